@@ -1,0 +1,1 @@
+"""Genetic Characters: breed families and crowds from a few Blender characters."""

@@ -1,0 +1,1 @@
+"""Skeletons, meshes and templates, and their development into characters. Needs only numpy."""

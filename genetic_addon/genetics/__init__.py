@@ -1,0 +1,1 @@
+"""Genes, genomes, pedigrees and populations. Needs only numpy."""

@@ -1,0 +1,1 @@
+"""Whole tasks. A button, a command and a script call the same job."""

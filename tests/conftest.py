@@ -1,0 +1,34 @@
+"""Fixtures shared by all tests."""
+
+import os
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def scene():
+    """An empty file in the real Blender."""
+    import bpy
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    return bpy.context.scene
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_sessionfinish(session, exitstatus):
+    session.config.genetic_exit_status = int(exitstatus)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """The bpy 4.x wheels can crash or hang while Python shuts down, so leave before that."""
+    if "bpy" in sys.modules and hasattr(config, "genetic_exit_status"):
+        import atexit
+
+        def leave():
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(config.genetic_exit_status)
+
+        atexit.register(leave)
