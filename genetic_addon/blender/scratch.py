@@ -1,0 +1,76 @@
+"""Working in Blender without leaving a trace in the artist's file."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+
+import bpy
+
+_KINDS = (
+    "scenes", "collections", "objects", "meshes", "armatures", "curves", "lattices", "cameras", "lights",
+    "materials", "node_groups", "textures", "images", "actions", "worlds", "texts", "fonts", "particles",
+    "linestyles", "libraries",
+)  # fmt: skip
+
+
+def _everything() -> list[bpy.types.ID]:
+    return [block for kind in _KINDS for block in getattr(bpy.data, kind)]
+
+
+@contextlib.contextmanager
+def temporary_data() -> Iterator[None]:
+    """Remove, on leaving, every data-block that was made or loaded inside."""
+    before = {block.session_uid for block in _everything()}
+    try:
+        yield
+    finally:
+        bpy.data.batch_remove([block for block in _everything() if block.session_uid not in before])
+
+
+@contextlib.contextmanager
+def scratch_scene() -> Iterator[bpy.types.Scene]:
+    """An empty scene that operators act on. It goes, with all made meanwhile, on leaving."""
+    window = bpy.context.window or next(iter(bpy.context.window_manager.windows), None)
+    with temporary_data(), contextlib.ExitStack() as stack:
+        scene = bpy.data.scenes.new("Genetic scratch")
+        if window is None:
+            stack.enter_context(bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]))
+        else:
+            stack.callback(setattr, window, "view_layer", window.view_layer)
+            stack.callback(setattr, window, "scene", window.scene)
+            window.scene = scene
+            if bpy.context.window is None:
+                stack.enter_context(bpy.context.temp_override(window=window))
+        yield scene
+
+
+@contextlib.contextmanager
+def quiet() -> Iterator[None]:
+    """Silence what Blender's importers and renderers print: standard output is for results."""
+    sys.stdout.flush()
+    try:
+        kept = os.dup(1)
+    except OSError:  # A window started without a console.
+        yield
+        return
+    with open(os.devnull, "w", encoding="utf-8") as nowhere:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), 1)
+        try:
+            with contextlib.redirect_stdout(nowhere):
+                yield
+        finally:
+            sys.stdout.flush()
+            _flush_c_output()
+            os.dup2(kept, 1)
+            os.close(kept)
+
+
+def _flush_c_output() -> None:
+    """Blender's C code buffers what it prints, which would otherwise come out after the silence."""
+    import ctypes
+
+    with contextlib.suppress(OSError, AttributeError):
+        ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)

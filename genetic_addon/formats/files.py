@@ -1,0 +1,66 @@
+"""Writing files so that they appear whole or not at all, under names that every system accepts."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import tempfile
+import unicodedata
+from pathlib import Path
+
+from ..errors import GeneticError
+
+PARTIAL = ".partial"
+_RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+_LONGEST_STEM = 48
+
+
+def write_atomic(path: Path, data: bytes | bytearray | memoryview) -> None:
+    """Write under a temporary name and rename, so that `path` never holds part of a file."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        raise _unwritable(path, error) from error
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def make_folder(folder: Path) -> None:
+    """Create the folder if need be, and prove that files can be written in it."""
+    if folder.is_file():
+        raise GeneticError(f"{folder} is a file, not a folder. Choose another output folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder):
+            pass
+    except OSError as error:
+        raise _unwritable(folder, error) from error
+
+
+def _unwritable(path: Path, error: OSError) -> GeneticError:
+    return GeneticError(
+        f"Cannot write to {path}: {error.strerror or error}. Choose a folder that is writable and has room."
+    )
+
+
+class FileNames:
+    """Hands out file name stems that are safe everywhere, and distinct even where case is ignored."""
+
+    def __init__(self) -> None:
+        self._next: dict[str, int] = {}
+
+    def take(self, name: str, fallback: str = "unnamed") -> str:
+        plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+        stem = re.sub(r"[^A-Za-z0-9-]+", "_", plain)[:_LONGEST_STEM].strip("_-") or fallback
+        if _RESERVED.fullmatch(stem):
+            stem += "_"
+        unique, folded = stem, stem.lower()
+        while unique.lower() in self._next:
+            self._next[folded] += 1
+            unique = f"{stem}_{self._next[folded]}"
+        self._next[unique.lower()] = 1
+        return unique
