@@ -1,0 +1,57 @@
+"""Reading an armature's rest pose."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import numpy as np
+from bpy.types import Bone, Object
+
+from ..arrays import Floats
+from ..body.skeleton import Skeleton
+
+
+def read_skeleton(armature: Object, weighted: Collection[str] | None = None) -> Skeleton:
+    """All bones in the rest pose, in the world, whatever the mode and the pose.
+
+    `weighted` names the bones that really move vertices; without it the Deform settings are believed.
+    """
+    if armature.mode == "EDIT":
+        armature.update_from_editmode()
+    bones = _parents_first(armature)
+    index = {bone.name: joint for joint, bone in enumerate(bones)}
+    world = np.array(armature.matrix_world, dtype=np.float64)
+    matrices = world @ np.array([bone.matrix_local for bone in bones], dtype=np.float64).reshape(-1, 4, 4)
+    tails = np.array([bone.tail_local for bone in bones], dtype=np.float64).reshape(-1, 3)
+    return Skeleton(
+        names=tuple(index),
+        parents=np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones], dtype=np.int64),
+        heads=matrices[:, :3, 3].copy(),
+        tails=tails @ world[:3, :3].T + world[:3, 3],
+        rotations=bone_axes(matrices[:, :3, :3]),
+        deforms=np.array(
+            [bone.use_deform if weighted is None else bone.name in weighted for bone in bones], dtype=bool
+        ),
+    )
+
+
+def bone_axes(linear: Floats) -> Floats:
+    """(..., 3, 3) right-handed rotations of scaled, sheared or mirrored bones. Y stays along the bone."""
+    along = _unit(linear[..., 1], 1)
+    across = _unit(np.cross(along, linear[..., 2]), 0)
+    return np.stack([across, along, np.cross(across, along)], axis=-1)
+
+
+def _unit(vectors: Floats, axis_if_zero: int) -> Floats:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.where(lengths > 1e-30, vectors / np.maximum(lengths, 1e-30), np.eye(3)[axis_if_zero])
+
+
+def _parents_first(armature: Object) -> list[Bone]:
+    ordered = []
+    pending = [bone for bone in armature.data.bones if bone.parent is None][::-1]
+    while pending:
+        bone = pending.pop()
+        ordered.append(bone)
+        pending.extend(list(bone.children)[::-1])
+    return ordered

@@ -1,0 +1,53 @@
+"""What a bone's name hints at, in the habits of Mixamo, Unreal, Rigify, CMU, Daz and VRM rigs."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+Side: TypeAlias = Literal["left", "right", "centre"]
+
+_SIDES: dict[str, Side] = {"l": "left", "left": "left", "r": "right", "right": "right"}
+_CONTROL = ("mch", "org", "vis", "ctrl", "ctl", "control", "ik", "pole", "target", "tweak", "drv", "wgt")
+_LEAF = ("end", "nub", "site")
+_ACCESSORY = (
+    *("hair", "ponytail", "braid", "skirt", "dress", "coat", "cape", "cloak", "cloth", "sleeve", "ribbon"),
+    *("scarf", "belt", "sec", "breast", "bust", "ear", "horn", "antler", "weapon", "sword", "shield", "prop"),
+)
+
+
+@lru_cache(maxsize=8192)
+def words(name: str) -> tuple[str, ...]:
+    """'mixamorig:LeftUpLeg.001' gives ('left', 'up', 'leg', '001')."""
+    parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+", name.rpartition(":")[2])
+    return tuple(part.lower() for part in parts)
+
+
+def says(name: str, *wanted: str) -> bool:
+    """Whether the name has one of these words, alone or as two words run together ('upperarm')."""
+    found = words(name)
+    joined = [first + second for first, second in zip(found, found[1:], strict=False)]
+    return any(word in wanted for word in (*found, *joined))
+
+
+def named_side(name: str) -> Side:
+    return next((_SIDES[word] for word in words(name) if word in _SIDES), "centre")
+
+
+def without_side(name: str) -> tuple[str, ...]:
+    return tuple(word for word in words(name) if word not in _SIDES)
+
+
+def is_control(name: str) -> bool:
+    return says(name, *_CONTROL) and not says(name, "def")
+
+
+def is_leaf_marker(name: str) -> bool:
+    """An exporter's extra bone that only shows where its parent ends."""
+    return any(word in _LEAF for word in [word for word in without_side(name) if not word.isdigit()][-1:])
+
+
+def is_accessory(name: str) -> bool:
+    """Hair, cloth, ears and props: chains that can look like limbs or tails."""
+    return says(name, *_ACCESSORY)
