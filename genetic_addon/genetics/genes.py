@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+
+from ..errors import GeneticError, suggestion
 
 Kind: TypeAlias = Literal["real", "boolean", "colour", "choice"]
 Chromosome: TypeAlias = Literal["appearance", "physiology", "personality"]
@@ -11,6 +17,13 @@ Sex: TypeAlias = Literal["female", "male"]
 Colour: TypeAlias = tuple[float, float, float]
 """Linear RGB, each 0 to 1."""
 Value: TypeAlias = float | bool | str | Colour
+
+SEXES: tuple[Sex, Sex] = ("female", "male")
+ADULT_AGE = 16.0
+"""Years. Anyone younger is a child."""
+MOST_GENES = 10_000
+_RESERVED = ("sex", "age")
+_LARGEST = 1e8
 
 
 @dataclass(frozen=True)
@@ -51,3 +64,165 @@ class Gene:
     """Real genes with the same label exclude each other: their values never add up to more than 1."""
     build: float = 0.0
     """How strongly a drawn founder's value follows its overall build (-1 to 1), so that girths agree."""
+
+
+class GeneSet:
+    """The genes of one species, checked, in their genomic order."""
+
+    def __init__(self, genes: Iterable[Gene], species: str = "") -> None:
+        self.species = species
+        self._genes: dict[str, Gene] = {}
+        for gene in genes:
+            if gene.name in self._genes:
+                raise GeneticError(f"Two genes are called '{gene.name}'. Rename one.")
+            if len(self._genes) == MOST_GENES:
+                raise GeneticError(f"A species can have at most {MOST_GENES:,} genes. Remove some.")
+            self._genes[gene.name] = _checked(gene)
+        self._hash = hash(tuple(self._genes))
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(gene.feature for gene in self))
+
+    def named(self, name: str) -> tuple[Gene, ...]:
+        """The genes of the feature with this name, or else the gene, or else the chromosome."""
+        found = (
+            tuple(gene for gene in self if gene.feature == name)
+            or tuple(gene for gene in self if gene.name == name)
+            or tuple(gene for gene in self if gene.chromosome == name)
+        )
+        if not found:
+            known = [*self.features, *self._genes]
+            raise GeneticError(f"There is no feature or gene '{name}'. {suggestion(name, known)}")
+        return found
+
+    def __getitem__(self, name: str) -> Gene:
+        if name not in self._genes:
+            raise GeneticError(f"There is no gene '{name}'. {suggestion(name, self._genes)}")
+        return self._genes[name]
+
+    def __contains__(self, name: object) -> bool:
+        return (name.name if isinstance(name, Gene) else name) in self._genes
+
+    def __iter__(self) -> Iterator[Gene]:
+        return iter(self._genes.values())
+
+    def __len__(self) -> int:
+        return len(self._genes)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, GeneSet) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __repr__(self) -> str:
+        return f"<GeneSet of {len(self)} genes>"
+
+
+def temperament_genes() -> tuple[Gene, ...]:
+    """How fast each need grows, as a multiple of the usual rate, and the five OCEAN traits."""
+    needs = tuple(
+        Gene(name, name, "real", "physiology", 1.0, (0.5, 1.5), labels=("slow", "fast"))
+        for name in ("hunger_rate", "thirst_rate", "fatigue_rate", "comfort_rate")
+    )
+    traits = {
+        "openness": ("conventional", "curious"),
+        "conscientiousness": ("careless", "dutiful"),
+        "extraversion": ("reserved", "outgoing"),
+        "agreeableness": ("hostile", "kind"),
+        "neuroticism": ("calm", "anxious"),
+    }
+    return needs + tuple(
+        Gene(name, name, "real", "personality", labels=ends) for name, ends in traits.items()
+    )
+
+
+def checked_value(gene: Gene, value: Any) -> Value:
+    """The value in the gene's own type. A real value may lie outside the range, as a parent's can."""
+    if gene.kind == "choice":
+        names = [option.name for option in gene.options]
+        if not isinstance(value, str) or value not in names:
+            raise GeneticError(
+                f"The gene '{gene.name}' has no option {value!r}. {suggestion(str(value), names)}"
+            )
+        return value
+    if gene.kind == "boolean":
+        if not isinstance(value, bool | np.bool_ | int | float) or value not in (0, 1):
+            raise GeneticError(f"The gene '{gene.name}' cannot be {value!r}. Give true or false.")
+        return bool(value)
+    if gene.kind == "colour":
+        return _checked_colour(gene, value)
+    if not is_number(value):
+        raise GeneticError(f"The gene '{gene.name}' cannot be {value!r}. Give a number.")
+    return float(value)
+
+
+def is_number(value: Any) -> bool:
+    """Whether this is a finite number, and not a truth value."""
+    if isinstance(value, np.integer | np.floating):
+        value = float(value)
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
+
+
+def _checked_colour(gene: Gene, value: Any) -> Colour:
+    if not (
+        isinstance(value, tuple | list | np.ndarray)
+        and len(value) == 3
+        and all(is_number(channel) and 0 <= channel <= 1 for channel in value)
+    ):
+        raise GeneticError(
+            f"The gene '{gene.name}' cannot be {value!r}. Give a colour: red, green and blue, each 0 to 1."
+        )
+    return float(value[0]), float(value[1]), float(value[2])
+
+
+def _checked(gene: Gene) -> Gene:
+    """The gene with a default of its own kind, inside its range."""
+    problem = _problem(gene)
+    if problem:
+        raise GeneticError(f"The gene '{gene.name}' {problem}.")
+    palette = tuple(_checked_colour(gene, colour) for colour in gene.palette)
+    default = gene.default
+    if is_number(default) and default == 0:
+        if gene.kind == "choice":
+            default = gene.options[0].name
+        elif gene.kind == "colour":
+            default = palette[len(palette) // 2] if palette else (0.5, 0.5, 0.5)
+    default = checked_value(gene, default)
+    if isinstance(default, float):
+        default = float(min(max(default, gene.range[0]), gene.range[1]))
+    # Each physiology and personality gene is inherited on its own.
+    feature = gene.feature if gene.chromosome == "appearance" else gene.name
+    return replace(gene, default=default, palette=palette, feature=feature)
+
+
+def _problem(gene: Gene) -> str:
+    names = [option.name for option in gene.options]
+    ranges = [gene.range] if gene.child_range is None else [gene.range, gene.child_range]
+    if not gene.name.strip() or not gene.feature.strip():
+        return "needs a name and a feature. Give both"
+    if gene.name in _RESERVED:
+        return "has a reserved name: sex and age are not inherited. Rename it"
+    for field, allowed in (("kind", get_args(Kind)), ("chromosome", get_args(Chromosome))):
+        if getattr(gene, field) not in allowed:
+            return f"has the {field} '{getattr(gene, field)}'. Choose from: {', '.join(allowed)}"
+    if not all(-_LARGEST <= low <= high <= _LARGEST for low, high in ranges):
+        return f"has an impossible range. Give the lower end first, and stay within {_LARGEST:,.0f} of 0"
+    if not 0 <= gene.spread <= 1:
+        return f"has a spread of {gene.spread}. Give a share of its range, from 0 to 1"
+    if not -1 <= gene.build <= 1:
+        return f"has a build of {gene.build}. Give a number from -1 to 1"
+    if gene.blends and gene.kind in ("boolean", "choice"):
+        return f"is a {gene.kind} and cannot blend. Turn blending off"
+    if gene.exclusive and gene.kind != "real":
+        return "is not a real gene and cannot exclude others. Remove its exclusive label"
+    if gene.kind == "choice" and not names:
+        return "is a choice with no options. Add one"
+    if len(set(names)) < len(names):
+        return "has two options of one name. Rename one"
+    if not all(0 <= option.weight < math.inf for option in gene.options):
+        return "has an option with an impossible weight. Give 0 or more"
+    if not all(sex in SEXES for option in gene.options for sex in option.sexes):
+        return "has an option for an unknown sex. Give female or male"
+    return ""

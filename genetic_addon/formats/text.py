@@ -1,0 +1,50 @@
+"""Reading text files as people, Windows and spreadsheets really save them."""
+
+from __future__ import annotations
+
+import codecs
+from pathlib import Path
+
+from ..errors import GeneticError
+
+LARGEST_TEXT = 1 << 30
+"""Bytes."""
+# UTF-32's mark begins with UTF-16's, so it comes first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path) -> str:
+    """The text with plain line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a mark."""
+    try:
+        if path.stat().st_size > LARGEST_TEXT:
+            raise GeneticError(f"{path} is larger than {LARGEST_TEXT >> 30} GB. Give a smaller file.")
+        if not path.is_file():
+            raise GeneticError(f"{path} is not a file. Give the path of a file.")
+        data = path.read_bytes()
+    except FileNotFoundError as error:
+        raise GeneticError(f"{path} does not exist. Check the path.") from error
+    except OSError as error:
+        raise GeneticError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
+    text = _decoded(data)
+    if text is None or "\0" in text:
+        raise GeneticError(f"{path} is not a text file. Save it as plain text in UTF-8.")
+    return (
+        text.lstrip("\ufeff").rstrip("\x1a").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    )
+
+
+def _decoded(data: bytes) -> str | None:
+    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
+    if not encodings and b"\0" in data[:200]:
+        encodings = ["utf-16-be" if data[:200:2].count(0) > data[1:200:2].count(0) else "utf-16-le"]
+    for encoding in encodings or ("utf-8", "cp1252"):
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return None

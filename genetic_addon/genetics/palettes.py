@@ -1,0 +1,65 @@
+"""Colour genes as positions from 0 to 1 along their palettes. Colours are (..., 3), linear RGB."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Floats
+from .genes import Colour, Gene
+
+
+def stops(gene: Gene) -> Floats:
+    """(two or more, 3). A gene without a ramp runs from a darker to a lighter shade of its one colour."""
+    if len(gene.palette) > 1:
+        return np.array(gene.palette)
+    middle = np.array(gene.palette[0] if gene.palette else gene.default)
+    return np.array([middle * 0.4, middle, middle * min(1.8, 1 / max(middle.max(), 1e-6))])
+
+
+def colour_at(gene: Gene, positions: Floats) -> Floats:
+    ramp = stops(gene)
+    along = np.clip(positions, 0, 1) * (len(ramp) - 1)
+    before = np.minimum(along.astype(np.intp), len(ramp) - 2)
+    return np.asarray(ramp[before] + (ramp[before + 1] - ramp[before]) * (along - before)[..., None])
+
+
+def position_of(gene: Gene, colours: Floats) -> Floats:
+    """Where the palette comes nearest to each colour."""
+    ramp = stops(gene)
+    sides = ramp[1:] - ramp[:-1]
+    offsets = colours[..., None, :] - ramp[:-1]
+    along = np.clip(dot(offsets, sides) / np.maximum(dot(sides, sides), 1e-12), 0, 1)
+    misses = offsets - along[..., None] * sides
+    side = dot(misses, misses).argmin(axis=-1)
+    return np.asarray((side + np.take_along_axis(along, side[..., None], -1)[..., 0]) / len(sides))
+
+
+def moved(gene: Gene, colours: Floats, distances: Floats) -> Floats:
+    """Colours shifted along the palette. One that lies off it keeps its own hue."""
+    start = position_of(gene, colours)
+    before, after = colour_at(gene, start), colour_at(gene, reflected(start + distances, 0, 1))
+    dimming = np.minimum((after + 1e-6) / (before + 1e-6), 1)
+    return np.clip(after + (colours - before) * dimming, 0, 1)
+
+
+def reflected(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
+    """Values folded back at the ends of a range, where clipping would pile them up."""
+    values = np.where(values < low, 2 * low - values, values)
+    return np.clip(np.where(values > high, 2 * high - values, values), low, high)
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Added in a fixed order, which a matrix product does not promise."""
+    return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2]
+
+
+def from_code(code: str) -> Colour | None:
+    """The linear colour of an sRGB code such as '#c68642', or None if it is not one."""
+    digits = code.strip().removeprefix("#")
+    if len(digits) != 6 or not all(digit in "0123456789abcdefABCDEF" for digit in digits):
+        return None
+    red, green, blue = (
+        round(value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4, 5)
+        for value in (byte / 255 for byte in bytes.fromhex(digits))
+    )
+    return red, green, blue
