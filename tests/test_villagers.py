@@ -26,9 +26,10 @@ def parts():
     return {child.name: child for child in bpy.data.objects["Villager"].children}
 
 
-@pytest.fixture
-def shapes(parts):
-    return {key.name: positions(key.data) for key in parts["Body"].data.shape_keys.key_blocks}
+@pytest.fixture(scope="module")
+def shapes():
+    bpy.ops.wm.open_mainfile(filepath=str(SAMPLE), load_ui=False)
+    return {key.name: positions(key.data) for key in bpy.data.meshes["Body"].shape_keys.key_blocks}
 
 
 def test_the_file_is_small_and_names_no_folder():

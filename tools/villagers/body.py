@@ -19,9 +19,9 @@ _TORSO = (
     (1.120, 0.130, -0.095, 0.078),
     (1.175, 0.139, -0.103, 0.088),
     (1.235, 0.147, -0.106, 0.096),
-    (1.290, 0.154, -0.099, 0.099),
-    (1.338, 0.160, -0.080, 0.094),
-    (1.371, 0.154, -0.054, 0.082),
+    (1.290, 0.150, -0.099, 0.099),
+    (1.336, 0.153, -0.080, 0.094),
+    (1.369, 0.146, -0.054, 0.082),
     (1.402, 0.090, -0.037, 0.071),
     (1.417, 0.053, -0.031, 0.065),
     (1.430, 0.045, -0.028, 0.061),
@@ -123,8 +123,8 @@ def _add_arm(mesh: Mesh, loop: list[int], flip: Array) -> None:
     """`loop` starts at the top of the shoulder and runs forwards."""
     upper, lower = rig.ELBOW - rig.SHOULDER, rig.WRIST - rig.ELBOW
     for centre, axis, height, depth in (
-        (rig.SHOULDER + 0.12 * upper - 0.006 * Z, unit(upper) + 0.7 * X, 0.052, 0.052),
-        (rig.SHOULDER + 0.32 * upper, upper, 0.047, 0.048),
+        (rig.SHOULDER + 0.12 * upper - 0.008 * Z, unit(upper) + 0.7 * X, 0.050, 0.051),
+        (rig.SHOULDER + 0.32 * upper, upper, 0.044, 0.046),
         (rig.SHOULDER + 0.58 * upper, upper, 0.041, 0.044),
         (rig.SHOULDER + 0.85 * upper, upper, 0.035, 0.037),
         (rig.ELBOW, upper + lower, 0.034, 0.035),
@@ -158,7 +158,7 @@ def _cage() -> Mesh:
 
 
 def _polished(mesh: Mesh, marks: dict[str, Array]) -> Mesh:
-    """Smooth the seams where the loops of the face meet the grid, and where the head meets the neck."""
+    """Smooth the seams where the loops of the face meet the grid."""
     p = fold(mesh.points)
     seams = blob(p, skull.EAR, (0.02, 0.026, 0.034)) * (marks["ear"] < 1)
     seams += (
@@ -166,12 +166,9 @@ def _polished(mesh: Mesh, marks: dict[str, Array]) -> Mesh:
         * ramp(length(p - skull.EYE), 0.055, 0.04)
         * (1 - marks["lash"])
     )
-    seams += 0.1 * blob(p, skull.NOSE_TIP, 0.025)
-    points = smoothed(mesh, mesh.points, 9, 0.5 * np.minimum(seams, 1))
-    neck = ramp(p[:, 2], 1.422, 1.43) * ramp(p[:, 2], 1.46, 1.445) * (p[:, 1] > -0.04)
-    points = smoothed(mesh, points, 4, 0.5 * neck)
-    level = points[:, 2:] * Z + 0.016 * Y
-    return mesh.moved(points + neck[:, None] * (skull.cast(skull.head, level, unit(points - level)) - points))
+    seams += 0.05 * blob(p, skull.NOSE_TIP, 0.025)
+    seams += 0.5 * blob(p, (0.036, -0.072, 1.478), 0.012) * (marks["lip_side"] == 0)
+    return mesh.moved(smoothed(mesh, mesh.points, 9, 0.5 * np.minimum(seams, 1)))
 
 
 def make_body() -> Body:

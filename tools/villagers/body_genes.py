@@ -26,7 +26,8 @@ def body_genes(clay: Clay, face: dict[str, Array]) -> dict[str, Array]:
     genes = {
         "neck_length": scaled(np.maximum(ramp(z, 1.395, 1.46), clay.head), 0.014 * Z),
         "neck_width": scaled(
-            bell(z, 1.45, 0.065) * (1 - clay.head) * ramp(x, 0.12, 0.06), (p - 0.016 * Y) * (0.16, 0.14, 0)
+            ramp(z, 1.34, 1.41) * ramp(z - 0.3 * y, 1.54, 1.45) * (1 - 0.6 * clay.head) * ramp(x, 0.12, 0.06),
+            (p - 0.016 * Y) * (0.15, 0.11, 0),
         ),
         "torso_shoulders": scaled(
             np.maximum(clay.arm, trunk * ramp(z, 1.08, 1.30)) * ramp(x, 0.02, 0.17), 0.021 * X

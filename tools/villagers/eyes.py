@@ -7,11 +7,11 @@ from .mesh import Mesh, mirrored, tube
 from .skull import CENTRE, EYE, EYE_RADIUS, on_face
 
 BROW = (
-    (0.0135, 1.6005, 0.0032),
+    (0.0135, 1.6000, 0.0032),
     (0.0230, 1.6030, 0.0039),
     (0.0360, 1.6042, 0.0036),
-    (0.0490, 1.6020, 0.0028),
-    (0.0600, 1.5960, 0.0009),
+    (0.0490, 1.6028, 0.0028),
+    (0.0600, 1.5978, 0.0009),
 )
 """Along the left brow: x, z and half its thickness."""
 

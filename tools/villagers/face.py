@@ -39,8 +39,8 @@ def _lid_margin(angle: Array) -> Array:
     """The edge of the lids, from the centre of the left eye."""
     cos, sin = np.cos(angle), np.sin(angle)
     x = 0.0172 * cos - 0.0002
-    z = np.where(sin > 0, 0.0108 * (1 - 0.14 * cos), 0.0076 * (1 + 0.16 * cos)) * sin
-    z = z * (0.72 + 0.28 * np.abs(sin)) + 0.0013 * cos - 0.0012
+    z = np.where(sin > 0, 0.0104 * (1 - 0.14 * cos), 0.0080 * (1 + 0.16 * cos)) * sin
+    z = z * (0.72 + 0.28 * np.abs(sin)) + 0.0019 * cos - 0.0008
     return np.stack([x, -np.sqrt(LID_RADIUS**2 - x**2 - z**2), z], axis=1)
 
 
@@ -72,9 +72,9 @@ def add_eye(mesh: Mesh, marks: Marks, side: int, loop: list[int], angle: Array) 
     grow(lid(0.58, 0.0003 * arch), 0.12)
     grow(lid(0.43, -0.0007 * arch), 0.35)
     grow(lid(0.30, 0.0005), 0.65)
-    lash = ramp(np.sin(angle), -0.25, 0.25) * (0.65 + 0.35 * np.cos(angle))
-    grow(lid(0.05 + 0.12 * lash, 0.0005), 0.92)
-    grow(lid(0.03 + 0.10 * lash, 0.0004 + 0.0016 * lash), 0.96, _by_face(angle, "Lashes", "Skin"))
+    lash = ramp(np.sin(angle), -0.25, 0.25) * (0.5 + 0.42 * np.cos(angle))
+    grow(lid(0.035 + 0.12 * lash, 0.0005), 0.92)
+    grow(lid(0.02 + 0.10 * lash, 0.0004 + 0.0016 * lash), 0.96, _by_face(angle, "Lashes", "Skin"))
     marks.set("lash", loop, lash)
     grow(edge, 1, _by_face(angle, "Lashes", "Skin"))
     grow(EYE + unit(margin) * (EYE_RADIUS - 0.0004), 1, _by_face(angle, "Lashes", "Lips"))
@@ -119,7 +119,8 @@ def add_mouth(mesh: Mesh, marks: Marks, loop: list[int], angle: Array) -> None:
     grow(outline, "Skin", 1)
     for share, forward in ((0.76, 0.0030), (0.45, 0.0032), (0.17, 0.0015), (0.02, -0.0016)):
         grow(lips(share, forward), "Lips", share)
-    grow(lips(0.0, -0.0040) + 0.0008 * Y, "Mouth", 0)
+    # The lips overlap a little inside, so that no teeth show when they are closed.
+    grow(lips(-0.1, -0.0036) + 0.0008 * Y, "Mouth", 0)
 
     def within(width: float, above: float, below: float, back: float) -> Array:
         x = width * cos
@@ -143,7 +144,7 @@ def add_ear(mesh: Mesh, marks: Marks, side: int, loop: list[int]) -> None:
     outline = np.outer(0.0175 * cos * (1 + 0.22 * sin) + 0.004 * sin, back) + np.outer(0.0250 * sin, Z)
     # The front edge melts into the cheek, and only the rest stands free.
     free = ramp(cos, -1.1, -0.2)[:, None]
-    centre = EAR + 0.010 * back + 0.002 * X
+    centre = EAR + 0.010 * back + 0.003 * X
 
     def ring(scale: float, height: float, sink: float) -> Array:
         return centre + scale * outline + height * out * (0.4 + 0.6 * free) - sink * (back + 0.8 * Z)
@@ -155,14 +156,14 @@ def add_ear(mesh: Mesh, marks: Marks, side: int, loop: list[int]) -> None:
     for scale, height, sink in (
         (0.92, -0.0035, 0),
         (1.02, 0.0005, 0),
-        (0.97, 0.0042, 0),
-        (0.83, 0.0050, 0),
-        (0.73, 0.0015, 0),
-        (0.60, 0.0012, 0.001),
-        (0.47, 0.0026, 0.002),
-        (0.34, -0.0012, 0.003),
+        (0.98, 0.0048, 0),
+        (0.84, 0.0058, 0),
+        (0.75, 0.0005, 0),
+        (0.62, -0.0008, 0.001),
+        (0.50, 0.0016, 0.003),
+        (0.36, -0.0035, 0.0045),
     ):
         loop = mesh.extend(loop, ring(scale, height, sink) * flip)
         marks.set("ear", loop, 1)
-    mesh.cap(loop, (centre - 0.0028 * out - 0.004 * (back + 0.8 * Z)) * flip)
+    mesh.cap(loop, (centre - 0.0048 * out - 0.005 * (back + 0.8 * Z)) * flip)
     marks.set("ear", [len(mesh.points) - 1], 1)

@@ -65,7 +65,7 @@ def _lock(places: Sequence[Place], width: float, depth: float, hangs: bool = Fal
     out = unit(curve[:, :3])
     path = _on_scalp(out, curve[:, 3]) + np.outer(curve[:, 4] * 0.0018, Z)
     t = np.linspace(0, 1, steps)
-    size = (0.5 + 0.5 * ramp(t, 0, 0.3)) * (
+    size = (0.3 + 0.7 * np.sqrt(np.minimum(t / 0.3, 1))) * (
         1 - 0.94 * np.clip((t - 0.5) / 0.5, 0, 1) ** (4 if hangs else 2.2)
     )
     return tube(path, out, width * size, depth * size, "Hair")
@@ -74,7 +74,7 @@ def _lock(places: Sequence[Place], width: float, depth: float, hangs: bool = Fal
 def swept() -> Mesh:
     """Short at the back and sides, with a quiff swept over from a parting."""
     locks = [
-        _lock(places, width, 0.011)
+        _lock(places, width, 0.010, steps=15)
         for *places, width in (
             ((36, 33, -0.002), (22, 41, 0.019), (-4, 42, 0.025), (-30, 35, 0.020), (-50, 25, 0.016), 0.018),
             ((14, 33, -0.002), (0, 35, 0.012), (-20, 30, 0.014), (-36, 20, 0.008), 0.014),
@@ -100,8 +100,8 @@ def swept() -> Mesh:
             ((84, 52), (142, 22)),
         ):
             middle = np.mean([start, end], axis=0)
-            places = [(*start, 0.001), (middle[0] - 2, middle[1] + 4, 0.010), (*end, 0.010)]
-            locks.append(_lock([(side * a, e, lift) for a, e, lift in places], 0.015, 0.007, steps=9))
+            places = [(*start, -0.001), (middle[0] - 2, middle[1] + 4, 0.009), (*end, 0.011)]
+            locks.append(_lock([(side * a, e, lift) for a, e, lift in places], 0.019, 0.006, steps=10))
         locks.append(
             _lock(
                 [(side * 68, 16, 0.002), (side * 76, -4, 0.004), (side * 78, -26, 0.001)],
@@ -122,7 +122,7 @@ def swept() -> Mesh:
                 (a + inwards, top - reach / 2, 0.009),
                 (a + 2 * inwards, top - reach, 0.007),
             ]
-            locks.append(_lock(places, 0.019, 0.007, steps=8))
+            locks.append(_lock(places, 0.021, 0.0055, steps=9))
     return joined(_cap(0.008), *locks)
 
 
@@ -192,22 +192,22 @@ def bob() -> Mesh:
 
 def curls() -> Mesh:
     """A round crop of curls."""
-    index = np.arange(190)
+    index = np.arange(215)
     azimuth = index * 137.508 % 360
     elevation = np.degrees(np.arcsin(1 - 2 * (index + 0.5) / len(index)))
-    above = elevation - _hairline(azimuth) > 13
+    above = elevation - _hairline(azimuth) > 9
     # One more row follows the hairline, and tumbles over it.
     half = np.array([7, 21, 34, 46, 55, 63, 72, 78, 90, 104, 114, 124, 138, 154, 171])
     edge = np.concatenate([half, -half])
     azimuth = np.concatenate([azimuth[above], edge])
-    elevation = np.concatenate([elevation[above], _hairline(edge) + 5 + 2 * np.sin(edge * 0.9)])
+    elevation = np.concatenate([elevation[above], _hairline(edge) + 3 + 2 * np.sin(edge * 0.9)])
     t = np.linspace(0, 1, 11)
     locks = []
     for i, out in enumerate(skull.direction(azimuth, elevation)):
         volume = ramp(elevation[i], -25, 45)
         inside = ramp(elevation[i] - _hairline(azimuth[i]), 0, 30)
         size = (0.0075 + 0.003 * inside + 0.0035 * volume) * (1 + 0.1 * np.sin(i * 1.3))
-        centre = _on_scalp(out, 0.004 + 0.003 * inside + (0.005 + 0.008 * inside) * volume)
+        centre = _on_scalp(out, 0.004 + 0.003 * inside + (0.003 + 0.012 * inside) * volume)
         east = unit(np.cross(Z, out))
         turn = i * 2.4 + (-1) ** i * t * 6.4
         coil = np.outer(np.cos(turn), east) + np.outer(np.sin(turn), np.cross(out, east))

@@ -19,10 +19,10 @@ def _grid() -> Array:
     elevation = np.linspace(-80, 82, 220)
     even = np.linspace(0, 180, len(half))
     columns = []
-    azimuths = half[:, None] + np.outer(even - half, ramp(elevation, -48, -76))
+    azimuths = half[:, None] + np.outer(even - half, ramp(elevation, -48, -75))
     for line in skull.cast(skull.bare_head, skull.CENTRE, skull.direction(azimuths, elevation)):
         z = line[:, 2]
-        density = 0.32 + ramp(z, 1.44, 1.485) * (0.68 - 0.78 * ramp(z, 1.595, 1.65))
+        density = 0.32 + ramp(z, 1.44, 1.485) * (0.68 - 0.80 * ramp(z, 1.615, 1.655))
         density += 0.45 * ramp(np.abs(z - 1.53), 0.022, 0.008)
         along = np.concatenate([[0], np.cumsum(length(np.diff(line, axis=0)) * density[1:])])
         stops = np.linspace(np.interp(NECK_HEIGHT, z[:90], along[:90]), along[-1], ROWS)
@@ -65,8 +65,7 @@ def _join_neck(mesh: Mesh, coarse: Sequence[int], fine: Sequence[int]) -> None:
         b = coarse[(i + 1) % len(coarse)]
         f = [fine[(3 * i + step) % len(fine)] for step in range(4)]
         below = np.array([[2, 1], [1, 2]]) @ mesh.points[[a, b]] / 3
-        between = (below + mesh.points[f[1:3]]) / 2
-        m, n = mesh.add(skull.cast(skull.head, skull.CENTRE, unit(between - skull.CENTRE)))
+        m, n = mesh.add((below + mesh.points[f[1:3]]) / 2)
         for quad in ((a, m, f[1], f[0]), (m, n, f[2], f[1]), (n, b, f[3], f[2]), (a, b, n, m)):
             mesh.face(quad)
 
@@ -90,7 +89,7 @@ def add_head(mesh: Mesh, neck: Sequence[int]) -> face.Marks:
     for side in (1, -1):
         half = index[:, (side * np.arange(COLUMNS)) % COLUMNS]
         face.add_eye(mesh, marks, side, *_opening(half, eye_rows, eye_columns, cut))
-        ear = _opening(half, range(row - 7, row + 7), range(column - 1, column + 1), cut)[0]
+        ear = _opening(half, range(row - 5, row + 5), range(column - 1, column + 1), cut)[0]
         face.add_ear(mesh, marks, side, ear)
 
     for r in range(ROWS - 1):

@@ -4,7 +4,7 @@ import bpy
 
 _LOOKS = {
     "Skin": ((0.66, 0.39, 0.26), 0.55),
-    "Lips": ((0.54, 0.22, 0.17), 0.42),
+    "Lips": ((0.53, 0.205, 0.155), 0.42),
     "Lashes": ((0.018, 0.010, 0.008), 0.8),
     "Mouth": ((0.07, 0.010, 0.012), 0.8),
     "Teeth": ((0.90, 0.87, 0.80), 0.35),
@@ -36,4 +36,6 @@ def material(name: str) -> bpy.types.Material:
         shader = next(node for node in made.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
         shader.inputs["Base Color"].default_value = made.diffuse_color = (*colour, 1)
         shader.inputs["Roughness"].default_value = made.roughness = roughness
+        # Cloth and hair would otherwise look dusty.
+        shader.inputs["Specular IOR Level"].default_value = 0.2 if roughness > 0.6 else 0.4
     return bpy.data.materials[name]

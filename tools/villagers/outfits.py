@@ -66,7 +66,7 @@ def _trunk(body: Mesh, ease: float) -> Dummy:
 
 def _collar(material: str) -> Mesh:
     """A turned-down collar, open at the throat."""
-    azimuth = np.linspace(17, 343, 26)
+    azimuth = np.linspace(11, 349, 26)
     out = direction(azimuth, 0)
     base = 0.016 * Y + np.outer(1.412 + 0.015 * out[:, 1], Z)
     point = bell(np.abs(azimuth - 180), 163, 30)
@@ -99,10 +99,12 @@ def tunic(body: Mesh) -> Garment:
         for s in (1, -1)
     ]
     tails = skirt(skirt_rings(dummy.ring(_WAIST, 0.001), 0.72, 0.10, 0.004, 9), "Cloth_Tunic", "Cloth_Trim")
-    hip = np.array([0.128, -0.088, 0.965])
+    hip = np.array([0.122, -0.104, 0.975])
     t = np.linspace(0, 1, 8)
     size = np.array([0.012, 0.018, 0.010, 0.022, 0.032, 0.035, 0.029, 0.012])
-    purse = tube(hip + np.outer(0.5 - t, (-0.03, 0.022, 0.115)), unit(X - Y), size, 0.7 * size, "Leather", 10)
+    purse = tube(
+        hip + np.outer(0.5 - t, (-0.038, 0.036, 0.105)), unit(X - Y), size, 0.7 * size, "Leather", 10
+    )
     fitted = joined(
         piped(shirt, 0.0055, "Cloth_Trim"), cuffs, *laces, _buckled_belt(dummy, 0.011), _trousers(body, 0.86)
     )
@@ -127,7 +129,7 @@ def waistcoat(body: Mesh) -> Garment:
     ]
     seam = dummy.cord([(-0.005, 1.255), (-0.005, 1.17), (-0.005, 1.09), (-0.002, 1.01)], 0.003, "Leather")
     pocket = mirrored(dummy.cord([(0.05, 1.085), (0.10, 1.092)], 0.006, "Leather"))
-    knot = dummy.front(0, 1.385, 0.001)
+    knot = dummy.front(0, 1.389, 0.003)
     width = np.array([0.005, 0.011, 0.015, 0.012, 0.002])
     end = np.array(
         [dummy.front(*at, -0.002) for at in spline([(0.002, 1.382), (0.012, 1.35), (0.016, 1.315)], 5)]
@@ -155,8 +157,8 @@ def dress(body: Mesh) -> Garment:
     x, y, z = fold(body.points).T
     blouse, cuffs = _top(body, "Linen", 0.44, 0.014 * bell(arm, 0.27, 0.11), 0.022, "Cloth_Dress")
     top = 1.275 - 0.055 * ramp(x, 0.09, 0.15) - 0.02 * bell(x, 0, 0.03) * (y < 0)
-    bodice = clipped(shell(body, 0.014, "Cloth_Bodice"), np.min([top - z, z - _WAIST, 0.1 - arm], axis=0))
-    dummy = _trunk(body, 0.014)
+    bodice = clipped(shell(body, 0.0125, "Cloth_Bodice"), np.min([top - z, z - _WAIST, 0.1 - arm], axis=0))
+    dummy = _trunk(body, 0.0125)
     rungs = np.linspace(1.075, 1.235, 5)
     laces = [
         dummy.cord([(s * 0.02, up), (-s * 0.02, up + 0.04)], 0.0025, "Cloth_Trim")
@@ -173,7 +175,7 @@ def dress(body: Mesh) -> Garment:
     fitted = joined(
         piped(blouse, 0.004, "Cloth_Dress"),
         cuffs,
-        piped(bodice, 0.003, "Cloth_Trim"),
+        piped(bodice, 0.004, "Cloth_Trim"),
         *laces,
         *eyelets,
         dummy.belt(_WAIST, 0.016, 0.009, "Linen"),

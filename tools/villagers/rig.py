@@ -6,7 +6,7 @@ import numpy as np
 
 from .maths import MIRROR, Array, Y, Z, unit
 
-SHOULDER = np.array([0.162, 0.016, 1.345])
+SHOULDER = np.array([0.158, 0.016, 1.345])
 ELBOW = SHOULDER + 0.265 * unit([0.68, 0.07, -0.73])
 WRIST = ELBOW + 0.240 * unit([0.64, -0.24, -0.73])
 HIP = np.array([0.083, 0.004, 0.885])

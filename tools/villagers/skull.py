@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from .maths import Array, Y, blob, fold, length, nearest_on_segment
 
 CENTRE = np.array([0.0, 0.012, 1.578])
-EYE = np.array([0.0355, -0.0635, 1.572])
+EYE = np.array([0.0355, -0.0628, 1.572])
 EYE_RADIUS = 0.0215
 NOSE_TIP = np.array([0.0, -0.111, 1.535])
 MOUTH = np.array([0.0, -0.099, 1.5005])
@@ -48,6 +48,8 @@ def bare_head(points: Array) -> Array:
     form = form - 0.0056 * blob(p, (0.042, -0.074, 1.527), (0.028, 0.034, 0.028))
     form = form - 0.0030 * blob(soft, (0.034, -0.088, 1.602), (0.028, 0.03, 0.011))
     form = form + 0.0055 * blob(p, (0.025, -0.086, 1.576), (0.018, 0.03, 0.016))
+    form = form + 0.0032 * blob(p, (0.058, -0.068, 1.576), (0.014, 0.02, 0.015))
+    form = form - 0.0022 * blob(p, (0.043, -0.076, 1.556), (0.02, 0.03, 0.011))
     form = form - 0.0025 * blob(p, (0, -0.088, 1.470), (0.018, 0.02, 0.012))
     form = form + 0.0015 * blob(p, (0, -0.094, 1.485), (0.018, 0.02, 0.006))
     return _union(form, _cone(p, (0, 0.018, 1.54), (0, 0.016, 1.25), 0.043, 0.046), 0.026)
@@ -59,8 +61,8 @@ def head(points: Array) -> Array:
     nose = _cone(p, (0, -0.080, 1.574), (0, -0.103, 1.539), 0.0065, 0.0088)
     nose = _union(nose, _ellipsoid(p, (0, -0.1065, 1.5345), (0.0112, 0.0112, 0.0100)), 0.008)
     form = _union(bare_head(p), nose, 0.018)
-    form = _union(form, _ellipsoid(p, (0.0112, -0.0975, 1.5305), (0.0078, 0.0090, 0.0072)), 0.008)
-    return form + 0.0035 * blob(p, (0.0082, -0.1035, 1.5235), (0.0036, 0.0046, 0.004))
+    form = _union(form, _ellipsoid(p, (0.0112, -0.0975, 1.5305), (0.0078, 0.0090, 0.0072)), 0.0065)
+    return form + 0.0042 * blob(p, (0.0082, -0.1035, 1.5235), (0.0036, 0.0046, 0.004))
 
 
 def cast(form: Field, origins: Array, directions: Array) -> Array:
