@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import cast
 
 import numpy as np
-from bpy.types import Bone, Object
+from bpy.types import Armature, Bone, Object
 
 from ..arrays import Floats
 from ..body.skeleton import Skeleton
+from .figures import rest_matrix
 
 
-def read_skeleton(armature: Object, weighted: Collection[str] | None = None) -> Skeleton:
+def read_skeleton(
+    armature: Object, weighted: Collection[str] | None = None, world: Floats | None = None
+) -> Skeleton:
     """All bones in the rest pose, in the world, whatever the mode and the pose.
 
     `weighted` names the bones that really move vertices; without it the Deform settings are believed.
+    `world` is a (4, 4) matrix to use in place of the object's own.
     """
     if armature.mode == "EDIT":
         armature.update_from_editmode()
     bones = _parents_first(armature)
     index = {bone.name: joint for joint, bone in enumerate(bones)}
-    world = np.array(armature.matrix_world, dtype=np.float64)
+    world = rest_matrix(armature) if world is None else world
     matrices = world @ np.array([bone.matrix_local for bone in bones], dtype=np.float64).reshape(-1, 4, 4)
     tails = np.array([bone.tail_local for bone in bones], dtype=np.float64).reshape(-1, 3)
     return Skeleton(
@@ -49,7 +54,7 @@ def _unit(vectors: Floats, axis_if_zero: int) -> Floats:
 
 def _parents_first(armature: Object) -> list[Bone]:
     ordered = []
-    pending = [bone for bone in armature.data.bones if bone.parent is None][::-1]
+    pending = [bone for bone in cast(Armature, armature.data).bones if bone.parent is None][::-1]
     while pending:
         bone = pending.pop()
         ordered.append(bone)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 Side: TypeAlias = Literal["left", "right", "centre"]
@@ -27,7 +28,7 @@ def words(name: str) -> tuple[str, ...]:
 def says(name: str, *wanted: str) -> bool:
     """Whether the name has one of these words, alone or as two words run together ('upperarm')."""
     found = words(name)
-    joined = [first + second for first, second in zip(found, found[1:], strict=False)]
+    joined = [first + second for first, second in pairwise(found)]
     return any(word in wanted for word in (*found, *joined))
 
 

@@ -117,10 +117,10 @@ def stands_upright(skeleton: Skeleton, branches: list[Branch], trunk: list[int],
         return len(legs) == 2
     if len(legs) > 2 or not trunk:
         return False
-    heads = skeleton.heads[trunk]
-    foot = (
-        skeleton.heads[[leg.chain[0] for leg in legs]].mean(axis=0) if legs else heads[heads[:, 2].argmin()]
-    )
+    if not legs:
+        width, depth, height = np.ptp(skeleton.heads[trunk], axis=0)
+        return bool(height > np.hypot(width, depth))
+    foot = skeleton.heads[[leg.chain[0] for leg in legs]].mean(axis=0)
     return bool(unit(_summit(skeleton, trunk) - foot)[2] > 0.75)
 
 
