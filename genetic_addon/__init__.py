@@ -1,1 +1,12 @@
-"""Genetic Characters: breed families and crowds from a few Blender characters."""
+"""Genetic Characters: breed families and crowds from a few Blender characters.
+
+The public API is what `__all__` lists here and in `genetic_addon.genetics`. All else may change.
+"""
+
+from .api import breed, crowd, inspect
+from .errors import GeneticError
+from .formats.genomes import read_genomes, write_genomes
+from .jobs.crowd import Crowd
+from .jobs.progress import Progress
+
+__all__ = ["Crowd", "GeneticError", "Progress", "breed", "crowd", "inspect", "read_genomes", "write_genomes"]

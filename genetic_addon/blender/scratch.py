@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import bpy
 
+SCRATCH = "Genetic scratch"
 _KINDS = (
     "scenes", "collections", "objects", "meshes", "armatures", "curves", "lattices", "cameras", "lights",
     "materials", "node_groups", "textures", "images", "actions", "worlds", "texts", "fonts", "particles",
@@ -35,7 +36,7 @@ def scratch_scene() -> Iterator[bpy.types.Scene]:
     """An empty scene that operators act on. It goes, with all made meanwhile, on leaving."""
     window = bpy.context.window or next(iter(bpy.context.window_manager.windows), None)
     with temporary_data(), contextlib.ExitStack() as stack:
-        scene = bpy.data.scenes.new("Genetic scratch")
+        scene = bpy.data.scenes.new(SCRATCH)
         if window is None:
             stack.enter_context(bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]))
         else:

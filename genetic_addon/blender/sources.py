@@ -5,13 +5,14 @@ from __future__ import annotations
 import contextlib
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import bpy
 
 from ..errors import GeneticError
-from .scratch import quiet, scratch_scene, temporary_data
+from .curves import action_curves
+from .scratch import SCRATCH, quiet, scratch_scene, temporary_data
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
 
@@ -19,6 +20,23 @@ SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
 def open_file() -> Path | None:
     """The .blend that is open, if it has been saved."""
     return Path(bpy.data.filepath) if bpy.data.filepath else None
+
+
+def is_open(scene: bpy.types.Scene) -> bool:
+    """Whether `opened` gave the artist's own scene."""
+    return scene == bpy.context.scene and not scene.name.startswith(SCRATCH)
+
+
+def action_names(scene: bpy.types.Scene, bones: Collection[str]) -> tuple[str, ...]:
+    """The actions that came with an opened scene and move any of the bones."""
+    return tuple(
+        action.name
+        for action in bpy.data.actions
+        if action.library == scene.library
+        and any(
+            curve.data_path.partition('"')[2].rpartition('"')[0] in bones for curve in action_curves(action)
+        )
+    )
 
 
 def resolve(path: str) -> Path:
@@ -57,6 +75,7 @@ def _link(path: Path) -> bpy.types.Scene:
         with quiet(), bpy.data.libraries.load(str(path.resolve()), link=True) as (inside, wanted):  # type: ignore[attr-defined]
             wanted.scenes = list(inside.scenes)
             wanted.actions = list(inside.actions)
+            wanted.texts = list(inside.texts)
             wanted.objects = [] if inside.scenes else list(inside.objects)
     except OSError as error:
         raise GeneticError(

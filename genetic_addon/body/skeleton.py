@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,21 @@ class Skeleton:
     @cached_property
     def children(self) -> tuple[tuple[int, ...], ...]:
         return tuple(tuple(np.flatnonzero(self.parents == joint).tolist()) for joint in range(len(self)))
+
+    @cached_property
+    def lineage(self) -> Floats:
+        """(joints, joints): 1 where the column is the row's joint or one of its ancestors."""
+        lineage = np.eye(len(self))
+        for joint, parent in enumerate(self.parents):
+            if parent >= 0:
+                lineage[joint] += lineage[parent]
+        return lineage
+
+    def transformed(self, matrix: Floats) -> Skeleton:
+        """Turned and moved by a rigid (4, 4) matrix."""
+        turn, shift = matrix[:3, :3], matrix[:3, 3]
+        heads, tails = self.heads @ turn.T + shift, self.tails @ turn.T + shift
+        return replace(self, heads=heads, tails=tails, rotations=turn @ self.rotations)
 
     def subtree(self, joint: int) -> list[int]:
         """The joint and all below it, parents first."""

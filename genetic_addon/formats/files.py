@@ -23,25 +23,28 @@ def write_atomic(path: Path, data: bytes | bytearray | memoryview) -> None:
         partial.write_bytes(data)
         partial.replace(path)
     except OSError as error:
-        raise _unwritable(path, error) from error
+        raise unwritable(path, error) from error
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
 
 
-def make_folder(folder: Path) -> None:
-    """Create the folder if need be, and prove that files can be written in it."""
+def make_folder(folder: Path, *, keep: bool = True) -> None:
+    """Create the folder if need be, and prove that files can be written in it. Without `keep`, only prove."""
     if folder.is_file():
         raise GeneticError(f"{folder} is a file, not a folder. Choose another output folder.")
     try:
+        new = [path for path in (folder, *folder.parents) if not path.exists()]
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=folder):
             pass
+        for path in () if keep else new:
+            path.rmdir()
     except OSError as error:
-        raise _unwritable(folder, error) from error
+        raise unwritable(folder, error) from error
 
 
-def _unwritable(path: Path, error: OSError) -> GeneticError:
+def unwritable(path: Path, error: OSError) -> GeneticError:
     return GeneticError(
         f"Cannot write to {path}: {error.strerror or error}. Choose a folder that is writable and has room."
     )

@@ -1,0 +1,105 @@
+"""Applying the modifiers that shape a mesh, on a copy, and carrying its keys through them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from bpy.types import Modifier, Object
+from mathutils import Matrix
+
+from ..arrays import Floats
+from ..body.parts import Key
+from ..notes import Note, listing
+from . import bulk
+from .figures import rest_matrix
+from .read_keys import basis_positions
+
+_NOT_SHAPING = {
+    "ARMATURE", "MASK", "CLOTH", "SOFT_BODY", "COLLISION", "PARTICLE_SYSTEM", "DYNAMIC_PAINT", "FLUID",
+    "SURFACE_DEFORM", "MESH_DEFORM", "CORRECTIVE_SMOOTH", "HOOK", "MESH_CACHE", "MESH_SEQUENCE_CACHE",
+    "WAVE", "BUILD", "EXPLODE",
+}  # fmt: skip
+"""These depend on the pose or the frame, or are handled as skin and masks."""
+_TARGETS = {
+    "ARMATURE": "object", "LATTICE": "object", "CURVE": "object", "HOOK": "object", "MESH_DEFORM": "object",
+    "DATA_TRANSFER": "object", "BOOLEAN": "object", "SHRINKWRAP": "target", "SURFACE_DEFORM": "target",
+    "NODES": "node_group",
+}  # fmt: skip
+
+
+def shaping_modifiers(item: Object) -> list[Modifier]:
+    """The modifiers whose effect is part of the template."""
+    return [
+        m for m in item.modifiers if m.show_viewport and m.type not in _NOT_SHAPING and not _lost_target(m)
+    ]
+
+
+def _lost_target(modifier: Modifier) -> bool:
+    if getattr(modifier, "operand_type", "") == "COLLECTION" or modifier.type not in _TARGETS:
+        return False
+    return getattr(modifier, _TARGETS[modifier.type]) is None
+
+
+def modifier_notes(item: Object) -> list[Note]:
+    return [
+        Note(
+            "warning",
+            item.name,
+            f"modifier '{modifier.name}' has no target and is ignored. Set or remove it.",
+        )
+        for modifier in item.modifiers
+        if _lost_target(modifier)
+    ]
+
+
+def apply_modifiers(
+    item: Object, keys: Mapping[str, Key], notes: list[Note]
+) -> tuple[bpy.types.Mesh, dict[str, Key]]:
+    """A new mesh with the shaping modifiers applied, and the keys on it. Call within `temporary_data`."""
+    wanted = {modifier.name for modifier in shaping_modifiers(item)}
+    basis = basis_positions(item.data)
+    copy = item.copy()
+    copy.data = item.data.copy()
+    copy.shape_key_clear()
+    copy.animation_data_clear()
+    copy.constraints.clear()
+    copy.parent, copy.hide_viewport = None, False
+    copy.matrix_basis = Matrix(rest_matrix(item).tolist())
+    for modifier in [modifier for modifier in copy.modifiers if modifier.name not in wanted]:
+        copy.modifiers.remove(modifier)
+    scene = bpy.data.scenes.new("Genetic modifiers")
+    scene.collection.objects.link(copy)
+    layer = scene.view_layers[0]
+
+    def evaluated(positions: Floats) -> Object:
+        bulk.write(copy.data.vertices, "co", positions)
+        copy.data.update()
+        layer.update()
+        return copy.evaluated_get(layer.depsgraph)
+
+    mesh = bpy.data.meshes.new_from_object(
+        evaluated(basis), preserve_all_data_layers=True, depsgraph=layer.depsgraph
+    )
+    rest = bulk.read(mesh.vertices, "co", 3)
+    if np.array_equal(rest, basis):
+        return mesh, dict(keys)
+    carried, lost = {}, []
+    for name, key in keys.items():
+        # A key that pulls a mirror's seam apart changes the vertex count; a small step of it may not.
+        for step in (1.0, 0.01):
+            shape = bulk.read(evaluated(basis + step * key.dense(len(basis))).data.vertices, "co", 3)
+            if shape.shape == rest.shape:
+                vertices, offsets = Key.sparse((shape - rest) / step)
+                carried[name] = replace(key, vertices=vertices, offsets=offsets)
+                break
+        else:
+            lost.append(name)
+    if lost:
+        reason = f"its modifiers give another vertex count with keys {listing(lost)}, which are left out."
+        notes.append(
+            Note("warning", item.name, f"{reason} Apply or turn off the modifier that merges or cuts.")
+        )
+    return mesh, carried

@@ -1,0 +1,133 @@
+"""Reading a character into a template. Nothing of the artist's is changed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ..arrays import Floats
+from ..body.anatomy import AnatomyHints, find_anatomy
+from ..body.bindings import InputBinding
+from ..body.game_rig import game_rig
+from ..body.materials import Material
+from ..body.parts import Part
+from ..body.skeleton import Skeleton
+from ..body.skinning import filled_weights, on_skeleton
+from ..body.species import Species
+from ..body.template import Template
+from ..errors import GeneticError
+from ..notes import Note
+from .figures import Figure, rest_matrix
+from .geometry import nearest_on_surface
+from .read_materials import measure_response, read_material
+from .read_parts import NO_MATERIAL, read_part
+from .rigs import read_skeleton
+
+_SNAP = np.radians(4)
+"""A character that faces within this of an axis is taken to face along it."""
+
+
+def read_template(figure: Figure, scene: bpy.types.Scene, hints: AnatomyHints | None = None) -> Template:
+    hints = hints or AnatomyHints()
+    notes: list[Note] = []
+    rig = figure.rig
+    full = read_skeleton(rig, world=rest_matrix(rig)) if rig else None
+    bones = full.index if full else {}
+    deforming = {name for name, joint in bones.items() if full and full.deforms[joint]}
+    layer = scene.view_layers[0]
+    parts = [
+        replace(read_part(figure, item, bones, deforming, notes), visible=_visible(item, layer))
+        for item in figure.meshes
+    ]
+    parts = [part for part in parts if len(part.triangles)]
+    for part in parts:
+        if not np.isfinite(part.positions).all():
+            raise GeneticError(f"'{part.name}' has vertices whose position is not a number. Delete them.")
+    if not parts:
+        raise GeneticError(f"'{figure.anchor.name}' has no faces. Choose a character with a mesh.")
+
+    if full:
+        parts = filled_weights(parts, full, nearest_on_surface, notes)
+        used = np.concatenate([part.joints[part.weights > 0] for part in parts])
+        full = replace(full, deforms=np.isin(np.arange(len(full)), used))
+        skeleton = game_rig(full, hints)
+        parts = [on_skeleton(part, full, skeleton) for part in parts]
+    else:
+        skeleton = _lone_root(parts)
+        parts = [
+            replace(part, weights=np.eye(part.weights.shape[1], dtype=np.float32)[part.joints[:, 0]])
+            for part in parts
+        ]
+
+    to_world = _stance(
+        skeleton, find_anatomy(skeleton, hints).forward if full else np.array([0.0, -1.0, 0.0])
+    )
+    to_template = np.linalg.inv(to_world)
+    skeleton = skeleton.transformed(to_template)
+    parts = [part.transformed(to_template) for part in parts]
+    materials = {NO_MATERIAL: Material(NO_MATERIAL)}
+    materials |= {
+        name: read_material(name, material, parts, notes) for name, material in figure.materials.items()
+    }
+    return Template(
+        name=figure.name_of(figure.anchor),
+        skeleton=skeleton,
+        anatomy=find_anatomy(skeleton, replace(hints, facing="-Y")),
+        parts={part.name: part for part in parts},
+        materials={name: materials[name] for part in parts for name in part.materials},
+        to_world=to_world,
+        metres_per_unit=scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0,
+        notes=tuple(notes),
+    )
+
+
+def with_responses(
+    template: Template, species: Species, materials: Mapping[str, bpy.types.Material]
+) -> Template:
+    """The template, knowing how its base colours follow the node inputs that the species binds."""
+    measured = dict(template.materials)
+    for binding in species.bindings:
+        if isinstance(binding, InputBinding) and binding.material in materials:
+            results = [result for _, result in binding.curve] or species.span(binding.gene)
+            if response := measure_response(
+                materials[binding.material], binding, (min(results), max(results))
+            ):
+                material = measured[binding.material]
+                responses = {**material.responses, (binding.node, binding.input): response}
+                measured[binding.material] = replace(material, responses=responses)
+    return replace(template, materials=measured)
+
+
+def _visible(item: bpy.types.Object, layer: bpy.types.ViewLayer) -> bool:
+    """Whether it would render. The eye in the Outliner is a passing matter and changes nothing."""
+    switched_off = []
+    pending = [(layer.layer_collection, False)]
+    for branch, above in pending:
+        off = above or branch.exclude or branch.collection.hide_render
+        if branch.collection in item.users_collection:
+            switched_off.append(off)
+        pending.extend((child, off) for child in branch.children)
+    return not item.hide_render and not (switched_off and all(switched_off))
+
+
+def _lone_root(parts: list[Part]) -> Skeleton:
+    positions = np.concatenate([part.positions for part in parts])
+    low, high = positions.min(axis=0), positions.max(axis=0)
+    head = np.array([[(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, low[2]]], np.float64)
+    upward = np.array([[[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]])
+    tail = head + np.array([0, 0, (high - low).max() / 4])
+    return Skeleton(("Root",), np.array([-1]), head, tail, upward, np.array([True]))
+
+
+def _stance(skeleton: Skeleton, forward: Floats) -> Floats:
+    """(4, 4): from a character at the origin that faces -Y to where this one stands."""
+    turn = np.arctan2(forward[0], -forward[1])
+    square = np.round(turn / (np.pi / 2)) * np.pi / 2
+    turn = square if abs(turn - square) < _SNAP else turn
+    matrix = np.eye(4)
+    matrix[:2, :2] = np.round([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]], 12)
+    matrix[:2, 3] = skeleton.heads[0, :2]
+    return matrix

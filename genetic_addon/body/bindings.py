@@ -1,0 +1,92 @@
+"""What genes drive. One gene may have many bindings, and sex and age are bound as genes are."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, TypeAlias
+
+from ..genetics.genes import Colour
+
+SEX = "sex"
+"""Stands for a gene in a binding: -1 for a woman, 1 for a man, and near 0 for a child."""
+AGE = "age"
+"""Stands for a gene in a binding: years."""
+
+Curve: TypeAlias = tuple[tuple[float, float], ...]
+"""Points (gene value, result) in ascending order, joined by straight lines and level beyond the ends."""
+
+
+def along(curve: Curve, value: float) -> float:
+    if value <= curve[0][0]:
+        return curve[0][1]
+    for (x0, y0), (x1, y1) in pairwise(curve):
+        if value <= x1:
+            return y0 + (y1 - y0) * (value - x0) / (x1 - x0)
+    return curve[-1][1]
+
+
+@dataclass(frozen=True)
+class KeyBinding:
+    """Sets shape keys, on every part that has them. Bindings of one key add up."""
+
+    gene: str
+    keys: tuple[str, ...]
+    curve: Curve = ((0.0, 0.0), (1.0, 1.0))
+    sex: Literal["", "female", "male"] = ""
+    """Shows only on adults of this sex."""
+
+
+@dataclass(frozen=True)
+class BoneBinding:
+    """Scales bones, and their mirror images, in the rest pose. Bindings of one bone multiply."""
+
+    gene: str
+    bones: tuple[str, ...]
+    """Empty for all."""
+    axis: Literal["length", "girth", "size"] = "length"
+    curve: Curve = ((-1.0, 0.9), (1.0, 1.1))
+
+
+@dataclass(frozen=True)
+class TintBinding:
+    """Turns what is `reference` in a material's base colour, flat or textured, into the gene's colour."""
+
+    gene: str
+    material: str
+    reference: Colour
+    mode: Literal["multiply", "recolour"] = "recolour"
+    """Multiplying keeps differences of hue, such as lips on skin; recolouring keeps only light and shade."""
+    contrast: float = 1.0
+    """Below 1, recolouring flattens light and shade, so that dark hair can turn fair without burning out."""
+    tolerance: float = 0.0
+    """Above 0, only colours this near to the reference change: the iris, and not the white of the eye."""
+
+
+@dataclass(frozen=True)
+class InputBinding:
+    """Sets a colour or number input of a shader node."""
+
+    gene: str
+    material: str
+    input: str
+    node: str = ""
+    """Empty for the material's main shader."""
+    curve: Curve = ()
+    """For a number; empty passes the gene's value as it is."""
+
+
+@dataclass(frozen=True)
+class PartBinding:
+    """Parts, and the masks that go with them, worn when a choice gene has this option.
+
+    A boolean gene wears them when it is true, and needs no option.
+    """
+
+    gene: str
+    parts: tuple[str, ...]
+    option: str = ""
+    masks: tuple[str, ...] = ()
+
+
+Binding: TypeAlias = KeyBinding | BoneBinding | TintBinding | InputBinding | PartBinding

@@ -1,0 +1,146 @@
+"""Genome, sex and age to character."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+
+from ..arrays import Floats
+from ..genetics.genes import Colour, Value
+from .bindings import AGE, SEX, InputBinding, KeyBinding, PartBinding, TintBinding, along
+from .growth import maturity
+from .materials import Look
+from .mould import Mould
+from .parts import Key
+from .skeleton import Skeleton
+from .stretch import stretch_matrices
+
+
+@dataclass(frozen=True, eq=False)
+class Character:
+    """One developed individual, in the template's space, standing on z = 0."""
+
+    skeleton: Skeleton
+    shapes: Mapping[str, Floats]
+    """(vertices, 3) for each part that it wears."""
+    masks: Mapping[str, frozenset[str]]
+    """The masks that are on, for each part that it wears."""
+    looks: Mapping[str, Look]
+    keys: Mapping[str, float]
+    """The values at which keys were baked in."""
+    stretch: Floats
+    """(joints, 3, 4): what bone genes did after the keys."""
+    lift: float
+    """How far it was then raised, to stand on the ground."""
+
+
+def develop(mould: Mould, genes: Mapping[str, Value], sex: str, age: float) -> Character:
+    """A gene that `genes` leaves out has its default."""
+    values = with_sex_and_age(mould, genes, sex, age)
+    keys = key_values(mould, values)
+    column = np.array(list(keys.values()), np.float32)
+    rest = mould.template.skeleton
+    heads, tails = mould.joints(column).astype(np.float64).reshape(2, -1, 3)
+    factors = np.ones((2, len(rest)))
+    for binding, joints in mould.stretched:
+        axes = {"length": slice(0, 1), "girth": slice(1, 2), "size": slice(0, 2)}[binding.axis]
+        factors[axes, joints] *= along(binding.curve, cast(float, values[binding.gene]))
+    stretch = stretch_matrices(rest, mould.directions, heads, *factors)
+
+    masks = worn(mould, values)
+    shapes, lowest = {}, []
+    for name, on in masks.items():
+        piece = mould.pieces[name]
+        shape = piece.shape(column)
+        shapes[name] = piece.skinning(stretch, shape) if (factors != 1).any() else shape
+        lowest.append(shapes[name][:, 2].min(where=piece.part.shown(on), initial=np.inf))
+    lift = -float(min(lowest)) if np.isfinite(min(lowest)) else 0.0
+    for shape in shapes.values():
+        shape[:, 2] += lift
+
+    heads, tails = (np.einsum("jab,jb->ja", stretch[:, :, :3], p) + stretch[:, :, 3] for p in (heads, tails))
+    lengths = np.maximum(np.linalg.norm(tails - heads, axis=1, keepdims=True), mould.template.size * 1e-4)
+    heads[:, 2] += lift
+    heads[0] = 0
+    skeleton = replace(rest, heads=heads, tails=heads + rest.rotations[:, :, 1] * lengths)
+    return Character(skeleton, shapes, masks, looks(mould, values, masks), keys, stretch, lift)
+
+
+def with_sex_and_age(mould: Mould, genes: Mapping[str, Value], sex: str, age: float) -> dict[str, Value]:
+    """Everything that a binding can read."""
+    defaults = {gene.name: gene.default for gene in mould.species.genes}
+    return {**defaults, **genes, SEX: maturity(age) * {"female": -1, "male": 1}.get(sex, 0), AGE: age}
+
+
+def key_values(mould: Mould, values: Mapping[str, Value]) -> dict[str, float]:
+    bound: dict[str, float] = {}
+    for binding in mould.species.bound(KeyBinding):
+        amount = along(binding.curve, cast(float, values[binding.gene]))
+        if binding.sex:
+            amount *= max(cast(float, values[SEX]) * (1 if binding.sex == "male" else -1), 0)
+        for name in binding.keys:
+            bound[name] = bound.get(name, 0.0) + amount
+    keys = {name: bound.get(name, key.value) for name, key in mould.keys.items()}
+    driven = {name: key.driver for name, key in mould.keys.items() if key.driver and name not in bound}
+    for _ in driven:  # As often as a chain of drivers can be long.
+        changes = {
+            name: value for name, driver in driven.items() if (value := driver.value(keys)) != keys[name]
+        }
+        if not changes:
+            break
+        keys.update(changes)
+    return keys
+
+
+def worn(mould: Mould, values: Mapping[str, Value]) -> dict[str, frozenset[str]]:
+    """The parts that an individual wears, each with its masks that are on."""
+    bindings = mould.species.bound(PartBinding)
+    chosen = [binding for binding in bindings if values[binding.gene] in (binding.option, True)]
+    parts_on = {name for binding in chosen for name in binding.parts}
+    parts_off = {name for binding in bindings for name in binding.parts} - parts_on
+    masks_on = {name for binding in chosen for name in binding.masks}
+    switched = {name for binding in bindings for name in binding.masks}
+    return {
+        name: frozenset(
+            label
+            for label, mask in piece.part.masks.items()
+            if (label in masks_on if label in switched else mask.enabled)
+        )
+        for name, piece in mould.pieces.items()
+        if name not in parts_off
+    }
+
+
+def looks(mould: Mould, values: Mapping[str, Value], parts: Mapping[str, object]) -> dict[str, Look]:
+    """The look of each material on the given parts."""
+    tints, inputs = mould.species.bound(TintBinding), mould.species.bound(InputBinding)
+    return {
+        name: Look(
+            mould.template.materials[name],
+            tuple((b, cast(Colour, values[b.gene])) for b in tints if b.material == name),
+            tuple((b, _input_value(b, values[b.gene])) for b in inputs if b.material == name),
+        )
+        for part in parts
+        for name in mould.pieces[part].part.materials
+    }
+
+
+def _input_value(binding: InputBinding, value: Value) -> float | Colour:
+    if isinstance(value, tuple):
+        return value
+    return along(binding.curve, float(value)) if binding.curve else float(value)
+
+
+def expression_keys(mould: Mould, character: Character, part: str) -> dict[str, Key]:
+    """The keys that stay keys on one part, stretched as the character's bones are."""
+    piece = mould.pieces[part]
+    if not piece.expressions:
+        return {}
+    linear = np.ascontiguousarray(piece.skinning.blended(character.stretch)[:, :3].transpose(2, 0, 1))
+    return {
+        name: replace(key, offsets=np.einsum("nab,nb->na", linear[key.vertices], key.offsets))
+        for name, key in piece.expressions.items()
+    }

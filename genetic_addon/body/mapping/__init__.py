@@ -1,0 +1,26 @@
+"""Automatic mapping: the genes that a character offers, with no work by the artist."""
+
+from __future__ import annotations
+
+from ...genetics.genes import GeneSet, temperament_genes
+from ...notes import Note
+from ..species import Species
+from ..surface import Nearest
+from ..template import Template
+from .bones import map_bones
+from .colours import map_colours
+from .draft import Draft
+from .keys import map_keys
+from .wardrobe import map_wardrobe
+
+
+def map_species(template: Template, nearest: Nearest) -> tuple[Species, tuple[Note, ...]]:
+    """The species, and notes on what was left out of it and why."""
+    draft = Draft(template)
+    map_keys(draft)
+    map_bones(draft)
+    map_wardrobe(draft, nearest)
+    map_colours(draft)
+    unseen = [gene for gene in temperament_genes() if gene.name not in draft.genes]
+    genes = GeneSet([*draft.genes.values(), *unseen], template.name)
+    return Species(genes, tuple(draft.bindings), tuple(draft.unworn)), tuple(draft.notes)

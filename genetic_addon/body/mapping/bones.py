@@ -1,0 +1,117 @@
+"""Genes from the rig, for every proportion that no shape key already covers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import numpy as np
+
+from ...genetics.genes import Gene
+from ..anatomy import Limb
+from ..bindings import AGE, SEX, BoneBinding, Curve
+from ..growth import HEIGHT
+from ..words import stems
+from .draft import Draft
+
+_LENGTH = {"length", "height", "long", "vert"}
+_SIZE = {"size", "scale"}
+
+
+def map_bones(draft: Draft) -> None:
+    anatomy, skeleton = draft.template.anatomy, draft.template.skeleton
+    limbs = {
+        kind: [limb for limb in anatomy.limbs if limb.kind == kind] for kind in ("arm", "leg", "wing", "fin")
+    }
+    head = skeleton.subtree(anatomy.head) if anatomy.head else []
+    keyed = [(gene.feature, stems(gene.name)) for gene in draft.genes.values()]
+
+    def offer(gene: Gene, covered_by: set[str], *bindings: BoneBinding) -> None:
+        covered = any(
+            feature == gene.feature and (not covered_by or own & covered_by) for feature, own in keyed
+        )
+        if bindings and not covered and gene.name not in draft.genes:
+            draft.add(gene, *bindings)
+
+    def scale(
+        gene: str, joints: Iterable[int], axis: Literal["length", "girth", "size"], by: float
+    ) -> list[BoneBinding]:
+        names = tuple(skeleton.names[joint] for joint in joints)
+        return (
+            [BoneBinding(gene, names, axis, ((-1.0, round(1 - by, 4)), (1.0, round(1 + by, 4))))]
+            if names
+            else []
+        )
+
+    def long_bones(*kinds: str) -> list[int]:
+        return [joint for kind in kinds for limb in limbs[kind] for joint in limb.joints]
+
+    def ends(kind: str) -> list[int]:
+        return [joint for limb in limbs[kind] if limb.end is not None for joint in skeleton.subtree(limb.end)]
+
+    short_long, small_large = ("short", "long"), ("small", "large")
+    size = BoneBinding("height", (), "size", ((-1.0, 0.88), (1.0, 1.12)))
+    offer(Gene("height", "size", labels=("short", "tall"), blends=True), set(), size)
+    trunk = anatomy.spine or ([0] if len(skeleton) == 1 else range(1, len(skeleton)))
+    girth = scale("girth", trunk, "girth", 0.22) + scale(
+        "girth", [*anatomy.neck, *long_bones("arm", "leg")], "girth", 0.18
+    )
+    offer(Gene("girth", "build", labels=("slight", "stout"), build=0.9), set(), *girth)
+    legs = [
+        b
+        for limb, share in _leg_shares(draft, limbs["leg"])
+        for b in scale("leg_length", limb.joints, "length", 0.14 * share)
+    ]
+    offer(Gene("leg_length", "legs", labels=short_long), _LENGTH, *legs)
+    for name, feature, joints, by in (
+        ("arm_length", "arms", long_bones("arm"), 0.1),
+        ("torso_length", "torso", anatomy.spine, 0.06 if keyed else 0.12),
+        ("neck_length", "neck", anatomy.neck, 0.2),
+        ("tail_length", "tail", anatomy.tail, 0.25),
+    ):
+        offer(Gene(name, feature, labels=short_long), _LENGTH, *scale(name, joints, "length", by))
+    for name, feature, joints, by in (
+        ("head_size", "head", head, 0.05 if keyed else 0.12),
+        ("hand_size", "hands", ends("arm"), 0.12),
+        ("foot_size", "feet", ends("leg"), 0.1),
+        ("wing_size", "wings", long_bones("wing") + ends("wing"), 0.18),
+        ("fin_size", "fins", long_bones("fin") + ends("fin"), 0.2),
+    ):
+        offer(Gene(name, feature, labels=small_large), _SIZE, *scale(name, joints, "size", by))
+
+    if anatomy.upright and not any(binding.gene == SEX for binding in draft.bindings):
+        girdles = [joint for limb in limbs["arm"] for joint in limb.girdle]
+        draft.bindings.append(BoneBinding(SEX, (), "size", ((-1.0, 0.97), (1.0, 1.03))))
+        draft.bindings.extend(scale(SEX, girdles, "length", 0.06))
+    _bind_growth(draft, head, limbs["leg"])
+
+
+def _leg_shares(draft: Draft, legs: Sequence[Limb]) -> list[tuple[Limb, float]]:
+    """How much of a change each leg takes, so that fore and hind legs lengthen alike and all stay down."""
+    heads = draft.template.skeleton.heads
+    drops = [abs(heads[limb.joints[0], 2] - heads[limb.end or limb.joints[-1], 2]) + 1e-9 for limb in legs]
+    shares = [
+        (limb, float(np.clip(np.mean(drops) / drop, 0.5, 2))) for limb, drop in zip(legs, drops, strict=True)
+    ]
+    return [(limb, share) for limb, share in shares if limb.side != "right"] or shares
+
+
+def _bind_growth(draft: Draft, head: Sequence[int], legs: Sequence[Limb]) -> None:
+    """The young are small, with large heads and short legs. Bones do what the keys leave undone."""
+    template = draft.template
+    names = template.skeleton.names
+    remaining = [(age, min(share / draft.child_height, 1.0)) for age, share in HEIGHT]
+
+    def curve(power: float) -> Curve:
+        return tuple((age, round(share**power, 4)) for age, share in remaining)
+
+    draft.bindings.append(BoneBinding(AGE, (), "size", curve(1.0)))
+    if head:
+        # A cartoon's head is a child's already.
+        top = max(float(part.positions[:, 2].max()) for part in template.parts.values())
+        large = template.anatomy.upright and top - template.skeleton.heads[head[0], 2] > 0.25 * template.size
+        power = -0.15 if large else -0.55 if template.anatomy.upright else -0.35
+        draft.bindings.append(BoneBinding(AGE, tuple(names[joint] for joint in head), "size", curve(power)))
+    if template.anatomy.upright and legs:
+        bones = tuple(names[joint] for limb in legs for joint in limb.joints)
+        draft.bindings.append(BoneBinding(AGE, bones, "length", curve(0.18)))

@@ -1,0 +1,228 @@
+"""Colour genes from materials: natural ranges for skin, hair and eyes, and dyes for the rest."""
+
+from __future__ import annotations
+
+import colorsys
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats
+from ...errors import GeneticError, suggestion
+from ...genetics.genes import Colour, Gene
+from ..bindings import PartBinding, TintBinding
+from ..colour import LUMINANCE, as_colour, decode, from_hex, linear_to_srgb, srgb_to_linear
+from ..materials import Material, colour_distance
+from ..roles import CLOTHES, material_role, part_role
+from ..template import Template
+from ..words import identifier, stems, vocabulary, words
+from .draft import Draft
+
+SKIN = from_hex("F2CDB6", "E8B99A", "D9A07B", "BF855C", "9E6843", "7A4C30", "553422")
+HAIR = from_hex("16120F", "261A13", "3F291A", "5E3D22", "7E4724", "9A7040", "C4A26C")
+EYES = from_hex("2E190D", "4A2A12", "6B4620", "6E6634", "54734F", "5B7683", "4C76A8")
+_NATURAL = {
+    "skin": (SKIN, ("light", "dark")),
+    "hair": (HAIR, ("dark", "fair")),
+    "eye": (EYES, ("brown", "blue")),
+}
+
+_SKIN_WORDS = vocabulary("skin flesh body face head")
+_UNCHANGED = vocabulary(
+    "white sclera pupil cornea teeth tooth tongue gum mouth lash lashes eyelash eyelashes"
+)
+_ONE_COLOUR = 0.3
+"""Texels within this `colour_distance` are shades of one colour."""
+_MOST_DYES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Swatch:
+    """The colours that a material really shows."""
+
+    material: Material
+    colours: Floats
+    """(samples, 3)"""
+    areas: Floats
+    """(samples,)"""
+    role: str
+
+    @property
+    def mean(self) -> Colour:
+        return _mean(self.colours, self.areas)
+
+
+def map_colours(draft: Draft) -> None:
+    swatches = [swatch for name in draft.template.materials if (swatch := read_swatch(draft, name))]
+    swatches.sort(key=lambda swatch: -swatch.areas.sum())
+    by_role = {role: [s for s in swatches if s.role == role] for role in ("skin", "lips", "hair", "eye")}
+    if skins := by_role["skin"]:
+        tints = [
+            TintBinding("skin_colour", s.material.name, skins[0].mean, "multiply")
+            for s in skins + by_role["lips"]
+        ]
+        _add_natural(draft, "skin", tints)
+    if hairs := by_role["hair"]:
+        # Flat materials keep their shade against the main hair; each texture has a level of its own.
+        references = [
+            s.mean if s.material.picture or hairs[0].material.picture else hairs[0].mean for s in hairs
+        ]
+        tints = [
+            TintBinding("hair_colour", s.material.name, r, contrast=0.6)
+            for s, r in zip(hairs, references, strict=True)
+        ]
+        _add_natural(draft, "hair", tints)
+    _add_natural(draft, "eye", [tint for swatch in by_role["eye"] if (tint := iris_tint(swatch))])
+
+    # Painted clothes keep their colours where a wardrobe gives variety, since every dye costs images.
+    varied = any(
+        part_role(draft.template.parts[p]) in CLOTHES
+        for b in draft.bindings
+        if isinstance(b, PartBinding)
+        for p in b.parts
+    )
+    total = sum(swatch.areas.sum() for swatch in swatches)
+    for swatch in swatches:
+        if swatch.role in {"cloth", "other"} and not (varied and swatch.material.picture):
+            _add_dyes(draft, swatch, total)
+
+
+def shown_colour(template: Template, material: str) -> Colour:
+    """The mean colour that a material shows on the character."""
+    if material not in template.materials:
+        raise GeneticError(f"There is no material '{material}'. {suggestion(material, template.materials)}")
+    swatch = read_swatch(Draft(template), material)
+    return swatch.mean if swatch else template.materials[material].colour
+
+
+def read_swatch(draft: Draft, name: str) -> Swatch | None:
+    material = draft.template.materials[name]
+    parts = [p for p in draft.template.parts.values() if name in p.materials and p.name not in draft.unworn]
+    samples = [part.surface_samples(name) for part in parts]
+    if not samples:
+        return None
+    uvs, areas = (np.concatenate(column) for column in zip(*samples, strict=True))
+    if material.picture:
+        pixels = material.picture.at(uvs)
+        colours, areas = decode(pixels[:, :3]), areas * (pixels[:, 3] / 255 if material.cutout else 1)
+    else:
+        colours, areas = np.array([material.colour], np.float32), areas.sum(keepdims=True)
+    if not areas.sum():
+        return None
+
+    own, roles = stems(name), {part_role(part) for part in parts}
+    role = material_role(name) or (roles.pop() if len(roles) == 1 else "")
+    mean = _mean(colours, areas)
+    plain = areas[colour_distance(colours, np.array(mean)) < _ONE_COLOUR].sum() > 0.8 * areas.sum()
+    bare = "skin" in own or (
+        draft.template.anatomy.upright and (own & _SKIN_WORDS or draft.body.materials == (name,))
+    )
+    if own & _UNCHANGED or role in {"teeth", "lashes", "glasses"}:
+        role = ""
+    elif own & {"lip", "nail"}:
+        role = "lips"
+    elif bare and not role and plain:
+        role = "skin"
+    elif role in CLOTHES:
+        role = "cloth" if material_role(name) or len(parts[0].materials) == 1 else ""
+    else:
+        role = {"hair": "hair", "brows": "hair", "beard": "hair", "eyes": "eye"}.get(role, "other")
+    return Swatch(material, colours, areas, role)
+
+
+def _mean(colours: Floats, areas: Floats) -> Colour:
+    """Averaged as the eye does, or a few highlights would make black hair grey."""
+    return as_colour(srgb_to_linear(np.average(linear_to_srgb(colours), axis=0, weights=areas)))
+
+
+def _hsv(colour: Colour) -> tuple[float, float, float]:
+    return colorsys.rgb_to_hsv(*linear_to_srgb(np.array(colour)))
+
+
+def _is_skin(colour: Colour) -> bool:
+    hue, saturation, value = _hsv(colour)
+    return (hue < 0.115 or hue > 0.98) and 0.1 < saturation < 0.68 and value > 0.2
+
+
+def _add_natural(draft: Draft, kind: str, tints: list[TintBinding]) -> None:
+    if not tints:
+        return
+    palette, labels = _NATURAL[kind]
+    default, spread = tints[0].reference, 0.3
+    hue, saturation, value = _hsv(default)
+    dyed = kind == "hair" and 0.2 < hue < 0.95 and saturation > 0.3 and value > 0.25
+    if dyed or (kind == "skin" and not _is_skin(default)):  # An orc stays green.
+        palette, labels, spread = _shades(default, 0.05), ("dark", "light"), 0.22
+    gene = Gene(
+        f"{kind}_colour", f"{kind}_colour", "colour", default=default, labels=labels, spread=spread,
+        blends=kind == "skin", palette=palette,
+    )  # fmt: skip
+    if gene.name not in draft.genes:
+        draft.add(gene, *tints)
+
+
+def iris_tint(swatch: Swatch) -> TintBinding | None:
+    """A tint for the coloured part of an eye, if it has one."""
+    name, brightness = swatch.material.name, swatch.colours @ LUMINANCE
+    if swatch.material.picture is None:
+        coloured = "iris" in stems(name) or (_hsv(swatch.mean)[1] > 0.2 and brightness[0] > 0.01)
+        return TintBinding("eye_colour", name, swatch.mean) if coloured else None
+    white = np.median(swatch.colours[brightness >= np.percentile(brightness, 70)], axis=0)
+    iris = (colour_distance(swatch.colours, white) > 0.35) & (brightness > 0.004)
+    if "iris" in stems(name) or not iris.any():
+        return TintBinding("eye_colour", name, swatch.mean) if "iris" in stems(name) else None
+    reference = as_colour(np.median(swatch.colours[iris], axis=0))
+    tolerance = round(0.8 * float(colour_distance(white, np.array(reference))), 3)
+    return TintBinding("eye_colour", name, reference, contrast=0.8, tolerance=tolerance)
+
+
+def _add_dyes(draft: Draft, swatch: Swatch, total: float) -> None:
+    """A gene for each main colour of a material. An atlas holds skin, hair and cloth side by side."""
+    person, name = draft.template.anatomy.upright, swatch.material.name
+    stem = [word for word in words(name) if not word.isdigit() and word not in {"mat", "material"}] or [
+        "main"
+    ]
+    step = len(swatch.areas) // 4000 + 1
+    colours, areas = swatch.colours[::step], swatch.areas[::step] * step
+    for _ in range(_MOST_DYES):
+        candidates = colours[
+            np.argsort(-areas, kind="stable")[: (areas > 0).sum()][:: len(colours) // 100 + 1]
+        ]
+        if not len(candidates):
+            return
+        near = max(
+            (colour_distance(colours, c) < _ONE_COLOUR / 2 for c in candidates), key=lambda n: areas[n].sum()
+        )
+        if areas[near].sum() < (0.06 * total if swatch.role == "other" else 0.15 * swatch.areas.sum()):
+            return
+        reference = _mean(colours[near], areas[near])
+        areas = areas * (colour_distance(colours, np.array(reference)) > _ONE_COLOUR)
+        tolerance = _ONE_COLOUR if swatch.material.picture else 0.0
+        gene = identifier([*stem, "colour"], draft.genes)
+        worn = swatch.role == "cloth" or (person and tolerance > 0 and not _is_skin(reference))
+        palette = _shades(reference, 0.3 if worn else 0.12 if person and not _is_skin(reference) else 0.025)
+        draft.add(
+            Gene(
+                gene,
+                gene,
+                "colour",
+                default=reference,
+                labels=("dark", "light"),
+                spread=0.3,
+                palette=palette,
+                inherited=not worn,
+            ),
+            TintBinding(gene, name, reference, tolerance=tolerance),
+        )
+
+
+def _shades(colour: Colour, turn: float) -> tuple[Colour, ...]:
+    """A ramp through a colour, from darker to lighter, turning its hue by up to this share of the circle."""
+    hue, saturation, value = _hsv(colour)
+    ramp = [
+        colorsys.hsv_to_rgb(
+            (hue + turn * step) % 1, saturation * (1 - 0.25 * abs(step)), min(value * (1 + 0.3 * step), 1.0)
+        )
+        for step in np.linspace(-1, 1, 7)
+    ]
+    return tuple(as_colour(srgb_to_linear(np.array(shade))) for shade in ramp)

@@ -1,0 +1,154 @@
+"""Choice genes from parts that are alternatives to each other, each with the masks that go with it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from os.path import commonprefix
+
+import numpy as np
+
+from ...genetics.genes import Gene, Option
+from ...notes import Note
+from ..bindings import PartBinding
+from ..parts import Part
+from ..roles import CLOTHES, material_role, part_role, wearer
+from ..surface import Nearest
+from ..words import identifier, stems, vocabulary, words
+from .draft import Draft
+
+_OPTIONAL = frozenset({"hat", "beard", "glasses", "coat"})
+_PIECES = vocabulary("base scalp cap bang fringe front back side l r left right upper lower")
+"""Words for a piece of something, which is worn together with the rest."""
+_GENE_NAMES = {"hair": "hair_style"}
+
+
+def map_wardrobe(draft: Draft, nearest: Nearest) -> None:
+    parts = [part for part in draft.template.parts.values() if part is not draft.body]
+    if not draft.body.visible and not any(part.visible for part in parts):
+        parts = [replace(part, visible=True) for part in parts]
+    slots: dict[str, list[Part]] = {}
+    for part in parts:
+        slots.setdefault(_slot(draft, part, parts), []).append(part)
+    if "outfit" in slots:  # A shirt and trousers together are one more outfit.
+        slots["outfit"] += slots.pop("top", []) + slots.pop("bottom", [])
+
+    choices = {}
+    for slot, members in slots.items():
+        options = _options(slot, members) if slot else []
+        if slot in _OPTIONAL and not any(part.visible for part in members):
+            options.append([])
+        if len(options) > 1:
+            choices[slot] = options
+        elif slot not in CLOTHES | {"hair", "eyes", "brows"}:
+            for part in members:
+                if not part.visible:
+                    draft.unworn.append(part.name)
+                    draft.notes.append(
+                        Note("left out", part.name, "it does not render, and replaces no other part")
+                    )
+    owners = _mask_owners(draft, parts, nearest) if choices else {}
+    for slot, options in choices.items():
+        _add_choice(draft, slot, options, owners)
+
+
+def _slot(draft: Draft, part: Part, parts: Sequence[Part]) -> str:
+    """What a part competes for with others; empty if nothing."""
+    if role := part_role(part):
+        return role
+    joint = int(part.joints[0, 0])
+    held = any(limb.kind == "arm" and joint in limb.digits for limb in draft.template.anatomy.limbs)
+    if part.rigid and held and not draft.template.skeleton.children[joint]:
+        return "_".join(("prop", *words(draft.template.skeleton.names[joint])))
+    first = words(part.name)[:1]
+    kin = [other for other in parts if words(other.name)[:1] == first and not part_role(other)]
+    return first[0] if first and sum(other.visible for other in kin) == 1 < len(kin) else ""
+
+
+def _options(slot: str, parts: Sequence[Part]) -> list[list[Part]]:
+    """Parts sorted into sets that are worn together. What shows now is one set, unless it is a pile."""
+    options: list[list[Part]] = []
+    for part in sorted(parts, key=lambda part: (not part.visible, part.name)):
+        for option in options:
+            together = (part.visible and option[0].visible) or _same_set(part, option[0], parts)
+            if together and not any(_compete(slot, part, other) for other in option):
+                option.append(part)
+                break
+        else:
+            options.append([part])
+    return options
+
+
+def _same_set(part: Part, other: Part, parts: Sequence[Part]) -> bool:
+    """`Work_shirt` and `Work_trousers`, or two garments in a collection of their own."""
+    telling = [{word for word in stems(p.name) - _PIECES if not material_role(word)} for p in (part, other)]
+    own_collection = set(part.hints) & set(other.hints) - set.intersection(*(set(p.hints) for p in parts))
+    different = part_role(part) != part_role(other) or bool(stems(f"{part.name} {other.name}") & _PIECES)
+    return different and (telling[0] == telling[1] or bool(own_collection))
+
+
+def _compete(slot: str, part: Part, other: Part) -> bool:
+    """Whether two parts take the same place on the body."""
+    if slot.startswith("prop"):
+        return True
+    if slot not in CLOTHES | {"hair", "beard"} or part_role(part) != part_role(other):
+        return False
+    if (stems(part.name) ^ stems(other.name)) & _PIECES:
+        return False
+    lows, highs = (np.array([pick(p.positions, axis=0) for p in (part, other)]) for pick in (np.min, np.max))
+    shared = np.prod(np.maximum(highs.min(axis=0) - lows.max(axis=0), 0))
+    volumes = np.prod(highs - lows, axis=1)
+    return bool(shared > 0.5 * volumes.min() and volumes.min() > 0.15 * volumes.max())
+
+
+def _mask_owners(draft: Draft, parts: Sequence[Part], nearest: Nearest) -> dict[str, str]:
+    """The part that each of the body's masks makes room for: the one it names, or else lies under."""
+    body, owners = draft.body, {}
+    covers: dict[str, np.ndarray] = {}
+    for label, mask in body.masks.items():
+        text = "_".join(("", *words(label), "", *words(mask.group), ""))
+        named = [
+            part
+            for part in parts
+            for name in (part.name, part.name.removeprefix(draft.template.name))
+            if words(name) and f"_{'_'.join(words(name))}_" in text
+        ]
+        if named:
+            owners[label] = max(named, key=lambda part: len(part.name)).name
+            continue
+        for part in parts:
+            if part.name not in covers:
+                places = nearest(part.positions, part.corners[part.triangles], body.positions)[1]
+                covers[part.name] = (
+                    np.linalg.norm(places - body.positions, axis=1) < 0.02 * draft.template.size
+                )
+        scores = {
+            part.name: (covers[part.name] & mask.hidden).sum()
+            / max((covers[part.name] | mask.hidden).sum(), 1)
+            + 0.05 * (part.visible == mask.enabled)
+            for part in parts
+        }
+        if scores and max(scores.values()) > 0.3:
+            owners[label] = max(scores, key=scores.__getitem__)
+    return owners
+
+
+def _add_choice(draft: Draft, slot: str, sets: Sequence[Sequence[Part]], owners: dict[str, str]) -> None:
+    name = identifier([_GENE_NAMES.get(slot, slot)], draft.genes)
+    shared = commonprefix([words(parts[0].name) for parts in sets if parts])
+    options: list[Option] = []
+    for parts in sets:
+        own = (words(parts[0].name)[len(shared) :] or words(parts[0].name)) if parts else ("none",)
+        label = "_".join(own)
+        if not label or label in [option.name for option in options]:
+            label = identifier(own, [option.name for option in options])
+        sexes = {"male" if slot == "beard" else wearer(part) for part in parts} - {""}
+        ages = (18.0, 120.0) if slot == "beard" and parts else None
+        options.append(Option(label, sexes=tuple(sexes) if len(sexes) == 1 else (), ages=ages))  # type: ignore[arg-type]
+        masks = tuple(mask for mask, owner in owners.items() if owner in [part.name for part in parts])
+        draft.bindings.append(PartBinding(name, tuple(part.name for part in parts), label, masks))
+    if any(all(option.sexes == (sex,) for option in options) for sex in ("female", "male")):
+        # Nobody may be left with nothing to wear.
+        options = [*options, Option("none")] if slot == "beard" else [replace(o, sexes=()) for o in options]
+    default = options[0].name if any(part.visible for part in sets[0]) or sets[-1] else "none"
+    draft.add(Gene(name, name, kind="choice", default=default, options=tuple(options), inherited=False))

@@ -1,0 +1,215 @@
+"""A species and its template, worked into the form from which any individual develops quickly."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .bindings import BoneBinding, KeyBinding, PartBinding
+from .following import Skin, follow_joints, follow_surface, is_ball, kept_rigid, solids
+from .key_matrix import KeyMatrix
+from .parts import Key, Part
+from .roles import part_role, performance_keys
+from .species import Species, check_species
+from .stretch import Skinning, bone_directions
+from .surface import Nearest
+from .template import Template
+
+_UNSEEN = 1e-5
+"""A follower ignores a gene's key that moves it less than this share of the character's size."""
+_UNFELT = 5e-4
+"""The same for an expression, which costs a blend shape in every file."""
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A part, ready to develop."""
+
+    part: Part
+    shape: KeyMatrix
+    expressions: Mapping[str, Key]
+    """Its own, and those of the skin that it has to follow."""
+    skinning: Skinning
+
+
+@dataclass(frozen=True, eq=False)
+class Mould:
+    template: Template
+    species: Species
+    keys: Mapping[str, Key]
+    """The keys that are baked into a character, in the order of the matrices' columns."""
+    pieces: Mapping[str, Piece]
+    joints: KeyMatrix
+    """Every bone's head, then every bone's tail."""
+    directions: Floats
+    """(joints, 3)"""
+    stretched: tuple[tuple[BoneBinding, Ints], ...]
+    """Each bone binding with its joints, mirror images included."""
+
+
+def make_mould(template: Template, species: Species, nearest: Nearest) -> Mould:
+    check_species(species, template)
+    baked = _baked_keys(template, species)
+    live = [name for name, key in template.keys.items() if name not in baked and not key.muted]
+    parts = [part for part in template.parts.values() if part.name not in species.unworn]
+    hosts = _skin_parts(template, species, parts, baked, nearest)
+    skeleton, count = template.skeleton, len(template.skeleton)
+    points = np.concatenate([skeleton.heads, skeleton.tails])
+    joints = KeyMatrix(points.astype(np.float32), ())
+    pieces = {part.name: _own_piece(part, list(baked), live, count) for part in hosts or parts}
+
+    if hosts:
+        names = [*baked, *live]
+        basis = _skin(template, species, hosts, names)
+        values = np.array([key.value for key in baked.values()] + [0.0] * len(live), np.float32)
+        # Clothes and rig were fitted either to the bare basis or to the keys as the artist left them.
+        fits = [(basis, np.zeros_like(values))]
+        if values.any():
+            fits.append((replace(basis, positions=basis.positions + values @ basis.offsets), values))
+        skin, fitted = min(fits, key=lambda fit: _rig_misfit(fit[0]))
+        offsets = follow_joints(skin, points, np.tile(np.arange(count), 2))
+        offsets[[0, count]] = 0
+        joints = KeyMatrix.of(points - fitted @ offsets, offsets[:, : len(baked)])
+        for part in parts:
+            if part.name not in pieces:
+                pieces[part.name] = _follower(part, fits, names, len(baked), nearest)
+
+    return Mould(
+        template=template,
+        species=species,
+        keys=baked,
+        pieces={part.name: pieces[part.name] for part in parts},
+        joints=joints,
+        directions=bone_directions(skeleton, template.anatomy),
+        stretched=tuple((binding, _joints(binding, template)) for binding in species.bound(BoneBinding)),
+    )
+
+
+def _joints(binding: BoneBinding, template: Template) -> Ints:
+    joints = [template.skeleton.index[name] for name in binding.bones or template.skeleton.names]
+    return np.union1d(joints, np.asarray(template.anatomy.mirror)[joints])
+
+
+def _baked_keys(template: Template, species: Species) -> dict[str, Key]:
+    """Bound keys, those that they drive, and those that the artist set to make the character's shape."""
+    bound = {name for binding in species.bound(KeyBinding) for name in binding.keys}
+    acting = performance_keys(template.keys)
+    return {
+        name: key
+        for name, key in template.keys.items()
+        if name in bound or (name not in acting and not key.muted and (key.value or key.driver))
+    }
+
+
+def _skin_parts(
+    template: Template, species: Species, parts: Sequence[Part], baked: Mapping[str, Key], nearest: Nearest
+) -> list[Part]:
+    """The body: the part that has the keys, and large parts that continue it instead of covering it."""
+    chosen = {name for binding in species.bound(PartBinding) for name in binding.parts}
+    fixed = [part for part in parts if part.name not in chosen]
+    area = {part.name: float(part.triangle_areas.sum()) for part in fixed}
+    keyed = [part for part in fixed if part.keys.keys() & (baked.keys() or template.keys.keys())]
+    if not keyed:
+        return []
+    body = max(keyed, key=lambda part: (not part_role(part), area[part.name] * len(part.keys)))
+    hosts = [body]
+    for part in fixed:
+        if part is not body and not part_role(part) and area[part.name] > 0.1 * area[body.name]:
+            points = part.positions[:: len(part.positions) // 200 + 1]
+            places = nearest(body.positions, body.corners[body.triangles], points)[1]
+            if np.median(np.linalg.norm(points - places, axis=1)) > 0.04 * template.size:
+                hosts.append(part)
+    return hosts
+
+
+def _offsets(part: Part, names: Sequence[str]) -> Floats:
+    """(vertices, keys, 3)"""
+    offsets = np.zeros((len(part.positions), len(names), 3), np.float32)
+    for column, name in enumerate(names):
+        if (key := part.keys.get(name)) and not key.muted:
+            offsets[key.vertices, column] = key.offsets
+    return offsets
+
+
+def _own_piece(part: Part, baked: Sequence[str], live: Sequence[str], joint_count: int) -> Piece:
+    return Piece(
+        part,
+        KeyMatrix.of(part.positions, _offsets(part, baked)),
+        {name: part.keys[name] for name in live if name in part.keys and len(part.keys[name].vertices)},
+        Skinning.of(part, joint_count),
+    )
+
+
+def _skin(template: Template, species: Species, hosts: Sequence[Part], names: Sequence[str]) -> Skin:
+    switched = {name for binding in species.bound(PartBinding) for name in binding.masks}
+    triangles, start = [], 0
+    for part in hosts:
+        # Islands that are always masked are helpers, such as the cages that MPFB fits clothes to.
+        hidden = part.hidden_by(
+            frozenset(name for name, mask in part.masks.items() if mask.enabled) - switched
+        )
+        shown = np.bincount(part.islands, ~hidden)[part.islands] > 0
+        own = part.corners[part.triangles]
+        triangles.append((own[shown[own[:, 0]]] if shown.any() else own) + start)
+        start += len(part.positions)
+    offsets = [_offsets(part, names) for part in hosts]
+    return Skin(
+        positions=np.concatenate([part.positions for part in hosts]),
+        triangles=np.concatenate(triangles),
+        weights=np.concatenate([part.dense_weights(len(template.skeleton)) for part in hosts]),
+        offsets=offsets[0] if len(offsets) == 1 else np.concatenate(offsets),
+        skeleton=template.skeleton,
+        size=template.size,
+    )
+
+
+def _rig_misfit(skin: Skin) -> float:
+    """How far the joints are from the middle of the skin that bends at them."""
+    weights, skeleton = skin.weights[skin.used], skin.skeleton
+    bending = (weights * weights[:, skeleton.parents] * skin.areas[skin.used, None])[:, 1:]
+    totals = bending.sum(axis=0)
+    middles = (bending.T @ skin.positions[skin.used])[totals > 0] / totals[totals > 0, None]
+    return float(np.linalg.norm(middles - skeleton.heads[1:][totals > 0], axis=1).sum())
+
+
+def _follower(
+    part: Part, fits: Sequence[tuple[Skin, Floats]], names: Sequence[str], baked: int, nearest: Nearest
+) -> Piece:
+    own = np.array([name in part.keys for name in names])
+    own_offsets = _offsets(part, [name for name in names if name in part.keys])
+    shaped = [
+        (skin, values, replace(part, positions=part.positions + values[own] @ own_offsets))
+        for skin, values in fits
+    ]
+    skin, fitted, worn = (
+        min(shaped, key=lambda fit: _gap(fit[0], fit[2], nearest)) if len(fits) > 1 else shaped[0]
+    )
+
+    offsets, gaps = follow_surface(skin, worn, nearest)
+    if _is_solid(part, skin.size):
+        offsets = kept_rigid(worn, offsets, gaps)
+        offsets[:, baked:] = 0
+    offsets[:, own] = own_offsets
+    expressions = {
+        name: part.keys.get(name) or Key(*Key.sparse(offsets[:, column], _UNSEEN * skin.size))
+        for column, name in enumerate(names[baked:], baked)
+        if np.abs(offsets[:, column]).max() > (0 if own[column] else _UNFELT * skin.size)
+    }
+    shape = KeyMatrix.of(worn.positions - fitted @ offsets, offsets[:, :baked], _UNSEEN * skin.size)
+    return Piece(part, shape, expressions, Skinning.of(part, len(skin.skeleton)))
+
+
+def _gap(skin: Skin, part: Part, nearest: Nearest) -> float:
+    points = part.positions[:: len(part.positions) // 300 + 1]
+    return float(np.linalg.norm(points - nearest(skin.positions, skin.triangles, points)[1], axis=1).mean())
+
+
+def _is_solid(part: Part, size: float) -> bool:
+    """Eyeballs and props keep their shape; hair and clothes bend, even when parented to a bone."""
+    if role := part_role(part):
+        return role == "eyes"
+    small = np.ptp(part.positions, axis=0).max() < 0.15 * size
+    return part.rigid or bool(small and all(is_ball(part.positions[solid]) for solid in solids(part)))

@@ -1,0 +1,73 @@
+"""A species: genes, and what they drive on a template."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ..errors import GeneticError, suggestion
+from ..genetics.genes import GeneSet
+from .bindings import AGE, SEX, Binding, BoneBinding, InputBinding, KeyBinding, PartBinding, TintBinding
+from .template import Template
+
+_Kind = TypeVar("_Kind", bound=Binding)
+_GENE_KINDS: dict[type, tuple[str, ...]] = {
+    KeyBinding: ("real", "boolean"),
+    BoneBinding: ("real", "boolean"),
+    TintBinding: ("colour",),
+    InputBinding: ("real", "boolean", "colour"),
+    PartBinding: ("choice", "boolean"),
+}
+
+
+@dataclass(frozen=True)
+class Species:
+    genes: GeneSet
+    bindings: tuple[Binding, ...]
+    unworn: tuple[str, ...] = ()
+    """Parts of the template that nobody wears."""
+
+    @property
+    def name(self) -> str:
+        return self.genes.species
+
+    def bound(self, kind: type[_Kind]) -> list[_Kind]:
+        return [binding for binding in self.bindings if isinstance(binding, kind)]
+
+    def span(self, gene: str) -> tuple[float, float]:
+        """The lowest and highest value that a binding of this gene can be given."""
+        return {SEX: (-1.0, 1.0), AGE: (0.0, 100.0)}.get(gene) or self.genes[gene].range
+
+
+def check_species(species: Species, template: Template) -> None:
+    """Refuse a binding that names what the template does not have, or does not suit its gene."""
+    masks = [name for part in template.parts.values() for name in part.masks]
+    for binding in species.bindings:
+        kind = "real" if binding.gene in (SEX, AGE) else species.genes[binding.gene].kind
+        if kind not in _GENE_KINDS[type(binding)]:
+            wanted = " or ".join(_GENE_KINDS[type(binding)])
+            raise GeneticError(
+                f"Gene '{binding.gene}' is a {kind} gene, but one of its bindings needs a {wanted} gene."
+            )
+        if isinstance(binding, KeyBinding):
+            _require(binding, "shape key", binding.keys, template.keys)
+        elif isinstance(binding, BoneBinding):
+            _require(binding, "bone", binding.bones, template.skeleton.names)
+        elif isinstance(binding, PartBinding):
+            _require(binding, "part", binding.parts, template.parts)
+            _require(binding, "mask", binding.masks, masks)
+            if kind == "choice":
+                options = [option.name for option in species.genes[binding.gene].options]
+                _require(binding, "option", [binding.option], options)
+        else:
+            _require(binding, "material", [binding.material], template.materials)
+
+
+def _require(binding: Binding, what: str, names: Iterable[str], known: Iterable[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise GeneticError(
+                f"Gene '{binding.gene}' is bound to the {what} '{name}', which does not exist. "
+                f"{suggestion(name, known)}"
+            )

@@ -1,0 +1,69 @@
+"""Bone length and girth, applied to the rest pose."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .anatomy import Anatomy
+from .parts import Part
+from .skeleton import Skeleton
+
+
+def bone_directions(skeleton: Skeleton, anatomy: Anatomy) -> Floats:
+    """(joints, 3): which way is length. That is toward the next joint, as imported bones point anywhere."""
+    following = {joint: children[0] for joint, children in enumerate(skeleton.children) if len(children) == 1}
+    following.pop(0, None)
+    chains = [(*anatomy.spine, *anatomy.neck, anatomy.head), anatomy.tail]
+    for chain in chains + [(*limb.girdle, *limb.joints, limb.end) for limb in anatomy.limbs]:
+        following.update(pairwise(joint for joint in chain if joint is not None))
+    directions = skeleton.rotations[:, :, 1].copy()
+    for joint, child in following.items():
+        step = skeleton.heads[child] - skeleton.heads[joint]
+        if (length := np.linalg.norm(step)) > 1e-9:
+            directions[joint] = step / length
+    return directions
+
+
+def stretch_matrices(
+    skeleton: Skeleton, directions: Floats, heads: Floats, lengths: Floats, girths: Floats
+) -> Floats:
+    """(joints, 3, 4): each bone scaled about its head, and carried along by its parent.
+
+    `heads` are the joints before stretching; `lengths` and `girths` are (joints,) factors.
+    """
+    along = directions[:, :, None] * directions[:, None, :]
+    linear = girths[:, None, None] * np.eye(3) + (lengths - girths)[:, None, None] * along
+    parents = np.maximum(skeleton.parents, 0)
+    steps = np.einsum("jab,jb->ja", linear[parents], heads - heads[parents])
+    moved = heads[0] + skeleton.lineage @ steps
+    shift = moved - np.einsum("jab,jb->ja", linear, heads)
+    return np.concatenate([linear, shift[:, :, None]], axis=2)
+
+
+@dataclass(frozen=True, eq=False)
+class Skinning:
+    """A part's weights, laid out for one matrix product."""
+
+    joints: Ints
+    """(used,)"""
+    weights: Floats
+    """(used, vertices)"""
+
+    @classmethod
+    def of(cls, part: Part, joint_count: int) -> Skinning:
+        weights = part.dense_weights(joint_count)
+        used = np.flatnonzero(weights.any(axis=0))
+        return cls(used, np.ascontiguousarray(weights[:, used].T))
+
+    def blended(self, matrices: Floats) -> Floats:
+        """(3, 4, vertices): each vertex's mix of (joints, 3, 4) matrices."""
+        return (matrices[self.joints].reshape(-1, 12).T.astype(np.float32) @ self.weights).reshape(3, 4, -1)
+
+    def __call__(self, matrices: Floats, positions: Floats) -> Floats:
+        mix = self.blended(matrices)
+        x, y, z = np.ascontiguousarray(positions.T)
+        return (mix[:, 0] * x + mix[:, 1] * y + mix[:, 2] * z + mix[:, 3]).T

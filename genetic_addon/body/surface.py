@@ -1,0 +1,27 @@
+"""Searching a surface: the one geometry tool that this layer borrows from Blender."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+
+class Nearest(Protocol):
+    def __call__(self, vertices: Floats, triangles: Ints, points: Floats) -> tuple[Ints, Floats]:
+        """For each of (n, 3) points, the nearest triangle (n,) and the nearest place on it (n, 3)."""
+
+
+def barycentric(triangles: Floats, places: Floats) -> Floats:
+    """(n, 3) shares of the corners of (n, 3, 3) triangles that give (n, 3) places on them."""
+    arms = (triangles - places[:, None]).astype(np.float64)
+    areas = np.linalg.norm(np.cross(np.roll(arms, -1, axis=1), np.roll(arms, -2, axis=1)), axis=2) + 1e-30
+    return areas / areas.sum(axis=1, keepdims=True)
+
+
+def squared_distances(points: Floats, others: Floats) -> Floats:
+    """(n, m) between (n, 3) and (m, 3)."""
+    points, others = points.astype(np.float64), others.astype(np.float64)
+    return np.maximum((points**2).sum(1)[:, None] - 2 * points @ others.T + (others**2).sum(1), 0)

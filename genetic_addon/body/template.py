@@ -1,0 +1,48 @@
+"""A character read into arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats
+from ..notes import Note
+from .anatomy import Anatomy
+from .materials import Material
+from .parts import Key, Part
+from .skeleton import Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    """In Blender units, Z up, facing -Y, with the root bone over the origin."""
+
+    name: str
+    skeleton: Skeleton
+    """The game rig: one root, first, and no control bones."""
+    anatomy: Anatomy
+    parts: Mapping[str, Part]
+    materials: Mapping[str, Material]
+    to_world: Floats = field(default_factory=lambda: np.eye(4))
+    """(4, 4): where the character stands in its scene."""
+    metres_per_unit: float = 1.0
+    notes: tuple[Note, ...] = ()
+
+    @cached_property
+    def keys(self) -> dict[str, Key]:
+        """Every key name, with the key that moves most vertices among the parts that have it."""
+        keys: dict[str, Key] = {}
+        for part in self.parts.values():
+            for name, key in part.keys.items():
+                if name not in keys or len(key.vertices) > len(keys[name].vertices):
+                    keys[name] = key
+        return keys
+
+    @cached_property
+    def size(self) -> float:
+        """The longest side of its bounding box: for a person, the height."""
+        positions = np.concatenate([part.positions for part in self.parts.values()])
+        return max(float(np.ptp(positions, axis=0).max()), 1e-6)

@@ -1,0 +1,47 @@
+"""Reading the names that artists give to keys, parts and materials."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+|[^\W\d_A-Za-z]+\d*")
+_SHORTEST_INSIDE = 5
+
+
+def words(name: str) -> tuple[str, ...]:
+    """`noseWidth.L` and `Nose_Width_l` both give (nose, width, l)."""
+    name = re.sub(r"\+$", " plus", re.sub(r"(?<=[\w ])-$", " minus", name))
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+def stems(name: str) -> set[str]:
+    """The words without their numbers, each also without a plural s."""
+    plain = {word.rstrip("0123456789") for word in words(name)} - {""}
+    return plain | {word[:-1] for word in plain if word.endswith("s") and len(word) > 2}
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def meaning(name: str, table: Mapping[str, frozenset[str]]) -> str:
+    """The first entry that has one of the name's words; failing that, a long word run into another."""
+    found = stems(name)
+    exact = (entry for entry, known in table.items() if found & known)
+    inside = (
+        entry
+        for entry, known in table.items()
+        if any(word.endswith(part) for word in found for part in known if len(part) >= _SHORTEST_INSIDE)
+    )
+    return next(exact, "") or next(inside, "")
+
+
+def identifier(parts: Iterable[str], taken: Iterable[str] = ()) -> str:
+    """A gene name that rules can use, and that no other gene has."""
+    name = "_".join(parts) or "gene"
+    name = f"key_{name}" if name[0].isdigit() else name
+    taken = {*taken, "sex", "age"}
+    return next(
+        option for n in range(1, len(taken) + 2) if (option := name + (f"_{n}" if n > 1 else "")) not in taken
+    )

@@ -1,0 +1,191 @@
+"""The commands, the same for `genetic` and for `blender --command genetic`."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import io
+import json
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from .errors import GeneticError
+from .formats.recipe import SETTINGS, Recipe, read_recipe
+from .genetics import diversity_report
+from .jobs.breed import breed_genomes
+from .jobs.crowd import crowd_steps
+from .jobs.inspect import report, report_lines
+from .jobs.paths import as_path
+from .jobs.progress import finish
+from .jobs.stock import load_stock
+from .terminal import ProgressBar
+
+DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+_PATHS = ("source", "out", "founders", "genomes")
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation that works today would break when a longer option is added.
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise GeneticError(f"{message}. See '{self.prog} --help'.")
+
+
+def _parser() -> _Parser:
+    parser = _Parser(prog="genetic", description="Breed families and crowds from a few Blender characters.")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+
+    def command(name: str, action: Callable[[Recipe, argparse.Namespace], None], about: str) -> _Parser:
+        sub = commands.add_parser(name, help=about, description=about)
+        sub.set_defaults(action=action)
+        sub.add_argument(
+            "source",
+            nargs="?",
+            metavar="SOURCE",
+            help="a .blend, .glb, .gltf or .fbx (default: the open file, or else the sample villagers)",
+        )
+        sub.add_argument("--recipe", metavar="FILE.toml", help="a file of settings; flags override it")
+        sub.add_argument(
+            "--set",
+            action="append",
+            default=[],
+            metavar="KEY=VALUE",
+            help="any setting of a recipe, such as mutation.level=0.1; repeatable",
+        )
+        return sub
+
+    inspect = command(
+        "inspect", _inspect, "List the genes, parts and clips found, and what was left out and why."
+    )
+    inspect.add_argument("--json", action="store_true", help="print data instead of a table")
+    breed = command("breed", _breed, "Breed genomes only. SOURCE may also be a genome file.")
+    crowd = command("crowd", _crowd, "Breed a crowd, and write one FBX for each character.")
+    for sub in (breed, crowd):
+        sub.add_argument(
+            "--count", type=int, metavar="N", help=f"how many characters (default {Recipe.count})"
+        )
+        sub.add_argument(
+            "--seed",
+            type=int,
+            metavar="S",
+            help=f"the same seed gives the same characters (default {Recipe.seed})",
+        )
+        sub.add_argument(
+            "--generations", type=int, metavar="G", help="generations below the founders (default 1)"
+        )
+        sub.add_argument(
+            "--founders", metavar="FILE", help="a genome file to breed from, in place of the source's parents"
+        )
+        sub.add_argument(
+            "--genomes", metavar="FILE", help="write the characters of this genome file, without breeding"
+        )
+    breed.add_argument("--out", metavar="FILE", help="the genome file to write: .json, .csv or .dna")
+    breed.add_argument(
+        "--report", action="store_true", help="print how varied and how related the characters are"
+    )
+    one = breed.add_mutually_exclusive_group()
+    one.add_argument(
+        "--sibling-of", metavar="WHO", help="only add a sibling of this character (an id or a name)"
+    )
+    one.add_argument("--parents-of", metavar="WHO", help="only add parents for this character")
+    crowd.add_argument("--out", metavar="DIR", help="the folder to write")
+    crowd.add_argument(
+        "--preview", action="store_true", default=None, help="also render preview.png, a contact sheet"
+    )
+    crowd.add_argument(
+        "--no-shape-keys",
+        dest="shape_keys",
+        action="store_false",
+        default=None,
+        help="leave out the blend shapes",
+    )
+    crowd.add_argument(
+        "--overwrite",
+        action="store_true",
+        default=None,
+        help="replace another crowd, or files that were changed",
+    )
+    return parser
+
+
+def _inspect(recipe: Recipe, arguments: argparse.Namespace) -> None:
+    data = report(load_stock(recipe))
+    print(json.dumps(data, indent=1) if arguments.json else "\n".join(report_lines(data)))
+
+
+def _breed(recipe: Recipe, arguments: argparse.Namespace) -> None:
+    if recipe.out is None and not arguments.report:
+        raise GeneticError("There is no output file. Give one with --out, such as --out family.json.")
+    population = breed_genomes(recipe, sibling_of=arguments.sibling_of, parents_of=arguments.parents_of)
+    if recipe.out:
+        print(
+            f"Wrote {len(population.characters)} characters and {len(population.founders)} founders to {recipe.out}"
+        )
+    if arguments.report:
+        print("\n".join(diversity_report(population).lines(population)))
+
+
+def _crowd(recipe: Recipe, arguments: argparse.Namespace) -> None:
+    bar = ProgressBar()
+    try:
+        crowd = finish(crowd_steps(recipe), bar)
+    finally:
+        bar.clear()
+    for note in crowd.warnings:
+        print(f"{note.grade}: {note}", file=sys.stderr)
+    print(f"Wrote {len(crowd.files)} character{'s' * (len(crowd.files) != 1)}, listed in {crowd.manifest}")
+    if crowd.preview:
+        print(f"Preview: {crowd.preview}")
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Blender takes Ctrl+C for itself when it starts, and a farm stops a job with SIGTERM.
+    handlers = {
+        number: signal.signal(number, signal.default_int_handler)
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        parsed = _parser().parse_args(arguments)
+        flags = {name: getattr(parsed, name, None) for name in SETTINGS}
+        flags |= {name: as_path(flags[name]) for name in _PATHS}
+        parsed.action(read_recipe(as_path(parsed.recipe), parsed.set).overridden(**flags), parsed)
+    except SystemExit:  # After --help.
+        return DONE
+    except GeneticError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("Interrupted. Nothing was changed.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        return DONE
+    except Exception:
+        traceback.print_exc()
+        print(
+            "error: this is a fault in Genetic Characters. Please report it with the lines above.",
+            file=sys.stderr,
+        )
+        return FAILED
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler or signal.SIG_DFL)
+    return DONE
+
+
+def run() -> NoReturn:
+    """The `genetic` program. It leaves abruptly, because the bpy 4.x modules can hang as Python shuts down."""
+    code = main(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError):
+            stream.flush()
+    os._exit(code)

@@ -1,0 +1,175 @@
+"""The binary encoding. A file is encoded once, with slots that each character's numbers are written into."""
+
+from __future__ import annotations
+
+import struct
+import zlib
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+VERSION = 7400
+# Autodesk's reader checks that these three agree; nobody else knows the rule, so all writers use a known set.
+FILE_ID = bytes.fromhex("28b32aebb624ccc2bfc8b02aa92bfcf1")
+CREATION_TIME = "1970-01-01 10:00:00:000"
+_FOOTER_ID = bytes.fromhex("fabcab09d0c8d466b176fb831cf7267e")
+_HEADER = b"Kaydara FBX Binary  \x00\x1a\x00" + struct.pack("<I", VERSION)
+_TRAILER = struct.pack("<I", VERSION) + bytes(120) + bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
+_END = bytes(13)
+_ARRAY_CODES = {"float64": b"d", "float32": b"f", "int32": b"i", "int64": b"l"}
+_ALWAYS_CLOSED = {"AnimationStack", "AnimationLayer"}
+
+
+class Long(int):
+    """A 64-bit integer: an object's id, or a time."""
+
+
+class Encoded(bytes):
+    """A value that is already encoded."""
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Room for a value that differs between characters."""
+
+    key: Hashable
+    size: int
+    """How many doubles, or for text how many bytes."""
+    form: str = "array"
+    """`array`, `numbers` (each its own value) or `text`."""
+    row: int | None = None
+    """Which row of the key's two-dimensional value goes here."""
+    suffix: bytes = b""
+    """What follows the text."""
+
+
+Value: TypeAlias = bool | int | float | str | bytes | Slot | NDArray[Any]
+
+
+@dataclass
+class Record:
+    name: str
+    values: Sequence[Value] = ()
+    children: list[Record] = field(default_factory=list)
+
+
+def record(name: str, *items: Value | Record | None) -> Record:
+    """A record from its values and its children in one list; None is skipped."""
+    values = [item for item in items if item is not None and not isinstance(item, Record)]
+    return Record(name, values, [item for item in items if isinstance(item, Record)])
+
+
+def array(values: NDArray[Any]) -> Encoded:
+    """An array, compressed where that is worth it. Encode once what many files share."""
+    raw = np.ascontiguousarray(values, values.dtype.newbyteorder("<")).tobytes()
+    packed = len(raw) > 128
+    data = zlib.compress(raw, 1) if packed else raw
+    return Encoded(
+        _ARRAY_CODES[values.dtype.name] + struct.pack("<III", values.size, packed, len(data)) + data
+    )
+
+
+class Layout:
+    """An encoded file with slots."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._bytes = bytearray(_HEADER)
+        self._spans: dict[Hashable, list[slice]] = {}
+        self._rows: dict[Hashable, list[tuple[int, NDArray[np.int64]]]] = {}
+        self._encode_all(list(records))
+        self._bytes += _FOOTER_ID + bytes(4)
+        self._bytes += bytes(16 - len(self._bytes) % 16) + _TRAILER
+        self._scattered = {
+            key: (
+                np.array([row for row, _ in places]),
+                np.array([starts for _, starts in places])[..., None] + np.arange(8),
+            )
+            for key, places in self._rows.items()
+        }
+
+    def fill(self, values: Mapping[Hashable, Any]) -> bytearray:
+        """The whole file, with every slot filled. It is valid until the next call."""
+        view = np.frombuffer(self._bytes, np.uint8)
+        for key, spans in self._spans.items():
+            value = values[key]
+            data = (
+                np.frombuffer(value.encode(), np.uint8) if isinstance(value, str) else _doubles(value).ravel()
+            )
+            for span in spans:
+                view[span] = data
+        for key, (rows, places) in self._scattered.items():
+            view[places] = _doubles(np.asarray(values[key]).reshape(-1, places.shape[1])[rows]).reshape(
+                places.shape
+            )
+        return self._bytes
+
+    def _encode_all(self, records: Sequence[Record]) -> None:
+        for item in records:
+            self._encode(item, item is records[-1])
+        self._bytes += _END
+
+    def _encode(self, item: Record, last: bool) -> None:
+        out, name = self._bytes, item.name.encode()
+        start = len(out)
+        out += bytes(12) + bytes([len(name)]) + name
+        first = len(out)
+        count = sum(self._value(value) for value in item.values)
+        length = len(out) - first
+        if item.children:
+            self._encode_all(item.children)
+        elif (not item.values and not last) or item.name in _ALWAYS_CLOSED:
+            out += _END
+        struct.pack_into("<III", out, start, len(out), count, length)
+
+    def _value(self, value: Value) -> int:
+        """Append one value, and say how many the format counts it as."""
+        out = self._bytes
+        if isinstance(value, Slot):
+            return self._slot(value)
+        if isinstance(value, str):
+            text = value.encode()
+            out += b"S" + struct.pack("<I", len(text)) + text
+        elif isinstance(value, Encoded):
+            out += value
+        elif isinstance(value, bytes):
+            out += b"R" + struct.pack("<I", len(value)) + value
+        elif isinstance(value, np.ndarray):
+            out += array(value)
+        elif isinstance(value, bool):
+            out += b"CT" if value else b"CF"
+        elif isinstance(value, int):
+            out += (
+                b"L" + struct.pack("<q", value)
+                if isinstance(value, Long)
+                else b"I" + struct.pack("<i", value)
+            )
+        else:
+            out += b"D" + struct.pack("<d", value)
+        return 1
+
+    def _slot(self, slot: Slot) -> int:
+        out = self._bytes
+        if slot.form == "numbers":
+            self._rows.setdefault(slot.key, []).append(
+                (slot.row or 0, len(out) + 1 + 9 * np.arange(slot.size))
+            )
+            out += (b"D" + bytes(8)) * slot.size
+            return slot.size
+        size = slot.size if slot.form == "text" else 8 * slot.size
+        if slot.form == "text":
+            out += b"S" + struct.pack("<I", size + len(slot.suffix))
+        else:
+            out += b"d" + struct.pack("<III", slot.size, 0, size)
+        if slot.row is None:
+            self._spans.setdefault(slot.key, []).append(slice(len(out), len(out) + size))
+        else:
+            self._rows.setdefault(slot.key, []).append((slot.row, len(out) + 8 * np.arange(slot.size)))
+        out += bytes(size) + slot.suffix
+        return 1
+
+
+def _doubles(values: Any) -> NDArray[np.uint8]:
+    return np.ascontiguousarray(values, "<f8").view(np.uint8)

@@ -1,0 +1,85 @@
+"""Breeding genomes, with no bodies."""
+
+from __future__ import annotations
+
+from ..body.species import Species
+from ..errors import GeneticError, suggestion
+from ..formats.files import make_folder
+from ..formats.genomes import GENOME_SUFFIXES, read_genomes, write_genomes
+from ..formats.recipe import Recipe
+from ..formats.recipe_genetics import breeding_from_data
+from ..formats.species_data import species_from_data
+from ..genetics import Breeding, Population, breed_population, make_parents, make_sibling
+from ..genetics.crowds import MOST_CHARACTERS, MOST_GENERATIONS, check_count
+from .stock import Stock, load_stock
+
+
+def check_numbers(recipe: Recipe) -> None:
+    """Before any slow work."""
+    check_count("count", recipe.count, MOST_CHARACTERS)
+    check_count("number of generations", recipe.generations, MOST_GENERATIONS)
+
+
+def is_genome_file(recipe: Recipe) -> bool:
+    return recipe.source is not None and recipe.source.suffix.lower() in GENOME_SUFFIXES
+
+
+def bred(stock: Stock, recipe: Recipe) -> Population:
+    """The population that a recipe asks of a stock."""
+    if recipe.genomes:
+        return read_genomes(recipe.genomes, stock.species.genes)
+    parents = read_genomes(recipe.founders, stock.species.genes) if recipe.founders else stock.population
+    return _descendants(parents, stock.breeding, recipe)
+
+
+def _descendants(parents: Population, breeding: Breeding, recipe: Recipe) -> Population:
+    return breed_population(
+        parents.genes, parents, breeding, count=recipe.count, seed=recipe.seed, generations=recipe.generations
+    )
+
+
+def breed_genomes(
+    recipe: Recipe, *, sibling_of: str | None = None, parents_of: str | None = None
+) -> Population:
+    """Breed, and write `recipe.out` if it is set. A genome file as the source needs no Blender."""
+    check_numbers(recipe)
+    if recipe.out:
+        if recipe.out.suffix.lower() not in GENOME_SUFFIXES:
+            raise GeneticError(
+                f"{recipe.out} is not a genome file. End its name in {' or '.join(GENOME_SUFFIXES)}."
+            )
+        make_folder(recipe.out.parent, keep=False)
+    if recipe.source and is_genome_file(recipe):
+        parents = read_genomes(recipe.source)
+        with recipe.blamed():
+            genes = species_from_data(
+                recipe.tables, lambda: Species(parents.genes, ()), lambda _: (1, 1, 1)
+            ).genes
+            parents, breeding = parents.conformed(genes, recipe.seed), breeding_from_data(recipe.tables)
+    else:
+        stock = load_stock(recipe)
+        parents, breeding = stock.population, stock.breeding
+    if given := recipe.genomes or recipe.founders:
+        parents = read_genomes(given, parents.genes)
+
+    if sibling_of:
+        population = make_sibling(parents, _id(parents, sibling_of), breeding, seed=recipe.seed)
+    elif parents_of:
+        population = make_parents(parents, _id(parents, parents_of), breeding, seed=recipe.seed)
+    else:
+        population = parents if recipe.genomes else _descendants(parents, breeding, recipe)
+    if recipe.out:
+        make_folder(recipe.out.parent)
+        write_genomes(recipe.out, population, seed=recipe.seed)
+    return population
+
+
+def _id(population: Population, who: str) -> str:
+    """People are known by id, or by a name that only one has."""
+    people = list(population)
+    found = [person.id for person in people if who == person.id] or [p.id for p in people if who == p.name]
+    if len(found) > 1:
+        raise GeneticError(f"{len(found)} characters are called {who}. Give an id: {', '.join(found)}.")
+    if not found:
+        raise GeneticError(f"Nobody is called '{who}'. {suggestion(who, (person.name for person in people))}")
+    return found[0]

@@ -1,0 +1,83 @@
+"""Breeding a crowd and writing it for an engine."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..body.develop import develop
+from ..errors import GeneticError
+from ..formats.crowd_folder import MANIFEST, PREVIEW, CrowdFolder
+from ..formats.fbx.writer import FbxWriter
+from ..formats.files import FileNames, make_folder
+from ..formats.genomes import population_to_data, to_json
+from ..formats.recipe import Recipe
+from ..formats.textures import TextureShelf
+from ..genetics import Population
+from ..notes import Note
+from .breed import bred, check_numbers, is_genome_file
+from .preview import preview
+from .progress import Progress, Steps
+from .stock import Stock, load_stock
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """What an export wrote."""
+
+    manifest: Path
+    files: tuple[Path, ...]
+    """One for each character."""
+    preview: Path | None
+    warnings: tuple[Note, ...]
+
+
+def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
+    check_numbers(recipe)
+    if is_genome_file(recipe):
+        raise GeneticError(
+            f"{recipe.source} holds genomes but no body. Give the character's file, and this as --genomes."
+        )
+    if recipe.out is None:
+        raise GeneticError("There is no output folder. Give one with --out.")
+    make_folder(recipe.out, keep=False)
+    yield Progress("Reading the character")
+    stock = load_stock(recipe)
+    yield Progress("Breeding")
+    population = bred(stock, recipe)
+    rows = population.characters or population.founders
+    return (yield from export_steps(stock, population, rows, recipe, recipe.out))
+
+
+def export_steps(
+    stock: Stock, population: Population, rows: Sequence[int], recipe: Recipe, out: Path
+) -> Steps[Crowd]:
+    """Write the individuals in `rows`. Until the last step the folder stays as it was."""
+    with CrowdFolder(out, species=stock.species.name, seed=recipe.seed, overwrite=recipe.overwrite) as folder:
+        yield Progress("Fitting clothes and joints")
+        writer, shelf = FbxWriter(stock.mould, shape_keys=recipe.shape_keys), TextureShelf(folder.write)
+        names, files = FileNames(), {}
+        for done, row in enumerate(rows):
+            yield Progress("Writing", done, len(rows))
+            person = population[row]
+            character = develop(stock.mould, person.genes, person.sex, person.age)
+            finishes = {name: shelf.finish(look) for name, look in character.looks.items()}
+            files[person.id] = f"{names.take(person.name, 'character')}.fbx"
+            folder.write(files[person.id], writer.encode(character, finishes))
+        if recipe.preview:
+            yield Progress("Rendering the preview")
+            folder.write(PREVIEW, preview(stock.mould, population, rows))
+
+        data = population_to_data(population, seed=recipe.seed)
+        everyone = [*data["founders"], *data["characters"]]
+        for entry in everyone:
+            if entry["id"] in files:
+                entry["file"] = files[entry["id"]]
+        data["founders"] = [entry for entry in everyone if entry["generation"] == 0 or "file" not in entry]
+        data["characters"] = [entry for entry in everyone if entry["generation"] > 0 and "file" in entry]
+        data["checksums"] = folder.checksums
+        folder.publish(to_json(data).encode())
+    warnings = tuple(note for note in stock.notes if note.grade != "left out")
+    paths = tuple(out / name for name in files.values())
+    return Crowd(out / MANIFEST, paths, out / PREVIEW if recipe.preview else None, warnings)

@@ -1,0 +1,133 @@
+"""Saying what was understood of a character, and what was left out."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from ..body.anatomy import describe
+from ..body.bindings import AGE, SEX, KeyBinding, PartBinding
+from ..body.roles import part_role, performance_keys
+from ..formats.gene_data import gene_to_data, plain
+from ..formats.species_data import binding_to_data
+from ..notes import Note, listing
+from .stock import Stock
+
+_WIDTH = 100
+
+
+def report(stock: Stock) -> dict[str, Any]:
+    """Plain data, as `genetic inspect --json` prints it."""
+    template, species = stock.template, stock.species
+
+    def bindings(gene: str) -> list[dict[str, Any]]:
+        return [binding_to_data(binding) for binding in species.bindings if binding.gene == gene]
+
+    bound = {name for binding in species.bound(KeyBinding) for name in binding.keys}
+    chosen = {name: binding.gene for binding in species.bound(PartBinding) for name in binding.parts}
+    acting = {name: kind for name, kind in performance_keys(template.keys).items() if name not in bound}
+    notes = [note for note in stock.notes if note.grade != "left out" or note.subject not in bound]
+    known = {note.subject for note in notes}
+    notes += [
+        Note("left out", name, f"{kind}, so it stays a shape key")
+        for name, kind in acting.items()
+        if name not in known
+    ]
+    return {
+        "species": species.name,
+        "size": round(template.size * template.metres_per_unit, 3),
+        "genes": [
+            {"name": gene.name, "kind": gene.kind, "chromosome": gene.chromosome, "range": plain(gene.range)}
+            | gene_to_data(gene)
+            | {"bindings": bindings(gene.name)}
+            for gene in species.genes
+        ],
+        "sex": bindings(SEX),
+        "age": bindings(AGE),
+        "expressions": list(acting),
+        "parts": [
+            {
+                "name": part.name,
+                "role": part_role(part),
+                "vertices": len(part.positions),
+                "keys": len(part.keys),
+                "materials": list(part.materials),
+                "chosen_by": chosen.get(part.name),
+            }
+            for part in template.parts.values()
+            if part.name not in species.unworn
+        ],
+        "bones": list(template.skeleton.names),
+        "anatomy": describe(template.anatomy, template.skeleton),
+        "parents": [
+            {"id": person.id, "name": person.name, "sex": person.sex, "age": person.age}
+            for person in stock.population.individuals(stock.population.founders)
+        ],
+        "clips": list(stock.clips),
+        "left_out": [asdict(note) for note in notes if note.grade == "left out"],
+        "warnings": [asdict(note) for note in notes if note.grade != "left out"],
+    }
+
+
+def report_lines(data: dict[str, Any]) -> Iterator[str]:
+    """The same, for reading."""
+    yield f"{data['species']}: {len(data['genes'])} genes, {len(data['parts'])} parts, {len(data['bones'])} bones, {data['size']} m"
+    features: dict[str, list[str]] = {}
+    for gene in data["genes"]:
+        options = [option["name"] for option in gene.get("options", ())]
+        label = gene["name"] + (f" ({' | '.join(options)})" if options else "")
+        features.setdefault(
+            gene["feature"] if gene["chromosome"] == "appearance" else gene["chromosome"], []
+        ).append(label)
+    yield from _section("Genes", {feature: ", ".join(names) for feature, names in features.items()})
+    yield from _section("Sex and age", {name: _means(data[name]) for name in ("sex", "age")})
+    yield from _section("Parts", {part["name"]: _part(part) for part in data["parts"]})
+
+    anatomy = data["anatomy"]
+    rows = {name: listing(anatomy[name]) for name in ("spine", "neck", "tail")} | {
+        "head": anatomy["head"] or ""
+    }
+    for number, limb in enumerate(anatomy["limbs"], 1):
+        rows[f"{number}. {limb['side']} {limb['kind']}"] = listing(
+            [*limb["joints"], *filter(None, [limb["end"]])]
+        )
+    yield from _section("Anatomy", rows)
+    parents = {person["name"]: f"{person['sex']}, {person['age']:.0f}" for person in data["parents"]}
+    yield from _section("Parents", parents or {"none": "founders will be drawn around the character"})
+    yield from _section("Clips", {str(len(data["clips"])): ", ".join(data["clips"])})
+    for title, key in (("Left out", "left_out"), ("Warnings", "warnings")):
+        reasons: dict[str, list[str]] = {}
+        for note in data[key]:
+            reasons.setdefault(note["reason"], []).append(note["subject"])
+        if reasons:
+            yield f"\n{title}"
+        for reason, subjects in reasons.items():
+            yield textwrap.fill(
+                f"{listing(subjects)}: {reason}", _WIDTH, initial_indent="  ", subsequent_indent="    "
+            )
+
+
+def _means(bindings: list[dict[str, Any]]) -> str:
+    keys = [key for binding in bindings for key in binding.get("keys", ())]
+    bones = any(binding["kind"] == "bones" for binding in bindings)
+    return (
+        " and ".join([f"keys {listing(keys)}"] * bool(keys) + ["bone proportions"] * bones) or "does not show"
+    )
+
+
+def _part(part: dict[str, Any]) -> str:
+    facts = [f"{part['vertices']} vertices", part["keys"] and f"{part['keys']} keys", part["role"]]
+    return ", ".join(filter(None, [*facts, part["chosen_by"] and f"chosen by {part['chosen_by']}"]))
+
+
+def _section(title: str, rows: dict[str, str]) -> Iterator[str]:
+    rows = {label: text for label, text in rows.items() if text}
+    if rows:
+        yield f"\n{title}"
+    width = max(map(len, rows), default=0) + 4
+    for label, text in rows.items():
+        yield textwrap.fill(
+            text, _WIDTH, initial_indent=f"  {label}".ljust(width), subsequent_indent=" " * width
+        )

@@ -1,0 +1,35 @@
+"""Jobs run in steps, so that a command can draw a bar and a panel can stop on Esc, with no threads."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Progress:
+    task: str
+    done: int = 0
+    total: int = 0
+    """0 where the task cannot be counted."""
+
+
+Steps: TypeAlias = Generator[Progress, None, Result]
+"""A running job. Closing it cancels it, and it clears up after itself."""
+Watcher: TypeAlias = Callable[[Progress], None]
+
+
+def finish(steps: Steps[Result], watcher: Watcher | None = None) -> Result:
+    """Run a job to its end. An exception from the watcher cancels it."""
+    with contextlib.closing(steps):
+        while True:
+            try:
+                progress = next(steps)
+            except StopIteration as end:
+                return end.value
+            if watcher:
+                watcher(progress)

@@ -1,0 +1,25 @@
+"""What was understood, left out or mended while reading: collected first, and reported once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Note:
+    grade: Literal["warning", "left out", "note"]
+    subject: str
+    """The object, key, material or bone."""
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.reason}"
+
+
+def listing(names: Iterable[str], most: int = 6) -> str:
+    """A few names, and how many more there are."""
+    names = list(names)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

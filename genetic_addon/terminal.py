@@ -1,0 +1,45 @@
+"""A progress bar on standard error."""
+
+from __future__ import annotations
+
+import sys
+import time
+
+from .jobs.progress import Progress
+
+_BAR = 30
+
+
+class ProgressBar:
+    """Redraws one line in a terminal; in a log, writes a line for each task and each tenth of it."""
+
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._last: tuple[str, int] | None = None
+        self._started = time.monotonic()
+        self._width = 0
+
+    def __call__(self, progress: Progress) -> None:
+        share = progress.done / progress.total if progress.total else 0
+        state = (progress.task, int(share * (1000 if self._live else 10)))
+        if state == self._last:
+            return
+        if self._last is None or self._last[0] != progress.task:
+            self._started = time.monotonic()
+        self._last, line = state, progress.task
+        if progress.total:
+            line += f" [{'#' * int(share * _BAR):-<{_BAR}}] {progress.done}/{progress.total}"
+        if share:
+            line += f", {(time.monotonic() - self._started) * (1 / share - 1):.0f} s left"
+        print(
+            f"\r{line:<{self._width}}" if self._live else line,
+            end="" if self._live else "\n",
+            file=sys.stderr,
+            flush=True,
+        )
+        self._width = len(line)
+
+    def clear(self) -> None:
+        if self._live and self._width:
+            print(f"\r{'':<{self._width}}\r", end="", file=sys.stderr, flush=True)
+            self._width = 0
