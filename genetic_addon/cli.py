@@ -124,9 +124,8 @@ def _breed(recipe: Recipe, arguments: argparse.Namespace) -> None:
         raise GeneticError("There is no output file. Give one with --out, such as --out family.json.")
     population = breed_genomes(recipe, sibling_of=arguments.sibling_of, parents_of=arguments.parents_of)
     if recipe.out:
-        print(
-            f"Wrote {len(population.characters)} characters and {len(population.founders)} founders to {recipe.out}"
-        )
+        counts = f"{len(population.characters)} characters and {len(population.founders)} founders"
+        print(f"Wrote {counts} to {recipe.out}")
     if arguments.report:
         print("\n".join(diversity_report(population).lines(population)))
 
@@ -183,7 +182,7 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
-    """The `genetic` program. It leaves abruptly, because the bpy 4.x modules can hang as Python shuts down."""
+    """The `genetic` program. It leaves abruptly, because bpy 4.x can hang as Python shuts down."""
     code = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError):

@@ -28,7 +28,7 @@ _WIDTH = 1.25
 _FIGURE = (0.02, 0.04, 0.56, 0.92)
 _PORTRAIT = (0.58, 0.3, 0.63, 0.63)
 """Left, bottom, width and height on a card."""
-_AMBIENT = 0.36
+_AMBIENT = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +152,7 @@ class _Studio:
     def _text(self, words: str, place: Floats, size: float, colour: Colour) -> None:
         text = bpy.data.curves.new("Label", "FONT")
         text.body, text.size = words, min(size, 2.15 * _PORTRAIT[2] / max(len(words), 1))
-        text.resolution_u, text.offset = 3, 0.0006
+        text.resolution_u = 3
         text.materials.append(self._ink(colour))
         item = self._place(text)
         item.location, item.rotation_euler = place.tolist(), (math.pi / 2, 0, 0)
@@ -205,7 +205,7 @@ def _shoot(scene: bpy.types.Scene, width: float, height: float, pixels: int, pat
     scene.camera = bpy.data.objects.new(lens.name, lens)
     scene.camera.location, scene.camera.rotation_euler = (width / 2, -10, height / 2), (math.pi / 2, 0, 0)
     light = bpy.data.lights.new("Contact sheet", "SUN")
-    light.energy, light.angle = 2.5, 0
+    light.energy, light.angle = 2.2, 0
     sun = bpy.data.objects.new(light.name, light)
     sun.rotation_euler = (math.radians(56), 0, math.radians(-38))
     for item in (scene.camera, sun):

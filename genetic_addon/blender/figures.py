@@ -43,7 +43,7 @@ class Figure:
 
 
 def find_figures(objects: Iterable[Object]) -> list[Figure]:
-    """The characters among the objects, most elaborate first. Beside rigged ones, loose meshes are scenery."""
+    """The characters among the objects, most elaborate first. Beside a rig, loose meshes are scenery."""
     objects = sorted(objects, key=lambda item: item.name)
     rigs = [item for item in objects if item.type == "ARMATURE"]
     widgets = {bone.custom_shape for rig in rigs if rig.pose for bone in rig.pose.bones}

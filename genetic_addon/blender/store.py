@@ -55,7 +55,8 @@ def load(holder: Text) -> Stored:
     data = holder[_PROPERTY]
     if data["format"] > FORMAT:
         raise GeneticError(
-            f"'{holder.name}' was saved by a newer Genetic Characters (format {data['format']}). Update the add-on."
+            f"'{holder.name}' was saved by a newer Genetic Characters (format {data['format']}). "
+            "Update the add-on."
         )
     figures = tuple(_figure(entry, holder) for entry in data["figures"])
     return Stored(json.loads(data["tables"]), population_from_bytes(bytes(data["population"])), figures)

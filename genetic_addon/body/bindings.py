@@ -64,6 +64,20 @@ class TintBinding:
 
 
 @dataclass(frozen=True)
+class MixBinding:
+    """Mixes another material's base colour into a material's, by the gene's value, before any tint.
+
+    The material itself keeps what its mixes leave of 1.
+    """
+
+    gene: str
+    material: str
+    other: str
+    gain: Colour = (1.0, 1.0, 1.0)
+    """Multiplies the other's colour, to bring two skins to one tone so that only their detail mixes."""
+
+
+@dataclass(frozen=True)
 class InputBinding:
     """Sets a colour or number input of a shader node."""
 
@@ -89,4 +103,4 @@ class PartBinding:
     masks: tuple[str, ...] = ()
 
 
-Binding: TypeAlias = KeyBinding | BoneBinding | TintBinding | InputBinding | PartBinding
+Binding: TypeAlias = KeyBinding | BoneBinding | TintBinding | MixBinding | InputBinding | PartBinding

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..genetics.genes import Colour, Value
-from .bindings import AGE, SEX, InputBinding, KeyBinding, PartBinding, TintBinding, along
+from .bindings import AGE, SEX, InputBinding, KeyBinding, MixBinding, PartBinding, TintBinding, along
 from .growth import maturity
 from .materials import Look
 from .mould import Mould
@@ -117,11 +117,13 @@ def worn(mould: Mould, values: Mapping[str, Value]) -> dict[str, frozenset[str]]
 def looks(mould: Mould, values: Mapping[str, Value], parts: Mapping[str, object]) -> dict[str, Look]:
     """The look of each material on the given parts."""
     tints, inputs = mould.species.bound(TintBinding), mould.species.bound(InputBinding)
+    mixes, materials = mould.species.bound(MixBinding), mould.template.materials
     return {
         name: Look(
-            mould.template.materials[name],
+            materials[name],
             tuple((b, cast(Colour, values[b.gene])) for b in tints if b.material == name),
             tuple((b, _input_value(b, values[b.gene])) for b in inputs if b.material == name),
+            tuple((b, materials[b.other], cast(float, values[b.gene])) for b in mixes if b.material == name),
         )
         for part in parts
         for name in mould.pieces[part].part.materials

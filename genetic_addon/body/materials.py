@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..genetics.genes import Colour
-from .bindings import InputBinding, TintBinding
+from .bindings import InputBinding, MixBinding, TintBinding
 from .colour import LUMINANCE, as_colour, decode
 
 DARKEST = 0.002
@@ -64,6 +64,16 @@ class Material:
     responses: Mapping[tuple[str, str], Response] = field(default_factory=dict)
     """By node and input, for bound inputs that feed the base colour."""
 
+    def base_colour(self, size: tuple[int, ...] | None = None) -> Floats:
+        """(rows, columns, 3), at its own size or the one given; a flat colour is one pixel."""
+        if self.picture is None:
+            return np.array([[self.colour]], np.float32)
+        pixels = self.picture.pixels
+        for axis, count in enumerate(size or ()):
+            if count != pixels.shape[axis]:
+                pixels = pixels.take((2 * np.arange(count) + 1) * pixels.shape[axis] // (2 * count), axis)
+        return decode(pixels[..., :3])
+
 
 @dataclass(frozen=True, eq=False)
 class Look:
@@ -72,6 +82,8 @@ class Look:
     material: Material
     tints: tuple[tuple[TintBinding, Colour], ...] = ()
     inputs: tuple[tuple[InputBinding, float | Colour], ...] = ()
+    mixes: tuple[tuple[MixBinding, Material, float], ...] = ()
+    """Each with the other material and its share."""
 
     def responding(self) -> list[tuple[Response, float | Colour]]:
         responses = self.material.responses
@@ -81,10 +93,11 @@ class Look:
 
     def base_colour(self) -> Floats:
         """(rows, columns, 3); a flat colour is one pixel."""
-        picture = self.material.picture
-        colours = (
-            decode(picture.pixels[..., :3]) if picture else np.array([[self.material.colour]], np.float32)
-        )
+        own = colours = self.material.base_colour()
+        for binding, other, share in self.mixes:
+            if share:
+                theirs = other.base_colour(own.shape[:2]) * np.array(binding.gain, np.float32)
+                colours = colours + share * (theirs - own)
         for response, value in self.responding():
             colours = np.maximum(colours + response.change(value), 0)
         return tinted(colours, self.tints)

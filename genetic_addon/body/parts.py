@@ -170,7 +170,7 @@ class Part:
         return positions
 
     def transformed(self, matrix: Floats) -> Part:
-        """Moved by a (4, 4) matrix. Faces are turned over where it mirrors, so that they still look outward."""
+        """Moved by a (4, 4) matrix. Faces are turned over where it mirrors, to keep looking outward."""
         linear = matrix[:3, :3]
         normals = self.normals @ np.linalg.pinv(linear)
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)

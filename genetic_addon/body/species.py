@@ -8,7 +8,17 @@ from typing import TypeVar
 
 from ..errors import GeneticError, suggestion
 from ..genetics.genes import GeneSet
-from .bindings import AGE, SEX, Binding, BoneBinding, InputBinding, KeyBinding, PartBinding, TintBinding
+from .bindings import (
+    AGE,
+    SEX,
+    Binding,
+    BoneBinding,
+    InputBinding,
+    KeyBinding,
+    MixBinding,
+    PartBinding,
+    TintBinding,
+)
 from .template import Template
 
 _Kind = TypeVar("_Kind", bound=Binding)
@@ -16,6 +26,7 @@ _GENE_KINDS: dict[type, tuple[str, ...]] = {
     KeyBinding: ("real", "boolean"),
     BoneBinding: ("real", "boolean"),
     TintBinding: ("colour",),
+    MixBinding: ("real",),
     InputBinding: ("real", "boolean", "colour"),
     PartBinding: ("choice", "boolean"),
 }
@@ -62,6 +73,8 @@ def check_species(species: Species, template: Template) -> None:
                 _require(binding, "option", [binding.option], options)
         else:
             _require(binding, "material", [binding.material], template.materials)
+            if isinstance(binding, MixBinding):
+                _require(binding, "material", [binding.other], template.materials)
 
 
 def _require(binding: Binding, what: str, names: Iterable[str], known: Iterable[str]) -> None:

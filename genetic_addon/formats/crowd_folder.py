@@ -1,4 +1,4 @@
-"""A crowd's folder. A new crowd is staged out of sight and moved in when whole, so a failure loses nothing."""
+"""A crowd's folder. A new crowd is staged aside and moved in when whole, so a failure loses nothing."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _STAGE = f".crowd{PARTIAL}"
 
 
 class CrowdFolder:
-    """Use as a context: `write` each file, then `publish`. Leaving without that discards what was written."""
+    """Use as a context: `write` each file, then `publish`. Leaving without that discards it all."""
 
     def __init__(self, folder: Path, *, species: str, seed: int, overwrite: bool) -> None:
         self.folder, self.stage = folder, folder / _STAGE
@@ -55,7 +55,8 @@ class CrowdFolder:
             and _checksum(target) not in (self._previous.get(name), self.checksums[name])
         ):
             raise GeneticError(
-                f"{target} is in the way, and is not as this crowd left it. Move it, or replace it with --overwrite."
+                f"{target} is in the way, and is not as this crowd left it. "
+                "Move it, or replace it with --overwrite."
             )
         if not staged.parent.exists():
             make_folder(staged.parent)

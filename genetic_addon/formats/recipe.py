@@ -95,7 +95,8 @@ def recipe_from_data(data: Mapping[str, Any], folder: Path = Path(), origin: str
         version = Table(data, "the top level").integer("format", FORMAT)
         if version > FORMAT:
             raise GeneticError(
-                f"it is in format {version}, and this version reads up to {FORMAT}. Update Genetic Characters."
+                f"it is in format {version}, and this version reads up to {FORMAT}. "
+                "Update Genetic Characters."
             )
         table = Table(data, "the top level", ("format", *SETTINGS, *TABLES))
         tables = {key: value for key, value in table.items() if key in TABLES}

@@ -1,4 +1,4 @@
-"""A species as plain data: the `species`, `genes` and `bindings` tables of a recipe, also kept in a .blend."""
+"""A species as plain data: the `species`, `genes` and `bindings` tables of a recipe."""
 
 from __future__ import annotations
 
@@ -7,7 +7,16 @@ from dataclasses import MISSING, fields
 from itertools import pairwise
 from typing import Any
 
-from ..body.bindings import Binding, BoneBinding, Curve, InputBinding, KeyBinding, PartBinding, TintBinding
+from ..body.bindings import (
+    Binding,
+    BoneBinding,
+    Curve,
+    InputBinding,
+    KeyBinding,
+    MixBinding,
+    PartBinding,
+    TintBinding,
+)
 from ..body.species import Species
 from ..errors import GeneticError, suggestion
 from ..genetics.genes import Colour, GeneSet, is_number
@@ -20,6 +29,7 @@ KINDS: dict[str, type[Binding]] = {
     "keys": KeyBinding,
     "bones": BoneBinding,
     "tint": TintBinding,
+    "mix": MixBinding,
     "input": InputBinding,
     "parts": PartBinding,
 }
@@ -107,6 +117,11 @@ def _binding(data: Any, where: str, shown: Callable[[str], Colour] | None) -> Bi
         return TintBinding(
             gene, material, reference, mode, table.number("contrast", 1.0), table.number("tolerance", 0.0)
         )
+    if kind is MixBinding:
+        gain = table.entries("gain") or MixBinding.gain
+        if len(gain) != 3 or not all(map(is_number, gain)):
+            raise table.wrong("gain", "three numbers, such as [1, 1, 1]")
+        return MixBinding(gene, material, table.text("other", ""), (gain[0], gain[1], gain[2]))
     if kind is InputBinding:
         return InputBinding(
             gene, material, table.text("input", ""), table.text("node", ""), _curve(table, ())

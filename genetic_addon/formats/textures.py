@@ -1,4 +1,4 @@
-"""Getting colour to the engine: flat colours in the material, tinted textures as a shared palette of images."""
+"""Getting colour to the engine: flat colours in the material, tinted textures as a palette of images."""
 
 from __future__ import annotations
 
@@ -18,7 +18,9 @@ FOLDER = "textures"
 PALETTE = 24
 """Images of one material at most, however large the crowd."""
 _ALIKE = 0.02
-"""Looks this near in Oklab share an image. The distance grows as the palette fills, to leave room for outliers."""
+"""Looks this near in Oklab share an image. It grows as the palette fills, to leave room for outliers."""
+_MIX_WEIGHT = 0.06
+"""Swapping one skin's detail for another's shows about as much as this difference in colour."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +45,7 @@ class _Palette:
 
 
 class TextureShelf:
-    """Hands out finishes, and each image once, to `write`. Entries depend only on the looks that came before."""
+    """Hands out finishes, and writes each image once. Entries depend only on the looks that came before."""
 
     def __init__(self, write: Callable[[str, bytes], object]) -> None:
         self._write = write
@@ -56,10 +58,10 @@ class TextureShelf:
         material = look.settled()
         texture = ""
         if material.picture:
-            changed = look.tints or look.responding()
+            changed = look.tints or look.mixes or look.responding()
             texture = self._tinted(look, material.picture) if changed else self._unchanged(material.picture)
         name = material.name
-        if look.tints or look.inputs:
+        if look.tints or look.mixes or look.inputs:
             shown = (
                 texture,
                 material.colour,
@@ -94,7 +96,7 @@ class TextureShelf:
                 return palette.paths[int(distances.argmin())]
         palette.places.append(place)
         palette.paths.append(f"{FOLDER}/{palette.stem}.{len(palette.places):02}.png")
-        if look.responding():
+        if look.mixes or look.responding():
             pixels = encode(look.base_colour())
         else:
             palette.distinct = palette.distinct or _distinct(picture)
@@ -111,7 +113,8 @@ def _place(look: Look) -> Floats:
     for response, value in look.responding():
         low, high = response.inputs[[0, -1]]
         colours.append((np.broadcast_to(value, 3) - low) / ((high - low) or 1))
-    return oklab(np.array(colours))
+    shares = np.array([(share * _MIX_WEIGHT, 0, 0) for _, _, share in look.mixes]).reshape(-1, 3)
+    return np.concatenate([oklab(np.array(colours).reshape(-1, 3)), shares])
 
 
 def _distinct(picture: Picture) -> tuple[Floats, Ints]:

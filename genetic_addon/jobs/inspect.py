@@ -73,7 +73,8 @@ def report(stock: Stock) -> dict[str, Any]:
 
 def report_lines(data: dict[str, Any]) -> Iterator[str]:
     """The same, for reading."""
-    yield f"{data['species']}: {len(data['genes'])} genes, {len(data['parts'])} parts, {len(data['bones'])} bones, {data['size']} m"
+    counts = ", ".join(f"{len(data[key])} {key}" for key in ("genes", "parts", "bones"))
+    yield f"{data['species']}: {counts}, {data['size']} m"
     features: dict[str, list[str]] = {}
     for gene in data["genes"]:
         options = [option["name"] for option in gene.get("options", ())]

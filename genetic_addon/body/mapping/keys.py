@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -31,6 +32,11 @@ _MOST_HEIGHT = 0.09
 """How far the gene for overall size may change height."""
 _MOST_MOVE = 0.03
 """How far any other gene may move a vertex, as a share of height."""
+_MOST_FACE_MOVE = 0.05
+"""The same on the head, as a share of its height."""
+_FACE = frozenset({"brows", "eyes", "nose", "mouth", "ears", "cheeks", "jaw", "forehead", "head"})
+_FEW_GENES = 4
+"""A feature with more genes than this gives each a smaller spread, since their effects pile up."""
 _MOST_VALUE = 2.0
 """Sliders are often opened to 10 for convenience, not because 10 looks right."""
 
@@ -55,6 +61,11 @@ def map_keys(draft: Draft) -> None:
     rivals = [trait.rivals for trait in found]
     for trait in found:
         _add_gene(draft, trait, trait.rivals if rivals.count(trait.rivals) > 1 else "")
+    counts = Counter(gene.feature for gene in draft.genes.values() if not gene.exclusive)
+    for name, gene in draft.genes.items():
+        if counts[gene.feature] > _FEW_GENES and not gene.exclusive:
+            spread = gene.spread * (_FEW_GENES / counts[gene.feature]) ** 0.5
+            draft.genes[name] = replace(gene, spread=round(spread, 3))
 
 
 def _offsets(draft: Draft, names: Sequence[str]) -> Floats:
@@ -157,6 +168,11 @@ def _plausible(draft: Draft, names: Sequence[str], feature: str) -> float:
     if feature in {"ancestry", "build"}:
         return np.inf
     farthest = float(np.linalg.norm(_offsets(draft, names), axis=1).max())
+    head = draft.template.anatomy.head
+    if feature in _FACE and head and (on_head := draft.body.joints[:, 0] == head).any():
+        return (
+            _MOST_FACE_MOVE * float(np.ptp(draft.body.positions[on_head], axis=0).max()) / max(farthest, 1e-9)
+        )
     return _MOST_MOVE * draft.template.size / max(farthest, 1e-9)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 
@@ -135,7 +135,8 @@ def _mask_owners(draft: Draft, parts: Sequence[Part], nearest: Nearest) -> dict[
 
 def _add_choice(draft: Draft, slot: str, sets: Sequence[Sequence[Part]], owners: dict[str, str]) -> None:
     name = identifier([_GENE_NAMES.get(slot, slot)], draft.genes)
-    shared = commonprefix([words(parts[0].name) for parts in sets if parts])
+    columns = zip(*(words(parts[0].name) for parts in sets if parts), strict=False)
+    shared = list(takewhile(lambda column: len(set(column)) == 1, columns))
     options: list[Option] = []
     for parts in sets:
         own = (words(parts[0].name)[len(shared) :] or words(parts[0].name)) if parts else ("none",)
@@ -150,5 +151,8 @@ def _add_choice(draft: Draft, slot: str, sets: Sequence[Sequence[Part]], owners:
     if any(all(option.sexes == (sex,) for option in options) for sex in ("female", "male")):
         # Nobody may be left with nothing to wear.
         options = [*options, Option("none")] if slot == "beard" else [replace(o, sexes=()) for o in options]
+    elif len(limited := [option.sexes for option in options if option.sexes]) > 1 == len(set(limited)):
+        # The one plain cut beside three women's styles is mostly a man's.
+        options = [option if option.sexes else replace(option, weight=0.3) for option in options]
     default = options[0].name if any(part.visible for part in sets[0]) or sets[-1] else "none"
     draft.add(Gene(name, name, kind="choice", default=default, options=tuple(options), inherited=False))

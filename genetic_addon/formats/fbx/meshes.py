@@ -48,12 +48,18 @@ class FileMesh:
         polygons = corners.astype(np.int32)
         polygons[np.cumsum(part.face_sizes[faces]) - 1] ^= -1
         edges, smooth = _edges(corners, part.face_sizes[faces], normals.fans)
+        directions = Slot((part.name, "normals"), normals.correction.size)
         layers = [
-            _layer("Normal", "", "ByPolygonVertex", Normals=Slot((part.name, "normals"), normals.correction.size),
-                   NormalsIndex=array(normals.fans.astype(np.int32))),
+            _layer(
+                "Normal",
+                "",
+                "ByPolygonVertex",
+                Normals=directions,
+                NormalsIndex=array(normals.fans.astype(np.int32)),
+            ),
             _layer("Smoothing", "", "ByEdge", Smoothing=array(smooth)),
             _layer("Material", "", "ByPolygon", Materials=array(slots)),
-        ]  # fmt: skip
+        ]
         if part.colours is not None:
             colours, index = _indexed(part.colours[kept])
             layers.append(_layer("Color", "Colour", "ByPolygonVertex", Colors=colours, ColorIndex=index))
