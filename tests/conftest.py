@@ -15,6 +15,14 @@ def scene():
     return bpy.context.scene
 
 
+@pytest.fixture(scope="session")
+def real_blender(tmp_path_factory):
+    """A Blender executable with the built zip installed. Mark its tests `installed`."""
+    from support.real_blender import installed
+
+    return installed(tmp_path_factory.mktemp("blender"))
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_sessionfinish(session, exitstatus):
     session.config.genetic_exit_status = int(exitstatus)

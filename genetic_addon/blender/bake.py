@@ -36,7 +36,7 @@ def bake(material: Material, pick: Callable[[Material], NodeSocket], size: tuple
         copy.node_tree.nodes.active = target
         square = bpy.data.objects.new("Genetic bake", _square(copy))
         scene.collection.objects.link(square)
-        scene.render.engine = "CYCLES"
+        scene.render.engine = "CYCLES"  # type: ignore[assignment]
         scene.cycles.samples, scene.cycles.device, scene.cycles.use_denoising = 1, "CPU", False
         layer = scene.view_layers[0]
         layer.update()

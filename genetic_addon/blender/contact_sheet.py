@@ -103,7 +103,7 @@ class _Studio:
             faces = part.faces_without(part.hidden_by(sitter.character.masks[name]))
             self._part(sitter, name, foot + shape * scale, normals, faces)
             close = (shape - centre) / size
-            outside = (np.abs(close) > (0.5, 1.5, 0.5)).any(axis=1)
+            outside = np.max(np.abs(close) - (0.5, 1.5, 0.5), axis=1) > 0
             seen = faces & ~part.faces_without(~outside)
             self._part(
                 sitter,
@@ -212,11 +212,11 @@ def _shoot(scene: bpy.types.Scene, width: float, height: float, pixels: int, pat
         scene.collection.objects.link(item)
 
     render, cycles = scene.render, scene.cycles
-    render.engine = "CYCLES"
+    render.engine = "CYCLES"  # type: ignore[assignment]
     render.resolution_x, render.resolution_y = round(width * pixels), round(height * pixels)
     render.resolution_percentage, render.dither_intensity = 100, 0
     render.image_settings.color_mode = "RGB"
-    scene.view_settings.view_transform = "Standard"
+    scene.view_settings.view_transform = "Standard"  # type: ignore[assignment]
     cycles.device, cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = "CPU", 6, False, False
     cycles.max_bounces, cycles.transparent_max_bounces, cycles.filter_width = 0, 32, 1.2
     with quiet():

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
-from bpy.types import ID, Material, Object
+from bpy.types import ID, Material, Mesh, Object
 from mathutils import Matrix
 
 from ..arrays import Floats
@@ -66,6 +67,10 @@ def figures_of(chosen: Iterable[Object], objects: Iterable[Object]) -> list[Figu
         for figure in (*rigged, *find_figures(loose))
         if any(member in chosen or not chosen.isdisjoint(ancestors(member)) for member in figure.objects)
     ]
+
+
+def mesh_of(item: Object) -> Mesh:
+    return cast(Mesh, item.data)
 
 
 def rig_of(mesh: Object) -> Object | None:

@@ -14,7 +14,7 @@ from ..arrays import Floats
 from ..body.parts import Key
 from ..notes import Note, listing
 from . import bulk
-from .figures import rest_matrix
+from .figures import mesh_of, rest_matrix
 from .read_keys import basis_positions
 
 _NOT_SHAPING = {
@@ -60,7 +60,7 @@ def apply_modifiers(
 ) -> tuple[bpy.types.Mesh, dict[str, Key]]:
     """A new mesh with the shaping modifiers applied, and the keys on it. Call within `temporary_data`."""
     wanted = {modifier.name for modifier in shaping_modifiers(item)}
-    basis = basis_positions(item.data)
+    basis = basis_positions(mesh_of(item))
     copy = item.copy()
     copy.data = item.data.copy()
     copy.shape_key_clear()

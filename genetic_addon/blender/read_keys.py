@@ -14,6 +14,7 @@ from ..arrays import Floats
 from ..body.parts import Driver, Key
 from . import bulk
 from .curves import action_curves
+from .figures import mesh_of
 from .scratch import temporary_data
 
 _VALUE_PATH = re.compile(r'key_blocks\["(.*)"\]\.value$')
@@ -31,7 +32,7 @@ def read_keys(item: Object, groups: Mapping[str, Floats]) -> dict[str, Key]:
     keys = item.data.shape_keys
     if keys is None or not keys.use_relative:
         return {}
-    basis = basis_positions(item.data)
+    basis = basis_positions(mesh_of(item))
     drivers = {_key_name(curve.data_path): curve for curve in _drivers(keys)}
     keyframed = _keyframed(keys)
     found = {}

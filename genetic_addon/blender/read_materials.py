@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import bpy
 import numpy as np
@@ -139,7 +140,7 @@ def _picture(image: Image) -> Picture:
 def _file(image: Image) -> tuple[str, bytes] | None:
     data = b""
     if image.packed_file and not image.is_dirty:
-        data = bytes(image.packed_file.data)
+        data = cast(bytes, image.packed_file.data)
     elif image.source == "FILE" and not image.is_dirty:
         with contextlib.suppress(OSError):
             data = Path(bpy.path.abspath(image.filepath, library=image.library)).read_bytes()

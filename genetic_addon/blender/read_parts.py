@@ -12,7 +12,7 @@ from ..arrays import Floats, Ints
 from ..body.parts import INFLUENCES, Mask, Part
 from ..notes import Note
 from . import bulk
-from .figures import Figure, ancestors, rest_matrix
+from .figures import Figure, ancestors, mesh_of, rest_matrix
 from .modifiers import apply_modifiers, modifier_notes, shaping_modifiers
 from .read_keys import basis_positions, read_keys
 from .scratch import temporary_data
@@ -27,7 +27,7 @@ def read_part(
     if item.mode == "EDIT":
         item.update_from_editmode()
     notes.extend(modifier_notes(item))
-    mesh = item.data
+    mesh = mesh_of(item)
     if mesh.shape_keys and not mesh.shape_keys.use_relative:
         notes.append(
             Note("left out", item.name, "its shape keys are absolute; only relative keys can be mixed.")

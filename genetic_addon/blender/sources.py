@@ -72,7 +72,7 @@ def opened(path: Path | None) -> Iterator[bpy.types.Scene]:
 def _link(path: Path) -> bpy.types.Scene:
     """Linking, unlike appending, keeps every name as it is, and unlike opening runs no script."""
     try:
-        with quiet(), bpy.data.libraries.load(str(path.resolve()), link=True) as (inside, wanted):  # type: ignore[attr-defined]
+        with quiet(), bpy.data.libraries.load(str(path.resolve()), link=True) as (inside, wanted):
             wanted.scenes = list(inside.scenes)
             wanted.actions = list(inside.actions)
             wanted.texts = list(inside.texts)

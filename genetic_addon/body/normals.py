@@ -41,10 +41,10 @@ class Normals:
     def __call__(self, positions: Floats) -> Floats:
         """(fans, 3) for the part's (vertices, 3)."""
         axes = np.ascontiguousarray(positions.T)
-        sums = np.zeros(self.correction.shape, np.float32)
+        sums: Floats = np.zeros(self.correction.shape, np.float32)
         for vertices, fans in self.groups:
-            points = axes.take(vertices, axis=1)
-            edges = np.roll(points, -1, axis=1) - points
+            points: Floats = axes.take(vertices, axis=1)
+            edges: Floats = np.roll(points, -1, axis=1) - points
             face = _unit(_face_normals(points))
             edges = _unit(edges)
             cosines = np.einsum("asf,asf->sf", edges, np.roll(edges, 1, axis=1))

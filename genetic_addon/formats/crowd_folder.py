@@ -30,7 +30,7 @@ class CrowdFolder:
         same = previous.get("seed") == seed and previous.get("species") == species
         if (folder / MANIFEST).exists() and not same and not overwrite:
             raise GeneticError(
-                f"{folder} already holds another crowd. Choose another folder, or replace it with --overwrite."
+                f"{folder} already holds another crowd. Choose another folder, or use --overwrite."
             )
         self._previous: dict[str, str] = previous.get("checksums", {})
 

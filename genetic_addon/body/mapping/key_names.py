@@ -84,7 +84,8 @@ def traits(names: Iterable[str]) -> list[Trait]:
         own = tuple(word for word in own if word not in _NOISE) or own
         by_words[own] = (*by_words.get(own, ()), name)
 
-    found, paired = {}, set()
+    found: dict[tuple[str, ...], Trait] = {}
+    paired: set[tuple[str, ...]] = set()
     for own, keys in by_words.items():
         for (low, high), at in ((pair, at) for at in range(len(own))[::-1] for pair in _OPPOSITES):
             opposite = (*own[:at], low, *own[at + 1 :])

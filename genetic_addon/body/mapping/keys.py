@@ -74,7 +74,7 @@ def _offsets(draft: Draft, names: Sequence[str]) -> Floats:
 
 def _height_ratio(draft: Draft, names: Sequence[str]) -> float:
     heights = draft.body.positions[:, 2]
-    return float(np.ptp(heights + _offsets(draft, names)[:, 2]) / max(np.ptp(heights), 1e-9))
+    return float(np.ptp(heights + _offsets(draft, names)[:, 2]) / max(float(np.ptp(heights)), 1e-9))
 
 
 def _sex_or_age(draft: Draft, name: str) -> str:
