@@ -158,7 +158,7 @@ def _cage() -> Mesh:
 
 
 def _polished(mesh: Mesh, marks: dict[str, Array]) -> Mesh:
-    """Smooth the seams where the loops of the face meet the grid."""
+    """Smooth the seams where the loops of the face meet the grid, and round the shoulders."""
     p = fold(mesh.points)
     seams = blob(p, skull.EAR, (0.02, 0.026, 0.034)) * (marks["ear"] < 1)
     seams += (
@@ -168,6 +168,7 @@ def _polished(mesh: Mesh, marks: dict[str, Array]) -> Mesh:
     )
     seams += 0.05 * blob(p, skull.NOSE_TIP, 0.025)
     seams += 0.5 * blob(p, (0.036, -0.072, 1.478), 0.012) * (marks["lip_side"] == 0)
+    seams += 0.6 * blob(p, rig.SHOULDER + 0.035 * Z, (0.045, 0.07, 0.04))
     return mesh.moved(smoothed(mesh, mesh.points, 9, 0.5 * np.minimum(seams, 1)))
 
 

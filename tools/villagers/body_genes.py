@@ -62,7 +62,7 @@ def body_genes(clay: Clay, face: dict[str, Array]) -> dict[str, Array]:
         girth(1.27, 0.10, 0.09, 0.11)
         + 0.4 * genes["torso_shoulders"]
         + 0.5 * genes["neck_width"]
-        + clay.push((0.085, 0.025, 1.40), (0.045, 0.05, 0.03), 0.008 * Z)
+        + clay.push((0.085, 0.025, 1.40), (0.045, 0.05, 0.03), 0.005 * Z)
         + scaled(0.1 + 0.2 * bell(down_arm, 0.2, 0.2), upper_arm)
         + 0.15 * forearm
         + 0.11 * (thigh + calf)

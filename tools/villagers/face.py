@@ -38,7 +38,7 @@ def _by_face(angle: Array, upper: str, lower: str) -> list[str]:
 def _lid_margin(angle: Array) -> Array:
     """The edge of the lids, from the centre of the left eye."""
     cos, sin = np.cos(angle), np.sin(angle)
-    x = 0.0172 * cos - 0.0002
+    x = 0.0176 * cos + 0.0004
     z = np.where(sin > 0, 0.0104 * (1 - 0.14 * cos), 0.0080 * (1 + 0.16 * cos)) * sin
     z = z * (0.72 + 0.28 * np.abs(sin)) + 0.0019 * cos - 0.0008
     return np.stack([x, -np.sqrt(LID_RADIUS**2 - x**2 - z**2), z], axis=1)

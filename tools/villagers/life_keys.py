@@ -33,10 +33,11 @@ def _male(clay: Clay, genes: dict[str, Array]) -> Array:
     face += _blend(
         genes, eye_size=-0.3, brow_thickness=0.6, brow_arch=-0.4, brow_ridge=0.55, brow_height=-0.35
     )
-    face += _blend(genes, mouth_upper_lip=-0.55, mouth_lower_lip=-0.35, mouth_width=0.25, eye_lower_lid=0.3)
+    face += _blend(genes, mouth_upper_lip=-0.4, mouth_lower_lip=-0.2, mouth_width=0.25, eye_lower_lid=0.3)
+    face += _blend(genes, mouth_corners=0.3, brow_angle=0.3)
     face += scaled(clay.mark("lash"), (0, 0.0011, -0.0007))
-    build = _blend(genes, body_height=0.6, torso_shoulders=0.7, torso_waist=0.45, torso_hips=-0.3)
-    build += _blend(genes, body_muscle=0.55, neck_width=0.55, arm_hand_size=0.5, leg_foot_size=0.4)
+    build = _blend(genes, body_height=0.6, torso_shoulders=0.45, torso_waist=0.45, torso_hips=-0.3)
+    build += _blend(genes, body_muscle=0.45, neck_width=0.55, arm_hand_size=0.5, leg_foot_size=0.4)
     return face + build + 0.3 * genes["head_size"]
 
 

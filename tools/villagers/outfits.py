@@ -91,22 +91,22 @@ def _collar(material: str) -> Mesh:
 def tunic(body: Mesh) -> Garment:
     """A belted tunic with a laced neck and a purse, over trousers."""
     arm = down_arm(body.points)
-    shirt, cuffs = _top(body, "Cloth_Tunic", 0.93, 0.006 * ramp(arm, 0.2, 0.7), 0.055, "Cloth_Trim")
+    shirt, cuffs = _top(body, "Cloth_Tunic", 0.93, 0.006 * ramp(arm, 0.2, 0.7), 0.055, "Braid")
     dummy = _trunk(body, 0.009)
     laces = [
         dummy.cord([(s * w, z), (-s * (w - 0.008), z - 0.016)], 0.002, "Leather")
         for w, z in ((0.032, 1.376), (0.020, 1.358))
         for s in (1, -1)
     ]
-    tails = skirt(skirt_rings(dummy.ring(_WAIST, 0.001), 0.72, 0.10, 0.004, 9), "Cloth_Tunic", "Cloth_Trim")
-    hip = np.array([0.122, -0.104, 0.975])
+    tails = skirt(skirt_rings(dummy.ring(_WAIST, 0.001), 0.72, 0.10, 0.004, 9), "Cloth_Tunic", "Braid")
+    hip = np.array([0.162, -0.066, 0.975])
     t = np.linspace(0, 1, 8)
     size = np.array([0.012, 0.018, 0.010, 0.022, 0.032, 0.035, 0.029, 0.012])
     purse = tube(
-        hip + np.outer(0.5 - t, (-0.038, 0.036, 0.105)), unit(X - Y), size, 0.7 * size, "Leather", 10
+        hip + np.outer(0.5 - t, (-0.058, 0.024, 0.105)), unit(2 * X - Y), size, 0.7 * size, "Leather", 10
     )
     fitted = joined(
-        piped(shirt, 0.0055, "Cloth_Trim"), cuffs, *laces, _buckled_belt(dummy, 0.011), _trousers(body, 0.86)
+        piped(shirt, 0.0055, "Braid"), cuffs, *laces, _buckled_belt(dummy, 0.011), _trousers(body, 0.86)
     )
     return Garment(
         fitted, _under_top(body, 0.93, 0.055) & (body.points[:, 2] > _BOOT_TOP), joined(tails, purse)
@@ -161,7 +161,7 @@ def dress(body: Mesh) -> Garment:
     dummy = _trunk(body, 0.0125)
     rungs = np.linspace(1.075, 1.235, 5)
     laces = [
-        dummy.cord([(s * 0.02, up), (-s * 0.02, up + 0.04)], 0.0025, "Cloth_Trim")
+        dummy.cord([(s * 0.02, up), (-s * 0.02, up + 0.04)], 0.0025, "Braid")
         for up in rungs[:-1]
         for s in (1, -1)
     ]
@@ -175,12 +175,12 @@ def dress(body: Mesh) -> Garment:
     fitted = joined(
         piped(blouse, 0.004, "Cloth_Dress"),
         cuffs,
-        piped(bodice, 0.004, "Cloth_Trim"),
+        piped(bodice, 0.004, "Braid"),
         *laces,
         *eyelets,
         dummy.belt(_WAIST, 0.016, 0.009, "Linen"),
     )
-    hanging = joined(skirt(rings, "Cloth_Dress", "Cloth_Trim"), piped(apron, 0.002, "Linen"))
+    hanging = joined(skirt(rings, "Cloth_Dress", "Braid"), piped(apron, 0.002, "Linen"))
     return Garment(fitted, _under_top(body, 0.44, 0.022) & (z > 0.60), hanging)
 
 

@@ -40,4 +40,4 @@ def unwrap(target: bpy.types.Object, body: Body) -> None:
         edge.use_seam = len(beside[frozenset(edge.vertices)]) > 1
     with editing(target):
         bpy.ops.mesh.select_all(action="SELECT")
-        bpy.ops.uv.unwrap(method="CONFORMAL", margin=0.01)
+        bpy.ops.uv.unwrap(method="ANGLE_BASED", margin=0.01)

@@ -51,7 +51,7 @@ def body_weights(mesh: Mesh, armature: bpy.types.Object) -> Array:
     weights[:, NAMES.index("Neck")] += weights[:, NAMES.index("Head")] + (z > 1.45)
     weights[:, NAMES.index("Head")] = 0
     weights /= weights.sum(axis=1, keepdims=True)
-    head = (ramp(z - 0.55 * y, 1.445, 1.492) * ramp(z, 1.425, 1.45))[:, None]
+    head = (ramp(z - 0.55 * y, 1.455, 1.497) * ramp(z, 1.436, 1.452))[:, None]
     return weights * (1 - head) + head * only("Head")
 
 
