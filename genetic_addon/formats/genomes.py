@@ -11,6 +11,8 @@ from ..genetics.population import Population
 from .files import write_atomic
 from .gene_data import gene_from_data, gene_to_data
 from .genome_bytes import population_from_bytes, population_to_bytes
+from .genome_csv import population_from_csv, population_to_csv
+from .genome_dna import population_from_dna, population_to_dna
 from .genome_json import from_json, population_from_data, population_to_data, to_json
 from .text import read_text
 
@@ -31,14 +33,38 @@ GENOME_SUFFIXES = (".json", ".csv", ".dna")
 
 
 def read_genomes(path: Path, genes: GeneSet | None = None) -> Population:
-    population = population_from_data(from_json(read_text(path)), genes)
-    if genes is None:
-        return population
-    check_same_species(population.genes, genes)
-    return population.conformed(genes)
+    """With `genes`, as members of that species. Otherwise with the file's own genes, or inferred ones."""
+    suffix, text = _suffix(path), read_text(path)
+    try:
+        if suffix == ".csv":
+            population = population_from_csv(text, genes)
+        elif suffix == ".dna":
+            population = population_from_dna(text, genes, path.stem)
+        else:
+            population = population_from_data(from_json(text), genes)
+        if not len(population):
+            raise GeneticError("It holds nobody. Give a file with at least one individual.")
+        if genes is None:
+            return population
+        check_same_species(population.genes, genes)
+        return population.conformed(genes)
+    except GeneticError as error:
+        raise GeneticError(f"{path}: {error}") from error
 
 
 def write_genomes(path: Path, population: Population, *, seed: int) -> None:
-    if path.suffix.lower() != ".json":
-        raise GeneticError(f"{path} is not a genome file. End its name in .json.")
-    write_atomic(path, to_json(population_to_data(population, seed=seed)).encode())
+    suffix = _suffix(path)
+    if suffix == ".csv":
+        # Without the mark, Excel takes the text for Windows-1252.
+        text = "\ufeff" + population_to_csv(population)
+    elif suffix == ".dna":
+        text = population_to_dna(population)
+    else:
+        text = to_json(population_to_data(population, seed=seed))
+    write_atomic(path, text.encode(errors="replace"))
+
+
+def _suffix(path: Path) -> str:
+    if path.suffix.lower() not in GENOME_SUFFIXES:
+        raise GeneticError(f"{path} is not a genome file. End its name in .json, .csv or .dna.")
+    return path.suffix.lower()

@@ -10,6 +10,7 @@ matter. Each getter returns its default if the key is missing.
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -23,7 +24,9 @@ _PERCENTAGE = re.compile(r"\s*([-+]?\d+(?:[.,]\d+)?)\s*%\s*")
 
 def folded(key: str) -> str:
     """A key or a word without the differences that people do not mean."""
-    return re.sub(r"[\s_-]+", "_", key.strip().casefold()).replace("color", "colour")
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", key).strip().casefold()).replace(
+        "color", "colour"
+    )
 
 
 class Table:

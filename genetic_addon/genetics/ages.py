@@ -39,11 +39,11 @@ def children_ages(settings: Breeding, parents: Floats, below: int, draws: Floats
     """For children whose younger parents are this old, and who have `below` generations after them."""
     earliest, latest = settings.parent_ages
     least = settings.ages[0] + below * earliest
-    return _between(np.maximum(parents - latest, least), parents - earliest, draws)
+    return _between(np.maximum(parents - latest, least), parents - earliest, 1 - _tapered(draws))
 
 
 def _tapered(draws: Floats) -> Floats:
-    """About half as many at the old end as at the young."""
+    """Uniform draws, thinned out to about half as many near 1 as near 0."""
     return draws * (0.65 + 0.35 * draws)
 
 

@@ -34,7 +34,7 @@ def conform(columns: Columns, old_genes: GeneSet, genes: GeneSet, seed: int) -> 
     # Drawn for every gene that changed, to stand in for whatever cannot be carried over.
     changed = [gene for gene in genes if gene.name not in old_genes or gene != old_genes[gene.name]]
     drawn = draw_values(new, columns.people(slice(None), keys), changed, new.default)
-    active, passive = allele_pairs(new, drawn, keys)
+    active, passive = allele_pairs(new, changed, drawn, keys)
     origins = np.full((len(columns), len(new.features)), NOBODY, np.int32)
     for number, feature in enumerate(new.features):
         if feature in old.features:

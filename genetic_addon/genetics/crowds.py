@@ -123,7 +123,7 @@ def _parents(
     start = Population(genes, replace(given.columns, absent=absent).taken(kept))
     if from_characters:
         return start, np.flatnonzero(breeds[kept])
-    start = with_measured_pairs(with_enough_founders(start, settings, seed))
+    start = with_measured_pairs(with_enough_founders(start, settings, seed), settings)
     return start, np.array(start.founders)
 
 

@@ -18,6 +18,8 @@ from .layout import Layout
 
 WHOLE_PALETTE = 0.3
 """From this spread on, colours cover their whole palette evenly."""
+_LEAST_ROOM = 0.08
+_BEYOND_THE_PALETTE = 0.2
 
 
 @dataclass(frozen=True)
@@ -94,10 +96,10 @@ def option_weights(gene: Gene, people: People) -> Floats:
     return admitted * np.array([option.weight or 1.0 for option in gene.options])
 
 
-def allele_pairs(layout: Layout, values: Ints, keys: Keys) -> tuple[Ints, Ints]:
+def allele_pairs(layout: Layout, genes: Iterable[Gene], values: Ints, keys: Keys) -> tuple[Ints, Ints]:
     """Founders' alleles: equal, or for a blended gene its value plus and minus a draw at its spread."""
     half = np.zeros(values.shape, np.int32)
-    blended = [gene for gene in layout.genes if gene.blends and gene.inherited]
+    blended = [gene for gene in genes if gene.blends and gene.inherited]
     draws = 2 * uniform(keys[:, None], labels("pair", (gene.name for gene in blended))) - 1
     # Sizes have a mean square of 1 and are never near 0, so that every couple's children differ.
     sizes = np.sign(draws) * (0.6 + 0.75 * np.abs(draws))
@@ -116,18 +118,38 @@ def allele_pairs(layout: Layout, values: Ints, keys: Keys) -> tuple[Ints, Ints]:
 
 
 def fitted_gaps(layout: Layout, gene: Gene, values: Ints, gaps: Floats) -> Ints:
-    """Half the distance between a blended gene's alleles, shortened so that both are true colours."""
+    """Half the distance between a blended gene's alleles, shortened so that both stay near its range.
+
+    Alleles far outside would be pulled back in the children, and the population would lose variance.
+    """
     columns = layout.columns[gene.name]
+    low, high = limits(layout, gene)
+    room = np.maximum(np.minimum(values - low, high - values), _LEAST_ROOM * (high - low))
     if gene.kind == "colour":
-        room = np.maximum(np.minimum(0.9 * values, layout.high[columns] - values) - layout.step[columns], 0)
-        gaps = np.clip(gaps, -room, room)
-    return layout.rounded(gaps, columns)
+        possible = np.minimum(0.9 * values, layout.high[columns] - values) - layout.step[columns]
+        room = np.clip(possible, 0, room)
+    return layout.rounded(np.clip(gaps, -room, room), columns)
+
+
+def limits(layout: Layout, gene: Gene) -> tuple[Floats, Floats]:
+    """The least and the greatest alleles in each of a gene's columns: its range, or a little beyond its
+    palette, which leaves the darkest and the lightest founders room for a pair."""
+    ends = palettes.stops(gene) if gene.kind == "colour" else np.array(gene.range)[:, None]
+    ends = np.rint(ends * layout.scale[layout.columns[gene.name]])
+    low, high = ends.min(axis=0), ends.max(axis=0)
+    if gene.kind != "colour":
+        return low, high
+    margin = _BEYOND_THE_PALETTE * (high - low)
+    return np.maximum(low - margin, low / 2), np.minimum(
+        high + margin, layout.high[layout.columns[gene.name]]
+    )
 
 
 def _as_alleles(layout: Layout, gene: Gene, drawn: Floats) -> Ints:
     column = layout.columns[gene.name].start
-    low, high = (round(end * layout.scale[column]) for end in gene.range)
-    return np.clip(layout.rounded(drawn * layout.scale[column], column), low, high)
+    return np.clip(layout.rounded(drawn * layout.scale[column], column), *limits(layout, gene)).astype(
+        np.int32
+    )
 
 
 def _draw_colours(gene: Gene, keys: Keys, as_a_set: bool) -> Floats:

@@ -46,7 +46,7 @@ def founder(
     unseen = [gene for gene in genes if gene.chromosome != "appearance"]
     row = draw_values(layout, people, unseen, layout.default)[0]
     shown = layout.shown(*showing(layout, row, row, values, age))
-    active, passive = allele_pairs(layout, shown[None], people.keys)
+    active, passive = allele_pairs(layout, genes, shown[None], people.keys)
     return with_alleles(replace(person, age=float(age)), layout, active[0], passive[0])
 
 
@@ -59,7 +59,7 @@ def randomise(individual: Individual, genes: GeneSet, seed: int, locked: Iterabl
     free = [gene for gene in genes if gene.name not in kept and gene.exclusive not in sets]
     people = _alone(individual, mix(labels("id", [individual.id]), label("randomise", seed)))
     old = alleles_of(individual, layout)
-    new = allele_pairs(layout, draw_values(layout, people, free, layout.shown(*old)), people.keys)
+    new = allele_pairs(layout, free, draw_values(layout, people, free, layout.shown(*old)), people.keys)
     changes = np.array([gene in free for gene in genes], bool)[layout.gene_of]
     features = {gene.feature for gene in free}
     origins = {feature: source for feature, source in individual.origins.items() if feature not in features}
@@ -92,7 +92,7 @@ def with_drawn(
     if len(around):
         genes = _centred(layout, genes, columns.shown(layout, around), settings.group(group).profile.keys())
     values = draw_values(layout, columns.people(rows, keys), genes, layout.default, as_a_set=True)
-    columns.active[rows], columns.passive[rows] = allele_pairs(layout, values, keys)
+    columns.active[rows], columns.passive[rows] = allele_pairs(layout, genes, values, keys)
     name_rows(columns, rows, settings, key)
     return Population(population.genes, columns)
 
@@ -116,7 +116,7 @@ def with_enough_founders(population: Population, settings: Breeding, seed: int) 
     return _topped_up(population, settings, seed, group_name, present, max(wanted, 2) - len(present))
 
 
-def with_measured_pairs(population: Population) -> Population:
+def with_measured_pairs(population: Population, settings: Breeding) -> Population:
     """With the gaps between founders' blended alleles scaled to how much the founders really differ.
 
     Children get one allele from each parent, so only then do they vary as much as the founders do.
@@ -129,7 +129,7 @@ def with_measured_pairs(population: Population) -> Population:
         if len(rows) < _ENOUGH_TO_MEASURE:
             continue
         shown = columns.shown(layout, rows)
-        for gene in layout.genes:
+        for gene in profiled(population.genes, settings.group(group)):
             where = layout.columns[gene.name]
             if layout.blends[where.start]:
                 values = shown[:, where]
@@ -140,10 +140,10 @@ def with_measured_pairs(population: Population) -> Population:
 
 def _measured_gaps(layout: Layout, gene: Gene, values: Ints, gaps: Ints) -> Ints:
     wanted = _sum_of_squares(values - values.sum(axis=0, dtype=np.int64) // len(values))
-    # A colour's gap is cut short near black and white; the other founders then make up for it.
-    for _ in range(4):
+    # A gap is cut short near the ends of the range; the other founders then make up for it.
+    for _ in range(8):
         ratio = math.sqrt(wanted / max(_sum_of_squares(gaps), 1))
-        if ratio < 0.2 or 0.98 < ratio < 1.02:
+        if ratio < 0.05 or 0.98 < ratio < 1.02:
             break
         gaps = fitted_gaps(layout, gene, values, gaps * min(ratio, 2))
     return gaps

@@ -10,9 +10,10 @@ import numpy as np
 
 from ..arrays import Bools, Ints
 from ..errors import GeneticError
+from .draws import limits
 from .genes import Gene, GeneSet, checked_value, is_number
 from .layout import Layout
-from .palettes import from_code, stops
+from .palettes import from_code
 from .population import Population
 from .settings import Breeding, Group
 
@@ -113,11 +114,8 @@ def heritage_of(population: Population, group: Group, found: Sequence[str]) -> H
     for number, gene in enumerate(profiled(genes, group)):
         where = layout.columns[gene.name]
         locked[number] |= gene.name in group.profile and gene.kind != "real"
-        if gene.kind == "real":
-            low[where], high[where] = np.rint(np.array(gene.range) * layout.scale[where])
-        elif gene.kind == "colour" and layout.blends[where.start]:
-            ramp = np.rint(stops(gene) * layout.scale[where])
-            low[where], high[where] = ramp.min(axis=0), ramp.max(axis=0)
+        if gene.kind == "real" or layout.blends[where.start]:
+            low[where], high[where] = limits(layout, gene)
     return Heritage(traits, locked, low, high)
 
 

@@ -17,7 +17,7 @@ Esme Farah Freya Greta Hana Hazel Ida Ilse Imani Ines Iris Jun Kaia Keziah Lara 
 Mabel Maren Maya Mei Mina Nadia Nell Nia Noor Odile Olga Paloma Petra Priya Rosa Ruth Sana Selma Sigrid
 Tala Thea Una Vera Willa Yara Yuki Zola"""
 _MALE = """Abel Akio Amir Anders Anton Arjun Basil Bram Bruno Caleb Chen Dario Dmitri Edgar Elias Emeka
-Emil Felix Finn Gil Goran Hamid Haru Hugo Idris Ivo Jamal Jonas Jun Kenji Kofi Lars Leo Luca Malik Marek
+Emil Felix Finn Gil Goran Hamid Haru Hugo Idris Ivo Jamal Jonas Kai Kenji Kofi Lars Leo Luca Malik Marek
 Mateo Milo Nils Noam Omar Oskar Otto Pablo Piet Rafael Ravi Rufus Sami Silas Soren Tariq Teo Tomas Ugo
 Viktor Wen Wilf Xavier Yusuf Zeno"""
 _FAMILY = """Alder Ashdown Barley Birch Bramble Brook Carter Clay Cooper Croft Dale Dyer Elmwood Fairley
