@@ -22,13 +22,29 @@ def _everything() -> list[bpy.types.ID]:
 
 
 @contextlib.contextmanager
-def temporary_data() -> Iterator[None]:
-    """Remove, on leaving, every data-block that was made or loaded inside."""
+def temporary_data() -> Iterator[list[bpy.types.ID]]:
+    """Remove, on leaving, every data-block that was made or loaded inside and not put in the list."""
+    before = {block.session_uid for block in _everything()}
+    kept: list[bpy.types.ID] = []
+    try:
+        yield kept
+    finally:
+        _remove_all_but(before | {block.session_uid for block in kept})
+
+
+@contextlib.contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """Remove every data-block that was made inside, if the work fails or is cancelled."""
     before = {block.session_uid for block in _everything()}
     try:
         yield
-    finally:
-        bpy.data.batch_remove([block for block in _everything() if block.session_uid not in before])
+    except BaseException:
+        _remove_all_but(before)
+        raise
+
+
+def _remove_all_but(kept: set[int]) -> None:
+    bpy.data.batch_remove([block for block in _everything() if block.session_uid not in kept])
 
 
 @contextlib.contextmanager
