@@ -19,7 +19,22 @@ def population_from_records(records: Sequence[Individual], genes: GeneSet | None
     if genes is None:
         genes = _inferred_genes(records)
     names = _Names(genes)
-    return Population.of(genes, [_completed(record, genes, names) for record in records])
+    return Population.of(genes, [_completed(record, genes, names) for record in _with_parents_ids(records)])
+
+
+def _with_parents_ids(records: Sequence[Individual]) -> list[Individual]:
+    """A parent may be given in another letter case, or by a name that only one has."""
+    ids = {record.id for record in records}
+    known: dict[str, set[str]] = {}
+    for record in records:
+        for word in (record.id, record.name):
+            known.setdefault(folded(word), set()).add(record.id)
+
+    def meant(parent: str) -> str:
+        found = set() if parent in ids else known.get(folded(parent), set())
+        return min(found) if len(found) == 1 else parent
+
+    return [replace(record, parents=tuple(map(meant, record.parents))) for record in records]
 
 
 class _Names:

@@ -31,7 +31,8 @@ def eldest_ages(settings: Breeding, below: int, draws: Floats) -> Floats:
     """For the first generation of a crowd, old enough to have `below` generations after it."""
     youngest, oldest = settings.ages
     least = youngest + below * settings.parent_ages[0]
-    usual = youngest + below * (settings.parent_ages[0] + settings.parent_ages[1]) / 2
+    # Grandparents start later still, or the generation between would all be very young.
+    usual = least + (below - 1) * (settings.parent_ages[1] - settings.parent_ages[0])
     return _between(max(min(usual, (least + oldest) / 2) // 1, least), oldest, _tapered(draws))
 
 

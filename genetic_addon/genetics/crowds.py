@@ -22,7 +22,7 @@ from .conform import check_same_species
 from .founders import with_enough_founders, with_measured_pairs
 from .genes import GeneSet
 from .groups import group_shares
-from .keyed import as_ids, evenly, label, labels, mix, numbered
+from .keyed import as_ids, evenly, label, labels, mix, numbered, uniform
 from .mating import all_couples, allot, matched_couples
 from .names import name_rows
 from .nursery import Nursery
@@ -137,6 +137,8 @@ def _ages(settings: Breeding, parents: Floats, below: int, living: int, key: np.
         return ages.free_ages(settings, draws)
     if below == living - 1:
         return ages.eldest_ages(settings, below, draws)
+    # Siblings are a fixed number of births apart, which in an even sequence could make them all twins.
+    draws = uniform(numbered(key, np.arange(len(parents))), label("age"))
     return ages.children_ages(settings, parents.min(axis=1), below, draws)
 
 

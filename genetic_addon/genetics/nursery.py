@@ -68,7 +68,7 @@ class Nursery:
                     if attempt == _ATTEMPTS:
                         raise GeneticError(
                             f"After {row - start} children, no other differs from them all by {limit:g}. "
-                            "Lower min_difference, raise the mutation level, or add parents."
+                            "Lower min_difference or generation_size, mutate more, or add parents."
                         )
                     columns.male[row] = male
                     again = mix(keys[[row - start]], label("attempt", attempt))

@@ -106,7 +106,7 @@ class Breeding:
     """Who in a given population become the parents."""
     ancestry_depth: int = 1
     """Mates share no ancestor this many generations back: 1 keeps siblings apart, 2 cousins too."""
-    generation_size: int = 200
+    generation_size: int = 500
     """How many of one generation choose their mates among each other."""
     male_share: float = 0.5
     ages: tuple[float, float] = (3.0, 80.0)

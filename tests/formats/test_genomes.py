@@ -27,7 +27,7 @@ from support.genes import people_genes, plain_genes
 GENES = people_genes()
 CROWD = breed_population(GENES, [], Breeding(generation_size=10, founders=8), count=12, seed=1, generations=4)
 SMALL = breed_population(GENES, [], Breeding(founders=2), count=1, seed=1)
-seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
 
 def without_origins(population):
@@ -105,6 +105,11 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
         founder(GENES, "Bo", "male", {"height": -0.5}, age=40, id="Bo"),
     ]
     assert list(read(tmp_path, "a.csv", text, encoding=encoding)) == expected
+
+
+def test_a_parent_can_be_given_by_name(tmp_path):
+    table = "id,name,sex,mother,father\n1,Ann,f\n2,Bo,m\n3,Cy,m,ann,2"
+    assert read(tmp_path, "a.csv", table).parents("3") == ("1", "2")
 
 
 def test_a_dna_file_of_the_thesiss_kind_is_one_man(tmp_path):

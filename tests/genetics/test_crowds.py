@@ -39,8 +39,15 @@ def characters(population):
 
 
 def test_a_seed_gives_the_same_genomes_on_every_platform_and_numpy():
-    population = crowd(200, 4, skipping=True, rules=("hips = mean(sibling.hips) / 2",), min_difference=0.15)
-    assert hashlib.sha256(repr(list(population)).encode()).hexdigest()[:16] == "c3102f99cb214b47"
+    population = crowd(
+        100,
+        4,
+        generation_size=50,
+        skipping=True,
+        rules=("hips = mean(sibling.hips) / 2",),
+        min_difference=0.15,
+    )
+    assert hashlib.sha256(repr(list(population)).encode()).hexdigest()[:16] == "2e242bc299d4200e"
     assert crowd(seed=2) != crowd(seed=1)
 
 
@@ -60,7 +67,7 @@ def test_a_gene_added_to_a_feature_changes_no_other_value():
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_the_default_model_keeps_the_variance_for_20_generations(seed):
-    last = diversity_report(crowd(1500, 20, generation_size=500, seed=seed)).generations[-1]
+    last = diversity_report(crowd(1500, 20, seed=seed)).generations[-1]
     assert (last.generation, last.count) == (20, 500)
     assert 0.8 < last.blended < 1.3 and 0.8 < last.unblended < 1.3
 
@@ -78,15 +85,11 @@ def test_blended_variance_is_that_of_the_registered_parents_and_not_the_genes_ow
         )
         for n, row in enumerate(values)
     ]
-    assert (
-        0.8
-        < diversity_report(crowd(1500, 4, parents, genes, generation_size=500)).generations[-1].blended
-        < 1.3
-    )
+    assert 0.8 < diversity_report(crowd(1500, 4, parents, genes)).generations[-1].blended < 1.3
 
 
 def test_the_average_model_collapses():
-    kept = diversity_report(crowd(1500, 20, generation_size=500, model="average")).generations
+    kept = diversity_report(crowd(1500, 20, model="average")).generations
     assert kept[0].unblended == pytest.approx(0.5, abs=0.07)
     assert kept[-1].unblended < 0.05 and kept[-1].blended < 0.05
 

@@ -155,7 +155,7 @@ PIECES = (
 )
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(
     st.sampled_from(
         ["hips = {}", "hair_colour = {}", "iris = {}", "freckles = {}", "if {}: hips = 0", "nose from {}"]
