@@ -96,6 +96,20 @@ def _parser() -> _Parser:
     one.add_argument("--parents-of", metavar="WHO", help="only add parents for this character")
     crowd.add_argument("--out", metavar="DIR", help="the folder to write")
     crowd.add_argument(
+        "--clip",
+        dest="clips",
+        action="append",
+        metavar="FILE",
+        help="a .bvh, .fbx, .glb, .gltf or .blend whose motion is fitted to each character; repeatable",
+    )
+    crowd.add_argument(
+        "--action",
+        dest="actions",
+        action="append",
+        metavar="NAME",
+        help="an action of a clip file or of the source, fitted to each character; repeatable",
+    )
+    crowd.add_argument(
         "--preview", action="store_true", default=None, help="also render preview.png, a contact sheet"
     )
     crowd.add_argument(
@@ -157,6 +171,7 @@ def main(arguments: Sequence[str]) -> int:
         parsed = _parser().parse_args(arguments)
         flags = {name: getattr(parsed, name, None) for name in SETTINGS}
         flags |= {name: as_path(flags[name]) for name in _PATHS}
+        flags["clips"] = flags["clips"] and tuple(map(as_path, flags["clips"]))
         parsed.action(read_recipe(as_path(parsed.recipe), parsed.set).overridden(**flags), parsed)
     except SystemExit:  # After --help.
         return DONE

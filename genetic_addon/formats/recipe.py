@@ -12,12 +12,13 @@ from typing import Any
 
 from ..errors import GeneticError
 from .recipe_genetics import BREEDING_TABLES, breeding_from_data
+from .recipe_motion import takes_from_data
 from .species_data import SPECIES_TABLES
 from .tables import Table
 from .text import read_text
 
 FORMAT = 1
-TABLES = (*SPECIES_TABLES, "anatomy", "parents", *BREEDING_TABLES)
+TABLES = (*SPECIES_TABLES, "anatomy", "parents", "takes", *BREEDING_TABLES)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Recipe:
     """A genome file to breed from, in place of the source's parents."""
     genomes: Path | None = None
     """A genome file whose characters are exported as they are."""
+    clips: tuple[Path, ...] = ()
+    """Files whose motion each character gets as takes."""
+    actions: tuple[str, ...] = ()
+    """Takes by name, from those files or from the source."""
     shape_keys: bool = True
     preview: bool = False
     overwrite: bool = False
@@ -101,10 +106,13 @@ def recipe_from_data(data: Mapping[str, Any], folder: Path = Path(), origin: str
         table = Table(data, "the top level", ("format", *SETTINGS, *TABLES))
         tables = {key: value for key, value in table.items() if key in TABLES}
         breeding_from_data(tables)  # Refuse slips now, before a source takes seconds to read.
+        takes_from_data(tables.get("takes", {}))
+
+        def located(text: str) -> Path:
+            return folder / Path(text.replace("\\", "/")).expanduser()
 
         def path(key: str) -> Path | None:
-            text = table.text(key, "").replace("\\", "/")
-            return folder / Path(text).expanduser() if text else None
+            return located(text) if (text := table.text(key, "")) else None
 
         return Recipe(
             source=path("source"),
@@ -114,6 +122,8 @@ def recipe_from_data(data: Mapping[str, Any], folder: Path = Path(), origin: str
             out=path("out"),
             founders=path("founders"),
             genomes=path("genomes"),
+            clips=tuple(map(located, table.texts("clips", ()))),
+            actions=table.texts("actions", ()),
             shape_keys=table.boolean("shape_keys", Recipe.shape_keys),
             preview=table.boolean("preview", Recipe.preview),
             overwrite=table.boolean("overwrite", Recipe.overwrite),

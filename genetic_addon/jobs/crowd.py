@@ -17,6 +17,7 @@ from ..formats.textures import TextureShelf
 from ..genetics import Population
 from ..notes import Note
 from .breed import bred, check_numbers, is_genome_file
+from .motion import Shortfalls, load_takes, take_data
 from .preview import preview
 from .progress import Progress, Steps
 from .stock import Stock, load_stock
@@ -55,16 +56,24 @@ def export_steps(
 ) -> Steps[Crowd]:
     """Write the individuals in `rows`. Until the last step the folder stays as it was."""
     with CrowdFolder(out, species=stock.species.name, seed=recipe.seed, overwrite=recipe.overwrite) as folder:
+        yield Progress("Reading the clips")
+        takes, shortfalls, played = load_takes(stock, recipe), Shortfalls(), {}
         yield Progress("Fitting clothes and joints")
-        writer, shelf = FbxWriter(stock.mould, shape_keys=recipe.shape_keys), TextureShelf(folder.write)
-        names, files = FileNames(), {}
+        writer = FbxWriter(stock.mould, shape_keys=recipe.shape_keys, rate=takes.rate)
+        shelf = TextureShelf(folder.write)
+        names, files, tints = FileNames(), {}, {}
         for done, row in enumerate(rows):
             yield Progress("Writing", done, len(rows))
             person = population[row]
             character = develop(stock.mould, person.genes, person.sex, person.age)
             finishes = {name: shelf.finish(look) for name, look in character.looks.items()}
+            tints[person.id] = {b.gene: value for look in character.looks.values() for b, value in look.tints}
             files[person.id] = f"{names.take(person.name, 'character')}.fbx"
-            folder.write(files[person.id], writer.encode(character, finishes))
+            solutions = takes.fitted(character.skeleton, person.genes)
+            shortfalls.add(person.name, solutions)
+            clips = [solution.clip for solution in solutions]
+            played[person.id] = [take_data(clip, stock.template.metres_per_unit) for clip in clips]
+            folder.write(files[person.id], writer.encode(character, finishes, clips))
         if recipe.preview:
             yield Progress("Rendering the preview")
             folder.write(PREVIEW, preview(stock.mould, population, rows))
@@ -73,11 +82,13 @@ def export_steps(
         everyone = [*data["founders"], *data["characters"]]
         for entry in everyone:
             if entry["id"] in files:
-                entry["file"] = files[entry["id"]]
+                entry["file"], entry["tints"] = files[entry["id"]], tints[entry["id"]]
+                if takes.prepared:
+                    entry["takes"] = played[entry["id"]]
         data["founders"] = [entry for entry in everyone if entry["generation"] == 0 or "file" not in entry]
         data["characters"] = [entry for entry in everyone if entry["generation"] > 0 and "file" in entry]
         data["checksums"] = folder.checksums
         folder.publish(to_json(data).encode())
-    warnings = tuple(note for note in stock.notes if note.grade != "left out")
+    warnings = tuple(note for note in stock.notes if note.grade != "left out") + shortfalls.notes()
     paths = tuple(out / name for name in files.values())
     return Crowd(out / MANIFEST, paths, out / PREVIEW if recipe.preview else None, warnings)

@@ -37,13 +37,15 @@ class Slot:
 
     key: Hashable
     size: int
-    """How many doubles, or for text how many bytes."""
+    """How many numbers, or for text how many bytes."""
     form: str = "array"
-    """`array`, `numbers` (each its own value) or `text`."""
+    """`array`, `numbers` (each its own value), `scalar` (one 64-bit integer) or `text`."""
     row: int | None = None
     """Which row of the key's two-dimensional value goes here."""
     suffix: bytes = b""
     """What follows the text."""
+    dtype: str = "float64"
+    """Of an array's numbers."""
 
 
 Value: TypeAlias = bool | int | float | str | bytes | Slot | NDArray[Any]
@@ -78,6 +80,7 @@ class Layout:
     def __init__(self, records: Iterable[Record]) -> None:
         self._bytes = bytearray(_HEADER)
         self._spans: dict[Hashable, list[slice]] = {}
+        self._dtypes: dict[Hashable, np.dtype[Any]] = {}
         self._rows: dict[Hashable, list[tuple[int, NDArray[np.int64]]]] = {}
         self._encode_all(list(records))
         self._bytes += _FOOTER_ID + bytes(4)
@@ -95,9 +98,10 @@ class Layout:
         view = np.frombuffer(self._bytes, np.uint8)
         for key, spans in self._spans.items():
             value = values[key]
-            data = (
-                np.frombuffer(value.encode(), np.uint8) if isinstance(value, str) else _doubles(value).ravel()
-            )
+            if isinstance(value, str):
+                data = np.frombuffer(value.encode(), np.uint8)
+            else:
+                data = np.ascontiguousarray(value, self._dtypes[key]).view(np.uint8).ravel()
             for span in spans:
                 view[span] = data
         for key, (rows, places) in self._scattered.items():
@@ -158,11 +162,14 @@ class Layout:
             )
             out += (b"D" + bytes(8)) * slot.size
             return slot.size
-        size = slot.size if slot.form == "text" else 8 * slot.size
+        self._dtypes[slot.key] = dtype = np.dtype(slot.dtype).newbyteorder("<")
+        size = slot.size if slot.form == "text" else dtype.itemsize * slot.size
         if slot.form == "text":
             out += b"S" + struct.pack("<I", size + len(slot.suffix))
+        elif slot.form == "scalar":
+            out += b"L"
         else:
-            out += b"d" + struct.pack("<III", slot.size, 0, size)
+            out += _ARRAY_CODES[slot.dtype] + struct.pack("<III", slot.size, 0, size)
         if slot.row is None:
             self._spans.setdefault(slot.key, []).append(slice(len(out), len(out) + size))
         else:

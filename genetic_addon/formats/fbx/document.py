@@ -8,6 +8,8 @@ from .binary import CREATION_TIME, FILE_ID, VERSION, Long, Record, Slot, Value, 
 
 CREATOR = "Genetic Characters"
 SCENE = Long(0)
+_TIME_MODES: dict[float, int] = {24: 11, 25: 10, 30: 6, 48: 5, 50: 4, 60: 3}
+_CUSTOM_TIME = 14
 _PROPERTY_TYPES = {
     "int": ("int", "Integer", ""),
     "enum": ("enum", "", ""),
@@ -34,7 +36,9 @@ def properties(*entries: Record | None) -> Record:
 class Document:
     """Y up, facing +Z, in centimetres: what engines take with no turn and no scale on any node."""
 
-    def __init__(self) -> None:
+    def __init__(self, rate: float = 30.0) -> None:
+        self._rate = rate
+        self.takes: list[Record] = []
         self._objects: list[Record] = []
         self._connections: list[Record] = []
 
@@ -85,13 +89,13 @@ class Document:
             record("FileId", FILE_ID),
             record("CreationTime", CREATION_TIME),
             record("Creator", CREATOR),
-            _settings(),
+            _settings(self._rate),
             record("Documents", record("Count", 1), scene),
             record("References"),
             record("Definitions", record("Version", 100), record("Count", counts.total()), *definitions),
             record("Objects", *self._objects),
             record("Connections", *self._connections),
-            record("Takes", record("Current", "")),
+            record("Takes", record("Current", ""), *self.takes),
         ]
 
 
@@ -117,7 +121,7 @@ def _header() -> Record:
     )
 
 
-def _settings() -> Record:
+def _settings(rate: float) -> Record:
     axes = {
         "UpAxis": 1, "UpAxisSign": 1, "FrontAxis": 2, "FrontAxisSign": 1, "CoordAxis": 0, "CoordAxisSign": 1,
         "OriginalUpAxis": -1, "OriginalUpAxisSign": 1,
@@ -129,7 +133,7 @@ def _settings() -> Record:
             *(prop(name, "int", value) for name, value in axes.items()),
             prop("UnitScaleFactor", "double", 1.0),
             prop("OriginalUnitScaleFactor", "double", 1.0),
-            prop("TimeMode", "enum", 6),
-            prop("CustomFrameRate", "double", 30.0),
+            prop("TimeMode", "enum", _TIME_MODES.get(rate, _CUSTOM_TIME)),
+            prop("CustomFrameRate", "double", float(rate)),
         ),
     )

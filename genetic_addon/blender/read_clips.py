@@ -1,0 +1,242 @@
+"""Reading clips as Blender plays them. A copy of the rig is played, so the artist's own is left alone."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object, Scene
+from mathutils import Matrix
+
+from ..arrays import Floats
+from ..body.anatomy import find_anatomy
+from ..body.anatomy_hints import NO_HINTS, AnatomyHints
+from ..body.bone_names import is_control, is_leaf_marker
+from ..body.game_rig import game_rig
+from ..errors import GeneticError, suggestion
+from ..motion.clip import Clip, from_world, moved
+from ..motion.feet import find_feet, ground_level
+from ..motion.rotations import IDENTITY, inverse
+from ..notes import listing
+from . import bulk
+from .figures import rest_matrix
+from .rigs import bone_axes, read_skeleton
+from .scratch import SCRATCH
+
+WHOLE_NLA = "NLA"
+"""The name of the clip that a rig's NLA tracks and active action play together."""
+_BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
+
+
+class OnlyAPose(GeneticError):
+    """An action of one frame."""
+
+
+def short_name(name: str) -> str:
+    """An action's name without the `Armature|` prefixes that exporters add."""
+    return name.rpartition("|")[2] or name
+
+
+def has_clip(rig: Object, name: str) -> bool:
+    tracks = (
+        [track.name for track in rig.animation_data.nla_tracks if track.strips] if rig.animation_data else []
+    )
+    return _find_action(rig, name) is not None or name in tracks or (name == WHOLE_NLA and bool(tracks))
+
+
+def clip_names(rig: Object) -> list[str]:
+    """The actions that move this rig's bones."""
+    return list(_actions_of(rig))
+
+
+def read_clip(
+    rig: Object,
+    name: str,
+    scene: Scene,
+    hints: AnatomyHints = NO_HINTS,
+    bones: Collection[str] | None = None,
+    others: Sequence[str] = (),
+) -> Clip:
+    """An action, an NLA track or `WHOLE_NLA`, with constraints and drivers applied, on the rig's game rig.
+
+    `bones` are those that move vertices; by default, the deforming bones that are not named as controls.
+    `others` are clips to be had elsewhere, which the message lists too if this one is not found.
+    """
+    if bones is None:
+        real = [bone.name for bone in rig.data.bones if bone.use_deform]
+        bones = [bone for bone in real if not (is_control(bone) or is_leaf_marker(bone))]
+    with _stand_in(rig, scene) as (double, stage):
+        name, keys = _cue(double, rig, name, others)
+        first, last = keys.min(), keys.max()
+        if last - first < 0.1:
+            raise OnlyAPose(f"'{name}' has only one frame, which is a pose. Key at least two frames.")
+        scene_rate = scene.render.fps / scene.render.fps_base
+        rate = _keyed_rate((keys - first) / scene_rate, scene_rate)
+        count = max(round((last - first) * rate / scene_rate), 1) + 1
+        worlds, poses = _play(double, stage, np.linspace(first, last, count))
+        order = {bone.name: place for place, bone in enumerate(double.pose.bones)}
+    # Where the action moves the object, its place on the current frame must not matter.
+    world = worlds[0] if np.ptp(worlds, axis=0).max() > 1e-6 else rest_matrix(rig)
+    skeleton = game_rig(read_skeleton(rig, bones, world), hints)
+    own = [joint for joint, bone in enumerate(skeleton.names) if bone in order]
+    matrices = (
+        world @ np.linalg.inv(worlds[0]) @ worlds[:, None] @ poses[:, [order[skeleton.names[j]] for j in own]]
+    )
+    if not np.isfinite(matrices).all():
+        raise GeneticError(f"'{name}' poses a bone at a place that is not a number. Mend its curves.")
+    turns = np.tile(IDENTITY, (count, len(skeleton), 1, 1))
+    positions = np.tile(skeleton.heads, (count, 1, 1))
+    turns[:, own] = bone_axes(matrices[..., :3, :3]) @ inverse(skeleton.rotations[own])
+    positions[:, own] = matrices[..., :3, 3]
+    return _on_its_ground(from_world(name, skeleton, find_anatomy(skeleton, hints), rate, turns, positions))
+
+
+def read_track(item: Object, seconds: Floats, scene: Scene) -> Floats:
+    """(times, 3): where an object is in the world, so many seconds after the scene's first frame."""
+    frames = scene.frame_start + seconds * scene.render.fps / scene.render.fps_base
+    with _stand_in(item, scene) as (double, stage):
+        return _play(double, stage, frames)[0][:, :3, 3]
+
+
+def _keyed_rate(seconds: Floats, scene_rate: float) -> float:
+    """The frame rate on which keys at these times lie. An imported file's may not be the scene's."""
+    fitting = (
+        r for r in (scene_rate, 30, 25, 24, 60) if np.abs(seconds * r - np.round(seconds * r)).max() < 0.02
+    )
+    return next(fitting, scene_rate)
+
+
+def _on_its_ground(clip: Clip) -> Clip:
+    """A rig that rests above or below height 0 either acts there too, or is stood on it by its actions."""
+    level = ground_level(clip.skeleton, clip.anatomy)
+    points = [point for foot in find_feet(clip.skeleton, clip.anatomy) for point in foot.parts.values()]
+    if not level:
+        return clip
+    lift = float(np.median(np.min([p.track(clip)[:, 2] - p.rest(clip.skeleton)[2] for p in points], axis=0)))
+    return clip if abs(lift + level) < abs(lift) else moved(clip, np.array([0, 0, -level]))
+
+
+def _curves_by_slot(action: Any) -> list[tuple[Any, Any]]:
+    """Each slot with its curves. Before Blender 4.4 an action has no slots."""
+    if not getattr(action, "slots", None):
+        return [(None, getattr(action, "fcurves", ()))]
+    bags = [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
+    return [(bag.slot, bag.fcurves) for bag in bags]
+
+
+def _best_slot(action: Action, rig: Object) -> tuple[int, Any, Any]:
+    """How many of the rig's bones the action moves, in which slot, and by which curves."""
+    options = []
+    for slot, curves in _curves_by_slot(action):
+        paths = (_BONE_PATH.match(curve.data_path) for curve in curves)
+        moved_bones = {bpy.utils.unescape_identifier(path[1]) for path in paths if path} & set(
+            rig.data.bones.keys()
+        )
+        mine = slot is not None and (rig in slot.users() or slot.name_display == rig.name)
+        options.append((bool(moved_bones), mine, len(moved_bones), slot, curves))
+    return max(options, key=lambda option: option[:3], default=(False, False, 0, None, ()))[2:]
+
+
+def _own_actions(rig: Object) -> dict[Action, str]:
+    """The actions of the rig's own file, with their names there. An import may have had to add a number."""
+    imported = [scene.session_uid for scene in rig.users_scene if scene.name.startswith(SCRATCH)]
+    actions = [action for action in bpy.data.actions if action.library in (rig.library, rig.data.library)]
+    if not imported:
+        return {action: action.name for action in actions}
+    older = {action.name for action in actions if action.session_uid < imported[0]}
+    names = {action: action.name for action in actions if action.name not in older}
+    return {action: name[:-4] if name[:-4] in older else name for action, name in names.items()}
+
+
+def _actions_of(rig: Object) -> dict[str, Action]:
+    """By their short names, unless two would then have the same."""
+    names = {action: name for action, name in _own_actions(rig).items() if _best_slot(action, rig)[0]}
+    # Before Blender 4.4, glTF import names an action after its animation and its rig.
+    shorts = {action: short_name(name).removesuffix(f"_{rig.name}") for action, name in names.items()}
+    counts = Counter(shorts.values())
+    return {short if counts[short] == 1 else action.name: action for action, short in shorts.items()}
+
+
+def _find_action(rig: Object, name: str) -> tuple[str, Action] | None:
+    actions = _actions_of(rig)
+    exact = [(known, action) for known, action in actions.items() if name in (known, action.name)]
+    loose = [(known, action) for known, action in actions.items() if known.casefold() == name.casefold()]
+    return next(iter(exact + loose), None)
+
+
+def _cue(double: Object, rig: Object, name: str, others: Sequence[str]) -> tuple[str, Floats]:
+    """Sets the stand-in to play what is named. Returns the clip's name, and its key frames, ends included."""
+    playing: Any = double.animation_data_create()
+    playing.use_tweak_mode = False
+    tracks = [track for track in playing.nla_tracks if track.strips]
+    ranges: list[Any]
+    if found := _find_action(rig, name):
+        name, action = found
+        _, slot, curves = _best_slot(action, rig)
+        playing.use_nla, playing.action = False, action
+        playing.action_blend_type, playing.action_influence = "REPLACE", 1.0
+        if slot is not None:
+            playing.action_slot = slot
+        ranges = [bulk.read(curve.keyframe_points or curve.sampled_points, "co", 2)[:, 0] for curve in curves]
+        if action.use_frame_range:
+            ranges = [action.frame_range]
+    elif name in (track.name for track in tracks):
+        playing.use_nla, playing.action = True, None
+        for track in tracks:
+            track.is_solo, track.mute = False, track.name != name
+        ranges = [(strip.frame_start, strip.frame_end) for strip in playing.nla_tracks[name].strips]
+    elif name == WHOLE_NLA and tracks:
+        ranges = [(s.frame_start, s.frame_end) for track in tracks if not track.mute for s in track.strips]
+        ranges += [playing.action.frame_range] if playing.action else []
+    else:
+        raise GeneticError(_why_not(rig, name, others))
+    keys = np.concatenate([np.zeros(0), *(np.array(span[:]) for span in ranges)])
+    return name, keys if len(keys) else np.zeros(1)
+
+
+def _why_not(rig: Object, name: str, others: Sequence[str]) -> str:
+    names = [*clip_names(rig), *others]
+    offer = f"Choose from: {listing(names, 100)}." if names else "Animate the rig, or give a clip file."
+    if any(name in (action.name, short_name(action.name)) for action in _own_actions(rig)):
+        return f"The action '{name}' moves none of the bones of '{rig.name}'. {offer}"
+    nearest = suggestion(name, names)
+    return f"There is no action '{name}'. {nearest + ' ' if nearest.startswith('Did') else ''}{offer}"
+
+
+@contextlib.contextmanager
+def _stand_in(item: Object, scene: Scene) -> Iterator[tuple[Object, Scene]]:
+    """A copy at rest, alone in a scene, so that a frame costs nothing for the meshes or the set."""
+    stage, double = bpy.data.scenes.new("Genetic stage"), item.copy()
+    made: list[Any] = [stage, double]
+    try:
+        stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
+        stage.collection.objects.link(double)
+        double.hide_viewport = False
+        if item.type == "ARMATURE":
+            armature: Any = item.data.copy()
+            made.append(armature)
+            double.data, armature.pose_position = armature, "POSE"
+            stage.view_layers[0].update()
+            for bone in double.pose.bones:
+                bone.matrix_basis = Matrix.Identity(4)
+        yield double, stage
+    finally:
+        bpy.data.batch_remove(made)
+
+
+def _play(item: Object, stage: Scene, frames: Floats) -> tuple[Floats, Floats]:
+    """The object's matrix (frames, 4, 4), and its bones' (frames, bones, 4, 4) within it."""
+    layer = stage.view_layers[0]
+    layer.update()
+    worlds, poses = [], []
+    for frame in frames.tolist():
+        stage.frame_set(int(frame // 1), subframe=frame % 1)
+        played = item.evaluated_get(layer.depsgraph)
+        worlds.append(np.array(played.matrix_world))
+        poses.append(bulk.read(played.pose.bones, "matrix", 16) if played.pose else np.zeros((0, 16)))
+    return np.array(worlds), np.array(poses, np.float64).reshape(len(frames), -1, 4, 4).swapaxes(2, 3)

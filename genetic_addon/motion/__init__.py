@@ -1,0 +1,1 @@
+"""Clips, and their analysis, blending, retargeting and fitting to each body. Needs only numpy."""

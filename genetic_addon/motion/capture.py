@@ -1,0 +1,153 @@
+"""Making motion capture usable: its rest pose may be no pose at all, and its floor anywhere."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..body.bone_geometry import UP
+from ..body.symmetry import find_symmetry
+from .clip import Clip, from_world, with_rest
+from .feet import find_feet, leg_length
+from .rotations import (
+    IDENTITY,
+    about_z,
+    frame_of,
+    heading,
+    inverse,
+    mean_rotation,
+    norms,
+    rotate,
+    swing,
+    to_vectors,
+    units,
+)
+
+_FORWARD = np.array([0.0, -1.0, 0.0])
+_MOST_ASKEW = 0.04
+"""A steeper floor is a real slope or a stair, and is kept."""
+
+
+def without_calibration_pose(clip: Clip) -> Clip:
+    """Drops the T-pose that a converter put in the first frame, and any frames that fade out of it."""
+    most = max(round(0.06 * clip.rate), 2)
+    start = clip.rotations[: 3 * most + 1]
+    steps = norms(to_vectors(inverse(start[:-1]) @ start[1:])).mean(axis=1)
+    usual = float(np.median(steps[min(most, len(steps) - 1) :]))
+    if steps[:2].max() < max(5 * usual, 0.04):
+        return clip
+    first = int(np.flatnonzero(steps[:most] > 2 * usual)[-1]) + 1
+    return replace(clip, rotations=clip.rotations[first:], shifts=clip.shifts[first:])
+
+
+def settled(clip: Clip) -> Clip:
+    """The capture with a standing rest pose, on the ground, starting at the origin and facing forward."""
+    legs = clip.anatomy.limbs_of("leg")
+    if clip.anatomy.upright and clip.anatomy.head is not None and all(leg.end is not None for leg in legs):
+        posed = find_symmetry(clip.skeleton).posed
+        clip = with_rest(clip, _standing_turns(clip, posed))
+        if not posed:
+            clip = replace(clip, anatomy=replace(clip.anatomy, forward=_FORWARD))
+    return _facing_forward(_on_the_ground(clip))
+
+
+def _trunk_frames(clip: Clip) -> Floats:
+    """(frames, 3, 3), whose first axis is up the trunk and second towards its left."""
+    anatomy, positions = clip.anatomy, clip.positions
+    left, right = (positions[:, leg.joints[0]] for leg in anatomy.limbs_of("leg"))
+    return frame_of(positions[:, (*anatomy.neck, anatomy.head)[0]] - (left + right) / 2, left - right)
+
+
+def _standing_turns(clip: Clip, posed: bool) -> Floats:
+    """(joints, 3, 3): a neutral stance, learnt from the frames in which the figure is most upright."""
+    anatomy, skeleton = clip.anatomy, clip.skeleton
+    forward = anatomy.forward if posed else _FORWARD
+    left, trunk = np.cross(UP, forward), _trunk_frames(clip)
+    rise = trunk[:, 2, 0]
+    upright, stands = np.flatnonzero(rise >= min(rise.max() - 0.015, 0.97)), rise.max() > 0.7
+    level = about_z(heading(left) - heading(trunk[..., 1]))[:, None] @ clip.turns
+
+    result: Floats = np.tile(IDENTITY, (len(skeleton), 1, 1))
+    if not posed:
+        # Measured against the trunk, since a runner's lean is not to be taken for standing straight.
+        result = mean_rotation((frame_of(UP, left) @ inverse(trunk[upright]))[:, None] @ clip.turns[upright])
+        result[: clip.base] = IDENTITY
+        for joint in skeleton.subtree((*anatomy.neck, anatomy.head or 0)[0]):
+            straightened = swing(result[joint] @ (skeleton.tails - skeleton.heads)[joint], UP) @ result[joint]
+            result[joint] = mean_rotation(level[upright, joint]) if stands else straightened
+    for foot in find_feet(skeleton, anatomy):
+        ankle = foot.parts["heel"].joint
+        for joint, below in pairwise((*foot.leg.joints, ankle)):
+            bone = skeleton.heads[below] - skeleton.heads[joint]
+            result[joint] = swing(result[joint] @ bone, -UP) @ result[joint]
+        members, toe = [ankle, *foot.leg.digits], foot.parts["toe"].rest(skeleton) - skeleton.heads[ankle]
+        if stands:
+            stance = mean_rotation(level[_flattest(clip, ankle, upright)][:, members])
+            result[members] = about_z(heading(forward) - heading(stance[0] @ toe)) @ stance
+        elif not posed:
+            result[members] = swing(result[ankle] @ toe, forward - 0.4 * UP) @ result[members]
+    return result
+
+
+def _flattest(clip: Clip, ankle: int, frames: Ints) -> Ints:
+    """The frames, among these, in which the foot most surely stands flat: its ankle is low and still."""
+    track = clip.positions[:, ankle]
+    unrest = (track[:, 2] + 0.1 * clip.rate * norms(np.gradient(track, axis=0)))[frames]
+    return frames[unrest <= np.quantile(unrest, 0.1)]
+
+
+def _on_the_ground(clip: Clip) -> Clip:
+    """Moves the rest pose, and the motion, so that in both the lowest foot touches height 0."""
+    skeleton = clip.skeleton
+    points = [point for foot in find_feet(skeleton, clip.anatomy) for point in foot.parts.values()]
+    if not points:
+        return clip
+    size = leg_length(skeleton, clip.anatomy)
+    sole = min(point.rest(skeleton)[2] for point in points) - 0.02 * size
+    move = np.append(-skeleton.heads[clip.base, :2], -sole)
+    heads, tails = skeleton.heads + move, skeleton.tails + move
+    heads[: clip.base], tails[: clip.base] = 0, (skeleton.tails - skeleton.heads)[: clip.base]
+    standing = replace(skeleton, heads=heads, tails=tails)
+    # Toes are no guide: a captured foot is stiffer than a real one, and digs in as it pushes off.
+    ankles = [foot.parts["heel"] for foot in find_feet(skeleton, clip.anatomy)]
+    lifts = np.min([point.track(clip)[:, 2] - point.rest(standing)[2] for point in ankles], axis=0)
+    lying = clip.positions[:, clip.base :, 2].min(axis=1) - 0.03 * size
+    standing_up = clip.turns[:, clip.base, 2, 2] > 0.7
+    floor = _floor(clip, lifts, standing_up, size) if standing_up.any() else np.quantile(lying, [0.15])
+    positions = clip.positions - floor[:, None, None] * UP
+    positions[:, : clip.base] = 0
+    return from_world(clip.name, standing, clip.anatomy, clip.rate, clip.turns, positions)
+
+
+def _floor(clip: Clip, lifts: Floats, frames: Bools, size: float) -> Floats:
+    """(frames,): the floor's height under the figure. A studio's is often calibrated a degree or so askew."""
+    places = clip.positions[:, clip.base, :2] - clip.positions[:, clip.base, :2].mean(axis=0)
+    slope, lowest = np.zeros(2), frames
+    for share in (1.0, 0.6, 0.4, 0.4):
+        heights = lifts - places @ slope
+        lowest = frames & (heights <= np.quantile(heights[frames], share))
+        spread = places[lowest] - places[lowest].mean(axis=0)
+        # The added term keeps the floor level in any direction in which the figure hardly goes.
+        slope = np.linalg.solve(
+            spread.T @ spread + 0.02 * size**2 * len(spread) * np.eye(2), spread.T @ lifts[lowest]
+        )
+    tilt = places @ slope if norms(slope) < _MOST_ASKEW else np.zeros(len(clip))
+    return tilt + np.quantile((lifts - tilt)[frames], 0.15)
+
+
+def _facing_forward(clip: Clip) -> Clip:
+    base, forward = clip.base, clip.anatomy.forward
+    facing = np.cross(clip.turns[0, base] @ clip.anatomy.left, UP)
+    travel = clip.velocity * clip.duration
+    # Hips swing from side to side in a walk, so the way that it goes is the surer sign.
+    goes_ahead = (
+        norms(travel) > leg_length(clip.skeleton, clip.anatomy) and units(travel) @ units(facing) > 0.85
+    )
+    turn = about_z(heading(forward) - heading(travel if goes_ahead else facing))
+    turns = turn @ clip.turns
+    positions = rotate(turn, clip.positions - clip.positions[0, base] * (1, 1, 0))
+    turns[:, :base], positions[:, :base] = IDENTITY, 0
+    return from_world(clip.name, clip.skeleton, clip.anatomy, clip.rate, turns, positions)

@@ -1,0 +1,189 @@
+"""A clip: one skeleton's pose at evenly spaced times."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from ..arrays import Floats
+from ..body.anatomy import Anatomy
+from ..body.skeleton import Skeleton
+from .rotations import IDENTITY, between, inverse, rotate
+
+
+@dataclass(frozen=True)
+class Contact:
+    """A stretch of frames, counted from 0, in which part of a foot is planted."""
+
+    foot: str
+    """The name of the leg's last bone before the toes."""
+    part: Literal["heel", "toe"]
+    first: int
+    last: int
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Rotations are changes from the rest pose, in the world's axes, so bone rolls play no part.
+
+    The motion's ground is at height 0, wherever the rest pose stands.
+    """
+
+    name: str
+    skeleton: Skeleton
+    anatomy: Anatomy
+    rate: float
+    """Frames a second."""
+    rotations: Floats
+    """(frames, joints, 3, 3): each joint's turn relative to its parent."""
+    shifts: Floats
+    """(frames, joints, 3): each joint's move from its place on its parent, in the parent's turned axes."""
+    loops: bool = False
+    """Whether the last frame repeats the first, further along the ground."""
+    contacts: tuple[Contact, ...] = ()
+    treadmill: Floats = field(default_factory=lambda: np.zeros(3))
+    """(3,), units a second: the travel that a clip played in place leaves out."""
+
+    def __len__(self) -> int:
+        return len(self.rotations)
+
+    @property
+    def duration(self) -> float:
+        return (len(self) - 1) / self.rate
+
+    @property
+    def times(self) -> Floats:
+        return np.arange(len(self)) / self.rate
+
+    @cached_property
+    def turns(self) -> Floats:
+        """(frames, joints, 3, 3): each joint's turn from rest, in the world."""
+        result = self.rotations.swapaxes(0, 1).copy()
+        for joint, parent in enumerate(self.skeleton.parents.tolist()):
+            if parent >= 0:
+                result[joint] = result[parent] @ result[joint]
+        return result.swapaxes(0, 1)
+
+    @cached_property
+    def positions(self) -> Floats:
+        """(frames, joints, 3): each joint's head, in the world."""
+        steps = rotate(_of_parents(self.turns, self.skeleton), offsets(self.skeleton) + self.shifts)
+        return self.skeleton.lineage @ steps
+
+    @property
+    def base(self) -> int:
+        """The joint that carries the body."""
+        return self.anatomy.base or 0
+
+    @property
+    def velocity(self) -> Floats:
+        """(3,), units a second: the body's mean travel over the ground, whether or not it plays in place."""
+        travel = self.positions[-1, self.base] - self.positions[0, self.base]
+        return travel * (1, 1, 0) / self.duration + self.treadmill
+
+
+def offsets(skeleton: Skeleton) -> Floats:
+    """(joints, 3): each head's place relative to its parent's, at rest."""
+    return skeleton.heads - np.where(skeleton.parents[:, None] >= 0, skeleton.heads[skeleton.parents], 0)
+
+
+def _of_parents(turns: Floats, skeleton: Skeleton) -> Floats:
+    result = turns[:, skeleton.parents]
+    result[:, skeleton.parents < 0] = IDENTITY
+    return result
+
+
+def local_rotations(turns: Floats, skeleton: Skeleton) -> Floats:
+    return inverse(_of_parents(turns, skeleton)) @ turns
+
+
+def from_world(
+    name: str, skeleton: Skeleton, anatomy: Anatomy, rate: float, turns: Floats, positions: Floats
+) -> Clip:
+    """The clip that has these `turns` and `positions`."""
+    steps = positions - np.where(skeleton.parents[:, None] >= 0, positions[:, skeleton.parents], 0)
+    shifts = rotate(inverse(_of_parents(turns, skeleton)), steps) - offsets(skeleton)
+    return Clip(name, skeleton, anatomy, rate, local_rotations(turns, skeleton), shifts)
+
+
+def with_shifts(clip: Clip, shifts: Floats, **changes: Any) -> Clip:
+    """As `replace`, but keeping the turns, which no shift changes and which are slow to work out."""
+    result = replace(clip, shifts=shifts, **changes)
+    vars(result)["turns"] = clip.turns
+    return result
+
+
+def moved(clip: Clip, path: Floats, **changes: Any) -> Clip:
+    """The whole figure moved by (3,) or (frames, 3)."""
+    shifts = clip.shifts.copy()
+    shifts[:, clip.skeleton.parents < 0] += path[..., None, :]
+    return with_shifts(clip, shifts, **changes)
+
+
+def travelling(clip: Clip) -> Clip:
+    """The clip moving over the ground, so that planted feet stand still."""
+    if not clip.treadmill.any():
+        return clip
+    return moved(clip, clip.times[:, None] * clip.treadmill, treadmill=np.zeros(3))
+
+
+def in_place(clip: Clip) -> Clip:
+    """The clip with its mean travel taken out, and remembered as its `treadmill`."""
+    velocity = clip.velocity
+    return moved(clip, clip.times[:, None] * (clip.treadmill - velocity), treadmill=velocity)
+
+
+def sampled(clip: Clip, frames: Floats) -> Clip:
+    """The poses at fractional frames, without contacts. A loop travels on past both its ends."""
+    last = len(clip) - 1
+    laps = np.floor(frames / last) if clip.loops else np.zeros(len(frames))
+    within = np.clip(frames - laps * last, 0, last)
+    before = np.minimum(within.astype(int), last - 1)
+    share = (within - before)[:, None]
+    rotations = between(clip.rotations[before], clip.rotations[before + 1], share)
+    shifts = clip.shifts[before] + share[..., None] * (clip.shifts[before + 1] - clip.shifts[before])
+    shifts += laps[:, None, None] * (clip.shifts[-1] - clip.shifts[0])
+    return replace(clip, rotations=rotations, shifts=shifts, contacts=(), loops=False)
+
+
+def at_rate(clip: Clip, rate: float) -> Clip:
+    """The clip with this many frames a second. Its duration is kept, to the nearest frame."""
+    if rate == clip.rate:
+        return clip
+    frames = np.linspace(0, len(clip) - 1, max(round(clip.duration * rate), 1) + 1)
+    step = frames[1]
+    contacts = (
+        replace(c, first=int(np.ceil(c.first / step - 0.25)), last=int(c.last / step + 0.25))
+        for c in clip.contacts
+    )
+    return replace(
+        sampled(clip, frames) if step < 1.7 else _averaged(clip, frames, step),
+        rate=rate,
+        loops=clip.loops,
+        contacts=tuple(contact for contact in contacts if contact.first <= contact.last),
+        treadmill=clip.treadmill * rate * step / clip.rate,
+    )
+
+
+def _averaged(clip: Clip, frames: Floats, width: float) -> Clip:
+    """Each pose as the mean over about `width` frames, or jitter would alias into slower shaking."""
+    reach = np.minimum(width / 2, np.inf if clip.loops else np.minimum(frames, len(clip) - 1 - frames))
+    poses = [sampled(clip, frames + share * reach) for share in (-1, -1 / 3, 1 / 3, 1)]
+    halves = [between(poses[n].rotations, poses[n + 1].rotations, 0.5) for n in (0, 2)]
+    shifts = np.mean([pose.shifts for pose in poses], axis=0)
+    return replace(poses[0], rotations=between(halves[0], halves[1], 0.5), shifts=shifts)
+
+
+def with_rest(clip: Clip, turns: Floats) -> Clip:
+    """The same motion, on a skeleton whose rest pose has these (joints, 3, 3) turns in the world."""
+    old = clip.skeleton
+    local = local_rotations(turns[None], old)
+    heads = replace(clip, rotations=local, shifts=np.zeros((1, len(old), 3))).positions[0]
+    tails = heads + rotate(turns, old.tails - old.heads)
+    skeleton = replace(old, heads=heads, tails=tails, rotations=turns @ old.rotations)
+    return from_world(
+        clip.name, skeleton, clip.anatomy, clip.rate, clip.turns @ inverse(turns), clip.positions
+    )

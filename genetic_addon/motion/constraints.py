@@ -1,0 +1,241 @@
+"""A clip's constraints: planted feet, the ground, joint limits, its loop, and the artist's pins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..body.bone_geometry import length, unit
+from ..errors import GeneticError, suggestion
+from .clip import Clip, travelling
+from .contacts import NEAR_GROUND, check_frames, planted_frames, runs
+from .feet import Foot, Point, find_feet, ground_level, guessed_soles, leg_length
+from .freedoms import find_freedoms
+from .linkage import Freedom, Linkage
+from .rotations import inverse, norms, rotate
+from .solver import FIRM, Goals, Problem
+from .spline import make_spline
+
+TOLERANCE = 0.005
+"""The share of a leg's length by which a constraint may be missed. A foot can then drift twice that."""
+_PIN_PATIENCE = 0.002
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    """Holds a bone's head at a place from one frame to another, counted from 0."""
+
+    bone: str
+    first: int
+    last: int
+    target: Floats
+    """(3,), or (last - first + 1, 3) for a place that moves; in the space in which the clip plays."""
+
+
+@dataclass(frozen=True)
+class Unmet:
+    kind: Literal["contact", "ground", "pin", "limit"]
+    bone: str
+    first: int
+    last: int
+    miss: float
+    """The worst, as a share of a leg's length; for a limit, in radians."""
+
+    def __str__(self) -> str:
+        frames, share = f"in frames {self.first} to {self.last}", f"{self.miss:.1%} of a leg's length"
+        return {
+            "contact": f"'{self.bone}' slips by {share} {frames}. Shorten that contact.",
+            "ground": f"'{self.bone}' is under the ground by {share} {frames}. Raise it in the clip.",
+            "pin": f"'{self.bone}' misses its pin by {share} {frames}. Move the pin within reach.",
+            "limit": f"'{self.bone}' is {np.degrees(self.miss):.0f}° past its limit {frames}. Ease its pins.",
+        }[self.kind]
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    clip: Clip
+    unmet: tuple[Unmet, ...] = ()
+
+
+def solve(
+    clip: Clip, pins: Sequence[Pin] = (), soles: Sequence[Point] | None = None, quick: bool = False
+) -> Solution:
+    """The nearest smooth motion that keeps the clip's contacts and these pins, with the ground at height 0.
+
+    `soles` are points of the feet that must stay above the ground; by default they are guessed from the rig.
+    `quick` takes the first answer that is good enough, which suits a clip that is nearly right already.
+    """
+    for pin in pins:
+        check_pin(clip, pin)
+    moving, size = travelling(clip), leg_length(clip.skeleton, clip.anatomy)
+    feet = find_feet(clip.skeleton, clip.anatomy)
+    soles = guessed_soles(clip.skeleton, clip.anatomy) if soles is None else soles
+    # A clip that neither stands nor lies on the ground swims, flies or falls: the game decides its height.
+    lies = (
+        0 < np.median(moving.positions[:, clip.base, 2]) < 0.3 * size
+        and moving.positions[..., 2].min() > -0.2 * size
+    )
+    stands = bool(feet) and bool(clip.contacts or lies)
+    marks = [point for foot in feet for point in foot.parts.values()] if stands else []
+    underfoot = [*marks, *soles] if stands else []
+    low = dict(_near_the_ground(moving, size)) if stands else {}
+    pinned = [Point(clip.skeleton.index[pin.bone], np.zeros(3)) for pin in pins]
+    points = [*underfoot, *low, *pinned]
+    if not points:
+        return Solution(clip)
+
+    frames = len(clip) - clip.loops
+    shape = (frames, len(points), 3)
+    goals = Goals(np.zeros(shape), np.zeros(shape), np.full(len(points), -np.inf), np.full(len(points), 1e9))
+    goals.floors[: len(points) - len(pins)] = (
+        np.array([*_floors(clip, marks, underfoot), *low.values()]) / size
+    )
+    planted = planted_frames(clip)
+    for foot in feet if stands else ():
+        _plant(moving, foot, planted, [marks.index(point) for point in foot.parts.values()], goals, soles)
+    for place, pin in enumerate(pins, len(points) - len(pins)):
+        held = np.arange(pin.first, pin.last + 1)
+        target = pin.target + (held / clip.rate)[:, None] * clip.treadmill
+        goals.targets[held % frames, place] = (target - (held // frames)[:, None] * _lap(moving)) / size
+        goals.weights[held % frames, place], goals.patience[place] = FIRM, _PIN_PATIENCE
+
+    freedoms = find_freedoms(moving, (p.joint for p in underfoot), (p.joint for p in (*low, *pinned)))
+    linkage = Linkage(moving, freedoms, points, size)
+    # Close knots can follow a sharp landing, but are slower and less smooth, so they are the second try.
+    for spacing in dict.fromkeys((max(clip.rate / (10 if quick else 15), 1), 1.0)):
+        displacement = Problem(linkage, freedoms, goals, make_spline(frames, spacing, clip.loops)).solve(
+            quick
+        )
+        unmet = tuple(_unmet(linkage, freedoms, points, goals, displacement))
+        if all(miss.kind == "pin" and miss.miss > 10 * TOLERANCE for miss in unmet):
+            break
+    result = linkage.displaced(displacement[np.arange(len(clip)) % frames])
+    shifts = result.shifts + (clip.shifts - moving.shifts)
+    result = replace(result, shifts=shifts, treadmill=clip.treadmill)
+    return Solution(result, unmet)
+
+
+def check_pin(clip: Clip, pin: Pin) -> None:
+    if pin.bone not in clip.skeleton.index:
+        raise GeneticError(
+            f"A pin holds '{pin.bone}', which is no bone. {suggestion(pin.bone, clip.skeleton.names)}"
+        )
+    check_frames(clip, pin.first, pin.last, f"The pin of '{pin.bone}'")
+    if np.shape(pin.target) not in ((3,), (pin.last - pin.first + 1, 3)) or not np.isfinite(pin.target).all():
+        raise GeneticError(
+            f"The pin of '{pin.bone}' needs one place as x, y, z, or one for each of its frames."
+        )
+
+
+def _lap(clip: Clip) -> Floats:
+    """How far a travelling loop goes each time round."""
+    return clip.positions[-1, clip.base] - clip.positions[0, clip.base]
+
+
+def _floors(clip: Clip, marks: list[Point], underfoot: list[Point]) -> Iterator[float]:
+    """A sole may come down to the ground. A foot's joints stay above it, unless the figure lies down."""
+    ground = ground_level(clip.skeleton, clip.anatomy)
+    upright = clip.turns[:, clip.base, 2, 2].min() > 0.3
+    slack = 0.2 * TOLERANCE * leg_length(clip.skeleton, clip.anatomy)
+    for point in underfoot:
+        height = float(point.rest(clip.skeleton)[2]) - ground
+        # The slack keeps the corners of a flat sole from contending with the joints that plant it.
+        yield (height if upright else height / 2) if point in marks else min(height, 0.0) - slack
+
+
+def _near_the_ground(clip: Clip, size: float) -> Iterator[tuple[Point, float]]:
+    """The joints, other than feet, that come near the ground, each with about the thickness of its flesh."""
+    anatomy, ground = clip.anatomy, ground_level(clip.skeleton, clip.anatomy)
+    flesh = dict.fromkeys((*anatomy.spine, *([] if anatomy.head is None else [anatomy.head])), 0.1)
+    for limb in anatomy.limbs:
+        flesh |= {} if limb.bend is None else {limb.bend: 0.05}
+        flesh |= {} if limb.end is None or limb.kind == "leg" else {limb.end: 0.03}
+    for joint, share in flesh.items():
+        floor = min(share * size, 0.8 * (clip.skeleton.heads[joint, 2] - ground))
+        if clip.positions[:, joint, 2].min() < floor + 0.05 * size:
+            yield Point(joint, np.zeros(3)), floor
+    for arm in anatomy.limbs_of("arm"):
+        for tip in (joint for joint in arm.digits if not clip.skeleton.children[joint]):
+            if arm.end is not None and clip.positions[:, tip, 2].min() < 0.06 * size:
+                # The hand is moved as a whole, with the finger where it mostly is.
+                reach = rotate(
+                    inverse(clip.turns[:, arm.end]), clip.positions[:, tip] - clip.positions[:, arm.end]
+                )
+                yield Point(arm.end, 1.15 * np.median(reach, axis=0)), 0.01 * size
+
+
+def _plant(
+    clip: Clip,
+    foot: Foot,
+    planted: Mapping[tuple[str, str], Bools],
+    places: list[int],
+    goals: Goals,
+    soles: Sequence[Point],
+) -> None:
+    """Sets the goals that hold a foot, for each contact, at the mean of where the clip has it then."""
+    count, lap, size = len(goals.targets), _lap(clip), leg_length(clip.skeleton, clip.anatomy)
+    ground = ground_level(clip.skeleton, clip.anatomy)
+    points = list(foot.parts.values())
+    tracks = [point.track(clip) for point in points]
+    span = length(points[0].rest(clip.skeleton) - points[-1].rest(clip.skeleton))
+    stays = [
+        (part, frames)
+        for part, name in enumerate(foot.parts)
+        for frames in _stays(clip, planted[foot.name, name])
+    ]
+    for part, frames in sorted(stays, key=lambda stay: -len(stay[1])):
+        at, carried = frames % count, (frames // count)[:, None] * lap
+        anchor = (tracks[part][at] + carried).mean(axis=0)
+        standing = points[part].rest(clip.skeleton)[2] - ground
+        flat = clip.turns[at, points[part].joint, 2, 2].max() > (0.6 if part == len(points) - 1 else 0.9)
+        if flat and abs(anchor[2] - standing) < NEAR_GROUND * size:
+            anchor[2] = standing
+        else:  # On a step, or lying on its heel or side.
+            under = [
+                tracks[part][at, 2] - sole.track(clip)[at, 2]
+                for sole in soles
+                if sole.joint in foot.leg.members
+            ]
+            anchor[2] = max(anchor[2], goals.floors[places[part]] * size, *(depth.max() for depth in under))
+        shared = np.flatnonzero(goals.weights[at, places[-1 - part], 0])
+        if len(points) == 2 and len(shared):
+            # Heel and toe are both down, so the one that comes second must be a foot's length from the other.
+            other = goals.targets[at[shared[0]], places[-1 - part]] * size + carried[shared[0]]
+            way = unit((tracks[part] - tracks[-1 - part])[at[shared]].mean(axis=0) * (1, 1, 0))
+            anchor[:2] = (other + way * np.sqrt(max(span**2 - (anchor[2] - other[2]) ** 2, 0)))[:2]
+        goals.targets[at, places[part]] = (anchor - carried) / size
+        goals.weights[at, places[part]] = FIRM
+
+
+def _stays(clip: Clip, down: Bools) -> list[Ints]:
+    """The frames of each contact. One that crosses a loop's seam counts on into the next lap."""
+    found = runs(down[:-1] if clip.loops else down)
+    count = len(clip) - 1
+    if clip.loops and len(found) > 1 and found[0][0] == 0 and found[-1][1] == count - 1:
+        found = [*found[1:-1], (found[-1][0], found[0][1] + count)]
+    return [np.arange(first, last + 1) for first, last in found]
+
+
+def _unmet(
+    linkage: Linkage, freedoms: Sequence[Freedom], points: Sequence[Point], goals: Goals, displacement: Floats
+) -> Iterator[Unmet]:
+    names, frames = linkage.clip.skeleton.names, len(displacement)
+    reached = linkage.pose(displacement).points
+    misses = norms((reached - goals.targets) * (goals.weights > 0))
+    depths = goals.floors - reached[..., 2]
+    worst: dict[tuple, Floats] = {}
+    for place, point in enumerate(points):
+        held = "pin" if goals.patience[place] == _PIN_PATIENCE else "contact"
+        for kind, values in ((held, misses[:, place]), ("ground", depths[:, place])):
+            worst[kind, point.joint] = np.maximum(worst.get((kind, point.joint), 0), values)
+    for freedom, values in zip(freedoms, displacement.T[3:], strict=True):
+        beyond = np.maximum(freedom.lowest[:frames] - values, values - freedom.highest[:frames])
+        worst["limit", freedom.joint] = np.maximum(worst.get(("limit", freedom.joint), 0), beyond)
+    for (kind, joint), values in worst.items():
+        failing = np.flatnonzero(values > (np.radians(3) if kind == "limit" else TOLERANCE))
+        if len(failing):
+            yield Unmet(kind, names[joint], int(failing[0]), int(failing[-1]), float(values.max()))

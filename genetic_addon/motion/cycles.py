@@ -1,0 +1,167 @@
+"""Repetition in a clip: whether it loops, its period and gait phase, and making it loop."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from .clip import Clip, moved, sampled
+from .contacts import contacts_from, find_treadmill, planted_frames, runs, with_contacts
+from .feet import find_feet, leg_length
+from .rotations import about_z, from_vectors, heading, inverse, norms, rotate, to_vectors
+
+
+def analysed(clip: Clip) -> Clip:
+    """A clip as it was read, now knowing whether it loops, its contacts, and its `treadmill`."""
+    poses = pose_features(clip)
+    steps = norms(np.diff(poses, axis=0))
+    turn = norms(to_vectors(inverse(clip.turns[0, clip.base]) @ clip.turns[-1, clip.base]))
+    rise = abs(clip.positions[-1, clip.base, 2] - clip.positions[0, clip.base, 2])
+    if len(clip) > 3 and turn < 0.2 and rise < 0.1 * leg_length(clip.skeleton, clip.anatomy):
+        gap = norms(poses[-1] - poses[0])
+        # Many cycles stop a frame short of repeating their first, or, once exported, a part of one.
+        short = norms(2 * poses[-1] - poses[-2] - poses[0]) < 0.6 * gap
+        walks_in_place = find_treadmill(clip).any()
+        if gap <= 0.35 * steps.mean() + 2e-3 or (
+            walks_in_place and not short and gap < 1.5 * steps[[0, -1]].max()
+        ):
+            clip = closed(clip)
+        elif short and gap < 2 * steps[[0, -1]].max():
+            clip = closed(_with_first_frame_again(clip))
+    return with_contacts(clip)
+
+
+def _with_first_frame_again(clip: Clip) -> Clip:
+    rotations = np.concatenate([clip.rotations, clip.rotations[:1]])
+    return replace(
+        clip,
+        rotations=rotations,
+        shifts=np.concatenate([clip.shifts, 2 * clip.shifts[-1:] - clip.shifts[-2:-1]]),
+    )
+
+
+def pose_features(clip: Clip) -> Floats:
+    """(frames, features): the main joints' places about the hips, whichever way the body faces."""
+    anatomy = clip.anatomy
+    main = [*anatomy.spine, *anatomy.neck, *anatomy.tail, *(j for limb in anatomy.limbs for j in limb.chain)]
+    joints = main or list(range(len(clip.skeleton)))
+    tips = rotate(clip.turns[:, joints], (clip.skeleton.tails - clip.skeleton.heads)[joints])
+    places = clip.positions[:, joints] + tips / 2 - clip.positions[:, [clip.base]]
+    facing = about_z(heading(anatomy.left) - heading(clip.turns[:, clip.base] @ anatomy.left))
+    scale = leg_length(clip.skeleton, anatomy) * np.sqrt(len(joints))
+    return rotate(facing[:, None], places).reshape(len(clip), -1) / scale
+
+
+def find_period(clip: Clip) -> float | None:
+    """The seconds after which the motion repeats, or None if it does not."""
+    poses = pose_features(clip)[: -1 if clip.loops else None]
+    poses = poses - poses.mean(axis=0)
+    count, energy = len(poses), np.sum(poses**2, axis=1)
+    spectrum = np.abs(np.fft.rfft(poses, count if clip.loops else 2 * count, axis=0)) ** 2
+    products = np.fft.irfft(spectrum.sum(axis=1), count if clip.loops else 2 * count)[:count]
+    if clip.loops:
+        unlike = 1 - np.append(products, products[:2]) / max(energy.sum(), 1e-12)
+    else:
+        compared = np.cumsum(energy)[::-1] + np.cumsum(energy[::-1])[::-1]
+        unlike = (1 - 2 * products / np.maximum(compared, 1e-12))[: int(0.85 * count)]
+    for lag in range(2, len(unlike) - 1):
+        before, here, after = unlike[lag - 1 : lag + 2]
+        if here < (0.05 if clip.loops else 0.25) and before > here <= after and unlike[:lag].max() > 0.8:
+            return float(lag + (before - after) / (2 * (before - 2 * here + after))) / clip.rate
+    return clip.duration if clip.loops else None
+
+
+def goes_somewhere(clip: Clip) -> bool:
+    return bool(np.linalg.norm(clip.velocity) > 0.3 * leg_length(clip.skeleton, clip.anatomy))
+
+
+def gait_phase(clip: Clip) -> Floats | None:
+    """(frames,): strides taken, a whole number each time the first foot lands. None if it takes no steps."""
+    if not goes_somewhere(clip):
+        return None
+    planted = planted_frames(clip)
+    landings = []
+    for foot in find_feet(clip.skeleton, clip.anatomy):
+        down = np.any([planted[foot.name, part] for part in foot.parts], axis=0)
+        landings.append(_landings(clip, down))
+    if not landings or not any(landings):
+        return None
+    period = find_period(clip)
+    if len(landings) == 2 and not clip.loops:
+        steps = sorted((frame, foot) for foot in (0, 1) for frame in landings[foot])
+        if len(steps) > 1 and all(np.diff([foot for _, foot in steps]) != 0):
+            frames = np.array([frame for frame, _ in steps], float)
+            return _through(
+                frames, (steps[0][1] + np.arange(len(steps))) / 2, 2 * np.diff(frames).mean(), len(clip)
+            )
+    if not landings[0] or period is None:
+        return None
+    frames = np.array(landings[0], float)
+    if clip.loops:
+        frames = np.concatenate([frames[-1:] - len(clip) + 1, frames, frames[:1] + len(clip) - 1])
+    return _through(frames, np.arange(len(frames)) - 1.0, period * clip.rate, len(clip))
+
+
+def _landings(clip: Clip, down: Bools) -> list[int]:
+    """The frames in which a foot comes down after a real swing."""
+    swings = runs(~np.tile(down[:-1], 2) if clip.loops else ~down)
+    ends = [
+        last + 1
+        for first, last in swings
+        if last - first >= 0.1 * clip.rate or (first == 0 and not clip.loops)
+    ]
+    if clip.loops:
+        return sorted({end % (len(clip) - 1) for end in ends if end < 2 * (len(clip) - 1)})
+    return [end for end in ends if end < len(clip)]
+
+
+def _through(frames: Floats, phases: Floats, stride_frames: float, count: int) -> Floats:
+    every = np.arange(count, dtype=float)
+    return np.interp(every, frames, phases) + (every - np.clip(every, frames[0], frames[-1])) / stride_frames
+
+
+def cut(clip: Clip, first: int, last: int) -> Clip:
+    """These frames, with their contacts, starting where the clip starts. A loop has frames for ever."""
+    frames = np.arange(first, last + 1)
+    piece = sampled(clip, frames.astype(float))
+    within = frames % (len(clip) - 1) if clip.loops else frames
+    contacts = contacts_from({key: down[within] for key, down in planted_frames(clip).items()})
+    back = (clip.positions[0, clip.base] - piece.positions[0, clip.base]) * (1, 1, 0)
+    loops = clip.loops and (last - first) % (len(clip) - 1) == 0
+    return replace(
+        moved(piece, back if np.any(clip.velocity != clip.treadmill) else 0 * back),
+        contacts=contacts,
+        loops=loops,
+    )
+
+
+def as_loop(clip: Clip) -> Clip:
+    """The clip's best single cycle, closed; or all of it, closed, if it does not repeat."""
+    if clip.loops:
+        return clip
+    period = find_period(clip)
+    if period is not None:
+        poses, span = pose_features(clip), round(period * clip.rate)
+        gaps = norms(poses[span:] - poses[:-span])
+        first = int(np.argmin(gaps + np.append(gaps[1:], gaps.max())))
+        clip = cut(clip, first, first + span)
+    planted = planted_frames(clip)
+    for down in planted.values():
+        down[0] = down[-1] = down[0] and down[-1]
+    return replace(closed(clip), contacts=contacts_from(planted))
+
+
+def closed(clip: Clip) -> Clip:
+    """The last pose made the first again, by spreading their difference over the whole clip."""
+    share = np.linspace(0, 1, len(clip))[:, None, None]
+    rotations = clip.rotations @ from_vectors(
+        share * to_vectors(inverse(clip.rotations[-1]) @ clip.rotations[0])
+    )
+    result = replace(
+        clip, rotations=rotations, shifts=clip.shifts - share * (clip.shifts[-1] - clip.shifts[0]), loops=True
+    )
+    travel = (clip.positions[-1, clip.base] - clip.positions[0, clip.base]) * (1, 1, 0)
+    standing = np.linalg.norm(travel) < 0.1 * leg_length(clip.skeleton, clip.anatomy)
+    return result if standing else moved(result, share[:, 0] * travel)

@@ -1,0 +1,128 @@
+"""The points of a foot that are planted, and those that must stay above the ground."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..body.anatomy import Anatomy, Limb
+from ..body.bone_geometry import UP, extent, length, unit
+from ..body.limbs import longest_chain
+from ..body.skeleton import Skeleton
+from .clip import Clip
+from .rotations import rotate
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """A place that moves with a bone."""
+
+    joint: int
+    offset: Floats
+    """(3,), from the bone's head, at rest."""
+
+    def rest(self, skeleton: Skeleton) -> Floats:
+        return skeleton.heads[self.joint] + self.offset
+
+    def track(self, clip: Clip) -> Floats:
+        """(frames, 3)"""
+        return clip.positions[:, self.joint] + rotate(clip.turns[:, self.joint], self.offset)
+
+
+@dataclass(frozen=True, eq=False)
+class Foot:
+    name: str
+    leg: Limb
+    parts: Mapping[str, Point]
+    """What a contact holds still: the ankle for "heel", and the ball, if there is one, for "toe"."""
+
+
+@lru_cache(maxsize=8)
+def find_feet(skeleton: Skeleton, anatomy: Anatomy) -> tuple[Foot, ...]:
+    heads, feet = skeleton.heads, []
+    for leg in anatomy.limbs_of("leg"):
+        last = leg.chain[-1]
+        tail = skeleton.tails[last] - heads[last]
+        parts = {"heel": Point(last, tail if leg.end is None else np.zeros(3))}
+        toes = longest_chain(skeleton, last)[1:] if leg.digits else []
+        reach = [length(heads[toe] - heads[last]) for toe in toes]
+        if toes:
+            ball = next(toe for toe, far in zip(toes, reach, strict=True) if far >= reach[-1] / 2)
+            parts["toe"] = Point(ball, np.zeros(3))
+        elif anatomy.upright and leg.end is not None:
+            height = length(heads[leg.joints[0]] - heads[last])
+            believable = unit(tail) @ anatomy.forward > 0.5 and 0.08 < length(tail) / height < 0.3
+            parts["toe"] = Point(last, tail if believable else 0.13 * height * anatomy.forward)
+        feet.append(Foot(skeleton.names[last], leg, parts))
+    return tuple(feet)
+
+
+@lru_cache(maxsize=8)
+def leg_length(skeleton: Skeleton, anatomy: Anatomy) -> float:
+    """The mean length from hip to ankle along the bones, or half the size of a body with no legs.
+
+    Every tolerance in this layer is a share of it.
+    """
+    lengths = []
+    for leg in anatomy.limbs_of("leg"):
+        ankle = skeleton.tails[leg.joints[-1]] if leg.end is None else skeleton.heads[leg.end]
+        points = np.vstack([skeleton.heads[list(leg.joints)], ankle])
+        lengths.append(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
+    return (
+        max(float(np.mean(lengths)), 1e-9)
+        if lengths
+        else extent(skeleton.heads[min(1, len(skeleton) - 1) :]) / 2
+    )
+
+
+@lru_cache(maxsize=8)
+def ground_level(skeleton: Skeleton, anatomy: Anatomy) -> float:
+    """The height of the ground at rest: 0 if the feet stand there, and else just under them."""
+    heights = [
+        point.rest(skeleton)[2] for foot in find_feet(skeleton, anatomy) for point in foot.parts.values()
+    ]
+    size = leg_length(skeleton, anatomy)
+    return 0.0 if not heights or -0.03 < min(heights) / size < 0.3 else float(min(heights)) - 0.02 * size
+
+
+def guessed_soles(skeleton: Skeleton, anatomy: Anatomy) -> tuple[Point, ...]:
+    """The back of each heel and the tip of each toe, for a person whose mesh is not at hand."""
+    ground, soles = ground_level(skeleton, anatomy), []
+    for foot in find_feet(skeleton, anatomy) if anatomy.upright else ():
+        if "toe" in foot.parts:
+            heel, toe = foot.parts["heel"], foot.parts["toe"]
+            along = (toe.rest(skeleton) - heel.rest(skeleton)) * (1, 1, 0)
+            for point, share in ((heel, -0.3), (toe, 0.4)):
+                drop = (ground - point.rest(skeleton)[2]) * UP
+                soles.append(Point(point.joint, point.offset + share * along + drop))
+    return tuple(soles)
+
+
+def measured_soles(skeleton: Skeleton, anatomy: Anatomy, vertices: Floats, owners: Ints) -> tuple[Point, ...]:
+    """The corners of each sole, from (vertices, 3) and the joint that has most of each one's weight."""
+    soles = []
+    for foot in find_feet(skeleton, anatomy):
+        heel, toe = foot.parts["heel"], foot.parts.get("toe", foot.parts["heel"])
+        own = np.isin(owners, [heel.joint, *foot.leg.digits])
+        if not own.any():
+            continue
+        skin, in_toe = vertices[own], np.isin(owners[own], skeleton.subtree(toe.joint))
+        # The vertices that touch first when the foot tips back, forwards, or to either side.
+        tilts = [
+            (-0.5, 0.0),
+            (0.5, 0.0),
+            (4.0, 0.0),
+            (0.05, 0.25),
+            (0.05, -0.25),
+            (-0.12, 0.2),
+            (-0.12, -0.2),
+        ]
+        leaning = np.array([ahead * anatomy.forward + aside * anatomy.left - UP for ahead, aside in tilts])
+        for vertex in np.unique((skin @ leaning.T).argmax(axis=0)):
+            joint = toe.joint if in_toe[vertex] else heel.joint
+            soles.append(Point(joint, skin[vertex] - skeleton.heads[joint]))
+    return tuple(soles)

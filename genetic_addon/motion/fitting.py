@@ -1,0 +1,86 @@
+"""Playing one clip on every body of a species: prepare it once, then fit it to each character."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..body.bone_geometry import UP, length
+from ..body.skeleton import Skeleton
+from ..body.template import Template
+from .clip import Clip, with_shifts
+from .constraints import Pin, Solution, check_pin, solve
+from .feet import Point, find_feet, ground_level, leg_length, measured_soles
+from .gait import Gait, stride_scale, with_bearing, with_pace
+from .retarget import along_path, carried_path, retarget
+
+_NEUTRAL = Gait()
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """What is the same for every character. It holds only arrays, so it can be sent to a worker."""
+
+    clip: Clip
+    """On the template's skeleton."""
+    soles: tuple[Point, ...] | None = None
+    pins: tuple[Pin, ...] = ()
+
+
+def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepared:
+    """An analysed clip, retargeted if it is not yet on the template's rig, and cleaned of its own slips.
+
+    What is left for each character is then small and smooth, and takes one or two steps to solve.
+    """
+    skeleton, anatomy = template.skeleton, template.anatomy
+    clip = clip if clip.skeleton is skeleton else retarget(clip, skeleton, anatomy)
+    parts = [part for part in template.parts.values() if part.visible] or list(template.parts.values())
+    vertices = np.concatenate([part.positions for part in parts]).astype(np.float64)
+    owners = np.concatenate(
+        [part.joints[np.arange(len(part.joints)), part.weights.argmax(axis=1)] for part in parts]
+    )
+    soles = measured_soles(skeleton, anatomy, vertices, owners) or None
+    for pin in pins:
+        check_pin(clip, pin)
+    return Prepared(solve(clip, soles=soles and _resized(soles, clip, skeleton)).clip, soles, tuple(pins))
+
+
+def fit(prepared: Prepared, skeleton: Skeleton, gait: Gait = _NEUTRAL) -> Solution:
+    """The clip on one character, whose skeleton differs from the template's only in its joints' places."""
+    soles = None if prepared.soles is None else _resized(prepared.soles, prepared.clip, skeleton)
+    return solve(scaled(prepared.clip, skeleton, gait), prepared.pins, soles, quick=True)
+
+
+def scaled(clip: Clip, skeleton: Skeleton, gait: Gait = _NEUTRAL) -> Clip:
+    """The clip's rotations on another body, with its travel in proportion and no foot corrected."""
+    clip = with_pace(clip, gait)
+    anatomy, stride = clip.anatomy, stride_scale(clip, gait)
+    scale = leg_length(skeleton, anatomy) / leg_length(clip.skeleton, anatomy)
+    path = carried_path(clip, skeleton, anatomy)
+    extra = (stride - 1) * np.linspace(0, 1, len(clip))[:, None] * (path[-1] - path[0]) * (1, 1, 0)
+    shifts = clip.shifts * scale
+    shifts[:, 0] += extra
+    result = with_shifts(
+        with_bearing(clip, gait), shifts, skeleton=skeleton, treadmill=clip.treadmill * scale * stride
+    )
+    return along_path(result, path + extra)
+
+
+def _resized(soles: Sequence[Point], clip: Clip, skeleton: Skeleton) -> tuple[Point, ...]:
+    """The template's soles on another body, which stands on the ground."""
+    old, anatomy, resized = clip.skeleton, clip.anatomy, []
+    legs = leg_length(skeleton, anatomy) / leg_length(old, anatomy)
+    ground = ground_level(skeleton, anatomy)
+    for before, after in zip(find_feet(old, anatomy), find_feet(skeleton, anatomy), strict=True):
+        was, now = (
+            [point.rest(s) for point in foot.parts.values()] for foot, s in ((before, old), (after, skeleton))
+        )
+        scale = length(now[-1] - now[0]) / length(was[-1] - was[0]) if length(was[-1] - was[0]) > 0 else legs
+        own = [point for point in soles if point.joint in before.leg.members]
+        lowest = min((point.rest(old)[2] for point in own), default=0.0)
+        for point in own:
+            drop = ground + (point.rest(old)[2] - lowest) * scale - skeleton.heads[point.joint, 2]
+            resized.append(Point(point.joint, point.offset * (scale, scale, 0) + drop * UP))
+    return tuple(resized)
