@@ -22,6 +22,7 @@ from .jobs.inspect import report, report_lines
 from .jobs.paths import as_path
 from .jobs.progress import finish
 from .jobs.stock import load_stock
+from .notes import gathered
 from .terminal import ProgressBar
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
@@ -150,7 +151,7 @@ def _crowd(recipe: Recipe, arguments: argparse.Namespace) -> None:
         crowd = finish(crowd_steps(recipe), bar)
     finally:
         bar.clear()
-    for note in crowd.warnings:
+    for note in gathered(crowd.warnings):
         print(f"{note.grade}: {note}", file=sys.stderr)
     print(f"Wrote {len(crowd.files)} character{'s' * (len(crowd.files) != 1)}, listed in {crowd.manifest}")
     if crowd.preview:

@@ -14,6 +14,11 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the known name nearest to a mistyped one, or else lists a few."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
+    # A slip in one word of a long name, or a word left out, is far from the whole name.
+    by_word = {word: whole for whole in reversed(by_folded) for word in whole.split("_")}
+    if not difflib.get_close_matches(name.casefold(), nearest, cutoff=0.75):
+        words = difflib.get_close_matches(name.casefold(), by_word, n=1, cutoff=0.8)
+        nearest = [by_word[word] for word in words] or nearest
     if nearest:
         return f"Did you mean '{by_folded[nearest[0]]}'?"
     names = list(by_folded.values())

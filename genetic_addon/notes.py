@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
+
+Grade: TypeAlias = Literal["warning", "left out", "note"]
 
 
 @dataclass(frozen=True)
 class Note:
-    grade: Literal["warning", "left out", "note"]
+    grade: Grade
     subject: str
     """The object, key, material or bone."""
     reason: str
@@ -23,3 +25,11 @@ def listing(names: Iterable[str], most: int = 6) -> str:
     names = list(names)
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def gathered(notes: Iterable[Note]) -> list[Note]:
+    """One note for each reason, with all its subjects."""
+    subjects: dict[tuple[Grade, str], list[str]] = {}
+    for note in notes:
+        subjects.setdefault((note.grade, note.reason), []).append(note.subject)
+    return [Note(grade, listing(names), reason) for (grade, reason), names in subjects.items()]

@@ -22,7 +22,8 @@ class ProgressBar:
     def __call__(self, progress: Progress) -> None:
         share = progress.done / progress.total if progress.total else 0
         state = (progress.task, int(share * (1000 if self._live else 10)))
-        if state == self._last:
+        # Bad input is found before any counting starts, and should be the only line in a log.
+        if state == self._last or not (self._live or self._last or progress.total):
             return
         if self._last is None or self._last[0] != progress.task:
             self._started = time.monotonic()

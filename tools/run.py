@@ -33,7 +33,7 @@ LIBRARIES = {
     "libgomp.so.1": "libgomp1",
 }
 """What `import bpy` needs on Linux, with Debian's package for each."""
-FBX_READER = "fbx2gltf@0.9.7-p1"
+FBX_READER = "fbx2gltf@0.9.7"
 
 
 def say(message: str) -> None:

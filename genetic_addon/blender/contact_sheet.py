@@ -28,7 +28,11 @@ _WIDTH = 1.25
 _FIGURE = (0.02, 0.04, 0.56, 0.92)
 _PORTRAIT = (0.58, 0.3, 0.63, 0.63)
 """Left, bottom, width and height on a card."""
-_AMBIENT = 0.3
+_AMBIENT = 0.33
+_RAYS = 16e6
+"""About half a minute of one core."""
+_FAR = 60.0
+"""Figures stand this far behind the portraits, whose shadows then fall beside the sheet."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +57,13 @@ def render_contact_sheet(mould: Mould, sitters: Sequence[Sitter], folder: Path, 
     )
     widest, _, tallest = extents.max(axis=0)
     # Outstretched arms may reach behind the portrait, or a T-pose would make everyone tiny.
-    scale = min(_FIGURE[3] / tallest, _FIGURE[2] * (1.5 if mould.template.anatomy.upright else 1) / widest)
+    scale = min(_FIGURE[3] / tallest, _FIGURE[2] * (1.25 if mould.template.anatomy.upright else 1) / widest)
     with scratch_scene() as scene:
         studio = _Studio(scene, mould, folder, spin)
-        studio.panel(np.array([0, 4, 0]), columns * _WIDTH, rows, _PAPER)
+        studio.panel(np.array([0, _FAR + 4, 0]), columns * _WIDTH, rows, _PAPER)
         for number, sitter in enumerate(sitters):
             studio.card(sitter, np.array([number % columns * _WIDTH, 0, rows - 1 - number // columns]), scale)
-        _shoot(scene, columns * _WIDTH, rows, int(np.clip(2400 / (columns * _WIDTH), 250, 420)), path)
+        _shoot(scene, columns * _WIDTH, rows, int(np.clip(2200 / (columns * _WIDTH), 220, 360)), path)
 
 
 class _Studio:
@@ -76,7 +80,7 @@ class _Studio:
 
     def card(self, sitter: Sitter, corner: Floats, scale: float) -> None:
         self.panel(
-            corner + np.array([0.01, 3, 0.01]),
+            corner + np.array([0.01, _FAR + 3, 0.01]),
             _WIDTH - 0.02,
             0.98,
             _PARENT_CARD if sitter.is_founder else _CARD,
@@ -89,7 +93,7 @@ class _Studio:
         shapes = {name: shape @ self.spin.T for name, shape in sitter.character.shapes.items()}
         xs = np.concatenate([shape[:, 0] for shape in shapes.values()])
         foot = corner + np.array(
-            [_FIGURE[0] + _FIGURE[2] / 2 - scale * (xs.max() + xs.min()) / 2, 2, _FIGURE[1]]
+            [_FIGURE[0] + _FIGURE[2] / 2 - scale * (xs.max() + xs.min()) / 2, _FAR, _FIGURE[1]]
         )
         centre, size = self._head(shapes)
         window = corner + np.array([_PORTRAIT[0] + _PORTRAIT[2] / 2, 0, _PORTRAIT[1] + _PORTRAIT[3] / 2])
@@ -135,6 +139,7 @@ class _Studio:
             return
         used, corners = np.unique(part.corners[kept], return_inverse=True)
         mesh = bulk.new_mesh(name, positions[used], corners, part.face_sizes[faces])
+        mesh.shade_smooth()
         bulk.write(mesh.polygons, "material_index", part.face_materials[faces], np.int32)
         bulk.write(mesh.attributes.new("facing", "FLOAT_VECTOR", "CORNER").data, "vector", normals[kept])
         if part.uvs:
@@ -145,7 +150,6 @@ class _Studio:
 
     def _place(self, data: bpy.types.ID) -> bpy.types.Object:
         item = bpy.data.objects.new(data.name, data)
-        item.visible_shadow = False  # Or each portrait would shade its neighbours.
         self.scene.collection.objects.link(item)
         return item
 
@@ -156,6 +160,7 @@ class _Studio:
         text.materials.append(self._ink(colour))
         item = self._place(text)
         item.location, item.rotation_euler = place.tolist(), (math.pi / 2, 0, 0)
+        item.visible_shadow = False
 
     def _new_material(self, key: object, shader: str) -> tuple[bpy.types.NodeTree, bpy.types.Node]:
         self.materials[key] = material = new_material("Contact sheet")
@@ -207,17 +212,23 @@ def _shoot(scene: bpy.types.Scene, width: float, height: float, pixels: int, pat
     light = bpy.data.lights.new("Contact sheet", "SUN")
     light.energy, light.angle = 2.2, 0
     sun = bpy.data.objects.new(light.name, light)
-    sun.rotation_euler = (math.radians(56), 0, math.radians(-38))
+    sun.rotation_euler = (math.radians(62), 0, math.radians(-32))
     for item in (scene.camera, sun):
         scene.collection.objects.link(item)
 
     render, cycles = scene.render, scene.cycles
+    samples = int(np.clip(_RAYS / (width * height * pixels**2), 3, 8))
     render.engine = "CYCLES"  # type: ignore[assignment]
     render.resolution_x, render.resolution_y = round(width * pixels), round(height * pixels)
     render.resolution_percentage, render.dither_intensity = 100, 0
     render.image_settings.color_mode = "RGB"
     scene.view_settings.view_transform = "Standard"  # type: ignore[assignment]
-    cycles.device, cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = "CPU", 6, False, False
+    cycles.device, cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = (
+        "CPU",
+        samples,
+        False,
+        False,
+    )
     cycles.max_bounces, cycles.transparent_max_bounces, cycles.filter_width = 0, 32, 1.2
     with quiet():
         bpy.ops.render.render(scene=scene.name)

@@ -39,6 +39,10 @@ class Figure:
         return self.rig or self.meshes[0]
 
     @property
+    def vertex_counts(self) -> list[int]:
+        return [len(mesh.data.vertices) for mesh in self.meshes]
+
+    @property
     def objects(self) -> tuple[Object, ...]:
         return (self.rig, *self.meshes) if self.rig else self.meshes
 

@@ -63,7 +63,10 @@ def apply_modifiers(
     basis = basis_positions(mesh_of(item))
     copy = item.copy()
     copy.data = item.data.copy()
-    copy.shape_key_clear()
+    # Clearing the keys instead would leave a data-block behind that makes the next save fail.
+    keys_block = copy.data.shape_keys
+    points = keys_block.reference_key.data if keys_block else copy.data.vertices
+    copy.show_only_shape_key, copy.active_shape_key_index = True, 0
     copy.animation_data_clear()
     copy.constraints.clear()
     copy.parent, copy.hide_viewport = None, False
@@ -75,7 +78,7 @@ def apply_modifiers(
     layer = scene.view_layers[0]
 
     def evaluated(positions: Floats) -> Object:
-        bulk.write(copy.data.vertices, "co", positions)
+        bulk.write(points, "co", positions)
         copy.data.update()
         layer.update()
         return copy.evaluated_get(layer.depsgraph)

@@ -18,6 +18,7 @@ from ..body.skeleton import Skeleton
 from ..body.skinning import filled_weights, on_skeleton
 from ..body.species import Species
 from ..body.template import Template
+from ..body.words import words
 from ..errors import GeneticError
 from ..notes import Note
 from .figures import Figure, rest_matrix
@@ -81,6 +82,7 @@ def read_template(figure: Figure, scene: bpy.types.Scene, hints: AnatomyHints | 
         to_world=to_world,
         metres_per_unit=scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0,
         notes=tuple(notes),
+        sex=_stated_sex(figure),
     )
 
 
@@ -99,6 +101,18 @@ def with_responses(
                 responses = {**material.responses, (binding.node, binding.input): response}
                 measured[binding.material] = replace(material, responses=responses)
     return replace(template, materials=measured)
+
+
+def _stated_sex(figure: Figure) -> str:
+    """From a custom property. Tools that keep a number there count from female at 0 to male at 1."""
+    for item in (figure.anchor, figure.meshes[0]):
+        for name, value in item.items():
+            if words(name)[-1:] in (("sex",), ("gender",)):
+                if isinstance(value, str):
+                    return {"f": "female", "w": "female", "m": "male"}.get(value[:1].lower(), "")
+                if isinstance(value, int | float) and value != 0.5:
+                    return "male" if value > 0.5 else "female"
+    return ""
 
 
 def _visible(item: bpy.types.Object, layer: bpy.types.ViewLayer) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
 import bpy
 import numpy as np
@@ -10,6 +11,7 @@ from bpy.types import Object
 
 from ..arrays import Floats, Ints
 from ..body.parts import INFLUENCES, Mask, Part
+from ..body.words import words
 from ..notes import Note
 from . import bulk
 from .figures import Figure, ancestors, mesh_of, rest_matrix
@@ -44,7 +46,7 @@ def read_part(
             figure.name_of(slot.material) if slot.material else NO_MATERIAL for slot in item.material_slots
         )
         materials = slots or (NO_MATERIAL,)
-        colours = mesh.color_attributes.get(mesh.color_attributes.default_color_name)
+        colours: Any = mesh.color_attributes.get(mesh.color_attributes.default_color_name)
         corners = bulk.read(mesh.loops, "vertex_index", dtype=np.int32)
         part = Part(
             name=figure.name_of(item),
@@ -72,6 +74,11 @@ def read_part(
             keys=keys,
             masks=_masks(item, groups),
             rigid=rigid,
+            regions={
+                "_".join(words(name)[1:]): groups[name]
+                for name in groups
+                if words(name)[:1] == ("feature",) != words(name)
+            },
             hints=_hints(item),
             sex=str(item.get("genetic_sex", "")).lower(),
         )
@@ -130,8 +137,8 @@ def _skin(
     joints[vertices[top], rank[top]] = joint_of[groups.groups[kept][order]][top]
     weights[vertices[top], rank[top]] = groups.weights[kept][order][top]
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
-    if crowded := int((rank == INFLUENCES).sum()):
-        reason = f"{crowded} vertices have more than {INFLUENCES} bone weights; the heaviest are exported."
+    if not top.all():
+        reason = f"some vertices have more than {INFLUENCES} bone weights; the heaviest are exported."
         notes.append(Note("note", item.name, reason))
     return joints, weights, False
 

@@ -9,6 +9,7 @@ from bpy.types import Node, NodeSocket
 
 from ..body.bindings import InputBinding
 from ..errors import GeneticError, suggestion
+from ..genetics.genes import Colour
 
 OURS = "genetic_passes"
 """Marks a node that the add-on put in. Without a spawned character's properties it passes its first input."""
@@ -101,3 +102,15 @@ def bound_socket(material: bpy.types.Material, binding: InputBinding) -> NodeSoc
             f"{suggestion(binding.input, names)}"
         )
     return socket
+
+
+def socket_value(material: bpy.types.Material | None, binding: InputBinding) -> float | Colour | None:
+    """What a bound socket is set to in a material; None if it has no such socket."""
+    try:
+        socket = bound_socket(material, binding) if material else None
+    except GeneticError:
+        return None
+    if socket is None:
+        return None
+    value = (socket if socket.is_output else origin(socket)).default_value
+    return float(value) if socket.type == "VALUE" else (value[0], value[1], value[2])

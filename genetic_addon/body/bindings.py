@@ -61,6 +61,8 @@ class TintBinding:
     """Below 1, recolouring flattens light and shade, so that dark hair can turn fair without burning out."""
     tolerance: float = 0.0
     """Above 0, only colours this near to the reference change: the iris, and not the white of the eye."""
+    greying: Curve = ()
+    """By age, how far the colour has turned to grey."""
 
 
 @dataclass(frozen=True)

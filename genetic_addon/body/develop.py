@@ -11,11 +11,13 @@ import numpy as np
 from ..arrays import Floats
 from ..genetics.genes import Colour, Value
 from .bindings import AGE, SEX, InputBinding, KeyBinding, MixBinding, PartBinding, TintBinding, along
-from .growth import maturity
+from .colour import as_colour
+from .growth import GREY, maturity
 from .materials import Look
 from .mould import Mould
 from .parts import Key
 from .skeleton import Skeleton
+from .species import Species
 from .stretch import stretch_matrices
 
 
@@ -39,15 +41,12 @@ class Character:
 
 def develop(mould: Mould, genes: Mapping[str, Value], sex: str, age: float) -> Character:
     """A gene that `genes` leaves out has its default."""
-    values = with_sex_and_age(mould, genes, sex, age)
+    values = with_sex_and_age(mould.species, genes, sex, age)
     keys = key_values(mould, values)
     column = np.array(list(keys.values()), np.float32)
     rest = mould.template.skeleton
     heads, tails = mould.joints(column).astype(np.float64).reshape(2, -1, 3)
-    factors = np.ones((2, len(rest)))
-    for binding, joints in mould.stretched:
-        axes = {"length": slice(0, 1), "girth": slice(1, 2), "size": slice(0, 2)}[binding.axis]
-        factors[axes, joints] *= along(binding.curve, cast(float, values[binding.gene]))
+    factors = bone_factors(mould, values)
     stretch = stretch_matrices(rest, mould.directions, heads, *factors)
 
     masks = worn(mould, values)
@@ -69,9 +68,9 @@ def develop(mould: Mould, genes: Mapping[str, Value], sex: str, age: float) -> C
     return Character(skeleton, shapes, masks, looks(mould, values, masks), keys, stretch, lift)
 
 
-def with_sex_and_age(mould: Mould, genes: Mapping[str, Value], sex: str, age: float) -> dict[str, Value]:
+def with_sex_and_age(species: Species, genes: Mapping[str, Value], sex: str, age: float) -> dict[str, Value]:
     """Everything that a binding can read."""
-    defaults = {gene.name: gene.default for gene in mould.species.genes}
+    defaults = {gene.name: gene.default for gene in species.genes}
     return {**defaults, **genes, SEX: maturity(age) * {"female": -1, "male": 1}.get(sex, 0), AGE: age}
 
 
@@ -93,6 +92,15 @@ def key_values(mould: Mould, values: Mapping[str, Value]) -> dict[str, float]:
             break
         keys.update(changes)
     return keys
+
+
+def bone_factors(mould: Mould, values: Mapping[str, Value]) -> Floats:
+    """(2, joints): length, then girth."""
+    factors = np.ones((2, len(mould.template.skeleton)))
+    for binding, joints in mould.stretched:
+        axes = {"length": slice(0, 1), "girth": slice(1, 2), "size": slice(0, 2)}[binding.axis]
+        factors[axes, joints] *= along(binding.curve, cast(float, values[binding.gene]))
+    return factors
 
 
 def worn(mould: Mould, values: Mapping[str, Value]) -> dict[str, frozenset[str]]:
@@ -121,13 +129,19 @@ def looks(mould: Mould, values: Mapping[str, Value], parts: Mapping[str, object]
     return {
         name: Look(
             materials[name],
-            tuple((b, cast(Colour, values[b.gene])) for b in tints if b.material == name),
+            tuple((b, _tint_value(b, values)) for b in tints if b.material == name),
             tuple((b, _input_value(b, values[b.gene])) for b in inputs if b.material == name),
             tuple((b, materials[b.other], cast(float, values[b.gene])) for b in mixes if b.material == name),
         )
         for part in parts
         for name in mould.pieces[part].part.materials
     }
+
+
+def _tint_value(binding: TintBinding, values: Mapping[str, Value]) -> Colour:
+    colour = cast(Colour, values[binding.gene])
+    share = along(binding.greying, cast(float, values[AGE])) if binding.greying else 0.0
+    return as_colour(np.array(colour) + share * np.subtract(GREY, colour)) if share else colour
 
 
 def _input_value(binding: InputBinding, value: Value) -> float | Colour:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -68,15 +69,15 @@ class Skin:
         cells = np.floor(self.positions[self.used] / (self.size * _PATCH)).astype(np.int64)
         labels = row_labels(np.column_stack([cells, self.weights[self.used].argmax(axis=1)]))
         order = np.argsort(labels, kind="stable")
-        groups = np.split(self.used[order], np.flatnonzero(np.diff(labels[order])) + 1)
-        shares = [(self.areas[group] / self.areas[group].sum()).astype(np.float32) for group in groups]
-        positions, weights, offsets = (
-            np.array(
-                [np.tensordot(share, values[group], 1) for share, group in zip(shares, groups, strict=True)]
-            )
-            for values in (self.positions, self.weights, self.offsets)
-        )
-        return np.bincount(labels, self.areas[self.used]).astype(np.float32), positions, weights, offsets
+        members, starts = self.used[order], np.flatnonzero(np.diff(labels[order], prepend=-1))
+        areas = np.add.reduceat(self.areas[members], starts)
+        shares = (self.areas[members] / areas[labels[order]]).astype(np.float32)
+        means = []
+        for values in (self.positions, self.weights, self.offsets):
+            flat = values.reshape(len(values), -1)
+            mean = [shares[a:b] @ flat[members[a:b]] for a, b in pairwise([*starts, len(members)])]
+            means.append(np.array(mean, np.float32).reshape(-1, *values.shape[1:]))
+        return areas.astype(np.float32), means[0], means[1], means[2]
 
 
 def follow_joints(skin: Skin, points: Floats, joints: Ints) -> Floats:

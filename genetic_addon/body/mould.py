@@ -66,16 +66,23 @@ def make_mould(template: Template, species: Species, nearest: Nearest) -> Mould:
         basis = _skin(template, species, hosts, names)
         values = np.array([key.value for key in baked.values()] + [0.0] * len(live), np.float32)
         # Clothes and rig were fitted either to the bare basis or to the keys as the artist left them.
-        fits = [(basis, np.zeros_like(values))]
-        if values.any():
-            fits.append((replace(basis, positions=basis.positions + values @ basis.offsets), values))
+        fits = [(basis, np.zeros_like(values))] + [_fit(basis, values)] * bool(values.any())
         skin, fitted = min(fits, key=lambda fit: _rig_misfit(fit[0]))
         offsets = follow_joints(skin, points, np.tile(np.arange(count), 2))
+        for name in template.joint_keys.keys() & baked.keys():
+            offsets[:, names.index(name)] = template.joint_keys[name]
         offsets[[0, count]] = 0
         joints = KeyMatrix.of(points - fitted @ offsets, offsets[:, : len(baked)])
+        owners = {part.owner: part.fitted for part in parts if part.fitted is not None}
+        own_fits = {
+            owner: [_fit(basis, np.array([keys.get(name, 0) for name in names], np.float32))]
+            for owner, keys in owners.items()
+        }
         for part in parts:
             if part.name not in pieces:
-                pieces[part.name] = _follower(part, fits, names, len(baked), nearest)
+                pieces[part.name] = _follower(
+                    part, own_fits.get(part.owner, fits), names, len(baked), nearest
+                )
 
     return Mould(
         template=template,
@@ -86,6 +93,10 @@ def make_mould(template: Template, species: Species, nearest: Nearest) -> Mould:
         directions=bone_directions(skeleton, template.anatomy),
         stretched=tuple((binding, _joints(binding, template)) for binding in species.bound(BoneBinding)),
     )
+
+
+def _fit(basis: Skin, values: Floats) -> tuple[Skin, Floats]:
+    return replace(basis, positions=basis.positions + values @ basis.offsets), values
 
 
 def _joints(binding: BoneBinding, template: Template) -> Ints:
@@ -109,7 +120,7 @@ def _skin_parts(
 ) -> list[Part]:
     """The body: the part that has the keys, and large parts that continue it instead of covering it."""
     chosen = {name for binding in species.bound(PartBinding) for name in binding.parts}
-    fixed = [part for part in parts if part.name not in chosen]
+    fixed = [part for part in parts if part.name not in chosen and not part.owner]
     area = {part.name: float(part.triangle_areas.sum()) for part in fixed}
     keyed = [part for part in fixed if part.keys.keys() & (baked.keys() or template.keys.keys())]
     if not keyed:
@@ -147,13 +158,8 @@ def _skin(template: Template, species: Species, hosts: Sequence[Part], names: Se
     switched = {name for binding in species.bound(PartBinding) for name in binding.masks}
     triangles, start = [], 0
     for part in hosts:
-        # Islands that are always masked are helpers, such as the cages that MPFB fits clothes to.
-        hidden = part.hidden_by(
-            frozenset(name for name, mask in part.masks.items() if mask.enabled) - switched
-        )
-        shown = np.bincount(part.islands, ~hidden)[part.islands] > 0
         own = part.corners[part.triangles]
-        triangles.append((own[shown[own[:, 0]]] if shown.any() else own) + start)
+        triangles.append(own[part.without_helpers(part.enabled_masks - switched)[own[:, 0]]] + start)
         start += len(part.positions)
     offsets = [_offsets(part, names) for part in hosts]
     return Skin(

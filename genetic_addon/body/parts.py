@@ -69,6 +69,7 @@ class Mask:
     """(vertices,)"""
     enabled: bool
     group: str = ""
+    owner: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +109,18 @@ class Part:
     """What else the file calls it: its collections, and the type that a character tool gave it."""
     sex: str = ""
     """Who wears it, where the file says."""
+    regions: Mapping[str, Floats] = field(default_factory=dict)
+    """(vertices,) for each feature that the artist painted as a vertex group."""
+    owner: str = ""
+    """The parent that brought it, where not all have it."""
+    fitted: Mapping[str, float] | None = None
+    """The values of the body's keys that it was made for, where that is known."""
+    label: str = ""
+    """Its name without its owner's."""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
     @cached_property
     def corner_faces(self) -> Ints:
@@ -143,6 +156,10 @@ class Part:
         """(faces,): those that keep all their vertices when some are hidden."""
         return np.bincount(self.corner_faces, hidden[self.corners], len(self.face_sizes)) == 0
 
+    @property
+    def enabled_masks(self) -> frozenset[str]:
+        return frozenset(name for name, mask in self.masks.items() if mask.enabled)
+
     def hidden_by(self, masks: frozenset[str]) -> Bools:
         """(vertices,): hidden by any of the named masks."""
         hidden = np.zeros(len(self.positions), bool)
@@ -160,6 +177,11 @@ class Part:
     @cached_property
     def _shown(self) -> dict[frozenset[str], Bools]:
         return {}
+
+    def without_helpers(self, masks: frozenset[str]) -> Bools:
+        """(vertices,): all but the islands that these masks hide whole, as MPFB's fitting cages are."""
+        kept = np.bincount(self.islands, ~self.hidden_by(masks))[self.islands] > 0
+        return kept if kept.any() else ~kept
 
     def shaped(self, values: Mapping[str, float]) -> Floats:
         """(vertices, 3) with keys at the given values."""

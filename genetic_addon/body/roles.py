@@ -55,7 +55,7 @@ _ARKIT_OPPOSITES = {"browdown": "browup", "eyewide": "eyenarrow", "jawforward": 
 
 def part_role(part: Part) -> str:
     """One of the entries of `_PARTS`, or empty."""
-    if role := next(filter(None, (meaning(name, _PARTS) for name in (part.name, *part.hints))), ""):
+    if role := next(filter(None, (meaning(name, _PARTS) for name in (part.title, *part.hints))), ""):
         return role
     roles = {meaning(material, _PARTS) for material in part.materials}
     return roles.pop() if len(roles) == 1 else ""
@@ -69,7 +69,7 @@ def wearer(part: Part) -> str:
     """The sex that a hair style or a garment is made for, or empty for anyone."""
     if part.sex:
         return part.sex if part.sex in _WEARERS else ""
-    found = stems(part.name) - (set() if part_role(part) == "hair" else {"long", "bob"})
+    found = stems(part.title) - (set() if part_role(part) == "hair" else {"long", "bob"})
     in_materials = {word for name in part.materials for word in stems(name)} & {"female", "male"}
     return next((sex for sex, known in _WEARERS.items() if known & found), "") or next(
         iter(in_materials if len(in_materials) == 1 else ()), ""

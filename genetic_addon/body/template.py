@@ -13,6 +13,7 @@ from ..notes import Note
 from .anatomy import Anatomy
 from .materials import Material
 from .parts import Key, Part
+from .roles import part_role
 from .skeleton import Skeleton
 
 
@@ -30,6 +31,21 @@ class Template:
     """(4, 4): where the character stands in its scene."""
     metres_per_unit: float = 1.0
     notes: tuple[Note, ...] = ()
+    sex: str = ""
+    """Where a property in the file says so."""
+    joint_keys: Mapping[str, Floats] = field(default_factory=dict)
+    """(2 * joints, 3): how a key moves heads and tails, where parents' own rigs tell."""
+
+    @cached_property
+    def body(self) -> Part:
+        """The part that is most like a body: not named as anything else, and with the most keys and skin."""
+        return max(
+            self.parts.values(),
+            key=lambda part: (
+                not (part_role(part) or part.owner),
+                (len(part.keys) + 1) * part.triangle_areas.sum(),
+            ),
+        )
 
     @cached_property
     def keys(self) -> dict[str, Key]:

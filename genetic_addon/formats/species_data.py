@@ -114,9 +114,8 @@ def _binding(data: Any, where: str, shown: Callable[[str], Colour] | None) -> Bi
             else table.colour("reference", (0.0, 0.0, 0.0))
         )
         mode = table.word("mode", "recolour", ("multiply", "recolour"))
-        return TintBinding(
-            gene, material, reference, mode, table.number("contrast", 1.0), table.number("tolerance", 0.0)
-        )
+        contrast, tolerance = table.number("contrast", 1.0), table.number("tolerance", 0.0)
+        return TintBinding(gene, material, reference, mode, contrast, tolerance, _curve(table, (), "greying"))
     if kind is MixBinding:
         gain = table.entries("gain") or MixBinding.gain
         if len(gain) != 3 or not all(map(is_number, gain)):
@@ -129,13 +128,13 @@ def _binding(data: Any, where: str, shown: Callable[[str], Colour] | None) -> Bi
     return PartBinding(gene, table.texts("parts", ()), table.text("option", ""), table.texts("masks", ()))
 
 
-def _curve(table: Table, default: Curve) -> Curve:
-    if "curve" not in table:
+def _curve(table: Table, default: Curve, key: str = "curve") -> Curve:
+    if key not in table:
         return default
-    points = table.entries("curve")
+    points = table.entries(key)
     paired = all(isinstance(p, list | tuple) and len(p) == 2 and all(map(is_number, p)) for p in points)
     if not paired or len(points) < 2 or any(a[0] >= b[0] for a, b in pairwise(points)):
         raise table.wrong(
-            "curve", "two or more [gene value, result] pairs in rising order, such as [[0, 0], [1, 1]]"
+            key, "two or more [gene value, result] pairs in rising order, such as [[0, 0], [1, 1]]"
         )
     return tuple((float(x), float(y)) for x, y in points)

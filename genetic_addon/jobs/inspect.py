@@ -12,7 +12,7 @@ from ..body.bindings import AGE, SEX, KeyBinding, PartBinding
 from ..body.roles import part_role, performance_keys
 from ..formats.gene_data import gene_to_data, plain
 from ..formats.species_data import binding_to_data
-from ..notes import Note, listing
+from ..notes import Note, gathered, listing
 from .stock import Stock
 
 _WIDTH = 100
@@ -99,15 +99,10 @@ def report_lines(data: dict[str, Any]) -> Iterator[str]:
     yield from _section("Parents", parents or {"none": "founders will be drawn around the character"})
     yield from _section("Clips", {str(len(data["clips"])): ", ".join(data["clips"])})
     for title, key in (("Left out", "left_out"), ("Warnings", "warnings")):
-        reasons: dict[str, list[str]] = {}
-        for note in data[key]:
-            reasons.setdefault(note["reason"], []).append(note["subject"])
-        if reasons:
+        if data[key]:
             yield f"\n{title}"
-        for reason, subjects in reasons.items():
-            yield textwrap.fill(
-                f"{listing(subjects)}: {reason}", _WIDTH, initial_indent="  ", subsequent_indent="    "
-            )
+        for note in gathered(Note(**note) for note in data[key]):
+            yield textwrap.fill(str(note), _WIDTH, initial_indent="  ", subsequent_indent="    ")
 
 
 def _means(bindings: list[dict[str, Any]]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,16 +12,18 @@ from ..body.anatomy import AnatomyHints, hints_from_data, hints_to_data
 from ..body.mapping import map_species
 from ..body.mapping.colours import shown_colour
 from ..body.mould import Mould, make_mould
+from ..body.parents.adoption import Candidate, Household, Lineage, adopt
 from ..body.species import Species, check_species
 from ..body.surface import Nearest
 from ..body.template import Template
 from ..errors import GeneticError, suggestion
+from ..formats.parent_data import details_from_data, lineage_from_data, lineage_to_data
 from ..formats.recipe import Recipe
 from ..formats.recipe_genetics import breeding_from_data, breeding_to_data
 from ..formats.species_data import SPECIES_KEYS, species_from_data, species_to_data
 from ..formats.tables import Table
 from ..genetics import Breeding, Population
-from ..notes import Note, listing
+from ..notes import Note
 
 if TYPE_CHECKING:
     from ..blender.figures import Figure
@@ -42,6 +44,9 @@ class Stock:
     clips: tuple[str, ...]
     """The names of the source's actions."""
     nearest: Nearest
+    sources: tuple[Template, ...]
+    """The characters, as read, that the template is made of."""
+    lineage: Lineage
 
     @cached_property
     def mould(self) -> Mould:
@@ -53,6 +58,7 @@ class Stock:
             species_to_data(self.species)
             | breeding_to_data(self.breeding)
             | {"anatomy": hints_to_data(self.hints)}
+            | lineage_to_data(self.lineage)
         )
 
 
@@ -81,43 +87,97 @@ def load_stock(recipe: Recipe) -> Stock:
         if not figures:
             where = source or sources.open_file()
             raise GeneticError(f"{where} holds no character. Give a file with a mesh, rigged or not.")
-        names = [figure.anchor.name for figure in figures]
-        if wanted and wanted not in names:
+        chosen, notes = _relatives(figures, wanted)
+        stock = read_stock(chosen, scene, recipe)
+        return replace(stock, notes=(*stock.notes, *notes))
+
+
+def _relatives(figures: Sequence[Figure], wanted: str) -> tuple[list[Figure], list[Note]]:
+    """The character that is wanted; or else all, so long as at least two have the first one's topology."""
+    names = [figure.anchor.name for figure in figures]
+    if wanted:
+        if wanted not in names:
             raise GeneticError(f"There is no character '{wanted}' in the source. {suggestion(wanted, names)}")
-        chosen = figures[names.index(wanted) if wanted else 0]
-        stock = read_stock([chosen], scene, recipe)
-        others = [name for name in names if name != chosen.anchor.name]
-        if others and not wanted:
-            reason = f"another character than {chosen.anchor.name}. Choose with --set species.character=NAME."
-            stock = replace(stock, notes=(*stock.notes, Note("warning", listing(others), reason)))
-        return stock
+        return [figures[names.index(wanted)]], []
+    size = figures[0].vertex_counts[0]
+    alike = [figure for figure in figures if size in figure.vertex_counts]
+    reason = f"its topology is not {names[0]}'s. To breed it instead, use --set species.character=NAME."
+    others = [Note("warning", figure.anchor.name, reason) for figure in figures if figure not in alike]
+    # Two unlike characters were probably meant as a couple, and registering them says why they cannot be.
+    return sorted(alike if len(alike) > 1 else figures, key=lambda figure: figure.anchor.name), others
+
+
+def candidate(figure: Figure, template: Template, details: Mapping[str, Any]) -> Candidate:
+    from ..blender.shaders import socket_value
+
+    materials = figure.materials
+    return Candidate(
+        template, socket=lambda name, binding: socket_value(materials.get(name), binding), **details
+    )
 
 
 def read_stock(figures: Sequence[Figure], scene: Any, recipe: Recipe, stored: Stored | None = None) -> Stock:
-    """From characters in a scene. The recipe is laid over what was stored, or over automatic mapping."""
-    from ..blender.geometry import nearest_on_surface
+    """From characters in a scene. The recipe is laid over what was stored, or over automatic mapping.
+
+    With nothing stored, several characters are all registered as parents.
+    """
+    from ..blender.geometry import nearest_on_surface as nearest
     from ..blender.read import read_template, with_responses
     from ..blender.sources import action_names
 
     kept: Mapping[str, Any] = stored.tables if stored else {}
     with recipe.blamed():
-        hints = hints_from_data(
-            {**kept.get("anatomy", {}), **dict(Table(recipe.tables.get("anatomy", {}), "[anatomy]").items())}
+        corrections = dict(Table(recipe.tables.get("anatomy", {}), "[anatomy]").items())
+        hints = hints_from_data({**kept.get("anatomy", {}), **corrections})
+    templates = tuple(read_template(figure, scene, hints) for figure in figures)
+    if stored:
+        lineage = lineage_from_data(kept)
+        species = species_from_data(kept, lambda: map_species(templates[0], nearest)[0])
+        home = Household(templates, lineage, lineage.template(templates), species, stored.population)
+    else:
+        species, notes = map_species(templates[0], nearest)
+        home = Household(templates[:1], Lineage(), templates[0], species, Population.of(species.genes), notes)
+    with recipe.blamed():
+        names = [template.name for template in templates]
+        people = (
+            []
+            if not stored
+            else [person.name for person in stored.population.individuals(stored.population.founders)]
         )
-    template = read_template(figures[0], scene, hints)
-    notes = list(template.notes)
-
-    def automatic() -> Species:
-        species, left_out = map_species(template, nearest_on_surface)
-        notes.extend(left_out)
-        return species
+        details = details_from_data(recipe.tables, [*names, *home.lineage.ids, *people])
+    if not stored and (len(figures) > 1 or details):
+        candidates = [
+            candidate(f, t, details.get(t.name, {})) for f, t in zip(figures, templates, strict=True)
+        ]
+        adopted = adopt(home, candidates, nearest)
+        home = adopted if adopted.lineage.fits else replace(adopted, notes=(*home.notes, *adopted.notes))
 
     with recipe.blamed():
-        base = (lambda: species_from_data(kept, automatic)) if stored else automatic
-        species = species_from_data(recipe.tables, base, lambda material: shown_colour(template, material))
-        check_species(species, template)
+        species = species_from_data(recipe.tables, lambda: home.species, partial(shown_colour, home.template))
+        check_species(species, home.template)
         breeding = breeding_from_data(recipe.tables, breeding_from_data(kept))
-        template = with_responses(template, species, figures[0].materials)
-    population = stored.population.conformed(species.genes) if stored else Population.of(species.genes)
-    clips = action_names(scene, template.skeleton.index)
-    return Stock(template, species, hints, breeding, population, tuple(notes), clips, nearest_on_surface)
+        template = with_responses(home.template, species, figures[0].materials)
+        population = home.population.conformed(species.genes)
+    return Stock(
+        template=template,
+        species=species,
+        hints=hints,
+        breeding=breeding,
+        population=_corrected(population, home.lineage, details) if stored else population,
+        notes=(*template.notes, *home.notes),
+        clips=action_names(scene, template.skeleton.index),
+        nearest=nearest,
+        sources=home.sources,
+        lineage=home.lineage,
+    )
+
+
+def _corrected(
+    population: Population, lineage: Lineage, details: Mapping[str, Mapping[str, Any]]
+) -> Population:
+    """With what a recipe says of founders who were registered in the file."""
+    for person in population.individuals(population.founders) if details else ():
+        for name, own in details.items():
+            if person.name == name or lineage.ids.get(name) == person.id:
+                population = population.replaced(replace(person, **{**own, "id": person.id}))
+    return population

@@ -9,16 +9,22 @@ from ..surface import Nearest
 from ..template import Template
 from .bones import map_bones
 from .colours import map_colours
-from .draft import Draft
+from .draft import Derived, Draft
 from .keys import map_keys
 from .wardrobe import map_wardrobe
 
 
-def map_species(template: Template, nearest: Nearest) -> tuple[Species, tuple[Note, ...]]:
-    """The species, and notes on what was left out of it and why."""
+def map_species(
+    template: Template, nearest: Nearest, derived: Derived | None = None
+) -> tuple[Species, tuple[Note, ...]]:
+    """The species, and notes on what was left out of it and why. `derived` holds what parents gave."""
     draft = Draft(template)
+    if derived:
+        draft.inherited_keys, draft.parents = derived.keys, derived.parents
+        draft.bindings.extend(derived.bindings)
     map_keys(draft)
     map_bones(draft)
+    draft.genes |= {gene.name: gene for gene in derived.genes} if derived else {}
     map_wardrobe(draft, nearest)
     map_colours(draft)
     unseen = [gene for gene in temperament_genes() if gene.name not in draft.genes]

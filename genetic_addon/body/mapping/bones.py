@@ -27,8 +27,11 @@ def map_bones(draft: Draft) -> None:
     keyed = [(gene.feature, stems(gene.name)) for gene in draft.genes.values()]
 
     def offer(gene: Gene, covered_by: set[str], *bindings: BoneBinding) -> None:
+        # `arm_hand_size` covers the hands as well as `hand_size` does.
+        subject = stems(gene.name) - _LENGTH - _SIZE
         covered = any(
-            feature == gene.feature and (not covered_by or own & covered_by) for feature, own in keyed
+            (feature == gene.feature or own & subject) and (not covered_by or own & covered_by)
+            for feature, own in keyed
         )
         if bindings and not covered and gene.name not in draft.genes:
             draft.add(gene, *bindings)
@@ -37,11 +40,7 @@ def map_bones(draft: Draft) -> None:
         gene: str, joints: Iterable[int], axis: Literal["length", "girth", "size"], by: float
     ) -> list[BoneBinding]:
         names = tuple(skeleton.names[joint] for joint in joints)
-        return (
-            [BoneBinding(gene, names, axis, ((-1.0, round(1 - by, 4)), (1.0, round(1 + by, 4))))]
-            if names
-            else []
-        )
+        return [BoneBinding(gene, names, axis, _curve(by))] if names else []
 
     def long_bones(*kinds: str) -> list[int]:
         return [joint for kind in kinds for limb in limbs[kind] for joint in limb.joints]
@@ -50,7 +49,7 @@ def map_bones(draft: Draft) -> None:
         return [joint for limb in limbs[kind] if limb.end is not None for joint in skeleton.subtree(limb.end)]
 
     short_long, small_large = ("short", "long"), ("small", "large")
-    size = BoneBinding("height", (), "size", ((-1.0, 0.88), (1.0, 1.12)))
+    size = BoneBinding("height", (), "size", _curve(0.12))
     offer(Gene("height", "size", labels=("short", "tall"), blends=True), set(), size)
     trunk = anatomy.spine or ([0] if len(skeleton) == 1 else range(1, len(skeleton)))
     girth = scale("girth", trunk, "girth", 0.22) + scale(
@@ -80,10 +79,13 @@ def map_bones(draft: Draft) -> None:
         offer(Gene(name, feature, labels=small_large), _SIZE, *scale(name, joints, "size", by))
 
     if anatomy.upright and not any(binding.gene == SEX for binding in draft.bindings):
-        girdles = [joint for limb in limbs["arm"] for joint in limb.girdle]
         draft.bindings.append(BoneBinding(SEX, (), "size", ((-1.0, 0.97), (1.0, 1.03))))
-        draft.bindings.extend(scale(SEX, girdles, "length", 0.06))
     _bind_growth(draft, head, limbs["leg"])
+
+
+def _curve(by: float) -> Curve:
+    """A gene's range of -1 to 1 scales by this share. The curve goes further, for whoever widens it."""
+    return (-3.0, round(1 - 3 * by, 6)), (3.0, round(1 + 3 * by, 6))
 
 
 def _leg_shares(draft: Draft, legs: Sequence[Limb]) -> list[tuple[Limb, float]]:

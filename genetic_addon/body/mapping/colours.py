@@ -12,6 +12,7 @@ from ...errors import GeneticError, suggestion
 from ...genetics.genes import Colour, Gene
 from ..bindings import PartBinding, TintBinding
 from ..colour import LUMINANCE, as_colour, decode, from_hex, linear_to_srgb, srgb_to_linear
+from ..growth import GREYING
 from ..materials import Material, colour_distance
 from ..roles import CLOTHES, material_role, part_role
 from ..template import Template
@@ -68,7 +69,7 @@ def map_colours(draft: Draft) -> None:
             s.mean if s.material.picture or hairs[0].material.picture else hairs[0].mean for s in hairs
         ]
         tints = [
-            TintBinding("hair_colour", s.material.name, r, contrast=0.6)
+            TintBinding("hair_colour", s.material.name, r, contrast=0.6, greying=GREYING)
             for s, r in zip(hairs, references, strict=True)
         ]
         _add_natural(draft, "hair", tints)
@@ -219,10 +220,13 @@ def _add_dyes(draft: Draft, swatch: Swatch, total: float) -> None:
 def _shades(colour: Colour, turn: float) -> tuple[Colour, ...]:
     """A ramp through a colour, from darker to lighter, turning its hue by up to this share of the circle."""
     hue, saturation, value = _hsv(colour)
-    ramp = [
-        colorsys.hsv_to_rgb(
-            (hue + turn * step) % 1, saturation * (1 - 0.25 * abs(step)), min(value * (1 + 0.3 * step), 1.0)
+    ramp = []
+    for step in np.linspace(-1, 1, 7):
+        # A saturation that is rich in red is garish in green, so the further the hue turns, the duller.
+        dull = 1 - min(0.2 * abs(step) + 2 * turn * abs(step) * saturation, 0.55)
+        ramp.append(
+            colorsys.hsv_to_rgb(
+                (hue + turn * step) % 1, saturation * dull, min(value * (1 + 0.25 * step), 1.0)
+            )
         )
-        for step in np.linspace(-1, 1, 7)
-    ]
     return tuple(as_colour(srgb_to_linear(np.array(shade))) for shade in ramp)

@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from ...genetics.genes import Gene
 from ...notes import Note
 from ..bindings import Binding
 from ..parts import Part
-from ..roles import part_role
 from ..template import Template
+
+
+@dataclass(frozen=True)
+class Derived:
+    """Genes and bindings that come from the differences between parents."""
+
+    parents: tuple[str, ...]
+    keys: frozenset[str]
+    genes: tuple[Gene, ...]
+    bindings: tuple[Binding, ...]
 
 
 @dataclass
@@ -20,6 +29,10 @@ class Draft:
     bindings: list[Binding] = field(default_factory=list)
     unworn: list[str] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    inherited_keys: Collection[str] = ()
+    """Keys that were derived from parents, and have their genes already."""
+    parents: Collection[str] = ()
+    """The names of those whose parts the template has gathered."""
     child_height: float = 1.0
     """The share of adult height down to which the character's own keys can make it young."""
 
@@ -27,10 +40,6 @@ class Draft:
         self.genes[gene.name] = gene
         self.bindings.extend(bindings)
 
-    @cached_property
+    @property
     def body(self) -> Part:
-        """The part that is most like a body: not named as anything else, and with the most keys and skin."""
-        return max(
-            self.template.parts.values(),
-            key=lambda part: (not part_role(part), (len(part.keys) + 1) * float(part.triangle_areas.sum())),
-        )
+        return self.template.body

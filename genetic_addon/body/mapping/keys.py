@@ -42,7 +42,7 @@ _MOST_VALUE = 2.0
 
 
 def map_keys(draft: Draft) -> None:
-    keys = draft.template.keys
+    keys = {name: key for name, key in draft.template.keys.items() if name not in draft.inherited_keys}
     acting = performance_keys(keys)
     aside = {name: f"{kind}, so it stays a shape key" for name, kind in acting.items()}
     for name, key in keys.items():

@@ -18,6 +18,7 @@ from ..words import identifier, stems, vocabulary, words
 from .draft import Draft
 
 _OPTIONAL = frozenset({"hat", "beard", "glasses", "coat"})
+_NEEDED = frozenset({"outfit", "top", "bottom", "eyes", "teeth"})
 _PIECES = vocabulary("base scalp cap bang fringe front back side l r left right upper lower")
 """Words for a piece of something, which is worn together with the rest."""
 _GENE_NAMES = {"hair": "hair_style"}
@@ -33,10 +34,12 @@ def map_wardrobe(draft: Draft, nearest: Nearest) -> None:
     if "outfit" in slots:  # A shirt and trousers together are one more outfit.
         slots["outfit"] += slots.pop("top", []) + slots.pop("bottom", [])
 
-    choices = {}
+    choices, everyone = {}, set(draft.parents)
     for slot, members in slots.items():
         options = _options(slot, members) if slot else []
-        if slot in _OPTIONAL and not any(part.visible for part in members):
+        wearers = {part.owner for part in members if part.visible}
+        some_lack_it = "" not in wearers and wearers != everyone and slot not in _NEEDED
+        if options and (some_lack_it if wearers else slot in _OPTIONAL):
             options.append([])
         if len(options) > 1:
             choices[slot] = options
@@ -60,6 +63,8 @@ def _slot(draft: Draft, part: Part, parts: Sequence[Part]) -> str:
     held = any(limb.kind == "arm" and joint in limb.digits for limb in draft.template.anatomy.limbs)
     if part.rigid and held and not draft.template.skeleton.children[joint]:
         return "_".join(("prop", *words(draft.template.skeleton.names[joint])))
+    if part.owner:
+        return "accessory"
     first = words(part.name)[:1]
     kin = [other for other in parts if words(other.name)[:1] == first and not part_role(other)]
     return first[0] if first and sum(other.visible for other in kin) == 1 < len(kin) else ""
@@ -71,7 +76,11 @@ def _options(slot: str, parts: Sequence[Part]) -> list[list[Part]]:
     for part in sorted(parts, key=lambda part: (not part.visible, part.name)):
         for option in options:
             together = (part.visible and option[0].visible) or _same_set(part, option[0], parts)
-            if together and not any(_compete(slot, part, other) for other in option):
+            if (
+                together
+                and part.owner == option[0].owner
+                and not any(_compete(slot, part, other) for other in option)
+            ):
                 option.append(part)
                 break
         else:
@@ -107,16 +116,17 @@ def _mask_owners(draft: Draft, parts: Sequence[Part], nearest: Nearest) -> dict[
     covers: dict[str, np.ndarray] = {}
     for label, mask in body.masks.items():
         text = "_".join(("", *words(label), "", *words(mask.group), ""))
+        candidates = [part for part in parts if part.owner == mask.owner]
         named = [
             part
-            for part in parts
-            for name in (part.name, part.name.removeprefix(draft.template.name))
+            for part in candidates
+            for name in (part.title, part.name.removeprefix(draft.template.name))
             if words(name) and f"_{'_'.join(words(name))}_" in text
         ]
         if named:
             owners[label] = max(named, key=lambda part: len(part.name)).name
             continue
-        for part in parts:
+        for part in candidates:
             if part.name not in covers:
                 places = nearest(part.positions, part.corners[part.triangles], body.positions)[1]
                 covers[part.name] = (
@@ -126,7 +136,7 @@ def _mask_owners(draft: Draft, parts: Sequence[Part], nearest: Nearest) -> dict[
             part.name: (covers[part.name] & mask.hidden).sum()
             / max((covers[part.name] | mask.hidden).sum(), 1)
             + 0.05 * (part.visible == mask.enabled)
-            for part in parts
+            for part in candidates
         }
         if scores and max(scores.values()) > 0.3:
             owners[label] = max(scores, key=scores.__getitem__)
@@ -135,11 +145,11 @@ def _mask_owners(draft: Draft, parts: Sequence[Part], nearest: Nearest) -> dict[
 
 def _add_choice(draft: Draft, slot: str, sets: Sequence[Sequence[Part]], owners: dict[str, str]) -> None:
     name = identifier([_GENE_NAMES.get(slot, slot)], draft.genes)
-    columns = zip(*(words(parts[0].name) for parts in sets if parts), strict=False)
+    columns = zip(*(words(parts[0].title) for parts in sets if parts), strict=False)
     shared = list(takewhile(lambda column: len(set(column)) == 1, columns))
     options: list[Option] = []
     for parts in sets:
-        own = (words(parts[0].name)[len(shared) :] or words(parts[0].name)) if parts else ("none",)
+        own = (words(parts[0].title)[len(shared) :] or words(parts[0].title)) if parts else ("none",)
         label = "_".join(own)
         if not label or label in [option.name for option in options]:
             label = identifier(own, [option.name for option in options])

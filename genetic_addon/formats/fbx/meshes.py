@@ -22,6 +22,7 @@ class FileMesh:
     """A part without its masked faces, with all that is the same for every character encoded."""
 
     name: str
+    title: str
     vertices: Ints
     """The part's vertices that are written."""
     normals: Normals
@@ -85,7 +86,7 @@ class FileMesh:
             if len(rows := np.flatnonzero(np.isin(key.vertices, vertices))):
                 moved = np.searchsorted(vertices, key.vertices[rows]).astype(np.int32)
                 shapes[name] = rows, array(moved), array(np.zeros((len(rows), 3)))
-        return cls(part.name, vertices, normals, materials, geometry, clusters, shapes)
+        return cls(part.name, part.title, vertices, normals, materials, geometry, clusters, shapes)
 
     def values(self, rig: FileRig, positions: Floats, keys: Mapping[str, Key]) -> dict[Hashable, Floats]:
         """What fills the slots, for one character's shape and expression keys."""
@@ -101,7 +102,7 @@ class FileMesh:
 def add_mesh(document: Document, mesh: FileMesh, rig: FileRig, bones: Sequence[Long]) -> Long:
     """Add the mesh, skinned to the bones; return the id of its model."""
     # Engines find bones by name, and would take a mesh for the bone that it is named after.
-    name = f"{mesh.name}_Mesh" if mesh.name in rig.skeleton.index else mesh.name
+    name = f"{mesh.title}_Mesh" if mesh.title in rig.skeleton.index else mesh.title
     model = document.model(name, "Mesh", SCENE)
     geometry = document.add("Geometry", name, "Geometry", "Mesh", *mesh.geometry)
     document.connect(geometry, model)

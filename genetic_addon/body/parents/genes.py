@@ -1,0 +1,94 @@
+"""The genes that parents' own shapes and skins give: how much of each feature is whose."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ...genetics.genes import Gene, Value
+from ..bindings import SEX, Binding, BoneBinding, KeyBinding, MixBinding
+from ..mapping.colours import shown_colour
+from ..mapping.draft import Derived
+from ..materials import DARKEST
+from ..species import Species
+from ..template import Template
+from ..words import identifier, words
+from .matching import counterparts, same_picture
+from .shapes import SEX_KEY, Fit, key_name
+
+_UNSEEN = 1e-4
+"""A feature in which parents differ by less than this share of their size gets no genes."""
+
+
+def likeness_gene(parent: str, feature: str) -> str:
+    return identifier((feature, "like", *words(parent)))
+
+
+def is_likeness(gene: Gene) -> bool:
+    return gene.exclusive.endswith("_likeness")
+
+
+def likenesses(species: Species, parent: str) -> dict[str, Value]:
+    """The values at which every feature is this parent's."""
+    return {
+        g.name: float(g.name == likeness_gene(parent, g.feature)) for g in species.genes if is_likeness(g)
+    }
+
+
+def derived_genes(
+    combined: Template, templates: Sequence[Template], fits: Mapping[str, Fit], averaged: bool
+) -> Derived:
+    """`templates` are those that `combined` was made of."""
+    keys = {name: key for name, key in combined.keys.items() if name.rpartition(": ")[0] in fits}
+    moves = {name: float(np.abs(key.offsets).max(initial=0)) for name, key in keys.items()}
+    differing = {name.rpartition(": ")[2] for name, move in moves.items() if move > _UNSEEN * combined.size}
+    genes: list[Gene] = []
+    bindings: list[Binding] = []
+    for feature in dict.fromkeys(name.rpartition(": ")[2] for name in keys):
+        for parent in fits if feature in differing else ():
+            genes.append(_likeness(parent, feature))
+            bindings.append(KeyBinding(genes[-1].name, (key_name(parent, feature),)))
+
+    if SEX_KEY in combined.keys:
+        bindings.append(KeyBinding(SEX, (SEX_KEY,), ((-1.0, -1.0), (1.0, 1.0))))
+    if averaged:
+        women, men = ([fit.scale for fit in fits.values() if fit.sex * side > 0] for side in (-1, 1))
+        ratio = float(np.clip(np.mean(men) / np.mean(women), 1.02, 1.15)) if women and men else 1.07
+        bindings.append(
+            BoneBinding(SEX, (), "size", ((-1.0, round(ratio**-0.5, 4)), (1.0, round(ratio**0.5, 4))))
+        )
+
+    for other in templates[1:]:
+        mixes = _skin_mixes(templates[0], other) if other.name in fits else []
+        genes += [_likeness(other.name, "skin", blends=True)] * bool(mixes)
+        bindings += mixes
+    return Derived(tuple(fits), frozenset({*keys, SEX_KEY}), tuple(genes), tuple(bindings))
+
+
+def _likeness(parent: str, feature: str, blends: bool = False) -> Gene:
+    return Gene(
+        likeness_gene(parent, feature),
+        feature,
+        range=(0.0, 1.0),
+        labels=("not at all", f"as {parent}"),
+        spread=0.0 if blends else 0.35,
+        blends=blends,
+        exclusive=f"{feature}_likeness",
+    )
+
+
+def _skin_mixes(base: Template, parent: Template) -> list[MixBinding]:
+    """Where a parent's skin has another texture on the same UVs."""
+    ours, theirs = base.body, counterparts(base, parent)[base.body.name]
+    uvs = [next(iter(part.uvs.values()), None) for part in (ours, theirs)]
+    if uvs[0] is None or uvs[1] is None or not np.allclose(uvs[0], uvs[1], atol=1e-3):
+        return []
+    mixes = []
+    for own, other in dict(zip(ours.materials, theirs.materials, strict=False)).items():
+        material, source = base.materials[own], parent.materials[other]
+        if material.picture and source.picture and not same_picture(material, source):
+            tones = np.array([shown_colour(base, own), shown_colour(parent, other)]) + DARKEST
+            red, green, blue = np.round(tones[0] / tones[1], 5).tolist()
+            mixes.append(MixBinding(likeness_gene(parent.name, "skin"), own, other, (red, green, blue)))
+    return mixes

@@ -1,0 +1,91 @@
+"""How a species and its population change when parents bring something new."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import cast
+
+from ...genetics import Gene, GeneSet, Population, with_genes
+from ...genetics.genes import Value
+from ..bindings import AGE, SEX, Binding, KeyBinding, MixBinding, PartBinding, TintBinding
+from ..species import Species
+from ..template import Template
+from .genes import is_likeness
+
+
+def extended(old: Species, mapped: Species, before: Template, after: Template, afresh: bool) -> Species:
+    """The artist's species, with what mapping finds in the parts, materials and keys that are new.
+
+    `afresh` is for a template that has just become its parents' mean, so that its own keys are gone.
+    """
+    lost = {b.gene for b in old.bound(KeyBinding) if not set(b.keys) <= after.keys.keys()} - {SEX, AGE}
+
+    def is_new(binding: Binding) -> bool:
+        if isinstance(binding, KeyBinding):
+            return not set(binding.keys) <= before.keys.keys()
+        if isinstance(binding, TintBinding):
+            return binding.material not in before.materials
+        return isinstance(binding, MixBinding | PartBinding)
+
+    worn = {b.gene for b in mapped.bound(PartBinding)}
+    redone = lost | worn | ({SEX, AGE} if afresh else set())
+    kept = [binding for binding in old.bindings if binding.gene not in redone]
+    genes = {gene.name: gene for gene in old.genes if gene.name not in lost}
+    added = [
+        binding
+        for binding in mapped.bindings
+        if binding not in kept
+        and (is_new(binding) or binding.gene in redone or (afresh and binding.gene not in genes))
+    ]
+    for name in dict.fromkeys(binding.gene for binding in added if binding.gene not in (SEX, AGE)):
+        if name not in genes or name in worn:
+            genes[name] = _with_known_options(mapped.genes[name], genes.get(name))
+    order = sorted(genes.values(), key=lambda gene: gene.chromosome != "appearance")
+    return Species(
+        GeneSet(order, old.name), (*kept, *added), tuple(dict.fromkeys((*old.unworn, *mapped.unworn)))
+    )
+
+
+def _with_known_options(gene: Gene, old: Gene | None) -> Gene:
+    known = {option.name: option for option in old.options} if old else {}
+    return replace(gene, options=tuple(known.get(option.name, option) for option in gene.options))
+
+
+def conformed(population: Population, genes: GeneSet, shown: Mapping[str, Value]) -> Population:
+    """Those who were there already owe nothing to a newcomer; they show `shown` besides."""
+    if not len(population):
+        return Population.of(genes)
+    still = [
+        replace(g, spread=0.0, exclusive="") if is_likeness(g) and g.name not in population.genes else g
+        for g in genes
+    ]
+    population = population.conformed(GeneSet(still, genes.species)).conformed(genes)
+    return (
+        Population.of(genes, (with_genes(person, genes, shown) for person in population))
+        if shown
+        else population
+    )
+
+
+def widened(species: Species, parents: Sequence[Mapping[str, Value]]) -> Species:
+    """With ranges that hold every parent, and no rule of exclusion that one of them breaks."""
+    broken = set()
+    for values in parents:
+        for label in {gene.exclusive for gene in species.genes} - {""}:
+            total = sum(cast(float, values.get(g.name, 0.0)) for g in species.genes if g.exclusive == label)
+            broken |= {label} if total > 1 + 1e-5 else set()
+    genes = []
+    for gene in species.genes:
+        own = [value for values in parents if isinstance(value := values.get(gene.name), float)]
+        if gene.kind == "real" and own and not gene.range[0] <= min(own) <= max(own) <= gene.range[1]:
+            low = min(gene.range[0], math.floor(min(own) * 1000) / 1000)
+            high = max(gene.range[1], math.ceil(max(own) * 1000) / 1000)
+            gene = replace(
+                gene,
+                range=(low, high),
+                spread=round(gene.spread * (gene.range[1] - gene.range[0]) / (high - low), 4),
+            )
+        genes.append(replace(gene, exclusive="") if gene.exclusive in broken else gene)
+    return replace(species, genes=GeneSet(genes, species.name))

@@ -1,0 +1,83 @@
+"""Which parts of two characters are the same mesh."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import numpy as np
+
+from ...errors import GeneticError
+from ..materials import Material
+from ..parts import Part
+from ..roles import CLOTHES, part_role, performance_keys
+from ..template import Template
+
+
+def same_topology(part: Part, other: Part) -> bool:
+    """A mirrored object has the same faces with their corners the other way round."""
+    if (len(part.positions), len(part.corners)) != (len(other.positions), len(other.corners)):
+        return False
+    sums = [np.bincount(mesh.corner_faces, mesh.corners) for mesh in (part, other)]
+    return np.array_equal(sums[0], sums[1])
+
+
+def check_topology(template: Template, parent: Template) -> None:
+    if not any(same_topology(template.body, part) for part in parent.parts.values()):
+        ours, theirs = len(template.body.positions), len(parent.body.positions)
+        raise GeneticError(
+            f"'{template.name}' has {ours:,} vertices and '{parent.name}' has {theirs:,}"
+            f"{', joined differently' if ours == theirs else ''}, so their shapes cannot mix. Parents need "
+            "one topology: make a species of each, since unlike bodies are a case for creature crossing."
+        )
+
+
+def same_picture(material: Material, other: Material) -> bool:
+    if material.picture is None or other.picture is None:
+        return material.picture is other.picture
+    return np.array_equal(material.picture.pixels, other.picture.pixels)
+
+
+def counterparts(template: Template, parent: Template, without: Collection[str] = ()) -> dict[str, Part]:
+    """For each of the template's parts that the parent has too, the parent's own.
+
+    The same cut of clothes or hair in another print is another part.
+    """
+    found: dict[str, Part] = {}
+    free = {name: part for name, part in parent.parts.items() if name not in without}
+    for part in sorted(
+        template.parts.values(),
+        key=lambda part: (part is not template.body, part.name not in free, bool(part.owner)),
+    ):
+        alike = [other for other in free.values() if same_topology(part, other)]
+        if part_role(part) in CLOTHES | {"hair"}:
+            alike = [
+                other
+                for other in alike
+                if all(
+                    same_picture(template.materials[ours], parent.materials[theirs])
+                    for ours, theirs in zip(part.materials, other.materials, strict=False)
+                )
+            ]
+        if alike:
+            found[part.name] = free.pop(min(alike, key=lambda other: _unlikeness(part, other)).name)
+    return found
+
+
+def _unlikeness(part: Part, other: Part) -> tuple[bool, float]:
+    return other.name != part.name, float(np.abs(part.positions - other.positions).mean())
+
+
+def shape_keys(template: Template) -> dict[str, float]:
+    """The keys that make the character's own shape, with their values."""
+    acting = performance_keys(template.keys)
+    values = {name: key.value for name, key in template.keys.items() if name not in acting and not key.muted}
+    driven = {name: key.driver for name in values if (key := template.keys[name]).driver}
+    return values | {
+        name: driver.value(values) for name, driver in driven.items() if name not in driver.inputs
+    }
+
+
+def shares_keys(template: Template, parent: Template) -> bool:
+    """Whether the parent has most of the template's shape keys, if there are any."""
+    ours = shape_keys(template).keys()
+    return bool(ours) and len(ours & parent.keys.keys()) > 0.8 * len(ours)
