@@ -42,7 +42,11 @@ def blend(
     weights = np.array([1 - lead, lead])
     times = (alignment.frames - alignment.frames[0]) / [source.rate for source in sources] @ weights
     wanted = np.linspace(0, times[-1], max(round(times[-1] * rate), 3) + 1)
-    frames = [np.interp(wanted, times, column) for column in alignment.frames.T]
+    laps = np.zeros(len(wanted))
+    if alignment.loops:  # Start between where the two clips start, so that x = 1 is reached gradually.
+        second_starts = np.interp(len(alignment.second) - 1, alignment.frames[:, 1], times) / times[-1]
+        laps, wanted = np.divmod(wanted + lead * ((second_starts + 0.5) % 1 - 0.5) * times[-1], times[-1])
+    frames = [np.interp(wanted, times, column) + laps * np.ptp(column) for column in alignment.frames.T]
     ours, theirs = (sampled(source, at) for source, at in zip(sources, frames, strict=True))
 
     margins = [contact_margins(source, at) for source, at in zip(sources, frames, strict=True)]

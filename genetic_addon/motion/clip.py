@@ -177,6 +177,25 @@ def _averaged(clip: Clip, frames: Floats, width: float) -> Clip:
     return replace(poses[0], rotations=between(halves[0], halves[1], 0.5), shifts=shifts)
 
 
+def subdivided(clip: Clip) -> Clip:
+    """The clip with a key between each two, on the smooth curve through the four about it."""
+    starts = np.arange(len(clip) - 1.0)
+    before, first, second, after = (sampled(clip, starts + step) for step in (-1, 0, 1, 2))
+    beyond = np.full((len(starts), 1), 1.125)
+    if not clip.loops:
+        beyond[[0, -1]] = 1
+    outer, inner = (
+        between(before.rotations, after.rotations, 0.5),
+        between(first.rotations, second.rotations, 0.5),
+    )
+    rotations, shifts = np.repeat(clip.rotations, 2, axis=0)[:-1], np.repeat(clip.shifts, 2, axis=0)[:-1]
+    rotations[1::2] = between(outer, inner, beyond)
+    wide, narrow = (before.shifts + after.shifts) / 2, (first.shifts + second.shifts) / 2
+    shifts[1::2] = wide + beyond[..., None] * (narrow - wide)
+    contacts = tuple(replace(c, first=2 * c.first, last=2 * c.last) for c in clip.contacts)
+    return replace(clip, rate=2 * clip.rate, rotations=rotations, shifts=shifts, contacts=contacts)
+
+
 def with_rest(clip: Clip, turns: Floats) -> Clip:
     """The same motion, on a skeleton whose rest pose has these (joints, 3, 3) turns in the world."""
     old = clip.skeleton

@@ -22,7 +22,8 @@ from .spline import make_spline
 
 TOLERANCE = 0.005
 """The share of a leg's length by which a constraint may be missed. A foot can then drift twice that."""
-_PIN_PATIENCE = 0.002
+_PIN_PATIENCE = 0.001
+_HOPELESS = 10 * TOLERANCE
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,18 +106,36 @@ def solve(
 
     freedoms = find_freedoms(moving, (p.joint for p in underfoot), (p.joint for p in (*low, *pinned)))
     linkage = Linkage(moving, freedoms, points, size)
-    # Close knots can follow a sharp landing, but are slower and less smooth, so they are the second try.
-    for spacing in dict.fromkeys((max(clip.rate / (10 if quick else 15), 1), 1.0)):
-        displacement = Problem(linkage, freedoms, goals, make_spline(frames, spacing, clip.loops)).solve(
-            quick
-        )
-        unmet = tuple(_unmet(linkage, freedoms, points, goals, displacement))
-        if all(miss.kind == "pin" and miss.miss > 10 * TOLERANCE for miss in unmet):
-            break
+    displacement, unmet = _best_displacement(linkage, freedoms, points, goals, quick)
     result = linkage.displaced(displacement[np.arange(len(clip)) % frames])
     shifts = result.shifts + (clip.shifts - moving.shifts)
     result = replace(result, shifts=shifts, treadmill=clip.treadmill)
     return Solution(result, unmet)
+
+
+def _best_displacement(
+    linkage: Linkage, freedoms: Sequence[Freedom], points: Sequence[Point], goals: Goals, quick: bool
+) -> tuple[Floats, tuple[Unmet, ...]]:
+    clip, aims = linkage.clip, goals
+    usual = max(clip.rate / (10 if quick else 15), 1)
+    # Close knots and a firmer grip can follow a sharp landing, but are less smooth, so they come second.
+    for spacing in (usual, 1.0):
+        spline = make_spline(len(goals.targets), spacing, clip.loops)
+        displacement = Problem(linkage, freedoms, aims, spline).solve(quick)
+        reached = linkage.pose(displacement).points
+        hopeless = (norms(reached - aims.targets) > _HOPELESS) & (aims.patience == _PIN_PATIENCE)
+        if aims is goals and (hopeless & aims.weights.any(axis=2)).any():
+            # Straining for ever would wrench every joint, so reach most of the way that the body can.
+            start = linkage.pose(0 * displacement).points
+            aims = replace(
+                goals, targets=np.where(hopeless[..., None], start + 0.85 * (reached - start), goals.targets)
+            )
+            displacement = Problem(linkage, freedoms, aims, spline).solve(quick)
+        unmet = tuple(_unmet(linkage, freedoms, points, goals, displacement))
+        if all(miss.kind == "pin" and miss.miss > _HOPELESS for miss in unmet):
+            break
+        aims = replace(aims, weights=np.where(aims.patience[:, None] == _PIN_PATIENCE, 1, 5) * aims.weights)
+    return displacement, unmet
 
 
 def check_pin(clip: Clip, pin: Pin) -> None:

@@ -21,14 +21,14 @@ def analysed(clip: Clip) -> Clip:
     rise = abs(clip.positions[-1, clip.base, 2] - clip.positions[0, clip.base, 2])
     if len(clip) > 3 and turn < 0.2 and rise < 0.1 * leg_length(clip.skeleton, clip.anatomy):
         gap = norms(poses[-1] - poses[0])
-        # Many cycles stop a frame short of repeating their first, or, once exported, a part of one.
-        short = norms(2 * poses[-1] - poses[-2] - poses[0]) < 0.6 * gap
-        walks_in_place = find_treadmill(clip).any()
-        if gap <= 0.35 * steps.mean() + 2e-3 or (
-            walks_in_place and not short and gap < 1.5 * steps[[0, -1]].max()
-        ):
+        step = steps[[0, -1]].mean()
+        # Many keyed cycles stop a frame short of repeating their first, or, once exported, a part of one.
+        nearly = gap < 2 * min(step, 1.5 * steps[[0, -1]].min()) and not goes_somewhere(clip)
+        if gap <= 0.35 * steps.mean() + 2e-3 or (nearly and gap < 0.6 * step):
             clip = closed(clip)
-        elif short and gap < 2 * steps[[0, -1]].max():
+        elif nearly and (
+            find_treadmill(clip).any() or norms(2 * poses[-1] - poses[-2] - poses[0]) < 0.7 * gap
+        ):
             clip = closed(_with_first_frame_again(clip))
     return with_contacts(clip)
 

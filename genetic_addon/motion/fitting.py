@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..body.bone_geometry import UP, length
 from ..body.skeleton import Skeleton
 from ..body.template import Template
-from .clip import Clip, with_shifts
-from .constraints import Pin, Solution, check_pin, solve
+from .clip import Clip, sampled, subdivided, travelling, with_shifts
+from .constraints import TOLERANCE, Pin, Solution, check_pin, solve
+from .contacts import planted_frames
 from .feet import Point, find_feet, ground_level, leg_length, measured_soles
 from .gait import Gait, stride_scale, with_bearing, with_pace
 from .retarget import along_path, carried_path, retarget
+from .rotations import norms
 
 _NEUTRAL = Gait()
 
@@ -27,6 +29,8 @@ class Prepared:
     """On the template's skeleton."""
     soles: tuple[Point, ...] | None = None
     pins: tuple[Pin, ...] = ()
+    keys_a_frame: int = 1
+    """2 where the motion is too quick for its frame rate, and `clip` has twice that rate."""
 
 
 def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepared:
@@ -44,18 +48,43 @@ def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepare
     soles = measured_soles(skeleton, anatomy, vertices, owners) or None
     for pin in pins:
         check_pin(clip, pin)
-    return Prepared(solve(clip, soles=soles and _resized(soles, clip, skeleton)).clip, soles, tuple(pins))
+    standing = soles and _resized(soles, clip, skeleton)
+    solved = solve(clip, soles=standing).clip
+    if _slip_between_keys(solved) < TOLERANCE / 2:
+        return Prepared(solved, soles, tuple(pins))
+    return Prepared(solve(subdivided(clip), soles=standing).clip, soles, tuple(map(_subdivided_pin, pins)), 2)
+
+
+def _slip_between_keys(clip: Clip) -> float:
+    """In leg lengths. Engines join keys with straight lines, and a runner's leg turns far between two."""
+    moving = travelling(clip)
+    halfway, planted = sampled(moving, np.arange(len(clip) - 1) + 0.5), planted_frames(clip)
+    slip = 0.0
+    for foot in find_feet(clip.skeleton, clip.anatomy):
+        for part, point in foot.parts.items():
+            track, down = point.track(moving), planted[foot.name, part]
+            misses = norms(point.track(halfway) - (track[1:] + track[:-1]) / 2)
+            slip = max(slip, misses.max(initial=0, where=down[1:] & down[:-1]))
+    return slip / leg_length(clip.skeleton, clip.anatomy)
+
+
+def _subdivided_pin(pin: Pin) -> Pin:
+    places = np.repeat(np.broadcast_to(pin.target, (pin.last - pin.first + 1, 3)), 2, axis=0)
+    return Pin(pin.bone, 2 * pin.first, 2 * pin.last, (places[1:] + places[:-1]) / 2)
 
 
 def fit(prepared: Prepared, skeleton: Skeleton, gait: Gait = _NEUTRAL) -> Solution:
     """The clip on one character, whose skeleton differs from the template's only in its joints' places."""
     soles = None if prepared.soles is None else _resized(prepared.soles, prepared.clip, skeleton)
-    return solve(scaled(prepared.clip, skeleton, gait), prepared.pins, soles, quick=True)
+    clip = scaled(with_pace(prepared.clip, gait, prepared.keys_a_frame), skeleton, gait)
+    solution = solve(clip, prepared.pins, soles, quick=True)
+    each = prepared.keys_a_frame
+    unmet = (replace(miss, first=miss.first // each, last=miss.last // each) for miss in solution.unmet)
+    return Solution(solution.clip, tuple(unmet))
 
 
 def scaled(clip: Clip, skeleton: Skeleton, gait: Gait = _NEUTRAL) -> Clip:
     """The clip's rotations on another body, with its travel in proportion and no foot corrected."""
-    clip = with_pace(clip, gait)
     anatomy, stride = clip.anatomy, stride_scale(clip, gait)
     scale = leg_length(skeleton, anatomy) / leg_length(clip.skeleton, anatomy)
     path = carried_path(clip, skeleton, anatomy)

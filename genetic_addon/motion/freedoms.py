@@ -25,7 +25,7 @@ _BALLS = {
     "girdle": (12.0, 0.08, 25),
     "trunk": (15.0, 0.12, 35),
 }
-_STRAIGHTEST = np.radians((1.5, 6.0))
+_STRAIGHTEST = np.radians((3.0, 7.0))
 """A knee keeps at least the first angle, and is never straightened to less than the second: it would snap."""
 _MOST_BENT = np.radians(155)
 

@@ -46,14 +46,15 @@ def stride_scale(clip: Clip, gait: Gait) -> float:
     return 1 + _STRIDE * gait.stride if clip.contacts and goes_somewhere(clip) else 1.0
 
 
-def with_pace(clip: Clip, gait: Gait) -> Clip:
+def with_pace(clip: Clip, gait: Gait, keys_a_frame: int = 1) -> Clip:
     """Only a walking cycle is retimed: a clip that plays once may be timed to something else.
 
     It keeps its keys, and still lasts a whole number of frames at its old rate, as Unreal demands.
     """
     if not (gait.pace and clip.loops and goes_somewhere(clip)):
         return clip
-    faster = (len(clip) - 1) / max(round((len(clip) - 1) / (1 + _PACE * gait.pace)), 1)
+    frames = (len(clip) - 1) / keys_a_frame
+    faster = frames / max(round(frames / (1 + _PACE * gait.pace)), 1)
     return with_shifts(clip, clip.shifts, rate=clip.rate * faster, treadmill=clip.treadmill * faster)
 
 

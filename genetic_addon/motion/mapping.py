@@ -48,7 +48,7 @@ def is_same_rig(source: Skeleton, target: Skeleton) -> bool:
     shapes = [source.heads[[source.index[name] for name in target.names[1:]]], target.heads[1:]]
     spans = [np.linalg.norm(heads[:, None] - heads[:: max(len(heads) // 16, 1)], axis=2) for heads in shapes]
     first, second = (span / max(span.max(), 1e-12) for span in spans)
-    return bool(np.abs(first - second).max() < 0.01)
+    return bool(np.abs(first - second).max() < 0.001)
 
 
 def find_drives(

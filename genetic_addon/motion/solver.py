@@ -18,7 +18,7 @@ from .spline import Spline, solve_banded
 
 FIRM = 4e4
 """The weight of a constraint, per squared leg length. Changing a leg's joint by a radian costs 1."""
-_LIMIT = 2e3
+_LIMIT = 5e3
 _HIPS_STIFFNESS = (40.0, 40.0, 25.0)
 _HIPS_EASE = 0.1
 _HIPS_RANGE = ((-0.5, -0.5, -0.8), (0.5, 0.5, 0.8))
