@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
+import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.types import Text
 
 from ..errors import GeneticError
 from ..formats.genome_bytes import population_from_bytes, population_to_bytes
-from ..genetics.population import Population
+from ..genetics.population import Individual, Population
 from .figures import Figure
 
 FORMAT = 1
@@ -29,11 +31,22 @@ class Stored:
     """The template, then any parents that bring shapes or clothes of their own."""
 
 
+class Stamps(NamedTuple):
+    """Each is new whenever its part is written. Undo takes them back too, so caches can trust them."""
+
+    tables: str
+    population: str
+    edits: str
+    figures: str
+
+
 def holders(library: bpy.types.Library | None = None) -> list[Text]:
     """The data-blocks that hold a species: those of one library, or all in the open file."""
-    return [
-        text for text in bpy.data.texts if _PROPERTY in text and (library is None or text.library == library)
-    ]
+    return [text for text in bpy.data.texts if is_holder(text) and library in (None, text.library)]
+
+
+def is_holder(text: Text | None) -> bool:
+    return text is not None and _PROPERTY in text
 
 
 def new_holder(name: str) -> Text:
@@ -43,23 +56,128 @@ def new_holder(name: str) -> Text:
 
 
 def save(holder: Text, tables: Mapping[str, Any], population: Population, figures: Sequence[Figure]) -> None:
-    holder[_PROPERTY] = {
-        "format": FORMAT,
-        "tables": json.dumps(tables),
-        "population": population_to_bytes(population),
-        "figures": [_figure_data(figure) for figure in figures],
-    }
+    if not is_holder(holder):
+        holder[_PROPERTY] = {"format": FORMAT, "key": new_token(), "stamps": {}, "remarks": {}}
+    save_tables(holder, tables)
+    save_population(holder, population)
+    save_figures(holder, figures)
 
 
 def load(holder: Text) -> Stored:
+    population = with_edits(load_population(holder), load_edits(holder))
+    return Stored(load_tables(holder), population, load_figures(holder))
+
+
+def save_tables(holder: Text, tables: Mapping[str, Any]) -> None:
+    _write(holder, "tables", json.dumps(tables))
+
+
+def load_tables(holder: Text) -> dict[str, Any]:
+    return json.loads(_data(holder)["tables"])
+
+
+def save_population(holder: Text, population: Population) -> None:
+    _write(holder, "population", population_to_bytes(population))
+    _write(holder, "edits", {})
+
+
+def load_population(holder: Text) -> Population:
+    """As it was last saved whole, without the edits."""
+    return population_from_bytes(bytes(_data(holder)["population"]))
+
+
+def save_edit(holder: Text, individual: Individual) -> None:
+    """Change one member. A slider cannot wait for thousands of others to be packed again."""
+    data = _writable(holder)
+    data["edits"][short_key(individual.id)] = json.dumps(asdict(individual))
+    data["stamps"]["edits"] = new_token()
+
+
+def load_edits(holder: Text) -> dict[str, Individual]:
+    """By id."""
+    edited = [_individual(json.loads(text)) for text in _data(holder)["edits"].values()]
+    return {individual.id: individual for individual in edited}
+
+
+def with_edits(population: Population, edits: Mapping[str, Individual]) -> Population:
+    for individual in edits.values():
+        population = population.replaced(individual)
+    return population
+
+
+def save_figures(holder: Text, figures: Sequence[Figure]) -> None:
+    """Also says that they must be read again."""
+    _write(holder, "figures", [_figure_data(figure) for figure in figures])
+    _data(holder)["stand_ins"] = {}
+
+
+def load_figures(holder: Text) -> tuple[Figure, ...]:
+    return tuple(_figure(entry, holder) for entry in _data(holder)["figures"])
+
+
+def stand_ins(holder: Text) -> Any:
+    """By `short_key` of a part's name, the mesh that characters share where the artist's own will not do."""
+    return _data(holder)["stand_ins"]
+
+
+def remarks(holder: Text) -> Any:
+    """Texts, by name, that the panels show without reading the character."""
+    return _data(holder)["remarks"]
+
+
+def stamps(holder: Text) -> Stamps:
+    stored = _data(holder)["stamps"]
+    return Stamps(*(stored[name] for name in Stamps._fields))
+
+
+def key_of(holder: Text) -> str:
+    """Tells species apart, whatever they are renamed to."""
+    return _data(holder)["key"]
+
+
+def new_token() -> str:
+    return uuid.uuid4().hex[:16]
+
+
+def short_key(name: str) -> str:
+    """Blender cuts the names of properties at 63 bytes."""
+    return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+
+
+def check_writable(holder: Text) -> None:
+    if holder.library:
+        raise GeneticError(
+            f"'{holder.name}' is linked from {holder.library.name}. Append it instead, or edit that file."
+        )
+
+
+def _data(holder: Text) -> Any:
     data = holder[_PROPERTY]
     if data["format"] > FORMAT:
         raise GeneticError(
             f"'{holder.name}' was saved by a newer Genetic Characters (format {data['format']}). "
             "Update the add-on."
         )
-    figures = tuple(_figure(entry, holder) for entry in data["figures"])
-    return Stored(json.loads(data["tables"]), population_from_bytes(bytes(data["population"])), figures)
+    return data
+
+
+def _writable(holder: Text) -> Any:
+    check_writable(holder)
+    return _data(holder)
+
+
+def _write(holder: Text, name: str, value: Any) -> None:
+    data = _writable(holder)
+    data.pop(name, None)  # Or Blender would try to fit the new value into the old one's type.
+    data[name] = value
+    data["stamps"][name] = new_token()
+
+
+def _individual(data: dict[str, Any]) -> Individual:
+    for side in ("genes", "active", "passive"):
+        data[side] = {name: tuple(v) if isinstance(v, list) else v for name, v in data[side].items()}
+    data["parents"] = tuple(data["parents"])
+    return Individual(**data)
 
 
 def _figure_data(figure: Figure) -> dict[str, Any]:

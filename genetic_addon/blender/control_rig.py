@@ -1,0 +1,78 @@
+"""A copy of the template's own rig, with all its controls, fitted to another body."""
+
+from __future__ import annotations
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Vector
+
+from ..arrays import Floats
+from ..body.skeleton import Skeleton
+from ..body.template import Template
+from .armatures import armature_of, editing
+from .figures import rest_matrix
+
+_SAME_PLACE = 1e-4
+"""As a share of the character's size."""
+
+
+def has_controls(rig: Object) -> bool:
+    return any(bone.constraints for bone in rig.pose.bones)
+
+
+def refitted(source: Object, template: Template, skeleton: Skeleton) -> tuple[Object, Floats]:
+    """The new rig, in no collection, and the (4, 4) matrix from its space to the character's."""
+    stance = np.linalg.inv(template.to_world) @ rest_matrix(source)
+    rig = source.copy()
+    rig.data = source.data.copy()
+    rig.hide_viewport = rig.hide_render = False
+    rig.constraints.clear()
+    for block in (rig, rig.data):
+        if block.animation_data:
+            block.animation_data.action = None
+            for track in list(block.animation_data.nla_tracks):
+                block.animation_data.nla_tracks.remove(track)
+            for curve in block.animation_data.drivers:
+                for target in [target for variable in curve.driver.variables for target in variable.targets]:
+                    if target.id in (source, source.data):
+                        target.id = rig if target.id == source else rig.data
+
+    before = {bone.name: bone.length for bone in source.data.bones}
+    with editing([armature_of(rig)]):
+        rig.data.use_mirror_x = False
+        bones = list(rig.data.edit_bones)
+        ends = np.array([(bone.head, bone.tail) for bone in bones]).reshape(-1, 3)
+        moved = _warped(ends @ stance[:3, :3].T + stance[:3, 3], template, skeleton)
+        moved = ((moved - stance[:3, 3]) @ np.linalg.inv(stance[:3, :3]).T).reshape(-1, 2, 3)
+        rolls = [bone.z_axis.copy() for bone in bones]
+        for bone, (head, tail) in zip(bones, moved, strict=True):
+            bone.head, bone.tail = Vector(head), Vector(tail)
+        for bone, roll in zip(bones, rolls, strict=True):
+            bone.align_roll(roll)
+        rig.data.use_mirror_x = source.data.use_mirror_x
+    for bone in rig.pose.bones:
+        bone.matrix_basis.identity()
+        for constraint in bone.constraints:
+            if constraint.type == "STRETCH_TO":
+                constraint.rest_length *= rig.data.bones[bone.name].length / before[bone.name]
+    return rig, stance
+
+
+def _warped(points: Floats, template: Template, skeleton: Skeleton) -> Floats:
+    """(n, 3) under one smooth warp of space that takes each joint exactly to its new place.
+
+    Bones that met still meet, which is what the machinery of a rig such as Rigify's relies on.
+    """
+    rest = template.skeleton
+    tips = [joint for joint, children in enumerate(rest.children) if joint and not children]
+    old, new = (np.concatenate([one.heads, one.tails[tips]]) / template.size for one in (rest, skeleton))
+    apart = np.linalg.norm(old[:, None] - old, axis=2)
+    distinct = ~np.tril(apart < _SAME_PLACE, -1).any(axis=1)
+    old, shifts = old[distinct], (new - old)[distinct]
+
+    def terms(at: Floats) -> Floats:
+        return np.hstack([np.linalg.norm(at[:, None] - old, axis=2), np.ones((len(at), 1))])
+
+    system = np.vstack([terms(old), np.append(np.ones(len(old)), 0)])
+    weights = np.linalg.lstsq(system, np.vstack([shifts, np.zeros(3)]), rcond=None)[0]
+    return points + terms(points / template.size) @ weights * template.size

@@ -1,0 +1,201 @@
+"""Spawned characters: shared meshes and materials, with their own positions, armature and colours."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object
+from mathutils import Matrix
+
+from ..arrays import Floats
+from ..body.develop import Character, expression_keys
+from ..body.mould import Mould
+from ..body.parts import Part
+from ..genetics.genes import Colour
+from . import bulk, cast, expressions
+from .armatures import armature_of, fit_armatures
+from .cast import PART, Actor
+from .colour_nodes import PREFIX, look_properties
+from .shape_nodes import HIDDEN, POSITIONS, SOLID, VERTICES, get_input, set_input, shape_group, shape_modifier
+from .wardrobe import Pattern, Wardrobe, copy_modifier
+
+_SHARED = "genetic_mesh"
+"""On a part's positions: the shared mesh. Shift-D would redirect such a pointer on the part itself."""
+_SHARED_VERTICES = "genetic_vertices"
+"""On a part: how many the shared mesh had when its positions were made."""
+
+
+def new_rig(name: str, collection: Collection) -> Object:
+    armature = bpy.data.armatures.new(name)
+    armature.display_type = "STICK"
+    rig = bpy.data.objects.new(name, armature)
+    collection.objects.link(rig)
+    return rig
+
+
+def embody(
+    wardrobe: Wardrobe,
+    mould: Mould,
+    pairs: Sequence[tuple[Actor, Character]],
+    *,
+    into: Collection | None = None,
+    rebuild: bool = False,
+    solid: bool = True,
+) -> None:
+    """Make each actor look like its character. Its place, pose, animation and expressions stay.
+
+    `into` is given for actors that have no parts yet, and `solid` says whether those carry colours for
+    Solid mode, which costs memory. `rebuild` also brings meshes and modifiers up to date with the template.
+    """
+    for actor, _ in pairs:
+        if actor.rig.data.users > 1:  # After Alt-D.
+            actor.rig.data = actor.rig.data.copy()
+    fit_armatures([(armature_of(actor.rig), character.skeleton) for actor, character in pairs])
+    children = {} if into else cast.children_of([actor for actor, _ in pairs])
+    group, unworn = shape_group(), []
+    for actor, character in pairs:
+        worn = [item for item in children.get(actor, ()) if PART in item]
+        unworn += [item for item in worn if item[PART] not in character.shapes or not shape_modifier(item)]
+        worn = [item for item in worn if item[PART] in character.shapes and shape_modifier(item)]
+        paints = get_input(shape_modifier(worn[0]), SOLID) if worn else solid
+        for item in worn if rebuild else ():
+            _link(item, wardrobe[item[PART]])
+        present = {item[PART] for item in worn}
+        for name in [name for name in character.shapes if name not in present]:
+            worn.append(_new_part(actor.rig, name, wardrobe[name], group))
+            for collection in [into] if into else actor.rig.users_collection:
+                collection.objects.link(worn[-1])
+            set_input(shape_modifier(worn[-1]), SOLID, bool(paints))
+        for item in worn:
+            _shape(wardrobe, mould, actor, character, item)
+    layer = bpy.context.view_layer
+    if layer.objects.active in unworn:  # The panels follow the active object.
+        layer.objects.active = layer.objects.active.parent
+    cast.remove_objects(unworn)
+
+
+def is_outgrown(item: Object) -> bool:
+    """Whether a part shows the template's shape, because the shared mesh has gained or lost vertices."""
+    return PART in item and item.type == "MESH" and item.get(_SHARED_VERTICES) != len(item.data.vertices)
+
+
+def detach(actor: Actor, children: Sequence[Object]) -> None:
+    """Give a duplicate its own positions, and take back the copy that Shift-D makes of each shared mesh."""
+    for item in children:
+        if PART in item and (shared := cast.positions_of(item)) and shared.users > 1:
+            own = bpy.data.objects.new(shared.name, shared.data.copy())
+            set_input(shape_modifier(item), POSITIONS, own)
+            expressions.retarget(own, actor.rig)
+            if (original := shared.get(_SHARED)) and original != item.data:
+                copy, item.data = item.data, original
+                if not copy.users:
+                    bpy.data.meshes.remove(copy)
+            own[_SHARED] = item.data
+
+
+def _new_part(rig: Object, name: str, pattern: Pattern, group: bpy.types.NodeTree) -> Object:
+    item = bpy.data.objects.new(cast.part_name(rig.name, name), pattern.mesh)
+    item[PART] = name
+    item.parent = rig
+    # Or a click and a drag would pull the body out of its clothes.
+    item.lock_location = item.lock_rotation = item.lock_scale = (True, True, True)
+    item.modifiers.new("Genetic Shape", "NODES").node_group = group
+    _link(item, pattern)
+    return item
+
+
+def _link(item: Object, pattern: Pattern) -> None:
+    """Set the mesh, and all up to the Armature modifier. What the artist put after the shape stays."""
+    if item.data != pattern.mesh:
+        item.data = pattern.mesh
+    for slot, theirs in zip(item.material_slots, pattern.source.material_slots, strict=False):
+        if theirs.link == "OBJECT":
+            slot.link, slot.material = "OBJECT", theirs.material
+    modifiers, shape = item.modifiers, shape_modifier(item)
+    while modifiers[0] != shape:
+        modifiers.remove(modifiers[0])
+    for place, modifier in enumerate(pattern.modifiers):
+        copy_modifier(modifier, item)
+        modifiers.move(len(modifiers) - 1, place)
+    skin = next((modifier for modifier in modifiers if modifier.type == "ARMATURE"), None)
+    if pattern.bone is None and skin is None:
+        skin = modifiers.new("Armature", "ARMATURE")
+        skin.object = item.parent
+        skins = [modifier for modifier in pattern.source.modifiers if modifier.type == "ARMATURE"]
+        skin.use_deform_preserve_volume = any(modifier.use_deform_preserve_volume for modifier in skins)
+    elif pattern.bone is not None and skin:
+        modifiers.remove(skin)
+
+
+def _shape(wardrobe: Wardrobe, mould: Mould, actor: Actor, character: Character, item: Object) -> None:
+    name = item[PART]
+    pattern, part = wardrobe[name], mould.template.parts[name]
+    _attach(item, pattern.bone, character, pattern.matrix)
+    swatches = np.array([wardrobe.swatch(character.looks[material]) for material in part.materials])
+    inverse = np.linalg.pinv(pattern.matrix).astype(np.float32)
+    points = np.concatenate([character.shapes[name] @ inverse[:3, :3].T + inverse[:3, 3], swatches])
+    own = _positions(item, len(points))
+    mesh = own.data
+    bulk.write(mesh.attributes["position"].data, "vector", points)
+    hidden = ~part.shown(character.masks[name])
+    if hidden.any() or HIDDEN in mesh.attributes:
+        layer = mesh.attributes.get(HIDDEN) or mesh.attributes.new(HIDDEN, "BOOLEAN", "POINT")
+        bulk.write(layer.data, "value", np.append(hidden, np.zeros(len(swatches), bool)), bool)
+    if in_use := expressions.in_use(actor.rig):
+        keys = expression_keys(mould, character, name)
+        offsets = {key: keys[key].dense(len(points)) @ inverse[:3, :3].T for key in in_use if key in keys}
+        expressions.write_keys(own, actor.rig, points, offsets)
+    elif mesh.shape_keys:
+        expressions.write_keys(own, actor.rig, points, {})
+    mesh.update()
+    own[_SHARED], item[_SHARED_VERTICES] = pattern.mesh, len(pattern.mesh.vertices)
+    set_input(shape_modifier(item), VERTICES, len(part.positions))
+    paint(wardrobe, character, item, part.materials)
+    item.color = main_colour(wardrobe, character, part)
+    item.update_tag()
+
+
+def main_colour(wardrobe: Wardrobe, character: Character, part: Part) -> tuple[float, ...]:
+    """That of the material on most faces: what Solid mode shows where there is no colour attribute."""
+    material = part.materials[int(np.bincount(part.face_materials).argmax())]
+    return (*wardrobe.swatch(character.looks[material]), 1.0)
+
+
+def _attach(item: Object, bone: int | None, character: Character, matrix: Floats) -> None:
+    """Hang a part from its rig, or from one bone of it, so that at rest it has this (4, 4) matrix."""
+    if bone is not None:
+        skeleton = character.skeleton
+        socket = skeleton.matrices()[bone]
+        socket[:3, 3] = skeleton.tails[bone]
+        matrix = np.linalg.inv(socket) @ matrix
+        if item.parent_type != "BONE" or item.parent_bone != skeleton.names[bone]:
+            item.parent_type, item.parent_bone = "BONE", skeleton.names[bone]
+    elif item.parent_type != "OBJECT":
+        item.parent_type = "OBJECT"
+    item.matrix_parent_inverse = Matrix(matrix.tolist())
+
+
+def paint(wardrobe: Wardrobe, character: Character, item: Object, materials: Sequence[str]) -> None:
+    values: dict[str, Colour] = {}
+    for material in materials:
+        values |= look_properties(wardrobe.key, character.looks[material])
+    for name in [name for name in item.keys() if name.startswith(PREFIX) and name not in values]:  # noqa: SIM118
+        del item[name]
+    for name, value in values.items():
+        item[name] = [float(channel) for channel in value]
+
+
+def _positions(item: Object, count: int) -> Object:
+    """The part's own vertices-only object, which belongs to no scene."""
+    own = cast.positions_of(item)
+    if own is None or own.users > 1:
+        own = bpy.data.objects.new(f"{item.name} shape", bpy.data.meshes.new(f"{item.name} shape"))
+        set_input(shape_modifier(item), POSITIONS, own)
+    if len(own.data.vertices) != count:
+        if own.data.vertices:
+            expressions.remove_keys(own)
+            own.data.clear_geometry()
+        own.data.vertices.add(count)
+    return own

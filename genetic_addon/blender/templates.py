@@ -1,0 +1,61 @@
+"""The artist's own characters in the open file, from which species are made."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+
+import bpy
+from bpy.types import Object, Scene, Text
+
+from ..errors import GeneticError
+from . import cast, store
+from .figures import Figure, figures_of, find_figures
+
+
+def scene() -> Scene:
+    return bpy.context.scene
+
+
+def chosen_figures(chosen: Iterable[Object]) -> list[Figure]:
+    """The characters that the objects belong to; with none chosen, the scene's most elaborate one."""
+    chosen, objects = list(chosen), [item for item in scene().objects if not cast.is_spawned(item)]
+    return figures_of(chosen, objects) if chosen else find_figures(objects)[:1]
+
+
+def anchors(holder: Text) -> list[Object]:
+    """The objects that stand for a species' figures, template first; none if those are gone."""
+    try:
+        return [figure.anchor for figure in store.load_figures(holder)]
+    except GeneticError:
+        return []
+
+
+def bone_names(holder: Text) -> list[str]:
+    return [bone.name for rig in anchors(holder)[:1] if rig.type == "ARMATURE" for bone in rig.data.bones]
+
+
+def outline(figures: Sequence[Figure]) -> Hashable:
+    """Cheap to take, and different after any edit that would make an earlier reading useless."""
+    return tuple(
+        (
+            len(item.data.vertices),
+            len(item.data.shape_keys.key_blocks) if item.data.shape_keys else 0,
+            len(item.material_slots),
+            tuple(
+                (m.type, m.show_viewport, getattr(m, "levels", 0)) for m in item.modifiers if m.type != "MASK"
+            ),
+        )
+        for figure in figures
+        for item in figure.meshes
+    )
+
+
+def as_it_is_now(figure: Figure) -> Figure:
+    """With the meshes that have been put on its rig since, and without those deleted."""
+    if not figure.anchor.users_collection:
+        return figure
+    kept = [item for item in figure.meshes if item.users_collection]
+    now = chosen_figures([figure.rig]) if figure.rig else []
+    added = [item for found in now if found.rig == figure.rig for item in found.meshes if item not in kept]
+    return replace(figure, meshes=(*kept, *added)) if kept else figure

@@ -1,0 +1,187 @@
+"""The meshes and modifiers that a species' characters share, and a part of one character made from them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+from bpy.types import Material, Mesh, Modifier, Object, Text
+
+from ..arrays import Floats
+from ..body.materials import Look, Response
+from ..body.materials import Material as ReadMaterial
+from ..body.parts import Part
+from ..body.template import Template
+from ..errors import GeneticError
+from ..genetics.genes import Colour
+from . import bulk, store
+from .expressions import remove_keys
+from .figures import Figure, mesh_of, rest_matrix
+from .modifiers import apply_modifiers, shaping_modifiers
+from .read_keys import basis_positions
+from .scratch import temporary_data
+from .shape_nodes import SOLID_COLOUR
+
+_ONLY_MOVE = {
+    "CAST", "CURVE", "DISPLACE", "LAPLACIANDEFORM", "LAPLACIANSMOOTH", "LATTICE", "SHRINKWRAP",
+    "SIMPLE_DEFORM", "SMOOTH", "WARP",
+}  # fmt: skip
+"""Their work is in a character's own positions already."""
+_BY_TOPOLOGY = {
+    "MIRROR", "SUBSURF", "SOLIDIFY", "TRIANGULATE", "WEIGHTED_NORMAL", "EDGE_SPLIT", "BEVEL", "UV_WARP",
+    "VERTEX_WEIGHT_EDIT", "VERTEX_WEIGHT_MIX",
+}  # fmt: skip
+"""Cheap enough to run on every character, and the same wherever it stands unless they name an object."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """How one part is put on a character."""
+
+    source: Object
+    mesh: Mesh
+    """The artist's own, unless a stand-in is needed."""
+    modifiers: tuple[Modifier, ...]
+    """To copy: they turn the mesh into the template's part."""
+    matrix: Floats
+    """(4, 4): from the mesh's space to the template's. Keeping it keeps mirrored faces looking outward."""
+    bone: int | None
+    """The joint that it is parented to, if it is not skinned."""
+
+
+class Wardrobe:
+    """Holds Blender data, so it must not outlive one job. `memo` may: it is plain facts about one reading."""
+
+    def __init__(self, holder: Text, template: Template, memo: dict[str, object]) -> None:
+        self.holder, self.template, self.key = holder, template, store.key_of(holder)
+        self.figures = store.load_figures(holder)
+        self._memo = memo
+        self._patterns: dict[str, Pattern] = {}
+
+    @property
+    def materials(self) -> dict[str, Material]:
+        return {name: one for figure in self.figures[::-1] for name, one in figure.materials.items()}
+
+    def __getitem__(self, name: str) -> Pattern:
+        if name not in self._patterns:
+            self._patterns[name] = self._pattern(self.template.parts[name])
+        return self._patterns[name]
+
+    def swatch(self, look: Look) -> Colour:
+        """The one colour that stands for a look in Solid mode."""
+        mixes = tuple((binding, self._flat(other), share) for binding, other, share in look.mixes)
+        red, green, blue = replace(look, material=self._flat(look.material), mixes=mixes).base_colour()[0, 0]
+        return red, green, blue
+
+    def _flat(self, material: ReadMaterial) -> ReadMaterial:
+        flat = self._memo.get(f"flat {material.name}")
+        if not isinstance(flat, ReadMaterial):
+            flat = self._memo[f"flat {material.name}"] = _flattened(material, self.template)
+        return flat
+
+    def _pattern(self, part: Part) -> Pattern:
+        figure, source = self._source(part.name)
+        is_template = figure is self.figures[0]
+        anchor = rest_matrix(figure.anchor)
+        # A parent's own clothes are taken as they sit on that parent, wherever it stands.
+        stance = np.eye(4) if is_template else rest_matrix(self.figures[0].anchor) @ np.linalg.pinv(anchor)
+        matrix = np.linalg.inv(self.template.to_world) @ stance @ rest_matrix(source)
+        bone = int(part.joints[0, 0]) if part.rigid or figure.rig is None else None
+        modifiers = tuple(m for m in shaping_modifiers(source) if m.type not in _ONLY_MOVE)
+        if f"shares {part.name}" not in self._memo:
+            self._memo[f"shares {part.name}"] = (
+                all(map(_travels, modifiers))
+                and (modifiers or len(source.data.vertices) == len(part.positions))
+                and (bone is not None or self._is_weighted(source))
+            )
+        if self._memo[f"shares {part.name}"]:
+            pattern = Pattern(source, mesh_of(source), modifiers, matrix, bone)
+        else:
+            pattern = Pattern(source, self._stand_in(source, part), (), matrix, bone)
+        colours = pattern.mesh.color_attributes
+        if not colours.active_color_name and not pattern.mesh.library:
+            colours.active_color_name = SOLID_COLOUR  # Nodes can add the attribute, but cannot choose it.
+        return pattern
+
+    def _source(self, name: str) -> tuple[Figure, Object]:
+        for figure in self.figures:
+            for item in figure.meshes:
+                if figure.name_of(item) == name:
+                    return figure, item
+        raise GeneticError(f"The template's part '{name}' is gone. Undo, or press Refresh.")
+
+    def _is_weighted(self, source: Object) -> bool:
+        skeleton = self.template.skeleton
+        names = {name for name, deforms in zip(skeleton.names, skeleton.deforms, strict=True) if deforms}
+        groups = {group.index for group in source.vertex_groups if group.name in names}
+        return all(any(g.group in groups and g.weight for g in v.groups) for v in source.data.vertices)
+
+    def _stand_in(self, source: Object, part: Part) -> Mesh:
+        """A copy with modifiers applied and missing weights filled in. Edits reach it on Refresh."""
+        kept, key = store.stand_ins(self.holder), store.short_key(part.name)
+        if not kept.get(key):
+            kept[key] = plain_mesh(source, part, self.template.skeleton.names)
+        return kept[key]
+
+
+def plain_mesh(source: Object, part: Part, bones: Sequence[str]) -> Mesh:
+    """A new mesh with the source's shaping modifiers applied, no keys, and the part's weights."""
+    with temporary_data() as kept:
+        mesh = apply_modifiers(source, {}, [])[0] if shaping_modifiers(source) else mesh_of(source).copy()
+        item = bpy.data.objects.new("~", mesh)
+        basis = basis_positions(mesh)
+        remove_keys(item)
+        bulk.write(mesh.vertices, "co", basis)
+        if len(basis) != len(part.positions):
+            raise GeneticError(f"The vertices of '{source.name}' have changed. Press Refresh.")
+        for group in [group for group in item.vertex_groups if group.name in bones]:
+            item.vertex_groups.remove(group)
+        for joint in np.unique(part.joints[part.weights > 0]).tolist():
+            group = item.vertex_groups.new(name=bones[joint])
+            weights = (part.weights * (part.joints == joint)).sum(axis=1)
+            for vertex in np.flatnonzero(weights).tolist():
+                group.add([vertex], weights[vertex], "REPLACE")
+        for slot, material in enumerate(source.data.materials[: len(mesh.materials)]):
+            mesh.materials[slot] = material
+        kept.append(mesh)
+    mesh.name = f"{part.name} shared"
+    return mesh
+
+
+def copy_modifier(modifier: Modifier, item: Object) -> None:
+    copy = item.modifiers.new(modifier.name, modifier.type)
+    for field in modifier.bl_rna.properties:
+        if not field.is_readonly and field.type != "POINTER":
+            setattr(copy, field.identifier, getattr(modifier, field.identifier))
+    # A render must have the very vertices that the viewport has.
+    copy.show_render = True
+    if copy.type == "SUBSURF":
+        copy.render_levels = copy.levels
+
+
+def _travels(modifier: Modifier) -> bool:
+    pointers = (field.identifier for field in modifier.bl_rna.properties if field.type == "POINTER")
+    return modifier.type in _BY_TOPOLOGY and not any(
+        isinstance(getattr(modifier, p), Object) for p in pointers
+    )
+
+
+def _flattened(material: ReadMaterial, template: Template) -> ReadMaterial:
+    """With its mean colour in place of a picture."""
+    colour = material.colour
+    if material.picture:
+        parts = [part for part in template.parts.values() if material.name in part.materials]
+        everywhere = np.mgrid[0:1:32j, 0:1:32j].reshape(2, -1).T, np.ones(1024)
+        uvs, areas = parts[0].surface_samples(material.name) if parts else everywhere
+        pixels = material.picture.at(uvs)
+        weights = areas * (pixels[:, 3] if material.cutout else 1)
+        texels = replace(material, picture=replace(material.picture, pixels=pixels[None])).base_colour()[0]
+        red, green, blue = (weights @ texels / max(weights.sum(), 1e-30)).tolist()
+        colour = red, green, blue
+    responses = {
+        name: Response(response.inputs, response.changes.mean(axis=(1, 2), keepdims=True))
+        for name, response in material.responses.items()
+    }
+    return replace(material, colour=colour, picture=None, responses=responses)

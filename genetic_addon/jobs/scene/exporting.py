@@ -1,0 +1,63 @@
+"""Writing what stands in the scene: characters for an engine, and their pedigree as a picture."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...blender.cast import Actor
+from ...blender.store import Text
+from ...errors import GeneticError
+from ...formats.files import make_folder, write_atomic
+from ...formats.pedigree_chart import pedigree_svg
+from ...formats.recipe import Recipe
+from ...genetics import Population
+from ..breed import bred, check_numbers
+from ..crowd import Crowd, export_steps
+from ..progress import Progress, Steps
+from .fitting import person_of
+from .ledger import ledger_of
+from .reading import preparing, stock_of
+
+
+def export_scene_steps(
+    holder: Text, actors: Sequence[Actor] | None, recipe: Recipe, out: Path
+) -> Steps[Crowd]:
+    """These characters as they are shown or, with None, a new crowd as the recipe says."""
+    check_numbers(recipe)
+    make_folder(out, keep=False)
+    if actors is not None and not actors:
+        raise GeneticError("There are no spawned characters to export. Select some, or export a new crowd.")
+    yield from preparing(holder)
+    stock = stock_of(holder)
+    if actors is None:
+        yield Progress("Breeding")
+        population = bred(stock, recipe)
+        rows: Sequence[int] = population.characters
+    else:
+        population = _with_ancestors(holder, actors)
+        rows = sorted({population.row(actor.id) for actor in actors})
+    return (yield from export_steps(stock, population, rows, recipe, out))
+
+
+def export_pedigree(holder: Text, actors: Sequence[Actor], path: Path) -> int:
+    """These characters and all their ancestors. Returns how many that makes."""
+    if not actors:
+        raise GeneticError("There are no characters to draw. Spawn a family first.")
+    population, everyone = _with_ancestors(holder, actors), ledger_of(holder).base.columns
+    gone = set(everyone.ids[everyone.absent])
+    people = [replace(person, absent=person.id in gone) for person in population]
+    make_folder(path.parent)
+    write_atomic(path, pedigree_svg(people, population.genes.species).encode())
+    return len(people)
+
+
+def _with_ancestors(holder: Text, actors: Sequence[Actor]) -> Population:
+    """Each at the age at which it is shown. Everyone else is left out, or absent if an ancestor."""
+    population = ledger_of(holder).population
+    shown = {actor.id: actor for actor in actors}
+    for actor in shown.values():
+        if actor.age is not None or actor.id not in population:
+            population = population.replaced(person_of(actor))
+    return population.without(id for id in population.columns.ids if id not in shown)

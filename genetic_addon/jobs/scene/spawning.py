@@ -1,0 +1,233 @@
+"""Breeding into the scene: a row, a litter, a family tree or a crowd, each in a collection of its own."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+
+from ...arrays import Floats
+from ...blender import cast, linked, stage
+from ...blender.cast import Actor
+from ...blender.scratch import all_or_nothing
+from ...blender.stage import Collection, Scene, Text
+from ...body.develop import develop
+from ...body.mould import Mould
+from ...errors import GeneticError
+from ...formats.pedigree_chart import chart_of
+from ...genetics import Individual, Population, breed_family, breed_litter, breed_population
+from ...genetics.founders import with_enough_founders
+from ...notes import Note
+from ..progress import Progress, Steps
+from .layouts import on_grid
+from .ledger import ledger_of, save_population
+from .reading import colour_materials, preparing, wardrobe_of
+
+Layout: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
+"""From each character's radius to places and turns."""
+
+LITTER = "genetic_litter"
+MOST_WITH_SOLID_COLOURS = 200
+"""Beyond this many at once, Solid mode shows one colour a part, which saves a third of the memory."""
+_AT_A_TIME = 50
+_LABEL = 0.075
+"""The height of a letter, as a share of the template's size."""
+
+
+@dataclass(frozen=True)
+class Spawned:
+    collection: Collection
+    actors: tuple[Actor, ...]
+    warnings: tuple[Note, ...]
+
+
+@dataclass(frozen=True)
+class _Built:
+    actors: list[Actor]
+    radii: Floats
+    """(characters,): how far each reaches from its root, seen from above."""
+    heights: Floats
+
+
+def row_steps(holder: Text, scene: Scene, ids: Sequence[str], name: str) -> Steps[Spawned]:
+    """Members of the population, side by side and named."""
+    mould = yield from preparing(holder)
+    population = ledger_of(holder).population
+    return (yield from _row(holder, scene, mould, population, [population.by_id(id) for id in ids], name))
+
+
+def litter_steps(
+    holder: Text, scene: Scene, parents: Sequence[str], *, count: int, seed: int
+) -> Steps[Spawned]:
+    """With no parents given, those are the first mother and father, who are drawn if need be."""
+    ledger = ledger_of(holder)
+    population = ledger.population
+    if len(parents) < 2:
+        population = with_enough_founders(population, ledger.breeding, seed)
+        parents = _couple(population, parents)
+    larger = breed_litter(population, parents, ledger.breeding, count=count, seed=seed)
+    children = larger.individuals(range(len(population), len(larger)))
+    drawn = [id for id in population.columns.ids[len(ledger.population) :] if id not in parents]
+    mould = yield from preparing(holder)
+    names = " and ".join(population.by_id(id).name.partition(" ")[0] for id in parents)
+    litter = yield from _row(holder, scene, mould, larger.without(drawn), children, f"Children of {names}")
+    litter.collection[LITTER] = {"seed": seed, "next": count}
+    return litter
+
+
+def roll_again_steps(holder: Text, litter: Collection, discarded: Sequence[Actor]) -> Steps[list[Actor]]:
+    """Put new brothers and sisters in the place of these. Whoever has children stays in the pedigree."""
+    mould = yield from preparing(holder)
+    ledger, state = ledger_of(holder), litter[LITTER]
+    population, old = ledger.population, [actor.id for actor in discarded]
+    # Numbers are never used twice, so that a child who was thrown back does not return.
+    first = state["next"] + len(population)
+    for number, id in enumerate(old, first):
+        parents = population.parents(id)
+        population = breed_litter(
+            population, parents, ledger.breeding, count=1, seed=state["seed"], first=number
+        )
+    children = population.individuals(range(len(ledger.population), len(population)))
+    elsewhere = {actor.id for actor in cast.spawned(holder, old) if actor not in discarded}
+    characters = [develop(mould, child.genes, child.sex, child.age) for child in children]
+    actors = [
+        cast.cast_as(actor.rig, holder, child.id) for actor, child in zip(discarded, children, strict=True)
+    ]
+    linked.embody(wardrobe_of(holder), mould, list(zip(actors, characters, strict=True)))
+    for (actor, members), child in zip(cast.children_of(actors).items(), children, strict=True):
+        cast.rename(actor, child.name, members)
+    save_population(holder, population.without(set(old) - elsewhere))
+    state["next"] = first + len(old)
+    return actors
+
+
+def family_steps(
+    holder: Text, scene: Scene, couple: Sequence[str], *, generations: int, children: int, seed: int
+) -> Steps[Spawned]:
+    """A family tree that stands upright, to be seen from the front."""
+    ledger = ledger_of(holder)
+    family = breed_family(
+        ledger.population,
+        ledger.breeding,
+        generations=generations,
+        children=children,
+        seed=seed,
+        couple=couple,
+    )
+    mould = yield from preparing(holder)
+    chart, letter = chart_of(family.members), _LABEL * mould.template.size
+    surname = family.members[-1].name.partition(" ")[2] or family.members[0].name
+    with all_or_nothing():
+        collection = stage.new_collection(f"{surname} family")
+        built = yield from _build(holder, mould, family.population, family.members, collection)
+        column, row = _column(built, letter), built.heights.max() + 7 * letter
+        columns, rows = chart.size
+        corner = stage.free_place(scene, (columns + 1) * column, 0, column) - (columns * column / 2, 0, 0)
+
+        def at(point: tuple[float, float]) -> Floats:
+            return corner + np.array([point[0] * column, 0, (rows - point[1]) * row])
+
+        for actor, member in zip(built.actors, family.members, strict=True):
+            stage.stand(actor, at(chart.places[member.id]))
+            stage.add_label(actor, member.name, letter, collection)
+        tops = {
+            one.id: (top + letter / 2) / row for one, top in zip(family.members, built.heights, strict=True)
+        }
+        lines = chart.lines(tops, 2 * letter / row)
+        stage.add_lines(
+            "Family lines", [np.array(list(map(at, line))) for line in lines], letter / 7, collection
+        )
+        return _publish(holder, scene, collection, built, family.population)
+
+
+def crowd_steps(
+    holder: Text, scene: Scene, layout: Layout | None, *, count: int, generations: int, seed: int, gap: float
+) -> Steps[Spawned]:
+    """The crowd that `genetic crowd` would breed. With no layout it stands on a grid."""
+    ledger = ledger_of(holder)
+    known = ledger.population
+    yield Progress("Breeding")
+    crowd = breed_population(
+        known.genes, known, ledger.breeding, count=count, seed=seed, generations=generations
+    )
+    mould = yield from preparing(holder)
+    # Founders who were drawn for this crowd alone must not count as registered parents of the next.
+    new = [replace(one, absent=one.absent or not one.generation) for one in crowd if one.id not in known]
+    population = known.extended(new)
+    members = [population.by_id(id) for id in crowd.columns.ids[list(crowd.characters)]]
+    with all_or_nothing():
+        collection = stage.new_collection(f"{ledger.species.name} crowd")
+        built = yield from _build(holder, mould, population, members, collection)
+        radii = built.radii + gap / 2
+        places, turns = layout(radii) if layout else on_grid(radii, math.ceil(math.sqrt(len(radii))))
+        if layout is None:
+            width, depth, _ = np.ptp(places, axis=0) + 2 * radii.max()
+            places += stage.free_place(scene, width, depth, 2 * radii.max())
+        for actor, place, turn in zip(built.actors, places, turns, strict=True):
+            stage.stand(actor, place, turn)
+        return _publish(holder, scene, collection, built, population)
+
+
+def _couple(population: Population, given: Sequence[str]) -> list[str]:
+    """Whoever is given, and the first founder of each sex that is missing."""
+    couple = [population.by_id(id) for id in given]
+    for person in population.individuals(population.founders):
+        if len(couple) < 2 and all(person.sex != other.sex for other in couple):
+            couple.append(person)
+    if len(couple) < 2:
+        raise GeneticError("There is nobody to breed with. Register a mother and a father.")
+    return [person.id for person in sorted(couple, key=lambda person: person.sex)]
+
+
+def _row(
+    holder: Text, scene: Scene, mould: Mould, population: Population, people: Sequence[Individual], name: str
+) -> Steps[Spawned]:
+    letter = _LABEL * mould.template.size
+    with all_or_nothing():
+        collection = stage.new_collection(name)
+        built = yield from _build(holder, mould, population, people, collection)
+        column = _column(built, letter)
+        places = on_grid(np.full(len(people), column / 2), len(people))[0]
+        places += stage.free_place(scene, len(people) * column, 0, column)
+        for actor, person, place in zip(built.actors, people, places, strict=True):
+            stage.stand(actor, place)
+            stage.add_label(actor, person.name, letter, collection)
+        return _publish(holder, scene, collection, built, population)
+
+
+def _column(built: _Built, letter: float) -> float:
+    """Wide enough for the body and for the name."""
+    return max(2 * float(built.radii.max()), 7 * letter) + letter
+
+
+def _build(
+    holder: Text, mould: Mould, population: Population, people: Sequence[Individual], collection: Collection
+) -> Steps[_Built]:
+    wardrobe, actors, radii, heights = wardrobe_of(holder), [], [], []
+    ages = population.columns.ages
+    for start in range(0, len(people), _AT_A_TIME):
+        yield Progress("Spawning", start, len(people))
+        pairs = []
+        for person in people[start : start + _AT_A_TIME]:
+            age = None if person.age == ages[population.row(person.id)] else person.age
+            character = develop(mould, person.genes, person.sex, person.age)
+            actors.append(cast.cast_as(linked.new_rig(person.name, collection), holder, person.id, age=age))
+            pairs.append((actors[-1], character))
+            points = np.concatenate(list(character.shapes.values()))
+            radii.append(math.sqrt((points[:, 0] ** 2 + points[:, 1] ** 2).max()))
+            heights.append(points[:, 2].max())
+        linked.embody(wardrobe, mould, pairs, into=collection, solid=len(people) <= MOST_WITH_SOLID_COLOURS)
+    return _Built(actors, np.array(radii), np.array(heights))
+
+
+def _publish(
+    holder: Text, scene: Scene, collection: Collection, built: _Built, population: Population
+) -> Spawned:
+    """Until this last step the scene and the species are as they were."""
+    warnings = colour_materials(holder)
+    save_population(holder, population)
+    scene.collection.children.link(collection)
+    return Spawned(collection, tuple(built.actors), tuple(warnings))

@@ -1,0 +1,150 @@
+"""The Export panel, and its entry under File > Export."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, PropertyGroup, UILayout
+
+from ..blender import cast
+from ..formats.recipe import Recipe
+from ..jobs.paths import as_path
+from ..jobs.progress import Steps
+from ..jobs.scene.exporting import export_scene_steps
+from ..jobs.scene.ledger import Ledger
+from .operators import Job
+from .panels import SpeciesTab, big
+from .state import holder_in, selected_actors
+
+_PASSED_ON = ("count", "generations", "seed", "shape_keys", "preview", "overwrite")
+"""Options that a recipe has under the same names."""
+
+
+class _ExportOptions:
+    scope: EnumProperty(
+        name="Export",
+        description="Whom to write",
+        items=[
+            (
+                "SCENE",
+                "All Spawned",
+                "Every spawned character of this species; if there are none, a new crowd",
+            ),
+            ("SELECTED", "Selected", "The selected characters"),
+            ("NEW", "A New Crowd", "Breed from the parents straight to files, as the crowd command does"),
+        ],
+    )
+    count: IntProperty(name="Count", description="How many", default=Recipe.count, min=1, soft_max=10_000)
+    generations: IntProperty(
+        name="Generations", description="With more than 1, the crowd is made of families", default=1, min=1
+    )
+    seed: IntProperty(name="Seed", description="Another number gives another crowd", default=1, min=0)
+    shape_keys: BoolProperty(
+        name="Expressions", description="Write expressions as blend shapes", default=True
+    )
+    preview: BoolProperty(name="Contact Sheet", description="Also render everyone into preview.png")
+    overwrite: BoolProperty(name="Overwrite", description="Replace another crowd that is in the folder")
+
+
+def _draw_options(layout: UILayout, options: Any) -> None:
+    layout.use_property_split, layout.use_property_decorate = True, False
+    column = layout.column()
+    for name in ("scope", *_PASSED_ON[3 * (options.scope != "NEW") :]):
+        column.prop(options, name)
+
+
+class GeneticExport(_ExportOptions, PropertyGroup):
+    directory: StringProperty(description="The folder of the last export", options={"HIDDEN"})
+
+
+class GENETIC_OT_export_crowd(_ExportOptions, Job):
+    """Write one FBX for each character, with textures and crowd.json, into a folder"""
+
+    bl_idname = "genetic.export_crowd"
+    bl_label = "Export Characters"
+    bl_options = {"PRESET"}
+
+    directory: StringProperty(
+        name="Folder",
+        description="Empty for 'crowd' beside the .blend or, if that is unsaved, a new temporary folder",
+        subtype="DIR_PATH",
+    )
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+    browsing: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        self.share(context.scene.genetic.export)
+        self.browsing = True
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, context: Context) -> None:
+        _draw_options(self.layout, self)
+
+    def execute(self, context: Context) -> Any:
+        if not self.browsing:
+            return super().execute(context)
+        # The file browser ends this operator as it closes, so another has to show the progress.
+        self.share(context.scene.genetic.export)
+        bpy.ops.genetic.export_as_set("INVOKE_DEFAULT")
+        return {"FINISHED"}
+
+    def steps(self, context: Context) -> Steps[None]:
+        self.share(context.scene.genetic.export)
+        return _export(self, context)
+
+
+class GENETIC_OT_export_as_set(Job):
+    """Export again, with the same settings and to the same folder"""
+
+    bl_idname = "genetic.export_as_set"
+    bl_label = "Export Again"
+    bl_options = set()
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return super().obstacle(context) or (
+            "" if context.scene.genetic.export.directory else "Export once first"
+        )
+
+    def steps(self, context: Context) -> Steps[None]:
+        return _export(self, context)
+
+
+def _export(job: Job, context: Context) -> Steps[None]:
+    holder, options = holder_in(context), context.scene.genetic.export
+    if options.scope == "SELECTED":
+        actors = selected_actors(context, holder)
+    else:
+        actors = (cast.spawned(holder) or None) if options.scope == "SCENE" else None
+    if options.directory or bpy.data.filepath:
+        out = as_path(options.directory or "//crowd")
+    else:
+        out = Path(tempfile.mkdtemp(prefix="genetic_crowd_"))
+    recipe = Recipe(**{name: getattr(options, name) for name in _PASSED_ON})
+    crowd = yield from export_scene_steps(holder, actors, recipe, out)
+    options.directory = options.directory or str(out)
+    job.say(f"Wrote {len(crowd.files):,} characters to {out}", crowd.warnings)
+
+
+def menu_entry(self: Any, context: Context) -> None:
+    self.layout.operator("genetic.export_crowd", text="Genetic Characters (.fbx)")
+
+
+class GENETIC_PT_export(SpeciesTab):
+    bl_label = "Export"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
+        _draw_options(layout, context.scene.genetic.export)
+        row = big(layout)
+        row.operator("genetic.export_crowd", text="Export Characters…", icon="EXPORT")
+        row.operator("genetic.export_as_set", text="", icon="FILE_REFRESH")
+        layout.operator("genetic.export_pedigree", text="Export Pedigree…", icon="OUTLINER")
+
+
+CLASSES = (GeneticExport, GENETIC_OT_export_crowd, GENETIC_OT_export_as_set, GENETIC_PT_export)

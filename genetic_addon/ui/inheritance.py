@@ -1,0 +1,235 @@
+"""How genes are passed on. These settings belong to the species, and hold for families and crowds too."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, get_args
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.types import Context, PropertyGroup, Text, UILayout
+
+from ..genetics import Breeding, Mutation
+from ..genetics.settings import MutationKind
+from ..jobs.scene.genes import change_breeding, change_mutation
+from ..jobs.scene.ledger import Ledger, ledger_of
+from .operators import Action
+from .panels import Rows, SpeciesTab, listed
+from .state import holder_in, stored, title
+
+_MODELS = [
+    ("feature2", "By Feature", "Whole features from each parent, and now and then one that neither shows"),
+    ("feature1", "By Shown Feature", "Whole features, exactly as one parent or the other shows them"),
+    ("exchange", "By Gene", "Each gene from one parent or the other"),
+    ("split", "Split", "The genes up to a point from one parent, and the rest from the other"),
+    ("fuzzy", "Fuzzy", "Each value between one parent's and the midpoint. Variety fades over generations"),
+    ("average", "Average", "The parents' mean. Variety fades fastest"),
+    ("clone", "Clone", "Everything from one parent"),
+    ("random", "Random", "Any value in the range, whatever the parents'"),
+]
+_MODEL_NAMES = [name for name, _, _ in _MODELS]
+_KINDS = get_args(MutationKind)
+_SHARE = {"min": 0.0, "max": 1.0, "subtype": "FACTOR"}
+_MODEL = {"name": "Model", "description": "How a child's genes come from its parents'", "items": _MODELS}
+_RATIO = {"name": "Father's Share", "description": "How much a child takes after its father", **_SHARE}
+_SKIPPING = {
+    "name": "Skip Generations",
+    "description": "Let genes come straight from grandparents and beyond",
+}
+_MUTATION = {"name": "Mutation", "description": "The share of a child's genes that mutate", **_SHARE}
+_PRESETS = {
+    "LIKENESS": ("Family Likeness", "Her nose, his ears, and a little that is new", Breeding()),
+    "FAITHFUL": (
+        "True to the Parents",
+        "Only what the parents show, with no mutation",
+        Breeding(model="feature1", mutation=Mutation(level=0)),
+    ),
+    "THROWBACKS": (
+        "Throwbacks",
+        "Hidden and ancestral features come out often",
+        Breeding(passive_rate=0.5, skipping=True),
+    ),
+    "BLEND": ("Soft Blend", "Children lie between their parents", Breeding(model="fuzzy")),
+    "WILD": ("Wild", "Many large mutations", Breeding(mutation=Mutation(level=0.4, step=0.4))),
+}
+
+
+class Adjustable:
+    """The main settings as an operator's own, so that they can be changed in the redo panel."""
+
+    model: EnumProperty(**_MODEL)
+    father_share: FloatProperty(default=0.5, **_RATIO)
+    skipping: BoolProperty(**_SKIPPING)
+    mutation: FloatProperty(default=Mutation.level, **_MUTATION)
+
+
+ADJUSTABLE = tuple(Adjustable.__annotations__)
+
+
+def _breeding(kind: Callable[..., Any], field: str, **options: Any) -> Any:
+    return stored(
+        kind,
+        "inheritance",
+        lambda _, ledger: getattr(ledger.breeding, field),
+        lambda _, holder, value: change_breeding(holder, **{field: value}),
+        **options,
+    )
+
+
+def _mutation(field: str, **options: Any) -> Any:
+    return stored(
+        FloatProperty,
+        "inheritance",
+        lambda _, ledger: getattr(ledger.breeding.mutation, field),
+        lambda _, holder, value: change_mutation(holder, **{field: value}),
+        **options,
+    )
+
+
+class GeneticInheritance(PropertyGroup):
+    model: stored(
+        EnumProperty,
+        "inheritance",
+        lambda _, ledger: (
+            _MODEL_NAMES.index(model) if (model := ledger.breeding.model) in _MODEL_NAMES else 0
+        ),
+        lambda _, holder, value: change_breeding(holder, model=_MODEL_NAMES[value]),
+        **_MODEL,
+    )
+    father_share: _breeding(FloatProperty, "father_share", **_RATIO)
+    skipping: _breeding(BoolProperty, "skipping", **_SKIPPING)
+    passive_rate: _breeding(
+        FloatProperty,
+        "passive_rate",
+        name="Passive",
+        description="How often a parent passes on the allele that it does not show",
+        **_SHARE,
+    )
+    mixing: _breeding(
+        FloatProperty,
+        "mixing",
+        name="Mixing",
+        description="The share of children whose parents are of different groups",
+        **_SHARE,
+    )
+    mutation: _mutation("level", **_MUTATION)
+    step: _mutation(
+        "step", name="Step", description="How far a gene mutates, as a share of its range", **_SHARE
+    )
+    kind: stored(
+        EnumProperty,
+        "inheritance",
+        lambda _, ledger: _KINDS.index(ledger.breeding.mutation.kind),
+        lambda _, holder, value: change_mutation(holder, kind=_KINDS[value]),
+        name="Kind",
+        description="Where a mutated gene lands",
+        items=[
+            ("step", "Step", "Near its old value"),
+            ("random", "Random", "Anywhere in its range"),
+            ("outside", "Outside", "Beyond both parents' values"),
+        ],
+    )
+
+
+def _set_level(row: Any, holder: Text, value: float) -> None:
+    mutation = ledger_of(holder).breeding.mutation
+    levels = {name: level for name, level in mutation.levels.items() if name != row.name}
+    change_mutation(holder, levels=levels if value == mutation.level else {**levels, row.name: value})
+
+
+def _set_locked(row: Any, holder: Text, value: bool) -> None:
+    others = [name for name in ledger_of(holder).breeding.mutation.locked if name != row.name]
+    change_mutation(holder, locked=(*others, *[row.name] * value))
+
+
+class GeneticFeature(PropertyGroup):
+    level: stored(
+        FloatProperty,
+        "inheritance",
+        lambda row, ledger: ledger.breeding.mutation.levels.get(row.name, ledger.breeding.mutation.level),
+        _set_level,
+        name="Mutation",
+        description="The share of this feature's genes that mutate",
+        **_SHARE,
+    )
+    locked: stored(
+        BoolProperty,
+        "inheritance",
+        lambda row, ledger: row.name in ledger.breeding.mutation.locked,
+        _set_locked,
+        name="Locked",
+        description="This feature never mutates",
+    )
+
+
+class GENETIC_OT_inheritance_preset(Action):
+    """Set the model and the mutation together"""
+
+    bl_idname = "genetic.inheritance_preset"
+    bl_label = "Inheritance Preset"
+
+    preset: EnumProperty(
+        name="Preset",
+        description="How children take after their parents",
+        items=[(key, name, about) for key, (name, about, _) in _PRESETS.items()],
+    )
+
+    def run(self, context: Context) -> None:
+        holder, preset = holder_in(context), _PRESETS[self.preset][2]
+        own = ledger_of(holder).breeding.mutation
+        changes = {
+            name: getattr(preset, name) for name in ("model", "father_share", "passive_rate", "skipping")
+        }
+        change_breeding(
+            holder, mutation=replace(preset.mutation, levels=own.levels, locked=own.locked), **changes
+        )
+
+
+class GENETIC_UL_features(Rows):
+    def draw_row(self, context: Context, layout: UILayout, row: Any) -> None:
+        line = layout.row(align=True)
+        line.use_property_split = False
+        level = line.row(align=True)
+        level.active = not row.locked
+        level.prop(row, "level", text=title(row.name), translate=False)
+        line.prop(row, "locked", text="", icon="LOCKED" if row.locked else "UNLOCKED", emboss=False)
+
+
+class GENETIC_PT_inheritance(SpeciesTab):
+    bl_label = "Inheritance"
+    bl_parent_id = "GENETIC_PT_breed"
+    bl_options = {"DEFAULT_CLOSED"}
+    topic = "inheritance"
+
+    def draw_header_preset(self, context: Context) -> None:
+        self.layout.emboss = "NONE"
+        self.layout.operator_menu_enum("genetic.inheritance_preset", "preset", text="", icon="PRESET")
+
+    def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
+        for name in ("model", "father_share", "passive_rate", "skipping"):
+            layout.prop(context.scene.genetic.inheritance, name)
+
+
+class GENETIC_PT_mutation(SpeciesTab):
+    bl_label = "Mutation"
+    bl_parent_id = "GENETIC_PT_breed"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
+        settings = context.scene.genetic.inheritance
+        layout.prop(settings, "mutation", text="Level")
+        layout.prop(settings, "kind")
+        row = layout.row()
+        row.active = settings.kind == "step"
+        row.prop(settings, "step")
+        listed(layout, context, "feature", rows=5)
+
+
+CLASSES = (
+    GeneticInheritance,
+    GeneticFeature,
+    GENETIC_OT_inheritance_preset,
+    GENETIC_UL_features,
+    GENETIC_PT_inheritance,
+    GENETIC_PT_mutation,
+)

@@ -1,0 +1,50 @@
+"""All that the panels keep on a scene, as `scene.genetic`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.props import CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import PropertyGroup, Text
+
+from ..blender import store
+from .anatomy import GeneticAnatomy
+from .breeding import GeneticLitter
+from .export import GeneticExport
+from .fitting import GeneticCharacter
+from .genes import GeneticGene
+from .groups import GeneticGroup
+from .inheritance import GeneticFeature, GeneticInheritance
+from .parents import GeneticParent
+from .rules import GeneticRule
+from .spawning import GeneticCrowd, GeneticFamily
+
+
+def _is_species(_: Any, text: Text) -> bool:
+    return store.is_holder(text)
+
+
+class GeneticSettings(PropertyGroup):
+    species: PointerProperty(
+        type=Text, name="Species", description="The species that these panels work on", poll=_is_species
+    )
+    stamp: StringProperty(description="The state of the species that the lists show", options={"HIDDEN"})
+
+    genes: CollectionProperty(type=GeneticGene)
+    gene_index: IntProperty(name="Gene", description="The gene to edit", min=0)
+    features: CollectionProperty(type=GeneticFeature)
+    feature_index: IntProperty(name="Feature", description="Genes that are inherited together", min=0)
+    groups: CollectionProperty(type=GeneticGroup)
+    group_index: IntProperty(name="Group", description="The group to edit", min=0)
+    rules: CollectionProperty(type=GeneticRule)
+    rule_index: IntProperty(name="Rule", description="The rule to edit", min=0)
+    parents: CollectionProperty(type=GeneticParent)
+    parent_index: IntProperty(name="Parent", description="The parent to edit", min=0)
+
+    anatomy: PointerProperty(type=GeneticAnatomy)
+    character: PointerProperty(type=GeneticCharacter)
+    inheritance: PointerProperty(type=GeneticInheritance)
+    litter: PointerProperty(type=GeneticLitter)
+    family: PointerProperty(type=GeneticFamily)
+    crowd: PointerProperty(type=GeneticCrowd)
+    export: PointerProperty(type=GeneticExport)

@@ -1,0 +1,262 @@
+"""The Spawn panel: family trees and crowds."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Object, PropertyGroup, UILayout
+
+from ..blender import cast, grounds, stage
+from ..errors import GeneticError, suggestion
+from ..jobs.progress import Steps
+from ..jobs.scene import exporting, layouts, spawning
+from ..jobs.scene.ledger import Ledger, ledger_of
+from . import viewport
+from .breeding import chosen_couple
+from .operators import Action, FileAction, Job, needs_character
+from .panels import SpeciesTab, big
+from .state import active_actor, holder_in, selected_actors
+
+_GROUND_TYPES = {"CURVE": "CURVE", "SURFACE": "MESH"}
+
+
+class _FamilyOptions:
+    generations: IntProperty(
+        name="Generations", description="Counting the first couple", default=3, min=1, soft_max=5, max=8
+    )
+    children: IntProperty(
+        name="Children", description="Of each couple", default=2, min=1, soft_max=5, max=100
+    )
+    seed: IntProperty(name="Seed", description="Another number gives another family", default=1, min=0)
+
+
+class GeneticFamily(_FamilyOptions, PropertyGroup):
+    pass
+
+
+class GENETIC_OT_spawn_family(_FamilyOptions, Job):
+    """Breed several generations and lay them out as a family tree.
+    It starts from the Breed panel's mother and father, if they are chosen"""
+
+    bl_idname = "genetic.spawn_family"
+    bl_label = "Spawn Family"
+
+    def steps(self, context: Context) -> Steps[None]:
+        holder, settings = holder_in(context), context.scene.genetic
+        self.share(settings.family)
+        couple = chosen_couple(settings.litter, ledger_of(holder))
+        made = yield from spawning.family_steps(
+            holder,
+            context.scene,
+            couple,
+            generations=self.generations,
+            children=self.children,
+            seed=self.seed,
+        )
+        viewport.present(context, made.actors)
+        self.say(f"{made.collection.name}: {len(made.actors)} members", made.warnings)
+
+
+def _grounds(self: Any, context: Context, text: str) -> list[str]:
+    kind = _GROUND_TYPES.get(self.arrangement)
+    return [item.name for item in context.scene.objects if item.type == kind and not cast.is_spawned(item)]
+
+
+def _vertex_groups(self: Any, context: Context, text: str) -> list[str]:
+    ground: Object | None = context.scene.objects.get(self.ground)
+    return list(ground.vertex_groups.keys()) if ground else []
+
+
+class _CrowdOptions:
+    count: IntProperty(name="Count", description="How many", default=24, min=1, soft_max=1000, max=100_000)
+    generations: IntProperty(
+        name="Generations",
+        description="With 1, all are children of the parents. With more, the crowd is made of families",
+        default=1,
+        min=1,
+        soft_max=10,
+        max=1000,
+    )
+    seed: IntProperty(name="Seed", description="Another number gives another crowd", default=1, min=0)
+    arrangement: EnumProperty(
+        name="Stand",
+        description="Where the crowd stands",
+        items=[
+            ("GRID", "On a Grid", "In rows, at the 3D cursor or beside what is there", "MESH_GRID", 0),
+            ("CURVE", "Along a Curve", "Evenly spread, and facing along it", "CURVE_DATA", 1),
+            ("SURFACE", "On a Surface", "Scattered over a mesh's level faces", "STICKY_UVS_DISABLE", 2),
+        ],
+    )
+    ground: StringProperty(
+        name="Object", description="The curve or the mesh. Empty for the active object", search=_grounds
+    )
+    density: StringProperty(
+        name="Density",
+        description="A vertex group: the more weight, the more characters. Empty for everywhere",
+        search=_vertex_groups,
+    )
+    gap: FloatProperty(
+        name="Gap",
+        description="The least room between two characters' outstretched hands",
+        default=0.1,
+        min=0,
+        subtype="DISTANCE",
+    )
+
+
+def _draw_crowd(layout: UILayout, options: Any) -> None:
+    column = layout.column()
+    names = {"GRID": (), "CURVE": ("ground",), "SURFACE": ("ground", "density")}[options.arrangement]
+    for name in ("count", "generations", "seed", "arrangement", *names, "gap"):
+        column.prop(options, name)
+
+
+class GeneticCrowd(_CrowdOptions, PropertyGroup):
+    pass
+
+
+class GENETIC_OT_spawn_crowd(_CrowdOptions, Job):
+    """Breed a crowd from the parents, and stand it in the scene with nobody overlapping"""
+
+    bl_idname = "genetic.spawn_crowd"
+    bl_label = "Spawn Crowd"
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split = True
+        _draw_crowd(self.layout, self)
+
+    def steps(self, context: Context) -> Steps[None]:
+        settings = context.scene.genetic.crowd
+        self.share(settings)
+        numbers = {name: getattr(self, name) for name in ("count", "generations", "seed", "gap")}
+        made = yield from spawning.crowd_steps(
+            holder_in(context), context.scene, self._layout(context), **numbers
+        )
+        settings.seed = self.seed + 1  # Or a second crowd would be the same people again.
+        viewport.present(context, made.actors, tilt=25)
+        self.say(f"Spawned {len(made.actors):,} with seed {self.seed}", made.warnings)
+
+    def _layout(self, context: Context) -> spawning.Layout | None:
+        if self.arrangement == "GRID":
+            return None
+        objects = context.scene.objects
+        ground = objects.get(self.ground) if self.ground else context.view_layer.objects.active
+        if self.ground and ground is None:
+            known = _grounds(self, context, "")
+            raise GeneticError(f"The scene has no object '{self.ground}'. {suggestion(self.ground, known)}")
+        if ground is None or cast.actor_of(ground):
+            raise GeneticError("There is nothing to stand on. Choose a curve or a mesh under Object.")
+        if self.arrangement == "CURVE":
+            return partial(layouts.along_path, splines=grounds.read_path(ground))
+        triangles, weights = grounds.read_surface(ground, self.density)
+        return partial(layouts.on_surface, triangles=triangles, weights=weights, seed=self.seed)
+
+
+class GENETIC_OT_select_relatives(Action):
+    bl_idname = "genetic.select_relatives"
+    bl_label = "Select Relatives"
+    bl_description = "Select whole characters by how they are related to those selected"
+
+    relation: EnumProperty(
+        name="Relation",
+        description="Whom to select",
+        items=[
+            ("parents", "Parents", "The mothers and fathers of the selected characters"),
+            ("children", "Children", "The children of the selected characters"),
+            ("siblings", "Siblings", "The brothers and sisters of the selected characters"),
+            (
+                "whole",
+                "Whole Character",
+                "The rig and every part, to move, duplicate or delete them together",
+            ),
+        ],
+    )
+    extend: BoolProperty(name="Extend", description="Keep what is selected already")
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return properties.bl_rna.properties["relation"].enum_items[properties.relation].description
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return needs_character(context) or ("" if context.mode == "OBJECT" else "Go to Object Mode first")
+
+    def run(self, context: Context) -> None:
+        holder = active_actor(context).holder
+        found = selected_actors(context, holder) or [active_actor(context)]
+        if self.relation != "whole":
+            population = ledger_of(holder).base
+            relatives = getattr(population, self.relation)
+            ids = {id for actor in found if actor.id in population for id in relatives(actor.id)}
+            near = {collection for actor in found[:20] for collection in actor.rig.users_collection}
+            found = cast.nearest_of_each(cast.spawned(holder, ids), near)
+        if found:
+            stage.select(found, whole=True, extend=self.extend)
+        else:
+            self.say(f"No {self.relation} in the scene")
+
+
+class GENETIC_OT_export_pedigree(FileAction, Action):
+    """Draw the family tree of the selected characters, or of all that are spawned, as an SVG picture"""
+
+    bl_idname = "genetic.export_pedigree"
+    bl_label = "Export Pedigree"
+    bl_options = set()
+    suffix = ".svg"
+
+    filter_glob: StringProperty(default="*.svg", options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    only_selected: BoolProperty(
+        name="Only Selected", description="Draw only the selected characters and their ancestors"
+    )
+
+    def run(self, context: Context) -> None:
+        holder = holder_in(context)
+        actors = selected_actors(context, holder) if self.only_selected else cast.spawned(holder)
+        self.say(f"Drew {exporting.export_pedigree(holder, actors, self.path())} in {self.path()}")
+
+
+class GENETIC_PT_spawn(SpeciesTab):
+    bl_label = "Spawn"
+
+    def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
+        column = layout.column()
+        for name in ("generations", "children", "seed"):
+            column.prop(context.scene.genetic.family, name)
+        big(layout).operator("genetic.spawn_family", icon="OUTLINER")
+
+
+class GENETIC_PT_crowd(SpeciesTab):
+    bl_label = "Crowd"
+    bl_parent_id = "GENETIC_PT_spawn"
+
+    def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
+        _draw_crowd(layout, context.scene.genetic.crowd)
+        big(layout).operator("genetic.spawn_crowd", icon="COMMUNITY")
+
+
+class GENETIC_PT_select(SpeciesTab):
+    bl_label = "Select"
+    bl_parent_id = "GENETIC_PT_spawn"
+
+    def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        for relation in ("parents", "children", "siblings"):
+            row.operator("genetic.select_relatives", text=relation.title()).relation = relation
+        column.operator("genetic.select_relatives", text="Whole Character").relation = "whole"
+
+
+CLASSES = (
+    GeneticFamily,
+    GeneticCrowd,
+    GENETIC_OT_spawn_family,
+    GENETIC_OT_spawn_crowd,
+    GENETIC_OT_select_relatives,
+    GENETIC_OT_export_pedigree,
+    GENETIC_PT_spawn,
+    GENETIC_PT_crowd,
+    GENETIC_PT_select,
+)
