@@ -11,7 +11,11 @@ from pathlib import Path
 
 import bpy
 import zstandard
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
 from villagers import build
+from villagers.village import found_village
 
 SAMPLE = Path(__file__).resolve().parents[1] / "sample_blend" / "villagers.blend"
 
@@ -32,7 +36,7 @@ def save(out: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         plain = Path(folder) / out.name
         bpy.ops.wm.save_as_mainfile(filepath=str(plain), compress=False, copy=True, relative_remap=False)
-        out.write_bytes(zstandard.ZstdCompressor(level=17).compress(plain.read_bytes()))
+        out.write_bytes(zstandard.ZstdCompressor(level=19).compress(plain.read_bytes()))
 
 
 def main() -> None:
@@ -41,6 +45,7 @@ def main() -> None:
     out = parser.parse_args().out.resolve()
     bpy.ops.wm.read_factory_settings(use_empty=True)
     build()
+    found_village()
     save(out)
 
 

@@ -1,7 +1,5 @@
 """The anatomy that was found in the template's rig, and the artist's corrections to it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from bpy.props import EnumProperty, StringProperty

@@ -1,7 +1,5 @@
 """The Fitting Room: the active character's own genes, sex, age and expressions."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

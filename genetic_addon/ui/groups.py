@@ -1,7 +1,5 @@
 """Groups: peoples within a species, each with its share of a crowd and its own ranges."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any

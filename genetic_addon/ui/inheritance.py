@@ -1,7 +1,5 @@
 """How genes are passed on. These settings belong to the species, and hold for families and crowds too."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, get_args

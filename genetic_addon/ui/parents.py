@@ -1,7 +1,5 @@
 """The Parents panel: those whom families and crowds are bred from."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

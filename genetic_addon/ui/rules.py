@@ -1,7 +1,5 @@
 """Rules, each with its mistake shown under it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from bpy.props import IntProperty, StringProperty

@@ -85,7 +85,8 @@ def stored(
 ) -> Any:
     """A property that reads from a species and writes to it. `read` and `write` first get its owner.
 
-    A setter cannot report, so what `write` refuses is shown in the panel of this name.
+    A setter cannot report, so what `write` refuses is shown in the panel of this name. Do not
+    postpone annotations in a module that uses this: a lambda in one would lose the module's globals.
     """
     empty = {bpy.props.StringProperty: "", bpy.props.FloatVectorProperty: (0.0,) * options.get("size", 3)}
 

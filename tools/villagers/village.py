@@ -1,0 +1,68 @@
+"""Store the villager's species in the file, and stand its six parents in a row."""
+
+from dataclasses import replace
+
+import bpy
+
+from genetic_addon.blender import bulk, cast, stage, templates
+from genetic_addon.blender.shape_nodes import HIDDEN
+from genetic_addon.body.bindings import KeyBinding, PartBinding
+from genetic_addon.body.species import Species
+from genetic_addon.formats.recipe import Recipe
+from genetic_addon.genetics import GeneSet, Individual, Population, founder, randomise
+from genetic_addon.jobs.progress import finish
+from genetic_addon.jobs.scene.ledger import ledger_of, save_population, save_settings
+from genetic_addon.jobs.scene.spawning import row_steps
+from genetic_addon.jobs.scene.species import make_species_steps, mark_developed
+
+from .objects import rounded
+from .parents import PARENTS, Parent
+
+
+def _with_full_ranges(species: Species) -> Species:
+    """Automatic ranges are cautious, but these keys were sculpted to look right all the way."""
+    sculpted = {binding.gene for binding in species.bound(KeyBinding)}
+    genes = [
+        replace(gene, range=(-1.0, 1.0), spread=0.2) if gene.name in sculpted else gene
+        for gene in species.genes
+    ]
+    return replace(species, genes=GeneSet(genes, species.name))
+
+
+def _founder(species: Species, parent: Parent) -> Individual:
+    worn = {
+        binding.gene: binding.option
+        for binding in species.bound(PartBinding)
+        if {parent.hair_style, parent.outfit} & set(binding.parts)
+    }
+    colours = {"skin_colour": parent.skin, "hair_colour": parent.hair, "eye_colour": parent.iris}
+    name, values = f"{parent.name} {parent.family}", parent.shape | colours | worn
+    person = founder(species.genes, name, parent.sex, values, age=parent.age)
+    kept = [gene.name for gene in species.genes if gene.inherited or gene.kind != "colour"]
+    return randomise(person, species.genes, 0, kept)  # The colours of their clothes.
+
+
+def _make_compressible() -> None:
+    """Round the parents' positions as the template's are, and blank those under clothes."""
+    for own in filter(None, map(cast.positions_of, bpy.data.objects)):
+        points = rounded(bulk.read(own.data.vertices, "co", 3))
+        if hidden := own.data.attributes.get(HIDDEN):
+            points[bulk.read(hidden.data, "value", dtype=bool)] = 0
+        bulk.write(own.data.vertices, "co", points)
+
+
+def found_village() -> None:
+    scene = bpy.context.scene
+    holder = finish(make_species_steps(templates.chosen_figures([]), scene, Recipe()))
+    species = _with_full_ranges(ledger_of(holder).species)
+    save_settings(holder, species=species)
+    parents = [_founder(species, parent) for parent in PARENTS]
+    save_population(holder, Population.of(species.genes, parents))
+    stage.show_template(holder, scene, shown=False)
+    row = finish(row_steps(holder, scene, [parent.id for parent in parents], "Parents"))
+    _make_compressible()
+    mark_developed(holder)
+    stage.select(row.actors[:1], whole=False)
+    for screen in bpy.data.screens:
+        for space in [space for area in screen.areas for space in area.spaces if space.type == "VIEW_3D"]:
+            space.shading.color_type = "VERTEX"
