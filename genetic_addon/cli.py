@@ -65,7 +65,12 @@ def _parser() -> _Parser:
         "inspect", _inspect, "List the genes, parts and clips found, and what was left out and why."
     )
     inspect.add_argument("--json", action="store_true", help="print data instead of a table")
-    breed = command("breed", _breed, "Breed genomes only. SOURCE may also be a genome file.")
+    breed = command(
+        "breed",
+        _breed,
+        "Breed genomes only. SOURCE may also be a genome file: its founders breed, "
+        "or with --set population.breed_from=characters its crowd.",
+    )
     crowd = command("crowd", _crowd, "Breed a crowd, and write one FBX for each character.")
     for sub in (breed, crowd):
         sub.add_argument(
@@ -93,6 +98,13 @@ def _parser() -> _Parser:
     one = breed.add_mutually_exclusive_group()
     one.add_argument(
         "--sibling-of", metavar="WHO", help="only add a sibling of this character (an id or a name)"
+    )
+    one.add_argument(
+        "--children-of",
+        nargs="+",
+        default=(),
+        metavar="WHO",
+        help="only add --count children of these parents, mother first",
     )
     one.add_argument("--parents-of", metavar="WHO", help="only add parents for this character")
     crowd.add_argument("--out", metavar="DIR", help="the folder to write")
@@ -137,7 +149,12 @@ def _inspect(recipe: Recipe, arguments: argparse.Namespace) -> None:
 def _breed(recipe: Recipe, arguments: argparse.Namespace) -> None:
     if recipe.out is None and not arguments.report:
         raise GeneticError("There is no output file. Give one with --out, such as --out family.json.")
-    population = breed_genomes(recipe, sibling_of=arguments.sibling_of, parents_of=arguments.parents_of)
+    population = breed_genomes(
+        recipe,
+        sibling_of=arguments.sibling_of,
+        parents_of=arguments.parents_of,
+        children_of=arguments.children_of,
+    )
     if recipe.out:
         counts = f"{len(population.characters)} characters and {len(population.founders)} founders"
         print(f"Wrote {counts} to {recipe.out}")

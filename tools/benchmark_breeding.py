@@ -60,10 +60,17 @@ def beside_the_reference(parents: Population, settings: Breeding) -> None:
     genes = parents.genes
     bred, fast = timed(lambda: breed_population(genes, parents, settings, count=CHILDREN, seed=2), 3)
     genomes, children = reference.genomes_of(bred), bred.individuals(bred.characters)
+    elders = reference.elders(children)
     plain, slow = timed(
         lambda: [
             reference.breed(
-                genes, settings, *(genomes[id] for id in one.parents), one.id, one.sex, [plain_rules]
+                genes,
+                settings,
+                *(genomes[id] for id in one.parents),
+                one.id,
+                one.sex,
+                [plain_rules],
+                elders.get(one.id),
             )
             for one in children
         ]

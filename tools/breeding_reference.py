@@ -54,6 +54,18 @@ def alleles_of(individual: Individual, genes: GeneSet) -> tuple[dict[str, int], 
     )
 
 
+def elders(children: Sequence[Individual]) -> dict[str, str]:
+    """For every second child of a couple, the id of the one before."""
+    waiting: dict[tuple[str, ...], str] = {}
+    found = {}
+    for child in children:
+        if child.parents in waiting:
+            found[child.id] = waiting.pop(child.parents)
+        else:
+            waiting[child.parents] = child.id
+    return found
+
+
 def breed(
     genes: GeneSet,
     settings: Breeding,
@@ -62,6 +74,7 @@ def breed(
     id: str,
     sex: str,
     rules: Sequence[Rule],
+    elder: str | None,
 ) -> Genome:
     """The child that has this id, which is also the key of its randomness."""
     key, parents = int(id, 16), (mother, father)
@@ -71,7 +84,7 @@ def breed(
     values = {}
     for gene in genes:
         unit = gene.feature if by_feature else gene.name
-        pair = _crossed(gene, unit, settings, parents, leads[gene.name], key)
+        pair = _crossed(gene, unit, settings, parents, leads[gene.name], key, elder)
         ancestor = _skipped_from(child, unit, key) if settings.skipping else None
         if ancestor:
             pair = ancestor.active[gene.name], ancestor.passive[gene.name] if gene.blends else pair[1]
@@ -126,7 +139,13 @@ def _leads(genes: GeneSet, settings: Breeding, key: int) -> dict[str, int]:
 
 
 def _crossed(
-    gene: Gene, unit: str, settings: Breeding, parents: tuple[Genome, Genome], lead: int, key: int
+    gene: Gene,
+    unit: str,
+    settings: Breeding,
+    parents: tuple[Genome, Genome],
+    lead: int,
+    key: int,
+    elder: str | None,
 ) -> tuple[int, int]:
     if settings.model == "clone":
         return parents[lead].active[gene.name], parents[lead].passive[gene.name]
@@ -142,8 +161,10 @@ def _crossed(
             value = round((1 - settings.father_share) * hers + settings.father_share * his)
         return value, value
     rate = 0.5 if gene.blends else 0.0 if settings.model == "feature1" else settings.passive_rate
+    opposite = bool(gene.blends and elder)
+    key = int(elder, 16) if opposite and elder else key
     gametes = [
-        (parent.passive if _uniform(key, purpose, unit) < rate else parent.active)[gene.name]
+        (parent.passive if (_uniform(key, purpose, unit) < rate) != opposite else parent.active)[gene.name]
         for purpose, parent in zip(("passive 0", "passive 1"), parents, strict=True)
     ]
     return gametes[lead], gametes[1 - lead]

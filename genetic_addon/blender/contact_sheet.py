@@ -9,6 +9,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from mathutils import Euler
 
 from ..arrays import Bools, Floats
 from ..body.colour import from_hex
@@ -25,9 +26,10 @@ from .shaders import new_material
 _PAPER, _CARD, _PARENT_CARD, _INK, _FAINT_INK = from_hex("F4F2EE", "CDD5DB", "E3D3B4", "1E2226", "596168")
 _WIDTH = 1.25
 """Of a card whose height is 1."""
-_FIGURE = (0.02, 0.04, 0.56, 0.92)
+_FIGURE = (0.02, 0.04, 0.75, 0.92)
+_ANIMAL = (0.04, 0.3, 1.17, 0.66)
 _PORTRAIT = (0.58, 0.3, 0.63, 0.63)
-"""Left, bottom, width and height on a card."""
+"""Left, bottom, width and height on a card. Outstretched arms may reach behind the portrait."""
 _AMBIENT = 0.33
 _RAYS = 16e6
 """About half a minute of one core."""
@@ -48,18 +50,17 @@ def render_contact_sheet(mould: Mould, sitters: Sequence[Sitter], folder: Path, 
     """`folder` holds the textures that the finishes name. Cycles renders it, since it needs no display."""
     columns = min(len(sitters), max(math.ceil(math.sqrt(len(sitters) * 1.1)), 4))
     rows = math.ceil(len(sitters) / columns)
-    turn = math.radians(-14 if mould.template.anatomy.upright or len(mould.template.skeleton) == 1 else -55)
-    spin = np.array(
-        [[math.cos(turn), -math.sin(turn), 0], [math.sin(turn), math.cos(turn), 0], [0, 0, 1]], np.float32
-    )
+    person = mould.template.anatomy.upright or len(mould.template.skeleton) == 1
+    # An animal is long or has wings, so it takes the whole card, seen from the side and a little above.
+    angles, frame = ((0, 0, -14), _FIGURE) if person else ((22, 0, -58), _ANIMAL)
+    spin = np.array(Euler(np.radians(angles).tolist(), "ZYX").to_matrix(), np.float32)
     extents = np.array(
         [np.ptp(np.concatenate([*s.character.shapes.values()]) @ spin.T, axis=0) for s in sitters]
     )
     widest, _, tallest = extents.max(axis=0)
-    # Outstretched arms may reach behind the portrait, or a T-pose would make everyone tiny.
-    scale = min(_FIGURE[3] / tallest, _FIGURE[2] * (1.25 if mould.template.anatomy.upright else 1) / widest)
+    scale = min(frame[3] / tallest, frame[2] / widest)
     with scratch_scene() as scene:
-        studio = _Studio(scene, mould, folder, spin)
+        studio = _Studio(scene, mould, folder, spin, portraits=person)
         studio.panel(np.array([0, _FAR + 4, 0]), columns * _WIDTH, rows, _PAPER)
         for number, sitter in enumerate(sitters):
             studio.card(sitter, np.array([number % columns * _WIDTH, 0, rows - 1 - number // columns]), scale)
@@ -67,8 +68,11 @@ def render_contact_sheet(mould: Mould, sitters: Sequence[Sitter], folder: Path, 
 
 
 class _Studio:
-    def __init__(self, scene: bpy.types.Scene, mould: Mould, folder: Path, spin: Floats) -> None:
+    def __init__(
+        self, scene: bpy.types.Scene, mould: Mould, folder: Path, spin: Floats, portraits: bool
+    ) -> None:
         self.scene, self.mould, self.folder, self.spin = scene, mould, folder, spin
+        self.portraits = portraits
         self.materials: dict[object, bpy.types.Material] = {}
         self.normals: dict[str, Normals] = {}
 
@@ -91,10 +95,11 @@ class _Studio:
             self._text(line, left + np.array([0, 0, 0.135 - 0.068 * number]), 0.06, _FAINT_INK)
 
         shapes = {name: shape @ self.spin.T for name, shape in sitter.character.shapes.items()}
-        xs = np.concatenate([shape[:, 0] for shape in shapes.values()])
-        foot = corner + np.array(
-            [_FIGURE[0] + _FIGURE[2] / 2 - scale * (xs.max() + xs.min()) / 2, _FAR, _FIGURE[1]]
-        )
+        points = np.concatenate([*shapes.values()]) * scale
+        low, width = points.min(axis=0), float(np.ptp(points[:, 0]))
+        frame = _FIGURE if self.portraits else _ANIMAL
+        room = _PORTRAIT[0] - frame[0] if self.portraits else frame[2]
+        foot = corner + np.array([frame[0] + max(room - width, 0) / 2 - low[0], _FAR, frame[1] - low[2]])
         centre, size = self._head(shapes)
         window = corner + np.array([_PORTRAIT[0] + _PORTRAIT[2] / 2, 0, _PORTRAIT[1] + _PORTRAIT[3] / 2])
         for name, shape in shapes.items():
@@ -106,6 +111,8 @@ class _Studio:
             ]
             faces = part.faces_without(part.hidden_by(sitter.character.masks[name]))
             self._part(sitter, name, foot + shape * scale, normals, faces)
+            if not self.portraits:
+                continue
             close = (shape - centre) / size
             outside = np.max(np.abs(close) - (0.5, 1.5, 0.5), axis=1) > 0
             seen = faces & ~part.faces_without(~outside)

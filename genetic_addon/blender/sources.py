@@ -7,6 +7,7 @@ import io
 import logging
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -66,7 +67,18 @@ def opened(path: Path | None) -> Iterator[bpy.types.Scene]:
     else:
         with scratch_scene() as scene:
             _import(path, suffix)
+            if suffix == ".fbx" or not _rigid_on_scaled_rig(scene):
+                yield scene
+                return
+        # By default the glTF importer divides bone lengths by the rig's scale, which moves rigid meshes.
+        with scratch_scene() as scene:
+            _import(path, suffix, bone_heuristic="TEMPERANCE")
             yield scene
+
+
+def _rigid_on_scaled_rig(scene: bpy.types.Scene) -> bool:
+    hung = [item for item in scene.objects if item.type == "MESH" and item.parent_type == "BONE"]
+    return any(abs(max(item.parent.scale) - 1) > 1e-3 for item in hung)
 
 
 def _link(path: Path) -> bpy.types.Scene:
@@ -91,7 +103,7 @@ def _link(path: Path) -> bpy.types.Scene:
     return scene
 
 
-def _import(path: Path, suffix: str) -> None:
+def _import(path: Path, suffix: str, **options: Any) -> None:
     logging.disable(logging.CRITICAL)
     try:
         # A failing importer prints its traceback before raising.
@@ -99,7 +111,7 @@ def _import(path: Path, suffix: str) -> None:
             if suffix == ".fbx":
                 bpy.ops.import_scene.fbx(filepath=str(path.resolve()))
             else:
-                bpy.ops.import_scene.gltf(filepath=str(path.resolve()))
+                bpy.ops.import_scene.gltf(filepath=str(path.resolve()), **options)
     except RuntimeError as error:
         lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
         reason = lines[-1].removeprefix("Error: ").rstrip(".") if lines else "no reason given"

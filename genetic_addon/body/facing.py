@@ -78,4 +78,7 @@ def _trunk_vote(skeleton: Skeleton, branches: list[Branch], trunk: list[int], ax
         mount = max(branches, key=lambda branch: branch.length).mount
         ahead, behind = (len(path_between(skeleton, mount, joint)) for joint in (front, back))
         vote += 3.0 * (behind - ahead) / (behind + ahead)
+    others = [along[branch.chain[0]] for branch in branches if branch.kind != "leg"]
+    if len(legs) == 2 and others:  # Wings and arms lie ahead of the legs, even if those trail in flight.
+        vote += 2.5 * float(np.sign(_mean(others) - along[legs[0].chain[0]]))
     return vote

@@ -36,6 +36,8 @@ class Mating:
     active: Ints
     """(parents, children, columns), as is `passive`."""
     passive: Ints
+    elders: Keys
+    """(children,): for every second child of a couple, the key of the one before; else its own."""
 
     @cached_property
     def shown(self) -> Ints:
@@ -193,15 +195,26 @@ def _by_feature(mating: Mating, paternal: Bools, passive_rate: float) -> Offspri
     return _fertilised(mating, lead, passive_rate, by_feature=True)
 
 
+def _by_turns(mating: Mating, purpose: str, by_feature: bool) -> Bools:
+    """(children, blended columns): whether the passive allele is passed on, which it is one time in two.
+
+    Every second child of a couple gets the allele that the one before did not. So siblings differ, and
+    height and skin colour drift less over the generations than independent draws would let them.
+    """
+    genes = [mating.layout.genes[gene] for gene in mating.layout.gene_of[mating.layout.blends]]
+    units = labels(purpose, (gene.feature if by_feature else gene.name for gene in genes))
+    return (uniform(mating.elders[:, None], units) < 0.5) != (mating.elders != mating.keys)[:, None]
+
+
 def _fertilised(mating: Mating, lead: Ints, passive_rate: float, *, by_feature: bool = False) -> Offspring:
     """Each parent passes on one allele of each gene. The leading parent's shows, unless it is dominated."""
     layout, count = mating.layout, len(mating.active)
     draw = mating.per_feature if by_feature else mating.per_gene
     unit_of = layout.feature_of if by_feature else np.arange(len(layout.genes))
-    rates = np.where(layout.blends, 0.5, passive_rate)
     gametes = np.empty_like(mating.active)
     for parent in range(count):
-        hidden = draw(f"passive {parent}")[:, unit_of[layout.gene_of]] < rates
+        hidden = draw(f"passive {parent}")[:, unit_of[layout.gene_of]] < passive_rate
+        hidden[:, layout.blends] = _by_turns(mating, f"passive {parent}", by_feature)
         gametes[parent] = np.where(hidden, mating.passive[parent], mating.active[parent])
     other = (lead + 1) % count
     if mating.settings.dominance:

@@ -19,6 +19,7 @@ from .layout import Layout
 WHOLE_PALETTE = 0.3
 """From this spread on, colours cover their whole palette evenly."""
 _LEAST_ROOM = 0.08
+_MOST_DARKER = 0.85
 _BEYOND_THE_PALETTE = 0.2
 
 
@@ -126,8 +127,11 @@ def fitted_gaps(layout: Layout, gene: Gene, values: Ints, gaps: Floats) -> Ints:
     low, high = limits(layout, gene)
     room = np.maximum(np.minimum(values - low, high - values), _LEAST_ROOM * (high - low))
     if gene.kind == "colour":
-        possible = np.minimum(0.9 * values, layout.high[columns] - values) - layout.step[columns]
-        room = np.clip(possible, 0, room)
+        # One colour, lighter and darker. A gap cut short channel by channel would give skin odd hues.
+        brightest = values.argmax(axis=1)[:, None]
+        room = np.minimum(_MOST_DARKER * values, layout.high[columns] - values)
+        gap, most, value = (np.take_along_axis(a, brightest, 1) for a in (gaps, room, values))
+        return layout.rounded(np.trunc(values * (np.clip(gap, -most, most) / np.maximum(value, 1))), columns)
     return layout.rounded(np.clip(gaps, -room, room), columns)
 
 

@@ -226,6 +226,6 @@ def _with_children(
     sons = evenly(key, int(numbers[-1]) + 1, 0)[numbers] < settings.male_share
     columns.male[rows] = sons if sex is None else sex == "male"
     columns.groups[rows] = columns.groups[parents][(uniform(keys, label("group")) * 2).astype(np.intp)]
-    nursery.breed(columns, start, keys)
+    nursery.breed(columns, start, keys, mix(numbered(key, numbers - numbers % 2), label("child")))
     name_rows(columns, rows, settings, key)
     return Population(population.genes, columns)

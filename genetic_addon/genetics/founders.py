@@ -23,8 +23,6 @@ DRAWN_FOUNDERS = 12
 _LEAST_IN_A_GROUP = 8
 _LEAST_MATES = 3
 _ENOUGH_TO_MEASURE = 4
-_COLOUR_ALLOWANCE = 1.25
-"""Makes up for the variance that colours lose, over the generations, at the ends of a palette."""
 
 
 def founder(
@@ -141,8 +139,7 @@ def with_measured_pairs(population: Population, settings: Breeding) -> Populatio
 
 
 def _measured_gaps(layout: Layout, gene: Gene, values: Ints, gaps: Ints) -> Ints:
-    variation = _sum_of_squares(values - values.sum(axis=0, dtype=np.int64) // len(values))
-    wanted = variation * (_COLOUR_ALLOWANCE if gene.kind == "colour" else 1)
+    wanted = _sum_of_squares(values - values.sum(axis=0, dtype=np.int64) // len(values))
     # A gap is cut short near the ends of the range; the other founders then make up for it.
     for _ in range(8):
         ratio = math.sqrt(wanted / max(_sum_of_squares(gaps), 1))

@@ -16,6 +16,7 @@ from .draws import People, draw_values, option_weights
 from .groups import Heritage, group_traits, heritage_of
 from .keyed import Keys, label, labels, mix, pick, uniform
 from .mutation import mutated, mutation_levels
+from .palettes import with_natural_hue
 from .pedigree import Kin
 from .population import Population
 from .rule_check import compile_rules
@@ -51,14 +52,19 @@ class Nursery:
             if gene.inherited and any(option.sexes or option.ages or option.groups for option in gene.options)
         ]
 
-    def breed(self, columns: Columns, start: int, keys: Keys) -> None:
-        """One child for each key, in the rows from `start` on. Each sees the earlier ones as born."""
+    def breed(self, columns: Columns, start: int, keys: Keys, elders: Keys | None = None) -> None:
+        """One child for each key, in the rows from `start` on. Each sees the earlier ones as born.
+
+        `elders` is as in `Mating`, for children whose elder siblings may not be among these.
+        """
         kin = Kin(columns.parents) if self._rules.steps else None
         limit = self._settings.min_difference
         seen = LookAlikes(self._layout, len(keys), limit) if limit else None
+        if elders is None:
+            elders = keys[_elder_siblings(columns.parents[start : start + len(keys)])]
         for rows in self._batches(columns, start, start + len(keys)):
             planned = columns.male[rows]
-            self._conceive(columns, rows, keys[rows - start], kin)
+            self._conceive(columns, rows, keys[rows - start], elders[rows - start], kin)
             if seen is None:
                 continue
             for row, male in zip(rows.tolist(), planned, strict=True):
@@ -72,7 +78,7 @@ class Nursery:
                         )
                     columns.male[row] = male
                     again = mix(keys[[row - start]], label("attempt", attempt))
-                    self._conceive(columns, np.array([row]), again, kin)
+                    self._conceive(columns, np.array([row]), again, again, kin)
 
     def _batches(self, columns: Columns, start: int, stop: int) -> Iterator[Ints]:
         """Runs of rows that fit the processor's cache, cut where a rule would look from one at another."""
@@ -89,12 +95,12 @@ class Nursery:
         for first in range(start, stop, size):
             yield np.arange(first, min(first + size, stop))
 
-    def _conceive(self, columns: Columns, rows: Ints, keys: Keys, kin: Kin | None) -> None:
+    def _conceive(self, columns: Columns, rows: Ints, keys: Keys, elders: Keys, kin: Kin | None) -> None:
         layout, settings = self._layout, self._settings
         parents = columns.parents[rows]
         parents = parents[:, parents[0] != NOBODY]
         people = columns.people(rows, keys)
-        mating = Mating(layout, settings, keys, columns.active[parents.T], columns.passive[parents.T])
+        mating = Mating(layout, settings, keys, columns.active[parents.T], columns.passive[parents.T], elders)
         child = self._crossed(mating)
         active, passive = child.active, child.passive
         sources = np.full((len(rows), len(layout.genes)), NOBODY, np.int32)
@@ -102,6 +108,13 @@ class Nursery:
             sources[:] = np.where(child.sources < 0, NOBODY, np.take_along_axis(parents, child.sources, 1))
         if settings.skipping:
             self._skip(columns, rows, keys, child, sources)
+
+        for gene in layout.genes:
+            if gene.blends and gene.kind == "colour":
+                where = layout.columns[gene.name]
+                pair = np.array([active[:, where], passive[:, where]])
+                pair = with_natural_hue(gene, pair, mating.shown[:, :, where], layout.scale[where])
+                active[:, where], passive[:, where] = pair
 
         traits, locked, low, high = self._heritages_of(people)
         values = layout.shown(active, passive)
@@ -216,6 +229,17 @@ class Nursery:
             for name in ("traits", "locked", "low", "high")
         )
         return traits, locked, low, high
+
+
+def _elder_siblings(parents: Ints) -> Ints:
+    """(children,): for every second child of the same (children, parents), the one before; else itself."""
+    order = np.lexsort(parents.T)
+    places = np.arange(len(order))
+    first = np.concatenate([[True], (parents[order[1:]] != parents[order[:-1]]).any(axis=1)])[: len(order)]
+    rank = places - np.maximum.accumulate(places * first)
+    elders = np.empty_like(order)
+    elders[order] = order[places - rank % 2]
+    return elders
 
 
 def _within(values: Ints, low: Ints, high: Ints, parents: Ints, columns: Ints) -> Ints:

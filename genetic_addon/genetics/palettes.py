@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from .genes import Colour, Gene
 
 
@@ -40,6 +40,31 @@ def moved(gene: Gene, colours: Floats, distances: Floats) -> Floats:
     before, after = colour_at(gene, start), colour_at(gene, reflected(start + distances, 0, 1))
     dimming = np.minimum((after + 1e-6) / (before + 1e-6), 1)
     return np.clip(after + (colours - before) * dimming, 0, 1)
+
+
+def with_natural_hue(gene: Gene, pair: Ints, parents: Ints, scale: Floats) -> Ints:
+    """(2, n, 3) alleles, each as bright as it was, in the palette's hue for the brightness of their mean.
+
+    In a plain mean the lighter colour decides the hue, and the children of pale and dark skin turn grey.
+    What the (parents, n, 3) show off the palette, the child does too. Alleles of one hue stay as they are.
+    """
+    brightness, theirs = (np.maximum(colours.max(axis=-1, keepdims=True), 1) for colours in (pair, parents))
+    off = sum(parents / theirs - _hue_at(gene, theirs / scale)) / len(parents)
+    hue = np.clip(_hue_at(gene, (brightness[0] + brightness[1]) / 2 / scale) + off, 0, None)
+    mixed = np.rint(hue / np.maximum(hue.max(axis=-1, keepdims=True), 1e-9) * brightness).astype(pair.dtype)
+    alike = np.abs(pair[0] / brightness[0] - pair[1] / brightness[1]).max(axis=-1, keepdims=True) < 1e-3
+    return np.where(alike, pair, mixed)
+
+
+def _hue_at(gene: Gene, brightness: Floats) -> Floats:
+    """(..., 3): the palette's colour, divided by its brightest channel, where that is (..., 3)."""
+    ramp = stops(gene)
+    ramp = ramp[np.argsort(ramp.max(axis=1), kind="stable")]
+    levels, wanted = np.maximum(ramp.max(axis=1), 1e-9), brightness[..., 0]
+    hues = ramp / levels[:, None]
+    below = np.clip(np.searchsorted(levels, wanted) - 1, 0, len(ramp) - 2)
+    along = np.clip((wanted - levels[below]) / np.maximum(levels[below + 1] - levels[below], 1e-9), 0, 1)
+    return hues[below] + (hues[below + 1] - hues[below]) * along[..., None]
 
 
 def reflected(values: Floats, low: Floats | float, high: Floats | float) -> Floats:

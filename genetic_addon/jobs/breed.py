@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ..body.species import Species
 from ..errors import GeneticError, suggestion
 from ..formats.files import make_folder
@@ -9,7 +11,7 @@ from ..formats.genomes import GENOME_SUFFIXES, read_genomes, write_genomes
 from ..formats.recipe import Recipe
 from ..formats.recipe_genetics import breeding_from_data
 from ..formats.species_data import species_from_data
-from ..genetics import Breeding, Population, breed_population, make_parents, make_sibling
+from ..genetics import Breeding, Population, breed_litter, breed_population, make_parents, make_sibling
 from ..genetics.crowds import MOST_CHARACTERS, MOST_GENERATIONS, check_count
 from .stock import Stock, load_stock
 
@@ -39,7 +41,11 @@ def _descendants(parents: Population, breeding: Breeding, recipe: Recipe) -> Pop
 
 
 def breed_genomes(
-    recipe: Recipe, *, sibling_of: str | None = None, parents_of: str | None = None
+    recipe: Recipe,
+    *,
+    sibling_of: str | None = None,
+    parents_of: str | None = None,
+    children_of: Sequence[str] = (),
 ) -> Population:
     """Breed, and write `recipe.out` if it is set. A genome file as the source needs no Blender."""
     check_numbers(recipe)
@@ -66,6 +72,9 @@ def breed_genomes(
         population = make_sibling(parents, _id(parents, sibling_of), breeding, seed=recipe.seed)
     elif parents_of:
         population = make_parents(parents, _id(parents, parents_of), breeding, seed=recipe.seed)
+    elif children_of:
+        ids = [_id(parents, who) for who in children_of]
+        population = breed_litter(parents, ids, breeding, count=recipe.count, seed=recipe.seed)
     else:
         population = parents if recipe.genomes else _descendants(parents, breeding, recipe)
     if recipe.out:

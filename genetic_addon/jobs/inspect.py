@@ -12,6 +12,7 @@ from ..body.bindings import AGE, SEX, KeyBinding, PartBinding
 from ..body.roles import part_role, performance_keys
 from ..formats.gene_data import gene_to_data, plain
 from ..formats.species_data import binding_to_data
+from ..genetics import group_traits
 from ..notes import Note, gathered, listing
 from .stock import Stock
 
@@ -65,6 +66,9 @@ def report(stock: Stock) -> dict[str, Any]:
             {"id": person.id, "name": person.name, "sex": person.sex, "age": person.age}
             for person in stock.population.individuals(stock.population.founders)
         ],
+        "group_traits": {
+            group: list(traits) for group, traits in group_traits(stock.population).items() if traits
+        },
         "clips": list(stock.clips),
         "left_out": [asdict(note) for note in notes if note.grade == "left out"],
         "warnings": [asdict(note) for note in notes if note.grade != "left out"],
@@ -97,6 +101,8 @@ def report_lines(data: dict[str, Any]) -> Iterator[str]:
     yield from _section("Anatomy", rows)
     parents = {person["name"]: f"{person['sex']}, {person['age']:.0f}" for person in data["parents"]}
     yield from _section("Parents", parents or {"none": "founders will be drawn around the character"})
+    traits = {group or "all": ", ".join(names) for group, names in data["group_traits"].items()}
+    yield from _section("Traits that founders share", traits)
     yield from _section("Clips", {str(len(data["clips"])): ", ".join(data["clips"])})
     for title, key in (("Left out", "left_out"), ("Warnings", "warnings")):
         if data[key]:

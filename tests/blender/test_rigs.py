@@ -25,7 +25,7 @@ RIGS = {
     "creatures/m2m_dragon.glb": ("-Y", "hips", "head", "leg leg wing wing leg leg", "back_foot_r"),
     "creatures/m2m_shark.glb": ("-Y", "tail_4", "head", "fin fin fin fin", None),
     "creatures/quaternius_dolphin.fbx": ("-Y", "Spine4", "Head", "fin fin", None),
-    "creatures/quaternius_eagle.fbx": ("-Y", "Bone", "Bone.006", "leg leg wing wing", None),
+    "creatures/quaternius_eagle.fbx": ("+Y", "Bone", "Bone.003", "wing wing leg leg", "Bone.018"),
     "creatures/quaternius_horse.blend": ("-Y", "Body", "Head", FOUR_LEGS, "BackFoot.R"),
     "creatures/quaternius_trex.fbx": ("-Y", "Body", "Head", PERSON, "BackFoot.R"),
 }

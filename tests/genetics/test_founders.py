@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from genetic_addon.errors import GeneticError
-from genetic_addon.genetics import Breeding, Gene, GeneSet, breed_population, founder, randomise
+from genetic_addon.genetics import Breeding, Gene, GeneSet, Mutation, breed_population, founder, randomise
 from genetic_addon.genetics.palettes import position_of
 from support.genes import people_genes, shown
 
@@ -110,3 +110,16 @@ def test_ranges_of_any_size_work(ends):
     values = shown(breed_population(genes, [], Breeding(), count=50, seed=1))
     assert ends[0] <= values.min() and values.max() <= ends[1]
     assert np.ptp(values) >= 0.3 * (ends[1] - ends[0])
+
+
+def test_the_children_of_pale_and_dark_skin_are_not_grey():
+    palette = ((0.85, 0.62, 0.5), (0.5, 0.24, 0.11), (0.09, 0.04, 0.02))
+    genes = GeneSet([Gene("skin", "skin", "colour", default=palette[1], palette=palette, blends=True)])
+    parents = [
+        founder(genes, "Ann", "female", {"skin": palette[0]}),
+        founder(genes, "Bo", "male", {"skin": palette[2]}),
+    ]
+    people = breed_population(genes, parents, Breeding(mutation=Mutation(level=0)), count=40, seed=1)
+    colours = np.array([child.genes["skin"] for child in people.individuals(people.characters)])
+    assert np.ptp(colours[:, 0]) > 0.05
+    assert (colours[:, 2] / colours[:, 0] < 0.35).all(), "the plain mean has 0.55"

@@ -54,8 +54,11 @@ def test_children_are_those_of_the_reference(model, kind):
     )
     bred = breed_population(GENES, parents, replace(settings, breed_from="characters"), count=60, seed=2)
     genomes = reference.genomes_of(bred)
+    elders = reference.elders(bred.individuals(bred.characters))
     assert len(bred.characters) == 60
     for child in bred.individuals(bred.characters):
         mother, father = (genomes[id] for id in child.parents)
-        plain = reference.breed(GENES, settings, mother, father, child.id, child.sex, [plain_rules])
+        plain = reference.breed(
+            GENES, settings, mother, father, child.id, child.sex, [plain_rules], elders.get(child.id)
+        )
         assert (plain.active, plain.passive) == reference.alleles_of(child, GENES)

@@ -46,7 +46,9 @@ def map_bones(draft: Draft) -> None:
         return [joint for kind in kinds for limb in limbs[kind] for joint in limb.joints]
 
     def ends(kind: str) -> list[int]:
-        return [joint for limb in limbs[kind] if limb.end is not None for joint in skeleton.subtree(limb.end)]
+        # Some rigs have no hand bone, only fingers on the forearm.
+        tips = [skeleton.subtree(limb.end) if limb.end else limb.digits for limb in limbs[kind]]
+        return [joint for tip in tips for joint in tip]
 
     short_long, small_large = ("short", "long"), ("small", "large")
     size = BoneBinding("height", (), "size", _curve(0.12))

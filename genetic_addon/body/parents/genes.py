@@ -10,7 +10,6 @@ from ...genetics.genes import Gene, Value
 from ..bindings import SEX, Binding, BoneBinding, KeyBinding, MixBinding
 from ..mapping.colours import shown_colour
 from ..mapping.draft import Derived
-from ..materials import DARKEST
 from ..species import Species
 from ..template import Template
 from ..words import identifier, words
@@ -46,7 +45,7 @@ def derived_genes(
     genes: list[Gene] = []
     bindings: list[Binding] = []
     for feature in dict.fromkeys(name.rpartition(": ")[2] for name in keys):
-        for parent in fits if feature in differing else ():
+        for parent in fits if averaged or feature in differing else ():
             genes.append(_likeness(parent, feature))
             bindings.append(KeyBinding(genes[-1].name, (key_name(parent, feature),)))
 
@@ -88,7 +87,7 @@ def _skin_mixes(base: Template, parent: Template) -> list[MixBinding]:
     for own, other in dict(zip(ours.materials, theirs.materials, strict=False)).items():
         material, source = base.materials[own], parent.materials[other]
         if material.picture and source.picture and not same_picture(material, source):
-            tones = np.array([shown_colour(base, own), shown_colour(parent, other)]) + DARKEST
+            tones = np.array([shown_colour(base, own), shown_colour(parent, other)]) + 1e-6
             red, green, blue = np.round(tones[0] / tones[1], 5).tolist()
             mixes.append(MixBinding(likeness_gene(parent.name, "skin"), own, other, (red, green, blue)))
     return mixes

@@ -21,10 +21,14 @@ def extended(old: Species, mapped: Species, before: Template, after: Template, a
     `afresh` is for a template that has just become its parents' mean, so that its own keys are gone.
     """
     lost = {b.gene for b in old.bound(KeyBinding) if not set(b.keys) <= after.keys.keys()} - {SEX, AGE}
+    if afresh:  # With a wardrobe to give variety, the first parent's clothes keep their colours.
+        dyes = {gene.name for gene in old.genes if gene.kind == "colour" and not gene.inherited}
+        lost |= {name for name in dyes if name not in mapped.genes}
 
     def is_new(binding: Binding) -> bool:
         if isinstance(binding, KeyBinding):
-            return not set(binding.keys) <= before.keys.keys()
+            likeness = binding.gene in mapped.genes and is_likeness(mapped.genes[binding.gene])
+            return likeness or not set(binding.keys) <= before.keys.keys()
         if isinstance(binding, TintBinding):
             return binding.material not in before.materials
         return isinstance(binding, MixBinding | PartBinding)

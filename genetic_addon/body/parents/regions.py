@@ -130,11 +130,11 @@ def divide(region: Region, offsets: Floats, points: Floats, areas: Floats) -> di
     """
     shares: dict[str, Floats] = {}
     free: Floats = np.ones(len(points))
-    rest = offsets.copy()
+    rest: Floats = offsets.copy()
     for inner in region.inside:
         share = np.minimum(inner.share, free)
         free = free - share
-        border = inner.share * (1 - inner.share) * areas
+        border: Floats = inner.share * (1 - inner.share) * areas
         if not border.sum():  # A limb that is a piece of its own hangs from its end nearest the rest.
             border = _rim(inner.share, points, areas)
         own = (
