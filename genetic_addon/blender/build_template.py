@@ -111,7 +111,7 @@ def _mesh_object(part: Part, materials: Mapping[str, bpy.types.Material]) -> Obj
 
 def _skin(item: Object, part: Part, rig: Object, bones: Sequence[str]) -> None:
     weights = part.dense_weights(len(bones))
-    for joint in np.flatnonzero(weights.any(axis=0)):
+    for joint in np.flatnonzero(weights.any(axis=0)).tolist():
         group = item.vertex_groups.new(name=bones[joint])
         vertices = np.flatnonzero(weights[:, joint])
         for vertex, weight in zip(vertices.tolist(), weights[vertices, joint].tolist(), strict=True):
