@@ -68,9 +68,8 @@ def measure(vertices: int, keys: int) -> None:
     mould = read_stock(find_figures(scene.objects), scene, Recipe()).mould
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     each = seconds / (vertices * len(mould.keys)) * 1e9
-    print(
-        f"{vertices:,} vertices, {len(mould.keys)} keys: {seconds:.1f} s, {each:.0f} ns each, peak {peak:.2f} GB"
-    )
+    size = f"{vertices:,} vertices, {len(mould.keys)} keys"
+    print(f"{size}: {seconds:.1f} s, {each:.0f} ns each, peak {peak:.2f} GB")
 
 
 if __name__ == "__main__":

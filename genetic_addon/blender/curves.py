@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from bpy.types import Action, FCurve
 
+FITTED = "genetic_fitted"
+"""On an action that was fitted to one character, and so is no clip to choose from."""
+
 
 def action_curves(action: Action) -> list[FCurve]:
     """The curves of every slot."""

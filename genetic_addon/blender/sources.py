@@ -12,7 +12,7 @@ from typing import Any
 import bpy
 
 from ..errors import GeneticError
-from .curves import action_curves
+from .curves import FITTED, action_curves
 from .scratch import SCRATCH, quiet, scratch_scene, temporary_data
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
@@ -34,6 +34,7 @@ def action_names(scene: bpy.types.Scene, bones: Collection[str]) -> tuple[str, .
         action.name
         for action in bpy.data.actions
         if action.library == scene.library
+        and FITTED not in action
         and any(
             curve.data_path.partition('"')[2].rpartition('"')[0] in bones for curve in action_curves(action)
         )
@@ -78,7 +79,7 @@ def opened(path: Path | None) -> Iterator[bpy.types.Scene]:
 
 def _rigid_on_scaled_rig(scene: bpy.types.Scene) -> bool:
     hung = [item for item in scene.objects if item.type == "MESH" and item.parent_type == "BONE"]
-    return any(abs(max(item.parent.scale) - 1) > 1e-3 for item in hung)
+    return any(abs(max(item.parent.scale[:]) - 1) > 1e-3 for item in hung)
 
 
 def _link(path: Path) -> bpy.types.Scene:

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats
 from ..genetics.genes import Colour, Value
 from .bindings import AGE, SEX, InputBinding, KeyBinding, MixBinding, PartBinding, TintBinding, along
-from .colour import as_colour
+from .colour import as_colour, linear_to_srgb, srgb_to_linear
 from .growth import GREY, maturity
 from .materials import Look
 from .mould import Mould
@@ -141,7 +141,11 @@ def looks(mould: Mould, values: Mapping[str, Value], parts: Mapping[str, object]
 def _tint_value(binding: TintBinding, values: Mapping[str, Value]) -> Colour:
     colour = cast(Colour, values[binding.gene])
     share = along(binding.greying, cast(float, values[AGE])) if binding.greying else 0.0
-    return as_colour(np.array(colour) + share * np.subtract(GREY, colour)) if share else colour
+    if not share:
+        return colour
+    # Mixed as linear light, red hair would pass through pink.
+    own, grey = linear_to_srgb(np.array([colour, GREY]))
+    return as_colour(srgb_to_linear(own + share * (grey - own)))
 
 
 def _input_value(binding: InputBinding, value: Value) -> float | Colour:

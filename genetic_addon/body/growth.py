@@ -10,7 +10,7 @@ HEIGHT: Curve = (
 )  # fmt: skip
 """Share of adult height, by age in years."""
 AGEING: Curve = ((40, 0.0), (55, 0.3), (80, 1.0))
-GREYING: Curve = ((48.0, 0.0), (62.0, 0.3), (80.0, 0.95))
+GREYING: Curve = ((48.0, 0.0), (62.0, 0.4), (80.0, 0.95))
 GREY = (0.42, 0.41, 0.4)
 _MATURITY: Curve = ((0, 0.1), (9, 0.25), (16, 0.9), (18, 1.0))
 

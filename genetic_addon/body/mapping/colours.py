@@ -112,7 +112,9 @@ def read_swatch(draft: Draft, name: str) -> Swatch | None:
         return None
 
     own, roles = stems(name), {part_role(part) for part in parts}
-    role = material_role(name) or (roles.pop() if len(roles) == 1 else "")
+    role = material_role(name) or (next(iter(roles)) if len(roles) == 1 else "")
+    if roles <= CLOTHES and role not in CLOTHES:  # The braid on a tunic is not hair.
+        return Swatch(material, colours, areas, "")
     mean = _mean(colours, areas)
     plain = areas[colour_distance(colours, np.array(mean)) < _ONE_COLOUR].sum() > 0.8 * areas.sum()
     bare = "skin" in own or (
