@@ -1,0 +1,1 @@
+"""Hybrid creatures, after Chen, Mu and Lu: selection, crossover, mutation and survival."""
