@@ -1,0 +1,1 @@
+"""The sample creatures, modelled and animated in code. `make_creatures.py` saves them."""
