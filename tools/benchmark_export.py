@@ -70,9 +70,6 @@ def main() -> None:
         if arguments.one:
             our_run(source, Path(scratch), arguments.one)
             return
-        with quiet():
-            baseline = stock_time(source, Path(scratch), 20)
-    print(f"Blender {bpy.app.version_string}; stock route: {baseline * 1000:.0f} ms a character")
     totals = []
     for count in arguments.counts:  # Each in a process of its own, so that peak memory is its own.
         output = subprocess.check_output([sys.executable, __file__, source, "--one", str(count)], text=True)
@@ -81,6 +78,10 @@ def main() -> None:
         print(
             f"{count} characters: {setup:.1f} s to read and fit, {writing:.1f} s to write, peak {peak:.0f} MB"
         )
+    # The baseline comes last, because a new process inherits its parent's peak.
+    with tempfile.TemporaryDirectory() as scratch, quiet():
+        baseline = stock_time(source, Path(scratch), 20)
+    print(f"Blender {bpy.app.version_string}; stock route: {baseline * 1000:.0f} ms a character")
     further = (totals[1] - totals[0]) / (arguments.counts[1] - arguments.counts[0])
     print(f"each further character: {further * 1000:.1f} ms, {baseline / further:.1f} times as fast")
 

@@ -125,7 +125,7 @@ def main() -> int:
     if sys.version_info[:2] not in BLENDERS:
         raise SystemExit(f"Blender's module needs Python 3.11 or 3.13, and this is {sys.version.split()[0]}.")
     system_libraries()
-    python = environment(task == "test")
+    python = environment(task in ("test", "python"))
     variables = {**os.environ, "PYTHONPATH": str(ROOT)}
     if task == "test":
         fbx_reader()

@@ -32,8 +32,9 @@ __all__ = [
 GENOME_SUFFIXES = (".json", ".csv", ".dna")
 
 
-def read_genomes(path: Path, genes: GeneSet | None = None) -> Population:
+def read_genomes(path: Path | str, genes: GeneSet | None = None) -> Population:
     """With `genes`, as members of that species. Otherwise with the file's own genes, or inferred ones."""
+    path = Path(path)
     suffix, text = _suffix(path), read_text(path)
     try:
         if suffix == ".csv":
@@ -52,7 +53,8 @@ def read_genomes(path: Path, genes: GeneSet | None = None) -> Population:
         raise GeneticError(f"{path}: {error}") from error
 
 
-def write_genomes(path: Path, population: Population, *, seed: int) -> None:
+def write_genomes(path: Path | str, population: Population, *, seed: int) -> None:
+    path = Path(path)
     suffix = _suffix(path)
     if suffix == ".csv":
         # Without the mark, Excel takes the text for Windows-1252.

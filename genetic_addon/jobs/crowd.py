@@ -17,7 +17,7 @@ from ..formats.textures import TextureShelf
 from ..genetics import Population
 from ..notes import Note
 from .breed import bred, check_numbers, is_genome_file
-from .motion import Shortfalls, load_takes, take_data
+from .motion import Shortfalls, Takes, load_takes, take_data
 from .preview import preview
 from .progress import Progress, Steps
 from .stock import Stock, load_stock
@@ -52,12 +52,20 @@ def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
 
 
 def export_steps(
-    stock: Stock, population: Population, rows: Sequence[int], recipe: Recipe, out: Path
+    stock: Stock,
+    population: Population,
+    rows: Sequence[int],
+    recipe: Recipe,
+    out: Path,
+    takes: Takes | None = None,
 ) -> Steps[Crowd]:
-    """Write the individuals in `rows`. Until the last step the folder stays as it was."""
+    """Write the individuals in `rows`. Until the last step the folder stays as it was.
+
+    Without `takes`, they get those that the recipe asks for.
+    """
     with CrowdFolder(out, species=stock.species.name, seed=recipe.seed, overwrite=recipe.overwrite) as folder:
         yield Progress("Reading the clips")
-        takes, shortfalls, played = load_takes(stock, recipe), Shortfalls(), {}
+        takes, shortfalls, played = takes or load_takes(stock, recipe), Shortfalls(), {}
         yield Progress("Fitting clothes and joints")
         writer = FbxWriter(stock.mould, shape_keys=recipe.shape_keys, rate=takes.rate)
         shelf = TextureShelf(folder.write)

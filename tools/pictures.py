@@ -1,0 +1,40 @@
+"""The README's picture of the sample families: `python tools/run.py python tools/pictures.py`."""
+
+from __future__ import annotations
+
+import io
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from PIL import Image
+
+from genetic_addon.formats.recipe import Recipe
+from genetic_addon.genetics import breed_litter
+from genetic_addon.jobs.preview import contact_sheet
+from genetic_addon.jobs.stock import load_stock, sample_file
+
+AGES = (24, 8)
+
+
+def main() -> None:
+    stock = load_stock(Recipe(source=sample_file()))
+    population, people = stock.population, []
+    founders = population.individuals(population.founders)
+    for mother, father in zip(
+        *([p for p in founders if p.sex == sex] for sex in ("female", "male")), strict=True
+    ):
+        population = breed_litter(population, (mother.id, father.id), stock.breeding, count=len(AGES), seed=1)
+        children = [population[row] for row in range(len(population) - len(AGES), len(population))]
+        people += [
+            mother,
+            father,
+            *(replace(child, age=age) for child, age in zip(children, AGES, strict=True)),
+        ]
+    sheet = Image.open(io.BytesIO(contact_sheet(stock.mould, population, people)))
+    sheet.save(Path(__file__).resolve().parents[1] / "docs/images/families.jpg", quality=88)
+
+
+if __name__ == "__main__":
+    main()
+    os._exit(0)
