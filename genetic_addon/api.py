@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from .formats.recipe import Recipe, read_recipe, recipe_from_data
@@ -49,6 +49,8 @@ def crowd(
     out: PathLike | None = None,
     founders: PathLike | None = None,
     genomes: PathLike | None = None,
+    clips: Sequence[PathLike] | None = None,
+    actions: Sequence[str] | None = None,
     shape_keys: bool | None = None,
     preview: bool | None = None,
     overwrite: bool | None = None,
@@ -64,11 +66,18 @@ def crowd(
         out=as_path(out),
         founders=as_path(founders),
         genomes=as_path(genomes),
+        clips=None if clips is None else tuple(map(as_path, _several(clips))),
+        actions=None if actions is None else _several(actions),
         shape_keys=shape_keys,
         preview=preview,
         overwrite=overwrite,
     )
     return finish(crowd_steps(settings), progress)
+
+
+def _several(given: Any) -> tuple[Any, ...]:
+    """A lone name would otherwise be taken letter by letter."""
+    return (given,) if isinstance(given, str | os.PathLike) else tuple(given)
 
 
 def _recipe(recipe: RecipeLike | None) -> Recipe:

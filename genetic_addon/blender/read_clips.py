@@ -24,6 +24,7 @@ from ..motion.feet import find_feet, ground_level
 from ..motion.rotations import IDENTITY, inverse
 from ..notes import listing
 from . import bulk
+from .curves import FITTED
 from .figures import rest_matrix
 from .rigs import bone_axes, read_skeleton
 from .scratch import SCRATCH
@@ -146,6 +147,7 @@ def _own_actions(rig: Object) -> dict[Action, str]:
     """The actions of the rig's own file, with their names there. An import may have had to add a number."""
     imported = [scene.session_uid for scene in rig.users_scene if scene.name.startswith(SCRATCH)]
     actions = [action for action in bpy.data.actions if action.library in (rig.library, rig.data.library)]
+    actions = [action for action in actions if FITTED not in action]
     if not imported:
         return {action: action.name for action in actions}
     older = {action.name for action in actions if action.session_uid < imported[0]}

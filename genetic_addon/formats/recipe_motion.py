@@ -11,7 +11,21 @@ from ..genetics.genes import is_number
 from ..motion.clip import Contact
 from .tables import Table
 
-_KEYS = ("loop", "travel", "export", "map", "anatomy", "contacts", "pins", "blend", "x", "parts")
+SHORTEST_PERIOD, LONGEST_PERIOD = 0.2, 600.0
+_KEYS = (
+    "frames",
+    "period",
+    "loop",
+    "travel",
+    "export",
+    "map",
+    "anatomy",
+    "contacts",
+    "pins",
+    "blend",
+    "x",
+    "parts",
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +52,10 @@ class TakeSettings:
     """The two clips that this one mixes, or none."""
     x: float = 0.5
     parts: Mapping[str, float] = field(default_factory=dict)
+    frames: tuple[int, int] | None = None
+    """The stretch of the clip that is used."""
+    period: float | None = None
+    """The seconds that a loop is made to last."""
 
 
 def takes_from_data(data: Any) -> dict[str, TakeSettings]:
@@ -51,7 +69,12 @@ def _take(table: Table) -> TakeSettings:
     if len(blend) != 2 and any(key in table for key in ("blend", "x", "parts")):
         raise table.wrong("blend", 'the two clips to mix, such as ["Walk", "Run"]')
     contacts = tuple(_contact(entry, f"a contact in {table.where}") for entry in table.entries("contacts"))
+    period = table.number("period", 1.0)
+    if not SHORTEST_PERIOD <= period <= LONGEST_PERIOD:
+        raise table.wrong("period", f"seconds from {SHORTEST_PERIOD} to {LONGEST_PERIOD:.0f}")
     return TakeSettings(
+        frames=_frames(table) if "frames" in table else None,
+        period=period if "period" in table else None,
         loop=table.boolean("loop", None),
         travel=table.boolean("travel", None),
         export=table.boolean("export", True),

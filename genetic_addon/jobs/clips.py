@@ -27,7 +27,7 @@ def read_clips(
     offered: list[str] = []
     for path in dict.fromkeys(recipe.clips):
         wanted = [name for name in names if name not in clips]
-        found, present = _read_file(path, wanted, hints)
+        found, present = read_clip_file(path, wanted, hints)
         offered += present
         for name, clip in found.items():
             while name in clips:
@@ -38,7 +38,7 @@ def read_clips(
     return clips
 
 
-def _read_file(
+def read_clip_file(
     path: Path, wanted: Sequence[str], hints: Mapping[str, AnatomyHints]
 ) -> tuple[dict[str, Clip], list[str]]:
     """The clips to take from one file, and the names of all that it has."""

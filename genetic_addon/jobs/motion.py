@@ -16,7 +16,7 @@ from ..motion.blending import blend
 from ..motion.clip import Clip, at_rate, in_place, travelling
 from ..motion.constraints import Pin, Solution, Unmet
 from ..motion.contacts import check_frames, with_edited_contacts
-from ..motion.cycles import analysed, as_loop, goes_somewhere
+from ..motion.cycles import analysed, as_loop, cut, goes_somewhere
 from ..motion.fitting import Prepared, fit, prepare
 from ..motion.gait import gait_of
 from ..motion.retarget import retarget
@@ -87,8 +87,20 @@ def load_takes(stock: Stock, recipe: Recipe) -> Takes:
 
 def adjusted(clip: Clip, setting: TakeSettings) -> Clip:
     """With the artist's choices. Contacts count the take's frames as written, after any cut to a loop."""
+    if setting.frames is not None:
+        check_frames(clip, *setting.frames, "The stretch to use")
+        if setting.frames[1] - setting.frames[0] < 3:
+            raise GeneticError(
+                f"The stretch of '{clip.name}' is too short to move. Give four frames or more."
+            )
+        clip = cut(clip, *setting.frames)
     if setting.loop is not None:
         clip = as_loop(clip) if setting.loop else replace(clip, loops=False)
+    if setting.period is not None:
+        if not clip.loops:
+            raise GeneticError(f"'{clip.name}' does not loop, so it has no period to set. Make it loop.")
+        faster = clip.duration / setting.period
+        clip = at_rate(replace(clip, rate=clip.rate * faster, treadmill=clip.treadmill * faster), clip.rate)
     if setting.contacts is not None:
         clip = (
             with_edited_contacts(clip, setting.contacts) if setting.contacts else replace(clip, contacts=())

@@ -22,7 +22,8 @@ from ..formats.recipe import Recipe
 from ..formats.recipe_genetics import breeding_from_data, breeding_to_data
 from ..formats.species_data import SPECIES_KEYS, species_from_data, species_to_data
 from ..formats.tables import Table
-from ..genetics import Breeding, Population
+from ..genetics import Breeding, GeneSet, Population
+from ..motion.gait import gait_genes
 from ..notes import Note
 
 if TYPE_CHECKING:
@@ -132,10 +133,10 @@ def read_stock(figures: Sequence[Figure], scene: Any, recipe: Recipe, stored: St
     templates = tuple(read_template(figure, scene, hints) for figure in figures)
     if stored:
         lineage = lineage_from_data(kept)
-        species = species_from_data(kept, lambda: map_species(templates[0], nearest)[0])
+        species = species_from_data(kept, lambda: _mapped(templates[0], nearest)[0])
         home = Household(templates, lineage, lineage.template(templates), species, stored.population)
     else:
-        species, notes = map_species(templates[0], nearest)
+        species, notes = _mapped(templates[0], nearest)
         home = Household(templates[:1], Lineage(), templates[0], species, Population.of(species.genes), notes)
     with recipe.blamed():
         names = [template.name for template in templates]
@@ -170,6 +171,15 @@ def read_stock(figures: Sequence[Figure], scene: Any, recipe: Recipe, stored: St
         sources=home.sources,
         lineage=home.lineage,
     )
+
+
+def _mapped(template: Template, nearest: Nearest) -> tuple[Species, tuple[Note, ...]]:
+    """What mapping finds and, for a body with legs, a gait."""
+    species, notes = map_species(template, nearest)
+    gait = [
+        gene for gene in gait_genes() if template.anatomy.limbs_of("leg") and gene.name not in species.genes
+    ]
+    return replace(species, genes=GeneSet([*species.genes, *gait], species.name)), notes
 
 
 def _corrected(

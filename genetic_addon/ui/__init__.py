@@ -13,6 +13,7 @@ from . import (
     genes,
     groups,
     inheritance,
+    motion,
     parents,
     rules,
     settings,
@@ -35,6 +36,7 @@ _CLASSES = (
     *breeding.CLASSES,
     *inheritance.CLASSES,
     *spawning.CLASSES,
+    *motion.CLASSES,
     *export.CLASSES,
     settings.GeneticSettings,
 )

@@ -16,6 +16,7 @@ from ..jobs.paths import as_path
 from ..jobs.progress import Steps
 from ..jobs.scene.exporting import export_scene_steps
 from ..jobs.scene.ledger import Ledger
+from .motion import draw_exported_takes
 from .operators import Job
 from .panels import SpeciesTab, big
 from .state import holder_in, selected_actors
@@ -141,6 +142,7 @@ class GENETIC_PT_export(SpeciesTab):
 
     def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
         _draw_options(layout, context.scene.genetic.export)
+        draw_exported_takes(layout, context)
         row = big(layout)
         row.operator("genetic.export_crowd", text="Export Characters…", icon="EXPORT")
         row.operator("genetic.export_as_set", text="", icon="FILE_REFRESH")

@@ -15,6 +15,7 @@ from .fitting import GeneticCharacter
 from .genes import GeneticGene
 from .groups import GeneticGroup
 from .inheritance import GeneticFeature, GeneticInheritance
+from .motion import GeneticMotion
 from .parents import GeneticParent
 from .rules import GeneticRule
 from .spawning import GeneticCrowd, GeneticFamily
@@ -47,4 +48,5 @@ class GeneticSettings(PropertyGroup):
     litter: PointerProperty(type=GeneticLitter)
     family: PointerProperty(type=GeneticFamily)
     crowd: PointerProperty(type=GeneticCrowd)
+    motion: PointerProperty(type=GeneticMotion)
     export: PointerProperty(type=GeneticExport)

@@ -5,18 +5,22 @@ from dataclasses import replace
 import bpy
 
 from genetic_addon.blender import bulk, cast, stage, templates
-from genetic_addon.blender.shape_nodes import HIDDEN
+from genetic_addon.blender.write_clips import write_action
 from genetic_addon.body.bindings import KeyBinding, PartBinding
 from genetic_addon.body.species import Species
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.genetics import GeneSet, Individual, Population, founder, randomise
 from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.scene.ledger import ledger_of, save_population, save_settings
+from genetic_addon.jobs.scene.reading import stock_of
 from genetic_addon.jobs.scene.spawning import row_steps
 from genetic_addon.jobs.scene.species import make_species_steps, mark_developed
+from genetic_addon.jobs.scene.takes import add_action_steps, change_take
 
+from .actions import idle, run, walk
 from .objects import rounded
 from .parents import PARENTS, Parent
+from .posing import RATE
 
 
 def _with_full_ranges(species: Species) -> Species:
@@ -43,12 +47,19 @@ def _founder(species: Species, parent: Parent) -> Individual:
 
 
 def _make_compressible() -> None:
-    """Round the parents' positions as the template's are, and blank those under clothes."""
+    """Round the parents' positions as the template's are."""
     for own in filter(None, map(cast.positions_of, bpy.data.objects)):
-        points = rounded(bulk.read(own.data.vertices, "co", 3))
-        if hidden := own.data.attributes.get(HIDDEN):
-            points[bulk.read(hidden.data, "value", dtype=bool)] = 0
-        bulk.write(own.data.vertices, "co", points)
+        bulk.write(own.data.vertices, "co", rounded(bulk.read(own.data.vertices, "co", 3)))
+
+
+def _add_takes(holder: bpy.types.Text) -> None:
+    """The actions travel, as engines like them. In the scene they play on the spot."""
+    template, rig = stock_of(holder).template, templates.anchors(holder)[0]
+    for make in (idle, walk, run):
+        action = write_action(make(template.skeleton), rig, RATE)
+        action.use_fake_user = True
+        (take,) = finish(add_action_steps(holder, action))
+        change_take(holder, take, travel=False)
 
 
 def found_village() -> None:
@@ -58,6 +69,7 @@ def found_village() -> None:
     save_settings(holder, species=species)
     parents = [_founder(species, parent) for parent in PARENTS]
     save_population(holder, Population.of(species.genes, parents))
+    _add_takes(holder)
     stage.show_template(holder, scene, shown=False)
     row = finish(row_steps(holder, scene, [parent.id for parent in parents], "Parents"))
     _make_compressible()

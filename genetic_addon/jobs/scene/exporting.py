@@ -19,6 +19,7 @@ from ..progress import Progress, Steps
 from .fitting import person_of
 from .ledger import ledger_of
 from .reading import preparing, stock_of
+from .take_clips import exported_takes
 
 
 def export_scene_steps(
@@ -38,7 +39,8 @@ def export_scene_steps(
     else:
         population = _with_ancestors(holder, actors)
         rows = sorted({population.row(actor.id) for actor in actors})
-    return (yield from export_steps(stock, population, rows, recipe, out))
+    yield Progress("Reading the clips")
+    return (yield from export_steps(stock, population, rows, recipe, out, exported_takes(holder)))
 
 
 def export_pedigree(holder: Text, actors: Sequence[Actor], path: Path) -> int:

@@ -1,0 +1,119 @@
+"""Spawned characters playing takes, each fitted to its own body and gait."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...blender import cast, fitted_actions, store, take_store
+from ...blender.cast import Actor
+from ...blender.fitted_actions import Cue, cue_of, is_reworked, is_tweaked
+from ...blender.store import Text
+from ...blender.take_store import Take
+from ...body.develop import Character, develop
+from ...body.skeleton import Skeleton
+from ...errors import GeneticError
+from ...genetics import Individual
+from ...motion.constraints import Solution
+from ...motion.fitting import Prepared, fit
+from ...motion.gait import gait_of
+from ...notes import Note
+from ..motion import Shortfalls
+from ..progress import Progress, Steps
+from .ledger import ledger_of
+from .reading import preparing
+from .take_clips import Workshop
+
+_GOLDEN = 0.6180339887
+"""Steps of this share of a cycle leave any number of characters evenly spread over it."""
+
+
+def players(holder: Text, key: str) -> list[Actor]:
+    return [actor for actor in cast.spawned(holder) if (cue := _cue(actor)) and cue.take == key]
+
+
+def play_steps(
+    holder: Text, take: Take, actors: Sequence[Actor], *, in_step: bool = False
+) -> Steps[list[Note]]:
+    """Returns what could not be satisfied."""
+    for actor in actors:
+        if is_tweaked(actor.rig):
+            raise GeneticError(f"An NLA strip of '{actor.rig.name}' is being edited. Leave tweak mode first.")
+    first = len(set(players(holder, take.key)) - set(actors))
+    phases = {actor: 0.0 if in_step else number * _GOLDEN % 1 for number, actor in enumerate(actors, first)}
+    return (yield from _perform_steps(holder, take, phases))
+
+
+def solve_steps(holder: Text, take: Take) -> Steps[list[Note]]:
+    """Fit the take again to all who play it or, if nobody does, try it on the template."""
+    cues = {actor: _cue(actor) for actor in players(holder, take.key) if not is_reworked(actor.rig)}
+    return (yield from _perform_steps(holder, take, {actor: cue.phase for actor, cue in cues.items() if cue}))
+
+
+def stop(actors: Sequence[Actor]) -> None:
+    for actor in filter(_cue, actors):
+        fitted_actions.rest(actor.rig)
+
+
+def follow(holder: Text, bodies: Sequence[tuple[Actor, Character]]) -> None:
+    """After characters were developed again. One whose clip is no longer to be had keeps its action."""
+    playing = [(actor, body.skeleton, cue) for actor, body in bodies if (cue := _cue(actor))]
+    if not playing:
+        return
+    shop, ready = Workshop(holder), {}
+    for key in {cue.take for _, _, cue in playing} & shop.takes.keys():
+        with contextlib.suppress(GeneticError):
+            ready[key] = shop.prepared(shop.takes[key])
+    for actor, skeleton, cue in playing:
+        if cue.take in ready and (person := ledger_of(holder).person(actor.id, actor.age)):
+            prepared, token = ready[cue.take]
+            inputs = _inputs(token, skeleton, person)
+            if inputs != cue.inputs and not is_reworked(actor.rig):
+                solution = fit(prepared, skeleton, gait_of(person.genes))
+                _perform(shop, actor, prepared, solution, replace(cue, inputs=inputs))
+
+
+def _perform_steps(holder: Text, take: Take, phases: dict[Actor, float]) -> Steps[list[Note]]:
+    mould = yield from preparing(holder)
+    yield Progress("Reading the clip")
+    shop, shortfalls, fits = Workshop(holder), Shortfalls(), []
+    prepared, token = shop.prepared(take)
+    start = shop.scene.frame_start
+
+    def fitted(skeleton: Skeleton, name: str, person: Individual | None = None) -> Solution:
+        solution = fit(prepared, skeleton, gait_of(person.genes if person else {}))
+        unmet = (replace(one, first=one.first + start, last=one.last + start) for one in solution.unmet)
+        shortfalls.add(name, [replace(solution, unmet=tuple(unmet))])
+        return solution
+
+    for done, (actor, phase) in enumerate(phases.items()):
+        yield Progress("Fitting", done, len(phases))
+        if person := ledger_of(holder).person(actor.id, actor.age):
+            skeleton = develop(mould, person.genes, person.sex, person.age).skeleton
+            cue = Cue(take.key, phase, _inputs(token, skeleton, person))
+            fits.append((actor, fitted(skeleton, person.name, person), cue))
+    if not phases:
+        fitted(shop.template.skeleton, shop.template.name)
+    yield Progress("Writing actions")
+    # From here on there is no stopping, so that Esc leaves everyone as they were.
+    for actor, solution, cue in fits:
+        _perform(shop, actor, prepared, solution, cue)
+    notes = list(shortfalls.notes())
+    solved = replace(take, found={**take.found, "unmet": [str(note) for note in notes]})
+    take_store.save(holder, list((shop.takes | {take.key: solved}).values()))
+    return notes
+
+
+def _perform(shop: Workshop, actor: Actor, prepared: Prepared, solution: Solution, cue: Cue) -> None:
+    """What plays once, or reaches for something, keeps the timeline's frames."""
+    free = solution.clip.loops and not prepared.pins
+    fitted_actions.perform(actor.rig, solution.clip, cue, shop.scene, shifted=free)
+
+
+def _inputs(token: str, skeleton: Skeleton, person: Individual) -> str:
+    return store.short_key(repr((token, skeleton.heads.tobytes(), gait_of(person.genes))))
+
+
+def _cue(actor: Actor) -> Cue | None:
+    return None if is_tweaked(actor.rig) else cue_of(actor.rig)

@@ -1,0 +1,133 @@
+"""From a stored take to its clip on the template. Each stage is kept until what it came from changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ...blender import store, take_store, templates
+from ...blender.figures import rest_matrix
+from ...blender.fitted_actions import digest, scene_rate
+from ...blender.read_clips import read_clip, read_track
+from ...blender.store import Text
+from ...blender.take_store import Hold, Take
+from ...body.template import Template
+from ...errors import GeneticError
+from ...formats.recipe_motion import TakeSettings
+from ...motion.blending import blend
+from ...motion.clip import Clip, Contact, at_rate
+from ...motion.constraints import Pin
+from ...motion.cycles import analysed
+from ...motion.fitting import Prepared, prepare
+from ...motion.retarget import retarget
+from ...motion.warping import align
+from ..clips import read_clip_file
+from ..motion import Takes, adjusted
+from ..paths import as_path
+from .reading import stock_of
+
+_Made = TypeVar("_Made")
+_stages: WeakKeyDictionary[Template, dict[tuple[str, str], tuple[Any, Any]]] = WeakKeyDictionary()
+"""By template, so that Refresh reads everything again."""
+
+
+class Workshop:
+    """Takes have the scene's frame rate, so that their frames are the timeline's."""
+
+    def __init__(self, holder: Text) -> None:
+        self.holder, self.stock, self.scene = holder, stock_of(holder), templates.scene()
+        self.template, self.rate = self.stock.template, scene_rate(self.scene)
+        self.takes = {take.key: take for take in take_store.load(holder)}
+
+    def source(self, take: Take, read: Clip | None = None) -> Clip:
+        """On its own rig, analysed. Give it as `read` if it is at hand: a library takes seconds to import."""
+        state: Any
+        if take.file:
+            path: Any = as_path(take.file)
+            state = path, take.clip, path.is_file() and path.stat().st_mtime_ns
+        elif take.action:
+            state = take.action.session_uid, digest(take.action), take.rig and take.rig.session_uid
+        else:
+            raise GeneticError(f"The action of '{take.name}' was deleted. Undo, or remove the take.")
+        return self._kept(
+            take, "source", (state, self.rate), lambda: analysed(at_rate(read or self._read(take), self.rate))
+        )
+
+    def whole(self, take: Take) -> Clip:
+        """On the template's rig, before the artist's changes to its timing and contacts."""
+        if take.blend:
+            first, second = (self.clip(self.takes[key]) for key in take.blend)
+            pair = self._kept(take, "alignment", (first, second), lambda: align(first, second))
+            inputs = pair, take.x, take.parts
+            return self._kept(take, "whole", inputs, lambda: blend(first, second, take.x, take.parts, pair))
+        source, skeleton, anatomy = self.source(take), self.template.skeleton, self.template.anatomy
+        return self._kept(
+            take, "whole", (source, take.bone_map), lambda: retarget(source, skeleton, anatomy, take.bone_map)
+        )
+
+    def clip(self, take: Take) -> Clip:
+        whole = self.whole(take)
+        inputs = whole, take.name, take.span, take.loop, take.period, take.travel, take.contacts
+        return self._kept(take, "clip", inputs, lambda: _as_set(replace(whole, name=take.name), take))
+
+    def prepared(self, take: Take) -> tuple[Prepared, str]:
+        """With a token that is new whenever it is."""
+        clip = self.clip(take)
+        pins = [self._pin(clip, hold) for hold in take.pins if hold.target]
+        inputs = clip, [(pin.bone, pin.first, pin.last, pin.target.tobytes()) for pin in pins]
+        return self._kept(
+            take, "prepared", inputs, lambda: (prepare(clip, self.template, pins), store.new_token())
+        )
+
+    def _read(self, take: Take) -> Clip:
+        if take.file:
+            path: Any = as_path(take.file)
+            clips, present = read_clip_file(path, [take.clip], {})
+            if take.clip not in clips:
+                raise GeneticError(f"{path.name} no longer has '{take.clip}'. It has: {', '.join(present)}.")
+            return clips[take.clip]
+        assert take.action is not None
+        own = store.load_figures(self.holder)[0].rig
+        if take.rig:
+            clip = read_clip(take.rig, take.action.name, self.scene)
+        elif own:
+            bones = self.template.skeleton.names
+            clip = read_clip(own, take.action.name, self.scene, self.stock.hints, bones)
+        else:
+            raise GeneticError(f"'{self.template.name}' has no rig to play '{take.name}'. Rig it first.")
+        return replace(clip, rate=clip.rate * take.rate / self.rate)
+
+    def _pin(self, clip: Clip, hold: Hold) -> Pin:
+        assert hold.target is not None
+        first, last = (min(round(time * clip.rate), len(clip) - 1) for time in (hold.start, hold.stop))
+        places = read_track(hold.target, clip.times[first : last + 1], self.scene)
+        into = np.linalg.inv(rest_matrix(hold.beside) if hold.beside else self.template.to_world)
+        return Pin(hold.bone, first, last, places @ into[:3, :3].T + into[:3, 3])
+
+    def _kept(self, take: Take, stage: str, inputs: Any, make: Callable[[], _Made]) -> _Made:
+        stages = _stages.setdefault(self.template, {})
+        if (take.key, stage) not in stages or stages[take.key, stage][0] != inputs:
+            stages[take.key, stage] = inputs, make()
+        return stages[take.key, stage][1]
+
+
+def _as_set(clip: Clip, take: Take) -> Clip:
+    first, last = (min(round(time * clip.rate), len(clip) - 1) for time in take.span or (0, 0))
+    frames = (first, last) if take.span else None
+    clip = adjusted(clip, TakeSettings(frames=frames, loop=take.loop, period=take.period, travel=take.travel))
+    if take.contacts is None:
+        return clip
+    end = len(clip) - 1
+    contacts = tuple(
+        Contact(foot, part, round(a * end), round(b * end)) for foot, part, a, b in take.contacts
+    )
+    return adjusted(replace(clip, contacts=()), TakeSettings(contacts=contacts))
+
+
+def exported_takes(holder: Text) -> Takes:
+    shop = Workshop(holder)
+    return Takes(tuple(shop.prepared(take)[0] for take in shop.takes.values() if take.export), shop.rate)
