@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ..body.skeleton import Skeleton
 from . import bulk
 
-_UNMOVED = 1e-6
+_UNMOVED = 1e-5
 """As a share of the skeleton's size."""
 
 

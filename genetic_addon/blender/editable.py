@@ -96,7 +96,7 @@ def _part(
             offsets[key], values[key] = np.einsum("abn,nb->na", stretch, moved), character.keys[key]
             basis -= values[key] * offsets[key]
     offsets |= {key: one.dense(len(basis)) for key, one in expression_keys(mould, character, name).items()}
-    inverse = np.linalg.pinv(pattern.matrix)
+    inverse = pattern.inverse
     basis = basis @ inverse[:3, :3].T + inverse[:3, 3]
     bulk.write(item.data.vertices, "co", basis)
     if offsets:

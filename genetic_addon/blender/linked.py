@@ -18,8 +18,8 @@ from . import bulk, cast, expressions
 from .armatures import armature_of, fit_armatures
 from .cast import PART, Actor
 from .colour_nodes import PREFIX, look_properties
-from .shape_nodes import HIDDEN, POSITIONS, SOLID, VERTICES, get_input, set_input, shape_group, shape_modifier
-from .wardrobe import Pattern, Wardrobe, copy_modifier
+from .shape_nodes import CUT, POSITIONS, SOLID, VERTICES, get_input, set_input, shape_group, shape_modifier
+from .wardrobe import Pattern, Wardrobe, take_materials
 
 _SHARED = "genetic_mesh"
 """On a part's positions: the shared mesh. Shift-D would redirect such a pointer on the part itself."""
@@ -29,7 +29,7 @@ _SHARED_VERTICES = "genetic_vertices"
 
 def new_rig(name: str, collection: Collection) -> Object:
     armature = bpy.data.armatures.new(name)
-    armature.display_type = "STICK"
+    armature.display_type = "WIRE"  # Anything thicker pokes through the fingers.
     rig = bpy.data.objects.new(name, armature)
     collection.objects.link(rig)
     return rig
@@ -86,7 +86,7 @@ def detach(actor: Actor, children: Sequence[Object]) -> None:
     for item in children:
         if PART in item and (shared := cast.positions_of(item)) and shared.users > 1:
             own = bpy.data.objects.new(shared.name, shared.data.copy())
-            set_input(shape_modifier(item), POSITIONS, own)
+            _point_at(item, POSITIONS, own)
             expressions.retarget(own, actor.rig)
             if (original := shared.get(_SHARED)) and original != item.data:
                 copy, item.data = item.data, original
@@ -107,18 +107,11 @@ def _new_part(rig: Object, name: str, pattern: Pattern, group: bpy.types.NodeTre
 
 
 def _link(item: Object, pattern: Pattern) -> None:
-    """Set the mesh, and all up to the Armature modifier. What the artist put after the shape stays."""
+    """Set the mesh and the Armature modifier. Modifiers that the artist has added stay."""
     if item.data != pattern.mesh:
         item.data = pattern.mesh
-    for slot, theirs in zip(item.material_slots, pattern.source.material_slots, strict=False):
-        if theirs.link == "OBJECT":
-            slot.link, slot.material = "OBJECT", theirs.material
-    modifiers, shape = item.modifiers, shape_modifier(item)
-    while modifiers[0] != shape:
-        modifiers.remove(modifiers[0])
-    for place, modifier in enumerate(pattern.modifiers):
-        copy_modifier(modifier, item)
-        modifiers.move(len(modifiers) - 1, place)
+    take_materials(item, pattern.source)
+    modifiers = item.modifiers
     skin = next((modifier for modifier in modifiers if modifier.type == "ARMATURE"), None)
     if pattern.bone is None and skin is None:
         skin = modifiers.new("Armature", "ARMATURE")
@@ -130,31 +123,35 @@ def _link(item: Object, pattern: Pattern) -> None:
 
 
 def _shape(wardrobe: Wardrobe, mould: Mould, actor: Actor, character: Character, item: Object) -> None:
+    """Only what differs is written, so that Blender evaluates no part that a slider did not move."""
     name = item[PART]
     pattern, part = wardrobe[name], mould.template.parts[name]
     _attach(item, pattern.bone, character, pattern.matrix)
-    swatches = np.array([wardrobe.swatch(character.looks[material]) for material in part.materials])
-    inverse = np.linalg.pinv(pattern.matrix).astype(np.float32)
-    points = np.concatenate([character.shapes[name] @ inverse[:3, :3].T + inverse[:3, 3], swatches])
+    swatches = np.array(
+        [wardrobe.swatch(character.looks[material]) for material in part.materials], np.float32
+    )
+    linear, shift = pattern.inverse[:3, :3].T, pattern.inverse[:3, 3]
+    shown = np.flatnonzero(part.shown(character.masks[name]))
+    points = np.concatenate([character.shapes[name].take(shown, axis=0) @ linear + shift, swatches])
     own = _positions(item, len(points))
-    mesh = own.data
-    bulk.write(mesh.attributes["position"].data, "vector", points)
-    hidden = ~part.shown(character.masks[name])
-    if hidden.any() or HIDDEN in mesh.attributes:
-        layer = mesh.attributes.get(HIDDEN) or mesh.attributes.new(HIDDEN, "BOOLEAN", "POINT")
-        bulk.write(layer.data, "value", np.append(hidden, np.zeros(len(swatches), bool)), bool)
-    if in_use := expressions.in_use(actor.rig):
+    mesh, in_use = own.data, expressions.in_use(actor.rig)
+    places = mesh.attributes["position"].data
+    changed = not np.array_equal(bulk.read(places, "vector", 3), points)
+    bulk.write(places, "vector", points)
+    changed |= _point_at(item, CUT, wardrobe.cut(name, character.masks[name]))
+    if in_use or mesh.shape_keys:
         keys = expression_keys(mould, character, name)
-        offsets = {key: keys[key].dense(len(points)) @ inverse[:3, :3].T for key in in_use if key in keys}
+        moves = {key: keys[key].dense(len(part.positions))[shown] for key in in_use if key in keys}
+        offsets = {key: np.concatenate([moved @ linear, 0 * swatches]) for key, moved in moves.items()}
+        changed |= bool(offsets or mesh.shape_keys)
         expressions.write_keys(own, actor.rig, points, offsets)
-    elif mesh.shape_keys:
-        expressions.write_keys(own, actor.rig, points, {})
-    mesh.update()
     own[_SHARED], item[_SHARED_VERTICES] = pattern.mesh, len(pattern.mesh.vertices)
-    set_input(shape_modifier(item), VERTICES, len(part.positions))
-    paint(wardrobe, character, item, part.materials)
-    item.color = main_colour(wardrobe, character, part)
-    item.update_tag()
+    set_input(shape_modifier(item), VERTICES, len(shown))
+    if paint(wardrobe, character, item, part.materials) or changed:
+        mesh.update()
+        item.color = main_colour(wardrobe, character, part)
+        # A plain tag would reach the shared mesh, and through it everyone.
+        item.update_tag(refresh={"OBJECT"})
 
 
 def main_colour(wardrobe: Wardrobe, character: Character, part: Part) -> tuple[float, ...]:
@@ -174,17 +171,32 @@ def _attach(item: Object, bone: int | None, character: Character, matrix: Floats
             item.parent_type, item.parent_bone = "BONE", skeleton.names[bone]
     elif item.parent_type != "OBJECT":
         item.parent_type = "OBJECT"
-    item.matrix_parent_inverse = Matrix(matrix.tolist())
+    if (inverse := Matrix(matrix.tolist())) != item.matrix_parent_inverse:
+        item.matrix_parent_inverse = inverse
 
 
-def paint(wardrobe: Wardrobe, character: Character, item: Object, materials: Sequence[str]) -> None:
+def paint(wardrobe: Wardrobe, character: Character, item: Object, materials: Sequence[str]) -> bool:
+    """Set the properties that the materials read. Returns whether any changed."""
     values: dict[str, Colour] = {}
     for material in materials:
         values |= look_properties(wardrobe.key, character.looks[material])
-    for name in [name for name in item.keys() if name.startswith(PREFIX) and name not in values]:  # noqa: SIM118
+    there = {name: tuple(value) for name, value in item.items() if name.startswith(PREFIX)}
+    for name in there.keys() - values.keys():
         del item[name]
     for name, value in values.items():
         item[name] = [float(channel) for channel in value]
+    return there != values
+
+
+def _point_at(item: Object, name: str, target: Object | None) -> bool:
+    """Set one of the shape group's objects. Returns whether it was another."""
+    modifier = shape_modifier(item)
+    if get_input(modifier, name) == target:
+        return False
+    set_input(modifier, name, target)
+    if get_input(modifier, VERTICES):  # A new part is in no scene yet.
+        modifier.node_group = modifier.node_group  # Tells Blender that the part depends on another object.
+    return True
 
 
 def _positions(item: Object, count: int) -> Object:
@@ -192,7 +204,7 @@ def _positions(item: Object, count: int) -> Object:
     own = cast.positions_of(item)
     if own is None or own.users > 1:
         own = bpy.data.objects.new(f"{item.name} shape", bpy.data.meshes.new(f"{item.name} shape"))
-        set_input(shape_modifier(item), POSITIONS, own)
+        _point_at(item, POSITIONS, own)
     if len(own.data.vertices) != count:
         if own.data.vertices:
             expressions.remove_keys(own)

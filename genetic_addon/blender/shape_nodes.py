@@ -1,11 +1,16 @@
-"""The node group that gives a shared mesh one character's shape.
+"""The node groups that give a shared mesh one character's shape.
 
-It reads an object that has only vertices: one for each vertex of the shared mesh, and after those one for
-each material slot, whose place is that material's colour for Solid mode.
+The shape group reads an object that has only vertices: one for each vertex that shows, and after those one
+for each material slot, whose place is that material's colour for Solid mode.
+
+Where a part has shaping modifiers, or skin hidden under clothes, that work is done once for everyone, on a
+*cut*: an object in no scene, with the shared mesh, those modifiers and the cut group. Characters then share
+its faces in memory, where each would otherwise hold a megabyte of its own.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -14,20 +19,32 @@ from bpy.types import Modifier, NodeSocket, NodeTree, Object
 from .graphs import Graph
 
 HIDDEN = "genetic_hidden"
-"""On the vertices: under clothes."""
+"""On the vertices that the cut group reads: under clothes."""
 SOLID_COLOUR = "genetic_colour"
-POSITIONS, VERTICES, SOLID = "Positions", "Vertices", "Solid Colours"
-_MARK = "genetic_shape"
+CUT, POSITIONS, VERTICES, SOLID = "Cut", "Positions", "Vertices", "Solid Colours"
+_SHAPE_MARK, _CUT_MARK = "genetic_shape", "genetic_cut"
 _VERSION = 1
 
 
 def shape_group() -> NodeTree:
-    found = (tree for tree in bpy.data.node_groups if tree.get(_MARK) == _VERSION and not tree.library)
-    return next(found, None) or _new_group()
+    return _group(_SHAPE_MARK, _new_shape_group)
+
+
+def cut_group() -> NodeTree:
+    return _group(_CUT_MARK, _new_cut_group)
+
+
+def _group(mark: str, make: Callable[[], NodeTree]) -> NodeTree:
+    found = (tree for tree in bpy.data.node_groups if tree.get(mark) == _VERSION and not tree.library)
+    tree = next(found, None) or make()
+    tree[mark] = _VERSION
+    return tree
 
 
 def shape_modifier(item: Object) -> Modifier | None:
-    return next((m for m in item.modifiers if m.type == "NODES" and _MARK in (m.node_group or ())), None)
+    return next(
+        (m for m in item.modifiers if m.type == "NODES" and _SHAPE_MARK in (m.node_group or ())), None
+    )
 
 
 def set_input(modifier: Modifier, name: str, value: Any) -> None:
@@ -45,32 +62,48 @@ def get_input(modifier: Modifier, name: str) -> Any:
     return modifier.get(identifier)
 
 
-def _new_group() -> NodeTree:
+def _new_shape_group() -> NodeTree:
     graph = Graph("Genetic Shape", "GeometryNodeTree")
-    shared = graph.input("Geometry", "NodeSocketGeometry")
-    source = graph.input(POSITIONS, "NodeSocketObject", "This character's own vertices")
-    count = graph.input(VERTICES, "NodeSocketInt", "How many the shared mesh had at the last Refresh")
+    mesh = graph.input("Geometry", "NodeSocketGeometry")
+    cut = _geometry(graph, graph.input(CUT, "NodeSocketObject", "The shared mesh without what clothes hide"))
+    own = _geometry(graph, graph.input(POSITIONS, "NodeSocketObject", "This character's own vertices"))
+    count = graph.input(VERTICES, "NodeSocketInt", "How many showed at the last Refresh")
     solid = graph.input(SOLID, "NodeSocketBool", "Give Solid mode this character's colours as an attribute")
-    own = graph.node("GeometryNodeObjectInfo", source).outputs["Geometry"]
-    index, place = graph("GeometryNodeInputIndex"), graph("GeometryNodeInputPosition")
+    shared = _either(graph, graph("GeometryNodeAttributeDomainSize", cut), mesh, cut)
 
-    def sampled(field: NodeSocket, data_type: str, at: NodeSocket) -> NodeSocket:
-        return graph("GeometryNodeSampleIndex", own, field, at, data_type=data_type)
+    def place(index: NodeSocket) -> NodeSocket:
+        field = graph("GeometryNodeInputPosition")
+        return graph("GeometryNodeSampleIndex", own, field, index, data_type="FLOAT_VECTOR")
 
-    def either(condition: NodeSocket, otherwise: NodeSocket, then: NodeSocket) -> NodeSocket:
-        return graph("GeometryNodeSwitch", condition, otherwise, then, input_type="GEOMETRY")
-
-    shaped = graph("GeometryNodeSetPosition", shared, None, sampled(place, "FLOAT_VECTOR", index))
-    hidden = graph("GeometryNodeInputNamedAttribute", HIDDEN, data_type="BOOLEAN")
-    dressed = graph("GeometryNodeDeleteGeometry", shaped, sampled(hidden, "BOOLEAN", index))
-    swatch = graph.maths("ADD", count, graph("GeometryNodeInputMaterialIndex"))
-    colour = sampled(place, "FLOAT_VECTOR", swatch)
+    shaped = graph("GeometryNodeSetPosition", shared, None, place(graph("GeometryNodeInputIndex")))
+    colour = place(graph.maths("ADD", count, graph("GeometryNodeInputMaterialIndex")))
     store = {"data_type": "BYTE_COLOR", "domain": "CORNER"}
-    painted = graph("GeometryNodeStoreNamedAttribute", dressed, None, SOLID_COLOUR, colour, **store)
+    painted = graph("GeometryNodeStoreNamedAttribute", shaped, None, SOLID_COLOUR, colour, **store)
     paints = graph("FunctionNodeBooleanMath", solid, graph("GeometryNodeIsViewport"), operation="AND")
-    # Once the artist adds or deletes a vertex, the positions no longer fit, and would make a tangle.
+    return _finish(graph, shared, count, _either(graph, paints, shaped, painted))
+
+
+def _new_cut_group() -> NodeTree:
+    graph = Graph("Genetic Cut", "GeometryNodeTree")
+    shared = graph.input("Geometry", "NodeSocketGeometry")
+    marks = _geometry(graph, graph.input(POSITIONS, "NodeSocketObject", "Vertices that say which are hidden"))
+    field = graph("GeometryNodeInputNamedAttribute", HIDDEN, data_type="BOOLEAN")
+    hidden = graph(
+        "GeometryNodeSampleIndex", marks, field, graph("GeometryNodeInputIndex"), data_type="BOOLEAN"
+    )
+    count = graph("GeometryNodeAttributeDomainSize", marks)
+    return _finish(graph, shared, count, graph("GeometryNodeDeleteGeometry", shared, hidden))
+
+
+def _geometry(graph: Graph, item: NodeSocket) -> NodeSocket:
+    return graph.node("GeometryNodeObjectInfo", item).outputs["Geometry"]
+
+
+def _either(graph: Graph, condition: NodeSocket, otherwise: NodeSocket, then: NodeSocket) -> NodeSocket:
+    return graph("GeometryNodeSwitch", condition, otherwise, then, input_type="GEOMETRY")
+
+
+def _finish(graph: Graph, shared: NodeSocket, count: NodeSocket, result: NodeSocket) -> NodeTree:
+    """Once the artist adds or deletes a vertex the numbers no longer fit, and the mesh passes through."""
     fits = graph.maths("COMPARE", graph("GeometryNodeAttributeDomainSize", shared), count, 0.5)
-    result = either(fits, shared, either(paints, dressed, painted))
-    tree = graph.finish("Shaped", "NodeSocketGeometry", result)
-    tree[_MARK] = _VERSION
-    return tree
+    return graph.finish("Result", "NodeSocketGeometry", _either(graph, fits, shared, result))

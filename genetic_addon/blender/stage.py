@@ -17,7 +17,7 @@ from .cast import LABEL, Actor
 from .scratch import all_or_nothing, quiet
 
 _INK = "Genetic Ink"
-_INK_COLOUR = (0.8, 0.55, 0.2, 1.0)
+_INK_COLOUR = (1.0, 0.75, 0.35, 1.0)
 """Shows against a dark viewport and a bright sky."""
 
 
@@ -55,10 +55,11 @@ def add_label(actor: Actor, text: str, size: float, collection: Collection) -> N
     curve = bpy.data.curves.new(f"{actor.rig.name} label", "FONT")
     curve.body, curve.size, curve.resolution_u = text, size, 3
     curve.align_x, curve.align_y = "CENTER", "TOP"
+    curve.offset_y, curve.offset = -0.6 * size, 0.01 * size
     item = _inked(curve, collection)
     item[LABEL] = True
     item.parent = actor.rig
-    item.location, item.rotation_euler = (0, -2 * size, -0.4 * size), (np.pi / 2, 0, 0)
+    item.rotation_euler = (np.pi / 2, 0, 0)
 
 
 def add_lines(name: str, lines: Iterable[Floats], thickness: float, collection: Collection) -> None:

@@ -6,7 +6,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import bpy
@@ -89,7 +89,7 @@ def load_population(holder: Text) -> Population:
 def save_edit(holder: Text, individual: Individual) -> None:
     """Change one member. A slider cannot wait for thousands of others to be packed again."""
     data = _writable(holder)
-    data["edits"][short_key(individual.id)] = json.dumps(asdict(individual))
+    data["edits"][short_key(individual.id)] = json.dumps(vars(individual))
     data["stamps"]["edits"] = new_token()
 
 
@@ -116,7 +116,7 @@ def load_figures(holder: Text) -> tuple[Figure, ...]:
 
 
 def stand_ins(holder: Text) -> Any:
-    """By `short_key` of a part's name, the mesh that characters share where the artist's own will not do."""
+    """The meshes and objects made for characters to share, beside the artist's own, by any short key."""
     return _data(holder)["stand_ins"]
 
 

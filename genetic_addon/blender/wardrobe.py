@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Modifier, Object, Text
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from ..body.materials import Look, Response
 from ..body.materials import Material as ReadMaterial
 from ..body.parts import Part
@@ -22,7 +23,7 @@ from .figures import Figure, mesh_of, rest_matrix
 from .modifiers import apply_modifiers, shaping_modifiers
 from .read_keys import basis_positions
 from .scratch import temporary_data
-from .shape_nodes import SOLID_COLOUR
+from .shape_nodes import HIDDEN, POSITIONS, SOLID_COLOUR, cut_group, set_input
 
 _ONLY_MOVE = {
     "CAST", "CURVE", "DISPLACE", "LAPLACIANDEFORM", "LAPLACIANSMOOTH", "LATTICE", "SHRINKWRAP",
@@ -33,7 +34,7 @@ _BY_TOPOLOGY = {
     "MIRROR", "SUBSURF", "SOLIDIFY", "TRIANGULATE", "WEIGHTED_NORMAL", "EDGE_SPLIT", "BEVEL", "UV_WARP",
     "VERTEX_WEIGHT_EDIT", "VERTEX_WEIGHT_MIX",
 }  # fmt: skip
-"""Cheap enough to run on every character, and the same wherever it stands unless they name an object."""
+"""They give the same mesh wherever it stands, unless they name an object."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +45,10 @@ class Pattern:
     mesh: Mesh
     """The artist's own, unless a stand-in is needed."""
     modifiers: tuple[Modifier, ...]
-    """To copy: they turn the mesh into the template's part."""
+    """They turn the mesh into the template's part."""
     matrix: Floats
     """(4, 4): from the mesh's space to the template's. Keeping it keeps mirrored faces looking outward."""
+    inverse: Floats
     bone: int | None
     """The joint that it is parented to, if it is not skinned."""
 
@@ -54,7 +56,7 @@ class Pattern:
 class Wardrobe:
     """Holds Blender data, so it must not outlive one job. `memo` may: it is plain facts about one reading."""
 
-    def __init__(self, holder: Text, template: Template, memo: dict[str, object]) -> None:
+    def __init__(self, holder: Text, template: Template, memo: dict[str, Any]) -> None:
         self.holder, self.template, self.key = holder, template, store.key_of(holder)
         self.figures = store.load_figures(holder)
         self._memo = memo
@@ -75,31 +77,40 @@ class Wardrobe:
         red, green, blue = replace(look, material=self._flat(look.material), mixes=mixes).base_colour()[0, 0]
         return red, green, blue
 
+    def cut(self, name: str, masks: frozenset[str]) -> Object | None:
+        """The part's mesh under these masks and its modifiers, unless that is the mesh as it is."""
+        pattern, shown = self[name], self.template.parts[name].shown(masks)
+        if shown.all() and not pattern.modifiers:
+            return None
+        kept, key = store.stand_ins(self.holder), store.short_key(repr((name, sorted(masks))))
+        if not kept.get(key):
+            kept[key] = _new_cut(name, pattern, shown)
+        return kept[key]
+
     def _flat(self, material: ReadMaterial) -> ReadMaterial:
-        flat = self._memo.get(f"flat {material.name}")
-        if not isinstance(flat, ReadMaterial):
-            flat = self._memo[f"flat {material.name}"] = _flattened(material, self.template)
-        return flat
+        if (key := f"material {material.name}") not in self._memo:
+            self._memo[key] = _flattened(material, self.template)
+        return self._memo[key]
 
     def _pattern(self, part: Part) -> Pattern:
         figure, source = self._source(part.name)
-        is_template = figure is self.figures[0]
-        anchor = rest_matrix(figure.anchor)
-        # A parent's own clothes are taken as they sit on that parent, wherever it stands.
-        stance = np.eye(4) if is_template else rest_matrix(self.figures[0].anchor) @ np.linalg.pinv(anchor)
-        matrix = np.linalg.inv(self.template.to_world) @ stance @ rest_matrix(source)
         bone = int(part.joints[0, 0]) if part.rigid or figure.rig is None else None
         modifiers = tuple(m for m in shaping_modifiers(source) if m.type not in _ONLY_MOVE)
-        if f"shares {part.name}" not in self._memo:
-            self._memo[f"shares {part.name}"] = (
+        if (key := f"part {part.name}") not in self._memo:
+            # A parent's own clothes are taken as they sit on that parent, wherever it stands.
+            stance = rest_matrix(self.figures[0].anchor) @ np.linalg.pinv(rest_matrix(figure.anchor))
+            matrix = np.linalg.inv(self.template.to_world) @ stance @ rest_matrix(source)
+            shares = (
                 all(map(_travels, modifiers))
                 and (modifiers or len(source.data.vertices) == len(part.positions))
                 and (bone is not None or self._is_weighted(source))
             )
-        if self._memo[f"shares {part.name}"]:
-            pattern = Pattern(source, mesh_of(source), modifiers, matrix, bone)
+            self._memo[key] = bool(shares), matrix, np.linalg.pinv(matrix).astype(np.float32)
+        shares, matrix, inverse = self._memo[key]
+        if shares:
+            pattern = Pattern(source, mesh_of(source), modifiers, matrix, inverse, bone)
         else:
-            pattern = Pattern(source, self._stand_in(source, part), (), matrix, bone)
+            pattern = Pattern(source, self._stand_in(source, part), (), matrix, inverse, bone)
         colours = pattern.mesh.color_attributes
         if not colours.active_color_name and not pattern.mesh.library:
             colours.active_color_name = SOLID_COLOUR  # Nodes can add the attribute, but cannot choose it.
@@ -150,7 +161,27 @@ def plain_mesh(source: Object, part: Part, bones: Sequence[str]) -> Mesh:
     return mesh
 
 
-def copy_modifier(modifier: Modifier, item: Object) -> None:
+def take_materials(item: Object, source: Object) -> None:
+    """Those that the source has on itself instead of on its mesh."""
+    for slot, theirs in zip(item.material_slots, source.material_slots, strict=False):
+        if theirs.link == "OBJECT":
+            slot.link, slot.material = "OBJECT", theirs.material
+
+
+def _new_cut(name: str, pattern: Pattern, shown: Bools) -> Object:
+    marks = bpy.data.meshes.new(f"{name} hidden")
+    marks.vertices.add(len(shown))
+    bulk.write(marks.attributes.new(HIDDEN, "BOOLEAN", "POINT").data, "value", ~shown, bool)
+    item = bpy.data.objects.new(f"{name} cut", pattern.mesh)
+    for modifier in pattern.modifiers:
+        _copy_modifier(modifier, item)
+    cutter = item.modifiers.new("Genetic Cut", "NODES")
+    cutter.node_group = cut_group()
+    set_input(cutter, POSITIONS, bpy.data.objects.new(marks.name, marks))
+    return item
+
+
+def _copy_modifier(modifier: Modifier, item: Object) -> None:
     copy = item.modifiers.new(modifier.name, modifier.type)
     for field in modifier.bl_rna.properties:
         if not field.is_readonly and field.type != "POINTER":

@@ -17,6 +17,7 @@ from ..errors import GeneticError
 from .genes import ADULT_AGE, Gene, GeneSet, Value, checked_value
 
 LARGEST_ALLELE = 1 << 30
+_AT_A_TIME = 4096
 
 
 class Layout:
@@ -59,11 +60,10 @@ class Layout:
         for gene in genes:
             if gene.exclusive:
                 self.exclusive.setdefault(gene.exclusive, []).append(self.columns[gene.name].start)
-        self._child_ranges = [
-            (self.columns[gene.name].start, gene.child_range)
-            for gene in genes
-            if gene.child_range is not None and gene.kind == "real"
-        ]
+        growing = [gene for gene in genes if gene.child_range is not None and gene.kind == "real"]
+        self._growing = np.array([self.columns[gene.name].start for gene in growing], np.intp)
+        child_ends = np.array([gene.child_range for gene in growing], np.float64).reshape(-1, 2)
+        self._child_ends = child_ends.T * self.scale[self._growing]
 
     def gene(self, name: str) -> Gene:
         return self._set[name]
@@ -132,15 +132,15 @@ class Layout:
     def at_age(self, values: Ints, ages: Floats, *, inverse: bool = False) -> Ints:
         """Adult values (individuals, columns) as they show at these ages: a child's fill its own range."""
         values = values.copy()
-        children = ages < ADULT_AGE
-        for column, ends in self._child_ranges:
-            adult = float(self.low[column]), float(self.high[column])
-            child = ends[0] * self.scale[column], ends[1] * self.scale[column]
-            source, target = (child, adult) if inverse else (adult, child)
-            span = source[1] - source[0]
-            position = (values[children, column] - source[0]) / span if span else 0.5
+        children = np.flatnonzero(ages < ADULT_AGE)
+        adult = np.array([self.low[self._growing], self.high[self._growing]], np.float64)
+        source, target = (self._child_ends, adult) if inverse else (adult, self._child_ends)
+        span = source[1] - source[0]
+        for start in range(0, len(children), _AT_A_TIME):
+            cells = np.ix_(children[start : start + _AT_A_TIME], self._growing)
+            position = np.where(span != 0, (values[cells] - source[0]) / np.where(span != 0, span, 1), 0.5)
             moved = np.rint(target[0] + position * (target[1] - target[0]))
-            values[children, column] = np.clip(moved, 1 - LARGEST_ALLELE, LARGEST_ALLELE - 1)
+            values[cells] = np.clip(moved, 1 - LARGEST_ALLELE, LARGEST_ALLELE - 1)
         return values
 
     def without_excess(self, values: Ints) -> Ints:

@@ -7,7 +7,7 @@ from typing import Any
 from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Collection, Context, Event, PropertyGroup, UILayout
 
-from ..blender import cast
+from ..blender import cast, stage
 from ..errors import GeneticError
 from ..genetics.genes import SEXES
 from ..jobs.progress import Steps
@@ -68,6 +68,7 @@ class GENETIC_OT_breed(_LitterOptions, inheritance.Adjustable, Job):
             holder, context.scene, couple, count=self.count, seed=self.seed
         )
         viewport.present(context, made.actors)
+        stage.select([], whole=False)  # None is chosen yet.
         self.say(f"{made.collection.name}: select those you like, and roll the rest again", made.warnings)
         litter.latest = made.collection
 

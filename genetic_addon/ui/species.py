@@ -216,10 +216,14 @@ class GENETIC_PT_understood(SpeciesTab):
         fact(column, "Bones", str(len(found["bones"])))
         fact(column, "Expressions", str(len(found["expressions"])))
         column = layout.box().column(align=True)
+        row = column.split(factor=0.6)
+        row.active = False
+        row.label(text="Part")
+        row.label(text="Chosen By")
         for part in found["parts"]:
             row = column.split(factor=0.6)
             row.label(text=part["name"], icon="MESH_DATA", translate=False)
-            row.label(text=part["chosen_by"] or "everyone", translate=False)
+            row.label(text=part["chosen_by"] or "always worn", translate=False)
         for heading, key in (("Warnings", "warnings"), ("Left Out", "left_out")):
             reasons: dict[str, list[str]] = {}
             for note in found[key]:

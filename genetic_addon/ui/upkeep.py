@@ -74,16 +74,12 @@ def _fill_lists(settings: Any, holder: bpy.types.Text, ledger: Ledger) -> None:
         settings.species = holder
     if settings.stamp == _stamp(ledger):
         return
-    genes, columns = ledger.species.genes, ledger.base.columns
-    order = {feature: number for number, feature in enumerate(genes.features)}
-    by_feature = sorted(genes, key=lambda gene: order[gene.feature])
-    _fill(settings.genes, [{"name": gene.name, "feature": gene.feature} for gene in by_feature])
-    _fill(settings.features, [{"name": name} for name in genes.features])
-    _fill(settings.groups, [{"name": group.name} for group in ledger.breeding.groups])
-    _fill(settings.rules, [{"line": line} for line in range(len(ledger.breeding.rules))])
+    if not settings.stamp.startswith(ledger.stamps.tables):
+        _fill_species_lists(settings, ledger)
+    columns = ledger.base.columns
     names = {columns.ids[row]: columns.names[row] for row in ledger.base.founders}
     names |= {id: person.name for id, person in ledger.edits.items() if id in names}
-    _fill(settings.parents, [{"name": name, "id": id} for id, name in names.items()])
+    fill(settings.parents, [{"name": name, "id": id} for id, name in names.items()])
     for name in ("gene", "feature", "group", "rule", "parent"):
         last = max(len(getattr(settings, f"{name}s")) - 1, 0)
         if getattr(settings, f"{name}_index") > last:
@@ -91,7 +87,17 @@ def _fill_lists(settings: Any, holder: bpy.types.Text, ledger: Ledger) -> None:
     settings.stamp = _stamp(ledger)
 
 
-def _fill(rows: Any, wanted: Sequence[Mapping[str, Any]]) -> None:
+def _fill_species_lists(settings: Any, ledger: Ledger) -> None:
+    genes = ledger.species.genes
+    order = {feature: number for number, feature in enumerate(genes.features)}
+    by_feature = sorted(genes, key=lambda gene: order[gene.feature])
+    fill(settings.genes, [{"name": gene.name, "feature": gene.feature} for gene in by_feature])
+    fill(settings.features, [{"name": name} for name in genes.features])
+    fill(settings.groups, [{"name": group.name} for group in ledger.breeding.groups])
+    fill(settings.rules, [{"line": line} for line in range(len(ledger.breeding.rules))])
+
+
+def fill(rows: Any, wanted: Sequence[Mapping[str, Any]]) -> None:
     """In place, since a row may be under the mouse."""
     while len(rows) > len(wanted):
         rows.remove(len(rows) - 1)

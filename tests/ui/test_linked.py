@@ -88,7 +88,7 @@ def test_odd_templates_spawn_as_developed_and_leave_no_vertex_behind(addon, chan
     size = mould_of(holder()).template.size
     assert_as_developed(actor, 1e-4 * size)
     assert outward(parts(actor)["Eyes"]) * outward(toy.parts["Eyes"]) > 0
-    subdivisions = [m for m in parts(actor)["Body"].modifiers if m.type == "SUBSURF"]
+    subdivisions = [m for i in bpy.data.objects for m in i.modifiers if m.type == "SUBSURF" and i != toy.body]
     assert all(modifier.render_levels == modifier.levels for modifier in subdivisions)
     actor.rig.pose.bones[0].location = (size, 0, 0)
     for name, item in parts(actor).items():

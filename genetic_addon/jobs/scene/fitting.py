@@ -15,18 +15,14 @@ from ...errors import GeneticError, suggestion
 from ...genetics import Individual, randomise, with_genes
 from ...genetics.genes import Value
 from ..progress import Steps
-from .ledger import Ledger, ledger_of, save_person, save_population
+from .ledger import Ledger, at_age, ledger_of, save_person, save_population
+from .playing import follow
 from .reading import colour_materials, mould_of, preparing, wardrobe_of
 
 
 def shown_person(actor: Actor, ledger: Ledger) -> Individual | None:
     """The individual, at the age at which this actor shows it."""
-    person = ledger.person(actor.id)
-    if person is None or actor.age is None:
-        return person
-    aged = replace(person, age=actor.age)
-    genes = ledger.species.genes
-    return with_genes(aged, genes, {}) if any(gene.child_range for gene in genes) else aged
+    return ledger.person(actor.id, actor.age)
 
 
 def person_of(actor: Actor) -> Individual:
@@ -49,6 +45,7 @@ def redevelop(holder: Text, actors: Sequence[Actor], *, rebuild: bool = False) -
         for start in range(0, len(actors), 100):
             pairs = [(actor, character_of(actor, mould)) for actor in actors[start : start + 100]]
             linked.embody(wardrobe, mould, pairs, rebuild=rebuild)
+            follow(holder, pairs)
 
 
 def set_genes(actor: Actor, values: Mapping[str, Value]) -> None:
@@ -91,8 +88,8 @@ def set_details(holder: Text, id: str, **details: Any) -> None:
 def _become(actor: Actor, person: Individual) -> None:
     holder, ledger = actor.holder, ledger_of(actor.holder)
     mould_of(holder)
-    if actor.age is not None:
-        person = with_genes(replace(person, age=ledger.person(person.id).age), ledger.species.genes, {})  # type: ignore[union-attr]
+    if actor.age is not None and (own := ledger.person(person.id)):
+        person = at_age(person, ledger.species.genes, own.age)
     save_person(holder, person)
     redevelop(holder, cast.spawned(holder, [person.id]))
 

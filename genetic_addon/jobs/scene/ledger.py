@@ -17,7 +17,8 @@ from ...body.anatomy import AnatomyHints, hints_from_data, hints_to_data
 from ...body.species import Species
 from ...formats.recipe_genetics import breeding_from_data, breeding_to_data
 from ...formats.species_data import species_from_data, species_to_data
-from ...genetics import Breeding, GeneSet, Individual, Population, RuleError, check_rules
+from ...genetics import Breeding, GeneSet, Individual, Population, RuleError, check_rules, with_genes
+from ...genetics.genes import ADULT_AGE
 from ...genetics.individual import check_person
 
 
@@ -33,7 +34,7 @@ class Ledger:
     base: Population
     """The same with today's genes."""
     edits: Mapping[str, Individual]
-    _people: dict[str, Individual] = field(default_factory=dict, init=False)
+    _people: dict[tuple[str, float | None], Individual] = field(default_factory=dict, init=False)
 
     @cached_property
     def population(self) -> Population:
@@ -53,10 +54,18 @@ class Ledger:
         ranges = [(gene.name, gene.range, gene.child_range, gene.options) for gene in self.species.genes]
         return store.short_key(repr((ranges, self.species.bindings, self.species.unworn, self.hints)))
 
-    def person(self, id: str) -> Individual | None:
-        if id not in self._people and id in self.base:
-            self._people[id] = self.edits.get(id) or self.base.by_id(id)
-        return self._people.get(id)
+    def person(self, id: str, age: float | None = None) -> Individual | None:
+        """At its own age, or at another."""
+        if (id, age) not in self._people and id in self.base:
+            person = self.edits.get(id) or self.base.by_id(id)
+            self._people[id, age] = person if age is None else at_age(person, self.species.genes, age)
+        return self._people.get((id, age))
+
+
+def at_age(person: Individual, genes: GeneSet, age: float) -> Individual:
+    """Genes show differently only in childhood."""
+    aged = replace(person, age=age)
+    return with_genes(aged, genes, {}) if min(age, person.age) < ADULT_AGE else aged
 
 
 _ledgers: dict[int, Ledger] = {}

@@ -50,7 +50,7 @@ def remember(holder: Text, stock: Stock) -> None:
 def is_ready(holder: Text, ledger: Ledger) -> bool:
     """Whether a character can be developed at once."""
     reading = _readings.get(holder.session_uid, {}).get(_key(holder, ledger))
-    return bool(reading and reading.mould and _shape(reading.mould.species) == _shape(ledger.species))
+    return bool(reading and reading.mould and _same_shape(reading.mould.species, ledger.species))
 
 
 def stock_of(holder: Text) -> Stock:
@@ -65,7 +65,7 @@ def stock_of(holder: Text) -> Stock:
 
 def mould_of(holder: Text) -> Mould:
     species, reading = ledger_of(holder).species, _reading(holder)
-    if reading.mould is None or _shape(reading.mould.species) != _shape(species):
+    if reading.mould is None or not _same_shape(reading.mould.species, species):
         reading.mould = replace(reading.stock, species=species).mould
     elif reading.mould.species is not species:
         check_species(species, reading.stock.template)
@@ -123,6 +123,10 @@ def _reading(holder: Text) -> _Reading:
 def _key(holder: Text, ledger: Ledger) -> Hashable:
     inputs = tuple(ledger.species.bound(InputBinding))
     return ledger.stamps.figures, ledger.hints, inputs, templates.outline(store.load_figures(holder))
+
+
+def _same_shape(one: Species, other: Species) -> bool:
+    return one is other or _shape(one) == _shape(other)
 
 
 def _shape(species: Species) -> Hashable:

@@ -24,6 +24,7 @@ from ...notes import Note
 from ..progress import Progress, Steps
 from .layouts import on_grid
 from .ledger import ledger_of, save_population
+from .playing import follow
 from .reading import colour_materials, preparing, wardrobe_of
 
 Layout: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
@@ -33,7 +34,7 @@ LITTER = "genetic_litter"
 MOST_WITH_SOLID_COLOURS = 200
 """Beyond this many at once, Solid mode shows one colour a part, which saves a third of the memory."""
 _AT_A_TIME = 50
-_LABEL = 0.075
+_LABEL = 0.1
 """The height of a letter, as a share of the template's size."""
 
 
@@ -101,6 +102,7 @@ def roll_again_steps(holder: Text, litter: Collection, discarded: Sequence[Actor
         cast.rename(actor, child.name, members)
     save_population(holder, population.without(set(old) - elsewhere))
     state["next"] = first + len(old)
+    follow(holder, list(zip(actors, characters, strict=True)))
     return actors
 
 
@@ -123,7 +125,7 @@ def family_steps(
     with all_or_nothing():
         collection = stage.new_collection(f"{surname} family")
         built = yield from _build(holder, mould, family.population, family.members, collection)
-        column, row = _column(built, letter), built.heights.max() + 7 * letter
+        column, row = _column(built, letter), built.heights.max() + 5 * letter
         columns, rows = chart.size
         corner = stage.free_place(scene, (columns + 1) * column, 0, column) - (columns * column / 2, 0, 0)
 
@@ -200,7 +202,7 @@ def _row(
 
 def _column(built: _Built, letter: float) -> float:
     """Wide enough for the body and for the name."""
-    return max(2 * float(built.radii.max()), 7 * letter) + letter
+    return max(2 * float(built.radii.max()), 6.5 * letter) + letter
 
 
 def _build(

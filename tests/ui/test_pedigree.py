@@ -1,0 +1,153 @@
+"""Genomes and pedigree survive what artists do to a file."""
+
+import bpy
+import numpy as np
+import pytest
+
+from genetic_addon import ui
+from genetic_addon.blender import cast, store
+from genetic_addon.jobs.scene.reading import colour_materials
+from genetic_addon.ui import upkeep
+from support.spawned import actors, assert_as_developed, choose, holder, inventory, ledger, parts, shown
+from support.toy import make_toy, save
+
+
+def test_saving_renaming_and_reopening_lose_nothing(toy, addon, tmp_path):
+    addon.spawn_family(generations=2)
+    bpy.context.scene.genetic_sliders.nose_length = 0.25
+    population, ids = ledger().population, sorted(actor.id for actor in actors())
+    for number, block in enumerate([*bpy.data.objects, *bpy.data.materials, holder()]):
+        block.name = f"名前 {number}"
+    bpy.ops.wm.open_mainfile(filepath=str(save(tmp_path / "family.blend")))
+    assert ledger().population == population
+    assert sorted(actor.id for actor in actors()) == ids
+    addon.refresh()
+    for actor in actors():
+        assert_as_developed(actor)
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_duplicate_is_a_twin_that_changes_on_its_own(toy, addon, linked):
+    addon.breed(count=1)
+    (original,) = actors()
+    addon.set_expression(name="Smile", value=0)
+    id, before, meshes = original.id, shown(parts(original)["Body"]), len(bpy.data.shape_keys)
+    addon.select_relatives(relation="whole")
+    bpy.ops.object.duplicate(linked=linked)
+    upkeep.settle()
+    twin = actors()[1]
+    assert original.id == id != twin.id
+    assert ledger().person(twin.id).genes == ledger().person(id).genes
+    assert ledger().population.siblings(id) == (twin.id,)
+    assert parts(twin)["Body"].data == toy.body.data
+    assert len(bpy.data.shape_keys) <= 2 * meshes
+    bpy.context.scene.genetic_sliders.leg_length = -1
+    assert_as_developed(twin)
+    twin.rig["face:Smile"] = 1.0
+    twin.rig.update_tag()
+    assert np.array_equal(shown(parts(original)["Body"]), before)
+    assert_as_developed(original)
+
+
+def test_children_keep_a_parent_who_is_deleted_or_removed(toy, addon):
+    addon.spawn_family(generations=2)
+    mother, father, child, _ = actors()
+    parents = (mother.id, father.id)
+    addon.select_relatives(relation="whole")
+    bpy.ops.object.delete()
+    settings = bpy.context.scene.genetic
+    settings.parent_index = [row.id for row in settings.parents].index(father.id)
+    addon.remove_parent()
+    assert [row.id for row in settings.parents] == [parents[0]]
+    assert len(actors()) == 2
+    assert ledger().population.parents(child.id) == parents
+    addon.refresh()
+    assert_as_developed(child)
+
+
+def test_appending_a_family_brings_its_species_and_it_breeds_on(toy, addon, tmp_path):
+    addon.spawn_family(generations=2)
+    population, name = ledger().population, actors()[0].rig.users_collection[0].name
+    path = save(tmp_path / "family.blend")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.append(directory=f"{path}/Collection/", filename=name)
+    assert ledger().population == population
+    addon.breed(count=1)
+    assert len(actors()) == 5
+    for actor in actors():
+        assert_as_developed(actor)
+
+
+def test_a_template_linked_from_a_library_spawns_and_says_why_colours_are_missing(addon, tmp_path):
+    make_toy()
+    path = save(tmp_path / "library.blend")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(path), link=True) as (inside, wanted):
+        wanted.objects = inside.objects
+    for item in wanted.objects:
+        bpy.context.scene.collection.objects.link(item)
+    addon.make_species()
+    addon.breed(count=1)
+    assert_as_developed(actors()[0])
+    assert "Make it local" in colour_materials(holder())[0].reason
+
+
+def test_a_species_from_a_newer_version_is_refused_and_left_alone(toy, addon):
+    holder()["genetic_species"]["format"] = store.FORMAT + 1
+    before = inventory()
+    with pytest.raises(RuntimeError, match="Update the add-on"):
+        addon.spawn_family()
+    assert inventory() == before
+
+
+def test_parents_are_registered_updated_and_told_from_their_duplicates(toy, addon):
+    keys, settings = toy.body.data.shape_keys.key_blocks, bpy.context.scene.genetic
+    keys["nose-length-incr"].value = 0.5
+    choose(toy.body)
+    addon.register_parent(name="Ada", sex="female", age=40)
+    (row,) = settings.parents
+    assert (row.label, row.sex, row.age) == ("Ada", "female", 40)
+    assert ledger().person(row.id).genes["nose_length"] == pytest.approx(0.5)
+    keys["nose-length-incr"].value = 0.2
+    row.group = "North"
+    addon.update_parent()
+    (row,) = settings.parents
+    assert (row.label, row.group) == ("Ada", "North")
+    assert ledger().person(row.id).genes["nose_length"] == pytest.approx(0.2)
+    choose(toy.rig, toy.body, *toy.parts.values())
+    bpy.ops.object.duplicate()
+    addon.register_parent(name="Ben", sex="male")
+    assert [row.label for row in settings.parents] == ["Ada", "Ben"]
+    addon.breed(count=1)
+    assert ledger().population.parents(actors()[0].id) == tuple(row.id for row in settings.parents)
+    assert_as_developed(actors()[0])
+
+
+def test_a_spawned_child_can_become_a_parent_and_stop_being_one(toy, addon):
+    addon.breed(count=1)
+    (child,) = actors()
+    choose(parts(child)["Body"])
+    addon.register_parent()
+    assert ledger().population.row(child.id) in ledger().population.founders
+    addon.remove_parent()
+    assert ledger().person(child.id).generation == 1
+    assert actors() == [child]
+
+
+def test_disabling_leaves_nothing_registered(scene):
+    def registered():
+        handlers = [list(one) for one in bpy.app.handlers if isinstance(one, list)]
+        menu = list(bpy.types.TOPBAR_MT_file_export._dyn_ui_initialize())
+        groups = [one for one in bpy.types.PropertyGroup.__subclasses__() if one.is_registered]
+        return dir(bpy.types), bpy.types.Scene.bl_rna.properties.keys(), handlers, menu, groups
+
+    before = registered()
+    ui.register()
+    make_toy()
+    bpy.ops.genetic.make_species()
+    bpy.ops.genetic.breed(count=1)
+    upkeep.soon()
+    ui.unregister()
+    assert registered() == before
+    assert not bpy.app.timers.is_registered(upkeep._catch_up)
+    assert len(cast.all_actors()) == 1
