@@ -25,6 +25,8 @@ FEET = {"Horse_Gallop": HOOVES, "Horse_Walk": HOOVES, "Human_Walk": ("Toes.L", "
 @pytest.fixture(scope="module")
 def objects():
     bpy.ops.wm.open_mainfile(filepath=str(SAMPLE), load_ui=False)
+    for item in bpy.data.objects:
+        item.hide_viewport = item.type == "MESH"  # Frames change faster with no skin to deform.
     return bpy.data.objects
 
 
@@ -70,10 +72,11 @@ def test_the_anatomy_is_understood(objects, name):
 
 
 @pytest.mark.parametrize("name", LIMBS)
-def test_the_body_is_unwrapped_and_every_bone_has_a_share_of_it(objects, name):
+def test_the_body_is_closed_and_unwrapped_and_every_bone_has_a_share_of_it(objects, name):
     (body,) = objects[name].children
     assert 1500 <= len(body.data.vertices) <= 4000
     assert len(body.data.uv_layers) == 1
+    assert len(body.data.loops) == 2 * len(body.data.edges)
     weights = [{member.group: member.weight for member in vertex.groups} for vertex in body.data.vertices]
     assert max(map(len, weights)) <= 4
     assert max(abs(sum(vertex.values()) - 1) for vertex in weights) < 1e-5

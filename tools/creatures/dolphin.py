@@ -81,7 +81,7 @@ def model() -> Skin:
     body = cage.skin()
     smile = [(0, -1.38, 0.588), (0.055, -1.29, 0.585), (0.1, -1.15, 0.595), (0.16, -1.04, 0.635)]
     blowhole = bead(body.nearest((0, -0.86, 0.95))[0], Z - 0.2 * Y, 0.022, 0.005, "Lashes")
-    eyes = body.eyes((0.19, -0.98, 0.7), (1, -0.32, 0.03), 0.032, "Dolphin_Iris")
+    eyes = body.eyes((0.19, -0.98, 0.7), (1, -0.32, 0.03), 0.03, "Dolphin_Iris", white="Dolphin_Iris")
     return body.wearing(joined(eyes, body.line(smile, 0.0055, "Lashes"), blowhole))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from villagers.maths import Y, Z, length, ramp, spline, unit
-from villagers.mesh import Mesh, bead, joined, mirrored
+from villagers.mesh import Mesh, bead, joined, mirrored, smoothed
 
 from .bones import ROOT, chain, midline, paired
 from .cage import Cage, Ring, level, side_view
@@ -89,8 +89,8 @@ def _body() -> Skin:
     trunk = cage.trunk(_TRUNK)
     cage.paint(trunk, (2, 4), (-1, 1), "Horse_White")
     foreleg = [
-        level(0.18, 0.93, -0.65, -0.37, 0.095, "UpperArm.L UpperArm.L Forearm.L"),
-        level(0.17, 0.79, -0.6, -0.41, 0.075, "Forearm.L"),
+        Ring((0.185, -0.66, 0.95), (0.185, -0.35, 0.94), (0.1, 0, 0.045), "Shoulder.L UpperArm.L UpperArm.L"),
+        level(0.17, 0.8, -0.605, -0.405, 0.078, "Forearm.L"),
         level(0.157, 0.6, -0.56, -0.455, 0.047, "Forearm.L"),
         level(0.155, 0.51, -0.582, -0.45, 0.06, "Forearm.L FrontCannon.L"),
         level(0.155, 0.43, -0.553, -0.463, 0.04, "FrontCannon.L"),
@@ -102,8 +102,7 @@ def _body() -> Skin:
         side_view((0.615, 0.55), (0.785, 0.6), 0.06, "Shin.L HindCannon.L", x=0.165),
         level(0.165, 0.46, 0.64, 0.74, 0.042, "HindCannon.L"),
     ]
-    shoulder = Ring((0.195, -0.7, 1.04), (0.195, -0.33, 1.02), (0.085, 0, 0.07), "UpperArm.L Shoulder.L")
-    cage.limb(trunk, (12, 14), (3, 5), [shoulder, *foreleg, *_foot(0.155, -0.5, "Front")], pull=0.35)
+    cage.limb(trunk, (12, 14), (3, 5), foreleg + _foot(0.155, -0.5, "Front"), pull=0.35)
     cage.limb(trunk, (17, 19), (3, 5), hind_leg + _foot(0.165, 0.68, "Hind"), pull=0.35)
     ear = [
         Ring((0.088, -1.21, 2.08), (0.088, -1.14, 2.08), (0.036, 0, -0.012), "Ear1.L"),
@@ -112,9 +111,12 @@ def _body() -> Skin:
     ]
     cage.limb(trunk, (6, 7), (1, 2), ear, pull=0)
     skin = cage.skin()
-    _, y, z = skin.mesh.points.T
+    x, y, z = skin.mesh.points.T
     chin = ramp(z - 0.6 * (y + 1.6), 1.57, 1.52) * ramp(y, -1.2, -1.4)
-    weights = skin.weights + chin[:, None] * (shares(skin.names, "Jaw") - skin.weights)
+    # The shoulders and haunches fold further than any other part, and would crease.
+    flanks = ramp(z, 0.72, 0.9) * ramp(z, 1.45, 1.25) * ramp(y, 0.95, 0.85) * ramp(np.abs(x), 0.06, 0.18)
+    weights = smoothed(skin.mesh, skin.weights, 6, 0.5 * flanks)
+    weights += chin[:, None] * (shares(skin.names, "Jaw") - weights)
     return Skin(skin.mesh, weights, skin.names)
 
 
@@ -152,14 +154,14 @@ def _tail_locks() -> Mesh:
 def _face(body: Skin) -> Mesh:
     nostril = bead(body.nearest((0.062, -1.62, 1.68))[0], unit([0.7, -0.6, 0.4]), 0.021, 0.006, "Lashes")
     mouth = [(0, -1.63, 1.57), (0.05, -1.61, 1.575), (0.08, -1.55, 1.6), (0.08, -1.49, 1.645)]
-    eyes = body.eyes((0.13, -1.335, 1.9), (1, -0.3, 0.2), 0.035, "Horse_Iris")
+    eyes = body.eyes((0.13, -1.335, 1.9), (1, -0.3, 0.2), 0.033, "Horse_Iris", white="Horse_Iris")
     return joined(eyes, mirrored(nostril), body.line(mouth, 0.0055, "Lashes"))
 
 
 def model() -> Skin:
     body = _body()
     forelock = [
-        lock([(0, -1.14, 2.07), (x / 2, -1.27, 2.095), (x, -1.39, 1.98)], 0.04, 0.028, "Horse_Hair", Z - Y)
+        lock([(0, -1.14, 2.07), (x / 2, -1.27, 2.075), (x, -1.385, 1.965)], 0.04, 0.028, "Horse_Hair", Z - Y)
         for x in (-0.04, 0.04)
     ]
     return (

@@ -15,9 +15,10 @@ def _plant(pose: Pose, gait: Gait, phase: float, end: str, side: str, ahead: flo
     toe = Vector(pose.bones[hoof].tail) + offset
     target, pitch = gait.foot(phase, Vector(pose.bones[pastern].head) + offset, toe, toe)
     if end == "Front":
-        pose.reach(f"Shoulder.{side}", {f"UpperArm.{side}": 1, f"Forearm.{side}": -0.7}, 42, pastern, target)
+        top, bends, slack = "Shoulder", {f"UpperArm.{side}": 1, f"Forearm.{side}": -0.7}, 42
     else:
-        pose.reach(f"Thigh.{side}", {f"Shin.{side}": 1, f"HindCannon.{side}": -0.9}, 36, pastern, target)
+        top, bends, slack = "Thigh", {f"Shin.{side}": 1, f"HindCannon.{side}": -0.9}, 36
+    pose.reach(f"{top}.{side}", bends, slack, pastern, target, gait.swing(phase))
     pose.orient(pastern, rotation(pitch))
 
 
@@ -26,10 +27,10 @@ def _legs(
 ) -> None:
     """`footfalls` gives each side's hind and fore landing; `fold` is how tightly a lifted leg tucks."""
     for side, (hind, fore) in footfalls.items():
-        _plant(pose, gait, phase - fore, "Front", side, 0.02)
+        _plant(pose, gait, phase - fore, "Front", side, -0.04)
         swing = gait.swing(phase - fore)
         pose.turn(f"UpperArm.{side}", -14 * fold * hump(swing, 0.7))
-        pose.turn(f"Forearm.{side}", -48 * fold * hump(swing, 0.6))
+        pose.turn(f"Forearm.{side}", -42 * fold * hump(swing, 0.6))
         pose.turn(f"FrontCannon.{side}", 100 * fold * hump(swing, 0.48))
         pose.turn(f"FrontHoof.{side}", 25 * fold * hump(swing, 0.35))
         _plant(pose, gait, phase - hind, "Hind", side, 0.06)
@@ -45,7 +46,7 @@ def _gallop(pose: Pose, phase: float) -> None:
     """A transverse gallop on the left lead: four beats, then a moment in the air with the legs gathered."""
     gather = wave(phase, 0.9)
     pose.shift = Vector((0, 0.03 * wave(phase, 0.1), -0.06 + 0.06 * wave(phase, 0.8)))
-    pose.turn("Hips", -6 * gather + 4.5 * wave(phase, 0.6), roll=1.5 * wave(phase, 0.3))
+    pose.turn("Hips", -6 * gather + 4.5 * wave(phase, 0.56), roll=1.5 * wave(phase, 0.3))
     pose.turn("Spine1 Spine2", 3.5 * gather)
     pose.turn("Spine3", 1.5 * gather)
     pose.turn("Neck1", 13 + 6 * wave(phase, 0.55))

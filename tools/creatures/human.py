@@ -3,7 +3,7 @@
 import numpy as np
 from mathutils import Quaternion, Vector
 from villagers.maths import Array, X, Y, Z, ramp, unit
-from villagers.mesh import Mesh, bead, clipped, joined, mirrored
+from villagers.mesh import Mesh, bead, borders, clipped, joined, mirrored
 
 from .bones import ROOT, chain, midline, paired
 from .cage import Cage, Ring, level, side_view
@@ -13,7 +13,9 @@ from .skin import Skin, lock
 _SHOULDER = np.array([0.18, 0.01, 1.37])
 _ALONG = unit([1, 0, -1])
 _OUT = unit([1, 0, 1])
-_WALK = Gait(stride=1.16, duty=0.6, lift=0.045, push=52, strike=16)
+_WALK = Gait(stride=1.1, duty=0.6, lift=0.045, push=52, strike=16)
+_TRAIL = Vector((0, 0.055, 0))
+"""A foot lands nearer the hips than it leaves."""
 
 
 def _on_arm(along: float, y: float = 0) -> Array:
@@ -100,8 +102,8 @@ def _body() -> Skin:
         level(0.097, 0.385, -0.075, 0.07, 0.07, "LowerLeg.L", "Leather"),
         level(0.097, 0.31, -0.062, 0.068, 0.062, "LowerLeg.L"),
         level(0.1, 0.15, -0.036, 0.056, 0.043, "LowerLeg.L"),
-        side_view((-0.045, 0.11), (0.078, 0.04), 0.047, "LowerLeg.L Foot.L Foot.L", x=0.1),
-        side_view((-0.06, 0.09), (0.065, -0.006), 0.052, "Foot.L", x=0.1),
+        side_view((-0.045, 0.11), (0.082, 0.015), 0.047, "LowerLeg.L Foot.L Foot.L", x=0.1),
+        side_view((-0.06, 0.09), (0.06, -0.003), 0.052, "Foot.L", x=0.1),
         side_view((-0.105, 0.07), (-0.095, 0), 0.057, "Foot.L Toes.L", x=0.1, egg=-0.35),
         side_view((-0.17, 0.062), (-0.17, 0), 0.05, "Toes.L", x=0.1, egg=-0.35),
         side_view((-0.195, 0.04), (-0.195, 0.008), 0.026, "Toes.L", x=0.1),
@@ -119,6 +121,7 @@ def _hair(body: Skin) -> Mesh:
     cap = clipped(body.mesh, above_hairline(body.mesh.points))
     lift = 0.002 + 0.018 * ramp(above_hairline(cap.points), 0, 0.02)
     cap = cap.moved(cap.points + lift[:, None] * unit(cap.points - (0, 0, 1.63))).painted("Hair")
+    cap.cap(borders(cap)[0], (0, 0.01, 1.63), "Hair")  # Closed inside the skull.
     fringe = [
         lock([(x - 0.03, -0.03, 1.75), (x, -0.095, 1.735), (x + 0.035, y, 1.675)], 0.03, 0.018, "Hair", Z - Y)
         for x, y in ((-0.035, -0.115), (0.005, -0.108), (0.045, -0.075))
@@ -144,7 +147,7 @@ def model() -> Skin:
 
 def _walk(pose: Pose, phase: float) -> None:
     """The left heel lands at phase 0."""
-    pose.shift = Vector((0.016 * wave(phase, 0.3), 0, -0.021 + 0.016 * wave(2 * phase, 0.58)))
+    pose.shift = Vector((0.016 * wave(phase, 0.3), 0, -0.021 + 0.015 * wave(2 * phase, 0.5)))
     pose.turn("Hips", 2, -2 * wave(phase, 0.2), -6 * wave(phase))
     pose.turn(
         "Spine1 Spine2 Chest", 0.5 + 0.4 * wave(2 * phase, 0.2), 0.8 * wave(phase, 0.2), 4 * wave(phase)
@@ -162,9 +165,11 @@ def _walk(pose: Pose, phase: float) -> None:
         foot, toes = pose.bones[f"Foot.{side}"], pose.bones[f"Toes.{side}"]
         heel = Vector((foot.head[0], 0.055, 0))
         target, pitch = _WALK.foot(step, Vector(foot.head), heel, Vector(toes.head))
-        pose.reach(f"UpperLeg.{side}", {f"LowerLeg.{side}": 1}, 5, foot.name, target)
+        pose.reach(
+            f"UpperLeg.{side}", {f"LowerLeg.{side}": 1}, 5, foot.name, target + _TRAIL, _WALK.swing(step)
+        )
         pose.orient(foot.name, rotation(pitch))
-        pose.turn(toes.name, -max(pitch, 0) * float(ramp(_WALK.swing(step), 0.75, 0.15)))
+        pose.turn(toes.name, -max(pitch, 0) * float(ramp(_WALK.swing(step), 0.7, 0.2)))
 
 
 CYCLES = (Cycle("Walk", 111, 2, _WALK.stride, _walk),)

@@ -58,18 +58,29 @@ class Pose:
         """Turn a bone so, whatever its parents do."""
         self.turns[name] = self.placed(str(self.bones[name].parent))[1].inverted() @ turn
 
-    def reach(self, top: str, bends: Mapping[str, float], slack: float, end: str, target: Vector) -> None:
+    def reach(
+        self, top: str, bends: Mapping[str, float], slack: float, end: str, target: Vector, swing: float
+    ) -> None:
         """Bring the head of `end` to the target, or as near as the limb is long.
 
         The joints in `bends` fold together in those ratios, or open by up to `slack`; then `top` aims.
+        In the air (see `Gait.swing`) the limb eases towards its full length, so that it never snaps straight.
         """
         start = self.placed(top)[0]
+
+        def folded(angle: float) -> Vector:
+            self.turns.update({name: rotation(angle * ratio) for name, ratio in bends.items()})
+            return self.placed(end)[0] - start
+
+        wanted, longest = (target - start).length, folded(-slack).length
+        give = 0.02 * longest * math.sin(math.pi * swing)
+        if give > 0 and wanted > longest - 2 * give:
+            wanted = longest - give * (1 + math.exp((longest - 2 * give - wanted) / give))
         low, high = -slack, 110.0
         for _ in range(20):
             fold = (low + high) / 2
-            self.turns.update({name: rotation(fold * ratio) for name, ratio in bends.items()})
-            span = self.placed(end)[0] - start
-            low, high = (fold, high) if span.length > (target - start).length else (low, fold)
+            span = folded(fold)
+            low, high = (fold, high) if span.length > wanted else (low, fold)
         self.orient(top, span.rotation_difference(target - start) @ self.placed(top)[1])
 
 

@@ -40,7 +40,9 @@ class Skin:
         radii = radius * np.array([0.8, 1, 1, 1, 1, 0.9, 0.5])
         return mirrored(tube(path, unit([0.2, 0.1, 1]), radii, radii, material, around=4))
 
-    def eyes(self, place: ArrayLike, gaze: ArrayLike, radius: float, iris: str) -> Mesh:
+    def eyes(
+        self, place: ArrayLike, gaze: ArrayLike, radius: float, iris: str, white: str = "Eye_White"
+    ) -> Mesh:
         """Two shallow domes with a rim, a white, an iris, a pupil and a glint."""
         gaze = unit(gaze)
         across = unit(np.cross(Z, gaze))
@@ -49,7 +51,7 @@ class Skin:
         centre = self.nearest(place)[0]
         rings = ((1.12, -0.5), (1.08, 0.16), (0.96, 0.22), (0.8, 0.33), (0.52, 0.44))
         eye = lofted([centre + radius * (size * circle + rise * gaze) for size, rise in rings], "Pupil", True)
-        eye.materials[:48] = np.repeat(["Lashes", "Lashes", "Eye_White", iris], 12).tolist()
+        eye.materials[:48] = np.repeat(["Lashes", "Lashes", white, iris], 12).tolist()
         glint = centre + radius * (0.44 * gaze + 0.36 * unit(circle[3] - circle[0]))
         return mirrored(
             joined(
