@@ -51,8 +51,17 @@ def has_clip(rig: Object, name: str) -> bool:
 
 
 def clip_names(rig: Object) -> list[str]:
-    """The actions that move this rig's bones."""
-    return list(_actions_of(rig))
+    """The actions that move this rig's bones, but not those that suit another rig of its file better."""
+    rigs = (item for item in bpy.data.objects if item.type == "ARMATURE" and item.library == rig.library)
+    # One of each skeleton, since a crowd has thousands alike.
+    unlike = {len(item.data.bones): item for item in rigs}.values()
+    others = [item for item in unlike if not set(item.users_scene).isdisjoint(rig.users_scene)]
+    return [
+        name
+        for name, action in _actions_of(rig).items()
+        if 1.25 * _best_slot(action, rig)[0]
+        >= max((_best_slot(action, other)[0] for other in others), default=0)
+    ]
 
 
 def read_clip(

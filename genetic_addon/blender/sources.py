@@ -5,14 +5,13 @@ from __future__ import annotations
 import contextlib
 import io
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..errors import GeneticError
-from .curves import FITTED, action_curves
 from .scratch import SCRATCH, quiet, scratch_scene, temporary_data
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
@@ -26,19 +25,6 @@ def open_file() -> Path | None:
 def is_open(scene: bpy.types.Scene) -> bool:
     """Whether `opened` gave the artist's own scene."""
     return scene == bpy.context.scene and not scene.name.startswith(SCRATCH)
-
-
-def action_names(scene: bpy.types.Scene, bones: Collection[str]) -> tuple[str, ...]:
-    """The actions that came with an opened scene and move any of the bones."""
-    return tuple(
-        action.name
-        for action in bpy.data.actions
-        if action.library == scene.library
-        and FITTED not in action
-        and any(
-            curve.data_path.partition('"')[2].rpartition('"')[0] in bones for curve in action_curves(action)
-        )
-    )
 
 
 def resolve(path: str) -> Path:

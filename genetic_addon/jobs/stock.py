@@ -124,7 +124,7 @@ def read_stock(figures: Sequence[Figure], scene: Any, recipe: Recipe, stored: St
     """
     from ..blender.geometry import nearest_on_surface as nearest
     from ..blender.read import read_template, with_responses
-    from ..blender.sources import action_names
+    from ..blender.read_clips import clip_names
 
     kept: Mapping[str, Any] = stored.tables if stored else {}
     with recipe.blamed():
@@ -166,7 +166,7 @@ def read_stock(figures: Sequence[Figure], scene: Any, recipe: Recipe, stored: St
         breeding=breeding,
         population=_corrected(population, home.lineage, details) if stored else population,
         notes=(*template.notes, *home.notes),
-        clips=action_names(scene, template.skeleton.index),
+        clips=tuple(clip_names(figures[0].rig)) if figures[0].rig else (),
         nearest=nearest,
         sources=home.sources,
         lineage=home.lineage,
