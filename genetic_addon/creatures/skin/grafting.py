@@ -1,0 +1,157 @@
+"""The order of the work: cut, bridge, cap, seat."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Bools
+from ...body.materials import Material
+from ...body.parts import Part
+from ...body.surface import Nearest
+from ...body.template import Template
+from ..cross import Cross
+from .convert import as_part, expressions, flesh_of
+from .ground import Ground
+from .joins import Meeting, heal, meet, opened, seat
+from .mesh import Mesh, joined
+from .paint import Palette
+from .pieces import Piece, cut_out, donor_of, find_pieces
+from .rims import Rim, find_rims
+
+_NAME = "Body"
+_AXIAL = {"spine": 0.5, "neck": 0.5, "head": 0.7}
+"""The host's share of the reshaping at a join on the body's axis. A face is spared."""
+_LIMB = 0.25
+_WIDEST = 1.6
+"""A limb or tail that is more times as thick as the stump is seated on the skin round it instead."""
+
+
+def graft(
+    cross: Cross, a: Template, b: Template, nearest: Nearest
+) -> tuple[dict[str, Part], dict[str, Material]]:
+    """The hybrid's meshes and their materials: one mesh, unless it is simply one of its parents."""
+    parents = {"a": a, "b": b}
+    pieces = find_pieces(cross)
+    skin = pieces[0].first.skin
+    if len(pieces) == 1 and (whole := _unchanged(cross, skin, parents[skin])):
+        return whole, dict(parents[skin].materials)
+
+    palette = Palette()
+    givers = sorted({piece.first.skin for piece in pieces})
+    keys = {name: key for giver in givers for name, key in expressions(parents[giver]).items()}
+    donors = {g: donor_of(cross.plans[g], flesh_of(parents[g], list(keys), palette)) for g in givers}
+    meshes = [cut_out(donors[piece.first.skin], cross, piece, nearest) for piece in pieces]
+    mesh = joined([replace(one, pieces=one.pieces + number) for number, one in enumerate(meshes)])
+
+    carried = _carried(pieces, len(cross.skeleton))
+    rims = find_rims(mesh, palette)
+    meetings = _meetings(rims, pieces, carried)
+    mesh = meet(mesh, meetings, palette)
+    seated = sorted(set(range(1, len(pieces))) - {meeting.guest.piece for meeting in meetings})
+    stumps = [rim for rim in find_rims(mesh, palette) if not (rim.piece in seated and _is_root(rim, carried))]
+    limbs = [joint for limb in cross.anatomy.limbs for joint in limb.members if joint not in limb.girdle]
+    mesh = heal(mesh, [rim for rim in stumps if rim.closed], limbs, palette)
+    for number in seated:
+        mesh = _seated(mesh, number, cross, pieces, carried, nearest, palette)
+    part, materials = as_part(mesh, _NAME, keys, palette)
+    return {part.name: part}, {material.name: material for material in materials}
+
+
+def _unchanged(cross: Cross, skin: str, parent: Template) -> dict[str, Part]:
+    """The parent's own parts, if the hybrid has all its bones and they have moved as one; else nothing."""
+    fit = cross.fits[skin]
+    matrices = fit.matrices[
+        np.unique(np.concatenate([p.joints[p.weights > 0] for p in parent.parts.values()]))
+    ]
+    scale = np.array([1, 1, 1, parent.size])
+    if len(set(fit.joints.tolist())) < len(fit.joints) or (np.ptp(matrices, axis=0) > 1e-5 * scale).any():
+        return {}
+    still = (np.abs(matrices[0] - np.eye(3, 4)) < 1e-5 * scale).all()
+    return {
+        name: replace(
+            part if still else part.transformed(np.vstack([matrices[0], (0, 0, 0, 1)])),
+            joints=fit.joints[part.joints].astype(np.int32),
+        )
+        for name, part in parent.parts.items()
+    }
+
+
+def _carried(pieces: Sequence[Piece], joint_count: int) -> Bools:
+    """(pieces, joints): the joints of each piece and of all that hangs from it."""
+    carried = np.zeros((len(pieces), joint_count), bool)
+    carried[0] = True
+    for number, piece in reversed(list(enumerate(pieces))):
+        carried[number, piece.joints] = True
+        carried[piece.host or 0] |= carried[number]
+    return carried
+
+
+def _is_root(rim: Rim, carried: Bools) -> bool:
+    """Whether it is where its piece left its old body."""
+    return not carried[rim.piece, rim.beyond]
+
+
+def _meetings(rims: Sequence[Rim], pieces: Sequence[Piece], carried: Bools) -> list[Meeting]:
+    """The pieces whose open ends suit a stump on their host."""
+    meetings: list[Meeting] = []
+    free = [rim for rim in rims if rim.closed]
+    for number, piece in enumerate(pieces):
+        guest = next((rim for rim in free if rim.piece == number and _is_root(rim, carried)), None)
+        if guest is None:
+            continue
+        stumps = [rim for rim in free if rim.piece < number and _suits(rim, guest, piece, carried)]
+        if stumps:
+            meetings.append(Meeting(stumps[0], guest, _AXIAL.get(piece.first.kind, _LIMB)))
+            free = [rim for rim in free if rim not in (stumps[0], guest)]
+    return meetings
+
+
+def _suits(stump: Rim, guest: Rim, piece: Piece, carried: Bools) -> bool:
+    apart = np.linalg.norm(stump.centre - guest.centre) / (stump.radius + guest.radius)
+    if apart > 1.5 or stump.opening @ guest.opening >= 0 or _is_root(stump, carried):
+        return False
+    if piece.first.kind in _AXIAL:
+        return bool(
+            stump.piece == piece.host
+            and abs(stump.centre[0] - guest.centre[0]) < stump.radius / 2
+            and apart < 1
+        )
+    # Both legs may have left one opening between them.
+    straddles = piece.first.side != "centre" and abs(stump.centre[0]) < 0.3 * stump.radius
+    return (
+        bool(carried[guest.piece, stump.beyond]) and guest.radius < _WIDEST * stump.radius and not straddles
+    )
+
+
+def _seated(
+    mesh: Mesh,
+    number: int,
+    cross: Cross,
+    pieces: Sequence[Piece],
+    carried: Bools,
+    nearest: Nearest,
+    palette: Palette,
+) -> Mesh:
+    bearing = _bearing(mesh, number, cross, pieces, carried)
+    if not bearing.any() or number not in mesh.pieces:
+        return mesh
+    ground = Ground(mesh.only(bearing).compact(), nearest)
+
+    def roots() -> list[Rim]:
+        return [rim for rim in find_rims(mesh, palette) if rim.piece == number and _is_root(rim, carried)]
+
+    if not roots():
+        mesh = opened(mesh, number, 0, ground)
+    return seat(mesh, found, carried[number], ground, palette) if (found := roots()) else mesh
+
+
+def _bearing(mesh: Mesh, number: int, cross: Cross, pieces: Sequence[Piece], carried: Bools) -> Bools:
+    """(triangles,): the skin that a piece may be seated on: the body's axis, and no limb."""
+    hosts = [n for n, piece in enumerate(pieces[:number]) if piece.first.kind in _AXIAL]
+    limbs = [joint for limb in cross.anatomy.limbs for joint in limb.members if joint not in limb.girdle]
+    bearing = np.isin(mesh.pieces, hosts)
+    trunk = bearing & (mesh.weights[:, limbs].sum(axis=1)[mesh.triangles].min(axis=1) < 0.7)
+    return trunk if trunk.any() else bearing

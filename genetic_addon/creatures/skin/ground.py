@@ -1,0 +1,56 @@
+"""A surface that something is seated on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...body.surface import Nearest, barycentric
+from .mesh import UV, Mesh, units
+from .paint import Palette
+
+
+@dataclass(frozen=True, eq=False)
+class Spots:
+    """Places on a mesh."""
+
+    points: Floats
+    """(n, columns), as in the mesh."""
+    normals: Floats
+    uvs: Floats
+    materials: Ints
+
+    @property
+    def positions(self) -> Floats:
+        return self.points[:, :3]
+
+    def colours(self, palette: Palette) -> Floats:
+        return palette.colours(self.materials, self.uvs)
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    mesh: Mesh
+    nearest: Nearest
+
+    def under(self, positions: Floats) -> Spots:
+        """The nearest place to each of (n, 3)."""
+        mesh = self.mesh
+        faces, places = self.nearest(mesh.positions, mesh.triangles, positions)
+        vertices = mesh.triangles[faces]
+        shares = barycentric(mesh.positions[vertices], places)[:, :, None]
+        return Spots(
+            points=(shares * mesh.points[vertices]).sum(axis=1),
+            normals=units((shares * mesh.normals[vertices]).sum(axis=1)),
+            # Drawn a little in from the face's edge, where the texel may belong to something else.
+            uvs=((0.85 * shares + 0.05) * mesh.corners[faces][:, :, UV]).sum(axis=1),
+            materials=mesh.materials[faces],
+        )
+
+    def heights(self, positions: Floats) -> Floats:
+        """(n,): the distance from the surface, negative inside it."""
+        spots = self.under(positions)
+        away = positions - spots.positions
+        return np.copysign(np.linalg.norm(away, axis=1), (away * spots.normals).sum(axis=1))

@@ -1,0 +1,78 @@
+"""The hybrid's materials: its parents' own, and one whose small texture colours every patch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...body.colour import decode, encode
+from ...body.materials import Material, Picture
+
+TILE = (32, 64)
+"""Rows and columns for each patch. Tiles are stacked, so that one repeats sideways round a join."""
+PATCHES = 0
+"""The number of the patches' material."""
+_NAME = "Graft"
+
+
+@dataclass(eq=False)
+class Palette:
+    """Collects materials and tiles as the work goes on."""
+
+    materials: list[Material] = field(default_factory=lambda: [Material(_NAME)])
+    tiles: list[Floats] = field(default_factory=list)
+
+    def adopt(self, materials: Mapping[str, Material]) -> dict[str, int]:
+        """The number that each of a parent's materials has from now on."""
+        numbers = {name: len(self.materials) + place for place, name in enumerate(materials)}
+        self.materials += [replace(material, name=name) for name, material in materials.items()]
+        return numbers
+
+    def colours(self, materials: Ints, uvs: Floats) -> Floats:
+        """(n, 3), linear: what shows at (n, 2) UVs."""
+        colours = np.empty((len(materials), 3))
+        for number in np.unique(materials).tolist():
+            chosen, material = materials == number, self.materials[number]
+            if number == PATCHES:
+                sheet = np.concatenate(self.tiles)
+                rows, columns = np.floor(uvs[chosen, ::-1] * TILE).astype(int).T
+                colours[chosen] = sheet[rows % len(sheet), columns % TILE[1]]
+            elif material.picture:
+                colours[chosen] = decode(material.picture.at(uvs[chosen])[:, :3])
+            else:
+                colours[chosen] = material.colour
+        return colours
+
+    def plain(self, materials: Ints) -> int | None:
+        """The one material that all these are, if it has no texture: a patch can simply share it."""
+        first = int(materials[0])
+        material = self.materials[first]
+        textured = first == PATCHES or material.picture or material.normal_map
+        return first if (materials == first).all() and not textured else None
+
+    def add_tile(self, colours: Floats) -> int:
+        """Takes (*TILE, 3) colours. Until `finished`, the tile lies between V = its number and the next."""
+        self.tiles.append(colours)
+        return len(self.tiles) - 1
+
+    def finished(self, used: Ints, main: int) -> list[Material]:
+        """The used materials, with distinct names. Patches are as rough and metallic as the main one."""
+        taken: set[str] = set()
+        result = []
+        for number in used.tolist():
+            material = self._patches(self.materials[main]) if number == PATCHES else self.materials[number]
+            name, count = material.name, 1
+            while name.casefold() in taken:
+                count += 1
+                name = f"{material.name}_{count}"
+            taken.add(name.casefold())
+            result.append(replace(material, name=name))
+        return result
+
+    def _patches(self, like: Material) -> Material:
+        pixels = np.pad(encode(np.concatenate(self.tiles)), ((0, 0), (0, 0), (0, 1)), constant_values=255)
+        picture = Picture(_NAME, pixels.astype(np.uint8))
+        return Material(_NAME, picture=picture, roughness=like.roughness, metallic=like.metallic)

@@ -1,0 +1,85 @@
+"""The smoothest values, or the smoothest shape, between what is held fixed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import Bools, Floats, Ints
+from .mesh import TILT, Mesh, sums
+
+_MOST_STEPS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class _Laplacian:
+    starts: Ints
+    ends: Ints
+    pulls: Floats
+    """(edges, 1), with every edge listed both ways."""
+
+    @classmethod
+    def of(cls, mesh: Mesh) -> _Laplacian:
+        """Cotangent weights, kept positive and bounded so that slivers do no harm."""
+        places = mesh.positions[mesh.triangles].astype(np.float64)
+        ahead, behind = np.roll(places, -1, axis=1) - places, np.roll(places, 1, axis=1) - places
+        doubled = 2 * np.linalg.norm(mesh.facings, axis=1, keepdims=True) + 1e-30
+        pulls = np.clip((ahead * behind).sum(axis=2) / doubled, 0.02, 5).ravel()
+        one, other = (np.roll(mesh.triangles, step, axis=1).ravel() for step in (-1, 1))
+        return cls(np.concatenate([one, other]), np.concatenate([other, one]), np.tile(pulls, 2)[:, None])
+
+    def __call__(self, values: Floats) -> Floats:
+        return sums(self.starts, self.pulls * (values[self.starts] - values[self.ends]), len(values))
+
+    def diagonal(self, count: int) -> Floats:
+        return sums(self.starts, self.pulls, count) + 1e-30
+
+
+def harmonic(mesh: Mesh, values: Floats, free: Bools) -> Floats:
+    """(vertices,): the values, with the free ones spread evenly between the rest."""
+    near, used = _around(mesh, free)
+    laplacian, result = _Laplacian.of(near), values.astype(np.float64)
+    result[used] = _solved(laplacian, laplacian.diagonal(len(used)), result[used, None], free[used])[:, 0]
+    return result
+
+
+def faired(mesh: Mesh, free: Bools) -> Mesh:
+    """With the free vertices where the skin bends least. Creases in their shading go too."""
+    beside = np.zeros(len(free), bool)
+    beside[mesh.touching(free).triangles] = True
+    near, used = _around(mesh, beside)
+    laplacian = _Laplacian.of(near)
+    areas = near.vertex_areas[:, None] + 0.1 * near.vertex_areas.mean()
+    diagonal = laplacian.diagonal(len(used)) ** 2 / areas
+    points, corners = mesh.points.copy(), mesh.corners.copy()
+    points[used, :3] = _solved(
+        lambda values: laplacian(laplacian(values) / areas), diagonal, near.positions, free[used]
+    )
+    corners[free[mesh.triangles], TILT] = 0
+    return replace(mesh, points=points, corners=corners)
+
+
+def _around(mesh: Mesh, chosen: Bools) -> tuple[Mesh, Ints]:
+    """The triangles that touch the chosen vertices, and what their vertices' numbers were."""
+    near = mesh.touching(chosen)
+    return near.compact(), np.unique(near.triangles)
+
+
+def _solved(apply: Callable[[Floats], Floats], diagonal: Floats, start: Floats, free: Bools) -> Floats:
+    """(n, columns) for which `apply` gives zero at the free rows, by conjugate gradients."""
+    values, scale = start.astype(np.float64), free[:, None] / diagonal
+    residual = -apply(values)
+    step = residual * scale
+    first = error = float((residual * step).sum())
+    for _ in range(_MOST_STEPS):
+        if error <= 1e-10 * first:
+            break
+        response = apply(step)
+        length = error / (step * response).sum()
+        values += length * step
+        residual -= length * response
+        error, before = float((residual**2 * scale).sum()), error
+        step = residual * scale + error / before * step
+    return values
