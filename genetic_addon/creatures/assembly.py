@@ -94,6 +94,8 @@ def _link(
         if kept == line[0] or (kept is not None and name in TRUNK):
             return (kin[kept], kept), kept, False
     above = placed[item.parent or "root"]
+    if item.piece.limb:  # The first bones of a wing may have stayed behind, but their beat comes along.
+        line = [joint for joint in line if joint not in item.piece.limb.chain]
     if name in TRUNK or (item.piece.kind in ("neck", "head") and above.name not in TRUNK):
         return (above.name, above.piece.chain[-1]), line[0], True
     bearers = [placed[n] for n in TRUNK[1:] if n in placed] if above.name in TRUNK else [above]

@@ -63,6 +63,8 @@ class Cross:
     placed: Mapping[str, Placed]
     bones: tuple[Bone, ...]
     """Where each joint came from."""
+    is_parent: bool
+    """Whether it is a creature that was crossed with itself, and not changed."""
 
 
 def cross(a: Template, b: Template) -> Cross:
@@ -74,7 +76,8 @@ def cross(a: Template, b: Template) -> Cross:
 def crossed(plans: Mapping[str, Plan], design: Design) -> Cross:
     placed = place(plans, design)
     unchanged = not (design.lengths or design.repeated) and design.owners.keys() == plans["a"].groups.keys()
-    if not (unchanged and are_twins(plans)):
+    is_parent = unchanged and are_twins(plans)
+    if not is_parent:
         placed = grounded(plans, placed)
     skeleton, bones = assemble(plans, placed)
     trunks = trunk_maps(plans, design)
@@ -101,7 +104,7 @@ def crossed(plans: Mapping[str, Plan], design: Design) -> Cross:
         )
     fits = {parent: _fit(parent, plans, placed, segments) for parent in PARENTS}
     anatomy = joined_anatomy(plans, placed, bones)
-    return Cross(skeleton, anatomy, tuple(segments), fits, plans, design, placed, bones)
+    return Cross(skeleton, anatomy, tuple(segments), fits, plans, design, placed, bones, is_parent)
 
 
 def matching_places(plan: Plan, piece: Piece, rival: Plan, match: Piece) -> Floats:

@@ -25,8 +25,10 @@ _SEATS = {
     "arm": ((0.6, 0.8), -5),
     "leg": ((-0.7, 0.7), -40),
 }
-"""For a limb that has no counterpart: the stretch of the trunk where it may sit, and its angle above level."""
+"""For a limb with no counterpart: the stretch of the trunk where it may sit, and its angle above level."""
 _REPEAT_STEP = 0.65
+_RIDER = 0.8
+"""A waist is narrower than the base of the neck that it replaces."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +131,7 @@ def _hung(plans: Mapping[str, Plan], design: Design, piece: Piece, owner: str, a
     seat = _counterpart(bearer, piece, above)
     way, match = piece.tip - piece.socket.centre, rival.pieces.get(piece.name)
     longer = design.lengths.get(piece.group, 1.0)
-    if match:
+    if match and not ((plan.is_rider or rival.is_rider) and piece.name in AXIS):
         longer *= float(_leaning(match.length / rival.size / (piece.length / plan.size), design.proportions))
     turn = trunk_turn(plan, bearer) if piece.kind in ("wing", "fin") else IDENTITY
     if seat is piece:
@@ -137,7 +139,7 @@ def _hung(plans: Mapping[str, Plan], design: Design, piece: Piece, owner: str, a
     else:
         socket = above.ring(seat.socket if seat else _new_seat(plan, bearer, piece))
         scale = _graft_scale(plan, bearer, piece, socket if seat else None, above.scale)
-        if seat and piece.kind == "neck" and not plan.template.anatomy.upright:
+        if seat and piece.name == "lower_neck" and not plan.template.anatomy.upright:
             turn = swing(way, seat.tip - seat.socket.centre)
     # A head or a wing keeps its shape; a neck, tail or leg grows mostly in length.
     girth = longer ** (0.8 if piece.kind in ("head", "wing", "fin") else 0.0)
@@ -153,7 +155,7 @@ def _graft_scale(plan: Plan, bearer: Plan, piece: Piece, socket: Ring | None, gr
         fitting = socket.radius / piece.socket.radius
         scale *= float(_leaning(fitting / scale, 0.35 if piece.kind == "tail" else 0.7))
     if plan.template.anatomy.upright and piece.kind in ("neck", "head"):
-        return scale
+        return scale * (_RIDER if piece.name == "lower_neck" and plan.is_rider else 1.0)
     trunk = 2 * growth * max(bearer.reach[1], 1.6 * bearer.size) / piece.length
     return float(
         np.clip(scale, _SHORTEST.get(piece.kind, 0) * trunk, _LONGEST.get(piece.kind, np.inf) * trunk)

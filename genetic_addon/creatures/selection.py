@@ -23,6 +23,8 @@ AXIS = (*TRUNK, "lower_neck", "upper_neck", "head")
 
 _LYING = np.array([[1.0, 0, 0], [0, -1, 0], [0, 0, 1]])
 _UPRIGHT = np.array([[1.0, 0, 0], [0, 0, 1], [0, 1, 0]])
+_INSIDE = 1.25
+"""Skin within this many of the trunk's radii from its core is the trunk's."""
 _TAIL_GIRTH = 0.75
 """A tail starts where the body has narrowed to this share of the trunk."""
 
@@ -64,6 +66,7 @@ class Plan:
     """(3, 3): rows that point to the trunk's left, towards its head, and out of its back."""
     reach: Floats
     """(3,): half the trunk's size along `axes`."""
+    is_rider: bool
 
     @property
     def size(self) -> float:
@@ -101,11 +104,13 @@ def select(template: Template, as_rider: bool = False) -> Plan:
     chains = _axis_chains(template, flesh, axes, as_rider)
     girdles = [joint for leg in anatomy.limbs_of("leg") for joint in leg.girdle]
     limbs = _named_limbs(template, axes)
-    members = _members(template, chains, limbs)
+    members = _members(template, chains, {name: limb.chain for name, (_, limb) in limbs.items()})
     spine = [*chains["lower_spine"], *chains.get("upper_spine", ())]
     trunk = [joint for name in TRUNK for joint in members.get(name, ())]
-    middle, reach = _bulk(template, flesh, [*trunk, *girdles], axes)
+    middle, reach = _bulk(template, flesh, [*trunk, *girdles, *(anatomy.spine if as_rider else ())], axes)
     middle[0] = np.median(skeleton.heads[spine, 0])
+    outside = {name: _outside(flesh, limb, middle, axes, reach) for name, (_, limb) in limbs.items()}
+    members = _members(template, chains, outside)
 
     pieces = {}
     for name, chain in chains.items():
@@ -120,10 +125,11 @@ def select(template: Template, as_rider: bool = False) -> Plan:
         tip = _tip(template, flesh, chain, members[name], socket) * (0, 1, 1) + (middle[0], 0, 0)
         pieces[name] = Piece(name, name, kind, "centre", chain, members[name], socket, tip)
     for name, (group, limb) in limbs.items():
-        socket = _socket(template, flesh, limb.chain, set(members[name]), reach)
-        tip = _tip(template, flesh, limb.chain, members[name], socket)
-        pieces[name] = Piece(name, group, limb.kind, limb.side, limb.chain, members[name], socket, tip, limb)
-    return Plan(template, flesh, pieces, middle, axes, reach)
+        chain = outside[name]
+        socket = _socket(template, flesh, chain, set(members[name]), reach)
+        tip = _tip(template, flesh, chain, members[name], socket)
+        pieces[name] = Piece(name, group, limb.kind, limb.side, chain, members[name], socket, tip, limb)
+    return Plan(template, flesh, pieces, middle, axes, reach, as_rider)
 
 
 def _axis_chains(
@@ -181,11 +187,22 @@ def _named_limbs(template: Template, axes: Floats) -> dict[str, tuple[str, Limb]
     return named
 
 
+def _outside(flesh: Flesh, limb: Limb, middle: Floats, axes: Floats, reach: Floats) -> tuple[int, ...]:
+    """A wing's or fin's chain without its first bones, where those carry a side of the trunk."""
+    chain = limb.chain
+    while limb.kind in ("wing", "fin") and len(chain) > 2 and (spread := flesh.spread(chain[:1])):
+        across, _, above = axes @ (spread[0] - middle) / reach
+        if np.hypot(across, above) > _INSIDE:
+            break
+        chain = chain[1:]
+    return chain
+
+
 def _members(
-    template: Template, chains: Mapping[str, Sequence[int]], limbs: Mapping[str, tuple[str, Limb]]
+    template: Template, chains: Mapping[str, Sequence[int]], limbs: Mapping[str, Sequence[int]]
 ) -> dict[str, tuple[int, ...]]:
     """Every joint goes with the nearest chain above it."""
-    owners = {joint: name for name, (_, limb) in limbs.items() for joint in limb.chain}
+    owners = {joint: name for name, chain in limbs.items() for joint in chain}
     owners |= {joint: name for name, chain in chains.items() for joint in chain}
     for joint, parent in enumerate(template.skeleton.parents.tolist()):
         owners.setdefault(joint, owners.get(parent, "root"))

@@ -41,7 +41,9 @@ def blend(
     sources, rate = (alignment.first, alignment.second), max(first.rate, second.rate)
     weights = np.array([1 - lead, lead])
     times = (alignment.frames - alignment.frames[0]) / [source.rate for source in sources] @ weights
-    wanted = np.linspace(0, times[-1], max(round(times[-1] * rate), 3) + 1)
+    stops = [np.interp(end, own, times) for end, own in zip(alignment.ends, alignment.frames.T, strict=True)]
+    stop = times[-1] if alignment.loops else weights @ stops
+    wanted = np.linspace(0, stop, max(round(stop * rate), 3) + 1)
     laps = np.zeros(len(wanted))
     if alignment.loops:  # Start between where the two clips start, so that x = 1 is reached gradually.
         second_starts = np.interp(len(alignment.second) - 1, alignment.frames[:, 1], times) / times[-1]
@@ -70,7 +72,7 @@ def blend(
         loops=alignment.loops,
     )
     mixed = along_path(mixed, (1 - lead) * paths[0] + lead * paths[1])
-    mixed = replace(mixed, contacts=contacts_from(_where_calm(mixed, planted)))
+    mixed = replace(mixed, contacts=contacts_from(where_calm(mixed, planted, _MOST_SLIDE)))
     on_the_spot = [clip.treadmill.any() or not clip.velocity.any() for clip in (first, second)]
     return (
         in_place(mixed)
@@ -79,8 +81,10 @@ def blend(
     )
 
 
-def _where_calm(clip: Clip, planted: Mapping[tuple[str, str], Bools]) -> dict[tuple[str, str], Bools]:
-    """Each contact, cut to where the blended foot is nearly still.
+def where_calm(
+    clip: Clip, planted: Mapping[tuple[str, str], Bools], slide: float
+) -> dict[tuple[str, str], Bools]:
+    """Each contact, cut to where the blended foot stays within `slide` leg lengths of one place.
 
     A walker's foot is down long after a runner's has left, and holding their blend that long makes a lunge.
     """
@@ -92,7 +96,7 @@ def _where_calm(clip: Clip, planted: Mapping[tuple[str, str], Bools]) -> dict[tu
             down, track = planted[foot.name, part][every % lap if lap else every], point.track(laps) / size
             for first, last in runs(down):
                 stay = track[first : last + 1]
-                near = norms(stay[:, None] - stay) < _MOST_SLIDE
+                near = norms(stay[:, None] - stay) < slide
                 down[first : last + 1] = near[near.sum(axis=1).argmax()]
             calm[foot.name, part] = down[lap : lap + len(clip)]
     return calm

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from ..body.bone_geometry import UP, length
 from ..body.skeleton import Skeleton
 from ..body.template import Template
+from .calming import calmed
 from .clip import Clip, sampled, subdivided, travelling, with_shifts
 from .constraints import TOLERANCE, Pin, Solution, check_pin, solve
 from .contacts import planted_frames
@@ -19,6 +20,8 @@ from .retarget import along_path, carried_path, retarget
 from .rotations import norms
 
 _NEUTRAL = Gait()
+_RETARGET_SLACK, _FINER_SLACK = 1.25, 1.15
+"""How much each step may add to the peak acceleration. Together they stay under one and a half times."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +36,18 @@ class Prepared:
     """2 where the motion is too quick for its frame rate, and `clip` has twice that rate."""
 
 
+def on_template(clip: Clip, template: Template, corrections: Mapping[str, str] | None = None) -> Clip:
+    """The clip retargeted, and hardly more jolting than it was."""
+    return calmed(retarget(clip, template.skeleton, template.anatomy, corrections), clip, _RETARGET_SLACK)
+
+
 def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepared:
     """An analysed clip, retargeted if it is not yet on the template's rig, and cleaned of its own slips.
 
     What is left for each character is then small and smooth, and takes one or two steps to solve.
     """
     skeleton, anatomy = template.skeleton, template.anatomy
-    clip = clip if clip.skeleton is skeleton else retarget(clip, skeleton, anatomy)
+    clip = clip if clip.skeleton is skeleton else on_template(clip, template)
     parts = [part for part in template.parts.values() if part.visible] or list(template.parts.values())
     vertices = np.concatenate([part.positions for part in parts]).astype(np.float64)
     owners = np.concatenate(
@@ -50,12 +58,13 @@ def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepare
         check_pin(clip, pin)
     standing = soles and _resized(soles, clip, skeleton)
     solved = solve(clip, soles=standing).clip
-    if _slip_between_keys(solved) < TOLERANCE / 2:
+    if slip_between_keys(solved) < TOLERANCE / 2:
         return Prepared(solved, soles, tuple(pins))
-    return Prepared(solve(subdivided(clip), soles=standing).clip, soles, tuple(map(_subdivided_pin, pins)), 2)
+    finer = calmed(subdivided(clip), clip, _FINER_SLACK)
+    return Prepared(solve(finer, soles=standing).clip, soles, tuple(map(_subdivided_pin, pins)), 2)
 
 
-def _slip_between_keys(clip: Clip) -> float:
+def slip_between_keys(clip: Clip) -> float:
     """In leg lengths. Engines join keys with straight lines, and a runner's leg turns far between two."""
     moving = travelling(clip)
     halfway, planted = sampled(moving, np.arange(len(clip) - 1) + 0.5), planted_frames(clip)
