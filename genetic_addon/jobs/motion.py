@@ -17,9 +17,8 @@ from ..motion.clip import Clip, at_rate, in_place, travelling
 from ..motion.constraints import Pin, Solution, Unmet
 from ..motion.contacts import check_frames, with_edited_contacts
 from ..motion.cycles import analysed, as_loop, cut, goes_somewhere
-from ..motion.fitting import Prepared, fit, prepare
+from ..motion.fitting import Prepared, fit, on_template, prepare
 from ..motion.gait import gait_of
-from ..motion.retarget import retarget
 from ..notes import Note
 from .clips import object_track, read_clips
 from .stock import Stock
@@ -61,9 +60,7 @@ def load_takes(stock: Stock, recipe: Recipe) -> Takes:
         template, clips = stock.template, {}
         for name, source in sources.items():
             setting = settings.get(name, TakeSettings())
-            clip = retarget(
-                analysed(at_rate(source, rate)), template.skeleton, template.anatomy, setting.bone_map
-            )
+            clip = on_template(analysed(at_rate(source, rate)), template, setting.bone_map)
             clips[name] = adjusted(clip, setting)
         for name, setting in blends.items():
             if not set(setting.blend) <= clips.keys():

@@ -137,6 +137,28 @@ def cut(clip: Clip, first: int, last: int) -> Clip:
     )
 
 
+def prolonged(clip: Clip, strides: float) -> Clip:
+    """A walk that does not loop, going on by repeating its last stride. One too short for that is kept."""
+    period, end = find_period(clip), len(clip) - 1
+    if period is None:
+        return clip
+    span = round(period * clip.rate)
+    stride = closed(sampled(clip, np.arange(end - span, end + 1.0)))
+    onward = np.arange(span, span + np.ceil(strides * span) + 1)
+    more = sampled(stride, onward)
+    # The stride's last pose is not quite its first, and the difference fades over the next one.
+    fading = np.clip(2 - onward / span, 0, 1)[:, None, None]
+    turn = to_vectors(inverse(more.rotations[0]) @ clip.rotations[-1])
+    shifts = more.shifts + fading * (clip.shifts[-1] - more.shifts[0])
+    repeated = np.concatenate([np.arange(end), end - span + onward.astype(int) % span])
+    return replace(
+        clip,
+        rotations=np.concatenate([clip.rotations[:-1], more.rotations @ from_vectors(fading * turn)]),
+        shifts=np.concatenate([clip.shifts[:-1], shifts]),
+        contacts=contacts_from({key: down[repeated] for key, down in planted_frames(clip).items()}),
+    )
+
+
 def as_loop(clip: Clip) -> Clip:
     """The clip's best single cycle, closed; or all of it, closed, if it does not repeat."""
     if clip.loops:

@@ -110,12 +110,16 @@ def measured_soles(skeleton: Skeleton, anatomy: Anatomy, vertices: Floats, owner
         own = np.isin(owners, [heel.joint, *foot.leg.digits])
         if not own.any():
             continue
+        # The back of a shoe is often weighted more to the shin than to the foot.
+        own |= np.isin(owners, foot.leg.joints[-1:]) & (vertices[:, 2] < heel.rest(skeleton)[2])
         skin, in_toe = vertices[own], np.isin(owners[own], skeleton.subtree(toe.joint))
         # The vertices that touch first when the foot tips back, forwards, or to either side.
         tilts = [
             (-0.5, 0.0),
             (0.5, 0.0),
             (4.0, 0.0),
+            (1.2, 0.6),
+            (1.2, -0.6),
             (0.05, 0.25),
             (0.05, -0.25),
             (-0.12, 0.2),

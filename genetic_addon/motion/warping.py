@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from .clip import Clip, travelling
 from .contacts import planted_frames
-from .cycles import as_loop, cut, gait_phase, pose_features
+from .cycles import as_loop, cut, gait_phase, pose_features, prolonged
 
 _MOST_SAMPLES = 240
 _PHASE_WEIGHT = 30.0
@@ -26,6 +26,8 @@ class Alignment:
     second: Clip
     frames: Floats
     """(steps, 2), ascending and fractional. In a loop, they may run on past its end."""
+    ends: tuple[float, float] = (np.inf, np.inf)
+    """The last frame that is each clip's own, where the shorter walk was made to go on."""
 
     @property
     def loops(self) -> bool:
@@ -33,8 +35,10 @@ class Alignment:
 
 
 def align(first: Clip, second: Clip) -> Alignment:
-    """For two analysed clips on one skeleton. Of two walks that do not loop, the shared steps are aligned."""
+    """For two analysed clips on one skeleton. Of two walks that do not loop, the shorter is made to go on."""
     first, second = _comparable(travelling(first), travelling(second))
+    ends = len(first) - 1.0, len(second) - 1.0
+    first, second = _equally_far(first, second)
     phases = gait_phase(first), gait_phase(second)
     spans = _spans(first, second, *phases)
     count = int(np.clip(2 * max(stop - start for start, stop in spans), 8, _MOST_SAMPLES))
@@ -46,7 +50,7 @@ def align(first: Clip, second: Clip) -> Alignment:
             features[side] = np.hstack([features[side], np.sqrt(_PHASE_WEIGHT) * (strides - strides[0])])
     path = _smoothed(warp(*features), max(count // 12, 1) if count < _MOST_SAMPLES else 4)
     matched = [np.interp(path[:, side], np.arange(count), frames[side]) for side in (0, 1)]
-    return Alignment(first, second, np.column_stack(matched))
+    return Alignment(first, second, np.column_stack(matched), ends)
 
 
 def warp(first: Floats, second: Floats) -> Floats:
@@ -90,6 +94,14 @@ def _comparable(first: Clip, second: Clip) -> tuple[Clip, Clip]:
     if first.loops and second.loops and (phases[0] is None) != (phases[1] is None):
         return first, second
     return repeated(first, lengths[1] / lengths[0]), repeated(second, lengths[0] / lengths[1])
+
+
+def _equally_far(first: Clip, second: Clip) -> tuple[Clip, Clip]:
+    ours, theirs = gait_phase(first), gait_phase(second)
+    if ours is None or theirs is None or first.loops or second.loops:
+        return first, second
+    lead = float(ours[-1] - theirs[-1] - np.round(ours[0] - theirs[0]))
+    return (first, prolonged(second, lead)) if lead > 0 else (prolonged(first, -lead), second)
 
 
 def _spans(

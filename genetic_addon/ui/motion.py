@@ -70,13 +70,17 @@ def _span_end(end: int, **options: Any) -> Any:
     return of_take(IntProperty, "timing", lambda _, take: to_frame(_span(take)[end]), changes, **options)
 
 
+def _show_take(_: Any, context: Context) -> None:
+    fill_rows(context)
+
+
 class GeneticMotion(PropertyGroup):
     takes: CollectionProperty(type=GeneticTake)
     take_index: IntProperty(
         name="Take",
         description="The take to edit and play",
         min=0,
-        update=lambda _, context: fill_rows(context),
+        update=_show_take,
     )
     contacts: CollectionProperty(type=motion_constraints.GeneticContact)
     contact_index: IntProperty(name="Contact", description="Frames in which part of a foot is planted", min=0)
@@ -177,7 +181,7 @@ class GENETIC_OT_solve_take(MotionAction, Job):
         holder, take = holder_in(context), chosen_take(context)
         yield from preparing(holder)
         unmet = yield from solve_steps(holder, take)
-        analyse_again(holder, take_named(holder, take.name))
+        analyse_again(holder, take.key)
         count = len(players(holder, take.key))
         self.say(f"Solved {take.name} for " + (f"{count:,} playing it" if count else "the template"), unmet)
 

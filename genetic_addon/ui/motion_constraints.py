@@ -197,13 +197,17 @@ def _pin_object(field: str, **options: Any) -> Any:
     )
 
 
+def _with_bone(row: Any, take: Take, bone: str) -> dict[str, Any]:
+    return _with_pin(row, take, bone=bone)
+
+
 class GeneticPin(PropertyGroup):
     place: IntProperty(options={"HIDDEN"})
     bone: of_take(
         StringProperty,
         "pins",
         lambda row, take: take.pins[row.place].bone,
-        lambda row, take, bone: _with_pin(row, take, bone=bone),
+        _with_bone,
         name="Bone",
         description="The bone whose head is held",
         search=_bones,

@@ -22,8 +22,7 @@ from ...motion.blending import blend
 from ...motion.clip import Clip, Contact, at_rate
 from ...motion.constraints import Pin
 from ...motion.cycles import analysed
-from ...motion.fitting import Prepared, prepare
-from ...motion.retarget import retarget
+from ...motion.fitting import Prepared, on_template, prepare
 from ...motion.warping import align
 from ..clips import read_clip_file
 from ..motion import Takes, adjusted
@@ -64,9 +63,9 @@ class Workshop:
             pair = self._kept(take, "alignment", (first, second), lambda: align(first, second))
             inputs = pair, take.x, take.parts
             return self._kept(take, "whole", inputs, lambda: blend(first, second, take.x, take.parts, pair))
-        source, skeleton, anatomy = self.source(take), self.template.skeleton, self.template.anatomy
+        source = self.source(take)
         return self._kept(
-            take, "whole", (source, take.bone_map), lambda: retarget(source, skeleton, anatomy, take.bone_map)
+            take, "whole", (source, take.bone_map), lambda: on_template(source, self.template, take.bone_map)
         )
 
     def clip(self, take: Take) -> Clip:

@@ -95,10 +95,12 @@ def change_take(holder: Text, take: Take, **changes: Any) -> None:
             finish(solve_steps(holder, takes[key]))
 
 
-def analyse_again(holder: Text, take: Take) -> None:
+def analyse_again(holder: Text, key: str) -> None:
     """Bring what the panel shows up to date with the action or file, and with the scene's frame rate."""
     shop = Workshop(holder)
-    take_store.save(holder, list((shop.takes | {take.key: _described(shop, take)}).values()))
+    take = shop.takes[key]
+    again = replace(take, found={**take.found, **_described(shop, take).found})
+    take_store.save(holder, list((shop.takes | {key: again}).values()))
 
 
 def remove_take(holder: Text, take: Take) -> None:
