@@ -204,8 +204,12 @@ def _members(
     """Every joint goes with the nearest chain above it."""
     owners = {joint: name for name, chain in limbs.items() for joint in chain}
     owners |= {joint: name for name, chain in chains.items() for joint in chain}
-    for joint, parent in enumerate(template.skeleton.parents.tolist()):
-        owners.setdefault(joint, owners.get(parent, "root"))
+    parents = template.skeleton.parents.tolist()
+    nape = parents[chains["head"][0]] if "head" in chains else -1
+    for joint, parent in enumerate(parents):
+        # A jaw or a horn is often rigged beside the head rather than under it.
+        beside_head = parent == nape and owners.get(parent, "").endswith("neck")
+        owners.setdefault(joint, "head" if beside_head else owners.get(parent, "root"))
     return {name: tuple(j for j in sorted(owners) if owners[j] == name) for name in (*chains, *limbs)}
 
 

@@ -10,7 +10,7 @@ from ...arrays import Bools, Floats
 from ...body.bone_geometry import extent
 from ...body.surface import Nearest
 from .ground import Ground
-from .mesh import Mesh, sums
+from .mesh import Mesh, sums, units
 from .smoothing import harmonic
 
 _STRAY = 0.2
@@ -21,6 +21,8 @@ _TOUCHING = 0.01
 """As a share of the creature's size."""
 _FLARE = 3.0
 """Skin whose girth grows faster than this, per unit of length, is body: a tube has 0, and a flank 2 pi."""
+_JAW = 0.08
+"""Skin beside the front of a head, if it is this share of the head's, is a jaw."""
 _MOST_BODY = 0.75
 """The share of the skin on a limb's bones that may turn out to be body."""
 
@@ -56,9 +58,31 @@ def by_shape(flesh: Mesh, joints: Collection[int]) -> Floats:
     depths = np.cumsum([0, *(-np.diff(areas) / (girths[1:] + girths[:-1] + 1e-30) * 2)])
     costs = np.where(areas >= (1 - _MOST_BODY) * areas[0], girths + _FLARE * depths, np.inf)
     # The weights' own border is the better line unless the shape clearly says otherwise.
-    if costs.min() > 0.9 * _ring(near, field)[0]:
+    if costs.min() > 0.95 * _ring(near, field)[0]:
         return field
     return np.where(inside & ~limb, field, along - levels[costs.argmin()])
+
+
+def with_jaw(flesh: Mesh, joints: Collection[int]) -> Floats:
+    """(vertices,): positive on a head. A rig with no jaw bone may leave the jaw to the neck's."""
+    field = by_weights(flesh, np.isin(np.arange(flesh.joint_count), list(joints)))
+    head, areas = field > 0, flesh.vertex_areas
+    border = np.intersect1d(flesh.touching(head).triangles, np.flatnonzero(~head))
+    if not len(border):
+        return field
+    middle = np.average(flesh.positions, axis=0, weights=areas * head)
+    distances = np.linalg.norm(flesh.positions - middle, axis=1)
+    throat = ~head & (distances < 2 * distances[head].max())
+    if not areas[throat].sum():
+        return field
+    ahead = (flesh.positions - middle) @ units(middle - np.average(flesh.positions, 0, areas * throat))
+    plane = ahead - ahead[border].min() * 0.9
+    regions = flesh.regions(head | (plane > 0))
+    whole = np.isin(regions, regions[head]) | (_loose(flesh) & throat & (plane > 0))
+    gained = whole & ~head
+    if areas[gained & (ahead > 0)].sum() < _JAW * areas[head].sum() or (gained & ~throat).any():
+        return field
+    return np.where(whole, np.abs(plane), -np.abs(plane))
 
 
 def _ring(mesh: Mesh, field: Floats) -> tuple[float, float]:

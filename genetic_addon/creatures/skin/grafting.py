@@ -34,11 +34,15 @@ def graft(
 ) -> tuple[dict[str, Part], dict[str, Material]]:
     """The hybrid's meshes and their materials: one mesh, unless it is simply one of its parents."""
     parents = {"a": a, "b": b}
-    pieces = find_pieces(cross)
-    skin = pieces[0].first.skin
-    if len(pieces) == 1 and (whole := _unchanged(cross, skin, parents[skin])):
-        return whole, dict(parents[skin].materials)
+    if cross.is_parent:
+        skin = cross.segments[0].skin
+        joints = cross.fits[skin].joints.astype(np.int32)
+        parts = {
+            name: replace(part, joints=joints[part.joints]) for name, part in parents[skin].parts.items()
+        }
+        return parts, dict(parents[skin].materials)
 
+    pieces = find_pieces(cross)
     palette = Palette()
     givers = sorted({piece.first.skin for piece in pieces})
     keys = {name: key for giver in givers for name, key in expressions(parents[giver]).items()}
@@ -58,25 +62,6 @@ def graft(
         mesh = _seated(mesh, number, cross, pieces, carried, nearest, palette)
     part, materials = as_part(mesh, _NAME, keys, palette)
     return {part.name: part}, {material.name: material for material in materials}
-
-
-def _unchanged(cross: Cross, skin: str, parent: Template) -> dict[str, Part]:
-    """The parent's own parts, if the hybrid has all its bones and they have moved as one; else nothing."""
-    fit = cross.fits[skin]
-    matrices = fit.matrices[
-        np.unique(np.concatenate([p.joints[p.weights > 0] for p in parent.parts.values()]))
-    ]
-    scale = np.array([1, 1, 1, parent.size])
-    if len(set(fit.joints.tolist())) < len(fit.joints) or (np.ptp(matrices, axis=0) > 1e-5 * scale).any():
-        return {}
-    still = (np.abs(matrices[0] - np.eye(3, 4)) < 1e-5 * scale).all()
-    return {
-        name: replace(
-            part if still else part.transformed(np.vstack([matrices[0], (0, 0, 0, 1)])),
-            joints=fit.joints[part.joints].astype(np.int32),
-        )
-        for name, part in parent.parts.items()
-    }
 
 
 def _carried(pieces: Sequence[Piece], joint_count: int) -> Bools:

@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Bools, Floats, Ints
 from ...body.surface import squared_distances
 from .ground import Ground
-from .mesh import Mesh, cut, units
+from .mesh import Mesh, cut, units, without_crumbs
 from .paint import Palette
 from .patches import bridged, capped, collared
 from .rims import Rim, eased, find_rims, resampled
@@ -142,7 +142,7 @@ def seat(mesh: Mesh, roots: Sequence[Rim], own: Bools, ground: Ground, palette: 
         if mesh.vertex_areas[buried].sum() < (1 - _LEAST_LEFT) * mesh.vertex_areas[vertices].sum():
             field = np.where(buried, 1, np.where(low, -1, 1)) * np.minimum(heights - margin, 1e9)
             count = len(mesh.points)
-            mesh = cut(mesh, field + 1e-12, np.full(count, roots[0].beyond))
+            mesh = without_crumbs(cut(mesh, field + 1e-12, np.full(count, roots[0].beyond)), piece)
             edge = np.concatenate([edge, np.arange(count, len(mesh.points))])
             break
     for rim in find_rims(mesh, palette):

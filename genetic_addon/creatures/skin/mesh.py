@@ -17,6 +17,7 @@ CORNER_COLUMNS = 10
 UNCUT = -1
 _CLEARANCE = 0.12
 """A cut keeps this share of an edge's length away from its ends, or it would leave slivers."""
+_CRUMB = 0.1
 _PER_TRIANGLE = ("triangles", "corners", "materials", "smooth", "polygons", "pieces")
 
 
@@ -174,3 +175,11 @@ def cut(mesh: Mesh, field: Floats, beyond: Ints) -> Mesh:
     whole = mesh.only(counts == 3)
     broken = np.isin(whole.polygons, mesh.polygons[counts < 3])
     return extended(replace(whole, polygons=np.where(broken, -1, whole.polygons)), remains)
+
+
+def without_crumbs(mesh: Mesh, piece: int = 0) -> Mesh:
+    """Without the scraps that a cut has severed from the far larger remains of a piece."""
+    islands, own = mesh.islands[mesh.triangles[:, 0]], mesh.pieces == piece
+    areas = np.bincount(islands, np.linalg.norm(mesh.facings, axis=1) * own)[islands]
+    severed = own & (np.bincount(mesh.islands, mesh.beyond != UNCUT)[islands] > 0)
+    return mesh.only(~severed | (areas > _CRUMB * areas[severed].max(initial=0)))

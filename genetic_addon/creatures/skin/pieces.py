@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from ...body.surface import Nearest
 from ...body.template import Template
 from ..cross import Cross, Segment
 from ..selection import Plan
-from .borders import by_shape, by_weights, with_islands_whole
-from .mesh import TILT, UNCUT, Mesh, cut
+from .borders import by_shape, by_weights, with_islands_whole, with_jaw
+from .mesh import TILT, UNCUT, Mesh, cut, without_crumbs
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,50 +55,41 @@ class Donor:
 
     template: Template
     flesh: Mesh
-    appendages: Mapping[tuple[int, ...], tuple[int, ...]]
-    """For the joints of each limb and the tail, those that are no part of a shoulder or a hip."""
-    borders: dict[tuple[int, ...], Floats] = field(default_factory=dict)
-
-    def border(self, joints: tuple[int, ...]) -> Floats:
-        """(vertices,): positive on an appendage."""
-        if joints not in self.borders:
-            self.borders[joints] = by_shape(self.flesh, self.appendages[joints])
-        return self.borders[joints]
+    ends: Mapping[tuple[int, ...], Callable[[], Floats]]
+    """For the joints of its head, its tail and each limb: a (vertices,) field that is positive there."""
 
 
 def donor_of(plan: Plan, flesh: Mesh) -> Donor:
-    appendages = {
-        part.members: tuple(j for j in part.members if not (part.limb and j in part.limb.girdle))
-        for part in plan.pieces.values()
-        if part.limb or part.kind == "tail"
-    }
-    return Donor(plan.template, flesh, appendages)
+    ends: dict[tuple[int, ...], Callable[[], Floats]] = {}
+    for part in plan.pieces.values():
+        # A shoulder blade or a haunch is part of the trunk's surface, whichever bone moves it.
+        joints = [joint for joint in part.members if not (part.limb and joint in part.limb.girdle)]
+        if part.limb or part.kind in ("tail", "head"):
+            ends[part.members] = cache(partial(with_jaw if part.kind == "head" else by_shape, flesh, joints))
+    return Donor(plan.template, flesh, ends)
 
 
 def cut_out(donor: Donor, cross: Cross, piece: Piece, nearest: Nearest) -> Mesh:
     """The piece's skin in the hybrid's rest pose, weighted to the hybrid's joints."""
-    skin, flesh = piece.first.skin, donor.flesh
+    skin, flesh, parents = piece.first.skin, donor.flesh, donor.template.skeleton.parents
     own = np.zeros(flesh.joint_count, bool)
     own[[joint for segment in piece.segments for joint in segment.sources[skin]]] = True
     covered = own.copy()
     covered[list(cross.segments[0].sources.get(skin, (0,)))] = piece.host is None
-    beyond = (flesh.weights * ~covered).argmax(axis=1)
-    if (joints := piece.first.sources[skin]) in donor.appendages:
-        kept = donor.border(joints)
-        beyond[:] = donor.template.skeleton.parents[joints[0]]
+    lost = [joints for joints in donor.ends if not own[joints[0]] and covered[parents[joints[0]]]]
+    covered[[joint for joints in lost for joint in joints]] = True
+    if (first := piece.first.sources[skin]) in donor.ends:
+        kept, beyond = donor.ends[first]().copy(), np.full(len(flesh.points), parents[first[0]])
     else:
-        lost = [joints for joints in donor.appendages if not own[joints[0]]]
-        for joints in lost:
-            covered[list(joints)] = covered[donor.template.skeleton.parents[joints[0]]]
-        kept = by_weights(flesh, covered)
-        for joints in (joints for joints in lost if covered[joints[0]]):
-            border = donor.border(joints)
-            beyond[border > 0] = donor.appendages[joints][0]
-            # Each field is left as it is about its own border, or the cut would shift.
-            touched = np.unique(flesh.touching(border > 0).triangles)
-            kept[touched] = np.where(kept[touched] > 0, -border[touched], kept[touched])
-    mesh = cut(flesh, with_islands_whole(flesh, kept, nearest), beyond).compact()
-    return _fitted(mesh, own, donor.template, cross, piece)
+        kept, beyond = by_weights(flesh, covered), (flesh.weights * ~covered).argmax(axis=1)
+    for joints in lost:
+        border = donor.ends[joints]()
+        beyond[border > 0] = joints[0]
+        # Each field is left as it is about its own border, or the cut would shift.
+        touched = np.unique(flesh.touching(border > 0).triangles)
+        kept[touched] = np.where(kept[touched] > 0, -border[touched], kept[touched])
+    mesh = cut(flesh, with_islands_whole(flesh, kept, nearest), beyond)
+    return _fitted(without_crumbs(mesh).compact(), own, donor.template, cross, piece)
 
 
 def _fitted(mesh: Mesh, own: Bools, parent: Template, cross: Cross, piece: Piece) -> Mesh:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
+from ...body.surface import squared_distances
 from .mesh import TILT, Mesh, sums
 
 _MOST_STEPS = 400
@@ -58,7 +59,26 @@ def faired(mesh: Mesh, free: Bools) -> Mesh:
         lambda values: laplacian(laplacian(values) / areas), diagonal, near.positions, free[used]
     )
     corners[free[mesh.triangles], TILT] = 0
+    points[:, :3] += _riding(mesh, points[:, :3] - mesh.positions, free)
     return replace(mesh, points=points, corners=corners)
+
+
+def _riding(mesh: Mesh, moves: Floats, free: Bools) -> Floats:
+    """(vertices, 3): each island that was not faired, such as an eye, moves with the skin nearest to it."""
+    islands, pieces = mesh.islands, np.full(len(free), -1)
+    pieces[mesh.triangles] = mesh.pieces[:, None]
+    middles = sums(islands, mesh.positions, islands.max() + 1) / np.bincount(islands)[:, None]
+    skin, result = np.isin(islands, islands[free]), np.zeros(middles.shape)
+    for piece in np.unique(mesh.pieces).tolist():
+        bearers, riders = (
+            np.flatnonzero(skin & (pieces == piece)),
+            np.unique(islands[~skin & (pieces == piece)]),
+        )
+        if len(bearers):
+            result[riders] = moves[
+                bearers[squared_distances(middles[riders], mesh.positions[bearers]).argmin(1)]
+            ]
+    return result[islands]
 
 
 def _around(mesh: Mesh, chosen: Bools) -> tuple[Mesh, Ints]:
