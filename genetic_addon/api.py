@@ -10,6 +10,9 @@ from .formats.recipe import Recipe, read_recipe, recipe_from_data
 from .genetics import Population
 from .jobs.breed import breed_genomes
 from .jobs.crowd import Crowd, crowd_steps
+from .jobs.hybrid import Hybrid, hybrid_steps
+from .jobs.hybrid_litter import Crossing
+from .jobs.hybrid_parents import source_of
 from .jobs.inspect import report
 from .jobs.paths import as_path
 from .jobs.progress import Watcher, finish
@@ -73,6 +76,47 @@ def crowd(
         overwrite=overwrite,
     )
     return finish(crowd_steps(settings), progress)
+
+
+def hybrid(
+    a: PathLike,
+    b: PathLike,
+    *,
+    out: PathLike,
+    action_a: str | Sequence[str] = (),
+    action_b: str | Sequence[str] = (),
+    blend: float = Crossing.blend,
+    proportions: float = Crossing.proportions,
+    keep: str | Sequence[str] = (),
+    drop: str | Sequence[str] = (),
+    weights: Mapping[str, float] | None = None,
+    marks: str | Sequence[str] = (),
+    seed: int | None = None,
+    mutations: int | None = None,
+    litter: int = 1,
+    plot: str | Sequence[str] = (),
+    travel: bool = False,
+    overwrite: bool = False,
+    progress: Watcher | None = None,
+) -> Hybrid:
+    """Cross two creatures: each a file, `FILE:RIG`, a rig of the open file, or a sample such as "horse"."""
+    crossing = Crossing(
+        a=source_of(a),
+        b=source_of(b),
+        actions_a=_several(action_a),
+        actions_b=_several(action_b),
+        blend=blend,
+        proportions=proportions,
+        keep=_several(keep),
+        drop=_several(drop),
+        weights=weights or {},
+        marks=_several(marks),
+        seed=seed,
+        mutations=mutations,
+        litter=litter,
+    )
+    steps = hybrid_steps(crossing, as_path(out), plot=_several(plot), travel=travel, overwrite=overwrite)
+    return finish(steps, progress)
 
 
 def _several(given: Any) -> tuple[Any, ...]:

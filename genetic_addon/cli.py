@@ -13,6 +13,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
+from .cli_hybrid import add_hybrid
 from .errors import GeneticError
 from .formats.recipe import SETTINGS, Recipe, read_recipe
 from .genetics import diversity_report
@@ -138,6 +139,7 @@ def _parser() -> _Parser:
         default=None,
         help="replace another crowd, or files that were changed",
     )
+    add_hybrid(commands)
     return parser
 
 
@@ -187,6 +189,9 @@ def main(arguments: Sequence[str]) -> int:
     }
     try:
         parsed = _parser().parse_args(arguments)
+        if "run" in parsed:  # A command that has no recipe.
+            parsed.run(parsed)
+            return DONE
         flags = {name: getattr(parsed, name, None) for name in SETTINGS}
         flags |= {name: as_path(flags[name]) for name in _PATHS}
         flags["clips"] = flags["clips"] and tuple(map(as_path, flags["clips"]))

@@ -52,13 +52,11 @@ def pick_actions(
 ) -> dict[str, str]:
     """For each parent that has one, the cycle that best shows the parts that it gives."""
 
-    def best(parent: str, stems: Sequence[str]) -> str:
-        names = sorted(offered[parent], key=lambda name: len(words(name)))
-        return next((name for stem in stems for name in names if _says(name, stem)), "")
-
     # Two walks blend better than a walk and a run.
     slow = any(
-        _says(given[p], *_WALKS) if given.get(p) else best(p, _WALKS) and not best(p, _RUNS)
+        _says(given[p], *_WALKS)
+        if given.get(p)
+        else _best(offered[p], _WALKS) and not _best(offered[p], _RUNS)
         for p in PARENTS
         if given.get(p) or not _flies(plans, design, p)
     )
@@ -66,10 +64,20 @@ def pick_actions(
     picked = {}
     for parent in PARENTS:
         stems = (*_FLIGHTS, *on_foot) if _flies(plans, design, parent) else (*on_foot, *_SWIMS, *_FLIGHTS)
-        moving = [name for name in offered[parent] if not _says(name, "pose", "rest", "death", "dead")]
-        name = given.get(parent) or best(parent, (*stems, "cycle", "loop", "move", "idle"))
-        picked[parent] = name or next(iter([*moving, *offered[parent]]), "")
+        picked[parent] = given.get(parent) or _best(offered[parent], stems) or next(iter(offered[parent]), "")
     return {parent: name for parent, name in picked.items() if name}
+
+
+def likely_cycles(names: Sequence[str]) -> list[str]:
+    """The few actions that `pick_actions` may want: the plainest of each way to get about."""
+    found = [name for stems in (_RUNS, _WALKS, _FLIGHTS, _SWIMS) if (name := _best(names, stems))]
+    others = sorted(names, key=lambda n: _says(n, "pose", "rest", "dea") - _says(n, "cycle", "loop", "idle"))
+    return list(dict.fromkeys(found)) or others[:3]
+
+
+def _best(names: Sequence[str], stems: Sequence[str]) -> str:
+    plain_first = sorted(names, key=lambda name: len(words(name)))
+    return next((name for stem in stems for name in plain_first if _says(name, stem)), "")
 
 
 def _says(name: str, *stems: str) -> bool:
@@ -107,7 +115,7 @@ def _on_template(clip: Clip, template: Template) -> Clip:
 
 
 def _with_whole_stances(clip: Clip) -> Clip:
-    """Animals are often animated with feet that skate. A foot that is low and going back is meant to be down."""
+    """Animals' feet often skate. One that is low and going backwards is meant to be down."""
     if not (clip.contacts and clip.loops and clip.treadmill.any()):
         return clip
     size, ground = leg_length(clip.skeleton, clip.anatomy), ground_level(clip.skeleton, clip.anatomy)

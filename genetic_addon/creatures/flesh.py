@@ -38,7 +38,7 @@ class Flesh:
         """(vertices,): the surface that each stands for."""
         a, b, c = self.positions[self.triangles].swapaxes(0, 1)
         thirds = np.repeat(norms(np.cross(b - a, c - a)) / 6, 3)
-        return np.bincount(self.triangles.ravel(), thirds, len(self.positions))
+        return np.bincount(self.triangles.ravel(), thirds, len(self.positions)).astype(np.float64)
 
     def share(self, joints: Collection[int]) -> Floats:
         """(vertices,): the weight on these joints."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..body.bone_geometry import UP, unit
 from ..motion.blending import where_calm
 from ..motion.clip import Clip, sampled, subdivided, travelling
@@ -51,7 +51,7 @@ def drift(clip: Clip) -> float:
     return worst / leg_length(clip.skeleton, clip.anatomy)
 
 
-def _skin(cross: Cross, segment: Segment) -> tuple[Floats, np.ndarray]:
+def _skin(cross: Cross, segment: Segment) -> tuple[Floats, Ints]:
     """A segment's vertices on the hybrid at rest, and the joint that moves each most."""
     flesh, item = cross.plans[segment.skin].flesh, cross.placed[segment.name]
     joints = np.full(len(cross.plans[segment.skin].template.skeleton), -1)
@@ -71,7 +71,8 @@ def _clear_of_the_ground(clip: Clip, cross: Cross, segment: Segment) -> Clip:
     vertices, owners = _skin(cross, segment)
     if not len(vertices):
         return clip
-    vertices, owners = (values[:: len(owners) // 300 + 1] for values in (vertices, owners))
+    every = len(owners) // 300 + 1
+    vertices, owners = vertices[::every], owners[::every]
     top = min(segment.joints)
     floor = _CLEARANCE * leg_length(clip.skeleton, clip.anatomy)
     floor = min(floor, float(vertices[:, 2].min()))

@@ -32,7 +32,7 @@ class Liveliness:
 
     @property
     def score(self) -> float:
-        """A part whose joints all do the same is livelier than a still one, but less than one that ripples."""
+        """A part that moves in several independent ways counts for more than one that only wags."""
         return self.deviation * np.sqrt(max(min(self.components, self.freedoms), 1))
 
 

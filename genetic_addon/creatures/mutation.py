@@ -69,7 +69,7 @@ def choose(
                 )
                 if group == "root" or (group in TRUNK and not spare):
                     raise GeneticError(
-                        f"'{wish}' carries the hybrid, so it cannot be dropped. To change it, keep {other(parent)}:body."
+                        f"'{wish}' cannot be dropped: it is the trunk. Keep {other(parent)}:body instead."
                     )
                 if (parent, group) in kept and not (spare and group not in taken):
                     raise GeneticError(
@@ -121,9 +121,9 @@ def _gifts(plans: Mapping[str, Plan], analysis: Analysis, host: str) -> dict[str
 
     bonus = 1.0 if shows("wing", "head", "leg") else _UNSEEN_BONUS
     for group in [group for group in theirs.groups if group in ours.groups and group != "root"]:
-        lively, kind = {p: analysis[p][group] for p in PARENTS}, theirs.groups[group][0].kind
-        if any(part.weighted for part in lively.values()):
-            winner = guest if lively[guest].score > lively[host].score else host
+        rivals, kind = {p: analysis[p][group] for p in PARENTS}, theirs.groups[group][0].kind
+        if any(part.weighted for part in rivals.values()):
+            winner = guest if rivals[guest].score > rivals[host].score else host
             gifts[group] = winner, "with its weight, it is the livelier"
         elif kind in ("tail", "wing", "fin") and group not in gifts:
             sweep = {

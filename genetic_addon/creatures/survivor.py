@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from ..body.bone_geometry import UP
 from ..motion.clip import Clip, local_rotations, travelling
 from ..motion.constraints import Unmet
@@ -32,6 +32,8 @@ class Survivor:
     timing: Timing
     delays: Mapping[str, Mapping[str, int]]
     """For each segment, the frames by which each parent's motion is delayed."""
+    shares: Mapping[str, Mapping[str, float]]
+    """For each segment, each parent's share in its motion."""
     unmet: tuple[Unmet, ...]
 
 
@@ -59,7 +61,7 @@ class _Source:
         return mean_rotation(self.swings[:, spine].swapaxes(0, 1))
 
     def along(self, piece: Piece, places: Floats) -> Floats:
-        """(frames, places, 3, 3): the swings at fractional places in a chain; all but a leg's on the trunk."""
+        """(frames, places, 3, 3): swings at fractional places in a chain; but for a leg's, on the trunk."""
         chain, before = np.array(piece.chain), places.astype(int)
         after = np.minimum(before + 1, len(chain) - 1)
         swings = between(self.swings[:, chain[before]], self.swings[:, chain[after]], places - before)
@@ -84,7 +86,7 @@ def survive(cross: Cross, acts: Mapping[str, Performance], x: float, name: str) 
     # Where nothing was changed there is nothing to mend: the animator's own slips are part of the creature.
     untouched = cross.is_parent and all(_same(act.clip, lead.clip) for act in acts.values())
     clip, unmet = (clip, ()) if untouched else planted(clip, cross)
-    return Survivor(travelling(clip) if lead.travels else clip, timing, delays, unmet)
+    return Survivor(travelling(clip) if lead.travels else clip, timing, delays, shares, unmet)
 
 
 def _same(first: Clip, second: Clip) -> bool:
@@ -170,7 +172,7 @@ def _posed(
         # Legs that are tucked up for flight must come down to walk.
         walks_as_other = item.owner != timing.lead and is_leg and not timing.legs[item.owner]
         source = None if walks_as_other and timing.lead in shares[bone.segment] else source
-        pose = IDENTITY
+        pose: Floats = IDENTITY
         if source:
             above = source.clip.turns[:, bone.reference] if bone.reference >= 0 else IDENTITY
             delay = delays[bone.segment][item.owner]
@@ -237,9 +239,9 @@ def _footfalls(
     timing: Timing,
     delays: Mapping[str, Mapping[str, int]],
     shares: Mapping[str, Mapping[str, float]],
-) -> dict[tuple[str, str], np.ndarray]:
+) -> dict[tuple[str, str], Bools]:
     """When each foot is down. A heel is held only where its owner's is, since it alone has that heel."""
-    down = {}
+    down: dict[tuple[str, str], Bools] = {}
     for foot in find_feet(cross.skeleton, cross.anatomy):
         name = cross.bones[foot.leg.chain[-1]].segment
         item, tip = cross.placed[name], list(foot.parts)[-1]

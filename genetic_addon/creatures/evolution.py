@@ -1,0 +1,128 @@
+"""Evolution: a litter of hybrids of one pair, ranked by fitness."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..body.bone_geometry import extent
+from ..motion.clip import Clip
+from ..motion.feet import find_feet, leg_length
+from ..motion.rotations import inverse, mean_rotation, norms, to_vectors
+from .actions import Performance
+from .cross import Cross
+from .design import Design
+from .footing import drift
+from .mutation import mutate, recombine
+from .selection import Plan
+from .survivor import Survivor, survive
+from .timing import walks
+
+Pairs = Mapping[str, Mapping[str, Performance]]
+"""For each take of the hybrid, by name, the action of one parent or both."""
+
+
+@dataclass(frozen=True)
+class Fitness:
+    """Each from 0 to 1."""
+
+    balance: float
+    """1 with the centre of mass over the middle of the feet, and a half at their edge."""
+    symmetry: float
+    """A half if joints lie, on average, 1% of the body's size from their mirror images."""
+    constraints: float
+    """A half if a planted foot drifts, or a constraint is missed, by 2% of a leg's length."""
+    motion_kept: float
+    """How much of its parents' swing each segment still has."""
+
+    @property
+    def total(self) -> float:
+        return self.balance * self.symmetry * self.constraints * self.motion_kept
+
+
+@dataclass(frozen=True, eq=False)
+class Young:
+    number: int
+    """From 1. With the seed, it gives this hybrid again in a litter of any size."""
+    cross: Cross
+    takes: tuple[Survivor, ...]
+    fitness: Fitness
+
+
+def litter_design(
+    plans: Mapping[str, Plan], design: Design, seed: int, number: int, mutations: int, fixed: Sequence[str]
+) -> Design:
+    """The first has the parts that were chosen; its siblings may have the other parent's."""
+    design = design if number == 1 else recombine(plans, design, seed, number, fixed)
+    return mutate(plans, design, seed, number, mutations)
+
+
+def moving(cross: Cross, pairs: Pairs, x: float, number: int = 1) -> Young:
+    """All that depends on x."""
+    takes = tuple(survive(cross, acts, x, name) for name, acts in pairs.items())
+    misses = [drift(take.clip) for take in takes]
+    misses += [unmet.miss for take in takes for unmet in take.unmet if unmet.kind != "limit"]
+    fitness = Fitness(
+        balance=_score(_overhang(cross)),
+        symmetry=_score(_lopsidedness(cross) / 0.01),
+        constraints=_score(max(misses, default=0.0) / 0.02),
+        motion_kept=float(np.mean([_motion_kept(cross, take) for take in takes] or [1.0])),
+    )
+    return Young(number, cross, takes, fitness)
+
+
+def _score(error: float) -> float:
+    return 1 / (1 + error**2)
+
+
+def centre_of_mass(cross: Cross) -> Floats:
+    """(3,), at rest. Each segment is a solid that is closed at its socket, so thin wings weigh little."""
+    moment, mass = np.zeros(3), 0.0
+    for item in cross.placed.values():
+        plan, piece = cross.plans[item.owner], item.piece
+        share = plan.flesh.share(piece.members)[plan.flesh.triangles].mean(axis=1)
+        apex = item.carried(plan.middle if piece.kind in ("root", "spine") else piece.socket.centre)
+        corners = item.carried(plan.flesh.positions[plan.flesh.triangles[share > 0]]) - apex
+        volumes = np.linalg.det(corners) * share[share > 0]
+        volumes *= np.sign(volumes.sum())
+        moment += volumes @ (apex + corners.sum(axis=1) / 4)
+        mass += volumes.sum()
+    return moment / mass if mass > 0 else cross.skeleton.heads.mean(axis=0)
+
+
+def _overhang(cross: Cross) -> float:
+    """0 over the middle of the feet and 1 at their edge. What swims or flies cannot fall over."""
+    if not walks(cross):
+        return 0.0
+    feet = find_feet(cross.skeleton, cross.anatomy)
+    places = np.array([point.rest(cross.skeleton)[:2] for foot in feet for point in foot.parts.values()])
+    reach = np.ptp(places, axis=0) / 2 + 0.25 * leg_length(cross.skeleton, cross.anatomy)
+    middle = (places.min(axis=0) + places.max(axis=0)) / 2
+    return float(np.abs((centre_of_mass(cross)[:2] - middle) / reach).max())
+
+
+def _lopsidedness(cross: Cross) -> float:
+    heads = cross.skeleton.heads - cross.plans[cross.design.host].middle * (1, 0, 0)
+    return float(norms(heads * (-1, 1, 1) - heads[cross.anatomy.mirror]).mean()) / extent(heads)
+
+
+def swing_of(clip: Clip, joints: Sequence[int]) -> Floats:
+    """(frames, joints, 3): rotation vectors in the world, about each joint's mean."""
+    turns = clip.turns[:, list(joints)]
+    return to_vectors(turns @ inverse(mean_rotation(turns)))
+
+
+def _motion_kept(cross: Cross, take: Survivor) -> float:
+    had = has = 0.0
+    for segment in cross.segments[1:]:
+        item = cross.placed[segment.name]
+        wanted = sum(
+            share * norms(swing_of(take.timing.clips[p], cross.plans[p].pieces[item.piece.name].chain)).mean()
+            for p, share in take.shares[segment.name].items()
+        )
+        chain = [segment.joints[item.piece.members.index(joint)] for joint in item.piece.chain]
+        had, has = had + wanted, has + min(norms(swing_of(take.clip, chain)).mean(), wanted)
+    return has / had if had > 1e-6 else 1.0

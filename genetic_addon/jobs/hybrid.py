@@ -1,0 +1,164 @@
+"""Crossing two creatures, and writing the hybrid for Blender and for an engine."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..body.develop import develop
+from ..body.mould import make_mould
+from ..body.species import Species
+from ..body.template import Template
+from ..creatures.cross import Cross
+from ..creatures.evolution import Young
+from ..creatures.footing import drift
+from ..errors import GeneticError, suggestion
+from ..formats.fbx.writer import FbxWriter
+from ..formats.files import PARTIAL, make_folder, unwritable, write_atomic
+from ..formats.genome_json import to_json
+from ..formats.hybrid_data import FORMAT, bone_data, young_data
+from ..formats.motion_chart import motion_chart, usual_joints
+from ..formats.textures import TextureShelf
+from ..genetics.genes import GeneSet
+from ..motion.clip import Clip, travelling
+from ..notes import Note
+from .hybrid_litter import Crossing, Match, litter_steps, match_steps, shortfalls, skinned
+from .motion import take_data
+from .progress import Progress, Steps
+
+_MANIFEST, _CHART = "hybrid.json", "motion.svg"
+_SAME_RUN = 2.0
+"""Seconds by which a file may seem newer than the manifest, which is written last, on a coarse disk."""
+
+
+@dataclass(frozen=True)
+class Hybrid:
+    """What a cross wrote."""
+
+    manifest: Path
+    fbx: Path
+    blend: Path
+    chart: Path
+    data: dict[str, Any]
+    """The manifest's contents."""
+    warnings: tuple[Note, ...]
+
+
+def hybrid_steps(
+    crossing: Crossing,
+    out: Path | None,
+    *,
+    plot: Sequence[str] = (),
+    travel: bool = False,
+    overwrite: bool = False,
+) -> Steps[Hybrid]:
+    """The fittest is `hybrid`, the next `hybrid_2`. Until the last step the folder stays as it was."""
+    from ..blender.build_template import write_blend
+
+    if out is None:
+        raise GeneticError("There is no output folder. Give one with --out.")
+    make_folder(out, keep=False)
+    match = yield from match_steps(crossing)
+    stems = ["hybrid", *(f"hybrid_{rank}" for rank in range(2, crossing.litter + 1))]
+    names = [stem + suffix for stem in stems for suffix in (".fbx", ".blend")]
+    _check_room(crossing, out, [*names, _CHART], overwrite)
+    litter = yield from litter_steps(match, crossing)
+    best = litter[0]
+    files = {_CHART: motion_chart(best.cross, best.takes, _plotted(best.cross, plot)).encode()}
+    shelf = TextureShelf(files.__setitem__)
+    for done, (stem, young) in enumerate(zip(stems, litter, strict=True)):
+        yield Progress("Grafting the skin", done, len(litter))
+        template, clips = skinned(young), _clips(young, travel)
+        files[f"{stem}.fbx"] = _fbx(template, clips, shelf)
+        with tempfile.TemporaryDirectory() as folder:
+            write_blend(Path(folder, "hybrid.blend"), template, clips)
+            files[f"{stem}.blend"] = Path(folder, "hybrid.blend").read_bytes()
+    notes = (*match.notes, *shortfalls(best))
+    data = _data(crossing, match, litter, stems, travel) | {"notes": [str(note) for note in notes]}
+    yield Progress("Writing")
+    _publish(out, files | {_MANIFEST: to_json(data).encode()})
+    return Hybrid(out / _MANIFEST, out / "hybrid.fbx", out / "hybrid.blend", out / _CHART, data, notes)
+
+
+def _check_room(crossing: Crossing, out: Path, names: Sequence[str], overwrite: bool) -> None:
+    """An earlier hybrid is replaced, but never a parent, and not a file that someone has saved since."""
+    parents = [source.path for source in (crossing.a, crossing.b) if source.path]
+    written = (out / _MANIFEST).stat().st_mtime if (out / _MANIFEST).exists() else 0.0
+    for path in (out / name for name in names if (out / name).exists()):
+        if any(path.samefile(parent) for parent in parents):
+            raise GeneticError(f"{path} is a parent, and would be replaced. Choose another output folder.")
+        if not overwrite and path.stat().st_mtime > written + _SAME_RUN:
+            raise GeneticError(f"{path} is not as a cross left it. Move it, or replace it with --overwrite.")
+
+
+def _publish(out: Path, files: dict[str, bytes]) -> None:
+    make_folder(out)
+    with tempfile.TemporaryDirectory(PARTIAL, ".hybrid", out) as stage:
+        for number, data in enumerate(files.values()):
+            write_atomic(Path(stage, str(number)), data)
+        try:
+            for number, name in enumerate(files):
+                (out / name).parent.mkdir(exist_ok=True)
+                Path(stage, str(number)).replace(out / name)
+        except OSError as error:
+            raise unwritable(out, error) from error
+
+
+def _clips(young: Young, travel: bool) -> list[Clip]:
+    return [travelling(take.clip) if travel else take.clip for take in young.takes]
+
+
+def _plotted(cross: Cross, names: Sequence[str]) -> list[int]:
+    for name in names:
+        if name not in cross.skeleton.index:
+            offer = suggestion(name, cross.skeleton.names)
+            raise GeneticError(f"The hybrid has no bone '{name}' to plot. {offer}")
+    return [cross.skeleton.index[name] for name in names] or usual_joints(cross)
+
+
+def _fbx(template: Template, clips: Sequence[Clip], shelf: TextureShelf) -> bytes:
+    """A hybrid is written as the only member of a species with no genes."""
+    from ..blender.geometry import nearest_on_surface
+
+    hidden = tuple(name for name, part in template.parts.items() if not part.visible)
+    mould = make_mould(template, Species(GeneSet((), template.name), (), hidden), nearest_on_surface)
+    character = develop(mould, {}, "", 30.0)
+    # Development stands a body on the ground, but the takes were solved for this one where it is.
+    shapes = {name: shape - (0, 0, character.lift) for name, shape in character.shapes.items()}
+    character = replace(character, skeleton=template.skeleton, shapes=shapes, lift=0.0)
+    finishes = {name: shelf.finish(look) for name, look in character.looks.items()}
+    rate = min(clips[0].rate, 60.0) if clips else 30.0
+    return bytes(FbxWriter(mould, rate=rate).encode(character, finishes, clips))
+
+
+def _data(
+    crossing: Crossing, match: Match, litter: Sequence[Young], stems: Sequence[str], travel: bool
+) -> dict[str, Any]:
+    best = litter[0]
+    unit = match.plans[best.cross.design.host].template.metres_per_unit
+    takes = [
+        take_data(clip, unit)
+        | {parent: act.clip.name for parent, act in match.pairs[clip.name].items()}
+        | {"rate": clip.rate, "drift": round(drift(clip), 5)}
+        | {"contacts": [{"foot": c.foot, "part": c.part, "frames": [c.first, c.last]} for c in clip.contacts]}
+        for clip in _clips(best, travel)
+    ]
+    return {
+        "format": FORMAT,
+        "parents": {
+            p: {"name": it.template.name, "source": str(it.source)} for p, it in match.parents.items()
+        },
+        "blend": crossing.blend,
+        "proportions": crossing.proportions,
+        "seed": crossing.seed,
+        "fitness": young_data(best)["fitness"],
+        "segments": match.rows(best.cross.design),
+        "bones": bone_data(best.cross),
+        "takes": takes,
+        "litter": [
+            {"file": f"{stem}.fbx"} | young_data(young) for stem, young in zip(stems, litter, strict=True)
+        ],
+    }
