@@ -20,13 +20,11 @@ _POSTURE = np.radians(9)
 
 
 def gait_genes() -> tuple[Gene, ...]:
-    """One feature, so that a child takes its whole gait from one parent.
-
-    No model shows them, so they are physiology, which is drawn for a registered parent.
-    """
+    """No model shows them, so they are physiology, which is drawn for a registered parent."""
     ends = {"stride": ("short", "long"), "pace": ("slow", "brisk"), "posture": ("stooped", "erect")}
     return tuple(
-        Gene(f"gait_{name}", "gait", chromosome="physiology", labels=labels) for name, labels in ends.items()
+        Gene(f"gait_{name}", f"gait_{name}", chromosome="physiology", labels=labels)
+        for name, labels in ends.items()
     )
 
 

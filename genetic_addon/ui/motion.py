@@ -1,7 +1,5 @@
 """The Motion panel: a species' takes, their timing, and playing them on spawned characters."""
 
-from __future__ import annotations
-
 from pathlib import PurePath
 from typing import Any
 
@@ -111,6 +109,7 @@ class GeneticMotion(PropertyGroup):
         min=SHORTEST_PERIOD,
         max=LONGEST_PERIOD,
         step=5,
+        precision=3,
         unit="TIME_ABSOLUTE",
     )
     in_place: of_take(
@@ -201,7 +200,9 @@ class GENETIC_UL_motion_takes(Rows):
         if take := active_row(takes_in(context), row.place):
             icon: Any = "IPO_EASE_IN_OUT" if take.blend else "FILE" if take.file else "ACTION"
             layout.prop(row, "title", text="", emboss=False, icon=icon)
-            layout.prop(row, "export", text="", icon="EXPORT", toggle=True)
+            tick = layout.row()
+            tick.alignment = "RIGHT"
+            tick.prop(row, "export")
 
 
 def draw_exported_takes(layout: UILayout, context: Context) -> None:
@@ -230,7 +231,7 @@ class GENETIC_PT_motion(SpeciesTab):
         row.operator("genetic.stop_take", text="", icon="ARMATURE_DATA")
         layout.operator("genetic.solve_take", icon="CONSTRAINT_BONE")
         if (unmet := take.found.get("unmet")) is None:
-            paragraph(layout, "Not solved yet.", "DOT")
+            paragraph(layout, "Changed since it was last solved.", "DOT")
         elif not unmet:
             paragraph(layout, "All constraints are met.", "CHECKMARK")
         else:

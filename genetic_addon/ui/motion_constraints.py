@@ -1,7 +1,5 @@
 """What a take must keep to: its contacts with the ground, and the artist's pins."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Where takes come from: actions, files and blends, and the bone map that carries a clip to the template."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Sequence
 from typing import Any

@@ -87,3 +87,20 @@ def test_a_bad_request_is_explained_and_writes_nothing(source, tmp_path, recipe,
     with pytest.raises(GeneticError, match=message):
         genetic_addon.crowd(source, count=1, out=tmp_path / "out", recipe=recipe)
     assert not list((tmp_path / "out").glob("*"))
+
+
+def test_a_take_is_trimmed_or_retimed_and_the_api_takes_actions_by_name(source, tmp_path):
+    takes = {"Walk": {"period": 1.5}, "Stand": {"frames": [5, 20]}}
+    recipe = {"takes": takes, "species": {"without": ["gait_pace"]}}
+    crowd = genetic_addon.crowd(
+        source, count=1, out=tmp_path / "out", actions=["Walk", "Stand"], recipe=recipe
+    )
+    (entry,) = json.loads(crowd.manifest.read_text())["characters"]
+    assert [take["seconds"] for take in entry["takes"]] == [1.5, 0.5]
+
+
+def test_the_sample_villagers_walk_each_at_a_pace_of_their_own(scene, tmp_path):
+    crowd = genetic_addon.crowd(count=4, out=tmp_path, actions="Walk", shape_keys=False)
+    takes = [entry["takes"][0] for entry in json.loads(crowd.manifest.read_text())["characters"]]
+    assert not crowd.warnings and all(take["loops"] and take["speed"] > 0.4 for take in takes)
+    assert len({take["seconds"] for take in takes}) > 1

@@ -63,6 +63,7 @@ def test_feet_hold_bones_keep_their_lengths_and_loops_close(crowd, who, tmp_path
         drift, sink, bend = measures(clip, heads, times[within])
         assert drift < 0.01 and sink < 0.005 and bend > 0, clip.name
         assert peak_acceleration(clip, heads, 1 / times[1]) < 1.5 * peaks[clip.name]
+        assert peak_acceleration(clip) < 1.5 * peaks[clip.name]
         bones = (
             places[..., 2:, :] - places[..., skeleton.parents[2:], :] for places in (heads, skeleton.heads)
         )

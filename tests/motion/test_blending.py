@@ -56,3 +56,10 @@ def test_a_mistaken_share_is_explained():
         blend(WALK, RUN, 1.5)
     with pytest.raises(GeneticError, match="Did you mean 'arms'"):
         blend(WALK, RUN, 0.5, {"armz": 1})
+
+
+def test_a_blend_of_a_short_and_a_long_walk_grows_from_one_length_to_the_other():
+    short, long = analysed(walk(1.7)), analysed(walk(4.3, stride=0.8))
+    lengths = [blend(short, long, x).duration for x in (0.01, 0.5, 0.99)]
+    assert np.allclose(lengths, (1.7, 3.0, 4.3), atol=0.15)
+    assert peak_acceleration(blend(short, long, 0.5)) < 1.1 * peak_acceleration(short)

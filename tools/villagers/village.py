@@ -12,10 +12,11 @@ from genetic_addon.formats.recipe import Recipe
 from genetic_addon.genetics import GeneSet, Individual, Population, founder, randomise
 from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.scene.ledger import ledger_of, save_population, save_settings
+from genetic_addon.jobs.scene.playing import solve_steps
 from genetic_addon.jobs.scene.reading import stock_of
 from genetic_addon.jobs.scene.spawning import row_steps
 from genetic_addon.jobs.scene.species import make_species_steps, mark_developed
-from genetic_addon.jobs.scene.takes import add_action_steps, change_take
+from genetic_addon.jobs.scene.takes import add_action_steps, change_take, take_named
 
 from .actions import idle, run, walk
 from .objects import rounded
@@ -60,6 +61,8 @@ def _add_takes(holder: bpy.types.Text) -> None:
         action.use_fake_user = True
         (take,) = finish(add_action_steps(holder, action))
         change_take(holder, take, travel=False)
+        if unmet := finish(solve_steps(holder, take_named(holder, take.name))):
+            raise SystemExit(str(unmet[0]))
 
 
 def found_village() -> None:

@@ -129,4 +129,5 @@ def _as_set(clip: Clip, take: Take) -> Clip:
 
 def exported_takes(holder: Text) -> Takes:
     shop = Workshop(holder)
-    return Takes(tuple(shop.prepared(take)[0] for take in shop.takes.values() if take.export), shop.rate)
+    prepared = tuple(shop.prepared(take)[0] for take in shop.takes.values() if take.export)
+    return Takes(prepared, shop.rate) if prepared else Takes()
