@@ -1,7 +1,8 @@
 """Time the panels' work beside Blender's own route: `python tools/benchmark_scene.py CHARACTER.blend`.
 
-Each part runs in a process of its own, so that memory is counted fairly. With --window, panels are also
-timed in Blender's real window, which needs what `tools/screenshots.py` needs. Needs Linux, for /proc.
+Each part runs in a process of its own, so that memory is counted fairly. Times are processor time over all
+threads, which other work on the machine disturbs least. With --window, panels are also timed
+in Blender's real window, which needs what `tools/screenshots.py` needs. Needs Linux, for /proc.
 """
 
 import argparse
@@ -25,9 +26,9 @@ _REPEATS = 15
 def median_ms(work: Callable[[int], object]) -> float:
     times = []
     for turn in range(_REPEATS):
-        start = time.perf_counter()
+        start = time.process_time()
         work(turn)
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return 1000 * statistics.median(times)
 
 
@@ -87,11 +88,11 @@ def sliders(source: str) -> dict[str, float]:
 
 def crowd(source: str, count: int) -> dict[str, float]:
     prepare(source)
-    size, memory, start = file_mb(), memory_mb(), time.perf_counter()
+    size, memory, start = file_mb(), memory_mb(), time.process_time()
     bpy.ops.genetic.spawn_crowd(count=count)
     bpy.context.view_layer.update()
     return {
-        "ms each": 1000 * (time.perf_counter() - start) / count,
+        "ms each": 1000 * (time.process_time() - start) / count,
         "MB of memory added": memory_mb() - memory,
         "MB of memory in all": memory_mb(),
         "MB of .blend each": (file_mb() - size) / count,
@@ -107,9 +108,9 @@ def play(hands: Any) -> Generator[None, None, dict[str, float]]:
         draw = panel.draw
 
         def watched(self: Any, context: Any) -> None:
-            start = time.perf_counter()
+            start = time.thread_time()
             draw(self, context)
-            spent[0] += time.perf_counter() - start
+            spent[0] += time.thread_time() - start
 
         panel.draw = watched
 

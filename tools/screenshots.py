@@ -23,11 +23,11 @@ def play(hands: Any) -> Generator[None, None, dict[str, Any]]:
             yield from hands.show_only(*panels)
         yield from hands.over_view()
         yield from hands.picture(name)
-        crops[name] = hands.bounds(hands.area if whole else hands.sidebar)
+        left, top, right, bottom = hands.bounds(hands.area if whole else hands.sidebar)
+        crops[name] = left, top, right, bottom if whole else top + 610
 
     bpy.data.batch_remove(list(bpy.data.objects))
     yield from hands.open_tab()
-    yield from shoot("start")
     for button in ("genetic.load_sample", "genetic.spawn_family"):
         yield from hands.click(button)
         yield from hands.idle()
@@ -41,24 +41,17 @@ def play(hands: Any) -> Generator[None, None, dict[str, Any]]:
         bpy.ops.genetic.limit_group(gene="body_height", low=-1, high=-0.3)
     yield from shoot("breed", "breed", "inheritance", "mutation", whole=True)
     view, rig = hands.area.spaces.active.region_3d, bpy.context.view_layer.objects.active
-    view.view_location, view.view_distance = rig.matrix_world @ rig.data.bones["Neck"].head_local, 1.6
+    view.view_location, view.view_distance = rig.matrix_world @ rig.data.bones["Neck"].head_local, 1.1
     view.view_location.x += 0.15
     settings.character.search, settings.character.passive = "eye", True
     yield from shoot("fitting", "fitting", "sliders", "expressions", whole=True)
-    settings.character.search = ""
-    yield from shoot("features")
+    view.view_location.z += 10  # An empty background for the panels alone.
 
     with hands.in_view():
         bpy.ops.genetic.add_rule()
         bpy.ops.genetic.add_rule(text="mouth_width = nose_widht / 2")
-    yield from shoot("genes", "species", "genes", "bindings", "sex_and_age")
+    yield from shoot("genes", "species", "genes", "bindings")
     yield from shoot("rules", "species", "groups", "rules")
-    yield from shoot("anatomy", "species", "understood", "anatomy")
-    yield from shoot("parents", "parents", "export")
-    yield from hands.show_only("species", "genes", "bindings")
-    yield from hands.click("edit_binding")
-    yield from hands.picture("binding")
-    crops["binding"] = (0, 0, hands.window.width, hands.window.height)
     return crops
 
 

@@ -23,14 +23,20 @@ def armature_of(rig: Object) -> Armature:
 
 
 @contextlib.contextmanager
-def editing(armatures: Sequence[Armature]) -> Iterator[None]:
-    """Open armatures' edit bones, all in one pass and in a scene of their own, where that costs least."""
+def editing(armatures: Sequence[Armature], idle: Sequence[Object] = ()) -> Iterator[None]:
+    """Open armatures' edit bones, all in one pass and in a scene of their own, where that costs least.
+
+    `idle` are rigs of theirs that are in no scene. Each saves making an object and, in a large file, the
+    far greater cost of removing it.
+    """
     closed = [armature for armature in armatures if not armature.is_editmode]
     if not closed:
         yield
         return
     scene = bpy.data.scenes.new("Genetic bones")
-    items = [bpy.data.objects.new("~", armature) for armature in closed]
+    rigs = {rig.data: rig for rig in idle}
+    made = {armature: bpy.data.objects.new("~", armature) for armature in closed if armature not in rigs}
+    items = [made.get(armature) or rigs[armature] for armature in closed]
     try:
         for item in items:
             scene.collection.objects.link(item)
@@ -53,13 +59,13 @@ def editing(armatures: Sequence[Armature]) -> Iterator[None]:
             finally:
                 bpy.ops.object.editmode_toggle()
     finally:
-        bpy.data.batch_remove([scene, *items])
+        bpy.data.batch_remove([scene, *made.values()])
 
 
-def fit_armatures(pairs: Sequence[tuple[Armature, Skeleton]]) -> None:
+def fit_armatures(pairs: Sequence[tuple[Armature, Skeleton]], idle: Sequence[Object] = ()) -> None:
     """Make or move each skeleton's bones. Bones that the artist has added stay."""
     pairs = [(armature, skeleton) for armature, skeleton in pairs if not _fits(armature, skeleton)]
-    with editing([armature for armature, _ in pairs]):
+    with editing([armature for armature, _ in pairs], idle):
         for armature, skeleton in pairs:
             known = dict(armature.edit_bones.items())
             bones = [known.get(name) or armature.edit_bones.new(name) for name in skeleton.names]

@@ -46,13 +46,14 @@ def embody(
 ) -> None:
     """Make each actor look like its character. Its place, pose, animation and expressions stay.
 
-    `into` is given for actors that have no parts yet, and `solid` says whether those carry colours for
+    `into` is given for new actors, which are in no scene, and `solid` says whether those carry colours for
     Solid mode, which costs memory. `rebuild` also brings meshes and modifiers up to date with the template.
     """
     for actor, _ in pairs:
         if actor.rig.data.users > 1:  # After Alt-D.
             actor.rig.data = actor.rig.data.copy()
-    fit_armatures([(armature_of(actor.rig), character.skeleton) for actor, character in pairs])
+    skeletons = [(armature_of(actor.rig), character.skeleton) for actor, character in pairs]
+    fit_armatures(skeletons, [actor.rig for actor, _ in pairs] if into else ())
     children = {} if into else cast.children_of([actor for actor, _ in pairs])
     group, unworn = shape_group(), []
     for actor, character in pairs:

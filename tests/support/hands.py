@@ -141,6 +141,7 @@ class Hands:
 def main():
     script = Path(sys.argv[-1])
     bpy.context.preferences.view.show_splash = False
+    bpy.context.preferences.inputs.use_mouse_continuous = False
     bpy.context.preferences.view.show_tooltips = False
     bpy.context.preferences.system.viewport_aa = "OFF"
     steps = runpy.run_path(str(script))["play"](Hands(script.parent))

@@ -19,7 +19,9 @@ def ledger():
 
 
 def actors():
-    return sorted(cast.spawned(holder()), key=lambda actor: actor.rig.session_uid)
+    """In the order in which they were bred."""
+    known = ledger().base
+    return sorted(cast.spawned(holder()), key=lambda actor: known.row(actor.id) if actor.id in known else 0)
 
 
 def parts(actor):

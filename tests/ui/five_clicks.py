@@ -38,6 +38,7 @@ def play(hands):
     yield from undo(shift=True)
     seen["redone"] = census()
 
+    bpy.context.scene.genetic.crowd.count = 1000
     yield from hands.click("genetic.spawn_crowd")
     yield from hands.press("ESC")
     yield from hands.idle()
@@ -76,7 +77,7 @@ def play(hands):
         watch(panel)
     names = [panel.__name__.removeprefix("GENETIC_PT_") for panel in hands.panels()]
     yield from hands.show_only(*names)
-    seen["undrawn"] = sorted({panel.__name__ for panel in hands.panels()} - drawn)
+    seen["undrawn"] = sorted({panel.__name__ for panel in hands.panels() if panel.poll(bpy.context)} - drawn)
     bpy.ops.wm.read_homefile(use_empty=True, load_ui=False)
     yield from hands.show_only(*names)
     return seen

@@ -33,7 +33,7 @@ def test_escape_stops_a_crowd_and_leaves_nothing(seen):
 
 def test_the_rig_follows_a_slider_as_it_is_dragged_and_one_undo_takes_it_back(seen):
     before, *dragged, undone = seen["hips"]
-    assert before < dragged[1] < dragged[2] < dragged[3]
+    assert before < dragged[-2] < dragged[-1]  # Blender ignores the first few pixels of a drag.
     assert undone == pytest.approx(before)
 
 

@@ -32,7 +32,7 @@ Layout: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 
 LITTER = "genetic_litter"
 MOST_WITH_SOLID_COLOURS = 200
-"""Beyond this many at once, Solid mode shows one colour a part, which saves a third of the memory."""
+"""Beyond this many at once, Solid mode shows one colour a part, which saves memory."""
 _AT_A_TIME = 50
 _LABEL = 0.1
 """The height of a letter, as a share of the template's size."""
@@ -210,10 +210,12 @@ def _build(
 ) -> Steps[_Built]:
     wardrobe, actors, radii, heights = wardrobe_of(holder), [], [], []
     ages = population.columns.ages
+    # Blender keeps its data-blocks sorted by name and searches from the end, so any other order is quadratic.
+    order = sorted(range(len(people)), key=lambda number: people[number].name.lower())
     for start in range(0, len(people), _AT_A_TIME):
         yield Progress("Spawning", start, len(people))
         pairs = []
-        for person in people[start : start + _AT_A_TIME]:
+        for person in (people[number] for number in order[start : start + _AT_A_TIME]):
             age = None if person.age == ages[population.row(person.id)] else person.age
             character = develop(mould, person.genes, person.sex, person.age)
             actors.append(cast.cast_as(linked.new_rig(person.name, collection), holder, person.id, age=age))
@@ -222,7 +224,8 @@ def _build(
             radii.append(math.sqrt((points[:, 0] ** 2 + points[:, 1] ** 2).max()))
             heights.append(points[:, 2].max())
         linked.embody(wardrobe, mould, pairs, into=collection, solid=len(people) <= MOST_WITH_SOLID_COLOURS)
-    return _Built(actors, np.array(radii), np.array(heights))
+    back = np.argsort(order)
+    return _Built([actors[number] for number in back], np.array(radii)[back], np.array(heights)[back])
 
 
 def _publish(
