@@ -12,7 +12,7 @@ from ..body.bone_geometry import UP, ancestors
 from ..body.skeleton import Skeleton
 from ..motion.rotations import swing
 from .placing import Placed
-from .selection import TRUNK, Plan
+from .selection import TRUNK, Plan, opposite
 
 _Key = tuple[str, int]
 """A segment's name, and a joint of its owner."""
@@ -145,9 +145,8 @@ def joined_anatomy(plans: Mapping[str, Plan], placed: Mapping[str, Placed], bone
 
     mirror = np.arange(len(bones))
     for (name, source), joint in index.items():
-        opposite = name.replace("left", "right") if "left" in name else name.replace("right", "left")
         twin = int(plans[placed[name].owner].template.anatomy.mirror[source])
-        mirror[joint] = index.get((opposite, twin), joint)
+        mirror[joint] = index.get((opposite(name), twin), joint)
     host = plans[placed["root"].owner]
 
     def front_first(item: Placed) -> tuple[float, str]:

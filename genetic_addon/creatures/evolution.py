@@ -17,7 +17,7 @@ from .cross import Cross
 from .design import Design
 from .footing import drift
 from .mutation import mutate, recombine
-from .selection import Plan
+from .selection import Plan, opposite
 from .survivor import Survivor, survive
 from .timing import walks
 
@@ -32,7 +32,7 @@ class Fitness:
     balance: float
     """1 with the centre of mass over the middle of the feet, and a half at their edge."""
     symmetry: float
-    """A half if joints lie, on average, 1% of the body's size from their mirror images."""
+    """A half if the ends of segments lie, on average, 1% of the body's size from their mirror images."""
     constraints: float
     """A half if a planted foot drifts, or a constraint is missed, by 2% of a leg's length."""
     motion_kept: float
@@ -105,8 +105,13 @@ def _overhang(cross: Cross) -> float:
 
 
 def _lopsidedness(cross: Cross) -> float:
-    heads = cross.skeleton.heads - cross.plans[cross.design.host].middle * (1, 0, 0)
-    return float(norms(heads * (-1, 1, 1) - heads[cross.anatomy.mirror]).mean()) / extent(heads)
+    centre = cross.plans[cross.design.host].middle * (1, 0, 0)
+    ends = {
+        name: item.carried(np.array([item.piece.socket.centre, item.piece.tip])) - centre
+        for name, item in cross.placed.items()
+    }
+    gaps = [norms(ends[name] * (-1, 1, 1) - ends.get(opposite(name), ends[name])).mean() for name in ends]
+    return float(np.mean(gaps)) / extent(cross.skeleton.heads)
 
 
 def swing_of(clip: Clip, joints: Sequence[int]) -> Floats:

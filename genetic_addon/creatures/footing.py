@@ -31,10 +31,12 @@ def planted(clip: Clip, cross: Cross) -> tuple[Clip, tuple[Unmet, ...]]:
             clip = _clear_of_the_ground(clip, cross, segment)
     clip = replace(clip, contacts=contacts_from(where_calm(travelling(clip), planted_frames(clip), 0.12)))
     soles = _soles(cross)
-    solution = solve(clip, soles=soles)
-    if slip_between_keys(solution.clip) < TOLERANCE / 2:
-        return solution.clip, solution.unmet
-    solution = solve(subdivided(solution.clip), soles=soles)
+    # A gallop needs two keys a frame, which can often be told before a solve is spent on it.
+    if slip_between_keys(clip) < TOLERANCE:
+        solution = solve(clip, soles=soles)
+        if slip_between_keys(solution.clip) < TOLERANCE / 2:
+            return solution.clip, solution.unmet
+    solution = solve(subdivided(clip), soles=soles)
     return solution.clip, solution.unmet
 
 

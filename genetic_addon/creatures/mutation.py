@@ -10,6 +10,7 @@ import numpy as np
 from ..body.template import Template
 from ..errors import GeneticError
 from ..genetics.keyed import label, labels, uniform
+from ..motion.feet import ground_level
 from .design import PARENTS, Design, other
 from .liveliness import Liveliness, analyse
 from .selection import AXIS, TRUNK, Plan, select
@@ -24,6 +25,8 @@ _NEEDED_IF_CROWDED = 3.0
 """A second pair in one place must be this many times as lively as its parent's mean part."""
 _UNSEEN_BONUS = 6.0
 """The advantage of a parent that would otherwise hardly show."""
+_SEEN_HANDICAP = 4.0
+"""One that shows already must do this much better to replace a part that belongs with the body."""
 _HEAD = AXIS[len(TRUNK) :]
 
 
@@ -53,7 +56,7 @@ def choose(
         if len(split(wish)[0]) == 1
         for parent, group in named_groups(plans, wish)
     }
-    host = taken.get("root", "b" if plans["b"].legs > plans["a"].legs else "a")
+    host = taken.get("root", max(PARENTS, key=lambda parent: _footing(plans[parent])))
     choices = dict.fromkeys(plans[host].groups, (host, "it goes with the body"))
     if not are_twins(plans):
         choices |= _gifts(plans, analysis, host)
@@ -79,6 +82,11 @@ def choose(
     owners = {group: parent for group, (parent, _) in choices.items() if parent}
     design = Design(owners, reasons={group: reason for group, (_, reason) in choices.items()})
     return _with_throat(plans, design, (*keep, *drop))
+
+
+def _footing(plan: Plan) -> tuple[int, bool]:
+    """Its legs, and whether it rests on them. A bird may be modelled in flight."""
+    return plan.legs, not ground_level(plan.template.skeleton, plan.template.anatomy)
 
 
 def _with_throat(plans: Mapping[str, Plan], design: Design, fixed: Sequence[str]) -> Design:
@@ -119,7 +127,7 @@ def _gifts(plans: Mapping[str, Plan], analysis: Analysis, host: str) -> dict[str
     def shows(*kinds: str) -> bool:
         return any(theirs.groups[g][0].kind in kinds for g, (parent, _) in gifts.items() if parent == guest)
 
-    bonus = 1.0 if shows("wing", "head", "leg") else _UNSEEN_BONUS
+    bonus = 1 / _SEEN_HANDICAP if shows("wing", "head", "leg") else _UNSEEN_BONUS
     for group in [group for group in theirs.groups if group in ours.groups and group != "root"]:
         rivals, kind = {p: analysis[p][group] for p in PARENTS}, theirs.groups[group][0].kind
         if any(part.weighted for part in rivals.values()):
@@ -127,7 +135,7 @@ def _gifts(plans: Mapping[str, Plan], analysis: Analysis, host: str) -> dict[str
             gifts[group] = winner, "with its weight, it is the livelier"
         elif kind in ("tail", "wing", "fin") and group not in gifts:
             sweep = {
-                p: vigour[p][group] * (plans[p].groups[group][0].length / plans[p].size) ** 2 for p in PARENTS
+                p: vigour[p][group] * (plans[p].groups[group][0].length / plans[p].size) ** 3 for p in PARENTS
             }
             gifts[group] = (
                 guest if bonus * sweep[guest] > sweep[host] else host,

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..body.bone_geometry import UP, length, unit
-from ..motion.rotations import IDENTITY, swing
+from ..motion.rotations import IDENTITY, about_z, swing
 from .design import Design, other
 from .flesh import Ring
 from .selection import AXIS, TRUNK, Piece, Plan
@@ -21,13 +21,15 @@ _LONGEST = {"wing": 1.9, "fin": 0.7, "tail": 1.7, "arm": 1.3, "head": 0.7, "neck
 _SHORTEST = {"wing": 1.3, "fin": 0.45, "tail": 0.6, "head": 0.3}
 _SEATS = {
     "wing": ((0.3, 0.5), 42),
-    "fin": ((-0.6, 0.15), 5),
+    "fin": ((-0.6, 0.25), 5),
     "arm": ((0.6, 0.8), -5),
     "leg": ((-0.7, 0.7), -40),
 }
 """For a limb with no counterpart: the stretch of the trunk where it may sit, and its angle above level."""
 _REPEAT_STEP = 0.65
-_RIDER = 0.8
+_SWEEP = np.radians(40)
+"""How far back wings are set on an upright body, so that they beat behind the arms."""
+_RIDER = 0.75
 """A waist is narrower than the base of the neck that it replaces."""
 
 
@@ -139,6 +141,8 @@ def _hung(plans: Mapping[str, Plan], design: Design, piece: Piece, owner: str, a
     else:
         socket = above.ring(seat.socket if seat else _new_seat(plan, bearer, piece))
         scale = _graft_scale(plan, bearer, piece, socket if seat else None, above.scale)
+        if piece.kind == "wing" and bearer.template.anatomy.upright and not plan.template.anatomy.upright:
+            turn = about_z(np.copysign(_SWEEP, way[0])) @ turn
         if seat and piece.name == "lower_neck" and not plan.template.anatomy.upright:
             turn = swing(way, seat.tip - seat.socket.centre)
     # A head or a wing keeps its shape; a neck, tail or leg grows mostly in length.

@@ -91,6 +91,11 @@ class Plan:
         return along / along[-1]
 
 
+def opposite(name: str) -> str:
+    """The name of the segment on the other side."""
+    return name.replace("left", "right") if "left" in name else name.replace("right", "left")
+
+
 def select(template: Template, as_rider: bool = False) -> Plan:
     """`as_rider` takes an upright creature's back for a neck, which on four legs makes a centaur."""
     skeleton, anatomy, flesh = template.skeleton, template.anatomy, flesh_of(template)

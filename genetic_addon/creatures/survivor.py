@@ -167,7 +167,8 @@ def _posed(
     turns, poses = np.tile(IDENTITY, (frames, len(skeleton), 1, 1)), np.tile(IDENTITY, (len(skeleton), 1, 1))
     shifts = np.zeros((frames, len(skeleton), 3))
     for joint, (bone, parent) in enumerate(zip(cross.bones, skeleton.parents.tolist(), strict=True)):
-        item, own = cross.placed[bone.segment], np.tile(IDENTITY, (frames, 1, 1))
+        item = cross.placed[bone.segment]
+        own: Floats = np.tile(IDENTITY, (frames, 1, 1))
         source, is_leg = sources.get(item.owner), item.piece.kind == "leg"
         # Legs that are tucked up for flight must come down to walk.
         walks_as_other = item.owner != timing.lead and is_leg and not timing.legs[item.owner]
@@ -225,8 +226,10 @@ def _carried(
             scale = leg_length(skeleton, anatomy) / leg_length(own.skeleton, own.anatomy)
         offset = (own.positions[:, tops] - own.skeleton.heads[tops]).mean(axis=1)
         offset += ground_level(own.skeleton, own.anatomy) * UP
-        if parent != cross.design.host and not acts[parent].stands:
-            offset -= offset.mean(axis=0)  # How high another's action flies says nothing about this body.
+        if not acts[parent].stands:  # How high another's action flies says nothing about this body.
+            hover = offset.mean(axis=0)
+            path += scale * hover * (parent == timing.lead)
+            offset -= hover
         path += timing.legs[parent] * scale * timing.delayed(offset, delays[parent])
         travel += timing.legs[parent] * scale * own.treadmill * timing.seconds[parent]
     if walks(cross) and acts[timing.lead].stands:

@@ -70,8 +70,10 @@ def common_cycle(cross: Cross, acts: Mapping[str, Performance], x: float) -> Tim
 
     lead = max(acts, key=claim)
     first, second = acts[lead], acts.get(other(lead))
-    cycles, seconds, share = {lead: first.cycles}, {lead: first.clip.duration}, 0.0
-    loops, duration = first.clip.loops, first.clip.duration
+    # One of many like cycles is enough, except to give a creature back as it was.
+    strides = first.cycles if cross.is_parent else 1
+    loops, duration = first.clip.loops, first.clip.duration * strides / first.cycles
+    cycles, seconds, share = {lead: strides}, {lead: duration}, 0.0
     if second:
         alike = not legs or (
             (first.stands, first.steps) == (second.stands, second.steps)
@@ -81,9 +83,9 @@ def common_cycle(cross: Cross, acts: Mapping[str, Performance], x: float) -> Tim
         period = second.clip.duration / second.cycles
         flaps = cross.design.owners.get("wings") == other(lead) and not (alike and first.steps)
         wanted = max(period, _QUICKEST_FLAP) if flaps else period
-        laps, count = _repeats(first, second, wanted, in_step=alike and first.steps)
-        cycles = {lead: laps * first.cycles, other(lead): count}
-        seconds = {lead: laps * first.clip.duration, other(lead): count * period}
+        laps, count = (1, strides) if alike and first.steps else _repeats(first, second, duration, wanted)
+        cycles = {lead: laps * strides, other(lead): count}
+        seconds = {lead: laps * duration, other(lead): count * period}
         duration = (1 - share) * seconds[lead] + share * count * wanted
         loops = loops and second.clip.loops
     rate = first.clip.rate if first.clip.rate <= 60 else 30.0
@@ -93,17 +95,14 @@ def common_cycle(cross: Cross, acts: Mapping[str, Performance], x: float) -> Tim
         frames = shares * (len(act.clip) - 1) * cycles[parent] / act.cycles
         clip = sampled(act.clip, frames)
         clips[parent] = closed(clip) if loops and cycles[parent] % act.cycles else clip
-        margins[parent] = contact_margins(act.clip, frames)
+        margins[parent] = contact_margins(act.clip, np.append(frames[:-1], 0) if loops else frames)
     return Timing(lead, {lead: 1 - share, other(lead): share}, clips, margins, seconds, cycles, rate, loops)
 
 
-def _repeats(first: Performance, second: Performance, period: float, in_step: bool) -> tuple[int, int]:
-    """How often the whole of the first is played, and how many cycles of the second go with it."""
-    duration = first.clip.duration
+def _repeats(first: Performance, second: Performance, duration: float, period: float) -> tuple[int, int]:
+    """How many cycles of each action go together, given the seconds that one takes in each."""
     if not second.clip.loops:
         return max(round(period / duration), 1) if first.clip.loops else 1, 1
-    if in_step:
-        return 1, first.cycles
     laps = [1, *(n for n in (2, 3, 4) if first.clip.loops and n * duration <= _LONGEST)]
     options = [(n, max(round(n * duration / period), 1)) for n in laps]
-    return min(options, key=lambda o: abs(np.log(o[0] * duration / o[1] / period)) + 0.15 * o[0])
+    return min(options, key=lambda o: abs(np.log(o[0] * duration / o[1] / period)) + 0.25 * o[0])

@@ -72,7 +72,7 @@ def hybrid_steps(
     for done, (stem, young) in enumerate(zip(stems, litter, strict=True)):
         yield Progress("Grafting the skin", done, len(litter))
         template, clips = skinned(young), _clips(young, travel)
-        files[f"{stem}.fbx"] = _fbx(template, clips, shelf)
+        files[f"{stem}.fbx"] = hybrid_fbx(template, clips, shelf)
         with tempfile.TemporaryDirectory() as folder:
             write_blend(Path(folder, "hybrid.blend"), template, clips)
             files[f"{stem}.blend"] = Path(folder, "hybrid.blend").read_bytes()
@@ -119,7 +119,7 @@ def _plotted(cross: Cross, names: Sequence[str]) -> list[int]:
     return [cross.skeleton.index[name] for name in names] or usual_joints(cross)
 
 
-def _fbx(template: Template, clips: Sequence[Clip], shelf: TextureShelf) -> bytes:
+def hybrid_fbx(template: Template, clips: Sequence[Clip], shelf: TextureShelf) -> bytes:
     """A hybrid is written as the only member of a species with no genes."""
     from ..blender.geometry import nearest_on_surface
 

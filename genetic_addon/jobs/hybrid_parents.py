@@ -47,6 +47,10 @@ class Parent:
     """The actions that were asked for, or else its likely cycles."""
 
 
+def sample_source(name: str) -> Source:
+    return Source(sample_file().with_name("creatures.blend"), name.capitalize())
+
+
 def source_of(given: str | os.PathLike[str]) -> Source:
     """A file, `FILE:CHARACTER`, a rig of the open file, or a sample's name."""
     from ..blender import sources, templates
@@ -60,7 +64,7 @@ def source_of(given: str | os.PathLike[str]) -> Source:
         if text in rigs:
             return Source(None, text)
         if text.lower() in SAMPLES:
-            return Source(sample_file().with_name("creatures.blend"), text.capitalize())
+            return sample_source(text)
         if not Path(text).suffix:
             offer = suggestion(text, [*rigs, *SAMPLES])
             raise GeneticError(f"'{text}' is no file, rig or sample creature. {offer}")

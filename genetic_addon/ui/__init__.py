@@ -8,6 +8,7 @@ from . import (
     anatomy,
     bindings,
     breeding,
+    creatures,
     export,
     fitting,
     genes,
@@ -38,6 +39,7 @@ _CLASSES = (
     *spawning.CLASSES,
     *motion.CLASSES,
     *export.CLASSES,
+    *creatures.CLASSES,
     settings.GeneticSettings,
 )
 

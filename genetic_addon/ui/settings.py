@@ -10,6 +10,7 @@ from bpy.types import PropertyGroup, Text
 from ..blender import store
 from .anatomy import GeneticAnatomy
 from .breeding import GeneticLitter
+from .creatures import GeneticCreatures
 from .export import GeneticExport
 from .fitting import GeneticCharacter
 from .genes import GeneticGene
@@ -50,3 +51,4 @@ class GeneticSettings(PropertyGroup):
     crowd: PointerProperty(type=GeneticCrowd)
     motion: PointerProperty(type=GeneticMotion)
     export: PointerProperty(type=GeneticExport)
+    creatures: PointerProperty(type=GeneticCreatures)

@@ -1,0 +1,38 @@
+"""The Creatures panel's operators, as a script would work them."""
+
+import bpy
+import numpy as np
+
+from genetic_addon.jobs.hybrid_parents import sample_source
+
+
+def pose(rig, frame):
+    bpy.context.scene.frame_set(frame)
+    return np.array([bone.head for bone in rig.pose.bones])
+
+
+def test_with_no_arguments_the_samples_give_a_winged_horse(addon):
+    assert addon.cross_creatures() == {"FINISHED"}
+    rig = bpy.data.objects["Hybrid"]
+    assert "wing_1.L" in rig.data.bones and rig.children and len(bpy.data.armatures) == 1
+    assert np.abs(pose(rig, 1) - pose(rig, 8)).max() > 0.2
+
+
+def test_the_artist_chooses_segments_and_blends_again_without_a_new_skin(addon, scene):
+    with bpy.data.libraries.load(str(sample_source("dolphin").path)) as (inside, wanted):
+        wanted.objects, wanted.actions = inside.objects, inside.actions
+    for item in wanted.objects:
+        scene.collection.objects.link(item)
+    settings = scene.genetic.creatures
+    settings.a.rig, settings.b.rig = bpy.data.objects["Dolphin"], bpy.data.objects["Pterodactyl"]
+    addon.mark_creature(parent="a", bone="Head", role="head")
+    addon.match_creatures()
+    settings.segments["wings"].choice = "DROP"
+    addon.cross_creatures(blend=0.1)
+    rig, actions = bpy.data.objects["Hybrid"], len(bpy.data.actions)
+    assert settings.segments["wings"].outcome == "None: it was dropped"
+    before, mesh = pose(rig, 9), rig.children[0].data
+    settings.blend = 0.9
+    addon.blend_creatures()
+    assert np.abs(pose(rig, 9) - before).max() > 0.01
+    assert rig.children[0].data == mesh and len(bpy.data.actions) == actions
