@@ -36,11 +36,16 @@ def breed(
     generations: int | None = None,
     out: PathLike | None = None,
     founders: PathLike | None = None,
+    overwrite: bool | None = None,
     recipe: RecipeLike | None = None,
 ) -> Population:
     """Genomes only. The source may also be a genome file, which needs no Blender."""
     paths = {"source": as_path(source), "out": as_path(out), "founders": as_path(founders)}
-    return breed_genomes(_recipe(recipe).overridden(count=count, seed=seed, generations=generations, **paths))
+    return breed_genomes(
+        _recipe(recipe).overridden(
+            count=count, seed=seed, generations=generations, overwrite=overwrite, **paths
+        )
+    )
 
 
 def crowd(

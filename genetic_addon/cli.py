@@ -7,7 +7,6 @@ import contextlib
 import io
 import json
 import os
-import signal
 import sys
 import traceback
 from collections.abc import Callable, Sequence
@@ -24,7 +23,7 @@ from .jobs.paths import as_path
 from .jobs.progress import finish
 from .jobs.stock import load_stock
 from .notes import gathered
-from .terminal import ProgressBar
+from .terminal import ProgressBar, interruptible
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 _PATHS = ("source", "out", "founders", "genomes")
@@ -133,12 +132,13 @@ def _parser() -> _Parser:
         default=None,
         help="leave out the blend shapes",
     )
-    crowd.add_argument(
-        "--overwrite",
-        action="store_true",
-        default=None,
-        help="replace another crowd, or files that were changed",
-    )
+    for sub in (breed, crowd):
+        sub.add_argument(
+            "--overwrite",
+            action="store_true",
+            default=None,
+            help="replace another crowd, or files that were changed",
+        )
     add_hybrid(commands)
     return parser
 
@@ -177,25 +177,24 @@ def _crowd(recipe: Recipe, arguments: argparse.Namespace) -> None:
         print(f"Preview: {crowd.preview}")
 
 
+def _dispatch(parsed: argparse.Namespace) -> None:
+    if "run" in parsed:  # A command that has no recipe.
+        parsed.run(parsed)
+        return
+    flags = {name: getattr(parsed, name, None) for name in SETTINGS}
+    flags |= {name: as_path(flags[name]) for name in _PATHS}
+    flags["clips"] = flags["clips"] and tuple(map(as_path, flags["clips"]))
+    parsed.action(read_recipe(as_path(parsed.recipe), parsed.set).overridden(**flags), parsed)
+
+
 def main(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # Blender takes Ctrl+C for itself when it starts, and a farm stops a job with SIGTERM.
-    handlers = {
-        number: signal.signal(number, signal.default_int_handler)
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
     try:
-        parsed = _parser().parse_args(arguments)
-        if "run" in parsed:  # A command that has no recipe.
-            parsed.run(parsed)
-            return DONE
-        flags = {name: getattr(parsed, name, None) for name in SETTINGS}
-        flags |= {name: as_path(flags[name]) for name in _PATHS}
-        flags["clips"] = flags["clips"] and tuple(map(as_path, flags["clips"]))
-        parsed.action(read_recipe(as_path(parsed.recipe), parsed.set).overridden(**flags), parsed)
+        with interruptible():
+            _dispatch(_parser().parse_args(arguments))
     except SystemExit:  # After --help.
         return DONE
     except GeneticError as error:
@@ -213,9 +212,6 @@ def main(arguments: Sequence[str]) -> int:
             file=sys.stderr,
         )
         return FAILED
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler or signal.SIG_DFL)
     return DONE
 
 

@@ -21,7 +21,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
         nearest = [by_word[word] for word in words] or nearest
     if nearest:
         return f"Did you mean '{by_folded[nearest[0]]}'?"
-    names = list(by_folded.values())
+    names = [name for name in by_folded.values() if name]
     if not names:
         return "There are none."
     return f"Choose from: {', '.join(names[:12])}{', ...' if len(names) > 12 else ''}."

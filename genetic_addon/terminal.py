@@ -1,13 +1,34 @@
-"""A progress bar on standard error."""
+"""What a command does in its terminal: a progress bar on standard error, and Ctrl+C."""
 
 from __future__ import annotations
 
+import contextlib
+import signal
 import sys
 import time
+from collections.abc import Iterator
 
 from .jobs.progress import Progress
 
 _BAR = 30
+_interruptions: list[int] = []
+
+
+@contextlib.contextmanager
+def interruptible() -> Iterator[None]:
+    """Blender takes Ctrl+C for itself when it starts, and a farm stops a job with SIGTERM."""
+
+    def interrupt(number: int, frame: object) -> None:
+        _interruptions.append(number)
+        raise KeyboardInterrupt
+
+    handlers = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        _interruptions.clear()
+        for number, handler in handlers.items():
+            signal.signal(number, handler or signal.SIG_DFL)
 
 
 class ProgressBar:
@@ -20,6 +41,8 @@ class ProgressBar:
         self._width = 0
 
     def __call__(self, progress: Progress) -> None:
+        if _interruptions:  # One that fell in a render or an import was swallowed there.
+            raise KeyboardInterrupt
         share = progress.done / progress.total if progress.total else 0
         state = (progress.task, int(share * (1000 if self._live else 10)))
         # Bad input is found before any counting starts, and should be the only line in a log.

@@ -101,3 +101,11 @@ def test_ctrl_c_gives_code_130_and_leaves_nothing(here):
         run.send_signal(signal.SIGINT)
         assert run.wait(60) == 130
     assert not (here / "crowd").exists()
+
+
+def test_a_table_that_was_edited_is_not_bred_over(here):
+    arguments = ["breed", "toy.blend", "--count", "2", "--out", "people.csv"]
+    assert main(arguments) == main(arguments) == 0
+    (here / "people.csv").write_text("my,notes")
+    assert main(arguments) == 2 and (here / "people.csv").read_text() == "my,notes"
+    assert main([*arguments, "--overwrite"]) == 0

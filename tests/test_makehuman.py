@@ -36,7 +36,7 @@ def stock():
 
 def test_its_keys_make_about_80_genes_and_no_expression_is_one(stock):
     baked = stock.mould.keys.keys()
-    assert len(baked) == 175
+    assert len(baked) == 176
     assert len(stock.mould.pieces["Body"].expressions) == 34
     assert (
         70
@@ -116,7 +116,9 @@ def test_skin_that_clothes_cover_stays_covered(stock, extreme, outfit):
         rays = zip((skin + 1e-4 * outward)[kept].tolist(), (direction * outward[kept]).tolist(), strict=True)
         return np.array([tree.ray_cast(*ray, reach)[0] is not None for ray in rays])
 
-    covered = hits(grown(stock, outfit=outfit), cloth, 1, 0.03)
+    # As the garment was made, some skin just touches it, or lies between a collar's layers.
+    plain = grown(stock, outfit=outfit)
+    covered = hits(plain, cloth, 1, 0.03) & ~hits(plain, cloth, 1, 0.0005) & ~hits(plain, cloth, -1, 0.01)
     character = grown(stock, outfit=outfit, **EXTREMES[extreme])
     in_sight = ~hits(character, cloth, 1, 1) & ~hits(character, body, 1, 1)
     assert covered.sum() > 20 and not (covered & in_sight & hits(character, cloth, -1, 0.01)).any()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import io
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -237,7 +239,7 @@ def _shoot(scene: bpy.types.Scene, width: float, height: float, pixels: int, pat
         False,
     )
     cycles.max_bounces, cycles.transparent_max_bounces, cycles.filter_width = 0, 32, 1.2
-    with quiet():
+    with quiet(), contextlib.redirect_stderr(io.StringIO()):  # Cycles prints a traceback for Ctrl+C.
         bpy.ops.render.render(scene=scene.name)
         result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
         result.save_render(str(path.resolve()), scene=scene)

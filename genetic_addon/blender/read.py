@@ -12,6 +12,7 @@ from ..arrays import Floats
 from ..body.anatomy import AnatomyHints, find_anatomy
 from ..body.bindings import InputBinding
 from ..body.game_rig import game_rig
+from ..body.guessed_roles import with_guessed_roles
 from ..body.materials import Material
 from ..body.parts import Part
 from ..body.skeleton import Skeleton
@@ -73,7 +74,7 @@ def read_template(figure: Figure, scene: bpy.types.Scene, hints: AnatomyHints | 
     materials |= {
         name: read_material(name, material, parts, notes) for name, material in figure.materials.items()
     }
-    return Template(
+    template = Template(
         name=figure.name_of(figure.anchor),
         skeleton=skeleton,
         anatomy=find_anatomy(skeleton, replace(hints, facing="-Y")),
@@ -84,6 +85,7 @@ def read_template(figure: Figure, scene: bpy.types.Scene, hints: AnatomyHints | 
         notes=tuple(notes),
         sex=_stated_sex(figure),
     )
+    return with_guessed_roles(template)
 
 
 def with_responses(

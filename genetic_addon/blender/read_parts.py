@@ -40,6 +40,8 @@ def read_part(
         if shaping_modifiers(item):
             mesh, keys = apply_modifiers(item, keys, notes)
             groups = _Groups(item, mesh)
+        elif mesh.is_editmode:  # Its UVs and colours can be read only from a copy.
+            mesh = mesh.copy()
         joints, weights, rigid = _skin(item, groups, bones, deforming, notes)
         mesh.calc_loop_triangles()
         slots = tuple(

@@ -50,11 +50,16 @@ def develop(mould: Mould, genes: Mapping[str, Value], sex: str, age: float) -> C
     stretch = stretch_matrices(rest, mould.directions, heads, *factors)
 
     masks = worn(mould, values)
-    shapes, lowest = {}, []
+    shapes = {name: mould.pieces[name].shape(column) for name in masks}
+    for name in masks:
+        if cover := mould.pieces[name].cover:
+            skin = mould.pieces[cover.body].part.shown(masks[cover.body])
+            shapes[name] = cover.lifted(shapes[name], shapes[cover.body], skin)
+    lowest = []
     for name, on in masks.items():
         piece = mould.pieces[name]
-        shape = piece.shape(column)
-        shapes[name] = piece.skinning(stretch, shape) if (factors != 1).any() else shape
+        if (factors != 1).any():
+            shapes[name] = piece.skinning(stretch, shapes[name])
         lowest.append(shapes[name][:, 2].min(where=piece.part.shown(on), initial=np.inf))
     lift = -float(min(lowest)) if np.isfinite(min(lowest)) else 0.0
     for shape in shapes.values():

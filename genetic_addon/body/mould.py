@@ -9,10 +9,11 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .bindings import BoneBinding, KeyBinding, PartBinding
+from .covering import Cover
 from .following import Skin, follow_joints, follow_surface, is_ball, kept_rigid, solids
 from .key_matrix import KeyMatrix
 from .parts import Key, Part
-from .roles import part_role, performance_keys
+from .roles import CLOTHES, part_role, performance_keys
 from .species import Species, check_species
 from .stretch import Skinning, bone_directions
 from .surface import Nearest
@@ -33,6 +34,8 @@ class Piece:
     expressions: Mapping[str, Key]
     """Its own, and those of the skin that it has to follow."""
     skinning: Skinning
+    cover: Cover | None = None
+    """For clothes: the body's skin that they must stay over."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +84,7 @@ def make_mould(template: Template, species: Species, nearest: Nearest) -> Mould:
         for part in parts:
             if part.name not in pieces:
                 pieces[part.name] = _follower(
-                    part, own_fits.get(part.owner, fits), names, len(baked), nearest
+                    part, own_fits.get(part.owner, fits), names, len(baked), hosts[0], nearest
                 )
 
     return Mould(
@@ -182,7 +185,12 @@ def _rig_misfit(skin: Skin) -> float:
 
 
 def _follower(
-    part: Part, fits: Sequence[tuple[Skin, Floats]], names: Sequence[str], baked: int, nearest: Nearest
+    part: Part,
+    fits: Sequence[tuple[Skin, Floats]],
+    names: Sequence[str],
+    baked: int,
+    body: Part,
+    nearest: Nearest,
 ) -> Piece:
     own = np.array([name in part.keys for name in names])
     own_offsets = _offsets(part, [name for name in names if name in part.keys])
@@ -205,7 +213,11 @@ def _follower(
         if np.abs(offsets[:, column]).max() > (0 if own[column] else _UNFELT * skin.size)
     }
     shape = KeyMatrix.of(worn.positions - fitted @ offsets, offsets[:, :baked], _UNSEEN * skin.size)
-    return Piece(part, shape, expressions, Skinning.of(part, len(skin.skeleton)))
+    garment = part_role(part) in CLOTHES
+    cover = (
+        Cover.of(worn, body, skin.positions[: len(body.positions)], skin.size, nearest) if garment else None
+    )
+    return Piece(part, shape, expressions, Skinning.of(part, len(skin.skeleton)), cover)
 
 
 def _gap(skin: Skin, part: Part, nearest: Nearest) -> float:

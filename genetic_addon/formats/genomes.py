@@ -54,7 +54,11 @@ def read_genomes(path: Path | str, genes: GeneSet | None = None) -> Population:
 
 
 def write_genomes(path: Path | str, population: Population, *, seed: int) -> None:
-    path = Path(path)
+    write_atomic(Path(path), encode_genomes(Path(path), population, seed=seed))
+
+
+def encode_genomes(path: Path, population: Population, *, seed: int) -> bytes:
+    """In the format that the path's suffix names."""
     suffix = _suffix(path)
     if suffix == ".csv":
         # Without the mark, Excel takes the text for Windows-1252.
@@ -63,7 +67,7 @@ def write_genomes(path: Path | str, population: Population, *, seed: int) -> Non
         text = population_to_dna(population)
     else:
         text = to_json(population_to_data(population, seed=seed))
-    write_atomic(path, text.encode(errors="replace"))
+    return text.encode(errors="replace")
 
 
 def _suffix(path: Path) -> str:

@@ -75,7 +75,7 @@ class Table:
         if isinstance(value, str) and (match := _PERCENTAGE.fullmatch(value)):
             value = float(match[1].replace(",", ".")) / 100
         if not is_number(value):
-            raise self.wrong(key, "a number, without quotes")
+            raise self.wrong(key, "a number, such as 0.5, with no quotes round it")
         return float(value)
 
     def integer(self, key: str, default: T) -> int | T:
@@ -83,12 +83,12 @@ class Table:
             return default
         value = self._data[key]
         if not is_number(value) or value != int(value):
-            raise self.wrong(key, "a whole number, without quotes")
+            raise self.wrong(key, "a whole number, such as 12, with no quotes round it")
         return int(value)
 
     def boolean(self, key: str, default: T) -> bool | T:
         if key in self._data and not isinstance(self._data[key], bool):
-            raise self.wrong(key, "true or false, without quotes")
+            raise self.wrong(key, "true or false, with no quotes round it")
         return self._data.get(key, default)
 
     def text(self, key: str, default: T) -> str | T:

@@ -51,9 +51,8 @@ class Diversity:
         for entry in self.generations:
             kinds = (("blended", entry.blended), ("unblended", entry.unblended))
             kept = ", ".join(f"{share:.0%} in {kind} genes" for kind, share in kinds if share is not None)
-            lines.append(
-                f"Generation {entry.generation} ({entry.count}): variance kept {kept or 'cannot be measured'}"
-            )
+            title = f"Generation {entry.generation} ({entry.count} bred)"
+            lines.append(f"{title}: variance kept {kept or 'cannot be measured'}")
         if self.from_parents is not None:
             strangers = "" if self.from_strangers is None else f", from strangers {self.from_strangers:.3f}"
             lines.append(f"Difference from parents {self.from_parents:.3f}{strangers}")

@@ -53,6 +53,8 @@ def dominant_value(layout: Layout, entry: Dominance) -> Ints:
     elif isinstance(value, str) and gene.kind == "colour":
         colour = {"dark": (0.0, 0.0, 0.0), "light": (1.0, 1.0, 1.0)}.get(value) or from_code(value)
         if colour is None:
-            raise GeneticError(f"'{value}' cannot dominate in '{gene.name}'. Give dark, light or a colour.")
+            raise GeneticError(
+                f"'{value}' cannot dominate in '{gene.name}'. Give dark, light, or a code such as '#4a2a12'."
+            )
         value = colour
     return layout.encode({gene.name: value}, layout.default)[layout.columns[gene.name]]

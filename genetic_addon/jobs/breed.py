@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from ..body.species import Species
 from ..errors import GeneticError, suggestion
-from ..formats.files import make_folder
-from ..formats.genomes import GENOME_SUFFIXES, read_genomes, write_genomes
+from ..formats.crowd_folder import MANIFEST
+from ..formats.files import make_folder, write_atomic
+from ..formats.genomes import GENOME_SUFFIXES, encode_genomes, read_genomes
 from ..formats.recipe import Recipe
 from ..formats.recipe_genetics import breeding_from_data
 from ..formats.species_data import species_from_data
@@ -78,9 +80,20 @@ def breed_genomes(
     else:
         population = parents if recipe.genomes else _descendants(parents, breeding, recipe)
     if recipe.out:
-        make_folder(recipe.out.parent)
-        write_genomes(recipe.out, population, seed=recipe.seed)
+        _write(recipe.out, encode_genomes(recipe.out, population, seed=recipe.seed), recipe.overwrite)
     return population
+
+
+def _write(path: Path, data: bytes, overwrite: bool) -> None:
+    """Only JSON that was bred is replaced unasked: tables are for editing, and crowd.json lists files."""
+    if path.is_file() and not overwrite:
+        old = path.read_bytes()
+        if old != data and not (old.startswith(b'{\n "format": ') and path.name != MANIFEST):
+            raise GeneticError(
+                f"{path} exists, and may hold your edits. Choose another name, or use --overwrite."
+            )
+    make_folder(path.parent)
+    write_atomic(path, data)
 
 
 def _id(population: Population, who: str) -> str:

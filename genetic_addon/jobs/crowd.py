@@ -86,6 +86,7 @@ def export_steps(
             yield Progress("Rendering the preview")
             folder.write(PREVIEW, preview(stock.mould, population, rows))
 
+        yield Progress("Listing")
         data = population_to_data(population, seed=recipe.seed)
         everyone = [*data["founders"], *data["characters"]]
         for entry in everyone:

@@ -27,6 +27,7 @@ def report(stock: Stock) -> dict[str, Any]:
         return [binding_to_data(binding) for binding in species.bindings if binding.gene == gene]
 
     bound = {name for binding in species.bound(KeyBinding) for name in binding.keys}
+    own_keys = {name for source in stock.sources for name in source.keys}
     chosen = {name: binding.gene for binding in species.bound(PartBinding) for name in binding.parts}
     acting = {name: kind for name, kind in performance_keys(template.keys).items() if name not in bound}
     notes = [note for note in stock.notes if note.grade != "left out" or note.subject not in bound]
@@ -53,7 +54,7 @@ def report(stock: Stock) -> dict[str, Any]:
                 "name": part.name,
                 "role": part_role(part),
                 "vertices": len(part.positions),
-                "keys": len(part.keys),
+                "keys": len(part.keys.keys() & own_keys),
                 "materials": list(part.materials),
                 "chosen_by": chosen.get(part.name),
             }

@@ -212,3 +212,16 @@ def test_a_mesh_with_no_rig_breeds_and_exports(scene, tmp_path):
     points = open_in_sdk(written(stock, grown(stock, ear_size=1, height=1), tmp_path)).vertices()["Suzanne"]
     assert points[:, 2].min() == pytest.approx(0, abs=1e-5)
     assert np.ptp(points[:, 0]) == pytest.approx(2.734 * 1.05 * 1.12, rel=0.002)
+
+
+def test_a_mirrored_parent_mixes_as_if_it_were_not(sculpted):
+    plain = stock_of_scene()
+    sculpted["Bob"].rig.scale.x *= -1
+    mirrored = stock_of_scene()
+    np.testing.assert_allclose(mirrored.template.body.positions, plain.template.body.positions, atol=1e-5)
+
+
+def test_a_parent_in_other_units_is_refused(sculpted):
+    sculpted["Bob"].rig.scale = (0.01,) * 3
+    with pytest.raises(GeneticError, match=r"'Bob' is 0\.01\d* times the size"):
+        stock_of_scene()

@@ -26,7 +26,7 @@ from . import reading
 from .combine import combine
 from .genes import derived_genes, likenesses
 from .growing import conformed, extended, widened
-from .matching import check_topology, counterparts, same_picture, shape_keys, shares_keys
+from .matching import aligned, counterparts, same_picture, shape_keys, shares_keys
 from .sexing import guessed_sexes, stated_sex
 from .shapes import Fit
 
@@ -41,7 +41,9 @@ class Lineage:
     averaged: bool = False
 
     def template(self, sources: Sequence[Template]) -> Template:
-        return combine(sources, self.fits, self.averaged) if self.fits else sources[0]
+        if not self.fits:
+            return sources[0]
+        return combine([aligned(sources[0], source) for source in sources], self.fits, self.averaged)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +71,7 @@ class Household:
 
 
 def adopt(home: Household, candidates: Sequence[Candidate], nearest: Nearest) -> Household:
-    for candidate in candidates:
-        check_topology(home.sources[0], candidate.template)
+    candidates = [replace(own, template=aligned(home.sources[0], own.template)) for own in candidates]
     candidates, notes = _completed(home, candidates)
     base = home.sources[0]
     strangers = bool(shape_keys(base)) and not all(shares_keys(base, c.template) for c in candidates)
@@ -110,6 +111,11 @@ def _completed(home: Household, candidates: Sequence[Candidate]) -> tuple[list[C
         for candidate, known, sex in zip(candidates, stated, sexes, strict=True)
         if not known
     )
+    if len(set(sexes)) == 1 < len(sexes) and not home.population.founders:
+        reason = (
+            f"all parents are {sexes[0]}, so their mates are drawn around them. Add one of the other sex."
+        )
+        notes += (Note("warning", home.species.name, reason),)
     return [
         replace(
             candidate,
@@ -160,7 +166,7 @@ def _with_sources(
     sources = tuple(({source.name: source for source in home.sources} | fresh).values())
     if new_fits is None:
         # A newcomer moves the mean, so everyone is read again.
-        earlier = [_as_registered(home, source) for source in sources if source.name not in fresh]
+        earlier = [_as_registered(home, aligned(sources[0], s)) for s in sources if s.name not in fresh]
         candidates = [*earlier, *candidates]
         heights = np.array([reading.skin_height(candidate.template) for candidate in candidates])
         scales = (heights / heights.mean()).tolist()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from ..materials import Material
 from ..parts import Part
 from ..roles import CLOTHES, part_role, performance_keys
 from ..template import Template
+
+_MOST_RATIO = 5.0
+"""Parents further apart in size than this were saved in different units."""
 
 
 def same_topology(part: Part, other: Part) -> bool:
@@ -21,14 +25,30 @@ def same_topology(part: Part, other: Part) -> bool:
     return np.array_equal(sums[0], sums[1])
 
 
-def check_topology(template: Template, parent: Template) -> None:
-    if not any(same_topology(template.body, part) for part in parent.parts.values()):
+def aligned(template: Template, parent: Template) -> Template:
+    """The parent, mirrored or turned if that is what lays its body over the template's. Refuses a misfit."""
+    body = counterparts(template, parent).get(template.body.name)
+    if body is None:
         ours, theirs = len(template.body.positions), len(parent.body.positions)
         raise GeneticError(
             f"'{template.name}' has {ours:,} vertices and '{parent.name}' has {theirs:,}"
-            f"{', joined differently' if ours == theirs else ''}, so their shapes cannot mix. Parents need "
-            "one topology: make a species of each, since unlike bodies are a case for creature crossing."
+            f"{', joined differently' if ours == theirs else ''}, so their shapes cannot mix. If they began "
+            "as one mesh, use the file from before masks and modifiers were applied; unlike bodies are for "
+            "creature crossing (genetic hybrid)."
         )
+    own, other = (mesh.positions - mesh.positions.mean(axis=0) for mesh in (template.body, body))
+    ratio = float(np.linalg.norm(other) / np.linalg.norm(own))
+    if not 1 / _MOST_RATIO < ratio < _MOST_RATIO:
+        raise GeneticError(
+            f"'{parent.name}' is {ratio:.3g} times the size of '{template.name}'. Scale parents to one unit."
+        )
+    left, _, right = np.linalg.svd(own[:, :2].T @ other[:, :2])
+    matrix = np.eye(4)
+    matrix[:2, :2] = left @ right
+    if min(matrix[0, 0], matrix[1, 1]) > 0.98:
+        return parent
+    parts = {name: part.transformed(matrix) for name, part in parent.parts.items()}
+    return replace(parent, parts=parts, skeleton=parent.skeleton.transformed(matrix))
 
 
 def same_picture(material: Material, other: Material) -> bool:
