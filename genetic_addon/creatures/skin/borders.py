@@ -9,8 +9,9 @@ import numpy as np
 from ...arrays import Bools, Floats
 from ...body.bone_geometry import extent
 from ...body.surface import Nearest
+from ...motion.rotations import units
 from .ground import Ground
-from .mesh import Mesh, sums, units
+from .mesh import Mesh, sums
 from .smoothing import harmonic
 
 _STRAY = 0.2

@@ -12,7 +12,8 @@ from ...body.materials import Material
 from ...body.parts import INFLUENCES, Key, Part, row_labels
 from ...body.roles import performance_keys
 from ...body.template import Template
-from .mesh import COLOUR, CORNER_COLUMNS, PLACE, TILT, UNCUT, UV, Mesh, joined, sums, units
+from ...motion.rotations import units
+from .mesh import COLOUR, CORNER_COLUMNS, PLACE, TILT, UNCUT, UV, Mesh, joined, sums
 from .paint import PATCHES, Palette
 
 _FACETED = 0.9995

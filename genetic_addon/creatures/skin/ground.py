@@ -8,7 +8,8 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...body.surface import Nearest, barycentric
-from .mesh import UV, Mesh, units
+from ...motion.rotations import units
+from .mesh import UV, Mesh
 from .paint import Palette
 
 
@@ -21,6 +22,8 @@ class Spots:
     normals: Floats
     uvs: Floats
     materials: Ints
+    slack: Floats
+    """(n, 1): how far a vertex here could stray from its flat face, per radian that the joints bend."""
 
     @property
     def positions(self) -> Floats:
@@ -41,8 +44,12 @@ class Ground:
         faces, places = self.nearest(mesh.positions, mesh.triangles, positions)
         vertices = mesh.triangles[faces]
         shares = barycentric(mesh.positions[vertices], places)[:, :, None]
+        points = (shares * mesh.points[vertices]).sum(axis=1)
+        spread = mesh.points[vertices] - points[:, None]
+        unlike = np.abs(spread[:, :, 3 : 3 + mesh.joint_count]).sum(axis=2, keepdims=True) / 2
         return Spots(
-            points=(shares * mesh.points[vertices]).sum(axis=1),
+            points=points,
+            slack=(shares * unlike * np.linalg.norm(spread[:, :, :3], axis=2, keepdims=True)).sum(axis=1),
             normals=units((shares * mesh.normals[vertices]).sum(axis=1)),
             # Drawn a little in from the face's edge, where the texel may belong to something else.
             uvs=((0.85 * shares + 0.05) * mesh.corners[faces][:, :, UV]).sum(axis=1),
@@ -51,6 +58,8 @@ class Ground:
 
     def heights(self, positions: Floats) -> Floats:
         """(n,): the distance from the surface, negative inside it."""
-        spots = self.under(positions)
-        away = positions - spots.positions
-        return np.copysign(np.linalg.norm(away, axis=1), (away * spots.normals).sum(axis=1))
+        mesh = self.mesh
+        faces, places = self.nearest(mesh.positions, mesh.triangles, positions)
+        shares = barycentric(mesh.positions[mesh.triangles[faces]], places)[:, :, None]
+        away, outward = positions - places, (shares * mesh.normals[mesh.triangles[faces]]).sum(axis=1)
+        return np.copysign(np.linalg.norm(away, axis=1), (away * outward).sum(axis=1))

@@ -9,8 +9,9 @@ import numpy as np
 
 from ...arrays import Bools, Floats, Ints
 from ...body.surface import squared_distances
+from ...motion.rotations import units
 from .ground import Ground
-from .mesh import Mesh, cut, units, without_crumbs
+from .mesh import Mesh, cut, without_crumbs
 from .paint import Palette
 from .patches import bridged, capped, collared
 from .rims import Rim, eased, find_rims, resampled
@@ -90,7 +91,7 @@ def heal(mesh: Mesh, stumps: Sequence[Rim], limbs: Sequence[int], palette: Palet
 def _near(mesh: Mesh, rim: Rim, reach: float) -> Bools:
     """(vertices,): the skin that runs on from a rim for this far, but never most of a small island."""
     island = np.flatnonzero(mesh.islands == mesh.islands[rim.vertices[0]])
-    gaps = np.sqrt(squared_distances(mesh.positions[island], rim.positions).min(axis=1))
+    gaps = np.sqrt(squared_distances(mesh.positions[island], rim.outline).min(axis=1))
     near = np.zeros(len(mesh.points), bool)
     near[island] = gaps < min(reach, 0.4 * gaps.max())
     regions = mesh.regions(near)
@@ -105,14 +106,14 @@ def pulled(mesh: Mesh, pulls: Sequence[Pull]) -> Mesh:
         total, claims = np.zeros((len(vertices), points.shape[1])), np.full(len(vertices), 1e-30)
         for pull in (pull for pull in pulls if pull.rim.piece == piece):
             rim = pull.rim
-            distances = np.sqrt(squared_distances(mesh.positions[vertices], rim.positions)) / rim.radius
-            gaps = distances.min(axis=1)
+            gaps = np.sqrt(squared_distances(mesh.positions[vertices], rim.outline).min(axis=1)) / rim.radius
             moved = np.linalg.norm(pull.changes[:, :3], axis=1).max() / rim.radius
             reach = min(0.8 + 2.5 * moved, _DEEPEST * gaps.max()) + 1e-9
             near = gaps < reach
-            shares = rim.shares / (distances[near] + 1e-4) ** 3
-            fade = 1 - gaps[near] / reach
-            claim = fade / (gaps[near] + 1e-4) ** 2
+            distances = np.sqrt(squared_distances(mesh.positions[vertices[near]], rim.positions)) / rim.radius
+            gaps, shares = distances.min(axis=1), rim.shares / (distances + 1e-4) ** 3
+            fade = 1 - gaps / reach
+            claim = fade / (gaps + 1e-4) ** 2
             spread = shares / shares.sum(axis=1, keepdims=True) @ pull.changes
             total[near] += (claim * fade**2 * (2 - fade))[:, None] * spread
             claims[near] += claim

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
+from ...motion.rotations import units
 
 UV, COLOUR, TILT, PLACE = slice(0, 2), slice(2, 6), slice(6, 9), 9
 """A corner's columns: its UV, its colour, its normal less its vertex's, and its place in its polygon."""
@@ -105,10 +106,6 @@ class Mesh:
     @cached_property
     def islands(self) -> Ints:
         return self.regions(np.zeros(len(self.points), bool))
-
-
-def units(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
 
 
 def sums(labels: Ints, rows: Floats, count: int) -> Floats:

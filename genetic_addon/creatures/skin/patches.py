@@ -9,8 +9,9 @@ from itertools import pairwise
 import numpy as np
 
 from ...arrays import Floats, Ints
+from ...motion.rotations import units
 from .ground import Ground
-from .mesh import COLOUR, CORNER_COLUMNS, PLACE, TILT, UNCUT, UV, Mesh, extended, units
+from .mesh import COLOUR, CORNER_COLUMNS, PLACE, TILT, UNCUT, UV, Mesh, extended
 from .paint import PATCHES, TILE, Palette
 from .rims import Rim, eased, resampled
 
@@ -85,6 +86,7 @@ def collared(mesh: Mesh, rim: Rim, ground: Ground, flare: float, palette: Palett
 
     The fillet's foot has the surface's own weights, so it stays on it in any pose.
     """
+    rim = replace(rim, smooth=rim.smooth or bool(ground.mesh.smooth.mean() > 0.5))
     own, laps = rim.laps(), _even(_count(rim))
     top = resampled(rim.points, own, laps)
     below = ground.under(top[:, :3])
@@ -94,7 +96,7 @@ def collared(mesh: Mesh, rim: Rim, ground: Ground, flare: float, palette: Palett
     outward = units(np.cross(eased(below.normals), along))
     foot = ground.under(eased(corner + outward * (flare + 0.25 * heights)))
     bottom = foot.points.copy()
-    bottom[:, :3] -= 0.06 * flare * foot.normals
+    bottom[:, :3] -= (0.06 * flare + 0.4 * foot.slack) * foot.normals
     rings = [_Ring(own, 0, vertices=rim.vertices)]
     for level in (0.25, 0.5, 0.75, 1) if rim.smooth else (0.5, 1):
         ring = top + level * (bottom - top)

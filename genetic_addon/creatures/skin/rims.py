@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Floats, Ints
-from .mesh import COLOUR, UNCUT, UV, Mesh, units
+from ...motion.rotations import units
+from .mesh import COLOUR, UNCUT, UV, Mesh
 from .paint import Palette
 
 _NEARLY_CLOSED = 0.3
@@ -40,6 +41,11 @@ class Rim:
     @property
     def positions(self) -> Floats:
         return self.points[:, :3]
+
+    @property
+    def outline(self) -> Floats:
+        """Enough of its positions to measure a dense mesh against."""
+        return self.positions[:: len(self.vertices) // 64 or 1]
 
     @cached_property
     def steps(self) -> Floats:
