@@ -106,6 +106,8 @@ def select(template: Template, as_rider: bool = False) -> Plan:
             f"the hips bone, perhaps '{skeleton.names[busiest]}', as hips in its anatomy."
         )
     axes = _UPRIGHT if anatomy.upright else _LYING
+    # A torso that is one rigid piece on the hips would leave the head and arms with nothing under them.
+    as_rider = as_rider and len(flesh.points(anatomy.spine[1:])) > 0
     chains = _axis_chains(template, flesh, axes, as_rider)
     girdles = [joint for leg in anatomy.limbs_of("leg") for joint in leg.girdle]
     limbs = _named_limbs(template, axes)
