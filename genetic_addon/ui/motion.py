@@ -202,7 +202,7 @@ class GENETIC_UL_motion_takes(Rows):
             layout.prop(row, "title", text="", emboss=False, icon=icon)
             tick = layout.row()
             tick.alignment = "RIGHT"
-            tick.prop(row, "export")
+            tick.prop(row, "export", emboss=False, icon="CHECKBOX_HLT" if take.export else "CHECKBOX_DEHLT")
 
 
 def draw_exported_takes(layout: UILayout, context: Context) -> None:

@@ -68,7 +68,7 @@ def walk(skeleton: Skeleton) -> Clip:
             spread=13.5 - 1.5 * wave(phase, 0.55),
             elbow=23 + 10 * wave(phase, 0.58),  # Each part of the arm trails the one above it.
             wrist=-6 * wave(phase, 0.68),
-            grip=0.12 + 0.04 * wave(phase, 0.2),
+            grip=0.12,
         )
 
     rise = -0.017 - 0.015 * wave(time, 0.03, 2)
@@ -99,7 +99,7 @@ def run(skeleton: Skeleton) -> Clip:
             spread=19 - 5 * wave(phase, 0.41),
             elbow=90 + 12 * wave(phase, 0.45),
             wrist=-5 * wave(phase, 0.55),
-            grip=0.7 + 0 * phase,
+            grip=0.7,
             inward=4 + 14 * wave(phase, 0.41),
         )
 
@@ -133,7 +133,7 @@ def idle(skeleton: Skeleton) -> Clip:
             spread=14 + 0.4 * breath + 1.5 * sign * trailing,
             elbow=19 + sign + 1.5 * wave(time, 0.28, 2),
             wrist=1.5 * wave(time, 0.4 + 0.2 * sign),
-            grip=0.1 + 0.06 * wave(time, 0.6 + 0.2 * sign),
+            grip=0.1 + 0.04 * sign,
         )
 
     trunk = Trunk(

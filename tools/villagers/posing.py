@@ -19,7 +19,7 @@ _FINE = 200
 
 @dataclass(frozen=True)
 class Side:
-    """The limbs of one side, given as if it were the left. Each field has a value for every frame."""
+    """The limbs of one side, given as if it were the left. An array has a value for every frame."""
 
     ankle: Array
     foot: Array
@@ -31,7 +31,7 @@ class Side:
     spread: Array
     elbow: Array
     wrist: Array
-    grip: Array
+    grip: float
     """From 0, open, to 1, a loose fist."""
     inward: Array | float = 8.0
     """How far the forearm is turned across the body."""

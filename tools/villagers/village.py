@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 import bpy
+import numpy as np
 
 from genetic_addon.blender import bulk, cast, stage, templates
+from genetic_addon.blender.curves import action_curves
 from genetic_addon.blender.write_clips import write_action
 from genetic_addon.body.bindings import KeyBinding, PartBinding
 from genetic_addon.body.species import Species
@@ -53,11 +55,22 @@ def _make_compressible() -> None:
         bulk.write(own.data.vertices, "co", rounded(bulk.read(own.data.vertices, "co", 3)))
 
 
+def _round_keys(action: bpy.types.Action) -> None:
+    """So that they compress. Straight segments use no handles, which are laid on their keys."""
+    for curve in action_curves(action):
+        keys = rounded(bulk.read(curve.keyframe_points, "co", 2))
+        for side in ("left", "right"):
+            bulk.write(curve.keyframe_points, f"handle_{side}_type", np.zeros(len(keys)), np.int32)
+        for name in ("co", "handle_left", "handle_right"):
+            bulk.write(curve.keyframe_points, name, keys)
+
+
 def _add_takes(holder: bpy.types.Text) -> None:
     """The actions travel, as engines like them. In the scene they play on the spot."""
     template, rig = stock_of(holder).template, templates.anchors(holder)[0]
     for make in (idle, walk, run):
         action = write_action(make(template.skeleton), rig, RATE)
+        _round_keys(action)
         action.use_fake_user = True
         (take,) = finish(add_action_steps(holder, action))
         change_take(holder, take, travel=False)
