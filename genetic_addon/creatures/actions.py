@@ -12,11 +12,11 @@ from ..body.bone_geometry import extent
 from ..body.template import Template
 from ..body.words import words
 from ..motion.clip import Clip, in_place
-from ..motion.contacts import contacts_from, planted_frames, runs
+from ..motion.contacts import contacts_from, planted_frames, runs, with_contacts
 from ..motion.cycles import analysed, as_loop, find_period, goes_somewhere
 from ..motion.feet import find_feet, ground_level, leg_length
 from ..motion.retarget import retarget
-from ..motion.rotations import about_z, heading
+from ..motion.rotations import IDENTITY, about_z, heading
 from .design import PARENTS, Design
 from .selection import Plan
 
@@ -97,6 +97,21 @@ def performance(clip: Clip, template: Template) -> Performance:
         clip = as_loop(clip)
     travels = goes_somewhere(clip) and not clip.treadmill.any()
     return Performance(_with_whole_stances(in_place(clip) if travels else clip), travels)
+
+
+def standing_still(template: Template, like: Clip) -> Performance:
+    """For a walker that has no action, and must hold its ground while the other parent's parts move."""
+    rotations = np.tile(IDENTITY, (len(like), len(template.skeleton), 1, 1))
+    clip = Clip(
+        "Stand",
+        template.skeleton,
+        template.anatomy,
+        like.rate,
+        rotations,
+        np.zeros(rotations.shape[:3]),
+        True,
+    )
+    return Performance(with_contacts(clip), travels=False)
 
 
 def _on_template(clip: Clip, template: Template) -> Clip:

@@ -19,6 +19,8 @@ from .cross import Cross, Segment
 
 _CLEARANCE = 0.12
 """In leg lengths."""
+_GOOD_ENOUGH = 0.008
+"""The drift, in leg lengths, below which one key a frame will do."""
 _HIGHEST = np.radians(65)
 
 
@@ -34,7 +36,7 @@ def planted(clip: Clip, cross: Cross) -> tuple[Clip, tuple[Unmet, ...]]:
     # A gallop needs two keys a frame, which can often be told before a solve is spent on it.
     if slip_between_keys(clip) < TOLERANCE:
         solution = solve(clip, soles=soles)
-        if slip_between_keys(solution.clip) < TOLERANCE / 2:
+        if drift(solution.clip) < _GOOD_ENOUGH:
             return solution.clip, solution.unmet
     solution = solve(subdivided(clip), soles=soles)
     return solution.clip, solution.unmet

@@ -19,7 +19,7 @@ from .wishes import named_groups, split
 Analysis = Mapping[str, Mapping[str, Liveliness]]
 """By parent and group."""
 
-_CROWDED_BY = {"wing": ("wing",), "fin": ("fin", "wing"), "arm": ("arm", "wing", "front_legs")}
+_CROWDED_BY = {"wing": ("wing",), "fin": ("fin", "wing", "arm"), "arm": ("arm", "wing", "front_legs")}
 """What already fills the place of a limb of each kind."""
 _NEEDED_IF_CROWDED = 3.0
 """A second pair in one place must be this many times as lively as its parent's mean part."""

@@ -138,6 +138,10 @@ def _hung(plans: Mapping[str, Plan], design: Design, piece: Piece, owner: str, a
     turn = trunk_turn(plan, bearer) if piece.kind in ("wing", "fin") else IDENTITY
     if seat is piece:
         socket, scale = above.ring(piece.socket), above.scale
+    elif piece.kind == "tail" and bearer.template.anatomy.upright and "hind_legs" not in design.owners:
+        # A mermaid's tail continues the trunk, and is as wide as the hips.
+        socket = above.ring(Ring(bearer.middle - 0.8 * bearer.reach[1] * UP, float(bearer.reach[::2].mean())))
+        scale, turn = socket.radius / piece.socket.radius, trunk_turn(plan, bearer)
     else:
         socket = above.ring(seat.socket if seat else _new_seat(plan, bearer, piece))
         scale = _graft_scale(plan, bearer, piece, socket if seat else None, above.scale)

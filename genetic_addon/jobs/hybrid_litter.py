@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..body.template import Template
-from ..creatures.actions import performance, pick_actions
+from ..creatures.actions import performance, pick_actions, standing_still
 from ..creatures.cross import crossed
 from ..creatures.design import PARENTS, Design
 from ..creatures.evolution import Pairs, Young, litter_design, moving
@@ -106,7 +106,11 @@ def matched(parents: Mapping[str, Parent], crossing: Crossing) -> Match:
     pairs = {}
     for pick in filter(None, picks):
         pair = {parent: acts[parent, name] for parent, name in pick.items()}
-        pairs["+".join(dict.fromkeys(act.clip.name for act in pair.values()))[:60]] = pair
+        name = "+".join(dict.fromkeys(act.clip.name for act in pair.values()))[:60]
+        mover = next(iter(pair.values()))
+        if guess.host not in pair and plans[guess.host].legs and not mover.stands:
+            pair[guess.host] = standing_still(parents[guess.host].template, mover.clip)
+        pairs[name] = pair
     first = {p: acts[p, name].clip for p, name in picks[0].items()}
     analysis = {p: analyse(plans[p], first.get(p), weights[p]) for p in PARENTS}
     design = replace(choose(plans, analysis, crossing.keep, crossing.drop), proportions=crossing.proportions)
@@ -156,6 +160,10 @@ def shortfalls(young: Young) -> list[Note]:
         for unmet in take.unmet
         if unmet.kind != "limit" and unmet.miss > 0.01
     ]
+    if young.cross.is_parent and young.fitness.constraints < 0.8:
+        notes.append(
+            Note("note", "The hybrid", "it is its parent unchanged, and its feet slide as that one's do.")
+        )
     if young.fitness.balance < 0.4:
         reason = "its weight is not over its feet. Keep more legs, or a lighter head or tail."
         notes.append(Note("warning", "The hybrid", reason))

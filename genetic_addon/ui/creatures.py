@@ -285,8 +285,11 @@ class GENETIC_PT_creatures(Tab):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.layout, _settings(context)
-        layout.use_property_split, layout.use_property_decorate = True, False
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.body(self.layout, context)
+
+    def body(self, layout: UILayout, context: Context) -> None:
+        settings = _settings(context)
         for name in PARENTS:
             creature, column = getattr(settings, name), layout.column(align=True)
             column.prop(creature, "rig", text=f"Parent {name.upper()}")

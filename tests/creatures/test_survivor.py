@@ -11,6 +11,7 @@ from genetic_addon.creatures.evolution import moving
 from genetic_addon.creatures.footing import drift
 from genetic_addon.creatures.mutation import choose
 from genetic_addon.formats.motion_chart import angles
+from genetic_addon.jobs.hybrid_litter import Crossing, matched
 from genetic_addon.motion.clip import sampled
 from support.creatures import match, parent
 
@@ -74,6 +75,17 @@ def test_a_creature_crossed_with_itself_is_itself(name):
     assert np.allclose(
         clip.positions, sampled(source, np.arange(len(clip), dtype=float)).positions - place, atol=2e-3
     )
+
+
+def test_a_walker_with_no_action_stands_while_its_new_wings_beat():
+    parents = {"a": replace(parent("horse"), clips={}), "b": parent("pterodactyl")}
+    pair = matched(parents, Crossing(parents["a"].source, parents["b"].source))
+    hybrid = moving(crossed(pair.plans, pair.design), pair.pairs, 0.5)
+    clip = hybrid.takes[0].clip
+    assert np.ptp(clip.positions[:, [leg.end for leg in clip.anatomy.limbs_of("leg")]], axis=0).max() < 0.01
+    assert np.ptp(
+        clip.positions[:, clip.anatomy.limbs_of("wing")[0].chain[-1], 2]
+    ) > 1 and "no action" in str(pair.notes[0])
 
 
 def test_fitness_prefers_a_hybrid_that_can_stand():
