@@ -28,12 +28,15 @@ def play(hands: Any) -> Generator[None, None, dict[str, Any]]:
 
     bpy.data.batch_remove(list(bpy.data.objects))
     yield from hands.open_tab()
-    for button in ("genetic.load_sample", "genetic.spawn_family"):
-        yield from hands.click(button)
-        yield from hands.idle()
+    with hands.in_view():
+        bpy.ops.genetic.load_sample()
+        bpy.context.view_layer.update()
+        bpy.ops.genetic.spawn_family()
     yield from shoot("family", whole=True)
 
     settings = bpy.context.scene.genetic
+    for collection in bpy.data.collections:
+        collection.hide_viewport = True  # Out of sight anyway, and slow to draw without a graphics card.
     with hands.in_view():
         bpy.ops.genetic.breed()
         bpy.ops.genetic.set_expression(name="expr_joy")

@@ -17,7 +17,7 @@ from ..jobs.progress import Steps
 from ..jobs.scene.exporting import export_scene_steps
 from ..jobs.scene.ledger import Ledger
 from .motion import draw_exported_takes
-from .operators import Job
+from .operators import PATH_OPTIONS, Job
 from .panels import SpeciesTab, big
 from .state import holder_in, selected_actors
 
@@ -73,6 +73,7 @@ class GENETIC_OT_export_crowd(_ExportOptions, Job):
         name="Folder",
         description="Empty for 'crowd' beside the .blend or, if that is unsaved, a new temporary folder",
         subtype="DIR_PATH",
+        options=PATH_OPTIONS,
     )
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
     browsing: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})

@@ -19,6 +19,7 @@ from .state import active_actor, holder_in, passing
 
 _SLICE = 0.2
 """Seconds of work between looks at the keyboard."""
+PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 
 
 class Action(Operator):
@@ -149,7 +150,9 @@ class FileAction:
     """For an operator that asks for one file. `suffix` is added to a name that lacks it."""
 
     suffix = ""
-    filepath: bpy.props.StringProperty(name="File", description="The file's path", subtype="FILE_PATH")
+    filepath: bpy.props.StringProperty(
+        name="File", description="The file's path", subtype="FILE_PATH", options=PATH_OPTIONS
+    )
 
     def invoke(self, context: Context, event: Event) -> Any:
         if not self.filepath and (holder := holder_in(context)):

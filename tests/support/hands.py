@@ -128,7 +128,7 @@ class Hands:
 
     def picture(self, name):
         bpy.context.preferences.system.viewport_aa = "8"
-        yield from self.wait(12)
+        yield from self.wait(6)
         shutil.copy(self.folder / "Xvfb_screen0", self.folder / f"{name}.xwd")
         bpy.context.preferences.system.viewport_aa = "OFF"
 

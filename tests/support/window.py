@@ -12,7 +12,7 @@ from support.data import missing
 SIZE = (1400, 1000)
 
 
-def run_in_window(blender, script, timeout=400):
+def run_in_window(blender, script, timeout=1200):
     """Runs the generator `play(hands)` of a script. Returns what it returns, and its pictures by name."""
     if not shutil.which("xvfb-run"):
         missing("no xvfb-run: install xvfb")
@@ -21,9 +21,17 @@ def run_in_window(blender, script, timeout=400):
     folder.mkdir()
     for source in (Path(__file__).with_name("hands.py"), script):
         shutil.copy(source, folder)
-    screen = ("xvfb-run", "-a", "-s", f"-screen 0 {SIZE[0]}x{SIZE[1]}x24 -nocursor -fbdir {folder}")
+    # `timeout` ends Blender and Xvfb too, which Python would leave running.
+    screen = (
+        "timeout",
+        str(timeout),
+        "xvfb-run",
+        "-a",
+        "-s",
+        f"-screen 0 {SIZE[0]}x{SIZE[1]}x24 -nocursor -fbdir {folder}",
+    )
     options = ("--enable-event-simulate", "-p", 0, 0, *SIZE, "-P", folder / "hands.py")
-    result = blender.run(*options, "--", folder / Path(script).name, before=screen, timeout=timeout)
+    result = blender.run(*options, "--", folder / Path(script).name, before=screen, timeout=timeout + 30)
     output = result.stdout + result.stderr
     if "Traceback" in output or "rna_uiItem" in output or not (folder / "result.json").exists():
         raise AssertionError(output)

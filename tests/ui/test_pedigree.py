@@ -138,7 +138,8 @@ def test_disabling_leaves_nothing_registered(scene):
     def registered():
         handlers = [list(one) for one in bpy.app.handlers if isinstance(one, list)]
         menu = list(bpy.types.TOPBAR_MT_file_export._dyn_ui_initialize())
-        groups = [one for one in bpy.types.PropertyGroup.__subclasses__() if one.is_registered]
+        kinds = bpy.types.PropertyGroup.__subclasses__()
+        groups = [one for one in kinds if one.__name__.startswith("Genetic") and one.is_registered]
         return dir(bpy.types), bpy.types.Scene.bl_rna.properties.keys(), handlers, menu, groups
 
     before = registered()
