@@ -55,7 +55,7 @@ def add_label(actor: Actor, text: str, size: float, collection: Collection) -> N
     curve = bpy.data.curves.new(f"{actor.rig.name} label", "FONT")
     curve.body, curve.size, curve.resolution_u = text, size, 3
     curve.align_x, curve.align_y = "CENTER", "TOP"
-    curve.offset_y, curve.offset = -0.6 * size, 0.01 * size
+    curve.offset_y = -0.6 * size
     item = _inked(curve, collection)
     item[LABEL] = True
     item.parent = actor.rig

@@ -171,10 +171,11 @@ class GENETIC_PT_species(SpeciesTab):
         layout = self.layout
         if progress := passing.progress:
             layout.progress(text=progress_text(progress), factor=progress.done / max(progress.total, 1))
-        if holder_in(context):
+        elif holder_in(context):  # In the bar's place, so that no panel jumps.
             row = layout.row(align=True)
             row.prop(context.scene.genetic, "species", text="", icon="RNA")
             row.menu("GENETIC_MT_species", text="", icon="DOWNARROW_HLT")
+        if holder_in(context):
             super().draw(context)
             return
         paragraph(layout, "New here? Start with six villagers.")

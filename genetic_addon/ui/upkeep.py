@@ -52,10 +52,12 @@ def soon() -> None:
 
 
 def redraw() -> None:
+    """Only the sidebars: a viewport full of characters is slow to draw."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
+            for region in area.regions if area.type == "VIEW_3D" else ():
+                if region.type == "UI":
+                    region.tag_redraw()
 
 
 def _catch_up() -> None:

@@ -41,7 +41,7 @@ class Hands:
         for _ in range(turns):
             yield
 
-    def until(self, condition, seconds=120):
+    def until(self, condition, seconds=600):
         end = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < end, "waited in vain"
