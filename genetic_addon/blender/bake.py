@@ -39,7 +39,6 @@ def bake(material: Material, pick: Callable[[Material], NodeSocket], size: tuple
         scene.render.engine = "CYCLES"  # type: ignore[assignment]
         scene.cycles.samples, scene.cycles.device, scene.cycles.use_denoising = 1, "CPU", False
         layer = scene.view_layers[0]
-        layer.update()
         layer.objects.active = square
         square.select_set(True, view_layer=layer)
         with (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
 import sys
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 import bpy
 
 SCRATCH = "Genetic scratch"
+_NUMBERS = itertools.count()
 _KINDS = (
     "scenes", "collections", "objects", "meshes", "armatures", "curves", "lattices", "cameras", "lights",
     "materials", "node_groups", "textures", "images", "actions", "worlds", "texts", "fonts", "particles",
@@ -52,7 +54,8 @@ def scratch_scene() -> Iterator[bpy.types.Scene]:
     """An empty scene that operators act on. It goes, with all made meanwhile, on leaving."""
     window = bpy.context.window or next(iter(bpy.context.window_manager.windows), None)
     with temporary_data(), contextlib.ExitStack() as stack:
-        scene = bpy.data.scenes.new(SCRATCH)
+        # Blender finds a render by its scene's name, and would hand a new scene a removed one's.
+        scene = bpy.data.scenes.new(f"{SCRATCH} {next(_NUMBERS)}")
         if window is None:
             stack.enter_context(bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]))
         else:
