@@ -55,6 +55,8 @@ def graft(
     meetings = _meetings(rims, pieces, carried)
     mesh = meet(mesh, meetings, palette)
     seated = sorted(set(range(1, len(pieces))) - {meeting.guest.piece for meeting in meetings})
+    for number in seated:
+        mesh = _released(mesh, number, carried[number], cross.skeleton.parents[pieces[number].joints[0]])
     stumps = [rim for rim in find_rims(mesh, palette) if not (rim.piece in seated and _is_root(rim, carried))]
     limbs = [joint for limb in cross.anatomy.limbs for joint in limb.members if joint not in limb.girdle]
     mesh = heal(mesh, [rim for rim in stumps if rim.closed], limbs, palette)
@@ -109,6 +111,16 @@ def _suits(stump: Rim, guest: Rim, piece: Piece, carried: Bools) -> bool:
     return (
         bool(carried[guest.piece, stump.beyond]) and guest.radius < _WIDEST * stump.radius and not straddles
     )
+
+
+def _released(mesh: Mesh, number: int, joints: Bools, anchor: int) -> Mesh:
+    """The skin that a piece is seated on follows the body, not the limb that takes its old limb's place."""
+    vertices = np.unique(mesh.triangles[mesh.pieces < number])
+    weights = mesh.weights[vertices] * ~joints
+    weights[:, anchor] += mesh.weights[vertices] @ joints
+    points = mesh.points.copy()
+    points[vertices, 3 : 3 + mesh.joint_count] = weights
+    return replace(mesh, points=points)
 
 
 def _seated(
