@@ -44,9 +44,7 @@ def replace_takes(name: str, clips: Sequence[Clip], old: Sequence[str]) -> tuple
     for action, clip in zip(actions, clips, strict=True):
         action.use_fake_user = True
         for curve in action_curves(action) if clip.loops else ():
-            cycle = curve.modifiers.new("CYCLES")
-            if curve.data_path.endswith("location"):  # So that one that travels keeps going.
-                cycle.mode_before = cycle.mode_after = "REPEAT_OFFSET"
+            curve.modifiers.new("CYCLES")
     if actions:
         play_action(rig, actions[0])
     return tuple(action.name for action in actions)

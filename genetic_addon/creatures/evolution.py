@@ -30,7 +30,7 @@ class Fitness:
     """Each from 0 to 1."""
 
     balance: float
-    """1 with the centre of mass over the middle of the feet, and a half at their edge."""
+    """1 with the centre of mass over the middle of the feet, and a half at their edge. A flier cannot fall."""
     symmetry: float
     """A half if the ends of segments lie, on average, 1% of the body's size from their mirror images."""
     constraints: float
@@ -65,8 +65,9 @@ def moving(cross: Cross, pairs: Pairs, x: float, number: int = 1) -> Young:
     takes = tuple(survive(cross, acts, x, name) for name, acts in pairs.items())
     misses = [drift(take.clip) for take in takes]
     misses += [unmet.miss for take in takes for unmet in take.unmet if unmet.kind != "limit"]
+    airborne = not walks(cross) or (bool(takes) and not any(take.clip.contacts for take in takes))
     fitness = Fitness(
-        balance=_score(_overhang(cross)),
+        balance=1.0 if airborne else _score(_overhang(cross)),
         symmetry=_score(_lopsidedness(cross) / 0.01),
         constraints=_score(max(misses, default=0.0) / 0.02),
         motion_kept=float(np.mean([_motion_kept(cross, take) for take in takes] or [1.0])),
@@ -94,9 +95,7 @@ def centre_of_mass(cross: Cross) -> Floats:
 
 
 def _overhang(cross: Cross) -> float:
-    """0 over the middle of the feet and 1 at their edge. What swims or flies cannot fall over."""
-    if not walks(cross):
-        return 0.0
+    """0 over the middle of the feet and 1 at their edge."""
     feet = find_feet(cross.skeleton, cross.anatomy)
     places = np.array([point.rest(cross.skeleton)[:2] for foot in feet for point in foot.parts.values()])
     reach = np.ptp(places, axis=0) / 2 + 0.25 * leg_length(cross.skeleton, cross.anatomy)

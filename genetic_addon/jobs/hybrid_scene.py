@@ -9,6 +9,7 @@ import numpy as np
 
 from ..body.template import Template
 from ..creatures.evolution import Young, moving
+from ..motion.clip import Clip, in_place
 from .hybrid_litter import Crossing, Match, litter_steps, match_steps, skinned
 from .progress import Progress, Steps
 
@@ -44,11 +45,16 @@ def reblended(brood: Brood, x: float) -> Brood:
     return _played(brood, [moving(young.cross, brood.match.pairs, x, young.number) for young in brood.litter])
 
 
+def _on_the_spot(clip: Clip) -> Clip:
+    """A loop that travelled would gallop out of sight while the artist compares the litter."""
+    return in_place(clip) if clip.loops else clip
+
+
 def _played(brood: Brood, litter: Sequence[Young]) -> Brood:
     from ..blender.hybrids import replace_takes
 
     actions = (
-        replace_takes(rig, [take.clip for take in young.takes], old)
+        replace_takes(rig, [_on_the_spot(take.clip) for take in young.takes], old)
         for rig, young, old in zip(brood.rigs, litter, brood.actions, strict=True)
     )
     return replace(brood, litter=tuple(litter), actions=tuple(actions))
