@@ -30,7 +30,7 @@ class Fitness:
     """Each from 0 to 1."""
 
     balance: float
-    """1 with the centre of mass over the middle of the feet, and a half at their edge. A flier cannot fall."""
+    """1 for a flier, or with the centre of mass over the middle of the feet; a half at their edge."""
     symmetry: float
     """A half if the ends of segments lie, on average, 1% of the body's size from their mirror images."""
     constraints: float
