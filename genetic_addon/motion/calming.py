@@ -29,7 +29,8 @@ def accelerations(clip: Clip) -> Floats:
 def calmed(clip: Clip, source: Clip, slack: float) -> Clip:
     """Eases only the frames and bones that accelerate by more than `slack` times the source's peak."""
     ceiling, frames = slack * accelerations(source).max(), np.arange(float(len(clip)))
-    for _ in range(_PASSES):
+    # Each pass reaches one key further, so closer keys need more of them.
+    for _ in range(round(_PASSES * (clip.rate / source.rate) ** 2)):
         felt = accelerations(clip)
         if not 0 < 1.02 * ceiling < felt.max():
             break

@@ -20,8 +20,8 @@ from .retarget import along_path, carried_path, retarget
 from .rotations import norms
 
 _NEUTRAL = Gait()
-_RETARGET_SLACK, _FINER_SLACK = 1.25, 1.15
-"""How much each step may add to the peak acceleration. Together they stay under one and a half times."""
+_RETARGET_SLACK, _FINER_SLACK, _SOLVED_SLACK = 1.25, 1.15, 1.2
+"""How much each step may add to the peak acceleration. No clip takes both of the last two."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,8 @@ def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepare
     standing = soles and _resized(soles, clip, skeleton)
     solved = solve(clip, soles=standing).clip
     if slip_between_keys(solved) < TOLERANCE / 2:
-        return Prepared(solved, soles, tuple(pins))
+        # Planting a heel sharpens its landing.
+        return Prepared(calmed(solved, clip, _SOLVED_SLACK), soles, tuple(pins))
     finer = calmed(subdivided(clip), clip, _FINER_SLACK)
     return Prepared(solve(finer, soles=standing).clip, soles, tuple(map(_subdivided_pin, pins)), 2)
 

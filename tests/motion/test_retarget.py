@@ -74,7 +74,7 @@ def test_other_legs_neither_slide_nor_float_nor_change_their_lengths(legs):
 
 
 def test_gait_genes_change_stride_pace_and_posture_and_feet_still_hold():
-    assert len({gene.feature for gene in gait_genes()}) == 1
+    assert {gene.chromosome for gene in gait_genes()} == {"physiology"}
     plain, long, brisk, stooped = (
         fit(Prepared(WALK), RIG, gait_of(genes)).clip
         for genes in ({}, {"gait_stride": 1.0}, {"gait_pace": 1.0}, {"gait_posture": -1.0})
