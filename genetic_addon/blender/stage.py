@@ -45,7 +45,7 @@ def free_place(
 
 def _is_in_the_way(item: Object, size: float) -> bool:
     """Characters and furniture are; the ground and the room are not."""
-    if cast.CHARACTER in item:
+    if cast.CHARACTER in item or (item.type == "ARMATURE" and item.visible_get()):
         return not item.hide_viewport
     return item.type == "MESH" and item.dimensions.z > size / 4 and max(item.dimensions[:]) < 3 * size
 

@@ -139,7 +139,7 @@ def _gifts(plans: Mapping[str, Plan], analysis: Analysis, host: str) -> dict[str
             }
             gifts[group] = (
                 guest if bonus * sweep[guest] > sweep[host] else host,
-                "it is the longer and livelier",
+                "for its length and motion, it shows more",
             )
     swims = shows("tail") and not theirs.legs and ours.legs
     if "head" in theirs.groups and (

@@ -31,7 +31,9 @@ def load_sample(scene: Scene) -> tuple[Text, list[Actor]]:
 def make_species_steps(figures: Sequence[Figure], scene: Scene, recipe: Recipe) -> Steps[Text]:
     """Several characters that share a topology become one species, and its first parents."""
     if not figures:
-        raise GeneticError("There is no character here. Select a mesh, rigged or not, that was not spawned.")
+        raise GeneticError(
+            "No character of your own is selected. Select a mesh, rigged or not, that was not spawned."
+        )
     for holder in store.holders():
         if figures[0].anchor in templates.anchors(holder)[:1]:
             raise GeneticError(
