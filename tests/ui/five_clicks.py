@@ -77,7 +77,8 @@ def play(hands):
         watch(panel)
     names = [panel.__name__.removeprefix("GENETIC_PT_") for panel in hands.panels()]
     yield from hands.show_only(*names)
-    seen["undrawn"] = sorted({panel.__name__ for panel in hands.panels() if panel.poll(bpy.context)} - drawn)
+    due = [panel for panel in hands.panels() if not hasattr(panel, "poll") or panel.poll(bpy.context)]
+    seen["undrawn"] = sorted({panel.__name__ for panel in due} - drawn)
     bpy.ops.wm.read_homefile(use_empty=True, load_ui=False)
     yield from hands.show_only(*names)
     return seen
