@@ -27,7 +27,7 @@ from . import bulk
 from .curves import FITTED
 from .figures import rest_matrix
 from .rigs import bone_axes, read_skeleton
-from .scratch import SCRATCH
+from .scratch import SCRATCH, remove
 
 WHOLE_NLA = "NLA"
 """The name of the clip that a rig's NLA tracks and active action play together."""
@@ -237,7 +237,7 @@ def _stand_in(item: Object, scene: Scene) -> Iterator[tuple[Object, Scene]]:
                 bone.matrix_basis = Matrix.Identity(4)
         yield double, stage
     finally:
-        bpy.data.batch_remove(made)
+        remove(made)
 
 
 def _play(item: Object, stage: Scene, frames: Floats) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ import contextlib
 import itertools
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import bpy
 
@@ -46,7 +46,16 @@ def all_or_nothing() -> Iterator[None]:
 
 
 def _remove_all_but(kept: set[int]) -> None:
-    bpy.data.batch_remove([block for block in _everything() if block.session_uid not in kept])
+    remove([block for block in _everything() if block.session_uid not in kept])
+
+
+def remove(blocks: Sequence[bpy.types.ID]) -> None:
+    """Scenes go first and singly, so that no evaluated copy outlives the data-block that it was made from."""
+    scenes = [block for block in blocks if isinstance(block, bpy.types.Scene)]
+    others = [block for block in blocks if not isinstance(block, bpy.types.Scene)]
+    for scene in scenes:
+        bpy.data.scenes.remove(scene)
+    bpy.data.batch_remove(others)
 
 
 @contextlib.contextmanager
