@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
-from .clip import Clip, sampled
+from .clip import Clip, local_rotations, sampled
 from .feet import leg_length
 from .rotations import between, norms
 
@@ -29,8 +29,7 @@ def accelerations(clip: Clip) -> Floats:
 def calmed(clip: Clip, source: Clip, slack: float) -> Clip:
     """Eases only the frames and bones that accelerate by more than `slack` times the source's peak."""
     ceiling, frames = slack * accelerations(source).max(), np.arange(float(len(clip)))
-    # Each pass reaches one key further, so closer keys need more of them.
-    for _ in range(round(_PASSES * (clip.rate / source.rate) ** 2)):
+    for _ in range(_PASSES):
         felt = accelerations(clip)
         if not 0 < 1.02 * ceiling < felt.max():
             break
@@ -38,9 +37,11 @@ def calmed(clip: Clip, source: Clip, slack: float) -> Clip:
         # A joint is moved by all the bones above it.
         share = np.minimum((excess[:, :, None] * clip.skeleton.lineage).max(axis=1), 0.5)
         before, after = sampled(clip, frames - 1), sampled(clip, frames + 1)
+        # In the world's axes: where a thigh twists and its shin twists back, the foot must stay put.
+        turns = between(clip.turns, between(before.turns, after.turns, 0.5), share)
         clip = replace(
             clip,
-            rotations=between(clip.rotations, between(before.rotations, after.rotations, 0.5), share),
+            rotations=local_rotations(turns, clip.skeleton),
             shifts=clip.shifts + share[..., None] * ((before.shifts + after.shifts) / 2 - clip.shifts),
         )
     return clip

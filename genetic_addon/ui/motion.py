@@ -200,9 +200,8 @@ class GENETIC_UL_motion_takes(Rows):
         if take := active_row(takes_in(context), row.place):
             icon: Any = "IPO_EASE_IN_OUT" if take.blend else "FILE" if take.file else "ACTION"
             layout.prop(row, "title", text="", emboss=False, icon=icon)
-            tick = layout.row()
-            tick.alignment = "RIGHT"
-            tick.prop(row, "export", emboss=False, icon="CHECKBOX_HLT" if take.export else "CHECKBOX_DEHLT")
+            tick: Any = "CHECKBOX_HLT" if take.export else "CHECKBOX_DEHLT"
+            layout.prop(row, "export", text="", emboss=False, icon=tick)
 
 
 def draw_exported_takes(layout: UILayout, context: Context) -> None:
