@@ -24,6 +24,11 @@ def real_blender(tmp_path_factory):
     return installed(tmp_path_factory.mktemp("blender"))
 
 
+def pytest_collection_modifyitems(items):
+    """The real window takes longest, so it starts first and the rest run beside it."""
+    items.sort(key=lambda item: item.get_closest_marker("installed") is None)
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_sessionfinish(session, exitstatus):
     session.config.genetic_exit_status = int(exitstatus)

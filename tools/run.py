@@ -114,7 +114,17 @@ def main() -> int:
     task, *rest = sys.argv[1:] or [""]
     tasks = {
         "demo": ["-m", "genetic_addon", "crowd", "--count", "18", "--out", "crowd", "--preview"],
-        "test": ["-m", "pytest", "--numprocesses", "auto", "--maxprocesses", "4", "--dist", "loadfile"],
+        "test": [
+            "-m",
+            "pytest",
+            "--numprocesses",
+            "auto",
+            "--maxprocesses",
+            "4",
+            "--dist",
+            "loadfile",
+            "--no-loadscope-reorder",
+        ],
         "genetic": ["-m", "genetic_addon"],
         "python": [],
         "zip": [str(ROOT / "tools/build_extension.py")],
