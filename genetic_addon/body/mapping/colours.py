@@ -19,7 +19,7 @@ from ..template import Template
 from ..words import identifier, stems, vocabulary, words
 from .draft import Draft
 
-SKIN = from_hex("F2CDB6", "E8B99A", "D9A07B", "BF855C", "9E6843", "7A4C30", "553422")
+SKIN = from_hex("E4BCA2", "DDAE8E", "D09A75", "BB835B", "9E6843", "825335", "68412A")
 HAIR = from_hex("16120F", "261A13", "3F291A", "5E3D22", "7E4724", "9A7040", "C4A26C")
 EYES = from_hex("2E190D", "4A2A12", "6B4620", "6E6634", "54734F", "5B7683", "4C76A8")
 _NATURAL = {
