@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from .cli_hybrid import add_hybrid
+from .cli_simulate import add_simulate
 from .errors import GeneticError
 from .formats.recipe import SETTINGS, Recipe, read_recipe
 from .genetics import diversity_report
@@ -140,6 +141,7 @@ def _parser() -> _Parser:
             help="replace another crowd, or files that were changed",
         )
     add_hybrid(commands)
+    add_simulate(command)
     return parser
 
 

@@ -18,7 +18,8 @@ from .tables import Table
 from .text import read_text
 
 FORMAT = 1
-TABLES = (*SPECIES_TABLES, "anatomy", "parents", "takes", *BREEDING_TABLES)
+LIFE_TABLES = ("simulation", "locomotion", "expressions", "village")
+TABLES = (*SPECIES_TABLES, "anatomy", "parents", "takes", *BREEDING_TABLES, *LIFE_TABLES)
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,14 @@ class Recipe:
     actions: tuple[str, ...] = ()
     """Takes by name, from those files or from the source."""
     shape_keys: bool = True
+    engine: str = ""
+    """The preset for axes, units and names; without one, a file that suits most."""
+    file_format: str = "fbx"
+    lods: tuple[float, ...] = ()
+    """For each further level of detail, the share of the triangles that it keeps."""
+    atlas: bool = False
+    shared_clips: bool = False
+    """Whether takes are written once for all, instead of fitted inside each file."""
     preview: bool = False
     overwrite: bool = False
     tables: Mapping[str, Any] = field(default_factory=dict)

@@ -23,6 +23,7 @@ from . import (
     species,
     upkeep,
 )
+from .life import faces, simulate, village
 
 # Panels appear in this order.
 _CLASSES = (
@@ -38,6 +39,9 @@ _CLASSES = (
     *inheritance.CLASSES,
     *spawning.CLASSES,
     *motion.CLASSES,
+    *simulate.CLASSES,
+    *faces.CLASSES,
+    *village.CLASSES,
     *export.CLASSES,
     *creatures.CLASSES,
     settings.GeneticSettings,

@@ -16,6 +16,9 @@ from .fitting import GeneticCharacter
 from .genes import GeneticGene
 from .groups import GeneticGroup
 from .inheritance import GeneticFeature, GeneticInheritance
+from .life.faces import GeneticFaces
+from .life.simulate import GeneticSimulate
+from .life.village import GeneticVillage
 from .motion import GeneticMotion
 from .parents import GeneticParent
 from .rules import GeneticRule
@@ -50,5 +53,8 @@ class GeneticSettings(PropertyGroup):
     family: PointerProperty(type=GeneticFamily)
     crowd: PointerProperty(type=GeneticCrowd)
     motion: PointerProperty(type=GeneticMotion)
+    simulate: PointerProperty(type=GeneticSimulate)
+    faces: PointerProperty(type=GeneticFaces)
+    village: PointerProperty(type=GeneticVillage)
     export: PointerProperty(type=GeneticExport)
     creatures: PointerProperty(type=GeneticCreatures)

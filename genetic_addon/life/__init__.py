@@ -1,0 +1,1 @@
+"""Crowds that move and live: bodies that steer and sense, and minds that decide."""

@@ -1,0 +1,92 @@
+"""All that passes between the two layers: a body sends percepts, and its mind answers with commands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol, TypeAlias
+
+
+@dataclass(frozen=True)
+class Percept:
+    """Symbols only: a mind never gets a coordinate."""
+
+    kind: Literal["agent", "place", "arrived", "unreachable", "stuck"]
+    """Someone or something is seen, or the last `GoTo` has ended."""
+    subject: str
+    """An agent's id, or a place's name."""
+    distance: Literal["close", "near", "far", ""] = ""
+    side: Literal["left", "ahead", "right", ""] = ""
+
+
+@dataclass(frozen=True)
+class GoTo:
+    """Walk to a place, along a path, or up to another agent. It ends the `Perform` before it."""
+
+    target: str
+    """A place's or a path's name, or an agent's id."""
+    stand: int | None = None
+    """Which of the place's stands to take, facing as it does. Without one, anywhere at the place will do."""
+    hurry: float = 1.0
+    """A factor on the agent's own walking speed; from about 2 it runs."""
+
+
+@dataclass(frozen=True)
+class Wander:
+    """Stroll with no aim."""
+
+    hurry: float = 0.7
+
+
+@dataclass(frozen=True)
+class Face:
+    """Turn toward a place or an agent."""
+
+    target: str
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Stand idle."""
+
+
+@dataclass(frozen=True)
+class Perform:
+    """Stay, and loop a clip until the next `GoTo`, `Wander`, `Stop` or `Perform`."""
+
+    clip: str
+    prop: str = ""
+    """An object of the set, held in the right hand meanwhile."""
+
+
+@dataclass(frozen=True)
+class Express:
+    """Let an expression grow on the face while the one before it fades. With no name, the face relaxes."""
+
+    expression: str = ""
+    intensity: float = 1.0
+
+
+@dataclass(frozen=True)
+class Log:
+    """Add an event to the agent's record."""
+
+    action: str
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """Plain JSON values."""
+
+
+Command: TypeAlias = GoTo | Wander | Face | Stop | Perform | Express | Log
+
+
+class Mind(Protocol):
+    """One agent's mind. It sleeps until `wake`, or until a `GoTo` ends."""
+
+    wake: float
+    """The time in seconds at which it next wants to think. It is read after each `think`."""
+    watching: bool
+    """Whether the body should look around for it. Seeing is the costly sense."""
+
+    def think(self, time: float, percepts: Sequence[Percept]) -> Iterable[Command]:
+        """`percepts` are all that were buffered since the last call."""
+        ...

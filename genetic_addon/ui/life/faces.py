@@ -1,0 +1,10 @@
+"""The faces panel."""
+
+from bpy.types import PropertyGroup
+
+
+class GeneticFaces(PropertyGroup):
+    pass
+
+
+CLASSES = (GeneticFaces,)

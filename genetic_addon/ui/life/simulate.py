@@ -1,0 +1,10 @@
+"""The simulate panel."""
+
+from bpy.types import PropertyGroup
+
+
+class GeneticSimulate(PropertyGroup):
+    pass
+
+
+CLASSES = (GeneticSimulate,)
