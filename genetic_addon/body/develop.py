@@ -75,8 +75,8 @@ def develop(mould: Mould, genes: Mapping[str, Value], sex: str, age: float) -> C
 
 def with_sex_and_age(species: Species, genes: Mapping[str, Value], sex: str, age: float) -> dict[str, Value]:
     """Everything that a binding can read."""
-    defaults = {gene.name: gene.default for gene in species.genes}
-    return {**defaults, **genes, SEX: maturity(age) * {"female": -1, "male": 1}.get(sex, 0), AGE: age}
+    maleness = maturity(age) * {"female": -1, "male": 1}.get(sex, 0)
+    return {**species.defaults, **genes, SEX: maleness, AGE: age}
 
 
 def key_values(mould: Mould, values: Mapping[str, Value]) -> dict[str, float]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import cached_property
+from typing import Any, TypeVar
 
 from ..errors import GeneticError, suggestion
-from ..genetics.genes import GeneSet
+from ..genetics.genes import GeneSet, Value
 from .bindings import (
     AGE,
     SEX,
@@ -43,8 +44,16 @@ class Species:
     def name(self) -> str:
         return self.genes.species
 
-    def bound(self, kind: type[_Kind]) -> list[_Kind]:
-        return [binding for binding in self.bindings if isinstance(binding, kind)]
+    def bound(self, kind: type[_Kind]) -> tuple[_Kind, ...]:
+        return self._by_kind[kind]
+
+    @cached_property
+    def _by_kind(self) -> dict[type, tuple[Any, ...]]:
+        return {kind: tuple(b for b in self.bindings if isinstance(b, kind)) for kind in _GENE_KINDS}
+
+    @cached_property
+    def defaults(self) -> Mapping[str, Value]:
+        return {gene.name: gene.default for gene in self.genes}
 
     def span(self, gene: str) -> tuple[float, float]:
         """The lowest and highest value that a binding of this gene can be given."""
