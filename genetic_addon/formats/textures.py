@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 
@@ -35,75 +36,104 @@ class Finish:
     """Paths from the crowd's folder."""
 
 
+def finish_of(look: Look, texture: str, normal_map: str) -> Finish:
+    """With the images that a shelf chose for the look."""
+    material = look.settled()
+    name = material.name
+    if look.tints or look.mixes or look.inputs:
+        shown = (
+            texture,
+            material.colour,
+            material.emission,
+            material.alpha,
+            material.roughness,
+            material.metallic,
+        )
+        name += f"_{zlib.crc32(repr(shown).encode()):08x}"
+    return Finish(name, material, texture, normal_map)
+
+
 @dataclass
 class _Palette:
     stem: str
-    places: list[Floats] = field(default_factory=list)
+    places: Floats
+    """(images, values, 3)"""
     paths: list[str] = field(default_factory=list)
-    distinct: tuple[Floats, Ints] | None = None
-    """The picture's distinct colours and each pixel's index among them: far fewer to tint than pixels."""
 
 
 class TextureShelf:
-    """Hands out finishes, and writes each image once. Entries depend only on the looks that came before."""
+    """Chooses the images of each look. Entries depend only on the looks that came before.
 
-    def __init__(self, write: Callable[[str, bytes], object]) -> None:
+    With `write`, each image is encoded and written as it is first needed; without, only when asked for.
+    """
+
+    def __init__(self, write: Callable[[str, bytes], object] | None = None) -> None:
+        self.sources: dict[str, Picture | Look] = {}
+        """What each image is made of, by its path."""
         self._write = write
         self._names = FileNames()
         self._palettes: dict[str, _Palette] = {}
         self._plain: dict[tuple[str, int], str] = {}
         self._paths: dict[Picture, str] = {}
+        self._distinct: dict[Picture, tuple[Floats, Ints]] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_distinct": {}}
 
     def finish(self, look: Look) -> Finish:
-        material = look.settled()
-        texture = ""
+        return finish_of(look, *self.choose(look))
+
+    def choose(self, look: Look) -> tuple[str, str]:
+        """The paths of its base colour and its normal map; empty where it has none."""
+        material, texture = look.material, ""
         if material.picture:
             changed = look.tints or look.mixes or look.responding()
-            texture = self._tinted(look, material.picture) if changed else self._unchanged(material.picture)
-        name = material.name
-        if look.tints or look.mixes or look.inputs:
-            shown = (
-                texture,
-                material.colour,
-                material.emission,
-                material.alpha,
-                material.roughness,
-                material.metallic,
-            )
-            name += f"_{zlib.crc32(repr(shown).encode()):08x}"
-        return Finish(
-            name, material, texture, self._unchanged(material.normal_map) if material.normal_map else ""
-        )
+            texture = self._tinted(look) if changed else self._unchanged(material.picture)
+        return texture, self._unchanged(material.normal_map) if material.normal_map else ""
+
+    def image(self, path: str) -> bytes:
+        source = self.sources[path]
+        if isinstance(source, Picture):
+            return source.file[1] if source.file else encode_png(source.pixels)
+        picture = cast(Picture, source.material.picture)
+        if source.mixes or source.responding():
+            pixels = encode(source.base_colour())
+        else:
+            if picture not in self._distinct:
+                self._distinct[picture] = _distinct(picture)
+            colours, index = self._distinct[picture]
+            pixels = encode(tinted(colours, source.tints)).take(index, axis=0)
+        if source.material.cutout:
+            pixels = np.concatenate([pixels, picture.pixels[..., 3:]], axis=2)
+        return encode_png(pixels)
+
+    def _add(self, path: str, source: Picture | Look) -> str:
+        self.sources[path] = source
+        if self._write:
+            self._write(path, self.image(path))
+        return path
 
     def _unchanged(self, picture: Picture) -> str:
         if picture not in self._paths:
-            suffix, data = picture.file or (".png", encode_png(picture.pixels))
+            suffix, data = picture.file or (".png", picture.pixels.tobytes())
             same = (picture.name, zlib.crc32(data))
             if same not in self._plain:
-                self._plain[same] = f"{FOLDER}/{self._names.take(picture.name, 'texture')}{suffix}"
-                self._write(self._plain[same], data)
+                path = f"{FOLDER}/{self._names.take(picture.name, 'texture')}{suffix}"
+                self._plain[same] = self._add(path, picture)
             self._paths[picture] = self._plain[same]
         return self._paths[picture]
 
-    def _tinted(self, look: Look, picture: Picture) -> str:
-        name = look.material.name
+    def _tinted(self, look: Look) -> str:
+        name, place = look.material.name, _place(look)
         if name not in self._palettes:
-            self._palettes[name] = _Palette(self._names.take(name, "material"))
-        palette, place = self._palettes[name], _place(look)
-        if palette.places:
-            distances = np.linalg.norm(np.array(palette.places) - place, axis=-1).max(axis=1)
+            self._palettes[name] = _Palette(self._names.take(name, "material"), np.empty((0, *place.shape)))
+        palette = self._palettes[name]
+        if palette.paths:
+            distances = np.linalg.norm(palette.places - place, axis=-1).max(axis=1)
             if len(distances) == PALETTE or distances.min() < _ALIKE * (1 + len(distances) / 8):
                 return palette.paths[int(distances.argmin())]
-        palette.places.append(place)
-        palette.paths.append(f"{FOLDER}/{palette.stem}.{len(palette.places):02}.png")
-        if look.mixes or look.responding():
-            pixels = encode(look.base_colour())
-        else:
-            palette.distinct = palette.distinct or _distinct(picture)
-            pixels = encode(tinted(palette.distinct[0], look.tints)).take(palette.distinct[1], axis=0)
-        if look.material.cutout:
-            pixels = np.concatenate([pixels, picture.pixels[..., 3:]], axis=2)
-        self._write(palette.paths[-1], encode_png(pixels))
+        palette.places = np.concatenate([palette.places, place[None]])
+        palette.paths.append(self._add(f"{FOLDER}/{palette.stem}.{len(palette.places):02}.png", look))
         return palette.paths[-1]
 
 
@@ -118,6 +148,7 @@ def _place(look: Look) -> Floats:
 
 
 def _distinct(picture: Picture) -> tuple[Floats, Ints]:
+    """The picture's distinct colours and each pixel's index among them: far fewer to tint than pixels."""
     packed = np.ascontiguousarray(picture.pixels).view("<u4")[..., 0] & 0xFFFFFF
     present = np.zeros(1 << 24, bool)
     present[packed] = True
