@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from .formats.recipe import Recipe, read_recipe, recipe_from_data
+from .formats.recipe import Recipe, lods_from, read_recipe, recipe_from_data
 from .genetics import Population
 from .jobs.breed import breed_genomes
 from .jobs.crowd import Crowd, crowd_steps
@@ -20,7 +20,7 @@ from .jobs.stock import load_stock
 
 PathLike: TypeAlias = str | os.PathLike[str]
 RecipeLike: TypeAlias = PathLike | Mapping[str, Any]
-"""A TOML file, or the same tables as a dictionary."""
+"""A TOML file, a crowd.json, or the same tables as a dictionary."""
 
 
 def inspect(source: PathLike | None = None, *, recipe: RecipeLike | None = None) -> dict[str, Any]:
@@ -60,12 +60,22 @@ def crowd(
     clips: Sequence[PathLike] | None = None,
     actions: Sequence[str] | None = None,
     shape_keys: bool | None = None,
+    engine: str | None = None,
+    file_format: str | None = None,
+    lods: int | Sequence[float] | None = None,
+    atlas: bool | None = None,
+    shared_clips: bool | None = None,
+    spacing: float | None = None,
+    scene: bool | None = None,
     preview: bool | None = None,
     overwrite: bool | None = None,
+    workers: int | None = None,
+    shard: str | None = None,
+    scheduler: str | None = None,
     recipe: RecipeLike | None = None,
     progress: Watcher | None = None,
 ) -> Crowd:
-    """Breed a crowd and write one FBX for each character. An exception from `progress` cancels it."""
+    """Breed a crowd and write one file for each character. An exception from `progress` stops it."""
     settings = _recipe(recipe).overridden(
         source=as_path(source),
         count=count,
@@ -77,8 +87,18 @@ def crowd(
         clips=None if clips is None else tuple(map(as_path, _several(clips))),
         actions=None if actions is None else _several(actions),
         shape_keys=shape_keys,
+        engine=engine,
+        file_format=file_format,
+        lods=None if lods is None else lods_from(lods),
+        atlas=atlas,
+        shared_clips=shared_clips,
+        spacing=spacing,
+        scene=scene,
         preview=preview,
         overwrite=overwrite,
+        workers=workers,
+        shard=shard,
+        scheduler=scheduler,
     )
     return finish(crowd_steps(settings), progress)
 

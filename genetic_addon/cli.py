@@ -12,19 +12,17 @@ import traceback
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
+from .cli_crowd import add_crowd_options, run_crowd
 from .cli_hybrid import add_hybrid
 from .cli_simulate import add_simulate
 from .errors import GeneticError
 from .formats.recipe import SETTINGS, Recipe, read_recipe
 from .genetics import diversity_report
 from .jobs.breed import breed_genomes
-from .jobs.crowd import crowd_steps
 from .jobs.inspect import report, report_lines
 from .jobs.paths import as_path
-from .jobs.progress import finish
 from .jobs.stock import load_stock
-from .notes import gathered
-from .terminal import ProgressBar, interruptible
+from .terminal import interruptible
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 _PATHS = ("source", "out", "founders", "genomes")
@@ -52,7 +50,9 @@ def _parser() -> _Parser:
             metavar="SOURCE",
             help="a .blend, .glb, .gltf or .fbx (default: the open file, or else the sample villagers)",
         )
-        sub.add_argument("--recipe", metavar="FILE.toml", help="a file of settings; flags override it")
+        sub.add_argument(
+            "--recipe", metavar="FILE.toml", help="a file of settings, or a crowd.json; flags override it"
+        )
         sub.add_argument(
             "--set",
             action="append",
@@ -72,7 +72,7 @@ def _parser() -> _Parser:
         "Breed genomes only. SOURCE may also be a genome file: its founders breed, "
         "or with --set population.breed_from=characters its crowd.",
     )
-    crowd = command("crowd", _crowd, "Breed a crowd, and write one FBX for each character.")
+    crowd = command("crowd", run_crowd, "Breed a crowd, and write one file for each character.")
     for sub in (breed, crowd):
         sub.add_argument(
             "--count", type=int, metavar="N", help=f"how many characters (default {Recipe.count})"
@@ -108,31 +108,7 @@ def _parser() -> _Parser:
         help="only add --count children of these parents, mother first",
     )
     one.add_argument("--parents-of", metavar="WHO", help="only add parents for this character")
-    crowd.add_argument("--out", metavar="DIR", help="the folder to write")
-    crowd.add_argument(
-        "--clip",
-        dest="clips",
-        action="append",
-        metavar="FILE",
-        help="a .bvh, .fbx, .glb, .gltf or .blend whose motion is fitted to each character; repeatable",
-    )
-    crowd.add_argument(
-        "--action",
-        dest="actions",
-        action="append",
-        metavar="NAME",
-        help="an action of a clip file or of the source, fitted to each character; repeatable",
-    )
-    crowd.add_argument(
-        "--preview", action="store_true", default=None, help="also render preview.png, a contact sheet"
-    )
-    crowd.add_argument(
-        "--no-shape-keys",
-        dest="shape_keys",
-        action="store_false",
-        default=None,
-        help="leave out the blend shapes",
-    )
+    add_crowd_options(crowd)
     for sub in (breed, crowd):
         sub.add_argument(
             "--overwrite",
@@ -164,19 +140,6 @@ def _breed(recipe: Recipe, arguments: argparse.Namespace) -> None:
         print(f"Wrote {counts} to {recipe.out}")
     if arguments.report:
         print("\n".join(diversity_report(population).lines(population)))
-
-
-def _crowd(recipe: Recipe, arguments: argparse.Namespace) -> None:
-    bar = ProgressBar()
-    try:
-        crowd = finish(crowd_steps(recipe), bar)
-    finally:
-        bar.clear()
-    for note in gathered(crowd.warnings):
-        print(f"{note.grade}: {note}", file=sys.stderr)
-    print(f"Wrote {len(crowd.files)} character{'s' * (len(crowd.files) != 1)}, listed in {crowd.manifest}")
-    if crowd.preview:
-        print(f"Preview: {crowd.preview}")
 
 
 def _dispatch(parsed: argparse.Namespace) -> None:

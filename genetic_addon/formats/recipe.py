@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import json
+import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -11,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GeneticError
+from ..genetics.genes import is_number
+from .genome_json import from_json
 from .recipe_genetics import BREEDING_TABLES, breeding_from_data
 from .recipe_motion import takes_from_data
 from .species_data import SPECIES_TABLES
@@ -20,6 +24,14 @@ from .text import read_text
 FORMAT = 1
 LIFE_TABLES = ("simulation", "locomotion", "expressions", "village")
 TABLES = (*SPECIES_TABLES, "anatomy", "parents", "takes", *BREEDING_TABLES, *LIFE_TABLES)
+ENGINES = ("unity", "unreal", "godot")
+FILE_FORMATS = ("fbx", "glb")
+USUAL_LODS = (0.5, 0.25, 0.125)
+MOST_LODS = 7
+MOST_WORKERS = 256
+MOST_SHARDS = 10_000
+_OF_ONE_RUN = ("out", "overwrite", "workers", "shard", "scheduler")
+"""Settings that say where and how a crowd is written, and change none of its bytes."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +58,17 @@ class Recipe:
     atlas: bool = False
     shared_clips: bool = False
     """Whether takes are written once for all, instead of fitted inside each file."""
+    spacing: float = 0.0
+    """Metres between placements; 0 leaves room for everyone's arms."""
+    scene: bool = False
+    """Whether everyone is also written into one FBX, each at their placement."""
     preview: bool = False
     overwrite: bool = False
+    workers: int = 1
+    shard: str = ""
+    """`I/N`: write only the Ith of N shares of the files, counting from 1."""
+    scheduler: str = ""
+    """The address of a Dask scheduler, whose workers make the files."""
     tables: Mapping[str, Any] = field(default_factory=dict)
     """Those of TABLES. They are laid over a species, so they can be read only once that is known."""
     origin: str = "The recipe"
@@ -70,10 +91,80 @@ class Recipe:
 SETTINGS = tuple(entry.name for entry in fields(Recipe) if entry.name not in {"tables", "origin"})
 
 
+def shard_of(recipe: Recipe) -> tuple[int, int]:
+    """I and N. A whole crowd is shard 1 of 1."""
+    match = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", str(recipe.shard or "1/1"))
+    if not (match and 1 <= int(match[1]) <= int(match[2]) <= MOST_SHARDS):
+        raise GeneticError(
+            f"The shard is '{recipe.shard}'. Give I/N, such as 1/4: I counts from 1 to N, "
+            f"and N is at most {MOST_SHARDS:,}."
+        )
+    return int(match[1]), int(match[2])
+
+
+def lods_from(given: Any) -> tuple[Any, ...]:
+    """Shares from a list, from text such as `0.5,0.25`, or from a number of levels that each keep half."""
+    if isinstance(given, bool):
+        return USUAL_LODS if given else ()
+    if isinstance(given, str):
+        try:
+            shares = [float(word) for word in given.replace(",", " ").split()]
+        except ValueError:
+            return (given,)
+        given = shares[0] if len(shares) == 1 else shares
+    if is_number(given) and given in range(MOST_LODS + 1):
+        return tuple(0.5**level for level in range(1, int(given) + 1))
+    return tuple(given) if isinstance(given, Iterable) else (given,)
+
+
+def checked_for_export(recipe: Recipe) -> Recipe:
+    """With its words as they are spelt here. Flags and arguments get the same checks as a file."""
+    table = Table({name: getattr(recipe, name) for name in SETTINGS}, "the settings")
+    lods = table.entries("lods")
+    falling = all(map(is_number, lods)) and all(a > b for a, b in itertools.pairwise([1, *lods, 0]))
+    if not falling or len(lods) > MOST_LODS:
+        raise table.wrong("lods", f"up to {MOST_LODS} levels: a number, or falling shares such as 0.5,0.2")
+    if not 0 <= table.number("spacing", 0.0) <= 1000:
+        raise table.wrong("spacing", "metres, from 0 to 1000")
+    if not 1 <= table.integer("workers", 1) <= MOST_WORKERS:
+        raise table.wrong("workers", f"a whole number from 1 to {MOST_WORKERS}")
+    if table.text("scheduler", "") and recipe.workers > 1:
+        raise GeneticError("A cluster has its own workers. Give either --workers or --scheduler.")
+    shard_of(recipe)
+    return replace(
+        recipe,
+        engine=recipe.engine and table.word("engine", "", ENGINES),
+        file_format=table.word("file_format", "", FILE_FORMATS),
+        lods=tuple(map(float, lods)),
+        spacing=float(recipe.spacing),
+        workers=int(recipe.workers),
+    )
+
+
+def recipe_to_data(recipe: Recipe) -> dict[str, Any]:
+    """What decides a crowd's bytes, as plain data with full paths."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Path):
+            return value.resolve().as_posix()
+        if isinstance(value, Mapping):
+            return dict(value)
+        return value.tolist() if hasattr(value, "tolist") else str(value)
+
+    settings = {name: getattr(recipe, name) for name in SETTINGS if name not in _OF_ONE_RUN}
+    given = {name: value for name, value in settings.items() if value not in (None, "", ())}
+    return json.loads(json.dumps({"format": FORMAT, **given, **recipe.tables}, default=plain))
+
+
 def read_recipe(path: Path | None, changes: Iterable[str] = ()) -> Recipe:
-    """`changes` are lines of TOML, such as `mutation.level = 0.1`, that override the file."""
+    """From TOML, or from a crowd.json.
+
+    `changes` are lines of TOML, such as `mutation.level = 0.1`, that override the file.
+    """
     data: dict[str, Any] = {}
-    if path:
+    if path and path.suffix.lower() == ".json":
+        data = _recipe_of_crowd(path)
+    elif path:
         text = read_text(path)
         try:
             data = tomllib.loads(text)
@@ -84,6 +175,17 @@ def read_recipe(path: Path | None, changes: Iterable[str] = ()) -> Recipe:
     for change in changes:
         data = _merged(data, _parsed(change))
     return recipe_from_data(data, path.parent if path else Path(), str(path or "--set"))
+
+
+def _recipe_of_crowd(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        listing = from_json(text)
+    except GeneticError as error:
+        raise GeneticError(f"{path}: {error}") from error
+    if not (isinstance(listing, dict) and isinstance(listing.get("recipe"), dict)):
+        raise GeneticError(f"{path} holds no recipe. Give a .toml file, or give this as --genomes.")
+    return listing["recipe"]
 
 
 def _parsed(change: str) -> dict[str, Any]:
@@ -106,6 +208,10 @@ def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
 def recipe_from_data(data: Mapping[str, Any], folder: Path = Path(), origin: str = "The recipe") -> Recipe:
     """Relative paths start from `folder`."""
     with Recipe(tables=data, origin=origin).blamed():
+        if data.get("format") in FILE_FORMATS:
+            raise GeneticError(
+                f'format is the version of the recipe. Write file_format = "{data["format"]}".'
+            )
         version = Table(data, "the top level").integer("format", FORMAT)
         if version > FORMAT:
             raise GeneticError(
@@ -134,6 +240,16 @@ def recipe_from_data(data: Mapping[str, Any], folder: Path = Path(), origin: str
             clips=tuple(map(located, table.texts("clips", ()))),
             actions=table.texts("actions", ()),
             shape_keys=table.boolean("shape_keys", Recipe.shape_keys),
+            engine=table.text("engine", Recipe.engine),
+            file_format=table.text("file_format", Recipe.file_format),
+            lods=lods_from(table.raw("lods", ())),
+            atlas=table.boolean("atlas", Recipe.atlas),
+            shared_clips=table.boolean("shared_clips", Recipe.shared_clips),
+            spacing=table.number("spacing", Recipe.spacing),
+            scene=table.boolean("scene", Recipe.scene),
+            workers=table.integer("workers", Recipe.workers),
+            shard=table.text("shard", Recipe.shard),
+            scheduler=table.text("scheduler", Recipe.scheduler),
             preview=table.boolean("preview", Recipe.preview),
             overwrite=table.boolean("overwrite", Recipe.overwrite),
             tables=tables,

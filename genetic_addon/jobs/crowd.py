@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from ..body.develop import develop
 from ..errors import GeneticError
 from ..formats.crowd_folder import MANIFEST, PREVIEW, CrowdFolder
-from ..formats.fbx.writer import FbxWriter
-from ..formats.files import FileNames, make_folder
+from ..formats.files import make_folder
 from ..formats.genomes import population_to_data, to_json
-from ..formats.recipe import Recipe
-from ..formats.textures import TextureShelf
+from ..formats.recipe import Recipe, checked_for_export
 from ..genetics import Population
 from ..notes import Note
 from .breed import bred, check_numbers, is_genome_file
-from .motion import Shortfalls, Takes, load_takes, take_data
+from .motion import Shortfalls, Takes, load_takes
+from .press import Press
 from .preview import preview
 from .progress import Progress, Steps
 from .stock import Stock, load_stock
@@ -58,6 +57,9 @@ def export_steps(
     recipe: Recipe,
     out: Path,
     takes: Takes | None = None,
+    *,
+    entries: Mapping[str, Mapping[str, Any]] | None = None,
+    extras: Mapping[str, bytes | Path] | None = None,
 ) -> Steps[Crowd]:
     """Write the individuals in `rows`. Until the last step the folder stays as it was.
 
@@ -65,23 +67,21 @@ def export_steps(
     """
     with CrowdFolder(out, species=stock.species.name, seed=recipe.seed, overwrite=recipe.overwrite) as folder:
         yield Progress("Reading the clips")
-        takes, shortfalls, played = takes or load_takes(stock, recipe), Shortfalls(), {}
+        takes, shortfalls, files, added = takes or load_takes(stock, recipe), Shortfalls(), {}, {}
         yield Progress("Fitting clothes and joints")
-        writer = FbxWriter(stock.mould, shape_keys=recipe.shape_keys, rate=takes.rate)
-        shelf = TextureShelf(folder.write)
-        names, files, tints = FileNames(), {}, {}
-        for done, row in enumerate(rows):
+        people = population.individuals(rows)
+        press = Press(stock.mould, takes, checked_for_export(recipe), people)
+        for path in press.shared:
+            folder.write(path, press.shared_file(path))
+        for done, person in enumerate(people):
             yield Progress("Writing", done, len(rows))
-            person = population[row]
-            character = develop(stock.mould, person.genes, person.sex, person.age)
-            finishes = {name: shelf.finish(look) for name, look in character.looks.items()}
-            tints[person.id] = {b.gene: value for look in character.looks.values() for b, value in look.tints}
-            files[person.id] = f"{names.take(person.name, 'character')}.fbx"
-            solutions = takes.fitted(character.skeleton, person.genes)
-            shortfalls.add(person.name, solutions)
-            clips = [solution.clip for solution in solutions]
-            played[person.id] = [take_data(clip, stock.template.metres_per_unit) for clip in clips]
-            folder.write(files[person.id], writer.encode(character, finishes, clips))
+            pressed = press.character(done)
+            shortfalls.add(person.name, pressed.solutions)
+            files[person.id] = press.files[done]
+            added[person.id] = {**pressed.entry, **(entries or {}).get(person.id, {})}
+            folder.write(press.files[done], pressed.data)
+        for name, extra in (extras or {}).items():
+            folder.write(name, extra.read_bytes() if isinstance(extra, Path) else extra)
         if recipe.preview:
             yield Progress("Rendering the preview")
             folder.write(PREVIEW, preview(stock.mould, population, rows))
@@ -90,10 +90,7 @@ def export_steps(
         data = population_to_data(population, seed=recipe.seed)
         everyone = [*data["founders"], *data["characters"]]
         for entry in everyone:
-            if entry["id"] in files:
-                entry["file"], entry["tints"] = files[entry["id"]], tints[entry["id"]]
-                if takes.prepared:
-                    entry["takes"] = played[entry["id"]]
+            entry |= added.get(entry["id"], {})
         data["founders"] = [entry for entry in everyone if entry["generation"] == 0 or "file" not in entry]
         data["characters"] = [entry for entry in everyone if entry["generation"] > 0 and "file" in entry]
         data["checksums"] = folder.checksums

@@ -1,0 +1,100 @@
+"""The options and the report of `genetic crowd`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from .formats.recipe import ENGINES, FILE_FORMATS, USUAL_LODS, Recipe, lods_from
+from .jobs.crowd import crowd_steps
+from .jobs.progress import finish
+from .notes import gathered
+from .terminal import ProgressBar
+
+
+def add_crowd_options(crowd: argparse.ArgumentParser) -> None:
+    crowd.add_argument("--out", metavar="DIR", help="the folder to write")
+    crowd.add_argument(
+        "--clip",
+        dest="clips",
+        action="append",
+        metavar="FILE",
+        help="a .bvh, .fbx, .glb, .gltf or .blend whose motion is fitted to each character; repeatable",
+    )
+    crowd.add_argument(
+        "--action",
+        dest="actions",
+        action="append",
+        metavar="NAME",
+        help="an action of a clip file or of the source, fitted to each character; repeatable",
+    )
+    crowd.add_argument(
+        "--preview", action="store_true", default=None, help="also render preview.png, a contact sheet"
+    )
+    crowd.add_argument(
+        "--no-shape-keys",
+        dest="shape_keys",
+        action="store_false",
+        default=None,
+        help="leave out the blend shapes",
+    )
+    add_engine_options(crowd)
+    crowd.add_argument(
+        "--spacing", type=float, metavar="METRES", help="between placements (default: clear of each other)"
+    )
+    crowd.add_argument(
+        "--scene", action="store_true", default=None, help="also write everyone, placed, into one FBX"
+    )
+    farm = crowd.add_argument_group("sharing the work, which changes no byte of the result")
+    farm.add_argument("--workers", type=int, metavar="N", help="processes on this machine (default 1)")
+    farm.add_argument(
+        "--shard",
+        metavar="I/N",
+        help="write only share I of N, counting from 1; the last to finish writes crowd.json",
+    )
+    farm.add_argument("--scheduler", metavar="ADDRESS", help="make the files on this Dask cluster")
+
+
+def add_engine_options(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("for the engine")
+    group.add_argument(
+        "--engine", type=str.lower, choices=ENGINES, help="use this engine's axes, units and names"
+    )
+    group.add_argument(
+        "--format",
+        dest="file_format",
+        type=str.lower,
+        choices=FILE_FORMATS,
+        help=f"of the characters' files (default {Recipe.file_format})",
+    )
+    group.add_argument(
+        "--lods",
+        nargs="?",
+        type=lods_from,
+        const=USUAL_LODS,
+        metavar="LEVELS",
+        help=f"further levels of detail: how many, each with half the triangles (alone: {len(USUAL_LODS)}), "
+        "or the share that each keeps, such as 0.5,0.2",
+    )
+    group.add_argument(
+        "--atlas", action="store_true", default=None, help="give each character one mesh and one material"
+    )
+    group.add_argument(
+        "--shared-clips",
+        action="store_true",
+        default=None,
+        help="write the takes once for all, instead of fitted inside each file",
+    )
+
+
+def run_crowd(recipe: Recipe, arguments: argparse.Namespace) -> None:
+    bar = ProgressBar()
+    try:
+        crowd = finish(crowd_steps(recipe), bar)
+    finally:
+        bar.clear()
+    for note in gathered(crowd.warnings):
+        print(f"{note.grade}: {note}", file=sys.stderr)
+    print(f"Wrote {len(crowd.files)} character{'s' * (len(crowd.files) != 1)}, listed in {crowd.manifest}")
+    if crowd.preview:
+        print(f"Preview: {crowd.preview}")
