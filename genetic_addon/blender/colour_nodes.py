@@ -6,7 +6,7 @@ On an object without those properties they change nothing. They compute what `Lo
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import bpy
 import numpy as np
@@ -85,6 +85,15 @@ def settled_material(key: str, material: Material, look: Look) -> Material:
                 _take_out(node)
             socket.default_value = (*look.base_colour()[0, 0], 1.0)
     return copy
+
+
+def follow_instances(materials: Iterable[Material]) -> None:
+    """Let an instance's attributes stand in for the properties. Other objects still show their own."""
+    for material in materials:
+        for group in _our_nodes(material):
+            for node in group.node_tree.nodes:
+                if node.type == "ATTRIBUTE" and not node.id_data.library:
+                    node.attribute_type = "INSTANCER"
 
 
 def _name(key: str, binding: TintBinding | MixBinding | InputBinding) -> str:

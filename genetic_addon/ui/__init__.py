@@ -6,6 +6,7 @@ import bpy
 
 from . import (
     anatomy,
+    background,
     bindings,
     breeding,
     creatures,
@@ -38,6 +39,7 @@ _CLASSES = (
     *breeding.CLASSES,
     *inheritance.CLASSES,
     *spawning.CLASSES,
+    *background.CLASSES,
     *motion.CLASSES,
     *simulate.CLASSES,
     *faces.CLASSES,

@@ -80,6 +80,8 @@ def needs_character(context: Context) -> str:
 class Job(Action):
     """Subclasses give `steps`. From a button they show progress and stop on Esc; from a script they block."""
 
+    stopped = "Stopped. Nothing was changed"
+
     def steps(self, context: Context) -> Steps[None]:
         raise NotImplementedError
 
@@ -102,7 +104,7 @@ class Job(Action):
     def modal(self, context: Context, event: Event) -> Any:
         if event.type == "ESC":
             self.cancel(context)
-            self.report({"WARNING"}, "Stopped. Nothing was changed")
+            self.report({"WARNING"}, self.stopped)
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"RUNNING_MODAL"}  # The job holds Blender data, which an edit or an undo could free.

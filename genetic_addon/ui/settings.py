@@ -9,6 +9,7 @@ from bpy.types import PropertyGroup, Text
 
 from ..blender import store
 from .anatomy import GeneticAnatomy
+from .background import GeneticBackground
 from .breeding import GeneticLitter
 from .creatures import GeneticCreatures
 from .export import GeneticExport
@@ -52,6 +53,7 @@ class GeneticSettings(PropertyGroup):
     litter: PointerProperty(type=GeneticLitter)
     family: PointerProperty(type=GeneticFamily)
     crowd: PointerProperty(type=GeneticCrowd)
+    background: PointerProperty(type=GeneticBackground)
     motion: PointerProperty(type=GeneticMotion)
     simulate: PointerProperty(type=GeneticSimulate)
     faces: PointerProperty(type=GeneticFaces)

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Object, PropertyGroup, UILayout
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, PropertyGroup, UILayout
 
-from ..blender import cast, grounds, stage
-from ..errors import GeneticError, suggestion
+from ..blender import cast, stage
 from ..jobs.progress import Steps
-from ..jobs.scene import exporting, layouts, spawning
+from ..jobs.scene import exporting, spawning
 from ..jobs.scene.ledger import Ledger, ledger_of
 from . import viewport
 from .breeding import chosen_couple
 from .operators import Action, FileAction, Job, needs_character
 from .panels import SpeciesTab, big
+from .standing import Standing, chosen_layout, draw_standing
 from .state import active_actor, holder_in, selected_actors
 
-_GROUND_TYPES = {"CURVE": "CURVE", "SURFACE": "MESH"}
+_CROWD = ("count", "generations", "seed")
 
 
 class _FamilyOptions:
@@ -59,17 +58,7 @@ class GENETIC_OT_spawn_family(_FamilyOptions, Job):
         self.say(f"{made.collection.name}: {len(made.actors)} members", made.warnings)
 
 
-def _grounds(self: Any, context: Context, text: str) -> list[str]:
-    kind = _GROUND_TYPES.get(self.arrangement)
-    return [item.name for item in context.scene.objects if item.type == kind and not cast.is_spawned(item)]
-
-
-def _vertex_groups(self: Any, context: Context, text: str) -> list[str]:
-    ground: Object | None = context.scene.objects.get(self.ground)
-    return list(ground.vertex_groups.keys()) if ground else []
-
-
-class _CrowdOptions:
+class _CrowdOptions(Standing):
     count: IntProperty(name="Count", description="How many", default=24, min=1, soft_max=1000, max=100_000)
     generations: IntProperty(
         name="Generations",
@@ -80,37 +69,6 @@ class _CrowdOptions:
         max=1000,
     )
     seed: IntProperty(name="Seed", description="Another number gives another crowd", default=1, min=0)
-    arrangement: EnumProperty(
-        name="Stand",
-        description="Where the crowd stands",
-        items=[
-            ("GRID", "On a Grid", "In rows, at the 3D cursor or beside what is there", "MESH_GRID", 0),
-            ("CURVE", "Along a Curve", "Evenly spread, and facing along it", "CURVE_DATA", 1),
-            ("SURFACE", "On a Surface", "Scattered over a mesh's level faces", "STICKY_UVS_DISABLE", 2),
-        ],
-    )
-    ground: StringProperty(
-        name="Object", description="The curve or the mesh. Empty for the active object", search=_grounds
-    )
-    density: StringProperty(
-        name="Density",
-        description="A vertex group: the more weight, the more characters. Empty for everywhere",
-        search=_vertex_groups,
-    )
-    gap: FloatProperty(
-        name="Gap",
-        description="The least room between two characters' outstretched hands",
-        default=0.1,
-        min=0,
-        subtype="DISTANCE",
-    )
-
-
-def _draw_crowd(layout: UILayout, options: Any) -> None:
-    column = layout.column()
-    names = {"GRID": (), "CURVE": ("ground",), "SURFACE": ("ground", "density")}[options.arrangement]
-    for name in ("count", "generations", "seed", "arrangement", *names, "gap"):
-        column.prop(options, name)
 
 
 class GeneticCrowd(_CrowdOptions, PropertyGroup):
@@ -125,33 +83,18 @@ class GENETIC_OT_spawn_crowd(_CrowdOptions, Job):
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
-        _draw_crowd(self.layout, self)
+        draw_standing(self.layout, self, *_CROWD)
 
     def steps(self, context: Context) -> Steps[None]:
         settings = context.scene.genetic.crowd
         self.share(settings)
         numbers = {name: getattr(self, name) for name in ("count", "generations", "seed", "gap")}
         made = yield from spawning.crowd_steps(
-            holder_in(context), context.scene, self._layout(context), **numbers
+            holder_in(context), context.scene, chosen_layout(self, context), **numbers
         )
         settings.seed = self.seed + 1  # Or a second crowd would be the same people again.
         viewport.present(context, made.actors, tilt=25)
         self.say(f"Spawned {len(made.actors):,} with seed {self.seed}", made.warnings)
-
-    def _layout(self, context: Context) -> spawning.Layout | None:
-        if self.arrangement == "GRID":
-            return None
-        objects = context.scene.objects
-        ground = objects.get(self.ground) if self.ground else context.view_layer.objects.active
-        if self.ground and ground is None:
-            known = _grounds(self, context, "")
-            raise GeneticError(f"The scene has no object '{self.ground}'. {suggestion(self.ground, known)}")
-        if ground is None or cast.actor_of(ground):
-            raise GeneticError("There is nothing to stand on. Choose a curve or a mesh under Object.")
-        if self.arrangement == "CURVE":
-            return partial(layouts.along_path, splines=grounds.read_path(ground))
-        triangles, weights = grounds.read_surface(ground, self.density)
-        return partial(layouts.on_surface, triangles=triangles, weights=weights, seed=self.seed)
 
 
 class GENETIC_OT_select_relatives(Action):
@@ -233,7 +176,7 @@ class GENETIC_PT_crowd(SpeciesTab):
     bl_parent_id = "GENETIC_PT_spawn"
 
     def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
-        _draw_crowd(layout, context.scene.genetic.crowd)
+        draw_standing(layout, context.scene.genetic.crowd, *_CROWD)
         big(layout).operator("genetic.spawn_crowd", icon="COMMUNITY")
 
 

@@ -46,7 +46,7 @@ class Spawned:
 
 
 @dataclass(frozen=True)
-class _Built:
+class Built:
     actors: list[Actor]
     radii: Floats
     """(characters,): how far each reaches from its root, seen from above."""
@@ -124,7 +124,7 @@ def family_steps(
     surname = family.members[-1].name.partition(" ")[2] or family.members[0].name
     with all_or_nothing():
         collection = stage.new_collection(f"{surname} family")
-        built = yield from _build(holder, mould, family.population, family.members, collection)
+        built = yield from build_steps(holder, mould, family.population, family.members, collection)
         column, row = _column(built, letter), built.heights.max() + 5 * letter
         columns, rows = chart.size
         corner = stage.free_place(scene, (columns + 1) * column, 0, column) - (columns * column / 2, 0, 0)
@@ -142,35 +142,47 @@ def family_steps(
         stage.add_lines(
             "Family lines", [np.array(list(map(at, line))) for line in lines], letter / 7, collection
         )
-        return _publish(holder, scene, collection, built, family.population)
+        return publish(holder, scene, collection, built, family.population)
 
 
 def crowd_steps(
     holder: Text, scene: Scene, layout: Layout | None, *, count: int, generations: int, seed: int, gap: float
 ) -> Steps[Spawned]:
     """The crowd that `genetic crowd` would breed. With no layout it stands on a grid."""
+    yield Progress("Breeding")
+    population, members = bred_crowd(holder, count=count, generations=generations, seed=seed)
+    mould = yield from preparing(holder)
+    with all_or_nothing():
+        collection = stage.new_collection(f"{mould.species.name} crowd")
+        built = yield from build_steps(holder, mould, population, members, collection)
+        places, turns = laid_out(scene, layout, built.radii + gap / 2)
+        for actor, place, turn in zip(built.actors, places, turns, strict=True):
+            stage.stand(actor, place, turn)
+        return publish(holder, scene, collection, built, population)
+
+
+def bred_crowd(
+    holder: Text, *, count: int, generations: int, seed: int
+) -> tuple[Population, list[Individual]]:
+    """The species' population with a new crowd in it, and that crowd. Nothing is stored yet."""
     ledger = ledger_of(holder)
     known = ledger.population
-    yield Progress("Breeding")
     crowd = breed_population(
         known.genes, known, ledger.breeding, count=count, seed=seed, generations=generations
     )
-    mould = yield from preparing(holder)
     # Founders who were drawn for this crowd alone must not count as registered parents of the next.
     new = [replace(one, absent=one.absent or not one.generation) for one in crowd if one.id not in known]
     population = known.extended(new)
-    members = [population.by_id(id) for id in crowd.columns.ids[list(crowd.characters)]]
-    with all_or_nothing():
-        collection = stage.new_collection(f"{ledger.species.name} crowd")
-        built = yield from _build(holder, mould, population, members, collection)
-        radii = built.radii + gap / 2
-        places, turns = layout(radii) if layout else on_grid(radii, math.ceil(math.sqrt(len(radii))))
-        if layout is None:
-            width, depth, _ = np.ptp(places, axis=0) + 2 * radii.max()
-            places += stage.free_place(scene, width, depth, 2 * radii.max())
-        for actor, place, turn in zip(built.actors, places, turns, strict=True):
-            stage.stand(actor, place, turn)
-        return _publish(holder, scene, collection, built, population)
+    return population, [population.by_id(id) for id in crowd.columns.ids[list(crowd.characters)]]
+
+
+def laid_out(scene: Scene, layout: Layout | None, radii: Floats) -> tuple[Floats, Floats]:
+    """With no layout, on a grid where the scene has room."""
+    if layout:
+        return layout(radii)
+    places, turns = on_grid(radii, math.ceil(math.sqrt(len(radii))))
+    width, depth, _ = np.ptp(places, axis=0) + 2 * radii.max()
+    return places + stage.free_place(scene, width, depth, 2 * radii.max()), turns
 
 
 def _couple(population: Population, given: Sequence[str]) -> list[str]:
@@ -190,24 +202,24 @@ def _row(
     letter = _LABEL * mould.template.size
     with all_or_nothing():
         collection = stage.new_collection(name)
-        built = yield from _build(holder, mould, population, people, collection)
+        built = yield from build_steps(holder, mould, population, people, collection)
         column = _column(built, letter)
         places = on_grid(np.full(len(people), column / 2), len(people))[0]
         places += stage.free_place(scene, len(people) * column, 0, column)
         for actor, person, place in zip(built.actors, people, places, strict=True):
             stage.stand(actor, place)
             stage.add_label(actor, person.name, letter, collection)
-        return _publish(holder, scene, collection, built, population)
+        return publish(holder, scene, collection, built, population)
 
 
-def _column(built: _Built, letter: float) -> float:
+def _column(built: Built, letter: float) -> float:
     """Wide enough for the body and for the name."""
     return max(2 * float(built.radii.max()), 6.5 * letter) + letter
 
 
-def _build(
+def build_steps(
     holder: Text, mould: Mould, population: Population, people: Sequence[Individual], collection: Collection
-) -> Steps[_Built]:
+) -> Steps[Built]:
     wardrobe, actors, radii, heights = wardrobe_of(holder), [], [], []
     ages = population.columns.ages
     # Blender keeps its data-blocks sorted by name and searches from the end, so any other order is quadratic.
@@ -225,11 +237,11 @@ def _build(
             heights.append(points[:, 2].max())
         linked.embody(wardrobe, mould, pairs, into=collection, solid=len(people) <= MOST_WITH_SOLID_COLOURS)
     back = np.argsort(order)
-    return _Built([actors[number] for number in back], np.array(radii)[back], np.array(heights)[back])
+    return Built([actors[number] for number in back], np.array(radii)[back], np.array(heights)[back])
 
 
-def _publish(
-    holder: Text, scene: Scene, collection: Collection, built: _Built, population: Population
+def publish(
+    holder: Text, scene: Scene, collection: Collection, built: Built, population: Population
 ) -> Spawned:
     """Until this last step the scene and the species are as they were."""
     warnings = colour_materials(holder)
