@@ -1,0 +1,36 @@
+"""Build the sample village and its chores: `python tools/make_village.py [--only village|chores]`.
+
+Run it with bpy 4.2, so that every supported Blender can open the files.
+"""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+import bpy
+from make_villagers import SAMPLE, save
+from uruk import lighting, town
+
+
+def make_village() -> None:
+    town.build()
+    lighting.light(bpy.context.scene)
+
+
+def main() -> None:
+    makers = {"village": make_village}
+    parser = argparse.ArgumentParser(description="Build the sample village and its chores.")
+    parser.add_argument("--only", choices=makers, help="make just this file")
+    parser.add_argument("--out", type=Path, default=SAMPLE.parent, help="the folder to write in")
+    options = parser.parse_args()
+    for name in [options.only] if options.only else makers:
+        bpy.ops.wm.read_factory_settings(use_empty=True)
+        makers[name]()
+        save(options.out.resolve() / f"{name}.blend")
+
+
+if __name__ == "__main__":
+    main()
+    sys.stdout.flush()
+    os._exit(0)  # The bpy 4.2 wheel can hang on an ordinary exit.

@@ -1,0 +1,284 @@
+"""Mud-brick architecture. Every front faces -Y."""
+
+import numpy as np
+from villagers.maths import X, Y, Z
+from villagers.mesh import Mesh, joined
+
+from .furniture import Piece, awning, flames
+from .props import jar, pot
+from .shapes import around, block, box, floor, lathe, lump, oblong, pole, put, sheet, stacked
+
+_BATTER = 0.035
+"""How far a wall leans in for each metre of height."""
+GATE = 3.2
+TERRACE = 1.6
+RAMP = (4.0, 8.0)
+"""Its width and its length."""
+
+
+def _storey(width: float, depth: float, height: float, colour: str, band: str) -> Mesh:
+    """Walls on a darker footing, with a painted band, and a flat roof behind a parapet."""
+    steps = [(0, 0), (0, 0.45), (0, height - 0.3), (0, height - 0.16), (0, height - 0.05), (0.05, height)]
+    steps += [(0.22, height), (0.25, height - 0.28), (0.3, height - 0.28)]
+    rings = [
+        oblong(*(side - 2 * (inset + _BATTER * z) for side in (width, depth)), z, 0.08) for inset, z in steps
+    ]
+    return stacked(rings, ["Brick_Dark", colour, band, *[colour] * 4, "Earth"])
+
+
+def _door(trim: str, width: float = 0.9, height: float = 1.95) -> Mesh:
+    frame = box((0, 0.06, 0), (width + 0.3, 0.2, height + 0.1), trim)
+    return joined(
+        frame,
+        box((0, 0.05, 0), (width, 0.2, height), "Shadow"),
+        box((0, 0.04, height), (width + 0.55, 0.26, 0.13), "Wood"),
+    )
+
+
+def _windows(width: float, z: float) -> Mesh:
+    slits = [
+        box((x + side, 0.12, z), (0.15, 0.16, 0.42), "Shadow")
+        for x in (-0.3 * width, 0.3 * width)
+        for side in (-0.13, 0.13)
+    ]
+    return joined(
+        *slits, *(box((x, 0.1, z - 0.07), (0.6, 0.2, 0.07), "Whitewash") for x in (-0.3 * width, 0.3 * width))
+    )
+
+
+def _room(width: float, depth: float, height: float, colour: str, trim: str) -> Mesh:
+    beams = [
+        pole((x, -depth / 2 - 0.2, height - 0.5), (x, depth / 2 + 0.2, height - 0.5), 0.055)
+        for x in np.linspace(0.5 - width / 2, width / 2 - 0.5, round(width / 0.8))
+    ]
+    fronts = around(put(_windows(width, 1.45), -depth / 2 * Y), 2)
+    sides = around(put(_windows(depth * 0.7, 1.45), -width / 2 * Y), 2, 90)
+    return joined(
+        _storey(width, depth, height, colour, trim), *beams, fronts, sides, put(_door(trim), -depth / 2 * Y)
+    )
+
+
+def house(width: float, depth: float, number: int) -> Piece:
+    """The number chooses its colours, its height and what is on its roof."""
+    colour = ("Plaster", "Whitewash", "Brick", "Plaster_Rose", "Plaster")[number % 5]
+    trim = ("Teal", "Madder", "Whitewash", "Lapis")[number % 4]
+    height, side = 2.9 + 0.2 * (number * 2 % 3), (-1) ** number
+    roof = (height - 0.28) * Z
+    stores = [
+        put(jar(), (side * (width / 2 - 0.45), -depth / 2 - 0.2, 0), size=2.2),
+        put(pot(), (side * (width / 2 - 0.95), -depth / 2 - 0.17, 0), size=1.7),
+    ]
+    above = [put(jar(band=trim), roof + (-side * (width / 2 - 0.75), y, 0), size=1.8) for y in (-0.7, -0.2)]
+    if number % 3 == 0:
+        above.append(
+            put(
+                _room(width * 0.58, depth - 0.9, 2.7, colour, trim),
+                roof + (side * width * 0.14, 0.2, 0),
+                size=(1, 1, 0.85),
+            )
+        )
+    elif number % 3 == 1:
+        posts = [pole((x, y, 0), (x, y, 1.75 + 0.15 * y), 0.035) for x in (-1.05, 1.05) for y in (-1, 1)]
+        shade = joined(
+            awning(2.2, 2, 1.9, 1.6, (trim if trim != "Whitewash" else "Gold", "Whitewash")), *posts
+        )
+        above.append(put(shade, roof + side * 0.6 * X))
+    else:
+        drying = [lump((x, y, 0), 0.2, 0.12, "Madder") for x in (-0.45, 0, 0.45) for y in (-0.25, 0.25)]
+        above.append(put(joined(box((0, 0, 0), (1.7, 1.2, 0.03), "Reed"), *drying), roof + side * 0.6 * X, 8))
+    if number % 3 != 1:
+        above.append(put(awning(1.9, 0.8, 2.42, 2.25, (trim, "Reed")), (-depth / 2 - 0.3) * Y))
+    return Piece(
+        "House",
+        joined(_room(width, depth, height, colour, trim), *stores),
+        parts=[Piece("Roof", joined(*above), "none")],
+    )
+
+
+def _merlons(length: float, y: float, z: float, colour: str) -> Mesh:
+    """A row of stepped battlements along X."""
+    merlon = joined(box((0, 0, 0), (0.62, 0.26, 0.22), colour), box(0.22 * Z, (0.3, 0.26, 0.2), colour))
+    return joined(
+        *(
+            put(merlon, (x, y, z))
+            for x in np.linspace(0.31 - length / 2, length / 2 - 0.31, max(round(length), 2))
+        )
+    )
+
+
+def _crown(width: float, depth: float, z: float, colour: str) -> Mesh:
+    return joined(
+        around(_merlons(width, 0.13 - depth / 2, z, colour), 2),
+        around(put(_merlons(depth - 1.7, 0.13 - width / 2, z, colour), yaw=90), 2) if depth > 3 else Mesh(),
+    )
+
+
+def tower(side: float, height: float) -> Mesh:
+    top = side - 0.4
+    steps = (
+        (side, 0),
+        (side - 0.05, 0.6),
+        (top, height - 0.9),
+        (top, height - 0.78),
+        (top, height - 0.4),
+        (top, height - 0.28),
+        (top + 0.2, height - 0.2),
+        (top + 0.2, height),
+    )
+    body = stacked(
+        [oblong(wide, wide, z) for wide, z in steps],
+        ["Brick_Dark", "Brick", "Whitewash", "Lapis", "Whitewash", "Plaster", "Plaster"],
+    )
+    slit = box((0, 0.14 - side / 2 + 0.1, height - 2), (0.2, 0.3, 0.7), "Shadow")
+    return joined(body, around(slit, 4), _crown(top + 0.2, top + 0.2, height, "Plaster"))
+
+
+def town_wall(length: float, height: float = 2.7) -> Piece:
+    steps = ((1.2, 0), (1.15, 0.5), (0.95, height - 0.2), (1.05, height - 0.16), (1.05, height))
+    body = stacked(
+        [oblong(length, thick, z) for thick, z in steps], ["Brick_Dark", "Brick", "Plaster", "Plaster"]
+    )
+    piers = [
+        box((x, 0, 0), (0.8, 1.6, height - 0.25), "Brick", 0.1)
+        for x in np.linspace(-length / 2, length / 2, round(length / 3.6))[1:-1]
+    ]
+    return Piece("Rampart", joined(body, *piers, _merlons(length, -0.39, height, "Plaster")))
+
+
+def gate() -> Piece:
+    towers = [put(tower(3, 5.4), side * (GATE / 2 + 1.5) * X) for side in (-1, 1)]
+    banners = [around(box((x, -1.44, 1.3), (0.8, 0.08, 1.9), "Madder"), 2) for x in (-3.1, 3.1)]
+    sun = put(lathe([(0.2, 0), (0.16, 0.06)], "Gold", 8), pitch=90)
+    suns = [
+        around(put(sun, at), 2)
+        for at in ((-3.1, -1.48, 2.6), (3.1, -1.48, 2.6), *((x, -0.9, 4.05) for x in (-1, 0, 1)))
+    ]
+    span = [
+        box(3.3 * Z, (GATE + 0.6, 1.9, 0.25), "Wood"),
+        box(3.55 * Z, (GATE + 0.6, 1.8, 1), "Lapis"),
+        _crown(GATE + 0.2, 1.8, 4.55, "Whitewash"),
+    ]
+    return Piece("Gate", joined(*towers), parts=[Piece("Lintel", joined(*span, *banners, *suns), "none")])
+
+
+def _tier(width: float, depth: float, height: float, colour: str, band: str) -> Mesh:
+    """A battered stage of the temple, with the buttresses that stripe it with shadow."""
+    steps = (
+        (0, 0),
+        (0.3, height - 0.5),
+        (0.18, height - 0.48),
+        (0.18, height - 0.18),
+        (0.12, height - 0.16),
+        (0.12, height),
+    )
+    body = stacked(
+        [oblong(width - 2 * inset, depth - 2 * inset, z) for inset, z in steps],
+        [colour, colour, band, "Whitewash", "Plaster"],
+    )
+    ribs = []
+    for long, short, yaw in ((width, depth, 0), (depth, width, 90)):
+        rib = stacked([oblong(0.5, 0.5, 0) - 0.12 * Y, oblong(0.45, 0.5, height - 0.5) + 0.2 * Y], colour)
+        row = [
+            put(rib, (x, 0.2 - short / 2, 0))
+            for x in np.linspace(0.7 - long / 2, long / 2 - 0.7, round(long / 1.3))
+        ]
+        ribs.append(around(joined(*row), 2, yaw))
+    return joined(body, *ribs)
+
+
+def _slope(width: float, length: float, low: float, high: float, colour: str) -> Mesh:
+    """A wall from the origin towards +Y whose top rises."""
+    base = oblong(width, length, 0) + length / 2 * Y
+    return stacked([base, base + np.outer([low, high, high, low], Z)], colour)
+
+
+def temple() -> Piece:
+    """The origin is at the foot of its stair, and the worshippers kneel well before it."""
+    tiers = [
+        put(_tier(17, 11, 2.6, "Brick", "Madder"), 8 * Y),
+        put(_tier(12.4, 7.6, 2.3, "Plaster_Rose", "Teal"), (0, 8.4, 2.6)),
+        put(_tier(8.4, 5, 1.7, "Plaster", "Madder"), (0, 8.7, 4.9)),
+        put(
+            joined(
+                _tier(5, 3.4, 3, "Whitewash", "Lapis"),
+                _crown(4.7, 3.1, 3, "Gold"),
+                put(_door("Gold", 1.1), -1.85 * Y),
+            ),
+            (0, 9, 6.6),
+        ),
+    ]
+    stair = [box((0, 0.1 * n + 3.2, 0.22 * n), (2, 6.4 - 0.2 * n, 0.22), "Whitewash") for n in range(30)]
+    cheeks = [put(_slope(0.45, 6.1, 0.5, 7.0, "Brick_Dark"), (x, -0.05, 0)) for x in (-1.2, 1.2)]
+    cheeks += [box((x, 6.3, 6), (0.5, 0.5, 1.2), "Lapis") for x in (-1.2, 1.2)]
+    stands = [(side * x, y, 180) for y in (-4.6, -6.6) for x in (1.2, 2.4, 3.6, 4.8, 6) for side in (-1, 1)]
+    mats = [
+        floor(x - 0.35, x + 0.35, y - 0.55, y + 0.75, ("Madder", "Teal")[n // 2 % 2], 0.012)
+        for n, (x, y, _) in enumerate(stands)
+    ]
+    return Piece(
+        "Temple", joined(*tiers, *stair, *cheeks), "obstacle", stands, [Piece("Rugs", joined(*mats), "none")]
+    )
+
+
+def brazier() -> Mesh:
+    bowl = lathe([(0.1, 0), (0.08, 0.12), (0.3, 0.3), (0.25, 0.27)], "Gold", 10)
+    return joined(bowl, put(flames(0.8), 0.25 * Z))
+
+
+def terrace(width: float, depth: float) -> Piece:
+    """The origin is on the town's level, under the head of the ramp. Parapets close every other side."""
+    wide, long = RAMP
+    top, half, wing = TERRACE + 0.4, width / 2, (width - wide) / 2
+    walls = [block((0, depth, 0), (width, 0.5, top), "Brick")]
+    for side in (-1, 1):
+        middle, edge = side * (wide + wing) / 2, side * (wide / 2 + 0.2)
+        walls += [
+            block((side * half, depth / 2, 0), (0.5, depth + 0.5, top), "Brick"),
+            block((middle, 0, 0), (wing, 0.5, top), "Brick"),
+        ]
+        walls += [
+            box((middle, 0, TERRACE - 0.2), (wing, 0.54, 0.28), "Lapis"),
+            put(_slope(0.4, long, 0.35, top, "Plaster"), (edge, -long, 0)),
+        ]
+        walls += [
+            block((side * x, -0.1, 0), (0.55, 0.7, top + 0.15), "Plaster", 0.04)
+            for x in np.linspace(half, wide / 2 + 2, 5)
+        ]
+        for y, height in ((-long, 0.9), (0, top + 0.4)):
+            at = np.array([edge + side * 0.1, y, 0])
+            walls += [block(at, (0.6, 0.6, height), "Whitewash"), put(brazier(), at + height * Z)]
+    ramp = sheet(
+        [(-wide / 2, -long, 0), (wide / 2, -long, 0), (wide / 2, 0, TERRACE), (-wide / 2, 0, TERRACE)],
+        "Paving",
+    )
+    return Piece(
+        "Parapet",
+        joined(*walls),
+        parts=[Piece("Terrace", joined(ramp, floor(-half, half, 0, depth, "Paving", TERRACE)), "ground")],
+    )
+
+
+def kiln() -> Piece:
+    dome = lathe(
+        [
+            (0.85, 0),
+            (0.85, 0.5),
+            (0.7, 1.05),
+            (0.35, 1.5),
+            (0.22, 1.6),
+            (0.24, 1.85),
+            (0.16, 1.85),
+            (0.15, 1.7),
+        ],
+        ["Brick_Dark", *["Terracotta"] * 5, "Shadow"],
+    )
+    mouth = [
+        box((0, -0.72, 0), (0.7, 0.4, 0.7), "Brick", 0.05),
+        box((0, -0.74, 0), (0.42, 0.4, 0.5), "Shadow", 0.04),
+        put(flames(0.55), -0.95 * Y),
+    ]
+    fired = [
+        put(jar(), (x, y, 0), size=size)
+        for x, y, size in ((1.1, -0.2, 2), (1.45, 0.2, 1.6), (-1.1, -0.1, 1.8))
+    ]
+    return Piece("Kiln", joined(dome, *mouth, *fired))
