@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
+from .formats.crowd_check import Fault
 from .formats.recipe import Recipe, lods_from, read_recipe, recipe_from_data
 from .genetics import Population
 from .jobs.breed import breed_genomes
@@ -17,6 +18,7 @@ from .jobs.inspect import report
 from .jobs.paths import as_path
 from .jobs.progress import Watcher, finish
 from .jobs.stock import load_stock
+from .jobs.verify import verify_steps
 
 PathLike: TypeAlias = str | os.PathLike[str]
 RecipeLike: TypeAlias = PathLike | Mapping[str, Any]
@@ -101,6 +103,11 @@ def crowd(
         scheduler=scheduler,
     )
     return finish(crowd_steps(settings), progress)
+
+
+def verify(folder: PathLike, *, progress: Watcher | None = None) -> tuple[Fault, ...]:
+    """Each file of a crowd that is missing, damaged or altered: none if it is whole."""
+    return finish(verify_steps(as_path(folder)), progress)[1]
 
 
 def hybrid(

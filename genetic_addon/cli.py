@@ -12,7 +12,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from .cli_crowd import add_crowd_options, run_crowd
+from .cli_crowd import add_crowd_options, add_verify, run_crowd
 from .cli_hybrid import add_hybrid
 from .cli_simulate import add_simulate
 from .errors import GeneticError
@@ -20,12 +20,15 @@ from .formats.recipe import SETTINGS, Recipe, read_recipe
 from .genetics import diversity_report
 from .jobs.breed import breed_genomes
 from .jobs.inspect import report, report_lines
+from .jobs.orders import WorkerError
 from .jobs.paths import as_path
 from .jobs.stock import load_stock
 from .terminal import interruptible
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 _PATHS = ("source", "out", "founders", "genomes")
+_RESUMING = ("crowd", "simulate")
+_KEPT = "Any finished files are kept. Run the same command again to complete the folder."
 
 
 class _Parser(argparse.ArgumentParser):
@@ -39,7 +42,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _parser() -> _Parser:
     parser = _Parser(prog="genetic", description="Breed families and crowds from a few Blender characters.")
-    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND", dest="command")
 
     def command(name: str, action: Callable[[Recipe, argparse.Namespace], None], about: str) -> _Parser:
         sub = commands.add_parser(name, help=about, description=about)
@@ -116,6 +119,7 @@ def _parser() -> _Parser:
             default=None,
             help="replace another crowd, or files that were changed",
         )
+    add_verify(commands)
     add_hybrid(commands)
     add_simulate(command)
     return parser
@@ -142,14 +146,14 @@ def _breed(recipe: Recipe, arguments: argparse.Namespace) -> None:
         print("\n".join(diversity_report(population).lines(population)))
 
 
-def _dispatch(parsed: argparse.Namespace) -> None:
+def _dispatch(parsed: argparse.Namespace) -> int:
     if "run" in parsed:  # A command that has no recipe.
-        parsed.run(parsed)
-        return
+        return FAILED if parsed.run(parsed) else DONE
     flags = {name: getattr(parsed, name, None) for name in SETTINGS}
     flags |= {name: as_path(flags[name]) for name in _PATHS}
     flags["clips"] = flags["clips"] and tuple(map(as_path, flags["clips"]))
     parsed.action(read_recipe(as_path(parsed.recipe), parsed.set).overridden(**flags), parsed)
+    return DONE
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -157,19 +161,23 @@ def main(arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    parsed = argparse.Namespace(command="")
     try:
         with interruptible():
-            _dispatch(_parser().parse_args(arguments))
+            return _dispatch(_parser().parse_args(arguments, parsed))
     except SystemExit:  # After --help.
         return DONE
     except GeneticError as error:
         print(f"error: {error}", file=sys.stderr)
-        return BAD_INPUT
+        return FAILED if isinstance(error, WorkerError) else BAD_INPUT
     except KeyboardInterrupt:
-        print("Interrupted. Nothing was changed.", file=sys.stderr)
+        print(
+            f"Interrupted. {_KEPT if parsed.command in _RESUMING else 'Nothing was changed.'}",
+            file=sys.stderr,
+        )
         return INTERRUPTED
-    except BrokenPipeError:
-        return DONE
+    except BrokenPipeError:  # A reader may stop early, but a check that was cut off has not passed.
+        return FAILED if parsed.command == "verify" else DONE
     except Exception:
         traceback.print_exc()
         print(
@@ -177,7 +185,6 @@ def main(arguments: Sequence[str]) -> int:
             file=sys.stderr,
         )
         return FAILED
-    return DONE
 
 
 def run() -> NoReturn:

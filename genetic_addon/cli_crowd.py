@@ -1,15 +1,19 @@
-"""The options and the report of `genetic crowd`."""
+"""The options and the reports of `genetic crowd` and `genetic verify`."""
 
 from __future__ import annotations
 
 import argparse
 import sys
+from typing import Any
 
-from .formats.recipe import ENGINES, FILE_FORMATS, USUAL_LODS, Recipe, lods_from
+from .formats.crowd_listing import UNFINISHED
+from .formats.engines import ENGINES
+from .formats.recipe import FILE_FORMATS, USUAL_LODS, Recipe, lods_from
 from .jobs.crowd import crowd_steps
-from .jobs.progress import finish
+from .jobs.paths import as_path
+from .jobs.verify import verify_steps
 from .notes import gathered
-from .terminal import ProgressBar
+from .terminal import shown
 
 
 def add_crowd_options(crowd: argparse.ArgumentParser) -> None:
@@ -88,13 +92,47 @@ def add_engine_options(command: argparse.ArgumentParser) -> None:
 
 
 def run_crowd(recipe: Recipe, arguments: argparse.Namespace) -> None:
-    bar = ProgressBar()
-    try:
-        crowd = finish(crowd_steps(recipe), bar)
-    finally:
-        bar.clear()
+    crowd = shown(crowd_steps(recipe))
     for note in gathered(crowd.warnings):
         print(f"{note.grade}: {note}", file=sys.stderr)
-    print(f"Wrote {len(crowd.files)} character{'s' * (len(crowd.files) != 1)}, listed in {crowd.manifest}")
-    if crowd.preview:
-        print(f"Preview: {crowd.preview}")
+    characters = _counted(len(crowd.files), "character")
+    kept = f" ({crowd.kept} up to date already)" * bool(crowd.kept)
+    if not crowd.complete:
+        print(f"Wrote shard {recipe.shard}: {characters}{kept} in {crowd.manifest.parent}")
+        print(
+            f"The last shard to finish there writes {crowd.manifest.name}. "
+            "So does this command without --shard, once the shards' folders are copied together."
+        )
+    elif recipe.shard:
+        print(f"Wrote shard {recipe.shard}, which completes {characters}, listed in {crowd.manifest}")
+    else:
+        print(f"Wrote {characters}{kept}, listed in {crowd.manifest}")
+    for what, path in (("Scene", crowd.scene), ("Preview", crowd.preview)):
+        if path:
+            print(f"{what}: {path}")
+
+
+def add_verify(commands: Any) -> None:
+    about = "Check that each file of a crowd is present, whole and as crowd.json says."
+    verify = commands.add_parser("verify", help=about, description=about)
+    verify.add_argument("folder", metavar="DIR", help="the crowd's folder")
+    verify.set_defaults(run=_verify)
+
+
+def _verify(arguments: argparse.Namespace) -> bool:
+    """Whether anything is wrong."""
+    folder = as_path(arguments.folder)
+    count, faults = shown(verify_steps(folder))
+    for fault in faults:
+        print(fault)
+    if count:
+        print(f"{folder}: {count - len(faults)} of {_counted(count, 'file')} whole")
+    if (folder / UNFINISHED).is_dir():
+        print(f"note: an export to {folder} is unfinished. Run its command again.", file=sys.stderr)
+    elif faults:
+        print("To mend it, run its command again; changed files also need --overwrite.", file=sys.stderr)
+    return bool(faults)
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'s' * (count != 1)}"

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 
-from .jobs.progress import Progress
+from .jobs.progress import Progress, Result, Steps, finish
 
 _BAR = 30
 _interruptions: list[int] = []
@@ -31,13 +31,22 @@ def interruptible() -> Iterator[None]:
             signal.signal(number, handler or signal.SIG_DFL)
 
 
+def shown(steps: Steps[Result]) -> Result:
+    """Run a job under a progress bar."""
+    bar = ProgressBar()
+    try:
+        return finish(steps, bar)
+    finally:
+        bar.clear()
+
+
 class ProgressBar:
     """Redraws one line in a terminal; in a log, writes a line for each task and each tenth of it."""
 
     def __init__(self) -> None:
         self._live = sys.stderr.isatty()
         self._last: tuple[str, int] | None = None
-        self._started = time.monotonic()
+        self._started = time.monotonic(), 0
         self._width = 0
 
     def __call__(self, progress: Progress) -> None:
@@ -49,18 +58,21 @@ class ProgressBar:
         if state == self._last or not (self._live or self._last or progress.total):
             return
         if self._last is None or self._last[0] != progress.task:
-            self._started = time.monotonic()
+            self._started = time.monotonic(), progress.done
         self._last, line = state, progress.task
         if progress.total:
             line += f" [{'#' * int(share * _BAR):-<{_BAR}}] {progress.done}/{progress.total}"
-        if share:
-            line += f", {(time.monotonic() - self._started) * (1 / share - 1):.0f} s left"
-        print(
-            f"\r{line:<{self._width}}" if self._live else line,
-            end="" if self._live else "\n",
-            file=sys.stderr,
-            flush=True,
-        )
+        since, first = self._started  # A resumed task does not start at 0.
+        if progress.done > first:
+            each = (time.monotonic() - since) / (progress.done - first)
+            line += f", {each * (progress.total - progress.done):.0f} s left"
+        with contextlib.suppress(OSError):  # A night's work goes on if its log is closed or full.
+            print(
+                f"\r{line:<{self._width}}" if self._live else line,
+                end="" if self._live else "\n",
+                file=sys.stderr,
+                flush=True,
+            )
         self._width = len(line)
 
     def clear(self) -> None:

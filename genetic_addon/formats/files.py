@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import os
 import re
 import tempfile
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import GeneticError
@@ -42,6 +44,28 @@ def make_folder(folder: Path, *, keep: bool = True) -> None:
             path.rmdir()
     except OSError as error:
         raise unwritable(folder, error) from error
+
+
+def checksum_of(path: Path) -> str:
+    """Its SHA-256, or nothing if there is no such file."""
+    try:
+        if not path.is_file():
+            return ""
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise GeneticError(
+            f"Cannot read {path}: {error.strerror or error}. Check its permissions."
+        ) from error
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Tell the user of whatever the system refuses inside."""
+    try:
+        yield
+    except OSError as error:
+        raise unwritable(path, error) from error
 
 
 def unwritable(path: Path, error: OSError) -> GeneticError:

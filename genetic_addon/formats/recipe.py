@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import json
 import re
 import tomllib
@@ -14,6 +13,7 @@ from typing import Any
 
 from ..errors import GeneticError
 from ..genetics.genes import is_number
+from .engines import ENGINES, LEAST_SHARE, MOST_LODS, check_options
 from .genome_json import from_json
 from .recipe_genetics import BREEDING_TABLES, breeding_from_data
 from .recipe_motion import takes_from_data
@@ -24,10 +24,8 @@ from .text import read_text
 FORMAT = 1
 LIFE_TABLES = ("simulation", "locomotion", "expressions", "village")
 TABLES = (*SPECIES_TABLES, "anatomy", "parents", "takes", *BREEDING_TABLES, *LIFE_TABLES)
-ENGINES = ("unity", "unreal", "godot")
 FILE_FORMATS = ("fbx", "glb")
 USUAL_LODS = (0.5, 0.25, 0.125)
-MOST_LODS = 7
 MOST_WORKERS = 256
 MOST_SHARDS = 10_000
 _OF_ONE_RUN = ("out", "overwrite", "workers", "shard", "scheduler")
@@ -113,7 +111,7 @@ def lods_from(given: Any) -> tuple[Any, ...]:
             return (given,)
         given = shares[0] if len(shares) == 1 else shares
     if is_number(given) and given in range(MOST_LODS + 1):
-        return tuple(0.5**level for level in range(1, int(given) + 1))
+        return tuple(max(0.5**level, LEAST_SHARE) for level in range(1, int(given) + 1))
     return tuple(given) if isinstance(given, Iterable) else (given,)
 
 
@@ -121,17 +119,18 @@ def checked_for_export(recipe: Recipe) -> Recipe:
     """With its words as they are spelt here. Flags and arguments get the same checks as a file."""
     table = Table({name: getattr(recipe, name) for name in SETTINGS}, "the settings")
     lods = table.entries("lods")
-    falling = all(map(is_number, lods)) and all(a > b for a, b in itertools.pairwise([1, *lods, 0]))
-    if not falling or len(lods) > MOST_LODS:
-        raise table.wrong("lods", f"up to {MOST_LODS} levels: a number, or falling shares such as 0.5,0.2")
+    if not all(map(is_number, lods)):
+        raise table.wrong("lods", "a number of levels, or the share that each keeps, such as 0.5,0.2")
     if not 0 <= table.number("spacing", 0.0) <= 1000:
         raise table.wrong("spacing", "metres, from 0 to 1000")
     if not 1 <= table.integer("workers", 1) <= MOST_WORKERS:
         raise table.wrong("workers", f"a whole number from 1 to {MOST_WORKERS}")
     if table.text("scheduler", "") and recipe.workers > 1:
         raise GeneticError("A cluster has its own workers. Give either --workers or --scheduler.")
+    if recipe.scheduler and recipe.file_format == "glb":
+        raise GeneticError("glb needs Blender, which cannot run in Dask's threads. Use --workers or --shard.")
     shard_of(recipe)
-    return replace(
+    recipe = replace(
         recipe,
         engine=recipe.engine and table.word("engine", "", ENGINES),
         file_format=table.word("file_format", "", FILE_FORMATS),
@@ -139,14 +138,16 @@ def checked_for_export(recipe: Recipe) -> Recipe:
         spacing=float(recipe.spacing),
         workers=int(recipe.workers),
     )
+    check_options(recipe)
+    return recipe
 
 
-def recipe_to_data(recipe: Recipe) -> dict[str, Any]:
-    """What decides a crowd's bytes, as plain data with full paths."""
+def recipe_to_data(recipe: Recipe, holder: Path) -> dict[str, Any]:
+    """What decides a crowd's bytes, as plain data. Paths are full, but for the file that will hold it."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, Path):
-            return value.resolve().as_posix()
+            return holder.name if value.resolve() == holder.resolve() else value.resolve().as_posix()
         if isinstance(value, Mapping):
             return dict(value)
         return value.tolist() if hasattr(value, "tolist") else str(value)

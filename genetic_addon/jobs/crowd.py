@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ..errors import GeneticError
-from ..formats.crowd_folder import MANIFEST, PREVIEW, CrowdFolder
-from ..formats.files import make_folder
-from ..formats.genomes import population_to_data, to_json
-from ..formats.recipe import Recipe, checked_for_export
+from ..formats.crowd_folder import CrowdFolder
+from ..formats.crowd_listing import MANIFEST, PREVIEW, SCENE, Identity, is_inside, read_manifest
+from ..formats.digests import digest_of
+from ..formats.files import checksum_of, make_folder
+from ..formats.recipe import Recipe, checked_for_export, recipe_to_data, shard_of
 from ..genetics import Population
 from ..notes import Note
 from .breed import bred, check_numbers, is_genome_file
+from .cluster import connected, made_on_cluster
+from .filling import fill_steps, wanted_steps
+from .manifest import Entries, Placement, manifest_pieces, placements_of
 from .motion import Shortfalls, Takes, load_takes
-from .press import Press
-from .preview import preview
+from .orders import Order, made_here, orders_of
+from .press import People, Press, make_press
+from .preview import MOST_SHOWN, preview
 from .progress import Progress, Steps
 from .stock import Stock, load_stock
+from .workers import made_by_workers
 
 
 @dataclass(frozen=True)
@@ -28,13 +37,19 @@ class Crowd:
 
     manifest: Path
     files: tuple[Path, ...]
-    """One for each character."""
+    """One for each character; until the crowd is complete, only for those of this shard."""
     preview: Path | None
     warnings: tuple[Note, ...]
+    scene: Path | None = None
+    complete: bool = True
+    """False for a shard that did not finish last: the manifest is then still to be written."""
+    kept: int = 0
+    """How many of `files` were up to date already."""
 
 
 def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
     check_numbers(recipe)
+    recipe = checked_for_export(recipe)
     if is_genome_file(recipe):
         raise GeneticError(
             f"{recipe.source} holds genomes but no body. Give the character's file, and this as --genomes."
@@ -46,8 +61,15 @@ def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
     stock = load_stock(recipe)
     yield Progress("Breeding")
     population = bred(stock, recipe)
-    rows = population.characters or population.founders
-    return (yield from export_steps(stock, population, rows, recipe, recipe.out))
+    # A crowd that is written again from its own crowd.json stands as it stood, founders included.
+    placed = read_manifest(recipe.genomes).placements if recipe.genomes else {}
+    rows = sorted({*population.characters, *(population.row(id) for id in placed if id in population)})
+    entries = {} if recipe.spacing else {id: {"placement": place} for id, place in placed.items()}
+    return (
+        yield from export_steps(
+            stock, population, rows or population.founders, recipe, recipe.out, entries=entries
+        )
+    )
 
 
 def export_steps(
@@ -58,43 +80,111 @@ def export_steps(
     out: Path,
     takes: Takes | None = None,
     *,
-    entries: Mapping[str, Mapping[str, Any]] | None = None,
+    entries: Entries | None = None,
     extras: Mapping[str, bytes | Path] | None = None,
 ) -> Steps[Crowd]:
-    """Write the individuals in `rows`. Until the last step the folder stays as it was.
+    """Write the individuals in `rows`, as far as the folder lacks them. A stopped run keeps what it made.
 
-    Without `takes`, they get those that the recipe asks for.
+    Without `takes`, they get those that the recipe asks for. `extras` are further files of the folder,
+    by name, which are listed and protected like the rest.
     """
-    with CrowdFolder(out, species=stock.species.name, seed=recipe.seed, overwrite=recipe.overwrite) as folder:
-        yield Progress("Reading the clips")
-        takes, shortfalls, files, added = takes or load_takes(stock, recipe), Shortfalls(), {}, {}
-        yield Progress("Fitting clothes and joints")
-        people = population.individuals(rows)
-        press = Press(stock.mould, takes, checked_for_export(recipe), people)
-        for path in press.shared:
-            folder.write(path, press.shared_file(path))
-        for done, person in enumerate(people):
-            yield Progress("Writing", done, len(rows))
-            pressed = press.character(done)
-            shortfalls.add(person.name, pressed.solutions)
-            files[person.id] = press.files[done]
-            added[person.id] = {**pressed.entry, **(entries or {}).get(person.id, {})}
-            folder.write(press.files[done], pressed.data)
-        for name, extra in (extras or {}).items():
-            folder.write(name, extra.read_bytes() if isinstance(extra, Path) else extra)
-        if recipe.preview:
-            yield Progress("Rendering the preview")
-            folder.write(PREVIEW, preview(stock.mould, population, rows))
+    recipe, entries, extras = checked_for_export(recipe), entries or {}, extras or {}
+    yield Progress("Reading the clips")
+    takes = takes or load_takes(stock, recipe)
+    yield Progress("Fitting clothes and joints")
+    press = make_press(stock, takes, recipe, People(population, rows))
+    placements = placements_of(stock.template, population.columns.ids[list(rows)], entries, recipe.spacing)
+    orders = orders_of(press)
+    orders += _overviews(press, orders, population, rows, placements, recipe)
+    orders += _extras(extras, orders)
+    digests = {order.name: order.digest for order in orders}
+    number, shards = shard_of(recipe)
+    share, shortfalls = orders[number - 1 :: shards], Shortfalls()
+
+    identity, changes = Identity(stock.species.name, recipe.seed, bool(extras)), (0, 0)
+    with contextlib.ExitStack() as stack:
+        client = stack.enter_context(connected(recipe.scheduler)) if recipe.scheduler else None
+        folder = CrowdFolder(
+            out, identity, digest_of(repr(digests)), (number, shards), overwrite=recipe.overwrite
+        )
+        stack.enter_context(folder)
+        have_made = partial(made_here, press, stage=folder.stage)
+        if client:
+            have_made = partial(made_on_cluster, press, stage=folder.stage, client=client)
+        elif recipe.workers > 1:
+            glb = recipe.file_format == "glb"
+            have_made = partial(
+                made_by_workers, press, stage=folder.stage, count=recipe.workers, need_blender=glb
+            )
+        wanted = yield from wanted_steps(folder, press, share)
+        yield from fill_steps(folder, press, wanted, have_made, shortfalls)
 
         yield Progress("Listing")
-        data = population_to_data(population, seed=recipe.seed)
-        everyone = [*data["founders"], *data["characters"]]
-        for entry in everyone:
-            entry |= added.get(entry["id"], {})
-        data["founders"] = [entry for entry in everyone if entry["generation"] == 0 or "file" not in entry]
-        data["characters"] = [entry for entry in everyone if entry["generation"] > 0 and "file" in entry]
-        data["checksums"] = folder.checksums
-        folder.publish(to_json(data).encode())
+        complete = stack.enter_context(folder.alone(digests))
+        for order in orders:
+            if complete and order.name not in folder.ready:
+                yield Progress("Checking the other shards")
+                complete = folder.survey(order.name, order.digest) == "ready"
+        if complete:
+            top = {**press.preset(), "recipe": recipe_to_data(_with_source(recipe), out / MANIFEST)}
+            top |= {"scene": SCENE} if recipe.scene else {}
+            top |= {"extras": list(extras)} if extras else {}
+            cast = dict(zip(rows, zip(placements, press.files, strict=True), strict=True))
+            receipts = {name: folder.ready[name] for name in digests}
+            changes = folder.publish(manifest_pieces(population, recipe.seed, top, cast, entries, receipts))
+
+    files = tuple(out / order.name for order in (orders if complete else share) if order.index is not None)
     warnings = tuple(note for note in stock.notes if note.grade != "left out") + shortfalls.notes()
-    paths = tuple(out / name for name in files.values())
-    return Crowd(out / MANIFEST, paths, out / PREVIEW if recipe.preview else None, warnings)
+    if any(changes):
+        warnings += (
+            Note("note", str(out), "{:,} earlier files were replaced, and {:,} removed.".format(*changes)),
+        )
+    return Crowd(
+        manifest=out / MANIFEST,
+        files=files,
+        preview=out / PREVIEW if complete and recipe.preview else None,
+        warnings=warnings,
+        scene=out / SCENE if complete and recipe.scene else None,
+        complete=complete,
+        kept=sum(order.index is not None for order in share)
+        - sum(order.index is not None for order in wanted),
+    )
+
+
+def _overviews(
+    press: Press,
+    orders: Sequence[Order],
+    population: Population,
+    rows: Sequence[int],
+    placements: Sequence[Placement],
+    recipe: Recipe,
+) -> list[Order]:
+    """The files that show everyone."""
+    digests, found = [order.digest for order in orders], []
+    if recipe.scene:
+        stands = [(index, place, math.radians(heading)) for index, (place, heading) in enumerate(placements)]
+        found.append(Order(SCENE, digest_of(repr((digests, stands))), make=lambda: press.scene(stands)))
+    if recipe.preview:
+        shown = population.individuals([*population.founders[:MOST_SHOWN], *rows[:MOST_SHOWN]])
+        digest = digest_of(repr((digests[: len(press.shared) + MOST_SHOWN], shown)))
+        found.append(Order(PREVIEW, digest, make=partial(preview, press.mould, population, rows)))
+    return found
+
+
+def _extras(extras: Mapping[str, bytes | Path], others: Sequence[Order]) -> list[Order]:
+    taken, orders = {MANIFEST, *(order.name.lower() for order in others)}, []
+    for name, content in extras.items():
+        if name.lower() in taken or not is_inside(name):
+            raise GeneticError(f"Two files of the crowd would be called {name}. Rename that character.")
+        if isinstance(content, Path):
+            orders.append(Order(name, checksum_of(content), make=content.read_bytes))
+        else:
+            orders.append(Order(name, hashlib.sha256(content).hexdigest(), make=partial(bytes, content)))
+    return orders
+
+
+def _with_source(recipe: Recipe) -> Recipe:
+    """A recipe that names no source means the open file, which a later run will not have open."""
+    from ..blender.sources import open_file
+
+    return recipe.overridden(source=recipe.source or open_file())

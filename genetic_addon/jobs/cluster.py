@@ -1,0 +1,109 @@
+"""Making files on a Dask cluster. The bytes come back over the network, so no disk has to be shared."""
+
+from __future__ import annotations
+
+import contextlib
+import pickle
+import time
+import uuid
+import warnings
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ..errors import GeneticError
+from ..formats.crowd_folder import Stage
+from .orders import Making, Order, WorkerError, set_aside, staged
+from .press import REVISION, Press, Pressed
+
+_AT_A_TIME = 4
+"""Files to a task."""
+_CONNECTING, _WITHOUT_WORKERS = 10, 600
+"""Seconds."""
+_idle: dict[str, list[Press]] = {}
+"""On a worker: the latest job's presses, with their caches warm. Each of its threads needs its own."""
+
+
+@contextlib.contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """A client of the scheduler."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise GeneticError(
+            "--scheduler needs Dask, and so the pip package: pip install 'genetic-characters[dask]'."
+        ) from error
+    try:
+        client = Client(address, timeout=_CONNECTING, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise GeneticError(
+            f"No Dask scheduler answers at {address} ({error}). Give the address that it printed."
+        ) from error
+    with client:
+        yield client
+
+
+def made_on_cluster(press: Press, orders: Sequence[Order], stage: Stage, client: Any) -> Making:
+    """Dask does again what a dead worker had, so the press is a task too: scattered data would be lost."""
+    from distributed import wait
+
+    key = f"press-{uuid.uuid4().hex}"
+    batches = deque(orders[start : start + _AT_A_TIME] for start in range(0, len(orders), _AT_A_TIME))
+    running: dict[Any, Sequence[Order]] = {}
+    with _failures(), warnings.catch_warnings(action="ignore"):  # That the task is large.
+        job = client.submit(bytes, pickle.dumps(press, pickle.HIGHEST_PROTOCOL), key=key)
+    staffed = time.monotonic()
+    while batches or running:
+        with _failures():
+            if threads := sum(client.nthreads().values()):
+                staffed = time.monotonic()
+            elif time.monotonic() - staffed > _WITHOUT_WORKERS:
+                raise WorkerError("The cluster has no workers. Start some with `dask worker ADDRESS`.")
+            # Only a few are asked for ahead, or finished files would fill the workers' memory.
+            while batches and len(running) < 3 * max(threads, 1):
+                batch = batches.popleft()
+                running[client.submit(_fill, key, job, REVISION, pickle.dumps(batch), pure=False)] = batch
+            with contextlib.suppress(TimeoutError):
+                wait(list(running), timeout=0.5, return_when="FIRST_COMPLETED")
+        yield None
+        for future in [future for future in running if future.done()]:
+            try:
+                with _failures():
+                    results = future.result(timeout=1)
+            except _Late:  # Its worker has just died with it.
+                continue
+            for order, result in zip(running.pop(future), results, strict=True):
+                yield staged(stage, order, result)
+
+
+class _Late(WorkerError):
+    pass
+
+
+@contextlib.contextmanager
+def _failures() -> Iterator[None]:
+    try:
+        yield
+    except GeneticError:
+        raise
+    except Exception as error:
+        raise (_Late if isinstance(error, TimeoutError) else WorkerError)(
+            f"The cluster failed ({type(error).__name__}: {' '.join(str(error).split())[:300]}). "
+            "Check that it runs, with this version of genetic-characters on every machine. "
+            "The files made so far are kept."
+        ) from error
+
+
+def _fill(key: str, job: bytes, revision: int, orders: bytes) -> list[Pressed]:
+    if revision != REVISION:
+        raise WorkerError("A worker has another version of genetic-characters. Install the same everywhere.")
+    if key not in _idle:
+        _idle.clear()
+    idle = _idle.setdefault(key, [])
+    try:
+        press = idle.pop()
+    except IndexError:
+        press = pickle.loads(job)
+    results = [set_aside(press, order) for order in pickle.loads(orders)]
+    idle.append(press)
+    return results

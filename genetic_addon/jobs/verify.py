@@ -1,0 +1,24 @@
+"""Checking a crowd's folder."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..formats.crowd_check import Fault, fault_of, listed_files
+from ..formats.crowd_listing import MANIFEST
+from .progress import Progress, Steps
+
+
+def verify_steps(folder: Path) -> Steps[tuple[int, tuple[Fault, ...]]]:
+    """How many files are listed, and what is wrong. It changes nothing, and needs no Blender."""
+    if folder.name == MANIFEST and folder.is_file():
+        folder = folder.parent
+    listed = listed_files(folder)
+    if isinstance(listed, Fault):
+        return 0, (listed,)
+    faults = []
+    for done, receipt in enumerate(listed):
+        yield Progress("Checking", done, len(listed))
+        if fault := fault_of(folder, receipt):
+            faults.append(fault)
+    return len(listed), tuple(faults)
