@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeAlias
 
+from .behaviours import Behaviour
+
 
 @dataclass(frozen=True)
 class Percept:
@@ -76,7 +78,22 @@ class Log:
     """Plain JSON values."""
 
 
-Command: TypeAlias = GoTo | Wander | Face | Stop | Perform | Express | Log
+@dataclass(frozen=True)
+class Plug:
+    """Add a steering behaviour to whatever else moves the body, until `Unplug`, `Stop` or `Perform`."""
+
+    behaviour: Behaviour
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Unplug:
+    """Take a steering behaviour out again; with none named, all of them."""
+
+    behaviour: Behaviour | None = None
+
+
+Command: TypeAlias = GoTo | Wander | Face | Stop | Perform | Express | Log | Plug | Unplug
 
 
 class Mind(Protocol):

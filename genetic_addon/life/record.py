@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..arrays import Floats
+from ..notes import Note
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,3 +74,5 @@ class Record:
     """These three are by agent, in order of time."""
     height: Callable[[Floats], Floats]
     """The ground's (...,) heights at (..., 2) points."""
+    notes: tuple[Note, ...] = ()
+    """What went wrong for some, while the others carried on."""

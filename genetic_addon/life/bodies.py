@@ -1,0 +1,33 @@
+"""The crowd's bodies, as arrays with one entry for each agent."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Floats
+from .plane import Points
+from .record import Agent
+
+
+class Bodies:
+    """Point masses, each with a facing of its own. Metres, seconds and radians."""
+
+    def __init__(self, agents: Sequence[Agent], positions: Points, headings: Floats) -> None:
+        count = len(agents)
+        self.position, self.heading = positions.astype(complex), headings.astype(float)
+        self.radius = np.array([agent.radius for agent in agents], float)
+        self.speed = np.array([agent.speed for agent in agents], float)
+        self.velocity = np.zeros(count, complex)
+        self.spin = np.zeros(count)
+        self.wish = np.zeros(count, complex)
+        """The velocity that it would have if it were alone."""
+        self.gaze = np.zeros(count, complex)
+        """The unit direction that it is to face; 0 to face the way it goes."""
+        self.mass = np.ones(count)
+        """The heavier gives way less. It grows while an agent is held up, which breaks ties in a jam."""
+        self.party = np.full(count, -1)
+        """Those with the same number, from 0, walk together."""
+        self.awake = np.zeros(count, bool)
+        """Only these are stepped. The others stand still and cost nothing."""

@@ -1,0 +1,126 @@
+"""Command translation: a wish to be somewhere becomes legs, and each leg a velocity at every step."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ..arrays import Ints
+from ..genetics import keyed
+from .plane import ahead, as_points
+from .routes import Field
+from .world import World
+
+Outcome: TypeAlias = Literal["arrived", "unreachable", "stuck"]
+EXACT = 0.03
+"""Metres within which a body is on its stand."""
+_PATH_SPACING = 1.0
+
+
+def chance(*key: str | int) -> float:
+    """From 0 to below 1, and always the same for the same key."""
+    return (int(keyed.label(*key)) >> 11) * 2.0**-53
+
+
+@dataclass(frozen=True)
+class Leg:
+    aim: complex
+    reach: float
+    """It ends within this many metres: of `aim`, or along the field if there is one."""
+    way: Field | None = None
+    """Without one, the body heads straight for `aim`."""
+    brakes: bool = False
+    heading: float | None = None
+    """How to face at its end."""
+    detour: bool = False
+
+
+@dataclass(eq=False)
+class Journey:
+    kind: Literal["place", "stand", "path", "agent", "wander", "aside"]
+    target: str
+    legs: list[Leg]
+    """What is left of it, the present leg first."""
+    hurry: float = 1.0
+    quarry: int = -1
+    """The agent that it leads to."""
+    retry: float = field(default=0.0, init=False)
+    """The time before which no other route is sought."""
+
+
+def to_place(world: World, start: complex, name: str, draw: float) -> list[Leg] | None:
+    """To a spot of the agent's own, so that a crowd fills the place instead of stopping at its rim."""
+    routes, area = world.routes, world.areas[name]
+    area = area[routes.region[area] == routes.region[routes.node(start)]]
+    if not len(area):
+        return None
+    spot = complex(routes.points[area[int(draw * len(area))]])
+    return [Leg(spot, 0.3, world.to_place(name)), Leg(spot, 0.25, brakes=True)]
+
+
+def to_stand(world: World, start: complex, name: str, stand: int) -> list[Leg] | None:
+    routes, spot = world.routes, complex(world.stands[name][stand])
+    here = routes.nodes(np.array([start]))
+    if not here[0] or routes.region[here[0]] != routes.region[routes.node(spot)]:
+        return None
+    last = Leg(spot, EXACT, brakes=True, heading=float(world.scenery.places[name].stands[stand, 3]))
+    if abs(spot - start) < 0.7 and world.terrain.is_clear(start, spot, world.radius / 2):
+        return [last]
+    near = world.to_stand(name, stand)
+    legs = [Leg(spot, 1.2, near, brakes=True), last]
+    return legs if np.isfinite(near.left(here)[0]) else [Leg(spot, 4.0, world.to_place(name)), *legs]
+
+
+def to_point(world: World, start: complex, end: complex, reach: float, *, brakes: bool) -> list[Leg] | None:
+    """Straight if nothing is in the way."""
+    routes, last = world.routes, Leg(end, reach, brakes=brakes)
+    here, there = routes.nodes(np.array([start, end])).tolist()
+    if not here or routes.region[here] != routes.region[there]:
+        return None
+    if world.terrain.is_clear(start, end, 0.8 * world.radius):
+        return [last]
+    way = routes.kept(there, lambda: routes.field(np.array([there]), np.array([here])))
+    if not np.isfinite(way.left(np.array([here]))[0]):
+        way = routes.kept((there, "all"), lambda: routes.field(np.array([there])))
+    return [Leg(end, reach, way), last]
+
+
+def along_path(world: World, start: complex, name: str) -> list[Leg] | None:
+    """To the path's first point and on to its last. Where it runs through an obstacle, the way leads round."""
+    points = as_points(world.scenery.paths[name])
+    lengths = np.concatenate([[0], np.cumsum(np.abs(np.diff(points)))])
+    points = np.interp(np.linspace(0, lengths[-1], int(lengths[-1] / _PATH_SPACING) + 2), lengths, points)
+    routes, points = world.routes, world.terrain.freed(points, world.radius + 0.1)
+    stops = points[routes.region[routes.nodes(points)] == routes.region[routes.node(start)]].tolist()
+    legs: list[Leg] = []
+    for number, stop in enumerate(stops, 1):
+        legs += to_point(world, start, stop, 0.9, brakes=number == len(stops)) or ()
+        start = stop
+    return legs or None
+
+
+def strolling(world: World, start: complex, heading: float, turn: float, length: float) -> list[Leg]:
+    """A few metres on, bearing a little to one side, and further round only if the way is barred.
+
+    `turn` and `length` are draws from 0 to 1.
+    """
+    for metres in (3 + 4 * length, 1.5):
+        for swing in (0, 0.5, -0.5, 1, -1, 1.6, -1.6, 2.3, -2.3, np.pi):
+            end = start + metres * complex(ahead(heading + (turn - 0.5) * 1.4 + swing * np.sign(turn - 0.5)))
+            if world.terrain.is_clear(start + (end - start) * 0.15, end + (end - start) * 0.1, world.radius):
+                return [Leg(end, 1.0)]
+    return []
+
+
+def round_about(world: World, start: complex, leg: Leg, standing: Ints) -> Leg | None:
+    """A leg that leads past the `standing` nodes to a few metres further along `leg`, if any does."""
+    routes, here = world.routes, world.routes.nodes(np.array([start]))
+    nodes = routes.within(start, 7.0)
+    left = leg.way.left(nodes) if leg.way else np.abs(routes.points[nodes] - leg.aim)
+    now = leg.way.left(here)[0] if leg.way else abs(leg.aim - start)
+    closed = np.setdiff1d(standing, routes.within(start, 1.2 * routes.spacing))
+    targets = nodes[left <= max(now - 4, min(leg.reach, 1.0), routes.spacing)]
+    way = routes.field(targets, here, closed, most=60.0)
+    return Leg(leg.aim, 0.2, way, leg.brakes, detour=True) if np.isfinite(way.left(here)[0]) else None
