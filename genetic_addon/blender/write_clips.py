@@ -33,9 +33,9 @@ def write_action(clip: Clip, rig: Object, rate: float, start: float = 1.0) -> Ac
         )
     frames = start + clip.times * rate
     action: Any = bpy.data.actions.new(clip.name)
-    curves = _new_curves(action, rig)
-    for bone, rotations, locations in _bases(clip, rig, bones):
-        for channel, values in (("location", locations), _rotation_channel(bone.rotation_mode, rotations)):
+    curves = new_curves(action, rig)
+    for bone, rotations, locations in bone_bases(clip, rig, bones):
+        for channel, values in (("location", locations), rotation_channel(bone.rotation_mode, rotations)):
             still = np.ptp(values, axis=0).max() < 1e-7
             for index, column in enumerate(values.T):
                 curve = curves.fcurves.new(bone.path_from_id(channel), index=index)
@@ -58,7 +58,7 @@ def play_action(rig: Object, action: Any) -> None:
         playing.action_slot = action.slots[0]
 
 
-def _new_curves(action: Any, rig: Object) -> Any:
+def new_curves(action: Any, rig: Object) -> Any:
     """What holds the action's curves and groups."""
     if bpy.app.version < (4, 4):
         action.id_root = "OBJECT"
@@ -67,7 +67,7 @@ def _new_curves(action: Any, rig: Object) -> Any:
     return strip.channelbags.new(action.slots.new("OBJECT", rig.name))
 
 
-def _bases(clip: Clip, rig: Object, bones: list[PoseBone]) -> Iterator[tuple[PoseBone, Floats, Floats]]:
+def bone_bases(clip: Clip, rig: Object, bones: list[PoseBone]) -> Iterator[tuple[PoseBone, Floats, Floats]]:
     """Each bone's rotations and locations, under its parent in this rig, which may not be the clip's."""
     skeleton = clip.skeleton
     world = rest_matrix(rig)[:3, :3]
@@ -100,7 +100,7 @@ def _parent_axes(bone: PoseBone, axes: Floats) -> Floats:
     return axes @ within.T @ (np.array(bone.parent.bone.matrix_local)[:3, :3] if bone.parent else IDENTITY)
 
 
-def _rotation_channel(mode: str, rotations: Floats) -> tuple[str, Floats]:
+def rotation_channel(mode: str, rotations: Floats) -> tuple[str, Floats]:
     if mode == "QUATERNION":
         return "rotation_quaternion", quaternion_curves(rotations)
     if mode == "AXIS_ANGLE":
