@@ -5,15 +5,21 @@ A key costs as much as the positions themselves, so only those in use exist.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import bpy
-from bpy.types import ID, Object, ShapeKey
+from bpy.types import ID, Object, ShapeKey, Text
 
 from ..arrays import Floats
-from . import bulk
+from ..errors import GeneticError
+from . import bulk, store
 
 PREFIX = "face:"
+FORMAT = 1
+_LIBRARY = "genetic_faces"
+"""On a species' holder: the expressions that the artist has saved."""
 
 
 def property_name(expression: str) -> str:
@@ -86,3 +92,23 @@ def retarget(own: Object, rig: Object) -> None:
     keys = own.data.shape_keys
     for curve in keys.animation_data.drivers if keys and keys.animation_data else ():
         curve.driver.variables[0].targets[0].id = rig
+
+
+def holder_named(species: str, holders: Iterable[Text]) -> Text | None:
+    return next((one for one in holders if store.load_tables(one)["species"]["name"] == species), None)
+
+
+def load_library(holder: Text) -> dict[str, Any]:
+    """As a recipe's [expressions] table."""
+    stored = holder.get(_LIBRARY)
+    if stored and stored["format"] > FORMAT:
+        raise GeneticError(
+            f"The expressions of '{holder.name}' were saved by a newer Genetic Characters "
+            f"(format {stored['format']}). Update the add-on."
+        )
+    return json.loads(stored["expressions"]) if stored else {}
+
+
+def save_library(holder: Text, table: Mapping[str, Any]) -> None:
+    store.check_writable(holder)
+    holder[_LIBRARY] = {"format": FORMAT, "expressions": json.dumps(table)}

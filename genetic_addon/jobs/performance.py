@@ -1,0 +1,190 @@
+"""A simulation's record, played by its characters: as arrays, as a scene.blend, and as one FBX."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..arrays import Floats
+from ..body.mould import Mould
+from ..body.skeleton import Skeleton
+from ..errors import GeneticError, suggestion
+from ..formats.recipe import Recipe
+from ..formats.recipe_animation import expressions_from_data, rules_from_data
+from ..genetics import Individual, Population
+from ..life import faces
+from ..life.faces import BLINK, Expression, Library
+from ..life.faces_library import library_of
+from ..life.locomotion import Movement, Repertoire, frame_times, joined, move, presence
+from ..life.locomotion_loops import act_loop, gait_loop, idle_loop
+from ..life.locomotion_rules import Rules
+from ..life.record import Act, Record
+from ..motion.clip import Clip
+from ..motion.fitting import Prepared, fit
+from ..motion.gait import gait_of
+from ..motion.rotations import about_z, rotate
+from ..notes import Note
+from .motion import Takes
+from .press import make_press
+from .progress import Progress, Steps
+from .repertoire import clip_steps
+from .stock import Stock
+
+Properties: TypeAlias = Mapping[str, Mapping[str, Any]]
+"""By agent id, custom properties for its rig."""
+
+USUAL_RATE = 24.0
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """Holds no Blender data. An agent's frames are worked out when asked for, so memory stays small."""
+
+    stock: Stock
+    recipe: Recipe
+    population: Population
+    record: Record
+    people: Sequence[Individual]
+    """One for each agent."""
+    rules: Rules
+    clips: Mapping[str, Prepared]
+    library: Library
+    notes: tuple[Note, ...]
+    _fitted: dict[int, Repertoire] = field(default_factory=dict, init=False)
+
+    def movement(self, agent: int, skeleton: Skeleton, rate: float) -> tuple[Movement, dict[str, Floats]]:
+        """How the body moves, and the (frames,) values of the face's keys."""
+        template, face = self.stock.template, self.face(agent, rate)
+        if agent not in self._fitted:
+            self._fitted[agent] = self._repertoire(agent, skeleton)
+        movement = move(self.record, agent, self._fitted[agent], self.rules, rate, template.metres_per_unit)
+        return replace(movement, clip=faces.with_face(movement.clip, face.bones)), face.keys
+
+    def face(self, agent: int, rate: float) -> faces.Features:
+        record, times = self.record, frame_times(self.record, rate)
+        shown = faces.intensities(record.feelings[agent], times, rate)
+        if BLINK in self.library:
+            naps = [act for act in joined(_acts(record, agent)) if act.clip in self.rules.eyes_shut]
+            lids = faces.blinks(record.agents[agent].id, times, (presence(act, times, 2.0) for act in naps))
+            shown[BLINK] = shown.get(BLINK, 0) + lids
+        face = faces.features(self.library, {name: shown[name] for name in shown if name in self.library})
+        ranges = {name: self.stock.template.keys[name].range for name in face.keys}
+        keys = {name: np.clip(values, *ranges[name]) for name, values in face.keys.items()}
+        return replace(face, keys={name: values for name, values in keys.items() if values.any()})
+
+    def _repertoire(self, agent: int, skeleton: Skeleton) -> Repertoire:
+        rules, gait = self.rules, gait_of(self.people[agent].genes)
+
+        def fitted(name: str) -> Clip:
+            return fit(self.clips[name], skeleton, gait).clip
+
+        acts = {act.clip: rules.acts.get(act.clip, act.clip) for act in _acts(self.record, agent)}
+        return Repertoire(
+            skeleton,
+            self.stock.template.anatomy,
+            idle_loop(fitted(rules.idle)),
+            [(rule.above, gait_loop(fitted(rule.clip))) for rule in rules.gaits if rule.clip in self.clips],
+            {act: act_loop(fitted(name)) for act, name in acts.items() if name in self.clips},
+        )
+
+
+def check_tables(recipe: Recipe) -> tuple[Rules, dict[str, Expression]]:
+    """The recipe's [locomotion] and [expressions]. It is quick, so slips can be refused before a run."""
+    with recipe.blamed():
+        tables = recipe.tables
+        return rules_from_data(tables.get("locomotion", {})), expressions_from_data(
+            tables.get("expressions", {})
+        )
+
+
+def performance(stock: Stock, recipe: Recipe, population: Population, record: Record) -> Steps[Performance]:
+    """The clips and expressions for the record's window. What is missing is named in its `notes`."""
+    if record.window is None:
+        raise GeneticError("The simulation kept no stretch to bake. Run it again with baking on.")
+    rules, given = check_tables(recipe)
+    everyone = range(len(record.agents))
+    acts = sorted({act.clip for agent in everyone for act in _acts(record, agent) if act.clip})
+    clips, notes = yield from clip_steps(stock, recipe, rules, acts)
+    yield Progress("Fitting clothes and joints")
+    with recipe.blamed():
+        library, missing = face_library(stock.mould, _stored_expressions(stock, recipe) | given)
+    felt = {one.expression for own in record.feelings for one in own if one.time < record.window.times[-1]}
+    for name in sorted(felt - {"", *library}):
+        reason = f"the face has no such expression. Add it under [expressions]. {suggestion(name, library)}"
+        missing.append(Note("warning", name, reason))
+    people = [population.by_id(agent.id) for agent in record.agents]
+    return Performance(stock, recipe, population, record, people, rules, clips, library, (*notes, *missing))
+
+
+def face_library(mould: Mould, own: Mapping[str, Expression]) -> tuple[Library, list[Note]]:
+    keys = dict.fromkeys(key for piece in mould.pieces.values() for key in piece.expressions)
+    return library_of(keys, mould.template.skeleton, own)
+
+
+def bake_steps(
+    performance: Performance,
+    scene: Any,
+    props: Mapping[str, Any] | None = None,
+    properties: Properties | None = None,
+    holder: Any = None,
+) -> Steps[list[Any]]:
+    """Into a scene of the open file, in place of any earlier bake. Returns each agent's rig.
+
+    `props` are objects by name, and by default the scene's. `holder` is the species, and by default the open
+    file's one of that name; if there is none, it is brought in.
+    """
+    from .scene.baking import bake_steps
+
+    return (yield from bake_steps(performance, scene, props, properties or {}, holder))
+
+
+def scene_blend_steps(
+    performance: Performance, set_file: Path | None, path: Path, properties: Properties | None = None
+) -> Steps[None]:
+    """Write the set with the crowd baked into it. None is the open file's scene, which stays as it is."""
+    from .scene.baking import scene_blend_steps
+
+    yield from scene_blend_steps(performance, set_file, path, properties or {})
+
+
+def scene_fbx(performance: Performance, rate: float = USUAL_RATE) -> bytearray:
+    """Everyone in one take, with the textures of the crowd's folder."""
+    from ..formats.fbx.scene import Actor, encode_scene
+
+    press = make_press(performance.stock, Takes(rate=rate), performance.recipe, performance.people)
+
+    def actors() -> Iterator[Actor]:
+        for agent in range(len(performance.people)):
+            actor = press.actor(agent)
+            movement, keys = performance.movement(agent, actor.character.skeleton, rate)
+            yield replace(actor, clip=_with_travel(movement), weights=keys)
+
+    return encode_scene(press.writer, actors(), "Life")
+
+
+def _with_travel(movement: Movement) -> Clip:
+    clip, facing = movement.clip, about_z(movement.headings)
+    rotations, shifts = clip.rotations.copy(), clip.shifts.copy()
+    rotations[:, 0], shifts[:, 0] = facing @ rotations[:, 0], movement.places + rotate(facing, shifts[:, 0])
+    return replace(clip, rotations=rotations, shifts=shifts)
+
+
+def _acts(record: Record, agent: int) -> list[Act]:
+    """Those that show in the window."""
+    first, last = (record.window or record.tracks).times[[0, -1]]
+    return [act for act in record.acts[agent] if act.start < last and act.end > first]
+
+
+def _stored_expressions(stock: Stock, recipe: Recipe) -> dict[str, Expression]:
+    """Those that the artist saved with the species."""
+    from ..blender import expressions, sources, store
+
+    if recipe.source and recipe.source.suffix.lower() != ".blend":
+        return {}
+    with sources.opened(recipe.source) as scene:
+        holder = expressions.holder_named(stock.species.name, store.holders(scene.library))
+        return expressions_from_data(expressions.load_library(holder)) if holder else {}
