@@ -1,0 +1,141 @@
+"""Reading a marked scene as the arrays that a crowd walks in."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..arrays import Floats
+from ..life.scenery import Place, Scenery
+from ..notes import Note
+from . import bulk
+from .grounds import read_path
+from .marks import Marked, marked
+from .offers import OFFERS, institution_of
+from .scratch import scratch_scene
+
+_NOTHING = np.zeros((0, 3, 3))
+
+
+def metres_per_unit(scene: Scene) -> float:
+    return scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0
+
+
+def read_set(scene: Scene) -> tuple[Scenery, list[Note]]:
+    """As it is on the scene's first frame, with modifiers and instances."""
+    everything, notes = marked(scene), []
+    children: dict[Object, list[Object]] = {}
+    for item in sorted(bpy.data.objects, key=lambda item: item.name):
+        children.setdefault(item.parent, []).append(item)
+    places = [each for each in everything if each.is_place]
+    solid = [each for each in everything if each.mark in ("ground", "obstacle")]
+    curves = [each for each in everything if each.mark == "path"]
+    needed = [item for each in (*places, *solid, *curves) for item in (each.item, *each.instancers)]
+    needed += [child for each in places for child in children.get(each.item, ())]
+    with scratch_scene() as scratch:
+        scratch.frame_current = scene.frame_start
+        shown = _Shown(scratch, needed, metres_per_unit(scene))
+        paths = {}
+        for each in curves:
+            lines = shown.lines(each) if each.item.type == "CURVE" else []
+            paths |= {
+                f"{each.name} {n}" if len(lines) > 1 else each.name: line for n, line in enumerate(lines, 1)
+            }
+            if not lines:
+                notes.append(
+                    Note("warning", each.name, "it is marked as a path, but is no curve of two points.")
+                )
+        ground, obstacles = (
+            np.concatenate([_NOTHING, *(shown.triangles(each) for each in solid if each.mark == mark)])
+            for mark in ("ground", "obstacle")
+        )
+        found = {each.name: _place(each, children, shown) for each in places}
+    props = tuple(each.name for each in everything if each.mark == "prop")
+    text = institution_of(scene)
+    return Scenery(ground, obstacles, found, paths, props, text.as_string() if text else ""), notes
+
+
+class _Shown:
+    """Blender evaluates only what is visible, so visible copies stand in for the objects."""
+
+    def __init__(self, scratch: Scene, items: Iterable[Object], metres: float) -> None:
+        self._metres = metres
+        self._copies = {item: item.copy() for item in dict.fromkeys(items)}
+        for copy in self._copies.values():
+            copy.hide_viewport = False
+            if copy.instance_type == "COLLECTION":
+                copy.instance_type = "NONE"
+            for modifier in copy.modifiers:
+                modifier.show_viewport = modifier.show_render
+            scratch.collection.objects.link(copy)
+        self._graph = bpy.context.evaluated_depsgraph_get()
+        self._triangles: dict[Object, list[Floats]] = {}
+        for instance in self._graph.object_instances:
+            # A curve or a text that has a surface comes as an instance of that mesh.
+            if instance.object.type == "MESH":
+                owner = (instance.parent if instance.is_instance else instance.object).original
+                corners = _moved(_corners(instance.object), np.array(instance.matrix_world))
+                self._triangles.setdefault(owner, []).append(corners)
+
+    def _own_matrix(self, item: Object) -> Floats:
+        return np.array(self._copies[item].evaluated_get(self._graph).matrix_world)
+
+    def _outer(self, each: Marked) -> Floats:
+        """From the space of the object's collection to the world, in metres."""
+        matrix = np.diag([self._metres] * 3 + [1.0])
+        for instancer in each.instancers:
+            shift = np.eye(4)
+            shift[:3, 3] = -np.array(instancer.instance_collection.instance_offset)
+            matrix = matrix @ self._own_matrix(instancer) @ shift
+        return matrix
+
+    def matrix(self, each: Marked) -> Floats:
+        return self._outer(each) @ self._own_matrix(each.item)
+
+    def triangles(self, each: Marked) -> Floats:
+        corners = np.concatenate([_NOTHING, *self._triangles.get(self._copies[each.item], ())])
+        return _moved(corners[np.isfinite(corners).all(axis=(1, 2))], self._outer(each))
+
+    def lines(self, each: Marked) -> list[Floats]:
+        return [_moved(line, self._outer(each)) for line in read_path(self._copies[each.item])]
+
+
+def _moved(points: Floats, matrix: Floats) -> Floats:
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def _corners(shown: Object) -> Floats:
+    mesh = shown.to_mesh()
+    try:
+        mesh.calc_loop_triangles()
+        return bulk.read(mesh.vertices, "co", 3)[bulk.read(mesh.loop_triangles, "vertices", 3, np.int32)]
+    finally:
+        shown.to_mesh_clear()
+
+
+def _place(each: Marked, children: Mapping[Object, Sequence[Object]], shown: _Shown) -> Place:
+    """As large as its mesh and its children's, or else as its empty is drawn."""
+    item, matrix = each.item, shown.matrix(each)
+    parts = [Marked(child, "", each.instancers) for child in children.get(item, ())]
+    points = np.concatenate([shown.triangles(part) for part in (each, *parts)]).reshape(-1, 3)
+    if len(points):
+        low, high = points.min(axis=0), points.max(axis=0)
+        centre, radius = np.append((low + high)[:2] / 2, low[2]), (high - low)[:2].max() / 2
+    else:
+        centre, radius = matrix[:3, 3], item.empty_display_size * np.linalg.norm(matrix[:3, :2], axis=0).max()
+    frames = [
+        shown.matrix(part)
+        for part in parts
+        if part.item.type == "EMPTY" and not part.item.instance_collection
+    ]
+    stands = np.array([(*frame[:3, 3], math.atan2(-frame[0, 1], frame[1, 1])) for frame in frames]).reshape(
+        -1, 4
+    )
+    annotation = str(item.get(OFFERS, ""))
+    return Place(
+        each.name, centre, float(radius), stands, each.mark == "goal", each.mark == "start", annotation
+    )
