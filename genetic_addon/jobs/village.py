@@ -1,0 +1,111 @@
+"""The village as a mind for the simulation: its files read and checked, and what it leaves afterwards."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import GeneticError
+from ..formats.day_chart import day_chart
+from ..formats.institution import read_institution
+from ..formats.offers import read_annotations, read_offers
+from ..formats.recipe import Recipe
+from ..formats.tables import Table
+from ..formats.text import read_text
+from ..formats.toml_source import TomlSource, within
+from ..life.record import Agent, Record
+from ..life.scenery import Scenery
+from ..life.village.diary import Diary
+from ..life.village.founding import check_goals, check_offer, found, usable_offers
+from ..life.village.institution import Institution
+from ..life.village.mind import Villager
+from ..life.village.repertoire import Offers
+from ..life.village.stands import Stands
+from ..notes import Note, gathered
+
+CHART = "day.svg"
+FIRST_HOUR = 8.0
+STORED = "The set's institution"
+
+
+class Village:
+    def __init__(self, minds: Sequence[Villager], notes: Sequence[Note], hour: float) -> None:
+        self.minds, self.notes, self._hour = minds, notes, hour
+        self.starts = [start if start[0] else None for start in (mind.begin() for mind in minds)]
+        self._by_id = {mind.person.agent.id: mind for mind in minds}
+
+    def traits(self, agent_id: str) -> dict[str, Any]:
+        person = self._by_id[agent_id].person
+        return {"role": person.role.name, "personality": person.traits, "need_rates": person.rates}
+
+    def diary(self, agent_id: str, start: float = 0.0, end: float = math.inf) -> str:
+        """For the baked window, in seconds."""
+        mind = self._by_id[agent_id]
+        return Diary(mind.person.role.name, self._hour, start, mind.entries).text(end)
+
+    def files(self, record: Record) -> dict[str, bytes]:
+        lives = [
+            (agent.name, self._by_id[agent.id].person.role.name, events)
+            for agent, events in zip(record.agents, record.events, strict=True)
+        ]
+        return {CHART: day_chart(lives, self._hour, float(record.tracks.times[-1])).encode()}
+
+
+def village_of(
+    recipe: Recipe, scenery: Scenery, agents: Sequence[Agent], travel: Callable[[str, str], float]
+) -> Village | None:
+    """None if there is no institution. `travel` gives the metres between two places, or infinity."""
+    with recipe.blamed():
+        table = Table(recipe.tables.get("village", {}), "[village]", ("institution", "start_hour"))
+        hour, given = within(table, "start_hour", FIRST_HOUR, 0, 24), table.text("institution", "")
+    if given:
+        path = Path(recipe.origin).parent / Path(given.replace("\\", "/")).expanduser()
+        source = TomlSource(read_text(path), str(path))
+    elif scenery.institution:
+        source = TomlSource(scenery.institution, STORED)
+    else:
+        return None
+    institution = read_institution(source)
+    stands = Stands(scenery.places, travel)
+    annotations = {name: place.annotation for name, place in scenery.places.items()}
+    offers, notes = usable_offers(_offers(institution, annotations), scenery.places, stands.metres)
+    with source.at():
+        notes += check_goals(institution, offers)
+    minds, dealing = found(institution, offers, stands, agents, recipe.seed, hour)
+    return Village(minds, gathered(notes + dealing), hour)
+
+
+def check_village(source: TomlSource, annotations: Mapping[str, str]) -> list[Note]:
+    """All that can be told without the ground and the agents. `annotations` are by the object's name."""
+    institution = read_institution(source)
+    offers = _offers(institution, annotations)
+    with source.at():
+        return gathered(check_goals(institution, offers))
+
+
+def _offers(institution: Institution, annotations: Mapping[str, str]) -> Offers:
+    offers = {name: each for name in sorted(annotations) if (each := read_offers(annotations[name], name))}
+    for name, each in offers.items():
+        for offer in each:
+            try:
+                check_offer(institution, offer)
+            except GeneticError as error:
+                raise GeneticError(f"The annotation of '{name}', action {offer.action}: {error}") from error
+    return offers
+
+
+def import_annotations(scene: Any, path: Path) -> tuple[int, list[Note]]:
+    """Give a Blender scene's objects the offers in a file. The result counts those objects."""
+    from ..blender.offers import annotate
+
+    return annotate(scene, read_annotations(read_text(path), str(path)))
+
+
+def import_institution(scene: Any, path: Path) -> None:
+    """Check the file, and store it with a Blender scene as its institution."""
+    from ..blender.offers import store_institution
+
+    read_institution(TomlSource(text := read_text(path), str(path)))
+    store_institution(scene, path.name, text)

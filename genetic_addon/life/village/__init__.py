@@ -1,0 +1,1 @@
+"""A mind for each agent: needs, personality, a role in an institution, and plans."""

@@ -1,0 +1,71 @@
+"""What a villager felt, planned and did over time, kept on its rig for the panel to show."""
+
+from __future__ import annotations
+
+import json
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ...errors import GeneticError
+from .drives import HALF_LIFE, HOUR
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Entry:
+    time: float
+    needs: Mapping[str, float]
+    slopes: Mapping[str, float]
+    """By how much each need grows in a second."""
+    emotions: Mapping[str, float]
+    goods: Mapping[str, int]
+    plan: Sequence[str]
+    step: int
+    doing: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Diary:
+    role: str
+    hour: float
+    """At time 0."""
+    start: float
+    """The time at the first frame."""
+    entries: Sequence[Entry]
+
+    def at(self, seconds: float) -> Entry:
+        """This long after the first frame."""
+        entry = self.entries[self._index(time := self.start + max(seconds, 0))]
+        passed = max(time - entry.time, 0)
+        needs = {name: max(level + entry.slopes[name] * passed, 0) for name, level in entry.needs.items()}
+        emotions = {name: level * 0.5 ** (passed / HALF_LIFE) for name, level in entry.emotions.items()}
+        return Entry(**{**vars(entry), "time": time, "needs": needs, "emotions": emotions})
+
+    def _index(self, time: float) -> int:
+        return max(bisect_right(self.entries, time, key=lambda entry: entry.time) - 1, 0)
+
+    def text(self, end: float) -> str:
+        """With the entries from the first frame up to the time `end`."""
+        entries = self.entries[self._index(self.start) : self._index(end) + 1]
+        return json.dumps({"format": FORMAT, **vars(self), "entries": list(map(asdict, entries))})
+
+
+def clock(hour: float, time: float = 0.0) -> str:
+    minutes = int(hour * 60 + time / HOUR * 60 + 1e-6)
+    return f"{minutes // 60 % 24:02}:{minutes % 60:02}"
+
+
+def read_diary(text: str) -> Diary:
+    try:
+        data: dict[str, Any] = json.loads(text)
+        if data.pop("format") > FORMAT:
+            raise GeneticError("This life was written by a newer version. Update Genetic Characters.")
+        diary = Diary(**{**data, "entries": [Entry(**entry) for entry in data["entries"]]})
+        diary.at(0)
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise GeneticError("The record of this agent's life is damaged. Simulate again.") from error
+    return diary

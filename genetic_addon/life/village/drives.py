@@ -1,0 +1,74 @@
+"""Needs and emotions. Both are closed forms in time, so a mind costs nothing while it sleeps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from .institution import Need
+from .language import EMOTIONS, Effect
+
+HOUR = 3600.0
+DIRE = 3.0
+"""The level of a need that counts as starving."""
+HALF_LIFE = 1800.0
+"""Of an emotion, in seconds."""
+_PAST_HOURS = 100
+_OVERDUE = 1.15
+_TEMPER = {"frustration": "neuroticism", "joy": "extraversion", "fear": "neuroticism"}
+_FACES = {"frustration": "frustrated", "joy": "happy", "fear": "afraid"}
+
+
+def first_level(need: Need, rate: float, hour: float) -> float:
+    """As if all had long lived at their own rates: only those differ, so equal rates stay in step."""
+    if need.met_at is None:
+        return rate * _PAST_HOURS / need.hours % _OVERDUE
+    return min(rate * ((hour - need.met_at) % 24) / need.hours, _OVERDUE)
+
+
+class Drives:
+    def __init__(
+        self, needs: Mapping[str, Need], rates: Mapping[str, float], traits: Mapping[str, float], hour: float
+    ) -> None:
+        self._usual = {name: rates[name] / (need.hours * HOUR) for name, need in needs.items()}
+        self._gains = {name: max(1 + traits[trait], 0.1) for name, trait in _TEMPER.items()}
+        self._time = 0.0
+        self.levels = {name: first_level(need, rates[name], hour) for name, need in needs.items()}
+        self.slopes = dict(self._usual)
+        self.emotions = dict.fromkeys(EMOTIONS, 0.0)
+
+    def advance(self, time: float) -> None:
+        passed, self._time = time - self._time, time
+        fading = 0.5 ** (passed / HALF_LIFE)
+        self.levels = {
+            name: max(level + self.slopes[name] * passed, 0) for name, level in self.levels.items()
+        }
+        self.emotions = {name: level * fading for name, level in self.emotions.items()}
+
+    def during(self, effects: Iterable[Effect] = (), seconds: float = 1.0, pace: float = 1.0) -> None:
+        """From now on, needs move so that the effects are complete after `seconds`."""
+        self.slopes = {name: slope * pace for name, slope in self._usual.items()}
+        for effect in effects:
+            if effect.name in self.levels and effect.verb == "set":
+                self.slopes[effect.name] = (effect.amount - self.levels[effect.name]) / seconds
+            elif effect.name in self.levels:
+                self.slopes[effect.name] += effect.amount / seconds
+
+    def feel(self, effects: Iterable[Effect]) -> None:
+        for effect in effects:
+            if effect.name in self.emotions:
+                stirred = self.emotions[effect.name] + effect.amount * self._gains[effect.name]
+                self.emotions[effect.name] = min(
+                    max(effect.amount if effect.verb == "set" else stirred, 0), 1
+                )
+
+    def face(self) -> tuple[str, float]:
+        """The expression, and its intensity in steps coarse enough to be seen."""
+        shown = {_FACES[name]: level for name, level in self.emotions.items()}
+        shown["tired"] = self.levels.get("fatigue", 0) - 0.6
+        shown["sad"] = max(self.levels.values(), default=0) - 1.3
+        shown["content"] = 0.4 - 0.4 * max(self.levels.values(), default=0)
+        name = max(shown, key=shown.__getitem__)
+        intensity = min(round(shown[name] * 5) / 5 + 0.2, 1)
+        if shown[name] < 0.1:
+            return "", 1.0
+        return "angry" if name == "frustrated" and shown[name] > 0.8 else name, round(intensity, 1)

@@ -1,0 +1,162 @@
+"""An institution, and what objects offer to it: plain values, as their files give them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ...errors import GeneticError
+from .language import Condition, Effect
+
+
+class Flaw(GeneticError):
+    """A mistake in an institution. `path` holds the keys that lead to it in the file."""
+
+    def __init__(self, message: str, *path: str | int) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+@dataclass(frozen=True)
+class Need:
+    """Its level is 0 when it has been met, and raises a goal at 1."""
+
+    name: str
+    hours: float
+    """From 0 to 1, at the usual rate."""
+    gene: str
+    met_at: float | None = None
+    """The hour at which all last met it before the start. Without one, each is somewhere in its own cycle."""
+
+
+@dataclass(frozen=True)
+class Role:
+    """Sex, ages and belongings include what it inherits."""
+
+    name: str
+    lineage: tuple[str, ...]
+    """Itself, its parent, and so on."""
+    share: float = 0.0
+    least: int = 0
+    most: float = math.inf
+    sex: str = ""
+    ages: tuple[float, float] = (0.0, math.inf)
+    owns: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+
+    def among(self, roles: tuple[str, ...]) -> bool:
+        """An empty list is open to all."""
+        return not roles or any(name in roles for name in self.lineage)
+
+
+@dataclass(frozen=True)
+class Manner:
+    """A way of going about things, such as begging, which suits some personalities."""
+
+    facets: Mapping[str, float]
+    esteem: float = 0.0
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    when: tuple[Condition, ...] = ()
+    then: tuple[Effect, ...] = ()
+    otherwise: tuple[Effect, ...] = ()
+    chance: float = 1.0
+    minutes: float = 1.0
+    until: float | None = None
+    """An hour. The action lasts until then, and for up to `minutes` more."""
+    pace: float = 1.0
+    """A factor on how fast needs grow meanwhile."""
+    manner: str = ""
+    clip: str = ""
+    prop: str = ""
+    roam: float = 0.0
+    """Above 0, the agent wanders at this share of its walking speed."""
+    anywhere: bool = False
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An object's part in an action. Its conditions and effects are added to the institution's."""
+
+    action: str
+    when: str = ""
+    then: str = ""
+    clip: str = ""
+    prop: str = ""
+    minutes: float = 0.0
+    """0 leaves it to the institution."""
+    capacity: int = 0
+    """0 is one for each stand."""
+    stands: tuple[int, ...] = ()
+    """Counted from 0; none is any."""
+
+
+@dataclass(frozen=True, eq=False)
+class Arc:
+    source: str
+    target: str
+    actions: tuple[str, ...]
+    """What each of the scene's parts does; '' for one who listens or waits."""
+    roles: tuple[str, ...] = ()
+    after: float | None = None
+    """Minutes, for a time-out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    name: str
+    roles: tuple[str, ...]
+    parts: tuple[str, ...]
+    start: str
+    final: tuple[str, ...]
+    protocol: tuple[Arc, ...]
+    open: bool = False
+    """Whether it takes in the actions that only objects know of."""
+
+    def timeout(self, state: str) -> Arc | None:
+        return next((arc for arc in self.protocol if arc.source == state and arc.after is not None), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Transition:
+    """With a party it is an `and`, which all pass together. Without one it is an `or`: each one's choice."""
+
+    sources: tuple[str, ...]
+    targets: tuple[str, ...]
+    roles: tuple[str, ...] = ()
+    party: tuple[str, ...] = ()
+    """A role for each member."""
+    wait: float = 15.0
+    """Minutes that a member waits for the others."""
+
+    def seat(self, member: int) -> tuple[str, int]:
+        """The scene that a member of the party goes to, and its part there."""
+        return (self.targets[0], member) if len(self.targets) == 1 else (self.targets[member], 0)
+
+
+@dataclass(frozen=True)
+class Duty:
+    """A goal for when no need presses: to get an action done."""
+
+    name: str
+    action: str
+    roles: tuple[str, ...] = ()
+    when: tuple[Condition, ...] = ()
+    weight: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Institution:
+    start: str
+    needs: Mapping[str, Need]
+    goods: Mapping[str, float]
+    """How many of each the common store holds at first, for each villager."""
+    roles: Mapping[str, Role]
+    manners: Mapping[str, Manner]
+    actions: Mapping[str, Action]
+    scenes: Mapping[str, Scene]
+    transitions: tuple[Transition, ...]
+    duties: Mapping[str, Duty]

@@ -1,0 +1,83 @@
+"""Who stands where: no stand is taken twice, and no object serves more than its capacity."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..scenery import Place
+from .repertoire import Site, Step
+
+
+@dataclass(frozen=True)
+class Claim:
+    place: str
+    stand: int
+    action: str
+
+
+class Stands:
+    def __init__(self, places: Mapping[str, Place], travel: Callable[[str, str], float]) -> None:
+        self._places = places
+        self._free = {name: set(range(len(place.stands))) for name, place in places.items()}
+        self._users: Counter[tuple[str, str]] = Counter()
+        self.metres = cache(lambda origin, target: 0.0 if origin == target else travel(origin, target))
+        self.sites = cache(self._sites)
+
+    def _sites(self, step: Step, origin: str) -> list[Site]:
+        """Those that can be reached, nearest first."""
+        near = (site for site in step.sites if math.isfinite(self.metres(origin, site.place)))
+        return sorted(near, key=lambda site: self.metres(origin, site.place))
+
+    def vacancy(
+        self,
+        step: Step,
+        origin: str,
+        shunned: Collection[str] = (),
+        draw: float = 0.0,
+        held: Claim | None = None,
+    ) -> list[Claim] | None:
+        """A stand for each part, at the nearest object with room. A stand already `held` comes first."""
+        for site in self.sites(step, origin):
+            own = held if held and held.place == site.place else None
+            if (own or self._free[site.place]) and site.place not in shunned:
+                if claims := self._seated(site, draw, own):
+                    return claims
+        return None
+
+    def _seated(self, site: Site, draw: float, own: Claim | None) -> list[Claim]:
+        claims: list[Claim] = []
+        free = self._free[site.place] | ({own.stand} if own else set())
+        for offer in site.offers:
+            action = offer.action if offer else ""
+            users = self._users[site.place, action] - bool(own and own.action == action)
+            users += sum(claim.action == action for claim in claims)
+            allowed = sorted(free.intersection(offer.stands) if offer and offer.stands else free)
+            if not allowed or (offer and 0 < offer.capacity <= users):
+                return []
+            if claims:
+                stand = self._facing(claims[0], allowed)
+            else:
+                stand = own.stand if own and own.stand in allowed else allowed[int(draw * len(allowed))]
+            free.remove(stand)
+            claims.append(Claim(site.place, stand, action))
+        return claims
+
+    def _facing(self, first: Claim, allowed: list[int]) -> int:
+        stands = self._places[first.place].stands
+        x, y, _, heading = stands[first.stand]
+        ahead = (x + math.sin(heading), y - math.cos(heading))
+        return allowed[int(np.linalg.norm(stands[allowed, :2] - ahead, axis=1).argmin())]
+
+    def take(self, claim: Claim) -> None:
+        self._free[claim.place].remove(claim.stand)
+        self._users[claim.place, claim.action] += 1
+
+    def release(self, claim: Claim) -> None:
+        self._free[claim.place].add(claim.stand)
+        self._users[claim.place, claim.action] -= 1
