@@ -9,9 +9,11 @@ matter. Each getter returns its default if the key is missing.
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import GeneticError, suggestion
@@ -19,6 +21,9 @@ from ..genetics.genes import Colour, is_number
 from ..genetics.palettes import from_code
 
 T = TypeVar("T")
+DEEPEST = 32
+"""Lists and tables inside each other."""
+_UNESCAPED = str.maketrans({"\\": "/", "\b": "/b", "\t": "/t", "\n": "/n", "\f": "/f", "\r": "/r"})
 _PERCENTAGE = re.compile(r"\s*([-+]?\d+(?:[.,]\d+)?)\s*%\s*")
 
 
@@ -148,6 +153,33 @@ class Table:
         """An inner table; an empty one if the key is missing."""
         inner = f"[{self.where[1:-1]}.{key}]" if self.where.startswith("[") else f"'{key}' in {self.where}"
         return Table(self._data.get(key, {}), inner, keys)
+
+
+def check_version(data: Any, newest: int, where: str = "it") -> None:
+    """Before the keys are checked, since a newer format may have keys that are unknown here."""
+    given = {"format": value for key, value in Table(data, where).items() if folded(str(key)) == "format"}
+    version = Table(given, where).integer("format", newest)
+    if version > newest:
+        raise GeneticError(
+            f"{where} is in format {version}, and this version reads up to {newest}. "
+            "Update Genetic Characters."
+        )
+
+
+def check_nesting(data: Any, where: str) -> None:
+    level = [data]
+    for _ in range(DEEPEST):
+        members = (member for one in level for member in (one.values() if isinstance(one, dict) else one))
+        level = [member for member in members if isinstance(member, dict | list)]
+    if level:
+        raise GeneticError(f"{where} is nested too deeply: more than {DEEPEST} levels. Correct it.")
+
+
+def typed_path(text: str) -> Path:
+    """With either kind of slash. In `"takes\\run.bvh"`, TOML and JSON have taken `\\r` for a line end."""
+    if "\0" in text:
+        raise GeneticError(f"{_shown(text)} is not a path. Correct it.")
+    return Path(os.path.expanduser(text.translate(_UNESCAPED)))  # noqa: PTH111 - Path's raises for ~nobody.
 
 
 def as_colour(value: Any) -> Colour | None:
