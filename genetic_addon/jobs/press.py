@@ -2,29 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, overload
 
-import numpy as np
-
-from ..body.develop import develop, looks, with_sex_and_age, worn
-from ..body.materials import Look, Picture, Response
+from ..body.cuts import Details, Worn
+from ..body.detail import make_details
+from ..body.develop import Character, develop, with_sex_and_age, worn
+from ..body.materials import Picture
 from ..body.mould import Mould
+from ..body.parts import INFLUENCES
 from ..formats.digests import digest_of
+from ..formats.engines import ANY_ENGINE, ENGINES, check_options
+from ..formats.fbx.scene import Actor, encode_scene
 from ..formats.fbx.writer import FbxWriter
 from ..formats.files import FileNames
 from ..formats.recipe import Recipe
-from ..formats.textures import Finish, TextureShelf, finish_of
+from ..formats.textures import Finish
 from ..genetics import Individual, Population
+from ..motion.clip import Clip
 from ..motion.constraints import Solution
+from ..motion.feet import leg_length
 from ..notes import Note
 from .motion import Takes, take_data
+from .painter import Painter
+from .shared_clips import shared_clips
 from .stock import Stock
 
-REVISION = 1
-"""Part of every digest. Raise it in a release that writes other bytes from the same input."""
+REVISION = "0.1.0"
+"""The add-on's version. It is part of every digest, since another version may write other bytes."""
 _AT_A_TIME = 64
 
 
@@ -63,88 +71,185 @@ class Pressed:
     solutions: Sequence[Solution]
 
 
+@dataclass(frozen=True, eq=False)
+class Developed:
+    """One character, before any format."""
+
+    character: Character
+    finishes: Mapping[str, Finish]
+    solutions: Sequence[Solution]
+    entry: dict[str, Any]
+
+
 def make_press(stock: Stock, takes: Takes, recipe: Recipe, people: Sequence[Individual]) -> Press:
     """Do, once, all that needs Blender."""
-    return Press(stock.mould, takes, recipe, people)
+    check_options(recipe)
+    mould, details = stock.mould, None
+    if recipe.lods:
+        from ..blender.decimate import decimate
+
+        attires = (worn(mould, with_sex_and_age(mould.species, p.genes, p.sex, p.age)) for p in people)
+        parts = (part for attire in attires for part in attire.items())
+        details = make_details(mould, parts, recipe.lods, decimate, stock.nearest)
+    return Press(mould, takes, recipe, people, details)
 
 
 class Press:
     """Any file of the crowd can be made alone and in any order, with the same bytes."""
 
-    def __init__(self, mould: Mould, takes: Takes, recipe: Recipe, people: Sequence[Individual]) -> None:
-        self.mould, self.takes, self.people, self._recipe = mould, takes, people, recipe
-        self._shelf, names = TextureShelf(), FileNames()
-        self._pictured = [name for name, m in mould.template.materials.items() if m.picture or m.normal_map]
-        self._chosen = np.zeros((len(people), len(self._pictured), 2), np.int32)
-        """Each person's base colour and normal map for each material, as indices into `_images`."""
-        self.files, numbers = list[str](), {"": 0}
-        for person, chosen in zip(people, self._chosen, strict=True):
-            self.files.append(f"{names.take(person.name, 'character')}.{recipe.file_format}")
-            for name, look in self._looks(person).items() if self._pictured else ():
-                if any(paths := self._shelf.choose(look)):
-                    chosen[self._pictured.index(name)] = [numbers.setdefault(p, len(numbers)) for p in paths]
-        self._images = list(numbers)
-        self.shared = sorted(self._shelf.sources)
-        """The paths of the files that belong to no one character."""
+    def __init__(
+        self,
+        mould: Mould,
+        takes: Takes,
+        recipe: Recipe,
+        people: Sequence[Individual],
+        details: Details | None = None,
+    ) -> None:
+        self.mould, self.takes, self.people = mould, takes, people
+        self._recipe, self._details = recipe, details or {}
+        self.engine = ENGINES[recipe.engine] if recipe.engine else ANY_ENGINE
+        self._clips = shared_clips(mould, takes, self.engine) if recipe.shared_clips else {}
+        self._painter = Painter(mould, people, atlas=recipe.atlas)
+        names, fbx = FileNames(), recipe.file_format == "fbx"
+        self.files = [f"{names.take(person.name, 'character')}.{recipe.file_format}" for person in people]
+        levels = tuple(range(len(recipe.lods) + 1))
+        self.levels = levels[:1] if fbx and self.engine.lods == "files" else levels
+        """The levels of detail in a character's own file."""
+        self._coarse = {
+            path: (index, level)
+            for index in range(len(people))
+            for level, path in self._lod_files(index).items()
+        }
+        self.shared = [*self._painter.paths, *self._clips, *self._coarse] if fbx else []
+        """The paths of all files but the characters' own."""
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "writer"}
 
     @cached_property
     def writer(self) -> FbxWriter:
-        return FbxWriter(self.mould, shape_keys=self._recipe.shape_keys, rate=self.takes.rate)
+        return FbxWriter(
+            self.mould,
+            shape_keys=self._recipe.shape_keys,
+            rate=self.takes.rate,
+            engine=self.engine,
+            levels=self.levels,
+            details=self._details,
+            atlas=self._painter.atlas,
+        )
 
-    def shared_file(self, path: str) -> bytes:
-        return self._shelf.image(path)
+    def actor(self, index: int) -> Actor:
+        """The character at the origin, in its rest pose."""
+        person = self.people[index]
+        character = develop(self.mould, person.genes, person.sex, person.age)
+        return Actor(person.name, character, self._painter.finishes(index, character.masks, character.looks))
 
-    def character(self, index: int) -> Pressed:
-        person, mould = self.people[index], self.mould
-        character = develop(mould, person.genes, person.sex, person.age)
-        solutions = self.takes.fitted(character.skeleton, person.genes)
-        clips = [solution.clip for solution in solutions]
+    def developed(self, index: int) -> Developed:
+        actor, template = self.actor(index), self.mould.template
+        character = actor.character
+        solutions = [] if self._clips else self.takes.fitted(character.skeleton, self.people[index].genes)
         entry: dict[str, Any] = {
             "file": self.files[index],
             "tints": {b.gene: value for look in character.looks.values() for b, value in look.tints},
         }
-        if clips:
-            entry["takes"] = [take_data(clip, mould.template.metres_per_unit) for clip in clips]
-        finishes = {name: self._finish(index, name, look) for name, look in character.looks.items()}
-        return Pressed(self.writer.encode(character, finishes, clips), entry, solutions)
+        if solutions:
+            entry["takes"] = [self._take_data(solution.clip) for solution in solutions]
+        if self._clips:
+            own, usual = character.skeleton, next(iter(self._clips.values())).skeleton
+            entry["clip_scale"] = round(
+                leg_length(own, template.anatomy) / leg_length(usual, template.anatomy), 3
+            )
+        if coarse := self._lod_files(index):
+            entry["lod_files"] = list(coarse.values())
+        return Developed(character, actor.finishes, solutions, entry)
+
+    def character(self, index: int) -> Pressed:
+        one = self.developed(index)
+        clips = [solution.clip for solution in one.solutions]
+        return Pressed(self.writer.encode(one.character, one.finishes, clips), one.entry, one.solutions)
+
+    def shared_file(self, path: str) -> bytes:
+        if path in self._clips:
+            return bytes(self.writer.encode_clip(self._clips[path]))
+        if path in self._coarse:
+            index, level = self._coarse[path]
+            actor = self.actor(index)
+            return bytes(self.writer.encode(actor.character, actor.finishes, levels=(level,)))
+        return self._painter.image(path)
+
+    def scene(self, placements: Iterable[tuple[int, Sequence[float], float]]) -> bytearray:
+        """One FBX of characters by their index, each with a place in metres and a heading in radians.
+
+        Where the crowd has takes, all play the first.
+        """
+        first, unit = (
+            replace(self.takes, prepared=self.takes.prepared[:1]),
+            self.mould.template.metres_per_unit,
+        )
+
+        def placed(index: int, place: Sequence[float], heading: float) -> Actor:
+            actor = self.actor(index)
+            fitted = first.fitted(actor.character.skeleton, self.people[index].genes)
+            clip = fitted[0].clip if fitted else None
+            return replace(actor, place=[value / unit for value in place], heading=heading, clip=clip)
+
+        take = first.prepared[0].clip.name if first.prepared else ""
+        return encode_scene(self.writer, itertools.starmap(placed, placements), take)
 
     def preset(self) -> dict[str, Any]:
         """What crowd.json says, at its top, of how the files are laid out."""
-        return {}
+        recipe, engine, data = self._recipe, self.engine, dict[str, Any]()
+        if recipe.engine:
+            data["engine"] = {"name": recipe.engine}
+        if recipe.engine and recipe.file_format == "fbx":
+            data["engine"] |= {
+                "up": engine.up,
+                "forward": "+Z" if engine.up == "Y" else "-Y",
+                "metres_per_unit": engine.centimetres / 100,
+                "root_bone": self.writer.rig.names[0],
+                "bones_per_vertex": INFLUENCES,
+            }
+        if recipe.lods:
+            data["lods"] = list(recipe.lods)
+        if recipe.atlas:
+            data["atlas"] = True
+        if self._clips:
+            data["clips"] = [{"file": path} | self._take_data(clip) for path, clip in self._clips.items()]
+        return data
 
     def digest(self, index: int) -> str:
-        """Changes whenever the character's file or entry would."""
+        """Changes whenever the character's file or entry would, and not with the size of the crowd."""
         person = self.people[index]
-        images = [self._images[number] for number in self._chosen[index].ravel().tolist()]
-        own = person.genes, person.sex, person.age, self.files[index], images
-        return digest_of(self._common, repr(own))
+        values = with_sex_and_age(self.mould.species, person.genes, person.sex, person.age)
+        cuts = [self._cuts.get(part) for part in worn(self.mould, values).items()] if self._details else []
+        return digest_of(self._common, repr((values, self.files[index], self._painter.chosen(index), cuts)))
 
     def shared_digest(self, path: str) -> str:
-        source = self._shelf.sources[path]
-        if isinstance(source, Picture):
-            return digest_of(REVISION, source.file or source.pixels)
-        materials = source.material, *(other for _, other, _ in source.mixes)
-        pictures = [self._materials[material.name] for material in materials]
-        return digest_of(REVISION, pictures, source, without=(Picture, Response))
+        if path in self._clips:
+            return digest_of(self._common, path)
+        if path in self._coarse:
+            return digest_of(self.digest(self._coarse[path][0]), path)
+        return digest_of(REVISION, self._painter.digest(path))
 
     @cached_property
     def _common(self) -> str:
         """Without pixels, so that repainting a texture leaves the characters' files as they are."""
         recipe = self._recipe
-        options = recipe.shape_keys, recipe.engine, recipe.lods, recipe.atlas, recipe.shared_clips
+        options = recipe.shape_keys, self.engine, recipe.lods, recipe.atlas, recipe.shared_clips
         return digest_of(REVISION, options, self.mould, self.takes, without=(Picture, Note))
 
     @cached_property
-    def _materials(self) -> dict[str, str]:
-        return {name: digest_of(material) for name, material in self.mould.template.materials.items()}
+    def _cuts(self) -> dict[Worn, str]:
+        """Blender's versions may decimate differently."""
+        return {part: digest_of(cuts) for part, cuts in self._details.items()}
 
-    def _looks(self, person: Individual) -> dict[str, Look]:
-        values = with_sex_and_age(self.mould.species, person.genes, person.sex, person.age)
-        return looks(self.mould, values, worn(self.mould, values))
+    def _lod_files(self, index: int) -> dict[int, str]:
+        """No character's own name has a dot, so these cannot be another's."""
+        stem = self.files[index].removesuffix(".fbx")
+        return {
+            level: f"{stem}.LOD{level}.fbx" for level in range(len(self.levels), len(self._recipe.lods) + 1)
+        }
 
-    def _finish(self, index: int, name: str, look: Look) -> Finish:
-        chosen = self._chosen[index, self._pictured.index(name)] if name in self._pictured else (0, 0)
-        return finish_of(look, *(self._images[number] for number in chosen))
+    def _take_data(self, clip: Clip) -> dict[str, Any]:
+        name = self.engine.take_name(clip.name, clip.loops)
+        return take_data(clip, self.mould.template.metres_per_unit) | {"name": name}

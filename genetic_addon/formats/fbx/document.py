@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
+from collections.abc import Sequence
 
+from ..engines import Engine
 from .binary import CREATION_TIME, FILE_ID, VERSION, Long, Record, Slot, Value, record
 
 CREATOR = "Genetic Characters"
@@ -16,6 +19,7 @@ _PROPERTY_TYPES = {
     "bool": ("bool", "", ""),
     "double": ("double", "Number", ""),
     "time": ("KTime", "Time", ""),
+    "distance": ("Distance", "", ""),
     "text": ("KString", "", ""),
     "path": ("KString", "XRefUrl", ""),
     "colour": ("Color", "", "A"),
@@ -34,17 +38,32 @@ def properties(*entries: Record | None) -> Record:
 
 
 class Document:
-    """Y up, facing +Z, in centimetres: what engines take with no turn and no scale on any node."""
+    """In the engine's own axes, so that no node is turned or scaled."""
 
-    def __init__(self, rate: float = 30.0) -> None:
-        self._rate = rate
+    def __init__(self, rate: float, engine: Engine) -> None:
+        self._rate, self._engine = rate, engine
         self.takes: list[Record] = []
         self._objects: list[Record] = []
         self._connections: list[Record] = []
+        self._counts = Counter(["GlobalSettings"])
+        self._ids = itertools.count(1_000_000)
 
-    def add(self, kind: str, name: str | Slot, family: str, subtype: str, *children: Record | None) -> Long:
+    def reserve(self) -> Long:
+        """An id for an object that is added later."""
+        return Long(next(self._ids))
+
+    def add(
+        self,
+        kind: str,
+        name: str | Slot,
+        family: str,
+        subtype: str,
+        *children: Record | None,
+        reserved: Long | None = None,
+    ) -> Long:
         """Add an object, and return its id."""
-        identity, suffix = Long(1_000_000 + len(self._objects)), f"\x00\x01{family}"
+        identity, suffix = reserved or self.reserve(), f"\x00\x01{family}"
+        self._counts[kind] += 1
         if isinstance(name, Slot):
             label: Value = Slot(name.key, name.size, "text", suffix=suffix.encode())
         else:
@@ -71,8 +90,13 @@ class Document:
     def connect(self, child: Long, parent: Long, to_property: str | None = None) -> None:
         self._connections.append(record("C", "OP" if to_property else "OO", child, parent, to_property))
 
-    def records(self) -> list[Record]:
-        counts = Counter(["GlobalSettings", *(item.name for item in self._objects)])
+    def hand_over(self) -> tuple[list[Record], list[Record]]:
+        """The objects and the connections so far. They still count, and `records` must be given them back."""
+        handed, self._objects, self._connections = (self._objects, self._connections), [], []
+        return handed
+
+    def records(self, objects: Sequence[Record] = (), connections: Sequence[Record] = ()) -> list[Record]:
+        counts = self._counts
         definitions = [record("ObjectType", kind, record("Count", count)) for kind, count in counts.items()]
         scene = record(
             "Document",
@@ -89,12 +113,12 @@ class Document:
             record("FileId", FILE_ID),
             record("CreationTime", CREATION_TIME),
             record("Creator", CREATOR),
-            _settings(self._rate),
+            _settings(self._rate, self._engine),
             record("Documents", record("Count", 1), scene),
             record("References"),
             record("Definitions", record("Version", 100), record("Count", counts.total()), *definitions),
-            record("Objects", *self._objects),
-            record("Connections", *self._connections),
+            record("Objects", *objects, *self._objects),
+            record("Connections", *connections, *self._connections),
             record("Takes", record("Current", ""), *self.takes),
         ]
 
@@ -121,18 +145,19 @@ def _header() -> Record:
     )
 
 
-def _settings(rate: float) -> Record:
+def _settings(rate: float, engine: Engine) -> Record:
+    up, front, sign = (1, 2, 1) if engine.up == "Y" else (2, 1, -1)
     axes = {
-        "UpAxis": 1, "UpAxisSign": 1, "FrontAxis": 2, "FrontAxisSign": 1, "CoordAxis": 0, "CoordAxisSign": 1,
-        "OriginalUpAxis": -1, "OriginalUpAxisSign": 1,
+        "UpAxis": up, "UpAxisSign": 1, "FrontAxis": front, "FrontAxisSign": sign,
+        "CoordAxis": 0, "CoordAxisSign": 1, "OriginalUpAxis": -1, "OriginalUpAxisSign": 1,
     }  # fmt: skip
     return record(
         "GlobalSettings",
         record("Version", 1000),
         properties(
             *(prop(name, "int", value) for name, value in axes.items()),
-            prop("UnitScaleFactor", "double", 1.0),
-            prop("OriginalUnitScaleFactor", "double", 1.0),
+            prop("UnitScaleFactor", "double", engine.centimetres),
+            prop("OriginalUnitScaleFactor", "double", engine.centimetres),
             prop("TimeMode", "enum", _TIME_MODES.get(rate, _CUSTOM_TIME)),
             prop("CustomFrameRate", "double", float(rate)),
         ),

@@ -1,4 +1,4 @@
-"""A part's records: geometry, skin and blend shapes."""
+"""A mesh's records: geometry, skin and blend shapes."""
 
 from __future__ import annotations
 
@@ -8,102 +8,101 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...body.normals import Normals
-from ...body.parts import Key, Part, row_labels
+from ...body.parts import row_labels
+from ..surfaces import Form, Surface
 from .binary import Encoded, Long, Record, Slot, array, record
-from .document import SCENE, Document
+from .document import Document, prop, properties
 from .rig import FileRig
 
 _IDENTITY = array(np.eye(4))
+_FIRST_SWITCH = 500.0
+"""Centimetres from the camera."""
 
 
 @dataclass(frozen=True, eq=False)
 class FileMesh:
-    """A part without its masked faces, with all that is the same for every character encoded."""
+    """A surface, with all that is the same for every character encoded."""
 
-    name: str
-    title: str
-    vertices: Ints
-    """The part's vertices that are written."""
-    normals: Normals
-    materials: tuple[str, ...]
+    surface: Surface
+    key: Hashable
+    """Tells its slots from those of the file's other meshes."""
     geometry: tuple[Record, ...]
     clusters: Mapping[int, tuple[Encoded, Encoded]]
     """Vertices and weights, by joint."""
-    shapes: Mapping[str, tuple[Ints, Encoded, Encoded]]
-    """By key: which of its rows are written, their vertices, and their (unused) normals."""
+    shapes: Mapping[str, tuple[Encoded, Encoded]]
+    """By key: its vertices, and their (unused) normals."""
 
     @classmethod
-    def of(cls, part: Part, masks: frozenset[str], keys: Mapping[str, Key]) -> FileMesh | None:
-        """None if the masks leave nothing."""
-        faces = part.faces_without(part.hidden_by(masks))
-        if not faces.any():
-            return None
-        kept = faces[part.corner_faces]
-        vertices, corners = np.unique(part.corners[kept], return_inverse=True)
-        normals = Normals.of(part, faces)
-        names = np.array(part.materials, object)[part.face_materials[faces]]
-        materials = tuple(dict.fromkeys(names))
-        slots = np.array([materials.index(name) for name in names], np.int32)
-
-        polygons = corners.astype(np.int32)
-        polygons[np.cumsum(part.face_sizes[faces]) - 1] ^= -1
-        edges, smooth = _edges(corners, part.face_sizes[faces], normals.fans)
-        directions = Slot((part.name, "normals"), normals.correction.size)
+    def of(cls, surface: Surface) -> FileMesh:
+        part, fans, key = surface.part, surface.fans, (surface.part.name, surface.level)
+        polygons = part.corners.astype(np.int32)
+        polygons[np.cumsum(part.face_sizes) - 1] ^= -1
+        edges, smooth = _edges(part.corners, part.face_sizes, fans)
+        directions = Slot((key, "normals"), 3 * (int(fans.max()) + 1))
         layers = [
             _layer(
                 "Normal",
                 "",
                 "ByPolygonVertex",
                 Normals=directions,
-                NormalsIndex=array(normals.fans.astype(np.int32)),
+                NormalsIndex=array(fans.astype(np.int32)),
             ),
             _layer("Smoothing", "", "ByEdge", Smoothing=array(smooth)),
-            _layer("Material", "", "ByPolygon", Materials=array(slots)),
+            _layer("Material", "", "ByPolygon", Materials=array(part.face_materials)),
         ]
         if part.colours is not None:
-            colours, index = _indexed(part.colours[kept])
+            colours, index = _indexed(part.colours)
             layers.append(_layer("Color", "Colour", "ByPolygonVertex", Colors=colours, ColorIndex=index))
         for number, (name, uvs) in enumerate(part.uvs.items()):
-            values, index = _indexed(uvs[kept])
+            values, index = _indexed(uvs)
             layers.append(_layer("UV", name, "ByPolygonVertex", number, UV=values, UVIndex=index))
         geometry = (
             record("GeometryVersion", 124),
-            record("Vertices", Slot((part.name, "positions"), 3 * len(vertices))),
+            record("Vertices", Slot((key, "positions"), part.positions.size)),
             record("PolygonVertexIndex", array(polygons)),
             record("Edges", array(edges)),
             *layers,
             *_layer_table(layers),
         )
 
-        joints, weights = part.joints[vertices], part.weights[vertices].astype(np.float64)
+        joints, weights = part.joints, part.weights.astype(np.float64)
         clusters = {}
         for joint in np.unique(joints[weights > 0]):
             share = (weights * (joints == joint)).sum(axis=1)
             clusters[int(joint)] = array(np.flatnonzero(share).astype(np.int32)), array(share[share > 0])
-        shapes = {}
-        for name, key in keys.items():
-            if len(rows := np.flatnonzero(np.isin(key.vertices, vertices))):
-                moved = np.searchsorted(vertices, key.vertices[rows]).astype(np.int32)
-                shapes[name] = rows, array(moved), array(np.zeros((len(rows), 3)))
-        return cls(part.name, part.title, vertices, normals, materials, geometry, clusters, shapes)
-
-    def values(self, rig: FileRig, positions: Floats, keys: Mapping[str, Key]) -> dict[Hashable, Floats]:
-        """What fills the slots, for one character's shape and expression keys."""
-        values: dict[Hashable, Floats] = {
-            (self.name, "positions"): rig.vectors(positions.T.take(self.vertices, axis=1).T),
-            (self.name, "normals"): rig.vectors(self.normals(positions), 1.0),
+        shapes = {
+            name: (array(moved.vertices.astype(np.int32)), array(np.zeros((len(moved.vertices), 3))))
+            for name, moved in part.keys.items()
         }
-        for name, (rows, _, _) in self.shapes.items():
-            values[self.name, "key", name] = rig.vectors(keys[name].offsets[rows])
+        return cls(surface, key, geometry, clusters, shapes)
+
+    def values(self, rig: FileRig, forms: Mapping[str, Form]) -> dict[Hashable, Floats]:
+        """What fills the slots, for one character."""
+        values: dict[Hashable, Floats] = {
+            (self.key, "positions"): rig.vectors(self.surface.positions(forms)),
+            (self.key, "normals"): rig.vectors(self.surface.normals(forms), 1.0),
+        }
+        for name in self.shapes:
+            values[self.key, "key", name] = rig.vectors(self.surface.offsets(forms, name))
         return values
 
 
-def add_mesh(document: Document, mesh: FileMesh, rig: FileRig, bones: Sequence[Long]) -> Long:
-    """Add the mesh, skinned to the bones; return the id of its model."""
-    # Engines find bones by name, and would take a mesh for the bone that it is named after.
-    name = f"{mesh.title}_Mesh" if mesh.title in rig.skeleton.index else mesh.title
-    model = document.model(name, "Mesh", SCENE)
+def add_lod_group(document: Document, name: str, parent: Long, levels: int) -> Long:
+    """A node whose children, in the order that they are added, are one mesh's levels of detail."""
+    group = document.model(name, "LodGroup", parent)
+    settings = properties(
+        *(prop(f"Thresholds|Level{n}", "distance", _FIRST_SWITCH * 2**n, "cm") for n in range(levels - 1)),
+        *(prop(f"DisplayLevels|Level{n}", "enum", 0) for n in range(levels)),
+    )
+    document.connect(document.add("NodeAttribute", name, "NodeAttribute", "LodGroup", settings), group)
+    return group
+
+
+def add_mesh(
+    document: Document, mesh: FileMesh, name: str, parent: Long, rig: FileRig, bones: Sequence[Long]
+) -> tuple[Long, dict[str, Long]]:
+    """Add the mesh, skinned to the bones; return the id of its model, and of each blend shape's channel."""
+    model, channels = document.model(name, "Mesh", parent), {}
     geometry = document.add("Geometry", name, "Geometry", "Mesh", *mesh.geometry)
     document.connect(geometry, model)
 
@@ -115,7 +114,7 @@ def add_mesh(document: Document, mesh: FileMesh, rig: FileRig, bones: Sequence[L
         members = zip(("Indexes", "Weights"), mesh.clusters.get(joint, ()), strict=False)
         cluster = document.add(
             "Deformer",
-            rig.skeleton.names[joint],
+            rig.names[joint],
             "SubDeformer",
             "Cluster",
             record("Version", 100),
@@ -131,16 +130,18 @@ def add_mesh(document: Document, mesh: FileMesh, rig: FileRig, bones: Sequence[L
     if mesh.shapes:
         blend = document.add("Deformer", name, "Deformer", "BlendShape", record("Version", 100))
         document.connect(blend, geometry)
-        for key, (rows, vertices, normals) in mesh.shapes.items():
+        for key, (vertices, normals) in mesh.shapes.items():
             full = record("DeformPercent", 0.0), record("FullWeights", np.array([100.0]))
-            channel = document.add(
+            channels[key] = channel = document.add(
                 "Deformer", key, "SubDeformer", "BlendShapeChannel", record("Version", 100), *full
             )
-            offsets = record("Vertices", Slot((mesh.name, "key", key), 3 * len(rows)))
+            offsets = record(
+                "Vertices", Slot((mesh.key, "key", key), 3 * len(mesh.surface.part.keys[key].vertices))
+            )
             data = record("Version", 100), record("Indexes", vertices), offsets, record("Normals", normals)
             document.connect(channel, blend)
             document.connect(document.add("Geometry", key, "Geometry", "Shape", *data), channel)
-    return model
+    return model, channels
 
 
 def _edges(corners: Ints, sizes: Ints, fans: Ints) -> tuple[Ints, Ints]:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Floats
 from ...body.skeleton import Skeleton
+from ..engines import Engine
 from .binary import Long, Record, Slot, record
 from .document import SCENE, Document, prop, properties
 
-TO_FILE = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
-"""From Z up and facing -Y, to Y up and facing +Z."""
-ARMATURE = "Armature"
-"""Unreal makes any other name for the skeleton's holder into one more root bone."""
+_AXES = {"Y": np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]), "Z": np.eye(3)}
+"""From Z up and facing -Y, by the file's up axis."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,29 +23,48 @@ class FileRig:
     """What all characters of a species share."""
 
     skeleton: Skeleton
+    names: tuple[str, ...]
+    axes: Floats
+    """(3, 3): from Blender's to the file's."""
     scale: float
-    """Centimetres to a Blender unit."""
+    """The file's units to a Blender unit."""
+    least: float
+    """A hundredth of a millimetre, in the file's units: less is no movement."""
     rotations: Floats
     """(joints, 3, 3) in the file's world. The root's is the identity, whichever way its bone points."""
 
     @classmethod
-    def of(cls, skeleton: Skeleton, metres_per_unit: float) -> FileRig:
+    def of(cls, skeleton: Skeleton, metres_per_unit: float, engine: Engine) -> FileRig:
         # Blender holds rotations in single precision, and the inverse bind matrices rely on transposing.
-        left, _, right = np.linalg.svd(TO_FILE @ skeleton.rotations)
+        left, _, right = np.linalg.svd(_AXES[engine.up] @ skeleton.rotations)
         rotations = left @ right
         rotations[0] = np.eye(3)
-        return cls(skeleton, 100 * metres_per_unit, rotations)
+        names = skeleton.names
+        if engine.root and engine.root not in (name.lower() for name in names[1:]):
+            names = (engine.root, *names[1:])
+        unit = engine.centimetres
+        return cls(skeleton, names, _AXES[engine.up], 100 * metres_per_unit / unit, 1e-3 / unit, rotations)
+
+    def has_bone(self, name: str) -> bool:
+        return name in self.names
+
+    @cached_property
+    def _sources(self) -> list[tuple[int, float]]:
+        return [(int(np.abs(row).argmax()), float(row.sum())) for row in self.axes]
 
     def vectors(self, values: Floats, scale: float | None = None) -> Floats:
         """(n, 3) in the file's space."""
         result = np.empty((len(values), 3))
         scale = self.scale if scale is None else scale
-        for axis, (source, sign) in enumerate(((0, 1), (2, 1), (1, -1))):
+        for axis, (source, sign) in enumerate(self._sources):
             np.multiply(values[:, source], sign * scale, out=result[:, axis])
         return result
 
-    def values(self, skeleton: Skeleton) -> dict[Hashable, Floats]:
-        """What fills the slots, for one character's joints. Matrices are written column by column."""
+    def values(self, skeleton: Skeleton, world: Floats | None = None) -> dict[Hashable, Floats]:
+        """What fills the slots, for one character's joints. Matrices are written column by column.
+
+        `world` is the (4, 4) matrix of the node that the character hangs from.
+        """
         heads, parents = self.vectors(skeleton.heads), np.maximum(self.skeleton.parents, 0)
         local = np.einsum("jab,ja->jb", self.rotations[parents], heads - heads[parents])
         local[0] = heads[0]
@@ -55,18 +74,27 @@ class FileRig:
             self.rotations,
             -np.einsum("jab,ja->jb", self.rotations, heads),
         )
-        return {"translation": local, "bind": bind, "inverse bind": inverse}
+        return {
+            "translation": local,
+            "bind": bind if world is None else bind @ world.T,
+            "inverse bind": inverse,
+        }
 
 
-def add_rig(document: Document, rig: FileRig) -> tuple[Long, list[Long]]:
-    """Add the skeleton; return the id of its holder, and of each bone."""
-    holder = document.model(ARMATURE, "Null", SCENE)
-    null = document.add("NodeAttribute", ARMATURE, "NodeAttribute", "Null", record("TypeFlags", "Null"))
-    document.connect(null, holder)
+def add_null(document: Document, name: str, *transform: Record) -> Long:
+    node = document.model(name, "Null", SCENE, *transform)
+    document.connect(
+        document.add("NodeAttribute", name, "NodeAttribute", "Null", record("TypeFlags", "Null")), node
+    )
+    return node
+
+
+def add_rig(document: Document, rig: FileRig, holder: Long) -> list[Long]:
+    """Add the skeleton, and return the id of each bone."""
     skeleton = rig.skeleton
     angles = euler_degrees(rig.rotations[np.maximum(skeleton.parents, 0)].transpose(0, 2, 1) @ rig.rotations)
     bones: list[Long] = []
-    for joint, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents, strict=True)):
+    for joint, (name, parent) in enumerate(zip(rig.names, skeleton.parents, strict=True)):
         bone = document.model(
             name,
             "LimbNode",
@@ -77,14 +105,16 @@ def add_rig(document: Document, rig: FileRig) -> tuple[Long, list[Long]]:
         flags = record("TypeFlags", "Skeleton"), properties(prop("Size", "double", 3.3))
         document.connect(document.add("NodeAttribute", name, "NodeAttribute", "LimbNode", *flags), bone)
         bones.append(bone)
-    return holder, bones
+    return bones
 
 
-def add_bind_pose(document: Document, at_origin: Sequence[Long], bones: Sequence[Long]) -> None:
+def add_bind_pose(document: Document, others: Sequence[Long], bones: Sequence[Long], world: Floats) -> None:
+    """The nodes that are not bones all have the (4, 4) matrix `world`."""
+
     def node(identity: Long, matrix: Slot | Floats) -> Record:
         return record("PoseNode", record("Node", identity), record("Matrix", matrix))
 
-    nodes = [node(identity, np.eye(4)) for identity in at_origin]
+    nodes = [node(identity, world.T) for identity in others]
     nodes += [node(bone, Slot("bind", 16, row=joint)) for joint, bone in enumerate(bones)]
     head = record("Type", "BindPose"), record("Version", 100), record("NbPoseNodes", len(nodes))
     document.add("Pose", "BindPose", "Pose", "BindPose", *head, *nodes)

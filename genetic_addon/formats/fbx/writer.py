@@ -2,75 +2,176 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, TypeVar
 
-from ...body.develop import Character, expression_keys
+import numpy as np
+
+from ...arrays import Floats
+from ...body.cuts import Details
+from ...body.develop import Character
 from ...body.mould import Mould
 from ...motion.clip import Clip
+from ..atlas import Atlas
+from ..engines import ANY_ENGINE, Engine
+from ..surfaces import Cutter, Surface
 from ..textures import Finish
-from .binary import Layout
-from .document import Document
+from .binary import Layout, Long
+from .document import SCENE, Document
 from .materials import add_material, material_values
-from .meshes import FileMesh, add_mesh
-from .rig import FileRig, add_bind_pose, add_rig
-from .takes import FileTake, add_takes, file_takes
+from .meshes import FileMesh, add_lod_group, add_mesh
+from .rig import FileRig, add_bind_pose, add_null, add_rig
+from .takes import add_takes, file_takes
 
 _MOST_LAYOUTS = 32
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Added:
+    """The ids of what can be animated on a character."""
+
+    bones: Sequence[Long]
+    channels: Sequence[tuple[str, Long]]
+    """Each blend shape of each mesh, with its key's name."""
 
 
 class FbxWriter:
     """Writes the characters of one species. What they have in common is encoded only once."""
 
-    def __init__(self, mould: Mould, *, shape_keys: bool = True, rate: float = 30.0) -> None:
-        self._mould, self._shape_keys, self._rate = mould, shape_keys, rate
-        self._rig = FileRig.of(mould.template.skeleton, mould.template.metres_per_unit)
-        self._meshes: dict[tuple[str, frozenset[str]], FileMesh | None] = {}
+    def __init__(
+        self,
+        mould: Mould,
+        *,
+        shape_keys: bool = True,
+        rate: float = 30.0,
+        engine: Engine = ANY_ENGINE,
+        levels: Sequence[int] = (0,),
+        details: Details | None = None,
+        atlas: Atlas | None = None,
+    ) -> None:
+        """Each file has the `levels` of detail, unless it is asked for others."""
+        self.cutter = Cutter(mould, shape_keys=shape_keys, details=details, atlas=atlas)
+        self._rate, self._engine, self._levels = rate, engine, tuple(levels)
+        template = mould.template
+        self.rig = FileRig.of(template.skeleton, template.metres_per_unit, engine)
+        self._apart: dict[Surface, FileMesh] = {}
+        self._attires: dict[Hashable, list[FileMesh]] = {}
         self._layouts: dict[Hashable, Layout] = {}
 
     def encode(
-        self, character: Character, finishes: Mapping[str, Finish], clips: Sequence[Clip] = ()
+        self,
+        character: Character,
+        finishes: Mapping[str, Finish],
+        clips: Sequence[Clip] = (),
+        levels: tuple[int, ...] = (),
     ) -> bytearray:
-        """The file's bytes, valid until the next call. `finishes` has an entry for each of its looks.
+        """The file's bytes, valid until the next call. `finishes` has an entry for each of its materials.
 
         `clips`, fitted to the character, become its takes.
         """
-        meshes = [mesh for worn in character.masks.items() if (mesh := self._mesh(*worn))]
-        values: dict[Hashable, Any] = dict(self._rig.values(character.skeleton))
+        meshes = self.meshes(character, levels)
+        takes, keyed = file_takes(self.rig, clips, self._engine)
+
+        def lay_out() -> Layout:
+            document = self.document()
+            holder = add_null(document, self._engine.holder) if self._engine.holder else SCENE
+            add_takes(document, takes, self.add_character(document, meshes, finishes, holder, {}).bones)
+            return Layout(document.records())
+
+        cutouts = tuple(finish.material.cutout for finish in finishes.values())
+        layout = _recent(self._layouts, (tuple(character.masks.items()), levels, takes, cutouts), lay_out)
+        return layout.fill(self.values(character, meshes, finishes) | keyed)
+
+    def encode_clip(self, clip: Clip) -> bytearray:
+        """A file of the clip's skeleton and one take, with no mesh."""
+        takes, keyed = file_takes(self.rig, [clip], self._engine)
+        document, holder = self.document(), SCENE
+        if self._engine.holder:
+            holder = add_null(document, self._engine.holder)
+            # Unity drops a file's only top node, and the bones' paths would then not be those of a character.
+            add_null(document, "Clip")
+        bones = add_rig(document, self.rig, holder)
+        add_bind_pose(document, [holder] if holder else [], bones, np.eye(4))
+        add_takes(document, takes, bones)
+        return Layout(document.records()).fill(self.rig.values(clip.skeleton) | keyed)
+
+    def document(self) -> Document:
+        return Document(self._rate, self._engine)
+
+    def meshes(self, character: Character, levels: tuple[int, ...] = ()) -> list[FileMesh]:
+        def encoded() -> list[FileMesh]:
+            surfaces = self.cutter.surfaces(character, levels or self._levels)
+            if self.cutter.atlas:
+                return [FileMesh.of(surface) for surface in surfaces]
+            self._apart |= {
+                surface: FileMesh.of(surface) for surface in surfaces if surface not in self._apart
+            }
+            return [self._apart[surface] for surface in surfaces]
+
+        return _recent(self._attires, (tuple(character.masks.items()), levels), encoded)
+
+    def values(
+        self,
+        character: Character,
+        meshes: Sequence[FileMesh],
+        finishes: Mapping[str, Finish],
+        world: Floats | None = None,
+    ) -> dict[Hashable, Any]:
+        """What fills the slots of `add_character`."""
+        forms = self.cutter.forms(character)
+        values: dict[Hashable, Any] = dict(self.rig.values(character.skeleton, world))
         for mesh in meshes:
-            keys = expression_keys(self._mould, character, mesh.name) if mesh.shapes else {}
-            values |= mesh.values(self._rig, character.shapes[mesh.name], keys)
+            values |= mesh.values(self.rig, forms)
         for name, finish in finishes.items():
             values |= material_values(name, finish)
-        takes, keyed = file_takes(self._rig, clips)
-        values |= keyed
+        return values
 
-        attire = tuple(character.masks.items()), takes
-        layout = self._layouts.pop(attire, None) or self._lay_out(meshes, finishes, takes)
-        self._layouts[attire] = layout  # Now the most recently used.
-        if len(self._layouts) > _MOST_LAYOUTS:
-            del self._layouts[next(iter(self._layouts))]
-        return layout.fill(values)
+    def add_character(
+        self,
+        document: Document,
+        meshes: Sequence[FileMesh],
+        finishes: Mapping[str, Finish],
+        holder: Long,
+        materials: dict[str, Long],
+        *,
+        prefix: str = "",
+        world: Floats | None = None,
+    ) -> Added:
+        """`materials` are those that the document has, by their names in it; new ones are entered.
 
-    def _mesh(self, part: str, masks: frozenset[str]) -> FileMesh | None:
-        if (part, masks) not in self._meshes:
-            piece = self._mould.pieces[part]
-            self._meshes[part, masks] = FileMesh.of(
-                piece.part, masks, piece.expressions if self._shape_keys else {}
-            )
-        return self._meshes[part, masks]
+        With a (4, 4) `world`, which is the holder's, the meshes too hang from the holder.
+        """
+        bones = add_rig(document, self.rig, holder)
+        for name in dict.fromkeys(name for mesh in meshes for name in mesh.surface.part.materials):
+            if finishes[name].name not in materials:
+                materials[finishes[name].name] = add_material(document, name, finishes[name])
+        nodes, worn, channels = [holder] if holder else [], [], []
+        for _, group in groupby(meshes, lambda mesh: mesh.surface.part.name):
+            levels, parent = list(group), SCENE if world is None else holder
+            title = prefix + levels[0].surface.part.title
+            # Engines find bones by name, and would take a mesh for the bone that it is named after.
+            title += "_Mesh" if self.rig.has_bone(title) else ""
+            if len(levels) > 1 and self._engine.lods == "groups":
+                parent = add_lod_group(document, title, parent, len(levels))
+                nodes.append(parent)
+            for mesh in levels:
+                name = f"{title}_LOD{mesh.surface.level}" if len(levels) > 1 or mesh.surface.level else title
+                model, own = add_mesh(document, mesh, name, parent, self.rig, bones)
+                nodes.append(model)
+                worn += [(materials[finishes[m].name], model) for m in mesh.surface.part.materials]
+                channels += own.items()
+        for material, model in worn:
+            document.connect(material, model)
+        add_bind_pose(document, nodes, bones, np.eye(4) if world is None else world)
+        return Added(bones, channels)
 
-    def _lay_out(
-        self, meshes: Sequence[FileMesh], finishes: Mapping[str, Finish], takes: Sequence[FileTake]
-    ) -> Layout:
-        document = Document(self._rate)
-        holder, bones = add_rig(document, self._rig)
-        used = dict.fromkeys(name for mesh in meshes for name in mesh.materials)
-        materials = {name: add_material(document, name, finishes[name]) for name in used}
-        models = [add_mesh(document, mesh, self._rig, bones) for mesh in meshes]
-        for mesh, model in zip(meshes, models, strict=True):
-            for name in mesh.materials:
-                document.connect(materials[name], model)
-        add_bind_pose(document, [holder, *models], bones)
-        add_takes(document, takes, bones)
-        return Layout(document.records())
+
+def _recent(cache: dict[Hashable, _Value], key: Hashable, make: Callable[[], _Value]) -> _Value:
+    """From a cache of the most recently used."""
+    cache[key] = value = cache.pop(key) if key in cache else make()
+    if len(cache) > _MOST_LAYOUTS:
+        del cache[next(iter(cache))]
+    return value

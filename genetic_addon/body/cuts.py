@@ -1,0 +1,67 @@
+"""The faces of a part that are written, in full or at a lower level of detail."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .parts import Part, row_labels
+
+Worn: TypeAlias = tuple[str, frozenset[str]]
+"""A part's name, and its masks that are on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """Made of the part's own vertices and corners, so it has their skin, keys, UVs and normals."""
+
+    vertices: Ints
+    """(n,) of the part's, ascending."""
+    corners: Ints
+    """(corners,) indices into `vertices`, face after face."""
+    face_sizes: Ints
+    """(faces,)"""
+    triangles: Ints
+    """(triangles, 3) indices into `corners`."""
+    sources: Ints
+    """(corners,): the part's corner whose UVs, colour, normal and material each has."""
+    pushes: Floats | None = None
+    """(n, 3): added to the vertices on every character, to keep coarse layers apart."""
+
+    @classmethod
+    def of(cls, part: Part, masks: frozenset[str]) -> Cut:
+        """All that the masks leave."""
+        faces = part.faces_without(part.hidden_by(masks))
+        kept = faces[part.corner_faces]
+        vertices, corners = np.unique(part.corners[kept], return_inverse=True)
+        triangles = (np.cumsum(kept) - 1)[part.triangles[kept[part.triangles[:, 0]]]]
+        return cls(vertices, corners, part.face_sizes[faces], triangles, np.flatnonzero(kept))
+
+    def positions(self, shape: Floats) -> Floats:
+        """(n, 3) from the part's (vertices, 3)."""
+        own = shape.T.take(self.vertices, axis=1).T
+        return own if self.pushes is None else own + self.pushes
+
+
+Details: TypeAlias = Mapping[Worn, tuple[Cut, ...]]
+"""The lower levels of detail of each part, as it is worn."""
+
+
+def charts_of(part: Part, triangles: Ints) -> tuple[Ints, Ints]:
+    """Labels for the corners of (n, 3) triangles: of wedges, and of charts.
+
+    A wedge is the corners at one place that share a material and a UV, and a chart is the wedges that faces join.
+    """
+    corners = triangles.ravel()
+    uvs = next(iter(part.uvs.values()), np.zeros((len(part.corners), 2), np.float32))
+    cells = np.round(np.nan_to_num(uvs[corners]) * 1e5).astype(np.int64)
+    slots = part.face_materials[part.corner_faces[corners]]
+    wedges = row_labels(np.column_stack([part.welded[part.corners[corners]], slots, cells]))
+    # Charts are the islands of a mesh that has a vertex, each in a place of its own, for each wedge.
+    apart = np.column_stack([*np.divmod(np.arange(wedges.max() + 1.0), 1024), np.zeros(wedges.max() + 1)])
+    torn = replace(part, positions=apart, corners=wedges, triangles=np.arange(len(wedges)).reshape(-1, 3))
+    return wedges.reshape(-1, 3), torn.islands[wedges].reshape(-1, 3)

@@ -1,0 +1,185 @@
+"""Lower levels of detail, decided once for a species.
+
+Blender's Decimate says which triangles stay. Each vertex is then put back on one of the original vertices
+that it stands for, on a seam if it lies between two pieces of texture, so nothing is interpolated.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..errors import GeneticError
+from .clearance import pushes_past
+from .cuts import Cut, Details, Worn, charts_of
+from .mould import Mould
+from .parts import Part, row_labels
+from .roles import part_role
+from .surface import Nearest
+
+MOST_CUTS = 500
+"""Parts, counted once for each set of masks that they are worn with."""
+_FEWEST = 96
+"""Triangles that any part keeps. Fewer would save nothing, and leave no eyeball."""
+_INNER = ("", "eyes", "teeth")
+"""The roles of parts that others cover."""
+_COVERED = 0.02
+"""Skin this near to clothes or hair, as a share of the character's size, is kept under them."""
+_RELUCTANCE = 2e-4
+
+
+class Decimate(Protocol):
+    def __call__(
+        self, positions: Floats, triangles: Ints, freedom: Floats, share: float, reluctance: float
+    ) -> tuple[Floats, Ints, Ints]:
+        """Collapse edges until a share of the triangles is left: the new positions and triangles, and which
+        triangle each was, with its corners in the same order.
+
+        A vertex with a `freedom` of 0 stays. Below 1, its edges cost `reluctance` more by their length.
+        """
+
+
+def make_details(
+    mould: Mould, worn: Iterable[Worn], shares: Sequence[float], decimate: Decimate, nearest: Nearest
+) -> Details:
+    """For each part as it is worn, a cut for each share of its triangles."""
+    wanted = sorted(set(worn), key=lambda entry: (entry[0], sorted(entry[1])))
+    if len(wanted) > MOST_CUTS:
+        raise GeneticError(
+            f"The crowd wears its parts and masks in {len(wanted):,} ways, and levels of detail are made for at "
+            f"most {MOST_CUTS}. Switch fewer masks separately, or export without levels of detail."
+        )
+    size, column = mould.template.size, np.array([key.value for key in mould.keys.values()], np.float32)
+    parts = {name: piece.part for name, piece in mould.pieces.items()}
+    shapes = {name: piece.shape(column) for name, piece in mould.pieces.items()}
+    outer = [name for name, part in parts.items() if part_role(part) not in _INNER]
+    joins = _joins({name: part for name, part in parts.items() if not part_role(part)}, size)
+    covered: dict[str, Bools] = {}
+    details = {}
+    for name, masks in wanted:
+        part, shape = parts[name], shapes[name]
+        full = Cut.of(part, masks)
+        if not len(full.triangles):
+            continue
+        pinned = joins.get(name, np.zeros(len(shape), bool))
+        if name not in covered:
+            covers = [] if part_role(part) else [(shapes[other], parts[other]) for other in outer]
+            covered[name] = _near(shape, covers, _COVERED * size, nearest)
+        sides = np.where(pinned, 0, 1 if name in outer else -1 * covered[name])
+        cuts = []
+        for share in shares:
+            share = max(share, _FEWEST / len(full.triangles))
+            cut = _decimated(part, full, shape / size, pinned, share, decimate) if share < 1 else full
+            if cut is not full and sides.any():
+                cut = replace(cut, pushes=pushes_past(full, cut, shape, sides, size, nearest))
+            cuts.append(cut)
+        details[name, masks] = tuple(cuts)
+    return details
+
+
+def _near(points: Floats, covers: Sequence[tuple[Floats, Part]], reach: float, nearest: Nearest) -> Bools:
+    if not covers:
+        return np.zeros(len(points), bool)
+    starts = np.cumsum([0, *(len(shape) for shape, _ in covers)])
+    triangles = [part.corners[part.triangles] + at for (_, part), at in zip(covers, starts, strict=False)]
+    places = nearest(np.concatenate([shape for shape, _ in covers]), np.concatenate(triangles), points)[1]
+    return np.asarray(np.linalg.norm(places - points, axis=1) < reach)
+
+
+def _joins(skins: dict[str, Part], size: float) -> dict[str, Bools]:
+    """The vertices at which one part continues another, as a head does a neck. Moving them opens a gap."""
+    if len(skins) < 2:
+        return {}
+    places = np.concatenate([part.positions for part in skins.values()])
+    ends = np.cumsum([len(part.positions) for part in skins.values()])
+    labels = np.split(row_labels(np.round(places / (size * 1e-4)).astype(np.int64)), ends[:-1])
+    owners = np.bincount(np.concatenate([np.unique(own) for own in labels]))
+    return {
+        name: (owners[own] > 1) & _on_border(part.welded[part.corners[part.triangles]], len(own))[part.welded]
+        for (name, part), own in zip(skins.items(), labels, strict=True)
+    }
+
+
+def _decimated(part: Part, full: Cut, shape: Floats, pinned: Bools, share: float, decimate: Decimate) -> Cut:
+    sources = full.sources[full.triangles]
+    _, first, triangles = np.unique(part.welded[part.corners[sources]].ravel(), True, True)
+    vertices, triangles = part.corners[sources].ravel()[first], triangles.reshape(-1, 3)
+    whole = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
+    sources, triangles, points = sources[whole], triangles[whole], shape[vertices]
+
+    wedges, corner_charts = charts_of(part, sources)
+    samples = np.unique(wedges, return_index=True)[1]
+    charts, slots = corner_charts.ravel()[samples], part.face_materials[part.corner_faces[sources]].ravel()
+    rank = np.bincount(triangles.ravel()[samples], minlength=len(points)) + _on_border(triangles, len(points))
+    painted = np.unique(np.column_stack([triangles.ravel(), slots]), axis=0)[:, 0]
+    freedom = np.where(np.bincount(painted, minlength=len(points)) > 1, 0.1, np.where(rank > 1, 0.9, 1.0))
+
+    places, coarse, kept = decimate(points, triangles, freedom * ~pinned[vertices], share, _RELUCTANCE)
+    if not len(kept):
+        return full
+    clusters = _clusters(points, triangles, places, triangles[kept].ravel(), coarse.ravel())
+    own_charts = corner_charts[kept].ravel()
+
+    # Best is a vertex that lies in all the charts around the new one; then a seam or border; then the nearest.
+    count = int(charts.max()) + 1
+    held = np.unique(triangles.ravel()[samples] * count + charts)
+    members = held // count
+    fitting = np.isin(
+        clusters[members] * count + held % count, coarse.ravel().astype(np.int64) * count + own_charts
+    )
+    fits = np.bincount(members, fitting, len(points))
+    order = np.lexsort((np.linalg.norm(points - places[clusters], axis=1), -rank, -fits, ~pinned[vertices]))
+    order = order[clusters[order] >= 0]
+    found, best = np.unique(clusters[order], return_index=True)
+    chosen = np.zeros(len(places), np.int64)
+    chosen[found] = order[best]
+
+    offered = triangles.ravel()[samples] * count + charts
+    asked = chosen[coarse.ravel()] * count + own_charts
+    uvs = next(iter(part.uvs.values()), np.zeros((len(part.corners), 2), np.float32))
+    taken = _nearest_corners(asked, sources[kept].ravel(), offered, sources.ravel()[samples], uvs)
+    used, corners = np.unique(vertices[chosen[coarse.ravel()]], return_inverse=True)
+    return Cut(used, corners, np.full(len(kept), 3), np.arange(len(corners)).reshape(-1, 3), taken)
+
+
+def _clusters(points: Floats, triangles: Ints, places: Floats, before: Ints, after: Ints) -> Ints:
+    """(points,): the new vertex that each went into, or -1. Corners that stayed tell of most."""
+    clusters = np.full(len(points), -1)
+    clusters[before] = after
+    starts, ends = np.concatenate([_edges(triangles), _edges(triangles)[:, ::-1]]).T
+    while (open_ := (clusters[starts] >= 0) & (clusters[ends] < 0)).any():
+        labels, reached = clusters[starts[open_]], ends[open_]
+        order = np.argsort(np.linalg.norm(points[reached] - places[labels], axis=1), kind="stable")
+        reached, best = np.unique(reached[order], return_index=True)
+        clusters[reached] = labels[order[best]]
+    return clusters
+
+
+def _nearest_corners(asked: Ints, own: Ints, offered: Ints, corners: Ints, uvs: Floats) -> Ints:
+    """For each key asked for, the corner with that key whose UV is nearest to its `own`; or else its own.
+
+    A chart can meet itself, as a sleeve's does along its seam, so a key may have several corners.
+    """
+    order = np.argsort(offered, kind="stable")
+    starts, stops = (np.searchsorted(offered[order], asked, side) for side in ("left", "right"))
+    taken, least = own.copy(), np.full(len(own), np.inf)
+    for step in range(int((stops - starts).max())):
+        candidates = corners[order[np.minimum(starts + step, len(order) - 1)]]
+        gaps = np.linalg.norm(uvs[candidates] - uvs[own], axis=1)
+        better = (starts + step < stops) & (gaps < least)
+        taken[better], least[better] = candidates[better], gaps[better]
+    return taken
+
+
+def _edges(triangles: Ints) -> Ints:
+    return np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=-1).reshape(-1, 2)
+
+
+def _on_border(triangles: Ints, count: int) -> Bools:
+    edges = _edges(triangles)
+    labels = row_labels(np.sort(edges, axis=1))
+    return np.bincount(edges[np.bincount(labels)[labels] == 1].ravel(), minlength=count) > 0

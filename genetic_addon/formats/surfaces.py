@@ -1,0 +1,204 @@
+"""The meshes that a file holds, whatever its format: parts without their masked faces, apart or joined in one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..body.cuts import Cut, Details, Worn
+from ..body.develop import Character, expression_keys
+from ..body.mould import Mould
+from ..body.normals import Normals
+from ..body.parts import Key, Part
+from .atlas import ATLAS, Atlas
+
+JOINED = "Body"
+"""The name of a character's only mesh."""
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """What a character has of its own on one part, which all its levels of detail take from."""
+
+    shape: Floats
+    """(vertices, 3)"""
+    normals: Floats
+    """(fans, 3)"""
+    keys: Mapping[str, Key]
+
+
+@dataclass(frozen=True, eq=False)
+class _Member:
+    """One part's share of a surface."""
+
+    part: Part
+    cut: Cut
+    fans: Ints
+    """(corners,)"""
+    fan_rows: Ints | slice
+    """Which of the part's fans it has."""
+    keys: Mapping[str, tuple[Ints, Ints]]
+    """Which of each key's rows it has, and their vertices."""
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    part: Part
+    """With the template's positions and normals, and with keys that give only their vertices."""
+    level: int
+    fans: Ints
+    """(corners,): indices into `normals`."""
+    members: tuple[_Member, ...]
+
+    def positions(self, forms: Mapping[str, Form]) -> Floats:
+        return _stacked([m.cut.positions(forms[m.part.name].shape) for m in self.members])
+
+    def normals(self, forms: Mapping[str, Form]) -> Floats:
+        return _stacked([forms[m.part.name].normals[m.fan_rows] for m in self.members])
+
+    def offsets(self, forms: Mapping[str, Form], key: str) -> Floats:
+        moved = (member for member in self.members if key in member.keys)
+        return _stacked([forms[m.part.name].keys[key].offsets[m.keys[key][0]] for m in moved])
+
+    def developed(self, forms: Mapping[str, Form]) -> Part:
+        keys = {name: replace(key, offsets=self.offsets(forms, name)) for name, key in self.part.keys.items()}
+        return replace(
+            self.part, positions=self.positions(forms), normals=self.normals(forms)[self.fans], keys=keys
+        )
+
+
+class Cutter:
+    """Makes the surfaces of one species."""
+
+    def __init__(
+        self,
+        mould: Mould,
+        *,
+        shape_keys: bool = True,
+        details: Details | None = None,
+        atlas: Atlas | None = None,
+    ) -> None:
+        self.mould, self.atlas = mould, atlas
+        self._shape_keys, self._details = shape_keys, details or {}
+        self._shading: dict[Worn, tuple[Cut, Normals] | None] = {}
+        self._members: dict[tuple[Worn, int], _Member] = {}
+        self._surfaces: dict[_Member, Surface] = {}
+
+    def forms(self, character: Character) -> dict[str, Form]:
+        forms = {}
+        for (name, _), normals in self._shown(character):
+            keys = expression_keys(self.mould, character, name) if self._shape_keys else {}
+            forms[name] = Form(character.shapes[name], normals(character.shapes[name]), keys)
+        return forms
+
+    def surfaces(self, character: Character, levels: Sequence[int] = (0,)) -> list[Surface]:
+        """Part after part, each at every level. Those of single parts are made only once."""
+        rows = [[self._member(worn, level) for level in levels] for worn, _ in self._shown(character)]
+        if self.atlas and rows:
+            sheet = self.atlas.sheet(character.masks)
+            uvs = [sheet.uvs(row[0].part) for row in rows]
+            return [_joined(members, level, uvs) for level, *members in zip(levels, *rows, strict=True)]
+        for row in rows:
+            for level, member in zip(levels, row, strict=True):
+                if member not in self._surfaces:
+                    self._surfaces[member] = _apart(member, level)
+        return [self._surfaces[member] for row in rows for member in row]
+
+    def _shown(self, character: Character) -> Iterator[tuple[Worn, Normals]]:
+        """The parts of which the masks leave something."""
+        for worn in character.masks.items():
+            if worn not in self._shading:
+                part = self.mould.pieces[worn[0]].part
+                faces = part.faces_without(part.hidden_by(worn[1]))
+                self._shading[worn] = (
+                    (Cut.of(part, worn[1]), Normals.of(part, faces)) if faces.any() else None
+                )
+            if shading := self._shading[worn]:
+                yield worn, shading[1]
+
+    def _member(self, worn: Worn, level: int) -> _Member:
+        if (worn, level) not in self._members:
+            piece, (cut, normals) = self.mould.pieces[worn[0]], cast(tuple[Cut, Normals], self._shading[worn])
+            fans, fan_rows = normals.fans, cast("Ints | slice", slice(None))
+            if level:
+                full, cut = cut, self._details[worn][level - 1]
+                fan_rows, fans = np.unique(
+                    fans[np.searchsorted(full.sources, cut.sources)], return_inverse=True
+                )
+            keys = {}
+            for name, key in piece.expressions.items() if self._shape_keys else ():
+                if len(rows := np.flatnonzero(np.isin(key.vertices, cut.vertices))):
+                    keys[name] = rows, np.searchsorted(cut.vertices, key.vertices[rows])
+            self._members[worn, level] = _Member(piece.part, cut, fans, fan_rows, keys)
+        return self._members[worn, level]
+
+
+def _stacked(arrays: Sequence[Floats]) -> Floats:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def _apart(member: _Member, level: int) -> Surface:
+    part, cut = member.part, member.cut
+    faces = part.corner_faces[cut.sources[np.cumsum(cut.face_sizes) - 1]]
+    used = part.face_materials[faces]
+    materials = tuple(dict.fromkeys(part.materials[slot] for slot in used.tolist()))
+    slots = np.array([materials.index(name) if name in materials else 0 for name in part.materials], np.int32)
+    own = Part(
+        name=part.name,
+        label=part.label,
+        positions=cut.positions(part.positions),
+        corners=cut.corners,
+        face_sizes=cut.face_sizes,
+        triangles=cut.triangles,
+        face_materials=slots[used],
+        materials=materials,
+        smooth=part.smooth[faces],
+        normals=part.normals[cut.sources],
+        joints=part.joints[cut.vertices],
+        weights=part.weights[cut.vertices],
+        uvs={name: uvs[cut.sources] for name, uvs in part.uvs.items()},
+        colours=None if part.colours is None else part.colours[cut.sources],
+        keys={name: Key(moved, np.zeros((0, 3))) for name, (_, moved) in member.keys.items()},
+    )
+    return Surface(own, level, member.fans, (member,))
+
+
+def _joined(members: Sequence[_Member], level: int, uvs: Sequence[Floats]) -> Surface:
+    """`uvs` are in the atlas, for all the corners of each member's part."""
+    parts = [_apart(member, level).part for member in members]
+
+    def whole(name: str) -> Any:
+        return np.concatenate([getattr(part, name) for part in parts])
+
+    def renumbered(indices: Sequence[Ints], counts: Sequence[int]) -> Ints:
+        return np.concatenate(
+            [own + start for own, start in zip(indices, np.cumsum([0, *counts]), strict=False)]
+        )
+
+    sizes, none = [len(part.positions) for part in parts], Key(np.zeros(0, np.int64), np.zeros((0, 3)))
+    colours = [np.ones((len(p.corners), 4), np.float32) if p.colours is None else p.colours for p in parts]
+    joined = Part(
+        name=JOINED,
+        corners=renumbered([part.corners for part in parts], sizes),
+        triangles=renumbered([part.triangles for part in parts], [len(part.corners) for part in parts]),
+        face_materials=np.zeros_like(whole("face_materials")),
+        materials=(ATLAS,),
+        uvs={"UVMap": np.concatenate([own[m.cut.sources] for own, m in zip(uvs, members, strict=True)])},
+        colours=np.concatenate(colours) if any(part.colours is not None for part in parts) else None,
+        keys={
+            name: replace(
+                none, vertices=renumbered([part.keys.get(name, none).vertices for part in parts], sizes)
+            )
+            for name in dict.fromkeys(name for part in parts for name in part.keys)
+        },
+        **{
+            name: whole(name)
+            for name in ("positions", "face_sizes", "smooth", "normals", "joints", "weights")
+        },
+    )
+    fans = renumbered([member.fans for member in members], [int(member.fans.max()) + 1 for member in members])
+    return Surface(joined, level, fans, tuple(members))
