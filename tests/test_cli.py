@@ -38,6 +38,17 @@ def here(scene, tmp_path, monkeypatch):
         ("crowd toy.blend --out crowd --set mutaton.level=0.1", "mutation"),
         ("breed toy.blend --out family.txt", ".json"),
         ("inspect toy.blend --set species.character=Tox", "Toy"),
+        ("crowd toy.blend --out crowd --engine cryengine", "godot"),
+        ("crowd toy.blend --out crowd --set engine=unty", "unity"),
+        ("crowd toy.blend --out crowd --set format=glb", "file_format"),
+        ("crowd toy.blend --out crowd --lods 0.2,0.5", "0.2, 0.5"),
+        ("crowd toy.blend --out crowd --lods half", "half"),
+        ("crowd toy.blend --out crowd --workers 0", "from 1"),
+        ("crowd toy.blend --out crowd --spacing nan", "spacing"),
+        ("crowd toy.blend --out crowd --shard 0/4", "from 1 to N"),
+        ("crowd toy.blend --out crowd --shard 5/4", "from 1 to N"),
+        ("crowd toy.blend --out crowd --workers 2 --scheduler tcp://127.0.0.1:1", "either"),
+        ("verify crowd", "no crowd.json"),
         ("dance", "invalid choice"),
     ],
 )
@@ -92,15 +103,16 @@ def test_a_genome_file_breeds_on_without_blender(here, capfd):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")
-def test_ctrl_c_gives_code_130_and_leaves_nothing(here):
-    arguments = ["crowd", here / "toy.blend", "--count", "20000", "--out", here / "crowd"]
+def test_ctrl_c_gives_code_130_and_says_what_is_kept(here):
+    arguments = ["crowd", here / "toy.blend", "--count", "3000", "--out", here / "crowd"]
     with subprocess.Popen(
         [sys.executable, "-m", "genetic_addon", *arguments], cwd=ROOT, stderr=subprocess.PIPE
     ) as run:
         next(line for line in run.stderr if line.startswith(b"Writing"))
         run.send_signal(signal.SIGINT)
         assert run.wait(60) == 130
-    assert not (here / "crowd").exists()
+        assert b"finished files are kept" in run.stderr.read()
+    assert not (here / "crowd/crowd.json").exists()
 
 
 def test_a_table_that_was_edited_is_not_bred_over(here):

@@ -28,7 +28,7 @@ _idle: dict[str, list[Press]] = {}
 def connected(address: str) -> Iterator[Any]:
     """A client of the scheduler."""
     try:
-        from distributed import Client
+        from distributed import Client  # type: ignore[import-not-found]
     except ImportError as error:
         raise GeneticError(
             "--scheduler needs Dask, and so the pip package: pip install 'genetic-characters[dask]'."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, PropertyGroup, UILayout
 
 from ..blender import cast
-from ..formats.recipe import Recipe
+from ..formats.engines import ENGINES, MOST_LODS
+from ..formats.recipe import MOST_WORKERS, Recipe, lods_from
 from ..jobs.paths import as_path
 from ..jobs.progress import Steps
 from ..jobs.scene.exporting import export_scene_steps
@@ -21,7 +23,9 @@ from .operators import PATH_OPTIONS, Job
 from .panels import SpeciesTab, big
 from .state import holder_in, selected_actors
 
-_PASSED_ON = ("count", "generations", "seed", "shape_keys", "preview", "overwrite")
+_BREEDING = ("count", "generations", "seed")
+_FILES = ("engine", "file_format", "lods", "atlas", "shape_keys", "shared_clips")
+_RUN = ("scene", "preview", "overwrite", "workers")
 """Options that a recipe has under the same names."""
 
 
@@ -44,6 +48,40 @@ class _ExportOptions:
         name="Generations", description="With more than 1, the crowd is made of families", default=1, min=1
     )
     seed: IntProperty(name="Seed", description="Another number gives another crowd", default=1, min=0)
+    engine: EnumProperty(
+        name="Engine",
+        description="Whose axes, units and names the files get",
+        items=[
+            ("ANY", "Any", "Files that suit most programs"),
+            *((name.upper(), name.title(), f"Axes, units and names for {name.title()}") for name in ENGINES),
+        ],
+    )
+    file_format: EnumProperty(
+        name="Format",
+        description="The kind of file for each character",
+        items=[("FBX", "FBX", "The fastest to write"), ("GLB", "glTF Binary", "Through Blender's exporter")],
+    )
+    lods: IntProperty(
+        name="LODs",
+        description="Further levels of detail, each with half the triangles of the one before",
+        min=0,
+        max=MOST_LODS,
+    )
+    atlas: BoolProperty(name="Texture Atlas", description="Give each character one mesh and one material")
+    shared_clips: BoolProperty(
+        name="Shared Clips", description="Write the takes once for all, instead of fitted inside each file"
+    )
+    scene: BoolProperty(
+        name="Placed Scene", description="Also write everyone, where they stand, into one FBX"
+    )
+    workers: IntProperty(
+        name="Workers",
+        description="Processes that write at once. The files are the same with any number",
+        default=1,
+        min=1,
+        soft_max=os.cpu_count() or 1,
+        max=MOST_WORKERS,
+    )
     shape_keys: BoolProperty(
         name="Expressions", description="Write expressions as blend shapes", default=True
     )
@@ -53,9 +91,10 @@ class _ExportOptions:
 
 def _draw_options(layout: UILayout, options: Any) -> None:
     layout.use_property_split, layout.use_property_decorate = True, False
-    column = layout.column()
-    for name in ("scope", *_PASSED_ON[3 * (options.scope != "NEW") :]):
-        column.prop(options, name)
+    for names in (("scope", *_BREEDING * (options.scope == "NEW")), _FILES, _RUN):
+        column = layout.column()
+        for name in names:
+            column.prop(options, name)
 
 
 class GeneticExport(_ExportOptions, PropertyGroup):
@@ -63,7 +102,7 @@ class GeneticExport(_ExportOptions, PropertyGroup):
 
 
 class GENETIC_OT_export_crowd(_ExportOptions, Job):
-    """Write one FBX for each character, with textures and crowd.json, into a folder"""
+    """Write one file for each character, with textures and crowd.json, into a folder"""
 
     bl_idname = "genetic.export_crowd"
     bl_label = "Export Characters"
@@ -106,6 +145,7 @@ class GENETIC_OT_export_as_set(Job):
     bl_idname = "genetic.export_as_set"
     bl_label = "Export Again"
     bl_options = set()
+    stopped = "Stopped. Any finished files are kept, and Export Again goes on from there"
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
@@ -122,19 +162,23 @@ def _export(job: Job, context: Context) -> Steps[None]:
     if options.scope == "SELECTED":
         actors = selected_actors(context, holder)
     else:
-        actors = (cast.spawned(holder) or None) if options.scope == "SCENE" else None
+        here = set(context.scene.objects) if options.scope == "SCENE" else set()
+        actors = [actor for actor in cast.spawned(holder) if actor.rig in here] or None
     if options.directory or bpy.data.filepath:
         out = as_path(options.directory or "//crowd")
     else:
         out = Path(tempfile.mkdtemp(prefix="genetic_crowd_"))
-    recipe = Recipe(**{name: getattr(options, name) for name in _PASSED_ON})
+    settings = {name: getattr(options, name) for name in (*_BREEDING, *_FILES, *_RUN)}
+    engine = "" if options.engine == "ANY" else options.engine
+    recipe = Recipe(**settings | {"engine": engine, "lods": lods_from(options.lods)})
+    options.directory = options.directory or str(out)  # Now, so that a stopped export can go on.
     crowd = yield from export_scene_steps(holder, actors, recipe, out)
-    options.directory = options.directory or str(out)
-    job.say(f"Wrote {len(crowd.files):,} characters to {out}", crowd.warnings)
+    kept = f" ({crowd.kept:,} up to date already)" * bool(crowd.kept)
+    job.say(f"Wrote {len(crowd.files):,} characters{kept} to {out}", crowd.warnings)
 
 
 def menu_entry(self: Any, context: Context) -> None:
-    self.layout.operator("genetic.export_crowd", text="Genetic Characters (.fbx)")
+    self.layout.operator("genetic.export_crowd", text="Genetic Characters (.fbx/.glb)")
 
 
 class GENETIC_PT_export(SpeciesTab):

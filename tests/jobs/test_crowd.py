@@ -1,6 +1,7 @@
 """The main job: what it writes, and what it leaves when it cannot finish."""
 
 import hashlib
+import itertools
 import json
 
 import bpy
@@ -10,6 +11,7 @@ from PIL import Image
 import genetic_addon
 from genetic_addon import GeneticError
 from genetic_addon.formats.files import FileNames
+from support.folders import contents
 from support.sdk import open_in_sdk
 from support.toy import make_toy, save
 
@@ -19,12 +21,6 @@ def source(tmp_path_factory):
     bpy.ops.wm.read_homefile(use_empty=True)
     make_toy()
     return save(tmp_path_factory.mktemp("toy") / "toy.blend")
-
-
-def contents(folder):
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
-    }
 
 
 def test_a_crowd_is_listed_with_its_pedigree_and_every_file_opens(source, tmp_path):
@@ -65,21 +61,6 @@ def test_genomes_bred_earlier_export_as_they_are(source, tmp_path):
     assert [path.read_bytes() for path in later.files] == [path.read_bytes() for path in direct.files]
 
 
-@pytest.mark.parametrize("had_a_crowd", [False, True])
-def test_a_cancelled_run_leaves_the_folder_as_it_was(source, tmp_path, had_a_crowd):
-    if had_a_crowd:
-        genetic_addon.crowd(source, count=2, out=tmp_path / "crowd")
-    before = contents(tmp_path)
-
-    def stop(progress):
-        if progress.done == 3:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        genetic_addon.crowd(source, count=6, out=tmp_path / "crowd", progress=stop)
-    assert contents(tmp_path) == before and (tmp_path / "crowd").exists() == had_a_crowd
-
-
 def test_another_crowd_or_a_changed_file_is_never_overwritten_silently(source, tmp_path):
     first = genetic_addon.crowd(source, count=3, seed=1, out=tmp_path)
     (tmp_path / "notes.txt").write_text("mine")
@@ -114,6 +95,31 @@ def test_any_names_give_safe_distinct_files_and_stay_true_in_the_manifest(source
         "Ann_2_2",
         "unnamed",
     ]
+
+
+def test_the_recipe_in_the_manifest_writes_the_same_folder_from_anywhere(source, tmp_path, monkeypatch):
+    monkeypatch.chdir(source.parent)
+    recipe = {"mutation": {"level": 0.2}, "rules": ["nose_length = 0.25"]}
+    first = genetic_addon.crowd(
+        source.name, count=3, seed=9, engine="Unreal", recipe=recipe, out=tmp_path / "a"
+    )
+    monkeypatch.chdir(tmp_path)
+    genetic_addon.crowd(recipe=first.manifest, out="b")
+    assert contents(tmp_path / "b") == contents(tmp_path / "a")
+
+
+def test_the_scene_holds_everyone_at_their_placement_clear_of_each_other(source, tmp_path):
+    crowd = genetic_addon.crowd(source, count=4, scene=True, out=tmp_path)
+    people = json.loads(crowd.manifest.read_text("utf-8"))["characters"]
+    bodies = [points for name, points in open_in_sdk(crowd.scene).vertices().items() if "Body" in name]
+    boxes = sorted(
+        (tuple(points.min(axis=0)[[0, 2]]), tuple(points.max(axis=0)[[0, 2]])) for points in bodies
+    )
+    assert len(boxes) == 4
+    for x, y, _ in (person["placement"]["position"] for person in people):
+        assert sum(low[0] < x < high[0] and low[1] < -y < high[1] for low, high in boxes) == 1
+    for (low, high), (other_low, other_high) in itertools.combinations(boxes, 2):
+        assert any(high[axis] < other_low[axis] or other_high[axis] < low[axis] for axis in (0, 1))
 
 
 def test_a_path_from_the_blend_needs_a_saved_file(scene, source, tmp_path):

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ...blender.cast import Actor
-from ...blender.store import Text
+from ...blender.figures import rest_matrix
+from ...blender.store import Text, holders
 from ...errors import GeneticError
+from ...formats.crowd_listing import MANIFEST
 from ...formats.files import make_folder, write_atomic
 from ...formats.pedigree_chart import pedigree_svg
-from ...formats.recipe import Recipe
+from ...formats.recipe import Recipe, checked_for_export
 from ...genetics import Population
 from ..breed import bred, check_numbers
 from ..crowd import Crowd, export_steps
+from ..manifest import Placement, placement_to_data
 from ..progress import Progress, Steps
 from .fitting import person_of
 from .ledger import ledger_of
@@ -25,13 +29,16 @@ from .take_clips import exported_takes
 def export_scene_steps(
     holder: Text, actors: Sequence[Actor] | None, recipe: Recipe, out: Path
 ) -> Steps[Crowd]:
-    """These characters as they are shown or, with None, a new crowd as the recipe says."""
+    """These characters as and where they stand or, with None, a new crowd as the recipe says."""
     check_numbers(recipe)
+    recipe = checked_for_export(recipe)
     make_folder(out, keep=False)
     if actors is not None and not actors:
         raise GeneticError("There are no spawned characters to export. Select some, or export a new crowd.")
     yield from preparing(holder)
     stock = stock_of(holder)
+    if len(holders()) > 1:  # For crowd.json's recipe.
+        recipe = replace(recipe, tables={"species": {"character": stock.species.name}})
     if actors is None:
         yield Progress("Breeding")
         population = bred(stock, recipe)
@@ -39,8 +46,20 @@ def export_scene_steps(
     else:
         population = _with_ancestors(holder, actors)
         rows = sorted({population.row(actor.id) for actor in actors})
+        recipe = replace(recipe, genomes=out / MANIFEST)
+    entries = {
+        actor.id: {"placement": placement_to_data(_standing(actor, stock.template.metres_per_unit))}
+        for actor in reversed(actors or ())  # Of someone who stands there twice, the first.
+    }
     yield Progress("Reading the clips")
-    return (yield from export_steps(stock, population, rows, recipe, out, exported_takes(holder)))
+    takes = exported_takes(holder)
+    return (yield from export_steps(stock, population, rows, recipe, out, takes, entries=entries))
+
+
+def _standing(actor: Actor, metres_per_unit: float) -> Placement:
+    matrix = rest_matrix(actor.rig)
+    x, y, z = matrix[:3, 3] * metres_per_unit
+    return (x, y, z), math.degrees(math.atan2(-matrix[0, 1], matrix[1, 1]))
 
 
 def export_pedigree(holder: Text, actors: Sequence[Actor], path: Path) -> int:
