@@ -10,7 +10,7 @@ from pathlib import Path
 
 import bpy
 from make_villagers import SAMPLE, save
-from uruk import lighting, town
+from uruk import chores, lighting, town
 
 
 def make_village() -> None:
@@ -19,7 +19,7 @@ def make_village() -> None:
 
 
 def main() -> None:
-    makers = {"village": make_village}
+    makers = {"village": make_village, "chores": chores.build}
     parser = argparse.ArgumentParser(description="Build the sample village and its chores.")
     parser.add_argument("--only", choices=makers, help="make just this file")
     parser.add_argument("--out", type=Path, default=SAMPLE.parent, help="the folder to write in")

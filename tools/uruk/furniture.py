@@ -207,7 +207,7 @@ def boat() -> Piece:
         box((-0.05, 1.1, 0), (0.44, 0.24, 0.2), "Reed_Dark"),
     )
     deck = joined(floor(-0.48, 0.48, -1.45, 1.45, "Reed_Dark"), floor(0.48, 0.75, -1.45, 1.45, "Plank"))
-    stands = [(-0.05, 1.1 - m.SEAT_BEHIND, 0), (0, -0.7, -70)]
+    stands = [(-0.05, 1.1 - m.SEAT_BEHIND, 0), (0, -0.6, -105)]
     return Piece("Boat", joined(*bundles, thwart), "none", stands, [Piece("Deck", deck, "ground")])
 
 

@@ -1,0 +1,54 @@
+"""Every chore as an action on the villagers' rig."""
+
+import bpy
+import numpy as np
+from villagers.maths import Array
+from villagers.objects import add_armature, rounded
+from villagers.posing import RATE
+
+
+from genetic_addon.blender import bulk
+from genetic_addon.blender.curves import action_curves
+from genetic_addon.blender.rigs import read_skeleton
+from genetic_addon.blender.write_clips import play_action, write_action
+
+from . import living, society, trades
+from .acting import performed
+
+ACTS = living.ACTS | trades.ACTS | society.ACTS
+
+
+def _needed(keys: Array, tolerance: float) -> Array:
+    """Which of the (frames, 2) keys must stay, for straight lines between them to pass near the rest."""
+    kept = np.zeros(len(keys), bool)
+    kept[[0, -1]] = True
+    while (misses := np.abs(np.interp(keys[:, 0], *keys[kept].T) - keys[:, 1])).max() > tolerance:
+        kept[misses.argmax()] = True
+    return kept
+
+
+def _thin(curve: bpy.types.FCurve) -> None:
+    """Keep the file small. The legs are held closest, so that planted feet stay still."""
+    points, bone = curve.keyframe_points, curve.group.name
+    keys = rounded(bulk.read(points, "co", 2))
+    finger, leg = bone[-3].isdigit(), bone.startswith(("Hips", "UpperLeg", "LowerLeg", "Foot"))
+    kept = _needed(keys, 0.01 if finger else 0.0004 if leg else 0.001)
+    for point in np.flatnonzero(~kept)[::-1]:
+        points.remove(points[point], fast=True)
+    for side in ("left", "right"):
+        bulk.write(points, f"handle_{side}_type", np.zeros(len(points)), np.int32)
+        bulk.write(points, f"handle_{side}", keys[kept])
+    bulk.write(points, "co", keys[kept])
+
+
+def build() -> None:
+    """Build the rig and its actions into the current empty scene."""
+    armature, scene = add_armature(), bpy.context.scene
+    skeleton = read_skeleton(armature, armature.data.bones.keys())
+    for name, act in ACTS.items():
+        action = write_action(performed(name, act(), skeleton), armature, RATE)
+        for curve in action_curves(action):
+            _thin(curve)
+        action.use_fake_user = True
+    play_action(armature, action)
+    scene.render.fps, scene.frame_end = RATE, round(action.frame_end) - 1
