@@ -10,10 +10,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import ID, Object, ShapeKey, Text
+from mathutils import Matrix
 
 from ..arrays import Floats
 from ..errors import GeneticError
+from ..motion.rotations import from_vectors, to_vectors
 from . import bulk, store
 
 PREFIX = "face:"
@@ -92,6 +95,18 @@ def retarget(own: Object, rig: Object) -> None:
     keys = own.data.shape_keys
     for curve in keys.animation_data.drivers if keys and keys.animation_data else ():
         curve.driver.variables[0].targets[0].id = rig
+
+
+def pose_of(rig: Object, bone: str) -> Floats:
+    """(6,): its rotation vector in degrees, and its location."""
+    matrix = rig.pose.bones[bone].matrix_basis.normalized()
+    return np.append(np.degrees(to_vectors(np.array(matrix.to_3x3()))), matrix.translation)
+
+
+def set_pose(rig: Object, bone: str, pose: Floats) -> None:
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = from_vectors(np.radians(pose[:3])), pose[3:]
+    rig.pose.bones[bone].matrix_basis = Matrix(matrix.tolist())
 
 
 def holder_named(species: str, holders: Iterable[Text]) -> Text | None:

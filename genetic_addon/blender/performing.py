@@ -151,7 +151,7 @@ def earlier_bakes(scene: Scene) -> list[Collection]:
 
 
 def clear(scene: Scene, earlier: Iterable[Collection], staying: Iterable[Object], into: Collection) -> None:
-    """Remove earlier bakes. The rigs that stay, and whatever the artist put beside them, move `into` the new."""
+    """Remove earlier bakes. Rigs that stay, and what the artist put beside them, move `into` the new."""
     earlier, staying = list(earlier), set(staying)
     for actor in cast.all_actors():
         cue = fitted_actions.cue_of(actor.rig)

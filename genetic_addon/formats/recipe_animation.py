@@ -42,6 +42,7 @@ def rules_from_data(data: Any) -> Rules:
         blend=blend,
         stride_share=share,
         acts={act: acts.text(act, "") for act, _ in acts.items()},
+        seated=table.texts("seated", usual.seated),
         eyes_shut=table.texts("eyes_shut", usual.eyes_shut),
     )
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats
 from ..body.mould import Mould
 from ..body.skeleton import Skeleton
-from ..errors import GeneticError, suggestion
+from ..errors import GeneticError
 from ..formats.recipe import Recipe
 from ..formats.recipe_animation import expressions_from_data, rules_from_data
 from ..genetics import Individual, Population
@@ -20,14 +20,14 @@ from ..life import faces
 from ..life.faces import BLINK, Expression, Library
 from ..life.faces_library import library_of
 from ..life.locomotion import Movement, Repertoire, frame_times, joined, move, presence
-from ..life.locomotion_loops import act_loop, gait_loop, idle_loop
+from ..life.locomotion_loops import act_loop, gait_loop, idle_loop, seated_loop
 from ..life.locomotion_rules import Rules
 from ..life.record import Act, Record
 from ..motion.clip import Clip
 from ..motion.fitting import Prepared, fit
 from ..motion.gait import gait_of
 from ..motion.rotations import about_z, rotate
-from ..notes import Note
+from ..notes import Note, listing
 from .motion import Takes
 from .press import make_press
 from .progress import Progress, Steps
@@ -82,13 +82,17 @@ class Performance:
         def fitted(name: str) -> Clip:
             return fit(self.clips[name], skeleton, gait).clip
 
-        acts = {act.clip: rules.acts.get(act.clip, act.clip) for act in _acts(self.record, agent)}
+        acts = {}
+        for act in {act.clip for act in _acts(self.record, agent)}:
+            if (name := rules.acts.get(act, act)) in self.clips:
+                own = fitted(name)
+                acts[act] = seated_loop(own, self.clips[name].clip) if act in rules.seated else act_loop(own)
         return Repertoire(
             skeleton,
             self.stock.template.anatomy,
             idle_loop(fitted(rules.idle)),
             [(rule.above, gait_loop(fitted(rule.clip))) for rule in rules.gaits if rule.clip in self.clips],
-            {act: act_loop(fitted(name)) for act, name in acts.items() if name in self.clips},
+            acts,
         )
 
 
@@ -113,9 +117,11 @@ def performance(stock: Stock, recipe: Recipe, population: Population, record: Re
     with recipe.blamed():
         library, missing = face_library(stock.mould, _stored_expressions(stock, recipe) | given)
     felt = {one.expression for own in record.feelings for one in own if one.time < record.window.times[-1]}
-    for name in sorted(felt - {"", *library}):
-        reason = f"the face has no such expression. Add it under [expressions]. {suggestion(name, library)}"
-        missing.append(Note("warning", name, reason))
+    if unknown := sorted(felt - {"", *library}):
+        reason = (
+            f"the face has no such expression; it has {listing(library, 12) or 'none'}. Add to [expressions]."
+        )
+        missing.append(Note("warning", listing(unknown, 12), reason))
     people = [population.by_id(agent.id) for agent in record.agents]
     return Performance(stock, recipe, population, record, people, rules, clips, library, (*notes, *missing))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -38,7 +37,7 @@ _OTHERWISE = {
 def clip_steps(
     stock: Stock, recipe: Recipe, rules: Rules, acts: Iterable[str]
 ) -> Steps[tuple[dict[str, Prepared], list[Note]]]:
-    """Loops on the template, by the names that the rules and the acts use. Those that are missing are noted."""
+    """Loops on the template, by the names that the rules and the acts use. Missing ones are noted."""
     gaits = [gait.clip for gait in rules.gaits]
     wanted = list(dict.fromkeys([rules.idle, *gaits, *(rules.acts.get(act, act) for act in acts)]))
     template, notes = stock.template, []
@@ -68,12 +67,11 @@ def clip_steps(
         missing = [
             name for name in wanted if name not in clips and (name in _CALLED) == (file == sample_file())
         ]
-        if missing and file.exists():
+        if missing and template.anatomy.upright and file.exists():
             for name, clip in read_clip_file(file, missing, {})[0].items():
                 yield Progress("Reading the clips")
-                with contextlib.suppress(GeneticError):  # A body that is nothing like a person's.
-                    if name in missing:
-                        take(name, prepare(on_template(analysed(clip), template), template))
+                if name in missing:
+                    take(name, prepare(on_template(analysed(clip), template), template))
     reason = "no such clip could be had, so the agents do without it. Give it with --clip or --action."
     notes += [Note("warning", name, reason) for name in wanted if name not in clips]
     return {rules.idle: _at_rest(template)} | clips, notes

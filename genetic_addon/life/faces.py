@@ -150,7 +150,7 @@ def intensities(feelings: Sequence[Feeling], times: Floats, rate: float) -> dict
 
 
 def blinks(who: str, times: Floats, shut: Iterable[Floats] = ()) -> Floats:
-    """(frames,): how closed the eyes are. Everyone blinks at their own moments, and each blink is on a frame."""
+    """(frames,): how closed the eyes are. Everyone blinks at their own moments, each on a frame."""
     low, high = _BLINK_GAPS
     draws = keyed.numbered(keyed.label("blink", who), np.arange(int(np.ptp(times) / low) + 2))
     moments = times[0] - low + np.cumsum(low + (high - low) * keyed.uniform(draws, keyed.label("gap")))

@@ -92,7 +92,7 @@ def _is_path(key: str) -> bool:
 def library_of(
     keys: Collection[str], skeleton: Skeleton, own: Mapping[str, Expression]
 ) -> tuple[Library, list[Note]]:
-    """What is found, with the artist's own laid over it. Whatever those name in vain is noted and left out."""
+    """What is found, with the artist's own laid over it. What those name in vain is noted and left out."""
     library, notes = found_expressions(keys, skeleton), []
     known = {"key": keys, "bone": skeleton.index, "expression": {*library, *own}}
     for name, expression in own.items():

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..motion.clip import Clip, in_place, moved
 from ..motion.contacts import planted_frames, runs
-from ..motion.feet import Foot, Point, find_feet
+from ..motion.feet import Foot, Point, find_feet, leg_length
 from ..motion.rotations import about_z, cross_matrices, heading, norms, quaternion_curves, rotate, units
 from ..motion.stepping import at_distance
 from .easing import eased
@@ -18,6 +18,10 @@ FORWARD = np.array([0.0, -1.0, 0.0])
 LEVEL = np.array([1.0, 1.0, 0.0])
 _PLANTED_SHARE = 0.4
 """Of a stride, for a foot in which no contact was found."""
+_THIGH = 0.11
+"""From the hip joint down to the seat, in leg lengths."""
+_GRAZING, _LONGEST_SKID = 0.015, 0.16
+"""A ball that is no higher than this, in leg lengths, skids; for at most this share of a stride."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +90,16 @@ def act_loop(clip: Clip) -> Loop:
     return Loop(_poses(clip.shifts, clip.rotations), _poses(places, turns), clip.duration)
 
 
+def seated_loop(clip: Clip, model: Clip) -> Loop:
+    """On the seat on which the `model` sits, whatever the length of its own legs. Short ones dangle."""
+    leg = leg_length(clip.skeleton, clip.anatomy)
+    way = model.positions[:, model.base].mean(axis=0) - clip.positions[:, clip.base].mean(axis=0)
+    way[2] -= _THIGH * (leg_length(model.skeleton, model.anatomy) - leg)
+    loop = act_loop(moved(clip, way))
+    loop.feet[..., 2] -= min(way[2], _THIGH * leg)
+    return loop
+
+
 def idle_loop(clip: Clip) -> Loop:
     """Its treads keep each foot where the clip first has it."""
     loop = act_loop(_centred(in_place(clip)))
@@ -104,10 +118,31 @@ def gait_loop(clip: Clip) -> Loop:
     for number, (middle, share) in enumerate(stances):
         own = (middle - start) % 1
         feet = at_phase(loop.feet[:, number], own + phases)
-        swing = np.clip((phases - share / 2) / (1 - share), 0, 1)
-        feet[:, :3] += (phases - eased(swing))[:, None] * stride * FORWARD
+        feet[:, :3] += phases[:, None] * stride * FORWARD
+        leaves, lands = _stop_skidding(feet, phases, share, leg_length(clip.skeleton, clip.anatomy))
+        swing = np.clip((phases - leaves) / (lands - leaves), 0, 1)
+        feet[:, :3] -= eased(swing)[:, None] * stride * FORWARD
         treads.append(_tread(own, feet, swing))
     return replace(loop, treads=tuple(treads))
+
+
+def _stop_skidding(feet: Floats, phases: Floats, share: float, leg: float) -> tuple[float, float]:
+    """Holds a ball that grazes the ground beside its stance. Returns when it leaves and lands."""
+    aloft = (phases > share / 2) & (phases < 1 - share / 2)
+    reach = min(_LONGEST_SKID, (1 - share) / 4)
+    clear = (feet[:, 2] > feet[0, 2] + _GRAZING * leg) | (np.abs(phases - 0.5) < (1 - share) / 2 - reach)
+    free = np.flatnonzero(aloft & clear)
+    if not len(free):
+        return share / 2, 1 - share / 2
+    (off, on), leaves, lands = np.flatnonzero(aloft)[[0, -1]] + (-1, 1), free[0] - 1, free[-1] + 1
+    skid = np.zeros((len(feet), 2))
+    skid[off : leaves + 1], skid[lands:on] = (
+        feet[off : leaves + 1, :2] - feet[off, :2],
+        feet[lands:on, :2] - feet[on, :2],
+    )
+    skid[leaves : lands + 1] = np.linspace(skid[leaves], skid[lands], lands - leaves + 1)
+    feet[:, :2] -= skid
+    return phases[leaves], phases[lands]
 
 
 def _poses(places: Floats, rotations: Floats) -> Floats:

@@ -18,11 +18,13 @@ from ...blender.scratch import all_or_nothing, temporary_data
 from ...blender.stage import Collection, Scene, Text
 from ...body.develop import Character, develop
 from ...errors import GeneticError
+from ...formats.recipe_animation import expressions_to_data
 from ...life.locomotion import frame_times
 from ...life.props import grip, prop_sizes
-from ..performance import Performance, Properties
+from ..performance import Performance, Properties, check_tables
 from ..progress import Progress, Steps
 from ..stock import sample_file
+from .faces import give_keys
 from .fitting import redevelop
 from .ledger import ledger_of, save_population
 from .reading import colour_materials, mould_of, preparing, wardrobe_of
@@ -39,7 +41,7 @@ def bake_steps(
     properties: Properties,
     holder: Text | None,
 ) -> Steps[list[Any]]:
-    """Agents who were spawned in the scene before play their own parts. Until the last step nothing changes."""
+    """Agents who are already spawned in the scene play themselves. Until the end nothing changes."""
     with all_or_nothing():
         holder = holder or expressions.holder_named(show.stock.species.name, store.holders())
         if holder is None:
@@ -93,7 +95,7 @@ def bake_steps(
     save_population(holder, known.extended(new))
     faceless = []
     for actor, action, keys in parts.values():
-        if _give_keys(show, actor, keys):
+        if give_keys(actor, keys):
             faceless.append(actor)
         performing.start(actor.rig, action, size)
         for name, value in properties.get(actor.id, {}).items():
@@ -151,6 +153,8 @@ def _new_species(show: Performance, source: Brought, scene: Scene) -> Text:
     holder.use_fake_user = True
     keep(holder, stock, figures)
     mark_developed(holder)
+    given = expressions_to_data(check_tables(show.recipe)[1])
+    expressions.save_library(holder, expressions.load_library(holder) | given)
     scene_file.shelve(holder, scene)
     return holder
 
@@ -163,21 +167,13 @@ def _spawn(
         person = show.people[agent]
         actors[agent] = cast.cast_as(linked.new_rig(person.name, collection), holder, person.id)
         actors[agent].rig[performing.BAKED] = True
-        _give_keys(show, actors[agent], list(show.face(agent, rate).keys))
+        give_keys(actors[agent], show.face(agent, rate).keys)
     pairs, solid = (
         list(zip(actors.values(), bodies.values(), strict=True)),
         len(show.people) <= MOST_WITH_SOLID_COLOURS,
     )
     linked.embody(wardrobe_of(holder), mould_of(holder), pairs, into=collection, solid=solid)
     return actors
-
-
-def _give_keys(show: Performance, actor: Actor, keys: list[str]) -> bool:
-    """Returns whether any is new to it."""
-    lacking = [key for key in keys if key not in expressions.in_use(actor.rig)]
-    for key in lacking:
-        expressions.add(actor.rig, key, 0.0, show.stock.template.keys[key].range)
-    return bool(lacking)
 
 
 def _hand_props(

@@ -1,0 +1,94 @@
+"""Mixing expressions on a spawned character, and keeping new ones with its species."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from ...blender import expressions
+from ...blender.cast import Actor
+from ...blender.store import Text
+from ...errors import GeneticError, suggestion
+from ...formats.recipe_animation import expressions_from_data, expressions_to_data
+from ...life.faces import BonePose, Expression, Features, Library, features
+from ...notes import Note
+from ..performance import face_library
+from .fitting import redevelop
+from .reading import mould_of
+
+_UNSEEN = 1e-4
+
+
+def saved(holder: Text) -> dict[str, Expression]:
+    return expressions_from_data(expressions.load_library(holder))
+
+
+def library(holder: Text) -> tuple[Library, list[Note]]:
+    return face_library(mould_of(holder), saved(holder))
+
+
+def give_keys(actor: Actor, keys: Iterable[str]) -> bool:
+    """Returns whether any is new to it. Those show once it is next embodied."""
+    lacking = [key for key in keys if key not in expressions.in_use(actor.rig)]
+    for key in lacking:
+        expressions.add(actor.rig, key, 0.0, mould_of(actor.holder).template.keys[key].range)
+    return bool(lacking)
+
+
+def show(actor: Actor, mix: Mapping[str, float]) -> None:
+    """Put the face into this mix of expressions. Keys and bones that no expression uses stay as they are."""
+    face, ranges = _features(actor.holder, mix), mould_of(actor.holder).template.keys
+    if give_keys(actor, [key for key, values in face.keys.items() if values.any()]):
+        redevelop(actor.holder, [actor])
+    for key in face.keys.keys() & expressions.in_use(actor.rig):
+        actor.rig[expressions.property_name(key)] = float(np.clip(face.keys[key][0], *ranges[key].range))
+    for bone, pose in face.bones.items():
+        expressions.set_pose(actor.rig, bone, pose[0])
+    actor.rig.update_tag()
+
+
+def save(actor: Actor, name: str, mix: Mapping[str, float]) -> None:
+    """What the face shows: the mix, and whatever its keys and the bones on its head have on top of that."""
+    holder, name = actor.holder, name.strip()
+    if not name:
+        raise GeneticError("The expression has no name. Give one.")
+    # One that takes another's place is not mixed from others, which might be mixed from it.
+    mix = {} if name in library(holder)[0] else {part: share for part, share in mix.items() if share}
+    template, face = mould_of(holder).template, _features(holder, mix)
+    keys, bones = {}, {}
+    for key in template.keys.keys() & expressions.in_use(actor.rig):
+        mixed = np.clip(face.keys.get(key, [0.0])[0], *template.keys[key].range)
+        if abs(extra := actor.rig.get(expressions.property_name(key), 0.0) - float(mixed)) > _UNSEEN:
+            keys[key] = round(extra, 4)
+    skeleton, head = template.skeleton, template.anatomy.head
+    on_head = [] if head is None else [skeleton.names[joint] for joint in skeleton.subtree(head)[1:]]
+    for bone in dict.fromkeys([*on_head, *face.bones]):
+        pose = expressions.pose_of(actor.rig, bone) - face.bones.get(bone, [0.0])[0]
+        if np.abs(pose).max() > _UNSEEN:
+            bones[bone] = BonePose(*map(tuple, pose.round(5).reshape(2, 3).tolist()))
+    if not (mix or keys or bones):
+        raise GeneticError("The face is at rest, so there is nothing to save. Raise a slider first.")
+    _store(holder, saved(holder) | {name: Expression(dict(sorted(keys.items())), bones, mix)})
+
+
+def remove(holder: Text, name: str) -> None:
+    own = saved(holder)
+    if name not in own:
+        raise GeneticError(f"No expression '{name}' was saved. {suggestion(name, own)}")
+    del own[name]
+    if name not in face_library(mould_of(holder), own)[0]:
+        for other in [other for other, expression in own.items() if name in expression.mix]:
+            raise GeneticError(f"'{other}' is mixed from '{name}'. Remove that one first.")
+    _store(holder, own)
+
+
+def _features(holder: Text, mix: Mapping[str, float]) -> Features:
+    known = library(holder)[0]
+    return features(known, {name: np.array([mix.get(name, 0.0)]) for name in (*known, *mix)})
+
+
+def _store(holder: Text, own: Mapping[str, Expression]) -> None:
+    table = expressions_to_data(own)
+    expressions_from_data(table)  # Nothing may be stored that cannot be read back.
+    expressions.save_library(holder, table)
