@@ -10,8 +10,9 @@ import bpy
 from bpy.types import ID, Collection, LayerCollection, Object, Scene
 
 from ..errors import GeneticError, suggestion
+from . import store
 from .cast import is_spawned
-from .figures import ancestors
+from .figures import ancestors, find_figures
 from .offers import OFFERS
 
 MARK = "genetic_mark"
@@ -44,6 +45,11 @@ def marked(scene: Scene) -> list[Marked]:
 def is_set(scene: Scene) -> bool:
     """Whether anything is marked, so that the artist means this scene to be walked in."""
     return any(each.mark in ("ground", "obstacle", "goal", "start") for each in marked(scene))
+
+
+def has_character(scene: Scene) -> bool:
+    """Beside a set, only a stored species or a rigged mesh counts as one."""
+    return bool(store.holders(scene.library)) or any(figure.rig for figure in find_figures(scene.objects))
 
 
 def set_mark(items: Sequence[Object], mark: str) -> None:

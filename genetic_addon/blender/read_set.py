@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..arrays import Floats
+from ..errors import GeneticError
 from ..life.scenery import Place, Scenery
 from ..notes import Note
 from . import bulk
@@ -18,6 +19,7 @@ from .marks import Marked, marked
 from .offers import OFFERS, institution_of
 from .scratch import scratch_scene
 
+_REMEDY = "Mark a mesh as ground, or put it in a collection called Ground."
 _NOTHING = np.zeros((0, 3, 3))
 
 
@@ -54,9 +56,23 @@ def read_set(scene: Scene) -> tuple[Scenery, list[Note]]:
             for mark in ("ground", "obstacle")
         )
         found = {each.name: _place(each, children, shown) for each in places}
+    if not len(ground):
+        ground = _floor(scene, [obstacles, *paths.values(), *(place.centre for place in found.values())])
+        notes.append(
+            Note("warning", scene.name, f"it has no ground, so they walk on a level floor. {_REMEDY}")
+        )
     props = tuple(each.name for each in everything if each.mark == "prop")
     text = institution_of(scene)
     return Scenery(ground, obstacles, found, paths, props, text.as_string() if text else ""), notes
+
+
+def _floor(scene: Scene, things: Sequence[Floats]) -> Floats:
+    """Under all that is marked, and well beyond."""
+    points = np.concatenate([thing.reshape(-1, 3) for thing in things])
+    if not len(points):
+        raise GeneticError(f"The set '{scene.name}' has no ground, and nothing else is marked. {_REMEDY}")
+    (x0, y0, z), (x1, y1, _) = points.min(axis=0) - (10, 10, 0), points.max(axis=0) + 10
+    return np.array([[(x0, y0, z), (x1, y0, z), (x1, y1, z)], [(x0, y0, z), (x1, y1, z), (x0, y1, z)]])
 
 
 class _Shown:

@@ -88,7 +88,7 @@ def to_point(world: World, start: complex, end: complex, reach: float, *, brakes
 
 
 def along_path(world: World, start: complex, name: str) -> list[Leg] | None:
-    """To the path's first point and on to its last. Where it runs through an obstacle, the way leads round."""
+    """To the path's first point and on to its last, round any obstacle that it runs through."""
     points = as_points(world.scenery.paths[name])
     lengths = np.concatenate([[0], np.cumsum(np.abs(np.diff(points)))])
     points = np.interp(np.linspace(0, lengths[-1], int(lengths[-1] / _PATH_SPACING) + 2), lengths, points)

@@ -54,11 +54,18 @@ def people(count, family=0):
     """Of many sizes and speeds, in families of `family` if that is given."""
     return [
         Agent(
-            f"a{n}", f"Agent {n}", "female", 30, {}, 0.18 + 0.1 * (n * 0.618 % 1), 0.85, 1.0 + 0.5 * (n * 0.414 % 1),
+            f"a{n}",
+            f"Agent {n}",
+            "female",
+            30,
+            {},
+            0.18 + 0.1 * (n * 0.618 % 1),
+            0.85,
+            1.0 + 0.5 * (n * 0.414 % 1),
             f"f{n // family}" if family else "",
         )
         for n in range(count)
-    ]  # fmt: skip
+    ]
 
 
 class Script:

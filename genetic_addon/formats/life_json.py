@@ -1,0 +1,86 @@
+"""life.json: where everybody was and what they did, in seconds and metres with Z up."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import importlib.metadata
+import json
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import GeneticError
+from ..life.record import Record
+
+LIFE = "life.json"
+FORMAT = 1
+_SEAL = b',\n"checksum":"'
+
+
+def life_json(record: Record, top: Mapping[str, Any], traits: Callable[[str], Mapping[str, Any]]) -> bytes:
+    """One line for each agent. `top` is what says how it was made, and `traits` gives more keys by id."""
+    tracks, lines = record.tracks, []
+    for row, agent in enumerate(record.agents):
+        headings = (np.degrees(tracks.headings[:, row]).round() + 180) % 360 - 180
+        entry = {
+            **{key: getattr(agent, key) for key in ("id", "name", "sex", "age", "family", "radius", "speed")},
+            **traits(agent.id),
+            "track": (np.column_stack([tracks.times, tracks.positions[:, row]]).round(3) + 0.0).tolist(),
+            "headings": headings.astype(int).tolist(),
+            "events": [{**e.details, "time": e.time, "action": e.action} for e in record.events[row]],
+            "acts": [[act.start, round(act.end, 3), act.clip, act.prop] for act in record.acts[row]],
+            "feelings": [[f.time, f.expression, round(f.intensity, 2)] for f in record.feelings[row]],
+        }
+        try:
+            lines.append(_compact(entry))
+        except (TypeError, ValueError) as error:
+            raise GeneticError(
+                f"The log of {agent.name} is not plain data ({error}). Log JSON values."
+            ) from error
+    head = _compact({"format": FORMAT, "version": _version(), **top})[:-1]
+    body = (head + ',"agents":[\n' + ",\n".join(lines) + "\n]").encode()
+    return body + _seal(body)
+
+
+def is_earlier_run(path: Path, species: str, seed: int) -> bool:
+    """Whether the file is a life.json of this crowd that nobody has edited, and so may be replaced unasked."""
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+        data = path.read_bytes()
+        head = json.loads(data[: data.index(b"\n")] + b"]}")
+        if head["format"] > FORMAT:
+            raise GeneticError(
+                f"{path} is in format {head['format']}, and this version writes {FORMAT}. "
+                "Update Genetic Characters, or choose another folder."
+            )
+        body = data[: data.rindex(_SEAL)]
+        return (head["species"], head["seed"]) == (species, seed) and data[len(body) :] == _seal(body)
+    return False
+
+
+def _seal(body: bytes) -> bytes:
+    return _SEAL + hashlib.sha256(body).hexdigest().encode() + b'"}\n'
+
+
+def _compact(data: Any) -> str:
+    return json.dumps(data, separators=(",", ":"), allow_nan=False, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")
+
+
+def _version() -> str:
+    """The extension and a checkout have a manifest beside the package; the wheel has its metadata."""
+    manifest = Path(__file__).resolve().parents[2] / "blender_manifest.toml"
+    if manifest.is_file():
+        return str(tomllib.loads(manifest.read_text("utf-8"))["version"])
+    try:
+        return importlib.metadata.version("genetic-characters")
+    except importlib.metadata.PackageNotFoundError:
+        return ""

@@ -1,0 +1,189 @@
+"""Simulating a bred crowd in a set, and writing the result into a folder."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import GeneticError
+from ..formats.crowd_listing import MANIFEST, check_folder
+from ..formats.files import make_folder, write_atomic
+from ..formats.life_json import LIFE, is_earlier_run
+from ..formats.recipe import Recipe, checked_for_export
+from ..formats.recipe_simulation import Settings, settings_of, with_entries
+from ..genetics import Population
+from ..life.build import girth
+from ..life.scenery import Scenery
+from ..notes import Note, gathered
+from .breed import bred, check_numbers, is_genome_file
+from .crowd import Crowd, export_steps
+from .living import Lived, living_steps, sample_village
+from .manifest import placement_to_data
+from .minds import MindMaker
+from .performance import check_tables, performance, scene_blend_steps, scene_fbx
+from .progress import Progress, Steps
+from .stock import Stock, load_stock, sample_file
+from .village import CHART
+
+BLEND, FBX = "scene.blend", "scene.fbx"
+_HEIGHTS, _USUAL_HEIGHT, _WIDEST = (0.9, 2.3), 1.75, 0.27
+"""Metres: the characters that the sample village was made for."""
+
+
+@dataclass(frozen=True)
+class Life:
+    """What a simulation wrote. Without baking there is no scene and no crowd."""
+
+    log: Path
+    """life.json"""
+    agents: int
+    warnings: tuple[Note, ...]
+    scene: Path | None = None
+    fbx: Path | None = None
+    crowd: Crowd | None = None
+    chart: Path | None = None
+
+
+def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Steps[Life]:
+    check_numbers(recipe)
+    recipe, settings, out = checked_for_export(recipe), settings_of(recipe), recipe.out
+    settings.check_size(1 if recipe.genomes else recipe.count)
+    check_tables(recipe)
+    if is_genome_file(recipe):
+        raise GeneticError(
+            f"{recipe.source} has no body to walk with. Give the character, and this as --genomes."
+        )
+    if recipe.shard:
+        raise GeneticError(
+            "A simulation cannot be shared out in shards, since everyone meets. Leave out shard."
+        )
+    if out is None:
+        raise GeneticError("There is no output folder. Give one with --out.")
+    make_folder(out, keep=False)
+    yield Progress("Reading the set")
+    recipe, set_file, scenery, notes = _setting(
+        with_entries(recipe, "simulation", scene=settings.scene), settings
+    )
+    yield Progress("Reading the character")
+    stock = _sized(load_stock(recipe), settings.scale, set_file == sample_village(), notes)
+    earlier = _check_folder(out, stock, recipe, settings)
+    yield Progress("Breeding")
+    population = bred(stock, recipe)
+    rows = population.characters or population.founders
+    lived = yield from living_steps(stock, recipe, settings, scenery, population.individuals(rows), mind)
+    lived = replace(lived, notes=(*notes, *lived.notes))
+
+    yield Progress("Writing the log")
+    files = {LIFE: lived.as_json(stock, recipe, settings)}
+    if lived.minds.village and (settings.bake or settings.chart):
+        files |= lived.minds.village.files(lived.record)
+    elif settings.chart:
+        lived = replace(lived, notes=(*lived.notes, Note("warning", CHART, "only a village has a chart.")))
+    life = Life(out / LIFE, len(rows), lived.notes, chart=out / CHART if CHART in files else None)
+    if not settings.bake:
+        make_folder(out)
+        for name, data in files.items():
+            write_atomic(out / name, data)
+        return life
+    crowd = yield from _baked(stock, recipe, population, rows, lived, set_file, files, out, earlier)
+    warnings = tuple(gathered(dict.fromkeys((*lived.notes, *crowd.warnings))))
+    return replace(life, warnings=warnings, scene=out / BLEND, fbx=out / FBX, crowd=crowd)
+
+
+def _baked(
+    stock: Stock,
+    recipe: Recipe,
+    population: Population,
+    rows: Sequence[int],
+    lived: Lived,
+    set_file: Path | None,
+    files: dict[str, bytes],
+    out: Path,
+    earlier: Sequence[Path],
+) -> Steps[Crowd]:
+    record = lived.record
+    window = record.window or record.tracks
+    show = yield from performance(stock, recipe, population, record)
+    places = zip(window.positions[0].tolist(), (np.degrees(window.headings[0]) % 360).tolist(), strict=True)
+    entries = {
+        agent.id: {**lived.traits(agent.id), "placement": placement_to_data(place)}
+        for agent, place in zip(record.agents, places, strict=True)
+    }
+    with tempfile.TemporaryDirectory(prefix="genetic_") as folder:
+        blend = Path(folder) / BLEND
+        yield from scene_blend_steps(show, set_file, blend, lived.properties())
+        yield Progress("Writing the scene for an engine")
+        extras: dict[str, bytes | Path] = {**files, BLEND: blend, FBX: bytes(scene_fbx(show))}
+        for path in earlier:
+            path.unlink(missing_ok=True)
+        crowd = yield from export_steps(stock, population, rows, recipe, out, entries=entries, extras=extras)
+    return replace(crowd, warnings=(*show.notes, *crowd.warnings))
+
+
+def _setting(recipe: Recipe, settings: Settings) -> tuple[Recipe, Path | None, Scenery, list[Note]]:
+    """The set that is named, or else the source if anything in it is marked, or else the sample village.
+
+    A source that is only a set gets the sample villagers. None stands for the open file.
+    """
+    from ..blender import sources
+    from ..blender.marks import has_character, is_set
+    from ..blender.read_set import read_set
+
+    set_file, notes = settings.scene, []
+    if set_file is None and (recipe.source is None or recipe.source.suffix.lower() == ".blend"):
+        with sources.opened(recipe.source) as scene:
+            if is_set(scene):
+                scenery, notes = read_set(scene)
+                if has_character(scene):
+                    return recipe, recipe.source, scenery, notes
+                notes.append(
+                    Note("note", scene.name, "it has no character, so the sample villagers live in it.")
+                )
+                recipe, set_file = with_entries(recipe, "simulation", scene=recipe.source), recipe.source
+                return replace(recipe, source=sample_file()), set_file, scenery, notes
+    set_file = set_file or sample_village()
+    if set_file.suffix.lower() != ".blend":
+        raise GeneticError(f"The set {set_file} is not a .blend. Import it in Blender, mark it, and save it.")
+    with sources.opened(set_file) as scene:
+        return recipe, set_file, *read_set(scene)
+
+
+def _sized(stock: Stock, scale: float | None, in_sample: bool, notes: list[Note]) -> Stock:
+    """A character that the sample village has no room for is brought to a villager's size."""
+    template = stock.template
+    if scale is None and in_sample:
+        shapes = {name: part.positions for name, part in template.parts.items() if part.visible}
+        height = template.metres_per_unit * max(float(points[:, 2].max()) for points in shapes.values())
+        radius = template.metres_per_unit * girth(template, shapes)
+        if radius > 1.15 * _WIDEST or not _HEIGHTS[0] <= height <= _HEIGHTS[1]:
+            scale = float(f"{min(_USUAL_HEIGHT / max(height, 1e-6), _WIDEST / radius):.2g}")
+            reason = (
+                f"it is {height:.2g} m tall and {2 * radius:.2g} m wide, and is scaled by {scale:g} to fit."
+            )
+            notes.append(Note("note", template.name, f"{reason} To keep its size, use --scale 1."))
+    if scale in (None, 1):
+        return stock
+    return replace(stock, template=replace(template, metres_per_unit=template.metres_per_unit * (scale or 1)))
+
+
+def _check_folder(out: Path, stock: Stock, recipe: Recipe, settings: Settings) -> list[Path]:
+    """Refuse before the run what would be refused after it. Returns what an unbaked run left there."""
+    species, names = stock.species.name, [LIFE, *[CHART] * (settings.bake or settings.chart)]
+    listed = set()
+    if settings.bake:
+        listings = check_folder(
+            out, species=species, seed=recipe.seed, overwrite=recipe.overwrite, extras=True
+        )
+        listed, names = {receipt.name for one in listings for receipt in one.receipts}, [*names, BLEND, FBX]
+    ours = is_earlier_run(out / LIFE, species, recipe.seed) and not (out / MANIFEST).exists()
+    found = [out / name for name in names if name not in listed and (out / name).exists()]
+    for path in () if recipe.overwrite else found:
+        if not (ours and path.name in (LIFE, CHART)):
+            raise GeneticError(
+                f"{path} exists, and is not this run's. Choose another folder, or use --overwrite."
+            )
+    return [path for path in found if ours and path.name in (LIFE, CHART)]
