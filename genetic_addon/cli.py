@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 from .cli_crowd import add_crowd_options, add_verify, run_crowd
 from .cli_hybrid import add_hybrid
 from .cli_simulate import add_simulate
+from .doubts import doubts_to
 from .errors import GeneticError
 from .formats.recipe import SETTINGS, Recipe, read_recipe
 from .genetics import diversity_report
@@ -163,7 +164,7 @@ def main(arguments: Sequence[str]) -> int:
             stream.reconfigure(errors="backslashreplace")
     parsed = argparse.Namespace(command="")
     try:
-        with interruptible():
+        with interruptible(), doubts_to(lambda text: print(f"warning: {text}", file=sys.stderr)):
             return _dispatch(_parser().parse_args(arguments, parsed))
     except SystemExit:  # After --help.
         return DONE

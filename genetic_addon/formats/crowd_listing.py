@@ -5,13 +5,14 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ..errors import GeneticError
-from .genome_json import FORMAT, check_format
+from .genome_json import FORMAT
+from .tables import check_version
 
 MANIFEST = "crowd.json"
 PREVIEW = "preview.png"
@@ -50,8 +51,7 @@ class Identity:
     """Whether more belongs to it than the characters, such as a simulation."""
 
     def continues(self, earlier: Identity | None) -> bool:
-        same = earlier is not None and (self.species, self.seed) == (earlier.species, earlier.seed)
-        return same and earlier is not None and self.has_extras >= earlier.has_extras
+        return earlier in (self, replace(self, has_extras=False))
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class Listing:
     receipts: list[Receipt] = field(default_factory=list)
     placements: dict[str, Any] = field(default_factory=dict)
     """By id."""
+    recipe: dict[str, Any] = field(default_factory=dict)
 
 
 def seal(digest: str, entry: str) -> str:
@@ -91,12 +92,12 @@ def read_manifest(path: Path) -> Listing:
 
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         data = json.loads(path.read_text("utf-8-sig"), object_hook=without_genomes)
-        _check_format(data, path)
+        if "seed" in data or "checksums" in data:  # Someone's own JSON may mean anything by `format`.
+            check_version(data, FORMAT, str(path))
         sums, seals = dict.fromkeys(entries, "") | data["checksums"], data.get("made_from", {})
         receipts = [Receipt(name, sums[name], seals.get(name, ""), entries.get(name, "{}")) for name in sums]
-        return Listing(
-            Identity(data["species"], data["seed"], bool(data.get("extras"))), receipts, placements
-        )
+        identity = Identity(data["species"], data["seed"], bool(data.get("extras")))
+        return Listing(identity, receipts, placements, dict(data.get("recipe", {})))
     return Listing()
 
 
@@ -110,7 +111,7 @@ def read_listings(folder: Path) -> Iterator[Listing]:
             for line in lines:
                 with contextlib.suppress(ValueError, TypeError, KeyError):  # Cut short by a kill.
                     if "format" in (data := json.loads(line)):
-                        _check_format(data, path)
+                        check_version(data, FORMAT, str(path))
                         identity = Identity(**data["crowd"])
                     else:
                         receipts.append(Receipt(**data))
@@ -134,11 +135,3 @@ def check_folder(
             f"{folder} already holds another crowd. Choose another folder, or use --overwrite."
         )
     return listings
-
-
-def _check_format(data: Mapping[str, Any], path: Path) -> None:
-    if "seed" in data or "crowd" in data:
-        try:
-            check_format(data["format"], FORMAT)
-        except GeneticError as error:
-            raise GeneticError(f"{path}: {error}") from error

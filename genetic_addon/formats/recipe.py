@@ -13,13 +13,14 @@ from typing import Any
 
 from ..errors import GeneticError
 from ..genetics.genes import is_number
+from .crowd_listing import read_manifest
 from .engines import ENGINES, LEAST_SHARE, MOST_LODS, check_options
-from .genome_json import from_json
 from .recipe_genetics import BREEDING_TABLES, breeding_from_data
 from .recipe_motion import takes_from_data
 from .species_data import SPECIES_TABLES
-from .tables import Table
+from .tables import Table, check_version, typed_path
 from .text import read_text
+from .toml_text import from_toml
 
 FORMAT = 1
 LIFE_TABLES = ("simulation", "locomotion", "expressions", "village")
@@ -166,34 +167,25 @@ def read_recipe(path: Path | None, changes: Iterable[str] = ()) -> Recipe:
     if path and path.suffix.lower() == ".json":
         data = _recipe_of_crowd(path)
     elif path:
-        text = read_text(path)
-        try:
-            data = tomllib.loads(text)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            backslash = "Unescaped" in str(error) or "hex" in str(error)
-            hint = "Write paths with / or in 'single quotes'." if backslash else "Correct it there."
-            raise GeneticError(f"{path} is not valid TOML: {error}. {hint}") from error
+        data = from_toml(read_text(path), str(path))
     for change in changes:
         data = _merged(data, _parsed(change))
     return recipe_from_data(data, path.parent if path else Path(), str(path or "--set"))
 
 
 def _recipe_of_crowd(path: Path) -> dict[str, Any]:
-    text = read_text(path)
-    try:
-        listing = from_json(text)
-    except GeneticError as error:
-        raise GeneticError(f"{path}: {error}") from error
-    if not (isinstance(listing, dict) and isinstance(listing.get("recipe"), dict)):
-        raise GeneticError(f"{path} holds no recipe. Give a .toml file, or give this as --genomes.")
-    return listing["recipe"]
+    recipe = read_manifest(path).recipe
+    if not recipe:
+        read_text(path)  # If it cannot be read, say why.
+        raise GeneticError(f"{path} holds no recipe. Give a .toml file, or the crowd.json of a newer export.")
+    return recipe
 
 
 def _parsed(change: str) -> dict[str, Any]:
     key, _, value = change.partition("=")
     # A shell takes the quotes off, so what is no other TOML value is text.
     for written in (value, json.dumps(value.strip(), ensure_ascii=False)) if value else ():
-        with contextlib.suppress(tomllib.TOMLDecodeError):
+        with contextlib.suppress(ValueError, RecursionError):
             return tomllib.loads(f"{key} = {written}")
     raise GeneticError(f"Cannot read the setting '{change}'. Write it like mutation.level=0.1.")
 
@@ -213,19 +205,14 @@ def recipe_from_data(data: Mapping[str, Any], folder: Path = Path(), origin: str
             raise GeneticError(
                 f'format is the version of the recipe. Write file_format = "{data["format"]}".'
             )
-        version = Table(data, "the top level").integer("format", FORMAT)
-        if version > FORMAT:
-            raise GeneticError(
-                f"it is in format {version}, and this version reads up to {FORMAT}. "
-                "Update Genetic Characters."
-            )
+        check_version(data, FORMAT)
         table = Table(data, "the top level", ("format", *SETTINGS, *TABLES))
         tables = {key: value for key, value in table.items() if key in TABLES}
         breeding_from_data(tables)  # Refuse slips now, before a source takes seconds to read.
         takes_from_data(tables.get("takes", {}))
 
         def located(text: str) -> Path:
-            return folder / Path(text.replace("\\", "/")).expanduser()
+            return folder / typed_path(text)
 
         def path(key: str) -> Path | None:
             return located(text) if (text := table.text(key, "")) else None

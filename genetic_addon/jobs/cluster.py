@@ -18,7 +18,7 @@ from .press import REVISION, Press, Pressed
 
 _AT_A_TIME = 4
 """Files to a task."""
-_CONNECTING, _WITHOUT_WORKERS = 10, 600
+_CONNECTING, _FETCHING, _WITHOUT_WORKERS = 10, 120, 600
 """Seconds."""
 _idle: dict[str, list[Press]] = {}
 """On a worker: the latest job's presses, with their caches warm. Each of its threads needs its own."""
@@ -45,8 +45,6 @@ def connected(address: str) -> Iterator[Any]:
 
 def made_on_cluster(press: Press, orders: Sequence[Order], stage: Stage, client: Any) -> Making:
     """Dask does again what a dead worker had, so the press is a task too: scattered data would be lost."""
-    from distributed import wait
-
     key = f"press-{uuid.uuid4().hex}"
     batches = deque(orders[start : start + _AT_A_TIME] for start in range(0, len(orders), _AT_A_TIME))
     running: dict[Any, Sequence[Order]] = {}
@@ -63,21 +61,18 @@ def made_on_cluster(press: Press, orders: Sequence[Order], stage: Stage, client:
             while batches and len(running) < 3 * max(threads, 1):
                 batch = batches.popleft()
                 running[client.submit(_fill, key, job, REVISION, pickle.dumps(batch), pure=False)] = batch
-            with contextlib.suppress(TimeoutError):
-                wait(list(running), timeout=0.5, return_when="FIRST_COMPLETED")
-        yield None
-        for future in [future for future in running if future.done()]:
-            try:
-                with _failures():
-                    results = future.result(timeout=1)
-            except _Late:  # Its worker has just died with it.
-                continue
+        finished = [future for future in running if future.done()]
+        if not finished:
+            time.sleep(0.02)
+            yield None
+        for future in finished:
+            with _failures():
+                try:
+                    results = future.result(timeout=_FETCHING)
+                except TimeoutError:  # Its worker has just died with it.
+                    continue
             for order, result in zip(running.pop(future), results, strict=True):
                 yield staged(stage, order, result)
-
-
-class _Late(WorkerError):
-    pass
 
 
 @contextlib.contextmanager
@@ -87,14 +82,14 @@ def _failures() -> Iterator[None]:
     except GeneticError:
         raise
     except Exception as error:
-        raise (_Late if isinstance(error, TimeoutError) else WorkerError)(
+        raise WorkerError(
             f"The cluster failed ({type(error).__name__}: {' '.join(str(error).split())[:300]}). "
             "Check that it runs, with this version of genetic-characters on every machine. "
             "The files made so far are kept."
         ) from error
 
 
-def _fill(key: str, job: bytes, revision: int, orders: bytes) -> list[Pressed]:
+def _fill(key: str, job: bytes, revision: str, orders: bytes) -> list[Pressed]:
     if revision != REVISION:
         raise WorkerError("A worker has another version of genetic-characters. Install the same everywhere.")
     if key not in _idle:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Sequence
+from statistics import median_low
 
 from ..formats.crowd_folder import CrowdFolder
 from ..formats.crowd_listing import SCENE
@@ -67,19 +68,19 @@ def fill_steps(
 
 def _sampled(folder: CrowdFolder, press: Press, wanted: Sequence[Order]) -> dict[str, Pressed]:
     """A few files, held in memory, once they show that there is room for all."""
-    characters = [order for order in wanted if order.index is not None]
-    shared = [order for order in wanted if order.index is None and not order.make]
+    kinds: dict[str, list[Order]] = {}
+    for order in (order for order in wanted if not order.make):
+        # A folder of images or clips; or else the characters, or one of their levels of detail.
+        kinds.setdefault(order.name.rpartition("/")[0] or order.name.partition(".")[2], []).append(order)
     samples: dict[str, Pressed] = {}
     room = len(press.files) * (_LISTED + _A_GENE * len(press.mould.species.genes))
-    for kind in (characters, shared):
-        chosen = kind[len(kind) // (2 * _SAMPLES) :: len(kind) // _SAMPLES + 1]
+    for kind in kinds.values():
+        chosen = kind[:: -(-len(kind) // _SAMPLES)]
         samples |= {order.name: set_aside(press, order) for order in chosen}
-        sizes = sorted(len(samples[order.name].data) for order in chosen) or [0]
-        if kind is shared:  # One image may be a thousand times another, and must not stand for them all.
-            room += sum(sizes) + sizes[(len(sizes) - 1) // 2] * (len(kind) - len(chosen))
-        else:
-            in_scene = len(press.files) * any(order.name == SCENE for order in wanted)
-            room += sum(sizes) * (len(kind) + in_scene) // len(sizes)
+        sizes = [len(samples[order.name].data) for order in chosen]
+        in_scene = kind[0].index is not None and any(order.name == SCENE for order in wanted)
+        # The median, since one image may be a thousand times another and must not stand for them all.
+        room += sum(sizes) + median_low(sizes) * (len(kind) - len(chosen) + in_scene * len(press.files))
     if wanted:
         folder.check_room(room)
     return samples

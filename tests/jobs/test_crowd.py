@@ -112,12 +112,10 @@ def test_the_scene_holds_everyone_at_their_placement_clear_of_each_other(source,
     crowd = genetic_addon.crowd(source, count=4, scene=True, out=tmp_path)
     people = json.loads(crowd.manifest.read_text("utf-8"))["characters"]
     bodies = [points for name, points in open_in_sdk(crowd.scene).vertices().items() if "Body" in name]
-    boxes = sorted(
-        (tuple(points.min(axis=0)[[0, 2]]), tuple(points.max(axis=0)[[0, 2]])) for points in bodies
-    )
+    boxes = sorted((tuple(points.min(axis=0)[:2]), tuple(points.max(axis=0)[:2])) for points in bodies)
     assert len(boxes) == 4
     for x, y, _ in (person["placement"]["position"] for person in people):
-        assert sum(low[0] < x < high[0] and low[1] < -y < high[1] for low, high in boxes) == 1
+        assert sum(low[0] < x < high[0] and low[1] < y < high[1] for low, high in boxes) == 1
     for (low, high), (other_low, other_high) in itertools.combinations(boxes, 2):
         assert any(high[axis] < other_low[axis] or other_high[axis] < low[axis] for axis in (0, 1))
 

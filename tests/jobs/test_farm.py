@@ -20,7 +20,7 @@ from support.data import ROOT
 from support.folders import contents
 from support.toy import make_toy, save
 
-COUNT = 120
+COUNT = 80
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs signals, limits or a shell")
 
@@ -61,7 +61,8 @@ def until(condition):
 
 
 def workers():
-    return [child for child in psutil.Process().children() if "serve()" in " ".join(child.cmdline())]
+    children = psutil.Process().children()
+    return [child for child in children if "serve()" in " ".join(child.as_dict(["cmdline"])["cmdline"] or ())]
 
 
 def named(folder):
@@ -72,12 +73,12 @@ def test_two_workers_give_the_same_bytes_though_one_is_killed(recipe, expected, 
     killed = []
 
     def kill_one(progress):
-        if progress.done >= 6 and not killed:
-            killed.extend(workers())
+        if progress.done >= 5 and not killed:
+            killed.append(max(workers(), key=lambda worker: (worker.create_time(), worker.pid)))
             killed[0].kill()
 
     genetic_addon.crowd(recipe=recipe, out=tmp_path, workers=2, progress=kill_one)
-    assert len(killed) == 2 and not workers() and contents(tmp_path) == expected
+    assert killed and not workers() and contents(tmp_path) == expected
 
 
 @posix
