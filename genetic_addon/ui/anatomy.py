@@ -5,26 +5,21 @@ from typing import Any
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, PropertyGroup, Text, UILayout
 
-from ..blender import templates
 from ..body.anatomy_hints import FACINGS, LimbHint
 from ..errors import GeneticError
 from ..jobs.scene.genes import change_anatomy
 from ..jobs.scene.ledger import Ledger, ledger_of
+from ..jobs.scene.reading import summary_of
 from ..notes import listing
 from .operators import Action
 from .panels import SpeciesTab, fact, paragraph
-from .species import summary
-from .state import as_text, completions, holder_in, names_in, stored
+from .state import as_text, completions, holder_in, names_in, stored, template_bones
 
 _FACINGS = ("", *FACINGS)
 
 
-def _bones(self: Any, context: Context, text: str) -> list[str]:
-    return templates.bone_names(holder_in(context))
-
-
 def _several_bones(self: Any, context: Context, text: str) -> list[str]:
-    return completions(text, _bones(self, context, text))
+    return completions(text, template_bones(self, context, text))
 
 
 def _bone(field: str, name: str, about: str) -> Any:
@@ -35,7 +30,7 @@ def _bone(field: str, name: str, about: str) -> Any:
         lambda _, holder, value: change_anatomy(holder, **{field: value}),
         name=name,
         description=f"{about}. Empty finds it automatically",
-        search=_bones,
+        search=template_bones,
     )
 
 
@@ -73,7 +68,9 @@ class GENETIC_OT_mark_limb(Action):
     bl_idname = "genetic.mark_limb"
     bl_label = "Mark Limb"
 
-    bone: StringProperty(name="First Bone", description="The upper arm, the thigh or the like", search=_bones)
+    bone: StringProperty(
+        name="First Bone", description="The upper arm, the thigh or the like", search=template_bones
+    )
     kind: EnumProperty(
         name="Kind",
         description="What the limb is",
@@ -114,7 +111,7 @@ class GENETIC_PT_anatomy(SpeciesTab):
     topic = "anatomy"
 
     def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
-        if found := summary(context).get("anatomy"):
+        if found := summary_of(holder_in(context)).get("anatomy"):
             column = layout.box().column(align=True)
             for name, bones in (
                 ("Spine", found["spine"]),

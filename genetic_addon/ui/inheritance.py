@@ -13,7 +13,7 @@ from ..jobs.scene.genes import change_breeding, change_mutation
 from ..jobs.scene.ledger import Ledger, ledger_of
 from .operators import Action
 from .panels import Rows, SpeciesTab, listed
-from .state import holder_in, stored, title
+from .state import SHARE, holder_in, stored, title
 
 _MODELS = [
     ("feature2", "By Feature", "Whole features from each parent, and now and then one that neither shows"),
@@ -27,14 +27,13 @@ _MODELS = [
 ]
 _MODEL_NAMES = [name for name, _, _ in _MODELS]
 _KINDS = get_args(MutationKind)
-_SHARE = {"min": 0.0, "max": 1.0, "subtype": "FACTOR"}
 _MODEL = {"name": "Model", "description": "How a child's genes come from its parents'", "items": _MODELS}
-_RATIO = {"name": "Father's Share", "description": "How much a child takes after its father", **_SHARE}
+_RATIO = {"name": "Father's Share", "description": "How much a child takes after its father", **SHARE}
 _SKIPPING = {
     "name": "Skip Generations",
     "description": "Let genes come straight from grandparents and beyond",
 }
-_MUTATION = {"name": "Mutation", "description": "The share of a child's genes that mutate", **_SHARE}
+_MUTATION = {"name": "Mutation", "description": "The share of a child's genes that mutate", **SHARE}
 _PRESETS = {
     "LIKENESS": ("Family Likeness", "Her nose, his ears, and a little that is new", Breeding()),
     "FAITHFUL": (
@@ -101,18 +100,18 @@ class GeneticInheritance(PropertyGroup):
         "passive_rate",
         name="Passive",
         description="How often a parent passes on the allele that it does not show",
-        **_SHARE,
+        **SHARE,
     )
     mixing: _breeding(
         FloatProperty,
         "mixing",
         name="Mixing",
         description="The share of children whose parents are of different groups",
-        **_SHARE,
+        **SHARE,
     )
     mutation: _mutation("level", **_MUTATION)
     step: _mutation(
-        "step", name="Step", description="How far a gene mutates, as a share of its range", **_SHARE
+        "step", name="Step", description="How far a gene mutates, as a share of its range", **SHARE
     )
     kind: stored(
         EnumProperty,
@@ -148,7 +147,7 @@ class GeneticFeature(PropertyGroup):
         _set_level,
         name="Mutation",
         description="The share of this feature's genes that mutate",
-        **_SHARE,
+        **SHARE,
     )
     locked: stored(
         BoolProperty,

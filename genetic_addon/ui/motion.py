@@ -1,6 +1,5 @@
 """The Motion panel: a species' takes, their timing, and playing them on spawned characters."""
 
-from pathlib import PurePath
 from typing import Any
 
 import bpy
@@ -15,13 +14,14 @@ from ..jobs.scene.ledger import Ledger
 from ..jobs.scene.playing import play_steps, players, solve_steps, stop
 from ..jobs.scene.reading import preparing
 from ..jobs.scene.takes import analyse_again, change_take, remove_take, take_named
-from . import motion_constraints, motion_sources
+from . import motion_blends, motion_bones, motion_contacts, motion_pins, motion_sources
 from .motion_state import (
     MotionAction,
     TakeTab,
     chosen_take,
     draw_list,
     fill_rows,
+    moved_end,
     needs_take,
     of_take,
     rows_are_current,
@@ -31,7 +31,7 @@ from .motion_state import (
 )
 from .operators import Job
 from .panels import Rows, SpeciesTab, big, fact, paragraph
-from .state import active_row, holder_in, selected_actors, stored
+from .state import SHARE, active_row, holder_in, selected_actors, stored
 
 _MOST_SHOWN = 3
 """Of the constraints that were not met. The Info editor has them all."""
@@ -62,7 +62,7 @@ def _span(take: Take) -> Any:
 
 def _span_end(end: int, **options: Any) -> Any:
     def changes(_: Any, take: Take, frame: int) -> dict[str, Any]:
-        span = motion_constraints.moved_end(_span(take), end, to_seconds(frame, take.found["whole"]))
+        span = moved_end(_span(take), end, to_seconds(frame, take.found["whole"]))
         return {"span": None if span == (0.0, take.found["whole"]) else span}
 
     return of_take(IntProperty, "timing", lambda _, take: to_frame(_span(take)[end]), changes, **options)
@@ -80,13 +80,13 @@ class GeneticMotion(PropertyGroup):
         min=0,
         update=_show_take,
     )
-    contacts: CollectionProperty(type=motion_constraints.GeneticContact)
+    contacts: CollectionProperty(type=motion_contacts.GeneticContact)
     contact_index: IntProperty(name="Contact", description="Frames in which part of a foot is planted", min=0)
-    pins: CollectionProperty(type=motion_constraints.GeneticPin)
+    pins: CollectionProperty(type=motion_pins.GeneticPin)
     pin_index: IntProperty(name="Pin", description="The pin to edit", min=0)
-    parts: CollectionProperty(type=motion_sources.GeneticPart)
+    parts: CollectionProperty(type=motion_blends.GeneticPart)
     part_index: IntProperty(options={"HIDDEN"})
-    bones: CollectionProperty(type=motion_sources.GeneticBone)
+    bones: CollectionProperty(type=motion_bones.GeneticBone)
     bone_index: IntProperty(name="Bone", description="A bone of the template", min=0)
 
     first: _span_end(0, name="Use From", description="The first frame of the clip that is used")
@@ -127,7 +127,7 @@ class GeneticMotion(PropertyGroup):
         lambda _, take, x: {"x": x},
         name="Whole Body",
         description="The second take's share",
-        **motion_sources.SHARE,
+        **SHARE,
     )
 
 
@@ -248,7 +248,7 @@ class GENETIC_PT_timing(TakeTab):
     def draw_take(self, layout: UILayout, context: Context, take: Take) -> None:
         motion, found, column = context.scene.genetic.motion, take.found, layout.column()
         if not take.blend:
-            fact(column, "Source", PurePath(take.file).name or getattr(take.action, "name", "deleted"))
+            fact(column, "Source", bpy.path.basename(take.file) or getattr(take.action, "name", "deleted"))
         ends = column.column(align=True)
         ends.prop(motion, "first")
         ends.prop(motion, "last")
@@ -263,7 +263,10 @@ class GENETIC_PT_timing(TakeTab):
 
 
 CLASSES = (
-    *motion_constraints.CLASSES,
+    *motion_contacts.CLASSES,
+    *motion_pins.CLASSES,
+    *motion_blends.CLASSES,
+    *motion_bones.CLASSES,
     *motion_sources.CLASSES,
     GeneticTake,
     GeneticMotion,
@@ -273,8 +276,9 @@ CLASSES = (
     GENETIC_OT_remove_take,
     GENETIC_UL_motion_takes,
     GENETIC_PT_motion,
-    motion_sources.GENETIC_PT_blend,
+    motion_blends.GENETIC_PT_blend,
     GENETIC_PT_timing,
-    *motion_constraints.PANELS,
-    motion_sources.GENETIC_PT_bone_map,
+    motion_contacts.GENETIC_PT_contacts,
+    motion_pins.GENETIC_PT_pins,
+    motion_bones.GENETIC_PT_bone_map,
 )

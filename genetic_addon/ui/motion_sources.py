@@ -1,12 +1,12 @@
-"""Where takes come from: actions, files and blends, and the bone map that carries a clip to the template."""
+"""Where takes come from: actions, files, and blends of other takes."""
 
 import contextlib
 from collections.abc import Sequence
 from typing import Any
 
 import bpy
-from bpy.props import FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Menu, PropertyGroup, UILayout
+from bpy.props import FloatProperty, StringProperty
+from bpy.types import Context, Event, Menu
 
 from ..blender import cast, templates
 from ..blender.curves import FITTED
@@ -14,13 +14,10 @@ from ..blender.read_clips import has_clip
 from ..blender.take_store import Take
 from ..errors import GeneticError, suggestion
 from ..jobs.progress import Steps
-from ..jobs.scene.takes import add_action_steps, add_blend_steps, add_file_steps, change_take
-from .motion_state import MotionAction, TakeTab, chosen_take, draw_list, needs_take, of_take, takes_in
-from .operators import Job
-from .panels import Rows, fact
-from .state import holder_in, names_in, title
-
-SHARE: dict[str, Any] = {"min": 0.0, "max": 1.0, "subtype": "FACTOR"}
+from ..jobs.scene.takes import add_action_steps, add_blend_steps, add_file_steps
+from .motion_state import MotionAction, chosen_take, needs_take, takes_in
+from .operators import PATH_OPTIONS, Job
+from .state import SHARE, holder_in, names_in
 
 
 class _Adding(MotionAction, Job):
@@ -92,7 +89,9 @@ class GENETIC_OT_add_clip_file(_Adding):
     bl_idname = "genetic.add_clip_file"
     bl_label = "Add Clip File"
 
-    filepath: StringProperty(name="File", description="The file's path", subtype="FILE_PATH")
+    filepath: StringProperty(
+        name="File", description="The file's path", subtype="FILE_PATH", options=PATH_OPTIONS
+    )
     filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf;*.blend", options={"HIDDEN"})
     only: StringProperty(
         name="Only",
@@ -156,146 +155,4 @@ class GENETIC_MT_add_take(Menu):
         self.layout.operator("genetic.blend_takes", text="Blend of Two Takes…", icon="IPO_EASE_IN_OUT")
 
 
-class GeneticPart(PropertyGroup):
-    place: IntProperty(options={"HIDDEN"})
-    x: of_take(
-        FloatProperty,
-        "blend",
-        lambda row, take: take.parts[row.name],
-        lambda row, take, x: {"parts": {**take.parts, row.name: x}},
-        name="Blend",
-        description="The second take's share in this part of the body",
-        **SHARE,
-    )
-
-
-def _parts(self: Any, context: Context, text: str) -> list[str]:
-    return [*chosen_take(context).found["parts"], *templates.bone_names(holder_in(context))]
-
-
-class _OfBlend(MotionAction):
-    part: StringProperty(
-        name="Part",
-        description="A part of the body, or a bone with all below it",
-        search=_parts,
-        search_options=set(),
-    )
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return needs_take(context) or ("" if chosen_take(context).blend else "Choose a take that is a blend")
-
-
-class GENETIC_OT_blend_part(_OfBlend):
-    """Give a part of the body a share of its own: a runner's legs under a waving arm"""
-
-    bl_idname = "genetic.blend_part"
-    bl_label = "Blend a Part Separately"
-
-    def invoke(self, context: Context, event: Event) -> Any:
-        self.part = next((p for p in _parts(self, context, "") if p not in chosen_take(context).parts), "")
-        return context.window_manager.invoke_props_dialog(self)
-
-    def run(self, context: Context) -> None:
-        take = chosen_take(context)
-        change_take(holder_in(context), take, parts={self.part: take.x, **take.parts})
-
-
-class GENETIC_OT_unblend_part(_OfBlend):
-    """Let this part follow the whole body again"""
-
-    bl_idname = "genetic.unblend_part"
-    bl_label = "Remove Part"
-
-    def run(self, context: Context) -> None:
-        take = chosen_take(context)
-        change_take(holder_in(context), take, parts={p: x for p, x in take.parts.items() if p != self.part})
-
-
-class GENETIC_PT_blend(TakeTab):
-    bl_label = "Blend"
-    bl_options = set()
-    topic = "blend"
-
-    @classmethod
-    def suits(cls, take: Take) -> bool:
-        return bool(take.blend)
-
-    def draw_take(self, layout: UILayout, context: Context, take: Take) -> None:
-        motion, column = context.scene.genetic.motion, layout.column()
-        names = {one.key: one.name for one in takes_in(context)}
-        fact(column, "0 to 1", " to ".join(names[key] for key in take.blend))
-        column.prop(motion, "x")
-        for part in motion.parts:
-            row = column.row(align=True)
-            row.prop(part, "x", text=title(part.name))
-            button = row.row(align=True)
-            button.operator_context = "EXEC_DEFAULT"
-            button.operator("genetic.unblend_part", text="", icon="X").part = part.name
-        layout.operator("genetic.blend_part", icon="ADD")
-
-
-def _clip_bones(self: Any, context: Context, text: str) -> list[str]:
-    return chosen_take(context).found.get("bones", [])
-
-
-class GeneticBone(PropertyGroup):
-    place: IntProperty(options={"HIDDEN"})
-    source: of_take(
-        StringProperty,
-        "bone_map",
-        lambda row, take: take.found["map"][row.name],
-        lambda row, take, bone: {"bone_map": {**take.bone_map, row.name: bone}},
-        name="Driven By",
-        description="The clip's bone that this one copies. With none, it follows its parent",
-        search=_clip_bones,
-    )
-
-
-class GENETIC_OT_find_bone_map(MotionAction):
-    """Forget the corrections, and match the bones by anatomy"""
-
-    bl_idname = "genetic.find_bone_map"
-    bl_label = "Match by Anatomy"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return needs_take(context) or ("" if chosen_take(context).bone_map else "The bone map is as found")
-
-    def run(self, context: Context) -> None:
-        change_take(holder_in(context), chosen_take(context), bone_map={})
-
-
-class GENETIC_UL_motion_bones(Rows):
-    def draw_row(self, context: Context, layout: UILayout, row: Any) -> None:
-        corrected = row.name in chosen_take(context).bone_map
-        split = layout.split(factor=0.45)
-        split.label(text=row.name, icon="GREASEPENCIL" if corrected else "NONE", translate=False)
-        split.prop(row, "source", text="")
-
-
-class GENETIC_PT_bone_map(TakeTab):
-    bl_label = "Bone Map"
-    topic = "bone_map"
-
-    @classmethod
-    def suits(cls, take: Take) -> bool:
-        return not take.blend
-
-    def draw_take(self, layout: UILayout, context: Context, take: Take) -> None:
-        draw_list(layout, context, "bone", 7)
-        layout.operator("genetic.find_bone_map", icon="FILE_REFRESH")
-
-
-CLASSES = (
-    GeneticPart,
-    GeneticBone,
-    GENETIC_OT_add_action,
-    GENETIC_OT_add_clip_file,
-    GENETIC_OT_blend_takes,
-    GENETIC_OT_blend_part,
-    GENETIC_OT_unblend_part,
-    GENETIC_OT_find_bone_map,
-    GENETIC_MT_add_take,
-    GENETIC_UL_motion_bones,
-)
+CLASSES = (GENETIC_OT_add_action, GENETIC_OT_add_clip_file, GENETIC_OT_blend_takes, GENETIC_MT_add_take)

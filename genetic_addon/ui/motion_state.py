@@ -19,6 +19,8 @@ from .operators import Action
 from .panels import SpeciesTab
 from .state import active_row, holder_in, stored
 
+ENDS = (("From", "The first frame"), ("To", "The last frame"))
+
 
 def takes_in(context: Context) -> list[Take]:
     holder = holder_in(context)
@@ -159,3 +161,12 @@ class TakeTab(SpeciesTab):
 
     def draw_take(self, layout: UILayout, context: Context, take: Take) -> None:
         raise NotImplementedError
+
+
+def spliced(items: Sequence[Any], place: int, *new: Any) -> list[Any]:
+    return [*items[:place], *new, *items[place + 1 :]]
+
+
+def moved_end(span: Sequence[float], end: int, value: float) -> tuple[float, float]:
+    """An end that passes the other takes it along."""
+    return (min(span[0], value), value) if end else (value, max(span[1], value))

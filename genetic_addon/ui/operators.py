@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Event, Operator
 
+from ..doubts import doubts_to
 from ..errors import GeneticError
 from ..jobs.paths import as_path
 from ..jobs.progress import Progress, Steps, finish
@@ -43,7 +44,8 @@ class Action(Operator):
     def execute(self, context: Context) -> Any:
         upkeep.settle()
         try:
-            self.run(context)
+            with doubts_to(self.warn):
+                self.run(context)
         except GeneticError as error:
             return self.refuse(error)
         return self.done()
@@ -51,6 +53,9 @@ class Action(Operator):
     def refuse(self, error: GeneticError) -> set[str]:
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
+
+    def warn(self, text: str) -> None:
+        self.report({"WARNING"}, text)
 
     def done(self) -> set[str]:
         passing.problem = ("", "")
@@ -75,6 +80,10 @@ class Action(Operator):
 
 def needs_character(context: Context) -> str:
     return "" if active_actor(context) else "Click on a spawned character first"
+
+
+def needs_object_mode(context: Context) -> str:
+    return "" if context.mode == "OBJECT" else "Go to Object Mode first"
 
 
 class Job(Action):
@@ -109,7 +118,8 @@ class Job(Action):
         if event.type != "TIMER":
             return {"RUNNING_MODAL"}  # The job holds Blender data, which an edit or an undo could free.
         try:
-            self._show(context, self._advance())
+            with doubts_to(self.warn):
+                self._show(context, self._advance())
         except StopIteration:
             self.cancel(context)
             return self.done()

@@ -83,14 +83,18 @@ def big(layout: UILayout) -> UILayout:
 
 def listed(
     layout: UILayout, context: Context, name: str, add: str = "", remove: str = "", rows: int = 4
-) -> None:
-    """The list of the settings' genes, parents, groups or the like, with its + and - beside it."""
+) -> UILayout:
+    """The list of the settings' genes, parents, groups or the like, with its + and - in a column beside it.
+
+    Returns that column, for more buttons.
+    """
     settings, row = context.scene.genetic, layout.row()
     row.template_list(f"GENETIC_UL_{name}s", "", settings, f"{name}s", settings, f"{name}_index", rows=rows)
+    buttons = row.column(align=True)
     if add:
-        buttons = row.column(align=True)
         buttons.operator(add, text="", icon="ADD")
         buttons.operator(remove, text="", icon="REMOVE")
+    return buttons
 
 
 def fact(layout: UILayout, name: str, value: str) -> None:

@@ -18,7 +18,7 @@ from ..notes import listing
 from . import viewport
 from .groups import group_names
 from .operators import Action, Job
-from .panels import Rows, SpeciesTab, paragraph
+from .panels import Rows, SpeciesTab, listed, paragraph
 from .state import active_row, holder_in, selected, selected_actors, stored
 
 SEX_ITEMS = [("female", "Female", "A woman or a girl"), ("male", "Male", "A man or a boy")]
@@ -160,11 +160,7 @@ class GENETIC_PT_parents(SpeciesTab):
     topic = "parents"
 
     def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
-        settings, line = context.scene.genetic, layout.row()
-        line.template_list("GENETIC_UL_parents", "", settings, "parents", settings, "parent_index", rows=4)
-        buttons = line.column(align=True)
-        buttons.operator("genetic.register_parent", text="", icon="ADD")
-        buttons.operator("genetic.remove_parent", text="", icon="REMOVE")
+        buttons = listed(layout, context, "parent", "genetic.register_parent", "genetic.remove_parent")
         buttons.separator()
         buttons.operator("genetic.update_parent", text="", icon="FILE_REFRESH")
         buttons.operator("genetic.show_parent", text="", icon="RESTRICT_SELECT_OFF")

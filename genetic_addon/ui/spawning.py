@@ -13,7 +13,7 @@ from ..jobs.scene import exporting, spawning
 from ..jobs.scene.ledger import Ledger, ledger_of
 from . import viewport
 from .breeding import chosen_couple
-from .operators import Action, FileAction, Job, needs_character
+from .operators import Action, FileAction, Job, needs_character, needs_object_mode
 from .panels import SpeciesTab, big
 from .standing import Standing, chosen_layout, draw_standing
 from .state import active_actor, holder_in, selected_actors
@@ -124,7 +124,7 @@ class GENETIC_OT_select_relatives(Action):
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
-        return needs_character(context) or ("" if context.mode == "OBJECT" else "Go to Object Mode first")
+        return needs_character(context) or needs_object_mode(context)
 
     def run(self, context: Context) -> None:
         holder = active_actor(context).holder

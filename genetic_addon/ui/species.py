@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Menu, UILayout
 
-from ..blender import stage, store, templates
+from ..blender import stage, templates
 from ..formats.recipe import Recipe, read_recipe
 from ..jobs.progress import Steps, finish
 from ..jobs.scene import species
 from ..jobs.scene.ledger import Ledger, ledger_of
+from ..jobs.scene.reading import summary_of
 from ..notes import listing
 from . import viewport
-from .operators import Action, FileAction, Job, progress_text
+from .operators import Action, FileAction, Job, needs_object_mode, progress_text
 from .panels import SpeciesTab, big, fact, paragraph
 from .state import holder_in, passing, selected
 
@@ -31,7 +31,7 @@ class GENETIC_OT_load_sample(Action):
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
-        return "" if context.mode == "OBJECT" else "Go to Object Mode first"
+        return needs_object_mode(context)
 
     def run(self, context: Context) -> None:
         context.scene.genetic.species, actors = species.load_sample(context.scene)
@@ -197,18 +197,13 @@ class GENETIC_PT_species(SpeciesTab):
             layout.operator("genetic.show_colours", icon="SHADING_SOLID")
 
 
-def summary(context: Context) -> dict[str, Any]:
-    """What was understood of the template when it was last read."""
-    return json.loads(store.remarks(holder_in(context)).get("summary", "{}"))
-
-
 class GENETIC_PT_understood(SpeciesTab):
     bl_label = "What Was Found"
     bl_parent_id = "GENETIC_PT_species"
     bl_options = {"DEFAULT_CLOSED"}
 
     def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
-        found, column = summary(context), layout.column(align=True)
+        found, column = summary_of(holder_in(context)), layout.column(align=True)
         if not found:
             paragraph(layout, "Press Refresh to see this.", "INFO")
             return

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Text
 
-from ..blender import cast, store
+from ..blender import cast, store, templates
 from ..blender.cast import Actor
 from ..errors import GeneticError
 from ..jobs.progress import Progress
@@ -17,6 +17,8 @@ from ..jobs.scene.ledger import Ledger, ledger_of, peek
 
 SEPARATOR = ";"
 """Between the names in a field. Commas are too common in names."""
+SHARE: dict[str, Any] = {"min": 0.0, "max": 1.0, "subtype": "FACTOR"}
+"""The options of a property from 0 to 1."""
 
 
 @dataclass
@@ -50,6 +52,11 @@ def selected(context: Context) -> list[bpy.types.Object]:
 
 def selected_actors(context: Context, holder: Text | None = None) -> list[Actor]:
     return [actor for actor in cast.actors_among(selected(context)) if holder in (None, actor.holder)]
+
+
+def template_bones(self: Any, context: Context, text: str) -> list[str]:
+    """For a field's `search`."""
+    return templates.bone_names(holder_in(context))
 
 
 def active_row(rows: Any, index: int) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ...blender import store, templates
 from ...blender.colour_nodes import wire
@@ -97,12 +98,17 @@ def check_input(holder: Text, binding: InputBinding) -> None:
         bound_socket(material, binding)
 
 
+def summary_of(holder: Text) -> dict[str, Any]:
+    """What was understood of the template when it was last read."""
+    return json.loads(store.remarks(holder).get("summary", "{}"))
+
+
 def write_summary(holder: Text, stock: Stock) -> None:
     """Store what the Species panel says was understood. What mapping once left out is not forgotten."""
     data, remarks = report(stock), store.remarks(holder)
     bound = {key for binding in stock.species.bound(KeyBinding) for key in binding.keys}
     said = {note["subject"] for note in data["left_out"]}
-    earlier = json.loads(remarks.get("summary", "{}")).get("left_out", [])
+    earlier = summary_of(holder).get("left_out", [])
     data["left_out"] += [
         note for note in earlier if note["subject"] in stock.template.keys.keys() - bound - said
     ]
