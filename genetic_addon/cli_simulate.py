@@ -26,7 +26,7 @@ _NUMBERS = (
 
 
 def add_simulate(command: Any) -> None:
-    """`command(name, action, about)` adds a command that has a source and a recipe, and returns its parser."""
+    """`command(name, action, about)` adds a command with a source and a recipe, and returns its parser."""
     parser = command("simulate", _simulate, "Breed a crowd, let it live in a set, and bake what it does.")
     add = parser.add_argument
     add("--out", metavar="DIR", help="the folder to write")
@@ -34,7 +34,7 @@ def add_simulate(command: Any) -> None:
         "--scene",
         dest="set_file",
         metavar="FILE.blend",
-        help="the set (default: SOURCE or the open file if anything in it is marked, or else the sample village)",
+        help="the set (default: SOURCE or the open file if it is marked, or else the sample village)",
     )
     add(
         "--mind", metavar="MIND", help="walk, village, or a Python file (default: village if the set has one)"

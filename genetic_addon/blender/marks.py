@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import bpy
 from bpy.types import ID, Collection, LayerCollection, Object, Scene
@@ -13,10 +14,14 @@ from ..errors import GeneticError, suggestion
 from . import store
 from .cast import is_spawned
 from .figures import ancestors, find_figures
-from .offers import OFFERS
+from .offers import INSTITUTION, OFFERS
+from .scratch import all_or_nothing, quiet
 
 MARK = "genetic_mark"
 MARKS = ("ground", "obstacle", "goal", "start", "path", "prop", "none")
+SAMPLE = "genetic_sample_village"
+STOOD = "genetic_stood"
+"""On a rig: x, y and heading of where the artist had put it before it was baked."""
 _PASSED_TO_CHILDREN = ("ground", "obstacle", "none")
 
 
@@ -50,6 +55,51 @@ def is_set(scene: Scene) -> bool:
 def has_character(scene: Scene) -> bool:
     """Beside a set, only a stored species or a rigged mesh counts as one."""
     return bool(store.holders(scene.library)) or any(figure.rig for figure in find_figures(scene.objects))
+
+
+def shown_mark(item: Object) -> str:
+    """For a panel: the object's own mark, or that of a collection that it lies directly in."""
+    try:
+        return next(filter(None, map(_own, (item, *item.users_collection))), "")
+    except GeneticError:
+        return "unknown"
+
+
+def append_set(path: Path, scene: Scene) -> None:
+    """Bring in a file's set, with its institution, in a collection of its own."""
+    if any(SAMPLE in collection for collection in scene.collection.children_recursive):
+        raise GeneticError("The sample village is in this scene already. Press Simulate.")
+    with all_or_nothing():
+        try:
+            with quiet(), bpy.data.libraries.load(str(path)) as (inside, wanted):
+                wanted.scenes = inside.scenes[:1]
+        except (OSError, ValueError) as error:
+            raise GeneticError(
+                f"Cannot append from {path}: it is missing, or it is the open file."
+            ) from error
+    source, village = wanted.scenes[0], bpy.data.collections.new("Village")
+    village[SAMPLE] = True
+    for collection in source.collection.children:
+        village.children.link(collection)
+    for item in source.collection.objects:
+        village.objects.link(item)
+    scene.collection.children.link(village)
+    hidden = {
+        layer.collection for layer in _layers(source.view_layers[0].layer_collection) if layer.hide_viewport
+    }
+    for layer in _layers(bpy.context.view_layer.layer_collection):
+        layer.hide_viewport |= layer.collection in hidden
+    if (size := metres_per_unit(source) / metres_per_unit(scene)) != 1:
+        for item in [item for item in village.all_objects if item.parent is None]:
+            item.location, item.scale = item.location * size, item.scale * size
+    if INSTITUTION in source and INSTITUTION not in scene:
+        scene[INSTITUTION] = source[INSTITUTION]
+    scene.camera, scene.world = scene.camera or source.camera, scene.world or source.world
+    bpy.data.scenes.remove(source)
+
+
+def metres_per_unit(scene: Scene) -> float:
+    return scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0
 
 
 def set_mark(items: Sequence[Object], mark: str) -> None:

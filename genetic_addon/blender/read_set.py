@@ -14,8 +14,9 @@ from ..errors import GeneticError
 from ..life.scenery import Place, Scenery
 from ..notes import Note
 from . import bulk
+from .figures import rest_matrix
 from .grounds import read_path
-from .marks import Marked, marked
+from .marks import STOOD, Marked, marked, metres_per_unit
 from .offers import OFFERS, institution_of
 from .scratch import scratch_scene
 
@@ -23,8 +24,18 @@ _REMEDY = "Mark a mesh as ground, or put it in a collection called Ground."
 _NOTHING = np.zeros((0, 3, 3))
 
 
-def metres_per_unit(scene: Scene) -> float:
-    return scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0
+def standing_place(rig: Object, scene: Scene) -> tuple[float, float, float]:
+    """Its x and y in metres, and its heading. While a bake moves it, those from before the bake."""
+    if STOOD in rig and rig.animation_data and rig.animation_data.action:
+        x, y, heading = rig[STOOD]
+        return x, y, heading
+    matrix = rest_matrix(rig)
+    x, y = (matrix[:2, 3] * metres_per_unit(scene)).tolist()
+    return x, y, _heading(matrix)
+
+
+def _heading(matrix: Floats) -> float:
+    return math.atan2(-matrix[0, 1], matrix[1, 1])
 
 
 def read_set(scene: Scene) -> tuple[Scenery, list[Note]]:
@@ -148,9 +159,7 @@ def _place(each: Marked, children: Mapping[Object, Sequence[Object]], shown: _Sh
         for part in parts
         if part.item.type == "EMPTY" and not part.item.instance_collection
     ]
-    stands = np.array([(*frame[:3, 3], math.atan2(-frame[0, 1], frame[1, 1])) for frame in frames]).reshape(
-        -1, 4
-    )
+    stands = np.array([(*frame[:3, 3], _heading(frame)) for frame in frames]).reshape(-1, 4)
     annotation = str(item.get(OFFERS, ""))
     return Place(
         each.name, centre, float(radius), stands, each.mark == "goal", each.mark == "start", annotation

@@ -47,7 +47,7 @@ def life_json(record: Record, top: Mapping[str, Any], traits: Callable[[str], Ma
 
 
 def is_earlier_run(path: Path, species: str, seed: int) -> bool:
-    """Whether the file is a life.json of this crowd that nobody has edited, and so may be replaced unasked."""
+    """Whether the file is a life.json of this crowd that nobody has edited, which may be replaced."""
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         data = path.read_bytes()
         head = json.loads(data[: data.index(b"\n")] + b"]}")

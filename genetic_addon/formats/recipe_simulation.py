@@ -64,8 +64,8 @@ class Settings:
         first, last = self.window(agents) or (0, 0)
         if agents * (last - first) / 60 > _MOST_BAKED:
             raise GeneticError(
-                f"Baking {agents:,} agents for {(last - first) / 60:g} minutes is too much: agents times minutes "
-                f"is at most {_MOST_BAKED:,}. Bake a shorter stretch."
+                f"Baking {agents:,} agents for {(last - first) / 60:g} minutes is too much: "
+                f"agents times minutes is at most {_MOST_BAKED:,}. Bake a shorter stretch."
             )
         if self.track_interval and agents * 60 * self.minutes / self.track_interval > _MOST_TRACK_POINTS:
             raise GeneticError(
@@ -108,7 +108,7 @@ def settings_of(recipe: Recipe) -> Settings:
     )
     if settings.bake and settings.bake_from > settings.minutes - 0.005:
         raise GeneticError(
-            f"The bake would begin at minute {settings.bake_from:g}, but the run ends at {settings.minutes:g}. "
+            f"The bake begins at minute {settings.bake_from:g}, but the run ends at {settings.minutes:g}. "
             "Bake from earlier, or simulate longer."
         )
     return settings

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from ..body.develop import develop
 from ..errors import GeneticError
 from ..formats.crowd_listing import MANIFEST, check_folder
 from ..formats.files import make_folder, write_atomic
 from ..formats.life_json import LIFE, is_earlier_run
 from ..formats.recipe import Recipe, checked_for_export
 from ..formats.recipe_simulation import Settings, settings_of, with_entries
-from ..genetics import Population
 from ..life.build import girth
 from ..life.scenery import Scenery
 from ..notes import Note, gathered
@@ -24,7 +24,7 @@ from .crowd import Crowd, export_steps
 from .living import Lived, living_steps, sample_village
 from .manifest import placement_to_data
 from .minds import MindMaker
-from .performance import check_tables, performance, scene_blend_steps, scene_fbx
+from .performance import Performance, check_tables, performance, scene_blend_steps, scene_fbx
 from .progress import Progress, Steps
 from .stock import Stock, load_stock, sample_file
 from .village import CHART
@@ -70,58 +70,56 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
     )
     yield Progress("Reading the character")
     stock = _sized(load_stock(recipe), settings.scale, set_file == sample_village(), notes)
-    earlier = _check_folder(out, stock, recipe, settings)
+    earlier = check_out(out, stock, recipe, settings)
     yield Progress("Breeding")
     population = bred(stock, recipe)
     rows = population.characters or population.founders
     lived = yield from living_steps(stock, recipe, settings, scenery, population.individuals(rows), mind)
     lived = replace(lived, notes=(*notes, *lived.notes))
 
-    yield Progress("Writing the log")
-    files = {LIFE: lived.as_json(stock, recipe, settings)}
-    if lived.minds.village and (settings.bake or settings.chart):
-        files |= lived.minds.village.files(lived.record)
-    elif settings.chart:
+    if settings.chart and not lived.minds.village:
         lived = replace(lived, notes=(*lived.notes, Note("warning", CHART, "only a village has a chart.")))
+
+    yield Progress("Writing the log")
+    files = log_files(lived, stock, recipe, settings)
     life = Life(out / LIFE, len(rows), lived.notes, chart=out / CHART if CHART in files else None)
     if not settings.bake:
         make_folder(out)
         for name, data in files.items():
             write_atomic(out / name, data)
         return life
-    crowd = yield from _baked(stock, recipe, population, rows, lived, set_file, files, out, earlier)
-    warnings = tuple(gathered(dict.fromkeys((*lived.notes, *crowd.warnings))))
+    show = yield from performance(stock, recipe, population, lived.record)
+    with tempfile.TemporaryDirectory(prefix="genetic_") as folder:
+        yield from scene_blend_steps(show, set_file, Path(folder) / BLEND, lived.properties())
+        crowd = yield from engine_steps(show, lived, {**files, BLEND: Path(folder) / BLEND}, out, earlier)
+    warnings = tuple(gathered(dict.fromkeys((*lived.notes, *show.notes, *crowd.warnings))))
     return replace(life, warnings=warnings, scene=out / BLEND, fbx=out / FBX, crowd=crowd)
 
 
-def _baked(
-    stock: Stock,
-    recipe: Recipe,
-    population: Population,
-    rows: Sequence[int],
-    lived: Lived,
-    set_file: Path | None,
-    files: dict[str, bytes],
-    out: Path,
-    earlier: Sequence[Path],
+def log_files(lived: Lived, stock: Stock, recipe: Recipe, settings: Settings) -> dict[str, bytes]:
+    """life.json, and a village's chart."""
+    village = lived.minds.village if settings.bake or settings.chart else None
+    return {LIFE: lived.as_json(stock, recipe, settings), **(village.files(lived.record) if village else {})}
+
+
+def engine_steps(
+    show: Performance, lived: Lived, files: Mapping[str, bytes | Path], out: Path, earlier: Sequence[Path]
 ) -> Steps[Crowd]:
+    """Write the crowd and the animated scene, with `files` in place of the `earlier` ones."""
     record = lived.record
     window = record.window or record.tracks
-    show = yield from performance(stock, recipe, population, record)
     places = zip(window.positions[0].tolist(), (np.degrees(window.headings[0]) % 360).tolist(), strict=True)
     entries = {
         agent.id: {**lived.traits(agent.id), "placement": placement_to_data(place)}
         for agent, place in zip(record.agents, places, strict=True)
     }
-    with tempfile.TemporaryDirectory(prefix="genetic_") as folder:
-        blend = Path(folder) / BLEND
-        yield from scene_blend_steps(show, set_file, blend, lived.properties())
-        yield Progress("Writing the scene for an engine")
-        extras: dict[str, bytes | Path] = {**files, BLEND: blend, FBX: bytes(scene_fbx(show))}
-        for path in earlier:
-            path.unlink(missing_ok=True)
-        crowd = yield from export_steps(stock, population, rows, recipe, out, entries=entries, extras=extras)
-    return replace(crowd, warnings=(*show.notes, *crowd.warnings))
+    yield Progress("Writing the scene for an engine")
+    extras = {**files, FBX: bytes(scene_fbx(show))}
+    for path in earlier:
+        path.unlink(missing_ok=True)
+    rows = [show.population.row(agent.id) for agent in record.agents]
+    steps = export_steps(show.stock, show.population, rows, show.recipe, out, entries=entries, extras=extras)
+    return (yield from steps)
 
 
 def _setting(recipe: Recipe, settings: Settings) -> tuple[Recipe, Path | None, Scenery, list[Note]]:
@@ -156,7 +154,7 @@ def _sized(stock: Stock, scale: float | None, in_sample: bool, notes: list[Note]
     """A character that the sample village has no room for is brought to a villager's size."""
     template = stock.template
     if scale is None and in_sample:
-        shapes = {name: part.positions for name, part in template.parts.items() if part.visible}
+        shapes = develop(stock.mould, {}, "male", 30).shapes
         height = template.metres_per_unit * max(float(points[:, 2].max()) for points in shapes.values())
         radius = template.metres_per_unit * girth(template, shapes)
         if radius > 1.15 * _WIDEST or not _HEIGHTS[0] <= height <= _HEIGHTS[1]:
@@ -170,7 +168,7 @@ def _sized(stock: Stock, scale: float | None, in_sample: bool, notes: list[Note]
     return replace(stock, template=replace(template, metres_per_unit=template.metres_per_unit * (scale or 1)))
 
 
-def _check_folder(out: Path, stock: Stock, recipe: Recipe, settings: Settings) -> list[Path]:
+def check_out(out: Path, stock: Stock, recipe: Recipe, settings: Settings) -> list[Path]:
     """Refuse before the run what would be refused after it. Returns what an unbaked run left there."""
     species, names = stock.species.name, [LIFE, *[CHART] * (settings.bake or settings.chart)]
     listed = set()

@@ -1,10 +1,238 @@
-"""The simulate panel."""
+"""The Simulate panel: marking a set, and baking a crowd's life into it."""
 
-from bpy.types import PropertyGroup
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, PropertyGroup, UILayout
+
+from ...blender import marks
+from ...errors import GeneticError
+from ...formats.recipe import Recipe
+from ...formats.recipe_simulation import MOST_AGENTS, MOST_MINUTES, Settings
+from ...jobs.paths import as_path
+from ...jobs.progress import Steps
+from ...jobs.scene import simulating
+from ...jobs.scene.ledger import Ledger
+from .. import viewport
+from ..operators import PATH_OPTIONS, Action, Job, progress_text
+from ..panels import SpeciesTab, big, fact
+from ..state import holder_in, passing, selected, selected_actors, tidy
+from .village import village_table
+
+_MARKS = (
+    ("ground", "Ground", "Walked on: floors, slopes and stairs", "MESH_GRID"),
+    ("obstacle", "Obstacle", "Walked round, and not seen through", "MESH_CUBE"),
+    ("start", "Start", "Where agents begin; as large as the object", "PLAY"),
+    ("goal", "Goal", "Where agents walk to; as large as the object", "PINNED"),
+    ("path", "Path", "A curve that agents follow from end to end", "CURVE_PATH"),
+    ("prop", "Prop", "Something that an action can put into a hand", "TOOL_SETTINGS"),
+    ("none", "Ignore", "No part of the set, whatever its collection is", "X"),
+)
 
 
-class GeneticSimulate(PropertyGroup):
+class _Options:
+    scope: EnumProperty(
+        name="Who",
+        description="Whom to simulate",
+        items=[
+            (
+                "SCENE",
+                "Spawned, or New",
+                "The crowd that is spawned in this scene; if there is none, a new one",
+            ),
+            ("SELECTED", "Selected", "The selected characters"),
+            ("NEW", "A New Crowd", "Breed a crowd from the parents"),
+        ],
+    )
+    count: IntProperty(
+        name="Count",
+        description="How many in a new crowd",
+        default=Recipe.count,
+        min=1,
+        soft_max=500,
+        max=MOST_AGENTS,
+    )
+    generations: IntProperty(
+        name="Generations", description="With more than 1, parents walk with their children", default=1, min=1
+    )
+    seed: IntProperty(name="Seed", description="Another number gives another run", default=1, min=0)
+    minutes: FloatProperty(
+        name="Minutes",
+        description="How long they live; a day is 1440",
+        default=Settings.minutes,
+        min=0.02,
+        max=MOST_MINUTES,
+    )
+    bake_from: FloatProperty(name="Bake From", description="The minute at which the animation begins", min=0)
+    bake_minutes: FloatProperty(
+        name="Bake Minutes", description="How long the animation is; 0 for all of a short run", min=0
+    )
+    speed: FloatProperty(
+        name="Speed", description="A factor on every walking speed", default=1, min=0.25, max=4
+    )
+    mind: EnumProperty(
+        name="Mind",
+        description="What decides where they go",
+        items=[
+            ("auto", "Automatic", "Village if the scene has an institution, and Walk otherwise"),
+            ("walk", "Walk", "From goal to goal and along the paths, in families"),
+            ("village", "Village", "By their needs, roles and plans"),
+            ("script", "Script", "Run a Python file that defines mind(agent, scenery)"),
+        ],
+    )
+    script: StringProperty(
+        name="Script", description="The Python file to run", subtype="FILE_PATH", options=PATH_OPTIONS
+    )
+    in_place: BoolProperty(
+        name="Start Where They Stand",
+        description="Spawned characters begin there, and not at the set's starts",
+    )
+    directory: StringProperty(
+        name="Export To",
+        description="If given, also write life.json, the animated scene as FBX and the crowd into this folder",
+        subtype="DIR_PATH",
+        options=PATH_OPTIONS,
+    )
+    overwrite: BoolProperty(name="Overwrite", description="Replace another run that is in the folder")
+
+
+class GeneticSimulate(_Options, PropertyGroup):
     pass
 
 
-CLASSES = (GeneticSimulate,)
+def _in_object_mode(context: Context) -> str:
+    return "" if context.mode == "OBJECT" else "Go to Object Mode first"
+
+
+class GENETIC_OT_mark_set(Action):
+    """Say what the selected objects are to a crowd"""
+
+    bl_idname = "genetic.mark_set"
+    bl_label = "Mark for Simulation"
+
+    mark: EnumProperty(name="Mark", description="What they are", items=[entry[:3] for entry in _MARKS])
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return "Mark the selected objects. " + next(
+            entry[2] for entry in _MARKS if entry[0] == properties.mark
+        )
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return "" if context.view_layer.objects.selected else "Select the objects to mark first"
+
+    def run(self, context: Context) -> None:
+        marks.set_mark(items := selected(context), self.mark)
+        self.say(f"Marked {len(items)} as {self.mark}")
+
+
+class GENETIC_OT_load_village(Action):
+    """Bring in the sample village, marked and ready to simulate in"""
+
+    bl_idname = "genetic.load_village"
+    bl_label = "Load Sample Village"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return _in_object_mode(context)
+
+    def run(self, context: Context) -> None:
+        simulating.load_village(context.scene)
+        self.say("Loaded the village. Now press Simulate")
+
+
+class GENETIC_OT_simulate(_Options, Job):
+    """Let a crowd live in this scene's set, and bake what it does as ordinary animation"""
+
+    bl_idname = "genetic.simulate"
+    bl_label = "Simulate"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return super().obstacle(context) or _in_object_mode(context)
+
+    def steps(self, context: Context) -> Steps[None]:
+        holder, scene = holder_in(context), context.scene
+        self.share(options := scene.genetic.simulate)
+        if options.scope == "SELECTED":
+            actors = selected_actors(context, holder)
+        else:
+            actors = (simulating.own_crowd(holder, scene) or None) if options.scope == "SCENE" else None
+        scripted = options.mind == "script"
+        if scripted and not options.script:
+            raise GeneticError("No script is given. Choose a Python file, or another mind.")
+        table = {
+            name: tidy(getattr(options, name)) or None
+            for name in ("minutes", "bake_from", "bake_minutes", "speed")
+        }
+        recipe = Recipe(
+            **{name: getattr(options, name) for name in ("count", "generations", "seed", "overwrite")},
+            out=as_path(options.directory or None),
+            tables={
+                "simulation": table | {"mind": None if scripted else options.mind},
+                "village": village_table(scene),
+            },
+            origin="The Simulate panel",
+        )
+        script = as_path(options.script) if scripted else None
+        count, notes = yield from simulating.simulate_scene_steps(
+            holder, scene, actors, recipe, script, in_place=options.in_place
+        )
+        viewport.show_colours(context)
+        self.say(f"Baked {count:,} characters up to frame {scene.frame_end}. Press Space to play", notes)
+
+
+class GENETIC_PT_simulate(SpeciesTab):
+    bl_label = "Simulate"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
+        options = context.scene.genetic.simulate
+        layout.operator("genetic.load_village", icon="HOME")
+        box = layout.box()
+        box.label(text="Mark the selected objects as")
+        grid = box.grid_flow(columns=2, row_major=True, even_columns=True, align=True)
+        for mark, label, _, icon in _MARKS:
+            grid.operator("genetic.mark_set", text=label, icon=icon).mark = mark
+        if active := context.view_layer.objects.active:
+            fact(box, "Active", marks.shown_mark(active).capitalize() or "Not marked")
+        column = layout.column()
+        for name in (
+            "scope",
+            *("count", "generations") * (options.scope != "SELECTED"),
+            "seed",
+            "minutes",
+            "mind",
+        ):
+            column.prop(options, name)
+        if options.mind == "script":
+            column.prop(options, "script")
+        if progress := passing.progress:
+            big(layout).progress(text=progress_text(progress), factor=progress.done / max(progress.total, 1))
+        else:
+            big(layout).operator("genetic.simulate", icon="PLAY")
+
+
+class GENETIC_PT_simulate_more(SpeciesTab):
+    bl_label = "Bake and Export"
+    bl_parent_id = "GENETIC_PT_simulate"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
+        column = layout.column()
+        for name in ("speed", "in_place", "bake_from", "bake_minutes", "directory", "overwrite"):
+            column.prop(context.scene.genetic.simulate, name)
+
+
+CLASSES = (
+    GeneticSimulate,
+    GENETIC_OT_mark_set,
+    GENETIC_OT_load_village,
+    GENETIC_OT_simulate,
+    GENETIC_PT_simulate,
+    GENETIC_PT_simulate_more,
+)

@@ -1,0 +1,89 @@
+"""Simulating in the open scene: its own set, and its own crowd or a new one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...blender import cast, marks, performing
+from ...blender.cast import Actor
+from ...blender.read_set import read_set, standing_place
+from ...blender.stage import Scene, Text
+from ...errors import GeneticError
+from ...formats.recipe import Recipe
+from ...formats.recipe_simulation import settings_of
+from ...notes import Note, gathered
+from ..breed import check_numbers
+from ..living import living_steps, sample_village
+from ..performance import bake_steps, performance
+from ..progress import Progress, Steps
+from ..simulate import check_out, engine_steps, log_files
+from .exporting import _with_ancestors
+from .ledger import ledger_of
+from .reading import preparing, stock_of
+from .spawning import bred_crowd
+
+
+def load_village(scene: Scene) -> None:
+    marks.append_set(sample_village(), scene)
+
+
+def own_crowd(holder: Text, scene: Scene) -> list[Actor]:
+    """Whom the artist has spawned here: not the row of parents, and not who came with an earlier bake."""
+    here, ledger = set(scene.objects), ledger_of(holder)
+    actors = [
+        actor for actor in cast.spawned(holder) if actor.rig in here and performing.BAKED not in actor.rig
+    ]
+    return [actor for actor in actors if (person := ledger.person(actor.id)) and person.generation]
+
+
+def simulate_scene_steps(
+    holder: Text,
+    scene: Scene,
+    actors: Sequence[Actor] | None,
+    recipe: Recipe,
+    script: Path | None = None,
+    *,
+    in_place: bool = False,
+) -> Steps[tuple[int, list[Note]]]:
+    """Bake these characters or, with None, a new crowd; with `recipe.out`, export them too.
+
+    They begin where they stand if `in_place`, or if the set has no starts and no village.
+    Returns how many were baked.
+    """
+    check_numbers(recipe)
+    settings = settings_of(recipe)
+    if actors is not None and not actors:
+        raise GeneticError("No spawned characters are selected. Select some, or simulate a new crowd.")
+    yield Progress("Reading the set")
+    scenery, notes = read_set(scene)
+    yield from preparing(holder)
+    stock = stock_of(holder)
+    earlier = check_out(recipe.out, stock, recipe, settings) if recipe.out else []
+    if actors is None:
+        yield Progress("Breeding")
+        population, people = bred_crowd(
+            holder, count=recipe.count, generations=recipe.generations, seed=recipe.seed
+        )
+    else:
+        population = _with_ancestors(holder, actors)
+        people = population.individuals(sorted({population.row(actor.id) for actor in actors}))
+    stands = {actor.id: standing_place(actor.rig, scene) for actor in actors or ()}
+    village = settings.mind != "walk" and scenery.institution and not script
+    in_place = in_place or not (village or any(place.start for place in scenery.places.values()))
+    lived = yield from living_steps(
+        stock, recipe, settings, scenery, people, script, stands if in_place else None
+    )
+    lived = replace(lived, notes=(*notes, *lived.notes))
+    show = yield from performance(stock, recipe, population, lived.record)
+    if recipe.out:
+        files = log_files(lived, stock, recipe, settings)
+        exported = replace(
+            show, population=population.without(set(population.columns.ids) - {one.id for one in people})
+        )
+        yield from engine_steps(exported, lived, files, recipe.out, earlier)
+    rigs = yield from bake_steps(show, scene, properties=lived.properties(), holder=holder)
+    for actor in actors or ():
+        actor.rig[marks.STOOD] = stands[actor.id]
+    return len(rigs), gathered([*lived.notes, *show.notes])
