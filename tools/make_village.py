@@ -12,10 +12,17 @@ import bpy
 from make_villagers import SAMPLE, save
 from uruk import chores, lighting, town
 
+from genetic_addon.jobs.village import import_annotations, import_institution
+
 
 def make_village() -> None:
+    scene = bpy.context.scene
     town.build()
-    lighting.light(bpy.context.scene)
+    lighting.light(scene)
+    import_institution(scene, SAMPLE.with_name("uruk.toml"))
+    _, notes = import_annotations(scene, SAMPLE.with_name("uruk_places.toml"))
+    if notes:
+        raise SystemExit("\n".join(map(str, notes)))
 
 
 def main() -> None:

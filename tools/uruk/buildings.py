@@ -6,7 +6,7 @@ from villagers.mesh import Mesh, joined
 
 from .furniture import Piece, awning, flames
 from .props import jar, pot
-from .shapes import around, block, box, floor, lathe, lump, oblong, pole, put, sheet, stacked
+from .shapes import around, block, box, floor, lathe, lump, oblong, pole, put, ribbon, stacked
 
 _BATTER = 0.035
 """How far a wall leans in for each metre of height."""
@@ -68,12 +68,12 @@ def house(width: float, depth: float, number: int) -> Piece:
         put(jar(), (side * (width / 2 - 0.45), -depth / 2 - 0.2, 0), size=2.2),
         put(pot(), (side * (width / 2 - 0.95), -depth / 2 - 0.17, 0), size=1.7),
     ]
-    above = [put(jar(band=trim), roof + (-side * (width / 2 - 0.75), y, 0), size=1.8) for y in (-0.7, -0.2)]
+    above = [put(jar(band=trim), (-side * (width / 2 - 0.75), y, roof[2]), size=1.8) for y in (-0.7, -0.2)]
     if number % 3 == 0:
         above.append(
             put(
                 _room(width * 0.58, depth - 0.9, 2.7, colour, trim),
-                roof + (side * width * 0.14, 0.2, 0),
+                (side * width * 0.14, 0.2, roof[2]),
                 size=(1, 1, 0.85),
             )
         )
@@ -88,9 +88,16 @@ def house(width: float, depth: float, number: int) -> Piece:
         above.append(put(joined(box((0, 0, 0), (1.7, 1.2, 0.03), "Reed"), *drying), roof + side * 0.6 * X, 8))
     if number % 3 != 1:
         above.append(put(awning(1.9, 0.8, 2.42, 2.25, (trim, "Reed")), (-depth / 2 - 0.3) * Y))
+    bare = joined(
+        *(
+            box((x, 0.07, z), (0.3, 0.12, 0.11), "Brick_Dark")
+            for x, z in ((0, 0.7), (0.34, 0.7), (0.17, 0.84))
+        )
+    )
+    bricks = around(put(bare, (-side * 0.28 * width, -depth / 2, 0)), 2)
     return Piece(
         "House",
-        joined(_room(width, depth, height, colour, trim), *stores),
+        joined(_room(width, depth, height, colour, trim), bricks, *stores),
         parts=[Piece("Roof", joined(*above), "none")],
     )
 
@@ -156,7 +163,8 @@ def gate() -> Piece:
     span = [
         box(3.3 * Z, (GATE + 0.6, 1.9, 0.25), "Wood"),
         box(3.55 * Z, (GATE + 0.6, 1.8, 1), "Lapis"),
-        _crown(GATE + 0.2, 1.8, 4.55, "Whitewash"),
+        box(4.55 * Z, (GATE + 0.6, 1.9, 0.1), "Plaster"),
+        _crown(GATE - 0.2, 1.9, 4.65, "Plaster"),
     ]
     return Piece("Gate", joined(*towers), parts=[Piece("Lintel", joined(*span, *banners, *suns), "none")])
 
@@ -207,7 +215,10 @@ def temple() -> Piece:
             (0, 9, 6.6),
         ),
     ]
-    stair = [box((0, 0.1 * n + 3.2, 0.22 * n), (2, 6.4 - 0.2 * n, 0.22), "Whitewash") for n in range(30)]
+    stair = [
+        box((0, 0.1 * n + 3.2, 0.22 * n), (2, 6.4 - 0.2 * n, 0.22), ("Whitewash", "Paving_Dark")[n % 2])
+        for n in range(30)
+    ]
     cheeks = [put(_slope(0.45, 6.1, 0.5, 7.0, "Brick_Dark"), (x, -0.05, 0)) for x in (-1.2, 1.2)]
     cheeks += [box((x, 6.3, 6), (0.5, 0.5, 1.2), "Lapis") for x in (-1.2, 1.2)]
     stands = [(side * x, y, 180) for y in (-4.6, -6.6) for x in (1.2, 2.4, 3.6, 4.8, 6) for side in (-1, 1)]
@@ -247,10 +258,9 @@ def terrace(width: float, depth: float) -> Piece:
         for y, height in ((-long, 0.9), (0, top + 0.4)):
             at = np.array([edge + side * 0.1, y, 0])
             walls += [block(at, (0.6, 0.6, height), "Whitewash"), put(brazier(), at + height * Z)]
-    ramp = sheet(
-        [(-wide / 2, -long, 0), (wide / 2, -long, 0), (wide / 2, 0, TERRACE), (-wide / 2, 0, TERRACE)],
-        "Paving",
-    )
+    courses = np.linspace((0, -long, 0), (0, 0, TERRACE), 17)
+    ramp = ribbon(courses + wide / 2 * X, courses - wide / 2 * X, "Paving")
+    ramp.materials[::2] = ["Paving_Dark"] * 8
     return Piece(
         "Parapet",
         joined(*walls),

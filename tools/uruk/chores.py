@@ -6,7 +6,6 @@ from villagers.maths import Array
 from villagers.objects import add_armature, rounded
 from villagers.posing import RATE
 
-
 from genetic_addon.blender import bulk
 from genetic_addon.blender.curves import action_curves
 from genetic_addon.blender.rigs import read_skeleton

@@ -55,7 +55,11 @@ def well() -> Piece:
         pole(2.05 * Z, 1.6 * Z, 0.012, "Reed"),
         put(jar(), 1.32 * Z),
     ]
-    apron = Piece("Apron", lathe([(1.65, 0), (1.62, 0.014)], "Stone", 18), "none")
+    apron = Piece(
+        "Apron",
+        lathe([(1.65, 0), (1.62, 0.014), (1.45, 0.014), (0.5, 0.014)], ["Brick", "Brick", "Paving"], 18),
+        "none",
+    )
     return Piece("Well", joined(basin, frame, *hoist), stands=ring(6, 0.73 + m.REACH), parts=[apron])
 
 
@@ -172,7 +176,7 @@ def beds(count: int) -> Piece:
     for n, x in enumerate(places):
         colour = ("Madder", "Teal", "Whitewash", "Lapis")[n % 4]
         mats += [
-            box((x, 0, 0), (0.78, 1.95, 0.016), "Reed"),
+            box((x, 0, 0), (0.78, 1.95, 0.016), ("Reed_Dark", "Plank")[n % 2]),
             box((x, 0.72, 0), (0.5, 0.3, 0.05), colour, 0.03),
         ]
         mats += [floor(x - 0.39, x + 0.39, y, y + 0.1, colour, 0.02) for y in (-0.85, -0.68)]
@@ -191,11 +195,11 @@ def boat() -> Piece:
     taper, sweep = 1 - np.abs(t) ** 4, np.abs(t) ** 6
     bundles = []
     for across, z, girth in (
-        (-0.5, -0.03, 0.1),
-        (0.5, -0.08, 0.1),
+        (-0.5, 0, 0.1),
+        (0.5, -0.1, 0.1),
         (-0.36, -0.19, 0.17),
         (0.36, -0.19, 0.17),
-        (0, -0.25, 0.2),
+        (0, -0.22, 0.2),
     ):
         path = np.column_stack([across * taper, 2.5 * t - 0.3 * t**9, z * taper + 0.95 * sweep])
         radii = girth * (0.35 + 0.65 * taper)
@@ -203,8 +207,8 @@ def boat() -> Piece:
         bundle.materials[:120] = ["Reed_Dark" if n // 6 % 3 == 2 else "Reed" for n in range(120)]
         bundles.append(bundle)
     thwart = joined(
-        pole((-0.3, 1.1, m.SEAT - 0.1), (0.2, 1.1, m.SEAT - 0.1), 0.11, "Reed"),
-        box((-0.05, 1.1, 0), (0.44, 0.24, 0.2), "Reed_Dark"),
+        block((-0.05, 1.1, 0), (0.46, 0.32, m.SEAT - 0.06), "Reed"),
+        block((-0.05, 1.1, m.SEAT - 0.07), (0.48, 0.34, 0.07), "Madder"),
     )
     deck = joined(floor(-0.48, 0.48, -1.45, 1.45, "Reed_Dark"), floor(0.48, 0.75, -1.45, 1.45, "Plank"))
     stands = [(-0.05, 1.1 - m.SEAT_BEHIND, 0), (0, -0.6, -105)]

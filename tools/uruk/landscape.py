@@ -100,7 +100,7 @@ def river(half_width: float) -> Piece:
         )
 
     lines = [
-        line(0, 0) * (1, 0, 0) + BANK * Y,
+        np.outer(x, X) + BANK * Y,
         line(-0.5, -0.03, 0.15),
         line(-1.1, RIVER, 0.25),
         line(-2.1, RIVER, 0.4),

@@ -7,7 +7,7 @@ from mathutils import Vector
 
 from .placing import add
 
-_CAMERAS = {"Overview": ((27, -62, 43), (0, -0.5, 0), 38), "Street": ((-1.6, -10.8, 1.9), (0.8, 6, 2.3), 24)}
+_CAMERAS = {"Overview": ((19, -65, 41), (0, -3.5, 0), 37), "Street": ((-0.6, -12, 2), (0.3, 6, 2.2), 24)}
 """Where each stands, what it looks at, and its lens."""
 
 
@@ -38,11 +38,15 @@ def light(scene: bpy.types.Scene) -> None:
     for name, (at, target, lens) in _CAMERAS.items():
         camera = add(name, bpy.data.cameras.new(name), "none", at)
         camera.data.lens, camera.data.clip_end = lens, 1000
+        camera.data.clip_start = 0.1 * at[2]  # Any nearer, and the paving would flicker on the ground.
         _aim(camera, target)
     scene.camera, scene.world = bpy.data.objects["Overview"], _sky()
     scene.view_settings.view_transform = "Standard"
-    scene.display.shading.show_shadows = scene.display.shading.show_cavity = True
+    solid = scene.display.shading
+    solid.show_shadows = solid.show_cavity = True
+    solid.studio_light, solid.shadow_intensity = "paint.sl", 0.35
+    scene.display.light_direction = (-0.57, 0.65, 0.5)
     for screen in bpy.data.screens:
         for space in [space for area in screen.areas for space in area.spaces if space.type == "VIEW_3D"]:
-            space.region_3d.view_perspective = "CAMERA"
+            space.region_3d.view_perspective, space.clip_start = "CAMERA", 0.2
             space.overlay.show_relationship_lines = space.overlay.show_floor = False

@@ -5,9 +5,9 @@ from mathutils import Color
 from villagers.materials import material
 
 _COLOURS = {
-    "Sand": "D9B77E",
+    "Sand": "D2AC72",
     "Dune": "D2A96E",
-    "Earth": "C9A26C",
+    "Earth": "BE9560",
     "Paving": "E3C998",
     "Paving_Dark": "D3B482",
     "Grass": "93A552",
@@ -33,7 +33,7 @@ _COLOURS = {
     "Frond_Light": "76A043",
     "Terracotta": "B85F38",
     "Clay": "8E6B58",
-    "Stone": "9C9284",
+    "Stone": "ABA08C",
     "Flint": "55565E",
     "Crust": "D79A4C",
     "Scales": "9DB4BD",

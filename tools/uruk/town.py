@@ -5,13 +5,13 @@ import numpy as np
 from villagers.maths import Y
 from villagers.mesh import Mesh, joined
 
-from . import buildings, furniture, landscape
+from . import buildings, clutter, furniture, landscape
 from .buildings import GATE, RAMP, TERRACE, house
 from .furniture import Piece
 from .landscape import BANK, palm, patch
 from .placing import add, collection, place
 from .props import props
-from .shapes import block, floor, lathe, pole, put
+from .shapes import block, floor, lathe, pole, put, sheet
 
 _EDGE, _BACK = 35.0, 40.0
 """The walkable ground ends here, to each side and to the north."""
@@ -38,18 +38,13 @@ def _paving() -> Mesh:
     for row, y in enumerate(np.arange(-23.4, 5.8, 0.7)):
         for x in np.arange(-17.0, 17.1, 1.0) + 0.5 * (row % 2):
             off = min(abs(x) + 0.4 + 0.5 * (y < _WALL_SOUTH + 2), abs(y))
-            if off < random.uniform(1.9, 3.1) and np.hypot(x, y) > 2.6:
+            if off < random.uniform(1.9, 3.1) and np.hypot(x, y) > 2.8:
                 colour = "Paving" if random.random() < 0.7 else "Paving_Dark"
                 flags.append(floor(x - 0.46, x + 0.46, y - 0.31, y + 0.31, colour, 0.006))
     rings = lathe([(radius, 0.006) for radius in (2.3, 2.05, 1.85, 0.01)], ["Brick", "Teal", "Paving"], 32)
     rings.faces, rings.materials = rings.faces[1:], rings.materials[1:]
-    star = [
-        put(
-            put(put(floor(0, 1, 0, 1, ("Terracotta", "Gold")[n % 2], 0.012), yaw=45), size=(0.41, 1.2, 1)),
-            yaw=45 * n,
-        )
-        for n in range(8)
-    ]
+    ray = sheet([(0, 0, 0.012), (0.33, 0.8, 0.012), (0, 1.7, 0.012), (-0.33, 0.8, 0.012)], "Gold")
+    star = [put(ray.painted(("Terracotta", "Gold")[n % 2]), yaw=45 * n) for n in range(8)]
     return joined(*flags, rings, *star)
 
 
@@ -123,15 +118,32 @@ def _square() -> None:
         place(well, (4.3 * side, -4.0 * side))
         for x, y in ((4.9, -8.4), (9.3, -8.8), (13.6, -7.6)):
             place(fire, (side * x, y), 9 * x)
-        for x, y, yaw in ((7.2, -12.2, 180), (11.8, -12.2, 180), (17.1, -5.7, -90), (17.1, 8.7, -90)):
+        for x, y, yaw in ((7.2, -12.4, 180), (11.4, -12.4, 180), (2.65, 9.9, 90), (7.4, -14.7, 0)):
             place(bench, (side * x, y), side * yaw)
     for n in range(10):
-        place(wheel, (-4 - 1.5 * (n % 5) - 0.6 * (n // 5), 7.8 + 2.8 * (n // 5)), 9 * (n % 3 - 1))
-    place(furniture.clay_pit(), (-13.5, 7.6))
-    place(buildings.kiln(), (-13.2, 12.2), 15)
-    for at in ((4.7, 7.7), (8.3, 7.7), (11.9, 6.6), (5.2, 10.9), (8.8, 10.9)):
+        place(wheel, (-4.6 - 1.45 * (n % 5) - 0.4 * (n // 5), 7.8 + 2.8 * (n // 5)), 9 * (n % 3 - 1))
+    place(furniture.clay_pit(), (-14, 7.4))
+    place(buildings.kiln(), (-14.6, 11.7), 25)
+    for at in ((5.4, 7.6), (9, 7.6), (12.8, 5.2), (5.8, 10.6), (9.4, 10.6)):
         place(workbench, at)
-    place(furniture.throne(), (13.4, 11.6), -15)
+    place(furniture.throne(), (14.4, 10.6), -35)
+
+
+def _clutter() -> None:
+    shelves, spears, catch, stores = (
+        clutter.shelves(),
+        clutter.spear_rack(),
+        clutter.fish_rack(),
+        clutter.stores(),
+    )
+    for x in (5, 8.3):
+        place(shelves, (-x, 13.2))
+        place(spears, (x, 13.4))
+    for side in (-1, 1):
+        place(catch, (side * 5.6, -22.4), 12 * side)
+        place(clutter.bunting(7.2), (side * 10.6, 0), 90)
+        for x, y, yaw in ((11, -23.1, 170), (14.6, -12.3, 180), (8.6, 15, 0)):
+            place(stores, (side * x, y, TERRACE * (y > _TERRACE_FRONT)), yaw)
 
 
 def _temple() -> None:
@@ -157,21 +169,21 @@ def _riverside() -> None:
 def _palms() -> None:
     bearing = [palm(height, "DatePalm") for height in (4.6, 5.6)]
     spots = (
-        (-12, 3.9),
-        (12.2, -3.9),
+        (-12.6, -4.2),
+        (12.6, -4.2),
         (-16.2, -10.8),
         (16.4, -10.8),
-        (-8, -17.6),
-        (8.4, -18),
-        (-12.5, -20.8),
-        (13, -20.6),
+        (-10.5, -18),
+        (16, -17.2),
+        (-13.5, -21.2),
+        (14, -21.4),
     )
     for n, at in enumerate(spots):
         place(bearing[n % 2], at, 70 * n + 20)
     others = [palm(height) for height in (4.2, 5.4, 6.6)]
     grove = (
-        (18, -18),
-        (22.5, -21),
+        (19.5, -19),
+        (23.5, -21.5),
         (26, -17.5),
         (31, -20.5),
         (37, -22),
@@ -181,6 +193,9 @@ def _palms() -> None:
         (40, 38),
         (45, 41),
         (38, 46),
+        (26, 44),
+        (21, 47),
+        (12, 44),
     )
     lawns = []
     for n, (x, y) in enumerate(grove):
@@ -223,7 +238,7 @@ def _marks() -> None:
 
 def build() -> None:
     """Build the whole set into the current empty scene."""
-    for part in (_ground, _walls, _homes, _square, _temple, _riverside, _palms, _marks):
+    for part in (_ground, _walls, _homes, _square, _clutter, _temple, _riverside, _palms, _marks):
         part()
     for name, mesh in props().items():
         place(Piece(name, mesh, "prop"))

@@ -1,7 +1,7 @@
 """The chores by which the villagers earn their living."""
 
 import numpy as np
-from villagers.maths import MIRROR, unit
+from villagers.maths import MIRROR, Z, unit
 from villagers.posing import wave
 
 from . import measures as m
@@ -115,11 +115,12 @@ def make_spear() -> Act:
     """Three strokes of a flint down the shaft as it lies on the bench, then a look along it."""
     phase = phases(4)
     fist = eased(
-        {0: (0.2, 0.02, 0.98), 0.6: (0.2, 0.02, 0.98), 0.74: (0.2, 0.12, 1.1), 0.86: (0.2, 0.12, 1.11)}, phase
+        {0: (0.22, 0.06, 0.89), 0.6: (0.22, 0.06, 0.89), 0.74: (0.22, 0.14, 0.98), 0.86: (0.22, 0.14, 0.99)},
+        phase,
     )
     shaft = unit(
         eased(
-            {0: (-0.4, 1, -0.15), 0.6: (-0.4, 1, -0.15), 0.75: (-0.4, 1, 0.55), 0.86: (-0.34, 1, 0.6)}, phase
+            {0: (-0.4, 1, -0.07), 0.6: (-0.4, 1, -0.07), 0.75: (-0.4, 1, 0.55), 0.86: (-0.34, 1, 0.6)}, phase
         )
     )
 
@@ -132,9 +133,9 @@ def make_spear() -> Act:
     return Act(
         4,
         Hand(flint, {0: (-20, 45, -75), 0.6: (-20, 45, -75), 0.75: (15, 55, -55), 0.86: (15, 55, -55)}, 0.6),
-        Hand(fist, grip=0.95, shaft=shaft, elbow=(0.5, -1, -0.3)),
+        Hand(fist, grip=0.95, shaft=shaft, elbow=(0.8, -0.6, -0.3)),
         STRIDING,
-        (0, 0, 0.855) + np.outer(work, (0.008, 0.03, -0.008)),
+        0.862 * Z + np.outer(work, (0.008, 0.03, -0.008)),
         tilt={0: 10, 0.58: 10, 0.74: 0, 0.88: 0},
         bow=eased({0: 20, 0.58: 20, 0.74: 0, 0.88: 0}, phase) + 6 * work,
         nod={0: 36, 0.56: 36, 0.72: -10, 0.88: -12},
@@ -187,38 +188,38 @@ def row() -> Act:
 def fish() -> Act:
     """Follow a fish with the point, draw back, strike, and lift the spear out."""
     phase = phases(4.5)
-    ready, drawn, struck = (0.27, -0.02, 1.04), (0.3, -0.14, 1.12), (0.22, 0.33, 0.72)
+    ready, drawn, struck = (0.28, -0.1, 0.96), (0.32, -0.27, 1.06), (0.27, 0.13, 0.66)
     fist = eased(
         {
             0: ready,
-            0.4: (0.27, 0.02, 1.01),
+            0.4: (0.28, -0.06, 0.92),
             0.52: drawn,
             0.55: drawn,
             0.61: struck,
-            0.7: (0.22, 0.3, 0.74),
-            0.86: (0.24, 0.03, 0.98),
+            0.7: (0.27, 0.1, 0.69),
+            0.86: (0.26, -0.02, 0.9),
         },
         phase,
     )
     shaft = unit(
         eased(
             {
-                0: (-0.5, 1, -0.5),
-                0.2: (-0.68, 1, -0.55),
-                0.4: (-0.35, 1, -0.62),
-                0.54: (-0.4, 1, -0.6),
-                0.61: (-0.42, 1, -1.15),
-                0.7: (-0.42, 1, -1.1),
+                0: (-0.45, 1, -0.35),
+                0.2: (-0.58, 1, -0.38),
+                0.4: (-0.38, 1, -0.45),
+                0.54: (-0.4, 1, -0.45),
+                0.61: (-0.52, 1, -1.2),
+                0.7: (-0.52, 1, -1.15),
                 0.86: (-0.45, 1, 0.1),
             },
             phase,
         )
     )
-    slide = eased({0: 0.34, 0.54: 0.42, 0.61: 0.2, 0.72: 0.2, 0.86: 0.34}, phase)
+    slide = eased({0: 0.34, 0.54: 0.46, 0.61: 0.22, 0.72: 0.22, 0.86: 0.34}, phase)
     return Act(
         4.5,
         Hand((fist + slide[:, None] * shaft) * MIRROR, grip=0.85, shaft=shaft * MIRROR),
-        Hand(fist, grip=0.95, shaft=shaft, elbow=(0.7, -1, 0)),
+        Hand(fist, grip=0.95, shaft=shaft, elbow=(1, -0.1, 0)),
         STRIDING,
         hips={
             0: (0, -0.03, 0.83),
