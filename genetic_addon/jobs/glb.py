@@ -1,0 +1,64 @@
+"""A crowd's characters as glb files. Each holds its own images."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import PurePosixPath
+from weakref import WeakKeyDictionary, proxy
+
+import numpy as np
+
+from ..body.materials import Material, Picture
+from ..formats.textures import Finish
+from .press import Press, Pressed
+
+_KEPT_IMAGES = 64
+_NO_PIXELS = np.full((1, 1, 4), 255, np.uint8)
+_pictures: WeakKeyDictionary[Press, Callable[[str], Picture]] = WeakKeyDictionary()
+
+
+def glb_character(press: Press, index: int) -> Pressed:
+    from ..blender.write_glb import encode_glb
+
+    one, template, cutter = press.developed(index), press.mould.template, press.writer.cutter
+    forms, unit, parts = cutter.forms(one.character), template.metres_per_unit, {}
+    for surface in cutter.surfaces(one.character, press.levels):
+        part = surface.developed(forms)
+        # Engines find bones by name, and would take a mesh for the bone that it is named after.
+        name = part.title + "_Mesh" * press.writer.rig.has_bone(part.title)
+        name += f"_LOD{surface.level}" * (len(press.levels) > 1)
+        keys = {label: replace(key, offsets=key.offsets * unit) for label, key in part.keys.items()}
+        parts[f"{part.name} {surface.level}"] = replace(
+            part, label=name, positions=part.positions * unit, keys=keys
+        )
+    rest = one.character.skeleton
+    character = replace(
+        template,
+        name="Armature",
+        skeleton=replace(rest, heads=rest.heads * unit, tails=rest.tails * unit),
+        parts=parts,
+        materials={name: _material(finish, _pictures_of(press)) for name, finish in one.finishes.items()},
+    )
+    clips = [replace(s.clip, name=press.engine.take_name(s.clip.name, s.clip.loops)) for s in one.solutions]
+    return Pressed(encode_glb(character, clips, press.engine.root), one.entry, one.solutions)
+
+
+def _material(finish: Finish, picture: Callable[[str], Picture]) -> Material:
+    base, bumps = (picture(path) if path else None for path in (finish.texture, finish.normal_map))
+    return replace(finish.material, name=finish.name, picture=base, normal_map=bumps)
+
+
+def _pictures_of(press: Press) -> Callable[[str], Picture]:
+    """Many characters share an image, and encoding one takes as long as all the rest."""
+    if press not in _pictures:
+        source = proxy(press)
+
+        @lru_cache(_KEPT_IMAGES)
+        def picture(path: str) -> Picture:
+            name = PurePosixPath(path)
+            return Picture(name.stem, _NO_PIXELS, (name.suffix, source.shared_file(path)))
+
+        _pictures[press] = picture
+    return _pictures[press]
