@@ -1,6 +1,8 @@
-"""The built zip in a real Blender, and the built wheel."""
+"""The built zip in a real Blender, and the package as pip installs it."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -43,15 +45,41 @@ def test_the_zip_holds_the_add_on_and_its_samples_only(real_blender):
     assert {name.split("/")[0] for name in names} == tops
 
 
-def test_the_wheel_runs_outside_the_checkout(tmp_path):
+def as_wheel(folder):
     from hatchling.builders.wheel import WheelBuilder
 
-    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
-    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
-    command = [sys.executable, "-E", "-m", "genetic_addon", "crowd", "--count", "1", "--out", "crowd"]
-    result = subprocess.run(command, cwd=tmp_path / "site", capture_output=True, text=True)
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"])
+    return wheel
+
+
+def as_git_url(folder):
+    """A repository of the files as they are now, committed or not."""
+    for name in ("genetic_addon", "sample_blend"):
+        shutil.copytree(ROOT / name, folder / name)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
+    git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Add the package"]):
+        subprocess.run([*git, *words], check=True, capture_output=True)
+    return f"git+{folder.as_uri()}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("package", "job", "written"),
+    [(as_wheel, ["simulate", "--minutes", "0.05"], "scene.blend"), (as_git_url, ["crowd"], "crowd.json")],
+)
+def test_the_installed_command_runs_outside_the_checkout(tmp_path, package, job, written):
+    site = tmp_path / "site"
+    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index"]
+    subprocess.run([*pip, "--target", site, package(tmp_path / "package")], check=True, capture_output=True)
+    command = [shutil.which("genetic", path=site / "bin"), *job, "--count", "1", "--out", "out"]
+    variables = {**os.environ, "PYTHONPATH": str(site)}
+    result = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    assert len(list((tmp_path / "site/crowd").glob("*.fbx"))) == 1
+    manifest = json.loads((tmp_path / "out/crowd.json").read_text("utf-8"))
+    assert "Body" in open_in_sdk(tmp_path / "out" / manifest["characters"][0]["file"]).meshes
+    assert (tmp_path / "out" / written).exists()
 
 
 def test_the_wheel_and_the_zip_have_one_version():

@@ -1,7 +1,7 @@
 """Set up what the project needs, then run something in it. Needs only Python 3.11 or 3.13.
 
     python tools/run.py demo            breed the sample villagers into ./crowd, with a picture
-    python tools/run.py test [ARGS]     run the tests; ARGS go to pytest
+    python tools/run.py test [ARGS]     run the tests; ARGS go to pytest, and `-m slow` runs the rest
     python tools/run.py genetic ARGS    run any command
     python tools/run.py python ARGS     run a script, such as a benchmark
     python tools/run.py zip             build the extension into ./dist
@@ -33,7 +33,8 @@ LIBRARIES = {
     "libgomp.so.1": "libgomp1",
 }
 """What `import bpy` needs on Linux, with Debian's package for each."""
-FBX_READER = "fbx2gltf@0.9.7"
+READERS = {"fbx2gltf": "0.9.7", "gltf-validator": "2.0.0-dev.3.10"}
+"""The npm packages that hold Autodesk's FBX SDK and Khronos' validator."""
 
 
 def say(message: str) -> None:
@@ -99,14 +100,14 @@ def environment(testing: bool) -> Path:
     return python
 
 
-def fbx_reader() -> None:
-    """Autodesk's SDK, which the tests open our files with, comes inside an npm package."""
-    programs = CACHE / "node_modules/fbx2gltf/bin"
-    if not programs.exists():
+def readers() -> None:
+    """What the tests open our files with."""
+    if not all((CACHE / "node_modules" / name).exists() for name in READERS):
         npm = shutil.which("npm") or (apt_install("npm") and shutil.which("npm"))
-        if not (npm and succeeds(npm, "install", "--silent", "--no-save", "--prefix", CACHE, FBX_READER)):
-            say("npm is missing or failed, so the tests that need Autodesk's FBX SDK will be skipped.")
-    for program in programs.glob("*/FBX2glTF"):
+        wanted = [f"{name}@{version}" for name, version in READERS.items()]
+        if not (npm and succeeds(npm, "install", "--silent", "--no-save", "--prefix", CACHE, *wanted)):
+            say("npm is missing or failed, so the tests that need the FBX SDK or the validator will skip.")
+    for program in CACHE.glob("node_modules/fbx2gltf/bin/*/FBX2glTF"):
         program.chmod(0o755)
 
 
@@ -124,6 +125,8 @@ def main() -> int:
             "--dist",
             "loadfile",
             "--no-loadscope-reorder",
+            "-m",
+            "not slow",
         ],
         "genetic": ["-m", "genetic_addon"],
         "python": [],
@@ -138,7 +141,7 @@ def main() -> int:
     python = environment(task in ("test", "python"))
     variables = {**os.environ, "PYTHONPATH": str(ROOT)}
     if task == "test":
-        fbx_reader()
+        readers()
         variables["OPENBLAS_NUM_THREADS"] = "1"  # The tests already fill every core.
     try:
         return subprocess.call(
