@@ -1,6 +1,5 @@
 """Characters and creatures by other artists, with no useful keys and every oddity of rig."""
 
-import addon_utils
 import bpy
 import numpy as np
 import pytest
@@ -13,6 +12,7 @@ from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.stock import load_stock
 from support.data import real
 from support.export import grown, written
+from support.rigify import generated_rig
 from support.sdk import open_in_sdk, rotation_matrix
 from support.toy import flat, stock_of_scene
 
@@ -71,13 +71,7 @@ def test_every_file_gives_a_varied_crowd(scene, tmp_path, name):
 
 
 def test_a_generated_rigify_rig_exports_its_deforming_bones_only(scene, tmp_path):
-    addon_utils.enable("rigify", default_set=True)
-    try:
-        bpy.ops.object.armature_basic_human_metarig_add()
-        bpy.ops.pose.rigify_generate()
-    finally:
-        addon_utils.disable("rigify", default_set=True)
-    rig = bpy.data.objects["rig"]
+    rig = generated_rig()
     bones = [bone for bone in rig.data.bones if bone.use_deform]
     corners = np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)]) * 0.03
     mesh = bpy.data.meshes.new("Body")

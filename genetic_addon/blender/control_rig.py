@@ -6,14 +6,17 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Vector
 
-from ..arrays import Floats
+from ..arrays import Floats, transformed
 from ..body.skeleton import Skeleton
+from ..body.surface import squared_distances
 from ..body.template import Template
+from ..motion.rotations import norms, units
 from .armatures import armature_of, editing
 from .figures import rest_matrix
 
 _SAME_PLACE = 1e-4
 """As a share of the character's size."""
+_SAME_WAY = np.cos(np.radians(0.5))
 
 
 def has_controls(rig: Object) -> bool:
@@ -41,9 +44,9 @@ def refitted(source: Object, template: Template, skeleton: Skeleton) -> tuple[Ob
     with editing([armature_of(rig)]):
         rig.data.use_mirror_x = False
         bones = list(rig.data.edit_bones)
-        ends = np.array([(bone.head, bone.tail) for bone in bones]).reshape(-1, 3)
-        moved = _warped(ends @ stance[:3, :3].T + stance[:3, 3], template, skeleton)
-        moved = ((moved - stance[:3, 3]) @ np.linalg.inv(stance[:3, :3]).T).reshape(-1, 2, 3)
+        ends = np.array([(bone.head, bone.tail) for bone in bones])
+        moved = _refitted_ends(transformed(ends, stance), template, skeleton)
+        moved = transformed(moved, np.linalg.inv(stance))
         rolls = [bone.z_axis.copy() for bone in bones]
         for bone, (head, tail) in zip(bones, moved, strict=True):
             bone.head, bone.tail = Vector(head), Vector(tail)
@@ -56,6 +59,22 @@ def refitted(source: Object, template: Template, skeleton: Skeleton) -> tuple[Ob
             if constraint.type == "STRETCH_TO":
                 constraint.rest_length *= rig.data.bones[bone.name].length / before[bone.name]
     return rig, stance
+
+
+def _refitted_ends(ends: Floats, template: Template, skeleton: Skeleton) -> Floats:
+    """(bones, 2, 3) heads and tails on the new body.
+
+    A bone whose tail meets no other keeps its direction, or turns with a bone that it lies along. Bones
+    that copy each other's rotation would otherwise rest at an angle, and bend the body as it stands.
+    """
+    moved = _warped(ends.reshape(-1, 3), template, skeleton).reshape(ends.shape)
+    heads, tails, near = ends[:, 0], ends[:, 1], (_SAME_PLACE * template.size) ** 2
+    meets = squared_distances(tails, np.concatenate([heads, template.skeleton.tails[1:]])).min(axis=1) < near
+    ways, spans = units(tails - heads), moved[:, 1] - moved[:, 0]
+    along = meets & (squared_distances(heads, heads) < near) & (ways @ ways.T > _SAME_WAY)
+    ways = np.where(along.any(axis=1)[:, None], units(spans)[along.argmax(axis=1)], ways)
+    moved[~meets, 1] = (moved[:, 0] + ways * norms(spans)[:, None])[~meets]
+    return moved
 
 
 def _warped(points: Floats, template: Template, skeleton: Skeleton) -> Floats:

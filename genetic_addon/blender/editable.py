@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..arrays import Floats
+from ..arrays import Floats, transformed
 from ..body.develop import Character, expression_keys
 from ..body.mould import Mould
 from . import bulk, cast, expressions, linked
@@ -97,7 +97,7 @@ def _part(
             basis -= values[key] * offsets[key]
     offsets |= {key: one.dense(len(basis)) for key, one in expression_keys(mould, character, name).items()}
     inverse = pattern.inverse
-    basis = basis @ inverse[:3, :3].T + inverse[:3, 3]
+    basis = transformed(basis, inverse)
     bulk.write(item.data.vertices, "co", basis)
     if offsets:
         item.shape_key_add(name="Basis", from_mix=False)

@@ -10,7 +10,8 @@ import numpy as np
 from bpy.types import ID, Material, Mesh, Object
 from mathutils import Matrix
 
-from ..arrays import Floats
+from ..arrays import Floats, transformed
+from . import bulk
 
 _PLAIN_SHAPE = 8
 """A mesh with no rig, no keys and no more vertices than a box is scenery."""
@@ -149,8 +150,5 @@ def _unrigged(meshes: list[Object]) -> list[Figure]:
 
 
 def _bounds(mesh: Object) -> tuple[Floats, Floats]:
-    positions = np.empty((len(mesh.data.vertices), 3), np.float32)
-    mesh.data.vertices.foreach_get("co", positions.ravel())
-    matrix = rest_matrix(mesh)
-    world = positions @ matrix[:3, :3].T + matrix[:3, 3]
+    world = transformed(bulk.read(mesh.data.vertices, "co", 3), rest_matrix(mesh))
     return world.min(axis=0), world.max(axis=0)

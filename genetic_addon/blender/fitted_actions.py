@@ -13,7 +13,7 @@ from mathutils import Matrix
 
 from ..motion.clip import Clip, moved
 from . import bulk
-from .curves import FITTED, action_curves
+from .curves import FITTED, action_curves, scene_rate
 from .write_clips import play_action, write_action
 
 
@@ -25,10 +25,6 @@ class Cue:
     """The share of a loop that has passed at the scene's first frame."""
     inputs: str = ""
     """Stands for all that the fit depended on."""
-
-
-def scene_rate(scene: Scene) -> float:
-    return scene.render.fps / scene.render.fps_base
 
 
 def cue_of(rig: Object) -> Cue | None:

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..arrays import Floats
+from ..arrays import Floats, transformed
 from ..errors import GeneticError, suggestion
 from . import bulk
 
@@ -54,4 +54,4 @@ def read_surface(ground: Object, group: str) -> tuple[Floats, Floats]:
 def _in_world(item: Object, points: Floats) -> Floats:
     bpy.context.view_layer.update()
     matrix = np.array(item.matrix_world)
-    return points @ matrix[:3, :3].T + matrix[:3, 3]
+    return transformed(points, matrix)

@@ -11,7 +11,7 @@ from mathutils import Vector
 from ..body.template import Template
 from ..motion.clip import Clip
 from .build_template import build_template
-from .curves import action_curves
+from .curves import action_curves, scene_rate
 from .scratch import all_or_nothing
 from .write_clips import play_action, write_action
 
@@ -36,11 +36,10 @@ def add_hybrids(templates: Sequence[Template], span: float) -> list[str]:
 def replace_takes(name: str, clips: Sequence[Clip], old: Sequence[str]) -> tuple[str, ...]:
     """Gives a rig new actions in place of the `old`, and plays the first. A rig that is gone gets none."""
     rig: Object | None = bpy.data.objects.get(name)
-    render = bpy.context.scene.render
     if rig is None or rig.type != "ARMATURE":
         return ()
     bpy.data.batch_remove([bpy.data.actions[action] for action in old if action in bpy.data.actions])
-    actions = [write_action(clip, rig, render.fps / render.fps_base) for clip in clips]
+    actions = [write_action(clip, rig, scene_rate(bpy.context.scene)) for clip in clips]
     for action, clip in zip(actions, clips, strict=True):
         action.use_fake_user = True
         for curve in action_curves(action) if clip.loops else ():

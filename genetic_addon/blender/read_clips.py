@@ -24,7 +24,7 @@ from ..motion.feet import find_feet, ground_level
 from ..motion.rotations import IDENTITY, inverse
 from ..notes import listing
 from . import bulk
-from .curves import FITTED
+from .curves import FITTED, curves_by_slot, scene_rate
 from .figures import rest_matrix
 from .rigs import bone_axes, read_skeleton
 from .scratch import SCRATCH, remove
@@ -85,9 +85,9 @@ def read_clip(
         first, last = keys.min(), keys.max()
         if last - first < 0.1:
             raise OnlyAPose(f"'{name}' has only one frame, which is a pose. Key at least two frames.")
-        scene_rate = scene.render.fps / scene.render.fps_base
-        rate = _keyed_rate((keys - first) / scene_rate, scene_rate)
-        count = max(round((last - first) * rate / scene_rate), 1) + 1
+        usual = scene_rate(scene)
+        rate = _keyed_rate((keys - first) / usual, usual)
+        count = max(round((last - first) * rate / usual), 1) + 1
         worlds, poses = _play(double, stage, np.linspace(first, last, count))
         order = {bone.name: place for place, bone in enumerate(double.pose.bones)}
     # Where the action moves the object, its place on the current frame must not matter.
@@ -108,17 +108,15 @@ def read_clip(
 
 def read_track(item: Object, seconds: Floats, scene: Scene) -> Floats:
     """(times, 3): where an object is in the world, so many seconds after the scene's first frame."""
-    frames = scene.frame_start + seconds * scene.render.fps / scene.render.fps_base
+    frames = scene.frame_start + seconds * scene_rate(scene)
     with _stand_in(item, scene) as (double, stage):
         return _play(double, stage, frames)[0][:, :3, 3]
 
 
-def _keyed_rate(seconds: Floats, scene_rate: float) -> float:
+def _keyed_rate(seconds: Floats, usual: float) -> float:
     """The frame rate on which keys at these times lie. An imported file's may not be the scene's."""
-    fitting = (
-        r for r in (scene_rate, 30, 25, 24, 60) if np.abs(seconds * r - np.round(seconds * r)).max() < 0.02
-    )
-    return next(fitting, scene_rate)
+    fitting = (r for r in (usual, 30, 25, 24, 60) if np.abs(seconds * r - np.round(seconds * r)).max() < 0.02)
+    return next(fitting, usual)
 
 
 def _on_its_ground(clip: Clip) -> Clip:
@@ -131,18 +129,10 @@ def _on_its_ground(clip: Clip) -> Clip:
     return clip if abs(lift + level) < abs(lift) else moved(clip, np.array([0, 0, -level]))
 
 
-def _curves_by_slot(action: Any) -> list[tuple[Any, Any]]:
-    """Each slot with its curves. Before Blender 4.4 an action has no slots."""
-    if not getattr(action, "slots", None):
-        return [(None, getattr(action, "fcurves", ()))]
-    bags = [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
-    return [(bag.slot, bag.fcurves) for bag in bags]
-
-
 def _best_slot(action: Action, rig: Object) -> tuple[int, Any, Any]:
     """How many of the rig's bones the action moves, in which slot, and by which curves."""
     options = []
-    for slot, curves in _curves_by_slot(action):
+    for slot, curves in curves_by_slot(action):
         paths = (_BONE_PATH.match(curve.data_path) for curve in curves)
         moved_bones = {bpy.utils.unescape_identifier(path[1]) for path in paths if path} & set(
             rig.data.bones.keys()

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 from bpy.types import Armature, Bone, Object
 
-from ..arrays import Floats
+from ..arrays import Floats, transformed
 from ..body.skeleton import Skeleton
 from .figures import rest_matrix
 
@@ -32,7 +32,7 @@ def read_skeleton(
         names=tuple(index),
         parents=np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones], dtype=np.int64),
         heads=matrices[:, :3, 3].copy(),
-        tails=tails @ world[:3, :3].T + world[:3, 3],
+        tails=transformed(tails, world),
         rotations=bone_axes(matrices[:, :3, :3]),
         deforms=np.array(
             [bone.use_deform if weighted is None else bone.name in weighted for bone in bones], dtype=bool

@@ -23,12 +23,17 @@ def chosen_figures(chosen: Iterable[Object]) -> list[Figure]:
     return figures_of(chosen, objects) if chosen else find_figures(objects)[:1]
 
 
-def anchors(holder: Text) -> list[Object]:
-    """The objects that stand for a species' figures, template first; none if those are gone."""
+def figures(holder: Text) -> tuple[Figure, ...]:
+    """A species' figures, template first; none if those are gone."""
     try:
-        return [figure.anchor for figure in store.load_figures(holder)]
+        return store.load_figures(holder)
     except GeneticError:
-        return []
+        return ()
+
+
+def anchors(holder: Text) -> list[Object]:
+    """The objects that stand for them."""
+    return [figure.anchor for figure in figures(holder)]
 
 
 def bone_names(holder: Text) -> list[str]:

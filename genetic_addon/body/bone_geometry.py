@@ -50,9 +50,9 @@ def step_lengths(points: Floats) -> Floats:
 
 
 def distance_to_segments(point: Floats, starts: Floats, ends: Floats) -> Floats:
-    """(segments,)"""
+    """From a point to each of (n, 3) segments, or from each of (n, 3) points to one segment."""
     along = ends - starts
-    share = np.sum((point - starts) * along, axis=1) / np.maximum(np.sum(along * along, axis=1), 1e-30)
+    share = np.sum((point - starts) * along, axis=-1) / np.maximum(np.sum(along * along, axis=-1), 1e-30)
     return np.linalg.norm(starts + np.clip(share, 0, 1)[:, None] * along - point, axis=1)
 
 

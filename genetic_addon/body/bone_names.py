@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 Side: TypeAlias = Literal["left", "right", "centre"]
 
-_SIDES: dict[str, Side] = {"l": "left", "left": "left", "r": "right", "right": "right"}
+SIDES: dict[str, Side] = {"l": "left", "left": "left", "r": "right", "right": "right"}
 _CONTROL = ("mch", "org", "vis", "ctrl", "ctl", "control", "ik", "pole", "target", "tweak", "drv", "wgt")
 _LEAF = ("end", "nub", "site")
 _ACCESSORY = (
@@ -33,11 +33,11 @@ def says(name: str, *wanted: str) -> bool:
 
 
 def named_side(name: str) -> Side:
-    return next((_SIDES[word] for word in words(name) if word in _SIDES), "centre")
+    return next((SIDES[word] for word in words(name) if word in SIDES), "centre")
 
 
 def without_side(name: str) -> tuple[str, ...]:
-    return tuple(word for word in words(name) if word not in _SIDES)
+    return tuple(word for word in words(name) if word not in SIDES)
 
 
 def is_control(name: str) -> bool:

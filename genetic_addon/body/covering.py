@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from .parts import Part
-from .surface import Nearest, barycentric
+from .surface import Nearest, barycentric, facings
 
 _REACH = 0.015
 """Skin further under the cloth than this share of the character's size is safe."""
@@ -78,5 +78,5 @@ class Cover:
 
 
 def _normals(triangles: Floats) -> Floats:
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normals = facings(triangles)
     return normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-20)

@@ -12,10 +12,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, smoothstep
 from .parts import Part, row_labels
 from .skeleton import Skeleton
-from .surface import Nearest, barycentric, squared_distances
+from .surface import Nearest, barycentric, squared_distances, vertex_areas
 
 _PATCH = 1 / 50
 """Width of the patches of skin that loose cloth follows, as a share of the character's size."""
@@ -50,9 +50,7 @@ class Skin:
     @cached_property
     def areas(self) -> Floats:
         """(vertices,), so that a finely meshed nose does not outvote a thigh."""
-        a, b, c = self.positions[self.triangles].transpose(1, 0, 2)
-        areas = np.repeat(np.linalg.norm(np.cross(b - a, c - a), axis=1) / 6, 3)
-        return np.bincount(self.triangles.ravel(), areas, len(self.positions)) + 1e-12 * self.size**2
+        return vertex_areas(self.positions, self.triangles) + 1e-12 * self.size**2
 
     @cached_property
     def kinship(self) -> Floats:
@@ -122,8 +120,7 @@ def follow_surface(skin: Skin, part: Part, nearest: Nearest) -> tuple[Floats, Fl
     shares = barycentric(skin.positions[corners], places).astype(np.float32)
     gaps = np.linalg.norm(part.positions - places, axis=1)
     related = part.dense_weights(len(skin.skeleton)) @ skin.kinship
-    loose = np.clip(gaps / (skin.size * _LOOSE), 0, 1)
-    loose = loose * loose * (3 - 2 * loose)
+    loose = smoothstep(gaps / (skin.size * _LOOSE))
     # A hand that hangs beside a hip is nearest to the coat there, but is no guide to it.
     loose[(related * skin.weights[corners[:, 0]]).sum(axis=1) < _KINSHIP**2.5] = 1
 

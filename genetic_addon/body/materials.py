@@ -116,12 +116,6 @@ class Look:
 _FIELDS = {"Roughness": "roughness", "Metallic": "metallic", "Alpha": "alpha", "Emission Color": "emission"}
 
 
-def reaches_engine(binding: InputBinding, material: Material) -> bool:
-    """Whether FBX has a place for what the input changes."""
-    on_shader = binding.node in ("", material.shader) and binding.input in _FIELDS
-    return on_shader or (binding.node, binding.input) in material.responses
-
-
 def tinted(colours: Floats, tints: Sequence[tuple[TintBinding, Colour]]) -> Floats:
     """(..., 3) colours under tints. The shader nodes of a spawned character compute the same."""
     result = colours

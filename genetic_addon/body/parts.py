@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from .surface import connected, facings
 
 INFLUENCES = 4
 """Bones to a vertex: what every engine accepts."""
@@ -129,8 +130,7 @@ class Part:
 
     @cached_property
     def triangle_areas(self) -> Floats:
-        a, b, c = self.positions[self.corners[self.triangles]].transpose(1, 0, 2)
-        return np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
+        return np.linalg.norm(facings(self.positions[self.corners[self.triangles]]), axis=1)
 
     @cached_property
     def welded(self) -> Ints:
@@ -142,15 +142,8 @@ class Part:
     def islands(self) -> Ints:
         """(vertices,): a label, counted from 0, shared by all vertices that faces connect."""
         a, b, c = self.welded[self.corners[self.triangles]].T
-        ends = np.concatenate([a, b]), np.concatenate([b, c])
-        labels = np.arange(int(self.welded.max()) + 1)
-        while True:
-            first, second = labels[ends[0]], labels[ends[1]]
-            if (first == second).all():
-                return np.unique(labels[self.welded], return_inverse=True)[1]
-            np.minimum.at(labels, np.maximum(first, second), np.minimum(first, second))
-            while not (labels == labels[labels]).all():
-                labels = labels[labels]
+        count = int(self.welded.max()) + 1
+        return connected(np.concatenate([a, b]), np.concatenate([b, c]), count)[self.welded]
 
     def faces_without(self, hidden: Bools) -> Bools:
         """(faces,): those that keep all their vertices when some are hidden."""

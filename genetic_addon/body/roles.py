@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from .bone_names import SIDES
 from .parts import Key, Part
 from .words import meaning, stems, vocabulary, words
-
-SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
 
 _PARTS = {
     "brows": vocabulary("brow eyebrow"),

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..notes import Note
+from .bone_geometry import distance_to_segments
 from .parts import Part
 from .skeleton import Skeleton
 from .surface import Nearest, barycentric
@@ -49,11 +50,8 @@ def filled_weights(
 
 def _nearest_bones(points: Floats, skeleton: Skeleton) -> Ints:
     candidates = np.flatnonzero(skeleton.deforms) if skeleton.deforms.any() else np.arange(len(skeleton))
-    distances = []
-    for head, tail in zip(skeleton.heads[candidates], skeleton.tails[candidates], strict=True):
-        along = tail - head
-        share = np.clip((points - head) @ along / max(along @ along, 1e-30), 0, 1)
-        distances.append(np.linalg.norm(points - head - share[:, None] * along, axis=1))
+    bones = zip(skeleton.heads[candidates], skeleton.tails[candidates], strict=True)
+    distances = [distance_to_segments(points, head, tail) for head, tail in bones]
     return candidates[np.argmin(distances, axis=0)]
 
 

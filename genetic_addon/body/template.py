@@ -47,6 +47,11 @@ class Template:
             ),
         )
 
+    @property
+    def visible_parts(self) -> list[Part]:
+        """Those that render, or all if none does."""
+        return [part for part in self.parts.values() if part.visible] or list(self.parts.values())
+
     @cached_property
     def keys(self) -> dict[str, Key]:
         """Every key name, with the key that moves most vertices among the parts that have it."""

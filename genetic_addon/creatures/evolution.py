@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..body.bone_geometry import extent
 from ..motion.clip import Clip
 from ..motion.feet import find_feet, leg_length
-from ..motion.rotations import inverse, mean_rotation, norms, to_vectors
+from ..motion.rotations import about_mean, norms
 from .actions import Performance
 from .cross import Cross
 from .design import Design
@@ -115,8 +115,7 @@ def _lopsidedness(cross: Cross) -> float:
 
 def swing_of(clip: Clip, joints: Sequence[int]) -> Floats:
     """(frames, joints, 3): rotation vectors in the world, about each joint's mean."""
-    turns = clip.turns[:, list(joints)]
-    return to_vectors(turns @ inverse(mean_rotation(turns)))
+    return about_mean(clip.turns[:, list(joints)])
 
 
 def _motion_kept(cross: Cross, take: Survivor) -> float:

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..body.surface import vertex_areas
 from ..body.template import Template
 from ..motion.rotations import norms
 
@@ -36,9 +37,7 @@ class Flesh:
     @cached_property
     def areas(self) -> Floats:
         """(vertices,): the surface that each stands for."""
-        a, b, c = self.positions[self.triangles].swapaxes(0, 1)
-        thirds = np.repeat(norms(np.cross(b - a, c - a)) / 6, 3)
-        return np.bincount(self.triangles.ravel(), thirds, len(self.positions)).astype(np.float64)
+        return vertex_areas(self.positions, self.triangles)
 
     def share(self, joints: Collection[int]) -> Floats:
         """(vertices,): the weight on these joints."""
@@ -89,7 +88,7 @@ class Flesh:
 
 
 def flesh_of(template: Template) -> Flesh:
-    parts = [part for part in template.parts.values() if part.visible] or list(template.parts.values())
+    parts = template.visible_parts
     starts = np.cumsum([0, *(len(part.positions) for part in parts)])
     triangles = [part.corners[part.triangles] + at for part, at in zip(parts, starts, strict=False)]
     return Flesh(

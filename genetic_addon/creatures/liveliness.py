@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats
 from ..motion.clip import Clip
-from ..motion.rotations import inverse, mean_rotation, norms, rotate, to_vectors
+from ..motion.rotations import about_mean, norms, rotate
 from .selection import Plan
 
 _RATE = 30.0
@@ -50,12 +50,6 @@ def deviations(clip: Clip) -> Floats:
     return turning(clip).std(axis=0)
 
 
-def swings(clip: Clip, joints: Sequence[int]) -> Floats:
-    """(frames, joints, 3): rotation vectors about each joint's mean pose."""
-    rotations = clip.rotations[:, list(joints)]
-    return to_vectors(rotations @ inverse(mean_rotation(rotations)))
-
-
 def analyse(plan: Plan, clip: Clip | None, weights: Mapping[int, float]) -> dict[str, Liveliness]:
     """For each of the plan's groups. `weights` are the artist's, by joint. With no clip, all is still."""
     sigma = deviations(clip) if clip else np.zeros(len(plan.template.skeleton))
@@ -64,7 +58,7 @@ def analyse(plan: Plan, clip: Clip | None, weights: Mapping[int, float]) -> dict
     result = {}
     for group, pieces in plan.groups.items():
         joints = [joint for piece in pieces for joint in piece.chain]
-        counts = _dimensions(swings(clip, joints)) if clip else (0, 0)
+        counts = _dimensions(about_mean(clip.rotations[:, joints])) if clip else (0, 0)
         result[group] = Liveliness(
             float(sigma[joints].mean()), *counts, not weights.keys().isdisjoint(joints)
         )

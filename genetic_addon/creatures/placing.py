@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, transformed
 from ..body.bone_geometry import UP, length, unit
 from ..motion.rotations import IDENTITY, about_z, swing
 from .design import Design, other
@@ -49,7 +49,7 @@ class Placed:
     """Whether it sits anywhere but where it grew."""
 
     def carried(self, points: Floats) -> Floats:
-        return points @ self.matrix[:, :3].T + self.matrix[:, 3]
+        return transformed(points, self.matrix)
 
     @property
     def scale(self) -> float:

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, transformed
 from ..body.anatomy_hints import NO_HINTS, AnatomyHints
 from ..errors import GeneticError, suggestion
 from ..formats.bvh import read_bvh
 from ..formats.recipe import Recipe
 from ..motion.clip import Clip
-from .stock import Stock, sample_file
+from .source import known_as, named, source_path
+from .stock import Stock
 
 
 def read_clips(
@@ -73,10 +73,11 @@ def read_clip_file(
 
 
 def _read_own(stock: Stock, recipe: Recipe, names: Sequence[str], offered: Sequence[str]) -> dict[str, Clip]:
+    from ..blender import sources
     from ..blender.read_clips import read_clip
 
-    with _source_scene(recipe) as scene:
-        rig = _named(scene, stock.template.name)
+    with sources.opened(source_path(recipe)) as scene:
+        rig = known_as(scene, stock.template.name)
         if rig is None or rig.type != "ARMATURE":
             raise GeneticError(
                 f"'{stock.template.name}' has no rig, so it has no action '{names[0]}'. Rig it first."
@@ -87,27 +88,14 @@ def _read_own(stock: Stock, recipe: Recipe, names: Sequence[str], offered: Seque
 
 def object_track(stock: Stock, recipe: Recipe, name: str, seconds: Floats) -> Floats:
     """(times, 3): where an object of the source is, in the template's space."""
+    from ..blender import sources
     from ..blender.read_clips import read_track
 
-    with _source_scene(recipe) as scene:
-        item = _named(scene, name)
+    with sources.opened(source_path(recipe)) as scene:
+        item = named(scene, name)
         if item is None:
             known = [item.name for item in scene.objects]
             raise GeneticError(f"A pin is at '{name}', which is not in the scene. {suggestion(name, known)}")
         places = read_track(item, seconds, scene)
     to_template = np.linalg.inv(stock.template.to_world)
-    return places @ to_template[:3, :3].T + to_template[:3, 3]
-
-
-def _named(scene: Any, name: str) -> Any:
-    return next((item for item in scene.objects if item.name == name), None)
-
-
-@contextlib.contextmanager
-def _source_scene(recipe: Recipe) -> Iterator[Any]:
-    from ..blender import sources, store
-
-    with sources.opened(
-        recipe.source or (None if sources.open_file() or store.holders() else sample_file())
-    ) as scene:
-        yield scene
+    return transformed(places, to_template)

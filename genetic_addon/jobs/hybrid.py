@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from ..creatures.evolution import Young
 from ..creatures.footing import drift
 from ..errors import GeneticError, suggestion
 from ..formats.fbx.writer import FbxWriter
-from ..formats.files import PARTIAL, make_folder, unwritable, write_atomic
+from ..formats.files import PARTIAL, make_folder, writing
 from ..formats.genome_json import to_json
 from ..formats.hybrid_data import FORMAT, bone_data, young_data
 from ..formats.motion_chart import motion_chart, usual_joints
@@ -96,15 +97,18 @@ def _check_room(crossing: Crossing, out: Path, names: Sequence[str], overwrite: 
 
 def _publish(out: Path, files: dict[str, bytes]) -> None:
     make_folder(out)
-    with tempfile.TemporaryDirectory(PARTIAL, ".hybrid", out) as stage:
-        for number, data in enumerate(files.values()):
-            write_atomic(Path(stage, str(number)), data)
+    # Not in a temporary folder: on Windows, files moved out of one stay closed to other users.
+    staged = {out / f".hybrid.{os.getpid()}.{number}{PARTIAL}": name for number, name in enumerate(files)}
+    with writing(out):
         try:
-            for number, name in enumerate(files):
+            for path, name in staged.items():
+                path.write_bytes(files[name])
+            for path, name in staged.items():
                 (out / name).parent.mkdir(exist_ok=True)
-                Path(stage, str(number)).replace(out / name)
-        except OSError as error:
-            raise unwritable(out, error) from error
+                path.replace(out / name)
+        finally:
+            for path in staged:
+                path.unlink(missing_ok=True)
 
 
 def _clips(young: Young, travel: bool) -> list[Clip]:

@@ -23,6 +23,8 @@ from .progress import Progress, Steps
 
 _MOST_YOUNG = 100
 _USUAL_MUTATIONS = 2
+_SHORTEST, _LONGEST = 0.05, 50.0
+"""Metres. A creature outside these was more likely saved in other units."""
 
 
 @dataclass(frozen=True)
@@ -163,6 +165,12 @@ def shortfalls(young: Young) -> list[Note]:
     if young.cross.is_parent and young.fitness.constraints < 0.8:
         notes.append(
             Note("note", "The hybrid", "it is its parent unchanged, and its feet slide as that one's do.")
+        )
+    host = young.cross.plans[young.cross.design.host].template
+    if not _SHORTEST <= (metres := host.size * host.metres_per_unit) <= _LONGEST:
+        reason = f"it takes its size from '{host.name}', which measures {metres:,.3g} m"
+        notes.append(
+            Note("warning", "The hybrid", f"{reason}. If that is a slip of units, scale that parent.")
         )
     if young.fitness.balance < 0.4:
         reason = "its weight is not over its feet. Keep more legs, or a lighter head or tail."

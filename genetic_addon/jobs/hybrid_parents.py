@@ -17,7 +17,7 @@ from ..errors import GeneticError, suggestion
 from ..motion.clip import Clip
 from ..notes import Note, listing
 from .paths import as_path
-from .stock import sample_file
+from .source import sample_file
 
 if TYPE_CHECKING:
     from ..blender.figures import Figure
@@ -56,8 +56,9 @@ def source_of(given: str | os.PathLike[str]) -> Source:
     from ..blender import sources, templates
 
     text = os.fspath(given)
+    # Not by `Path.suffix`: on Windows, `//beasts/horse.blend` is a server and a share, and has none.
     file, _, character = text.rpartition(":")
-    if Path(text).suffix.lower() not in sources.SUFFIXES and Path(file).suffix.lower() in sources.SUFFIXES:
+    if not text.lower().endswith(sources.SUFFIXES) and file.lower().endswith(sources.SUFFIXES):
         return Source(as_path(file), character)
     if isinstance(given, str) and not Path(text).is_file() and Path(text).name == text:
         rigs = [item.name for item in templates.scene().objects if item.type == "ARMATURE"]

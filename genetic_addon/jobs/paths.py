@@ -13,5 +13,5 @@ def as_path(path: str | os.PathLike[str] | None) -> Path | None:
     if isinstance(path, str) and path.startswith("//"):
         from ..blender.sources import resolve
 
-        return resolve(path)
-    return Path(path).expanduser()
+        return resolve(path.replace("\\", "/"))  # A .blend saved on Windows keeps its backslashes.
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises for a name such as ~old.blend.

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..body.anatomy import AnatomyHints, hints_from_data, hints_to_data
@@ -16,7 +15,7 @@ from ..body.parents.adoption import Candidate, Household, Lineage, adopt
 from ..body.species import Species, check_species
 from ..body.surface import Nearest
 from ..body.template import Template
-from ..errors import GeneticError, suggestion
+from ..errors import GeneticError
 from ..formats.parent_data import details_from_data, lineage_from_data, lineage_to_data
 from ..formats.recipe import Recipe
 from ..formats.recipe_genetics import breeding_from_data, breeding_to_data
@@ -25,6 +24,8 @@ from ..formats.tables import Table
 from ..genetics import Breeding, GeneSet, Population
 from ..motion.gait import gait_genes
 from ..notes import Note
+from .source import holders_in, relatives, source_path
+from .source import sample_file as sample_file
 
 if TYPE_CHECKING:
     from ..blender.figures import Figure
@@ -63,24 +64,16 @@ class Stock:
         )
 
 
-def sample_file() -> Path:
-    """The wheel has the samples inside the package; the extension and a checkout have them beside it."""
-    package = Path(__file__).resolve().parents[1]
-    inside = package / "sample_blend"
-    return (inside if inside.exists() else package.parent / "sample_blend") / "villagers.blend"
-
-
 def load_stock(recipe: Recipe) -> Stock:
     """From the recipe's source; without one, from the open file, or else from the sample villagers."""
     from ..blender import sources, store
     from ..blender.figures import find_figures
 
-    source = recipe.source or (None if sources.open_file() or store.holders() else sample_file())
+    source = source_path(recipe)
     with recipe.blamed():
         wanted = Table(recipe.tables.get("species", {}), "[species]", SPECIES_KEYS).text("character", "")
     with sources.opened(source) as scene:
-        holders = store.holders(scene.library) if scene.library or sources.is_open(scene) else []
-        kept = [store.load(holder) for holder in holders]
+        kept = [store.load(holder) for holder in holders_in(scene)]
         stored = next((s for s in kept if wanted in ("", s.tables["species"]["name"])), None)
         if stored:
             return read_stock(stored.figures, scene, recipe, stored)
@@ -88,24 +81,9 @@ def load_stock(recipe: Recipe) -> Stock:
         if not figures:
             where = source or sources.open_file()
             raise GeneticError(f"{where} holds no character. Give a file with a mesh, rigged or not.")
-        chosen, notes = _relatives(figures, wanted)
+        chosen, notes = relatives(figures, wanted)
         stock = read_stock(chosen, scene, recipe)
         return replace(stock, notes=(*stock.notes, *notes))
-
-
-def _relatives(figures: Sequence[Figure], wanted: str) -> tuple[list[Figure], list[Note]]:
-    """The character that is wanted; or else all, so long as at least two have the first one's topology."""
-    names = [figure.anchor.name for figure in figures]
-    if wanted:
-        if wanted not in names:
-            raise GeneticError(f"There is no character '{wanted}' in the source. {suggestion(wanted, names)}")
-        return [figures[names.index(wanted)]], []
-    size = figures[0].vertex_counts[0]
-    alike = [figure for figure in figures if size in figure.vertex_counts]
-    reason = f"its topology is not {names[0]}'s. To breed it instead, use --set species.character=NAME."
-    others = [Note("warning", figure.anchor.name, reason) for figure in figures if figure not in alike]
-    # Two unlike characters were probably meant as a couple, and registering them says why they cannot be.
-    return sorted(alike if len(alike) > 1 else figures, key=lambda figure: figure.anchor.name), others
 
 
 def candidate(figure: Figure, template: Template, details: Mapping[str, Any]) -> Candidate:

@@ -136,12 +136,17 @@ def in_place(clip: Clip) -> Clip:
     return moved(clip, clip.times[:, None] * (clip.treadmill - velocity), treadmill=velocity)
 
 
-def sampled(clip: Clip, frames: Floats) -> Clip:
-    """The poses at fractional frames, without contacts. A loop travels on past both its ends."""
+def within_lap(clip: Clip, frames: Floats) -> tuple[Floats, Floats]:
+    """For fractional frames, the whole laps that a loop has run by then, and the frames left over."""
     last = len(clip) - 1
     laps = np.floor(frames / last) if clip.loops else np.zeros(len(frames))
-    within = np.clip(frames - laps * last, 0, last)
-    before = np.minimum(within.astype(int), last - 1)
+    return laps, np.clip(frames - laps * last, 0, last)
+
+
+def sampled(clip: Clip, frames: Floats) -> Clip:
+    """The poses at fractional frames, without contacts. A loop travels on past both its ends."""
+    laps, within = within_lap(clip, frames)
+    before = np.minimum(within.astype(int), len(clip) - 2)
     share = (within - before)[:, None]
     rotations = between(clip.rotations[before], clip.rotations[before + 1], share)
     shifts = clip.shifts[before] + share[..., None] * (clip.shifts[before + 1] - clip.shifts[before])

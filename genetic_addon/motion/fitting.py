@@ -48,7 +48,7 @@ def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepare
     """
     skeleton, anatomy = template.skeleton, template.anatomy
     clip = clip if clip.skeleton is skeleton else on_template(clip, template)
-    parts = [part for part in template.parts.values() if part.visible] or list(template.parts.values())
+    parts = template.visible_parts
     vertices = np.concatenate([part.positions for part in parts]).astype(np.float64)
     owners = np.concatenate(
         [part.joints[np.arange(len(part.joints)), part.weights.argmax(axis=1)] for part in parts]

@@ -133,3 +133,8 @@ def about_z(angles: Floats | float) -> Floats:
 def heading(directions: Floats) -> Floats:
     """The angle about Z from +X."""
     return np.arctan2(directions[..., 1], directions[..., 0])
+
+
+def about_mean(rotations: Floats) -> Floats:
+    """(frames, ..., 3): the rotation vectors that lead from the mean over the first axis to each."""
+    return to_vectors(rotations @ inverse(mean_rotation(rotations)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from .clip import Clip, travelling
+from .clip import Clip, travelling, within_lap
 from .contacts import planted_frames
 from .cycles import as_loop, cut, gait_phase, pose_features, prolonged
 
@@ -134,11 +134,8 @@ def _spans(
 
 def _at(clip: Clip, values: Floats, frames: Floats, cumulative: bool = False) -> Floats:
     """(frames, n) values at fractional frames, which wrap in a loop."""
-    last = len(clip) - 1
-    laps = np.floor(frames / last) if clip.loops else np.zeros(len(frames))
-    result = np.column_stack(
-        [np.interp(frames - laps * last, np.arange(last + 1), column) for column in values.T]
-    )
+    laps, within = within_lap(clip, frames)
+    result = np.column_stack([np.interp(within, np.arange(len(clip)), column) for column in values.T])
     return result + cumulative * laps[:, None] * (values[-1] - values[0])
 
 

@@ -9,7 +9,7 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ..blender import take_store
-from ..blender.fitted_actions import scene_rate
+from ..blender.curves import scene_rate
 from ..blender.take_store import Take
 from ..errors import GeneticError
 from ..jobs.scene.ledger import Ledger

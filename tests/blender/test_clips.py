@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
+from genetic_addon.blender.curves import action_curves
 from genetic_addon.blender.read_clips import clip_names, read_clip
 from genetic_addon.blender.rigs import read_skeleton
 from genetic_addon.blender.sources import opened
@@ -127,6 +128,26 @@ def test_keys_of_opposite_sign_and_travel_on_the_object_are_read_as_played(scene
     assert np.allclose(
         clip.positions[:, 1] - clip.skeleton.heads[1], np.arange(5)[:, None] * (0, -1, 0), atol=1e-5
     )
+
+
+@pytest.mark.parametrize("mode", ["XYZ", "QUATERNION"])
+def test_two_full_turns_are_read_and_written_back_without_a_jump_between_frames(scene, mode):
+    rig = make_rig(scene)
+    hips = rig.pose.bones["Hips"]
+    hips.rotation_mode = "XYZ"
+    for frame in range(1, 26):
+        hips.rotation_euler = (0, np.radians(30) * (frame - 1), 0)
+        hips.keyframe_insert("rotation_euler", frame=frame)
+    for curve in action_curves(rig.animation_data.action):
+        for key in curve.keyframe_points:
+            key.interpolation = "LINEAR"
+    halves = np.arange(1.5, 25)
+    wanted = [shown(scene, rig, frame) for frame in halves]
+    clip = read_clip(rig, rig.animation_data.action.name, scene)
+    assert hips.rotation_mode == "XYZ"
+    hips.rotation_mode = mode
+    play_action(rig, write_action(clip, rig, 30))
+    np.testing.assert_allclose([shown(scene, rig, frame) for frame in halves], wanted, atol=2e-3)
 
 
 def test_bad_actions_are_explained(scene):

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from genetic_addon.blender.rigs import read_skeleton
-from genetic_addon.blender.scratch import quiet
 from genetic_addon.blender.sources import opened
 from genetic_addon.body.anatomy import describe, find_anatomy
 from genetic_addon.body.game_rig import game_rig
 from support.data import real
+from support.rigify import generated_rig
 from support.skeletons import nameless, turned
 
 PERSON = "arm arm leg leg"
@@ -60,14 +60,7 @@ def test_other_peoples_rigs_are_understood(scene, file):
 
 
 def test_a_generated_rigify_rig_becomes_one_chain_of_deforming_bones(scene):
-    with quiet():
-        bpy.ops.preferences.addon_enable(module="rigify")
-        try:
-            bpy.ops.object.armature_basic_human_metarig_add()
-            bpy.ops.pose.rigify_generate()
-        finally:
-            bpy.ops.preferences.addon_disable(module="rigify")
-    skeleton = read_skeleton(bpy.context.object)
+    skeleton = read_skeleton(generated_rig())
     rig = game_rig(skeleton)
     assert rig.names[0] == "root" and all(name.startswith("DEF-") for name in rig.names[1:])
     assert len(rig.children[0]) == 1

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 from genetic_addon.blender.geometry import nearest_on_surface
 from genetic_addon.body.develop import expression_keys
@@ -79,6 +80,24 @@ def test_eyeballs_stay_round_and_in_their_sockets(scene, name):
         centre = eyes[ball].mean(axis=0)
         assert np.ptp(np.linalg.norm(eyes[ball] - centre, axis=1)) < 1e-5
         assert abs(centre[0]) == pytest.approx(0.035 * 1.3, abs=0.003)
+
+
+@pytest.mark.parametrize("name", ["Eyes", "Hair_crop", "Teeth"])
+def test_a_part_that_is_parented_to_a_bone_follows_as_a_skinned_one_does(scene, name):
+    toy = make_toy()
+    teeth = tubes("Teeth", toy.rig, ["Head"], flat("Ivory", (0.9, 0.9, 0.8)), -0.03)
+    add_key(toy.body, "head_width", lambda p: p * (0.3, 0, 0) * (p[:, 2:] > 1.49))
+    item, bone = (toy.parts | {"Teeth": teeth})[name], toy.rig.data.bones["Head"]
+    item.vertex_groups.clear()
+    item.vertex_groups.new(name="Head").add(range(len(item.data.vertices)), 1, "REPLACE")
+    genes = {"head_width": 1, "leg_length": 1, "head_size": 1}
+    skinned = grown(stock_of_scene(), **genes).shapes[name]
+    item.modifiers.clear()
+    item.parent_type, item.parent_bone = "BONE", "Head"
+    item.matrix_parent_inverse = (bone.matrix_local @ Matrix.Translation((0, bone.length, 0))).inverted()
+    stock = stock_of_scene()
+    assert stock.template.parts[name].rigid and np.ptp(skinned[:, 0]) > 1.15 * np.ptp(positions(item)[:, 0])
+    np.testing.assert_allclose(grown(stock, **genes).shapes[name], skinned, atol=1e-4)
 
 
 def test_an_expression_moves_the_new_face_as_it_did_the_old_and_takes_the_beard_along(scene):

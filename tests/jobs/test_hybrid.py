@@ -79,6 +79,22 @@ def test_parents_with_no_action_are_crossed_and_it_says_so(scene, tmp_path):
     assert hybrid.data["takes"] == [] and "no action" in str(hybrid.warnings[0]) and hybrid.fbx.exists()
 
 
+@pytest.mark.parametrize(("scale", "warned"), [(1, False), (100, True), (0.01, True)])
+def test_a_size_that_suggests_other_units_is_a_warning(scene, tmp_path, scale, warned):
+    rig = make_toy(keys=False, wardrobe=False).rig
+    rig.scale = (scale,) * 3
+    hybrid = genetic_addon.hybrid(rig.name, rig.name, out=tmp_path)
+    assert any("size from 'Toy'" in str(note) for note in hybrid.warnings) == warned
+
+
+def test_a_file_that_cannot_be_replaced_is_an_error_and_nothing_is_left_half_written(scene, tmp_path):
+    name = make_toy(keys=False, wardrobe=False).rig.name
+    (tmp_path / "motion.svg").mkdir()
+    with pytest.raises(GeneticError, match="Cannot write"):
+        genetic_addon.hybrid(name, name, out=tmp_path, overwrite=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["motion.svg"]
+
+
 def test_a_source_with_no_armature_or_no_spine_is_refused(scene, tmp_path):
     bpy.ops.mesh.primitive_monkey_add()
     monkey = bpy.context.object

@@ -89,11 +89,11 @@ def longer_legs(amount):
     return lambda p: np.clip((0.9 - p[:, 2:]) / 0.8, 0, 1) * (0, 0, -amount)
 
 
-def tubes(name, rig, bones, material, grow=0.0, sides=10, rings=5):
+def tubes(name, rig, bones, material, grow=0.0, sides=10, rings=5, layout=BONES):
     """A closed tube around each bone, weighted to it and, near its head, to its parent."""
     points, faces, weights = [], [], []
     for bone in bones:
-        parent, head, tail, radius = BONES[bone]
+        parent, head, tail, radius = layout[bone]
         head, tail, start = Vector(head), Vector(tail), len(points)
         axis = (tail - head).normalized()
         across = Vector((0, 0, 1) if bone.startswith("Foot") else (0, 1, 0)).cross(axis).normalized()

@@ -14,6 +14,7 @@ from genetic_addon.body.colour import decode
 from genetic_addon.jobs.scene import fitting
 from genetic_addon.jobs.scene.reading import mould_of
 from support.data import real
+from support.rigify import generated_rig
 from support.spawned import actors, assert_as_developed, choose, developed, holder, ledger, parts, shown
 from support.toy import flat, make_toy, shader, tubes
 
@@ -227,6 +228,30 @@ def test_an_editable_hero_gets_the_control_rig_refitted(addon):
     np.testing.assert_allclose(shown(body), wanted, atol=2e-3)
     rig.pose.bones["IK_foot.L"].location = (0, 0, 0.1)
     assert np.linalg.norm(shown(body) - wanted, axis=1).max() > 0.15
+
+
+def test_an_editable_child_of_a_rigify_rig_rests_as_it_stood_and_its_controls_work(addon):
+    source = generated_rig()
+    bones = [bone for bone in source.data.bones if bone.use_deform and "breast" not in bone.name]
+    layout = {bone.name: ("Root", bone.head_local, bone.tail_local, 0.04) for bone in bones}
+    template = tubes("Body", source, layout, flat("Skin", (0.6, 0.35, 0.22)), layout=layout)
+    choose(template)
+    addon.make_species()
+    addon.breed(count=1)
+    bpy.context.scene.genetic_sliders.leg_length = 1
+    bpy.context.scene.genetic.character.age = 9
+    (actor,) = actors()
+    name, wanted, untouched = actor.rig.name, shown(parts(actor)["Body"]), shown(template)
+    addon.make_editable()
+    rig, body = bpy.data.objects[name], bpy.data.objects[f"{name} Body"]
+    np.testing.assert_allclose(shown(body), wanted, atol=5e-4)
+    foot = rig.pose.bones["foot_ik.L"]
+    foot.location.z = 0.1
+    assert np.linalg.norm(shown(body) - wanted, axis=1).max() > 0.09
+    rig.pose.bones["thigh_parent.L"]["IK_FK"] = 1.0
+    rig.update_tag()
+    np.testing.assert_allclose(shown(body), wanted, atol=5e-4)
+    assert np.array_equal(shown(template), untouched)
 
 
 def rendered(item):

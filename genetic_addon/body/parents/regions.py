@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Bools, Floats
+from ...arrays import Bools, Floats, smoothstep
 from ..roles import part_role
 from ..template import Template
 
@@ -50,7 +50,7 @@ def find_regions(
     else:  # With no rig to say, a tall figure's head is its top seventh.
         low, high = points[skin].min(axis=0), points[skin].max(axis=0)
         tall = high[2] - low[2] > 2 * (high[1] - low[1])
-        head = tall * _smooth(((points[:, 2] - low[2]) / (high[2] - low[2] + 1e-9) - 0.83) / 0.04)
+        head = tall * smoothstep(((points[:, 2] - low[2]) / (high[2] - low[2] + 1e-9) - 0.83) / 0.04)
     own = {name: Region(name, share.clip(0, 1)) for name, share in painted.items() if share.any()}
     on_head = {name for name, region in own.items() if region.share @ head > 0.8 * region.share.sum()} - {
         "head"
@@ -99,7 +99,7 @@ def _face(template: Template, points: Floats, head: Bools) -> list[tuple[str, Fl
         if y is None:  # On the face, where that is at this place.
             near = np.hypot(surface[:, 0] - middle - x, surface[:, 2] - z)
             y = float(surface[near <= near.min() + 0.06 * unit, 1].min()) + 0.1 * unit
-        return _smooth((1.35 - np.linalg.norm((points - (middle + x, y, z)) / radii, axis=1) / unit) / 0.6)
+        return smoothstep((1.35 - np.linalg.norm((points - (middle + x, y, z)) / radii, axis=1) / unit) / 0.6)
 
     mouth_z = nose[2] + 0.43 * (chin - nose[2])
     ear_x = abs(ears[0] - middle) - 0.06 * unit
@@ -114,11 +114,6 @@ def _face(template: Template, points: Floats, head: Bools) -> list[tuple[str, Fl
         ("jaw", oval(0, chin + 0.08 * unit, (0.62, 0.7, 0.33), nose[1] + 0.45 * unit)),
         *(("cheeks", oval(side * 0.4 * unit, nose[2], (0.25, 0.35, 0.25))) for side in (1, -1)),
     ]
-
-
-def _smooth(values: Floats) -> Floats:
-    values = values.clip(0, 1)
-    return values * values * (3 - 2 * values)
 
 
 def divide(region: Region, offsets: Floats, points: Floats, areas: Floats) -> dict[str, Floats]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...arrays import Bools, Floats
 from ..parts import Part
-from ..surface import squared_distances
+from ..surface import squared_distances, vertex_areas
 from ..template import Template
 from .matching import shape_keys
 from .regions import Region, divide, find_regions
@@ -72,10 +72,8 @@ class Cloud:
     def areas(self) -> Floats:
         """(points,): of the body's skin. Helper geometry that is always masked has none."""
         body = self.template.body
-        areas = np.bincount(
-            body.corners[body.triangles].ravel(), np.repeat(body.triangle_areas, 3), len(body.positions)
-        )
-        return self.on_body(areas.astype(float) * body.without_helpers(body.enabled_masks))
+        areas = vertex_areas(body.positions, body.corners[body.triangles])
+        return self.on_body(areas * body.without_helpers(body.enabled_masks))
 
     def regions(self, rest: Floats, painted: Mapping[str, Floats]) -> Region:
         skeleton = self.template.skeleton

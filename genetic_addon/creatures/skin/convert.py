@@ -28,8 +28,9 @@ def expressions(template: Template) -> dict[str, Key]:
 def flesh_of(template: Template, keys: Sequence[str], palette: Palette) -> Mesh:
     """All that shows of a parent."""
     numbers = palette.adopt(template.materials)
-    parts = [part for part in template.parts.values() if part.visible] or list(template.parts.values())
-    return joined([_welded(part, len(template.skeleton), keys, numbers) for part in parts]).compact()
+    return joined(
+        [_welded(part, len(template.skeleton), keys, numbers) for part in template.visible_parts]
+    ).compact()
 
 
 def _welded(part: Part, joint_count: int, keys: Sequence[str], numbers: Mapping[str, int]) -> Mesh:

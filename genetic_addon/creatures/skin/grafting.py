@@ -58,8 +58,7 @@ def graft(
     for number in seated:
         mesh = _released(mesh, number, carried[number], cross.skeleton.parents[pieces[number].joints[0]])
     stumps = [rim for rim in find_rims(mesh, palette) if not (rim.piece in seated and _is_root(rim, carried))]
-    limbs = [joint for limb in cross.anatomy.limbs for joint in limb.members if joint not in limb.girdle]
-    mesh = heal(mesh, [rim for rim in stumps if rim.closed], limbs, palette)
+    mesh = heal(mesh, [rim for rim in stumps if rim.closed], _limb_joints(cross), palette)
     for number in seated:
         mesh = _seated(mesh, number, cross, pieces, carried, nearest, palette)
     part, materials = as_part(mesh, _NAME, keys, palette)
@@ -132,7 +131,7 @@ def _seated(
     nearest: Nearest,
     palette: Palette,
 ) -> Mesh:
-    bearing = _bearing(mesh, number, cross, pieces, carried)
+    bearing = _bearing(mesh, number, cross, pieces)
     if not bearing.any() or number not in mesh.pieces:
         return mesh
     ground = Ground(mesh.only(bearing).compact(), nearest)
@@ -145,10 +144,13 @@ def _seated(
     return seat(mesh, found, carried[number], ground, palette) if (found := roots()) else mesh
 
 
-def _bearing(mesh: Mesh, number: int, cross: Cross, pieces: Sequence[Piece], carried: Bools) -> Bools:
+def _bearing(mesh: Mesh, number: int, cross: Cross, pieces: Sequence[Piece]) -> Bools:
     """(triangles,): the skin that a piece may be seated on: the body's axis, and no limb."""
     hosts = [n for n, piece in enumerate(pieces[:number]) if piece.first.kind in _AXIAL]
-    limbs = [joint for limb in cross.anatomy.limbs for joint in limb.members if joint not in limb.girdle]
     bearing = np.isin(mesh.pieces, hosts)
-    trunk = bearing & (mesh.weights[:, limbs].sum(axis=1)[mesh.triangles].min(axis=1) < 0.7)
+    trunk = bearing & (mesh.weights[:, _limb_joints(cross)].sum(axis=1)[mesh.triangles].min(axis=1) < 0.7)
     return trunk if trunk.any() else bearing
+
+
+def _limb_joints(cross: Cross) -> list[int]:
+    return [joint for limb in cross.anatomy.limbs for joint in limb.members if joint not in limb.girdle]

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
+from ...body.surface import connected, facings, vertex_areas
 from ...motion.rotations import units
 
 UV, COLOUR, TILT, PLACE = slice(0, 2), slice(2, 6), slice(6, 9), 9
@@ -59,13 +60,11 @@ class Mesh:
     @cached_property
     def facings(self) -> Floats:
         """(triangles, 3): each one's normal times its area."""
-        a, b, c = self.positions[self.triangles].transpose(1, 0, 2)
-        return np.cross(b - a, c - a) / 2
+        return facings(self.positions[self.triangles])
 
     @cached_property
     def vertex_areas(self) -> Floats:
-        thirds = np.repeat(np.linalg.norm(self.facings, axis=1) / 3, 3)
-        return sums(self.triangles.ravel(), thirds[:, None], len(self.points))[:, 0]
+        return vertex_areas(self.positions, self.triangles)
 
     @cached_property
     def normals(self) -> Floats:
@@ -95,13 +94,7 @@ class Mesh:
         """(vertices,): a number from 0 for each connected set of vertices that have the same label."""
         starts, ends = self.triangles.ravel(), np.roll(self.triangles, -1, axis=1).ravel()
         alike = labels[starts] == labels[ends]
-        starts, ends, found = starts[alike], ends[alike], np.arange(len(self.points))
-        while not (found[starts] == found[ends]).all():
-            first, second = found[starts], found[ends]
-            np.minimum.at(found, np.maximum(first, second), np.minimum(first, second))
-            while not (found == found[found]).all():
-                found = found[found]
-        return np.unique(found, return_inverse=True)[1]
+        return connected(starts[alike], ends[alike], len(self.points))
 
     @cached_property
     def islands(self) -> Ints:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats, Ints, smoothstep
 from ...motion.rotations import units
 from .ground import Ground
 from .mesh import COLOUR, CORNER_COLUMNS, PLACE, TILT, UNCUT, UV, Mesh, extended
@@ -143,8 +143,7 @@ def _membrane(spots: np.ndarray, laps: Floats) -> Floats:
 
 def _fade(first: Floats, last: Floats) -> Floats:
     """A tile that passes from one ring of (n, 3) colours to another."""
-    across = np.clip((((np.arange(TILE[0]) + 0.5) / TILE[0]) - _MARGIN) / (1 - 2 * _MARGIN), 0, 1)
-    across = (across * across * (3 - 2 * across))[:, None, None]
+    across = smoothstep(((np.arange(TILE[0]) + 0.5) / TILE[0] - _MARGIN) / (1 - 2 * _MARGIN))[:, None, None]
     round_about = (np.arange(TILE[1]) + 0.5) / TILE[1]
     # Mixed as the eye sees them, or the lighter colour would swamp the darker.
     start, end = (np.sqrt(resampled(ring, _even(len(ring)), round_about)) for ring in (first, last))

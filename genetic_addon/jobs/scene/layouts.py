@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...arrays import Floats
+from ...body.surface import facings
 from ...errors import GeneticError
 from ...genetics.keyed import label, mix, numbered, uniform
 
@@ -54,7 +55,7 @@ def along_path(radii: Floats, splines: Sequence[Floats]) -> tuple[Floats, Floats
 
 def on_surface(radii: Floats, triangles: Floats, weights: Floats, seed: int) -> tuple[Floats, Floats]:
     """Scattered over (triangles, 3, 3), as densely as their corners' weights say, and never on a wall."""
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normals = facings(triangles)
     areas = np.linalg.norm(normals, axis=1)
     level = np.abs(normals[:, 2]) >= np.cos(_STEEPEST) * areas
     # A closed shape has a top to stand on and an underside; a lone sheet may face either way.

@@ -16,7 +16,8 @@ from ...formats.recipe import FORMAT, Recipe
 from ...formats.toml_text import to_toml
 from ...notes import Note
 from ..progress import Progress, Steps
-from ..stock import Stock, read_stock, sample_file
+from ..source import sample_file
+from ..stock import Stock, read_stock
 from .fitting import redevelop
 from .ledger import Ledger, ledger_of
 from .reading import colour_materials, remember, write_summary

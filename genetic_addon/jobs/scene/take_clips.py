@@ -9,9 +9,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ...arrays import transformed
 from ...blender import store, take_store, templates
+from ...blender.curves import scene_rate
 from ...blender.figures import rest_matrix
-from ...blender.fitted_actions import digest, scene_rate
+from ...blender.fitted_actions import digest
 from ...blender.read_clips import read_clip, read_track
 from ...blender.store import Text
 from ...blender.take_store import Hold, Take
@@ -105,7 +107,7 @@ class Workshop:
         first, last = (min(round(time * clip.rate), len(clip) - 1) for time in (hold.start, hold.stop))
         places = read_track(hold.target, clip.times[first : last + 1], self.scene)
         into = np.linalg.inv(rest_matrix(hold.beside) if hold.beside else self.template.to_world)
-        return Pin(hold.bone, first, last, places @ into[:3, :3].T + into[:3, 3])
+        return Pin(hold.bone, first, last, transformed(places, into))
 
     def _kept(self, take: Take, stage: str, inputs: Any, make: Callable[[], _Made]) -> _Made:
         stages = _stages.setdefault(self.template, {})
