@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
 import bpy
 from bpy.types import Object, Scene, Text
+from mathutils import Matrix, Vector
 
 from ..errors import GeneticError, suggestion
 from ..formats.offers import offers_text, read_offers
@@ -29,6 +31,19 @@ def set_offers(thing: Object, offers: Sequence[Offer]) -> None:
         thing[OFFERS] = text
     elif OFFERS in thing:
         del thing[OFFERS]
+
+
+def add_stand(thing: Object, location: Vector) -> Object:
+    """A child empty whose -Y points at the object."""
+    _check_local(thing)
+    toward = thing.matrix_world.translation - location
+    stand = bpy.data.objects.new(f"Stand at {thing.name}", None)
+    stand.empty_display_type, stand.empty_display_size = "ARROWS", 0.3
+    for collection in thing.users_collection:
+        collection.objects.link(stand)
+    stand.parent, stand.matrix_parent_inverse = thing, Matrix(thing.matrix_world.inverted_safe())
+    stand.location, stand.rotation_euler.z = location, math.atan2(toward.x, -toward.y)
+    return stand
 
 
 def annotate(scene: Scene, annotations: Mapping[str, Sequence[Offer]]) -> tuple[int, list[Note]]:

@@ -6,13 +6,13 @@ import colorsys
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from html import escape
 from itertools import groupby
 
 import numpy as np
 
 from ..life.record import Event
 from ..life.village.diary import clock
+from .text import svg_text
 
 MOST_ROWS = 200
 _LEFT, _WIDE, _LEGEND, _TOP, _AREA = 110, 960, 170, 56, 200
@@ -92,12 +92,13 @@ def _areas(lives: Sequence[Life], colours: Mapping[str, str], seconds: float) ->
         above = below - count * _AREA / len(lives)
         outline = zip((*across, *across[::-1]), (*above, *below[::-1]), strict=True)
         points = " ".join(f"{x:.0f},{y:.1f}" for x, y in outline)
-        yield f'<polygon points="{points}" fill="{colours[action]}"><title>{_clean(action)}</title></polygon>'
+        title = f"<title>{svg_text(action)}</title>"
+        yield f'<polygon points="{points}" fill="{colours[action]}">{title}</polygon>'
         below = above
 
 
 def _row(life: Life, colours: Mapping[str, str], seconds: float, y: int, high: int) -> Iterator[str]:
-    yield f"<g><title>{_clean(life[0])}</title>{_box(_LEFT, y, _WIDE, high, _BETWEEN)}"
+    yield f"<g><title>{svg_text(life[0])}</title>{_box(_LEFT, y, _WIDE, high, _BETWEEN)}"
     for action, start, end in _spans(life, seconds):
         yield _box(_LEFT + _WIDE * start / seconds, y, _WIDE * (end - start) / seconds, high, colours[action])
     yield "</g>"
@@ -108,8 +109,4 @@ def _box(x: float, y: float, wide: float, high: float, colour: str) -> str:
 
 
 def _text(x: float, y: float, text: str, anchor: str = "start") -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{_clean(text)}</text>'
-
-
-def _clean(text: str) -> str:
-    return escape("".join(filter(str.isprintable, text)))
+    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{svg_text(text)}</text>'

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ..errors import GeneticError
-from .tables import Table, folded
+from .tables import Table, check_version, folded
+from .toml_text import from_toml
 
-LARGEST = 1 << 20
-"""Characters."""
 _HEADER = re.compile(r"\s*(\[\[?)([^\[\]=,{]+)\]\]?\s*$")
 
 
@@ -26,18 +24,9 @@ class TomlSource:
 
     def top(self, keys: Iterable[str], newest: int) -> Table:
         """The top level, if its `format` can be read."""
-        if len(self.text) > LARGEST:
-            raise GeneticError(f"{self.origin} is longer than {LARGEST:,} characters. Give a shorter text.")
-        try:
-            data = tomllib.loads(self.text)
-        except (ValueError, RecursionError) as error:
-            raise GeneticError(f"{self.origin} is not valid TOML: {error}. Correct it there.") from error
+        data = from_toml(self.text, self.origin)
         with self.at():
-            if (version := Table(data, "the top level").integer("format", newest)) > newest:
-                raise GeneticError(
-                    f"It is in format {version}, and this version reads up to {newest}. "
-                    "Update Genetic Characters."
-                )
+            check_version(data, newest)
             return Table(data, "the top level", ("format", *keys))
 
     @contextlib.contextmanager

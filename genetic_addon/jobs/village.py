@@ -12,7 +12,7 @@ from ..formats.day_chart import day_chart
 from ..formats.institution import read_institution
 from ..formats.offers import read_annotations, read_offers
 from ..formats.recipe import Recipe
-from ..formats.tables import Table
+from ..formats.tables import Table, typed_path
 from ..formats.text import read_text
 from ..formats.toml_source import TomlSource, within
 from ..life.record import Agent, Record
@@ -61,7 +61,7 @@ def village_of(
         table = Table(recipe.tables.get("village", {}), "[village]", ("institution", "start_hour"))
         hour, given = within(table, "start_hour", FIRST_HOUR, 0, 24), table.text("institution", "")
     if given:
-        path = Path(recipe.origin).parent / Path(given.replace("\\", "/")).expanduser()
+        path = Path(recipe.origin).parent / typed_path(given)
         source = TomlSource(read_text(path), str(path))
     elif scenery.institution:
         source = TomlSource(scenery.institution, STORED)

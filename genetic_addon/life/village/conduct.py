@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from ..messages import Command, GoTo, Log, Percept, Perform, Stop, Wander
 from .drives import HOUR
-from .institution import Action
+from .institution import Action, Scene
 from .meetings import Meeting, Turn
 from .person import Person
 from .repertoire import Step
@@ -32,12 +32,15 @@ class Conduct:
         self.person = person
         self.commands: list[Command] = []
         self.percepts: Sequence[Percept] = ()
-        self.meeting: Meeting | None = None
+        self.meeting = self.alone(person.commons.institution.scenes[person.scene])
         self.part = 0
         self.doing = ""
         self.under_way = False
         """Whether the first action began before the run did."""
         self._seen = 0
+
+    def alone(self, scene: Scene) -> Meeting:
+        return Meeting(scene, {self.person.agent.id: self.person.goods}, self.person.time)
 
     def log(self, event: str, **details: Any) -> None:
         self.commands.append(Log(event, details))
@@ -79,7 +82,7 @@ class Conduct:
         return False
 
     def _others(self) -> list[str]:
-        return [id for id in self.meeting.members if id != self.person.agent.id] if self.meeting else []
+        return [id for id in self.meeting.members if id != self.person.agent.id]
 
     def approach(self, step: Step) -> Course[str]:
         """Get to where one can do the step alone. The result says what went wrong, if anything did."""
@@ -97,21 +100,17 @@ class Conduct:
 
     def continues(self, step: Step) -> bool:
         meeting = self.meeting
-        return bool(
-            meeting and (meeting.scene, meeting.state, self.part) == (step.scene, step.arc.source, step.part)
-        )
+        return (meeting.scene, meeting.state, self.part) == (step.scene, step.arc.source, step.part)
 
-    def enter(self, meeting: Meeting, part: int, route: Route | None) -> None:
+    def enter(self, meeting: Meeting, part: int, route: Route) -> None:
         self.meeting, self.part, self._seen = meeting, part, 0
-        if route:
-            self.person.scene = meeting.scene.name
-            party = {"part": meeting.scene.parts[part], "with": self._others()} if self._others() else {}
-            self.log("enter", scene=meeting.scene.name, through=list(route.through), **party)
+        self.person.scene = meeting.scene.name
+        party = {"part": meeting.scene.parts[part], "with": self._others()} if self._others() else {}
+        self.log("enter", scene=meeting.scene.name, through=list(route.through), **party)
 
     def turn(self, step: Step | None) -> Course[Turn]:
         """Do or await the step, and live through whichever turn the protocol really takes next."""
         person, meeting = self.person, self.meeting
-        assert meeting
         waiting = False
         while True:
             if len(meeting.turns) == self._seen:
@@ -129,14 +128,14 @@ class Conduct:
             yield min(person.time + _GLANCE, meeting.deadline) if self._others() else meeting.deadline
         turn = meeting.turns[self._seen]
         self._seen += 1
-        where = {"scene": meeting.scene.name, "state": turn.arc.target}
+        where: dict[str, Any] = {"scene": meeting.scene.name, "state": turn.arc.target}
         if turn.arc.after is not None:
             self.log("time-out", **where)
             return turn
         goods = {"made": turn.made, "moved": turn.moved}
         for key, parts in goods.items():
             if parts and parts[self.part]:
-                where[key] = dict(parts[self.part])  # type: ignore[assignment]
+                where[key] = dict(parts[self.part])
         if step and step.action and step.arc is turn.arc:
             yield from self._act(step, step.action, turn, where)
         else:
@@ -172,9 +171,8 @@ class Conduct:
 
     def wind_up(self) -> Course[None]:
         """A scene is left only in a final state: say what ends it, or else sit out its time-outs."""
-        while (meeting := self.meeting) and (
-            meeting.state not in meeting.scene.final or self._seen < len(meeting.turns)
-        ):
+        meeting = self.meeting
+        while meeting.state not in meeting.scene.final or self._seen < len(meeting.turns):
             endings = (
                 step
                 for step in self.person.planner.steps

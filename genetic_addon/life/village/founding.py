@@ -34,11 +34,7 @@ def check_goals(institution: Institution, offers: Offers) -> list[Note]:
     """A goal that nothing could satisfy is a flaw. One that fails only for want of objects is a note."""
     offered = {offer.action for each in offers.values() for offer in each}
     notes = [
-        Note(
-            "note",
-            name,
-            f"No protocol names this action, so it is open to all. {suggestion(name, institution.actions)}",
-        )
+        Note("note", name, "The institution lacks this action, so it is open to all. Check its spelling.")
         for name in sorted(offered - set(institution.actions))
     ]
     institution = with_offered(institution, offers)
@@ -72,8 +68,8 @@ def _goals(institution: Institution, role: Role) -> Iterator[Goal]:
 
 
 def _satisfiable(planner: Planner, role: Role, goal: Goal) -> bool:
-    richest = {good: high for good, (_, high) in role.owns.items()}
-    return bool(planner.plans(goal, richest) or planner.plans(goal, {}))
+    poorest, richest = ({good: ends[end] for good, ends in role.owns.items()} for end in (0, 1))
+    return any(planner.plans(goal, have) for have in (richest, poorest, {}))
 
 
 def usable_offers(

@@ -10,10 +10,9 @@ from .conduct import Conduct, Course
 from .diary import Entry
 from .institution import Need
 from .language import Effect
-from .meetings import Meeting, Ticket
+from .meetings import Ticket
 from .person import Choice, Person
 from .planning import Plan
-from .repertoire import Step
 from .structure import Route
 
 _SETBACK = (Effect("frustration", "add", 0.15),)
@@ -38,7 +37,7 @@ class Villager:
         self._life = self._live()
 
     def begin(self) -> tuple[str, int | None]:
-        """Make the first decision, and say where the agent starts: most are at their task, some on the way."""
+        """Make the first decision, and say where it starts: most are at their task, some on the way."""
         person, conduct = self.person, self._conduct
         conduct.under_way = person.draw() < 0.6
         origin, settled = person.place, conduct.under_way
@@ -86,16 +85,15 @@ class Villager:
         """The result says why the plan failed, if it did."""
         person, conduct = self.person, self._conduct
         while self._step < len(self._plan):
-            step, route = self._plan[self._step], None
-            if fresh := not conduct.continues(step):
-                route = person.planner.route(person.scene, step)
-            at_rest = not conduct.meeting or conduct.meeting.state in conduct.meeting.scene.final
+            step = self._plan[self._step]
+            route = None if conduct.continues(step) else person.planner.route(person.scene, step)
+            at_rest = conduct.meeting.state in conduct.meeting.scene.final
             if self._step and at_rest and self._overridden(choice):
                 return ""
             if route and route.gate:
                 if problem := (yield from self._gather(choice, route)):
                     return problem
-                step, fresh = self._plan[self._step], False
+                step, route = self._plan[self._step], None
             if len(step.deeds) == 1:
                 if problem := (yield from conduct.approach(step)):
                     return problem
@@ -103,8 +101,8 @@ class Villager:
                 return "it is not offered where the party met"
             if step.action and not person.may(step):
                 return "its conditions do not hold"
-            if fresh:
-                conduct.enter(Meeting(step.scene, {person.agent.id: person.goods}, person.time), 0, route)
+            if route:
+                conduct.enter(conduct.alone(step.scene), 0, route)
             turn = yield from conduct.turn(step)
             if turn.arc is not step.arc:
                 return "time ran out" if turn.arc.after else "the other would not"
@@ -157,7 +155,7 @@ class Villager:
         members = [member for member, role in enumerate(gate.party) if role in person.role.lineage]
         seats: dict[int, Plan] = {}
         for plan in (self._plan[self._step :], *(plan for _, plan in person.ranked(choice.goal))):
-            first: Step = plan[0]
+            first = plan[0]
             for member in members:
                 if gate.seat(member) == (first.scene.name, first.part):
                     seats.setdefault(member, plan)

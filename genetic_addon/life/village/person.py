@@ -136,7 +136,7 @@ class Person:
     def _usable(self, step: Step) -> bool:
         if self.put_off.get(step, 0) > self.time or not self.holds(step.circumstances):
             return False
-        return not step.sites or self.vacancy(step) is not None
+        return self.vacancy(step) is not None if step.sites else not any(map(self._usable, step.better))
 
     def _can_begin(self, step: Step) -> bool:
         stays = step.scene.name == self.scene and step.scene.final == (step.scene.start,)

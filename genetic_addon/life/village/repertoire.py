@@ -43,6 +43,8 @@ class Step:
     circumstances: tuple[Condition, ...]
     """The conditions that no plan can bring about."""
     minutes: float
+    better: tuple[Step, ...] = ()
+    """For a step that is done on the spot, the same step at objects, which come first."""
 
     @property
     def action(self) -> Action | None:
@@ -75,13 +77,15 @@ def steps_of(institution: Institution, offers: Offers, *, imagined: bool = False
             grouped: dict[Deeds, list[Site]] = {}
             for site in _sites(arc, offers):
                 grouped.setdefault(tuple(map(_as_offered, plain, site.offers)), []).append(site)
-            ways = list(grouped.items())
-            if imagined or all(action is None or action.anywhere for action in plain):
-                ways.append((plain, []))
-            for deeds, sites in ways:
-                steps += [
-                    _step(institution, scene, arc, part, deeds, tuple(sites)) for part in range(len(deeds))
+            for part in range(len(plain)):
+                sited = [
+                    _step(institution, scene, arc, part, d, tuple(sites)) for d, sites in grouped.items()
                 ]
+                steps += sited
+                if imagined or all(action is None or action.anywhere for action in plain):
+                    steps.append(
+                        replace(_step(institution, scene, arc, part, plain, ()), better=tuple(sited))
+                    )
     return steps
 
 

@@ -45,9 +45,9 @@ class Stands:
         """A stand for each part, at the nearest object with room. A stand already `held` comes first."""
         for site in self.sites(step, origin):
             own = held if held and held.place == site.place else None
-            if (own or self._free[site.place]) and site.place not in shunned:
-                if claims := self._seated(site, draw, own):
-                    return claims
+            roomy = (own or self._free[site.place]) and site.place not in shunned
+            if roomy and (claims := self._seated(site, draw, own)):
+                return claims
         return None
 
     def _seated(self, site: Site, draw: float, own: Claim | None) -> list[Claim]:

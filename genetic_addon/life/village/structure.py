@@ -55,7 +55,7 @@ def check_structure(institution: Institution) -> None:
     start = institution.scenes[institution.start]
     if start.roles or start.start not in start.final or len(start.parts) > 1:
         raise Flaw(
-            f"All begin in the scene '{start.name}'. Give it no roles and no parts, and make its start final.",
+            f"All begin in the scene '{start.name}'. Give it no roles or parts, and make its start final.",
             *("scenes", start.name),
         )
     reached: set[str] = set()
@@ -65,8 +65,8 @@ def check_structure(institution: Institution) -> None:
         for name in sorted(own):
             if start.name not in scenes_of(institution, role, name):
                 raise Flaw(
-                    f"The role '{role.name}' can enter the scene '{name}', but never get back to "
-                    f"'{start.name}'. Add a transition from it.",
+                    f"From the scene '{name}', the role '{role.name}' can never get back to "
+                    f"'{start.name}'. Add a transition.",
                     *("scenes", name),
                 )
     for name in institution.scenes:
@@ -93,13 +93,12 @@ def _check_protocol(scene: Scene) -> None:
         leaving = [arc for arc in arcs if arc.source == state]
         if sum(arc.after is not None for arc in leaving) > 1:
             raise flaw(state, "has two time-outs. Remove one.")
-        if state in scene.final:
-            if scene.timeout(state) or (shared and leaving):
-                raise flaw(state, "is final, so nobody waits in it. Remove the step that leads on from it.")
+        if state in scene.final and (scene.timeout(state) or (shared and leaving)):
+            raise flaw(state, "is final, so nobody waits in it. Remove the step that leads on from it.")
         # One who acts alone enters only with the first action, and so never waits at the start.
-        elif shared or state != scene.start or any(arc.target == state for arc in arcs):
-            if not _closure([state], later) & set(scene.final):
-                raise flaw(state, "could hold an agent for ever. Give it a time-out toward a final state.")
+        waits = shared or state != scene.start or any(arc.target == state for arc in arcs)
+        if waits and not _closure([state], later) & set(scene.final):
+            raise flaw(state, "could hold an agent for ever. Give it a time-out toward a final state.")
 
 
 def _check_transition(institution: Institution, transition: Transition, index: int) -> None:

@@ -1,0 +1,128 @@
+"""A whole day in the sample Uruk with its audit, the cost of ten times as many, and the two experiments.
+
+python tools/benchmark_village.py [day] [scale] [experiments] [--minutes M] [--chart FILE.svg]
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+import time
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import village_study as study
+
+from genetic_addon.blender.read_set import read_set
+from genetic_addon.blender.sources import opened
+from genetic_addon.formats.institution import read_institution
+from genetic_addon.formats.recipe import Recipe
+from genetic_addon.formats.recipe_simulation import settings_of
+from genetic_addon.formats.toml_source import TomlSource
+from genetic_addon.jobs.breed import bred
+from genetic_addon.jobs.living import living_steps, sample_village
+from genetic_addon.jobs.progress import finish
+from genetic_addon.jobs.stock import load_stock, sample_file
+from genetic_addon.jobs.village import FIRST_HOUR, village_of
+from genetic_addon.life.record import Agent
+from genetic_addon.life.scenery import Scenery
+from genetic_addon.life.simulation import run
+from genetic_addon.life.world import World
+
+PARTS = ("day", "scale", "experiments")
+
+
+class Timed:
+    """A mind that adds up its own processor time."""
+
+    watching = False
+
+    def __init__(self, mind: object) -> None:
+        self.mind, self.wake, self.seconds = mind, 0.0, 0.0
+
+    def think(self, now: float, percepts: list) -> list:
+        start = time.process_time()
+        commands = self.mind.think(now, percepts)
+        self.wake = self.mind.wake
+        self.seconds += time.process_time() - start
+        return commands
+
+
+def villagers(count: int, scenery: Scenery) -> list[Agent]:
+    """Bred and measured as for any simulation."""
+    recipe = Recipe(count=count, tables={"simulation": {"minutes": 0.01}})
+    population = bred(stock := load_stock(recipe), recipe)
+    people = population.individuals(population.characters)
+    return list(finish(living_steps(stock, recipe, settings_of(recipe), scenery, people)).record.agents)
+
+
+def lived(
+    world: World, agents: list[Agent], minutes: float, chart: Path | None = None
+) -> tuple[float, float]:
+    """Print the run's audit, and give the seconds of all and of the minds alone."""
+    start = time.process_time()
+    village = village_of(Recipe(), world.scenery, agents, world.travel)
+    before, minds = study.holdings(village), [Timed(mind) for mind in village.minds]
+    record = run(world, agents, minds, minutes * 60, starts=village.starts)
+    seconds, thinking = time.process_time() - start, sum(mind.seconds for mind in minds)
+    speed = minutes * 60 / seconds
+    print(f"{len(agents)} agents, {minutes:g} min: {seconds:.1f} s, {speed:.0f}x real time")
+    print(f"  the minds' part: {thinking:.1f} s")
+    events = Counter(event.action for each in record.events for event in each)
+    breaches = study.breaches(village, before, record.events, minutes * 60)
+    print(f"  breaches: {len(breaches)} {breaches[:5]}; plans {events['plan']}, stuck {events['stuck']}")
+    print("  worst needs:", {name: round(level, 2) for name, level in study.worst_needs(village).items()})
+    print(f"  meals begun in the busiest hour: {study.busiest_meal(record.events):.0%} of the village")
+    if events["Sleep"]:
+        print(f"  sleep at night: {study.night_share(record.events, FIRST_HOUR):.0%}")
+    for note in (*village.notes, *record.notes):
+        print(f"  {note}")
+    if chart:
+        chart.write_bytes(village.files(record)["day.svg"])
+    sys.stdout.flush()
+    return seconds, thinking
+
+
+def experiments() -> None:
+    path = sample_file().with_name("uruk.toml")
+    institution = read_institution(TomlSource(path.read_text(encoding="utf-8"), path.name))
+    for name, setup in (("diverse", study.DIVERSE), ("similar", study.SIMILAR)):
+        results = [study.experiment(institution, setup, seed) for seed in range(1, 101)]
+        mother, father, first = results[0]
+        print(f"{name} parents (mother: {mother}, father: {father}); seed 1, and the mean of 100 seeds")
+        for way in study.WAYS:
+            print(f"  {way:7}{first[way]:4}{sum(each[way] for _, _, each in results) / 100:7.1f}")
+        print(f"  seeds with all four: {sum(len(each) == 4 for _, _, each in results)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=PARTS)
+    parser.add_argument("--minutes", type=float, default=30, help="of the runs that compare 150 with 1,500")
+    parser.add_argument("--chart", type=Path)
+    options = parser.parse_args()
+    if "experiments" in options.parts:
+        experiments()
+    if not {"day", "scale"} & set(options.parts):
+        return
+    with opened(sample_village()) as scene:
+        scenery = read_set(scene)[0]
+    agents = villagers(1500 if "scale" in options.parts else 150, scenery)
+    world = World(scenery, max(agent.radius for agent in agents))
+    if "day" in options.parts:
+        lived(world, agents[:150], 1440, options.chart)
+        print("With equal rates:")
+        equal = dict.fromkeys(("hunger_rate", "thirst_rate", "fatigue_rate", "comfort_rate"), 1.0)
+        lived(world, [replace(agent, genes={**agent.genes, **equal}) for agent in agents[:150]], 240)
+    if "scale" in options.parts:
+        lived(world, agents[:150], 2)  # The paths to the places are found once, and not counted.
+        few, many = (lived(world, agents[:count], options.minutes) for count in (150, 1500))
+        print(f"1,500 against 150: {many[0] / few[0]:.1f}x; minds alone {many[1] / few[1]:.1f}x")
+
+
+if __name__ == "__main__":
+    main()
+    sys.stdout.flush()
+    os._exit(0)
