@@ -72,26 +72,14 @@ def clay_pit() -> Piece:
 
 
 def pottery_wheel() -> Piece:
-    profile = [
-        (0.13, 0),
-        (0.12, 0.12),
-        (0.04, 0.16),
-        (0.04, m.WHEEL - 0.06),
-        (0.15, m.WHEEL - 0.04),
-        (0.15, m.WHEEL),
-    ]
-    wheel = lathe(profile, ["Stone", "Stone", "Wood", "Wood", "Plank"])
-    seat = lathe(
-        [(0.17, 0), (0.14, 0.18), (0.18, m.SEAT - 0.03), (0.16, m.SEAT)], ["Reed_Dark"] * 2 + ["Reed"], 10
+    foot = [(0.15, 0), (0.13, 0.1), (0.05, 0.14), (0.05, m.WHEEL - 0.06)]
+    wheel = lathe(
+        [*foot, (0.16, m.WHEEL - 0.04), (0.16, m.WHEEL)], ["Stone", "Stone", "Wood", "Wood", "Plank"]
     )
-    stool = Piece("Stool", put(seat, (m.WHEEL_AHEAD + m.STOOL_BEHIND) * Y), "none")
-    return Piece(
-        "PotteryWheel",
-        joined(wheel, put(pot("Clay"), m.WHEEL * Z)),
-        "obstacle",
-        [(0, m.WHEEL_AHEAD, 0)],
-        [stool],
-    )
+    beside = joined(lump((0.33, -0.1, 0), 0.14, 0.14, "Clay"), put(pot(), (-0.3, -0.1, 0)))
+    mat = Piece("Mat", box(0.4 * Y, (1.05, 1.4, 0.012), "Reed"), "none")
+    mesh = joined(wheel, put(pot("Clay"), m.WHEEL * Z), beside)
+    return Piece("PotteryWheel", mesh, stands=[(0, m.WHEEL_AHEAD, 0)], parts=[mat])
 
 
 def workbench() -> Piece:
@@ -206,13 +194,10 @@ def boat() -> Piece:
         bundle = tube(path, X, radii, radii, "Reed")
         bundle.materials[:120] = ["Reed_Dark" if n // 6 % 3 == 2 else "Reed" for n in range(120)]
         bundles.append(bundle)
-    thwart = joined(
-        block((-0.05, 1.1, 0), (0.46, 0.32, m.SEAT - 0.06), "Reed"),
-        block((-0.05, 1.1, m.SEAT - 0.07), (0.48, 0.34, 0.07), "Madder"),
-    )
+    cushion = box((-0.05, 0.85, 0), (0.6, 0.8, 0.015), "Madder")
     deck = joined(floor(-0.48, 0.48, -1.45, 1.45, "Reed_Dark"), floor(0.48, 0.75, -1.45, 1.45, "Plank"))
-    stands = [(-0.05, 1.1 - m.SEAT_BEHIND, 0), (0, -0.6, -105)]
-    return Piece("Boat", joined(*bundles, thwart), "none", stands, [Piece("Deck", deck, "ground")])
+    stands = [(-0.08, 0.8, 0), (-0.06, -0.6, -105)]
+    return Piece("Boat", joined(*bundles, cushion), "none", stands, [Piece("Deck", deck, "ground")])
 
 
 def altar() -> Piece:

@@ -125,9 +125,9 @@ def sit() -> Act:
     behind = m.SEAT_BEHIND
     return Act(
         6,
-        Hand((0.125, 0.28 - behind, SEATED + 0.085), (-8, 10, -82), 0.18),
-        Hand((0.125, 0.25 - behind, SEATED + 0.085), (-8, 18, -82), 0.22),
-        feet_at(0.12, 0.42 - behind, 10, 0.12),
+        Hand((0.105, 0.26 - behind, SEATED + 0.075), (-8, 10, -82), 0.18),
+        Hand((0.105, 0.23 - behind, SEATED + 0.08), (-8, 18, -82), 0.22),
+        feet_at(0.075, 0.55 - behind, 3, 0.06),
         (0, -behind, SEATED),
         tilt=-6,
         bow={0: 12, 0.4: 8, 0.55: 2, 0.7: 14},

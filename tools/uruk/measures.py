@@ -5,11 +5,10 @@ REACH = 0.40
 SEAT = 0.36
 """The height of every seat, low so that it suits the short as well as the tall."""
 SEAT_BEHIND = 0.30
-STOOL_BEHIND = 0.10
 TABLE = 0.80
 KERB = 0.55
 """The height of a well's rim."""
-WHEEL_AHEAD, WHEEL = 0.53, 0.50
+WHEEL_AHEAD, WHEEL = 0.53, 0.30
 CLAY_AHEAD, CLAY = 0.52, 0.24
 GRIDDLE_AHEAD, GRIDDLE = 0.55, 0.26
 RIVER = -0.18

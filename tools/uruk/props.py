@@ -61,5 +61,5 @@ def props() -> dict[str, Mesh]:
         "Spear": spear(),
         "Oar": _oar(),
         "Pot": put(pot(), (0, 0.18, -0.085), pitch=90),
-        "Fish": put(fish(), pitch=90),
+        "Fish": put(fish(), yaw=180),
     }

@@ -11,9 +11,9 @@ from .stances import KNEELING, SEATED, STRIDING, feet_at, kneeling
 
 
 def trade() -> Act:
-    """Show the wares with a sweep of the hand, then hand the price across the counter."""
+    """Show the wares with a sweep of the hand, then hold out what is for sale, upright, over the counter."""
     phase = phases(5)
-    side, offer = (0.25, 0.06, 0.82), (0.1, m.REACH + 0.2, 1.06)
+    side, held, offer = (0.25, 0.06, 0.82), (0.22, 0.27, 1.08), (0.14, m.REACH + 0.17, 1.26)
     weighing = 0.02 * eased({0: 0, 0.6: 0, 0.66: 1, 0.76: 1, 0.82: 0}, phase) * wave(phase, 0, 11)
     return Act(
         5,
@@ -29,20 +29,11 @@ def trade() -> Act:
             0.08,
         ),
         Hand(
-            eased(
-                {
-                    0: side,
-                    0.42: side,
-                    0.51: (0.17, 0.36, 1),
-                    0.61: offer,
-                    0.81: offer,
-                    0.9: (0.18, 0.32, 0.98),
-                },
-                phase,
-            )
+            eased({0: held, 0.45: held, 0.61: offer, 0.81: offer, 0.96: held}, phase)
             + np.outer(weighing, (0, 0, 1)),
-            {0: (-75, 0, -10), 0.42: (-75, 0, -10), 0.6: (-4, 8, 75), 0.82: (-4, 8, 75)},
-            {0.4: 0.15, 0.5: 0.7, 0.58: 0.7, 0.66: 0.05, 0.78: 0.05, 0.85: 0.7},
+            {0: (-5, 8, 5), 0.45: (-5, 8, 5), 0.61: (4, 5, 12), 0.82: (4, 5, 12)},
+            0.75,
+            elbow=(0.4, -0.4, -1),
         ),
         STRIDING,
         hips={
@@ -181,7 +172,7 @@ def talk() -> Act:
 def pray() -> Act:
     """Kneel with joined hands, lift them to the sky, and bow to the ground."""
     phase = phases(7)
-    joined, ground = (0.002, 0.1, 0.68), (0.17, 0.62, 0.02)
+    joined, ground = (0.002, 0.1, 0.68), (0.17, 0.62, 0.03)
     hand = Hand(
         {
             0: joined,
@@ -286,7 +277,7 @@ def rule() -> Act:
             },
             grip={0.34: 0.3, 0.46: 0, 0.82: 0, 0.95: 0.3},
         ),
-        feet_at(0.17, 0.44 - behind, 16),
+        feet_at(0.09, 0.52 - behind, 6, 0.05),
         (0, -behind, SEATED),
         tilt=-2,
         bow={0: -3, 0.56: -5, 0.66: 6, 0.82: 4},

@@ -211,7 +211,7 @@ def _palms() -> None:
 
 
 def _marks() -> None:
-    """Where plain walkers come from and go to, and a stroll round the market."""
+    """Where plain walkers come from and go to, and a stroll from the market up to the temple."""
     for name, at, radius in (("West", (-14, 0), 3.5), ("East", (14, 0), 3.5), ("River", (0, -19.8), 3.5)):
         for mark in ("goal", "start"):
             area = add(f"{name} {mark}", None, mark, at)
@@ -219,17 +219,7 @@ def _marks() -> None:
     curve = bpy.data.curves.new("Stroll", "CURVE")
     curve.dimensions = "3D"
     line = curve.splines.new("POLY")
-    corners = (
-        (-15, -1),
-        (-1, -1.5),
-        (-0.5, -19),
-        (0.5, -19),
-        (1, -1.5),
-        (15, -1),
-        (15, 1),
-        (1, 1.5),
-        (0, 16),
-    )
+    corners = ((9, -1.5), (3, -1.5), (0, 2), (0, 15.2), (-4, 15.2))
     line.points.add(len(corners) - 1)
     for point, corner in zip(line.points, corners, strict=True):
         point.co = (*corner, TERRACE * (corner[1] > _TERRACE_FRONT), 1)

@@ -7,7 +7,7 @@ from villagers.posing import wave
 from . import measures as m
 from .acting import Act, Hand, eased, phases
 from .props import OAR_TOP
-from .stances import KNEELING, SEATED, STRIDING, feet_at, kneeling
+from .stances import KNEELING, STRIDING, kneeling
 
 
 def draw_water() -> Act:
@@ -89,8 +89,8 @@ def make_pot() -> Act:
     wobble = 0.006 * np.column_stack([wave(phase, 0, 8), wave(phase, 0.03, 8), 0 * phase])
     drawn = {0: (0.085, ahead, base + 0.06), 0.25: (0.09, ahead, base + 0.12), 0.5: (0.07, ahead, base + 0.2)}
     left = eased(drawn | {0.7: (0.08, ahead, base + 0.2)}, phase)
-    swipe = {0.64: (0.16, ahead + 0.05, base + 0.02), 0.72: (0.2, ahead - 0.2, base + 0.04)}
-    swipe |= {0.8: (0.16, ahead + 0.05, base + 0.03), 0.88: (0.2, ahead - 0.2, base + 0.05)}
+    swipe = {0.64: (0.16, ahead + 0.05, base + 0.02), 0.72: (0.2, ahead - 0.12, base + 0.04)}
+    swipe |= {0.8: (0.16, ahead + 0.05, base + 0.03), 0.88: (0.2, ahead - 0.12, base + 0.05)}
     return Act(
         4,
         Hand(left + wobble, (-8, 5, 0), 0.22, elbow=(1, -0.2, -0.6)),
@@ -100,10 +100,10 @@ def make_pot() -> Act:
             0.22,
             elbow=(1, -0.2, -0.6),
         ),
-        feet_at(0.27, 0.3, 24),
-        (0, -m.STOOL_BEHIND, SEATED),
-        tilt={0: 22, 0.5: 18},
-        bow={0: 42, 0.5: 33, 0.66: 40, 0.73: 35, 0.81: 41, 0.89: 37},
+        KNEELING,
+        kneeling(eased({0: 42, 0.5: 38}, phase)),
+        tilt={0: 28, 0.5: 22},
+        bow={0: 47, 0.5: 36, 0.66: 47, 0.73: 41, 0.81: 48, 0.89: 43},
         nod={0: 48, 0.5: 36},
         twist={0: 0, 0.52: 0, 0.64: 5, 0.73: -6, 0.81: 4, 0.89: -6},
         cock={0: 0, 0.3: 14, 0.5: 8},
@@ -150,11 +150,11 @@ def row() -> Act:
     phase = phases(2)
     fist = eased(
         {
-            0: (0.36, 0.27, 0.72),
-            0.14: (0.39, 0.25, 0.53),
-            0.48: (0.42, -0.16, 0.5),
-            0.64: (0.42, -0.2, 0.66),
-            0.82: (0.4, 0.06, 0.76),
+            0: (0.37, 0.47, 0.66),
+            0.14: (0.39, 0.45, 0.48),
+            0.48: (0.42, 0.02, 0.44),
+            0.64: (0.42, -0.02, 0.6),
+            0.82: (0.4, 0.25, 0.7),
         },
         phase,
     )
@@ -174,8 +174,8 @@ def row() -> Act:
         2,
         Hand((fist + OAR_TOP * shaft) * MIRROR, grip=0.95, shaft=shaft * MIRROR, elbow=(0.7, 0.2, -0.7)),
         Hand(fist, grip=0.95, shaft=shaft, elbow=(0.7, -0.7, -0.3)),
-        feet_at(0.15, 0.12, 10, 0.1),
-        (0, -m.SEAT_BEHIND, SEATED),
+        KNEELING,
+        kneeling(eased({0.05: 24, 0.58: 38}, phase)),
         tilt={0.06: 16, 0.58: -2},
         bow={0.08: 34, 0.6: 6},
         nod={0.1: 14, 0.6: 2},
@@ -239,16 +239,22 @@ def fish() -> Act:
 
 def search() -> Act:
     """Scan from under a shading hand, stoop for a fallen date, and pocket it."""
-    brow, knee = (0.02, 0.15, 1.615), (0.2, 0.2, 0.8)
+    brow, knee = (0.02, 0.15, 1.645), (0.17, 0.2, 1.2)
     pocket, ground = (0.19, 0.1, 0.93), (0.1, 0.52, 0.1)
     return Act(
         6,
         Hand(
-            {0: brow, 0.34: brow, 0.44: (0.28, 0.28, 1.15), 0.54: knee, 0.72: knee, 0.88: (0.28, 0.24, 1.12)},
-            {0: (15, 80, -80), 0.34: (15, 80, -80), 0.52: (-40, 30, -70), 0.74: (-40, 30, -70)},
+            {0: brow, 0.34: brow, 0.45: (0.2, 0.26, 1.2), 0.54: knee, 0.72: knee, 0.88: (0.2, 0.26, 1.18)},
+            {
+                0: (15, 80, -80),
+                0.34: (15, 80, -80),
+                0.5: (20, 50, -70),
+                0.74: (20, 50, -70),
+                0.87: (-5, 45, -50),
+            },
             0.05,
             "Chest",
-            elbow=(1, 0.1, -0.5),
+            elbow={0: (1, 0.1, -0.5), 0.34: (1, 0.1, -0.5), 0.47: (0.5, -0.2, -1), 0.87: (0.5, -0.2, -1)},
         ),
         Hand(
             {
@@ -272,8 +278,8 @@ def search() -> Act:
         hips={
             0: (0, 0, 0.86),
             0.38: (0, 0, 0.86),
-            0.57: (0, -0.08, 0.56),
-            0.66: (0, -0.08, 0.56),
+            0.57: (0, -0.08, 0.52),
+            0.66: (0, -0.08, 0.52),
             0.86: (0, 0, 0.855),
         },
         tilt={0: 4, 0.36: 6, 0.57: 62, 0.66: 62, 0.86: 3},
