@@ -1,9 +1,11 @@
-"""Blender's Decimate modifier, for the layers that cannot import Blender."""
+"""Blender's Decimate modifier and ray casting, for the layers that cannot import Blender."""
 
 from __future__ import annotations
 
 import bpy
 import numpy as np
+from mathutils import Vector
+from mathutils.bvhtree import BVHTree
 
 from ..arrays import Floats, Ints
 from . import bulk
@@ -34,3 +36,22 @@ def decimate(
             bulk.read(result.loops, "vertex_index", dtype=np.int32).reshape(-1, 3),
             bulk.read(result.attributes["number"].data, "value", dtype=np.int32),
         )
+
+
+def cast_rays(
+    vertices: Floats, triangles: Ints, labels: Ints, rays: Floats, own: Ints, reach: float
+) -> Floats:
+    """As `body.clearance.Rays` describes."""
+    tree = BVHTree.FromPolygons(vertices.tolist(), triangles.tolist(), all_triangles=True)
+    distances, step = np.full(len(rays), np.inf), reach * 1e-3
+    for number, (origin, direction) in enumerate(rays.tolist()):
+        gone, start, way = step, Vector(origin), Vector(direction)
+        while gone < reach:
+            _, _, triangle, distance = tree.ray_cast(start + way * gone, way, reach - gone)
+            if triangle is None:
+                break
+            if labels[triangle] != own[number]:
+                distances[number] = gone + distance
+                break
+            gone += distance + step
+    return distances

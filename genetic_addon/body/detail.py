@@ -8,14 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Protocol
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import GeneticError
-from .clearance import pushes_past
+from ..genetics import Individual
+from ..genetics.genes import SEXES
+from .clearance import Rays, leeway, pushes
 from .cuts import Cut, Details, Worn, charts_of
+from .develop import key_values, with_sex_and_age
 from .mould import Mould
 from .parts import Part, row_labels
 from .roles import part_role
@@ -25,10 +29,8 @@ MOST_CUTS = 500
 """Parts, counted once for each set of masks that they are worn with."""
 _FEWEST = 96
 """Triangles that any part keeps. Fewer would save nothing, and leave no eyeball."""
-_INNER = ("", "eyes", "teeth")
-"""The roles of parts that others cover."""
-_COVERED = 0.02
-"""Skin this near to clothes or hair, as a share of the character's size, is kept under them."""
+_BURIED = ("eyes", "teeth")
+"""The roles of parts that lie in the skin and not on it."""
 _RELUCTANCE = 2e-4
 
 
@@ -44,7 +46,12 @@ class Decimate(Protocol):
 
 
 def make_details(
-    mould: Mould, worn: Iterable[Worn], shares: Sequence[float], decimate: Decimate, nearest: Nearest
+    mould: Mould,
+    worn: Iterable[Worn],
+    shares: Sequence[float],
+    decimate: Decimate,
+    nearest: Nearest,
+    rays: Rays,
 ) -> Details:
     """For each part as it is worn, a cut for each share of its triangles."""
     wanted = sorted(set(worn), key=lambda entry: (entry[0], sorted(entry[1])))
@@ -53,41 +60,40 @@ def make_details(
             f"The crowd wears its parts and masks in {len(wanted):,} ways, and levels of detail are made for at "
             f"most {MOST_CUTS}. Switch fewer masks separately, or export without levels of detail."
         )
-    size, column = mould.template.size, np.array([key.value for key in mould.keys.values()], np.float32)
-    parts = {name: piece.part for name, piece in mould.pieces.items()}
-    shapes = {name: piece.shape(column) for name, piece in mould.pieces.items()}
-    outer = [name for name, part in parts.items() if part_role(part) not in _INNER]
-    joins = _joins({name: part for name, part in parts.items() if not part_role(part)}, size)
-    covered: dict[str, Bools] = {}
-    details = {}
-    for name, masks in wanted:
-        part, shape = parts[name], shapes[name]
-        full = Cut.of(part, masks)
-        if not len(full.triangles):
-            continue
-        pinned = joins.get(name, np.zeros(len(shape), bool))
-        if name not in covered:
-            covers = [] if part_role(part) else [(shapes[other], parts[other]) for other in outer]
-            covered[name] = _near(shape, covers, _COVERED * size, nearest)
-        sides = np.where(pinned, 0, 1 if name in outer else -1 * covered[name])
-        cuts = []
-        for share in shares:
-            share = max(share, _FEWEST / len(full.triangles))
-            cut = _decimated(part, full, shape / size, pinned, share, decimate) if share < 1 else full
-            if cut is not full and sides.any():
-                cut = replace(cut, pushes=pushes_past(full, cut, shape, sides, size, nearest))
-            cuts.append(cut)
-        details[name, masks] = tuple(cuts)
+    size, shapes = mould.template.size, _adult_shapes(mould)
+    # Between the sexes, so that there are triangles for the curves of both.
+    parts = {
+        name: replace(own[0], positions=np.mean([shape.positions for shape in own], axis=0))
+        for name, own in shapes.items()
+    }
+    skins = {name: part for name, part in parts.items() if not part_role(part)}
+    covers = [part for part in parts.values() if part_role(part) not in ("", *_BURIED)]
+    joins, details = _joins(skins, size), {}
+    for name, ways in groupby(wanted, lambda entry: entry[0]):
+        part = parts[name]
+        pinned = joins.get(name, np.zeros(len(part.positions), bool))
+        layers = ([], covers) if name in skins else ([*skins.values()] if part in covers else [], [])
+        room = leeway(part, *layers, size, rays)
+        for _, masks in ways:
+            full, cuts = Cut.of(part, masks), []
+            for share in shares:
+                cut = _decimated(part, full, size, pinned, share, decimate)
+                if cut is not full:
+                    moves = pushes(shapes[name], full, cut, room, size, nearest)
+                    cut = replace(cut, pushes=moves * ~pinned[cut.vertices, None])
+                cuts.append(cut)
+            details[name, masks] = tuple(cuts)
     return details
 
 
-def _near(points: Floats, covers: Sequence[tuple[Floats, Part]], reach: float, nearest: Nearest) -> Bools:
-    if not covers:
-        return np.zeros(len(points), bool)
-    starts = np.cumsum([0, *(len(shape) for shape, _ in covers)])
-    triangles = [part.corners[part.triangles] + at for (_, part), at in zip(covers, starts, strict=False)]
-    places = nearest(np.concatenate([shape for shape, _ in covers]), np.concatenate(triangles), points)[1]
-    return np.asarray(np.linalg.norm(places - points, axis=1) < reach)
+def _adult_shapes(mould: Mould) -> dict[str, list[Part]]:
+    """Each part on a woman and on a man whose genes all have their defaults."""
+    keys = (key_values(mould, with_sex_and_age(mould.species, {}, sex, Individual.age)) for sex in SEXES)
+    columns = [np.array(values, np.float32) for values in dict.fromkeys(tuple(own.values()) for own in keys)]
+    return {
+        name: [replace(piece.part, positions=piece.shape(column)) for column in columns]
+        for name, piece in mould.pieces.items()
+    }
 
 
 def _joins(skins: dict[str, Part], size: float) -> dict[str, Bools]:
@@ -104,12 +110,15 @@ def _joins(skins: dict[str, Part], size: float) -> dict[str, Bools]:
     }
 
 
-def _decimated(part: Part, full: Cut, shape: Floats, pinned: Bools, share: float, decimate: Decimate) -> Cut:
+def _decimated(part: Part, full: Cut, size: float, pinned: Bools, share: float, decimate: Decimate) -> Cut:
+    if len(full.triangles) <= _FEWEST:
+        return full
+    share = max(share, _FEWEST / len(full.triangles))
     sources = full.sources[full.triangles]
     _, first, triangles = np.unique(part.welded[part.corners[sources]].ravel(), True, True)
     vertices, triangles = part.corners[sources].ravel()[first], triangles.reshape(-1, 3)
     whole = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
-    sources, triangles, points = sources[whole], triangles[whole], shape[vertices]
+    sources, triangles, points = sources[whole], triangles[whole], part.positions[vertices] / size
 
     wedges, corner_charts = charts_of(part, sources)
     samples = np.unique(wedges, return_index=True)[1]

@@ -15,7 +15,7 @@ from ..body.materials import Picture
 from ..body.mould import Mould
 from ..body.parts import INFLUENCES
 from ..formats.digests import digest_of
-from ..formats.engines import ANY_ENGINE, ENGINES, check_options
+from ..formats.engines import check_options, engine_of
 from ..formats.fbx.scene import Actor, encode_scene
 from ..formats.fbx.writer import FbxWriter
 from ..formats.files import FileNames
@@ -86,11 +86,11 @@ def make_press(stock: Stock, takes: Takes, recipe: Recipe, people: Sequence[Indi
     check_options(recipe)
     mould, details = stock.mould, None
     if recipe.lods:
-        from ..blender.decimate import decimate
+        from ..blender.decimate import cast_rays, decimate
 
         attires = (worn(mould, with_sex_and_age(mould.species, p.genes, p.sex, p.age)) for p in people)
         parts = (part for attire in attires for part in attire.items())
-        details = make_details(mould, parts, recipe.lods, decimate, stock.nearest)
+        details = make_details(mould, parts, recipe.lods, decimate, stock.nearest, cast_rays)
     return Press(mould, takes, recipe, people, details)
 
 
@@ -107,7 +107,7 @@ class Press:
     ) -> None:
         self.mould, self.takes, self.people = mould, takes, people
         self._recipe, self._details = recipe, details or {}
-        self.engine = ENGINES[recipe.engine] if recipe.engine else ANY_ENGINE
+        self.engine = engine_of(recipe)
         self._clips = shared_clips(mould, takes, self.engine) if recipe.shared_clips else {}
         self._painter = Painter(mould, people, atlas=recipe.atlas)
         names, fbx = FileNames(), recipe.file_format == "fbx"
@@ -205,7 +205,7 @@ class Press:
             data["engine"] |= {
                 "up": engine.up,
                 "forward": "+Z" if engine.up == "Y" else "-Y",
-                "metres_per_unit": engine.centimetres / 100,
+                "metres_per_unit": 0.01,
                 "root_bone": self.writer.rig.names[0],
                 "bones_per_vertex": INFLUENCES,
             }

@@ -13,39 +13,9 @@ from genetic_addon.body.colour import srgb_to_linear
 from genetic_addon.body.materials import Look
 from genetic_addon.formats.fbx.rig import euler_degrees
 from genetic_addon.formats.textures import PALETTE, TextureShelf
-from support.export import grown, shown, written
+from support.export import engine_colour, grown, imported, paint, plain, shown, written
 from support.sdk import farthest, open_in_sdk, rotation_matrix
 from support.toy import BONES, evaluated, make_toy, shader, stock_of_scene
-
-
-def paint(material, pixels, path=None):
-    """Give a material a texture of (rows, columns, 4) bytes: packed, or in a file."""
-    image = bpy.data.images.new("painted", pixels.shape[1], pixels.shape[0], alpha=True)
-    image.pixels = (pixels / 255).ravel().tolist()
-    if path:
-        image.filepath_raw, image.file_format = str(path), "PNG"
-        image.save()
-        image = bpy.data.images.load(str(path))
-    else:
-        image.pack()
-    node = material.node_tree.nodes.new("ShaderNodeTexImage")
-    node.image = image
-    material.node_tree.links.new(node.outputs["Color"], shader(material).inputs["Base Color"])
-    return node
-
-
-def plain(*colour):
-    return np.tile(np.array([*colour, 255], np.uint8), (8, 8, 1))
-
-
-def engine_colour(opened, material):
-    """(rows, columns, 3): the base colour that the SDK gives an engine."""
-    values = opened.material(material)["pbrMetallicRoughness"]
-    factor = np.array(values.get("baseColorFactor", (1, 1, 1))[:3])
-    if "baseColorTexture" not in values:
-        return factor[None, None]
-    pixels = np.array(Image.open(io.BytesIO(opened.image(values["baseColorTexture"]))).convert("RGB"))
-    return factor * srgb_to_linear(pixels[::-1] / 255)
 
 
 def test_a_character_arrives_upright_in_true_scale_with_no_turned_or_scaled_node(scene, tmp_path):
@@ -94,8 +64,6 @@ def test_only_keys_that_are_not_genes_become_blend_shapes(scene, tmp_path):
 
 @pytest.mark.parametrize("importer", ["python", "ufbx"])
 def test_blender_imports_rig_skin_uvs_normals_and_keys(scene, tmp_path, importer):
-    if importer == "ufbx" and bpy.app.version < (4, 5):
-        pytest.skip("the ufbx importer came with Blender 4.5")
     make_toy().body.data.set_sharp_from_angle(angle=1.0)
     stock = stock_of_scene(
         {
@@ -108,8 +76,7 @@ def test_blender_imports_rig_skin_uvs_normals_and_keys(scene, tmp_path, importer
     stock.template.parts["Body"].masks.clear()
     character = grown(stock)
     path = written(stock, character, tmp_path)
-    bpy.ops.wm.read_homefile(use_empty=True)
-    (bpy.ops.wm.fbx_import if importer == "ufbx" else bpy.ops.import_scene.fbx)(filepath=str(path))
+    imported(path, importer)
     (rig,) = [item for item in bpy.data.objects if item.type == "ARMATURE"]
     body, part = bpy.data.objects["Body"], stock.template.parts["Body"]
     assert sorted(rig.data.bones.keys()) == sorted(BONES) and body.modifiers[0].object == rig

@@ -1,8 +1,21 @@
-"""Exporting one character from a stock, for tests that choose its genes."""
+"""Exporting characters from a stock, for tests that choose their genes."""
 
+import io
+
+import bpy
+import numpy as np
+import pytest
+from PIL import Image
+
+from genetic_addon.body.colour import srgb_to_linear
 from genetic_addon.body.develop import develop
 from genetic_addon.formats.fbx.writer import FbxWriter
+from genetic_addon.formats.recipe import Recipe
 from genetic_addon.formats.textures import TextureShelf
+from genetic_addon.genetics import Individual
+from genetic_addon.jobs.motion import Takes
+from genetic_addon.jobs.press import make_press
+from support.toy import shader
 
 
 def grown(stock, sex="", age=30, **genes):
@@ -21,3 +34,61 @@ def written(stock, character, folder, name="character.fbx"):
 def shown(stock, character, part):
     """The vertices of a part that no mask hides."""
     return character.shapes[part][stock.template.parts[part].shown(character.masks[part])]
+
+
+def person(name, sex="female", age=30, **genes):
+    return Individual(name, name, sex, age, genes=genes)
+
+
+def pressed(stock, people, folder=None, takes=None, **settings):
+    """A press, with all its files written if there is a folder."""
+    press = make_press(stock, takes or Takes(), Recipe(**settings), people)
+    for path, data in files_of(press).items() if folder else ():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
+    return press
+
+
+def files_of(press):
+    own = {path: bytes(press.character(index).data) for index, path in enumerate(press.files)}
+    return own | {path: press.shared_file(path) for path in press.shared}
+
+
+def imported(path, importer="ufbx"):
+    """The objects, by name, of an empty file into which Blender has read this one."""
+    if importer == "ufbx" and bpy.app.version < (4, 5):
+        pytest.skip("the ufbx importer came with Blender 4.5")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    (bpy.ops.wm.fbx_import if importer == "ufbx" else bpy.ops.import_scene.fbx)(filepath=str(path))
+    bpy.context.view_layer.update()
+    return dict(bpy.data.objects.items())
+
+
+def paint(material, pixels, path=None):
+    """Give a material a texture of (rows, columns, 4) bytes: packed, or in a file."""
+    image = bpy.data.images.new("painted", pixels.shape[1], pixels.shape[0], alpha=True)
+    image.pixels = (pixels / 255).ravel().tolist()
+    if path:
+        image.filepath_raw, image.file_format = str(path), "PNG"
+        image.save()
+        image = bpy.data.images.load(str(path))
+    else:
+        image.pack()
+    node = material.node_tree.nodes.new("ShaderNodeTexImage")
+    node.image = image
+    material.node_tree.links.new(node.outputs["Color"], shader(material).inputs["Base Color"])
+    return node
+
+
+def plain(*colour):
+    return np.tile(np.array([*colour, 255], np.uint8), (8, 8, 1))
+
+
+def engine_colour(opened, material):
+    """(rows, columns, 3): the base colour that the SDK gives an engine."""
+    values = opened.material(material)["pbrMetallicRoughness"]
+    factor = np.array(values.get("baseColorFactor", (1, 1, 1))[:3])
+    if "baseColorTexture" not in values:
+        return factor[None, None]
+    pixels = np.array(Image.open(io.BytesIO(opened.image(values["baseColorTexture"]))).convert("RGB"))
+    return factor * srgb_to_linear(pixels[::-1] / 255)

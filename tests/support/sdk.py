@@ -68,6 +68,18 @@ class Opened:
             name: self.gltf["meshes"][node["mesh"]] for name, node in self.nodes.items() if "mesh" in node
         }
 
+    def only(self, name):
+        """One character of a scene, in which all have the same bone names."""
+        nodes = self.gltf["nodes"]
+        own = [next(index for index, node in enumerate(nodes) if node["name"] == name)]
+        for index in own:
+            own.extend(nodes[index].get("children", ()))
+        kept = [
+            node if index in own else {key: node[key] for key in node.keys() - {"mesh"}} | {"name": index}
+            for index, node in enumerate(nodes)
+        ]
+        return Opened(self.gltf | {"nodes": kept}, self.buffer, self.log)
+
     def view(self, index):
         view = self.gltf["bufferViews"][index]
         return self.buffer[view.get("byteOffset", 0) :][: view["byteLength"]]

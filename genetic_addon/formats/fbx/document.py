@@ -38,7 +38,7 @@ def properties(*entries: Record | None) -> Record:
 
 
 class Document:
-    """In the engine's own axes, so that no node is turned or scaled."""
+    """In the engine's own axes and in centimetres, so that no node is turned or scaled."""
 
     def __init__(self, rate: float, engine: Engine) -> None:
         self._rate, self._engine = rate, engine
@@ -156,8 +156,8 @@ def _settings(rate: float, engine: Engine) -> Record:
         record("Version", 1000),
         properties(
             *(prop(name, "int", value) for name, value in axes.items()),
-            prop("UnitScaleFactor", "double", engine.centimetres),
-            prop("OriginalUnitScaleFactor", "double", engine.centimetres),
+            prop("UnitScaleFactor", "double", 1.0),
+            prop("OriginalUnitScaleFactor", "double", 1.0),
             prop("TimeMode", "enum", _TIME_MODES.get(rate, _CUSTOM_TIME)),
             prop("CustomFrameRate", "double", float(rate)),
         ),

@@ -28,8 +28,11 @@ def material_values(key: str, finish: Finish) -> dict[Hashable, Any]:
     return {(key, name): value for name, value in values.items()}
 
 
-def add_material(document: Document, key: str, finish: Finish) -> Long:
-    """Every finish of one material has names of the same length, so any can stand for the rest."""
+def add_material(document: Document, key: str, finish: Finish, alpha: str) -> Long:
+    """Every finish of one material has names of the same length, so any can stand for the rest.
+
+    `alpha` is the property that the alpha of a texture goes to.
+    """
     values = material_values(key, finish)
 
     def text(name: str) -> Slot:
@@ -62,7 +65,7 @@ def add_material(document: Document, key: str, finish: Finish) -> Long:
             prop("ReflectionFactor", "number", numbers("ReflectionFactor")),
         ),
     )
-    colour_uses = ["DiffuseColor", "TransparencyFactor"] if finish.material.cutout else ["DiffuseColor"]
+    colour_uses = ["DiffuseColor", alpha] if finish.material.cutout else ["DiffuseColor"]
     for use, targets in (("colour", colour_uses), ("normal", ["NormalMap"])):
         if values[key, f"{use} path"]:
             texture = _add_texture(document, text(f"{use} name"), text(f"{use} path"))

@@ -14,7 +14,6 @@ from .binary import Encoded, Long, Record, Slot, array, record
 from .document import Document, prop, properties
 from .rig import FileRig
 
-_IDENTITY = array(np.eye(4))
 _FIRST_SWITCH = 500.0
 """Centimetres from the camera."""
 
@@ -99,10 +98,20 @@ def add_lod_group(document: Document, name: str, parent: Long, levels: int) -> L
 
 
 def add_mesh(
-    document: Document, mesh: FileMesh, name: str, parent: Long, rig: FileRig, bones: Sequence[Long]
+    document: Document,
+    mesh: FileMesh,
+    name: str,
+    parent: Long,
+    rig: FileRig,
+    bones: Sequence[Long],
+    world: Floats,
 ) -> tuple[Long, dict[str, Long]]:
-    """Add the mesh, skinned to the bones; return the id of its model, and of each blend shape's channel."""
+    """Add the mesh, skinned to the bones; return the id of its model, and of each blend shape's channel.
+
+    `world` is the (4, 4) matrix of the mesh, and of what the root bone hangs from.
+    """
     model, channels = document.model(name, "Mesh", parent), {}
+    holder = array(world.T)
     geometry = document.add("Geometry", name, "Geometry", "Mesh", *mesh.geometry)
     document.connect(geometry, model)
 
@@ -122,7 +131,7 @@ def add_mesh(
             *(record(label, values) for label, values in members),
             record("Transform", Slot("inverse bind", 16, row=joint)),
             record("TransformLink", Slot("bind", 16, row=joint)),
-            record("TransformAssociateModel", _IDENTITY),
+            record("TransformAssociateModel", holder),
         )
         document.connect(cluster, skin)
         document.connect(bone, cluster)

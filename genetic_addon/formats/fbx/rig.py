@@ -27,9 +27,7 @@ class FileRig:
     axes: Floats
     """(3, 3): from Blender's to the file's."""
     scale: float
-    """The file's units to a Blender unit."""
-    least: float
-    """A hundredth of a millimetre, in the file's units: less is no movement."""
+    """Centimetres to a Blender unit."""
     rotations: Floats
     """(joints, 3, 3) in the file's world. The root's is the identity, whichever way its bone points."""
 
@@ -42,8 +40,7 @@ class FileRig:
         names = skeleton.names
         if engine.root and engine.root not in (name.lower() for name in names[1:]):
             names = (engine.root, *names[1:])
-        unit = engine.centimetres
-        return cls(skeleton, names, _AXES[engine.up], 100 * metres_per_unit / unit, 1e-3 / unit, rotations)
+        return cls(skeleton, names, _AXES[engine.up], 100 * metres_per_unit, rotations)
 
     def has_bone(self, name: str) -> bool:
         return name in self.names

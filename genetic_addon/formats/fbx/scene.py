@@ -103,7 +103,7 @@ def _add_motion(
 
 def _thinned(times: Ints, keys: Floats) -> tuple[Ints, Floats]:
     """Without the keys inside a stretch that stands still."""
-    moves = np.diff(np.round(keys, 5)) != 0
+    moves = np.diff(np.round(keys, 3)) != 0
     kept = np.ones(len(keys), bool)
     kept[1:-1] = moves[1:] | moves[:-1]
     return times[kept], keys[kept]

@@ -49,19 +49,19 @@ def bone_keys(rig: FileRig, clips: Sequence[Clip]) -> Iterator[list[tuple[int, s
     into_parent = rig.rotations[np.maximum(rig.skeleton.parents, 0)].swapaxes(1, 2) @ rig.axes
     from_bone = rig.axes.T @ rig.rotations
     shifted = np.flatnonzero(
-        np.any([np.abs(clip.shifts).max(axis=(0, 2)) * rig.scale > rig.least for clip in clips], axis=0)
+        np.any([np.abs(clip.shifts).max(axis=(0, 2)) * rig.scale > 1e-3 for clip in clips], axis=0)
     )
     for clip in clips:
         angles = np.degrees(euler_curves(into_parent @ clip.rotations @ from_bone))
         places = offsets(clip.skeleton)[shifted] + clip.shifts[:, shifted]
         places = rig.scale * np.einsum("jab,fjb->fja", into_parent[shifted], places)
         groups = []
-        for channel, joints, keys, least in (
-            ("T", shifted.tolist(), places, rig.least),
-            ("R", range(len(clip.skeleton)), angles, 1e-3),
+        for channel, joints, keys in (
+            ("T", shifted.tolist(), places),
+            ("R", range(len(clip.skeleton)), angles),
         ):
             rows = np.ascontiguousarray(keys.transpose(1, 2, 0), np.float32)
-            changing = (np.ptp(rows, axis=2).max(axis=1, initial=0) > least).tolist()
+            changing = (np.ptp(rows, axis=2).max(axis=1, initial=0) > 1e-3).tolist()
             groups += [
                 (j, channel, row, changes) for j, row, changes in zip(joints, rows, changing, strict=True)
             ]

@@ -26,6 +26,7 @@ from .rig import FileRig, add_bind_pose, add_null, add_rig
 from .takes import add_takes, file_takes
 
 _MOST_LAYOUTS = 32
+_ORIGIN = np.eye(4)
 _Value = TypeVar("_Value")
 
 
@@ -94,7 +95,7 @@ class FbxWriter:
             # Unity drops a file's only top node, and the bones' paths would then not be those of a character.
             add_null(document, "Clip")
         bones = add_rig(document, self.rig, holder)
-        add_bind_pose(document, [holder] if holder else [], bones, np.eye(4))
+        add_bind_pose(document, [holder] if holder else [], bones, _ORIGIN)
         add_takes(document, takes, bones)
         return Layout(document.records()).fill(self.rig.values(clip.skeleton) | keyed)
 
@@ -138,19 +139,21 @@ class FbxWriter:
         materials: dict[str, Long],
         *,
         prefix: str = "",
-        world: Floats | None = None,
+        world: Floats = _ORIGIN,
     ) -> Added:
         """`materials` are those that the document has, by their names in it; new ones are entered.
 
-        With a (4, 4) `world`, which is the holder's, the meshes too hang from the holder.
+        In a scene, the meshes' names have a `prefix`, and they hang from the holder, whose matrix is `world`.
         """
         bones = add_rig(document, self.rig, holder)
         for name in dict.fromkeys(name for mesh in meshes for name in mesh.surface.part.materials):
             if finishes[name].name not in materials:
-                materials[finishes[name].name] = add_material(document, name, finishes[name])
+                materials[finishes[name].name] = add_material(
+                    document, name, finishes[name], self._engine.alpha
+                )
         nodes, worn, channels = [holder] if holder else [], [], []
         for _, group in groupby(meshes, lambda mesh: mesh.surface.part.name):
-            levels, parent = list(group), SCENE if world is None else holder
+            levels, parent = list(group), holder if prefix else SCENE
             title = prefix + levels[0].surface.part.title
             # Engines find bones by name, and would take a mesh for the bone that it is named after.
             title += "_Mesh" if self.rig.has_bone(title) else ""
@@ -159,13 +162,13 @@ class FbxWriter:
                 nodes.append(parent)
             for mesh in levels:
                 name = f"{title}_LOD{mesh.surface.level}" if len(levels) > 1 or mesh.surface.level else title
-                model, own = add_mesh(document, mesh, name, parent, self.rig, bones)
+                model, own = add_mesh(document, mesh, name, parent, self.rig, bones, world)
                 nodes.append(model)
                 worn += [(materials[finishes[m].name], model) for m in mesh.surface.part.materials]
                 channels += own.items()
         for material, model in worn:
             document.connect(material, model)
-        add_bind_pose(document, nodes, bones, np.eye(4) if world is None else world)
+        add_bind_pose(document, nodes, bones, world)
         return Added(bones, channels)
 
 
