@@ -13,6 +13,7 @@ from typing import Any
 
 from ..errors import GeneticError
 from ..formats.crowd_folder import Stage
+from .blas import set_threads
 from .orders import Making, Order, WorkerError, set_aside, staged
 from .press import REVISION, Press, Pressed
 
@@ -92,6 +93,7 @@ def _failures() -> Iterator[None]:
 def _fill(key: str, job: bytes, revision: str, orders: bytes) -> list[Pressed]:
     if revision != REVISION:
         raise WorkerError("A worker has another version of genetic-characters. Install the same everywhere.")
+    set_threads(1)  # As Dask's nanny does. It is not put back, since other threads may be at work.
     if key not in _idle:
         _idle.clear()
     idle = _idle.setdefault(key, [])

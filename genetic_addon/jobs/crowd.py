@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,20 +10,21 @@ from pathlib import Path
 
 from ..errors import GeneticError
 from ..formats.crowd_folder import CrowdFolder
-from ..formats.crowd_listing import MANIFEST, PREVIEW, SCENE, Identity, is_inside, read_manifest
+from ..formats.crowd_listing import MANIFEST, PREVIEW, SCENE, Identity, read_manifest
 from ..formats.digests import digest_of
-from ..formats.files import checksum_of, make_folder
+from ..formats.files import make_folder
 from ..formats.recipe import Recipe, checked_for_export, recipe_to_data, shard_of
 from ..genetics import Population
 from ..notes import Note
+from .blas import on_one_thread
 from .breed import bred, check_numbers, is_genome_file
 from .cluster import connected, made_on_cluster
 from .filling import fill_steps, wanted_steps
-from .manifest import Entries, Placement, manifest_pieces, placements_of
+from .further_files import extra_orders, overview_orders
+from .manifest import Entries, manifest_pieces, placements_of
 from .motion import Shortfalls, Takes, load_takes
-from .orders import Order, made_here, orders_of
-from .press import People, Press, make_press
-from .preview import MOST_SHOWN, preview
+from .orders import made_here, orders_of
+from .press import People, make_press
 from .progress import Progress, Steps
 from .stock import Stock, load_stock
 from .workers import made_by_workers
@@ -47,6 +46,7 @@ class Crowd:
     """How many of `files` were up to date already."""
 
 
+@on_one_thread
 def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
     check_numbers(recipe)
     recipe = checked_for_export(recipe)
@@ -72,6 +72,7 @@ def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
     )
 
 
+@on_one_thread
 def export_steps(
     stock: Stock,
     population: Population,
@@ -95,8 +96,8 @@ def export_steps(
     press = make_press(stock, takes, recipe, People(population, rows))
     placements = placements_of(stock.template, population.columns.ids[list(rows)], entries, recipe.spacing)
     orders = orders_of(press)
-    orders += _overviews(press, orders, population, rows, placements, recipe)
-    orders += _extras(extras, orders)
+    orders += overview_orders(press, orders, population, rows, placements, recipe)
+    orders += extra_orders(extras, orders)
     digests = {order.name: order.digest for order in orders}
     number, shards = shard_of(recipe)
     share, shortfalls = orders[number - 1 :: shards], Shortfalls()
@@ -149,38 +150,6 @@ def export_steps(
         kept=sum(order.index is not None for order in share)
         - sum(order.index is not None for order in wanted),
     )
-
-
-def _overviews(
-    press: Press,
-    orders: Sequence[Order],
-    population: Population,
-    rows: Sequence[int],
-    placements: Sequence[Placement],
-    recipe: Recipe,
-) -> list[Order]:
-    """The files that show everyone."""
-    digests, found = [order.digest for order in orders], []
-    if recipe.scene:
-        stands = [(index, place, math.radians(heading)) for index, (place, heading) in enumerate(placements)]
-        found.append(Order(SCENE, digest_of(repr((digests, stands))), make=lambda: press.scene(stands)))
-    if recipe.preview:
-        shown = population.individuals([*population.founders[:MOST_SHOWN], *rows[:MOST_SHOWN]])
-        digest = digest_of(repr((digests[: len(press.shared) + MOST_SHOWN], shown)))
-        found.append(Order(PREVIEW, digest, make=partial(preview, press.mould, population, rows)))
-    return found
-
-
-def _extras(extras: Mapping[str, bytes | Path], others: Sequence[Order]) -> list[Order]:
-    taken, orders = {MANIFEST, *(order.name.lower() for order in others)}, []
-    for name, content in extras.items():
-        if name.lower() in taken or not is_inside(name):
-            raise GeneticError(f"Two files of the crowd would be called {name}. Rename that character.")
-        if isinstance(content, Path):
-            orders.append(Order(name, checksum_of(content), make=content.read_bytes))
-        else:
-            orders.append(Order(name, hashlib.sha256(content).hexdigest(), make=partial(bytes, content)))
-    return orders
 
 
 def _with_source(recipe: Recipe) -> Recipe:

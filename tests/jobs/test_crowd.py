@@ -3,14 +3,17 @@
 import hashlib
 import itertools
 import json
+import math
 
 import bpy
+import numpy as np
 import pytest
 from PIL import Image
 
 import genetic_addon
 from genetic_addon import GeneticError
 from genetic_addon.formats.files import FileNames
+from genetic_addon.jobs.blas import set_threads
 from support.folders import contents
 from support.sdk import open_in_sdk
 from support.toy import make_toy, save
@@ -41,7 +44,8 @@ def test_a_crowd_is_listed_with_its_pedigree_and_every_file_opens(source, tmp_pa
 
 def test_the_preview_is_a_picture(source, tmp_path):
     crowd = genetic_addon.crowd(source, count=1, out=tmp_path, preview=True)
-    assert len(Image.open(crowd.preview).getcolors(1 << 24)) > 500
+    picture = Image.open(crowd.preview)
+    assert len(picture.getcolors(1 << 24)) > 500 and not picture.text  # A date would change its bytes.
 
 
 def test_one_seed_gives_the_same_bytes_and_a_larger_count_only_adds(source, tmp_path):
@@ -52,6 +56,12 @@ def test_one_seed_gives_the_same_bytes_and_a_larger_count_only_adds(source, tmp_
     del first["crowd.json"]
     assert first.items() < contents(tmp_path / "more").items()
     assert not set(first.values()) & set(contents(tmp_path / "other").values())
+
+
+def test_an_export_sums_on_one_thread_however_many_cores_there_are(source, tmp_path):
+    usual, seen = set_threads(2), set()
+    genetic_addon.crowd(source, count=1, out=tmp_path, progress=lambda _: seen.add(set_threads(1)))
+    assert (seen, set_threads(usual)) == ({1}, 2)
 
 
 def test_genomes_bred_earlier_export_as_they_are(source, tmp_path):
@@ -111,13 +121,12 @@ def test_the_recipe_in_the_manifest_writes_the_same_folder_from_anywhere(source,
 def test_the_scene_holds_everyone_at_their_placement_clear_of_each_other(source, tmp_path):
     crowd = genetic_addon.crowd(source, count=4, scene=True, out=tmp_path)
     people = json.loads(crowd.manifest.read_text("utf-8"))["characters"]
-    bodies = [points for name, points in open_in_sdk(crowd.scene).vertices().items() if "Body" in name]
-    boxes = sorted((tuple(points.min(axis=0)[:2]), tuple(points.max(axis=0)[:2])) for points in bodies)
-    assert len(boxes) == 4
-    for x, y, _ in (person["placement"]["position"] for person in people):
-        assert sum(low[0] < x < high[0] and low[1] < y < high[1] for low, high in boxes) == 1
-    for (low, high), (other_low, other_high) in itertools.combinations(boxes, 2):
-        assert any(high[axis] < other_low[axis] or other_high[axis] < low[axis] for axis in (0, 1))
+    worlds, reach = open_in_sdk(crowd.scene).worlds(), []
+    for person, path in zip(people, crowd.files, strict=True):
+        assert worlds[path.stem][:3, 3] == pytest.approx(person["placement"]["position"], abs=1e-4)
+        reach.append(np.hypot(*open_in_sdk(path).vertices()["Body"][:, :2].T).max())
+    places = [person["placement"]["position"] for person in people]
+    assert min(itertools.starmap(math.dist, itertools.combinations(places, 2))) > 2 * max(reach)
 
 
 def test_a_path_from_the_blend_needs_a_saved_file(scene, source, tmp_path):

@@ -16,6 +16,7 @@ from ...formats.files import make_folder, write_atomic
 from ...formats.pedigree_chart import pedigree_svg
 from ...formats.recipe import Recipe, checked_for_export
 from ...genetics import Population
+from ..blas import on_one_thread
 from ..breed import bred, check_numbers
 from ..crowd import Crowd, export_steps
 from ..manifest import Placement, placement_to_data
@@ -26,6 +27,7 @@ from .reading import preparing, stock_of
 from .take_clips import exported_takes
 
 
+@on_one_thread
 def export_scene_steps(
     holder: Text, actors: Sequence[Actor] | None, recipe: Recipe, out: Path
 ) -> Steps[Crowd]:
