@@ -29,5 +29,7 @@ class Bodies:
         """The heavier gives way less. It grows while an agent is held up, which breaks ties in a jam."""
         self.party = np.full(count, -1)
         """Those with the same number, from 0, walk together."""
+        self.backing = np.zeros(count, bool)
+        """Whether it is stepping back to let others by, and so does not turn round."""
         self.awake = np.zeros(count, bool)
         """Only these are stepped. The others stand still and cost nothing."""

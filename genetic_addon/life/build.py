@@ -39,6 +39,8 @@ def girth(template: Template, shapes: Mapping[str, Floats]) -> float:
     )
     if not len(points):
         return template.size / 8
+    if template.anatomy.upright:  # A skirt gives way.
+        points = points[points[:, 2] >= points[:, 2].max() / 2]
     wide, long = np.abs(points[:, 0]).max(), np.ptp(points[:, 1]) / 2
     if not template.anatomy.limbs:  # With no rig to tell the arms by, they may be held out.
         wide = min(wide, max(np.ptp(points[:, 2]) / 8, long))
@@ -67,21 +69,19 @@ def households(people: Sequence[Individual]) -> dict[str, str]:
 
     Children go with their parents or, if neither is in the crowd, with an elder brother or sister.
     """
-    here = {person.id for person in people}
-    siblings: dict[tuple[str, ...], list[Individual]] = {}
-    for person in sorted(people, key=lambda person: (-person.age, person.id)):
-        siblings.setdefault(person.parents, []).append(person)
-    heads: dict[str, str] = {}
-    for parents, brood in siblings.items():
-        children = [person.id for person in brood if person.age < ADULT_AGE]
-        if not (parents and children):
-            continue
-        guardians = [id for id in parents if id in here]
-        if guardians:
+    here, heads = {person.id for person in people}, {}
+    eldest_first = sorted(people, key=lambda person: (-person.age, person.id))
+    for child in eldest_first:
+        if child.age < ADULT_AGE and (guardians := [id for id in child.parents if id in here]):
             head = next((heads[id] for id in guardians if id in heads), guardians[0])
-            heads |= {id: heads.get(id, head) for id in guardians} | dict.fromkeys(children, head)
-            continue
-        elders = [person.id for person in brood if person.age >= ADULT_AGE and person.id not in heads]
+            heads |= {id: heads.get(id, head) for id in (*guardians, child.id)}
+    by_father: dict[str, list[Individual]] = {}
+    for person in eldest_first:
+        if person.parents and person.id not in heads:
+            by_father.setdefault(person.parents[-1], []).append(person)
+    for brood in by_father.values():
+        elders = [person.id for person in brood if person.age >= ADULT_AGE]
+        children = [person.id for person in brood if person.age < ADULT_AGE]
         size = min(max(math.ceil(len(children) / max(len(elders), 1)), 2), _LARGEST_HOUSEHOLD - 1)
         for first in range(0, len(children), size):
             members = [*elders[first // size :][:1], *children[first : first + size]]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Ints
 from ..genetics import keyed
-from .plane import ahead, as_points
+from .plane import Points, ahead, as_points
 from .routes import Field
 from .world import World
 
@@ -17,6 +17,11 @@ Outcome: TypeAlias = Literal["arrived", "unreachable", "stuck"]
 EXACT = 0.03
 """Metres within which a body is on its stand."""
 _PATH_SPACING = 1.0
+_SPOTS = 48
+_ROAM = 10.0
+"""Metres that a wanderer strays."""
+_SWINGS = np.linspace(-np.pi, np.pi, 16, endpoint=False)
+_STROLL = np.arange(1, 33) * 0.25
 
 
 def chance(*key: str | int) -> float:
@@ -44,20 +49,52 @@ class Journey:
     legs: list[Leg]
     """What is left of it, the present leg first."""
     hurry: float = 1.0
+    home: complex = 0j
+    """Where a wander began."""
     quarry: int = -1
     """The agent that it leads to."""
+    entered: bool = field(default=False, init=False)
+    """Whether it has reached the place's rim."""
     retry: float = field(default=0.0, init=False)
     """The time before which no other route is sought."""
 
 
-def to_place(world: World, start: complex, name: str, draw: float) -> list[Leg] | None:
-    """To a spot of the agent's own, so that a crowd fills the place instead of stopping at its rim."""
+def to_place(world: World, start: complex, name: str) -> list[Leg] | None:
+    """To its rim. `free_spot` goes on from there."""
     routes, area = world.routes, world.areas[name]
     area = area[routes.region[area] == routes.region[routes.node(start)]]
     if not len(area):
         return None
-    spot = complex(routes.points[area[int(draw * len(area))]])
-    return [Leg(spot, 0.3, world.to_place(name)), Leg(spot, 0.25, brakes=True)]
+    middle = complex(*world.scenery.places[name].centre[:2])
+    return [
+        Leg(
+            complex(routes.points[area[np.abs(routes.points[area] - middle).argmin()]]),
+            0.5,
+            world.to_place(name),
+        )
+    ]
+
+
+def free_spot(
+    world: World, start: complex, name: str, taken: Points, kin: Points, coming: int, draw: float
+) -> Leg | None:
+    """Somewhere in a place, clear of the `taken` points and near the `kin`.
+
+    The more are `coming`, the further in it is, so that a crowd fills the place instead of its entrance.
+    """
+    area = world.areas[name]
+    picks = (draw + np.arange(_SPOTS) * 0.618034) % 1
+    spots = world.routes.points[area[(picks * len(area)).astype(np.int64)]]
+    depth = np.abs(spots - start)
+    taken = taken[np.abs(taken - start) < depth.max() + 1]
+    scores = np.abs(spots[:, None] - taken).min(axis=1, initial=0.9) + 0.1 * np.linspace(1, 0, _SPOTS)
+    scores += min(coming / 20, 0.7) * depth / (depth.max() + 1)
+    if len(kin):
+        scores -= 0.3 * np.abs(spots - kin.mean())
+    for spot in spots[np.argsort(-scores, kind="stable")[:6]].tolist():
+        if world.terrain.is_clear(start, spot, 0.8 * world.radius):
+            return Leg(spot, 0.15, brakes=True)
+    return None
 
 
 def to_stand(world: World, start: complex, name: str, stand: int) -> list[Leg] | None:
@@ -101,17 +138,30 @@ def along_path(world: World, start: complex, name: str) -> list[Leg] | None:
     return legs or None
 
 
-def strolling(world: World, start: complex, heading: float, turn: float, length: float) -> list[Leg]:
-    """A few metres on, bearing a little to one side, and further round only if the way is barred.
-
-    `turn` and `length` are draws from 0 to 1.
-    """
-    for metres in (3 + 4 * length, 1.5):
-        for swing in (0, 0.5, -0.5, 1, -1, 1.6, -1.6, 2.3, -2.3, np.pi):
-            end = start + metres * complex(ahead(heading + (turn - 0.5) * 1.4 + swing * np.sign(turn - 0.5)))
-            if world.terrain.is_clear(start + (end - start) * 0.15, end + (end - start) * 0.1, world.radius):
-                return [Leg(end, 1.0)]
-    return []
+def strolling(world: World, start: complex, heading: float, home: complex, draw: float) -> list[Leg]:
+    """A few metres on, bearing a little to one side, by open ground, and not far from `home`."""
+    routes, turns = world.routes, _SWINGS + (draw - 0.5) * 1.4
+    rays = start + ahead(heading + turns)[:, None] * _STROLL
+    costs = routes.costs[routes.nodes(rays)] / routes.spacing
+    open_for = np.logical_and.accumulate(
+        costs < np.append([1e3] * 3, [2.0] * (len(_STROLL) - 3)), axis=1
+    ).sum(axis=1)
+    # It stops short of what bars the way, so as to turn before it.
+    lengths = np.minimum(open_for - 3, int(len(_STROLL) * (0.5 + 0.4 * (draw * 64 % 1))))
+    ends = rays[np.arange(len(rays)), lengths]
+    scores = (
+        np.minimum(open_for / 12, 1.5)
+        - 0.5 * np.abs(_SWINGS)
+        - 0.4 * np.maximum(np.abs(ends - home) - _ROAM, 0)
+    )
+    best = int(np.where(lengths >= 4, scores, -np.inf).argmax())
+    if lengths[best] >= 4:
+        return [Leg(complex(ends[best]), 0.8)]
+    nodes = routes.within(start, 5.0)
+    nodes = nodes[(routes.costs[nodes] < 1.2 * routes.spacing) & (np.abs(routes.points[nodes] - start) > 2)]
+    way = routes.field(nodes, most=20.0)
+    here = routes.nodes(np.array([start]))
+    return [Leg(start, 0.2, way)] if np.isfinite(way.left(here)[0]) else []
 
 
 def round_about(world: World, start: complex, leg: Leg, standing: Ints) -> Leg | None:

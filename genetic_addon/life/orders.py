@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..errors import GeneticError, suggestion
 from ..notes import Note
 from .behaviours import Behaviour, Sockets
-from .journeys import Journey, Outcome, along_path, chance, to_place, to_stand
+from .journeys import Journey, Outcome, along_path, to_place, to_stand
 from .messages import Command, Express, Face, GoTo, Log, Perform, Plug, Stop, Unplug, Wander
 from .pilot import Pilot
 from .plane import unit
@@ -40,7 +40,7 @@ class Orders:
                 self._go(agent, command)
             case Wander(hurry):
                 self._leave(agent)
-                pilot.wander(agent, self._hurry(agent, command, hurry))
+                pilot.wander(agent, self._hurry(agent, command, hurry), self._bodies.position[agent])
             case Stop():
                 self._stay(agent)
             case Perform(clip, prop):
@@ -123,9 +123,7 @@ class Orders:
         if target in world.scenery.paths:
             journey.kind, legs = "path", along_path(world, here, target)
         elif target in places and order.stand is None:
-            legs = to_place(
-                world, here, target, chance(pilot.seed, pilot.agents[agent].id, "spot", str(pilot.time))
-            )
+            legs = to_place(world, here, target)
         elif target in places and order.stand in range(len(places[target].stands)):
             journey.kind, legs = "stand", to_stand(world, here, target, order.stand or 0)
         elif target in places:

@@ -9,14 +9,16 @@ import numpy as np
 from ..arrays import Ints
 from .behaviours import FASTEST, arriving
 from .bodies import Bodies
-from .journeys import Journey, Leg, Outcome, chance, round_about, strolling, to_point
-from .plane import TINY, ahead, unit
+from .journeys import Journey, Leg, Outcome, chance, free_spot, round_about, strolling, to_point
+from .plane import TINY, ahead, neighbours, unit
 from .record import Agent
 from .routes import Atlas
 from .world import World
 
-_HELD_UP, _BARRED, _JAMMED = 1.5, 10.0, 45.0
+_HELD_UP, _BARRED, _JAMMED = 1.5, 10.0, 120.0
 """Seconds without progress: before seeking a way out; before giving up if there is none; and in any case."""
+_DEADLOCK, _GIVING_WAY, _TURNS = 2.5, 2.5, 40.0
+"""Seconds: that two have faced each other; for which one then backs off; before right of way changes."""
 _TALKING = 0.5
 """Metres between two who have met."""
 
@@ -30,22 +32,29 @@ class Pilot:
         """For the caller to empty."""
         self.performing, self.on_stand = np.zeros((2, count), bool)
         self.time = 0.0
+        self._bound: dict[str, dict[int, None]] = {}
+        """Who is on the way to each target."""
         self._atlas = Atlas(count)
         self._aim, self._facing = np.zeros((2, count), complex)
         self._reach, self._pace, self._left, self._best, self._since = np.zeros((5, count))
+        self._way, self._backing = np.zeros(count, complex), np.zeros(count)
+        """Where each is heading, and until when it gives way."""
         self._brakes, self._guided = np.zeros((2, count), bool)
 
     def begin(self, agent: int, journey: Journey) -> None:
+        self.halt(agent)
         self.journeys[agent] = journey
+        self._bound.setdefault(journey.target, {})[agent] = None
         self._pace[agent] = min(self.bodies.speed[agent] * journey.hurry, FASTEST)
         self.bodies.awake[agent], self.on_stand[agent] = True, False
         self._take_leg(agent, journey.legs[0])
         self._since[agent] = self.time
 
     def halt(self, agent: int) -> None:
-        self.journeys.pop(agent, None)
+        if journey := self.journeys.pop(agent, None):
+            del self._bound[journey.target][agent]
         self._atlas.follow(agent, None)
-        self._pace[agent], self._reach[agent], self._facing[agent] = 0, -1, 0
+        self._pace[agent], self._reach[agent], self._facing[agent], self._backing[agent] = 0, -1, 0, 0
         self.bodies.party[agent], self.bodies.mass[agent] = -1, 1
 
     def _take_leg(self, agent: int, leg: Leg) -> None:
@@ -56,7 +65,7 @@ class Pilot:
 
     def _end(self, agent: int, outcome: Outcome) -> None:
         journey = self.journeys[agent]
-        if journey.kind == "wander" and self.wander(agent, journey.hurry):
+        if journey.kind == "wander" and self.wander(agent, journey.hurry, journey.home):
             return
         if outcome == "arrived" and journey.kind == "stand":
             self.on_stand[agent], self.bodies.gaze[agent] = True, self._facing[agent]
@@ -66,14 +75,12 @@ class Pilot:
         if journey.kind not in ("wander", "aside"):
             self.ended.append((agent, outcome, journey.target))
 
-    def wander(self, agent: int, hurry: float) -> bool:
+    def wander(self, agent: int, hurry: float, home: complex) -> bool:
         """Whether there is room to."""
-        draws = (
-            chance(self.seed, self.agents[agent].id, what, round(self.time * 10)) for what in ("turn", "far")
-        )
-        legs = strolling(self.world, self.bodies.position[agent], self.bodies.heading[agent], *draws)
+        draw = chance(self.seed, self.agents[agent].id, "stroll", round(self.time * 10))
+        legs = strolling(self.world, self.bodies.position[agent], self.bodies.heading[agent], home, draw)
         if legs:
-            self.begin(agent, Journey("wander", "", legs, hurry))
+            self.begin(agent, Journey("wander", "", legs, hurry, home))
         return bool(legs)
 
     def to_agent(self, agent: int, quarry: int) -> list[Leg] | None:
@@ -97,7 +104,11 @@ class Pilot:
         bodies.gaze[movers[settling]] = gaze[settling]
         turned = np.minimum(np.maximum((way * facing.conj()).real * 0.8 + 0.5, 0.2), 1)
         bodies.wish[movers] = wish * np.where(bodies.gaze[movers] != 0, 1, turned)
-        self._left[movers] = left
+        self._left[movers], self._way[movers] = left, way
+        backing = self._backing[movers] > self.time
+        if backing.any():
+            bodies.wish[movers[backing]] = (way * pace)[backing] * (-0.3 - 0.15j)
+        bodies.backing[movers] = backing
         done = (left <= self._reach[movers]) & (pace > 0)
         done &= (gaze == 0) | (np.abs(gaze - facing) < 0.05)
         for agent in movers[done].tolist():
@@ -107,14 +118,26 @@ class Pilot:
         journey = self.journeys[agent]
         if not journey.legs.pop(0).detour:
             self._since[agent] = self.time
-        if not journey.legs:
-            self._end(agent, "arrived")
-            return
-        leg, here = journey.legs[0], self.bodies.position[agent]
-        if journey.kind == "place" and not leg.way and not self.world.terrain.is_clear(here, leg.aim, 0.2):
-            self._end(agent, "arrived")
+        if journey.kind == "place" and not (journey.legs or journey.entered):
+            journey.entered = True
+            journey.legs = [leg] if (leg := self._spot(agent, journey.target)) else []
+        if journey.legs:
+            self._take_leg(agent, journey.legs[0])
         else:
-            self._take_leg(agent, leg)
+            self._end(agent, "arrived")
+
+    def _spot(self, agent: int, place: str) -> Leg | None:
+        bound = self._bound[place]
+        claims = {
+            row: self.journeys[row].legs[-1].aim
+            for row in bound
+            if self.journeys[row].entered and row != agent
+        }
+        family, here = self.agents[agent].family, self.bodies.position[agent]
+        kin = np.array([spot for row, spot in claims.items() if family and self.agents[row].family == family])
+        taken = np.concatenate([self.bodies.position[~self.bodies.awake], list(claims.values())])
+        draw = chance(self.seed, self.agents[agent].id, "spot", round(self.time * 10))
+        return free_spot(self.world, here, place, taken, kin, len(bound) - len(claims) - 1, draw)
 
     def review(self) -> None:
         """About once a second: keep families together, follow those who are sought, and help the held up."""
@@ -124,6 +147,7 @@ class Pilot:
         self._best[rows] = np.where(left < best - 0.25, left, best)
         waited = self.time - self._since[rows]
         self.bodies.mass[rows] = 1 + np.minimum(waited, 20) * (0.2 + rows * 0.618 % 1)
+        self._give_way(rows[waited > _DEADLOCK])
         self._keep_together()
         for agent, seconds in zip(rows.tolist(), waited.tolist(), strict=True):
             journey = self.journeys[agent]
@@ -131,6 +155,27 @@ class Pilot:
                 self._help(agent, journey, seconds)
             if journey.kind == "agent" and self.journeys.get(agent) is journey:
                 self._pursue(agent, journey)
+
+    def _give_way(self, held: Ints) -> None:
+        """Where two streams block a passage, one backs out, and they take turns."""
+        if len(held) < 2:
+            return
+        turn = int(self.time / _TURNS)
+        ranks = np.array(
+            [chance(self.journeys[agent].target, turn) + 1e-9 * agent for agent in held.tolist()]
+        )
+        position, way = self.bodies.position[held], self._way[held]
+        own, other = neighbours(position, position, 2 * self.world.radius + 0.35)
+        in_front = (unit(position[other] - position[own]) * way[own].conj()).real > 0.3
+        own, other = own[in_front], other[in_front]
+        opposed = (way[own] * way[other].conj()).real < -0.2
+        backing = np.zeros(len(held), bool)
+        backing[own[opposed & (ranks[own] < ranks[other])]] = True
+        # So do those behind them, but never their opponents.
+        for _ in range(8):
+            backing[own[~opposed & backing[other] & (ranks[own] < ranks[other] + 1e-4)]] = True
+        self._backing[held[backing]] = self.time + _GIVING_WAY
+        self.bodies.mass[self._backing > self.time] = 0.5
 
     def _pursue(self, agent: int, journey: Journey) -> None:
         moved = abs(self.bodies.position[journey.quarry] - journey.legs[-1].aim)
@@ -181,7 +226,7 @@ class Pilot:
                 self._step_aside(other, agent)
         lost = not leg.way and not world.terrain.is_clear(here, leg.aim, 0.8 * bodies.radius[agent])
         lost |= bool(leg.way and np.isinf(leg.way.left(world.routes.nodes(np.array([here])))[0]))
-        if self.time < journey.retry or not (len(close) or lost):
+        if self.time < journey.retry or journey.entered or not (len(close) or lost):
             return
         journey.retry = self.time + 3
         legs = [leg for leg in journey.legs if not leg.detour]
@@ -208,8 +253,8 @@ class Pilot:
         bodies = self.bodies
         if journey.kind == "stand":
             return waited > 4 and abs(journey.legs[-1].aim - bodies.position[agent]) < 0.15
-        if journey.kind == "place" and len(journey.legs) == 1:
-            return True
+        if journey.entered:
+            return waited > 3 or self._left[agent] < 1.5
         distance = abs(journey.legs[-1].aim - bodies.position[agent])
         if journey.kind == "path" and len(journey.legs) > 4:
             return False

@@ -176,6 +176,7 @@ def _turn(bodies: Bodies, movers: Ints, seconds: float) -> None:
     heading, gaze = bodies.heading[movers], bodies.gaze[movers]
     look = np.where(gaze != 0, gaze, bodies.velocity[movers] + 0.3 * bodies.wish[movers])
     error = np.angle(look * ahead(heading).conj()) * np.minimum(np.abs(look) * 4, 1)
+    error[bodies.backing[movers]] = 0
     spin = bodies.spin[movers]
     # A half turn, once begun, goes on the same way round.
     error = np.where((np.abs(error) > 2.6) & (error * spin < -0.5), -error, error)

@@ -91,7 +91,7 @@ class _Options:
     )
     directory: StringProperty(
         name="Export To",
-        description="If given, also write life.json, the animated scene as FBX and the crowd into this folder",
+        description="If given, also write life.json, scene.fbx and the crowd into this folder",
         subtype="DIR_PATH",
         options=PATH_OPTIONS,
     )
