@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -73,7 +74,8 @@ def save_tables(holder: Text, tables: Mapping[str, Any]) -> None:
 
 
 def load_tables(holder: Text) -> dict[str, Any]:
-    return json.loads(_data(holder)["tables"])
+    with undamaged(holder):
+        return dict(json.loads(_data(holder)["tables"]))
 
 
 def save_population(holder: Text, population: Population) -> None:
@@ -83,7 +85,8 @@ def save_population(holder: Text, population: Population) -> None:
 
 def load_population(holder: Text) -> Population:
     """As it was last saved whole, without the edits."""
-    return population_from_bytes(bytes(_data(holder)["population"]))
+    with undamaged(holder):
+        return population_from_bytes(bytes(_data(holder)["population"]))
 
 
 def save_edit(holder: Text, individual: Individual) -> None:
@@ -95,7 +98,8 @@ def save_edit(holder: Text, individual: Individual) -> None:
 
 def load_edits(holder: Text) -> dict[str, Individual]:
     """By id."""
-    edited = [_individual(json.loads(text)) for text in _data(holder)["edits"].values()]
+    with undamaged(holder):
+        edited = [_individual(json.loads(text)) for text in _data(holder)["edits"].values()]
     return {individual.id: individual for individual in edited}
 
 
@@ -149,6 +153,17 @@ def check_writable(holder: Text) -> None:
         raise GeneticError(
             f"'{holder.name}' is linked from {holder.library.name}. Append it instead, or edit that file."
         )
+
+
+@contextlib.contextmanager
+def undamaged(holder: Text) -> Iterator[None]:
+    """Custom properties can be edited by hand, and by any script."""
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise GeneticError(
+            f"What is stored on '{holder.name}' is damaged. Go back to an earlier save of the file."
+        ) from error
 
 
 def _data(holder: Text) -> Any:

@@ -64,19 +64,26 @@ class Take:
 
 
 def load(holder: Text) -> list[Take]:
+    with store.undamaged(holder):
+        data = _data(holder)
+        return [_take(entry) for entry in data["takes"]] if data else []
+
+
+def save(holder: Text, takes: Sequence[Take]) -> None:
+    store.check_writable(holder)
+    _data(holder)
+    entries = [_entry(take) for take in takes]
+    holder.pop(_PROPERTY, None)
+    holder[_PROPERTY] = {"format": FORMAT, "takes": entries}
+
+
+def _data(holder: Text) -> Any:
     data = holder.get(_PROPERTY)
     if data and data["format"] > FORMAT:
         raise GeneticError(
             f"The takes of '{holder.name}' were saved by a newer Genetic Characters. Update the add-on."
         )
-    return [_take(entry) for entry in data["takes"]] if data else []
-
-
-def save(holder: Text, takes: Sequence[Take]) -> None:
-    store.check_writable(holder)
-    entries = [_entry(take) for take in takes]
-    holder.pop(_PROPERTY, None)
-    holder[_PROPERTY] = {"format": FORMAT, "takes": entries}
+    return data
 
 
 def _entry(take: Take) -> dict[str, Any]:

@@ -6,7 +6,6 @@ Blender's importer is not used: it moves zero-length bones, accepts a cut-off fi
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,11 +15,19 @@ from ..arrays import Floats
 from ..body.anatomy import find_anatomy
 from ..body.anatomy_hints import NO_HINTS, AnatomyHints, check_hints
 from ..body.skeleton import Skeleton
+from ..doubts import doubt, doubts_about
 from ..errors import GeneticError
 from ..motion.capture import settled, without_calibration_pose
 from ..motion.clip import Clip
 from ..motion.rotations import IDENTITY, from_vectors, swing
+from .text import read_text
 
+MOST_JOINTS, LONGEST_CHAIN = 2000, 200
+MOST_POSES = 50_000_000
+"""Frames times joints."""
+_LARGEST = 1e12
+_FRAME_TIMES = (1e-5, 60.0)
+_MOTION = re.compile(r"^[^\S\n]*MOTION\s+Frames\s*:\s*(\d{1,12})\s+Frame\s+Time\s*:\s*(\S+)", re.I | re.M)
 _Y_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 _CHANNELS = {
     f"{axis}{kind}": (kind, index) for kind in ("position", "rotation") for index, axis in enumerate("xyz")
@@ -38,31 +45,22 @@ class _Joint:
 
 def read_bvh(path: Path, hints: AnatomyHints = NO_HINTS) -> Clip:
     """The file's motion in its own units, Z up, under a new root, standing on the ground at the origin."""
+    parts = _MOTION.split(read_text(path, errors="replace").rstrip("\0"), maxsplit=1)
     try:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise GeneticError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    parts = re.split(
-        r"^\s*MOTION\s+Frames:\s*(\d+)\s+Frame\s+Time:\s*(\S+)", text, maxsplit=1, flags=re.I | re.M
-    )
-    try:
+        if len(parts) == 1:
+            raise ValueError("it lacks the lines MOTION, Frames and Frame Time")
         header, count, step, numbers = parts
-        joints = _hierarchy(iter(header.replace("{", "\n{\n").replace("}", "\n}\n").splitlines()))
-        rate = 1 / float(step)
-        words = numbers.split()
-        width = sum(len(joint.channels) for joint in joints)
-        if len(words) < int(count) * width:
-            raise GeneticError(
-                f"{path.name} is cut off: it has {len(words) // width} of its {count} frames. "
-                "Export or copy it again."
-            )
-        values = np.array(words[: int(count) * width], dtype=np.float64).reshape(int(count), width)
-        if not (np.isfinite(values).all() and 0 < rate < np.inf and width):
-            raise ValueError
-    except (ValueError, IndexError, KeyError, ZeroDivisionError) as error:
+        with doubts_about(path.name):
+            joints = _hierarchy(header)
+            values = _frames(numbers, int(count), joints, path.name)
+        seconds = _numbers([step]).item()
+        if not _FRAME_TIMES[0] <= seconds <= _FRAME_TIMES[1]:
+            raise ValueError(f"its frames last {step[:20]} seconds")
+    except ValueError as error:
         raise GeneticError(
-            f"{path.name} is cut off, damaged or not a BVH file. Export or copy it again."
+            f"{path.name} is cut off, damaged or not a BVH file: {error}. Export or copy it again."
         ) from error
+    rate = 1 / seconds
     if len(values) < 2:
         raise GeneticError(
             f"{path.name} has {len(values)} frame, which is a pose. A clip needs at least two."
@@ -81,27 +79,66 @@ def read_bvh(path: Path, hints: AnatomyHints = NO_HINTS) -> Clip:
     return settled(without_calibration_pose(clip))
 
 
-def _hierarchy(lines: Iterator[str]) -> list[_Joint]:
+def _numbers(words: list[str]) -> Floats:
+    """Exporters that follow the computer's language write decimal commas."""
+    try:
+        values = np.array(words, dtype=np.float64)
+    except ValueError:
+        values = np.array([word.replace(",", ".") for word in words], dtype=np.float64)
+    if not (np.abs(values) < _LARGEST).all():
+        raise ValueError("a value is huge or not a number")
+    return values
+
+
+def _frames(text: str, count: int, joints: list[_Joint], name: str) -> Floats:
+    """(frames, channels)"""
+    if count * len(joints) > MOST_POSES:
+        raise GeneticError(
+            f"{name} has {count:,} frames of {len(joints) - 1} joints, over {MOST_POSES:,} in all. "
+            "Export a shorter stretch."
+        )
+    words, width = text.split(), sum(len(joint.channels) for joint in joints)
+    if not width:
+        raise ValueError("no joint has channels")
+    rows = text.strip().count("\n") + 1
+    if rows == count > 1 and len(words) % count == 0 and len(words) != count * width:
+        raise ValueError(f"its joints have {width} channels, but its frames {len(words) // count} values")
+    if len(words) < count * width:
+        raise GeneticError(
+            f"{name} is cut off: it has {len(words) // width} of its {count} frames. Export or copy it again."
+        )
+    if len(words) >= (count + 1) * width:
+        doubt(f"Only the {count} frames that it announces were read. Correct 'Frames:' to get the rest.")
+    return _numbers(words[: count * width]).reshape(count, width)
+
+
+def _hierarchy(text: str) -> list[_Joint]:
     joints = [_Joint("", -1)]
     open_joints, in_end = [0], False
-    for line in lines:
+    for line in text.replace("{", "\n{\n").replace("}", "\n}\n").splitlines():
         word, *rest = line.split() or [""]
         word, joint = word.upper(), joints[open_joints[-1]]
         if word in ("ROOT", "JOINT"):
+            if len(joints) > MOST_JOINTS or len(open_joints) > LONGEST_CHAIN:
+                raise ValueError(f"it has over {MOST_JOINTS:,} joints, or over {LONGEST_CHAIN} in one chain")
             joints.append(_Joint(" ".join(rest), open_joints[-1]))
             open_joints.append(len(joints) - 1)
         elif word == "END":
             in_end = True
-        elif word == "OFFSET":
-            setattr(joint, "end" if in_end else "offset", np.array(rest, dtype=np.float64).reshape(3))
-        elif word == "CHANNELS":
+        elif word == "OFFSET" and len(rest) == 3:
+            setattr(joint, "end" if in_end else "offset", _numbers(rest))
+        elif word == "CHANNELS" and all(channel.lower() in _CHANNELS for channel in rest[1:]):
             joint.channels = [_CHANNELS[channel.lower()] for channel in rest[1:]]
         elif word == "}" and in_end:
             in_end = False
-        elif word == "}":
+        elif word == "}" and len(open_joints) > 1:
             open_joints.pop()
+        elif word in ("OFFSET", "CHANNELS", "}"):
+            raise ValueError(f"the line '{line.strip()[:60]}' is wrong")
+        elif word not in ("", "{") and len(open_joints) > 1:
+            doubt(f"The line '{line.strip()[:40]}' was passed over. Correct or remove it.")
     if open_joints != [0] or len(joints) < 2:
-        raise ValueError
+        raise ValueError("it has no joints, or their braces do not match")
     seen: set[str] = set()
     for joint in (*joints[1:], joints[0]):
         joint.name = joint.name or "Root"

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from ..doubts import doubt, is_slip
 from ..errors import GeneticError, suggestion
 from ..genetics.genes import Gene, GeneSet, Sex, Value
 from ..genetics.palettes import from_code
@@ -27,7 +29,7 @@ _TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "wahr", "vrai", "verdadero", "vero"), True),
     **dict.fromkeys(("false", "no", "n", "falsch", "faux", "falso"), False),
 }
-_ALLELE = re.compile(r"(.+?)\s*\((active|passive|gene)\)", re.IGNORECASE)
+_ALLELE = re.compile(r"(.+?)\s*[(（]\s*(active|passive|gene)\s*[)）]", re.IGNORECASE)
 _COLOUR = re.compile(r"rgb\((.*)\)", re.IGNORECASE)
 
 
@@ -67,9 +69,11 @@ def population_to_csv(population: Population) -> str:
 def population_from_csv(text: str, genes: GeneSet | None) -> Population:
     sheet = read_sheet(text, ("sex", "gender"))
     columns = [_column(name) for name in sheet.header]
-    for column in columns:
-        if columns.count(column) > 1:
-            raise GeneticError(f"There are two columns '{column[1]}'. Remove or rename one.")
+    for (_, name), count in Counter(columns).items():
+        if count > 1:
+            raise GeneticError(f"There are two columns '{name}'. Remove or rename one.")
+    if genes is None:
+        _doubt_columns(columns)
     known = {folded(gene.name): gene for gene in genes or ()}
     by_column = [genes[name] if genes and name in genes else known.get(folded(name)) for _, name in columns]
     rows = []
@@ -83,6 +87,20 @@ def population_from_csv(text: str, genes: GeneSet | None) -> Population:
         except GeneticError as error:
             raise GeneticError(f"Line {line}: {error}") from error
     return population_from_records(rows, genes)
+
+
+def _doubt_columns(columns: Sequence[tuple[str, str]]) -> None:
+    """With no species to check them against, a mistyped header would become a new gene."""
+    shown = {name for part, name in columns if part in ("gene", "active")}
+    missing = [word for word in _PERSONAL if ("personal", word) not in columns]
+    for part, name in columns:
+        if part == "passive" and name not in shown:
+            doubt(
+                f"'{name} (passive)' has no column '{name}', so it is a gene of its own. Check its spelling."
+            )
+        for word in missing if part == "gene" else ():
+            if is_slip(name, word) and not _is_ambiguous(name):
+                doubt(f"The column '{name}' is taken for a gene. If it means '{word}', rename it.")
 
 
 def _is_ambiguous(name: str) -> bool:
@@ -134,9 +152,11 @@ def _individual(sheet: Sheet, row: dict[str, dict[str, Any]], line: int) -> Indi
             raise GeneticError(f"'{column}' is '{personal[column][:40]}'. Give a number, or leave it empty.")
         return found
 
-    sex, absent = personal.get("sex", ""), personal.get("absent", "false")
-    if sex.casefold() not in _SEXES:
-        raise GeneticError(f"The sex is '{sex[:40]}'. {suggestion(sex, ('female', 'male'))}")
+    sex, absent = folded(personal.get("sex", "")), personal.get("absent", "false")
+    if not sex:
+        raise GeneticError("The sex is missing. Give female or male, or remove the row if it is nobody's.")
+    if sex not in _SEXES:
+        raise GeneticError(f"The sex is '{personal['sex'][:40]}'. {suggestion(sex, ('female', 'male'))}")
     check_format(int(number("format", _VERSION)), _VERSION)
     if absent.casefold() not in (*_TRUTHS, "0", "1"):
         raise GeneticError(f"'absent' is '{absent[:40]}'. Give true or false, or leave it empty.")
@@ -145,7 +165,7 @@ def _individual(sheet: Sheet, row: dict[str, dict[str, Any]], line: int) -> Indi
     return Individual(
         id=personal.get("id", name),
         name=name,
-        sex=_SEXES[sex.casefold()],
+        sex=_SEXES[sex],
         age=number("age", 30.0),
         generation=int(number("generation", bool(parents))),
         parents=parents,

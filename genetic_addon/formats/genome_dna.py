@@ -11,12 +11,13 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from ..doubts import doubt
 from ..errors import GeneticError
 from ..genetics.genes import SEXES, GeneSet, Value
 from ..genetics.population import Individual, Population
 from .genome_json import check_format, from_json
 from .genome_records import population_from_records
-from .tables import Table
+from .tables import Table, check_version
 
 _VERSION = 1
 _WHO = ("format", "id", "name", "sex", "age", "generation", "parents", "group", "absent")
@@ -25,13 +26,14 @@ _ITEM = re.compile(
     rf"\s*(active|passive)_item\s*=\s*({_TEXT}|\{{[^{{}}]*\}}|[^\s{{}}=;]*[^\s{{}}=;,])[,;]?", re.I
 )
 _PIECE = re.compile(
-    rf"""\s*(?:\#[ \t]*individual[ \t]*(?P<who>\{{.*)
-    |(?:\#|//).*
+    rf"""\s*(?:\#[ \t]*(?i:individual)[ \t:]*(?P<who>\{{.*)
+    |(?:\#|//)[ \t]*(?P<almost>(?i:individual)\b)?.*
     |(?P<name>{_TEXT}|[^\s={{}}"]+)\s*=\s*\{{
     |s(?=\s)  # The thesis's own example has this stray letter.
     |(?P<end>\Z))""",
     re.VERBOSE,
 )
+_CURLY = re.compile(rf'{_TEXT}|[“„]([^"“”„\n]*)[“”]')
 _CLOSE = re.compile(r"\s*\}[,;]?")
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,2})?", re.I | re.ASCII)
 
@@ -52,6 +54,7 @@ def population_from_dna(text: str, genes: GeneSet | None, name: str) -> Populati
     """A file that does not say who it is, is a man of this name, as all of the thesis's are."""
     # Text copied out of the thesis has its keywords hyphenated across lines.
     text = re.sub(r"\b(act|pass)-\n[ \t]*(ive_item\s*=\s*\S+)", r"\1\2\n", text)
+    text = _CURLY.sub(lambda found: found[0] if found[1] is None else f'"{found[1]}"', text)
     records: list[Individual] = []
     position = 0
     while True:
@@ -63,6 +66,11 @@ def population_from_dna(text: str, genes: GeneSet | None, name: str) -> Populati
                 )
             if piece["end"] is not None:
                 break
+            if piece["almost"]:
+                doubt(
+                    f'"{piece[0].strip()[:40]}" is only a remark. '
+                    'To begin someone, write: # individual {"name": "Ann"}'
+                )
             if piece["who"]:
                 records.append(_who(from_json(piece["who"]), f"{name} {len(records) + 1}"))
             elif piece["name"] and not records:
@@ -77,6 +85,7 @@ def population_from_dna(text: str, genes: GeneSet | None, name: str) -> Populati
 
 
 def _who(data: Any, name: str) -> Individual:
+    check_version(data, _VERSION, "the individual")
     table = Table(data, "the individual", _WHO)
     check_format(table.integer("format", _VERSION), _VERSION)
     name = table.text("name", table.text("id", name))
@@ -113,7 +122,7 @@ def _value(written: str) -> Any:
     if written.startswith('"'):
         return from_json(written)
     if written.startswith("{"):
-        return [_value(channel) for channel in written[1:-1].replace("{", "").split()]
+        return [_value(channel) for channel in re.findall(r"[^\s{;]*[^\s{;,]", written[1:-1])]
     if _NUMBER.fullmatch(written):
         return float(written.replace(",", "."))
     return {"yes": True, "true": True, "no": False, "false": False}.get(written.lower(), written)

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import difflib
 import json
+import re
+from collections import Counter
 from functools import lru_cache
 from typing import Any
 
+from ..doubts import doubt
 from ..errors import GeneticError
 from ..genetics.genes import SEXES, GeneSet
 from ..genetics.population import Individual, Population
+from ..notes import listing
 from .gene_data import gene_from_data, gene_to_data, plain
 from .genome_records import population_from_records
-from .tables import Table, folded
+from .tables import Table, check_nesting, check_version, folded
 
 FORMAT = 1
 _KEYS = ("format", "seed", "species", "genes", "founders", "characters")
@@ -31,7 +35,30 @@ _ENTRY_KEYS = (
     "passive",
     "origins",
 )
+EXPORT_KEYS = ("checksums", "made_from", "recipe", "scene", "extras", "engine", "lods", "atlas", "clips")
+EXPORT_ENTRY_KEYS = (
+    "file",
+    "tints",
+    "takes",
+    "placement",
+    "clip_scale",
+    "lod_files",
+    "role",
+    "personality",
+    "need_rates",
+)
+"""What an export adds to crowd.json: at the top, and to each character."""
 _NOT_SLIPS = ("generations", "generator", "parts", "groups", "formats")
+_HINTS = (
+    (r"[“”‘’']", 'Put straight double quotes (") round text.'),
+    (r"[\]}]", "Remove any comma after the last member."),
+    (r"//|/\*|#|```", "Remove remarks, which JSON cannot hold."),
+    (r"(?i:true|false|none|null)", "Write true, false or null in small letters."),
+    (r"\\", "Write / or \\\\ for a backslash."),
+    (r"\d", "Write decimals with a point, and put commas between values."),
+    (r"$", "The file is empty or cut off. Copy it again."),
+    (r"", "Check the quotes, commas and brackets there."),
+)
 
 
 def population_to_data(population: Population, *, seed: int) -> dict[str, Any]:
@@ -46,22 +73,27 @@ def population_to_data(population: Population, *, seed: int) -> dict[str, Any]:
     }
     for individual in population:
         in_crowd = individual.generation > 0 and not individual.absent
-        data["characters" if in_crowd else "founders"].append(_entry(individual, in_crowd))
+        data["characters" if in_crowd else "founders"].append(individual_to_data(individual, in_crowd))
     return data
 
 
 def population_from_data(data: Any, genes: GeneSet | None = None) -> Population:
-    """`genes` is for a file that does not define its own. Keys that an export adds are passed over."""
-    table = _known_part(data, "the genome file", _KEYS)
+    """`genes` is for a file that does not define its own."""
+    check_version(data, FORMAT, "the genome file")
+    unknown: dict[str, str] = {}
+    table = _known_part(data, "the genome file", _KEYS, EXPORT_KEYS, unknown)
     table.require("format")
     check_format(table.integer("format", FORMAT), FORMAT)
     if "genes" in table:
         genes = genes_from_data(table.raw("genes"), table.text("species", ""))
     records = [
-        _individual(entry, f"entry {number} of '{key}'", key == "characters")
+        _individual(entry, f"entry {number} of '{key}'", key == "characters", unknown)
         for key in ("founders", "characters")
         for number, entry in enumerate(table.entries(key), 1)
     ]
+    if unknown:
+        keys = listing(f"'{key}' in {where}" for key, where in unknown.items())
+        doubt(f"Unknown keys were passed over: {keys}. Correct or remove them.")
     return population_from_records(records, genes)
 
 
@@ -85,13 +117,17 @@ def to_json(data: dict[str, Any]) -> str:
 
 def from_json(text: str) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        data = json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
+        rest = text[error.pos : error.pos + 40].lstrip(", \n")
+        hint = next(hint for pattern, hint in _HINTS if re.match(pattern, rest))
         raise GeneticError(
-            f"Line {error.lineno}, column {error.colno} is not JSON: {error.msg}. Correct it there."
+            f"Line {error.lineno}, column {error.colno} is not JSON: {error.msg}. {hint}"
         ) from error
     except (RecursionError, ValueError) as error:
-        raise GeneticError("It is nested too deeply or holds a huge number. Give a genome file.") from error
+        raise GeneticError("It is nested too deeply or holds a huge number. Correct it.") from error
+    check_nesting(data, "It")
+    return data
 
 
 def genes_to_data(genes: GeneSet) -> dict[str, Any]:
@@ -115,14 +151,12 @@ def check_format(found: int, known: int) -> None:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     table = dict(pairs)
     if len(table) < len(pairs):
-        keys = [key for key, _ in pairs]
-        raise GeneticError(
-            f"The key '{next(key for key in keys if keys.count(key) > 1)}' is given twice. Remove one."
-        )
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise GeneticError(f"The key '{key}' is given twice. Remove one.")
     return table
 
 
-def _entry(individual: Individual, in_crowd: bool) -> dict[str, Any]:
+def individual_to_data(individual: Individual, in_crowd: bool) -> dict[str, Any]:
     shown = individual.genes
     entry: dict[str, Any] = {"id": individual.id, "name": individual.name, "sex": individual.sex}
     # Whoever is outside the crowd has no age in it, only the age at which their likeness was taken.
@@ -147,10 +181,15 @@ def _entry(individual: Individual, in_crowd: bool) -> dict[str, Any]:
     return entry
 
 
-def _known_part(data: Any, where: str, keys: tuple[str, ...]) -> Table:
-    """The table without keys that belong to an export. One that looks like a slip is still refused."""
-    given = Table(data, where).items()
-    return Table({key: value for key, value in given if _resembles(key, keys)}, where, keys)
+def _known_part(
+    data: Any, where: str, keys: tuple[str, ...], exported: tuple[str, ...], unknown: dict[str, str]
+) -> Table:
+    """A key that looks like a slip is refused. Other strange ones go into `unknown`, with their place."""
+    given = {key: value for key, value in Table(data, where).items() if key not in exported}
+    for key in [key for key in given if not _resembles(key, keys)]:
+        unknown.setdefault(key, where)
+        del given[key]
+    return Table(given, where, keys)
 
 
 @lru_cache(maxsize=256)
@@ -158,8 +197,8 @@ def _resembles(key: str, keys: tuple[str, ...]) -> bool:
     return bool(difflib.get_close_matches(folded(key), keys, n=1, cutoff=0.8)) and key not in _NOT_SLIPS
 
 
-def _individual(entry: Any, where: str, in_crowd: bool) -> Individual:
-    table = _known_part(entry, where, _ENTRY_KEYS)
+def _individual(entry: Any, where: str, in_crowd: bool, unknown: dict[str, str]) -> Individual:
+    table = _known_part(entry, where, _ENTRY_KEYS, EXPORT_ENTRY_KEYS, unknown)
     table.require("sex", "genes")
     name = table.text("name", table.text("id", where))
     origins = table.table("origins")

@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ..doubts import doubt
 from ..errors import GeneticError, suggestion
 from ..genetics.founders import founder
 from ..genetics.genes import Gene, GeneSet, Kind, Option, Value, is_number, temperament_genes
 from ..genetics.population import Individual, Population
+from ..notes import listing
 from .gene_data import value_from_data
 from .tables import as_colour, folded
 
@@ -19,6 +21,9 @@ def population_from_records(records: Sequence[Individual], genes: GeneSet | None
     if genes is None:
         genes = _inferred_genes(records)
     names = _Names(genes)
+    features = {feature for record in records for feature in record.origins}
+    if strange := sorted(features.difference(genes.features)):
+        doubt(f"Origins of unknown features were passed over: {listing(strange)}. Correct or remove them.")
     return Population.of(genes, [_completed(record, genes, names) for record in _with_parents_ids(records)])
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ..doubts import doubt, doubts_about
 from ..errors import GeneticError
 from ..genetics.conform import check_same_species
 from ..genetics.genes import GeneSet
 from ..genetics.population import Population
+from ..notes import listing
 from .files import write_atomic
 from .gene_data import gene_from_data, gene_to_data
 from .genome_bytes import population_from_bytes, population_to_bytes
@@ -37,20 +39,27 @@ def read_genomes(path: Path | str, genes: GeneSet | None = None) -> Population:
     path = Path(path)
     suffix, text = _suffix(path), read_text(path)
     try:
-        if suffix == ".csv":
-            population = population_from_csv(text, genes)
-        elif suffix == ".dna":
-            population = population_from_dna(text, genes, path.stem)
-        else:
-            population = population_from_data(from_json(text), genes)
-        if not len(population):
-            raise GeneticError("It holds nobody. Give a file with at least one individual.")
-        if genes is None:
-            return population
-        check_same_species(population.genes, genes)
-        return population.conformed(genes)
+        with doubts_about(path):
+            return _population(text, suffix, path.stem, genes)
     except GeneticError as error:
         raise GeneticError(f"{path}: {error}") from error
+
+
+def _population(text: str, suffix: str, name: str, genes: GeneSet | None) -> Population:
+    if suffix == ".csv":
+        population = population_from_csv(text, genes)
+    elif suffix == ".dna":
+        population = population_from_dna(text, genes, name)
+    else:
+        population = population_from_data(from_json(text), genes)
+    if not len(population):
+        raise GeneticError("It holds nobody. Give a file with at least one individual.")
+    if genes is None:
+        return population
+    check_same_species(population.genes, genes)
+    if lost := [gene.name for gene in population.genes if gene.name not in genes]:
+        doubt(f"Genes that this species lacks were left out: {listing(lost)}. Rename or remove them.")
+    return population.conformed(genes)
 
 
 def write_genomes(path: Path | str, population: Population, *, seed: int) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from html import escape
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from ..arrays import Floats
 from ..creatures.cross import Cross, matching_places
 from ..creatures.evolution import swing_of
 from ..creatures.survivor import Survivor
+from .text import svg_text
 
 _WIDTH, _HEIGHT, _TOP = 420, 190, 50
 _LEFT, _RIGHT, _ABOVE, _BELOW = 56, 20, 30, 36
@@ -91,4 +91,4 @@ def _curve(key: str, points: Floats) -> str:
 
 
 def _text(x: float, y: float, text: str, anchor: str = "start") -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(text)}</text>'
+    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{svg_text(text)}</text>'

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from html import escape
 
 from ..genetics import Individual
+from .text import svg_text
 
 Point = tuple[float, float]
 _COLUMN, _ROW, _MARGIN = 130, 130, 80
@@ -127,7 +127,7 @@ def pedigree_svg(people: Sequence[Individual], title: str) -> str:
     svg = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
         f'height="{height}" font-family="sans-serif" font-size="13" text-anchor="middle">',
-        f"<title>{_text(title)}</title>",
+        f"<title>{svg_text(title)}</title>",
         '<rect width="100%" height="100%" fill="white"/>',
     ]
     for line in chart.lines(dict.fromkeys(chart.places, _SYMBOL / _ROW), 58 / _ROW):
@@ -138,16 +138,12 @@ def pedigree_svg(people: Sequence[Individual], title: str) -> str:
         female, side = person.sex == "female", 2 * _SYMBOL
         paint = f'fill="{"white" if person.absent else "#f2c98a" if female else "#9cc7de"}" stroke="#333"'
         svg += [
-            f'<g id="{_text(person.id)}">',
+            f'<g id="{svg_text(person.id)}">',
             f'<circle cx="{x}" cy="{y}" r="{_SYMBOL}" {paint}/>'
             if female
             else f'<rect x="{x - _SYMBOL}" y="{y - _SYMBOL}" width="{side}" height="{side}" {paint}/>',
-            f'<text x="{x}" y="{y + 35}">{_text(person.name)}</text>',
+            f'<text x="{x}" y="{y + 35}">{svg_text(person.name)}</text>',
             f'<text x="{x}" y="{y + 51}" font-size="11" fill="#666">{person.age:.0f}</text>',
             "</g>",
         ]
     return "\n".join([*svg, "</svg>", ""])
-
-
-def _text(text: str) -> str:
-    return escape("".join(letter for letter in text if letter.isprintable()))

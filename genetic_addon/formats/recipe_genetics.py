@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any, get_args
 
+from ..doubts import doubt, is_slip
 from ..genetics.crossover import model_names
 from ..genetics.settings import Breeding, Dominance, Group, Mutation, MutationKind, Names
 from .gene_data import GENE_KEYS, gene_from_data, gene_to_data, plain
@@ -50,6 +51,9 @@ def breeding_from_data(data: Mapping[str, Any], base: Breeding = _DEFAULTS) -> B
     population = Table(data.get("population", {}), "[population]", _POPULATION)
     groups = {group.name: group for group in base.groups}
     for name, table in Table(data.get("groups", {}), "[groups]").items():
+        for known in base.groups if name not in groups else ():
+            if is_slip(name, known.name):
+                doubt(f"[groups.{name}] makes a new group. If it means '{known.name}', correct its name.")
         groups[name] = _group(Table(table, f"[groups.{name}]", _GROUP), base.group(name))
     # TOML puts a key into whichever table was opened last, so rules are welcome in [breeding] too.
     sources = [table for table in (Table(data, "the recipe"), breeding) if "rules" in table]

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from ..doubts import doubt
 from ..errors import GeneticError
 from .tables import folded
 
@@ -45,6 +46,11 @@ def read_sheet(text: str, required: Collection[str]) -> Sheet:
         for delimiter in sorted(_DELIMITERS, key=lambda mark: -line.count(mark)):
             cells = [folded(cell.strip().strip('"')) for cell in line.split(delimiter)]
             if len(cells) > 1 and any(cell in required for cell in cells):
+                for number, title in enumerate(lines[:start], 1):
+                    if len(cells) > 2 and 2 * sum(map(bool, title.split(delimiter))) > len(cells) + 1:
+                        doubt(
+                            f"Line {number} is above the header, and was passed over. If it is data, move it."
+                        )
                 return _sheet("\n".join(lines[start:]), delimiter, start)
     raise GeneticError(
         f"No row is a header with the column '{next(iter(required))}'. Add one above the data."
@@ -81,6 +87,10 @@ def _sheet(text: str, delimiter: str, skipped: int) -> Sheet:
             raise GeneticError(
                 f"Line {line} has '{cells[stray[0]][:40]}' in column {stray[0] + 1}, which has no header. "
                 f"Name that column, or put quotes around cells that contain {delimiter!r}."
+            )
+        if any("\n" in cell and cell.count(delimiter) >= len(header) - 1 for cell in cells):
+            doubt(
+                f"A cell that ends on line {line} seems to hold whole rows. Check for a stray quote above it."
             )
         cells += [""] * (len(header) - len(cells))
         body.append((line, tuple(cells[number] for number in named)))

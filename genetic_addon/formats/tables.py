@@ -23,15 +23,27 @@ from ..genetics.palettes import from_code
 T = TypeVar("T")
 DEEPEST = 32
 """Lists and tables inside each other."""
+_TOP_LEVEL = (
+    "format",
+    "source",
+    "count",
+    "seed",
+    "generations",
+    "out",
+    "rules",
+    "clips",
+    "actions",
+    "engine",
+)
+"""Added at the end of a file, these land in its last table."""
 _UNESCAPED = str.maketrans({"\\": "/", "\b": "/b", "\t": "/t", "\n": "/n", "\f": "/f", "\r": "/r"})
 _PERCENTAGE = re.compile(r"\s*([-+]?\d+(?:[.,]\d+)?)\s*%\s*")
 
 
 def folded(key: str) -> str:
     """A key or a word without the differences that people do not mean."""
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", key).strip().casefold()).replace(
-        "color", "colour"
-    )
+    plain = unicodedata.normalize("NFKC", key).strip().casefold()
+    return re.sub(r"[\s_-]+", "_", plain).replace("color", "colour").replace("’", "'")
 
 
 class Table:
@@ -47,9 +59,10 @@ class Table:
         for written, value in data.items():
             key = written if written in known else folded(str(written))
             if key not in known:
-                raise GeneticError(
-                    f"{where} has the unknown key '{written}'. {suggestion(str(written), known)}"
-                )
+                advice = suggestion(str(written), known)
+                if where.startswith("[") and key in _TOP_LEVEL:
+                    advice = "If it is for the whole file, move it above the first [table]."
+                raise GeneticError(f"{where} has the unknown key '{written}'. {advice}")
             if key in self._data:
                 raise GeneticError(f"{where} has the key '{key}' twice. Remove one.")
             if value is not None:
@@ -157,8 +170,8 @@ class Table:
 
 def check_version(data: Any, newest: int, where: str = "it") -> None:
     """Before the keys are checked, since a newer format may have keys that are unknown here."""
-    given = {"format": value for key, value in Table(data, where).items() if folded(str(key)) == "format"}
-    version = Table(given, where).integer("format", newest)
+    given = {key: value for key, value in Table(data, where).items() if folded(str(key)) == "format"}
+    version = Table(given, "the top level", ("format",)).integer("format", newest)
     if version > newest:
         raise GeneticError(
             f"{where} is in format {version}, and this version reads up to {newest}. "
@@ -167,8 +180,8 @@ def check_version(data: Any, newest: int, where: str = "it") -> None:
 
 
 def check_nesting(data: Any, where: str) -> None:
-    level = [data]
-    for _ in range(DEEPEST):
+    level = [[data]]
+    for _ in range(DEEPEST + 1):
         members = (member for one in level for member in (one.values() if isinstance(one, dict) else one))
         level = [member for member in members if isinstance(member, dict | list)]
     if level:

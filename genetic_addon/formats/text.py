@@ -1,8 +1,9 @@
-"""Reading text files as people, Windows and spreadsheets really save them."""
+"""Text files: read as people, Windows and spreadsheets really save them, and names made safe for SVG."""
 
 from __future__ import annotations
 
 import codecs
+import html
 from pathlib import Path
 
 from ..errors import GeneticError
@@ -18,8 +19,11 @@ _MARKS = (
 )
 
 
-def read_text(path: Path) -> str:
-    """The text with plain line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a mark."""
+def read_text(path: Path, errors: str = "strict") -> str:
+    """The text with plain line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a mark.
+
+    With `errors="replace"`, names in any other encoding are garbled rather than refused.
+    """
     try:
         if path.stat().st_size > LARGEST_TEXT:
             raise GeneticError(f"{path} is larger than {LARGEST_TEXT >> 30} GB. Give a smaller file.")
@@ -30,21 +34,26 @@ def read_text(path: Path) -> str:
         raise GeneticError(f"{path} does not exist. Check the path.") from error
     except OSError as error:
         raise GeneticError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
-    text = _decoded(data)
-    if text is None or "\0" in text:
+    text = _decoded(data, errors)
+    if text is None or (errors == "strict" and "\0" in text):
         raise GeneticError(f"{path} is not a text file. Save it as plain text in UTF-8.")
     return (
         text.lstrip("\ufeff").rstrip("\x1a").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     )
 
 
-def _decoded(data: bytes) -> str | None:
+def svg_text(text: str) -> str:
+    """Safe between tags and in attributes. XML cannot hold control characters at all."""
+    return html.escape("".join(filter(str.isprintable, text)))
+
+
+def _decoded(data: bytes, errors: str) -> str | None:
     encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
     if not encodings and b"\0" in data[:200]:
         encodings = ["utf-16-be" if data[:200:2].count(0) > data[1:200:2].count(0) else "utf-16-le"]
     for encoding in encodings or ("utf-8", "cp1252"):
         try:
-            return data.decode(encoding)
+            return data.decode(encoding, "strict" if encoding == "utf-8" else errors)
         except UnicodeDecodeError:
             continue
     return None

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Ints
 from .draws import People, allele_pairs, draw_values, fitted_gaps
 from .genes import Gene, GeneSet, Sex, Value
-from .groups import profiled
+from .groups import doubt_groups, profiled
 from .individual import Individual, alleles_of, check_person, showing, with_alleles
 from .keyed import Keys, as_ids, label, labels, mix, numbered
 from .layout import Layout, layout_of
@@ -99,6 +99,7 @@ def with_drawn(
 
 def with_enough_founders(population: Population, settings: Breeding, seed: int) -> Population:
     """With founders drawn for groups that have none, for a missing sex, and up to the numbers asked for."""
+    doubt_groups(population, settings)
     registered = list(population.founders)
     groups = population.columns.groups
     empty = [group for group in settings.groups if group.name not in groups[registered].tolist()]

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Bools, Ints
-from ..errors import GeneticError
+from ..doubts import doubt, is_slip
+from ..errors import GeneticError, suggestion
 from .draws import limits
 from .genes import Gene, GeneSet, checked_value, is_number
 from .layout import Layout
@@ -18,6 +20,7 @@ from .population import Population
 from .settings import Breeding, Group
 
 LEAST_FOUNDERS = 3
+_MOST_COMPARED = 200
 TOLERANCE = 0.05
 """Values count as shared when they lie within this share of the range."""
 
@@ -117,6 +120,29 @@ def heritage_of(population: Population, group: Group, found: Sequence[str]) -> H
         if gene.kind == "real" or layout.blends[where.start]:
             low[where], high[where] = limits(layout, gene)
     return Heritage(traits, locked, low, high)
+
+
+def doubt_groups(population: Population, settings: Breeding) -> None:
+    """A group is only a label, so a mistyped one would quietly be another group."""
+    lived = [name for name in dict.fromkeys(population.columns.groups.tolist()) if name][:_MOST_COMPARED]
+    declared = [group.name for group in settings.groups]
+    for group in settings.groups:
+        is_new = lived and group.name not in (*lived, "") and group.founders is None
+        if is_new and (not group.profile or any(is_slip(group.name, name) for name in lived)):
+            doubt(
+                f"No parent is in the group '{group.name}', so its founders are drawn. "
+                f"{suggestion(group.name, lived)} If it is meant to be new, set its number of founders."
+            )
+    for one, other in combinations(lived, 2):
+        if is_slip(one, other) and not (one in declared and other in declared):
+            doubt(f"'{one}' and '{other}' are two groups. If they are one, spell them alike.")
+    known = [*lived, *declared, ""]
+    for gene in population.genes:
+        for name in (name for option in gene.options for name in option.groups if name not in known):
+            doubt(
+                f"An option of '{gene.name}' is for the group '{name}', which does not exist. "
+                f"{suggestion(name, known)}"
+            )
 
 
 def group_shares(settings: Breeding, groups: Sequence[str]) -> dict[str, float]:

@@ -13,8 +13,7 @@ import numpy as np
 from ..body.template import Template
 from ..errors import GeneticError
 from ..formats.crowd_listing import Receipt
-from ..formats.genome_json import _entry as individual_to_data
-from ..formats.genome_json import population_to_data, to_json
+from ..formats.genome_json import individual_to_data, population_to_data, to_json
 from ..formats.tables import Table
 from ..genetics import Population
 from ..genetics.genes import is_number

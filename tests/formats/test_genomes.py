@@ -5,7 +5,7 @@ import struct
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from genetic_addon.errors import GeneticError
@@ -22,12 +22,12 @@ from genetic_addon.formats.genomes import (
     write_genomes,
 )
 from genetic_addon.genetics import Breeding, Gene, GeneSet, Population, breed_population, founder
+from support.fuzz import seeded
 from support.genes import people_genes, plain_genes
 
 GENES = people_genes()
 CROWD = breed_population(GENES, [], Breeding(generation_size=10, founders=8), count=12, seed=1, generations=4)
 SMALL = breed_population(GENES, [], Breeding(founders=2), count=1, seed=1)
-seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
 
 def without_origins(population):
@@ -197,6 +197,7 @@ READERS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore::genetic_addon.doubts.GeneticWarning")
 @pytest.mark.parametrize("kind", READERS)
 @seeded
 @given(

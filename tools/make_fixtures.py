@@ -1,0 +1,81 @@
+"""Save a little of everything that the add-on stores, as fixtures that later versions must open whole.
+
+    python tools/make_fixtures.py characters FOLDER
+
+Run it once for a release, with the oldest supported bpy, into a new folder that holds a `recipe.toml`.
+Fixtures that exist stand for users' saved work, so they are never made again.
+"""
+
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+
+import bpy
+
+import genetic_addon
+from genetic_addon import ui
+from genetic_addon.blender.rigs import read_skeleton
+from genetic_addon.blender.write_clips import write_action
+from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.jobs.scene.fitting import set_age
+from genetic_addon.motion.retarget import retarget
+from support.motion import run, walk
+from support.saved import state_of_file
+from support.spawned import actors, choose
+from support.toy import make_toy
+
+
+def characters(folder: Path) -> None:
+    """A .blend, the recipe that it saves, genomes in each format, and a crowd.json."""
+    ui.register()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    addon, settings = bpy.ops.genetic, bpy.context.scene.genetic
+    rig = make_toy().rig
+    bpy.context.scene.render.fps, skeleton = 12, read_skeleton(rig)
+    addon.make_species()
+    other = make_toy("Other", wardrobe=False)
+    for vertex in other.body.data.vertices:
+        vertex.co.y *= 1.1
+    for parent, name, sex in ((rig, "Ann", "female"), (other.rig, "Bo", "male")):
+        choose(parent)
+        addon.register_parent(name=name, sex=sex, age=35, group="north")
+    addon.load_recipe(filepath=str(folder / "recipe.toml"))
+    for clip in (walk(), run()):
+        write_action(retarget(clip, skeleton, find_anatomy(skeleton)), rig, 12)
+        addon.add_action(action=clip.name)
+    addon.blend_takes(first="Walk", second="Run", x=0.25)
+    addon.blend_part(part="arms")
+    addon.breed(count=1, seed=4)
+    addon.spawn_crowd(count=1, seed=5)
+    last = actors()[-1]
+    choose(last.rig)
+    settings.motion.take_index = 0
+    addon.play_take()
+    addon.add_pin(bone="Hand.L")
+    choose(last.rig)
+    addon.lock_feature(feature="nose")
+    addon.set_expression(name="Smile", value=0.5)
+    set_age(last, 52)
+    settings.export.count, settings.export.shape_keys, settings.family.children = 9, False, 3
+    settings.creatures.blend = 0.25
+    addon.save_recipe(filepath=str(folder / "saved.toml"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "toy.blend"), compress=True)
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "toy.blend"))
+    (folder / "toy.state.json").write_text(json.dumps(state_of_file()) + "\n", "utf-8")
+
+    recipe = folder / "recipe.toml"
+    for suffix in ("json", "csv", "dna"):
+        genetic_addon.breed(recipe=recipe, out=folder / f"genomes.{suffix}")
+    with tempfile.TemporaryDirectory() as out:
+        genetic_addon.crowd(recipe=recipe, out=out)
+        (folder / "crowd.json").write_bytes((Path(out) / "crowd.json").read_bytes())
+
+
+if __name__ == "__main__":
+    {"characters": characters}[sys.argv[1]](Path(sys.argv[2]).resolve())
+    sys.stdout.flush()
+    os._exit(0)
