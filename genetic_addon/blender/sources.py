@@ -13,6 +13,7 @@ import bpy
 
 from ..errors import GeneticError
 from .scratch import SCRATCH, quiet, scratch_scene, temporary_data
+from .untrusted import without_python
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
 
@@ -71,7 +72,11 @@ def _rigid_on_scaled_rig(scene: bpy.types.Scene) -> bool:
 def _link(path: Path) -> bpy.types.Scene:
     """Linking, unlike appending, keeps every name as it is, and unlike opening runs no script."""
     try:
-        with quiet(), bpy.data.libraries.load(str(path.resolve()), link=True) as (inside, wanted):
+        with (
+            without_python(),
+            quiet(),
+            bpy.data.libraries.load(str(path.resolve()), link=True) as (inside, wanted),
+        ):
             wanted.scenes = list(inside.scenes)
             wanted.actions = list(inside.actions)
             wanted.texts = list(inside.texts)
