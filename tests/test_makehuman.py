@@ -1,6 +1,7 @@
 """A real character, with 210 keys and a wardrobe that has none."""
 
 import json
+from functools import cache
 
 import bpy
 import numpy as np
@@ -16,11 +17,13 @@ from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
 from genetic_addon.jobs.crowd import export_steps
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.stock import load_stock
 from support.data import real
 from support.export import grown, written
+from support.makehuman import base_stock
 from support.sdk import farthest, open_in_sdk
 from support.toy import evaluated
+
+pytestmark = pytest.mark.slow
 
 EXTREMES = {
     "child": {"sex": "female", "age": 4},
@@ -31,7 +34,7 @@ EXTREMES = {
 
 @pytest.fixture(scope="module")
 def stock():
-    return load_stock(Recipe(source=real("makehuman/base.blend")))
+    return base_stock()
 
 
 def test_its_keys_make_about_80_genes_and_no_expression_is_one(stock):
@@ -98,30 +101,36 @@ def test_bent_at_elbows_and_knees_it_matches_the_character_built_in_blender(stoc
     assert farthest(posed["Body"], opened.vertices()["Body"]) > 0.1
 
 
-@pytest.mark.parametrize("extreme", EXTREMES)
 @pytest.mark.parametrize("outfit", ["casual", "work", "sport", "elegant"])
-def test_skin_that_clothes_cover_stays_covered(stock, extreme, outfit):
+def test_skin_that_clothes_cover_stays_covered(stock, outfit):
     body, cloth = stock.template.parts["Body"], stock.template.parts[f"Outfit_{outfit}"]
 
     normals = Normals.of(body, np.ones(len(body.face_sizes), bool))
 
-    def hits(character, part, direction, reach):
-        """For the skin that no mask hides: whether a ray along its normal meets the part."""
+    @cache
+    def aimed(character, part):
         skin, outward = character.shapes["Body"], np.zeros((len(body.positions), 3))
         outward[body.corners] = normals(skin)[normals.fans]
         tree = BVHTree.FromPolygons(
             character.shapes[part.name].tolist(), part.corners[part.triangles].tolist()
         )
         kept = body.shown(character.masks["Body"])
-        rays = zip((skin + 1e-4 * outward)[kept].tolist(), (direction * outward[kept]).tolist(), strict=True)
+        return tree, (skin + 1e-4 * outward)[kept].tolist(), outward[kept]
+
+    def hits(character, part, direction, reach):
+        """For the skin that no mask hides: whether a ray along its normal meets the part."""
+        tree, starts, outward = aimed(character, part)
+        rays = zip(starts, (direction * outward).tolist(), strict=True)
         return np.array([tree.ray_cast(*ray, reach)[0] is not None for ray in rays])
 
     # As the garment was made, some skin just touches it, or lies between a collar's layers.
     plain = grown(stock, outfit=outfit)
     covered = hits(plain, cloth, 1, 0.03) & ~hits(plain, cloth, 1, 0.0005) & ~hits(plain, cloth, -1, 0.01)
-    character = grown(stock, outfit=outfit, **EXTREMES[extreme])
-    in_sight = ~hits(character, cloth, 1, 1) & ~hits(character, body, 1, 1)
-    assert covered.sum() > 20 and not (covered & in_sight & hits(character, cloth, -1, 0.01)).any()
+    assert covered.sum() > 20
+    for extreme, genes in EXTREMES.items():
+        character = grown(stock, outfit=outfit, **genes)
+        in_sight = ~hits(character, cloth, 1, 1) & ~hits(character, body, 1, 1)
+        assert not (covered & in_sight & hits(character, cloth, -1, 0.01)).any(), extreme
 
 
 @pytest.mark.parametrize("extreme", EXTREMES)

@@ -14,6 +14,8 @@ from support.export import shown, written
 from support.sdk import farthest, open_in_sdk
 from support.toy import evaluated
 
+pytestmark = pytest.mark.slow
+
 FEATURES = {"nose": "nose-", "mouth": "mouth-", "eyes": "-eye-", "ears": "-ear-", "jaw": "chin-"}
 
 

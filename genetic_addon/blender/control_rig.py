@@ -17,6 +17,7 @@ from .figures import rest_matrix
 _SAME_PLACE = 1e-4
 """As a share of the character's size."""
 _SAME_WAY = np.cos(np.radians(0.5))
+_AIMING = ("DAMPED_TRACK", "TRACK_TO")
 
 
 def has_controls(rig: Object) -> bool:
@@ -47,6 +48,7 @@ def refitted(source: Object, template: Template, skeleton: Skeleton) -> tuple[Ob
         ends = np.array([(bone.head, bone.tail) for bone in bones])
         moved = _refitted_ends(transformed(ends, stance), template, skeleton)
         moved = transformed(moved, np.linalg.inv(stance))
+        _keep_aims(source, [bone.name for bone in bones], ends, moved)
         rolls = [bone.z_axis.copy() for bone in bones]
         for bone, (head, tail) in zip(bones, moved, strict=True):
             bone.head, bone.tail = Vector(head), Vector(tail)
@@ -58,7 +60,29 @@ def refitted(source: Object, template: Template, skeleton: Skeleton) -> tuple[Ob
         for constraint in bone.constraints:
             if constraint.type == "STRETCH_TO":
                 constraint.rest_length *= rig.data.bones[bone.name].length / before[bone.name]
+            elif constraint.type == "LIMIT_DISTANCE" and constraint.target == rig:
+                old, new = (_apart(one, bone.name, constraint.subtarget) for one in (source, rig))
+                constraint.distance *= new / old if old else 1.0
     return rig, stance
+
+
+def _apart(rig: Object, first: str, second: str) -> float:
+    bones = rig.data.bones
+    return (bones[first].head_local - bones[second].head_local).length if second in bones else 0.0
+
+
+def _keep_aims(source: Object, names: list[str], ends: Floats, moved: Floats) -> None:
+    """Put a control that floats straight ahead of a bone, as an eye's does, ahead of it in `moved` too."""
+    rows = {name: row for row, name in enumerate(names)}
+    for bone in source.pose.bones:
+        for constraint in bone.constraints:
+            if constraint.type in _AIMING and constraint.target == source and constraint.subtarget in rows:
+                own, aim = rows[bone.name], rows[constraint.subtarget]
+                way, sight = ends[own, 1] - ends[own, 0], ends[aim, 0] - ends[own, 0]
+                free = norms(ends[:, 1] - ends[aim, 0]).min() > 0.01 * norms(sight)
+                if free and units(way) @ units(sight) > _SAME_WAY:
+                    head, tail = moved[own]
+                    moved[aim] += head + units(tail - head) * norms(moved[aim, 0] - head) - moved[aim, 0]
 
 
 def _refitted_ends(ends: Floats, template: Template, skeleton: Skeleton) -> Floats:

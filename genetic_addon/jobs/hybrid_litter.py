@@ -23,8 +23,8 @@ from .progress import Progress, Steps
 
 _MOST_YOUNG = 100
 _USUAL_MUTATIONS = 2
-_SHORTEST, _LONGEST = 0.05, 50.0
-"""Metres. A creature outside these was more likely saved in other units."""
+_SHORTEST, _LONGEST = 0.05, 8.0
+"""Metres. A creature outside these may have been saved in other units."""
 
 
 @dataclass(frozen=True)

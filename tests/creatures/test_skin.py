@@ -21,7 +21,7 @@ from genetic_addon.creatures.skin import graft
 from genetic_addon.creatures.skin.borders import by_shape
 from genetic_addon.creatures.skin.convert import flesh_of
 from genetic_addon.creatures.skin.paint import Palette
-from genetic_addon.jobs.stock import sample_file
+from genetic_addon.jobs.source import sample_file
 from support.data import real
 from support.toy import make_toy
 

@@ -25,6 +25,7 @@ def winged(tmp_path_factory):
     return genetic_addon.hybrid(*parents, out=tmp_path_factory.mktemp("winged"))
 
 
+@pytest.mark.slow
 def test_the_files_show_both_parents_and_say_which_actions_were_picked(winged):
     data = json.loads(winged.manifest.read_text())
     assert {bone["from"] for bone in data["bones"]} == {"a", "b", "both"}
@@ -36,6 +37,7 @@ def test_the_files_show_both_parents_and_say_which_actions_were_picked(winged):
     assert not bpy.data.objects
 
 
+@pytest.mark.slow
 def test_the_sdk_plays_the_take_on_the_whole_rig(winged):
     opened = open_in_sdk(winged.fbx)
     assert {bone["name"] for bone in winged.data["bones"]} <= opened.nodes.keys()
@@ -44,6 +46,7 @@ def test_the_sdk_plays_the_take_on_the_whole_rig(winged):
     assert winged.data["takes"][0]["drift"] <= 0.01
 
 
+@pytest.mark.slow
 def test_a_hybrid_gives_a_herd_and_crosses_again(winged, tmp_path, capsys):
     herd = genetic_addon.crowd(winged.blend, count=2, out=tmp_path)
     assert len({path.read_bytes() for path in herd.files}) == 2
@@ -54,6 +57,7 @@ def test_a_hybrid_gives_a_herd_and_crosses_again(winged, tmp_path, capsys):
         genetic_addon.hybrid(winged.blend, "dolphin", out=winged.blend.parent, overwrite=True)
 
 
+@pytest.mark.slow
 def test_a_litter_is_ranked_and_a_file_saved_since_is_not_replaced(scene, tmp_path, capsys):
     sample = sample_source("dolphin").path
     before = sample.read_bytes()

@@ -99,6 +99,7 @@ def test_a_take_is_trimmed_or_retimed_and_the_api_takes_actions_by_name(source, 
     assert [take["seconds"] for take in entry["takes"]] == [1.5, 0.5]
 
 
+@pytest.mark.slow
 def test_the_sample_villagers_walk_each_at_a_pace_of_their_own(scene, tmp_path):
     crowd = genetic_addon.crowd(count=4, out=tmp_path, actions="Walk", shape_keys=False)
     takes = [entry["takes"][0] for entry in json.loads(crowd.manifest.read_text())["characters"]]

@@ -10,11 +10,13 @@ from genetic_addon.formats.recipe import recipe_from_data
 from genetic_addon.formats.textures import TextureShelf
 from genetic_addon.jobs.breed import bred
 from genetic_addon.jobs.motion import load_takes
-from genetic_addon.jobs.stock import load_stock
 from genetic_addon.motion.clip import at_rate
 from support.data import real
+from support.makehuman import base_stock
 from support.motion import measures, peak_acceleration, played_in_sdk
 from support.sdk import open_in_sdk
+
+pytestmark = pytest.mark.slow
 
 WALK, RUN, OTHER_RUN = "cmu_02_01_walk", "cmu_16_36_run_daz", "Male1_C03_Run"
 
@@ -31,7 +33,7 @@ def crowd():
             "takes": {WALK: {"loop": True}, RUN: {"export": False}, "Jog": {"blend": [WALK, RUN]}},
         }
     )
-    stock = load_stock(recipe)
+    stock = base_stock()
     population = bred(stock, recipe)
     people = sorted(population.individuals(population.characters), key=lambda person: person.age)
     bodies = [develop(stock.mould, person.genes, person.sex, person.age) for person in people]

@@ -230,7 +230,27 @@ def test_an_editable_hero_gets_the_control_rig_refitted(addon):
     assert np.linalg.norm(shown(body) - wanted, axis=1).max() > 0.15
 
 
-def test_an_editable_child_of_a_rigify_rig_rests_as_it_stood_and_its_controls_work(addon):
+def test_an_editable_heros_eye_still_looks_straight_at_its_target(addon):
+    toy = make_toy()
+    bpy.ops.object.mode_set(mode="EDIT")
+    for name, ahead in (("MCH-eye.L", -0.08), ("eye_target.L", -0.5)):
+        bone = toy.rig.data.edit_bones.new(name)
+        bone.head, bone.tail, bone.use_deform = (0.035, ahead, 1.63), (0.035, ahead - 0.02, 1.63), False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    aim = toy.rig.pose.bones["MCH-eye.L"].constraints.new("DAMPED_TRACK")
+    aim.target, aim.subtarget = toy.rig, "eye_target.L"
+    addon.make_species()
+    addon.breed(count=1)
+    bpy.context.scene.genetic.character.age = 4
+    name = actors()[0].rig.name
+    addon.make_editable()
+    bpy.context.view_layer.update()
+    eye = bpy.data.objects[name].pose.bones["MCH-eye.L"]
+    np.testing.assert_allclose(eye.matrix, eye.bone.matrix_local, atol=1e-3)
+
+
+@pytest.mark.parametrize("age", [9, 30])
+def test_an_editable_hero_of_a_rigify_rig_rests_as_it_stood_and_its_controls_work(addon, age):
     source = generated_rig()
     bones = [bone for bone in source.data.bones if bone.use_deform and "breast" not in bone.name]
     layout = {bone.name: ("Root", bone.head_local, bone.tail_local, 0.04) for bone in bones}
@@ -238,15 +258,17 @@ def test_an_editable_child_of_a_rigify_rig_rests_as_it_stood_and_its_controls_wo
     choose(template)
     addon.make_species()
     addon.breed(count=1)
-    bpy.context.scene.genetic_sliders.leg_length = 1
-    bpy.context.scene.genetic.character.age = 9
+    bpy.context.scene.genetic_sliders.leg_length = bpy.context.scene.genetic_sliders.height = 1
+    bpy.context.scene.genetic.character.age = age
     (actor,) = actors()
     name, wanted, untouched = actor.rig.name, shown(parts(actor)["Body"]), shown(template)
     addon.make_editable()
     rig, body = bpy.data.objects[name], bpy.data.objects[f"{name} Body"]
     np.testing.assert_allclose(shown(body), wanted, atol=5e-4)
-    foot = rig.pose.bones["foot_ik.L"]
-    foot.location.z = 0.1
+    rig.pose.bones["thigh_parent.R"]["IK_Stretch"] = 0.0
+    rig.update_tag()
+    np.testing.assert_allclose(shown(body), wanted, atol=5e-4)
+    rig.pose.bones["foot_ik.L"].location.z = 0.1
     assert np.linalg.norm(shown(body) - wanted, axis=1).max() > 0.09
     rig.pose.bones["thigh_parent.L"]["IK_FK"] = 1.0
     rig.update_tag()

@@ -1,0 +1,12 @@
+"""MakeHuman's base character, read and moulded once for all the tests that use it."""
+
+from functools import cache
+
+from genetic_addon.formats.recipe import Recipe
+from genetic_addon.jobs.stock import load_stock
+from support.data import real
+
+
+@cache
+def base_stock():
+    return load_stock(Recipe(source=real("makehuman/base.blend")))
