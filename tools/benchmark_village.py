@@ -24,7 +24,8 @@ from genetic_addon.formats.toml_source import TomlSource
 from genetic_addon.jobs.breed import bred
 from genetic_addon.jobs.living import living_steps, sample_village
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.stock import load_stock, sample_file
+from genetic_addon.jobs.source import sample_file
+from genetic_addon.jobs.stock import load_stock
 from genetic_addon.jobs.village import FIRST_HOUR, village_of
 from genetic_addon.life.record import Agent
 from genetic_addon.life.scenery import Scenery

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 import bpy
 from bpy.types import Object, Scene, Text
-from mathutils import Matrix, Vector
+from mathutils import Vector
 
 from ..errors import GeneticError, suggestion
 from ..formats.offers import offers_text, read_offers
@@ -41,7 +41,7 @@ def add_stand(thing: Object, location: Vector) -> Object:
     stand.empty_display_type, stand.empty_display_size = "ARROWS", 0.3
     for collection in thing.users_collection:
         collection.objects.link(stand)
-    stand.parent, stand.matrix_parent_inverse = thing, Matrix(thing.matrix_world.inverted_safe())
+    stand.parent, stand.matrix_parent_inverse = thing, thing.matrix_world.inverted_safe()
     stand.location, stand.rotation_euler.z = location, math.atan2(toward.x, -toward.y)
     return stand
 
@@ -67,7 +67,7 @@ def annotate(scene: Scene, annotations: Mapping[str, Sequence[Offer]]) -> tuple[
 
 def institution_of(scene: Scene) -> Text | None:
     stored = scene.get(INSTITUTION)
-    text = bpy.data.texts.get(stored) if isinstance(stored, str) else stored
+    text: object = bpy.data.texts.get(stored) if isinstance(stored, str) else stored
     return text if isinstance(text, Text) else None
 
 

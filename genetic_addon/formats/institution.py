@@ -26,15 +26,16 @@ T = TypeVar("T")
 
 
 def read_institution(source: TomlSource) -> Institution:
+    top = source.top(("start", "transitions", *_SECTIONS), FORMAT)
     with source.at():
-        institution = _Reader(source).institution()
+        institution = _Reader(source, top).institution()
         check_structure(institution)
     return institution
 
 
 class _Reader:
-    def __init__(self, source: TomlSource) -> None:
-        self._source, self._top = source, source.top(("start", "transitions", *_SECTIONS), FORMAT)
+    def __init__(self, source: TomlSource, top: Table) -> None:
+        self._source, self._top = source, top
         self._written = {key: dict(self._top.table(key).items()) for key in _SECTIONS}
         for key, entries in self._written.items():
             _check_count(key, entries)
@@ -111,7 +112,7 @@ class _Reader:
             if parent in lineage:
                 raise GeneticError(f"The role '{parent}' descends from itself. Change a parent.")
             lineage[parent] = Table(self._written["roles"][parent], f"[roles.{parent}]", _ROLE_KEYS)
-        sex, ages, owns = "", Role.ages, {}
+        sex, ages, owns = "", Role.ages, dict[str, tuple[int, int]]()
         for each in reversed(lineage.values()):
             sex, ages = each.word("sex", sex, ("female", "male")), each.pair("ages", ages)
             owns |= self._belongings(each.table("owns"))

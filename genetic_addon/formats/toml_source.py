@@ -51,7 +51,7 @@ class TomlSource:
             min((line for line in headers.values() if line > at), default=len(lines)) if depth else len(lines)
         )
         found = bool(depth)
-        quoted = re.search(r", (\w+) is |'([^']+)'", message)
+        quoted = re.search(r", (\w+) is |(?<!lacks the key )'([^']+)'", message)
         for key in (*path[depth:], *([quoted[1] or quoted[2]] if quoted else [])):
             pattern = r"\{" if isinstance(key, int) else rf"(?<!\w){re.escape(key)}(?!\w)"
             hits = [line for line in range(at, end) for _ in re.finditer(pattern, lines[line])]

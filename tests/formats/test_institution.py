@@ -88,6 +88,8 @@ def test_a_mistake_in_an_annotation_names_the_object_or_the_line():
     well = offers_text([Offer("Drink", then="thurst = 0")])
     with pytest.raises(GeneticError, match=r"'Well', action Drink.*'thurst'.*mean 'thirst'"):
         check_village(TomlSource(URUK, "uruk"), {"Well": well})
+    with pytest.raises(GeneticError, match=r"no action 'add water'.*mean 'AddWater'"):
+        check_village(TomlSource(URUK, "uruk"), {"Well": offers_text([Offer("add water")])})
     closed = TomlSource(URUK.replace("open = true\n", ""), "uruk")
     with pytest.raises(GeneticError, match=r"no action 'Drnik'.*mean 'Drink'"):
         check_village(closed, {"Well": offers_text([Offer("Drnik")])})

@@ -23,11 +23,18 @@ from .stands import Stands
 
 def check_offer(institution: Institution, offer: Offer) -> None:
     check_names((*conditions(offer.when), *effects(offer.then)), institution.goods, institution.needs)
-    if offer.action not in institution.actions and not any(s.open for s in institution.scenes.values()):
+    if offer.action in institution.actions:
+        return
+    mistyped = any(_letters(name) == _letters(offer.action) for name in institution.actions)
+    if mistyped or not any(scene.open for scene in institution.scenes.values()):
         raise GeneticError(
-            f"The institution has no action '{offer.action}', and no open scene. "
+            f"The institution has no action '{offer.action}'. "
             + suggestion(offer.action, institution.actions)
         )
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def check_goals(institution: Institution, offers: Offers) -> list[Note]:

@@ -17,9 +17,9 @@ from ...formats.institution import read_institution
 from ...formats.offers import offer_from
 from ...formats.tables import Table
 from ...formats.toml_source import TomlSource
-from ...jobs.stock import sample_file
+from ...jobs.source import sample_file
 from ...jobs.village import FIRST_HOUR, check_village, import_annotations, import_institution
-from ...life.village.diary import Diary, clock, read_diary
+from ...life.village.diary import clock, read_diary
 from ...life.village.institution import Offer
 from ..operators import Action, FileAction
 from ..panels import Tab, fact, paragraph
@@ -83,8 +83,8 @@ def _institution(self: Any) -> str:
 
 
 def _choose_institution(self: Any, name: str) -> None:
-    if text := bpy.data.texts.get(name):
-        self.id_data[offers.INSTITUTION] = text
+    if name in bpy.data.texts:
+        self.id_data[offers.INSTITUTION] = bpy.data.texts[name]
     else:
         self.id_data.pop(offers.INSTITUTION, None)
 
@@ -275,9 +275,15 @@ class GENETIC_PT_village(_VillageTab):
         layout.operator("genetic.check_village" if settings.institution else "genetic.use_uruk")
 
 
-def _life_of(thing: Object | None) -> Diary | None:
-    owner = next((each for each in (thing, *ancestors(thing)) if LIFE in each), None) if thing else None
-    return _diary(str(owner[LIFE])) if owner else None
+def _rig_of(thing: Object | None) -> Object | None:
+    return next((each for each in (thing, *ancestors(thing)) if LIFE in each), None) if thing else None
+
+
+def _seconds_in(rig: Object, scene: Scene) -> float:
+    """From the first key of the bake, since the scene's own range may have been trimmed."""
+    action = rig.animation_data and rig.animation_data.action
+    first = action.frame_range[0] if action else scene.frame_start
+    return (scene.frame_current - first) * scene.render.fps_base / scene.render.fps
 
 
 class GENETIC_PT_villager(_VillageTab):
@@ -285,11 +291,11 @@ class GENETIC_PT_villager(_VillageTab):
     bl_parent_id = "GENETIC_PT_village"
 
     def body(self, layout: UILayout, context: Context) -> None:
-        if not (diary := _life_of(_active(context))):
+        if not (rig := _rig_of(_active(context))):
             paragraph(layout, "Simulate, then click on a villager to see its needs and its plan.")
             return
-        scene = context.scene
-        now = diary.at((scene.frame_current - 1) * scene.render.fps_base / scene.render.fps)
+        diary = _diary(str(rig[LIFE]))
+        now = diary.at(_seconds_in(rig, context.scene))
         facts = layout.column(align=True)
         fact(facts, "Role", diary.role)
         fact(facts, "Time", clock(diary.hour, now.time))

@@ -1,5 +1,6 @@
 """Plans, personality, and protocols that decide what happens."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from genetic_addon.life.village.meetings import Gate, Ticket
 from genetic_addon.life.village.personality import TRAITS
 from genetic_addon.life.village.planning import LONGEST_PLAN, MOST_NODES, Planner
 from genetic_addon.life.village.repertoire import steps_of
-from support.village import PLACES, URUK, agents, live, scenery, village, with_genes
+from support.village import PLACES, SAMPLES, URUK, agents, live, scenery, village, with_genes
 
 
 def plans(role, goal, have, text=URUK):
@@ -194,3 +195,11 @@ def test_the_papers_two_experiments_come_out_in_kind():
     assert diverse["steal"] < 100 and 250 < diverse["work"] + diverse["search"] < 550
     mother, father, similar = study.experiment(institution, study.SIMILAR, 1)
     assert (mother, father) == ("beg", "search") and similar["beg"] > 50 and 0 < similar["work"] < 20
+
+
+def test_the_manuals_institution_lives_and_its_annotation_is_read():
+    page = (SAMPLES.parent / "docs" / "village.md").read_text(encoding="utf-8")
+    institution, annotation = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    happened = {name for events in lives(institution, men(4), 360, kinds={}) for name in names(events)}
+    assert {"Drive", "Throw", "Share", "Eat"} <= happened
+    assert read_annotations(annotation, "manual")["Well"][0].capacity == 2
