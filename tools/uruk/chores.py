@@ -11,10 +11,10 @@ from genetic_addon.blender.curves import action_curves
 from genetic_addon.blender.rigs import read_skeleton
 from genetic_addon.blender.write_clips import play_action, write_action
 
-from . import living, society, trades
+from . import court, crafts, gathering, living, market
 from .acting import performed
 
-ACTS = living.ACTS | trades.ACTS | society.ACTS
+ACTS = living.ACTS | crafts.ACTS | gathering.ACTS | market.ACTS | court.ACTS
 
 
 def _needed(keys: Array, tolerance: float) -> Array:

@@ -7,7 +7,7 @@ from mathutils import Vector
 
 from .placing import add
 
-_CAMERAS = {"Overview": ((19, -65, 41), (0, -3.5, 0), 37), "Street": ((-0.6, -12, 2), (0.3, 6, 2.2), 24)}
+_CAMERAS = {"Overview": ((19, -65, 41), (0, -2.6, 0), 34.5), "Street": ((-1, -9, 2.4), (0.3, 6, 2), 22)}
 """Where each stands, what it looks at, and its lens."""
 
 

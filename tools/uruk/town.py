@@ -6,11 +6,12 @@ from villagers.maths import Y
 from villagers.mesh import Mesh, joined
 
 from . import buildings, clutter, furniture, landscape
-from .buildings import GATE, RAMP, TERRACE, house
+from .buildings import GATE, house
 from .furniture import Piece
 from .landscape import BANK, palm, patch
 from .placing import add, collection, place
 from .props import props
+from .sanctuary import RAMP, TERRACE, temple, terrace
 from .shapes import block, floor, lathe, pole, put, sheet
 
 _EDGE, _BACK = 35.0, 40.0
@@ -147,8 +148,8 @@ def _clutter() -> None:
 
 
 def _temple() -> None:
-    place(buildings.terrace(_TERRACE_WIDTH, _TERRACE_DEPTH), (0, _TERRACE_FRONT))
-    place(buildings.temple(), (0, 23, TERRACE))
+    place(terrace(_TERRACE_WIDTH, _TERRACE_DEPTH), (0, _TERRACE_FRONT))
+    place(temple(), (0, 23, TERRACE))
     place(furniture.altar(), (0, 20.3, TERRACE))
 
 
