@@ -9,6 +9,7 @@ from ..body.species import Species
 from ..errors import GeneticError, suggestion
 from ..formats.crowd_folder import MANIFEST
 from ..formats.files import make_folder, write_atomic
+from ..formats.genome_json import FORMAT
 from ..formats.genomes import GENOME_SUFFIXES, encode_genomes, read_genomes
 from ..formats.recipe import Recipe
 from ..formats.recipe_genetics import breeding_from_data
@@ -88,7 +89,7 @@ def _write(path: Path, data: bytes, overwrite: bool) -> None:
     """Only JSON that was bred is replaced unasked: tables are for editing, and crowd.json lists files."""
     if path.is_file() and not overwrite:
         old = path.read_bytes()
-        if old != data and not (old.startswith(b'{\n "format": ') and path.name != MANIFEST):
+        if old != data and not (old.startswith(b'{\n "format": %d,' % FORMAT) and path.name != MANIFEST):
             raise GeneticError(
                 f"{path} exists, and may hold your edits. Choose another name, or use --overwrite."
             )

@@ -24,6 +24,7 @@ from ..formats.tables import Table
 from ..genetics import Breeding, GeneSet, Population
 from ..motion.gait import gait_genes
 from ..notes import Note
+from .blas import one_thread
 from .source import holders_in, relatives, source_path
 from .source import sample_file as sample_file
 
@@ -51,6 +52,7 @@ class Stock:
     lineage: Lineage
 
     @cached_property
+    @one_thread()
     def mould(self) -> Mould:
         return make_mould(self.template, self.species, self.nearest)
 
@@ -95,6 +97,7 @@ def candidate(figure: Figure, template: Template, details: Mapping[str, Any]) ->
     )
 
 
+@one_thread()
 def read_stock(figures: Sequence[Figure], scene: Any, recipe: Recipe, stored: Stored | None = None) -> Stock:
     """From characters in a scene. The recipe is laid over what was stored, or over automatic mapping.
 

@@ -77,7 +77,7 @@ def test_a_pin_out_of_reach_is_one_warning_for_the_whole_crowd(source, tmp_path)
     ("recipe", "message"),
     [
         ({"actions": ["Dance"]}, "no action 'Dance'.*Choose from: Run, Stand, Walk"),
-        ({"clips": ["nowhere.bvh"]}, "Cannot read nowhere.bvh"),
+        ({"clips": ["nowhere.bvh"]}, "nowhere.bvh does not exist"),
         ({"clips": ["notes.txt"]}, "not a clip file"),
         ({"actions": ["Walk"], "takes": {"Wlak": {"loop": True}}}, "Did you mean 'Walk'"),
         ({"takes": {"Jog": {"blend": ["Walk"]}}}, "two clips to mix"),
