@@ -15,7 +15,7 @@ from bpy.types import ID, Object, ShapeKey, Text
 from mathutils import Matrix
 
 from ..arrays import Floats
-from ..errors import GeneticError
+from ..formats.tables import check_version
 from ..motion.rotations import from_vectors, to_vectors
 from . import bulk, store
 
@@ -116,12 +116,10 @@ def holder_named(species: str, holders: Iterable[Text]) -> Text | None:
 def load_library(holder: Text) -> dict[str, Any]:
     """As a recipe's [expressions] table."""
     stored = holder.get(_LIBRARY)
-    if stored and stored["format"] > FORMAT:
-        raise GeneticError(
-            f"The expressions of '{holder.name}' were saved by a newer Genetic Characters "
-            f"(format {stored['format']}). Update the add-on."
-        )
-    return json.loads(stored["expressions"]) if stored else {}
+    if not stored:
+        return {}
+    check_version(stored.to_dict(), FORMAT, f"The library of expressions on '{holder.name}'")
+    return json.loads(stored["expressions"])
 
 
 def save_library(holder: Text, table: Mapping[str, Any]) -> None:

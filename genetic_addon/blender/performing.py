@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,7 @@ from ..motion.thinning import needed_keys
 from . import bulk, cast, expressions, fitted_actions
 from .curves import FITTED
 from .figures import rest_matrix
+from .marks import MARK
 from .write_clips import bone_bases, new_curves, play_action, rotation_channel
 
 BAKED = "genetic_baked"
@@ -122,7 +123,7 @@ def hand_prop(
     frames: Floats,
     collection: Collection,
 ) -> None:
-    """A copy of the prop, with all that hangs from it, that is in the hand while `sizes` are above 0."""
+    """A copy of the prop, with all that hangs from it, in the hand at these (frames,) sizes."""
     joint, matrix = grip
     socket = skeleton.matrices()[joint]
     socket[:3, 3] = skeleton.tails[joint]
@@ -133,7 +134,7 @@ def hand_prop(
         copy.animation_data_clear()
         for name in [name for name in copy.keys() if name.startswith("genetic_")]:  # noqa: SIM118
             del copy[name]
-        copy[BAKED], copy["genetic_mark"] = True, "none"
+        copy[BAKED], copy[MARK] = True, "none"
         copy.hide_viewport = copy.hide_render = False
         collection.objects.link(copy)
     held = copies[prop]
@@ -146,32 +147,26 @@ def hand_prop(
     play_action(held, action)
 
 
-def earlier_bakes(scene: Scene) -> list[Collection]:
-    return [collection for collection in scene.collection.children_recursive if BAKED in collection]
+def publish(collection: Collection, scene: Scene, frames: int) -> None:
+    collection[BAKED], collection[MARK], collection.name = True, "none", "Simulation"
+    scene.collection.children.link(collection)
+    scene.frame_end = scene.frame_start + frames - 1
 
 
-def clear(scene: Scene, earlier: Iterable[Collection], staying: Iterable[Object], into: Collection) -> None:
+def clear(scene: Scene, staying: Sequence[Object], into: Collection) -> None:
     """Remove earlier bakes. Rigs that stay, and what the artist put beside them, move `into` the new."""
-    earlier, staying = list(earlier), set(staying)
+    earlier = [collection for collection in scene.collection.children_recursive if BAKED in collection]
+    others = set(scene.objects).difference(staying)
     for actor in cast.all_actors():
-        cue = fitted_actions.cue_of(actor.rig)
-        if cue and cue.take == _TAKE and actor.rig not in staying and scene in actor.rig.users_scene:
+        if actor.rig in others and (cue := fitted_actions.cue_of(actor.rig)) and cue.take == _TAKE:
             fitted_actions.rest(actor.rig)
-    ours = [item for collection in earlier for item in collection.objects if BAKED in item]
-    leaving = [item for item in ours if item not in staying]
+    leaving = [item for one in earlier for item in one.objects if BAKED in item and item in others]
     props = [item for item in leaving if cast.CHARACTER not in item]
-    actions = [
-        item.animation_data.action
-        for item in props
-        if not fitted_actions.is_reworked(item) and item.animation_data
-    ]
-    actors = cast.actors_among([item for item in leaving if cast.CHARACTER in item])
-    for actor in actors:
-        fitted_actions.rest(actor.rig)
-    cast.remove_actors(actors)
-    bpy.data.batch_remove([*props, *filter(None, actions)])
+    ours = [item for item in props if fitted_actions.cue_of(item) and not fitted_actions.is_reworked(item)]
+    cast.remove_actors(cast.actors_among(set(leaving).difference(props)))
+    bpy.data.batch_remove([*props, *(item.animation_data.action for item in ours)])
     for collection in earlier:
-        for item in collection.objects:
+        for item in set(collection.objects).difference(into.objects):
             into.objects.link(item)
         for child in collection.children:
             into.children.link(child)

@@ -12,14 +12,16 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object, Scene, Text
+from bpy.types import ID, Collection, Object, Scene, Text
 from mathutils import Vector
 
 from ..arrays import Floats
 from ..formats.files import unwritable
 from . import sources, stage, store
+from .marks import MARK
 from .performing import BAKED
 from .scratch import quiet
+from .untrusted import without_python
 
 _KINDS = ("scenes", "objects", "materials", "texts")
 _PITCH = math.radians(35)
@@ -59,7 +61,7 @@ def brought(path: Path | None) -> Brought:
 
 def _appended(path: Path) -> Brought:
     libraries = set(bpy.data.libraries)
-    with quiet(), bpy.data.libraries.load(str(path.resolve())) as (inside, wanted):
+    with without_python(), quiet(), bpy.data.libraries.load(str(path.resolve())) as (inside, wanted):
         names = {kind: list(getattr(inside, kind)) for kind in _KINDS}
         for kind in _KINDS:
             setattr(wanted, kind, list(names[kind]))
@@ -95,7 +97,7 @@ def shelve(holder: Text, scene: Scene) -> None:
         for other in item.users_collection:
             other.objects.unlink(item)
         shelf.objects.link(item)
-    holder["genetic_template"], shelf["genetic_mark"] = shelf, "none"
+    holder["genetic_template"], shelf[MARK] = shelf, "none"
     shelf.hide_viewport = shelf.hide_render = True
     if shelf not in scene.collection.children_recursive:
         scene.collection.children.link(shelf)
@@ -145,9 +147,23 @@ def write(path: Path, blocks: Sequence[ID]) -> None:
         raise unwritable(path, OSError(str(error))) from error
 
 
-def beside_open_scene() -> Scene:
-    """A new scene that shows the same set, without any earlier bake. Linking to it leaves the other alone."""
-    copy = bpy.context.scene.copy()
-    for collection in [one for one in copy.collection.children if BAKED in one]:
-        copy.collection.children.unlink(collection)
-    return copy
+def beside_open_scene(without: Sequence[str]) -> Scene:
+    """A new scene that shares the open one's set, but for earlier bakes and the objects of these names."""
+    unwanted = {item for item in bpy.context.scene.objects if item.name in without}
+
+    def prune(collection: Collection) -> None:
+        for item in unwanted.intersection(collection.objects):
+            collection.objects.unlink(item)
+        for child in list(collection.children):
+            if BAKED in child:
+                collection.children.unlink(child)
+            elif unwanted.intersection(child.all_objects) or any(
+                BAKED in one for one in child.children_recursive
+            ):
+                collection.children.unlink(child)
+                collection.children.link(copy := child.copy())
+                prune(copy)
+
+    scene = bpy.context.scene.copy()
+    prune(scene.collection)
+    return scene

@@ -19,19 +19,19 @@ from ..genetics import Individual, Population
 from ..life import faces
 from ..life.faces import BLINK, Expression, Library
 from ..life.faces_library import library_of
-from ..life.locomotion import Movement, Repertoire, frame_times, joined, move, presence
+from ..life.locomotion import Movement, Repertoire, acts_of, frame_times, joined, move, presence
 from ..life.locomotion_loops import act_loop, gait_loop, idle_loop, seated_loop
 from ..life.locomotion_rules import Rules
-from ..life.record import Act, Record
+from ..life.record import Record
 from ..motion.clip import Clip
 from ..motion.fitting import Prepared, fit
 from ..motion.gait import gait_of
-from ..motion.rotations import about_z, rotate
 from ..notes import Note, listing
 from .motion import Takes
 from .press import make_press
 from .progress import Progress, Steps
 from .repertoire import clip_steps
+from .source import holders_in
 from .stock import Stock
 
 Properties: TypeAlias = Mapping[str, Mapping[str, Any]]
@@ -68,7 +68,7 @@ class Performance:
         record, times = self.record, frame_times(self.record, rate)
         shown = faces.intensities(record.feelings[agent], times, rate)
         if BLINK in self.library:
-            naps = [act for act in joined(_acts(record, agent)) if act.clip in self.rules.eyes_shut]
+            naps = [act for act in joined(acts_of(record, agent)) if act.clip in self.rules.eyes_shut]
             lids = faces.blinks(record.agents[agent].id, times, (presence(act, times, 2.0) for act in naps))
             shown[BLINK] = shown.get(BLINK, 0) + lids
         face = faces.features(self.library, {name: shown[name] for name in shown if name in self.library})
@@ -83,7 +83,7 @@ class Performance:
             return fit(self.clips[name], skeleton, gait).clip
 
         acts = {}
-        for act in {act.clip for act in _acts(self.record, agent)}:
+        for act in {act.clip for act in acts_of(self.record, agent)}:
             if (name := rules.acts.get(act, act)) in self.clips:
                 own = fitted(name)
                 acts[act] = seated_loop(own, self.clips[name].clip) if act in rules.seated else act_loop(own)
@@ -111,7 +111,7 @@ def performance(stock: Stock, recipe: Recipe, population: Population, record: Re
         raise GeneticError("The simulation kept no stretch to bake. Run it again with baking on.")
     rules, given = check_tables(recipe)
     everyone = range(len(record.agents))
-    acts = sorted({act.clip for agent in everyone for act in _acts(record, agent) if act.clip})
+    acts = sorted({act.clip for agent in everyone for act in acts_of(record, agent) if act.clip})
     clips, notes = yield from clip_steps(stock, recipe, rules, acts)
     yield Progress("Fitting clothes and joints")
     with recipe.blamed():
@@ -167,30 +167,17 @@ def scene_fbx(performance: Performance, rate: float = USUAL_RATE) -> bytearray:
         for agent in range(len(performance.people)):
             actor = press.actor(agent)
             movement, keys = performance.movement(agent, actor.character.skeleton, rate)
-            yield replace(actor, clip=_with_travel(movement), weights=keys)
+            yield replace(actor, clip=movement.travelling(), weights=keys)
 
     return encode_scene(press.writer, actors(), "Life")
 
 
-def _with_travel(movement: Movement) -> Clip:
-    clip, facing = movement.clip, about_z(movement.headings)
-    rotations, shifts = clip.rotations.copy(), clip.shifts.copy()
-    rotations[:, 0], shifts[:, 0] = facing @ rotations[:, 0], movement.places + rotate(facing, shifts[:, 0])
-    return replace(clip, rotations=rotations, shifts=shifts)
-
-
-def _acts(record: Record, agent: int) -> list[Act]:
-    """Those that show in the window."""
-    first, last = (record.window or record.tracks).times[[0, -1]]
-    return [act for act in record.acts[agent] if act.start < last and act.end > first]
-
-
 def _stored_expressions(stock: Stock, recipe: Recipe) -> dict[str, Expression]:
     """Those that the artist saved with the species."""
-    from ..blender import expressions, sources, store
+    from ..blender import expressions, sources
 
     if recipe.source and recipe.source.suffix.lower() != ".blend":
         return {}
     with sources.opened(recipe.source) as scene:
-        holder = expressions.holder_named(stock.species.name, store.holders(scene.library))
+        holder = expressions.holder_named(stock.species.name, holders_in(scene))
         return expressions_from_data(expressions.load_library(holder)) if holder else {}

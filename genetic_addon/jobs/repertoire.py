@@ -19,7 +19,8 @@ from ..notes import Note
 from .clips import read_clip_file
 from .motion import load_takes
 from .progress import Progress, Steps
-from .stock import Stock, sample_file
+from .source import sample_file
+from .stock import Stock
 
 _CALLED = {
     "Idle": ("idle",),

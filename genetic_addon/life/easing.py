@@ -8,12 +8,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..arrays import Floats
 
 
-def eased(shares: Floats) -> Floats:
-    """0 up to 0 and 1 from 1 on, with no corner between."""
-    shares = np.clip(shares, 0, 1)
-    return shares * shares * (3 - 2 * shares)
-
-
 def softened(values: Floats, frames: float) -> Floats:
     """(frames, ...) with each jump spread over so many frames."""
     around = _around(values, frames)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, smoothstep
 from ..body.anatomy import Anatomy
 from ..body.bone_geometry import UP
 from ..body.skeleton import Skeleton
@@ -15,7 +15,7 @@ from ..genetics import keyed
 from ..motion.clip import Clip
 from ..motion.feet import find_feet, leg_length
 from ..motion.rotations import about_z, between, from_vectors, norms, rotate
-from .easing import eased, softened
+from .easing import softened
 from .locomotion_legs import Foothold, planted
 from .locomotion_loops import LEVEL, Loop, at_phase, mixed, rotations_of
 from .locomotion_rules import Rules
@@ -24,6 +24,8 @@ from .record import Act, Record
 
 _MARGIN = 2.0
 """Seconds worked out beyond each end, where the steps that cross the end come from and go to."""
+_PROMPT = 0.25
+"""Seconds within which an act counts as reaching the start or the end of the run."""
 _GLANCE = 0.35
 """The seconds by which the head turns before the body."""
 
@@ -49,6 +51,16 @@ class Movement:
     headings: Floats
     """(frames,)"""
 
+    def travelling(self) -> Clip:
+        """With the travel on the root bone."""
+        facing, rotations, shifts = (
+            about_z(self.headings),
+            self.clip.rotations.copy(),
+            self.clip.shifts.copy(),
+        )
+        rotations[:, 0], shifts[:, 0] = facing @ rotations[:, 0], self.places + rotate(facing, shifts[:, 0])
+        return replace(self.clip, rotations=rotations, shifts=shifts)
+
 
 def frame_times(record: Record, rate: float, margin: int = 0) -> Floats:
     """The seconds of the simulation at which the window's frames fall."""
@@ -72,9 +84,9 @@ def move(record: Record, agent: int, own: Repertoire, rules: Rules, rate: float,
     else:
         standing, climb = at_phase(own.idle.feet, clock / own.idle.seconds).swapaxes(0, 1), 0 * clock
         holds = [Foothold(foot[:, :3].copy(), rotations_of(foot), 0 * clock) for foot in standing]
-    for loop, frames, share in _acting(route, own, record.acts[agent], rules, leg):
+    for loop, frames, share in _acting(route, own, acts_of(record, agent), rules, leg):
         phases = clock[frames] / loop.seconds
-        poses[frames] = mixed(poses[frames], at_phase(loop.poses, phases), eased(share)[:, None])
+        poses[frames] = mixed(poses[frames], at_phase(loop.poses, phases), smoothstep(share)[:, None])
         for number, foot in enumerate(at_phase(loop.feet, phases).swapaxes(0, 1)):
             _step_into(route, holds[number], frames, foot, share, number % 2, leg)
 
@@ -122,9 +134,26 @@ def _walking(
         work = footwork(route, pace, own.idle, gaits, number, leg)
         shares[:, list(foot.leg.digits)] = work.roll[:, None]
         holds.append(
-            Foothold(rotate(back, work.balls - route.places), back @ work.turns, eased(1 - 2 * work.aloft))
+            Foothold(
+                rotate(back, work.balls - route.places), back @ work.turns, smoothstep(1 - 2 * work.aloft)
+            )
         )
     return mixed(idle, poses, shares), holds, pace.climb
+
+
+def acts_of(record: Record, agent: int) -> list[Act]:
+    """Those that show in the window. The run's own start and end cut no act short, or all would rise at once."""
+    first, last = (record.window or record.tracks).times[[0, -1]]
+    opens, closes = record.tracks.times[0] + _PROMPT, max(record.tracks.times[-1], last) - _PROMPT
+    return [
+        replace(
+            act,
+            start=act.start if act.start > opens else -np.inf,
+            end=act.end if act.end < closes else np.inf,
+        )
+        for act in record.acts[agent]
+        if act.start < last and act.end > first
+    ]
 
 
 def joined(acts: Sequence[Act]) -> list[Act]:
@@ -165,7 +194,7 @@ def _step_into(
     way = balls - hold.balls[frames]
     far = norms(way * LEVEL)
     lag = 0.45 * np.clip(1.3 - far / leg, 0.2, 1)
-    share = eased((share - lag * turn) / (1 - lag))
+    share = smoothstep((share - lag * turn) / (1 - lag))
     lift = 4 * share * (1 - share) * np.minimum(0.3 * far, 0.05 * leg)
     hold.balls[frames] += share[:, None] * way + lift[:, None] * UP
     hold.turns[frames] = between(hold.turns[frames], rotations_of(foot), share)

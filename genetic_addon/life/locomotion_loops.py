@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, smoothstep
 from ..motion.clip import Clip, in_place, moved
 from ..motion.contacts import planted_frames, runs
 from ..motion.feet import Foot, Point, find_feet, leg_length
 from ..motion.rotations import about_z, cross_matrices, heading, norms, quaternion_curves, rotate, units
 from ..motion.stepping import at_distance
-from .easing import eased
 
 FORWARD = np.array([0.0, -1.0, 0.0])
 LEVEL = np.array([1.0, 1.0, 0.0])
@@ -121,7 +120,7 @@ def gait_loop(clip: Clip) -> Loop:
         feet[:, :3] += phases[:, None] * stride * FORWARD
         leaves, lands = _stop_skidding(feet, phases, share, leg_length(clip.skeleton, clip.anatomy))
         swing = np.clip((phases - leaves) / (lands - leaves), 0, 1)
-        feet[:, :3] -= eased(swing)[:, None] * stride * FORWARD
+        feet[:, :3] -= smoothstep(swing)[:, None] * stride * FORWARD
         treads.append(_tread(own, feet, swing))
     return replace(loop, treads=tuple(treads))
 

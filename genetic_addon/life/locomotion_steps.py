@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, smoothstep
 from ..motion.rotations import about_z, from_vectors, norms, rotate
-from .easing import covering, eased, softened
+from .easing import covering, softened
 from .locomotion_loops import FORWARD, LEVEL, Loop, at_phase, mixed, rotations_of
 from .locomotion_rules import Rules
 
@@ -138,7 +138,9 @@ def footwork(route: Route, pace: Pace, idle: Loop, gaits: Sequence[Loop], foot: 
         own = mixed(own, at_phase(tread.poses, phases), share / np.maximum(total, 1e-9))
     own = mixed(standing.poses[:1], own, roll)
     swings = np.column_stack([at_phase(tread.swing, phases) for tread in treads])
-    along, aloft = (np.sum(pace.shares * curve, axis=1) for curve in (eased(swings), np.sin(np.pi * swings)))
+    along, aloft = (
+        np.sum(pace.shares * curve, axis=1) for curve in (smoothstep(swings), np.sin(np.pi * swings))
+    )
 
     def between(values: Floats) -> Floats:
         return values[step] + along[:, None] * (values[step + 1] - values[step])

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, smoothstep
 from ..body.anatomy import Anatomy
 from ..body.bone_geometry import UP, length
 from ..body.skeleton import Skeleton
 from ..motion.rotations import swing
-from .easing import eased
 from .locomotion import joined, presence
 from .record import Act
 
@@ -46,9 +45,9 @@ def prop_sizes(acts: Sequence[Act], times: Floats) -> dict[str, Floats]:
     """(frames,) for each prop that shows: 1 while it is held, and 0 while it is not."""
     sizes: dict[str, Floats] = {}
     for act in joined(acts):
-        if act.prop and act.start < times[-1] and act.end > times[0]:
+        if act.prop:
             frames = slice(*np.searchsorted(times, (act.start, act.end)))
-            sizes.setdefault(act.prop, np.zeros(len(times)))[frames] = eased(
+            sizes.setdefault(act.prop, np.zeros(len(times)))[frames] = smoothstep(
                 presence(act, times[frames], _GROWS)
             )
     return sizes

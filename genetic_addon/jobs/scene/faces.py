@@ -72,14 +72,16 @@ def save(actor: Actor, name: str, mix: Mapping[str, float]) -> None:
     _store(holder, saved(holder) | {name: Expression(dict(sorted(keys.items())), bones, mix)})
 
 
-def remove(holder: Text, name: str) -> None:
-    own = saved(holder)
+def remove(actor: Actor, name: str) -> None:
+    """From its species' library. The face relaxes."""
+    holder, own = actor.holder, saved(actor.holder)
     if name not in own:
         raise GeneticError(f"No expression '{name}' was saved. {suggestion(name, own)}")
     del own[name]
     if name not in face_library(mould_of(holder), own)[0]:
         for other in [other for other, expression in own.items() if name in expression.mix]:
             raise GeneticError(f"'{other}' is mixed from '{name}'. Remove that one first.")
+    show(actor, {})
     _store(holder, own)
 
 

@@ -111,8 +111,7 @@ class GENETIC_OT_remove_face(_OnFace):
 
     def run(self, context: Context) -> None:
         actor = active_actor(context)
-        faces.show(actor, {})
-        faces.remove(actor.holder, self.name)
+        faces.remove(actor, self.name)
         _list(context, actor.holder)
 
 
