@@ -128,13 +128,18 @@ def checked_for_export(recipe: Recipe) -> Recipe:
         raise table.wrong("workers", f"a whole number from 1 to {MOST_WORKERS}")
     if table.text("scheduler", "") and recipe.workers > 1:
         raise GeneticError("A cluster has its own workers. Give either --workers or --scheduler.")
-    if recipe.scheduler and recipe.file_format == "glb":
+    file_format = table.word("file_format", "", FILE_FORMATS)
+    if recipe.scheduler and file_format == "glb":
         raise GeneticError("glb needs Blender, which cannot run in Dask's threads. Use --workers or --shard.")
+    if recipe.scene and file_format == "glb":
+        raise GeneticError(
+            "The placed scene is an FBX, and needs the textures of an FBX crowd. Use --format fbx."
+        )
     shard_of(recipe)
     recipe = replace(
         recipe,
         engine=recipe.engine and table.word("engine", "", ENGINES),
-        file_format=table.word("file_format", "", FILE_FORMATS),
+        file_format=file_format,
         lods=tuple(map(float, lods)),
         spacing=float(recipe.spacing),
         workers=int(recipe.workers),

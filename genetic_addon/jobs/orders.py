@@ -11,6 +11,7 @@ from ..errors import GeneticError
 from ..formats.crowd_folder import Stage
 from ..formats.crowd_listing import Receipt, seal
 from ..motion.constraints import Solution
+from .glb import glb_character
 from .press import Press, Pressed
 
 
@@ -53,7 +54,9 @@ def pressed(press: Press, order: Order) -> Pressed:
     """Its data is valid until the next is pressed."""
     if order.index is None:
         return Pressed(order.make() if order.make else press.shared_file(order.name), {}, ())
-    result = press.character(order.index)
+    result = (
+        glb_character(press, order.index) if order.name.endswith(".glb") else press.character(order.index)
+    )
     unmet = [solution for solution in result.solutions if solution.unmet]
     return Pressed(result.data, {"file": order.name, **result.entry}, unmet)
 

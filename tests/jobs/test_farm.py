@@ -174,10 +174,11 @@ def test_the_job_template_gives_the_same_bytes(recipe, expected, tmp_path):
 
 
 @pytest.mark.installed
-def test_workers_run_under_a_real_blender(real_blender, recipe):
-    command = ["--background", "--command", "genetic", "crowd", "--recipe", recipe, "--count", 8]
-    for count in (1, 2):
-        result = real_blender.run(*command, "--out", f"by {count}", "--workers", count)
+@pytest.mark.parametrize("kind", ["fbx", pytest.param("glb", marks=pytest.mark.slow)])
+def test_workers_run_under_a_real_blender(real_blender, recipe, kind):
+    command = ["--background", "--command", "genetic", "crowd", "--recipe", recipe, "--format", kind]
+    one, two = (real_blender.folder / f"{kind} by {count}" for count in (1, 2))
+    for count, out in enumerate((one, two), 1):
+        result = real_blender.run(*command, "--count", 6, "--out", out, "--workers", count)
         assert result.returncode == 0, result.stdout + result.stderr
-    assert contents(real_blender.folder / "by 2") == contents(real_blender.folder / "by 1")
-    assert verify(real_blender.folder / "by 2") == ()
+    assert contents(two) == contents(one) and verify(two) == ()
