@@ -1,8 +1,8 @@
 """Save a little of everything that the add-on stores, as fixtures that later versions must open whole.
 
-    python tools/make_fixtures.py characters FOLDER
+    python tools/make_fixtures.py characters|life FOLDER
 
-Run it once for a release, with the oldest supported bpy, into a new folder that holds a `recipe.toml`.
+Run it once for a release, with the oldest supported bpy, into a new folder that holds the typed .toml files.
 Fixtures that exist stand for users' saved work, so they are never made again.
 """
 
@@ -15,12 +15,19 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
 import bpy
+from mathutils import Vector
 
 import genetic_addon
 from genetic_addon import ui
+from genetic_addon.api_life import simulate
+from genetic_addon.blender import expressions, offers
+from genetic_addon.blender.marks import MARK
 from genetic_addon.blender.rigs import read_skeleton
 from genetic_addon.blender.write_clips import write_action
 from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.formats.offers import read_annotations
+from genetic_addon.formats.recipe import read_recipe
+from genetic_addon.formats.text import read_text
 from genetic_addon.jobs.scene.fitting import set_age
 from genetic_addon.motion.retarget import retarget
 from support.motion import run, walk
@@ -75,7 +82,39 @@ def characters(folder: Path) -> None:
         (folder / "crowd.json").write_bytes((Path(out) / "crowd.json").read_bytes())
 
 
+def life(folder: Path) -> None:
+    """A marked and annotated set, a run's life.json and crowd.json, and what is kept in custom properties."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    scene = bpy.context.scene
+    bpy.ops.mesh.primitive_plane_add(size=12)
+    bpy.context.object[MARK] = "ground"
+    bpy.ops.mesh.primitive_cube_add(location=(3, 3, 1))
+    bpy.context.object[MARK] = "obstacle"
+    for name, mark, x in (("Gate", "start", -4), ("Tree", "goal", 4), ("Hearth", "", 0)):
+        bpy.ops.object.empty_add(location=(x, -1, 0))
+        bpy.context.object.name = name
+        if mark:
+            bpy.context.object[MARK] = mark
+    offers.add_stand(scene.objects["Hearth"], Vector((0, -2, 0)))
+    offers.annotate(scene, read_annotations(read_text(folder / "annotations.toml"), "annotations"))
+    offers.store_institution(scene, "institution.toml", read_text(folder / "institution.toml"))
+    bpy.data.libraries.write(str(folder / "set.blend"), {scene}, compress=True)
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with tempfile.TemporaryDirectory() as out:
+        made = simulate(recipe=folder / "recipe.toml", out=out)
+        (folder / "life.json").write_bytes(made.log.read_bytes())
+        crowd = read_text(made.crowd.manifest).replace(folder.parent.as_posix(), "..")
+        (folder / "crowd.json").write_bytes(crowd.encode())
+        bpy.ops.wm.open_mainfile(filepath=str(made.scene))
+    diary = next(item["genetic_life"] for item in bpy.data.objects if "genetic_life" in item)
+    holder = bpy.data.texts.new("Species")
+    expressions.save_library(holder, read_recipe(folder / "recipe.toml").tables["expressions"])
+    properties = {"genetic_life": diary, "genetic_faces": holder["genetic_faces"].to_dict()}
+    (folder / "properties.json").write_text(json.dumps(properties) + "\n", "utf-8")
+
+
 if __name__ == "__main__":
-    {"characters": characters}[sys.argv[1]](Path(sys.argv[2]).resolve())
+    {"characters": characters, "life": life}[sys.argv[1]](Path(sys.argv[2]).resolve())
     sys.stdout.flush()
     os._exit(0)

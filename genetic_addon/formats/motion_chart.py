@@ -12,6 +12,7 @@ from ..creatures.evolution import swing_of
 from ..creatures.survivor import Survivor
 from .text import svg_text
 
+_LONGEST_TITLE = 52
 _WIDTH, _HEIGHT, _TOP = 420, 190, 50
 _LEFT, _RIGHT, _ABOVE, _BELOW = 56, 20, 30, 36
 _COLOURS = {"a": "#0072b2", "b": "#009e73", "hybrid": "#d55e00"}
@@ -62,7 +63,8 @@ def motion_chart(cross: Cross, takes: Sequence[Survivor], joints: Sequence[int])
         left = _LEFT + 250 * at
         lines += [_curve(key, np.array([[left, 24], [left + 36, 24]])), _text(left + 44, 28, name)]
     for at, (take, joint) in enumerate(plots):
-        title = f"{take.clip.name}: {cross.skeleton.names[joint]} ({cross.bones[joint].segment})"
+        title = f"{cross.skeleton.names[joint]} ({cross.bones[joint].segment}): {take.clip.name}"
+        title = title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 1]}…"
         lines.append(f'<g transform="translate({at % 2 * _WIDTH} {_TOP + at // 2 * _HEIGHT})">')
         lines += [*_plot(title, angles(cross, take, joint), take.clip.duration), "</g>"]
     if not plots:

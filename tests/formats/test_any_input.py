@@ -20,11 +20,16 @@ from genetic_addon.formats.genomes import (
     population_to_bytes,
     read_genomes,
 )
+from genetic_addon.formats.institution import read_institution
+from genetic_addon.formats.offers import read_annotations
 from genetic_addon.formats.parent_data import details_from_data
 from genetic_addon.formats.recipe import checked_for_export, read_recipe, recipe_from_data
+from genetic_addon.formats.recipe_animation import expressions_from_data, rules_from_data
 from genetic_addon.formats.recipe_genetics import breeding_from_data, breeding_to_data
+from genetic_addon.formats.recipe_simulation import settings_of as simulation_of
 from genetic_addon.formats.species_data import species_from_data, species_to_data
 from genetic_addon.formats.text import read_text
+from genetic_addon.formats.toml_source import TomlSource
 from genetic_addon.formats.toml_text import from_toml, to_toml
 from genetic_addon.genetics import breed_population
 from support.fuzz import FIXTURES, damaged_data, damaged_text, read_or_refused, seeded
@@ -120,6 +125,34 @@ def test_any_text_is_read_or_refused(text):
     ):
         with read_or_refused():
             read()
+
+
+def follow_life(text):
+    recipe = checked_for_export(recipe_from_data(from_toml(text, "it")))
+    rules_from_data(recipe.tables.get("locomotion", {}))
+    expressions_from_data(recipe.tables.get("expressions", {}))
+    return simulation_of(recipe)
+
+
+LIFE_READERS = {
+    "recipe": follow_life,
+    "institution": lambda text: read_institution(TomlSource(text, "it")),
+    "annotations": lambda text: read_annotations(text, "it"),
+}
+
+
+@pytest.mark.parametrize("name", LIFE_READERS)
+def test_a_simulations_files_with_any_change_are_read_or_refused(name):
+    sound = read_text(FIXTURES / f"life/{name}.toml")
+    assert LIFE_READERS[name](sound)
+
+    @seeded
+    @given(damaged_text(sound) | damaged_data(tomllib.loads(sound)).map(to_toml))
+    def check(text):
+        with read_or_refused():
+            assert LIFE_READERS[name](text)
+
+    check()
 
 
 texts = st.text("aZé名1 ,.=#\"'“”\\\n\t\x7f\xa0%", max_size=6)

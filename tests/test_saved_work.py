@@ -1,0 +1,264 @@
+"""What earlier versions saved still opens whole, and what newer ones save is refused and left alone.
+
+The fixtures come from tools/make_fixtures.py. When a test here fails, mend the code, never the fixture.
+"""
+
+import json
+import re
+import shutil
+import tomllib
+from dataclasses import replace
+
+import bpy
+import pytest
+
+import genetic_addon
+from genetic_addon import GeneticError, read_genomes, ui
+from genetic_addon.api_life import simulate
+from genetic_addon.blender import expressions, sources, store, take_store
+from genetic_addon.blender.read_set import read_set
+from genetic_addon.doubts import GeneticWarning
+from genetic_addon.formats.crowd_listing import read_manifest
+from genetic_addon.formats.institution import read_institution
+from genetic_addon.formats.life_json import is_earlier_run
+from genetic_addon.formats.offers import read_annotations, read_offers
+from genetic_addon.formats.recipe import read_recipe
+from genetic_addon.formats.recipe_animation import expressions_from_data, rules_from_data
+from genetic_addon.formats.recipe_simulation import settings_of
+from genetic_addon.formats.text import read_text
+from genetic_addon.formats.toml_source import TomlSource
+from genetic_addon.jobs.scene.ledger import forget_ledgers
+from genetic_addon.life.village.diary import read_diary
+from genetic_addon.life.village.institution import Offer
+from support.fuzz import FIXTURES
+from support.saved import state_of_file
+from support.spawned import actors, assert_as_developed, choose, holder, ledger
+
+pytestmark = pytest.mark.filterwarnings("error::genetic_addon.doubts.GeneticWarning")
+CHARACTERS = FIXTURES / "characters"
+LIFE = FIXTURES / "life"
+STATE = json.loads((CHARACTERS / "toy.state.json").read_bytes())
+
+
+def assert_holds(found, saved, where="it"):
+    """Later versions may add keys, but lose none."""
+    if isinstance(saved, dict):
+        for key, value in saved.items():
+            assert key in found, f"{where} lost {key}"
+            assert_holds(found[key], value, f"{where}.{key}")
+    elif isinstance(saved, list):
+        assert len(found) == len(saved), where
+        for number, pair in enumerate(zip(found, saved, strict=True)):
+            assert_holds(*pair, f"{where}[{number}]")
+    else:
+        assert found == saved, where
+
+
+@pytest.fixture
+def addon(tmp_path):
+    """With a copy of the saved .blend open."""
+    ui.register()
+    bpy.ops.wm.open_mainfile(filepath=str(shutil.copy(CHARACTERS / "toy.blend", tmp_path)))
+    yield bpy.ops.genetic
+    ui.unregister()
+
+
+def test_a_blend_opens_whole_and_work_goes_on_in_it(addon, tmp_path):
+    assert_holds(state_of_file(), STATE)
+    assert [(one.name, one.age) for one in ledger().population][::3] == [("Ann", 41.5), ("Günter Berg", 52)]
+    for actor in actors():
+        choose(actor.rig)
+        actor.rig.data.pose_position = "REST"
+        addon.remove_expression(name="Smile")
+        assert_as_developed(actor)
+    addon.save_recipe(filepath=str(tmp_path / "saved.toml"))
+    assert_holds(*(tomllib.loads((at / "saved.toml").read_text("utf-8")) for at in (tmp_path, CHARACTERS)))
+
+    addon.load_recipe(filepath=str(CHARACTERS / "saved.toml"))
+    assert_holds(state_of_file()["people"], STATE["people"])
+    addon.breed(count=1)
+    choose(*(actor.rig for actor in actors()))
+    addon.play_take()
+    addon.export_crowd(directory=str(tmp_path / "crowd"))
+    assert len(read_genomes(tmp_path / "crowd/crowd.json").characters) == len(actors()) == 3
+
+
+def stored(part):
+    return json.dumps(holder()[part].to_dict(), default=lambda value: getattr(value, "name", repr(value)))
+
+
+@pytest.mark.parametrize("part", ["genetic_species", "genetic_takes"])
+def test_a_newer_blend_is_refused_and_left_untouched(addon, tmp_path, part):
+    holder()[part]["format"] = 2
+    before = stored(part)
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.revert_mainfile()
+    for press in (
+        lambda: addon.add_action(action="Run"),
+        lambda: addon.export_crowd(directory=str(tmp_path)),
+    ):
+        with pytest.raises(RuntimeError, match=r"newer Genetic Characters.*Update"):
+            press()
+    with pytest.raises(GeneticError, match="newer"):
+        take_store.save(holder(), []) if part == "genetic_takes" else store.save_tables(holder(), {})
+    assert stored(part) == before
+
+
+def test_damaged_data_in_a_blend_is_named(addon):
+    holder()["genetic_species"]["tables"] = "{"
+    holder()["genetic_takes"]["takes"][0]["settings"] = '{"colour": 1}'
+    forget_ledgers()
+    for load in (store.load, take_store.load):
+        with pytest.raises(GeneticError, match="is damaged"):
+            load(holder())
+
+
+def test_a_warning_reaches_the_panels(addon, tmp_path, capfd):
+    (tmp_path / "a.toml").write_text("[groups.nort]\nshare = 0.5")
+    addon.load_recipe(filepath=str(tmp_path / "a.toml"))
+    assert "Warning: [groups.nort] makes a new group" in capfd.readouterr().out
+
+
+@pytest.mark.slow
+def test_a_recipe_still_gives_the_same_crowd_and_continues_its_folder(scene, tmp_path):
+    shutil.copy(CHARACTERS / "crowd.json", tmp_path)
+    genetic_addon.crowd(recipe=CHARACTERS / "recipe.toml", out=tmp_path)
+    found, saved = (json.loads((at / "crowd.json").read_bytes()) for at in (tmp_path, CHARACTERS))
+    assert found["checksums"].keys() == saved.pop("checksums").keys()
+    assert_holds(found, saved)
+
+
+@pytest.mark.slow
+def test_every_key_of_an_export_is_known_and_any_other_is_named(scene, tmp_path):
+    options = {"engine": "unreal", "lods": 1, "atlas": True, "shared_clips": True, "scene": True}
+    made = genetic_addon.crowd(recipe=CHARACTERS / "recipe.toml", count=1, out=tmp_path, **options)
+    assert len(read_genomes(made.manifest).characters) == 1
+    made.manifest.write_text(json.dumps(json.loads(made.manifest.read_bytes()) | {"mine": 1}))
+    with pytest.warns(GeneticWarning, match="'mine'"):
+        genetic_addon.breed(made.manifest, count=1)
+
+
+@pytest.mark.parametrize("name", ["genomes.json", "genomes.csv", "genomes.dna", "crowd.json"])
+def test_genome_files_open_whole(name):
+    whole = read_genomes(CHARACTERS / "genomes.json")
+    saved = json.loads((CHARACTERS / "genomes.json").read_bytes())
+    people = list(read_genomes(CHARACTERS / name, whole.genes))
+    assert [one.name for one in people] == ["Ann", "Bo", "Åsa Berg", "Zoë Berg", "Günter Berg"]
+    assert [replace(one, origins={}) for one in people] == [replace(one, origins={}) for one in whole]
+    for one, entry in zip(people, saved["founders"] + saved["characters"], strict=True):
+        assert json.loads(json.dumps(one.genes)) == entry["genes"]
+        assert json.loads(json.dumps(one.passive)) == entry["genes"] | entry["active"] | entry["passive"]
+        assert (one.id, list(one.parents), one.group) == (entry["id"], entry["parents"], "north")
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("recipe.toml", b"format = 1", b"format = 2\nlater = true"),
+        ("genomes.json", b'"format": 1', b'"format": 2'),
+        ("genomes.csv", b",1\r\n", b",2\r\n"),
+        ("genomes.dna", b'"format": 1', b'"format": 2, "later": true'),
+        ("crowd.json", b'"format": 1', b'"format": 2'),
+    ],
+)
+def test_a_newer_file_is_refused_and_left_untouched(scene, tmp_path, name, old, new):
+    path, newer = tmp_path / name, (CHARACTERS / name).read_bytes().replace(old, new)
+    path.write_bytes(newer)
+    with pytest.raises(GeneticError, match=f"{name}.*format 2.*Update"):
+        (read_recipe if name == "recipe.toml" else read_genomes)(path)
+    with pytest.raises(GeneticError):
+        if name == "crowd.json":
+            genetic_addon.crowd(CHARACTERS / "toy.blend", count=1, seed=7, out=tmp_path)
+        else:
+            genetic_addon.breed(CHARACTERS / "genomes.json", count=1, out=path)
+    assert path.read_bytes() == newer
+
+
+EAT = Offer("Eat", "hour in 5 .. 22", "joy += 0.1", "Eat", "Bowl", 0.5, 2, (0,))
+PROPERTIES = json.loads((LIFE / "properties.json").read_bytes())
+
+
+def test_a_set_opens_with_its_marks_offers_and_institution(scene):
+    with sources.opened(LIFE / "set.blend") as opened:
+        where, _ = read_set(opened)
+    assert (len(where.ground), len(where.obstacles)) == (2, 12)
+    marks = {name: (place.start, place.goal) for name, place in where.places.items()}
+    assert marks == {"Gate": (True, False), "Tree": (False, True), "Hearth": (False, False)}
+    assert where.places["Hearth"].stands[:, :3].tolist() == [[0, -2, 0]]
+    assert read_offers(where.places["Hearth"].annotation, "Hearth") == (EAT,)
+    assert where.institution == read_text(LIFE / "institution.toml")
+
+
+def test_an_institution_and_annotations_open_whole():
+    assert read_annotations(read_text(LIFE / "annotations.toml"), "it") == {"Hearth": [EAT]}
+    town = read_institution(TomlSource(read_text(LIFE / "institution.toml"), "it"))
+    assert (town.start, list(town.scenes), list(town.duties)) == ("Yard", ["Yard", "Hunt"], ["sharing"])
+    assert (list(town.roles), list(town.manners)) == (["citizen", "child", "hunter"], ["beg", "work"])
+    assert (town.needs["hunger"].hours, town.goods, len(town.transitions)) == (5, {"food": 1}, 2)
+    assert (len(town.actions), town.actions["Throw"].chance) == (5, 0.7)
+
+
+@pytest.mark.parametrize("name", ["recipe.toml", "crowd.json"])
+def test_a_simulations_recipe_opens_whole(name):
+    recipe = read_recipe(LIFE / name)
+    settings, rules = settings_of(recipe), rules_from_data(recipe.tables["locomotion"])
+    assert (recipe.source.resolve(), settings.scene.resolve()) == (
+        CHARACTERS / "toy.blend",
+        LIFE / "set.blend",
+    )
+    assert (recipe.count, recipe.seed, recipe.engine, recipe.lods) == (2, 3, "unity", (0.5,))
+    assert (settings.minutes, settings.bake_minutes, settings.speed) == (0.2, 0.02, 1.25)
+    assert ([(gait.clip, gait.above) for gait in rules.gaits], rules.blend) == (
+        [("Walk", 0), ("Run", 2)],
+        0.5,
+    )
+    assert recipe.tables["village"] == {"start_hour": 9}
+
+
+def test_a_simulated_crowd_and_its_log_open_whole():
+    saved, people = json.loads((LIFE / "crowd.json").read_bytes()), read_genomes(LIFE / "crowd.json")
+    for entry in saved["characters"]:
+        assert json.loads(json.dumps(people.by_id(entry["id"]).genes)) == entry["genes"]
+    listing = read_manifest(LIFE / "crowd.json")
+    assert listing.placements == {entry["id"]: entry["placement"] for entry in saved["characters"]}
+    assert {receipt.name: receipt.checksum for receipt in listing.receipts} == saved["checksums"]
+    assert is_earlier_run(LIFE / "life.json", "Töys", 3)
+
+
+@pytest.mark.slow
+def test_a_simulation_runs_again_from_its_crowd_json_and_adds_no_unknown_key(scene, tmp_path):
+    life = simulate(recipe=LIFE / "crowd.json", out=tmp_path)
+    assert len(read_genomes(life.crowd.manifest).characters) == 2
+    found, saved = (json.loads(path.read_bytes()) for path in (life.log, LIFE / "life.json"))
+    assert found.keys() >= saved.keys()
+    for now, then in zip(found["agents"], saved["agents"], strict=True):
+        assert now.keys() >= then.keys() and (now["id"], now["role"]) == (then["id"], then["role"])
+
+
+def test_expressions_and_a_diary_open_whole(scene):
+    text = bpy.data.texts.new("Species")
+    text["genetic_faces"] = PROPERTIES["genetic_faces"]
+    wry = expressions_from_data(expressions.load_library(text))["wry"]
+    assert (wry.keys, wry.bones["Head"].rotation) == ({"Smile": 0.5}, (10, 0, 0))
+    diary = read_diary(PROPERTIES["genetic_life"])
+    assert_holds(json.loads(diary.text(1e9)), json.loads(PROPERTIES["genetic_life"]))
+
+
+def test_newer_data_of_a_simulation_is_refused_and_left_untouched(scene, tmp_path):
+    def newer(text):
+        return re.sub(r'(format"? ?[=:] ?)1', r"\g<1>2", text, count=1)
+
+    log = newer(read_text(LIFE / "life.json")).encode()
+    (tmp_path / "life.json").write_bytes(log)
+    text = bpy.data.texts.new("Species")
+    text["genetic_faces"] = faces = PROPERTIES["genetic_faces"] | {"format": 2}
+    for use in (
+        lambda: read_institution(TomlSource(newer(read_text(LIFE / "institution.toml")), "it")),
+        lambda: read_annotations(newer(read_text(LIFE / "annotations.toml")), "it"),
+        lambda: read_diary(newer(PROPERTIES["genetic_life"])),
+        lambda: expressions.load_library(text),
+        lambda: simulate(recipe=LIFE / "recipe.toml", out=tmp_path, bake=False),
+    ):
+        with pytest.raises(GeneticError, match="Update"):
+            use()
+    assert (tmp_path / "life.json").read_bytes() == log and text["genetic_faces"].to_dict() == faces
