@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..arrays import Floats
+from ..arrays import Floats, transformed
 from ..errors import GeneticError
 from ..life.scenery import Place, Scenery
 from ..notes import Note
@@ -105,7 +105,7 @@ class _Shown:
             # A curve or a text that has a surface comes as an instance of that mesh.
             if instance.object.type == "MESH":
                 owner = (instance.parent if instance.is_instance else instance.object).original
-                corners = _moved(_corners(instance.object), np.array(instance.matrix_world))
+                corners = transformed(_corners(instance.object), np.array(instance.matrix_world))
                 self._triangles.setdefault(owner, []).append(corners)
 
     def _own_matrix(self, item: Object) -> Floats:
@@ -125,14 +125,10 @@ class _Shown:
 
     def triangles(self, each: Marked) -> Floats:
         corners = np.concatenate([_NOTHING, *self._triangles.get(self._copies[each.item], ())])
-        return _moved(corners[np.isfinite(corners).all(axis=(1, 2))], self._outer(each))
+        return transformed(corners[np.isfinite(corners).all(axis=(1, 2))], self._outer(each))
 
     def lines(self, each: Marked) -> list[Floats]:
-        return [_moved(line, self._outer(each)) for line in read_path(self._copies[each.item])]
-
-
-def _moved(points: Floats, matrix: Floats) -> Floats:
-    return points @ matrix[:3, :3].T + matrix[:3, 3]
+        return [transformed(line, self._outer(each)) for line in read_path(self._copies[each.item])]
 
 
 def _corners(shown: Object) -> Floats:

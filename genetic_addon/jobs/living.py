@@ -25,7 +25,8 @@ from .minds import MindMaker, Minds, blaming, load_script, minds_of
 from .performance import check_tables
 from .progress import Progress, Steps
 from .repertoire import clip_steps
-from .stock import Stock, sample_file
+from .source import sample_file
+from .stock import Stock
 
 _AGENT_STEPS = 4000
 """Between two reports of progress."""

@@ -19,6 +19,7 @@ from ..formats.recipe_simulation import Settings, settings_of, with_entries
 from ..life.build import girth
 from ..life.scenery import Scenery
 from ..notes import Note, gathered
+from .blas import on_one_thread
 from .breed import bred, check_numbers, is_genome_file
 from .crowd import Crowd, export_steps
 from .living import Lived, living_steps, sample_village
@@ -26,7 +27,8 @@ from .manifest import placement_to_data
 from .minds import MindMaker
 from .performance import Performance, check_tables, performance, scene_blend_steps, scene_fbx
 from .progress import Progress, Steps
-from .stock import Stock, load_stock, sample_file
+from .source import sample_file
+from .stock import Stock, load_stock
 from .village import CHART
 
 BLEND, FBX = "scene.blend", "scene.fbx"
@@ -48,6 +50,7 @@ class Life:
     chart: Path | None = None
 
 
+@on_one_thread
 def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Steps[Life]:
     check_numbers(recipe)
     recipe, settings, out = checked_for_export(recipe), settings_of(recipe), recipe.out

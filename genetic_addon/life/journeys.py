@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats
 from ..genetics import keyed
 from .plane import Points, ahead, as_points
 from .routes import Field
@@ -51,12 +51,14 @@ class Journey:
     hurry: float = 1.0
     home: complex = 0j
     """Where a wander began."""
+    sequel: Journey | None = None
+    """The wander that a step aside broke into."""
     quarry: int = -1
     """The agent that it leads to."""
     entered: bool = field(default=False, init=False)
     """Whether it has reached the place's rim."""
     retry: float = field(default=0.0, init=False)
-    """The time before which no other route is sought."""
+    """The time before which no other route is sought, or a wanderer stands."""
 
 
 def to_place(world: World, start: complex, name: str) -> list[Leg] | None:
@@ -164,13 +166,16 @@ def strolling(world: World, start: complex, heading: float, home: complex, draw:
     return [Leg(start, 0.2, way)] if np.isfinite(way.left(here)[0]) else []
 
 
-def round_about(world: World, start: complex, leg: Leg, standing: Ints) -> Leg | None:
-    """A leg that leads past the `standing` nodes to a few metres further along `leg`, if any does."""
+def round_about(world: World, start: complex, leg: Leg, standing: Points, widths: Floats) -> Leg | None:
+    """A leg that keeps `widths` from those `standing`, and leads to a few metres further along `leg`, if any does."""
     routes, here = world.routes, world.routes.nodes(np.array([start]))
     nodes = routes.within(start, 7.0)
     left = leg.way.left(nodes) if leg.way else np.abs(routes.points[nodes] - leg.aim)
     now = leg.way.left(here)[0] if leg.way else abs(leg.aim - start)
-    closed = np.setdiff1d(standing, routes.within(start, 1.2 * routes.spacing))
+    discs = [
+        routes.within(point, width) for point, width in zip(standing.tolist(), widths.tolist(), strict=True)
+    ]
+    closed = np.setdiff1d(np.concatenate(discs), routes.within(start, 1.2 * routes.spacing))
     targets = nodes[left <= max(now - 4, min(leg.reach, 1.0), routes.spacing)]
-    way = routes.field(targets, here, closed, most=60.0)
+    way = routes.field(targets, here, closed, most=40.0)
     return Leg(leg.aim, 0.2, way, leg.brakes, detour=True) if np.isfinite(way.left(here)[0]) else None

@@ -40,7 +40,8 @@ class Orders:
                 self._go(agent, command)
             case Wander(hurry):
                 self._leave(agent)
-                pilot.wander(agent, self._hurry(agent, command, hurry), self._bodies.position[agent])
+                here = self._bodies.position[agent]
+                pilot.wander(agent, Journey("wander", "", [], self._hurry(agent, command, hurry), here))
             case Stop():
                 self._stay(agent)
             case Perform(clip, prop):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..body.surface import connected, facings
 
 _BATCH = 400_000
 """Cells handled at once, which bounds the memory that a large mesh takes."""
@@ -26,7 +27,7 @@ def covered(triangles: Floats, shape: tuple[int, int]) -> Iterator[tuple[Ints, F
         cuts, ys = _whole_numbers(low[:, 1], high[:, 1], shape[1])
         share = np.clip((ys - low[cuts, 1]) / np.maximum(high[cuts, 1] - low[cuts, 1], 1e-9), 0, 1)
         heights = low[cuts, 2] + share * (high[cuts, 2] - low[cuts, 2])
-        normals = np.cross(batch[:, 1] - batch[:, 0], batch[:, 2] - batch[:, 0])
+        normals = facings(batch)
         yield np.rint(low[cuts, 0]).astype(np.int64) * shape[1] + ys, heights, normals[owners[cuts]]
 
 
@@ -100,12 +101,5 @@ def regions(free: np.ndarray) -> Ints:
     flat, depth = free.ravel(), free.shape[1]
     strips = np.cumsum(flat & ~np.roll(flat, 1))
     joined = np.flatnonzero(flat[:-depth] & flat[depth:])
-    labels = np.arange(strips[-1] + 1)
-    one, other = strips[joined], strips[joined + depth]
-    while (apart := one != other).any():
-        one, other = one[apart], other[apart]
-        labels[np.maximum(one, other)] = np.minimum(one, other)
-        while ((above := labels[labels]) != labels).any():
-            labels = above
-        one, other = labels[one], labels[other]
+    labels = connected(strips[joined], strips[joined + depth], strips[-1] + 1)
     return np.where(flat, labels[strips], -1).reshape(free.shape)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Ints
 from ..notes import gathered
-from . import steering
+from . import marshal, steering
 from .bodies import Bodies
 from .messages import Mind, Percept
 from .orders import Orders
@@ -109,16 +109,18 @@ class Simulation:
                 return
             pilot.time = round(self.tick * self.step, 6)
             self._think()
+            pilot.resume()
             movers = np.flatnonzero(bodies.awake)
             following = self.tick + 1
             if not len(movers) and not pilot.ended:
-                following = min(self._queue[0][0], self._last) if self._queue else self._last
+                ends = [math.ceil(time / self.step) for time, _ in pilot.pauses[:1]]
+                following = max(min([self._last, *ends, *(tick for tick, _ in self._queue[:1])]), following)
             for tape in self._tapes:
                 tape.fill(following - 1, bodies)
             if len(movers):
                 self._move(movers)
                 if self.tick % review == 0:
-                    pilot.review()
+                    marshal.review(pilot)
                 if self.tick % self._glance == 0:
                     self._look(self._watching)
             self.tick = following

@@ -29,13 +29,17 @@ RESPONSE = 0.35
 """Seconds in which the velocity follows the wish."""
 ACCELERATION = 2.5
 BRAKING = 0.35
-"""Seconds in which a gap may at most be closed."""
+"""Seconds in which a gap may at most be closed. No step is longer."""
+SHOVE = 0.2
+"""Metres a second that contacts can add to a body's speed."""
 TURN, TURN_RESPONSE = 3.2, 0.3
 """The fastest turn in radians a second, and the seconds in which the facing follows."""
 ROUNDS = 8
 """Of contacts."""
 OVERLAP = 0.04
 """The share of the smaller radius by which two bodies may overlap."""
+_MANY_PAIRS = 1000
+"""From here it pays to drop the neighbours who are behind, and change nothing."""
 
 
 def step(bodies: Bodies, movers: Ints, terrain: Terrain, seconds: float) -> None:
@@ -52,21 +56,27 @@ def step(bodies: Bodies, movers: Ints, terrain: Terrain, seconds: float) -> None
 
     target = wish
     if len(own) > len(movers):
-        target = _avoiding(bodies, movers, own, other, apart, distance, touch, gap)
+        pairs = own, other, apart, distance, touch, gap
+        if len(own) > _MANY_PAIRS:
+            matters = ((apart * wish.conj()[own]).real >= 0) | (gap < BERTH) | (bodies.party[other] >= 0)
+            kept = np.flatnonzero(matters)
+            pairs = own[kept], other[kept], apart[kept], distance[kept], touch[kept], gap[kept]
+        target = _avoiding(bodies, movers, *pairs)
     spare = room - radius - SKIN
     target = target + away * np.maximum(
         -(target * away.conj()).real - np.maximum(spare, 0) / (2 * BRAKING), 0
     )
     velocity = velocity + capped((target - velocity) * min(seconds / RESPONSE, 1), ACCELERATION * seconds)
 
-    fastest = float(np.abs(velocity).max())
-    close = np.flatnonzero(gap < SKIN + 0.1 + 2 * fastest * max(BRAKING, seconds))
-    own, other = own[close], other[close]
     bodies.velocity[movers] = velocity
-    if len(close) or spare.min() < fastest * BRAKING:
+    fastest = np.abs(bodies.velocity) + SHOVE
+    close = np.flatnonzero(gap < SKIN + (fastest[movers][own] + fastest[other]) * BRAKING)
+    if len(close) or (spare < fastest[movers] * BRAKING).any():
+        own, other = own[close], other[close]
         _yield_to_contacts(
             bodies, movers, own, other, apart[close] / distance[close], gap[close], spare, away
         )
+        bodies.velocity[movers] = capped(bodies.velocity[movers], fastest[movers])
         _hold_back(bodies, movers, own, other, room, terrain, seconds)
     bodies.position[movers] = position + bodies.velocity[movers] * seconds
     _turn(bodies, movers, seconds)

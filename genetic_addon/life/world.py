@@ -102,11 +102,6 @@ class World:
 
         return self.routes.kept((name, stand), make)
 
-    def joined(self, one: str, other: str) -> bool:
-        """Whether there is any way between two places."""
-        region = self.routes.region
-        return bool(set(region[self.areas[one]].tolist()) & set(region[self.areas[other]].tolist()))
-
     def travel(self, start: str, end: str) -> float:
         """About how many metres it is on foot from one place to another; infinity if there is no way."""
         return float(self.to_place(end).left(self.areas[start]).min(initial=np.inf))

@@ -14,6 +14,7 @@ from ...errors import GeneticError
 from ...formats.recipe import Recipe
 from ...formats.recipe_simulation import settings_of
 from ...notes import Note, gathered
+from ..blas import on_one_thread
 from ..breed import check_numbers
 from ..living import living_steps, sample_village
 from ..performance import bake_steps, performance
@@ -38,6 +39,7 @@ def own_crowd(holder: Text, scene: Scene) -> list[Actor]:
     return [actor for actor in actors if (person := ledger.person(actor.id)) and person.generation]
 
 
+@on_one_thread
 def simulate_scene_steps(
     holder: Text,
     scene: Scene,
