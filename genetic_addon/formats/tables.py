@@ -183,9 +183,10 @@ def check_nesting(data: Any, where: str) -> None:
     level = [[data]]
     for _ in range(DEEPEST + 1):
         members = (member for one in level for member in (one.values() if isinstance(one, dict) else one))
-        level = [member for member in members if isinstance(member, dict | list)]
-    if level:
-        raise GeneticError(f"{where} is nested too deeply: more than {DEEPEST} levels. Correct it.")
+        level = [member for member in members if isinstance(member, (dict, list))]
+        if not level:
+            return
+    raise GeneticError(f"{where} is nested too deeply: more than {DEEPEST} levels. Correct it.")
 
 
 def typed_path(text: str) -> Path:

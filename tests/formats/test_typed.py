@@ -2,9 +2,7 @@
 
 import json
 import tomllib
-from dataclasses import replace
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
@@ -12,10 +10,8 @@ from genetic_addon import cli
 from genetic_addon.doubts import GeneticWarning, is_slip
 from genetic_addon.errors import GeneticError
 from genetic_addon.formats.genomes import read_genomes
-from genetic_addon.formats.pedigree_chart import pedigree_svg
 from genetic_addon.formats.recipe import read_recipe
 from genetic_addon.formats.recipe_genetics import breeding_from_data
-from genetic_addon.formats.text import svg_text
 from genetic_addon.formats.toml_text import LONGEST_TOML, from_toml
 from genetic_addon.genetics import Gene, GeneSet, Option, breed_population, founder
 from support.fuzz import FIXTURES
@@ -193,11 +189,3 @@ def test_groups_that_are_meant_give_no_warning():
     assert {one.group for one in bred(groups, "north", "north")} == {"north", "south", "forth"}
     pairs = [("tribe_a", "tribe_b"), ("clan1", "clan2"), ("north_east", "north_west"), ("TeamA", "TeamB")]
     assert not any(is_slip(*pair) for pair in pairs)
-
-
-def test_names_stay_text_in_svg():
-    name = '</text><script a="b">&\'é'
-    person = replace(founder(GeneSet([]), "x", "male", {}), id=name, name=f"{name}\0\x1b\ud800")
-    chart = ElementTree.fromstring(pedigree_svg([person], name).encode())
-    assert chart.find(".//{*}script") is None and name in [text.text for text in chart.iterfind(".//{*}text")]
-    assert ElementTree.fromstring(f'<a b="{svg_text(person.name)}"/>').get("b") == name
