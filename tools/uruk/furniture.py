@@ -119,7 +119,7 @@ def stall(cloth: str, kind: int) -> Piece:
     runner = box((0, 0, 0.35), (0.6, 0.52, m.TABLE - 0.345), cloth)
     posts = [pole((x, 0, 0), (x, 0, 2.55), 0.04) for x in (-1.25, 1.25)]
     wares = [put(_wares((kind + n) % 4), (x, 0, m.TABLE)) for n, x in enumerate((-0.98, 0, 0.98))]
-    spars = [pole((x, 0, 2.48), (x, -0.75, 2.24), 0.02) for x in (-1.25, 1.25)]
+    spars = [pole((x, 0, 2.38), (x, -0.75, 2.25), 0.02) for x in (-1.25, 1.25)]
     half = joined(put(awning(2.6, 0.75, 2.55, 2.28, (cloth, "Whitewash")), -0.375 * Y), *spars)
     stands = [(x, side * (0.25 + m.REACH), 90 - 90 * side) for x in (-0.52, 0.52) for side in (1, -1)]
     return Piece(

@@ -74,7 +74,7 @@ def _homes() -> None:
     shades = []
     for colours in (("Reed", "Reed_Dark"), ("Madder", "Whitewash"), ("Teal", "Whitewash")):
         spars = [pole((x, 0.6, 1.2), (x, 0.6, 2.5), 0.04) for x in (-4, 0, 4)]
-        spars += [pole((x, 0.6, 2.4), (x, -0.6, 2.1), 0.025) for x in (-4, 0, 4)]
+        spars += [pole((x, 0.6, 2.28), (x, -0.6, 2.1), 0.025) for x in (-4, 0, 4)]
         shades.append(
             Piece(
                 "Shade",
