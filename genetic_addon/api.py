@@ -107,7 +107,7 @@ def crowd(
 
 def verify(folder: PathLike, *, progress: Watcher | None = None) -> tuple[Fault, ...]:
     """Each file of a crowd that is missing, damaged or altered: none if it is whole."""
-    return finish(verify_steps(as_path(folder)), progress)[1]
+    return finish(verify_steps(folder), progress)[1]
 
 
 def hybrid(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from pathlib import Path
 from typing import Any
 
 from .formats.crowd_listing import UNFINISHED
@@ -121,7 +122,7 @@ def add_verify(commands: Any) -> None:
 
 def _verify(arguments: argparse.Namespace) -> bool:
     """Whether anything is wrong."""
-    folder = as_path(arguments.folder)
+    folder = as_path(arguments.folder) or Path()
     count, faults = shown(verify_steps(folder))
     for fault in faults:
         print(fault)

@@ -47,7 +47,7 @@ def here(scene, tmp_path, monkeypatch):
         ("crowd toy.blend --out crowd --spacing nan", "spacing"),
         ("crowd toy.blend --out crowd --shard 0/4", "from 1 to N"),
         ("crowd toy.blend --out crowd --shard 5/4", "from 1 to N"),
-        ("crowd toy.blend --out crowd --workers 2 --scheduler tcp://127.0.0.1:1", "either"),
+        ("crowd toy.blend --out crowd --workers 2 --scheduler inproc://none", "either"),
         ("crowd toy.blend --out crowd --format glb --scene", "--format fbx"),
         ("verify crowd", "no crowd.json"),
         ("dance", "invalid choice"),

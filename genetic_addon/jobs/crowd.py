@@ -94,7 +94,9 @@ def export_steps(
     takes = takes or load_takes(stock, recipe)
     yield Progress("Fitting clothes and joints")
     press = make_press(stock, takes, recipe, People(population, rows))
-    placements = placements_of(stock.template, population.columns.ids[list(rows)], entries, recipe.spacing)
+    placements = placements_of(
+        stock.template, population.columns.ids[list(rows)].tolist(), entries, recipe.spacing
+    )
     orders = orders_of(press)
     orders += overview_orders(press, orders, population, rows, placements, recipe)
     orders += extra_orders(extras, orders)

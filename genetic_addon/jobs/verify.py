@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from ..formats.crowd_check import Fault, fault_of, listed_files
 from ..formats.crowd_listing import MANIFEST
+from .paths import as_path
 from .progress import Progress, Steps
 
 
-def verify_steps(folder: Path) -> Steps[tuple[int, tuple[Fault, ...]]]:
+def verify_steps(given: str | os.PathLike[str]) -> Steps[tuple[int, tuple[Fault, ...]]]:
     """How many files are listed, and what is wrong. It changes nothing, and needs no Blender."""
+    folder = as_path(given) or Path()
     if folder.name == MANIFEST and folder.is_file():
         folder = folder.parent
     listed = listed_files(folder)

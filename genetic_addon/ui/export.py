@@ -170,7 +170,7 @@ def _export(job: Job, context: Context) -> Steps[None]:
         out = Path(tempfile.mkdtemp(prefix="genetic_crowd_"))
     settings = {name: getattr(options, name) for name in (*_BREEDING, *_FILES, *_RUN)}
     engine = "" if options.engine == "ANY" else options.engine
-    recipe = Recipe(**settings | {"engine": engine, "lods": lods_from(options.lods)})
+    recipe = Recipe(**settings).overridden(engine=engine, lods=lods_from(options.lods))
     options.directory = options.directory or str(out)  # Now, so that a stopped export can go on.
     crowd = yield from export_scene_steps(holder, actors, recipe, out)
     kept = f" ({crowd.kept:,} up to date already)" * bool(crowd.kept)
