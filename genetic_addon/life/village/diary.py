@@ -12,6 +12,8 @@ from ...errors import GeneticError
 from .drives import HALF_LIFE, HOUR
 
 FORMAT = 1
+_SETTLED = 0.25
+"""Seconds after which one who starts on its stand knows that it has arrived."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Diary:
         return Entry(**{**vars(entry), "time": time, "needs": needs, "emotions": emotions})
 
     def _index(self, time: float) -> int:
-        return max(bisect_right(self.entries, time, key=lambda entry: entry.time) - 1, 0)
+        return max(bisect_right(self.entries, max(time, _SETTLED), key=lambda entry: entry.time) - 1, 0)
 
     def text(self, end: float) -> str:
         """With the entries from the first frame up to the time `end`."""

@@ -300,10 +300,13 @@ class GENETIC_PT_villager(_VillageTab):
         fact(facts, "Role", diary.role)
         fact(facts, "Time", clock(diary.hour, now.time))
         fact(facts, "Owns", ", ".join(f"{count} {good}" for good, count in now.goods.items()) or "nothing")
-        bars = layout.column(align=True)
         felt = {name: level for name, level in now.emotions.items() if level >= 0.05}
-        for name, level in {**now.needs, **felt}.items():
-            bars.progress(text=f"{title(name)} {level:.0%}", factor=min(level, 1), translate=False)
+        for heading, levels in (("Needs (urgent from 100%)", now.needs), ("Feelings", felt)):
+            bars = layout.column(align=True)
+            if levels:
+                bars.label(text=heading)
+            for name, level in levels.items():
+                bars.progress(text=f"{title(name)} {level:.0%}", factor=min(level, 1), translate=False)
         box = layout.box()
         paragraph(box, now.doing)
         steps = box.column(align=True)
