@@ -1,7 +1,7 @@
 """Keeping coarse layers apart.
 
-A coarse triangle cuts through the curve that it stands for, so cloth would sink into the skin, and a waistcoat
-into the shirt. Each layer may use its share of the gap between the two, and is pushed back where it takes more.
+A coarse triangle cuts through the curve that it stands for, so cloth would sink into the skin, and a
+waistcoat into the shirt. Each layer may use its share of the gap, and is pushed back where it takes more.
 """
 
 from __future__ import annotations
@@ -59,7 +59,7 @@ def leeway(part: Part, under: Sequence[Part], over: Sequence[Part], size: float,
     own = [part] if part.islands.any() else []
     own_under, own_over = gaps(-1, own), gaps(1, own)
     below = np.minimum(own_under, gaps(-1, under))
-    # In the middle of three, the surface keeps off the nearer; and skin under an inner layer is hidden anyway.
+    # Between two layers, the surface keeps off the nearer. Skin under an inner layer is hidden anyway.
     below[own_over < own_under] = np.inf
     room = _SHARE * np.stack(
         [below, np.minimum(np.where(own_under < own_over, np.inf, own_over), gaps(1, over))]
@@ -101,7 +101,7 @@ def _needs(part: Part, full: Cut, coarse: Cut, room: Floats, size: float, neares
     found, places = nearest(start + apart[coarse.vertices], triangles, points)
     corners = triangles[found]
     shares = barycentric((start + apart[coarse.vertices])[corners], places)
-    outward = _face_normals(start[corners])
+    outward = face_normals(start[corners])
     # The nearest triangle may be of the other side of a thin sheet, and a small piece may be gone.
     alike = ((outward * facing[chosen]).sum(axis=1) > 0.3) & (
         np.linalg.norm(points - places, axis=1) < _REACH * size
@@ -122,14 +122,15 @@ def _amounts(lack: Floats, corners: Ints, effects: Floats, count: int) -> Floats
     return amounts
 
 
-def _face_normals(corners: Floats) -> Floats:
+def face_normals(corners: Floats) -> Floats:
+    """(n, 3) of (n, 3, 3) triangles."""
     return _unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
 
 
 def _facing(part: Part) -> Floats:
     """(vertices, 3) normals."""
     sums, triangles = np.zeros(part.positions.shape), part.corners[part.triangles]
-    np.add.at(sums, part.welded[triangles], _face_normals(part.positions[triangles])[:, None])
+    np.add.at(sums, part.welded[triangles], face_normals(part.positions[triangles])[:, None])
     return _unit(sums)[part.welded]
 
 

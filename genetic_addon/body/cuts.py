@@ -28,7 +28,9 @@ class Cut:
     triangles: Ints
     """(triangles, 3) indices into `corners`."""
     sources: Ints
-    """(corners,): the part's corner whose UVs, colour, normal and material each has."""
+    """(corners,): the part's corner whose UVs, colour and material each has."""
+    shading: Ints
+    """(corners,): the part's corner whose normal each has."""
     pushes: Floats | None = None
     """(n, 3): added to the vertices on every character, to keep coarse layers apart."""
 
@@ -39,7 +41,8 @@ class Cut:
         kept = faces[part.corner_faces]
         vertices, corners = np.unique(part.corners[kept], return_inverse=True)
         triangles = (np.cumsum(kept) - 1)[part.triangles[kept[part.triangles[:, 0]]]]
-        return cls(vertices, corners, part.face_sizes[faces], triangles, np.flatnonzero(kept))
+        sources = np.flatnonzero(kept)
+        return cls(vertices, corners, part.face_sizes[faces], triangles, sources, sources)
 
     def positions(self, shape: Floats) -> Floats:
         """(n, 3) from the part's (vertices, 3)."""
@@ -54,7 +57,7 @@ Details: TypeAlias = Mapping[Worn, tuple[Cut, ...]]
 def charts_of(part: Part, triangles: Ints) -> tuple[Ints, Ints]:
     """Labels for the corners of (n, 3) triangles: of wedges, and of charts.
 
-    A wedge is the corners at one place that share a material and a UV, and a chart is the wedges that faces join.
+    A wedge is the corners at one place that share a material and a UV. A chart is wedges that faces join.
     """
     corners = triangles.ravel()
     uvs = next(iter(part.uvs.values()), np.zeros((len(part.corners), 2), np.float32))

@@ -17,7 +17,7 @@ from ..arrays import Bools, Floats, Ints
 from ..errors import GeneticError
 from ..genetics import Individual
 from ..genetics.genes import SEXES
-from .clearance import Rays, leeway, pushes
+from .clearance import Rays, face_normals, leeway, pushes
 from .cuts import Cut, Details, Worn, charts_of
 from .develop import key_values, with_sex_and_age
 from .mould import Mould
@@ -31,7 +31,8 @@ _FEWEST = 96
 """Triangles that any part keeps. Fewer would save nothing, and leave no eyeball."""
 _BURIED = ("eyes", "teeth")
 """The roles of parts that lie in the skin and not on it."""
-_RELUCTANCE = 2e-4
+_RELUCTANCE = 3e-3
+"""Against collapsing a border between materials, which costs a flat surface nothing."""
 
 
 class Decimate(Protocol):
@@ -57,8 +58,8 @@ def make_details(
     wanted = sorted(set(worn), key=lambda entry: (entry[0], sorted(entry[1])))
     if len(wanted) > MOST_CUTS:
         raise GeneticError(
-            f"The crowd wears its parts and masks in {len(wanted):,} ways, and levels of detail are made for at "
-            f"most {MOST_CUTS}. Switch fewer masks separately, or export without levels of detail."
+            f"The crowd wears its parts and masks in {len(wanted):,} ways, and levels of detail are made "
+            f"for at most {MOST_CUTS}. Switch fewer masks separately, or export without levels."
         )
     size, shapes = mould.template.size, _adult_shapes(mould)
     # Between the sexes, so that there are triangles for the curves of both.
@@ -133,7 +134,7 @@ def _decimated(part: Part, full: Cut, size: float, pinned: Bools, share: float, 
     clusters = _clusters(points, triangles, places, triangles[kept].ravel(), coarse.ravel())
     own_charts = corner_charts[kept].ravel()
 
-    # Best is a vertex that lies in all the charts around the new one; then a seam or border; then the nearest.
+    # Best is a vertex in all the charts around the new one; then one on a seam or border; then the nearest.
     count = int(charts.max()) + 1
     held = np.unique(triangles.ravel()[samples] * count + charts)
     members = held // count
@@ -150,9 +151,31 @@ def _decimated(part: Part, full: Cut, size: float, pinned: Bools, share: float, 
     offered = triangles.ravel()[samples] * count + charts
     asked = chosen[coarse.ravel()] * count + own_charts
     uvs = next(iter(part.uvs.values()), np.zeros((len(part.corners), 2), np.float32))
-    taken = _nearest_corners(asked, sources[kept].ravel(), offered, sources.ravel()[samples], uvs)
-    used, corners = np.unique(vertices[chosen[coarse.ravel()]], return_inverse=True)
-    return Cut(used, corners, np.full(len(kept), 3), np.arange(len(corners)).reshape(-1, 3), taken)
+    own = sources[kept].ravel()
+    taken = _nearest_corners(asked, offered, sources.ravel()[samples], uvs, uvs[own])
+    placed = vertices[chosen[coarse]]
+    used, corners = np.unique(placed.ravel(), return_inverse=True)
+    return Cut(
+        used,
+        corners,
+        np.full(len(kept), 3),
+        np.arange(len(corners)).reshape(-1, 3),
+        np.where(taken < 0, own, taken),
+        _shading(part, sources.ravel(), placed, sources[kept]),
+    )
+
+
+def _shading(part: Part, corners: Ints, triangles: Ints, were: Ints) -> Ints:
+    """Which of the `corners` give normals to (n, 3) triangles of vertices, which `were` other corners.
+
+    Each stays on its side of a sharp edge, and a flat face stays flat.
+    """
+    normals, flat = part.normals, np.ptp(part.normals[were], axis=1).max(axis=1) < 1e-3
+    wanted = np.where(flat[:, None, None], face_normals(part.positions[triangles])[:, None], normals[were])
+    asked, offered = part.welded[triangles.ravel()], part.welded[part.corners[corners]]
+    taken = _nearest_corners(asked, offered, corners, normals, wanted.reshape(-1, 3)).reshape(-1, 3)
+    best = np.take_along_axis(taken, (normals[taken] * wanted).sum(axis=2).argmax(axis=1)[:, None], axis=1)
+    return np.where(flat[:, None], best, taken).ravel()
 
 
 def _clusters(points: Floats, triangles: Ints, places: Floats, before: Ints, after: Ints) -> Ints:
@@ -168,17 +191,14 @@ def _clusters(points: Floats, triangles: Ints, places: Floats, before: Ints, aft
     return clusters
 
 
-def _nearest_corners(asked: Ints, own: Ints, offered: Ints, corners: Ints, uvs: Floats) -> Ints:
-    """For each key asked for, the corner with that key whose UV is nearest to its `own`; or else its own.
-
-    A chart can meet itself, as a sleeve's does along its seam, so a key may have several corners.
-    """
+def _nearest_corners(asked: Ints, offered: Ints, corners: Ints, values: Floats, wanted: Floats) -> Ints:
+    """For each key asked for, the corner offered under that key whose value is nearest the wanted, or -1."""
     order = np.argsort(offered, kind="stable")
     starts, stops = (np.searchsorted(offered[order], asked, side) for side in ("left", "right"))
-    taken, least = own.copy(), np.full(len(own), np.inf)
+    taken, least = np.full(len(asked), -1), np.full(len(asked), np.inf)
     for step in range(int((stops - starts).max())):
         candidates = corners[order[np.minimum(starts + step, len(order) - 1)]]
-        gaps = np.linalg.norm(uvs[candidates] - uvs[own], axis=1)
+        gaps = np.linalg.norm(values[candidates] - wanted, axis=1)
         better = (starts + step < stops) & (gaps < least)
         taken[better], least[better] = candidates[better], gaps[better]
     return taken

@@ -1,4 +1,4 @@
-"""Where each material of an outfit lies in its atlas: a row of swatches for flat colours, under a stack of tiles."""
+"""Where each material lies in an atlas: swatches for flat colours, under a stack of tiles."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Tile:
             inside = (np.arange(count * taps) + 0.5) / taps - _GUTTER
             cells = np.floor((low + span * inside / (count - 2 * _GUTTER)) * size).astype(np.int64) % size
             taken = [result.take(cells[tap::taps], axis) for tap in range(taps)]
-            result = np.mean(taken, axis=0, dtype=np.float32)
+            result = np.asarray(np.mean(taken, axis=0, dtype=np.float32))
         return np.asarray(result, np.float32)
 
 

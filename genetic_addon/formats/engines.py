@@ -26,6 +26,8 @@ class Engine:
     """The node above the root bone; empty for none."""
     root: str = ""
     """The root bone's name; empty keeps the artist's."""
+    ignores_case: bool = False
+    """In the names of nodes."""
     lods: Literal["names", "groups", "files"] = "names"
     """Meshes that end in _LOD0, _LOD1 and so on; those under LOD group nodes; or a file for each level."""
     alpha: str = "TransparentColor"
@@ -47,6 +49,7 @@ ENGINES = {
         "Z",
         holder="",
         root="root",
+        ignores_case=True,
         lods="groups",
         alpha="TransparencyFactor",
         clip_file="AS_{species}_{take}",
@@ -73,7 +76,7 @@ def check_options(recipe: Recipe) -> None:
         )
     if recipe.lods and recipe.file_format != "fbx" and engine_of(recipe).lods != "names":
         raise GeneticError(
-            f"{recipe.engine.title()} would show all the levels of detail in a .{recipe.file_format} at once. "
+            f"{recipe.engine.title()} would show all levels of detail in a .{recipe.file_format} at once. "
             "Use FBX, or let the engine make the levels."
         )
     if len(recipe.lods) > MOST_LODS:

@@ -1,4 +1,4 @@
-"""The meshes that a file holds, whatever its format: parts without their masked faces, apart or joined in one."""
+"""The meshes that a file holds, in any format: parts without their masked faces, apart or joined in one."""
 
 from __future__ import annotations
 
@@ -127,7 +127,7 @@ class Cutter:
             if level:
                 full, cut = cut, self._details[worn][level - 1]
                 fan_rows, fans = np.unique(
-                    fans[np.searchsorted(full.sources, cut.sources)], return_inverse=True
+                    fans[np.searchsorted(full.sources, cut.shading)], return_inverse=True
                 )
             keys = {}
             for name, key in piece.expressions.items() if self._shape_keys else ():
@@ -157,7 +157,7 @@ def _apart(member: _Member, level: int) -> Surface:
         face_materials=slots[used],
         materials=materials,
         smooth=part.smooth[faces],
-        normals=part.normals[cut.sources],
+        normals=part.normals[cut.shading],
         joints=part.joints[cut.vertices],
         weights=part.weights[cut.vertices],
         uvs={name: uvs[cut.sources] for name, uvs in part.uvs.items()},

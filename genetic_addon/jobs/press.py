@@ -1,4 +1,4 @@
-"""Turning a crowd's genomes into files. Once made, a press needs no Blender, so it is what workers are sent."""
+"""Turning a crowd's genomes into files. A press needs no Blender, so it is what workers are sent."""
 
 from __future__ import annotations
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from genetic_addon.blender.decimate import cast_rays
+from genetic_addon.body.clearance import face_normals
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.stock import load_stock
 from support.data import real
@@ -71,6 +72,15 @@ def test_godot_gets_a_file_for_each_level(stock, tmp_path):
     assert list(coarse.meshes) == [f"{name}_LOD1" for name in full.meshes] and coarse.bones == full.bones
     assert triangles(coarse, "Body_LOD1") < 0.55 * triangles(full, "Body")
     assert farthest(coarse.vertices()["Body_LOD1"], full.vertices()["Body"]) < 0.15
+
+
+def test_flat_faces_stay_flat_and_face_their_own_way(scene):
+    make_toy(wardrobe=False).body.data.shade_flat()
+    coarse = levels(pressed(stock_of_scene(), [person("Ada")], lods=(0.4,)), 0)["Body"][1]
+    normals = coarse.normals[coarse.triangles]
+    assert np.ptp(normals, axis=1).max() < 1e-6
+    agreement = (normals[:, 0] * face_normals(coarse.positions[coarse.corners[coarse.triangles]])).sum(axis=1)
+    assert np.average(agreement, weights=coarse.triangle_areas) > 0.95
 
 
 def covered(points, ways, cloth):

@@ -1,21 +1,26 @@
 """Each engine's preset, on a source that has every trouble that exporters are known for."""
 
 import shutil
+from dataclasses import replace
 
 import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix
 
+from genetic_addon.body.develop import develop
 from genetic_addon.errors import GeneticError
 from genetic_addon.formats.engines import ENGINES, check_options
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.motion import load_takes
+from genetic_addon.jobs.motion import Takes, load_takes
+from genetic_addon.jobs.shared_clips import shared_clips
 from genetic_addon.jobs.stock import load_stock
+from genetic_addon.motion.cycles import analysed
+from genetic_addon.motion.fitting import prepare
 from support.export import engine_colour, imported, paint, person, plain, pressed, shown
-from support.motion import played_in_sdk
+from support.motion import played_in_sdk, walk
 from support.sdk import farthest, open_in_sdk, rotation_matrix
-from support.toy import BONES, evaluated, make_toy, save
+from support.toy import BONES, evaluated, make_toy, save, stock_of_scene
 
 SKINS = (0.2, 0.1, 0.05), (0.7, 0.45, 0.35)
 PEOPLE = [
@@ -194,6 +199,23 @@ def test_shared_clips_are_written_once_and_key_no_bones_length(source, tmp_path,
     assert keyed <= (2 if engine == "unreal" else 1)
     _, poses = played_in_sdk(wave, names[0], ["Hand.L"])
     assert np.ptp(poses[:, 0, :3, 3], axis=0).max() > 0.1
+
+
+def test_a_shared_walk_keeps_any_bodys_feet_on_the_ground(source):
+    stock = source[0]
+    takes = Takes((prepare(analysed(walk()), stock.template),))
+    (clip,) = shared_clips(stock.mould, takes, ENGINES["godot"]).values()
+    for one in PEOPLE:
+        skeleton = develop(stock.mould, one.genes, one.sex, one.age).skeleton
+        feet = [skeleton.index["Foot.L"], skeleton.index["Foot.R"]]
+        lowest = replace(clip, skeleton=skeleton).positions[:, feet, 2].min(axis=1)
+        np.testing.assert_allclose(lowest, skeleton.heads[feet[0], 2], atol=0.03)
+
+
+def test_for_unreal_a_mesh_is_told_from_a_bone_whatever_the_case(scene, tmp_path):
+    make_toy(wardrobe=False).body.name = "head"
+    pressed(stock_of_scene(), [person("Ada")], tmp_path, engine="unreal")
+    assert list(open_in_sdk(tmp_path / "Ada.fbx").meshes) == ["head_Mesh"]
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_people_are_those_of_the_population(stock, people):
     assert list(people) == wanted and people[-1] == wanted[-1] and list(people[60:68]) == wanted[60:68]
 
 
-@pytest.mark.parametrize("settings", [{}, EVERYTHING])
+@pytest.mark.parametrize("settings", [{}, pytest.param(EVERYTHING, marks=pytest.mark.slow)])
 def test_another_process_without_blender_gives_the_same_files_in_another_order(stock, people, settings):
     press = pressed(stock, people[:6], **settings)
     worker = subprocess.run(
@@ -77,6 +77,7 @@ def test_a_larger_crowd_outdates_nothing(stock, people, settings):
     assert few.items() < many.items()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("atlas", [False, True])
 def test_a_digest_changes_whenever_its_file_does(stock, people, atlas):
     three = list(people[:3])

@@ -42,9 +42,6 @@ class FileRig:
             names = (engine.root, *names[1:])
         return cls(skeleton, names, _AXES[engine.up], 100 * metres_per_unit, rotations)
 
-    def has_bone(self, name: str) -> bool:
-        return name in self.names
-
     @cached_property
     def _sources(self) -> list[tuple[int, float]]:
         return [(int(np.abs(row).argmax()), float(row.sum())) for row in self.axes]

@@ -43,7 +43,7 @@ class Actor:
 
 
 def encode_scene(writer: FbxWriter, actors: Iterable[Actor], take: str = "Scene") -> bytearray:
-    """Each actor is encoded before the next is asked for, so the memory needed is little over the file's size."""
+    """Each actor is encoded before the next is asked for, so memory stays under twice the file's size."""
     document, names, materials = writer.document(), FileNames(), dict[str, Long]()
     layer, stop, size = None, 0, 0
     objects, connections = _Packed("Objects"), _Packed("Connections")
@@ -52,7 +52,7 @@ def encode_scene(writer: FbxWriter, actors: Iterable[Actor], take: str = "Scene"
         name, meshes = names.take(actor.name, "character"), writer.meshes(actor.character)
         holder = add_null(
             document,
-            f"{name}_Rig" if writer.rig.has_bone(name) else name,
+            f"{name}_Rig" if writer.names_a_bone(name) else name,
             prop("Lcl Translation", "Lcl Translation", *world[:3, 3].tolist()),
             prop("Lcl Rotation", "Lcl Rotation", *_angles(writer.rig, actor.heading).tolist()),
         )
@@ -68,8 +68,8 @@ def encode_scene(writer: FbxWriter, actors: Iterable[Actor], take: str = "Scene"
             size += packed.add(Layout(records).fill(values))
         if size > MOST_BYTES:
             raise GeneticError(
-                f"One FBX holds 2 GB, which the first {count} characters fill. Put fewer in the scene, or leave "
-                "out shape keys, levels of detail or some of the animation."
+                f"One FBX holds 2 GB, which the first {count} characters fill. Put fewer in the scene, or "
+                "leave out shape keys, levels of detail or some of the animation."
             )
     if layer:
         add_stack(document, take, Long(stop), layer)
@@ -110,7 +110,7 @@ def _thinned(times: Ints, keys: Floats) -> tuple[Ints, Floats]:
 
 
 class _Packed(Record):
-    """Records that are already encoded. Each says where in the file it ends, so it changes as it is placed."""
+    """Encoded records. Each says where in the file it ends, so it changes as it is placed."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

@@ -40,7 +40,7 @@ def ticks(clip: Clip) -> Ints:
 
 
 def bone_keys(rig: FileRig, clips: Sequence[Clip]) -> Iterator[list[tuple[int, str, Floats, bool]]]:
-    """For each clip, groups of curves: the joint, its key in `CHANNELS`, (3, frames), and whether they change.
+    """For each clip, groups of curves: the joint, its key in `CHANNELS`, (3, frames), and if they change.
 
     Every bone is keyed in every take, or an engine would leave it as the take before had it.
     """
