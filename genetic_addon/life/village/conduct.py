@@ -65,16 +65,17 @@ class Conduct:
 
     def walk(self, target: str, stand: int | None) -> Course[bool]:
         person = self.person
-        self.doing = f"Walking to {target}"
+        partner = target in self._others()
+        self.doing = f"Walking to {'a partner' if partner else target}"
         worst = max(person.drives.levels.values(), default=0)
         self.commands.append(GoTo(target, stand, 1.25 if worst > 1.5 else 1.0))
-        metres = person.commons.stands.metres(person.place, target) if target not in self._others() else 100
+        metres = 100 if partner else person.commons.stands.metres(person.place, target)
         limit = person.time + 120 + min(metres, 10_000) / _SLOWEST
         while person.time < limit:
             yield limit
             ends = [p.kind for p in self.percepts if p.subject == target and p.kind not in ("agent", "place")]
             if "arrived" in ends:
-                person.place = person.place if target in self._others() else target
+                person.place = person.place if partner else target
                 return True
             if ends:
                 break

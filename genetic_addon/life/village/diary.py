@@ -68,6 +68,6 @@ def read_diary(text: str) -> Diary:
             raise GeneticError("This life was written by a newer version. Update Genetic Characters.")
         diary = Diary(**{**data, "entries": [Entry(**entry) for entry in data["entries"]]})
         diary.at(0)
-    except (ValueError, TypeError, LookupError, AttributeError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
         raise GeneticError("The record of this agent's life is damaged. Simulate again.") from error
     return diary

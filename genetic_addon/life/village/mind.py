@@ -146,7 +146,7 @@ class Villager:
         first = next(iter(ticket.meeting.members))
         target, stand = (ticket.claim.place, ticket.claim.stand) if ticket.claim else (first, None)
         if target != person.agent.id and not (yield from conduct.walk(target, stand)):
-            return f"{target} cannot be reached"
+            return f"{target if ticket.claim else 'the partner'} cannot be reached"
         return ""
 
     def _seats(self, choice: Choice, route: Route) -> dict[int, Plan]:
