@@ -118,10 +118,12 @@ def load_library(holder: Text) -> dict[str, Any]:
     stored = holder.get(_LIBRARY)
     if not stored:
         return {}
-    check_version(stored.to_dict(), FORMAT, f"The library of expressions on '{holder.name}'")
-    return json.loads(stored["expressions"])
+    with store.undamaged(holder):
+        check_version(stored.to_dict(), FORMAT, f"The library of expressions on '{holder.name}'")
+        return json.loads(stored["expressions"])
 
 
 def save_library(holder: Text, table: Mapping[str, Any]) -> None:
     store.check_writable(holder)
+    load_library(holder)  # Refuses a newer one.
     holder[_LIBRARY] = {"format": FORMAT, "expressions": json.dumps(table)}

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import math
+import os
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,11 +23,20 @@ from ..formats.files import unwritable
 from . import sources, stage, store
 from .marks import MARK
 from .performing import BAKED
+from .program import blender_command
 from .scratch import quiet
 from .untrusted import without_python
 
 _KINDS = ("scenes", "objects", "materials", "texts")
 _PITCH = math.radians(35)
+_PATIENCE = 600
+"""Seconds."""
+_RESAVE = """import os, bpy
+bpy.ops.wm.open_mainfile(filepath=os.environ['GENETIC_FROM'], load_ui=False, use_scripts=False)
+for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == 'VIEW_3D'):
+    area.spaces[0].region_3d.view_perspective = 'CAMERA'
+bpy.ops.wm.save_as_mainfile(filepath=os.environ['GENETIC_TO'], compress=True, relative_remap=False, copy=True)
+os._exit(0)"""
 
 
 @dataclass(frozen=True)
@@ -145,6 +157,29 @@ def write(path: Path, blocks: Sequence[ID]) -> None:
             bpy.data.libraries.write(str(path.resolve()), set(blocks), path_remap="ABSOLUTE", compress=True)
     except (OSError, RuntimeError) as error:
         raise unwritable(path, OSError(str(error))) from error
+    _give_interface(path.resolve())
+
+
+def _give_interface(path: Path) -> None:
+    """A file of chosen data-blocks opens with a warning, and only a Blender that has it open can mend that.
+
+    If none can be started, the file stays as it is: it opens on the same scene.
+    """
+    with (
+        contextlib.suppress(OSError, subprocess.SubprocessError),
+        tempfile.TemporaryDirectory(dir=path.parent) as folder,
+    ):
+        whole = Path(folder) / path.name
+        subprocess.run(
+            blender_command(_RESAVE) or [sys.executable, "-P", "-c", _RESAVE],
+            env={**os.environ, "GENETIC_FROM": str(path), "GENETIC_TO": str(whole)},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=True,
+            timeout=_PATIENCE,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        whole.replace(path)
 
 
 def beside_open_scene(without: Sequence[str]) -> Scene:

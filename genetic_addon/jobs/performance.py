@@ -119,7 +119,7 @@ def performance(stock: Stock, recipe: Recipe, population: Population, record: Re
     felt = {one.expression for own in record.feelings for one in own if one.time < record.window.times[-1]}
     if unknown := sorted(felt - {"", *library}):
         reason = (
-            f"the face has no such expression; it has {listing(library, 12) or 'none'}. Add to [expressions]."
+            f"the face has {listing(library, 12) or 'no expression'}, so it stays at rest. See [expressions]."
         )
         missing.append(Note("warning", listing(unknown, 12), reason))
     people = [population.by_id(agent.id) for agent in record.agents]

@@ -26,6 +26,10 @@ _MARGIN = 2.0
 """Seconds worked out beyond each end, where the steps that cross the end come from and go to."""
 _PROMPT = 0.25
 """Seconds within which an act counts as reaching the start or the end of the run."""
+_FEET_APART = 0.14
+"""In leg lengths."""
+_BOW = 1.0
+"""Radians, halfway down to the ground."""
 _GLANCE = 0.35
 """The seconds by which the head turns before the body."""
 
@@ -84,16 +88,17 @@ def move(record: Record, agent: int, own: Repertoire, rules: Rules, rate: float,
     else:
         standing, climb = at_phase(own.idle.feet, clock / own.idle.seconds).swapaxes(0, 1), 0 * clock
         holds = [Foothold(foot[:, :3].copy(), rotations_of(foot), 0 * clock) for foot in standing]
-    for loop, frames, share in _acting(route, own, acts_of(record, agent), rules, leg):
+    bow = np.maximum(0.6 * climb, 0.15 * climb)
+    for loop, frames, share in _acting(route, own, acts_of(record, agent), rules):
         phases = clock[frames] / loop.seconds
-        poses[frames] = mixed(poses[frames], at_phase(loop.poses, phases), smoothstep(share)[:, None])
+        poses[frames], sunk = _settling(own, poses[frames], at_phase(loop.poses, phases), share)
+        bow[frames] += _BOW * _depth(own, loop) * np.sin(np.pi * share) ** 2
         for number, foot in enumerate(at_phase(loop.feet, phases).swapaxes(0, 1)):
-            _step_into(route, holds[number], frames, foot, share, number % 2, leg)
+            _step_into(route, holds[number], frames, foot, sunk, number % 2, leg)
 
     rotations = rotations_of(poses)
-    if own.anatomy.upright and len(own.anatomy.spine) > 1:
-        waist, lean = own.anatomy.spine[1], np.maximum(0.6 * climb, 0.15 * climb)
-        rotations[:, waist] = from_vectors(lean[:, None] * own.anatomy.left) @ rotations[:, waist]
+    for joint in own.anatomy.spine[1:3] if own.anatomy.upright else ():
+        rotations[:, joint] = from_vectors(bow[:, None] / 2 * own.anatomy.left) @ rotations[:, joint]
     if own.anatomy.head is not None:
         ahead = np.interp(route.times + _GLANCE, route.times, route.headings) - route.headings
         glance = about_z(0.6 * np.tanh(softened(ahead, 0.5 * rate)))
@@ -138,11 +143,21 @@ def _walking(
                 rotate(back, work.balls - route.places), back @ work.turns, smoothstep(1 - 2 * work.aloft)
             )
         )
+    if len(holds) == 2:
+        _pass_clear(holds, np.sign(own.idle.treads[0].home[0] - own.idle.treads[1].home[0]), leg)
     return mixed(idle, poses, shares), holds, pace.climb
 
 
+def _pass_clear(pair: Sequence[Foothold], side: float, leg: float) -> None:
+    """In a tight turn, a foot swings round the other and not through it. `side` is the first one's."""
+    apart = (pair[0].balls - pair[1].balls) / leg
+    push = np.clip(_FEET_APART - side * apart[:, 0], 0, 0.25) * smoothstep(1 - np.abs(apart[:, 1]) / 0.7)
+    for hold, way in zip(pair, (side, -side), strict=True):
+        hold.balls[:, 0] += way * leg * push * (1 - hold.bears)
+
+
 def acts_of(record: Record, agent: int) -> list[Act]:
-    """Those that show in the window. The run's own start and end cut no act short, or all would rise at once."""
+    """Those that show in the window. The run's ends cut no act short, or all would rise at once."""
     first, last = (record.window or record.tracks).times[[0, -1]]
     opens, closes = record.tracks.times[0] + _PROMPT, max(record.tracks.times[-1], last) - _PROMPT
     return [
@@ -174,14 +189,33 @@ def presence(act: Act, times: Floats, seconds: float) -> Floats:
 
 
 def _acting(
-    route: Route, own: Repertoire, acts: Sequence[Act], rules: Rules, leg: float
+    route: Route, own: Repertoire, acts: Sequence[Act], rules: Rules
 ) -> Iterator[tuple[Loop, slice, Floats]]:
     """Each act's loop, its frames, and its share in each. The further the hips go, the longer it takes."""
     for act in joined([replace(act, prop="") for act in acts]):
         frames = slice(*np.searchsorted(route.times, (act.start, act.end)))
         if (loop := own.acts.get(act.clip)) and frames.stop > frames.start:
-            way = norms(loop.poses[0, :, :3] - own.idle.poses[0, :, :3]).max() / leg
-            yield loop, frames, presence(act, route.times[frames], rules.blend * (1.5 + 2.5 * min(way, 1)))
+            seconds = rules.blend * (1.5 + 4 * _depth(own, loop) ** 1.5)
+            yield loop, frames, presence(act, route.times[frames], seconds)
+
+
+def _settling(own: Repertoire, poses: Floats, acted: Floats, share: Floats) -> tuple[Floats, Floats]:
+    """The poses on the way into an act, and how far the hips have come. One sits before one lies back."""
+    late = 0.45 * np.clip(1 - rotations_of(acted[:, own.anatomy.base or 0])[:, 2, 2].mean(), 0, 1)
+    sunk = np.minimum(share / (1 - late), 1)
+    shares = np.tile(smoothstep((share - late) / (1 - late))[:, None], len(own.skeleton))
+    shares[:, [joint for arm in own.anatomy.limbs_of("arm") for joint in arm.members]] = smoothstep(sunk)[
+        :, None
+    ]
+    result = mixed(poses, acted, shares)
+    result[..., :3] = poses[..., :3] + smoothstep(sunk)[:, None, None] * (acted - poses)[..., :3]
+    return result, sunk
+
+
+def _depth(own: Repertoire, act: Loop) -> float:
+    """How far an act takes the hips, in leg lengths and at most 1."""
+    way = norms(act.poses[0, :, :3] - own.idle.poses[0, :, :3]).max()
+    return min(float(way) / leg_length(own.skeleton, own.anatomy), 1.0)
 
 
 def _step_into(

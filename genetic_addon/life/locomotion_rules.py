@@ -24,7 +24,7 @@ class Rules:
     """How much of a change of speed goes into the length of the steps; the rest goes into their rate."""
     acts: Mapping[str, str] = field(default_factory=dict)
     """For an act that a mind asks for, the clip that plays it, where that has another name."""
-    seated: tuple[str, ...] = ("Sit", "Rule", "Row", "MakePot")
+    seated: tuple[str, ...] = ("Sit", "Rule")
     """The acts on a seat, which is as high for a child as for the template."""
     eyes_shut: tuple[str, ...] = ("Sleep",)
     """The acts that are done with closed eyes."""

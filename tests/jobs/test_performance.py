@@ -88,6 +88,9 @@ def test_the_scene_file_stands_alone_and_the_open_file_is_untouched(show, scene,
 
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))
     scene = bpy.context.scene
+    assert scene.name == "Simulation" and [path.name for path in tmp_path.iterdir()] == ["scene.blend"]
+    views = [area.spaces[0] for area in bpy.data.screens["Layout"].areas if area.type == "VIEW_3D"]
+    assert views[0].region_3d.view_perspective == "CAMERA"
     assert scene.camera and (scene.frame_start, scene.frame_end) == (1, 121)
     assert "LIGHT" in {item.type for item in scene.objects} and not bpy.data.libraries
     walker, drinker = (scene.objects[person.name] for person in show.people)
@@ -138,6 +141,7 @@ def test_baking_again_replaces_the_bake_and_keeps_the_artists_work(show, scene):
 
 @pytest.mark.slow
 def test_spawned_characters_play_themselves_and_stopping_changes_nothing(show, scene):
+    add_cup()
     finish(bake_steps(show, scene))
     holder = store.holders()[0]
     cast.remove_actors(cast.spawned(holder))
@@ -176,7 +180,8 @@ def posed_in_sdk(opened, frame):
 
 @pytest.mark.slow
 def test_the_exported_scene_plays_the_same_in_the_sdk(show, scene, tmp_path):
-    rigs = finish(bake_steps(show, scene))
+    with pytest.warns(Warning, match="Nobody holds Cup"):
+        rigs = finish(bake_steps(show, scene))
     (tmp_path / "scene.fbx").write_bytes(scene_fbx(show))
     opened = open_in_sdk(tmp_path / "scene.fbx")
     for frame in (29, 77):
@@ -200,5 +205,6 @@ def test_the_exported_scene_plays_the_same_in_the_sdk(show, scene, tmp_path):
 )
 def test_other_rigs_walk_with_planted_feet(scene, name, walk, pace, height):
     show = staged(real(f"characters/{name}"), height, pace)
+    add_cup()
     assert show.clips["Walk"].clip.name == walk
     assert baked_drift(show, finish(bake_steps(show, scene))[0]) < 0.02
