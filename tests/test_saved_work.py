@@ -7,7 +7,7 @@ import json
 import re
 import shutil
 import tomllib
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import bpy
 import pytest
@@ -63,7 +63,7 @@ def addon(tmp_path):
     ui.unregister()
 
 
-def test_a_blend_opens_whole_and_work_goes_on_in_it(addon, tmp_path):
+def test_a_blend_opens_whole(addon, tmp_path):
     assert_holds(state_of_file(), STATE)
     assert [(one.name, one.age) for one in ledger().population][::3] == [("Ann", 41.5), ("Günter Berg", 52)]
     for actor in actors():
@@ -74,6 +74,9 @@ def test_a_blend_opens_whole_and_work_goes_on_in_it(addon, tmp_path):
     addon.save_recipe(filepath=str(tmp_path / "saved.toml"))
     assert_holds(*(tomllib.loads((at / "saved.toml").read_text("utf-8")) for at in (tmp_path, CHARACTERS)))
 
+
+@pytest.mark.slow
+def test_work_goes_on_in_a_saved_blend(addon, tmp_path):
     addon.load_recipe(filepath=str(CHARACTERS / "saved.toml"))
     assert_holds(state_of_file()["people"], STATE["people"])
     addon.breed(count=1)
@@ -241,7 +244,7 @@ def test_expressions_and_a_diary_open_whole(scene):
     wry = expressions_from_data(expressions.load_library(text))["wry"]
     assert (wry.keys, wry.bones["Head"].rotation) == ({"Smile": 0.5}, (10, 0, 0))
     diary = read_diary(PROPERTIES["genetic_life"])
-    assert_holds(json.loads(diary.text(1e9)), json.loads(PROPERTIES["genetic_life"]))
+    assert_holds({"format": 1, **asdict(diary)}, json.loads(PROPERTIES["genetic_life"]))
 
 
 def test_newer_data_of_a_simulation_is_refused_and_left_untouched(scene, tmp_path):

@@ -54,7 +54,8 @@ def population_from_dna(text: str, genes: GeneSet | None, name: str) -> Populati
     """A file that does not say who it is, is a man of this name, as all of the thesis's are."""
     # Text copied out of the thesis has its keywords hyphenated across lines.
     text = re.sub(r"\b(act|pass)-\n[ \t]*(ive_item\s*=\s*\S+)", r"\1\2\n", text)
-    text = _CURLY.sub(lambda found: found[0] if found[1] is None else f'"{found[1]}"', text)
+    if "“" in text:
+        text = _CURLY.sub(lambda found: found[0] if found[1] is None else f'"{found[1]}"', text)
     records: list[Individual] = []
     position = 0
     while True:

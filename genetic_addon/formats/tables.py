@@ -180,7 +180,7 @@ def check_version(data: Any, newest: int, where: str = "it") -> None:
 
 
 def check_nesting(data: Any, where: str) -> None:
-    level = [[data]]
+    level: list[Any] = [[data]]
     for _ in range(DEEPEST + 1):
         members = (member for one in level for member in (one.values() if isinstance(one, dict) else one))
         level = [member for member in members if isinstance(member, (dict, list))]
