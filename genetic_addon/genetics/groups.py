@@ -124,7 +124,7 @@ def heritage_of(population: Population, group: Group, found: Sequence[str]) -> H
 
 def doubt_groups(population: Population, settings: Breeding) -> None:
     """A group is only a label, so a mistyped one would quietly be another group."""
-    lived = [name for name in dict.fromkeys(population.columns.groups.tolist()) if name][:_MOST_COMPARED]
+    lived = [name for name in dict.fromkeys(population.columns.groups.tolist()) if name]
     declared = [group.name for group in settings.groups]
     for group in settings.groups:
         is_new = lived and group.name not in (*lived, "") and group.founders is None
@@ -133,7 +133,7 @@ def doubt_groups(population: Population, settings: Breeding) -> None:
                 f"No parent is in the group '{group.name}', so its founders are drawn. "
                 f"{suggestion(group.name, lived)} If it is meant to be new, set its number of founders."
             )
-    for one, other in combinations(lived, 2):
+    for one, other in combinations(lived[:_MOST_COMPARED], 2):
         if is_slip(one, other) and not (one in declared and other in declared):
             doubt(f"'{one}' and '{other}' are two groups. If they are one, spell them alike.")
     known = [*lived, *declared, ""]
