@@ -1,32 +1,34 @@
 """Making files in other processes of this machine.
 
-Each is a new Python that reads the press and its orders from one pipe, and reports each file on another.
-So it needs no fork, no thread and no guard in the caller's script, as `multiprocessing` would; and when
-the parent dies, the next report fails and ends the worker.
+Each is a new Python that has the press and the orders as its standard input, and reports each file on a
+pipe. So it needs no fork, no thread and no guard in the caller's script, as `multiprocessing` would; and
+when the parent dies, the next report fails and ends the worker.
 """
 
 from __future__ import annotations
 
 import contextlib
+import mmap
 import os
 import pickle
 import signal
 import subprocess
 import sys
 import tempfile
-from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any, NoReturn, cast
 
 from ..errors import GeneticError
 from ..formats.crowd_folder import Stage
+from ..formats.files import writing
 from .orders import Made, Making, Order, WorkerError, made_here
 from .press import Press
 
 _ROOT = Path(__file__).resolve().parents[2]
 _PACKAGE = "genetic_addon"
 _SCRIPT = f"from {_PACKAGE}.jobs.workers import serve; serve()"
+_SHARE = "GENETIC_WORKER_SHARE"
 _GREETING = b"genetic worker\n"
 _THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -41,38 +43,40 @@ def made_by_workers(
 
         command = blender_command(_SCRIPT) or command
     with contextlib.ExitStack() as stack:
-        workers = []
-        for number in range(min(count, len(orders))):
-            workers.append(_Worker(command, orders[number::count]))
-            stack.callback(workers[-1].stop)
-            workers[-1].start()
-        job = pickle.dumps((press, stage), pickle.HIGHEST_PROTOCOL)
-        for worker in workers:
-            yield None
-            worker.send(job)
+        with writing(Path(tempfile.gettempdir())):
+            # A file, which all can read at once: a press may take a hundred MB.
+            job = stack.enter_context(tempfile.TemporaryFile())
+            pickle.dump((press, orders, stage), job, pickle.HIGHEST_PROTOCOL)
+            job.flush()
+        workers = [_Worker(command, job, range(first, len(orders), count)) for first in range(count)]
+        for worker in (worker for worker in workers if worker.share):
+            stack.callback(worker.stop)
+            worker.start()
         # Reports wait in their pipes, so reading them in turn holds nobody up.
-        while workers := [worker for worker in workers if worker.orders]:
+        while workers := [worker for worker in workers if worker.share]:
             for worker in workers:
-                yield worker.receive(job)
+                yield worker.receive(orders[worker.share[0]])
 
 
 class _Worker:
-    def __init__(self, command: list[str], orders: Sequence[Order]) -> None:
-        self.orders, self._command = deque(orders), command
+    def __init__(self, command: list[str], job: IO[bytes], share: range) -> None:
+        self.share, self._command, self._job = share, command, job
+        """The numbers of the orders that it has still to report."""
         self._running = contextlib.ExitStack()
         self._died_at: Order | None = None
 
     def start(self) -> None:
         paths = [str(Path(path).absolute()) for path in sys.path]
         paths = paths if str(_ROOT) in paths else [str(_ROOT), *paths]
+        variables = {"PYTHONPATH": os.pathsep.join(paths), _SHARE: f"{self.share.start} {self.share.step}"}
         try:
             self._log = self._running.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             self._process = subprocess.Popen(
                 self._command,
-                stdin=subprocess.PIPE,
+                stdin=self._job,
                 stdout=subprocess.PIPE,
                 stderr=self._log,
-                env={**os.environ, **dict.fromkeys(_THREADS, "1"), "PYTHONPATH": os.pathsep.join(paths)},
+                env={**os.environ, **dict.fromkeys(_THREADS, "1"), **variables},
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except OSError as error:
@@ -80,31 +84,26 @@ class _Worker:
         self._reports = self._running.enter_context(cast(IO[bytes], self._process.stdout))
         self._running.callback(self._process.wait)
         self._running.callback(self._process.kill)
+        self._has_greeted = False
 
-    def send(self, job: bytes) -> None:
-        # If it has died, `receive` finds out.
-        with contextlib.suppress(OSError), cast(IO[bytes], self._process.stdin) as pipe:
-            any(line.endswith(_GREETING) for line in self._reports)  # Blender prints its name first.
-            pipe.write(job)
-            pickle.dump(list(self.orders), pipe)
-
-    def receive(self, job: bytes) -> Made | None:
+    def receive(self, order: Order) -> Made | None:
+        # Blender prints its name first.
+        self._has_greeted = self._has_greeted or any(line.endswith(_GREETING) for line in self._reports)
         try:
             report = _Unpickler(self._reports).load()
         except (EOFError, pickle.UnpicklingError):
-            if self._died_at is self.orders[0]:
+            if self._died_at is order:
                 raise WorkerError(
-                    f"Two workers died while making {self.orders[0].name} ({self._last_words()}). "
+                    f"Two workers died while making {order.name} ({self._last_words()}). "
                     "If memory ran out, give fewer --workers. The files made so far are kept."
                 ) from None
-            self._died_at = self.orders[0]
+            self._died_at = order
             self.stop()
             self.start()
-            self.send(job)
             return None
         if isinstance(report, GeneticError):
             raise report
-        self.orders.popleft()
+        self.share = self.share[1:]
         return report
 
     def stop(self) -> None:
@@ -138,9 +137,12 @@ def serve() -> NoReturn:
 
     with contextlib.suppress(BrokenPipeError):
         report(_GREETING)
-        press, stage = _Unpickler(sys.stdin.buffer).load()
+        first, step = map(int, os.environ[_SHARE].split())
+        # Reading would move the others' place in the file. Windows takes descriptor 0 for no file at all.
+        with mmap.mmap(os.dup(0), 0, access=mmap.ACCESS_READ) as job:
+            press, orders, stage = _Unpickler(job).load()
         try:
-            for made in made_here(press, _Unpickler(sys.stdin.buffer).load(), stage):
+            for made in made_here(press, orders[first::step], stage):
                 report(pickle.dumps(made))
         except GeneticError as error:
             report(pickle.dumps(error))

@@ -73,7 +73,7 @@ def test_two_workers_give_the_same_bytes_though_one_is_killed(recipe, expected, 
     killed = []
 
     def kill_one(progress):
-        if progress.done >= 5 and not killed:
+        if progress.done >= 4 and not killed:
             killed.append(max(workers(), key=lambda worker: (worker.create_time(), worker.pid)))
             killed[0].kill()
 
