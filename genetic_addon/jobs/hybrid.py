@@ -19,9 +19,11 @@ from ..creatures.footing import drift
 from ..errors import GeneticError, suggestion
 from ..formats.fbx.writer import FbxWriter
 from ..formats.files import PARTIAL, make_folder, writing
-from ..formats.genome_json import to_json
+from ..formats.genome_json import from_json, to_json
 from ..formats.hybrid_data import FORMAT, bone_data, young_data
 from ..formats.motion_chart import motion_chart, usual_joints
+from ..formats.tables import check_version
+from ..formats.text import read_text
 from ..formats.textures import TextureShelf
 from ..genetics.genes import GeneSet
 from ..motion.clip import Clip, travelling
@@ -88,11 +90,22 @@ def _check_room(crossing: Crossing, out: Path, names: Sequence[str], overwrite: 
     """An earlier hybrid is replaced, but never a parent, and not a file that someone has saved since."""
     parents = [source.path for source in (crossing.a, crossing.b) if source.path]
     written = (out / _MANIFEST).stat().st_mtime if (out / _MANIFEST).exists() else 0.0
+    if written and not overwrite:
+        check_version(_earlier(out / _MANIFEST), FORMAT, str(out / _MANIFEST))
     for path in (out / name for name in names if (out / name).exists()):
         if any(path.samefile(parent) for parent in parents):
             raise GeneticError(f"{path} is a parent, and would be replaced. Choose another output folder.")
         if not overwrite and path.stat().st_mtime > written + _SAME_RUN:
             raise GeneticError(f"{path} is not as a cross left it. Move it, or replace it with --overwrite.")
+
+
+def _earlier(manifest: Path) -> dict[str, Any]:
+    """Empty for one that cannot be read, which has no version to respect."""
+    try:
+        data = from_json(read_text(manifest))
+    except GeneticError:
+        return {}
+    return data if isinstance(data, dict) else {}
 
 
 def _publish(out: Path, files: dict[str, bytes]) -> None:

@@ -99,6 +99,14 @@ def test_a_file_that_cannot_be_replaced_is_an_error_and_nothing_is_left_half_wri
     assert [path.name for path in tmp_path.iterdir()] == ["motion.svg"]
 
 
+def test_a_hybrid_from_a_newer_version_is_left_alone(scene, tmp_path):
+    name = make_toy(keys=False, wardrobe=False).rig.name
+    (tmp_path / "hybrid.json").write_text('{"format": 99}')
+    with pytest.raises(GeneticError, match="format 99"):
+        genetic_addon.hybrid(name, name, out=tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ['{"format": 99}']
+
+
 def test_a_source_with_no_armature_or_no_spine_is_refused(scene, tmp_path):
     bpy.ops.mesh.primitive_monkey_add()
     monkey = bpy.context.object
