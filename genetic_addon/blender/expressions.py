@@ -38,6 +38,10 @@ def in_use(rig: Object) -> list[str]:
     return list(rig.get("genetic_expressions", ()))
 
 
+def value_of(rig: Any, expression: str) -> float:
+    return rig.get(property_name(expression), 0.0)
+
+
 def add(rig: Object, expression: str, value: float, limits: tuple[float, float]) -> None:
     """The keys follow when the character is next embodied."""
     rig["genetic_expressions"] = dict.fromkeys([*in_use(rig), expression], True)
@@ -100,7 +104,7 @@ def retarget(own: Object, rig: Object) -> None:
 def pose_of(rig: Object, bone: str) -> Floats:
     """(6,): its rotation vector in degrees, and its location."""
     matrix = rig.pose.bones[bone].matrix_basis.normalized()
-    return np.append(np.degrees(to_vectors(np.array(matrix.to_3x3()))), matrix.translation)
+    return np.append(np.degrees(to_vectors(np.array(matrix.to_3x3()))), matrix.translation[:])
 
 
 def set_pose(rig: Object, bone: str, pose: Floats) -> None:

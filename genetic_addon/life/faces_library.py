@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -96,7 +97,7 @@ def library_of(
     library, notes = found_expressions(keys, skeleton), []
     known = {"key": keys, "bone": skeleton.index, "expression": {*library, *own}}
     for name, expression in own.items():
-        kept = []
+        kept: list[Any] = []
         for kind, parts in zip(known, (expression.keys, expression.bones, expression.mix), strict=True):
             kept.append({part: value for part, value in parts.items() if part in known[kind]})
             reason = f"the character has no such {kind}, so '{name}' does without it."

@@ -153,7 +153,7 @@ def _pass_clear(pair: Sequence[Foothold], side: float, leg: float) -> None:
     apart = (pair[0].balls - pair[1].balls) / leg
     push = np.clip(_FEET_APART - side * apart[:, 0], 0, 0.25) * smoothstep(1 - np.abs(apart[:, 1]) / 0.7)
     for hold, way in zip(pair, (side, -side), strict=True):
-        hold.balls[:, 0] += way * leg * push * (1 - hold.bears)
+        hold.balls[:, 0] += way * leg * push * (1 - hold.bears) ** 4
 
 
 def acts_of(record: Record, agent: int) -> list[Act]:
@@ -195,7 +195,7 @@ def _acting(
     for act in joined([replace(act, prop="") for act in acts]):
         frames = slice(*np.searchsorted(route.times, (act.start, act.end)))
         if (loop := own.acts.get(act.clip)) and frames.stop > frames.start:
-            seconds = rules.blend * (1.5 + 4 * _depth(own, loop) ** 1.5)
+            seconds = rules.blend * (1.5 + 3.5 * _depth(own, loop))
             yield loop, frames, presence(act, route.times[frames], seconds)
 
 

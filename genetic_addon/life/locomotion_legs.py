@@ -73,7 +73,8 @@ def _reach(clip: Clip, foot: Foot, ankles: Floats, turns: Floats, rotations: Flo
     """Sets the leg's `rotations`: the knee bends about its hinge, and the hip aims the leg."""
     leg, top = foot.leg, foot.leg.joints[0]
     hip, upper, lower = _bones(clip, foot)
-    line, bend = ankles - hip, np.eye(3)
+    line = ankles - hip
+    bend: Floats = np.eye(3)
 
     def turn(joint: int, by: Floats) -> None:
         rotations[:, joint] = rotations[:, joint] @ inverse(clip.turns[:, joint]) @ by @ clip.turns[:, joint]

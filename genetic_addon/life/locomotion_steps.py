@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, smoothstep
+from ..arrays import Floats, Ints, smoothstep
 from ..motion.rotations import about_z, from_vectors, norms, rotate
 from .easing import covering, softened
 from .locomotion_loops import FORWARD, LEVEL, Loop, at_phase, mixed, rotations_of
@@ -102,7 +102,7 @@ def pace_of(
     return Pace(shares, start + np.cumsum(cadence) / rate, strides, vigour, climb)
 
 
-def _chosen(speed: Floats, above: Floats) -> Floats:
+def _chosen(speed: Floats, above: Floats) -> Ints:
     """(frames,) indices. Near a rule's speed, the gait stays what it was."""
     low, high = (np.searchsorted(above[1:] * (1 + side * _RELUCTANCE), speed) for side in (1, -1))
     return low[np.maximum.accumulate(np.where(low == high, np.arange(len(speed)), 0))]

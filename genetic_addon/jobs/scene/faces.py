@@ -59,7 +59,7 @@ def save(actor: Actor, name: str, mix: Mapping[str, float]) -> None:
     keys, bones = {}, {}
     for key in template.keys.keys() & expressions.in_use(actor.rig):
         mixed = np.clip(face.keys.get(key, [0.0])[0], *template.keys[key].range)
-        if abs(extra := actor.rig.get(expressions.property_name(key), 0.0) - float(mixed)) > _UNSEEN:
+        if abs(extra := expressions.value_of(actor.rig, key) - float(mixed)) > _UNSEEN:
             keys[key] = round(extra, 4)
     skeleton, head = template.skeleton, template.anatomy.head
     on_head = [] if head is None else [skeleton.names[joint] for joint in skeleton.subtree(head)[1:]]
