@@ -67,9 +67,7 @@ def main() -> bool:
     large = crowd(10_000)
     growth = timed(lambda: large.advance(10), 7) / second
     print(f"One step of {len(movers):,} agents: {1000 * fast:.1f} ms")
-    print(
-        f"  the reference takes {slow / fast:.0f} times as long (target 20); with a grid, {gridded / fast:.0f}"
-    )
+    print(f"  the reference: {slow / fast:.0f} times as long (target 20); with a grid, {gridded / fast:.0f}")
     print(f"The whole loop, with minds and routes: {1 / second:.0f} times real time (target 1)")
     print(f"10,000 agents cost {growth:.1f} times as much as 1,000 (target at most 15)")
     return slow / fast >= 20 and second < 1 and growth <= 15

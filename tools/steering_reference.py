@@ -96,7 +96,7 @@ def after_contacts(body: Body, others: list[Body], room: float, away: complex) -
         excess = dot(body.velocity - other.velocity, toward) - (gap(body, other) - rules.SKIN) / rules.BRAKING
         if excess > 0:
             push += toward * excess * (other.mass / (other.mass + body.mass) if other.awake else 1)
-            contacts, worst = contacts + 1, max(worst, excess)
+            contacts, worst = contacts + (excess > 1e-6), max(worst, excess)
     velocity = body.velocity - push / max(0.6 * contacts, 1)
     allowed = (room - body.radius - rules.SKIN) / rules.BRAKING
     return velocity + away * max(-dot(velocity, away) - allowed, 0), worst

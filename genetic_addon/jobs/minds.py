@@ -46,7 +46,9 @@ def with_mind(
         return recipe, mind
     if isinstance(mind, str) and mind.lower() in MINDS:
         return with_entries(recipe, "simulation", mind=mind), None
-    return recipe, as_path(mind)
+    if not (script := as_path(mind)) or not script.is_file():
+        raise GeneticError(f"There is no mind '{mind}'. Give walk, village, or the path of a Python file.")
+    return recipe, script
 
 
 def minds_of(
@@ -88,8 +90,6 @@ def _scripted(world: World, agents: Sequence[Agent], seed: int, maker: MindMaker
 
 def load_script(path: Path) -> MindMaker:
     """Runs the file, and returns its `mind`."""
-    if not path.is_file():
-        raise GeneticError(f"There is no mind '{path}'. Give walk, village, or the path of a Python file.")
     loader = importlib.machinery.SourceFileLoader(_MODULE, str(path))
     module = importlib.util.module_from_spec(
         importlib.machinery.ModuleSpec(_MODULE, loader, origin=str(path))

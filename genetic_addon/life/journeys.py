@@ -167,7 +167,7 @@ def strolling(world: World, start: complex, heading: float, home: complex, draw:
 
 
 def round_about(world: World, start: complex, leg: Leg, standing: Points, widths: Floats) -> Leg | None:
-    """A leg that keeps `widths` from those `standing`, and leads to a few metres further along `leg`, if any does."""
+    """A leg to a few metres further along `leg` that keeps `widths` from those `standing`, if any does."""
     routes, here = world.routes, world.routes.nodes(np.array([start]))
     nodes = routes.within(start, 7.0)
     left = leg.way.left(nodes) if leg.way else np.abs(routes.points[nodes] - leg.aim)

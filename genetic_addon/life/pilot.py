@@ -131,7 +131,8 @@ class Pilot:
         guided = length > 0
         left = np.where(guided, length - 1, direct)
         way = np.where(guided, ways, offset) / (np.where(guided, length, direct) + TINY)
-        wish = np.where(self._brakes[movers], arriving(way * (direct + 0.02), pace), way * pace)
+        stop = np.where(guided, direct, np.maximum(direct - self._reach[movers] + 0.05, 0))
+        wish = np.where(self._brakes[movers], arriving(way * stop, pace), way * pace)
         # People turn before they set off, but take the last short step to a stand sideways if need be.
         facing, gaze = ahead(bodies.heading[movers]), self._facing[movers]
         settling = (gaze != 0) & (direct < 0.3)

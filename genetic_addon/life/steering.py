@@ -149,7 +149,7 @@ def _yield_to_contacts(
         worst = excess.max(initial=0.0)
         if worst > 0:
             push = toward * (excess * share)
-            contacts = np.maximum(np.bincount(own, excess > 0, count) * 0.6, 1)
+            contacts = np.maximum(np.bincount(own, excess > 1e-6, count) * 0.6, 1)
             velocity -= (
                 np.bincount(own, push.real, count) + 1j * np.bincount(own, push.imag, count)
             ) / contacts

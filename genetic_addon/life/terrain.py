@@ -103,7 +103,8 @@ def make_terrain(scenery: Scenery) -> Terrain:
     nodes = np.add.outer(np.arange(shape[0]), 1j * np.arange(shape[1])).astype(np.complex64)
     walls = np.where(firm, np.inf, nodes).astype(np.complex64)
     for x, y in SIDES:
-        ledge = firm & (np.abs(shifted(heights, x, y, np.nan) - heights) > _HIGHEST_STEP)
+        level = np.abs(shifted(heights, x, y, np.nan) - heights) <= _HIGHEST_STEP
+        ledge = firm & ~(level & shifted(firm, x, y, False))
         walls[ledge] = nodes[ledge] + complex(x, y) / 2
     heights = _carried_on(heights)
     skyline, roofed = heights.copy(), np.zeros(shape, bool)

@@ -17,6 +17,7 @@ from ...notes import Note, gathered
 from ..blas import on_one_thread
 from ..breed import check_numbers
 from ..living import living_steps, sample_village
+from ..minds import MindMaker
 from ..performance import bake_steps, performance
 from ..progress import Progress, Steps
 from ..simulate import check_out, engine_steps, log_files
@@ -45,7 +46,7 @@ def simulate_scene_steps(
     scene: Scene,
     actors: Sequence[Actor] | None,
     recipe: Recipe,
-    script: Path | None = None,
+    script: Path | MindMaker | None = None,
     *,
     in_place: bool = False,
 ) -> Steps[tuple[int, list[Note]]]:

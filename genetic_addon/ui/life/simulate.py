@@ -11,6 +11,7 @@ from ...blender import marks
 from ...errors import GeneticError
 from ...formats.recipe import Recipe
 from ...formats.recipe_simulation import MOST_AGENTS, MOST_MINUTES, Settings
+from ...jobs.minds import with_mind
 from ...jobs.paths import as_path
 from ...jobs.progress import Steps
 from ...jobs.scene import simulating
@@ -173,12 +174,12 @@ class GENETIC_OT_simulate(_Options, Job):
             **{name: getattr(options, name) for name in ("count", "generations", "seed", "overwrite")},
             out=as_path(options.directory or None),
             tables={
-                "simulation": table | {"mind": None if scripted else options.mind},
+                "simulation": table,
                 "village": village_table(scene),
             },
             origin="The Simulate panel",
         )
-        script = as_path(options.script) if scripted else None
+        recipe, script = with_mind(recipe, options.script if scripted else options.mind)
         count, notes = yield from simulating.simulate_scene_steps(
             holder, scene, actors, recipe, script, in_place=options.in_place
         )
