@@ -24,6 +24,7 @@ class FileRig:
 
     skeleton: Skeleton
     names: tuple[str, ...]
+    ignores_case: bool
     axes: Floats
     """(3, 3): from Blender's to the file's."""
     scale: float
@@ -40,7 +41,11 @@ class FileRig:
         names = skeleton.names
         if engine.root and engine.root not in (name.lower() for name in names[1:]):
             names = (engine.root, *names[1:])
-        return cls(skeleton, names, _AXES[engine.up], 100 * metres_per_unit, rotations)
+        return cls(skeleton, names, engine.ignores_case, _AXES[engine.up], 100 * metres_per_unit, rotations)
+
+    def has_bone(self, name: str) -> bool:
+        fold = str.lower if self.ignores_case else str
+        return fold(name) in map(fold, self.names)
 
     @cached_property
     def _sources(self) -> list[tuple[int, float]]:

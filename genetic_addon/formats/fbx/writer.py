@@ -99,10 +99,6 @@ class FbxWriter:
         add_takes(document, takes, bones)
         return Layout(document.records()).fill(self.rig.values(clip.skeleton) | keyed)
 
-    def names_a_bone(self, name: str) -> bool:
-        fold = str.lower if self._engine.ignores_case else str
-        return fold(name) in map(fold, self.rig.names)
-
     def document(self) -> Document:
         return Document(self._rate, self._engine)
 
@@ -160,7 +156,7 @@ class FbxWriter:
             levels, parent = list(group), holder if prefix else SCENE
             title = prefix + levels[0].surface.part.title
             # Engines find bones by name, and would take a mesh for the bone that it is named after.
-            title += "_Mesh" if self.names_a_bone(title) else ""
+            title += "_Mesh" if self.rig.has_bone(title) else ""
             if len(levels) > 1 and self._engine.lods == "groups":
                 parent = add_lod_group(document, title, parent, len(levels))
                 nodes.append(parent)
