@@ -66,7 +66,9 @@ class _Worker:
         self._died_at: Order | None = None
 
     def start(self) -> None:
-        paths = [str(Path(path).absolute()) for path in sys.path]
+        # Blender adds a folder of its own as it loads, whose `bpy` would hide the real one.
+        folders = [Path(path).absolute() for path in sys.path]
+        paths = [str(path) for path in folders if not (path.name == "modules" and (path / "bpy").is_dir())]
         paths = paths if str(_ROOT) in paths else [str(_ROOT), *paths]
         variables = {"PYTHONPATH": os.pathsep.join(paths), _SHARE: f"{self.share.start} {self.share.step}"}
         try:

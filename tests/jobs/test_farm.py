@@ -138,6 +138,16 @@ def is_alive(process):
 
 
 @pytest.mark.slow
+def test_workers_load_blender_for_glb_and_give_the_same_bytes(recipe, tmp_path):
+    for count in (1, 2):
+        genetic_addon.crowd(
+            recipe=recipe, count=5, file_format="glb", workers=count, out=tmp_path / str(count)
+        )
+    assert contents(tmp_path / "1") == contents(tmp_path / "2")
+    assert [path.read_bytes()[:4] for path in (tmp_path / "2").glob("*.glb")] == [b"glTF"] * 5
+
+
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_bytes_though_a_worker_is_killed(recipe, expected, tmp_path):
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     local += ["--scheduler-file", tmp_path / "scheduler.json"]
