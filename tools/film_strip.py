@@ -22,7 +22,7 @@ from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.scene.fitting import set_age
 from genetic_addon.jobs.scene.playing import play_steps
 from genetic_addon.jobs.scene.takes import take_named
-from genetic_addon.jobs.stock import sample_file
+from genetic_addon.jobs.source import sample_file
 
 _PICTURE = Path(__file__).resolve().parents[1] / "docs" / "images" / "film_strip.png"
 _ROWS = ("Rosa,30,Walk,90", "Idris,35,Walk,35", "Finn,5,Walk,90", "Bram,40,Run,90")

@@ -12,7 +12,8 @@ from PIL import Image
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.genetics import breed_litter
 from genetic_addon.jobs.preview import contact_sheet
-from genetic_addon.jobs.stock import load_stock, sample_file
+from genetic_addon.jobs.source import sample_file
+from genetic_addon.jobs.stock import load_stock
 
 AGES = (24, 8)
 

@@ -26,7 +26,6 @@ from ..motion.gait import gait_genes
 from ..notes import Note
 from .blas import one_thread
 from .source import holders_in, relatives, source_path
-from .source import sample_file as sample_file
 
 if TYPE_CHECKING:
     from ..blender.figures import Figure
