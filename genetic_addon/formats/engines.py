@@ -41,7 +41,7 @@ class Engine:
         return name.removesuffix(self.loop_suffix) + self.loop_suffix if loops else name
 
 
-ANY_ENGINE = Engine(alpha="TransparencyFactor")
+ANY_ENGINE = Engine()
 ENGINES = {
     "unity": Engine(),
     # Unreal takes any node above the root for one more bone, and turns the root of a file with Y up.
@@ -61,8 +61,7 @@ ENGINES = {
 
 
 def engine_of(recipe: Recipe) -> Engine:
-    # With the plain file's alpha, Blender's ufbx importer would make a whole atlased character of glass.
-    return ENGINES.get(recipe.engine, Engine() if recipe.atlas else ANY_ENGINE)
+    return ENGINES.get(recipe.engine, ANY_ENGINE)
 
 
 def check_options(recipe: Recipe) -> None:
