@@ -116,7 +116,7 @@ def main() -> None:
         lived(world, agents[:150], 1440, options.chart)
         print("With equal rates:")
         equal = dict.fromkeys(("hunger_rate", "thirst_rate", "fatigue_rate", "comfort_rate"), 1.0)
-        lived(world, [replace(agent, genes={**agent.genes, **equal}) for agent in agents[:150]], 240)
+        lived(world, [replace(agent, genes={**agent.genes, **equal}) for agent in agents[:150]], 330)
     if "scale" in options.parts:
         lived(world, agents[:150], 2)  # The paths to the places are found once, and not counted.
         few, many = (lived(world, agents[:count], options.minutes) for count in (150, 1500))

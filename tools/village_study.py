@@ -149,7 +149,7 @@ def _crowding(lives: Lives) -> Iterator[str]:
 def busiest_meal(lives: Lives) -> float:
     """The largest share of the village that begins a meal within one hour."""
     times = np.sort([event.time for events in lives for event in events if event.action == "Eat"])
-    return float((np.searchsorted(times, times + 3600) - np.arange(len(times))).max() / len(lives))
+    return float((np.searchsorted(times, times + 3600) - np.arange(len(times))).max(initial=0) / len(lives))
 
 
 def night_share(lives: Lives, first_hour: float) -> float:

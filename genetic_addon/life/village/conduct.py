@@ -25,6 +25,8 @@ _SLOWEST = 0.3
 """Metres a second. A walk that takes longer is given up."""
 _SHUN = 900.0
 _STEP_ASIDE = 4.0
+_FIRST_MOMENT = 0.1
+"""The first decision is made before the run, when no goods may change yet."""
 
 
 class Conduct:
@@ -89,6 +91,7 @@ class Conduct:
         """Get to where one can do the step alone. The result says what went wrong, if anything did."""
         person, held = self.person, self.person.claim
         if not step.sites:
+            yield from self.until(_FIRST_MOMENT)
             if held and step.action and not step.action.roam and step.action.minutes > 1:
                 yield from self.roam(_STEP_ASIDE)
             return ""

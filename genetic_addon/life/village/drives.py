@@ -18,10 +18,14 @@ _TEMPER = {"frustration": "neuroticism", "joy": "extraversion", "fear": "neuroti
 _FACES = {"frustration": "frustrated", "joy": "happy", "fear": "afraid"}
 
 
-def first_level(need: Need, rate: float, hour: float) -> float:
-    """As if all had long lived at their own rates: only those differ, so equal rates stay in step."""
+def first_level(need: Need, rates: Mapping[str, float], hour: float) -> float:
+    """Where it is in its cycle follows from the rates alone, so those with equal rates are in step.
+
+    All the rates count, since a few founders pass on only a few values of any one.
+    """
+    rate = rates[need.name]
     if need.met_at is None:
-        return rate * _PAST_HOURS / need.hours % _OVERDUE
+        return rate * sum(rates.values()) * _PAST_HOURS / need.hours % _OVERDUE
     return min(rate * ((hour - need.met_at) % 24) / need.hours, _OVERDUE)
 
 
@@ -32,7 +36,7 @@ class Drives:
         self._usual = {name: rates[name] / (need.hours * HOUR) for name, need in needs.items()}
         self._gains = {name: max(1 + traits[trait], 0.1) for name, trait in _TEMPER.items()}
         self._time = 0.0
-        self.levels = {name: first_level(need, rates[name], hour) for name, need in needs.items()}
+        self.levels = {name: first_level(need, rates, hour) for name, need in needs.items()}
         self.slopes = dict(self._usual)
         self.emotions = dict.fromkeys(EMOTIONS, 0.0)
 

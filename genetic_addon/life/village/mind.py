@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..messages import Command, Express, GoTo, Percept, Stop
+from ..messages import Command, Express, GoTo, Percept, Stop, Wander
 from .commons import venue
 from .conduct import Conduct, Course
 from .diary import Entry
@@ -127,13 +127,13 @@ class Villager:
         if not ticket.meeting:
             conduct.log("wait", scene=rest[0].scene.name)
             conduct.doing = f"Waiting for company: {rest[0].scene.name}"
-            sites = commons.stands.sites(step, person.place) if (step := venue(rest)) else []
-            conduct.commands.append(GoTo(sites[0].place) if sites else Stop())
+            room = person.vacancy(step) if (step := venue(rest)) else None
+            conduct.commands.append(GoTo(room[0].place) if room else Wander())
             deadline = person.time + gate.wait * 60
             while not ticket.meeting and person.time < deadline:
                 yield person.time + _LOOK_ROUND
-                if sites and any(percept.kind == "arrived" for percept in conduct.percepts):
-                    person.place = sites[0].place
+                if room and any(percept.kind == "arrived" for percept in conduct.percepts):
+                    person.place = room[0].place
                 if not ticket.meeting and commons.gates[gate].waiting[0] is ticket:
                     commons.admit(gate, ticket, person.place, person.time)
         if not ticket.meeting:

@@ -27,7 +27,7 @@ class Stands:
         self._free = {name: set(range(len(place.stands))) for name, place in places.items()}
         self._users: Counter[tuple[str, str]] = Counter()
         self.metres = cache(lambda origin, target: 0.0 if origin == target else travel(origin, target))
-        self.sites = cache(self._sites)
+        self._nearest = cache(self._sites)
 
     def _sites(self, step: Step, origin: str) -> list[Site]:
         """Those that can be reached, nearest first."""
@@ -43,7 +43,7 @@ class Stands:
         held: Claim | None = None,
     ) -> list[Claim] | None:
         """A stand for each part, at the nearest object with room. A stand already `held` comes first."""
-        for site in self.sites(step, origin):
+        for site in self._nearest(step, origin):
             own = held if held and held.place == site.place else None
             roomy = (own or self._free[site.place]) and site.place not in shunned
             if roomy and (claims := self._seated(site, draw, own)):

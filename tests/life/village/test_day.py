@@ -14,7 +14,7 @@ from genetic_addon.errors import GeneticError
 from genetic_addon.life.messages import Express, GoTo
 from genetic_addon.life.record import Event
 from genetic_addon.life.village.diary import clock, read_diary
-from support.village import KINDS, agents, live, scenery, village, with_genes
+from support.village import KINDS, URUK, agents, live, scenery, village, with_genes
 
 DAY = 1440
 
@@ -86,10 +86,12 @@ def test_feelings_show_on_the_face(day):
     assert {"happy", "frustrated", "tired", "content"} <= shown
 
 
-def test_mealtimes_spread_where_equal_rates_make_them_coincide():
-    people = agents(40)
-    inherited, equal = (lived(each, 330).lives for each in (people, with_genes(people, hunger_rate=1.0)))
-    assert study.busiest_meal(equal) > 0.8 and study.busiest_meal(inherited) < 0.5
+@pytest.mark.parametrize(("start", "most"), [("", 0.5), (", met_at = 8", 0.75)], ids=["any day", "just fed"])
+def test_mealtimes_spread_where_equal_rates_make_them_coincide(start, most):
+    people, where = agents(24), scenery(URUK.replace("hours = 5 }", f"hours = 5{start} }}"))
+    alike = with_genes(people, hunger_rate=1.0, thirst_rate=1.0, fatigue_rate=1.0, comfort_rate=1.0)
+    inherited, equal = (study.busiest_meal(lived(each, 360, where).lives) for each in (people, alike))
+    assert equal > 0.9 and inherited < most
 
 
 @pytest.mark.parametrize(("count", "kinds"), [(10, 4), (200, 15)])

@@ -81,6 +81,7 @@ def test_a_scene_behind_another_is_entered_only_through_its_protocol():
     assert all(scenes[n - 1] == "Worship" for n, scene in enumerate(scenes) if scene == "Court")
 
 
+@pytest.mark.slow
 def test_search_is_bounded():
     goods = "".join(f"g{n} = {{}}\n" for n in range(20))
     actions = "".join(f'A{n} = {{ then = "g{n} += 1", anywhere = true }}\n' for n in range(20))
