@@ -10,7 +10,7 @@ from ..arrays import Ints
 from .behaviours import FASTEST
 from .journeys import Journey, Leg, chance, round_about, to_point
 from .pilot import Pilot
-from .plane import neighbours, unit
+from .plane import ahead, neighbours, unit
 
 _HELD_UP, _BARRED, _JAMMED = 1.5, 10.0, 120.0
 """Seconds without progress: before seeking a way out; before giving up if there is none; and in any case."""
@@ -161,7 +161,7 @@ def _step_aside(pilot: Pilot, idler: int, passer: int) -> None:
     crowding = np.minimum(np.abs(spots[:, None] - np.delete(bodies.position, idler)).min(axis=1), 0.7)
     for spot in spots[np.argsort(-crowding, kind="stable")].tolist():
         if pilot.world.terrain.is_clear(here, spot, 0.9 * bodies.radius[idler]):
-            bodies.gaze[idler] = 0
+            bodies.gaze[idler] = ahead(bodies.heading[idler])
             leg = Leg(spot, 0.15, brakes=True)
-            pilot.begin(idler, Journey("aside", "", [leg], 0.7, sequel=pilot.paused.get(idler)))
+            pilot.begin(idler, Journey("aside", "", [leg], 0.45, sequel=pilot.paused.get(idler)))
             return

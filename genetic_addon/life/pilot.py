@@ -93,6 +93,7 @@ class Pilot:
             self.world, self.bodies.position[agent], self.bodies.heading[agent], journey.home, draw
         )
         if journey.legs:
+            self.bodies.gaze[agent] = 0
             self.begin(agent, journey)
         else:
             self.halt(agent)

@@ -8,7 +8,7 @@ import pytest
 from genetic_addon.blender.marks import marked
 from genetic_addon.blender.read_set import read_set
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.scene.simulating import simulate_scene_steps
+from genetic_addon.jobs.scene.simulating import _with_bystanders, simulate_scene_steps
 from support.spawned import actors, choose, holder, inventory
 
 
@@ -70,3 +70,11 @@ def test_a_new_crowd_replaces_the_one_that_was_simulated_before(yard, addon, tmp
     addon.simulate(count=3, minutes=0.03)
     addon.simulate(count=2, seed=2, directory=str(tmp_path))
     assert len(actors()) == len(json.loads((tmp_path / "crowd.json").read_text())["characters"]) == 2
+
+
+def test_characters_that_are_not_simulated_become_obstacles(yard, addon, scene):
+    addon.spawn_crowd(count=2)
+    walker, bystander = actors()
+    bystander.rig.location = (3, 4, 0)
+    posts = _with_bystanders(read_set(scene)[0], scene, {walker.id}).obstacles
+    assert posts[..., :2].mean(axis=(0, 1)) == pytest.approx([3, 4])

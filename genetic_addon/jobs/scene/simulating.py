@@ -6,13 +6,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from ...blender import cast, marks, performing
 from ...blender.cast import Actor
+from ...blender.figures import rest_matrix
 from ...blender.read_set import read_set, standing_place
 from ...blender.stage import Scene, Text
 from ...errors import GeneticError
 from ...formats.recipe import Recipe
 from ...formats.recipe_simulation import settings_of
+from ...life.scenery import Scenery
 from ...notes import Note, gathered
 from ..blas import on_one_thread
 from ..breed import check_numbers
@@ -25,6 +29,9 @@ from .exporting import _with_ancestors
 from .ledger import ledger_of
 from .reading import preparing, stock_of
 from .spawning import bred_crowd
+
+_POST = np.array([[(-0.3, 0, 0), (0.3, 0, 0), (0, 0, 3)], [(0, -0.3, 0), (0, 0.3, 0), (0, 0, 3)]])
+"""Two triangles that stand for a person, in metres."""
 
 
 def load_village(scene: Scene) -> None:
@@ -49,11 +56,11 @@ def simulate_scene_steps(
     script: Path | MindMaker | None = None,
     *,
     in_place: bool = False,
-) -> Steps[tuple[int, list[Note]]]:
+) -> Steps[tuple[list[Actor], list[Note]]]:
     """Bake these characters or, with None, a new crowd; with `recipe.out`, export them too.
 
     They begin where they stand if `in_place`, or if the set has no starts and no village.
-    Returns how many were baked.
+    Other characters that stand in the scene are walked round.
     """
     check_numbers(recipe)
     settings = settings_of(recipe)
@@ -72,6 +79,7 @@ def simulate_scene_steps(
     else:
         population = _with_ancestors(holder, actors)
         people = population.individuals(sorted({population.row(actor.id) for actor in actors}))
+    scenery = _with_bystanders(scenery, scene, {person.id for person in people})
     stands = {actor.id: standing_place(actor.rig, scene) for actor in actors or ()}
     village = settings.mind != "walk" and scenery.institution and not script
     in_place = in_place or not (village or any(place.start for place in scenery.places.values()))
@@ -89,4 +97,18 @@ def simulate_scene_steps(
     rigs = yield from bake_steps(show, scene, properties=lived.properties(), holder=holder)
     for actor in actors or ():
         actor.rig[marks.STOOD] = stands[actor.id]
-    return len(rigs), gathered([*lived.notes, *show.notes])
+    return [Actor(rig) for rig in rigs], gathered([*lived.notes, *show.notes])
+
+
+def _with_bystanders(scenery: Scenery, scene: Scene, simulated: set[str]) -> Scenery:
+    here, metres = set(scene.objects), marks.metres_per_unit(scene)
+    rigs = [
+        actor.rig
+        for actor in cast.all_actors()
+        if actor.linked and actor.rig in here and actor.id not in simulated
+    ]
+    shown = [
+        rig for rig in rigs if performing.BAKED not in rig and marks.STOOD not in rig and rig.visible_get()
+    ]
+    posts = [_POST + rest_matrix(rig)[:3, 3] * metres for rig in shown]
+    return replace(scenery, obstacles=np.concatenate([scenery.obstacles, *posts]))

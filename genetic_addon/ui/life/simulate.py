@@ -87,8 +87,8 @@ class _Options:
         name="Script", description="The Python file to run", subtype="FILE_PATH", options=PATH_OPTIONS
     )
     in_place: BoolProperty(
-        name="Start Where They Stand",
-        description="Spawned characters begin there, and not at the set's starts",
+        name="Start in Place",
+        description="Spawned characters begin where they stand, not at the starts",
     )
     directory: StringProperty(
         name="Export To",
@@ -180,11 +180,14 @@ class GENETIC_OT_simulate(_Options, Job):
             origin="The Simulate panel",
         )
         recipe, script = with_mind(recipe, options.script if scripted else options.mind)
-        count, notes = yield from simulating.simulate_scene_steps(
+        baked, notes = yield from simulating.simulate_scene_steps(
             holder, scene, actors, recipe, script, in_place=options.in_place
         )
         viewport.show_colours(context)
-        self.say(f"Baked {count:,} characters up to frame {scene.frame_end}. Press Space to play", notes)
+        if actors is None:
+            scene.frame_set(scene.frame_current)
+            viewport.present(context, baked, tilt=45)
+        self.say(f"Baked {len(baked):,} characters up to frame {scene.frame_end}. Press Space to play", notes)
 
 
 class GENETIC_PT_simulate(SpeciesTab):
