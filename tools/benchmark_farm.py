@@ -23,7 +23,7 @@ class Run(NamedTuple):
     before: float
     """Seconds to read, breed, fit and plan."""
     writing: float
-    """Seconds from then to the end, with the workers' start and crowd.json."""
+    """Seconds from then to the end, with the workers' start, crowd.json and clearing the disk."""
     peak: float
     """MB of the main process."""
 
@@ -31,19 +31,17 @@ class Run(NamedTuple):
 def run_here(source: Path, folder: Path, count: int, workers: int) -> Run:
     import genetic_addon
 
-    start, first, cleared = time.perf_counter(), [], {}
+    start, first = time.perf_counter(), []
 
     def watch(progress: genetic_addon.Progress) -> None:
-        now = time.perf_counter()
         if progress.task == "Writing" and not first:
-            first.append(now)
-        if progress.done and progress.done % _KEPT == 0 and count > 2 * _KEPT:
+            first.append(time.perf_counter())
+        if progress.done and progress.done % _KEPT == 0:
             for path in folder.glob("*.fbx"):
                 path.unlink()
-            cleared[now] = time.perf_counter() - now
 
     genetic_addon.crowd(source, count=count, out=folder, shape_keys=False, workers=workers, progress=watch)
-    writing = time.perf_counter() - first[0] - sum(cleared.values())
+    writing = time.perf_counter() - first[0]
     return Run(first[0] - start, writing, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 
 
@@ -71,14 +69,15 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             print(*run_here(source, Path(scratch), *arguments.one))
         return
-    one, two, large = run(source, few, 1), run(source, few, 2), run(source, many, 1)
-    whole = (one.before + one.writing) / (two.before + two.writing)
-    print(f"two workers: {one.writing / two.writing:.2f} times as fast in writing, {whole:.2f} in all")
-    print(
-        f"from {few:,} to {many:,}: time for each {large.writing / many / (one.writing / few) - 1:+.0%}",
-        end="",
-    )
-    print(f", peak memory {large.peak / one.peak - 1:+.0%}")
+    alone = []
+    for count in (few, many):
+        one, two = run(source, count, 1), run(source, count, 2)
+        whole = (one.before + one.writing) / (two.before + two.writing)
+        print(f"two workers: {one.writing / two.writing:.2f} times as fast in writing, {whole:.2f} in all")
+        alone.append(one)
+    small, large = alone
+    slower, fuller = large.writing / many / (small.writing / few) - 1, large.peak / small.peak - 1
+    print(f"from {few:,} to {many:,}: time for each {slower:+.0%}, peak memory {fuller:+.0%}")
 
 
 if __name__ == "__main__":
