@@ -9,14 +9,14 @@ import numpy as np
 
 from ..arrays import Floats
 from ..genetics import keyed
-from .plane import Points, ahead, as_points
+from .plane import Points, ahead, as_points, unit
 from .routes import Field
 from .world import World
 
 Outcome: TypeAlias = Literal["arrived", "unreachable", "stuck"]
 EXACT = 0.03
 """Metres within which a body is on its stand."""
-_PATH_SPACING = 1.0
+_PATH_SPACING, _PATH_SIDE = 1.0, 1.2
 _SPOTS = 48
 _ROAM = 10.0
 """Metres that a wanderer strays."""
@@ -126,12 +126,17 @@ def to_point(world: World, start: complex, end: complex, reach: float, *, brakes
     return [Leg(end, reach, way), last]
 
 
-def along_path(world: World, start: complex, name: str) -> list[Leg] | None:
-    """To the path's first point and on to its last, round any obstacle that it runs through."""
+def along_path(world: World, start: complex, name: str, draw: float) -> list[Leg] | None:
+    """To the path's first point and on to its last, round any obstacle that it runs through.
+
+    `draw` says how far to one side, where there is room, so that a crowd does not walk in single file.
+    """
     points = as_points(world.scenery.paths[name])
     lengths = np.concatenate([[0], np.cumsum(np.abs(np.diff(points)))])
     points = np.interp(np.linspace(0, lengths[-1], int(lengths[-1] / _PATH_SPACING) + 2), lengths, points)
     routes, points = world.routes, world.terrain.freed(points, world.radius + 0.1)
+    spare = np.clip(world.terrain.room(points)[0] - world.radius - 0.1, 0, _PATH_SIDE)
+    points = points + 1j * unit(np.gradient(points)) * spare * (2 * draw - 1)
     stops = points[routes.region[routes.nodes(points)] == routes.region[routes.node(start)]].tolist()
     legs: list[Leg] = []
     for number, stop in enumerate(stops, 1):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..errors import GeneticError, suggestion
 from ..notes import Note
 from .behaviours import Behaviour, Sockets
-from .journeys import Journey, Outcome, along_path, to_place, to_stand
+from .journeys import Journey, Outcome, along_path, chance, to_place, to_stand
 from .messages import Command, Express, Face, GoTo, Log, Perform, Plug, Stop, Unplug, Wander
 from .pilot import Pilot
 from .plane import unit
@@ -122,7 +122,8 @@ class Orders:
         journey = Journey("place", target, [], self._hurry(agent, order, order.hurry))
         legs, reason = None, "some who are sent there can find no way to it. Open a way, or move it."
         if target in world.scenery.paths:
-            journey.kind, legs = "path", along_path(world, here, target)
+            side = chance(pilot.seed, pilot.agents[agent].id, "side")
+            journey.kind, legs = "path", along_path(world, here, target, side)
         elif target in places and order.stand is None:
             legs = to_place(world, here, target)
         elif target in places and order.stand in range(len(places[target].stands)):

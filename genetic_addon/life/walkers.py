@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from .journeys import chance
@@ -26,6 +26,7 @@ class _Household:
     key: str
     targets: list[str]
     last: str
+    paths: Container[str]
     members: list[str] = field(default_factory=list)
     outings: dict[int, str] = field(default_factory=dict)
     arrivals: dict[int, list[float]] = field(default_factory=dict)
@@ -44,7 +45,12 @@ class _Household:
     def departure(self, number: int) -> float:
         arrivals = self.arrivals[number]
         ready = max(arrivals) if len(arrivals) == len(self.members) else arrivals[0] + _PATIENCE
-        return ready + 2 + 8 * chance(self.key, number, "linger")
+        # The end of a path is too narrow to linger at.
+        return (
+            ready
+            if self.outings[number] in self.paths
+            else ready + 2 + 8 * chance(self.key, number, "linger")
+        )
 
 
 class Walker:
@@ -133,7 +139,7 @@ def walkers(world: World, agents: Sequence[Agent], seed: int) -> tuple[list[Walk
         key = agent.family or agent.id
         if key not in households:
             home = _goal_at(world, str(start[0])) if start else ""
-            households[key] = _Household(f"{seed} {key}", list(targets or places), home)
+            households[key] = _Household(f"{seed} {key}", list(targets or places), home, world.scenery.paths)
         households[key].members.append(agent.id)
         minds.append(Walker(agent, households[key]))
     return minds, starts

@@ -67,7 +67,7 @@ def test_a_path_is_followed_and_left_only_where_it_runs_through_a_house():
     )
     tracks = run(world, people(1), [mind], 45, starts=[(-6.0, -3.0, 3.14)]).tracks
     x, y, _ = tracks.positions[:, 0].T
-    assert mind.ends() == ["arrived"] and np.hypot(x[-1] - 6, y[-1]) < 1 and y[np.abs(x) < 4].min() > 4
+    assert mind.ends() == ["arrived"] and np.hypot(x[-1] - 6, y[-1]) < 1.6 and y[np.abs(x) < 4].min() > 4
     assert sets.wall_distances(tracks, walls).min() > 0.17
 
 
