@@ -27,7 +27,7 @@ BAKED = "genetic_baked"
 """On a bake's collection and props, and on the rigs that were spawned for it."""
 _TAKE = "simulation"
 _LINEAR = 1
-_EXACT, _CLOSE, _LOOSE = 4e-4, 2.5e-3, 1e-2
+_EXACT, _CLOSE, _LOOSE = 4e-4, 1e-3, 4e-3
 """How far a curve may stray where keys are left out, as a quaternion or in leg lengths: for all that
 carries the feet, for the rest of the body, and for fingers and the face."""
 

@@ -189,8 +189,8 @@ def test_the_exported_scene_plays_the_same_in_the_sdk(show, scene, tmp_path):
         meshes, keys = posed_in_sdk(opened, frame)
         for rig in rigs:
             name, actor = f"{rig.name.replace(' ', '_')}_Body", cast.actor_of(rig)
-            assert farthest(meshes[name], shown(parts(actor)["Body"])) < 0.01
-            assert keys[name]["Smile"] == pytest.approx(rig.get("face:Smile", 0), abs=0.011)
+            assert farthest(meshes[name], shown(parts(actor)["Body"])) < 0.004
+            assert keys[name]["Smile"] == pytest.approx(rig.get("face:Smile", 0), abs=0.005)
     assert keys[name]["Smile"] == pytest.approx(0.8, abs=1e-3)
 
 
