@@ -55,13 +55,13 @@ def clip_steps(
     yield Progress("Reading the clips")
     given = {prepared.clip.name: prepared for prepared in load_takes(stock, recipe).prepared}
     for name in wanted:
-        if found := _named(name, list(given)):
-            take(name, given[found])
-    for name in wanted:
-        if name not in clips and (found := _named(name, stock.clips)) and found not in given:
+        for found in dict.fromkeys([*_named(name, list(given)), *_named(name, stock.clips)]):
+            if name in clips:
+                break
             yield Progress("Reading the clips")
+            own = Recipe(source=recipe.source, actions=(found,))
             try:
-                take(name, load_takes(stock, Recipe(source=recipe.source, actions=(found,))).prepared[0])
+                take(name, given.get(found) or load_takes(stock, own).prepared[0])
             except GeneticError as error:
                 notes.append(Note("warning", found, str(error)))
     for file in (sample_file(), sample_file().with_name("chores.blend")):
@@ -78,15 +78,15 @@ def clip_steps(
     return {rules.idle: _at_rest(template)} | clips, notes
 
 
-def _named(name: str, offered: Sequence[str]) -> str | None:
-    """'Walk' may be on offer as 'walk', 'Walking_A' or 'Female_Walk'."""
+def _named(name: str, offered: Sequence[str]) -> list[str]:
+    """'Walk' may be on offer as 'walk', 'Walking_A' or 'Female_Walk'. The likeliest come first."""
     same = [other for other in offered if other.casefold() == name.casefold()]
     alike = [
         other
         for other in offered
         if set(_CALLED.get(name, ())).intersection(words(other)) and _OTHERWISE.isdisjoint(words(other))
     ]
-    return min(same or alike, key=lambda other: (len(words(other)), other), default=None)
+    return same + sorted(alike, key=lambda other: (len(words(other)), other))
 
 
 def _looped(prepared: Prepared, template: Template, *, stride: bool) -> Prepared:

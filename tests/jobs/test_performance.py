@@ -198,13 +198,20 @@ def test_the_exported_scene_plays_the_same_in_the_sdk(show, scene, tmp_path):
 @pytest.mark.parametrize(
     ("name", "walk", "pace", "height"),
     [
-        ("RobotExpressive.glb", "Walking", 1.6, flat),
-        ("quaternius_female_casual.fbx", "Female_Walk", 2.4, slope),
-        ("CesiumMan.glb", "Walk", 0.8, slope),
+        ("characters/RobotExpressive.glb", "Walking", 1.6, flat),
+        ("characters/quaternius_female_casual.fbx", "Female_Walk", 2.4, slope),
+        ("characters/CesiumMan.glb", "Walk", 0.8, slope),
     ],
 )
 def test_other_rigs_walk_with_planted_feet(scene, name, walk, pace, height):
-    show = staged(real(f"characters/{name}"), height, pace)
+    show = staged(real(name), height, pace)
     add_cup()
     assert show.clips["Walk"].clip.name == walk
     assert baked_drift(show, finish(bake_steps(show, scene))[0]) < 0.02
+
+
+@pytest.mark.slow
+def test_an_animal_whose_walk_goes_nowhere_takes_its_next_and_no_human_clip(scene):
+    show = staged(real("creatures/quaternius_horse.blend"))
+    assert show.clips["Walk"].clip.name == "WalkSlow"
+    assert {"Walk", "Drink"} <= {note.subject for note in show.notes}
