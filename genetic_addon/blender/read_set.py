@@ -52,7 +52,7 @@ def read_set(scene: Scene) -> tuple[Scenery, list[Note]]:
     with scratch_scene() as scratch:
         scratch.frame_current = scene.frame_start
         shown = _Shown(scratch, needed, metres_per_unit(scene))
-        paths = {}
+        paths: dict[str, Floats] = {}
         for each in curves:
             lines = shown.lines(each) if each.item.type == "CURVE" else []
             paths |= {

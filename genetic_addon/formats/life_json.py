@@ -15,6 +15,8 @@ import numpy as np
 
 from ..errors import GeneticError
 from ..life.record import Record
+from .files import checksum_of
+from .tables import check_version
 
 LIFE = "life.json"
 FORMAT = 1
@@ -49,16 +51,26 @@ def life_json(record: Record, top: Mapping[str, Any], traits: Callable[[str], Ma
 def is_earlier_run(path: Path, species: str, seed: int) -> bool:
     """Whether the file is a life.json of this crowd that nobody has edited, which may be replaced."""
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+        head = _head(path)
+        check_version(head, FORMAT, str(path))
         data = path.read_bytes()
-        head = json.loads(data[: data.index(b"\n")] + b"]}")
-        if head["format"] > FORMAT:
-            raise GeneticError(
-                f"{path} is in format {head['format']}, and this version writes {FORMAT}. "
-                "Update Genetic Characters, or choose another folder."
-            )
         body = data[: data.rindex(_SEAL)]
         return (head["species"], head["seed"]) == (species, seed) and data[len(body) :] == _seal(body)
     return False
+
+
+def earlier_files(folder: Path, species: str, seed: int) -> list[Path]:
+    """Such a life.json, and those of the files that came with it that are unedited too."""
+    if not is_earlier_run(folder / LIFE, species, seed):
+        return []
+    sums = _head(folder / LIFE).get("files", {})
+    others = (path for path in folder.iterdir() if path.name in sums and path.is_file())
+    return [folder / LIFE, *(path for path in others if checksum_of(path) == sums[path.name])]
+
+
+def _head(path: Path) -> Any:
+    with path.open("rb") as lines:
+        return json.loads(lines.readline() + b"]}")
 
 
 def _seal(body: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -51,7 +52,8 @@ class Lived:
             agent.id: {"genetic_life": village.diary(agent.id, first, last)} for agent in self.record.agents
         }
 
-    def as_json(self, stock: Stock, recipe: Recipe, settings: Settings) -> bytes:
+    def as_json(self, stock: Stock, recipe: Recipe, settings: Settings, files: Mapping[str, bytes]) -> bytes:
+        """`files` are written beside it."""
         window = self.record.window
         top = {
             "species": stock.species.name,
@@ -59,6 +61,7 @@ class Lived:
             "mind": self.minds.kind,
             "seconds": 60 * settings.minutes,
             "baked": window and window.times[[0, -1]],
+            "files": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
             "notes": [f"{note.grade}: {note}" for note in self.notes],
         }
         return life_json(self.record, top, self.traits)

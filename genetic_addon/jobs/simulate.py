@@ -13,7 +13,7 @@ from ..body.develop import develop
 from ..errors import GeneticError
 from ..formats.crowd_listing import MANIFEST, check_folder
 from ..formats.files import make_folder, write_atomic
-from ..formats.life_json import LIFE, is_earlier_run
+from ..formats.life_json import LIFE, earlier_files
 from ..formats.recipe import Recipe, checked_for_export
 from ..formats.recipe_simulation import Settings, settings_of, with_entries
 from ..life.build import girth
@@ -90,6 +90,8 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
         make_folder(out)
         for name, data in files.items():
             write_atomic(out / name, data)
+        for stale in (path for path in earlier if path.name not in files):
+            stale.unlink()
         return life
     show = yield from performance(stock, recipe, population, lived.record)
     with tempfile.TemporaryDirectory(prefix="genetic_") as folder:
@@ -102,7 +104,8 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
 def log_files(lived: Lived, stock: Stock, recipe: Recipe, settings: Settings) -> dict[str, bytes]:
     """life.json, and a village's chart."""
     village = lived.minds.village if settings.bake or settings.chart else None
-    return {LIFE: lived.as_json(stock, recipe, settings), **(village.files(lived.record) if village else {})}
+    files = village.files(lived.record) if village else {}
+    return {LIFE: lived.as_json(stock, recipe, settings, files), **files}
 
 
 def engine_steps(
@@ -134,7 +137,7 @@ def _setting(recipe: Recipe, settings: Settings) -> tuple[Recipe, Path | None, S
     from ..blender.marks import has_character, is_set
     from ..blender.read_set import read_set
 
-    set_file, notes = settings.scene, []
+    set_file = settings.scene
     if set_file is None and (recipe.source is None or recipe.source.suffix.lower() == ".blend"):
         with sources.opened(recipe.source) as scene:
             if is_set(scene):
@@ -180,11 +183,11 @@ def check_out(out: Path, stock: Stock, recipe: Recipe, settings: Settings) -> li
             out, species=species, seed=recipe.seed, overwrite=recipe.overwrite, extras=True
         )
         listed, names = {receipt.name for one in listings for receipt in one.receipts}, [*names, BLEND, FBX]
-    ours = is_earlier_run(out / LIFE, species, recipe.seed) and not (out / MANIFEST).exists()
-    found = [out / name for name in names if name not in listed and (out / name).exists()]
-    for path in () if recipe.overwrite else found:
-        if not (ours and path.name in (LIFE, CHART)):
+    earlier = earlier_files(out, species, recipe.seed)
+    earlier = [path for path in earlier if path.name in (LIFE, CHART) and not (out / MANIFEST).exists()]
+    for path in () if recipe.overwrite else (out / name for name in names if name not in listed):
+        if path.exists() and path not in earlier:
             raise GeneticError(
                 f"{path} exists, and is not this run's. Choose another folder, or use --overwrite."
             )
-    return [path for path in found if ours and path.name in (LIFE, CHART)]
+    return earlier

@@ -60,8 +60,8 @@ def agent_of(person: Individual, body: Character, template: Template, walk: Clip
     speed *= stride_scale(walk, gait) * with_pace(walk, gait).rate / walk.rate
     speed *= (leg / usual) ** _SHORT_LEGS * float(np.interp(person.age, _AGES, _VIGOUR))
     radius = max(girth(template, body.shapes) * metres, 0.1)
-    sizes = (round(value, 3) for value in (radius, leg, speed))
-    return Agent(person.id, person.name, person.sex, person.age, person.genes, *sizes, family)
+    radius, leg, speed = (round(value, 3) for value in (radius, leg, speed))
+    return Agent(person.id, person.name, person.sex, person.age, person.genes, radius, leg, speed, family)
 
 
 def households(people: Sequence[Individual]) -> dict[str, str]:
@@ -69,7 +69,8 @@ def households(people: Sequence[Individual]) -> dict[str, str]:
 
     Children go with their parents or, if neither is in the crowd, with an elder brother or sister.
     """
-    here, heads = {person.id for person in people}, {}
+    here = {person.id for person in people}
+    heads: dict[str, str] = {}
     eldest_first = sorted(people, key=lambda person: (-person.age, person.id))
     for child in eldest_first:
         if child.age < ADULT_AGE and (guardians := [id for id in child.parents if id in here]):

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import GeneticError, suggestion
 from ..notes import Note
 from .journeys import chance
@@ -45,8 +45,9 @@ def place_agents(
     """Positions and headings. Whoever cannot begin where it should begins as near as can be."""
     routes, floor, notes = world.routes, _Floor(world.radius), []
     positions, headings = np.zeros(len(agents), complex), np.zeros(len(agents))
-    mainland = np.flatnonzero(routes.region == routes.main)
-    middle, homes = routes.points[mainland].mean(), {}
+    mainland: Ints = np.flatnonzero(routes.region == routes.main)
+    middle = routes.points[mainland].mean()
+    homes: dict[complex, Iterator[complex]] = {}
     waiting: list[tuple[int, complex]] = []
     for row, (agent, start) in enumerate(zip(agents, starts, strict=True)):
         draw, area, heading = chance(seed, agent.family or agent.id, "start"), mainland, None

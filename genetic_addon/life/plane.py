@@ -43,8 +43,8 @@ def neighbours(askers: Points, everyone: Points, reach: float) -> tuple[Ints, In
     """Every pair within `reach`, as indices into the two arrays, in the order of the askers."""
     if len(askers) * len(everyone) <= _FEW_PAIRS:
         apart = everyone - askers[:, None]
-        asker, other = np.nonzero(apart.real**2 + apart.imag**2 < reach * reach)
-        return asker, other
+        rows, columns = np.nonzero(apart.real**2 + apart.imag**2 < reach * reach)
+        return rows, columns
     # Columns are a reach wide and finely cut, so that an asker's neighbours are three runs of the order.
     cuts, column = 8, 1 << 32
 

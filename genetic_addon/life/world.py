@@ -80,7 +80,8 @@ class World:
         for other in self._taken:
             if abs(other - centre) < radius + 2 * apart + 1:
                 points = points[np.abs(points - other) >= apart]
-        points, chosen = points[np.argsort(np.abs(points - centre), kind="stable")], []
+        points = points[np.argsort(np.abs(points - centre), kind="stable")]
+        chosen: list[complex] = []
         while len(points) and len(chosen) < _MOST_STANDS:
             chosen.append(points[0])
             points = points[np.abs(points - points[0]) >= apart]

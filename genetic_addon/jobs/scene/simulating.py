@@ -42,7 +42,7 @@ def own_crowd(holder: Text, scene: Scene) -> list[Actor]:
     """Whom the artist has spawned here: not the row of parents, and not who came with an earlier bake."""
     here, ledger = set(scene.objects), ledger_of(holder)
     actors = [
-        actor for actor in cast.spawned(holder) if actor.rig in here and performing.BAKED not in actor.rig
+        actor for actor in cast.spawned(holder) if actor.rig in here and not actor.rig.get(performing.BAKED)
     ]
     return [actor for actor in actors if (person := ledger.person(actor.id)) and person.generation]
 
@@ -108,7 +108,7 @@ def _with_bystanders(scenery: Scenery, scene: Scene, simulated: set[str]) -> Sce
         if actor.linked and actor.rig in here and actor.id not in simulated
     ]
     shown = [
-        rig for rig in rigs if performing.BAKED not in rig and marks.STOOD not in rig and rig.visible_get()
+        rig for rig in rigs if rig.visible_get() and not (rig.get(performing.BAKED) or rig.get(marks.STOOD))
     ]
     posts = [_POST + rest_matrix(rig)[:3, 3] * metres for rig in shown]
     return replace(scenery, obstacles=np.concatenate([scenery.obstacles, *posts]))

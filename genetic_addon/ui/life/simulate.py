@@ -22,7 +22,7 @@ from ..panels import SpeciesTab, big, fact
 from ..state import holder_in, passing, selected, selected_actors, tidy
 from .village import village_table
 
-_MARKS = (
+_MARKS: tuple[tuple[str, str, str, Any], ...] = (
     ("ground", "Ground", "Walked on: floors, slopes and stairs", "MESH_GRID"),
     ("obstacle", "Obstacle", "Walked round, and not seen through", "MESH_CUBE"),
     ("start", "Start", "Where agents begin; as large as the object", "PLAY"),
