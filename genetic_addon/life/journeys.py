@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Floats
 from ..genetics import keyed
 from .plane import Points, ahead, as_points, unit
+from .raster import AROUND
 from .routes import Field
 from .world import World
 
@@ -18,6 +19,8 @@ EXACT = 0.03
 """Metres within which a body is on its stand."""
 _PATH_SPACING, _PATH_SIDE = 1.0, 1.2
 _SPOTS = 48
+_NOOK = 3000
+"""Nodes of the terrain that are searched for a way out."""
 _ROAM = 10.0
 """Metres that a wanderer strays."""
 _SWINGS = np.linspace(-np.pi, np.pi, 16, endpoint=False)
@@ -184,3 +187,29 @@ def round_about(world: World, start: complex, leg: Leg, standing: Points, widths
     targets = nodes[left <= max(now - 4, min(leg.reach, 1.0), routes.spacing)]
     way = routes.field(targets, here, closed, most=40.0)
     return Leg(leg.aim, 0.2, way, leg.brakes, detour=True) if np.isfinite(way.left(here)[0]) else None
+
+
+def way_out(world: World, start: complex, radius: float) -> list[Leg]:
+    """Back onto the routes, which are laid for the widest, for a small body that slipped through a gap."""
+    routes, terrain = world.routes, world.terrain
+    if routes.region[routes.node(start)] == routes.main:
+        return []
+    depth, clearance = terrain.clearance.shape[1], terrain.clearance.ravel()
+    queue = [int(terrain.nearest(np.array([start]))[0])]
+    before = {queue[0]: -1}
+
+    def point(node: int) -> complex:
+        return terrain.origin + terrain.cell * complex(*divmod(node, depth))
+
+    for node in queue:
+        x, y = divmod(node, depth)
+        if not (x % 2 or y % 2) and routes.region[x // 2 * routes.depth + y // 2] == routes.main:
+            trail = [node]
+            while before[trail[-1]] >= 0:
+                trail.append(before[trail[-1]])
+            return [Leg(point(step), 0.2, detour=True) for step in trail[::3][::-1]]
+        for other in (node + dx * depth + dy for dx, dy in AROUND) if len(queue) < _NOOK else ():
+            if other not in before and clearance[other] >= max(0.8 * radius, 0.75 * terrain.cell):
+                before[other] = node
+                queue.append(other)
+    return []

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Ints
 from .behaviours import FASTEST
-from .journeys import Journey, Leg, chance, round_about, to_point
+from .journeys import Journey, Leg, chance, round_about, to_point, way_out
 from .pilot import Pilot
 from .plane import ahead, neighbours, unit
 
@@ -131,7 +131,9 @@ def _find_again(pilot: Pilot, agent: int, journey: Journey) -> None:
     if leg.way and np.isfinite(leg.way.left(world.routes.nodes(np.array([here])))[0]):
         return
     journey.retry = pilot.time + 3
-    if not world.terrain.is_clear(here, leg.aim, 0.8 * pilot.bodies.radius[agent]):
+    if not world.routes.node(here) and (escape := way_out(world, here, pilot.bodies.radius[agent])):
+        pilot.reroute(agent, [*escape, *(each for each in journey.legs if not each.detour)])
+    elif not world.terrain.is_clear(here, leg.aim, 0.8 * pilot.bodies.radius[agent]):
         back = [
             replace(each, detour=True) for each in to_point(world, here, leg.aim, 0.4, brakes=False) or ()
         ]

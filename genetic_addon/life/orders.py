@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..errors import GeneticError, suggestion
 from ..notes import Note
 from .behaviours import Behaviour, Sockets
-from .journeys import Journey, Outcome, along_path, chance, to_place, to_stand
+from .journeys import Journey, Outcome, along_path, chance, to_place, to_stand, way_out
 from .messages import Command, Express, Face, GoTo, Log, Perform, Plug, Stop, Unplug, Wander
 from .pilot import Pilot
 from .plane import unit
@@ -119,6 +119,8 @@ class Orders:
     def _go(self, agent: int, order: GoTo) -> None:
         pilot, world, target = self._pilot, self._world, order.target
         here, places = complex(self._bodies.position[agent]), world.scenery.places
+        escape = way_out(world, here, self._bodies.radius[agent])
+        here = escape[-1].aim if escape else here
         journey = Journey("place", target, [], self._hurry(agent, order, order.hurry))
         legs, reason = None, "some who are sent there can find no way to it. Open a way, or move it."
         if target in world.scenery.paths:
@@ -137,7 +139,7 @@ class Orders:
             reason = ""
             self._unknown(target)
         if legs:
-            journey.legs = legs
+            journey.legs = [*escape, *legs]
             pilot.begin(agent, journey)
             return
         pilot.ended.append((agent, "unreachable", target))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from genetic_addon.errors import GeneticError
-from genetic_addon.life import GoTo
+from genetic_addon.life import Arrive, GoTo, Plug, Unplug
 from genetic_addon.life.simulation import run
 from genetic_addon.life.world import World
 from support import sets
@@ -114,3 +114,11 @@ def test_a_vast_plain_is_cut_down_to_what_is_marked_and_a_vast_set_is_refused():
     assert World(scenery(plain, places=ENDS)).travel("A", "B") == pytest.approx(11.5, abs=0.3)
     with pytest.raises(GeneticError, match="the most is 500 by 500 m"):
         World(scenery(plain, places=[*ENDS, place("Far", 900, 900)]))
+
+
+def test_a_child_finds_its_way_out_of_a_nook_that_is_too_tight_for_the_widest():
+    walls = [(-3, 0.24, 3, 3), (-3, -3, 3, -0.24), (-4, -3, -3, 3)]
+    mind = Script(Plug(Arrive((0, 0))), later={8.0: [Unplug(), GoTo("A")]})
+    child = replace(people(1)[0], radius=0.15)
+    tracks = run(World(scenery(YARD, walls, ENDS)), [child], [mind], 45, starts=[(4.0, 0.0, -1.57)]).tracks
+    assert abs(tracks.positions[40, 0, 0]) < 0.2 and mind.ends() == ["arrived"]
