@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def own_crowd(holder: Text, scene: Scene) -> list[Actor]:
     """Whom the artist has spawned here: not the row of parents, and not who came with an earlier bake."""
     here, ledger = set(scene.objects), ledger_of(holder)
     actors = [
-        actor for actor in cast.spawned(holder) if actor.rig in here and not actor.rig.get(performing.BAKED)
+        actor for actor in cast.spawned(holder) if actor.rig in here and not _has(actor.rig, performing.BAKED)
     ]
     return [actor for actor in actors if (person := ledger.person(actor.id)) and person.generation]
 
@@ -100,6 +101,10 @@ def simulate_scene_steps(
     return [Actor(rig) for rig in rigs], gathered([*lived.notes, *show.notes])
 
 
+def _has(rig: Any, *properties: str) -> bool:
+    return any(name in rig for name in properties)
+
+
 def _with_bystanders(scenery: Scenery, scene: Scene, simulated: set[str]) -> Scenery:
     here, metres = set(scene.objects), marks.metres_per_unit(scene)
     rigs = [
@@ -107,8 +112,6 @@ def _with_bystanders(scenery: Scenery, scene: Scene, simulated: set[str]) -> Sce
         for actor in cast.all_actors()
         if actor.linked and actor.rig in here and actor.id not in simulated
     ]
-    shown = [
-        rig for rig in rigs if rig.visible_get() and not (rig.get(performing.BAKED) or rig.get(marks.STOOD))
-    ]
+    shown = [rig for rig in rigs if rig.visible_get() and not _has(rig, performing.BAKED, marks.STOOD)]
     posts = [_POST + rest_matrix(rig)[:3, 3] * metres for rig in shown]
     return replace(scenery, obstacles=np.concatenate([scenery.obstacles, *posts]))
