@@ -55,7 +55,7 @@ def _parser() -> _Parser:
             help="a .blend, .glb, .gltf or .fbx (default: the open file, or else the sample villagers)",
         )
         sub.add_argument(
-            "--recipe", metavar="FILE.toml", help="a file of settings, or a crowd.json; flags override it"
+            "--recipe", metavar="FILE", help="a file of settings, or a crowd.json; flags override it"
         )
         sub.add_argument(
             "--set",

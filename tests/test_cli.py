@@ -43,6 +43,8 @@ def here(scene, tmp_path, monkeypatch):
         ("crowd toy.blend --out crowd --set format=glb", "file_format"),
         ("crowd toy.blend --out crowd --lods 0.2,0.5", "0.2, 0.5"),
         ("crowd toy.blend --out crowd --lods half", "half"),
+        ("crowd toy.blend --out crowd --lods 9", "levels up to 7"),
+        ("crowd --out crowd --lods toy.blend", "source goes before"),
         ("crowd toy.blend --out crowd --workers 0", "from 1"),
         ("crowd toy.blend --out crowd --spacing nan", "spacing"),
         ("crowd toy.blend --out crowd --shard 0/4", "from 1 to N"),

@@ -1,6 +1,6 @@
 """Characters and creatures by other artists, with no useful keys and every oddity of rig."""
 
-import bpy
+import bpy  # noqa: F401  (It brings mathutils.)
 import numpy as np
 import pytest
 from mathutils import Matrix
@@ -12,9 +12,9 @@ from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.stock import load_stock
 from support.data import real
 from support.export import grown, written
-from support.rigify import generated_rig
+from support.rigify import rigified_body
 from support.sdk import open_in_sdk, rotation_matrix
-from support.toy import flat, stock_of_scene
+from support.toy import stock_of_scene
 
 FILES = [
     *(f"characters/{name}" for name in ("CesiumMan.glb", "RobotExpressive.glb", "kaykit_rogue.glb")),
@@ -71,24 +71,8 @@ def test_every_file_gives_a_varied_crowd(scene, tmp_path, name):
 
 
 def test_a_generated_rigify_rig_exports_its_deforming_bones_only(scene, tmp_path):
-    rig = generated_rig()
-    bones = [bone for bone in rig.data.bones if bone.use_deform]
-    corners = np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)]) * 0.03
-    mesh = bpy.data.meshes.new("Body")
-    faces = np.array([(0, 1, 2), (0, 3, 1), (0, 2, 3), (1, 3, 2)])
-    mesh.from_pydata(
-        np.concatenate([np.array(bone.tail_local) + corners for bone in bones]).tolist(),
-        [],
-        np.concatenate([faces + 4 * number for number in range(len(bones))]).tolist(),
-    )
-    mesh.materials.append(flat("Skin", (0.6, 0.4, 0.3)))
-    body = bpy.data.objects.new("Body", mesh)
-    scene.collection.objects.link(body)
-    for number, bone in enumerate(bones):
-        body.vertex_groups.new(name=bone.name).add(range(4 * number, 4 * number + 4), 1, "REPLACE")
-    body.modifiers.new("Armature", "ARMATURE").object = rig
-
+    bones = rigified_body()
     stock = stock_of_scene()
     opened = open_in_sdk(written(stock, grown(stock, leg_length=1), tmp_path))
-    assert set(opened.bones) - {bone.name for bone in bones} == {"root"} and list(opened.meshes) == ["Body"]
+    assert set(opened.bones) - set(bones) == {"root"} and list(opened.meshes) == ["Body"]
     assert_fit_for_an_engine(stock, opened)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from typing import Any
 
+import bpy
 from bpy.types import Action, Object, Text
 
 from ..errors import GeneticError
@@ -75,6 +76,11 @@ def save(holder: Text, takes: Sequence[Take]) -> None:
     entries = [_entry(take) for take in takes]
     holder.pop(_PROPERTY, None)
     holder[_PROPERTY] = {"format": FORMAT, "takes": entries}
+
+
+def file_of(holder: Text, take: Take) -> str:
+    """A linked species' relative paths start from its own .blend."""
+    return bpy.path.abspath(take.file, library=holder.library) if holder.library else take.file
 
 
 def _data(holder: Text) -> Any:

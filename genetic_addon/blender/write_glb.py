@@ -45,15 +45,15 @@ def encode_glb(template: Template, clips: Sequence[Clip], root: str = "") -> byt
         path = Path(folder) / "character.glb"
         _export(path)
         cutouts = {material.name for material in template.materials.values() if material.cutout}
-        return corrected(path.read_bytes(), names, cutouts)
+        return corrected(path.read_bytes(), names, cutouts, {clip.name: clip.rate for clip in clips})
 
 
 def _add_takes(scene: bpy.types.Scene, rig: Any, clips: Sequence[Clip]) -> dict[str, str]:
-    """Each on a track of its own. Gives their names by track."""
+    """Each on a track of its own, at a frame a second. Gives their names by track."""
+    # Each fitted take has its own rate, seldom whole. The exporter knows one, and misreads fractions.
+    scene.render.fps, scene.render.fps_base = 1, 1
     names = {}
     for number, clip in enumerate(clips):
-        scene.render.fps = max(round(clip.rate), 1)
-        scene.render.fps_base = scene.render.fps / clip.rate
         track = rig.animation_data_create().nla_tracks.new()
         track.name = f"take {number}"
         track.strips.new(track.name, 0, write_action(clip, rig, clip.rate, start=0))

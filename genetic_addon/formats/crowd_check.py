@@ -36,7 +36,7 @@ def listed_files(folder: Path) -> list[Receipt] | Fault:
     if not (folder / MANIFEST).is_file():
         if (folder / UNFINISHED).is_dir():
             return Fault(MANIFEST, "missing", "the export has not finished")
-        raise GeneticError(f"There is no {MANIFEST} in {folder}. Give the folder of a crowd.")
+        raise GeneticError(f"There is no {MANIFEST} in {folder.absolute()}. Give the folder of a crowd.")
     listing = read_manifest(folder / MANIFEST)
     return listing.receipts or Fault(MANIFEST, "damaged", "it cannot be read as a list of files")
 

@@ -48,6 +48,8 @@ class Recipe:
     """Files whose motion each character gets as takes."""
     actions: tuple[str, ...] = ()
     """Takes by name, from those files or from the source."""
+    panel_takes: bool = False
+    """Whether the takes are those that the Motion panel has stored in the source."""
     shape_keys: bool = True
     engine: str = ""
     """The preset for axes, units and names; without one, a file that suits most."""
@@ -120,8 +122,11 @@ def checked_for_export(recipe: Recipe) -> Recipe:
     """With its words as they are spelt here. Flags and arguments get the same checks as a file."""
     table = Table({name: getattr(recipe, name) for name in SETTINGS}, "the settings")
     lods = table.entries("lods")
-    if not all(map(is_number, lods)):
-        raise table.wrong("lods", "a number of levels, or the share that each keeps, such as 0.5,0.2")
+    if not all(map(is_number, lods)) or (len(lods) == 1 and lods[0] > 1):
+        raise GeneticError(
+            f"In the settings, lods is '{', '.join(map(str, lods))}'. Give a number of levels up to "
+            f"{MOST_LODS}, or the share that each keeps, such as 0.5,0.2. A source goes before --lods."
+        )
     if not 0 <= table.number("spacing", 0.0) <= 1000:
         raise table.wrong("spacing", "metres, from 0 to 1000")
     if not 1 <= table.integer("workers", 1) <= MOST_WORKERS:
@@ -134,6 +139,11 @@ def checked_for_export(recipe: Recipe) -> Recipe:
     if recipe.scene and file_format == "glb":
         raise GeneticError(
             "The placed scene is an FBX, and needs the textures of an FBX crowd. Use --format fbx."
+        )
+    if recipe.panel_takes and (recipe.clips or recipe.actions or recipe.tables.get("takes")):
+        raise GeneticError(
+            "The recipe has the Motion panel's takes, and others too. "
+            "Add those in the panel, or leave the panel's out with --set panel_takes=false."
         )
     shard_of(recipe)
     recipe = replace(
@@ -159,6 +169,7 @@ def recipe_to_data(recipe: Recipe, holder: Path) -> dict[str, Any]:
         return value.tolist() if hasattr(value, "tolist") else str(value)
 
     settings = {name: getattr(recipe, name) for name in SETTINGS if name not in _OF_ONE_RUN}
+    settings["panel_takes"] = recipe.panel_takes or None
     given = {name: value for name, value in settings.items() if value not in (None, "", ())}
     return json.loads(json.dumps({"format": FORMAT, **given, **recipe.tables}, default=plain))
 
@@ -232,6 +243,7 @@ def recipe_from_data(data: Mapping[str, Any], folder: Path = Path(), origin: str
             genomes=path("genomes"),
             clips=tuple(map(located, table.texts("clips", ()))),
             actions=table.texts("actions", ()),
+            panel_takes=table.boolean("panel_takes", Recipe.panel_takes),
             shape_keys=table.boolean("shape_keys", Recipe.shape_keys),
             engine=table.text("engine", Recipe.engine),
             file_format=table.text("file_format", Recipe.file_format),

@@ -32,7 +32,7 @@ def connected(address: str) -> Iterator[Any]:
         from distributed import Client  # type: ignore[import-not-found]
     except ImportError as error:
         raise GeneticError(
-            "--scheduler needs Dask, and so the pip package: pip install 'genetic-characters[dask]'."
+            "--scheduler needs Dask. In a clone of this project, run: pip install '.[dask]'"
         ) from error
     try:
         client = Client(address, timeout=_CONNECTING, set_as_default=False)

@@ -91,7 +91,7 @@ def export_steps(
     """
     recipe, entries, extras = checked_for_export(recipe), entries or {}, extras or {}
     yield Progress("Reading the clips")
-    takes = takes or load_takes(stock, recipe)
+    takes = takes or _takes_asked_for(stock, recipe)
     yield Progress("Fitting clothes and joints")
     press = make_press(stock, takes, recipe, People(population, rows))
     placements = placements_of(
@@ -138,6 +138,8 @@ def export_steps(
 
     files = tuple(out / order.name for order in (orders if complete else share) if order.index is not None)
     warnings = tuple(note for note in stock.notes if note.grade != "left out") + shortfalls.notes()
+    if recipe.shared_clips and not takes.prepared:
+        warnings += (Note("warning", "Shared clips", "there is no take to share. Give --action or --clip."),)
     if any(changes):
         warnings += (
             Note("note", str(out), "{:,} earlier files were replaced, and {:,} removed.".format(*changes)),
@@ -152,6 +154,12 @@ def export_steps(
         kept=sum(order.index is not None for order in share)
         - sum(order.index is not None for order in wanted),
     )
+
+
+def _takes_asked_for(stock: Stock, recipe: Recipe) -> Takes:
+    from .scene.take_clips import stored_takes
+
+    return (stored_takes if recipe.panel_takes else load_takes)(stock, recipe)
 
 
 def _with_source(recipe: Recipe) -> Recipe:

@@ -174,7 +174,8 @@ def _export(job: Job, context: Context) -> Steps[None]:
     options.directory = options.directory or str(out)  # Now, so that a stopped export can go on.
     crowd = yield from export_scene_steps(holder, actors, recipe, out)
     kept = f" ({crowd.kept:,} up to date already)" * bool(crowd.kept)
-    job.say(f"Wrote {len(crowd.files):,} characters{kept} to {out}", crowd.warnings)
+    plural = "s" * (len(crowd.files) != 1)
+    job.say(f"Wrote {len(crowd.files):,} character{plural}{kept} to {out}", crowd.warnings)
 
 
 def menu_entry(self: Any, context: Context) -> None:

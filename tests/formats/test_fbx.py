@@ -2,7 +2,6 @@
 
 import io
 import shutil
-from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -13,7 +12,7 @@ from genetic_addon.body.colour import srgb_to_linear
 from genetic_addon.body.materials import Look
 from genetic_addon.formats.fbx.rig import euler_degrees
 from genetic_addon.formats.textures import PALETTE, TextureShelf
-from support.export import engine_colour, grown, imported, paint, plain, shown, written
+from support.export import engine_colour, grown, imported, paint, plain, shown, through_a_group, written
 from support.sdk import farthest, open_in_sdk, rotation_matrix
 from support.toy import BONES, evaluated, make_toy, shader, stock_of_scene
 
@@ -118,19 +117,7 @@ def test_each_characters_colour_reaches_the_engine(scene, tmp_path, wiring):
         if texture:
             tree.links.new(texture.outputs[0], mix.inputs[1])
     elif wiring == "group":
-        inner = bpy.data.node_groups.new("Skin shader", "ShaderNodeTree")
-        inner.interface.new_socket("Tone", in_out="INPUT", socket_type="NodeSocketColor")
-        inner.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
-        nodes = [
-            inner.nodes.new(kind)
-            for kind in ("NodeGroupInput", "ShaderNodeBsdfPrincipled", "NodeGroupOutput")
-        ]
-        for source, target in pairwise(nodes):
-            inner.links.new(source.outputs[0], target.inputs[0])
-        group = tree.nodes.new("ShaderNodeGroup")
-        group.node_tree = inner
-        group.inputs[0].default_value = (0.6, 0.35, 0.2, 1)
-        tree.links.new(group.outputs[0], tree.get_output_node("ALL").inputs[0])
+        through_a_group(material, (0.6, 0.35, 0.2))
     stock = stock_of_scene()
     if wiring in ("mix", "group"):
         assert stock.template.materials["Skin"].colour == pytest.approx((0.6, 0.35, 0.2), abs=1e-3)

@@ -42,6 +42,11 @@ def test_a_crowd_is_listed_with_its_pedigree_and_every_file_opens(source, tmp_pa
         assert colour == pytest.approx(person["genes"]["skin_colour"], abs=1e-4)
 
 
+def test_sharing_clips_without_any_is_pointed_out(source, tmp_path):
+    crowd = genetic_addon.crowd(source, count=1, out=tmp_path, shared_clips=True)
+    assert any("no take to share" in note.reason for note in crowd.warnings)
+
+
 def test_the_preview_is_a_picture(source, tmp_path):
     crowd = genetic_addon.crowd(source, count=1, out=tmp_path, preview=True)
     picture = Image.open(crowd.preview)

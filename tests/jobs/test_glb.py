@@ -17,10 +17,10 @@ from genetic_addon.blender.write_clips import write_action
 from genetic_addon.body.anatomy import find_anatomy
 from genetic_addon.motion.retarget import retarget
 from support.data import ROOT, missing, real
-from support.motion import walk
+from support.motion import run, standing, walk
 from support.sdk import Opened, farthest, open_in_sdk
 from support.spawned import inventory
-from support.toy import make_toy
+from support.toy import make_toy, save
 
 VALIDATE = """
 const bytes = new Uint8Array(require("fs").readFileSync(process.argv[2]));
@@ -44,7 +44,7 @@ def validated(path):
     return Opened(gltf, data[28 + length :], "")
 
 
-def both(folder, source=None, **options):
+def both(folder, source, **options):
     return [
         genetic_addon.crowd(source, count=1, out=folder / kind, file_format=kind, **options).files[0]
         for kind in ("glb", "fbx")
@@ -56,9 +56,9 @@ def posed(opened, seconds):
     for channel in take["channels"]:
         sampler, target = take["samplers"][channel["sampler"]], channel["target"]
         if target["path"] != "weights":
-            nearest = np.abs(opened.array(sampler["input"]) - seconds).argmin()
+            times, keys = opened.array(sampler["input"]).ravel(), opened.array(sampler["output"])
             name = opened.gltf["nodes"][target["node"]]["name"]
-            channels.setdefault(name, {})[target["path"]] = opened.array(sampler["output"])[nearest]
+            channels.setdefault(name, {})[target["path"]] = [np.interp(seconds, times, key) for key in keys.T]
     return opened.worlds(channels=channels)
 
 
@@ -66,9 +66,12 @@ def posed(opened, seconds):
 def test_a_glb_is_its_fbx_under_the_same_names_and_the_open_file_stays_as_it_was(scene, tmp_path, metres):
     rig = make_toy().rig
     scene.unit_settings.scale_length, skeleton = metres, read_skeleton(rig)
-    write_action(retarget(walk(), skeleton, find_anatomy(skeleton)), rig, scene.render.fps)
+    write_action(
+        retarget(walk(), skeleton, find_anatomy(skeleton)), rig, scene.render.fps
+    ).use_fake_user = True
+    source = save(tmp_path / "toy.blend")
     before = inventory(), bpy.data.actions.keys()
-    glb, fbx = both(tmp_path, actions="Walk")
+    glb, fbx = both(tmp_path, source, actions="Walk")
     assert (inventory(), bpy.data.actions.keys()) == before
     ours, theirs = validated(glb), open_in_sdk(fbx)
     assert set(ours.bones) == set(theirs.bones) and ours.meshes.keys() == theirs.meshes.keys()
@@ -83,6 +86,21 @@ def test_a_glb_is_its_fbx_under_the_same_names_and_the_open_file_stays_as_it_was
     assert farthest(moved, theirs.vertices(posed(theirs, 0.5))["Body"]) < 1e-3
     assert farthest(moved, ours.vertices()["Body"]) > 0.05
     assert sorted(path.suffix for path in glb.parent.iterdir()) == [".glb", ".json"]
+
+
+def test_each_take_of_a_glb_lasts_as_long_as_the_manifest_says(scene, tmp_path):
+    rig = make_toy(wardrobe=False).rig
+    skeleton = read_skeleton(rig)
+    for clip in (walk(), run(), standing(1)):
+        write_action(retarget(clip, skeleton, find_anatomy(skeleton)), rig, 24).use_fake_user = True
+    source, actions = save(tmp_path / "toy.blend"), ["Walk", "Run", "Stand"]
+    crowd = genetic_addon.crowd(source, count=1, out=tmp_path / "out", file_format="glb", actions=actions)
+    opened, listed = validated(crowd.files[0]), json.loads(crowd.manifest.read_bytes())["characters"][-1]
+    seconds = {
+        take["name"]: max(opened.array(sampler["input"]).max() for sampler in take["samplers"])
+        for take in opened.gltf["animations"]
+    }
+    assert seconds == pytest.approx({take["name"]: take["seconds"] for take in listed["takes"]}, abs=1e-4)
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """Exporting characters from a stock, for tests that choose their genes."""
 
 import io
+from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -78,6 +79,23 @@ def paint(material, pixels, path=None):
     node.image = image
     material.node_tree.links.new(node.outputs["Color"], shader(material).inputs["Base Color"])
     return node
+
+
+def through_a_group(material, colour):
+    """Shade a material by a node group that takes its colour as an input."""
+    tree = material.node_tree
+    inner = bpy.data.node_groups.new("Shader", "ShaderNodeTree")
+    inner.interface.new_socket("Tone", in_out="INPUT", socket_type="NodeSocketColor")
+    inner.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
+    nodes = [
+        inner.nodes.new(kind) for kind in ("NodeGroupInput", "ShaderNodeBsdfPrincipled", "NodeGroupOutput")
+    ]
+    for source, target in pairwise(nodes):
+        inner.links.new(source.outputs[0], target.inputs[0])
+    group = tree.nodes.new("ShaderNodeGroup")
+    group.node_tree = inner
+    group.inputs[0].default_value = (*colour, 1)
+    tree.links.new(group.outputs[0], tree.get_output_node("ALL").inputs[0])
 
 
 def plain(*colour):

@@ -2,13 +2,23 @@
 
 import json
 import math
+from dataclasses import replace
 
 import bpy
 import pytest
 
 import genetic_addon
+from genetic_addon.blender import take_store
 from genetic_addon.blender.cast import all_actors
+from genetic_addon.blender.rigs import read_skeleton
+from genetic_addon.blender.store import holders
+from genetic_addon.blender.write_clips import write_action
+from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.errors import GeneticError
+from genetic_addon.motion.retarget import retarget
 from support.folders import contents
+from support.motion import walk
+from support.toy import make_toy, save
 
 
 def test_spawned_characters_are_placed_where_they_stand_and_can_be_written_again(toy, addon, tmp_path):
@@ -27,3 +37,33 @@ def test_spawned_characters_are_placed_where_they_stand_and_can_be_written_again
     again, panel = contents(tmp_path / "again"), contents(tmp_path / "panel")
     del again["crowd.json"], panel["crowd.json"]
     assert again == panel
+
+
+def test_the_motion_panels_takes_are_written_again_from_the_saved_file(addon, scene, tmp_path):
+    rig = make_toy(keys=False, wardrobe=False).rig
+    scene.render.fps, skeleton = 30, read_skeleton(rig)
+    addon.make_species()
+    addon.spawn_crowd(count=1)
+    stale = save(tmp_path / "stale.blend")
+    write_action(retarget(walk(), skeleton, find_anatomy(skeleton)), rig, 30)
+    bpy.ops.wm.save_as_mainfile(filepath=str(save(tmp_path / "town.blend")))
+    addon.add_action(action="Walk")
+    scene.genetic.motion.period = 1.2
+    addon.add_clip_file(filepath=str(save(tmp_path / "clips.blend")))
+    stored = take_store.load(holders()[0])
+    take_store.save(holders()[0], [stored[0], replace(stored[1], file="//clips.blend")])
+    bpy.ops.wm.save_mainfile()
+    addon.export_crowd(directory="//panel")
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    recipe = tmp_path / "panel/crowd.json"
+    genetic_addon.crowd(recipe=recipe, out=tmp_path / "again")
+    again, panel = contents(tmp_path / "again"), contents(tmp_path / "panel")
+    listed = json.loads((tmp_path / "again/crowd.json").read_bytes())["characters"]
+    assert [take["seconds"] for take in listed[-1]["takes"]] == pytest.approx([1.2, 1], rel=0.1)
+    del again["crowd.json"], panel["crowd.json"]
+    assert again == panel
+    with pytest.raises(GeneticError, match=r"Save the \.blend"):
+        genetic_addon.crowd(stale, recipe=recipe, out=tmp_path / "stale")
+    with pytest.raises(GeneticError, match="and others too"):
+        genetic_addon.crowd(recipe=recipe, out=tmp_path / "both", actions="Walk")

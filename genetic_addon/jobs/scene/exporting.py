@@ -24,7 +24,7 @@ from ..progress import Progress, Steps
 from .fitting import person_of
 from .ledger import ledger_of
 from .reading import preparing, stock_of
-from .take_clips import exported_takes
+from .take_clips import Workshop, exported_takes
 
 
 @on_one_thread
@@ -54,7 +54,8 @@ def export_scene_steps(
         for actor in reversed(actors or ())  # Of someone who stands there twice, the first.
     }
     yield Progress("Reading the clips")
-    takes = exported_takes(holder)
+    takes = exported_takes(Workshop(holder))
+    recipe = replace(recipe, panel_takes=bool(takes.prepared))
     return (yield from export_steps(stock, population, rows, recipe, out, takes, entries=entries))
 
 

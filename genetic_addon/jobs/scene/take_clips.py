@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...arrays import transformed
-from ...blender import store, take_store, templates
+from ...blender import sources, store, take_store, templates
 from ...blender.curves import scene_rate
 from ...blender.figures import rest_matrix
 from ...blender.fitted_actions import digest
@@ -19,6 +19,7 @@ from ...blender.store import Text
 from ...blender.take_store import Hold, Take
 from ...body.template import Template
 from ...errors import GeneticError
+from ...formats.recipe import Recipe
 from ...formats.recipe_motion import TakeSettings
 from ...motion.blending import blend
 from ...motion.clip import Clip, Contact, at_rate
@@ -29,6 +30,8 @@ from ...motion.warping import align
 from ..clips import read_clip_file
 from ..motion import Takes, adjusted
 from ..paths import as_path
+from ..source import holders_in, source_path
+from ..stock import Stock
 from .reading import stock_of
 
 _Made = TypeVar("_Made")
@@ -39,8 +42,9 @@ _stages: WeakKeyDictionary[Template, dict[tuple[str, str], tuple[Any, Any]]] = W
 class Workshop:
     """Takes have the scene's frame rate, so that their frames are the timeline's."""
 
-    def __init__(self, holder: Text) -> None:
-        self.holder, self.stock, self.scene = holder, stock_of(holder), templates.scene()
+    def __init__(self, holder: Text, stock: Stock | None = None, scene: Any = None) -> None:
+        """A species that is not in the open file needs its `stock` and `scene`."""
+        self.holder, self.stock, self.scene = holder, stock or stock_of(holder), scene or templates.scene()
         self.template, self.rate = self.stock.template, scene_rate(self.scene)
         self.takes = {take.key: take for take in take_store.load(holder)}
 
@@ -48,7 +52,7 @@ class Workshop:
         """On its own rig, analysed. Give it as `read` if it is at hand: a library takes seconds to import."""
         state: Any
         if take.file:
-            path: Any = as_path(take.file)
+            path: Any = as_path(take_store.file_of(self.holder, take))
             state = path, take.clip, path.is_file() and path.stat().st_mtime_ns
         elif take.action:
             state = take.action.session_uid, digest(take.action), take.rig and take.rig.session_uid
@@ -86,7 +90,7 @@ class Workshop:
 
     def _read(self, take: Take) -> Clip:
         if take.file:
-            path: Any = as_path(take.file)
+            path: Any = as_path(take_store.file_of(self.holder, take))
             clips, present = read_clip_file(path, [take.clip], {})
             if take.clip not in clips:
                 raise GeneticError(f"{path.name} no longer has '{take.clip}'. It has: {', '.join(present)}.")
@@ -129,7 +133,20 @@ def _as_set(clip: Clip, take: Take) -> Clip:
     return adjusted(replace(clip, contacts=()), TakeSettings(contacts=contacts))
 
 
-def exported_takes(holder: Text) -> Takes:
-    shop = Workshop(holder)
+def stored_takes(stock: Stock, recipe: Recipe) -> Takes:
+    """Those that the panel would export, if the recipe's source were open."""
+    with sources.opened(source_path(recipe)) as scene:
+        for holder in holders_in(scene):
+            if store.load(holder).tables["species"]["name"] == stock.species.name:
+                takes = exported_takes(Workshop(holder, stock, scene))
+                if takes.prepared:
+                    return takes
+    raise GeneticError(
+        f"The recipe asks for the Motion panel's takes, but the source has none for '{stock.species.name}'. "
+        "Save the .blend, or leave them out with --set panel_takes=false."
+    )
+
+
+def exported_takes(shop: Workshop) -> Takes:
     prepared = tuple(shop.prepared(take)[0] for take in shop.takes.values() if take.export)
     return Takes(prepared, shop.rate) if prepared else Takes()
