@@ -1,6 +1,5 @@
 """Fixtures shared by all tests."""
 
-import importlib.metadata
 import os
 import sys
 
@@ -46,14 +45,3 @@ def pytest_unconfigure(config):
             os._exit(config.genetic_exit_status)
 
         atexit.register(leave)
-
-
-_crashed = set()
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_handlecrashitem(crashitem, report, sched):
-    """bpy 4.2 has died at random, at no one test. There, a test gets a second run, shown as `rerun`."""
-    if importlib.metadata.version("bpy").startswith("4.2.") and crashitem not in _crashed:
-        _crashed.add(crashitem)
-        report.outcome = "rerun"  # The scheduler runs what a dead worker left undone.
