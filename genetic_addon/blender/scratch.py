@@ -61,12 +61,10 @@ def remove(blocks: Sequence[bpy.types.ID]) -> None:
 @contextlib.contextmanager
 def scratch_scene() -> Iterator[bpy.types.Scene]:
     """An empty scene that operators act on. It goes, with all made meanwhile, on leaving."""
-    # In 4.2, `context.window` counts as part of the scene whose `context.tool_settings` was last read, even
-    # once that scene is gone, and setting its properties then writes to freed memory. The list's are sound.
-    windows = list(bpy.context.window_manager.windows)
-    window = next((one for one in windows if one == bpy.context.window), windows[0] if windows else None)
+    _renew_context()
+    window = bpy.context.window or next(iter(bpy.context.window_manager.windows), None)
     with temporary_data(), contextlib.ExitStack() as stack:
-        stack.callback(getattr, bpy.context, "tool_settings")  # Leaves no such trap for other scripts.
+        stack.callback(_renew_context)
         # Blender finds a render by its scene's name, and would hand a new scene a removed one's.
         scene = bpy.data.scenes.new(f"{SCRATCH} {next(_NUMBERS)}")
         if window is None:
@@ -78,6 +76,14 @@ def scratch_scene() -> Iterator[bpy.types.Scene]:
             if bpy.context.window is None:
                 stack.enter_context(bpy.context.temp_override(window=window))
         yield scene
+
+
+def _renew_context() -> object:
+    """In 4.2, `context.window` counts as part of the scene whose `context.tool_settings` was read last.
+
+    If that scene is gone, setting the window's scene, as we and the glTF importer do, writes to freed memory.
+    """
+    return bpy.context.tool_settings
 
 
 @contextlib.contextmanager
