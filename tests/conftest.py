@@ -11,7 +11,10 @@ def scene():
     """An empty file in the real Blender."""
     import bpy
 
+    from genetic_addon.blender.scratch import renew_context
+
     bpy.ops.wm.read_homefile(use_empty=True)
+    renew_context()  # For the tests that call Blender's glTF exporter themselves.
     return bpy.context.scene
 
 

@@ -61,10 +61,10 @@ def remove(blocks: Sequence[bpy.types.ID]) -> None:
 @contextlib.contextmanager
 def scratch_scene() -> Iterator[bpy.types.Scene]:
     """An empty scene that operators act on. It goes, with all made meanwhile, on leaving."""
-    _renew_context()
+    renew_context()
     window = bpy.context.window or next(iter(bpy.context.window_manager.windows), None)
     with temporary_data(), contextlib.ExitStack() as stack:
-        stack.callback(_renew_context)
+        stack.callback(renew_context)
         # Blender finds a render by its scene's name, and would hand a new scene a removed one's.
         scene = bpy.data.scenes.new(f"{SCRATCH} {next(_NUMBERS)}")
         if window is None:
@@ -78,7 +78,7 @@ def scratch_scene() -> Iterator[bpy.types.Scene]:
         yield scene
 
 
-def _renew_context() -> object:
+def renew_context() -> object:
     """In 4.2, `context.window` counts as part of the scene whose `context.tool_settings` was read last.
 
     If that scene is gone, setting the window's scene, as we and the glTF importer do, writes to freed memory.
