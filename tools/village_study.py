@@ -49,8 +49,10 @@ def holdings(village: Village) -> list[dict[str, int]]:
 
 
 def worst_needs(village: Village) -> dict[str, float]:
-    entries = [entry for mind in village.minds for entry in mind.entries]
-    return {name: max(entry.needs[name] for entry in entries) for name in entries[0].needs}
+    worst: dict[str, float] = {}
+    for entry in (entry for mind in village.minds for entry in mind.notebook.entries()):
+        worst = {name: max(level, worst.get(name, 0)) for name, level in entry.needs.items()}
+    return worst
 
 
 def breaches(

@@ -43,7 +43,7 @@ class Village:
     def diary(self, agent_id: str, start: float = 0.0, end: float = math.inf) -> str:
         """For the baked window, in seconds."""
         mind = self._by_id[agent_id]
-        return Diary(mind.person.role.name, self._hour, start, mind.entries).text(end)
+        return Diary(mind.person.role.name, self._hour, start, mind.notebook.entries()).text(end)
 
     def files(self, record: Record) -> dict[str, bytes]:
         lives = [

@@ -110,7 +110,7 @@ class Conduct:
         self.meeting, self.part, self._seen = meeting, part, 0
         self.person.scene = meeting.scene.name
         party = {"part": meeting.scene.parts[part], "with": self._others()} if self._others() else {}
-        self.log("enter", scene=meeting.scene.name, through=list(route.through), **party)
+        self.log("enter", scene=meeting.scene.name, through=route.through, **party)
 
     def turn(self, step: Step | None) -> Course[Turn]:
         """Do or await the step, and live through whichever turn the protocol really takes next."""

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ...errors import GeneticError
-from .drives import HALF_LIFE, HOUR
+from .drives import HALF_LIFE, HOUR, Drives
 
 FORMAT = 1
 _SETTLED = 0.25
@@ -28,6 +28,34 @@ class Entry:
     step: int
     doing: str
     why: str
+
+
+class Notebook:
+    """A run's entries as flat tuples, which Python's garbage collector leaves alone.
+
+    As objects, they took it longer to walk over in a large village than the minds took to think.
+    """
+
+    def __init__(self, drives: Drives, goods: Mapping[str, int]) -> None:
+        self._drives, self._goods = drives, goods
+        self._rows: list[tuple[Any, ...]] = []
+
+    def write(self, time: float, plan: Sequence[str], step: int, doing: str, why: str) -> None:
+        """With the drives and the goods as they are now."""
+        values = (value for each in self._state() for value in each.values())
+        self._rows.append((time, step, doing, why, *values, *plan))
+
+    def _state(self) -> tuple[Mapping[str, Any], ...]:
+        return self._drives.levels, self._drives.slopes, self._drives.emotions, self._goods
+
+    def entries(self) -> list[Entry]:
+        found = []
+        for time, step, doing, why, *rest in self._rows:
+            values = iter(rest)
+            needs, slopes, emotions, goods = ({name: next(values) for name in each} for each in self._state())
+            owned = {good: count for good, count in goods.items() if count}
+            found.append(Entry(time, needs, slopes, emotions, owned, list(values), step, doing, why))
+        return found
 
 
 @dataclass(frozen=True)

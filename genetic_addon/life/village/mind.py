@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..messages import Command, Express, GoTo, Percept, Stop, Wander
 from .commons import venue
 from .conduct import Conduct, Course
-from .diary import Entry
+from .diary import Notebook
 from .institution import Need
 from .language import Effect
 from .meetings import Ticket
@@ -30,7 +30,7 @@ class Villager:
 
     def __init__(self, person: Person) -> None:
         self.person, self.wake = person, 0.0
-        self.entries: list[Entry] = []
+        self.notebook = Notebook(person.drives, person.goods)
         self._conduct = Conduct(person)
         self._plan: Plan = ()
         self._step, self._why, self._face = 0, "", ("", 1.0)
@@ -56,11 +56,11 @@ class Villager:
             conduct.commands.append(Express(*face))
         commands, conduct.commands = conduct.commands, []
         if commands:
-            drives, names = person.drives, [step.name for step in self._plan]
-            goods = {good: count for good, count in person.goods.items() if count}
-            state = dict(drives.levels), drives.slopes, dict(drives.emotions), goods
-            self.entries.append(Entry(time, *state, names, self._step, conduct.doing, self._why))
+            self.notebook.write(time, self._names(), self._step, conduct.doing, self._why)
         return commands
+
+    def _names(self) -> tuple[str, ...]:
+        return tuple(step.name for step in self._plan)
 
     def _live(self) -> Course[None]:
         person, conduct = self.person, self._conduct
@@ -70,7 +70,7 @@ class Villager:
                 yield from conduct.roam(_IDLE * (0.5 + person.draw()))
                 continue
             self._plan, self._step, self._why = choice.plan, 0, choice.why
-            conduct.log("plan", goal=choice.goal.name, steps=[s.name for s in choice.plan], why=choice.why)
+            conduct.log("plan", goal=choice.goal.name, steps=self._names(), why=choice.why)
             if problem := (yield from self._follow(choice)):
                 failed = self._plan[self._step]
                 conduct.log("fail", step=failed.name, reason=problem)

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeAlias
 
 from .institution import Action, Arc, Institution, Offer, Scene
@@ -46,11 +47,11 @@ class Step:
     better: tuple[Step, ...] = ()
     """For a step that is done on the spot, the same step at objects, which come first."""
 
-    @property
+    @cached_property
     def action(self) -> Action | None:
         return self.deeds[self.part]
 
-    @property
+    @cached_property
     def name(self) -> str:
         heard = next((name for name in self.arc.actions if name), "time-out")
         return self.arc.actions[self.part] or f"({heard})"

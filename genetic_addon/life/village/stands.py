@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -26,6 +26,10 @@ class Stands:
         self._places = places
         self._free = {name: set(range(len(place.stands))) for name, place in places.items()}
         self._users: Counter[tuple[str, str]] = Counter()
+        self._full: set[Step] = set()
+        """Steps with no room at any object. In a crowded set, most who ask would search in vain."""
+        self._wanted: defaultdict[str, set[Step]] = defaultdict(set)
+        """For each object, the full steps that a stand there may open again."""
         self.metres = cache(lambda origin, target: 0.0 if origin == target else travel(origin, target))
         self._nearest = cache(self._sites)
 
@@ -43,11 +47,17 @@ class Stands:
         held: Claim | None = None,
     ) -> list[Claim] | None:
         """A stand for each part, at the nearest object with room. A stand already `held` comes first."""
-        for site in self._nearest(step, origin):
+        if step in self._full and not (held and step in self._wanted[held.place]):
+            return None
+        for site in (sites := self._nearest(step, origin)):
             own = held if held and held.place == site.place else None
             roomy = (own or self._free[site.place]) and site.place not in shunned
             if roomy and (claims := self._seated(site, draw, own)):
                 return claims
+        if not (shunned or draw) and len(sites) == len(step.sites):
+            self._full.add(step)
+            for site in sites:
+                self._wanted[site.place].add(step)
         return None
 
     def _seated(self, site: Site, draw: float, own: Claim | None) -> list[Claim]:
@@ -81,3 +91,4 @@ class Stands:
     def release(self, claim: Claim) -> None:
         self._free[claim.place].add(claim.stand)
         self._users[claim.place, claim.action] -= 1
+        self._full -= self._wanted[claim.place]

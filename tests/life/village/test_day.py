@@ -100,7 +100,7 @@ def test_the_first_two_minutes_look_alive(count, kinds):
     assert len(counted(run.lives)) >= kinds
     walkers = {n for _, n, command in run.commands if isinstance(command, GoTo) and command.stand is not None}
     assert sum(run.made.starts[n][1] is None for n in walkers) >= count / 10
-    assert np.ptp([mind.entries[0].needs["hunger"] for mind in run.made.minds]) > 0.5
+    assert np.ptp([mind.notebook.entries()[0].needs["hunger"] for mind in run.made.minds]) > 0.5
     taken = [start for start in run.made.starts if start[1] is not None]
     assert len(set(taken)) == len(taken)
 
