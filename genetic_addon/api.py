@@ -27,7 +27,7 @@ RecipeLike: TypeAlias = PathLike | Mapping[str, Any]
 
 def inspect(source: PathLike | None = None, *, recipe: RecipeLike | None = None) -> dict[str, Any]:
     """The genes, parts, anatomy, parents and clips of a character, and what was left out and why."""
-    return report(load_stock(_recipe(recipe).overridden(source=as_path(source))))
+    return report(load_stock(as_recipe(recipe).overridden(source=as_path(source))))
 
 
 def breed(
@@ -44,7 +44,7 @@ def breed(
     """Genomes only. The source may also be a genome file, which needs no Blender."""
     paths = {"source": as_path(source), "out": as_path(out), "founders": as_path(founders)}
     return breed_genomes(
-        _recipe(recipe).overridden(
+        as_recipe(recipe).overridden(
             count=count, seed=seed, generations=generations, overwrite=overwrite, **paths
         )
     )
@@ -78,7 +78,7 @@ def crowd(
     progress: Watcher | None = None,
 ) -> Crowd:
     """Breed a crowd and write one file for each character. An exception from `progress` stops it."""
-    settings = _recipe(recipe).overridden(
+    settings = as_recipe(recipe).overridden(
         source=as_path(source),
         count=count,
         seed=seed,
@@ -86,8 +86,8 @@ def crowd(
         out=as_path(out),
         founders=as_path(founders),
         genomes=as_path(genomes),
-        clips=None if clips is None else tuple(map(as_path, _several(clips))),
-        actions=None if actions is None else _several(actions),
+        clips=None if clips is None else tuple(map(as_path, as_tuple(clips))),
+        actions=None if actions is None else as_tuple(actions),
         shape_keys=shape_keys,
         engine=engine,
         file_format=file_format,
@@ -135,26 +135,26 @@ def hybrid(
     crossing = Crossing(
         a=source_of(a),
         b=source_of(b),
-        actions_a=_several(action_a),
-        actions_b=_several(action_b),
+        actions_a=as_tuple(action_a),
+        actions_b=as_tuple(action_b),
         blend=blend,
         proportions=proportions,
-        keep=_several(keep),
-        drop=_several(drop),
+        keep=as_tuple(keep),
+        drop=as_tuple(drop),
         weights=weights or {},
-        marks=_several(marks),
+        marks=as_tuple(marks),
         seed=seed,
         mutations=mutations,
         litter=litter,
     )
-    steps = hybrid_steps(crossing, as_path(out), plot=_several(plot), travel=travel, overwrite=overwrite)
+    steps = hybrid_steps(crossing, as_path(out), plot=as_tuple(plot), travel=travel, overwrite=overwrite)
     return finish(steps, progress)
 
 
-def _several(given: Any) -> tuple[Any, ...]:
+def as_tuple(given: Any) -> tuple[Any, ...]:
     """A lone name would otherwise be taken letter by letter."""
     return (given,) if isinstance(given, str | os.PathLike) else tuple(given)
 
 
-def _recipe(recipe: RecipeLike | None) -> Recipe:
+def as_recipe(recipe: RecipeLike | None) -> Recipe:
     return recipe_from_data(recipe) if isinstance(recipe, Mapping) else read_recipe(as_path(recipe))

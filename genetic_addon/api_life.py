@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .api import PathLike, RecipeLike, _recipe, _several
+from .api import PathLike, RecipeLike, as_recipe, as_tuple
 from .formats.recipe_simulation import with_entries
 from .jobs.minds import MindMaker, with_mind
 from .jobs.paths import as_path
@@ -37,14 +37,14 @@ def simulate(
 
     `mind` is "walk", "village", a Python file, or a function of an agent and the scenery that returns a mind.
     """
-    settings = _recipe(recipe).overridden(
+    settings = as_recipe(recipe).overridden(
         source=as_path(source),
         count=count,
         seed=seed,
         generations=generations,
         out=as_path(out),
-        clips=None if clips is None else tuple(map(as_path, _several(clips))),
-        actions=None if actions is None else _several(actions),
+        clips=None if clips is None else tuple(map(as_path, as_tuple(clips))),
+        actions=None if actions is None else as_tuple(actions),
         engine=engine,
         overwrite=overwrite,
     )

@@ -46,7 +46,7 @@ def export_scene_steps(
         population = bred(stock, recipe)
         rows: Sequence[int] = population.characters
     else:
-        population = _with_ancestors(holder, actors)
+        population = with_ancestors(holder, actors)
         rows = sorted({population.row(actor.id) for actor in actors})
         recipe = replace(recipe, genomes=out / MANIFEST)
     entries = {
@@ -69,7 +69,7 @@ def export_pedigree(holder: Text, actors: Sequence[Actor], path: Path) -> int:
     """These characters and all their ancestors. Returns how many that makes."""
     if not actors:
         raise GeneticError("There are no characters to draw. Spawn a family first.")
-    population, everyone = _with_ancestors(holder, actors), ledger_of(holder).base.columns
+    population, everyone = with_ancestors(holder, actors), ledger_of(holder).base.columns
     gone = set(everyone.ids[everyone.absent])
     people = [replace(person, absent=person.id in gone) for person in population]
     make_folder(path.parent)
@@ -77,7 +77,7 @@ def export_pedigree(holder: Text, actors: Sequence[Actor], path: Path) -> int:
     return len(people)
 
 
-def _with_ancestors(holder: Text, actors: Sequence[Actor]) -> Population:
+def with_ancestors(holder: Text, actors: Sequence[Actor]) -> Population:
     """Each at the age at which it is shown. Everyone else is left out, or absent if an ancestor."""
     population = ledger_of(holder).population
     shown = {actor.id: actor for actor in actors}

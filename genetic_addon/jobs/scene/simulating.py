@@ -26,7 +26,7 @@ from ..minds import MindMaker
 from ..performance import bake_steps, performance
 from ..progress import Progress, Steps
 from ..simulate import check_out, engine_steps, log_files
-from .exporting import _with_ancestors
+from .exporting import with_ancestors
 from .ledger import ledger_of
 from .reading import preparing, stock_of
 from .spawning import bred_crowd
@@ -78,7 +78,7 @@ def simulate_scene_steps(
             holder, count=recipe.count, generations=recipe.generations, seed=recipe.seed
         )
     else:
-        population = _with_ancestors(holder, actors)
+        population = with_ancestors(holder, actors)
         people = population.individuals(sorted({population.row(actor.id) for actor in actors}))
     scenery = _with_bystanders(scenery, scene, {person.id for person in people})
     stands = {actor.id: standing_place(actor.rig, scene) for actor in actors or ()}
