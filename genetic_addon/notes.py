@@ -27,6 +27,10 @@ def listing(names: Iterable[str], most: int = 6) -> str:
     return ", ".join(names[:most]) + more
 
 
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
 def gathered(notes: Iterable[Note]) -> list[Note]:
     """One note for each reason, with all its subjects."""
     subjects: dict[tuple[Grade, str], list[str]] = {}

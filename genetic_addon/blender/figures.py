@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import cast
 
 import numpy as np
-from bpy.types import ID, Material, Mesh, Object
+from bpy.types import ID, Material, Mesh, Object, Scene
 from mathutils import Matrix
 
 from ..arrays import Floats, transformed
@@ -93,6 +94,15 @@ def ancestors(item: Object) -> Iterator[Object]:
     while item.parent:
         item = item.parent
         yield item
+
+
+def metres_per_unit(scene: Scene) -> float:
+    return scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0
+
+
+def heading_in(matrix: Floats) -> float:
+    """Radians about Z of what a (4, 4) matrix places. At 0 it faces -Y."""
+    return math.atan2(-matrix[0, 1], matrix[1, 1])
 
 
 def rest_matrix(item: Object) -> Floats:

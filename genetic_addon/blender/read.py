@@ -22,7 +22,7 @@ from ..body.template import Template
 from ..body.words import words
 from ..errors import GeneticError
 from ..notes import Note
-from .figures import Figure, rest_matrix
+from .figures import Figure, metres_per_unit, rest_matrix
 from .geometry import nearest_on_surface
 from .read_materials import measure_response, read_material
 from .read_parts import NO_MATERIAL, read_part
@@ -81,7 +81,7 @@ def read_template(figure: Figure, scene: bpy.types.Scene, hints: AnatomyHints | 
         parts={part.name: part for part in parts},
         materials={name: materials[name] for part in parts for name in part.materials},
         to_world=to_world,
-        metres_per_unit=scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0,
+        metres_per_unit=metres_per_unit(scene),
         notes=tuple(notes),
         sex=_stated_sex(figure),
     )
