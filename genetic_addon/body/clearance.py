@@ -83,9 +83,8 @@ def pushes(
     out, back = np.max([_needs(shape, full, coarse, room, size, nearest) for shape in shapes], axis=0)
     moves = _facing(part)[coarse.vertices] * np.clip(out - back, -_FURTHEST * size, _FURTHEST * size)[:, None]
     heights = part.positions[:, 2]
-    moves[:, 2] = np.maximum(
-        moves[:, 2], heights.min() - heights[coarse.vertices]
-    )  # Soles stay on the ground.
+    # Soles stay on the ground.
+    moves[:, 2] = np.maximum(moves[:, 2], heights.min() - heights[coarse.vertices])
     return moves.astype(np.float32)
 
 

@@ -60,8 +60,7 @@ def charts_of(part: Part, triangles: Ints) -> tuple[Ints, Ints]:
     A wedge is the corners at one place that share a material and a UV. A chart is wedges that faces join.
     """
     corners = triangles.ravel()
-    uvs = next(iter(part.uvs.values()), np.zeros((len(part.corners), 2), np.float32))
-    cells = np.round(np.nan_to_num(uvs[corners]) * 1e5).astype(np.int64)
+    cells = np.round(np.nan_to_num(part.shown_uvs[corners]) * 1e5).astype(np.int64)
     slots = part.face_materials[part.corner_faces[corners]]
     wedges = row_labels(np.column_stack([part.welded[part.corners[corners]], slots, cells]))
     # Charts are the islands of a mesh that has a vertex, each in a place of its own, for each wedge.

@@ -150,7 +150,7 @@ def _decimated(part: Part, full: Cut, size: float, pinned: Bools, share: float, 
 
     offered = triangles.ravel()[samples] * count + charts
     asked = chosen[coarse.ravel()] * count + own_charts
-    uvs = next(iter(part.uvs.values()), np.zeros((len(part.corners), 2), np.float32))
+    uvs = part.shown_uvs
     own = sources[kept].ravel()
     taken = _nearest_corners(asked, offered, sources.ravel()[samples], uvs, uvs[own])
     placed = vertices[chosen[coarse]]

@@ -209,14 +209,18 @@ class Part:
             },
         )
 
+    @property
+    def shown_uvs(self) -> Floats:
+        """(corners, 2) of the map that renders; zeros if there is none."""
+        return next(iter(self.uvs.values()), np.zeros((len(self.corners), 2), np.float32))
+
     def surface_samples(self, material: str) -> tuple[Floats, Floats]:
         """Points spread over the faces that have a material: their UVs (n, 2), and the area of each."""
         slots = [slot for slot, name in enumerate(self.materials) if name == material]
         chosen = np.isin(self.face_materials[self.corner_faces[self.triangles[:, 0]]], slots)
-        uvs = next(iter(self.uvs.values()), np.zeros((len(self.corners), 2), np.float32))
         side = int(np.clip(np.sqrt(_SAMPLES / max(chosen.sum(), 1)), 2, 12))
         grid = np.array([(i, j, side - 1 - i - j) for i in range(side) for j in range(side - i)])
-        points = ((grid + 1 / 3) / side) @ uvs[self.triangles[chosen]]
+        points = ((grid + 1 / 3) / side) @ self.shown_uvs[self.triangles[chosen]]
         return points.reshape(-1, 2), np.repeat(self.triangle_areas[chosen] / len(grid), len(grid))
 
     def dense_weights(self, joint_count: int) -> Floats:

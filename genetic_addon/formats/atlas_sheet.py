@@ -131,7 +131,7 @@ def material_uses(part: Part) -> dict[str, Use]:
 
 def _gathered_uvs(part: Part) -> Floats:
     """The UVs that render. Where a texture repeats, islands are moved by whole repeats to lie together."""
-    uvs = np.nan_to_num(next(iter(part.uvs.values()), np.zeros((len(part.corners), 2), np.float32)))
+    uvs = np.nan_to_num(part.shown_uvs)
     if np.ptp(uvs, axis=0).max() <= 1.001:
         return uvs
     # Whole islands, because a coarse triangle takes its corners from several faces.

@@ -22,10 +22,9 @@ def write_atomic(path: Path, data: bytes | bytearray | memoryview) -> None:
     """Write under a temporary name and rename, so that `path` never holds part of a file."""
     partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
     try:
-        partial.write_bytes(data)
-        partial.replace(path)
-    except OSError as error:
-        raise unwritable(path, error) from error
+        with writing(path):
+            partial.write_bytes(data)
+            partial.replace(path)
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
@@ -35,15 +34,13 @@ def make_folder(folder: Path, *, keep: bool = True) -> None:
     """Create the folder if need be, and prove that files can be written in it. Without `keep`, only prove."""
     if folder.is_file():
         raise GeneticError(f"{folder} is a file, not a folder. Choose another output folder.")
-    try:
+    with writing(folder):
         new = [path for path in (folder, *folder.parents) if not path.exists()]
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=folder):
             pass
         for path in () if keep else new:
             path.rmdir()
-    except OSError as error:
-        raise unwritable(folder, error) from error
 
 
 def checksum_of(path: Path) -> str:

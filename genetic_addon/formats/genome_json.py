@@ -139,11 +139,7 @@ def genes_from_data(data: Any, species: str) -> GeneSet:
 
 
 def check_format(found: int, known: int) -> None:
-    if found > known:
-        raise GeneticError(
-            f"These genomes are in format {found}, and this version reads up to {known}. "
-            "Update Genetic Characters."
-        )
+    check_version({"format": found}, known, "the genome file")
     if found < 1:
         raise GeneticError(f"There is no genome format {found}. Give {known}.")
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Ints
+from .png import chunk, png_file
 
 _ADLER_BASE = 65521
 _SUB = 1
@@ -30,7 +31,7 @@ class Strip:
         lines = np.insert(steps, 0, _SUB, axis=1).tobytes()
         packer = zlib.compressobj(6, wbits=-15, strategy=zlib.Z_RLE)
         data = packer.compress(lines) + packer.flush(zlib.Z_FULL_FLUSH)
-        return cls(pixels.shape, _chunk(b"IDAT", data), zlib.adler32(lines))
+        return cls(pixels.shape, chunk(b"IDAT", data), zlib.adler32(lines))
 
 
 def stacked_png(strips: Sequence[Strip]) -> bytes:
@@ -41,18 +42,7 @@ def stacked_png(strips: Sequence[Strip]) -> bytes:
         high += (strip.checksum >> 16) + strip.shape[0] * (1 + columns * channels) * (low - 1)
         low += (strip.checksum & 0xFFFF) - 1
     rows = sum(strip.shape[0] for strip in strips)
-    return b"".join(
-        [
-            b"\x89PNG\r\n\x1a\n",
-            _chunk(b"IHDR", struct.pack(">IIBBBBB", columns, rows, 8, 6 if channels == 4 else 2, 0, 0, 0)),
-            _chunk(b"IDAT", b"\x78\x01"),
-            *(strip.chunk for strip in reversed(strips)),
-            # An empty last block, and the checksum of the whole.
-            _chunk(b"IDAT", b"\x03\x00" + struct.pack(">HH", high % _ADLER_BASE, low % _ADLER_BASE)),
-            _chunk(b"IEND", b""),
-        ]
-    )
-
-
-def _chunk(kind: bytes, data: bytes) -> bytes:
-    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+    # An empty last block, and the checksum of the whole.
+    end = b"\x03\x00" + struct.pack(">HH", high % _ADLER_BASE, low % _ADLER_BASE)
+    chunks = [chunk(b"IDAT", b"\x78\x01"), *(strip.chunk for strip in reversed(strips)), chunk(b"IDAT", end)]
+    return png_file((rows, columns, channels), chunks)

@@ -11,6 +11,7 @@ from ..genetics.genes import is_number
 from ..life.faces import BonePose, Expression, Vector
 from ..life.locomotion_rules import GaitRule, Rules
 from .tables import Table
+from .toml_source import within
 
 MOST_GAITS = 8
 MOST_EXPRESSIONS = 200
@@ -30,17 +31,12 @@ def rules_from_data(data: Any) -> Rules:
         raise table.wrong(
             "gaits", f"1 to {MOST_GAITS} gaits: the first with no `above`, each next with a higher"
         )
-    blend, share = table.number("blend", usual.blend), table.number("stride_share", usual.stride_share)
-    if not 0.05 <= blend <= 5:
-        raise table.wrong("blend", "seconds from 0.05 to 5")
-    if not 0 <= share <= 1:
-        raise table.wrong("stride_share", "a share from 0 to 1")
     acts = table.table("acts")
     return Rules(
         idle=table.text("idle", usual.idle),
         gaits=tuple(gaits) or usual.gaits,
-        blend=blend,
-        stride_share=share,
+        blend=within(table, "blend", usual.blend, 0.05, 5),
+        stride_share=within(table, "stride_share", usual.stride_share, 0, 1),
         acts={act: acts.text(act, "") for act, _ in acts.items()},
         seated=table.texts("seated", usual.seated),
         eyes_shut=table.texts("eyes_shut", usual.eyes_shut),

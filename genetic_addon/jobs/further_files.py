@@ -12,6 +12,7 @@ from ..errors import GeneticError
 from ..formats.crowd_listing import MANIFEST, PREVIEW, SCENE, is_inside
 from ..formats.digests import digest_of
 from ..formats.files import checksum_of
+from ..formats.png import without_text
 from ..formats.recipe import Recipe
 from ..genetics import Population
 from .manifest import Placement
@@ -36,7 +37,9 @@ def overview_orders(
     if recipe.preview:
         shown = population.individuals([*population.founders[:MOST_SHOWN], *rows[:MOST_SHOWN]])
         digest = digest_of(repr((digests[: len(press.shared) + MOST_SHOWN], shown)))
-        found.append(Order(PREVIEW, digest, make=lambda: _undated(preview(press.mould, population, rows))))
+        found.append(
+            Order(PREVIEW, digest, make=lambda: without_text(preview(press.mould, population, rows)))
+        )
     return found
 
 
@@ -50,14 +53,3 @@ def extra_orders(extras: Mapping[str, bytes | Path], others: Sequence[Order]) ->
         else:
             orders.append(Order(name, hashlib.sha256(content).hexdigest(), make=partial(bytes, content)))
     return orders
-
-
-def _undated(png: bytes) -> bytes:
-    """Without the text in which Blender notes the date and how long the render took."""
-    chunks, start = [png[:8]], 8
-    while start < len(png):
-        end = start + 12 + int.from_bytes(png[start : start + 4])
-        if png[start + 4 : start + 8] != b"tEXt":
-            chunks.append(png[start:end])
-        start = end
-    return b"".join(chunks)
