@@ -18,7 +18,7 @@ from genetic_addon.api_life import simulate
 from genetic_addon.blender import expressions, sources, store, take_store
 from genetic_addon.blender.read_set import read_set
 from genetic_addon.doubts import GeneticWarning
-from genetic_addon.formats.crowd_listing import read_manifest
+from genetic_addon.formats.crowd_listing import UNFINISHED, Identity, read_listings, read_manifest
 from genetic_addon.formats.institution import read_institution
 from genetic_addon.formats.life_json import is_earlier_run
 from genetic_addon.formats.offers import read_annotations, read_offers
@@ -32,11 +32,13 @@ from genetic_addon.life.village.diary import read_diary
 from genetic_addon.life.village.institution import Offer
 from support.fuzz import FIXTURES
 from support.saved import state_of_file
-from support.spawned import actors, assert_as_developed, choose, holder, ledger
+from support.spawned import actors, assert_as_developed, choose, holder, inventory, ledger
 
 pytestmark = pytest.mark.filterwarnings("error::genetic_addon.doubts.GeneticWarning")
 CHARACTERS = FIXTURES / "characters"
 LIFE = FIXTURES / "life"
+PANELS = FIXTURES / "panels"
+FOLDERS = FIXTURES / "folders"
 STATE = json.loads((CHARACTERS / "toy.state.json").read_bytes())
 
 
@@ -54,11 +56,19 @@ def assert_holds(found, saved, where="it"):
         assert found == saved, where
 
 
+def newer(text):
+    return re.sub(r'(format"? ?[=:] ?)1', r"\g<1>2", text, count=1)
+
+
+in_panels_blend = pytest.mark.parametrize("addon", [PANELS / "panels.blend"], indirect=True, ids=["panels"])
+
+
 @pytest.fixture
-def addon(tmp_path):
-    """With a copy of the saved .blend open."""
+def addon(request, tmp_path):
+    """With a copy of a saved .blend open."""
     ui.register()
-    bpy.ops.wm.open_mainfile(filepath=str(shutil.copy(CHARACTERS / "toy.blend", tmp_path)))
+    saved = getattr(request, "param", CHARACTERS / "toy.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(shutil.copy(saved, tmp_path)))
     yield bpy.ops.genetic
     ui.unregister()
 
@@ -165,8 +175,8 @@ def test_genome_files_open_whole(name):
     ],
 )
 def test_a_newer_file_is_refused_and_left_untouched(scene, tmp_path, name, old, new):
-    path, newer = tmp_path / name, (CHARACTERS / name).read_bytes().replace(old, new)
-    path.write_bytes(newer)
+    path, later = tmp_path / name, (CHARACTERS / name).read_bytes().replace(old, new)
+    path.write_bytes(later)
     with pytest.raises(GeneticError, match=f"{name}.*format 2.*Update"):
         (read_recipe if name == "recipe.toml" else read_genomes)(path)
     with pytest.raises(GeneticError):
@@ -174,7 +184,7 @@ def test_a_newer_file_is_refused_and_left_untouched(scene, tmp_path, name, old, 
             genetic_addon.crowd(CHARACTERS / "toy.blend", count=1, seed=7, out=tmp_path)
         else:
             genetic_addon.breed(CHARACTERS / "genomes.json", count=1, out=path)
-    assert path.read_bytes() == newer
+    assert path.read_bytes() == later
 
 
 EAT = Offer("Eat", "hour in 5 .. 22", "joy += 0.1", "Eat", "Bowl", 0.5, 2, (0,))
@@ -248,9 +258,6 @@ def test_expressions_and_a_diary_open_whole(scene):
 
 
 def test_newer_data_of_a_simulation_is_refused_and_left_untouched(scene, tmp_path):
-    def newer(text):
-        return re.sub(r'(format"? ?[=:] ?)1', r"\g<1>2", text, count=1)
-
     log = newer(read_text(LIFE / "life.json")).encode()
     (tmp_path / "life.json").write_bytes(log)
     text = bpy.data.texts.new("Species")
@@ -265,3 +272,83 @@ def test_newer_data_of_a_simulation_is_refused_and_left_untouched(scene, tmp_pat
         with pytest.raises(GeneticError, match="Update"):
             use()
     assert (tmp_path / "life.json").read_bytes() == log and text["genetic_faces"].to_dict() == faces
+
+
+@in_panels_blend
+def test_a_bake_a_background_crowd_and_the_panels_settings_open_whole(addon):
+    assert_holds(state_of_file(), json.loads((PANELS / "panels.state.json").read_bytes()))
+    assert bpy.data.objects["Una Dale Bowl"].parent_bone == "Hand.R"
+
+
+@in_panels_blend
+def test_a_saved_bake_is_replaced_by_the_next_and_the_background_crowd_stays(addon):
+    before, instances = inventory(), state_of_file()["instances"]
+    choose(bpy.data.objects["Una Dale"])
+    addon.simulate(
+        scope="SELECTED", mind="village", seed=1, in_place=False, minutes=0.05, bake_from=0, directory=""
+    )
+    assert bpy.data.objects["Una Dale"].animation_data.action.frame_range[1] > 11
+    after = inventory()
+    assert len(after["objects"]) == len(before["objects"]) and after["collections"] == before["collections"]
+    assert len(bpy.data.actions) == 4 and state_of_file()["instances"] == instances
+
+
+@in_panels_blend
+def test_a_newer_species_or_annotation_keeps_its_bake_and_background_crowd(addon):
+    hearth, state = bpy.data.objects["Hearth"], state_of_file()
+    choose(hearth)
+    offered = hearth["genetic_offers"]
+    hearth["genetic_offers"], holder()["genetic_species"]["format"] = newer(offered), 2
+    before = inventory()
+    for press in (
+        addon.add_offer,
+        lambda: addon.simulate(scope="NEW", mind="walk", directory=""),
+        lambda: addon.spawn_background(arrangement="GRID", take="", focus=""),
+    ):
+        with pytest.raises(RuntimeError, match="Update"):
+            press()
+    assert inventory() == before and hearth["genetic_offers"] == newer(offered)
+    hearth["genetic_offers"], holder()["genetic_species"]["format"] = offered, 1
+    assert state_of_file() | {"panels": None} == state | {"panels": None}
+
+
+def stopped_export(folder, journal):
+    (folder / UNFINISHED).mkdir()
+    (folder / UNFINISHED / "journal.log").write_bytes(journal.encode())
+    return folder / UNFINISHED / "journal.log"
+
+
+def test_an_export_with_every_option_and_its_journal_open_whole(tmp_path):
+    path = FOLDERS / "crowd.json"
+    saved, people = json.loads(path.read_bytes()), read_genomes(path)
+    (entry,) = saved["characters"]
+    assert json.loads(json.dumps(people.by_id(entry["id"]).genes)) == entry["genes"]
+    recipe, typed = (read_recipe(FOLDERS / name) for name in ("crowd.json", "recipe.toml"))
+    assert replace(recipe, origin="") == replace(typed, origin="")
+    stopped_export(tmp_path, read_text(FOLDERS / "journal.log"))
+    (journal,), manifest = read_listings(tmp_path), read_manifest(path)
+    assert journal.identity == manifest.identity == Identity("Töys", 2)
+    assert {replace(receipt, staged="") for receipt in journal.receipts} == set(manifest.receipts)
+    assert {receipt.name: receipt.made_from for receipt in manifest.receipts} == saved["made_from"]
+
+
+def test_a_newer_journal_is_refused_and_left_untouched(scene, tmp_path):
+    path = stopped_export(tmp_path, journal := newer(read_text(FOLDERS / "journal.log")))
+    with pytest.raises(GeneticError, match=r"journal.log.*format 2.*Update"):
+        genetic_addon.crowd(CHARACTERS / "toy.blend", count=1, seed=2, out=tmp_path, overwrite=True)
+    assert list(tmp_path.rglob("*")) == [path.parent, path] and read_text(path) == journal
+
+
+def keys_of(data):
+    if isinstance(data, list):
+        return [keys_of(member) for member in data[:1]]
+    return {key: keys_of(value) for key, value in data.items()} if isinstance(data, dict) else None
+
+
+def test_a_hybrid_json_is_replaced_by_one_with_all_its_keys(scene, tmp_path):
+    shutil.copy(FOLDERS / "hybrid.json", tmp_path)
+    toy = f"{CHARACTERS / 'toy.blend'}:Toy"
+    genetic_addon.hybrid(toy, toy, action_a="Walk", action_b="Run", out=tmp_path)
+    found, saved = (json.loads((at / "hybrid.json").read_bytes()) for at in (tmp_path, FOLDERS))
+    assert_holds(keys_of(found | {"notes": []}), keys_of(saved | {"notes": []}))
+    assert (found["format"], found["bones"]) == (saved["format"], saved["bones"])

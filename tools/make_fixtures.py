@@ -1,11 +1,12 @@
 """Save a little of everything that the add-on stores, as fixtures that later versions must open whole.
 
-    python tools/make_fixtures.py characters|life FOLDER
+    python tools/make_fixtures.py characters|life|panels|folders FOLDER
 
 Run it once for a release, with the oldest supported bpy, into a new folder that holds the typed .toml files.
 Fixtures that exist stand for users' saved work, so they are never made again.
 """
 
+import contextlib
 import json
 import os
 import sys
@@ -15,6 +16,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
 import bpy
+from make_villagers import save
 from mathutils import Vector
 
 import genetic_addon
@@ -25,13 +27,15 @@ from genetic_addon.blender.marks import MARK
 from genetic_addon.blender.rigs import read_skeleton
 from genetic_addon.blender.write_clips import write_action
 from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.formats.crowd_listing import JOURNAL, UNFINISHED
 from genetic_addon.formats.offers import read_annotations
 from genetic_addon.formats.recipe import read_recipe
 from genetic_addon.formats.text import read_text
 from genetic_addon.jobs.scene.fitting import set_age
+from genetic_addon.life.village.institution import Offer
 from genetic_addon.motion.retarget import retarget
 from support.motion import run, walk
-from support.saved import state_of_file
+from support.saved import PANELS, state_of_file
 from support.spawned import actors, choose
 from support.toy import make_toy
 
@@ -114,7 +118,79 @@ def life(folder: Path) -> None:
     (folder / "properties.json").write_text(json.dumps(properties) + "\n", "utf-8")
 
 
+def panels(folder: Path) -> None:
+    """A .blend with a baked village, a background crowd, a saved expression, and every setting changed."""
+    ui.register()
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    addon, scene = bpy.ops.genetic, bpy.context.scene
+    rig = make_toy(wardrobe=False).rig
+    scene.render.fps, skeleton = 6, read_skeleton(rig)
+    addon.make_species()
+    write_action(retarget(walk(), skeleton, find_anatomy(skeleton)), rig, 6)
+    addon.add_action(action="Walk")
+    addon.spawn_crowd(count=1)
+    choose(actors()[0].rig)
+    addon.set_expression(name="Smile", value=0.5)
+    addon.save_face(name="wry")
+    for size, name, mark in ((12, "Yard", "ground"), (0.1, "Bowl", "prop")):
+        bpy.ops.mesh.primitive_plane_add(size=size)
+        bpy.context.object.name, bpy.context.object[MARK] = name, mark
+    bpy.ops.object.empty_add(location=(3, 0, 0))
+    bpy.context.object.name = "Hearth"
+    offers.set_offers(bpy.context.object, [Offer("Stir", then="joy += 0.1")])
+    addon.import_institution(filepath=str(folder / "institution.toml"))
+    addon.simulate(minutes=0.03)
+    addon.spawn_background(count=3, bodies=1, seed=2)
+    for name in PANELS:
+        _change_settings(getattr(scene.genetic, name))
+    save(folder / "panels.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "panels.blend"))
+    (folder / "panels.state.json").write_text(json.dumps(state_of_file()) + "\n", "utf-8")
+
+
+def _change_settings(group: bpy.types.PropertyGroup) -> None:
+    """Those with a getter only show what is stored elsewhere."""
+    declared = {
+        k: v for kind in type(group).__mro__ for k, v in vars(kind).get("__annotations__", {}).items()
+    }
+    for field in group.bl_rna.properties:
+        name = field.identifier
+        if name not in declared or "get" in getattr(declared[name], "keywords", ()):
+            continue
+        if field.type == "ENUM":
+            setattr(group, name, field.enum_items[-1].identifier)
+        elif field.type == "BOOLEAN":
+            setattr(group, name, not field.default)
+        elif field.type in ("INT", "FLOAT"):
+            setattr(group, name, field.default + (1 if field.type == "INT" else 0.25))
+        elif field.type == "STRING":
+            setattr(group, name, f"Åsa's {name}")
+
+
+def folders(folder: Path) -> None:
+    """A crowd.json with every option, the journal of that export when it was stopped, and a hybrid.json."""
+
+    def stop(progress: genetic_addon.Progress) -> None:
+        if progress.task == "Writing" and progress.done == progress.total:
+            raise KeyboardInterrupt
+
+    def keep(path: Path, name: str) -> None:
+        (folder / name).write_bytes(read_text(path).replace(folder.parent.as_posix(), "..").encode())
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with tempfile.TemporaryDirectory() as out:
+        with contextlib.suppress(KeyboardInterrupt):
+            genetic_addon.crowd(recipe=folder / "recipe.toml", out=out, progress=stop)
+        keep(next(Path(out, UNFINISHED).glob(f"*{JOURNAL}")), f"journal{JOURNAL}")
+        keep(genetic_addon.crowd(recipe=folder / "recipe.toml", out=out).manifest, "crowd.json")
+    toy = f"{folder.parent / 'characters/toy.blend'}:Toy"
+    with tempfile.TemporaryDirectory() as out:
+        made = genetic_addon.hybrid(toy, toy, action_a="Walk", action_b="Run", out=out)
+        keep(made.manifest, "hybrid.json")
+
+
 if __name__ == "__main__":
-    {"characters": characters, "life": life}[sys.argv[1]](Path(sys.argv[2]).resolve())
+    makers = {maker.__name__: maker for maker in (characters, life, panels, folders)}
+    makers[sys.argv[1]](Path(sys.argv[2]).resolve())
     sys.stdout.flush()
     os._exit(0)

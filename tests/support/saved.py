@@ -5,10 +5,13 @@ import json
 
 import bpy
 
-from genetic_addon.blender import take_store
+from genetic_addon.blender import expressions, fitted_actions, take_store
+from genetic_addon.blender.offers import institution_of, offers_of
+from genetic_addon.blender.read_set import standing_place
+from genetic_addon.life.village.diary import read_diary
 from support.spawned import actors, holder, ledger, parts, shown
 
-PANELS = ("litter", "family", "crowd", "export", "creatures")
+PANELS = ("litter", "family", "crowd", "export", "creatures", "background", "simulate", "village")
 
 
 def state_of_file():
@@ -26,11 +29,20 @@ def state_of_file():
                 "id": actor.id,
                 "name": actor.rig.name,
                 "action": actor.rig.animation_data and actor.rig.animation_data.action,
+                "cue": fitted_actions.cue_of(actor.rig),
+                "reworked": fitted_actions.is_reworked(actor.rig),
+                "stood": _rounded(standing_place(actor.rig, bpy.context.scene)),
+                "diary": read_diary(actor.rig["genetic_life"]) if "genetic_life" in actor.rig else None,
                 "vertices": {name: len(shown(item)) for name, item in parts(actor).items()},
             }
             for actor in actors()
         ],
+        "faces": expressions.load_library(holder()),
+        "institution": (text := institution_of(bpy.context.scene)) and text.as_string(),
+        "offers": {item.name: offers for item in bpy.data.objects if (offers := offers_of(item))},
+        "instances": _instances(),
         "panels": {name: _fields(getattr(settings, name)) for name in PANELS},
+        "choices": {name: _choices(getattr(settings, name)) for name in PANELS},
     }
     return json.loads(json.dumps(state, default=_plain))
 
@@ -40,6 +52,25 @@ def _fields(group):
     simple = ("INT", "FLOAT", "BOOLEAN", "STRING", "ENUM")
     names = [field.identifier for field in group.bl_rna.properties if field.type in simple]
     return {name: getattr(group, name) for name in names if group.is_property_set(name)}
+
+
+def _choices(group):
+    """A .blend keeps a choice as its number, so putting another before it would change saved settings."""
+    menus = (field for field in group.bl_rna.properties if field.type == "ENUM")
+    return {menu.identifier: {item.identifier: item.value for item in menu.enum_items} for menu in menus}
+
+
+def _instances():
+    """Where a background crowd shows which mesh."""
+    return sorted(
+        (one.object.name, _rounded(one.matrix_world.translation))
+        for one in bpy.context.evaluated_depsgraph_get().object_instances
+        if one.is_instance and one.object.type == "MESH"
+    )
+
+
+def _rounded(values):
+    return [round(value, 3) for value in values]
 
 
 def _plain(value):
