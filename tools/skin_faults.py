@@ -51,7 +51,7 @@ def seam_gap(part: Part, cross: Cross, poses: Iterable[Floats]) -> float:
     A bridged graft shares its host's vertices, and cannot part from it.
     """
     weights, islands = part.dense_weights(len(cross.skeleton)), part.islands
-    skinning, widest = Skinning.of(part, len(cross.skeleton)), 0.0
+    skinning, widest = Skinning.of(part, np.arange(len(cross.skeleton))), 0.0
     posed = [skinning(matrices, part.positions) for matrices in poses]
     for segment in cross.segments[1:]:
         shares = weights[:, cross.skeleton.subtree(segment.joints[0])].sum(axis=1)

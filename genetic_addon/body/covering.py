@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from .normals import cross, unit
 from .parts import Part
 from .surface import Nearest, barycentric, facings
 
@@ -63,20 +64,22 @@ class Cover:
     def lifted(self, cloth: Floats, skin: Floats, shown: Bools) -> Floats:
         """The cloth's (vertices, 3), raised where skin that no mask hides would come through."""
         rows = np.flatnonzero(shown[self.skin])
-        corners = self.corners[rows]
-        triangles = cloth[corners]
-        outward = _normals(triangles)
-        gaps = np.einsum("nc,nca->na", self.shares[rows], triangles) - skin[self.skin[rows]]
-        lack = self.least[rows] - (gaps * outward).sum(axis=1)
-        # Least first, so that a vertex shared by several triangles ends with the largest push.
-        order = np.argsort(lack, kind="stable")[np.count_nonzero(lack <= 0) :]
-        if not len(order):
+        corners = self.corners.take(rows, axis=0)
+        triangles = cloth.T.take(corners.T, axis=1)  # By axis, corner and pair.
+        outward = unit(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+        gaps = np.einsum("cn,acn->an", self.shares.T.take(rows, axis=1), triangles)
+        gaps -= skin.take(self.skin[rows], axis=0).T
+        lack = self.least[rows] - np.einsum("an,an->n", gaps, outward)
+        if not len(short := np.flatnonzero(lack > 0)):
             return cloth
+        # Least first, so that a vertex shared by several triangles ends with the largest push.
+        order = short[np.argsort(lack[short], kind="stable")]
         pushes = np.zeros((len(cloth), 3), np.float32)
-        pushes[self.welded[corners[order]].ravel()] = np.repeat(lack[order, None] * outward[order], 3, axis=0)
-        return cloth + pushes[self.welded]
+        pushes[self.welded[corners[order]].ravel()] = np.repeat(
+            (lack[order] * outward[:, order]).T, 3, axis=0
+        )
+        return cloth + pushes.take(self.welded, axis=0)
 
 
 def _normals(triangles: Floats) -> Floats:
-    normals = facings(triangles)
-    return normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-20)
+    return unit(facings(triangles).T).T

@@ -15,7 +15,7 @@ from .key_matrix import KeyMatrix
 from .parts import Key, Part
 from .roles import CLOTHES, part_role, performance_keys
 from .species import Species, check_species
-from .stretch import Skinning, bone_directions
+from .stretch import Skinning, bone_directions, stretch_leaders
 from .surface import Nearest
 from .template import Template
 
@@ -62,7 +62,9 @@ def make_mould(template: Template, species: Species, nearest: Nearest) -> Mould:
     skeleton, count = template.skeleton, len(template.skeleton)
     points = np.concatenate([skeleton.heads, skeleton.tails])
     joints = KeyMatrix(points.astype(np.float32), ())
-    pieces = {part.name: _own_piece(part, list(baked), live, count) for part in hosts or parts}
+    stretched = tuple((binding, _joints(binding, template)) for binding in species.bound(BoneBinding))
+    leaders = stretch_leaders(skeleton, stretched)
+    pieces = {part.name: _own_piece(part, list(baked), live, leaders) for part in hosts or parts}
 
     if hosts:
         names = [*baked, *live]
@@ -84,7 +86,7 @@ def make_mould(template: Template, species: Species, nearest: Nearest) -> Mould:
         for part in parts:
             if part.name not in pieces:
                 pieces[part.name] = _follower(
-                    part, own_fits.get(part.owner, fits), names, len(baked), hosts[0], nearest
+                    part, own_fits.get(part.owner, fits), names, len(baked), hosts[0], leaders, nearest
                 )
 
     return Mould(
@@ -94,7 +96,7 @@ def make_mould(template: Template, species: Species, nearest: Nearest) -> Mould:
         pieces={part.name: pieces[part.name] for part in parts},
         joints=joints,
         directions=bone_directions(skeleton, template.anatomy),
-        stretched=tuple((binding, _joints(binding, template)) for binding in species.bound(BoneBinding)),
+        stretched=stretched,
     )
 
 
@@ -148,12 +150,12 @@ def _offsets(part: Part, names: Sequence[str]) -> Floats:
     return offsets
 
 
-def _own_piece(part: Part, baked: Sequence[str], live: Sequence[str], joint_count: int) -> Piece:
+def _own_piece(part: Part, baked: Sequence[str], live: Sequence[str], leaders: Ints) -> Piece:
     return Piece(
         part,
         KeyMatrix.of(part.positions, _offsets(part, baked)),
         {name: part.keys[name] for name in live if name in part.keys and len(part.keys[name].vertices)},
-        Skinning.of(part, joint_count),
+        Skinning.of(part, leaders),
     )
 
 
@@ -190,6 +192,7 @@ def _follower(
     names: Sequence[str],
     baked: int,
     body: Part,
+    leaders: Ints,
     nearest: Nearest,
 ) -> Piece:
     own = np.array([name in part.keys for name in names])
@@ -217,7 +220,7 @@ def _follower(
     cover = (
         Cover.of(worn, body, skin.positions[: len(body.positions)], skin.size, nearest) if garment else None
     )
-    return Piece(part, shape, expressions, Skinning.of(part, len(skin.skeleton)), cover)
+    return Piece(part, shape, expressions, Skinning.of(part, leaders), cover)
 
 
 def _gap(skin: Skin, part: Part, nearest: Nearest) -> float:

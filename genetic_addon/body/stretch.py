@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from .anatomy import Anatomy
+from .bindings import BoneBinding
 from .parts import Part
 from .skeleton import Skeleton
 
@@ -44,6 +46,16 @@ def stretch_matrices(
     return np.concatenate([linear, shift[:, :, None]], axis=2)
 
 
+def stretch_leaders(skeleton: Skeleton, stretched: Sequence[tuple[BoneBinding, Ints]]) -> Ints:
+    """(joints,): a bone that is only ever sized with its parent, as a finger is, has the same matrix."""
+    bound = [[binding for binding, joints in stretched if joint in joints] for joint in range(len(skeleton))]
+    leaders = np.arange(len(skeleton))
+    for joint, parent in enumerate(skeleton.parents):
+        if parent >= 0 and bound[joint] == bound[parent] and all(b.axis == "size" for b in bound[joint]):
+            leaders[joint] = leaders[parent]
+    return leaders
+
+
 @dataclass(frozen=True, eq=False)
 class Skinning:
     """A part's weights, laid out for one matrix product."""
@@ -54,8 +66,9 @@ class Skinning:
     """(used, vertices)"""
 
     @classmethod
-    def of(cls, part: Part, joint_count: int) -> Skinning:
-        weights = part.dense_weights(joint_count)
+    def of(cls, part: Part, leaders: Ints) -> Skinning:
+        """`leaders` are (joints,): for each, a joint whose matrix it always shares, or itself."""
+        weights = replace(part, joints=leaders[part.joints]).dense_weights(len(leaders))
         used = np.flatnonzero(weights.any(axis=0))
         return cls(used, np.ascontiguousarray(weights[:, used].T))
 

@@ -86,28 +86,24 @@ class Layout:
         self._bytes += _FOOTER_ID + bytes(4)
         self._bytes += bytes(16 - len(self._bytes) % 16) + _TRAILER
         self._scattered = {
-            key: (
-                np.array([row for row, _ in places]),
-                np.array([starts for _, starts in places])[..., None] + np.arange(8),
-            )
+            key: (np.array([row for row, _ in places]), np.array([starts for _, starts in places]))
             for key, places in self._rows.items()
         }
 
     def fill(self, values: Mapping[Hashable, Any]) -> bytearray:
         """The whole file, with every slot filled. It is valid until the next call."""
-        view = np.frombuffer(self._bytes, np.uint8)
         for key, spans in self._spans.items():
             value = values[key]
-            if isinstance(value, str):
-                data = np.frombuffer(value.encode(), np.uint8)
-            else:
-                data = np.ascontiguousarray(value, self._dtypes[key]).view(np.uint8).ravel()
             for span in spans:
-                view[span] = data
+                if isinstance(value, str):
+                    memoryview(self._bytes)[span] = value.encode()
+                else:
+                    numbers = np.frombuffer(memoryview(self._bytes)[span], self._dtypes[key])
+                    numbers.reshape(np.shape(value))[...] = value
+        # A double at every byte, since records are not aligned.
+        doubles: NDArray[np.float64] = np.ndarray(len(self._bytes) - 7, "<f8", self._bytes, strides=(1,))
         for key, (rows, places) in self._scattered.items():
-            view[places] = _doubles(np.asarray(values[key]).reshape(-1, places.shape[1])[rows]).reshape(
-                places.shape
-            )
+            doubles[places] = np.asarray(values[key]).reshape(-1, places.shape[1])[rows]
         return self._bytes
 
     def _encode_all(self, records: Sequence[Record]) -> None:
@@ -176,7 +172,3 @@ class Layout:
             self._rows.setdefault(slot.key, []).append((slot.row, len(out) + 8 * np.arange(slot.size)))
         out += bytes(size) + slot.suffix
         return 1
-
-
-def _doubles(values: Any) -> NDArray[np.uint8]:
-    return np.ascontiguousarray(values, "<f8").view(np.uint8)
