@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -68,6 +69,7 @@ def households(people: Sequence[Individual]) -> dict[str, str]:
     """For each who walks with others, the id of the household's head.
 
     Children go with their parents or, if neither is in the crowd, with an elder brother or sister.
+    So do grown children who have none of their own, while the household has room.
     """
     here = {person.id for person in people}
     heads: dict[str, str] = {}
@@ -76,6 +78,14 @@ def households(people: Sequence[Individual]) -> dict[str, str]:
         if child.age < ADULT_AGE and (guardians := [id for id in child.parents if id in here]):
             head = next((heads[id] for id in guardians if id in heads), guardians[0])
             heads |= {id: heads.get(id, head) for id in (*guardians, child.id)}
+    sizes = Counter(heads.values())
+    for child in reversed(eldest_first):
+        if child.id not in heads and (guardians := [id for id in child.parents if id in here]):
+            head = next((heads[id] for id in guardians if id in heads), guardians[0])
+            joining = [id for id in (*guardians, child.id) if id not in heads]
+            if sizes[head] + len(joining) <= _LARGEST_HOUSEHOLD:
+                heads |= dict.fromkeys(joining, head)
+                sizes[head] += len(joining)
     by_father: dict[str, list[Individual]] = {}
     for person in eldest_first:
         if person.parents and person.id not in heads:

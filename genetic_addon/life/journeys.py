@@ -25,6 +25,7 @@ _ROAM = 10.0
 """Metres that a wanderer strays."""
 _SWINGS = np.linspace(-np.pi, np.pi, 16, endpoint=False)
 _STROLL = np.arange(1, 33) * 0.25
+_ABREAST = 3
 
 
 def chance(*key: str | int) -> float:
@@ -56,6 +57,8 @@ class Journey:
     """Where a wander began."""
     sequel: Journey | None = None
     """The wander that a step aside broke into."""
+    guide: int = -1
+    """The agent who chose a wander's present stretch, for itself and its kin."""
     quarry: int = -1
     """The agent that it leads to."""
     entered: bool = field(default=False, init=False)
@@ -172,6 +175,22 @@ def strolling(world: World, start: complex, heading: float, home: complex, draw:
     way = routes.field(nodes, most=20.0)
     here = routes.nodes(np.array([start]))
     return [Leg(start, 0.2, way)] if np.isfinite(way.left(here)[0]) else []
+
+
+def in_company(world: World, starts: Points, aim: complex) -> list[list[Leg] | None]:
+    """For each of a party, the legs to its own spot at `aim`. They walk abreast, and nobody crosses over."""
+    way, apart = complex(unit(aim - starts.mean())), 2 * world.radius + 0.15
+    seen = starts * way.conjugate()
+    front_first, spots = np.argsort(-seen.real, kind="stable"), np.zeros(len(starts), complex)
+    for first in range(0, len(starts), _ABREAST):
+        rank = front_first[first : first + _ABREAST]
+        sides = seen.imag[rank].argsort(kind="stable").argsort() - (len(rank) - 1) / 2
+        spots[rank] = aim + way * apart * (1j * sides - 1.3 * first / _ABREAST)
+    fitting = [spot if world.terrain.is_clear(aim, spot, world.radius) else aim for spot in spots.tolist()]
+    return [
+        to_point(world, start, spot, 0.8, brakes=False)
+        for start, spot in zip(starts.tolist(), fitting, strict=True)
+    ]
 
 
 def round_about(world: World, start: complex, leg: Leg, standing: Points, widths: Floats) -> Leg | None:

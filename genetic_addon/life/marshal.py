@@ -9,15 +9,13 @@ import numpy as np
 from ..arrays import Ints
 from .behaviours import FASTEST
 from .journeys import Journey, Leg, chance, round_about, to_point, way_out
-from .pilot import Pilot
+from .pilot import LOST_KIN, Pilot
 from .plane import ahead, neighbours, unit
 
 _HELD_UP, _BARRED, _JAMMED = 1.5, 10.0, 120.0
 """Seconds without progress: before seeking a way out; before giving up if there is none; and in any case."""
 _DEADLOCK, _GIVING_WAY, _TURNS = 2.5, 2.5, 40.0
 """Seconds: that two have faced each other; for which one then backs off; before right of way changes."""
-_LOST_KIN = 12.0
-"""Metres from the rest of the family, beyond which nobody waits."""
 
 
 def review(pilot: Pilot) -> None:
@@ -67,24 +65,24 @@ def _pursue(pilot: Pilot, agent: int, journey: Journey) -> None:
 
 
 def _keep_together(pilot: Pilot) -> None:
-    """Kin who are bound for the same place take the slowest one's pace, and wait for who lags."""
-    parties: dict[tuple[str, str], list[int]] = {}
+    """Kin who go the same way take the slowest one's pace, and wait for who lags."""
+    parties: dict[tuple[str, str, int], list[int]] = {}
     for agent, journey in pilot.journeys.items():
-        if pilot.agents[agent].family and journey.kind in ("place", "path"):
-            parties.setdefault((pilot.agents[agent].family, journey.target), []).append(agent)
+        if pilot.agents[agent].family and journey.kind in ("place", "path", "wander"):
+            parties.setdefault((pilot.agents[agent].family, journey.target, journey.guide), []).append(agent)
     for members in parties.values():
         paces = [pilot.bodies.speed[agent] * pilot.journeys[agent].hurry for agent in members]
         lefts = [_remaining(pilot, agent) for agent in members]
         middle, slowest = sum(lefts) / len(lefts), min(paces)
         for agent, pace, left in zip(members, paces, lefts, strict=True):
-            together = len(members) > 1 and abs(left - middle) < _LOST_KIN
+            together = len(members) > 1 and abs(left - middle) < LOST_KIN
             shared = min(slowest * max(1 + 0.25 * (left - middle), 0.4), 1.15 * pace)
             pilot.pace[agent] = min(shared if together else pace, FASTEST)
             pilot.bodies.party[agent] = members[0] if together else -1
 
 
 def _remaining(pilot: Pilot, agent: int) -> float:
-    """About how many metres to a place's rim, or to a path's end."""
+    """About how many metres to a place's rim, or to the end of a path or a stretch."""
     journey = pilot.journeys[agent]
     return 0.0 if journey.entered else float(pilot.left[agent]) + len(journey.legs) - 1
 

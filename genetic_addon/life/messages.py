@@ -35,7 +35,7 @@ class GoTo:
 
 @dataclass(frozen=True)
 class Wander:
-    """Stroll with no aim."""
+    """Stroll with no aim, together with any of the family who wander nearby."""
 
     hurry: float = 0.7
 

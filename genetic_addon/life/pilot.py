@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Ints
 from .behaviours import FASTEST, arriving
 from .bodies import Bodies
-from .journeys import Journey, Leg, Outcome, chance, free_spot, strolling, to_point
+from .journeys import Journey, Leg, Outcome, chance, free_spot, in_company, strolling, to_point
 from .plane import TINY, ahead, unit
 from .record import Agent
 from .routes import Atlas
@@ -20,6 +20,10 @@ _PAUSING = 0.3
 """The share of a wander's stretches that end in a pause."""
 _TALKING = 0.5
 """Metres between two who have met."""
+LOST_KIN = 12.0
+"""Metres from the rest of the family, beyond which nobody waits."""
+_BESIDE = 3.0
+"""Metres within which a wanderer joins the pause of its kin."""
 
 
 class Pilot:
@@ -36,6 +40,10 @@ class Pilot:
         self.pauses: list[tuple[float, int]] = []
         """A heap of when each wanderer who stands goes on."""
         self.paused: dict[int, Journey] = {}
+        self._families: dict[str, list[int]] = {}
+        for row, agent in enumerate(agents):
+            if agent.family:
+                self._families.setdefault(agent.family, []).append(row)
         self._atlas = Atlas(count)
         self._aim, self._facing = np.zeros((2, count), complex)
         self._reach, self.pace, self.left, self.best, self.since = np.zeros((5, count))
@@ -87,29 +95,46 @@ class Pilot:
             self.ended.append((agent, outcome, journey.target))
 
     def wander(self, agent: int, journey: Journey) -> None:
-        """Set off on the next stretch of a wander."""
-        draw = chance(self.seed, self.agents[agent].id, "stroll", round(self.time * 10))
-        journey.legs = strolling(
-            self.world, self.bodies.position[agent], self.bodies.heading[agent], journey.home, draw
-        )
-        if journey.legs:
-            self.bodies.gaze[agent] = 0
-            self.begin(agent, journey)
-        else:
+        """Set off on the next stretch of a wander, with any kin who wander too."""
+        bodies, draw = self.bodies, chance(self.seed, self.agents[agent].id, "stroll", round(self.time * 10))
+        legs = strolling(self.world, bodies.position[agent], bodies.heading[agent], journey.home, draw)
+        if not legs:
             self.halt(agent)
+            return
+        # A way out of a corner has no aim that could be shared.
+        party = {agent: journey} | ({} if legs[0].way else self._wandering_kin(agent, LOST_KIN))
+        ways = in_company(self.world, bodies.position[list(party)], legs[0].aim) if len(party) > 1 else [legs]
+        ways[0] = ways[0] or legs
+        pace = min(FASTEST, *(bodies.speed[row] * own.hurry for row, own in party.items()))
+        for (row, own), way in zip(party.items(), ways, strict=True):
+            if way:
+                own.legs, own.guide, bodies.gaze[row] = way, agent, 0
+                self.begin(row, own)
+                self.pace[row] = pace
+
+    def _wandering_kin(self, agent: int, within: float) -> dict[int, Journey]:
+        position, kin = self.bodies.position, {}
+        for row in self._families.get(self.agents[agent].family, ()):
+            own = self.journeys.get(row) or self.paused.get(row)
+            if own and own.kind == "wander" and 0 < abs(position[row] - position[agent]) < within:
+                kin[row] = own
+        return kin
 
     def _pause(self, agent: int, journey: Journey, *, crowded: bool) -> None:
         """A wanderer stops now and then to look about, and for longer where there is no getting through."""
         draw = chance(self.seed, self.agents[agent].id, "pause", round(self.time * 10))
-        if not crowded and draw > _PAUSING:
+        if ends := [
+            own.retry for row, own in self._wandering_kin(agent, _BESIDE).items() if row in self.paused
+        ]:
+            until = min(ends)
+        elif crowded or draw <= _PAUSING:
+            until = self.time + (10 + 30 * draw if crowded else 2 + 10 * draw / _PAUSING)
+        else:
             self.wander(agent, journey)
             return
         self.halt(agent)
-        self.paused[agent], journey.retry = (
-            journey,
-            self.time + (10 + 30 * draw if crowded else 2 + 10 * draw / _PAUSING),
-        )
-        heapq.heappush(self.pauses, (journey.retry, agent))
+        self.paused[agent], journey.retry = journey, until
+        heapq.heappush(self.pauses, (until, agent))
 
     def resume(self) -> None:
         """Send on the wanderers whose pause is over."""

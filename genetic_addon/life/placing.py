@@ -51,16 +51,17 @@ def place_agents(
     waiting: list[tuple[int, complex]] = []
     for row, (agent, start) in enumerate(zip(agents, starts, strict=True)):
         draw, area, heading = chance(seed, agent.family or agent.id, "start"), mainland, None
+        walled_in = False
         if start is not None and len(start) == 3:
             point, heading = complex(start[0], start[1]), start[2]
         elif start is not None:
             point, heading = _at_place(world, agent, *start)
-            area = world.areas[start[0]]
+            area, walled_in = world.areas[start[0]], heading is None and start[0] in world.walled_in
         if heading is None and len(area):
             point = complex(routes.points[area[int(draw * len(area))]])
         headings[row] = heading_of(middle - point) + draw - 0.5 if heading is None else heading
         room = world.terrain.room(np.array([point]))[0][0]
-        if not routes.node(point) or room < agent.radius / 2:
+        if walled_in or not routes.node(point) or room < agent.radius / 2:
             reason = (
                 "would start inside a wall or off the ground, and starts on the nearest open ground instead."
             )

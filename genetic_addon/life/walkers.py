@@ -111,7 +111,10 @@ class Walker:
             yield Log("go", {"target": target})
             yield GoTo(target, hurry=2.2 if late else 0.95 + 0.1 * self._chance("pace"))
         else:
-            self._state, self.wake = "wandering", time + 8 + 14 * self._chance("stroll")
+            self._state, self.wake = (
+                "wandering",
+                time + 8 + 14 * chance(household.key, self._outing, "stroll"),
+            )
             yield Log("wander")
             yield Wander()
         yield self._mood()

@@ -35,6 +35,8 @@ class World:
         """Where a body fits at each stand: a stand too near a wall is moved off it."""
         self.areas: dict[str, Ints] = {}
         """The open nodes at which one is at each place."""
+        self.walled_in: set[str] = set()
+        """The starts that have no open ground of their own."""
         self._taken = [
             point for place in scenery.places.values() for point in as_points(place.stands).tolist()
         ]
@@ -50,6 +52,7 @@ class World:
         else:
             area = self._on_one_side(routes.within(centre, max(place.radius, routes.spacing)))
             if not len(area):
+                self.walled_in |= {place.name} if place.start else set()
                 area = self._on_one_side(routes.within(centre, place.radius + self.radius + _ARMS_LENGTH))
         if not len(place.stands):
             place = replace(place, stands=self._stands_round(centre, place.radius))

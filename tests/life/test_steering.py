@@ -104,6 +104,23 @@ def test_a_family_keeps_together_although_its_speeds_differ(gate):
     assert spread(3) < 2.5 and spread(0) > 6
 
 
+@pytest.mark.parametrize("mind", ["script", "walk"])
+def test_families_keep_together_while_they_wander(mind):
+    world = World(scenery(floor(-28, -15, 28, 15), sets.gate_walls()))
+
+    def strayed(family):
+        """Metres from the middle of each four to the furthest of them, and the fewest that anyone walked."""
+        agents, starts = people(16, family), [(-20.0 + n % 4, n // 4 * 7 - 11.0, 0.0) for n in range(16)]
+        minds = walkers(world, agents, 1)[0] if mind == "walk" else [Script(Wander()) for _ in agents]
+        points = flat(run(world, agents, minds, 90, starts=starts).tracks).reshape(-1, 4, 4)
+        apart = np.abs(points - points.mean(axis=2, keepdims=True)).max(axis=2)
+        return apart, np.abs(np.diff(points, axis=0)).sum(axis=0).min()
+
+    (kin, walked), (strangers, _) = strayed(4), strayed(0)
+    assert np.median(kin) < 1 and kin.max() < 5 and walked > 20
+    assert np.median(strangers) > 5
+
+
 def test_a_ring_of_stands_fills_exactly_and_performers_hold_their_places():
     angles = np.arange(10) * 2 * np.pi / 10
     stands = [(1.15 * np.cos(a), 1.15 * np.sin(a), a - np.pi / 2) for a in angles]

@@ -78,13 +78,14 @@ def test_stands_are_found_round_a_place_that_has_none():
     assert np.sin(heading) == pytest.approx(-x / np.hypot(x, y))
 
 
-def test_unreachable_goals_and_a_start_in_a_wall_are_named_and_the_others_carry_on():
+@pytest.mark.parametrize("home", [(-5, 6), (-2.5, 6)], ids=["deep inside", "just inside"])
+def test_unreachable_goals_and_a_start_in_a_wall_are_named_and_the_others_carry_on(home):
     walls = [(-8, 4, -2, 9), (4, -10, 4.2, 10)]
     places = [
         place("Sealed", -5, 6.5, 0.3),
         place("Beyond", 8, 0),
         place("Open", -7, -7),
-        place("Home", -5, 6, 0.2, start=True),
+        place("Home", *home, 0.2, start=True),
     ]
     minds = [Script(GoTo(name)) for name in ("Sealed", "Beyond", "Opne", "Open", "Open")]
     starts = [(0.0, n, 0.0) for n in range(4)] + [("Home", None)]
