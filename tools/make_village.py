@@ -10,7 +10,7 @@ from pathlib import Path
 
 import bpy
 from make_villagers import SAMPLE, save
-from uruk import chores, lighting, town
+from uruk import chores, lighting, palette, town
 
 from genetic_addon.jobs.village import import_annotations, import_institution
 
@@ -18,6 +18,7 @@ from genetic_addon.jobs.village import import_annotations, import_institution
 def make_village() -> None:
     scene = bpy.context.scene
     town.build()
+    palette.show_in_solid_mode()
     lighting.light(scene)
     import_institution(scene, SAMPLE.with_name("uruk.toml"))
     _, notes = import_annotations(scene, SAMPLE.with_name("uruk_places.toml"))

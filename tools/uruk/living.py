@@ -4,7 +4,7 @@ from villagers.maths import Z
 from villagers.posing import wave
 
 from . import measures as m
-from .acting import Act, Foot, Hand, eased, phases
+from .acting import Act, Hand, eased, phases
 from .stances import AKIMBO, KNEELING, SEATED, feet_at, kneeling
 
 
@@ -139,12 +139,12 @@ def sit() -> Act:
 
 
 def sleep() -> Act:
-    """On the back, with one hand on the belly and the other thrown up by the head."""
+    """On the back, with the knees up, one hand on the belly and the other thrown up by the head."""
     return Act(
         4,
         Hand((0.29, -0.01, 1.63), (85, 0, -70), 0.3, "Chest", elbow=(1, 0.05, -0.2)),
         Hand((0.01, 0.115, 1.08), (-8, 88, 0), 0.12, "Chest", elbow=(1, -0.35, -0.3)),
-        (Foot((0.12, 0.77, 0.1), 12, -52, -52), Foot((0.09, 0.79, 0.1), 8, -55, -55)),
+        feet_at(0.09, 0.62, 6, 0.04),
         (0, 0, 0.125),
         tilt=2,
         bow=0,

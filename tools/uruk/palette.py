@@ -1,6 +1,7 @@
 """The village's flat colours."""
 
 import bpy
+import numpy as np
 from mathutils import Color
 from villagers.materials import material
 
@@ -59,3 +60,13 @@ def paint(name: str) -> bpy.types.Material:
                 1,
             )
     return bpy.data.materials[name]
+
+
+def show_in_solid_mode() -> None:
+    """A viewport that shows the characters' colours reads an attribute, and would leave the village white."""
+    for mesh in (mesh for mesh in bpy.data.meshes if mesh.materials):
+        colours = np.array([each.diffuse_color for each in mesh.materials])
+        slots = [face.material_index for face in mesh.polygons for _ in face.loop_indices]
+        attribute = mesh.color_attributes.new("Colour", "BYTE_COLOR", "CORNER")
+        attribute.data.foreach_set("color", colours[slots].ravel())
+        mesh.color_attributes.active_color = attribute

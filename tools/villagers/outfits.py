@@ -166,7 +166,9 @@ def dress(body: Mesh) -> Garment:
         for s in (1, -1)
     ]
     eyelets = [mirrored(bead(dummy.front(0.022, up, 0.002), Y, 0.005, 0.003, "Brass")) for up in rungs]
-    rings = skirt_rings(dummy.ring(_WAIST, 0, 72), 0.36, 0.17, 0.010, 13)
+    rings = skirt_rings(dummy.ring(_WAIST, 0, 72), 0.28, 0.14, 0.010, 16)
+    # Fullness in front would stand up from the lap of one who sits or lies.
+    rings[..., 1] *= 1 - 0.4 * ramp(rings[..., 2], 0.95, 0.28) * ramp(rings[..., 1], 0, -0.1)
     panel = np.roll(rings[:-2], 9, axis=1)[:, :19] * (1.02, 1.02, 1) - 0.003 * Y
     apron = Mesh()
     grid = np.reshape(apron.add(panel.reshape(-1, 3)), panel.shape[:2])

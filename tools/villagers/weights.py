@@ -67,15 +67,17 @@ def fitted_weights(cloth: Mesh, body: Mesh, weights: Array) -> Array:
 def hanging_weights(cloth: Mesh, body: Mesh, weights: Array) -> Array:
     """For a skirt: the skin's at the waist, and below it a blend of the two thighs.
 
-    The back of a long hem goes partly with the shins, or a heel would kick through it.
+    A long hem goes with the shins: in front so that it falls over bent knees, and behind so that no heel
+    kicks through it.
     """
     x, y, z = cloth.points.T
     left = ramp(x, -0.07, 0.07)[:, None]
     thighs = left * only("UpperLeg.L") + (1 - left) * only("UpperLeg.R")
     shins = left * only("LowerLeg.L") + (1 - left) * only("LowerLeg.R")
-    kick = 0.45 * (ramp(z, 0.68, 0.34) * ramp(y, -0.08, 0.16))[:, None]
+    behind = ramp(y, -0.08, 0.16)
+    bend = ((1 - behind) * ramp(z, 0.68, 0.36) + 0.8 * behind * ramp(z, 0.66, 0.3))[:, None]
     swing = ramp(z, 0.98, 0.78)[:, None]
-    return (1 - swing) * fitted_weights(cloth, body, weights) + swing * (thighs + kick * (shins - thighs))
+    return (1 - swing) * fitted_weights(cloth, body, weights) + swing * (thighs + bend * (shins - thighs))
 
 
 def assign(target: bpy.types.Object, weights: Array) -> None:
