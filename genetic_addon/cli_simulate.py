@@ -12,6 +12,7 @@ from .formats.recipe_simulation import Settings, with_entries
 from .jobs.minds import with_mind
 from .jobs.paths import as_path
 from .jobs.simulate import simulate_steps
+from .notes import counted
 from .terminal import shown
 
 _NUMBERS = (
@@ -79,7 +80,7 @@ def _simulate(recipe: Recipe, given: argparse.Namespace) -> None:
     life = shown(simulate_steps(*with_mind(recipe, given.mind)))
     for note in life.warnings:
         print(f"{note.grade}: {note}", file=sys.stderr)
-    print(f"Simulated {life.agents} agent{'s' * (life.agents != 1)}, logged in {life.log}")
+    print(f"Simulated {counted(life.agents, 'agent')}, logged in {life.log}")
     crowd = life.crowd and life.crowd.manifest
     for what, path in (
         ("Scene", life.scene),

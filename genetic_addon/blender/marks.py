@@ -13,9 +13,10 @@ from bpy.types import ID, Collection, LayerCollection, Object, Scene
 from ..errors import GeneticError, suggestion
 from . import store
 from .cast import is_spawned
-from .figures import ancestors, find_figures
+from .figures import ancestors, find_figures, metres_per_unit
 from .offers import INSTITUTION, OFFERS
 from .scratch import all_or_nothing, quiet
+from .untrusted import without_python
 
 MARK = "genetic_mark"
 MARKS = ("ground", "obstacle", "goal", "start", "path", "prop", "none")
@@ -71,7 +72,7 @@ def append_set(path: Path, scene: Scene) -> None:
         raise GeneticError("The sample village is in this scene already. Press Simulate.")
     with all_or_nothing():
         try:
-            with quiet(), bpy.data.libraries.load(str(path)) as (inside, wanted):
+            with without_python(), quiet(), bpy.data.libraries.load(str(path)) as (inside, wanted):
                 wanted.scenes = inside.scenes[:1]
         except (OSError, ValueError) as error:
             raise GeneticError(
@@ -98,10 +99,6 @@ def append_set(path: Path, scene: Scene) -> None:
     bpy.data.scenes.remove(source)
 
 
-def metres_per_unit(scene: Scene) -> float:
-    return scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0
-
-
 def set_mark(items: Sequence[Object], mark: str) -> None:
     for item in items:
         if item.library:
@@ -125,10 +122,15 @@ def _word(text: str) -> str:
 def _own(block: ID) -> str:
     if MARK not in block:
         return _word(block.name) if isinstance(block, Collection) and _word(block.name) in MARKS else ""
-    written = str(block[MARK])
-    if written and _word(written) not in MARKS:
-        raise GeneticError(f"'{block.name}' has the {MARK} '{written}'. {suggestion(written, MARKS)}")
-    return _word(written)
+    written = block[MARK]
+    if isinstance(written, str) and (not written or _word(written) in MARKS):
+        return _word(written)
+    word = written if isinstance(written, str) else ""
+    which = f"the {MARK} '{word}'" if word else f"a {MARK} that is no word"
+    raise GeneticError(
+        f"'{block.name}' has {which}, which this version does not know. If a newer version marked it, "
+        f"update the add-on; else mark it again. {suggestion(word, MARKS)}"
+    )
 
 
 def _by_collection(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,9 +12,10 @@ import numpy as np
 from bpy.types import Action, Collection, Object, Scene
 from mathutils import Matrix
 
-from ..arrays import Floats
+from ..arrays import Floats, transformed
 from ..body.skeleton import Skeleton
 from ..life.locomotion import Movement
+from ..life.village.diary import DIARY
 from ..motion.feet import leg_length
 from ..motion.rotations import about_z
 from ..motion.thinning import needed_keys
@@ -56,10 +58,20 @@ def new_action(
 
 def start(rig: Object, action: Action, size: float) -> None:
     """In place of what the rig played. An action with any of the artist's work in it stays in the file."""
-    fitted_actions.rest(rig)
+    _release(rig)
     action.name = f"{rig.name} life"
     play_action(rig, action)
     rig.scale = (size / float(np.cbrt(np.linalg.det(_parent_matrix(rig)))),) * 3
+
+
+def is_performing(item: Object) -> bool:
+    """Whether a bake's action moves it."""
+    return bool((cue := fitted_actions.cue_of(item)) and cue.take == _TAKE)
+
+
+def _release(rig: Object) -> None:
+    fitted_actions.rest(rig)
+    rig.pop(DIARY, None)
 
 
 def _parent_matrix(item: Object) -> Floats:
@@ -70,9 +82,7 @@ def _object_channels(rig: Object, movement: Movement, size: float) -> Iterator[C
     inward = np.linalg.inv(_parent_matrix(rig))
     scale = np.cbrt(np.linalg.det(inward))
     leg = leg_length(movement.clip.skeleton, movement.clip.anatomy) * size * scale
-    yield Channel(
-        "location", "Travel", movement.places * size @ inward[:3, :3].T + inward[:3, 3], _EXACT * leg
-    )
+    yield Channel("location", "Travel", transformed(movement.places * size, inward), _EXACT * leg)
     path, values = rotation_channel(rig.rotation_mode, inward[:3, :3] / scale @ about_z(movement.headings))
     yield Channel(path, "Travel", values, 2 * _EXACT)
 
@@ -143,13 +153,17 @@ def hand_prop(
     held.location = (0, 0, 0)
     scale = np.maximum(sizes, 1e-4)[:, None] * np.array(prop.scale)
     action = _written(held, [Channel("scale", "Shown", scale, 1e-3 * abs(scale).max())], frames)
-    action.name = held.name
     play_action(held, action)
 
 
 def publish(collection: Collection, scene: Scene, frames: int) -> None:
     collection[BAKED], collection[MARK], collection.name = True, "none", "Simulation"
     scene.collection.children.link(collection)
+    # The props were made while those of the earlier bake still had their names.
+    for prop in [item for item in collection.objects if BAKED in item and cast.CHARACTER not in item]:
+        prop.name = re.sub(r"\.\d+$", "", prop.name)
+        if is_performing(prop):
+            prop.animation_data.action.name = prop.name
     scene.frame_end = scene.frame_start + frames - 1
 
 
@@ -158,8 +172,8 @@ def clear(scene: Scene, staying: Sequence[Object], into: Collection) -> None:
     earlier = [collection for collection in scene.collection.children_recursive if BAKED in collection]
     others = set(scene.objects).difference(staying)
     for actor in cast.all_actors():
-        if actor.rig in others and (cue := fitted_actions.cue_of(actor.rig)) and cue.take == _TAKE:
-            fitted_actions.rest(actor.rig)
+        if actor.rig in others and is_performing(actor.rig):
+            _release(actor.rig)
     leaving = [item for one in earlier for item in one.objects if BAKED in item and item in others]
     props = [item for item in leaving if cast.CHARACTER not in item]
     ours = [item for item in props if fitted_actions.cue_of(item) and not fitted_actions.is_reworked(item)]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 
 import bpy
@@ -14,10 +13,11 @@ from ..errors import GeneticError
 from ..life.scenery import Place, Scenery
 from ..notes import Note
 from . import bulk
-from .figures import rest_matrix
+from .figures import heading_in, metres_per_unit, rest_matrix
 from .grounds import read_path
-from .marks import STOOD, Marked, marked, metres_per_unit
+from .marks import STOOD, Marked, marked
 from .offers import OFFERS, institution_of
+from .performing import is_performing
 from .scratch import scratch_scene
 
 _REMEDY = "Mark a mesh as ground, or put it in a collection called Ground."
@@ -26,16 +26,12 @@ _NOTHING = np.zeros((0, 3, 3))
 
 def standing_place(rig: Object, scene: Scene) -> tuple[float, float, float]:
     """Its x and y in metres, and its heading. While a bake moves it, those from before the bake."""
-    if STOOD in rig and rig.animation_data and rig.animation_data.action:
+    if STOOD in rig and is_performing(rig):
         x, y, heading = rig[STOOD]
         return x, y, heading
     matrix = rest_matrix(rig)
     x, y = (matrix[:2, 3] * metres_per_unit(scene)).tolist()
-    return x, y, _heading(matrix)
-
-
-def _heading(matrix: Floats) -> float:
-    return math.atan2(-matrix[0, 1], matrix[1, 1])
+    return x, y, heading_in(matrix)
 
 
 def read_set(scene: Scene) -> tuple[Scenery, list[Note]]:
@@ -70,7 +66,11 @@ def read_set(scene: Scene) -> tuple[Scenery, list[Note]]:
     if not len(ground):
         ground = _floor(scene, [obstacles, *paths.values(), *(place.centre for place in found.values())])
         notes.append(
-            Note("warning", scene.name, f"it has no ground, so they walk on a level floor. {_REMEDY}")
+            Note(
+                "warning",
+                f"The set '{scene.name}'",
+                f"it has no ground, so they walk on a level floor. {_REMEDY}",
+            )
         )
     props = tuple(each.name for each in everything if each.mark == "prop")
     text = institution_of(scene)
@@ -155,7 +155,7 @@ def _place(each: Marked, children: Mapping[Object, Sequence[Object]], shown: _Sh
         for part in parts
         if part.item.type == "EMPTY" and not part.item.instance_collection
     ]
-    stands = np.array([(*frame[:3, 3], _heading(frame)) for frame in frames]).reshape(-1, 4)
+    stands = np.array([(*frame[:3, 3], heading_in(frame)) for frame in frames]).reshape(-1, 4)
     annotation = str(item.get(OFFERS, ""))
     return Place(
         each.name, centre, float(radius), stands, each.mark == "goal", each.mark == "start", annotation

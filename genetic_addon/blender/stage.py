@@ -15,6 +15,7 @@ from ..errors import GeneticError
 from . import cast, shaders, store
 from .cast import LABEL, Actor
 from .scratch import all_or_nothing, quiet
+from .untrusted import without_python
 
 _INK = "Genetic Ink"
 _INK_COLOUR = (1.0, 0.75, 0.35, 1.0)
@@ -141,7 +142,7 @@ def append_species(path: Path, scene: Scene) -> tuple[Text, list[Actor]]:
     """Bring in a file's species and collections, and find room for its row of characters."""
     with all_or_nothing():
         try:
-            with quiet(), bpy.data.libraries.load(str(path)) as (inside, wanted):
+            with without_python(), quiet(), bpy.data.libraries.load(str(path)) as (inside, wanted):
                 wanted.texts, wanted.collections = list(inside.texts), list(inside.collections)
         except (OSError, ValueError) as error:
             raise GeneticError(

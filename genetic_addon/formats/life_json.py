@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
-import importlib.metadata
 import json
-import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -43,7 +41,7 @@ def life_json(record: Record, top: Mapping[str, Any], traits: Callable[[str], Ma
             raise GeneticError(
                 f"The log of {agent.name} is not plain data ({error}). Log JSON values."
             ) from error
-    head = _compact({"format": FORMAT, "version": _version(), **top})[:-1]
+    head = _compact({"format": FORMAT, **top})[:-1]
     body = (head + ',"agents":[\n' + ",\n".join(lines) + "\n]").encode()
     return body + _seal(body)
 
@@ -85,14 +83,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     raise TypeError(f"it holds a {type(value).__name__}")
-
-
-def _version() -> str:
-    """The extension and a checkout have a manifest beside the package; the wheel has its metadata."""
-    manifest = Path(__file__).resolve().parents[2] / "blender_manifest.toml"
-    if manifest.is_file():
-        return str(tomllib.loads(manifest.read_text("utf-8"))["version"])
-    try:
-        return importlib.metadata.version("genetic-characters")
-    except importlib.metadata.PackageNotFoundError:
-        return ""

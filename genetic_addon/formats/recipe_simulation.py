@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import GeneticError
 from ..life.senses import Sight
 from .recipe import Recipe
-from .tables import Table
+from .tables import Table, typed_path
 from .toml_source import within
 
 MINDS = ("auto", "walk", "village")
@@ -85,6 +85,20 @@ def with_entries(recipe: Recipe, table: str, **entries: Any) -> Recipe:
     return replace(recipe, tables={**recipe.tables, table: own | given}) if given else recipe
 
 
+def with_whole_paths(recipe: Recipe) -> Recipe:
+    """So that crowd.json, which lies in another folder, still finds the set and the institution."""
+    for table, key in (("simulation", "scene"), ("village", "institution")):
+        with recipe.blamed():
+            path = _path(recipe, Table(recipe.tables.get(table, {}), f"[{table}]"), key)
+        recipe = with_entries(recipe, table, **{key: path})
+    return recipe
+
+
+def _path(recipe: Recipe, table: Table, key: str) -> Path | None:
+    text = table.text(key, "")
+    return Path(recipe.origin).parent / typed_path(text) if text else None
+
+
 def settings_of(recipe: Recipe) -> Settings:
     keys = ("scene", "mind", "bake", "chart", *_RANGES, *_SIGHT)
     table = Table(recipe.tables.get("simulation", {}), "[simulation]", keys)
@@ -97,9 +111,8 @@ def settings_of(recipe: Recipe) -> Settings:
     sight = Sight(
         *(within(table, key, x, *ends) for (key, ends), x in zip(_SIGHT.items(), usual, strict=True))
     )
-    scene = table.text("scene", "")
     settings = Settings(
-        scene=Path(recipe.origin).parent / Path(scene.replace("\\", "/")).expanduser() if scene else None,
+        scene=_path(recipe, table, "scene"),
         mind=table.word("mind", Settings.mind, MINDS),
         bake=table.boolean("bake", Settings.bake),
         chart=table.boolean("chart", Settings.chart),

@@ -20,10 +20,12 @@ from ..life.placing import Start
 from ..life.record import Agent, Record
 from ..life.scenery import Scenery
 from ..life.simulation import Simulation
+from ..life.village.diary import DIARY
 from ..life.world import World
 from ..notes import Note
 from .minds import MindMaker, Minds, blaming, load_script, minds_of
 from .performance import check_tables
+from .press import REVISION
 from .progress import Progress, Steps
 from .repertoire import clip_steps
 from .source import sample_file
@@ -48,14 +50,13 @@ class Lived:
         if not (village and window):
             return {}
         first, last = window.times[[0, -1]].tolist()
-        return {
-            agent.id: {"genetic_life": village.diary(agent.id, first, last)} for agent in self.record.agents
-        }
+        return {agent.id: {DIARY: village.diary(agent.id, first, last)} for agent in self.record.agents}
 
     def as_json(self, stock: Stock, recipe: Recipe, settings: Settings, files: Mapping[str, bytes]) -> bytes:
         """`files` are written beside it."""
         window = self.record.window
         top = {
+            "version": REVISION,
             "species": stock.species.name,
             "seed": recipe.seed,
             "mind": self.minds.kind,

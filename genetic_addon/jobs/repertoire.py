@@ -73,7 +73,8 @@ def clip_steps(
                 yield Progress("Reading the clips")
                 if name in missing:
                     take(name, prepare(on_template(analysed(clip), template), template))
-    reason = "no such clip could be had, so the agents do without it. Give it with --clip or --action."
+    reason = "no such clip could be had, so the agents do without it. "
+    reason += "Give the character an action of that name, or use --clip."
     notes += [Note("warning", name, reason) for name in wanted if name not in clips]
     return {rules.idle: _at_rest(template)} | clips, notes
 

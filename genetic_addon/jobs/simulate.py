@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from ..formats.crowd_listing import MANIFEST, check_folder
 from ..formats.files import make_folder, write_atomic
 from ..formats.life_json import LIFE, earlier_files
 from ..formats.recipe import Recipe, checked_for_export
-from ..formats.recipe_simulation import Settings, settings_of, with_entries
+from ..formats.recipe_simulation import Settings, settings_of, with_entries, with_whole_paths
 from ..life.build import girth
 from ..life.scenery import Scenery
 from ..notes import Note, gathered
@@ -68,9 +69,7 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
         raise GeneticError("There is no output folder. Give one with --out.")
     make_folder(out, keep=False)
     yield Progress("Reading the set")
-    recipe, set_file, scenery, notes = _setting(
-        with_entries(recipe, "simulation", scene=settings.scene), settings
-    )
+    recipe, set_file, scenery, notes = _setting(with_whole_paths(recipe), settings)
     yield Progress("Reading the character")
     stock = _sized(load_stock(recipe), settings.scale, set_file == sample_village(), notes)
     earlier = check_out(out, stock, recipe, settings)
@@ -121,11 +120,24 @@ def engine_steps(
     }
     yield Progress("Writing the scene for an engine")
     extras = {**files, FBX: bytes(scene_fbx(show))}
-    for path in earlier:
-        path.unlink(missing_ok=True)
     rows = [show.population.row(agent.id) for agent in record.agents]
     steps = export_steps(show.stock, show.population, rows, show.recipe, out, entries=entries, extras=extras)
-    return (yield from steps)
+    with _set_aside(earlier):
+        return (yield from steps)
+
+
+@contextlib.contextmanager
+def _set_aside(paths: Sequence[Path]) -> Iterator[None]:
+    """The files make way, and come back if the run fails before it has replaced them."""
+    kept = {path: path.read_bytes() for path in paths if path.exists()}
+    try:
+        for path in kept:
+            path.unlink()
+        yield
+    except BaseException:
+        for path in (path for path in kept if not path.exists()):
+            write_atomic(path, kept[path])
+        raise
 
 
 def _setting(recipe: Recipe, settings: Settings) -> tuple[Recipe, Path | None, Scenery, list[Note]]:

@@ -106,3 +106,7 @@ def test_a_set_without_ground_gets_a_floor_and_a_wrong_mark_is_named(scene):
     wall["genetic_mark"] = "obstacel"
     with pytest.raises(GeneticError, match=r"'Cube' has .* Did you mean 'obstacle'"):
         read_set(scene)
+    for newer in ("water", {"format": 2, "mark": "obstacle"}):
+        wall["genetic_mark"] = newer
+        with pytest.raises(GeneticError, match=r"'Cube' has [^<]* update the add-on"):
+            read_set(scene)

@@ -4,6 +4,7 @@ import bpy
 import pytest
 
 import genetic_addon
+from genetic_addon.blender.marks import append_set
 from genetic_addon.doubts import GeneticWarning
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.stock import load_stock
@@ -47,3 +48,10 @@ def test_reading_a_blend_runs_neither_its_scripts_nor_its_python_drivers(auto_ru
 
     bpy.ops.wm.open_mainfile(filepath=str(auto_run), use_scripts=True)
     assert "ran" in bpy.app.driver_namespace
+
+
+def test_appending_a_set_runs_none_of_its_python(auto_run):
+    with pytest.warns(GeneticWarning, match="Drivers that run Python were not run"):
+        append_set(auto_run, bpy.context.scene)
+    bpy.context.scene.frame_set(2)
+    assert bpy.context.scene.objects and "ran" not in bpy.app.driver_namespace

@@ -10,6 +10,8 @@ import pytest
 
 from genetic_addon.api_life import simulate
 from genetic_addon.cli import main
+from genetic_addon.formats.recipe import read_recipe
+from genetic_addon.formats.recipe_simulation import settings_of, with_whole_paths
 from genetic_addon.genetics import Individual
 from genetic_addon.life import Log
 from genetic_addon.life.build import households
@@ -37,6 +39,11 @@ def here(scene, tmp_path, monkeypatch):
 
 def genetic(line):
     return main(shlex.split(line))
+
+
+def stop_at_the_folder(progress):
+    if progress.task == "Checking the folder":
+        raise KeyboardInterrupt
 
 
 def log(path):
@@ -108,7 +115,29 @@ def test_children_walk_with_their_parents_or_else_an_elder_sibling():
     ages = {"mum": 40, "dad": 41, "kid": 8, "grown": 20, "big": 25, "small": 6, "single": 30}
     parents = dict.fromkeys(("kid", "grown"), ("mum", "dad")) | dict.fromkeys(("big", "small"), ("x", "y"))
     people = [Individual(id, id, "female", age, parents=parents.get(id, ())) for id, age in ages.items()]
-    assert households(people) == {"mum": "mum", "dad": "mum", "kid": "mum", "big": "big", "small": "big"}
+    at_home = dict.fromkeys(("mum", "dad", "kid", "grown"), "mum")
+    assert households(people) == at_home | {"big": "big", "small": "big"}
+
+
+def test_grown_children_walk_with_their_parents_until_they_have_their_own_or_there_is_no_room():
+    parents = dict.fromkeys("abcde", ("gran", "grandad")) | {"grandchild": ("a", "in-law")}
+    ages = {"gran": 70, "grandad": 70, "in-law": 45, "a": 45, "b": 44, "c": 43, "d": 42, "e": 41}
+    people = [
+        Individual(id, id, "female", age, parents=parents.get(id, ()))
+        for id, age in (ages | {"grandchild": 20}).items()
+    ]
+    assert households(people) == dict.fromkeys(("a", "in-law", "grandchild"), "a") | dict.fromkeys(
+        ("gran", "grandad", "c", "d", "e"), "gran"
+    )
+
+
+def test_a_recipes_paths_may_be_typed_as_on_windows_and_are_recorded_whole(tmp_path):
+    (tmp_path / "run.toml").write_text(
+        '[simulation]\nscene = "sets\\town.blend"\n[village]\ninstitution = "town.toml"\n', "utf-8"
+    )
+    recipe = read_recipe(tmp_path / "run.toml")
+    assert settings_of(recipe).scene == tmp_path / "sets" / "town.blend"
+    assert with_whole_paths(recipe).tables["village"]["institution"] == (tmp_path / "town.toml").as_posix()
 
 
 @pytest.mark.slow
@@ -118,6 +147,9 @@ def test_baking_follows_a_trial_run_into_its_folder_and_changes_no_track(here, c
     (here / "out/scene.blend").write_text("the artist's own")
     assert genetic(baking := QUICK.replace("--no-bake", "")) == 2 and "scene.blend" in capsys.readouterr().err
     (here / "out/scene.blend").unlink()
+    with pytest.raises(KeyboardInterrupt):
+        simulate("yard.blend", count=4, minutes=0.1, out="out", progress=stop_at_the_folder)
+    assert log(here / "out/life.json")["agents"] == trial
     assert genetic(baking) == 0 and genetic("verify out") == 0 and genetic(QUICK) == 2
     assert log(here / "out/life.json")["agents"] == trial
     bpy.ops.wm.open_mainfile(filepath=str(here / "out/scene.blend"))

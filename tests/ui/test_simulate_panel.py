@@ -8,7 +8,7 @@ import pytest
 from genetic_addon.blender.marks import marked
 from genetic_addon.blender.read_set import read_set
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.scene.simulating import _with_bystanders, simulate_scene_steps
+from genetic_addon.jobs.scene.simulating import _with_bystanders, own_crowd, simulate_scene_steps
 from support.spawned import actors, choose, holder, inventory
 
 
@@ -34,6 +34,7 @@ def test_the_sample_village_comes_once_in_the_scenes_units_with_its_institution(
     scenery, notes = read_set(scene)
     assert scenery.places["West goal"].centre[0] == pytest.approx(-14) and scenery.institution and not notes
     assert len(bpy.data.scenes) == 1 and scene.camera
+    assert all(mesh.color_attributes.active_color for mesh in bpy.data.meshes if mesh.materials)
     with pytest.raises(RuntimeError, match="already"):
         addon.load_village()
 
@@ -53,12 +54,17 @@ def test_a_spawned_crowd_sets_off_from_where_it_stands_at_any_frame(yard, addon,
     rigs = [actor.rig for actor in actors()]
     for rig, x in zip(rigs, (-5, 3), strict=True):
         rig.location = (x, -4, 0)
+    # Left from a village that was baked before, in a scene whose units were then turned off.
+    rigs[0]["genetic_life"], rigs[0]["genetic_stood"] = "{}", (0.0, 0.0, 0.0)
+    rigs[0].keyframe_insert("scale")
+    scene.unit_settings.system, scene.unit_settings.scale_length = "NONE", 0.01
     for directory in ("", str(tmp_path)):
         addon.simulate(minutes=0.1, directory=directory)
         scene.frame_set(scene.frame_start)
         assert [rig.location.x for rig in rigs] == pytest.approx([-5, 3], abs=0.02)
         scene.frame_set(scene.frame_end)
         assert all(rig.location.y > -3 for rig in rigs) and len(actors()) == 2
+        assert "genetic_life" not in rigs[0]
     assert (
         len(json.loads((tmp_path / "life.json").read_text())["agents"]) == 2
         and (tmp_path / "scene.fbx").exists()
@@ -78,3 +84,11 @@ def test_characters_that_are_not_simulated_become_obstacles(yard, addon, scene):
     bystander.rig.location = (3, 4, 0)
     posts = _with_bystanders(read_set(scene)[0], scene, {walker.id}).obstacles
     assert posts[..., :2].mean(axis=(0, 1)) == pytest.approx([3, 4])
+
+
+def test_a_family_tree_is_not_taken_for_the_crowd(yard, addon, scene):
+    addon.spawn_crowd(count=2)
+    crowd = actors()
+    choose()
+    addon.spawn_family(generations=2, children=1)
+    assert set(own_crowd(holder(), scene)) == set(crowd) < set(actors())

@@ -12,7 +12,7 @@ import numpy as np
 from ...blender import cast, expressions, linked, performing, scene_file, stage, store
 from ...blender.cast import Actor
 from ...blender.curves import scene_rate
-from ...blender.figures import Figure, find_figures
+from ...blender.figures import Figure, find_figures, metres_per_unit
 from ...blender.fitted_actions import is_tweaked
 from ...blender.scene_file import Brought
 from ...blender.scratch import all_or_nothing, temporary_data
@@ -101,7 +101,7 @@ def scene_blend_steps(
         holder = _new_species(show, source, scene)
         yield from bake_steps(show, scene, props, properties, holder)
         places = (show.record.window or show.record.tracks).positions.reshape(-1, 3)
-        scene_file.furnish(scene, places / scene.unit_settings.scale_length)
+        scene_file.furnish(scene, places / metres_per_unit(scene))
         scene.frame_current = scene.frame_start
         yield Progress("Saving the scene")
         scene_file.write(path, [scene, holder])
@@ -157,7 +157,7 @@ def _part_steps(
 
 def _size(show: Performance, scene: Scene) -> float:
     """The length in the scene of one of the character's units."""
-    return show.stock.template.metres_per_unit / scene.unit_settings.scale_length
+    return show.stock.template.metres_per_unit / metres_per_unit(scene)
 
 
 def _figures(show: Performance, source: Brought) -> tuple[Figure, ...]:

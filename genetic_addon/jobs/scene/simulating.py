@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ...blender import cast, marks, performing
 from ...blender.cast import Actor
-from ...blender.figures import rest_matrix
+from ...blender.figures import metres_per_unit, rest_matrix
 from ...blender.read_set import read_set, standing_place
 from ...blender.stage import Scene, Text
 from ...errors import GeneticError
@@ -40,11 +39,13 @@ def load_village(scene: Scene) -> None:
 
 
 def own_crowd(holder: Text, scene: Scene) -> list[Actor]:
-    """Whom the artist has spawned here: not the row of parents, and not who came with an earlier bake."""
+    """Whom the artist has spawned here as a crowd.
+
+    Not the parents, not who stands over its name in a row or a family tree, and not who came with a bake.
+    """
     here, ledger = set(scene.objects), ledger_of(holder)
-    actors = [
-        actor for actor in cast.spawned(holder) if actor.rig in here and not _has(actor.rig, performing.BAKED)
-    ]
+    crowd = here - {item.parent for item in here if cast.LABEL in item}
+    actors = [one for one in cast.spawned(holder) if one.rig in crowd and performing.BAKED not in one.rig]
     return [actor for actor in actors if (person := ledger.person(actor.id)) and person.generation]
 
 
@@ -101,17 +102,17 @@ def simulate_scene_steps(
     return [Actor(rig) for rig in rigs], gathered([*lived.notes, *show.notes])
 
 
-def _has(rig: Any, *properties: str) -> bool:
-    return any(name in rig for name in properties)
-
-
 def _with_bystanders(scenery: Scenery, scene: Scene, simulated: set[str]) -> Scenery:
-    here, metres = set(scene.objects), marks.metres_per_unit(scene)
+    here, metres = set(scene.objects), metres_per_unit(scene)
     rigs = [
         actor.rig
         for actor in cast.all_actors()
         if actor.linked and actor.rig in here and actor.id not in simulated
     ]
-    shown = [rig for rig in rigs if rig.visible_get() and not _has(rig, performing.BAKED, marks.STOOD)]
+    shown = [
+        rig
+        for rig in rigs
+        if rig.visible_get() and not (performing.BAKED in rig or performing.is_performing(rig))
+    ]
     posts = [_POST + rest_matrix(rig)[:3, 3] * metres for rig in shown]
     return replace(scenery, obstacles=np.concatenate([scenery.obstacles, *posts]))

@@ -12,7 +12,8 @@ from ...jobs.scene import faces
 from ...jobs.scene.ledger import Ledger
 from ...jobs.scene.reading import preparing
 from ...notes import Note
-from ..operators import Action, Job, needs_character
+from ..fitting_state import OnCharacter
+from ..operators import Job, needs_character
 from ..panels import SpeciesTab, big, paragraph
 from ..state import active_actor, passing, title
 
@@ -70,13 +71,7 @@ class GeneticFaces(PropertyGroup):
     new_name: StringProperty(name="Name", description="What a mind calls the new expression by")
 
 
-class _OnFace(Action):
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return needs_character(context)
-
-
-class GENETIC_OT_mix_faces(_OnFace, Job):
+class GENETIC_OT_mix_faces(OnCharacter, Job):
     bl_idname = "genetic.mix_faces"
     bl_label = "Mix Expressions"
     bl_description = "List the expressions that this character has, each with a slider, and relax its face"
@@ -89,7 +84,7 @@ class GENETIC_OT_mix_faces(_OnFace, Job):
         self.say(f"{len(context.scene.genetic.faces.rows)} expressions", notes)
 
 
-class GENETIC_OT_save_face(_OnFace):
+class GENETIC_OT_save_face(OnCharacter):
     bl_idname = "genetic.save_face"
     bl_label = "Save Expression"
     bl_description = "Keep what the face shows, with any keys and face bones that you have set by hand"
@@ -102,7 +97,7 @@ class GENETIC_OT_save_face(_OnFace):
         self.say(f"Saved '{name}'", _list(context, actor.holder, name))
 
 
-class GENETIC_OT_remove_face(_OnFace):
+class GENETIC_OT_remove_face(OnCharacter):
     bl_idname = "genetic.remove_face"
     bl_label = "Remove Expression"
     bl_description = "Take this saved expression out of the library"

@@ -16,8 +16,9 @@ from ...jobs.paths import as_path
 from ...jobs.progress import Steps
 from ...jobs.scene import simulating
 from ...jobs.scene.ledger import Ledger
+from ...notes import counted
 from .. import viewport
-from ..operators import PATH_OPTIONS, Action, Job, progress_text
+from ..operators import PATH_OPTIONS, Action, Job, needs_object_mode, progress_text
 from ..panels import SpeciesTab, big, fact
 from ..state import holder_in, passing, selected, selected_actors, tidy
 from .village import village_table
@@ -41,7 +42,7 @@ class _Options:
             (
                 "SCENE",
                 "Spawned, or New",
-                "The crowd that is spawned in this scene; if there is none, a new one",
+                "The crowd that is spawned in this scene, or else a new one. Rows and family trees stay",
             ),
             ("SELECTED", "Selected", "The selected characters"),
             ("NEW", "A New Crowd", "Breed a crowd from the parents"),
@@ -103,10 +104,6 @@ class GeneticSimulate(_Options, PropertyGroup):
     pass
 
 
-def _in_object_mode(context: Context) -> str:
-    return "" if context.mode == "OBJECT" else "Go to Object Mode first"
-
-
 class GENETIC_OT_mark_set(Action):
     """Say what the selected objects are to a crowd"""
 
@@ -138,7 +135,7 @@ class GENETIC_OT_load_village(Action):
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
-        return _in_object_mode(context)
+        return needs_object_mode(context)
 
     def run(self, context: Context) -> None:
         simulating.load_village(context.scene)
@@ -154,7 +151,7 @@ class GENETIC_OT_simulate(_Options, Job):
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
-        return super().obstacle(context) or _in_object_mode(context)
+        return super().obstacle(context) or needs_object_mode(context)
 
     def steps(self, context: Context) -> Steps[None]:
         holder, scene = holder_in(context), context.scene
@@ -184,10 +181,11 @@ class GENETIC_OT_simulate(_Options, Job):
             holder, scene, actors, recipe, script, in_place=options.in_place
         )
         viewport.show_colours(context)
-        if actors is None:
-            scene.frame_set(scene.frame_current)
+        scene.frame_set(scene.frame_current)
+        if options.scope != "SELECTED":
             viewport.present(context, baked, tilt=45)
-        self.say(f"Baked {len(baked):,} characters up to frame {scene.frame_end}. Press Space to play", notes)
+        who = counted(len(baked), "character")
+        self.say(f"Baked {who} up to frame {scene.frame_end}. Press Space to play", notes)
 
 
 class GENETIC_PT_simulate(SpeciesTab):
