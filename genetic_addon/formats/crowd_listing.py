@@ -13,6 +13,7 @@ from typing import Any
 from ..errors import GeneticError
 from .genome_json import FORMAT
 from .tables import check_version
+from .text import decoded
 
 MANIFEST = "crowd.json"
 PREVIEW = "preview.png"
@@ -91,7 +92,7 @@ def read_manifest(path: Path) -> Listing:
         return None
 
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        data = json.loads(path.read_text("utf-8-sig"), object_hook=without_genomes)
+        data = json.loads((decoded(path.read_bytes()) or "").lstrip("\ufeff"), object_hook=without_genomes)
         if "seed" in data or "checksums" in data:  # Someone's own JSON may mean anything by `format`.
             check_version(data, FORMAT, str(path))
         sums, seals = dict.fromkeys(entries, "") | data["checksums"], data.get("made_from", {})

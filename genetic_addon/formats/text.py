@@ -34,7 +34,7 @@ def read_text(path: Path, errors: str = "strict") -> str:
         raise GeneticError(f"{path} does not exist. Check the path.") from error
     except OSError as error:
         raise GeneticError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
-    text = _decoded(data, errors)
+    text = decoded(data, errors)
     if text is None or (errors == "strict" and "\0" in text):
         raise GeneticError(f"{path} is not a text file. Save it as plain text in UTF-8.")
     return (
@@ -47,7 +47,8 @@ def svg_text(text: str) -> str:
     return html.escape("".join(filter(str.isprintable, text)))
 
 
-def _decoded(data: bytes, errors: str) -> str | None:
+def decoded(data: bytes, errors: str = "strict") -> str | None:
+    """None if no encoding fits. A UTF-8 mark is left in."""
     encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
     if not encodings and b"\0" in data[:200]:
         encodings = ["utf-16-be" if data[:200:2].count(0) > data[1:200:2].count(0) else "utf-16-le"]

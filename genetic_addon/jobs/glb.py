@@ -26,8 +26,7 @@ def glb_character(press: Press, index: int) -> Pressed:
     forms, unit, parts = cutter.forms(one.character), template.metres_per_unit, {}
     for surface in cutter.surfaces(one.character, press.levels):
         part = surface.developed(forms)
-        # Engines find bones by name, and would take a mesh for the bone that it is named after.
-        name = part.title + "_Mesh" * press.writer.rig.has_bone(part.title)
+        name = press.writer.rig.unlike_bones(part.title)
         name += f"_LOD{surface.level}" * (len(press.levels) > 1)
         keys = {label: replace(key, offsets=key.offsets * unit) for label, key in part.keys.items()}
         parts[f"{part.name} {surface.level}"] = replace(

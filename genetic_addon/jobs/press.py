@@ -15,7 +15,7 @@ from ..body.materials import Picture
 from ..body.mould import Mould
 from ..body.parts import INFLUENCES
 from ..formats.digests import digest_of
-from ..formats.engines import check_options, engine_of
+from ..formats.engines import engine_of
 from ..formats.fbx.scene import Actor, encode_scene
 from ..formats.fbx.writer import FbxWriter
 from ..formats.files import FileNames
@@ -83,7 +83,6 @@ class Developed:
 
 def make_press(stock: Stock, takes: Takes, recipe: Recipe, people: Sequence[Individual]) -> Press:
     """Do, once, all that needs Blender."""
-    check_options(recipe)
     mould, details = stock.mould, None
     if recipe.lods:
         from ..blender.decimate import cast_rays, decimate

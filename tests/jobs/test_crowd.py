@@ -121,6 +121,9 @@ def test_the_recipe_in_the_manifest_writes_the_same_folder_from_anywhere(source,
     monkeypatch.chdir(tmp_path)
     genetic_addon.crowd(recipe=first.manifest, out="b")
     assert contents(tmp_path / "b") == contents(tmp_path / "a")
+    first.manifest.write_text(first.manifest.read_text("utf-8"), "utf-16")
+    genetic_addon.crowd(recipe=first.manifest, out="c")
+    assert contents(tmp_path / "c") == contents(tmp_path / "b")
 
 
 def test_the_scene_holds_everyone_at_their_placement_clear_of_each_other(source, tmp_path):

@@ -43,9 +43,10 @@ class FileRig:
             names = (engine.root, *names[1:])
         return cls(skeleton, names, engine.ignores_case, _AXES[engine.up], 100 * metres_per_unit, rotations)
 
-    def has_bone(self, name: str) -> bool:
+    def unlike_bones(self, name: str, suffix: str = "_Mesh") -> str:
+        """Engines find bones by name, and would take another node for the bone that it is named after."""
         fold = str.lower if self.ignores_case else str
-        return fold(name) in map(fold, self.names)
+        return name + suffix if fold(name) in map(fold, self.names) else name
 
     @cached_property
     def _sources(self) -> list[tuple[int, float]]:

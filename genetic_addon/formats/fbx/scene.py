@@ -52,7 +52,7 @@ def encode_scene(writer: FbxWriter, actors: Iterable[Actor], take: str = "Scene"
         name, meshes = names.take(actor.name, "character"), writer.meshes(actor.character)
         holder = add_null(
             document,
-            f"{name}_Rig" if writer.rig.has_bone(name) else name,
+            writer.rig.unlike_bones(name, "_Rig"),
             prop("Lcl Translation", "Lcl Translation", *world[:3, 3].tolist()),
             prop("Lcl Rotation", "Lcl Rotation", *_angles(writer.rig, actor.heading).tolist()),
         )

@@ -154,9 +154,7 @@ class FbxWriter:
         nodes, worn, channels = [holder] if holder else [], [], list[tuple[str, Long]]()
         for _, group in groupby(meshes, lambda mesh: mesh.surface.part.name):
             levels, parent = list(group), holder if prefix else SCENE
-            title = prefix + levels[0].surface.part.title
-            # Engines find bones by name, and would take a mesh for the bone that it is named after.
-            title += "_Mesh" if self.rig.has_bone(title) else ""
+            title = self.rig.unlike_bones(prefix + levels[0].surface.part.title)
             if len(levels) > 1 and self._engine.lods == "groups":
                 parent = add_lod_group(document, title, parent, len(levels))
                 nodes.append(parent)
