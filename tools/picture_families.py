@@ -1,4 +1,4 @@
-"""The README's picture of the sample families: `python tools/run.py python tools/pictures.py`."""
+"""The README's picture of the sample families: `python tools/run.py python tools/picture_families.py`."""
 
 from __future__ import annotations
 
