@@ -1,19 +1,22 @@
 """A whole day in the sample Uruk with its audit, the cost of ten times as many, and the two experiments.
 
-python tools/benchmark_village.py [day] [scale] [experiments] [--minutes M] [--chart FILE.svg]
+python tools/benchmark_village.py [day] [scale] [minds] [experiments] [--minutes M] [--chart FILE.svg]
 """
 
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import village_study as study
+from village_minds import live
 
 from genetic_addon.blender.read_set import read_set
 from genetic_addon.blender.sources import opened
@@ -24,15 +27,16 @@ from genetic_addon.formats.toml_source import TomlSource
 from genetic_addon.jobs.breed import bred
 from genetic_addon.jobs.living import living_steps, sample_village
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.source import sample_file
 from genetic_addon.jobs.stock import load_stock
-from genetic_addon.jobs.village import FIRST_HOUR, village_of
+from genetic_addon.jobs.village import FIRST_HOUR, STORED, Village, village_of
 from genetic_addon.life.record import Agent
 from genetic_addon.life.scenery import Scenery
 from genetic_addon.life.simulation import run
 from genetic_addon.life.world import World
 
-PARTS = ("day", "scale", "experiments")
+PARTS = ("day", "scale", "minds", "experiments")
+DAY = 1440
+LIVED_SEEDS = 10
 
 
 class Timed:
@@ -86,16 +90,50 @@ def lived(
     return seconds, thinking
 
 
-def experiments() -> None:
-    path = sample_file().with_name("uruk.toml")
-    institution = read_institution(TomlSource(path.read_text(encoding="utf-8"), path.name))
+def minds_alone(world: World, agents: Sequence[Agent], seed: int = 1) -> tuple[Village, study.Lives, float]:
+    """A whole day without bodies, and its processor seconds."""
+    gc.collect()
+    start = time.process_time()
+    village = village_of(Recipe(seed=seed), world.scenery, agents, world.travel)
+    return village, live(village, world.scenery, DAY), time.process_time() - start
+
+
+def experiments(world: World) -> None:
+    institution = read_institution(TomlSource(world.scenery.institution, STORED))
     for name, setup in (("diverse", study.DIVERSE), ("similar", study.SIMILAR)):
         results = [study.experiment(institution, setup, seed) for seed in range(1, 101)]
-        mother, father, first = results[0]
-        print(f"{name} parents (mother: {mother}, father: {father}); seed 1, and the mean of 100 seeds")
-        for way in study.WAYS:
-            print(f"  {way:7}{first[way]:4}{sum(each[way] for _, _, each in results) / 100:7.1f}")
-        print(f"  seeds with all four: {sum(len(each) == 4 for _, _, each in results)}")
+        print(f"{name} parents (mother: {results[0][0]}, father: {results[0][1]})")
+        users, plans = [], []
+        for seed in range(1, LIVED_SEEDS + 1):
+            children = [
+                Agent(c.id, c.name, c.sex, c.age, c.genes, 0.25, 0.9, 1.3)
+                for c in study.litter(setup, seed)[1]
+            ]
+            ways = [study.ways_used(institution, each) for each in minds_alone(world, children, seed)[1]]
+            users.append(Counter(way for each in ways for way in set(each)))
+            plans.append(Counter(way for each in ways for way in each))
+        tally("children who like it best", [each for _, _, each in results])
+        tally("children who use it against hunger in a day in Uruk", users)
+        tally("their plans of that kind", plans)
+
+
+def tally(title: str, counts: Sequence[Counter[str]]) -> None:
+    print(f"  {title}: seed 1, and the mean of {len(counts)} seeds")
+    for way in study.WAYS:
+        print(f"    {way:7}{counts[0][way]:4}{sum(each[way] for each in counts) / len(counts):7.1f}")
+    print(f"    seeds with all four: {sum(len(each) == 4 for each in counts)}", flush=True)
+
+
+def scale(world: World, agents: Sequence[Agent], minutes: float) -> None:
+    """A whole day of 1,500 bodies takes too long, so the bodies live a morning's stretch."""
+    few, many = (lived(world, agents[:count], minutes) for count in (150, 1500))
+    print(f"1,500 against 150 over {minutes:g} min: {many[0] / few[0]:.1f}x; minds {many[1] / few[1]:.1f}x")
+
+
+def minds(world: World, agents: Sequence[Agent]) -> None:
+    """Over a whole day, in which 1,500 find most places taken."""
+    few, many = (minds_alone(world, agents[:count])[2] for count in (150, 1500))
+    print(f"A day of minds without bodies: 150 {few:.1f} s, 1,500 {many:.1f} s, {many / few:.1f}x")
 
 
 def main() -> None:
@@ -104,23 +142,28 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=30, help="of the runs that compare 150 with 1,500")
     parser.add_argument("--chart", type=Path)
     options = parser.parse_args()
-    if "experiments" in options.parts:
-        experiments()
-    if not {"day", "scale"} & set(options.parts):
-        return
+    if not (parts := set(options.parts)) <= set(PARTS):
+        parser.error(f"the parts are {', '.join(PARTS)}")
     with opened(sample_village()) as scene:
         scenery = read_set(scene)[0]
-    agents = villagers(1500 if "scale" in options.parts else 150, scenery)
+    agents = villagers(1500 if parts & {"scale", "minds"} else 150, scenery)
     world = World(scenery, max(agent.radius for agent in agents))
-    if "day" in options.parts:
-        lived(world, agents[:150], 1440, options.chart)
+    if "day" in parts:
+        lived(world, agents[:150], DAY, options.chart)
         print("With equal rates:")
         equal = dict.fromkeys(("hunger_rate", "thirst_rate", "fatigue_rate", "comfort_rate"), 1.0)
         lived(world, [replace(agent, genes={**agent.genes, **equal}) for agent in agents[:150]], 330)
-    if "scale" in options.parts:
-        lived(world, agents[:150], 2)  # The paths to the places are found once, and not counted.
-        few, many = (lived(world, agents[:count], options.minutes) for count in (150, 1500))
-        print(f"1,500 against 150: {many[0] / few[0]:.1f}x; minds alone {many[1] / few[1]:.1f}x")
+    # The ways to all places are found once. Counted, they would make the smaller village look dear.
+    for name, stands in world.stands.items():
+        world.to_place(name)
+        for stand in range(len(stands)):
+            world.to_stand(name, stand)
+    if "scale" in parts:
+        scale(world, agents, options.minutes)
+    if "minds" in parts:
+        minds(world, agents)
+    if "experiments" in parts:
+        experiments(world)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from genetic_addon.genetics import Breeding, GeneSet, Mutation, Population, breed_litter, founder
+from genetic_addon.genetics import Breeding, GeneSet, Individual, Mutation, Population, breed_litter, founder
 from genetic_addon.genetics.genes import temperament_genes
 from genetic_addon.jobs.village import Village
 from genetic_addon.life.record import Event
@@ -28,8 +28,8 @@ def preference(institution: Institution, genes: Mapping[str, float]) -> str:
     return max(WAYS, key=lambda way: utility(genes, institution.manners[way].facets))
 
 
-def experiment(institution: Institution, setup: Mapping, seed: int) -> tuple[str, str, Counter[str]]:
-    """What the mother, the father and their 100 children prefer, by personality alone."""
+def litter(setup: Mapping, seed: int) -> tuple[list[Individual], list[Individual]]:
+    """The mother and the father, and their 100 children."""
     genes = GeneSet(temperament_genes())
     parents = [
         founder(genes, name, sex, dict(zip(TRAITS, setup[name], strict=True)))
@@ -38,8 +38,25 @@ def experiment(institution: Institution, setup: Mapping, seed: int) -> tuple[str
     settings = Breeding(model="fuzzy", father_share=0.3, mutation=Mutation(setup["mutation"], "outside"))
     ids = [parent.id for parent in parents]
     family = breed_litter(Population.of(genes, parents), ids, settings, count=100, seed=seed)
+    return parents, [family[id] for id in family.characters]
+
+
+def experiment(institution: Institution, setup: Mapping, seed: int) -> tuple[str, str, Counter[str]]:
+    """What the mother, the father and their 100 children prefer, by personality alone."""
+    parents, children = litter(setup, seed)
     mother, father = (preference(institution, parent.genes) for parent in parents)
-    return mother, father, Counter(preference(institution, family[id].genes) for id in family.characters)
+    return mother, father, Counter(preference(institution, child.genes) for child in children)
+
+
+def ways_used(institution: Institution, events: Sequence[Event]) -> list[str]:
+    """For each plan against hunger, the way in which one really set about it, if it was one of the four."""
+    plans: list[tuple[str, list[str]]] = []
+    for event in events:
+        if event.action == "plan":
+            plans.append((event.details["goal"], []))
+        elif "seconds" in event.details and (manner := institution.actions[event.action].manner) in WAYS:
+            plans[-1][1].append(manner)
+    return [ways[0] for goal, ways in plans if goal == "hunger" and ways]
 
 
 def holdings(village: Village) -> list[dict[str, int]]:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import colorsys
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, product
 
 import numpy as np
 
@@ -15,34 +14,40 @@ from ..life.village.diary import clock
 from .text import svg_text
 
 MOST_ROWS = 200
-_LEFT, _WIDE, _LEGEND, _TOP, _AREA = 110, 960, 170, 56, 200
+_LEFT, _WIDE, _LEGEND, _TOP, _AREA = 200, 960, 170, 56, 200
 _SAMPLES = 240
 _PALETTE = (
     *("#2b3a67", "#e69f00", "#56b4e9", "#009e73", "#d55e00", "#cc79a7", "#f0e442", "#0072b2"),
     *("#8c564b", "#7b3294", "#a6d96a", "#b2182b", "#80cdc1", "#fdbf9f", "#666666", "#b8a9e0"),
 )
 _BETWEEN = "#eeeeee"
-Life = tuple[str, str, Sequence[Event]]
+_SEEN = (1.5, 2, 1)
+"""How well the eye tells apart shades of red, green and blue."""
+_LINE = 12
+"""The height that a name needs."""
+Row = tuple[str, str, Sequence[Event]]
 """A name, a role and the events."""
 
 
-def day_chart(lives: Sequence[Life], hour: float, seconds: float) -> str:
+def day_chart(lives: Sequence[Row], hour: float, seconds: float) -> str:
     seconds = max(seconds, 1.0)
     totals: Counter[str] = Counter()
     for life in lives:
         for action, start, end in _spans(life, seconds):
             totals[action] += round(end - start)
-    colours = {action: _colour(rank) for rank, (action, _) in enumerate(totals.most_common())}
+    colours = {action: colour for (action, _), colour in zip(totals.most_common(), _colours(), strict=False)}
     rows = sorted(lives, key=lambda life: life[1])[:: math.ceil(len(lives) / MOST_ROWS) or 1]
     high = min(max(600 // max(len(rows), 1), 3), 16)
     body, y = list(_areas(lives, colours, seconds)), _TOP + _AREA + 30
     for role, group in groupby(rows, key=lambda life: life[1]):
-        body.append(_text(_LEFT - 8, y + 10, role, "end"))
+        body.append(_text(8, y + 11, role) if high >= _LINE else _text(_LEFT - 8, y + 10, role, "end"))
         top = y
         for life in group:
             body += _row(life, colours, seconds, y, high)
+            if high >= _LINE:
+                body.append(_text(_LEFT - 8, y + 11, life[0], "end"))
             y += high
-        y = max(y, top + 12) + 6
+        y = max(y, top + _LINE) + 6
     step = next((m for m in (1, 2, 5, 10, 30, 60, 120, 360) if seconds / 60 / m <= 13), 1440) * 60
     for time in np.arange(-hour * 3600 % step, seconds + 0.5, step).tolist():
         x = _LEFT + _WIDE * time / seconds
@@ -62,20 +67,25 @@ def day_chart(lives: Sequence[Life], hour: float, seconds: float) -> str:
     return "\n".join([*head, *body, "</svg>", ""])
 
 
-def _spans(life: Life, seconds: float) -> Iterator[tuple[str, float, float]]:
+def _spans(life: Row, seconds: float) -> Iterator[tuple[str, float, float]]:
     for event in life[2]:
         if "seconds" in event.details and event.time < seconds:
             yield event.action, event.time, min(event.time + event.details["seconds"], seconds)
 
 
-def _colour(rank: int) -> str:
-    if rank < len(_PALETTE):
-        return _PALETTE[rank]
-    channels = colorsys.hls_to_rgb(rank * 0.382 % 1, (0.3, 0.5, 0.7)[rank % 3], 0.8)
-    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
+def _colours() -> Iterator[str]:
+    """After the palette, always the colour that is furthest from all before it."""
+    yield from _PALETTE
+    grid = np.array(list(product(range(15, 256, 30), repeat=3)))
+    used = [tuple(bytes.fromhex(colour[1:])) for colour in (*_PALETTE, _BETWEEN)]
+    gaps = np.linalg.norm((grid[:, None] - used) * _SEEN, axis=2).min(axis=1)
+    while True:
+        furthest = grid[gaps.argmax()]
+        yield "#" + bytes(furthest.tolist()).hex()
+        gaps = np.minimum(gaps, np.linalg.norm((grid - furthest) * _SEEN, axis=1))
 
 
-def _areas(lives: Sequence[Life], colours: Mapping[str, str], seconds: float) -> Iterator[str]:
+def _areas(lives: Sequence[Row], colours: Mapping[str, str], seconds: float) -> Iterator[str]:
     counts = {action: np.zeros(_SAMPLES + 1) for action in colours}
     for life in lives:
         for action, start, end in _spans(life, seconds):
@@ -97,7 +107,7 @@ def _areas(lives: Sequence[Life], colours: Mapping[str, str], seconds: float) ->
         below = above
 
 
-def _row(life: Life, colours: Mapping[str, str], seconds: float, y: int, high: int) -> Iterator[str]:
+def _row(life: Row, colours: Mapping[str, str], seconds: float, y: int, high: int) -> Iterator[str]:
     yield f"<g><title>{svg_text(life[0])}</title>{_box(_LEFT, y, _WIDE, high, _BETWEEN)}"
     for action, start, end in _spans(life, seconds):
         yield _box(_LEFT + _WIDE * start / seconds, y, _WIDE * (end - start) / seconds, high, colours[action])

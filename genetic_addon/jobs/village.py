@@ -70,9 +70,10 @@ def village_of(
     institution = read_institution(source)
     stands = Stands(scenery.places, travel)
     annotations = {name: place.annotation for name, place in scenery.places.items()}
-    offers, notes = usable_offers(_offers(institution, annotations), scenery.places, stands.metres)
+    offers, foreign = _offers(institution, annotations)
+    offers, notes = usable_offers(offers, scenery.places, stands.metres)
     with source.at():
-        notes += check_goals(institution, offers)
+        notes += foreign + check_goals(institution, offers)
     minds, dealing = found(institution, offers, stands, agents, recipe.seed, hour)
     return Village(minds, gathered(notes + dealing), hour)
 
@@ -80,12 +81,13 @@ def village_of(
 def check_village(source: TomlSource, annotations: Mapping[str, str]) -> list[Note]:
     """All that can be told without the ground and the agents. `annotations` are by the object's name."""
     institution = read_institution(source)
-    offers = _offers(institution, annotations)
+    offers, foreign = _offers(institution, annotations)
     with source.at():
-        return gathered(check_goals(institution, offers))
+        return gathered(foreign + check_goals(institution, offers))
 
 
-def _offers(institution: Institution, annotations: Mapping[str, str]) -> Offers:
+def _offers(institution: Institution, annotations: Mapping[str, str]) -> tuple[Offers, list[Note]]:
+    """Those that the institution has a place for, and notes on the others."""
     offers = {name: each for name in sorted(annotations) if (each := read_offers(annotations[name], name))}
     for name, each in offers.items():
         for offer in each:
@@ -93,7 +95,13 @@ def _offers(institution: Institution, annotations: Mapping[str, str]) -> Offers:
                 check_offer(institution, offer)
             except GeneticError as error:
                 raise GeneticError(f"The annotation of '{name}', action {offer.action}: {error}") from error
-    return offers
+    foreign = {
+        offer.action for each in offers.values() for offer in each if not institution.takes(offer.action)
+    }
+    kept = {name: [offer for offer in each if offer.action not in foreign] for name, each in offers.items()}
+    reason = "Objects offer this action, but the institution has neither it nor an open scene."
+    notes = [Note("left out", name, reason) for name in sorted(foreign)]
+    return {name: each for name, each in kept.items() if each}, notes
 
 
 def import_annotations(scene: Any, path: Path) -> tuple[int, list[Note]]:

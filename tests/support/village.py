@@ -1,6 +1,5 @@
-"""A stand-in for the bodies, which only takes travel time, and a plan of Uruk to go with it."""
+"""A plan of Uruk and its people, for minds that live without bodies."""
 
-import heapq
 import math
 from dataclasses import replace
 from pathlib import Path
@@ -12,8 +11,7 @@ from genetic_addon.formats.recipe import Recipe
 from genetic_addon.genetics import Breeding, GeneSet, breed_population
 from genetic_addon.genetics.genes import temperament_genes
 from genetic_addon.jobs.village import village_of
-from genetic_addon.life.messages import GoTo, Log, Percept, Stop, Wander
-from genetic_addon.life.record import Agent, Event
+from genetic_addon.life.record import Agent
 from genetic_addon.life.scenery import Place, Scenery
 
 SAMPLES = Path(__file__).parents[2] / "sample_blend"
@@ -55,32 +53,3 @@ def village(where, people, seed=1, walled=(), **settings):
         return math.inf if apart else math.dist(where.places[a].centre, where.places[b].centre)
 
     return village_of(Recipe(seed=seed, tables={"village": settings}), where, people, travel)
-
-
-def live(made, where, minutes, blocked=(), commands=None):
-    """Each agent's events. A walk to one of the `blocked` places gets stuck."""
-    spots = [where.places[start[0]].centre if start else np.zeros(3) for start in made.starts]
-    events, walks = [[] for _ in spots], [None] * len(spots)
-    queue = [(0.0, index) for index in range(len(spots))]
-    while queue[0][0] < minutes * 60:
-        time, index = heapq.heappop(queue)
-        mind, percepts = made.minds[index], []
-        if (walk := walks[index]) and walk[0] <= time:
-            percepts, walks[index] = [Percept("stuck" if walk[1] in blocked else "arrived", walk[1])], None
-        for command in mind.think(time, percepts):
-            if commands is not None:
-                commands.append((time, index, command))
-            if isinstance(command, Log):
-                events[index].append(Event(time, command.action, command.details))
-            elif isinstance(command, GoTo):
-                target = (
-                    where.places[command.target].centre if command.target in where.places else spots[index]
-                )
-                walks[index] = time + 1 + math.dist(spots[index], target) / 1.3, command.target
-                spots[index] = target
-            elif isinstance(command, Stop | Wander):
-                walks[index] = None
-        wake = min(mind.wake, walks[index][0] if walks[index] else math.inf)
-        assert time < wake < math.inf
-        heapq.heappush(queue, (wake, index))
-    return events

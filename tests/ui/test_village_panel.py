@@ -4,13 +4,14 @@ from types import SimpleNamespace
 
 import bpy
 import pytest
+from village_minds import live
 
 from genetic_addon.blender.offers import INSTITUTION, OFFERS, offers_of
 from genetic_addon.blender.read_set import read_set
 from genetic_addon.life.village.institution import Offer
 from genetic_addon.ui.life.village import GENETIC_PT_villager
 from genetic_addon.ui.state import passing
-from support.village import SAMPLES, URUK, agents, live, scenery, village
+from support.village import SAMPLES, URUK, agents, scenery, village
 
 
 def thing(name):

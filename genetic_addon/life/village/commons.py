@@ -39,6 +39,16 @@ class Commons:
     def hour(self, time: float) -> float:
         return (self.first_hour + time / HOUR) % 24
 
+    def awaited(self, step: Step) -> bool:
+        """Whether a partner is waiting. Two who ignored this could miss each other all day."""
+        seat = step.scene.name, step.part
+        return any(
+            transition.seat(member) == seat and any(other != member for other in gate.waiting[0].plans)
+            for transition, gate in self.gates.items()
+            if gate.waiting
+            for member in range(len(transition.party))
+        )
+
     def admit(self, transition: Transition, ticket: Ticket, origin: str, time: float) -> None:
         """Let the ticket's holder through, if a whole party waits and there is room for it."""
         gate, together = self.gates[transition], len(transition.targets) == 1

@@ -5,13 +5,16 @@ from __future__ import annotations
 import json
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ...errors import GeneticError
 from .drives import HALF_LIFE, HOUR, Drives
 
 FORMAT = 1
+DIARY = "genetic_life"
+"""The rig's custom property."""
+_LARGEST = 1e30
 _SETTLED = 0.25
 """Seconds after which one who starts on its stand knows that it has arrived."""
 
@@ -31,10 +34,7 @@ class Entry:
 
 
 class Notebook:
-    """A run's entries as flat tuples, which Python's garbage collector leaves alone.
-
-    As objects, they took it longer to walk over in a large village than the minds took to think.
-    """
+    """A run's entries as flat tuples, since the garbage collector is slow to walk over so many objects."""
 
     def __init__(self, drives: Drives, goods: Mapping[str, int]) -> None:
         self._drives, self._goods = drives, goods
@@ -73,7 +73,7 @@ class Diary:
         passed = max(time - entry.time, 0)
         needs = {name: max(level + entry.slopes[name] * passed, 0) for name, level in entry.needs.items()}
         emotions = {name: level * 0.5 ** (passed / HALF_LIFE) for name, level in entry.emotions.items()}
-        return Entry(**{**vars(entry), "time": time, "needs": needs, "emotions": emotions})
+        return replace(entry, time=time, needs=needs, emotions=emotions)
 
     def _index(self, time: float) -> int:
         return max(bisect_right(self.entries, max(time, _SETTLED), key=lambda entry: entry.time) - 1, 0)
@@ -89,13 +89,29 @@ def clock(hour: float, time: float = 0.0) -> str:
     return f"{minutes // 60 % 24:02}:{minutes % 60:02}"
 
 
+def _check(diary: Diary) -> None:
+    """Every entry, since the panel may ask for any of them while it draws."""
+    numbers, words = [diary.hour, diary.start, diary.entries[0].time], [diary.role]
+    for entry in diary.entries:
+        numbers += (
+            entry.time,
+            entry.step,
+            *entry.needs.values(),
+            *map(entry.slopes.__getitem__, entry.needs),
+        )
+        numbers += (*entry.emotions.values(), *entry.goods.values())
+        words += (entry.doing, entry.why, *entry.plan)
+    if not (all(abs(number) < _LARGEST for number in numbers) and all(type(word) is str for word in words)):
+        raise ValueError("a number is out of range, or a text is none")
+
+
 def read_diary(text: str) -> Diary:
     try:
         data: dict[str, Any] = json.loads(text)
         if data.pop("format") > FORMAT:
             raise GeneticError("This life was written by a newer version. Update Genetic Characters.")
         diary = Diary(**{**data, "entries": [Entry(**entry) for entry in data["entries"]]})
-        diary.at(0)
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+        _check(diary)
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
         raise GeneticError("The record of this agent's life is damaged. Simulate again.") from error
     return diary

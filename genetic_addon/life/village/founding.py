@@ -3,34 +3,39 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 
 from ...errors import GeneticError, suggestion
 from ...notes import Note, listing
 from ..record import Agent
 from ..scenery import Place
 from .commons import Commons
-from .institution import Flaw, Institution, Need, Offer, Role
+from .institution import Duty, Flaw, Institution, Need, Offer, Role, Transition
 from .language import check_names, conditions, effects
+from .meetings import Gate, Ticket
 from .mind import Villager
 from .person import Person
-from .planning import LONGEST_PLAN, MOST_NODES, Goal, Planner
-from .repertoire import Offers, steps_of, with_offered
+from .planning import LONGEST_PLAN, MOST_NODES, Goal, Planner, serves
+from .repertoire import Offers, Step, steps_of, with_offered
 from .roles import deal, fits
 from .stands import Stands
 
+_ALIKE = 0.8
+
 
 def check_offer(institution: Institution, offer: Offer) -> None:
-    check_names((*conditions(offer.when), *effects(offer.then)), institution.goods, institution.needs)
-    if offer.action in institution.actions:
-        return
-    mistyped = any(_letters(name) == _letters(offer.action) for name in institution.actions)
-    if mistyped or not any(scene.open for scene in institution.scenes.values()):
-        raise GeneticError(
-            f"The institution has no action '{offer.action}'. "
-            + suggestion(offer.action, institution.actions)
-        )
+    """An unknown action passes unless it looks mistyped: the set may be meant for another institution."""
+    if offer.action not in institution.actions:
+        known = list(map(_letters, institution.actions))
+        if get_close_matches(_letters(offer.action), known, cutoff=1 if institution.open else _ALIKE):
+            raise GeneticError(
+                f"The institution has no action '{offer.action}'. "
+                + suggestion(offer.action, institution.actions)
+            )
+    if institution.takes(offer.action):
+        check_names((*conditions(offer.when), *effects(offer.then)), institution.goods, institution.needs)
 
 
 def _letters(name: str) -> str:
@@ -59,13 +64,26 @@ def check_goals(institution: Institution, offers: Offers) -> list[Note]:
                 continue
             if not _satisfiable(hopeful, role, goal):
                 raise Flaw(
-                    f"Nothing satisfies the goal '{goal.name}' for the role '{role.name}', within "
-                    f"{LONGEST_PLAN} steps and {MOST_NODES:,} tries. Open actions that do so to this role.",
+                    f"Nothing satisfies the goal '{goal.name}' for the role '{role.name}'"
+                    + _lack(goal, hopeful, imagined),
                     *("needs" if isinstance(goal, Need) else "duties", goal.name),
                 )
             if isinstance(goal, Need):
                 notes.append(Note("warning", role.name, f"No object on this set helps with {goal.name}."))
     return notes
+
+
+def _lack(goal: Goal, planner: Planner, steps: Sequence[Step]) -> str:
+    """Why a goal has no plan, and the remedy."""
+    if serving := dict.fromkeys(step.name for step in planner.steps if serves(step, goal)):
+        return (
+            f": no plan of up to {LONGEST_PLAN} steps leads to {listing(serving)}, in {MOST_NODES:,} tries. "
+            "Open to this role the actions that bring the goods and the states that are needed."
+        )
+    if serving := dict.fromkeys(step.name for step in steps if serves(step, goal)):
+        return f". Open {' or '.join(list(serving)[:3])} to this role, in a scene that it can reach."
+    action = f"an action with `{goal.name} = 0`" if isinstance(goal, Need) else f"the action {goal.action}"
+    return f". Add a step for {action} to a protocol."
 
 
 def _goals(institution: Institution, role: Role) -> Iterator[Goal]:
@@ -108,23 +126,41 @@ def usable_offers(
     return usable, notes
 
 
+def _can_gather(transition: Transition, roles: Sequence[Role]) -> bool:
+    """Or else one who tried would spend the day waiting for a partner who does not exist."""
+    seats = ({n: () for n, name in enumerate(transition.party) if name in role.lineage} for role in roles)
+    tickets = [Ticket("", {}, each) for each in seats if each]
+    return bool(tickets and Gate(transition, tickets).party_with(tickets[0]))
+
+
+def _pastimes(steps: Sequence[Step], known: Collection[str]) -> dict[str, Duty]:
+    """No duty can name an object's own action. One that brings no goods would seldom be done, or never."""
+    own = [step for step in steps if step.action and step.name not in known]
+    gainful = {step.name for step in own if max(step.changes.values(), default=0) > 0}
+    return {step.name: Duty(step.name, step.name) for step in own if step.name not in gainful}
+
+
 def found(
     institution: Institution, offers: Offers, stands: Stands, agents: Sequence[Agent], seed: int, hour: float
 ) -> tuple[list[Villager], list[Note]]:
-    institution = with_offered(institution, offers)
+    known, institution = institution.actions, with_offered(institution, offers)
+    roles, names = deal(institution.roles, agents, seed), list(offers) or [""]
+    vain = [each for each in institution.transitions if each.party and not _can_gather(each, roles)]
+    transitions = tuple(each for each in institution.transitions if each not in vain)
     steps = steps_of(institution, offers)
+    duties = {**_pastimes(steps, known), **institution.duties}
+    institution = replace(institution, transitions=transitions, duties=duties)
     planners = {name: Planner(institution, role, steps) for name, role in institution.roles.items()}
     commons = Commons(institution, planners, stands, len(agents), hour)
-    roles, names = deal(institution.roles, agents, seed), list(offers) or [""]
     minds = []
     for agent, role in zip(agents, roles, strict=True):
         person = Person(agent, role, commons, seed)
         person.place = names[int(person.draw() * len(names))]
         minds.append(Villager(person))
-    notes = []
-    if left := [
-        a.name for a, r in zip(agents, roles, strict=True) if not (fits(r, a) and (r.share or r.least))
-    ]:
+    scenes = dict.fromkeys(scene for each in vain for scene in each.targets)
+    notes = [Note("note", scene, "Too few have the roles for a party to this scene.") for scene in scenes]
+    left = [a.name for a, r in zip(agents, roles, strict=True) if not (fits(r, a) and (r.share or r.least))]
+    if left and len(institution.roles) > 1:
         notes.append(
             Note("note", listing(left), f"No role is vacant, so each is a {next(iter(institution.roles))}.")
         )

@@ -160,3 +160,11 @@ class Institution:
     scenes: Mapping[str, Scene]
     transitions: tuple[Transition, ...]
     duties: Mapping[str, Duty]
+
+    @property
+    def open(self) -> bool:
+        return any(scene.open for scene in self.scenes.values())
+
+    def takes(self, action: str) -> bool:
+        """Whether an object's action has a place in it."""
+        return action in self.actions or self.open

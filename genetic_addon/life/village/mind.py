@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..messages import Command, Express, GoTo, Percept, Stop, Wander
 from .commons import venue
 from .conduct import Conduct, Course
 from .diary import Notebook
-from .institution import Need
+from .institution import Duty, Need
 from .language import Effect
 from .meetings import Ticket
 from .person import Choice, Person
-from .planning import Plan
+from .planning import Goal, Plan, serves
 from .structure import Route
 
 _SETBACK = (Effect("frustration", "add", 0.15),)
@@ -23,6 +24,14 @@ _DISCOURAGED = 1800.0
 """Seconds for which a party that nobody joined is not tried again."""
 _OVERRIDING = 1.8
 """The level at which a need breaks into the plan for a lesser one."""
+
+
+def _other_halves(goal: Goal, plan: Plan) -> list[Duty]:
+    """Of a joint duty. Unless one lends a hand, two who both came to push would wait for one to pull."""
+    if not isinstance(goal, Duty):
+        return []
+    joint = (step.arc.actions for step in plan if step.scene is plan[0].scene and serves(step, goal))
+    return [replace(goal, action=name) for name in next(joint, ()) if name and name != goal.action]
 
 
 class Villager:
@@ -154,7 +163,9 @@ class Villager:
         assert gate
         members = [member for member, role in enumerate(gate.party) if role in person.role.lineage]
         seats: dict[int, Plan] = {}
-        for plan in (self._plan[self._step :], *(plan for _, plan in person.ranked(choice.goal))):
+        rest = self._plan[self._step :]
+        goals = [choice.goal, *_other_halves(choice.goal, rest)] if len(members) > 1 else [choice.goal]
+        for plan in (rest, *(plan for goal in goals for _, plan in person.ranked(goal))):
             first = plan[0]
             for member in members:
                 if gate.seat(member) == (first.scene.name, first.part):

@@ -112,7 +112,9 @@ class Person:
         # Exponential races draw by weight without replacement, so only the winner needs a plan.
         for duty in sorted(due, key=lambda duty: -math.log(1 - self.draw()) / self._weight(duty)):
             if ranked := self.ranked(duty):
-                reason = f"'{duty.name}' was drawn from {len(due)} open to a {self.role.name}"
+                unmet = " or ".join(name for name, level in self.drives.levels.items() if level >= 1)
+                reason = f"nothing helps with {unmet} now" if unmet else "no need presses"
+                reason += f", so the duty '{duty.name}' was drawn, out of {len(due)}"
                 return Choice(duty, ranked[0][1], self._why(reason, ranked))
         return None
 
@@ -134,7 +136,8 @@ class Person:
         return sorted(ranked, key=lambda entry: -entry[0])
 
     def _usable(self, step: Step) -> bool:
-        if self.put_off.get(step, 0) > self.time or not self.holds(step.circumstances):
+        discouraged = self.put_off.get(step, 0) > self.time and not self.commons.awaited(step)
+        if discouraged or not self.holds(step.circumstances):
             return False
         return self.vacancy(step) is not None if step.sites else not any(map(self._usable, step.better))
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 
@@ -19,6 +20,12 @@ class Claim:
     place: str
     stand: int
     action: str
+
+
+def _all_fit(options: Sequence[set[int]]) -> bool:
+    """Whether each part can have a stand of its own: any few of them must have as many to choose from."""
+    groups = (group for size in range(len(options)) for group in combinations(options, size + 1))
+    return all(len(set().union(*group)) >= len(group) for group in groups)
 
 
 class Stands:
@@ -54,27 +61,33 @@ class Stands:
             roomy = (own or self._free[site.place]) and site.place not in shunned
             if roomy and (claims := self._seated(site, draw, own)):
                 return claims
-        if not (shunned or draw) and len(sites) == len(step.sites):
+        if not shunned and len(sites) == len(step.sites):
             self._full.add(step)
             for site in sites:
                 self._wanted[site.place].add(step)
         return None
 
     def _seated(self, site: Site, draw: float, own: Claim | None) -> list[Claim]:
-        claims: list[Claim] = []
         free = self._free[site.place] | ({own.stand} if own else set())
-        for offer in site.offers:
-            action = offer.action if offer else ""
+        actions = [offer.action if offer else "" for offer in site.offers]
+        options = []
+        for offer, action in zip(site.offers, actions, strict=True):
             users = self._users[site.place, action] - bool(own and own.action == action)
-            users += sum(claim.action == action for claim in claims)
-            allowed = sorted(free.intersection(offer.stands) if offer and offer.stands else free)
-            if not allowed or (offer and 0 < offer.capacity <= users):
+            if offer and 0 < offer.capacity < users + actions.count(action):
+                return []
+            options.append(free.intersection(offer.stands) if offer and offer.stands else free)
+        claims: list[Claim] = []
+        for action in actions:
+            allowed, options = sorted(options[0]), options[1:]
+            if options:
+                allowed = [stand for stand in allowed if _all_fit([each - {stand} for each in options])]
+            if not allowed:
                 return []
             if claims:
                 stand = self._facing(claims[0], allowed)
             else:
                 stand = own.stand if own and own.stand in allowed else allowed[int(draw * len(allowed))]
-            free.remove(stand)
+            options = [each - {stand} for each in options]
             claims.append(Claim(site.place, stand, action))
         return claims
 

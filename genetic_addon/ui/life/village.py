@@ -8,12 +8,13 @@ from bpy.props import FloatProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup, Scene, UILayout
 
 from ...blender import offers
+from ...blender.curves import scene_rate
 from ...blender.figures import ancestors
 from ...blender.marks import marked
 from ...formats.toml_source import TomlSource
 from ...jobs.source import sample_file
 from ...jobs.village import FIRST_HOUR, check_village, import_institution
-from ...life.village.diary import clock, read_diary
+from ...life.village.diary import DIARY, clock, read_diary
 from ..operators import Action
 from ..panels import fact, paragraph
 from ..state import tidy, title
@@ -29,7 +30,6 @@ from .offers import (
     VillageTab,
 )
 
-LIFE = "genetic_life"
 _diary = lru_cache(2)(read_diary)
 
 
@@ -116,14 +116,14 @@ class GENETIC_PT_village(VillageTab):
 
 
 def _rig_of(thing: Object | None) -> Object | None:
-    return next((each for each in (thing, *ancestors(thing)) if LIFE in each), None) if thing else None
+    return next((each for each in (thing, *ancestors(thing)) if DIARY in each), None) if thing else None
 
 
 def _seconds_in(rig: Object, scene: Scene) -> float:
     """From the first key of the bake, since the scene's own range may have been trimmed."""
     action = rig.animation_data and rig.animation_data.action
     first = action.frame_range[0] if action else scene.frame_start
-    return (scene.frame_current - first) * scene.render.fps_base / scene.render.fps
+    return (scene.frame_current - first) / scene_rate(scene)
 
 
 class GENETIC_PT_villager(VillageTab):
@@ -134,7 +134,7 @@ class GENETIC_PT_villager(VillageTab):
         if not (rig := _rig_of(context.view_layer.objects.active)):
             paragraph(layout, "Simulate, then click on a villager to see its needs and its plan.")
             return
-        diary = _diary(str(rig[LIFE]))
+        diary = _diary(str(rig[DIARY]))
         now = diary.at(_seconds_in(rig, context.scene))
         facts = layout.column(align=True)
         fact(facts, "Role", diary.role)

@@ -1,6 +1,7 @@
 """Life in Uruk, with a stand-in for the bodies."""
 
 import json
+import math
 from collections import Counter
 from dataclasses import replace
 from types import SimpleNamespace
@@ -9,12 +10,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import village_study as study
+from village_minds import live
 
 from genetic_addon.errors import GeneticError
 from genetic_addon.life.messages import Express, GoTo
 from genetic_addon.life.record import Event
 from genetic_addon.life.village.diary import clock, read_diary
-from support.village import KINDS, URUK, agents, live, scenery, village, with_genes
+from support.village import KINDS, URUK, agents, scenery, village, with_genes
 
 DAY = 1440
 
@@ -167,12 +169,29 @@ def test_the_diary_gives_needs_plan_and_reason_at_any_moment_of_the_window(day):
             read_diary(text)
 
 
+@pytest.mark.parametrize(
+    "change",
+    [{"time": 10**400}, {"step": "1"}, {"slopes": {}}, {"doing": 3}, {"goods": {"pot": math.nan}}],
+    ids=lambda change: next(iter(change)),
+)
+def test_a_diary_with_a_damaged_later_entry_is_refused(day, change):
+    data = json.loads(day.made.diary(day.made.minds[0].person.agent.id, 0, 7200))
+    data["entries"][-1] |= change
+    with pytest.raises(GeneticError, match="damaged"):
+        read_diary(json.dumps(data))
+
+
 def test_the_chart_has_a_row_for_each_and_keeps_names_as_text(day):
     people = [replace(mind.person.agent, name="<b>&\x01") for mind in day.made.minds]
     record = SimpleNamespace(agents=people, events=day.lives, tracks=SimpleNamespace(times=[0, DAY * 60]))
     chart = ElementTree.fromstring(day.made.files(record)["day.svg"])
     assert [row[0].text for row in chart.findall("{*}g")] == ["<b>&"] * 40
-    assert {"Sleep", "pot-maker", "12:00", "00:00"} <= {text.text for text in chart.findall("{*}text")}
+    assert {"Sleep", "pot-maker", "12:00", "00:00", "<b>&"} <= {
+        text.text for text in chart.findall("{*}text")
+    }
+    colours = np.array([list(bytes.fromhex(area.get("fill")[1:])) for area in chart.findall("{*}polygon")])
+    gaps = np.linalg.norm(colours[:, None] - colours, axis=2)[np.triu_indices(len(colours), 1)]
+    assert len(colours) > 25 and gaps.min() > 40
 
 
 @pytest.mark.slow

@@ -6,16 +6,18 @@ from dataclasses import replace
 
 import pytest
 import village_study as study
+from village_minds import live
 
 from genetic_addon.formats.institution import read_institution
 from genetic_addon.formats.offers import read_annotations
 from genetic_addon.formats.toml_source import TomlSource
+from genetic_addon.life.record import Event
 from genetic_addon.life.village.institution import Duty, Transition
 from genetic_addon.life.village.meetings import Gate, Ticket
 from genetic_addon.life.village.personality import TRAITS
 from genetic_addon.life.village.planning import LONGEST_PLAN, MOST_NODES, Planner
 from genetic_addon.life.village.repertoire import steps_of
-from support.village import PLACES, SAMPLES, URUK, agents, live, scenery, village, with_genes
+from support.village import KINDS, PLACES, SAMPLES, URUK, agents, scenery, village, with_genes
 
 
 def plans(role, goal, have, text=URUK):
@@ -96,8 +98,19 @@ def test_search_is_bounded():
     assert LONGEST_PLAN < 20 and planner.plans(Duty("", "A"), {}) == () and planner.expanded == MOST_NODES
 
 
-def test_a_lone_fisherman_waits_in_vain_and_does_something_else():
-    (events,) = lives(only("fisherman"), men(1), 240)
+def test_a_lone_fisherman_waits_for_nobody_and_is_named():
+    made = village(where := scenery(only("fisherman")), men(1))
+    assert "wait" not in names(live(made, where, 240)[0])
+    assert "Fishing, Barter: Too few have the roles" in " ".join(map(str, made.notes))
+
+
+def test_a_fisherman_whom_nobody_joins_waits_in_vain_and_does_something_else():
+    young = [
+        (f'"{act}", roles = ["fisherman"]', f'"{act}", roles = ["fisherman"], when = "age < 40"')
+        for act in ("Fish", "Row")
+    ]
+    first, second = men(2, hunger_rate=0)
+    events, _ = lives(only("fisherman", *young), [first, replace(second, age=50)], 240)
     assert not {"Row", "Fish", "Propose"} & set(names(events))
     failure = next(n for n, e in enumerate(events) if e.details.get("reason") == "no party came together")
     waited = next(event for event in events if event.action == "wait")
@@ -138,11 +151,69 @@ def test_an_and_transition_can_send_its_party_to_different_scenes_at_one_moment(
     assert len(times[0]) > 3 and times[0][:4] == pytest.approx(times[1][:4], abs=8.1)
 
 
+def test_of_two_with_the_same_joint_duty_one_takes_the_other_part():
+    rowing = ('rowing = { do = "Row", roles = ["fisherman"], weight = 8 }', "")
+    pair = men(2, hunger_rate=0)
+    happened = [name for events in lives(only("fisherman", rowing), pair, 180) for name in names(events)]
+    assert happened.count("Row") == happened.count("Fish") > 0
+
+
+def test_one_who_has_waited_in_vain_comes_back_when_another_waits():
+    _, events = lives(only("fisherman"), men(2), 120)
+    failed = next(event.time for event in events if event.details.get("reason") == "no party came together")
+    assert any(event.action in ("Row", "Fish") and 0 < event.time - failed < 1800 for event in events)
+
+
 def test_a_party_is_seated_so_that_all_fit():
     flexible, fixed = Ticket("a", {}, {0: (), 1: ()}), Ticket("b", {}, {0: ()})
     gate = Gate(Transition(("A",), ("B",), party=("x", "x")), [fixed, flexible])
     assert gate.party_with(flexible) == [fixed, flexible]
     assert Gate(gate.transition, [fixed]).party_with(Ticket("c", {}, {0: ()})) is None
+
+
+def test_a_part_that_may_stand_anywhere_leaves_the_other_its_only_stand():
+    places = PLACES.replace("stands = [0]\n", "").replace("stands = [1]", "stands = [0]")
+    events = [e for each in lives(only("fisherman"), men(2), 240, annotations=places) for e in each]
+    assert {(e.action, e.details["stand"]) for e in events if e.action in ("Row", "Fish")} == {
+        ("Row", 1),
+        ("Fish", 0),
+    }
+
+
+def test_an_institution_lives_on_a_set_that_was_annotated_for_another():
+    text = """
+        start = "Yard"
+        needs.thirst = { hours = 1 }
+        roles.monk = {}
+        actions = { Drink = { then = "thirst = 0" }, Reap = { anywhere = true } }
+        scenes.Yard.protocol = [{ action = "Drink" }, { action = "Reap" }]
+    """
+    made = village(where := scenery(text), men(2))
+    assert ["neither it nor an open scene" in note.reason for note in made.notes] == [True]
+    assert all("Drink" in names(events) for events in live(made, where, 90))
+
+
+def test_an_objects_own_action_is_a_pastime_unless_it_brings_goods():
+    offer = '[[offers]]\nobjects = "Well"\naction = "{}"\nthen = "{}"\n'
+    places = offer.format("Gaze", "joy += 0.2") + offer.format("Pick", "food += 1")
+    events = [
+        e for each in lives(URUK, agents(4), 360, annotations=places, kinds={"Well": (1, 6)}) for e in each
+    ]
+    goals = {event.details.get("goal") for event in events}
+    assert {"Gaze", "Pick"} <= set(names(events)) and "Gaze" in goals and "Pick" not in goals
+    assert any(event.details.get("why", "").startswith("nothing helps with thirst") for event in events)
+
+
+def test_remembering_full_places_changes_no_life():
+    class Forgetful(set):
+        def add(self, _):
+            pass
+
+    where = scenery(kinds={kind: (1, min(stands, 3)) for kind, (_, stands) in KINDS.items()})
+    quick, plain = (village(where, agents(40)) for _ in range(2))
+    plain.minds[0].person.commons.stands._full = Forgetful()
+    assert live(quick, where, 240) == live(plain, where, 240)
+    assert quick.minds[0].person.commons.stands._full
 
 
 def test_an_objects_own_action_conditions_and_capacity_hold():
@@ -186,6 +257,15 @@ def test_frustration_makes_the_neurotic_give_up_sooner():
 
     (anxious, why), (calm, _) = tries(0.9), tries(-0.9)
     assert 1 <= anxious < calm and "frustration" in why
+
+
+def test_the_study_counts_the_ways_that_are_really_used_against_hunger():
+    def done(goal, *actions):
+        return [Event(0, "plan", {"goal": goal}), *(Event(0, name, {"seconds": 1}) for name in actions)]
+
+    events = [*done("hunger", "Beg"), *done("dates", "Search"), *done("hunger"), *done("hunger", "Eat")]
+    events += done("hunger", "Work", "Trade", "Eat")
+    assert study.ways_used(read_institution(TomlSource(URUK, "uruk")), events) == ["beg", "work"]
 
 
 def test_the_papers_two_experiments_come_out_in_kind():
