@@ -7,8 +7,11 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from pathlib import Path
 
+import bpy
 import pytest
+from build_extension import build
 
 import genetic_addon
 from support.data import ROOT
@@ -43,6 +46,24 @@ def test_the_zip_holds_the_add_on_and_its_samples_only(real_blender):
     assert "sample_blend/villagers.blend" in names
     tops = {"__init__.py", "blender_manifest.toml", "LICENSE", "README.md", "genetic_addon", "sample_blend"}
     assert {name.split("/")[0] for name in names} == tops
+
+
+def test_the_zip_is_valid_and_as_blender_builds_it_whatever_was_written_into_the_clone(tmp_path):
+    clone = tmp_path / "Zoë's clone"
+    for name in ("genetic_addon", "sample_blend"):
+        shutil.copytree(ROOT / name, clone / name)
+    for name in ("__init__.py", "blender_manifest.toml", "LICENSE", "README.md"):
+        shutil.copy(ROOT / name, clone)
+    strays = {"heroes/Ada.fbx", "hero.blend", "sample_blend/village.blend1", "genetic_addon/.DS_Store"}
+    for name in strays:
+        (clone / name).parent.mkdir(exist_ok=True)
+        (clone / name).write_bytes(b"mine")
+    ours, theirs = build(clone / "dist", clone), tmp_path / "theirs.zip"
+    tool = Path(bpy.utils.system_resource("SCRIPTS"), "addons_core/bl_pkg/cli/blender_ext.py")
+    for words in (["build", "--source-dir", clone, "--output-filepath", theirs], ["validate", ours]):
+        subprocess.run([sys.executable, tool, *words], check=True, capture_output=True)
+    names = [set(zipfile.ZipFile(path).namelist()) for path in (ours, theirs)]
+    assert names[0] == {name for name in names[1] if not name.endswith("/")} and not names[0] & strays
 
 
 def as_wheel(folder):

@@ -1,28 +1,33 @@
-"""Build and validate the extension zip with Blender's own tool: `python tools/build_extension.py [DIR]`."""
+"""Build the extension zip: `python tools/build_extension.py [DIR]`. Any Python 3.9 or later will do.
+
+It holds the same files as the one from `blender --command extension build`.
+"""
 
 from __future__ import annotations
 
-import importlib.util
-import subprocess
+import re
 import sys
-import tomllib
+import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def build(folder: Path) -> Path:
-    spec = importlib.util.find_spec("bpy")
-    if spec is None or spec.origin is None:
-        raise SystemExit("This needs the bpy module. Run `python tools/run.py zip`, which installs it.")
-    tool = next(Path(spec.origin).parent.glob("*/scripts/addons_core/bl_pkg/cli/blender_ext.py"))
-    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
-    path = folder / f"{manifest['id']}-{manifest['version']}.zip"
+def build(folder: Path, root: Path = ROOT) -> Path:
+    # Not with tomllib, which the Python that comes with macOS lacks.
+    manifest = (root / "blender_manifest.toml").read_text(encoding="utf-8")
+    fields = dict(re.findall(r'^(\w+) = "(.*)"$', manifest, re.MULTILINE))
+    tops = [root / name for name in re.findall(r'"!/(.+)"', manifest)]
+    path = folder / f"{fields['id']}-{fields['version']}.zip"
     folder.mkdir(parents=True, exist_ok=True)
-    for arguments in (["build", "--source-dir", ROOT, "--output-filepath", path], ["validate", path]):
-        subprocess.run([sys.executable, tool, *arguments], check=True, stdout=sys.stderr)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for file in sorted(file for top in tops for file in (top, *top.rglob("*")) if file.is_file()):
+            name = file.relative_to(root)
+            if name.suffix != ".blend1" and not any(p.startswith((".", "__pycache__")) for p in name.parts):
+                archive.write(file, name.as_posix())
     return path
 
 
 if __name__ == "__main__":
+    sys.stdout.reconfigure(errors="backslashreplace")
     print(build(Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "dist"))

@@ -4,7 +4,7 @@
     python tools/run.py test [ARGS]     run the tests; ARGS go to pytest, and `-m slow` runs the rest
     python tools/run.py genetic ARGS    run any command
     python tools/run.py python ARGS     run a script, such as a benchmark
-    python tools/run.py zip             build the extension into ./dist
+    python tools/run.py zip             build the extension into ./dist, with any Python and no set-up
 
 What it installs goes into .cache, or GENETIC_CACHE. GENETIC_BPY chooses a Blender version, such as 4.2.
 """
@@ -130,13 +130,17 @@ def main() -> int:
         ],
         "genetic": ["-m", "genetic_addon"],
         "python": [],
-        "zip": [str(ROOT / "tools/build_extension.py")],
     }
+    if task == "zip":
+        return subprocess.call([sys.executable, str(ROOT / "tools/build_extension.py"), *rest])
     if task not in tasks:
         say(__doc__)
         return 2
     if sys.version_info[:2] not in BLENDERS:
-        raise SystemExit(f"Blender's module needs Python 3.11 or 3.13, and this is {sys.version.split()[0]}.")
+        raise SystemExit(
+            f"Blender's module needs Python 3.11 or 3.13, and this is {sys.version.split()[0]}. "
+            "Use one of those, or build the zip with `tools/run.py zip` and install it in Blender."
+        )
     system_libraries()
     python = environment(task in ("test", "python"))
     variables = {**os.environ, "PYTHONPATH": str(ROOT)}
