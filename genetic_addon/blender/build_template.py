@@ -11,18 +11,18 @@ import numpy as np
 from bpy.types import Collection, Image, Object, Scene
 from mathutils import Vector
 
-from ..body.colour import as_colour, decode
+from ..body.colour import as_colour, decode, srgb_to_linear
 from ..body.materials import Material, Picture
 from ..body.parts import Part
 from ..body.template import Template
-from ..errors import GeneticError
 from ..formats.png import encode_png
 from ..motion.clip import Clip
-from . import bulk, shaders
+from . import bulk, scene_file, shaders
 from .armatures import armature_of, fit_armatures
 from .figures import Figure, mesh_of
 from .linked import new_rig
-from .scratch import all_or_nothing, quiet, temporary_data
+from .scratch import all_or_nothing, temporary_data
+from .shape_nodes import SOLID_COLOUR
 from .write_clips import play_action, write_action
 
 _WIDEST = 10.0
@@ -44,6 +44,7 @@ def build_template(template: Template, collection: Collection) -> Figure:
         meshes = []
         for part in template.parts.values():
             item = _mesh_object(part, materials)
+            _paint_for_solid_mode(item, part, template.materials)
             _skin(item, part, rig, template.skeleton.names)
             _add_keys(item, part)
             collection.objects.link(item)
@@ -60,8 +61,6 @@ def write_blend(path: Path, template: Template, clips: Sequence[Clip] = ()) -> N
         rig = build_template(template, scene.collection).anchor
         scene.render.fps = rate = max(round(clips[0].rate), 1) if clips else scene.render.fps
         actions = [write_action(clip, rig, rate) for clip in clips]
-        for action in actions:
-            action.use_fake_user = True
         if actions:
             play_action(rig, actions[0])
             # A loop's last frame is its first again.
@@ -69,11 +68,7 @@ def write_blend(path: Path, template: Template, clips: Sequence[Clip] = ()) -> N
         _light_and_frame(scene, template)
         scene.view_layers[0].update()
         scene.view_layers[0].objects.active = rig
-        try:
-            with quiet():
-                bpy.data.libraries.write(str(path), {scene, *actions}, compress=True)
-        except (OSError, RuntimeError) as error:
-            raise GeneticError(f"Cannot write {path}. Choose a folder that can be written to.") from error
+        scene_file.write(path, [scene, *actions], all_packed=True)
 
 
 def _light_and_frame(scene: Scene, template: Template) -> None:
@@ -107,6 +102,23 @@ def _mesh_object(part: Part, materials: Mapping[str, bpy.types.Material]) -> Obj
     if np.abs(bulk.read(mesh.corner_normals, "vector", 3) - part.normals).max() > 0.02:
         mesh.normals_split_custom_set(part.normals.tolist())
     return bpy.data.objects.new(part.name, mesh)
+
+
+def _paint_for_solid_mode(item: Object, part: Part, materials: Mapping[str, Material]) -> None:
+    """Where the viewport shows attributes, as it does for spawned characters, a mesh without one is white."""
+    colours = np.ones((len(part.corners), 4), np.float32)
+    slots = part.face_materials[part.corner_faces]
+    for slot, material in enumerate(materials[name] for name in part.materials):
+        chosen, picture = slots == slot, material.picture
+        colours[chosen, :3] = (
+            decode(picture.at(part.shown_uvs[chosen])[:, :3]) if picture else material.colour
+        )
+    if part.colours is not None:
+        colours[:, :3] *= srgb_to_linear(part.colours[:, :3])
+    layers: Any = mesh_of(item).color_attributes
+    rendered = layers.default_color_name
+    bulk.write(layers.new(SOLID_COLOUR, "BYTE_COLOR", "CORNER").data, "color", colours)
+    layers.active_color_name, layers.default_color_name = SOLID_COLOUR, rendered
 
 
 def _skin(item: Object, part: Part, rig: Object, bones: Sequence[str]) -> None:

@@ -20,11 +20,13 @@ from mathutils import Vector
 
 from ..arrays import Floats
 from ..formats.files import unwritable
-from . import sources, stage, store
+from . import stage, store
+from .figures import metres_per_unit
 from .marks import MARK
 from .performing import BAKED
 from .program import blender_command
 from .scratch import quiet
+from .sources import is_open_file, opened
 from .untrusted import without_python
 
 _KINDS = ("scenes", "objects", "materials", "texts")
@@ -34,7 +36,8 @@ _PATIENCE = 600
 _RESAVE = """import os, bpy
 bpy.ops.wm.open_mainfile(filepath=os.environ['GENETIC_FROM'], load_ui=False, use_scripts=False)
 for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == 'VIEW_3D'):
-    area.spaces[0].region_3d.view_perspective = 'CAMERA'
+    view = area.spaces[0].region_3d
+    view.view_perspective, view.view_camera_zoom = 'CAMERA', 26
 bpy.ops.wm.save_as_mainfile(filepath=os.environ['GENETIC_TO'], compress=True, relative_remap=False, copy=True)
 os._exit(0)"""
 
@@ -51,11 +54,6 @@ class Brought:
     @property
     def objects(self) -> dict[str, Object]:
         return {name: block for block, name in self.names.items() if isinstance(block, Object)}
-
-
-def is_open_file(path: Path | None) -> bool:
-    current = sources.open_file()
-    return path is None or bool(current and path.exists() and current.exists() and path.samefile(current))
 
 
 def brought(path: Path | None) -> Brought:
@@ -96,7 +94,7 @@ def _imported(path: Path) -> Brought:
     """By way of a .blend, since what `opened` imports goes on leaving."""
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder) / "imported.blend"
-        with sources.opened(path) as scene, quiet():
+        with opened(path) as scene, quiet():
             bpy.data.libraries.write(str(copy), {scene}, path_remap="ABSOLUTE")
         return _appended(copy)
 
@@ -130,7 +128,7 @@ def furnish(scene: Any, places: Floats) -> None:
 
 def _camera(scene: Scene, places: Floats) -> Object:
     low, high = np.percentile(places, (3, 97), axis=0)
-    distance = 1.6 * float(np.linalg.norm(high - low)) + 6 / scene.unit_settings.scale_length
+    distance = 1.6 * float(np.linalg.norm(high - low)) + 6 / metres_per_unit(scene)
     camera: Any = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     camera.data.lens, camera.data.clip_end = 40, 20 * distance
     camera.location = Vector((low + high) / 2) + distance * Vector((0, -math.cos(_PITCH), math.sin(_PITCH)))
@@ -150,11 +148,18 @@ def packing() -> Iterator[None]:
                 image.pack()
 
 
-def write(path: Path, blocks: Sequence[ID]) -> None:
-    """With all that they use. Blender writes under another name first, and then renames."""
+def write(path: Path, blocks: Sequence[ID], *, all_packed: bool = False) -> None:
+    """With all that they use. Blender writes under another name first, and then renames.
+
+    Paths are made absolute, unless everything is packed: then they only say where to unpack.
+    """
+    remap: Any = "NONE" if all_packed else "ABSOLUTE"
     try:
         with quiet():
-            bpy.data.libraries.write(str(path.resolve()), set(blocks), path_remap="ABSOLUTE", compress=True)
+            # Without a fake user, an action that nothing plays is lost when the file is next saved.
+            bpy.data.libraries.write(
+                str(path.resolve()), set(blocks), path_remap=remap, fake_user=True, compress=True
+            )
     except (OSError, RuntimeError) as error:
         raise unwritable(path, OSError(str(error))) from error
     _give_interface(path.resolve())

@@ -23,6 +23,12 @@ def open_file() -> Path | None:
     return Path(bpy.data.filepath) if bpy.data.filepath else None
 
 
+def is_open_file(path: Path | None) -> bool:
+    """None stands for the open file."""
+    current = open_file()
+    return path is None or bool(current and path.exists() and current.exists() and path.samefile(current))
+
+
 def is_open(scene: bpy.types.Scene) -> bool:
     """Whether `opened` gave the artist's own scene."""
     return scene == bpy.context.scene and not scene.name.startswith(SCRATCH)
@@ -40,8 +46,7 @@ def resolve(path: str) -> Path:
 @contextlib.contextmanager
 def opened(path: Path | None) -> Iterator[bpy.types.Scene]:
     """The scene that a file holds, for reading; None is the open file. What was loaded goes on leaving."""
-    current = open_file()
-    if path is None or (current and path.exists() and current.exists() and path.samefile(current)):
+    if path is None or is_open_file(path):
         yield bpy.context.scene
         return
     if not path.is_file():

@@ -90,7 +90,7 @@ def _check_room(crossing: Crossing, out: Path, names: Sequence[str], overwrite: 
     """An earlier hybrid is replaced, but never a parent, and not a file that someone has saved since."""
     parents = [source.path for source in (crossing.a, crossing.b) if source.path]
     written = (out / _MANIFEST).stat().st_mtime if (out / _MANIFEST).exists() else 0.0
-    if written and not overwrite:
+    if written:
         check_version(_earlier(out / _MANIFEST), FORMAT, str(out / _MANIFEST))
     for path in (out / name for name in names if (out / name).exists()):
         if any(path.samefile(parent) for parent in parents):

@@ -53,6 +53,7 @@ def assert_reads_as(template):
             got.shaped(dict.fromkeys(part.keys, 1)), part.shaped(dict.fromkeys(part.keys, 1)), atol=1e-5
         )
         assert np.allclose(got.dense_weights(len(order))[:, order], part.dense_weights(len(order)), atol=1e-5)
+        assert (got.colours is None) == (part.colours is None)
         assert np.allclose(got.normals, part.normals, atol=0.03)
     body = template.body
     assert np.array_equal(read.body.uvs["Map"], body.uvs["Map"])
@@ -67,6 +68,13 @@ def test_what_is_built_reads_back_as_the_template(template):
     assert_reads_as(template)
 
 
+def test_solid_mode_shows_its_colours(template):
+    built = build_template(template, bpy.context.scene.collection)
+    item = next(item for item in built.meshes if template.parts[item.name].colours is None)
+    colour = template.materials[template.parts[item.name].materials[0]].colour
+    assert item.data.color_attributes.active_color.data[0].color[:3] == pytest.approx(colour, abs=0.01)
+
+
 def test_a_written_file_opens_on_the_creature_playing_and_the_open_file_is_untouched(template, tmp_path):
     walk = retarget(motion.walk(), template.skeleton, template.anatomy)
     write_blend(tmp_path / "toy.blend", template, [walk, replace(walk, name="Stroll")])
@@ -78,6 +86,10 @@ def test_a_written_file_opens_on_the_creature_playing_and_the_open_file_is_untou
     scene = bpy.context.scene
     assert sorted(bpy.data.actions.keys()) == ["Stroll", "Walk"]
     assert scene.camera
+    assert all(image.filepath.startswith("//textures") for image in bpy.data.images if image.packed_file)
+    # Only a file that was saved whole has a view of its own, and opens without a warning.
+    views = [area.spaces[0] for area in bpy.data.screens["Layout"].areas if area.type == "VIEW_3D"]
+    assert [view.region_3d.view_perspective for view in views] == ["CAMERA"]
     scene.frame_set(11)
     bones = scene.objects[template.name].pose.bones
     heads = [bones[name].head[:] for name in template.skeleton.names]

@@ -103,7 +103,7 @@ def test_a_hybrid_from_a_newer_version_is_left_alone(scene, tmp_path):
     name = make_toy(keys=False, wardrobe=False).rig.name
     (tmp_path / "hybrid.json").write_text('{"format": 99}')
     with pytest.raises(GeneticError, match="format 99"):
-        genetic_addon.hybrid(name, name, out=tmp_path)
+        genetic_addon.hybrid(name, name, out=tmp_path, overwrite=True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ['{"format": 99}']
 
 
