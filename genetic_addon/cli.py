@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import difflib
 import io
 import json
 import os
@@ -23,7 +24,9 @@ from .jobs.breed import breed_genomes
 from .jobs.inspect import report, report_lines
 from .jobs.orders import WorkerError
 from .jobs.paths import as_path
+from .jobs.press import REVISION
 from .jobs.stock import load_stock
+from .notes import counted
 from .terminal import interruptible
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
@@ -40,9 +43,21 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise GeneticError(f"{message}. See '{self.prog} --help'.")
 
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """Each command refuses what it does not know itself, so that it can offer its own nearest option."""
+        parsed, unknown = super().parse_known_args(args, namespace)
+        if unknown and not unknown[0].startswith("-"):
+            self.error(f"'{unknown[0]}' is one argument too many. Put quotes around a path that has spaces")
+        if unknown:
+            flag = unknown[0].partition("=")[0]
+            near = difflib.get_close_matches(flag.lower(), self._option_string_actions, n=1, cutoff=0.75)
+            self.error(f"There is no option {flag}" + (f". The nearest is {near[0]}" if near else ""))
+        return parsed, unknown
+
 
 def _parser() -> _Parser:
     parser = _Parser(prog="genetic", description="Breed families and crowds from a few Blender characters.")
+    parser.add_argument("--version", action="version", version=f"Genetic Characters {REVISION}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND", dest="command")
 
     def command(name: str, action: Callable[[Recipe, argparse.Namespace], None], about: str) -> _Parser:
@@ -141,8 +156,8 @@ def _breed(recipe: Recipe, arguments: argparse.Namespace) -> None:
         children_of=arguments.children_of,
     )
     if recipe.out:
-        counts = f"{len(population.characters)} characters and {len(population.founders)} founders"
-        print(f"Wrote {counts} to {recipe.out}")
+        characters = counted(len(population.characters), "character")
+        print(f"Wrote {characters} and {counted(len(population.founders), 'founder')} to {recipe.out}")
     if arguments.report:
         print("\n".join(diversity_report(population).lines(population)))
 
@@ -162,11 +177,14 @@ def main(arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if not arguments:
+        _parser().print_help(sys.stderr)
+        return BAD_INPUT
     parsed = argparse.Namespace(command="")
     try:
         with interruptible(), doubts_to(lambda text: print(f"warning: {text}", file=sys.stderr)):
             return _dispatch(_parser().parse_args(arguments, parsed))
-    except SystemExit:  # After --help.
+    except SystemExit:  # After --help or --version.
         return DONE
     except GeneticError as error:
         print(f"error: {error}", file=sys.stderr)
@@ -182,7 +200,7 @@ def main(arguments: Sequence[str]) -> int:
     except Exception:
         traceback.print_exc()
         print(
-            "error: this is a fault in Genetic Characters. Please report it with the lines above.",
+            f"error: this is a fault in Genetic Characters {REVISION}. Please report the lines above.",
             file=sys.stderr,
         )
         return FAILED

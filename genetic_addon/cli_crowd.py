@@ -7,14 +7,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .formats.crowd_listing import UNFINISHED
+from .formats.crowd_listing import MANIFEST, UNFINISHED
 from .formats.engines import ENGINES
 from .formats.recipe import FILE_FORMATS, USUAL_LODS, Recipe, lods_from
 from .jobs.crowd import crowd_steps
 from .jobs.paths import as_path
 from .jobs.verify import verify_steps
-from .notes import gathered
-from .terminal import shown
+from .notes import counted
+from .terminal import shown, tell
 
 
 def add_crowd_options(crowd: argparse.ArgumentParser) -> None:
@@ -94,10 +94,9 @@ def add_engine_options(command: argparse.ArgumentParser) -> None:
 
 def run_crowd(recipe: Recipe, arguments: argparse.Namespace) -> None:
     crowd = shown(crowd_steps(recipe))
-    for note in gathered(crowd.warnings):
-        print(f"{note.grade}: {note}", file=sys.stderr)
-    characters = _counted(len(crowd.files), "character")
-    kept = f" ({crowd.kept} up to date already)" * bool(crowd.kept)
+    tell(crowd.warnings)
+    characters = counted(len(crowd.files), "character")
+    kept = f" ({crowd.kept:,} up to date already)" * bool(crowd.kept)
     if not crowd.complete:
         print(f"Wrote shard {recipe.shard}: {characters}{kept} in {crowd.manifest.parent}")
         print(
@@ -122,18 +121,15 @@ def add_verify(commands: Any) -> None:
 
 def _verify(arguments: argparse.Namespace) -> bool:
     """Whether anything is wrong."""
-    folder = as_path(arguments.folder) or Path()
+    given = as_path(arguments.folder) or Path()
+    folder = given.parent if given.name == MANIFEST and given.is_file() else given
     count, faults = shown(verify_steps(folder))
     for fault in faults:
         print(fault)
     if count:
-        print(f"{folder}: {count - len(faults)} of {_counted(count, 'file')} whole")
+        print(f"{folder}: {count - len(faults):,} of {counted(count, 'file')} whole")
     if (folder / UNFINISHED).is_dir():
         print(f"note: an export to {folder} is unfinished. Run its command again.", file=sys.stderr)
     elif faults:
         print("To mend it, run its command again; changed files also need --overwrite.", file=sys.stderr)
     return bool(faults)
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'s' * (count != 1)}"

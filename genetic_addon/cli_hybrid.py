@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from typing import Any
 
 from .errors import GeneticError
@@ -12,8 +11,7 @@ from .jobs.hybrid import hybrid_steps
 from .jobs.hybrid_litter import Crossing, match_steps
 from .jobs.hybrid_parents import SAMPLES, source_of
 from .jobs.paths import as_path
-from .jobs.progress import finish
-from .terminal import ProgressBar
+from .terminal import shown, tell
 
 _ABOUT = "Cross two creatures into a skinned hybrid that moves."
 _PARENT = f"a .blend, .glb, .gltf or .fbx; FILE:RIG; a rig of the open file; or {', '.join(SAMPLES)}"
@@ -79,24 +77,19 @@ def _hybrid(given: argparse.Namespace) -> None:
         marks=tuple(given.mark),
         **{name: getattr(given, name) for name in ("blend", "proportions", "seed", "mutations", "litter")},
     )
-    bar = ProgressBar()
-    try:
-        if given.match:
-            match = finish(match_steps(crossing), bar)
-            notes, lines = match.notes, match_lines(match.rows())
-        else:
-            steps = hybrid_steps(
-                crossing, as_path(given.out), plot=given.plot, travel=given.travel, overwrite=given.overwrite
-            )
-            hybrid = finish(steps, bar)
-            notes, lines = hybrid.warnings, [*match_lines(hybrid.data["segments"]), ""]
-            lines += [f"Take {take['name']}: {take['seconds']:.2f} s" for take in hybrid.data["takes"]]
-            lines += [
-                f"Wrote {hybrid.fbx.with_name(one['file'])}: fitness {one['fitness']['total']:.2f}"
-                for one in hybrid.data["litter"]
-            ]
-    finally:
-        bar.clear()
-    for note in notes:
-        print(f"{note.grade}: {note}", file=sys.stderr)
-    print("\n".join(lines))
+    if given.match:
+        match = shown(match_steps(crossing))
+        tell(match.notes)
+        print("\n".join(match_lines(match.rows())))
+        return
+    out = as_path(given.out)
+    hybrid = shown(
+        hybrid_steps(crossing, out, plot=given.plot, travel=given.travel, overwrite=given.overwrite)
+    )
+    tell(hybrid.warnings)
+    print(*match_lines(hybrid.data["segments"]), "", sep="\n")
+    for take in hybrid.data["takes"]:
+        print(f"Take {take['name']}: {take['seconds']:.2f} s")
+    for one in hybrid.data["litter"]:
+        fbx = hybrid.fbx.with_name(one["file"])
+        print(f"Wrote {fbx} and {fbx.stem}.blend: fitness {one['fitness']['total']:.2f}")

@@ -1,4 +1,4 @@
-"""What a command does in its terminal: a progress bar on standard error, and Ctrl+C."""
+"""What a command does in its terminal: a progress bar and notes on standard error, and Ctrl+C."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ import contextlib
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .jobs.progress import Progress, Result, Steps, finish
+from .notes import Note, gathered
 
 _BAR = 30
 _interruptions: list[int] = []
@@ -38,6 +39,11 @@ def shown(steps: Steps[Result]) -> Result:
         return finish(steps, bar)
     finally:
         bar.clear()
+
+
+def tell(notes: Iterable[Note]) -> None:
+    for note in gathered(notes):
+        print(f"{note.grade}: {note}", file=sys.stderr)
 
 
 class ProgressBar:

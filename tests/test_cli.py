@@ -9,6 +9,7 @@ import bpy
 import pytest
 
 from genetic_addon.cli import main
+from genetic_addon.jobs.press import REVISION
 from support.data import ROOT
 from support.toy import make_toy, save
 
@@ -53,6 +54,8 @@ def here(scene, tmp_path, monkeypatch):
         ("crowd toy.blend --out crowd --format glb --scene", "--format fbx"),
         ("verify crowd", "no crowd.json"),
         ("dance", "invalid choice"),
+        ("crowd toy.blend --cuont 3 --out crowd", "nearest is --count. See 'genetic crowd --help'"),
+        ("crowd toy.blend --out my crowd", "quotes"),
     ],
 )
 def test_bad_input_gets_one_line_and_code_2_and_changes_nothing(here, capfd, arguments, cause):
@@ -62,6 +65,11 @@ def test_bad_input_gets_one_line_and_code_2_and_changes_nothing(here, capfd, arg
     out, err = capfd.readouterr()
     assert out == "" and err.startswith("error: ") and err.count("\n") == 1 and cause in err
     assert {path: path.read_bytes() for path in here.rglob("*")} == before
+
+
+def test_it_gives_its_version_and_alone_lists_its_commands(capfd):
+    assert main(["--version"]) == 0 and REVISION in capfd.readouterr().out
+    assert main([]) == 2 and "hybrid" in capfd.readouterr().err
 
 
 def test_inspect_prints_only_its_result(here, capfd):
