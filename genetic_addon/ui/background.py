@@ -12,6 +12,7 @@ from ..errors import GeneticError, suggestion
 from ..jobs.progress import Steps
 from ..jobs.scene.background import background_steps
 from ..jobs.scene.ledger import Ledger
+from ..notes import counted
 from .motion_state import takes_in
 from .operators import Job
 from .panels import SpeciesTab, big
@@ -72,9 +73,8 @@ class GENETIC_OT_spawn_background(_Options, Job):
             **{name: getattr(self, name) for name in ("count", "bodies", "seed", "gap", "take")},
         )
         settings.seed = self.seed + 1
-        self.say(
-            f"{made.collection.name}: {self.count:,} instances of {len(made.actors)} bodies", made.warnings
-        )
+        bodies = "1 body" if len(made.actors) == 1 else f"{len(made.actors)} bodies"
+        self.say(f"{made.collection.name}: {counted(self.count, 'instance')} of {bodies}", made.warnings)
 
 
 class GENETIC_PT_background(SpeciesTab):

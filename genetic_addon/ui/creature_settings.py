@@ -12,6 +12,7 @@ from bpy.props import (
 )
 from bpy.types import Context, Object, PropertyGroup
 
+from ..blender.cast import is_spawned
 from ..blender.read_clips import clip_names
 from ..creatures.design import PARENTS
 from ..jobs.hybrid_litter import Crossing
@@ -111,12 +112,14 @@ class GeneticCreatures(CrossOptions, PropertyGroup):
     segment_index: IntProperty(name="Segment", description="A part of either parent", min=0)
 
 
-def _sources(context: Context, given: dict[str, str]) -> dict[str, Source]:
+def parents_in(context: Context, given: dict[str, str]) -> dict[str, Source]:
     """Each parent as a script named it, or as the panel does; or else a selected rig, or a sample."""
     settings = settings_in(context)
     chosen = {name: getattr(settings, name).rig for name in PARENTS}
     spare = list(dict.fromkeys(item.find_armature() or item for item in selected(context)))
     spare = [item for item in spare if item.type == "ARMATURE" and item not in chosen.values()]
+    if len(spare) == 1 and is_spawned(spare[0]):  # Spawning leaves one selected, which nobody chose.
+        spare = []
     sources = {}
     for name, rig in chosen.items():
         if given.get(name):
@@ -132,7 +135,7 @@ def crossing_of(context: Context, given: dict[str, str]) -> Crossing:
     settings = settings_in(context)
     rows = [] if any(given.values()) else list(settings.segments)
     weights = {f"{p}:{row.name}": getattr(row, f"weight_{p}") for row in rows for p in PARENTS}
-    sources = _sources(context, given)
+    sources = parents_in(context, given)
     return Crossing(
         a=sources["a"],
         b=sources["b"],

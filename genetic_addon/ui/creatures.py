@@ -1,5 +1,6 @@
 """The Creatures panel: two rigs, how their segments match, and their hybrids."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from bpy.props import (
@@ -11,9 +12,11 @@ from bpy.types import Context, Event, UILayout
 from ..creatures.design import PARENTS
 from ..errors import GeneticError
 from ..jobs.hybrid_litter import match_steps, shortfalls
+from ..jobs.hybrid_parents import Source
 from ..jobs.hybrid_scene import Brood, brood_steps, reblended
 from ..jobs.progress import Steps
 from ..notes import listing
+from . import viewport
 from .creature_settings import (
     CrossOptions,
     GeneticCreature,
@@ -21,6 +24,7 @@ from .creature_settings import (
     GeneticSegment,
     crossing_of,
     list_segments,
+    parents_in,
     settings_in,
 )
 from .operators import Action, Job, needs_object_mode
@@ -73,11 +77,18 @@ class GENETIC_OT_cross_creatures(CrossOptions, _Crossing):
         for name in CrossOptions.__annotations__:
             if self.properties.is_property_set(name, ghost=False):
                 setattr(settings, name, getattr(self, name))
-        brood = yield from brood_steps(crossing_of(context, {"a": self.a, "b": self.b}))
+        crossing = crossing_of(context, {"a": self.a, "b": self.b})
+        brood = yield from brood_steps(crossing)
         _broods[context.scene.session_uid] = brood
         best = brood.litter[0]
         list_segments(context, brood.match.rows(best.cross.design))
-        self.say(f"Made {listing(brood.rigs)}", [*brood.match.notes, *shortfalls(best)])
+        viewport.show_rigs(context, brood.rigs)
+        made = f"Made {listing(brood.rigs)} of {_couple((crossing.a, crossing.b))}"
+        self.say(made, [*brood.match.notes, *shortfalls(best)])
+
+
+def _couple(sources: Iterable[Source]) -> str:
+    return " and ".join(source.character or str(source) for source in sources)
 
 
 def _brood(context: Context) -> Brood | None:
@@ -161,7 +172,7 @@ class GENETIC_PT_creatures(Tab):
                 row.prop(creature, "marks")
                 row.operator("genetic.mark_creature", text="", icon="BONE_DATA").parent = name
         if not (settings.a.rig and settings.b.rig):
-            paragraph(layout, "An empty parent is a selected rig, or else the sample horse or pterodactyl.")
+            paragraph(layout, f"Crosses {_couple(parents_in(context, {}).values())}, unless you pick others.")
         layout.operator("genetic.match_creatures", icon="ARMATURE_DATA")
         if settings.segments:
             _draw_segments(layout, settings)

@@ -18,15 +18,16 @@ from ..jobs.paths import as_path
 from ..jobs.progress import Steps
 from ..jobs.scene.exporting import export_scene_steps
 from ..jobs.scene.ledger import Ledger
+from ..notes import counted
 from .motion import draw_exported_takes
 from .operators import PATH_OPTIONS, Job
 from .panels import SpeciesTab, big
 from .state import holder_in, selected_actors
 
+# Options that a recipe has under the same names.
 _BREEDING = ("count", "generations", "seed")
 _FILES = ("engine", "file_format", "lods", "atlas", "shape_keys", "shared_clips")
 _RUN = ("scene", "preview", "overwrite", "workers")
-"""Options that a recipe has under the same names."""
 
 
 class _ExportOptions:
@@ -114,12 +115,17 @@ class GENETIC_OT_export_crowd(_ExportOptions, Job):
         subtype="DIR_PATH",
         options=PATH_OPTIONS,
     )
+    filename: StringProperty(
+        description="In the file browser, a folder inside the one shown", options={"HIDDEN", "SKIP_SAVE"}
+    )
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
     browsing: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     def invoke(self, context: Context, event: Event) -> Any:
         self.share(context.scene.genetic.export)
         self.browsing = True
+        # The browser opens on the .blend's own folder, or the user's, which a crowd would litter.
+        self.filename = "" if self.directory else "crowd"
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -127,6 +133,9 @@ class GENETIC_OT_export_crowd(_ExportOptions, Job):
         _draw_options(self.layout, self)
 
     def execute(self, context: Context) -> Any:
+        if self.filename:
+            self.directory = os.path.join(self.directory, self.filename)  # noqa: PTH118 - it may start with //
+            self.filename = ""
         if not self.browsing:
             return super().execute(context)
         # The file browser ends this operator as it closes, so another has to show the progress.
@@ -174,8 +183,7 @@ def _export(job: Job, context: Context) -> Steps[None]:
     options.directory = options.directory or str(out)  # Now, so that a stopped export can go on.
     crowd = yield from export_scene_steps(holder, actors, recipe, out)
     kept = f" ({crowd.kept:,} up to date already)" * bool(crowd.kept)
-    plural = "s" * (len(crowd.files) != 1)
-    job.say(f"Wrote {len(crowd.files):,} character{plural}{kept} to {out}", crowd.warnings)
+    job.say(f"Wrote {counted(len(crowd.files), 'character')}{kept} to {out}", crowd.warnings)
 
 
 def menu_entry(self: Any, context: Context) -> None:

@@ -14,7 +14,7 @@ from ..doubts import doubts_to
 from ..errors import GeneticError
 from ..jobs.paths import as_path
 from ..jobs.progress import Progress, Steps, finish
-from ..notes import Note
+from ..notes import Note, gathered
 from . import upkeep
 from .state import active_actor, holder_in, passing
 
@@ -64,9 +64,13 @@ class Action(Operator):
         return {"FINISHED"}
 
     def say(self, text: str, warnings: Iterable[Note] = ()) -> None:
-        self.report({"INFO"}, text)
-        for note in warnings:
-            self.report({"WARNING" if note.grade == "warning" else "INFO"}, str(note))
+        """The status bar shows only the last report: a warning if there is one, or else the result."""
+        notes = gathered(warnings)
+        for line in (*(str(note) for note in notes if note.grade != "warning"), text):
+            self.report({"INFO"}, line)
+        for note in notes:
+            if note.grade == "warning":
+                self.warn(str(note))
 
     def share(self, settings: Any) -> None:
         """Take what the caller left out from a panel's settings, and show the rest there."""

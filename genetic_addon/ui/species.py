@@ -14,7 +14,7 @@ from ..jobs.progress import Steps, finish
 from ..jobs.scene import species
 from ..jobs.scene.ledger import Ledger, ledger_of
 from ..jobs.scene.reading import summary_of
-from ..notes import listing
+from ..notes import counted, listing
 from . import viewport
 from .operators import Action, FileAction, Job, needs_object_mode, progress_text
 from .panels import SpeciesTab, big, fact, paragraph
@@ -55,8 +55,10 @@ class GENETIC_OT_make_species(Job):
         figures = templates.chosen_figures(selected(context))
         holder = yield from species.make_species_steps(figures, context.scene, Recipe())
         context.scene.genetic.species = holder
-        made = ledger_of(holder).species
-        self.say(f"{made.name} has {len(made.genes)} genes. Now try Spawn Family")
+        ledger = ledger_of(holder)
+        genes, parents = len(ledger.species.genes), len(ledger.base.founders)
+        found = counted(genes, "gene") + f" and {counted(parents, 'parent')}" * bool(parents)
+        self.say(f"{ledger.species.name} has {found}. Now try Spawn Family")
 
 
 class GENETIC_OT_refresh(Job):

@@ -3,7 +3,9 @@
 import bpy
 import numpy as np
 
+from genetic_addon.blender.cast import all_actors
 from genetic_addon.jobs.hybrid_parents import sample_source
+from genetic_addon.ui.creature_settings import parents_in
 
 
 def pose(rig, frame):
@@ -16,6 +18,18 @@ def test_with_no_arguments_the_samples_give_a_winged_horse(addon):
     rig = bpy.data.objects["Hybrid"]
     assert "wing_1.L" in rig.data.bones and rig.children and len(bpy.data.armatures) == 1
     assert np.abs(pose(rig, 1) - pose(rig, 8)).max() > 0.2
+
+
+def test_a_character_that_spawning_left_selected_is_no_parent_but_two_that_were_chosen_are(toy, addon):
+    def parents():
+        return [source.character for source in parents_in(bpy.context, {}).values()]
+
+    addon.spawn_crowd(count=2)
+    assert len(bpy.context.selected_objects) == 1 and parents() == ["Horse", "Pterodactyl"]
+    rigs = [actor.rig for actor in all_actors() if actor.linked]
+    for rig in rigs:
+        rig.select_set(True)
+    assert set(parents()) == {rig.name for rig in rigs}
 
 
 def test_the_artist_chooses_segments_and_blends_again_without_a_new_skin(addon, scene):

@@ -39,6 +39,12 @@ def test_spawned_characters_are_placed_where_they_stand_and_can_be_written_again
     assert again == panel
 
 
+def test_a_name_typed_in_the_file_browser_is_a_folder(toy, addon, tmp_path):
+    addon.export_crowd(directory=str(tmp_path), filename="für Unity", scope="NEW", count=1)
+    assert [path.name for path in tmp_path.iterdir()] == ["für Unity"]
+    assert not genetic_addon.verify(tmp_path / "für Unity")
+
+
 def test_the_motion_panels_takes_are_written_again_from_the_saved_file(addon, scene, tmp_path):
     rig = make_toy(keys=False, wardrobe=False).rig
     scene.render.fps, skeleton = 30, read_skeleton(rig)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...blender.cast import Actor
-from ...blender.figures import rest_matrix
+from ...blender.figures import heading_in, rest_matrix
 from ...blender.store import Text, holders
 from ...errors import GeneticError
 from ...formats.crowd_listing import MANIFEST
@@ -62,7 +62,7 @@ def export_scene_steps(
 def _standing(actor: Actor, metres_per_unit: float) -> Placement:
     matrix = rest_matrix(actor.rig)
     x, y, z = matrix[:3, 3] * metres_per_unit
-    return (x, y, z), math.degrees(math.atan2(-matrix[0, 1], matrix[1, 1]))
+    return (x, y, z), math.degrees(heading_in(matrix))
 
 
 def export_pedigree(holder: Text, actors: Sequence[Actor], path: Path) -> int:
