@@ -289,7 +289,7 @@ def test_a_saved_bake_is_replaced_by_the_next_and_the_background_crowd_stays(add
     )
     assert bpy.data.objects["Una Dale"].animation_data.action.frame_range[1] > 11
     after = inventory()
-    assert len(after["objects"]) == len(before["objects"]) and after["collections"] == before["collections"]
+    assert after["objects"] == before["objects"] and after["collections"] == before["collections"]
     assert len(bpy.data.actions) == 4 and state_of_file()["instances"] == instances
 
 
@@ -352,3 +352,11 @@ def test_a_hybrid_json_is_replaced_by_one_with_all_its_keys(scene, tmp_path):
     found, saved = (json.loads((at / "hybrid.json").read_bytes()) for at in (tmp_path, FOLDERS))
     assert_holds(keys_of(found | {"notes": []}), keys_of(saved | {"notes": []}))
     assert (found["format"], found["bones"]) == (saved["format"], saved["bones"])
+
+
+def test_a_newer_hybrid_json_is_refused_even_with_leave_to_overwrite(scene, tmp_path):
+    path, toy = tmp_path / "hybrid.json", f"{CHARACTERS / 'toy.blend'}:Toy"
+    path.write_bytes(later := newer(read_text(FOLDERS / "hybrid.json")).encode())
+    with pytest.raises(GeneticError, match=r"hybrid.json.*format 2.*Update"):
+        genetic_addon.hybrid(toy, toy, out=tmp_path, overwrite=True)
+    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == later
