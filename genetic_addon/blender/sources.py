@@ -49,6 +49,8 @@ def opened(path: Path | None) -> Iterator[bpy.types.Scene]:
     if path is None or is_open_file(path):
         yield bpy.context.scene
         return
+    if path.is_dir():
+        raise GeneticError(f"{path} is a folder. Give a character file in it: {', '.join(SUFFIXES)}.")
     if not path.is_file():
         raise GeneticError(f"There is no file {path}. Check the path.")
     suffix = path.suffix.lower()
