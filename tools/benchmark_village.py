@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import village_study as study
@@ -28,7 +29,7 @@ from genetic_addon.jobs.breed import bred
 from genetic_addon.jobs.living import living_steps, sample_village
 from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.stock import load_stock
-from genetic_addon.jobs.village import FIRST_HOUR, STORED, Village, village_of
+from genetic_addon.jobs.village import FIRST_HOUR, STORED, village_of
 from genetic_addon.life.record import Agent
 from genetic_addon.life.scenery import Scenery
 from genetic_addon.life.simulation import run
@@ -90,12 +91,15 @@ def lived(
     return seconds, thinking
 
 
-def minds_alone(world: World, agents: Sequence[Agent], seed: int = 1) -> tuple[Village, study.Lives, float]:
-    """A whole day without bodies, and its processor seconds."""
-    gc.collect()
-    start = time.process_time()
-    village = village_of(Recipe(seed=seed), world.scenery, agents, world.travel)
-    return village, live(village, world.scenery, DAY), time.process_time() - start
+def minds_alone(world: World, agents: Sequence[Agent], seed: int = 1, room: int = 1) -> study.Lives:
+    """A whole day without bodies. `room` puts that many of each place on its spot."""
+    originals = {f"{name} {n}" if n else name: name for name in world.scenery.places for n in range(room)}
+    places = {
+        name: replace(world.scenery.places[original], name=name) for name, original in originals.items()
+    }
+    scenery, travel = replace(world.scenery, places=places), cache(world.travel)
+    village = village_of(Recipe(seed=seed), scenery, agents, lambda a, b: travel(originals[a], originals[b]))
+    return live(village, scenery, DAY)
 
 
 def experiments(world: World) -> None:
@@ -109,7 +113,7 @@ def experiments(world: World) -> None:
                 Agent(c.id, c.name, c.sex, c.age, c.genes, 0.25, 0.9, 1.3)
                 for c in study.litter(setup, seed)[1]
             ]
-            ways = [study.ways_used(institution, each) for each in minds_alone(world, children, seed)[1]]
+            ways = [study.ways_used(institution, each) for each in minds_alone(world, children, seed)]
             users.append(Counter(way for each in ways for way in set(each)))
             plans.append(Counter(way for each in ways for way in each))
         tally("children who like it best", [each for _, _, each in results])
@@ -126,14 +130,24 @@ def tally(title: str, counts: Sequence[Counter[str]]) -> None:
 
 def scale(world: World, agents: Sequence[Agent], minutes: float) -> None:
     """A whole day of 1,500 bodies takes too long, so the bodies live a morning's stretch."""
-    few, many = (lived(world, agents[:count], minutes) for count in (150, 1500))
+    few, many, again = (lived(world, agents[:count], minutes) for count in (150, 1500, 150))
+    few = min(few, again)  # The cheaper, so that chance does not flatter the ratio.
     print(f"1,500 against 150 over {minutes:g} min: {many[0] / few[0]:.1f}x; minds {many[1] / few[1]:.1f}x")
 
 
 def minds(world: World, agents: Sequence[Agent]) -> None:
-    """Over a whole day, in which 1,500 find most places taken."""
-    few, many = (minds_alone(world, agents[:count])[2] for count in (150, 1500))
-    print(f"A day of minds without bodies: 150 {few:.1f} s, 1,500 {many:.1f} s, {many / few:.1f}x")
+    """On the same set 1,500 find most places taken, and fill the day with more and shorter plans."""
+    costs = []
+    minds_alone(world, agents[:150])  # A first run is slower, which would flatter the ratios.
+    for count, room in ((150, 1), (1500, 1), (1500, 10)):
+        gc.collect()
+        start = time.process_time()
+        plans = sum(
+            e.action == "plan" for each in minds_alone(world, agents[:count], room=room) for e in each
+        )
+        costs.append(time.process_time() - start)
+        print(f"A day of {count} minds without bodies, with room for {150 * room}:", end=" ")
+        print(f"{plans} plans, {costs[-1]:.1f} s, {costs[-1] / costs[0]:.1f}x", flush=True)
 
 
 def main() -> None:
