@@ -13,8 +13,10 @@ def pose(rig, frame):
     return np.array([bone.head for bone in rig.pose.bones])
 
 
-def test_with_no_arguments_the_samples_give_a_winged_horse(addon):
+def test_with_no_arguments_the_samples_give_a_winged_horse(addon, capfd):
     assert addon.cross_creatures() == {"FINISHED"}
+    # The status bar shows the last report, which must not be a note.
+    assert capfd.readouterr().out.splitlines()[-1] == "Info: Made Hybrid of Horse and Pterodactyl"
     rig = bpy.data.objects["Hybrid"]
     assert "wing_1.L" in rig.data.bones and rig.children and len(bpy.data.armatures) == 1
     assert np.abs(pose(rig, 1) - pose(rig, 8)).max() > 0.2

@@ -33,7 +33,8 @@ def make_species_steps(figures: Sequence[Figure], scene: Scene, recipe: Recipe) 
     """Several characters that share a topology become one species, and its first parents."""
     if not figures:
         raise GeneticError(
-            "No character of your own is selected. Select a mesh, rigged or not, that was not spawned."
+            "No character of your own is selected. Select its mesh or its rig, or press Load Sample. "
+            "The default cube and spawned characters do not count."
         )
     for holder in store.holders():
         if figures[0].anchor in templates.anchors(holder)[:1]:
