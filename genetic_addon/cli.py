@@ -24,10 +24,10 @@ from .jobs.breed import breed_genomes
 from .jobs.inspect import report, report_lines
 from .jobs.orders import WorkerError
 from .jobs.paths import as_path
-from .jobs.press import REVISION
 from .jobs.stock import load_stock
 from .notes import counted
 from .terminal import interruptible
+from .version import VERSION
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 _PATHS = ("source", "out", "founders", "genomes")
@@ -57,7 +57,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _parser() -> _Parser:
     parser = _Parser(prog="genetic", description="Breed families and crowds from a few Blender characters.")
-    parser.add_argument("--version", action="version", version=f"Genetic Characters {REVISION}")
+    parser.add_argument("--version", action="version", version=f"Genetic Characters {VERSION}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND", dest="command")
 
     def command(name: str, action: Callable[[Recipe, argparse.Namespace], None], about: str) -> _Parser:
@@ -200,7 +200,7 @@ def main(arguments: Sequence[str]) -> int:
     except Exception:
         traceback.print_exc()
         print(
-            f"error: this is a fault in Genetic Characters {REVISION}. Please report the lines above.",
+            f"error: this is a fault in Genetic Characters {VERSION}. Please report the lines above.",
             file=sys.stderr,
         )
         return FAILED

@@ -9,7 +9,7 @@ import bpy
 import pytest
 
 from genetic_addon.cli import main
-from genetic_addon.jobs.press import REVISION
+from genetic_addon.version import VERSION
 from support.data import ROOT
 from support.toy import make_toy, save
 
@@ -69,7 +69,7 @@ def test_bad_input_gets_one_line_and_code_2_and_changes_nothing(here, capfd, arg
 
 
 def test_it_gives_its_version_and_alone_lists_its_commands(capfd):
-    assert main(["--version"]) == 0 and REVISION in capfd.readouterr().out
+    assert main(["--version"]) == 0 and VERSION in capfd.readouterr().out
     assert main([]) == 2 and "hybrid" in capfd.readouterr().err
 
 

@@ -32,12 +32,17 @@ __all__ = [
 ]
 
 GENOME_SUFFIXES = (".json", ".csv", ".dna")
+_AS_CSV = (".txt", ".tsv")
+"""What spreadsheets call a table that has tabs."""
+_WORKBOOKS = (".xlsx", ".xls", ".xlsm", ".ods", ".numbers")
 
 
 def read_genomes(path: Path | str, genes: GeneSet | None = None) -> Population:
     """With `genes`, as members of that species. Otherwise with the file's own genes, or inferred ones."""
     path = Path(path)
-    suffix, text = _suffix(path), read_text(path)
+    if path.suffix.lower() in _WORKBOOKS:
+        raise GeneticError(f"{path} is a workbook. Save its sheet as CSV, and give that file.")
+    suffix, text = ".csv" if path.suffix.lower() in _AS_CSV else _suffix(path), read_text(path)
     try:
         with doubts_about(path):
             return _population(text, suffix, path.stem, genes)

@@ -13,9 +13,10 @@ from typing import Any
 
 from ..errors import GeneticError
 from ..formats.crowd_folder import Stage
+from ..version import VERSION
 from .blas import set_threads
 from .orders import Making, Order, WorkerError, set_aside, staged
-from .press import REVISION, Press, Pressed
+from .press import Press, Pressed
 
 _AT_A_TIME = 4
 """Files to a task."""
@@ -61,7 +62,7 @@ def made_on_cluster(press: Press, orders: Sequence[Order], stage: Stage, client:
             # Only a few are asked for ahead, or finished files would fill the workers' memory.
             while batches and len(running) < 3 * max(threads, 1):
                 batch = batches.popleft()
-                running[client.submit(_fill, key, job, REVISION, pickle.dumps(batch), pure=False)] = batch
+                running[client.submit(_fill, key, job, VERSION, pickle.dumps(batch), pure=False)] = batch
         finished = [future for future in running if future.done()]
         if not finished:
             time.sleep(0.02)
@@ -90,8 +91,8 @@ def _failures() -> Iterator[None]:
         ) from error
 
 
-def _fill(key: str, job: bytes, revision: str, orders: bytes) -> list[Pressed]:
-    if revision != REVISION:
+def _fill(key: str, job: bytes, version: str, orders: bytes) -> list[Pressed]:
+    if version != VERSION:
         raise WorkerError("A worker has another version of genetic-characters. Install the same everywhere.")
     set_threads(1)  # As Dask's nanny does. It is not put back, since other threads may be at work.
     if key not in _idle:

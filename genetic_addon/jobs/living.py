@@ -23,9 +23,9 @@ from ..life.simulation import Simulation
 from ..life.village.diary import DIARY
 from ..life.world import World
 from ..notes import Note
+from ..version import VERSION
 from .minds import MindMaker, Minds, blaming, load_script, minds_of
 from .performance import check_tables
-from .press import REVISION
 from .progress import Progress, Steps
 from .repertoire import clip_steps
 from .source import sample_file
@@ -56,7 +56,7 @@ class Lived:
         """`files` are written beside it."""
         window = self.record.window
         top = {
-            "version": REVISION,
+            "version": VERSION,
             "species": stock.species.name,
             "seed": recipe.seed,
             "mind": self.minds.kind,

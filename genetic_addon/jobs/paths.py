@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 
 
@@ -10,6 +11,8 @@ def as_path(path: str | os.PathLike[str] | None) -> Path | None:
     """As in Blender, a path that starts with `//` lies beside the open .blend."""
     if path is None:
         return None
+    if isinstance(path, str) and sys.platform == "win32":
+        path = path.strip('"')  # Left by Copy as Path, and by PowerShell after a last backslash.
     if isinstance(path, str) and path.startswith("//"):
         from ..blender.sources import resolve
 

@@ -26,13 +26,12 @@ from ..motion.clip import Clip
 from ..motion.constraints import Solution
 from ..motion.feet import leg_length
 from ..notes import Note
+from ..version import VERSION
 from .motion import Takes, take_data
 from .painter import Painter
 from .shared_clips import shared_clips
 from .stock import Stock
 
-REVISION = "0.1.0"
-"""The add-on's version. It is part of every digest, since another version may write other bytes."""
 _AT_A_TIME = 64
 
 
@@ -228,14 +227,14 @@ class Press:
             return digest_of(self._common, path)
         if path in self._coarse:
             return digest_of(self.digest(self._coarse[path][0]), path)
-        return digest_of(REVISION, self._painter.digest(path))
+        return digest_of(VERSION, self._painter.digest(path))
 
     @cached_property
     def _common(self) -> str:
         """Without pixels, so that repainting a texture leaves the characters' files as they are."""
         recipe = self._recipe
         options = recipe.shape_keys, self.engine, recipe.lods, recipe.atlas, recipe.shared_clips
-        return digest_of(REVISION, options, self.mould, self.takes, without=(Picture, Note))
+        return digest_of(VERSION, options, self.mould, self.takes, without=(Picture, Note))
 
     @cached_property
     def _cuts(self) -> dict[Worn, str]:

@@ -105,6 +105,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
         founder(GENES, "Bo", "male", {"height": -0.5}, age=40, id="Bo"),
     ]
     assert list(read(tmp_path, "a.csv", text, encoding=encoding)) == expected
+    assert list(read(tmp_path, "a.txt", text, encoding=encoding)) == expected
 
 
 def test_a_parent_can_be_given_by_name(tmp_path):
@@ -150,7 +151,8 @@ def test_a_dna_file_of_the_thesiss_kind_is_one_man(tmp_path):
         ),
         ("a.dna", '"height" = { active_item=0 }\n"hips" = { active=1 }', "Line 2: Expected active_item"),
         ("a.dna", "", "no genes"),
-        ("a.txt", "", "not a genome file"),
+        ("a.doc", "", "not a genome file"),
+        ("a.xlsx", "", "Save its sheet as CSV"),
     ],
     ids=lambda value: value[:12],
 )

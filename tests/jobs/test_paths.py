@@ -13,6 +13,11 @@ def test_a_tilde_is_home_only_where_it_names_one():
     assert as_path("~old hero.blend").name == "~old hero.blend"
 
 
+def test_quotes_round_a_windows_path_are_dropped(monkeypatch):
+    monkeypatch.setattr("sys.platform", "win32")
+    assert as_path('"my crowd"') == as_path('my crowd"') == Path("my crowd")
+
+
 def test_a_relative_path_saved_on_windows_leads_to_the_same_file(scene, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "set.blend"))
     assert as_path("//clips\\walk.bvh") == tmp_path / "clips" / "walk.bvh"

@@ -13,7 +13,8 @@ import pytest
 from genetic_addon.formats import textures
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.press import REVISION, People
+from genetic_addon.jobs.press import People
+from genetic_addon.version import VERSION
 from support.data import ROOT
 from support.export import files_of, paint, person, plain, pressed
 from support.toy import make_toy, stock_of_scene
@@ -107,4 +108,4 @@ def test_no_image_is_encoded_until_it_is_asked_for(stock, monkeypatch):
 
 
 def test_digests_know_the_add_ons_version():
-    assert tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"] == REVISION
+    assert tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"] == VERSION
