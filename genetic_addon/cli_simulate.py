@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from typing import Any
 
 from .cli_crowd import add_engine_options
@@ -13,7 +12,7 @@ from .jobs.minds import with_mind
 from .jobs.paths import as_path
 from .jobs.simulate import simulate_steps
 from .notes import counted
-from .terminal import shown
+from .terminal import shown, tell
 
 _NUMBERS = (
     ("--count", int, "N", f"how many agents (default {Recipe.count})"),
@@ -78,8 +77,7 @@ def _simulate(recipe: Recipe, given: argparse.Namespace) -> None:
     recipe = with_entries(recipe, "simulation", scene=as_path(given.set_file), **flags)
     recipe = with_entries(recipe, "village", institution=as_path(given.institution))
     life = shown(simulate_steps(*with_mind(recipe, given.mind)))
-    for note in life.warnings:
-        print(f"{note.grade}: {note}", file=sys.stderr)
+    tell(life.warnings)
     print(f"Simulated {counted(life.agents, 'agent')}, logged in {life.log}")
     crowd = life.crowd and life.crowd.manifest
     for what, path in (

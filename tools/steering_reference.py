@@ -116,7 +116,8 @@ def would_hit(body: Body, others: list[Body], room: float, terrain: Terrain, sec
 
 
 def turn(body: Body, seconds: float) -> None:
-    look = body.gaze or body.velocity + 0.3 * body.wish
+    way = body.wish / (abs(body.wish) + TINY)
+    look = body.gaze or body.velocity - way * min((body.velocity * way.conjugate()).real, 0) + 0.3 * body.wish
     error = (
         cmath.phase(look * 1j * cmath.exp(-1j * body.heading)) * min(4 * abs(look), 1) * (not body.backing)
     )

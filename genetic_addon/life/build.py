@@ -69,7 +69,8 @@ def households(people: Sequence[Individual]) -> dict[str, str]:
     """For each who walks with others, the id of the household's head.
 
     Children go with their parents or, if neither is in the crowd, with an elder brother or sister.
-    So do grown children who have none of their own, while the household has room.
+    So do grown children who have none of their own, while the household has room. Parents who are left
+    alone go as a couple.
     """
     here = {person.id for person in people}
     heads: dict[str, str] = {}
@@ -86,6 +87,9 @@ def households(people: Sequence[Individual]) -> dict[str, str]:
             if sizes[head] + len(joining) <= _LARGEST_HOUSEHOLD:
                 heads |= dict.fromkeys(joining, head)
                 sizes[head] += len(joining)
+    for child in eldest_first:
+        if len(couple := [id for id in child.parents if id in here and id not in heads]) == 2:
+            heads |= dict.fromkeys(couple, couple[0])
     by_father: dict[str, list[Individual]] = {}
     for person in eldest_first:
         if person.parents and person.id not in heads:

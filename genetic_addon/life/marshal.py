@@ -16,6 +16,8 @@ _HELD_UP, _BARRED, _JAMMED = 1.5, 10.0, 120.0
 """Seconds without progress: before seeking a way out; before giving up if there is none; and in any case."""
 _DEADLOCK, _GIVING_WAY, _TURNS = 2.5, 2.5, 40.0
 """Seconds: that two have faced each other; for which one then backs off; before right of way changes."""
+_LAST_LEGS = 6
+"""Of a path, about a metre each. On these a crowd at its end is not pushed into."""
 
 
 def review(pilot: Pilot) -> None:
@@ -31,6 +33,12 @@ def review(pilot: Pilot) -> None:
         journey = pilot.journeys[agent]
         if seconds > _HELD_UP:
             _help(pilot, agent, journey, seconds)
+        elif (
+            journey.kind == "path"
+            and len(journey.legs) < _LAST_LEGS
+            and _near_enough(pilot, agent, journey, 0)
+        ):
+            pilot.end(agent, "arrived")
         if journey.kind == "agent" and pilot.journeys.get(agent) is journey:
             _pursue(pilot, agent, journey)
 
@@ -149,8 +157,13 @@ def _near_enough(pilot: Pilot, agent: int, journey: Journey, waited: float) -> b
     left = distance if journey.kind == "agent" else _remaining(pilot, agent)
     if journey.legs[0].detour or left > 8:
         return False
-    crowd = np.count_nonzero(~bodies.awake & (np.abs(bodies.position - aim) < distance))
-    return left < (1.5 if journey.kind == "agent" else 0.8) + 0.35 * np.sqrt(crowd)
+    # At a path's end all turn back, so those who walk are in the way as much as those who stand.
+    crowd = np.count_nonzero(
+        (~bodies.awake | (journey.kind == "path")) & (np.abs(bodies.position - aim) < distance)
+    )
+    return left < (1.5 if journey.kind == "agent" else 0.8) + (
+        0.6 if journey.kind == "path" else 0.35
+    ) * np.sqrt(crowd)
 
 
 def _step_aside(pilot: Pilot, idler: int, passer: int) -> None:

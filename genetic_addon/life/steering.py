@@ -184,7 +184,11 @@ def _hold_back(
 def _turn(bodies: Bodies, movers: Ints, seconds: float) -> None:
     """A body that is jostled keeps facing where it wants to go."""
     heading, gaze = bodies.heading[movers], bodies.gaze[movers]
-    look = np.where(gaze != 0, gaze, bodies.velocity[movers] + 0.3 * bodies.wish[movers])
+    velocity, wish = bodies.velocity[movers], bodies.wish[movers]
+    # One who turned to follow a push from the front would go on round in a full circle.
+    way = unit(wish)
+    pushed_back = way * np.minimum((velocity * way.conj()).real, 0)
+    look = np.where(gaze != 0, gaze, velocity - pushed_back + 0.3 * wish)
     error = np.angle(look * ahead(heading).conj()) * np.minimum(np.abs(look) * 4, 1)
     error[bodies.backing[movers]] = 0
     spin = bodies.spin[movers]

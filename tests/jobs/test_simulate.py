@@ -131,6 +131,12 @@ def test_grown_children_walk_with_their_parents_until_they_have_their_own_or_the
     )
 
 
+def test_parents_whose_children_all_have_families_walk_as_a_couple():
+    parents = {"gran": (), "grandad": (), "mum": ("gran", "grandad"), "kid": ("mum", "absent")}
+    people = [Individual(id, id, "female", 70 - 20 * n, parents=parents[id]) for n, id in enumerate(parents)]
+    assert households(people) == {"gran": "gran", "grandad": "gran", "mum": "mum", "kid": "mum"}
+
+
 def test_a_recipes_paths_may_be_typed_as_on_windows_and_are_recorded_whole(tmp_path):
     (tmp_path / "run.toml").write_text(
         '[simulation]\nscene = "sets\\town.blend"\n[village]\ninstitution = "town.toml"\n', "utf-8"

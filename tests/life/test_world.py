@@ -71,6 +71,22 @@ def test_a_path_is_followed_and_left_only_where_it_runs_through_a_house():
     assert sets.wall_distances(tracks, walls).min() > 0.17
 
 
+def test_a_crowd_that_turns_back_at_the_end_of_a_path_neither_clots_nor_spins():
+    world = World(scenery(YARD, paths={"Way": [(-6, 0), (6, 0)]}, places=[place("Home", -6, -5, 3)]))
+
+    class Returning(Script):
+        def think(self, time, percepts):
+            yield from super().think(time, percepts)
+            if percepts and len(self.ends()) == 1:
+                yield GoTo("Home")
+
+    minds = [Returning(GoTo("Way")) for _ in range(70)]
+    tracks = run(world, people(70), minds, 70, starts=[("Home", None)] * 70).tracks
+    assert all(mind.ends()[:1] == ["arrived"] for mind in minds)
+    points, headings = tracks.positions[..., :2] @ [1, 1j], tracks.headings
+    assert not ((np.abs(headings[20:] - headings[:-20]) > 5) & (np.abs(points[20:] - points[:-20]) < 1)).any()
+
+
 def test_stands_are_found_round_a_place_that_has_none():
     world = World(scenery(YARD, [(-0.6, -0.6, 0.6, 0.6, 1)], [place("Well", 0, 0, 0.6)]))
     x, y, _, heading = world.scenery.places["Well"].stands.T

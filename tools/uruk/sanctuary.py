@@ -100,7 +100,7 @@ def terrace(width: float, depth: float) -> Piece:
             for x in np.linspace(half, wide / 2 + 2, 5)
         ]
         for y, height in ((-long, 0.9), (0, top + 0.4)):
-            at = np.array([edge + side * 0.1, y, 0])
+            at = np.array([edge + side * 0.08, y, 0])
             walls += [block(at, (0.6, 0.6, height), "Whitewash"), put(brazier(), at + height * Z)]
     courses = np.linspace((0, -long, 0), (0, 0, TERRACE), 17)
     ramp = ribbon(courses + wide / 2 * X, courses - wide / 2 * X, "Paving")

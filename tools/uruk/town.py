@@ -220,7 +220,7 @@ def _marks() -> None:
     curve = bpy.data.curves.new("Stroll", "CURVE")
     curve.dimensions = "3D"
     line = curve.splines.new("POLY")
-    corners = ((9, -1.5), (3, -1.5), (0, 2), (0, 15.2), (-4, 15.2))
+    corners = ((0, -7), (0, 15.2), (-4, 15.2))
     line.points.add(len(corners) - 1)
     for point, corner in zip(line.points, corners, strict=True):
         point.co = (*corner, TERRACE * (corner[1] > _TERRACE_FRONT), 1)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...blender import cast, expressions, linked, performing, scene_file, stage, store
+from ...blender import cast, expressions, linked, performing, scene_file, sources, stage, store
 from ...blender.cast import Actor
 from ...blender.curves import scene_rate
 from ...blender.figures import Figure, find_figures, metres_per_unit
@@ -90,13 +90,13 @@ def scene_blend_steps(
         yield Progress("Bringing in the set")
         with scene_file.packing():
             # The set comes first, so that its objects keep their names.
-            own = None if scene_file.is_open_file(set_file) else scene_file.brought(set_file)
+            own = None if sources.is_open_file(set_file) else scene_file.brought(set_file)
             source = own if own and set_file == source_file else scene_file.brought(source_file)
         if own:
             scene, props = own.scene, own.objects
         else:
             models = [source.names[item] for figure in _figures(show, source) for item in figure.objects]
-            scene, props = scene_file.beside_open_scene(models * scene_file.is_open_file(source_file)), None
+            scene, props = scene_file.beside_open_scene(models * sources.is_open_file(source_file)), None
         scene.name = "Simulation"
         holder = _new_species(show, source, scene)
         yield from bake_steps(show, scene, props, properties, holder)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from ...arrays import Floats
 from ...blender import cast, marks, performing
 from ...blender.cast import Actor
 from ...blender.figures import metres_per_unit, rest_matrix
@@ -32,10 +34,13 @@ from .spawning import bred_crowd
 
 _POST = np.array([[(-0.3, 0, 0), (0.3, 0, 0), (0, 0, 3)], [(0, -0.3, 0), (0, 0.3, 0), (0, 0, 3)]])
 """Two triangles that stand for a person, in metres."""
+_SQUARE = np.array([(-22, -16, 0), (22, 24, 4)])
 
 
-def load_village(scene: Scene) -> None:
+def load_village(scene: Scene) -> Floats:
+    """Returns (2, 3): the corners of a box round its square, in the scene's units."""
     marks.append_set(sample_village(), scene)
+    return _SQUARE / metres_per_unit(scene)
 
 
 def own_crowd(holder: Text, scene: Scene) -> list[Actor]:
@@ -44,8 +49,8 @@ def own_crowd(holder: Text, scene: Scene) -> list[Actor]:
     Not the parents, not who stands over its name in a row or a family tree, and not who came with a bake.
     """
     here, ledger = set(scene.objects), ledger_of(holder)
-    crowd = here - {item.parent for item in here if cast.LABEL in item}
-    actors = [one for one in cast.spawned(holder) if one.rig in crowd and performing.BAKED not in one.rig]
+    crowd = here - {item.parent for item in here if _has(item, cast.LABEL)}
+    actors = [one for one in cast.spawned(holder) if one.rig in crowd and not _has(one.rig, performing.BAKED)]
     return [actor for actor in actors if (person := ledger.person(actor.id)) and person.generation]
 
 
@@ -102,6 +107,10 @@ def simulate_scene_steps(
     return [Actor(rig) for rig in rigs], gathered([*lived.notes, *show.notes])
 
 
+def _has(item: Any, name: str) -> bool:
+    return name in item
+
+
 def _with_bystanders(scenery: Scenery, scene: Scene, simulated: set[str]) -> Scenery:
     here, metres = set(scene.objects), metres_per_unit(scene)
     rigs = [
@@ -112,7 +121,7 @@ def _with_bystanders(scenery: Scenery, scene: Scene, simulated: set[str]) -> Sce
     shown = [
         rig
         for rig in rigs
-        if rig.visible_get() and not (performing.BAKED in rig or performing.is_performing(rig))
+        if rig.visible_get() and not (_has(rig, performing.BAKED) or performing.is_performing(rig))
     ]
     posts = [_POST + rest_matrix(rig)[:3, 3] * metres for rig in shown]
     return replace(scenery, obstacles=np.concatenate([scenery.obstacles, *posts]))

@@ -138,7 +138,7 @@ class GENETIC_OT_load_village(Action):
         return needs_object_mode(context)
 
     def run(self, context: Context) -> None:
-        simulating.load_village(context.scene)
+        viewport.look_at(context, *simulating.load_village(context.scene), tilt=35)
         self.say("Loaded the village. Now press Simulate")
 
 
