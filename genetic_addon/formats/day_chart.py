@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby, product
+from itertools import accumulate, groupby, product
 
 import numpy as np
 
@@ -76,7 +76,7 @@ def _spans(life: Row, seconds: float) -> Iterator[tuple[str, float, float]]:
 def _colours() -> Iterator[str]:
     """After the palette, always the colour that is furthest from all before it."""
     yield from _PALETTE
-    grid = np.array(list(product(range(15, 256, 30), repeat=3)))
+    grid = np.array(list(product(range(45, 230, 20), repeat=3)))
     used = [tuple(bytes.fromhex(colour[1:])) for colour in (*_PALETTE, _BETWEEN)]
     gaps = np.linalg.norm((grid[:, None] - used) * _SEEN, axis=2).min(axis=1)
     while True:
@@ -91,26 +91,30 @@ def _areas(lives: Sequence[Row], colours: Mapping[str, str], seconds: float) -> 
         for action, start, end in _spans(life, seconds):
             last = _SAMPLES + 1 if end >= seconds else math.ceil(end / seconds * _SAMPLES)
             counts[action][math.ceil(start / seconds * _SAMPLES) : last] += 1
-    across, below = (
-        np.linspace(_LEFT, _LEFT + _WIDE, _SAMPLES + 1),
-        np.full(_SAMPLES + 1, float(_TOP + _AREA)),
-    )
+    across, floor = np.linspace(_LEFT, _LEFT + _WIDE, _SAMPLES + 1), _TOP + _AREA
     yield _box(_LEFT, _TOP, _WIDE, _AREA, _BETWEEN)
     yield _text(_LEFT - 8, _TOP + 10, f"{len(lives):,}", "end")
     yield _text(_LEFT - 8, _TOP + _AREA, "0", "end")
-    for action, count in counts.items():
-        above = below - count * _AREA / len(lives)
-        outline = zip((*across, *across[::-1]), (*above, *below[::-1]), strict=True)
-        points = " ".join(f"{x:.0f},{y:.1f}" for x, y in outline)
+    # Each reaches down to the floor, and the lower ones are painted over it.
+    for action, stacked in reversed(list(zip(counts, accumulate(counts.values()), strict=True))):
+        outline = (
+            *zip(across, floor - stacked * _AREA / len(lives), strict=True),
+            (across[-1], floor),
+            (_LEFT, floor),
+        )
+        points = " ".join(f"{x:.0f},{round(y, 1):g}" for x, y in outline)
         title = f"<title>{svg_text(action)}</title>"
         yield f'<polygon points="{points}" fill="{colours[action]}">{title}</polygon>'
-        below = above
 
 
 def _row(life: Row, colours: Mapping[str, str], seconds: float, y: int, high: int) -> Iterator[str]:
-    yield f"<g><title>{svg_text(life[0])}</title>{_box(_LEFT, y, _WIDE, high, _BETWEEN)}"
+    yield f'<g stroke-width="{high}"><title>{svg_text(life[0])}</title>'
+    yield _box(_LEFT, y, _WIDE, high, _BETWEEN)
+    strokes: defaultdict[str, str] = defaultdict(str)
     for action, start, end in _spans(life, seconds):
-        yield _box(_LEFT + _WIDE * start / seconds, y, _WIDE * (end - start) / seconds, high, colours[action])
+        left, right = (_LEFT + _WIDE * time / seconds for time in (start, end))
+        strokes[action] += f"M{left:.1f} {y + high / 2:g}H{right:.1f}"
+    yield from (f'<path d="{path}" stroke="{colours[action]}"/>' for action, path in strokes.items())
     yield "</g>"
 
 
