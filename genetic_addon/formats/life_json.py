@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import GeneticError
-from ..life.record import Record
+from ..life.record import Event, Record
 from .files import checksum_of
 from .tables import check_version
 
@@ -31,7 +31,7 @@ def life_json(record: Record, top: Mapping[str, Any], traits: Callable[[str], Ma
             **traits(agent.id),
             "track": (np.column_stack([tracks.times, tracks.positions[:, row]]).round(3) + 0.0).tolist(),
             "headings": headings.astype(int).tolist(),
-            "events": [{**e.details, "time": e.time, "action": e.action} for e in record.events[row]],
+            "events": [_event(event) for event in record.events[row]],
             "acts": [[act.start, round(act.end, 3), act.clip, act.prop] for act in record.acts[row]],
             "feelings": [[f.time, f.expression, round(f.intensity, 2)] for f in record.feelings[row]],
         }
@@ -64,6 +64,12 @@ def earlier_files(folder: Path, species: str, seed: int) -> list[Path]:
     sums = _head(folder / LIFE).get("files", {})
     others = (path for path in folder.iterdir() if path.name in sums and path.is_file())
     return [folder / LIFE, *(path for path in others if checksum_of(path) == sums[path.name])]
+
+
+def _event(event: Event) -> dict[str, Any]:
+    """The time and the action come first, and no detail takes their place."""
+    own = {"time": event.time, "action": event.action}
+    return {**own, **event.details, **own}
 
 
 def _head(path: Path) -> Any:

@@ -62,9 +62,7 @@ def place_agents(
         headings[row] = heading_of(middle - point) + draw - 0.5 if heading is None else heading
         room = world.terrain.room(np.array([point]))[0][0]
         if walled_in or not routes.node(point) or room < agent.radius / 2:
-            reason = (
-                "would start inside a wall or off the ground, and starts on the nearest open ground instead."
-            )
+            reason = "would start inside a wall or off the ground, so the nearest open ground is used."
             notes.append(
                 Note(
                     "warning", agent.name, f"{reason} Move {start[0] if start and len(start) == 2 else 'it'}."
