@@ -1,6 +1,9 @@
 """Time for each further character on one core: Blender's own route, ours, and the floor.
 
-python tools/benchmark_export.py CHARACTER.blend
+python tools/benchmark_export.py CHARACTER.blend [--keep]
+
+All three free each file's room for the next, outside the clock. With --keep, ours and the floor fill the disk
+instead, which also times the system as it finds gigabytes of fresh cache.
 """
 
 from __future__ import annotations
@@ -26,7 +29,6 @@ from genetic_addon.body.mould import Mould
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
 from genetic_addon.jobs.crowd import export_steps
-from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.stock import Stock, load_stock
 
 
@@ -42,31 +44,49 @@ def stock_time(characters: list[Character], folder: Path) -> float:
     return float(np.median(times))
 
 
-def our_time(stock: Stock, count: int) -> tuple[float, int]:
+def our_time(stock: Stock, count: int, keep: bool) -> tuple[float, int]:
     """Breeding, textures, checksums and crowd.json included; and the mean size of a character's file."""
     with tempfile.TemporaryDirectory() as scratch:
+        folder, size, clearing = Path(scratch), 0, 0.0
         recipe, start = Recipe(count=count, shape_keys=False), time.perf_counter()
         population = bred(stock, recipe)
-        crowd = finish(export_steps(stock, population, population.characters, recipe, Path(scratch)))
-        return time.perf_counter() - start, sum(path.stat().st_size for path in crowd.files) // count
+        for _ in export_steps(stock, population, population.characters, recipe, folder):
+            if not keep:
+                paused = time.perf_counter()
+                size += cleared(folder)
+                clearing += time.perf_counter() - paused
+        return time.perf_counter() - start - clearing, (size + cleared(folder)) // count
 
 
-def floor_time(mould: Mould, characters: list[Character], size: int, count: int) -> float:
+def cleared(folder: Path) -> int:
+    """Remove the characters' files, and give their size."""
+    sizes = {path: path.stat().st_size for path in folder.glob("*.fbx")}
+    for path in sizes:
+        path.unlink()
+    return sum(sizes.values())
+
+
+def floor_time(mould: Mould, characters: list[Character], size: int, count: int, keep: bool) -> float:
     """The product of keys and offsets for the parts that each wears, and a write of as many bytes."""
     data, columns = os.urandom(size), [np.array([*one.keys.values()], np.float32) for one in characters]
     with tempfile.TemporaryDirectory() as scratch:
-        start = time.perf_counter()
+        seconds = 0.0
         for number in range(count):
+            start = time.perf_counter()
             for name in characters[number % len(characters)].shapes:
                 mould.pieces[name].shape(columns[number % len(characters)])
             Path(scratch, f"{number}.fbx").write_bytes(data)
-        return (time.perf_counter() - start) / count
+            seconds += time.perf_counter() - start
+            if not keep:
+                cleared(Path(scratch))
+        return seconds / count
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path)
     parser.add_argument("--counts", type=int, nargs=2, default=(500, 2500))
+    parser.add_argument("--keep", action="store_true")
     arguments = parser.parse_args()
     with quiet():
         bpy.ops.wm.open_mainfile(filepath=str(arguments.source.resolve()))
@@ -78,13 +98,17 @@ def main() -> None:
         develop(mould, one.genes, one.sex, one.age) for one in people.individuals(people.characters)
     ]
     with tempfile.TemporaryDirectory() as scratch:
-        baseline = stock_time(characters, Path(scratch))
-    print(f"the stock route: {baseline * 1000:.0f} ms a character")
-    runs = [our_time(stock, count) for count in arguments.counts]
+        baselines, runs = [stock_time(characters, Path(scratch))], []
+        for count in arguments.counts:
+            runs.append(our_time(stock, count, arguments.keep))
+            baselines.append(stock_time(characters, Path(scratch)))
+    baseline = min(baselines)  # The cheapest, so that a busy moment does not flatter the ratio.
+    print(f"the stock route: {baseline * 1000:.0f} ms a character, and at worst {max(baselines) * 1000:.0f}")
     for count, (seconds, _) in zip(arguments.counts, runs, strict=True):
         print(f"ours, all of {count}: {seconds:.1f} s, {baseline * count / seconds:.1f} times as fast")
     added = arguments.counts[1] - arguments.counts[0]
-    further, floor = (runs[1][0] - runs[0][0]) / added, floor_time(mould, characters, runs[1][1], added)
+    further = (runs[1][0] - runs[0][0]) / added
+    floor = floor_time(mould, characters, runs[1][1], added, arguments.keep)
     print(f"ours, each further character: {further * 1000:.1f} ms, {baseline / further:.1f} times as fast")
     print(f"the floor: {floor * 1000:.1f} ms, and ours is {further / floor:.1f} times that")
 
