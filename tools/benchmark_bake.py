@@ -19,8 +19,9 @@ import numpy as np
 from genetic_addon.blender.curves import action_curves
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.performance import Performance, bake_steps, performance
+from genetic_addon.jobs.performance import Performance, performance
 from genetic_addon.jobs.progress import finish
+from genetic_addon.jobs.scene.baking import bake_steps
 from genetic_addon.jobs.stock import load_stock
 from genetic_addon.life.record import Agent, Record, Tracks
 

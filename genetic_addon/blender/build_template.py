@@ -17,12 +17,13 @@ from ..body.parts import Part
 from ..body.template import Template
 from ..formats.png import encode_png
 from ..motion.clip import Clip
-from . import bulk, scene_file, shaders
+from . import bulk, shaders
 from .armatures import armature_of, fit_armatures
 from .figures import Figure, mesh_of
 from .linked import new_rig
 from .scratch import all_or_nothing, temporary_data
 from .shape_nodes import SOLID_COLOUR
+from .write_blend import write_blocks
 from .write_clips import play_action, write_action
 
 _WIDEST = 10.0
@@ -68,7 +69,7 @@ def write_blend(path: Path, template: Template, clips: Sequence[Clip] = ()) -> N
         _light_and_frame(scene, template)
         scene.view_layers[0].update()
         scene.view_layers[0].objects.active = rig
-        scene_file.write(path, [scene, *actions], all_packed=True)
+        write_blocks(path, [scene, *actions], all_packed=True)
 
 
 def _light_and_frame(scene: Scene, template: Template) -> None:

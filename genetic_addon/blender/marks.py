@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import bpy
 from bpy.types import ID, Collection, LayerCollection, Object, Scene
@@ -13,14 +12,11 @@ from bpy.types import ID, Collection, LayerCollection, Object, Scene
 from ..errors import GeneticError, suggestion
 from . import store
 from .cast import is_spawned
-from .figures import ancestors, find_figures, metres_per_unit
-from .offers import INSTITUTION, OFFERS
-from .scratch import all_or_nothing, quiet
-from .untrusted import without_python
+from .figures import ancestors, find_figures
+from .offers import OFFERS
 
 MARK = "genetic_mark"
 MARKS = ("ground", "obstacle", "goal", "start", "path", "prop", "none")
-SAMPLE = "genetic_sample_village"
 STOOD = "genetic_stood"
 """On a rig: x, y and heading of where the artist had put it before it was baked."""
 _PASSED_TO_CHILDREN = ("ground", "obstacle", "none")
@@ -44,7 +40,7 @@ class Marked:
 
 def marked(scene: Scene) -> list[Marked]:
     """By name. What is hidden counts, as a stand-in for a wall usually is."""
-    excluded = {layer.collection for layer in _layers(scene.view_layers[0].layer_collection) if layer.exclude}
+    excluded = {layer.collection for layer in layers(scene.view_layers[0].layer_collection) if layer.exclude}
     return sorted(_within(scene.collection, "", (), excluded), key=lambda each: each.name)
 
 
@@ -66,39 +62,6 @@ def shown_mark(item: Object) -> str:
         return "unknown"
 
 
-def append_set(path: Path, scene: Scene) -> None:
-    """Bring in a file's set, with its institution, in a collection of its own."""
-    if any(SAMPLE in collection for collection in scene.collection.children_recursive):
-        raise GeneticError("The sample village is in this scene already. Press Simulate.")
-    with all_or_nothing():
-        try:
-            with without_python(), quiet(), bpy.data.libraries.load(str(path)) as (inside, wanted):
-                wanted.scenes = inside.scenes[:1]
-        except (OSError, ValueError) as error:
-            raise GeneticError(
-                f"Cannot append from {path}: it is missing, or it is the open file."
-            ) from error
-    source, village = wanted.scenes[0], bpy.data.collections.new("Village")
-    village[SAMPLE] = True
-    for collection in source.collection.children:
-        village.children.link(collection)
-    for item in source.collection.objects:
-        village.objects.link(item)
-    scene.collection.children.link(village)
-    hidden = {
-        layer.collection for layer in _layers(source.view_layers[0].layer_collection) if layer.hide_viewport
-    }
-    for layer in _layers(bpy.context.view_layer.layer_collection):
-        layer.hide_viewport |= layer.collection in hidden
-    if (size := metres_per_unit(source) / metres_per_unit(scene)) != 1:
-        for item in [item for item in village.all_objects if item.parent is None]:
-            item.location, item.scale = item.location * size, item.scale * size
-    if INSTITUTION in source and INSTITUTION not in scene:
-        scene[INSTITUTION] = source[INSTITUTION]
-    scene.camera, scene.world = scene.camera or source.camera, scene.world or source.world
-    bpy.data.scenes.remove(source)
-
-
 def set_mark(items: Sequence[Object], mark: str) -> None:
     for item in items:
         if item.library:
@@ -109,10 +72,10 @@ def set_mark(items: Sequence[Object], mark: str) -> None:
         item[MARK] = mark
 
 
-def _layers(layer: LayerCollection) -> Iterator[LayerCollection]:
+def layers(layer: LayerCollection) -> Iterator[LayerCollection]:
     yield layer
     for child in layer.children:
-        yield from _layers(child)
+        yield from layers(child)
 
 
 def _word(text: str) -> str:

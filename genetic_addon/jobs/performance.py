@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -129,32 +128,6 @@ def performance(stock: Stock, recipe: Recipe, population: Population, record: Re
 def face_library(mould: Mould, own: Mapping[str, Expression]) -> tuple[Library, list[Note]]:
     keys = dict.fromkeys(key for piece in mould.pieces.values() for key in piece.expressions)
     return library_of(keys, mould.template.skeleton, own)
-
-
-def bake_steps(
-    performance: Performance,
-    scene: Any,
-    props: Mapping[str, Any] | None = None,
-    properties: Properties | None = None,
-    holder: Any = None,
-) -> Steps[list[Any]]:
-    """Into a scene of the open file, in place of any earlier bake. Returns each agent's rig.
-
-    `props` are objects by name, and by default the scene's. `holder` is the species, and by default the open
-    file's one of that name; if there is none, it is brought in.
-    """
-    from .scene.baking import bake_steps
-
-    return (yield from bake_steps(performance, scene, props, properties or {}, holder))
-
-
-def scene_blend_steps(
-    performance: Performance, set_file: Path | None, path: Path, properties: Properties | None = None
-) -> Steps[None]:
-    """Write the set with the crowd baked into it. None is the open file's scene, which stays as it is."""
-    from .scene.baking import scene_blend_steps
-
-    yield from scene_blend_steps(performance, set_file, path, properties or {})
 
 
 def scene_fbx(performance: Performance, rate: float = USUAL_RATE) -> bytearray:

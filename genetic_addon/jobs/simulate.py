@@ -26,7 +26,7 @@ from .crowd import Crowd, export_steps
 from .living import Lived, living_steps, sample_village
 from .manifest import placement_to_data
 from .minds import MindMaker
-from .performance import Performance, check_tables, performance, scene_blend_steps, scene_fbx
+from .performance import Performance, check_tables, performance, scene_fbx
 from .progress import Progress, Steps
 from .source import sample_file
 from .stock import Stock, load_stock
@@ -92,6 +92,8 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
         for stale in (path for path in earlier if path.name not in files):
             stale.unlink()
         return life
+    from .scene.baking import scene_blend_steps
+
     show = yield from performance(stock, recipe, population, lived.record)
     with tempfile.TemporaryDirectory(prefix="genetic_") as folder:
         yield from scene_blend_steps(show, set_file, Path(folder) / BLEND, lived.properties())

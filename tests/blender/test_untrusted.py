@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 import genetic_addon
-from genetic_addon.blender.marks import append_set
+from genetic_addon.blender.sample_set import append_set
 from genetic_addon.doubts import GeneticWarning
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.stock import load_stock

@@ -10,8 +10,9 @@ from genetic_addon.blender import cast, store
 from genetic_addon.blender.curves import action_curves
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.performance import bake_steps, performance, scene_blend_steps, scene_fbx
+from genetic_addon.jobs.performance import performance, scene_fbx
 from genetic_addon.jobs.progress import finish
+from genetic_addon.jobs.scene.baking import bake_steps, scene_blend_steps
 from genetic_addon.jobs.scene.spawning import crowd_steps
 from genetic_addon.jobs.stock import load_stock
 from genetic_addon.life.record import Act, Feeling

@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from ...blender import cast, expressions, linked, performing, scene_file, sources, stage, store
+from ...blender import cast, expressions, linked, performing, scene_dressing, sources, stage, store
+from ...blender.bringing import Brought, brought, packing
 from ...blender.cast import Actor
 from ...blender.curves import scene_rate
 from ...blender.figures import Figure, find_figures, metres_per_unit
 from ...blender.fitted_actions import is_tweaked
-from ...blender.scene_file import Brought
 from ...blender.scratch import all_or_nothing, temporary_data
 from ...blender.stage import Collection, Scene, Text
+from ...blender.write_blend import write_blocks
 from ...body.develop import Character, develop
 from ...doubts import doubt
 from ...errors import GeneticError
@@ -29,7 +30,7 @@ from ..progress import Progress, Steps
 from ..source import source_path
 from .faces import give_keys
 from .fitting import redevelop
-from .ledger import ledger_of, save_person, save_population
+from .ledger import ledger_of, save_person, save_population, with_crowd
 from .reading import colour_materials, mould_of, preparing, wardrobe_of
 from .spawning import MOST_WITH_SOLID_COLOURS
 from .species import keep, mark_developed
@@ -49,16 +50,20 @@ class _Part:
 def bake_steps(
     show: Performance,
     scene: Scene,
-    props: Mapping[str, Any] | None,
-    properties: Properties,
-    holder: Text | None,
+    props: Mapping[str, Any] | None = None,
+    properties: Properties | None = None,
+    holder: Text | None = None,
 ) -> Steps[list[Any]]:
-    """Agents who are already spawned in the scene play themselves. Until the end nothing changes."""
+    """In place of any earlier bake; until the end nothing changes. Returns each agent's rig.
+
+    Agents who are already spawned in the scene play themselves. `props` are objects by name, and by default
+    the scene's. `holder` is the species: by default the open file's of that name, or else brought in.
+    """
     with all_or_nothing():
         holder = holder or expressions.holder_named(show.stock.species.name, store.holders())
         if holder is None:
             yield Progress("Bringing in the character")
-            holder = _new_species(show, scene_file.brought(source_path(show.recipe)), scene)
+            holder = _new_species(show, brought(source_path(show.recipe)), scene)
         yield from preparing(holder)
         collection = stage.new_collection("Simulation")
         parts = yield from _part_steps(show, holder, scene, props or dict(scene.objects.items()), collection)
@@ -66,16 +71,11 @@ def bake_steps(
     # From here on there is no stopping, so that Esc leaves everyone as they were.
     rigs = [part.actor.rig for part in parts]
     performing.clear(scene, rigs, collection)
-    known = ledger_of(holder).population
-    # Founders who were drawn for this crowd alone must not count as registered parents of the next.
-    new = [one for one in show.population if one.id not in known]
-    save_population(
-        holder, known.extended([one if one.generation else replace(one, absent=True) for one in new])
-    )
+    save_population(holder, with_crowd(ledger_of(holder).population, show.population))
     redevelop(holder, [part.actor for part in parts if give_keys(part.actor, part.keys)])
     for part in parts:
         performing.start(part.actor.rig, part.action, _size(show, scene))
-        for name, value in properties.get(part.actor.id, {}).items():
+        for name, value in (properties or {}).get(part.actor.id, {}).items():
             part.actor.rig[name] = value
     colour_materials(holder)
     performing.publish(collection, scene, len(frame_times(show.record, scene_rate(scene))))
@@ -83,28 +83,29 @@ def bake_steps(
 
 
 def scene_blend_steps(
-    show: Performance, set_file: Path | None, path: Path, properties: Properties
+    show: Performance, set_file: Path | None, path: Path, properties: Properties | None = None
 ) -> Steps[None]:
+    """Write the set with the crowd baked into it. None is the open file's scene, which stays as it is."""
     source_file = source_path(show.recipe)
     with temporary_data():
         yield Progress("Bringing in the set")
-        with scene_file.packing():
+        with packing():
             # The set comes first, so that its objects keep their names.
-            own = None if sources.is_open_file(set_file) else scene_file.brought(set_file)
-            source = own if own and set_file == source_file else scene_file.brought(source_file)
+            own = None if sources.is_open_file(set_file) else brought(set_file)
+            source = own if own and set_file == source_file else brought(source_file)
         if own:
             scene, props = own.scene, own.objects
         else:
             models = [source.names[item] for figure in _figures(show, source) for item in figure.objects]
-            scene, props = scene_file.beside_open_scene(models * sources.is_open_file(source_file)), None
+            scene, props = scene_dressing.beside_open_scene(models * sources.is_open_file(source_file)), None
         scene.name = "Simulation"
         holder = _new_species(show, source, scene)
         yield from bake_steps(show, scene, props, properties, holder)
         places = (show.record.window or show.record.tracks).positions.reshape(-1, 3)
-        scene_file.furnish(scene, places / metres_per_unit(scene))
+        scene_dressing.furnish(scene, places / metres_per_unit(scene))
         scene.frame_current = scene.frame_start
         yield Progress("Saving the scene")
-        scene_file.write(path, [scene, holder])
+        write_blocks(path, [scene, holder])
 
 
 def _part_steps(
@@ -184,7 +185,7 @@ def _new_species(show: Performance, source: Brought, scene: Scene) -> Text:
     mark_developed(holder)
     given = expressions_to_data(check_tables(show.recipe)[1])
     expressions.save_library(holder, expressions.load_library(holder) | given)
-    scene_file.shelve(holder, scene)
+    scene_dressing.shelve(holder, scene)
     return holder
 
 

@@ -71,6 +71,12 @@ def at_age(person: Individual, genes: GeneSet, age: float) -> Individual:
 _ledgers: dict[int, Ledger] = {}
 
 
+def with_crowd(known: Population, crowd: Population) -> Population:
+    """Founders who were drawn for this crowd alone must not count as registered parents of the next."""
+    new = (one for one in crowd if one.id not in known)
+    return known.extended([one if one.generation else replace(one, absent=True) for one in new])
+
+
 def peek(holder: Text) -> Ledger | None:
     known = _ledgers.get(holder.session_uid)
     return known if known and known.stamps == store.stamps(holder) else None

@@ -14,6 +14,7 @@ from ...blender import cast, marks, performing
 from ...blender.cast import Actor
 from ...blender.figures import metres_per_unit, rest_matrix
 from ...blender.read_set import read_set, standing_place
+from ...blender.sample_set import append_set
 from ...blender.stage import Scene, Text
 from ...errors import GeneticError
 from ...formats.recipe import Recipe
@@ -24,9 +25,10 @@ from ..blas import on_one_thread
 from ..breed import check_numbers
 from ..living import living_steps, sample_village
 from ..minds import MindMaker
-from ..performance import bake_steps, performance
+from ..performance import performance
 from ..progress import Progress, Steps
 from ..simulate import check_out, engine_steps, log_files
+from .baking import bake_steps
 from .exporting import with_ancestors
 from .ledger import ledger_of
 from .reading import preparing, stock_of
@@ -39,7 +41,7 @@ _SQUARE = np.array([(-22, -16, 0), (22, 24, 4)])
 
 def load_village(scene: Scene) -> Floats:
     """Returns (2, 3): the corners of a box round its square, in the scene's units."""
-    marks.append_set(sample_village(), scene)
+    append_set(sample_village(), scene)
     return _SQUARE / metres_per_unit(scene)
 
 

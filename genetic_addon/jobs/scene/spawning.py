@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -23,7 +23,7 @@ from ...genetics.founders import with_enough_founders
 from ...notes import Note
 from ..progress import Progress, Steps
 from .layouts import on_grid
-from .ledger import ledger_of, save_population
+from .ledger import ledger_of, save_population, with_crowd
 from .playing import follow
 from .reading import colour_materials, preparing, wardrobe_of
 
@@ -170,9 +170,7 @@ def bred_crowd(
     crowd = breed_population(
         known.genes, known, ledger.breeding, count=count, seed=seed, generations=generations
     )
-    # Founders who were drawn for this crowd alone must not count as registered parents of the next.
-    new = [replace(one, absent=one.absent or not one.generation) for one in crowd if one.id not in known]
-    population = known.extended(new)
+    population = with_crowd(known, crowd)
     return population, [population.by_id(id) for id in crowd.columns.ids[list(crowd.characters)]]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 from bpy.props import FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Object, UILayout
+from bpy.types import Context, Object, UILayout
 
 from ...blender import offers
 from ...errors import GeneticError
@@ -16,9 +16,10 @@ from ...formats.tables import Table
 from ...formats.toml_source import TomlSource
 from ...jobs.village import import_annotations
 from ...life.village.institution import Offer
-from ..operators import Action, FileAction
-from ..panels import Tab, paragraph
+from ..operators import Action
+from ..panels import paragraph
 from ..state import active_row, passing, tidy
+from .village_bases import FromToml, OnScene, VillageTab
 
 _TOPIC = "village"
 
@@ -112,21 +113,6 @@ class _OnObject(Action):
         return "" if _active(context) else "Click on an object first"
 
 
-class OnScene(Action):
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return ""
-
-
-class FromToml(FileAction):
-    suffix = ".toml"
-    filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
-
-    def invoke(self, context: Context, event: Event) -> Any:
-        context.window_manager.fileselect_add(self)  # type: ignore[arg-type]
-        return {"RUNNING_MODAL"}
-
-
 class GENETIC_OT_add_offer(_OnObject):
     """Let the active object offer another action to the villagers"""
 
@@ -179,18 +165,6 @@ class GENETIC_OT_import_offers(FromToml, OnScene):
         self.say(f"Objects annotated: {count}", notes)
 
 
-class VillageTab(Tab):
-    def body(self, layout: UILayout, context: Context) -> None:
-        raise NotImplementedError
-
-    def draw(self, context: Context) -> None:
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        try:
-            self.body(self.layout, context)
-        except GeneticError as error:
-            paragraph(self.layout.box(), str(error), "ERROR", alert=True)
-
-
 class GENETIC_PT_offers(VillageTab):
     bl_label = "Object's Actions"
     bl_parent_id = "GENETIC_PT_village"
@@ -218,3 +192,12 @@ class GENETIC_PT_offers(VillageTab):
             fields.prop_search(settings, "clip", bpy.data, "actions", results_are_suggestions=True)
             fields.prop_search(settings, "prop", bpy.data, "objects", results_are_suggestions=True)
             layout.operator("genetic.add_stand", icon="EMPTY_ARROWS")
+
+
+CLASSES = (
+    GENETIC_OT_add_offer,
+    GENETIC_OT_remove_offer,
+    GENETIC_OT_add_stand,
+    GENETIC_OT_import_offers,
+    GENETIC_PT_offers,
+)

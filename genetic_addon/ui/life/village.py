@@ -18,17 +18,9 @@ from ...life.village.diary import DIARY, clock, read_diary
 from ..operators import Action
 from ..panels import fact, paragraph
 from ..state import tidy, title
-from .offers import (
-    FromToml,
-    GENETIC_OT_add_offer,
-    GENETIC_OT_add_stand,
-    GENETIC_OT_import_offers,
-    GENETIC_OT_remove_offer,
-    GENETIC_PT_offers,
-    OfferFields,
-    OnScene,
-    VillageTab,
-)
+from .offers import CLASSES as OFFER_CLASSES
+from .offers import OfferFields
+from .village_bases import FromToml, OnScene, VillageTab
 
 _diary = lru_cache(2)(read_diary)
 
@@ -158,14 +150,10 @@ class GENETIC_PT_villager(VillageTab):
 
 CLASSES = (
     GeneticVillage,
-    GENETIC_OT_add_offer,
-    GENETIC_OT_remove_offer,
-    GENETIC_OT_add_stand,
-    GENETIC_OT_import_offers,
     GENETIC_OT_import_institution,
     GENETIC_OT_use_uruk,
     GENETIC_OT_check_village,
     GENETIC_PT_village,
     GENETIC_PT_villager,
-    GENETIC_PT_offers,
+    *OFFER_CLASSES,
 )
