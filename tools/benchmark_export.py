@@ -2,8 +2,8 @@
 
 python tools/benchmark_export.py CHARACTER.blend [--keep]
 
-All three free each file's room for the next, outside the clock. With --keep, ours and the floor fill the disk
-instead, which also times the system as it finds gigabytes of fresh cache.
+The three take turns, so that a busy moment falls on all. Each frees a file's room for the next, outside the
+clock. With --keep they fill the disk instead, which also times the system as it finds fresh cache.
 """
 
 from __future__ import annotations
@@ -13,9 +13,11 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
+import itertools
 import sys
 import tempfile
 import time
+import uuid
 from pathlib import Path
 
 import bpy
@@ -25,61 +27,69 @@ import stock_route
 from genetic_addon.blender.figures import find_figures
 from genetic_addon.blender.scratch import quiet
 from genetic_addon.body.develop import Character, develop
-from genetic_addon.body.mould import Mould
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
 from genetic_addon.jobs.crowd import export_steps
 from genetic_addon.jobs.stock import Stock, load_stock
 
+_TURN = 100
+"""Our characters between two of the stock route."""
 
-def stock_time(characters: list[Character], folder: Path) -> float:
-    figure, times = find_figures(bpy.context.scene.objects)[0], []
-    for character in characters:
+
+class Race:
+    def __init__(self, stock: Stock, folder: Path, keep: bool) -> None:
+        self._stock, self._folder, self._keep = stock, folder, keep
+        people = bred(stock, Recipe(count=20))
+        grown = people.individuals(people.characters)
+        self._characters = itertools.cycle(
+            [develop(stock.mould, one.genes, one.sex, one.age) for one in grown]
+        )
+        self._figure, self._sizes = find_figures(bpy.context.scene.objects)[0], list[int]()
+        self.stock_times: list[float] = []
+        self.floor_times: list[float] = []
+
+    def ours(self, count: int) -> float:
+        """Seconds for all, with breeding, textures, checksums and crowd.json."""
+        out, recipe = self._folder / str(count), Recipe(count=count, shape_keys=False)
+        start, paused = time.perf_counter(), 0.0
+        population = bred(self._stock, recipe)
+        for progress in export_steps(self._stock, population, population.characters, recipe, out):
+            pause = time.perf_counter()
+            turn = progress.task == "Writing" and progress.done % _TURN == 0
+            if turn or not self._keep:
+                self._clear(out)
+            if turn and self._sizes:
+                self._others()
+            paused += time.perf_counter() - pause
+        return time.perf_counter() - start - paused
+
+    def _clear(self, folder: Path) -> None:
+        for path in folder.glob("*.fbx"):
+            self._sizes.append(path.stat().st_size)
+            if not self._keep:
+                path.unlink()
+
+    def _others(self) -> None:
         start = time.perf_counter()
         with quiet():
-            built = stock_route.build(figure, character)
-            stock_route.export(*built, folder / "stock.fbx")
+            built = stock_route.build(self._figure, next(self._characters))
+            stock_route.export(*built, self._folder / "stock.fbx")
             stock_route.remove(*built)
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
+        self.stock_times.append(time.perf_counter() - start)
+        data = bytes(int(np.mean(self._sizes)))
+        self.floor_times += [self._floor(next(self._characters), data) for _ in range(_TURN // 5)]
 
-
-def our_time(stock: Stock, count: int, keep: bool) -> tuple[float, int]:
-    """Breeding, textures, checksums and crowd.json included; and the mean size of a character's file."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, size, clearing = Path(scratch), 0, 0.0
-        recipe, start = Recipe(count=count, shape_keys=False), time.perf_counter()
-        population = bred(stock, recipe)
-        for _ in export_steps(stock, population, population.characters, recipe, folder):
-            if not keep:
-                paused = time.perf_counter()
-                size += cleared(folder)
-                clearing += time.perf_counter() - paused
-        return time.perf_counter() - start - clearing, (size + cleared(folder)) // count
-
-
-def cleared(folder: Path) -> int:
-    """Remove the characters' files, and give their size."""
-    sizes = {path: path.stat().st_size for path in folder.glob("*.fbx")}
-    for path in sizes:
-        path.unlink()
-    return sum(sizes.values())
-
-
-def floor_time(mould: Mould, characters: list[Character], size: int, count: int, keep: bool) -> float:
-    """The product of keys and offsets for the parts that each wears, and a write of as many bytes."""
-    data, columns = os.urandom(size), [np.array([*one.keys.values()], np.float32) for one in characters]
-    with tempfile.TemporaryDirectory() as scratch:
-        seconds = 0.0
-        for number in range(count):
-            start = time.perf_counter()
-            for name in characters[number % len(characters)].shapes:
-                mould.pieces[name].shape(columns[number % len(characters)])
-            Path(scratch, f"{number}.fbx").write_bytes(data)
-            seconds += time.perf_counter() - start
-            if not keep:
-                cleared(Path(scratch))
-        return seconds / count
+    def _floor(self, character: Character, data: bytes) -> float:
+        """The product of keys and offsets for the parts that it wears, and a write of as many bytes."""
+        column = np.array([*character.keys.values()], np.float32)
+        path, start = self._folder / f"{uuid.uuid4()}.fbx", time.perf_counter()
+        for name in character.shapes:
+            self._stock.mould.pieces[name].shape(column)
+        path.write_bytes(data)
+        seconds = time.perf_counter() - start
+        if not self._keep:
+            path.unlink()
+        return seconds
 
 
 def main() -> None:
@@ -91,24 +101,16 @@ def main() -> None:
     with quiet():
         bpy.ops.wm.open_mainfile(filepath=str(arguments.source.resolve()))
     start, stock = time.perf_counter(), load_stock(Recipe())
-    mould = stock.mould
-    print(f"Blender {bpy.app.version_string}; reading and fitting, once: {time.perf_counter() - start:.1f} s")
-    people = bred(stock, Recipe(count=20))
-    characters = [
-        develop(mould, one.genes, one.sex, one.age) for one in people.individuals(people.characters)
-    ]
+    parts, reading = len(stock.mould.pieces), time.perf_counter() - start
+    print(f"Blender {bpy.app.version_string}; reading and fitting {parts} parts, once: {reading:.1f} s")
     with tempfile.TemporaryDirectory() as scratch:
-        baselines, runs = [stock_time(characters, Path(scratch))], []
-        for count in arguments.counts:
-            runs.append(our_time(stock, count, arguments.keep))
-            baselines.append(stock_time(characters, Path(scratch)))
-    baseline = min(baselines)  # The cheapest, so that a busy moment does not flatter the ratio.
-    print(f"the stock route: {baseline * 1000:.0f} ms a character, and at worst {max(baselines) * 1000:.0f}")
-    for count, (seconds, _) in zip(arguments.counts, runs, strict=True):
+        race = Race(stock, Path(scratch), arguments.keep)
+        runs = [race.ours(count) for count in arguments.counts]
+    baseline, floor = np.median(race.stock_times), np.mean(race.floor_times)
+    print(f"the stock route: {baseline * 1000:.0f} ms a character, the median of {len(race.stock_times)}")
+    for count, seconds in zip(arguments.counts, runs, strict=True):
         print(f"ours, all of {count}: {seconds:.1f} s, {baseline * count / seconds:.1f} times as fast")
-    added = arguments.counts[1] - arguments.counts[0]
-    further = (runs[1][0] - runs[0][0]) / added
-    floor = floor_time(mould, characters, runs[1][1], added, arguments.keep)
+    further = (runs[1] - runs[0]) / (arguments.counts[1] - arguments.counts[0])
     print(f"ours, each further character: {further * 1000:.1f} ms, {baseline / further:.1f} times as fast")
     print(f"the floor: {floor * 1000:.1f} ms, and ours is {further / floor:.1f} times that")
 
