@@ -25,6 +25,8 @@ _ROAM = 10.0
 """Metres that a wanderer strays."""
 _SWINGS = np.linspace(-np.pi, np.pi, 16, endpoint=False)
 _STROLL = np.arange(1, 33) * 0.25
+DETOUR = 9.0
+"""Metres from where it begins that a way round those who stand may lead."""
 _ABREAST = 3
 
 
@@ -196,15 +198,13 @@ def in_company(world: World, starts: Points, aim: complex) -> list[list[Leg] | N
 def round_about(world: World, start: complex, leg: Leg, standing: Points, widths: Floats) -> Leg | None:
     """A leg to a few metres further along `leg` that keeps `widths` from those `standing`, if any does."""
     routes, here = world.routes, world.routes.nodes(np.array([start]))
-    nodes = routes.within(start, 7.0)
+    nodes = routes.within(start, DETOUR)
+    apart = np.abs(routes.points[nodes] - start)
+    nodes = nodes[~routes.near(nodes, standing, widths) | (apart <= 1.2 * routes.spacing)]
     left = leg.way.left(nodes) if leg.way else np.abs(routes.points[nodes] - leg.aim)
     now = leg.way.left(here)[0] if leg.way else abs(leg.aim - start)
-    discs = [
-        routes.within(point, width) for point, width in zip(standing.tolist(), widths.tolist(), strict=True)
-    ]
-    closed = np.setdiff1d(np.concatenate(discs), routes.within(start, 1.2 * routes.spacing))
-    targets = nodes[left <= max(now - 4, min(leg.reach, 1.0), routes.spacing)]
-    way = routes.field(targets, here, closed, most=40.0)
+    ahead = left <= max(now - 4, min(leg.reach, 1.0), routes.spacing)
+    way = routes.field(nodes[ahead & (np.abs(routes.points[nodes] - start) <= 7)], here, nodes, most=40.0)
     return Leg(leg.aim, 0.2, way, leg.brakes, detour=True) if np.isfinite(way.left(here)[0]) else None
 
 

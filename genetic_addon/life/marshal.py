@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Ints
 from .behaviours import FASTEST
-from .journeys import Journey, Leg, chance, round_about, to_point, way_out
+from .journeys import DETOUR, Journey, Leg, chance, round_about, to_point, way_out
 from .pilot import LOST_KIN, Pilot
 from .plane import ahead, neighbours, unit
 
@@ -115,7 +115,7 @@ def _help(pilot: Pilot, agent: int, journey: Journey, waited: float) -> None:
                 _step_aside(pilot, other, agent)
         if pilot.time >= journey.retry and not journey.entered:
             if not bodies.awake[close].all():
-                _go_round(pilot, agent, journey, standing[distances < 9], waited)
+                _go_round(pilot, agent, journey, standing[distances < DETOUR], waited)
             else:
                 _find_again(pilot, agent, journey)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from .plane import Points
 from .raster import AROUND, regions, shifted
 from .terrain import Terrain
@@ -93,6 +93,17 @@ class Routes:
         nodes = np.add.outer(x * self.depth, y).ravel()
         return nodes[(self.region[nodes] >= 0) & (np.abs(self.points[nodes] - centre) <= radius)]
 
+    def near(self, nodes: Ints, centres: Points, radii: Floats) -> Bools:
+        """Which of the nodes lie in any of these small circles."""
+        reach = np.arange(-(cells := int(radii.max(initial=0) / self.spacing) + 1), cells + 1)
+        local = (centres - self.terrain.origin) / self.spacing
+        middles = np.rint(local.real).astype(np.int64) * self.depth + np.rint(local.imag).astype(np.int64)
+        around = np.add.outer(middles, np.add.outer(reach * self.depth, reach).ravel())
+        around = around.clip(0, len(self.points) - 1)
+        covered = np.zeros(len(self.points), bool)
+        covered[around[np.abs(self.points[around] - centres[:, None]) <= radii[:, None]]] = True
+        return covered[nodes]
+
     def shun(self, stands: Points, radius: float) -> None:
         shunned = np.zeros(len(self.costs), bool)
         for stand in stands.tolist():
@@ -111,16 +122,16 @@ class Routes:
         return field
 
     def field(
-        self, targets: Ints, serving: Ints | None = None, closed: Ints | None = None, most: float = _FAR
+        self, targets: Ints, serving: Ints | None = None, through: Ints | None = None, most: float = _FAR
     ) -> Field:
-        """The way to the nearest target, round the `closed` nodes, from at most `most` metres.
+        """The way to the nearest target, from at most `most` metres, and only `through` these nodes.
 
         With `serving`, it spreads only a little past those nodes.
         """
         costs = self.costs
-        if closed is not None:
-            costs = costs.copy()
-            costs[closed] = np.inf
+        if through is not None:
+            costs = np.full(len(costs), np.inf)
+            costs[through] = self.costs[through]
         targets = targets[np.isfinite(costs[targets])]
         left = self._spread(targets, costs, serving, most)
         nodes = np.flatnonzero(left < _FAR)
