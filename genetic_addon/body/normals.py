@@ -58,7 +58,7 @@ class Normals:
 
 @dataclass(frozen=True, eq=False)
 class _Sums:
-    """Adds up columns by label. Gathering them from a table is twice as fast as `bincount`."""
+    """Adds up columns by label. Gathering them from a table is faster than `bincount`."""
 
     table: Ints
     """(width, labels): each label's first columns, or else the last, which holds zeros."""

@@ -200,11 +200,11 @@ def round_about(world: World, start: complex, leg: Leg, standing: Points, widths
     routes, here = world.routes, world.routes.nodes(np.array([start]))
     nodes = routes.within(start, DETOUR)
     apart = np.abs(routes.points[nodes] - start)
-    nodes = nodes[~routes.near(nodes, standing, widths) | (apart <= 1.2 * routes.spacing)]
+    free = ~routes.near(nodes, standing, widths) | (apart <= 1.2 * routes.spacing)
     left = leg.way.left(nodes) if leg.way else np.abs(routes.points[nodes] - leg.aim)
     now = leg.way.left(here)[0] if leg.way else abs(leg.aim - start)
     ahead = left <= max(now - 4, min(leg.reach, 1.0), routes.spacing)
-    way = routes.field(nodes[ahead & (np.abs(routes.points[nodes] - start) <= 7)], here, nodes, most=40.0)
+    way = routes.field(nodes[ahead & (apart <= 7)], here, nodes[free], most=40.0)
     return Leg(leg.aim, 0.2, way, leg.brakes, detour=True) if np.isfinite(way.left(here)[0]) else None
 
 

@@ -158,12 +158,10 @@ def _near_enough(pilot: Pilot, agent: int, journey: Journey, waited: float) -> b
     if journey.legs[0].detour or left > 8:
         return False
     # At a path's end all turn back, so those who walk are in the way as much as those who stand.
-    crowd = np.count_nonzero(
-        (~bodies.awake | (journey.kind == "path")) & (np.abs(bodies.position - aim) < distance)
-    )
-    return left < (1.5 if journey.kind == "agent" else 0.8) + (
-        0.6 if journey.kind == "path" else 0.35
-    ) * np.sqrt(crowd)
+    on_path = journey.kind == "path"
+    crowd = np.count_nonzero((~bodies.awake | on_path) & (np.abs(bodies.position - aim) < distance))
+    reach = 1.5 if journey.kind == "agent" else 0.8
+    return left < reach + (0.6 if on_path else 0.35) * np.sqrt(crowd)
 
 
 def _step_aside(pilot: Pilot, idler: int, passer: int) -> None:
