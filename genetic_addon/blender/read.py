@@ -11,12 +11,9 @@ import numpy as np
 from ..arrays import Floats
 from ..body.anatomy import AnatomyHints, find_anatomy
 from ..body.bindings import InputBinding
-from ..body.game_rig import game_rig
 from ..body.guessed_roles import with_guessed_roles
-from ..body.materials import Material
-from ..body.parts import Part
+from ..body.rigging import skinned, unrigged
 from ..body.skeleton import Skeleton
-from ..body.skinning import filled_weights, on_skeleton
 from ..body.species import Species
 from ..body.template import Template
 from ..body.words import words
@@ -24,8 +21,8 @@ from ..errors import GeneticError
 from ..notes import Note
 from .figures import Figure, metres_per_unit, rest_matrix
 from .geometry import nearest_on_surface
-from .read_materials import measure_response, read_material
-from .read_parts import NO_MATERIAL, read_part
+from .read_materials import measure_response, read_materials
+from .read_parts import read_part
 from .rigs import read_skeleton
 
 _SNAP = np.radians(4)
@@ -51,18 +48,7 @@ def read_template(figure: Figure, scene: bpy.types.Scene, hints: AnatomyHints | 
     if not parts:
         raise GeneticError(f"'{figure.anchor.name}' has no faces. Choose a character with a mesh.")
 
-    if full:
-        parts = filled_weights(parts, full, nearest_on_surface, notes)
-        used = np.concatenate([part.joints[part.weights > 0] for part in parts])
-        full = replace(full, deforms=np.isin(np.arange(len(full)), used))
-        skeleton = game_rig(full, hints)
-        parts = [on_skeleton(part, full, skeleton) for part in parts]
-    else:
-        skeleton = _lone_root(parts)
-        parts = [
-            replace(part, weights=np.eye(part.weights.shape[1], dtype=np.float32)[part.joints[:, 0]])
-            for part in parts
-        ]
+    skeleton, parts = skinned(full, parts, hints, nearest_on_surface, notes) if full else unrigged(parts)
 
     to_world = _stance(
         skeleton, find_anatomy(skeleton, hints).forward if full else np.array([0.0, -1.0, 0.0])
@@ -70,20 +56,18 @@ def read_template(figure: Figure, scene: bpy.types.Scene, hints: AnatomyHints | 
     to_template = np.linalg.inv(to_world)
     skeleton = skeleton.transformed(to_template)
     parts = [part.transformed(to_template) for part in parts]
-    materials = {NO_MATERIAL: Material(NO_MATERIAL)}
-    materials |= {
-        name: read_material(name, material, parts, notes) for name, material in figure.materials.items()
-    }
+    parts, materials = read_materials(figure.materials, parts, notes)
     template = Template(
         name=figure.name_of(figure.anchor),
         skeleton=skeleton,
         anatomy=find_anatomy(skeleton, replace(hints, facing="-Y")),
         parts={part.name: part for part in parts},
-        materials={name: materials[name] for part in parts for name in part.materials},
+        materials=materials,
         to_world=to_world,
         metres_per_unit=metres_per_unit(scene),
         notes=tuple(notes),
         sex=_stated_sex(figure),
+        full_rig=full.transformed(to_template) if full else None,
     )
     return with_guessed_roles(template)
 
@@ -127,15 +111,6 @@ def _visible(item: bpy.types.Object, layer: bpy.types.ViewLayer) -> bool:
             switched_off.append(off)
         pending.extend((child, off) for child in branch.children)
     return not item.hide_render and not (switched_off and all(switched_off))
-
-
-def _lone_root(parts: list[Part]) -> Skeleton:
-    positions = np.concatenate([part.positions for part in parts])
-    low, high = positions.min(axis=0), positions.max(axis=0)
-    head = np.array([[(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, low[2]]], np.float64)
-    upward = np.array([[[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]])
-    tail = head + np.array([0, 0, (high - low).max() / 4])
-    return Skeleton(("Root",), np.array([-1]), head, tail, upward, np.array([True]))
 
 
 def _stance(skeleton: Skeleton, forward: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -20,9 +20,19 @@ from ..body.parts import Part
 from ..notes import Note
 from . import shaders
 from .bake import bake, bake_size
+from .read_parts import NO_MATERIAL
 
 _NUMBER_SAMPLES = 9
 _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
+
+
+def read_materials(
+    sources: Mapping[str, bpy.types.Material], parts: list[Part], notes: list[Note]
+) -> tuple[list[Part], dict[str, Material]]:
+    """The parts, and the materials that they use, by name."""
+    materials = {NO_MATERIAL: Material(NO_MATERIAL)}
+    materials |= {name: read_material(name, source, parts, notes) for name, source in sources.items()}
+    return parts, {name: materials[name] for part in parts for name in part.materials}
 
 
 def read_material(

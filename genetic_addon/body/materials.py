@@ -63,6 +63,8 @@ class Material:
     """The name of the node that these were read from."""
     responses: Mapping[tuple[str, str], Response] = field(default_factory=dict)
     """By node and input, for bound inputs that feed the base colour."""
+    one_sided: bool = False
+    """Whether its back faces must stay hidden, as those of an outline's hull must."""
 
     def base_colour(self, size: tuple[int, ...] | None = None) -> Floats:
         """(rows, columns, 3), at its own size or the one given; a flat colour is one pixel."""

@@ -35,6 +35,8 @@ class Template:
     """Where a property in the file says so."""
     joint_keys: Mapping[str, Floats] = field(default_factory=dict)
     """(2 * joints, 3): how a key moves heads and tails, where parents' own rigs tell."""
+    full_rig: Skeleton | None = None
+    """The artist's rig, with the bones that `skeleton` leaves out."""
 
     @cached_property
     def body(self) -> Part:
