@@ -15,7 +15,7 @@ from ..errors import GeneticError
 from .scratch import SCRATCH, quiet, scratch_scene, temporary_data
 from .untrusted import without_python
 
-SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
+SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx")
 
 
 def open_file() -> Path | None:
