@@ -152,7 +152,7 @@ class GENETIC_MT_species(Menu):
 
     def draw(self, context: Context) -> None:
         layout = self.layout
-        layout.operator("genetic.make_species", icon="RNA_ADD")
+        layout.operator("genetic.make_species", icon="RNA")
         layout.operator("genetic.load_sample", icon="COMMUNITY")
         layout.separator()
         layout.operator("genetic.load_recipe", text="Load Recipe…", icon="FILEBROWSER")
@@ -184,7 +184,7 @@ class GENETIC_PT_species(SpeciesTab):
         big(layout).operator("genetic.load_sample", icon="COMMUNITY")
         layout.separator()
         paragraph(layout, "Or select your own character.")
-        big(layout).operator("genetic.make_species", icon="RNA_ADD")
+        big(layout).operator("genetic.make_species", icon="RNA")
 
     def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
         holder = holder_in(context)
