@@ -1,6 +1,6 @@
 """A real `blender` executable with the built extension installed, apart from the user's own settings.
 
-It is GENETIC_BLENDER, or else the one on the PATH. `tools/debian_blender.sh` makes one.
+It is GENETIC_BLENDER, or else the one on the PATH. `tools/debian_root.sh` makes one.
 """
 
 import os
