@@ -14,7 +14,7 @@ from typing import Any
 import bpy
 from bpy.types import ID
 
-from ..formats.files import unwritable
+from ..formats.files import rename, unwritable
 from .program import blender_command
 from .scratch import quiet
 
@@ -65,4 +65,4 @@ def _give_interface(path: Path) -> None:
             timeout=_PATIENCE,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        whole.replace(path)
+        rename(whole, path)

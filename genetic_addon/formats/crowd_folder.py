@@ -27,7 +27,7 @@ from .crowd_listing import (
     is_inside,
     journal_line,
 )
-from .files import PARTIAL, checksum_of, make_folder, writing
+from .files import PARTIAL, checksum_of, make_folder, rename, writing
 from .locks import Lock, is_held
 
 _LOCK = ".lock"
@@ -131,7 +131,7 @@ class CrowdFolder:
             self._has_written, self.ready[receipt.name] = True, receipt
             if not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
-                staged.replace(target)
+                rename(staged, target)
             elif checksum_of(target) == receipt.checksum:
                 staged.unlink()  # An engine would import the file again if its date changed.
             else:
@@ -160,10 +160,10 @@ class CrowdFolder:
         with writing(self.folder):
             for receipt in waiting:
                 (self.folder / receipt.name).parent.mkdir(parents=True, exist_ok=True)
-                (self.stage.folder / receipt.staged).replace(self.folder / receipt.name)
+                rename(self.stage.folder / receipt.staged, self.folder / receipt.name)
             removed = self._remove_leftovers()
             if checksum_of(self.folder / MANIFEST) != checksum:
-                (self.stage.folder / listing).replace(self.folder / MANIFEST)
+                rename(self.stage.folder / listing, self.folder / MANIFEST)
         for path in self.stage.folder.iterdir():
             if path.suffix in (PARTIAL, JOURNAL):
                 with contextlib.suppress(OSError):

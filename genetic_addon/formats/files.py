@@ -7,6 +7,7 @@ import hashlib
 import os
 import re
 import tempfile
+import time
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +17,27 @@ from ..errors import GeneticError
 PARTIAL = ".partial"
 _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _LONGEST_STEM = 48
+_HELD_OPEN = (5, 32)
+"""Windows gives these errors, access denied and sharing violation, for a file that is open elsewhere."""
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)
+"""Seconds."""
+
+
+def rename(source: Path, target: Path) -> None:
+    """Rename a file, replacing any at `target`. Every rename in the package goes through here.
+
+    On Windows, virus scanners and indexers hold a new file for a moment, so this tries for two seconds.
+    """
+    for pause in _PAUSES:
+        try:
+            source.replace(target)
+        except OSError as error:
+            if getattr(error, "winerror", None) not in _HELD_OPEN:
+                raise
+            time.sleep(pause)
+        else:
+            return
+    source.replace(target)
 
 
 def write_atomic(path: Path, data: bytes | bytearray | memoryview) -> None:
@@ -24,7 +46,7 @@ def write_atomic(path: Path, data: bytes | bytearray | memoryview) -> None:
     try:
         with writing(path):
             partial.write_bytes(data)
-            partial.replace(path)
+            rename(partial, path)
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()

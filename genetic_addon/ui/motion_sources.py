@@ -92,7 +92,7 @@ class GENETIC_OT_add_clip_file(_Adding):
     filepath: StringProperty(
         name="File", description="The file's path", subtype="FILE_PATH", options=PATH_OPTIONS
     )
-    filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf;*.blend", options={"HIDDEN"})
+    filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf;*.vrm;*.blend", options={"HIDDEN"})
     only: StringProperty(
         name="Only",
         description="The clips to take, with semicolons between. Empty takes them all",
@@ -105,7 +105,7 @@ class GENETIC_OT_add_clip_file(_Adding):
 
     def steps(self, context: Context) -> Steps[None]:
         if not (file := self.filepath):
-            raise GeneticError("No file is given. Choose a .bvh, .fbx, .glb, .gltf or .blend.")
+            raise GeneticError("No file is given. Choose a .bvh, .fbx, .glb, .gltf, .vrm or .blend.")
         if bpy.data.filepath and context.preferences.filepaths.use_relative_paths:
             with contextlib.suppress(ValueError):  # On another drive.
                 file = bpy.path.relpath(file)
