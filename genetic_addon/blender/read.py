@@ -21,6 +21,7 @@ from ..errors import GeneticError
 from ..notes import Note
 from .figures import Figure, metres_per_unit, rest_matrix
 from .geometry import nearest_on_surface
+from .humanoid import with_humanoid_map
 from .read_materials import measure_response, read_materials
 from .read_parts import read_part
 from .rigs import read_skeleton
@@ -34,6 +35,7 @@ def read_template(figure: Figure, scene: bpy.types.Scene, hints: AnatomyHints | 
     notes: list[Note] = []
     rig = figure.rig
     full = read_skeleton(rig, world=rest_matrix(rig)) if rig else None
+    hints = with_humanoid_map(hints, rig, full) if rig and full else hints
     bones = full.index if full else {}
     deforming = {name for name, joint in bones.items() if full and full.deforms[joint]}
     layer = scene.view_layers[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import re
 from collections.abc import Mapping, Sequence
 
@@ -12,6 +13,7 @@ from bpy.types import FCurve, Object
 
 from ..arrays import Floats
 from ..body.parts import Driver, Key
+from ..formats.vrm import EXPRESSIONS
 from . import bulk
 from .curves import action_curves
 from .figures import mesh_of
@@ -35,6 +37,7 @@ def read_keys(item: Object, groups: Mapping[str, Floats]) -> dict[str, Key]:
     basis = basis_positions(mesh_of(item))
     drivers = {_key_name(curve.data_path): curve for curve in _drivers(keys)}
     keyframed = _keyframed(keys)
+    expressions = json.loads(item.data.get(EXPRESSIONS, "{}"))
     found = {}
     for block in keys.key_blocks[1:]:
         relative = block.relative_key
@@ -52,6 +55,7 @@ def read_keys(item: Object, groups: Mapping[str, Floats]) -> dict[str, Key]:
             muted=block.mute,
             animated=animated,
             driver=driver,
+            expressions=expressions.get(block.name, {}),
         )
     return found
 

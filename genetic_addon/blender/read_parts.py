@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any
 
 import bpy
 import numpy as np
@@ -18,6 +17,7 @@ from .figures import Figure, ancestors, mesh_of, rest_matrix
 from .modifiers import apply_modifiers, modifier_notes, shaping_modifiers
 from .read_keys import basis_positions, read_keys
 from .scratch import temporary_data
+from .vertex_colours import read_colours
 
 NO_MATERIAL = "Default"
 
@@ -48,17 +48,15 @@ def read_part(
             figure.name_of(slot.material) if slot.material else NO_MATERIAL for slot in item.material_slots
         )
         materials = slots or (NO_MATERIAL,)
-        colours: Any = mesh.color_attributes.get(mesh.color_attributes.default_color_name)
-        corners = bulk.read(mesh.loops, "vertex_index", dtype=np.int32)
+        face_sizes = bulk.read(mesh.polygons, "loop_total", dtype=np.int32)
+        face_slots = bulk.read(mesh.polygons, "material_index", dtype=np.int32).clip(0, len(materials) - 1)
         part = Part(
             name=figure.name_of(item),
             positions=basis_positions(mesh),
-            corners=corners,
-            face_sizes=bulk.read(mesh.polygons, "loop_total", dtype=np.int32),
+            corners=bulk.read(mesh.loops, "vertex_index", dtype=np.int32),
+            face_sizes=face_sizes,
             triangles=bulk.read(mesh.loop_triangles, "loops", 3, np.int32),
-            face_materials=bulk.read(mesh.polygons, "material_index", dtype=np.int32).clip(
-                0, len(materials) - 1
-            ),
+            face_materials=face_slots,
             materials=materials,
             smooth=bulk.read(mesh.polygons, "use_smooth", dtype=bool),
             normals=bulk.read(mesh.corner_normals, "vector", 3),
@@ -68,11 +66,9 @@ def read_part(
                 layer.name: bulk.read(layer.uv, "vector", 2)
                 for layer in sorted(mesh.uv_layers, key=lambda layer: not layer.active_render)
             },
-            colours=None
-            if colours is None
-            else bulk.read(colours.data, "color_srgb", 4)[
-                corners if colours.domain == "POINT" else slice(None)
-            ],
+            colours=read_colours(
+                mesh, [slot.material for slot in item.material_slots], face_slots.repeat(face_sizes)
+            ),
             keys=keys,
             masks=_masks(item, groups),
             rigid=rigid,

@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import io
 import logging
+import re
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,10 +14,21 @@ from typing import Any
 import bpy
 
 from ..errors import GeneticError
+from ..formats import vrm
 from .scratch import SCRATCH, quiet, scratch_scene, temporary_data
 from .untrusted import without_python
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx")
+_DECOMPRESS = "decompress it with `gltf-transform copy IN.glb OUT.glb`, or export it without compression."
+_COMPRESSIONS = {
+    r"_meshopt_|Meshopt decoder": (
+        "meshopt compression",
+        f"Use Blender 5.2 or later from blender.org, {_DECOMPRESS}",
+    ),
+    r"_draco|Draco decoder": ("Draco compression", f"Use a Blender from blender.org, {_DECOMPRESS}"),
+    r"_basisu": ("KTX2 (Basis Universal) texture compression", "Export it with PNG or JPEG textures."),
+}
+"""By what the importer says when it lacks the extension, or when its build lacks the decoder."""
 
 
 def open_file() -> Path | None:
@@ -103,17 +116,49 @@ def _link(path: Path) -> bpy.types.Scene:
 
 
 def _import(path: Path, suffix: str, **options: Any) -> None:
+    operator, add_on = ("fbx", "FBX format") if suffix == ".fbx" else ("gltf", "glTF 2.0 format")
+    if operator not in dir(bpy.ops.import_scene):
+        raise GeneticError(
+            f"{path.name} needs Blender's importer '{add_on}', which is disabled. "
+            "Enable it in Preferences > Add-ons, and save the preferences."
+        )
     logging.disable(logging.CRITICAL)
     try:
         # A failing importer prints its traceback before raising.
-        with quiet(), contextlib.redirect_stderr(io.StringIO()):
-            if suffix == ".fbx":
-                bpy.ops.import_scene.fbx(filepath=str(path.resolve()))
-            else:
-                bpy.ops.import_scene.gltf(filepath=str(path.resolve()), **options)
+        with _importable(path) as file, quiet(), contextlib.redirect_stderr(io.StringIO()):
+            getattr(bpy.ops.import_scene, operator)(filepath=str(file), **options)
     except RuntimeError as error:
-        lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
-        reason = lines[-1].removeprefix("Error: ").rstrip(".") if lines else "no reason given"
-        raise GeneticError(f"Blender cannot import {path} ({reason}). Export the file again.") from error
+        raise GeneticError(_import_failure(path, str(error))) from error
     finally:
         logging.disable(logging.NOTSET)
+
+
+@contextlib.contextmanager
+def _importable(path: Path) -> Iterator[Path]:
+    """The file itself; or for a VRM, a copy from which the importer takes its bone and expression maps."""
+    try:
+        data = vrm.annotated(path)
+    except OSError as error:
+        raise GeneticError(f"{path} cannot be read ({error.strerror}). Check its permissions.") from error
+    if data is None:
+        yield path.resolve()
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / path.name
+        copy.write_bytes(data)
+        yield copy
+
+
+def _import_failure(path: Path, report: str) -> str:
+    """The message for what an importer reported."""
+    lines = [line for line in report.splitlines() if line.strip() and not line.startswith("Location")]
+    reason = lines[-1].removeprefix("Error: ").rstrip(".") if lines else "no reason given"
+    for sign, (compression, remedy) in _COMPRESSIONS.items():
+        if re.search(sign, reason):
+            return f"{path} uses {compression}, which this Blender cannot decode. {remedy}"
+    if extension := re.search(r"Extension (\w+) is not available", reason):
+        return (
+            f"{path} requires the glTF extension {extension[1]}, which Blender {bpy.app.version_string} "
+            "lacks. Export the file again without it, or use a newer Blender."
+        )
+    return f"Blender cannot import {path} ({reason}). Export the file again."

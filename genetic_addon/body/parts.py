@@ -49,6 +49,8 @@ class Key:
     animated: bool = False
     """Keyframed, or driven by a bone: part of a performance, not of who the character is."""
     driver: Driver | None = None
+    expressions: Mapping[str, float] = field(default_factory=dict)
+    """Its weight in each expression that the file itself defines, as a VRM does."""
 
     @staticmethod
     def sparse(offsets: Floats, least: float = 0.0) -> tuple[Ints, Floats]:

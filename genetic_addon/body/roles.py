@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 from .bone_names import SIDES
@@ -37,6 +38,7 @@ _MARKED = {
     "an expression": vocabulary("expr expression exp emote emotion facs fcl ectrl"),
     "a viseme": vocabulary("viseme vis phoneme vrc lipsync mth"),
     "a corrective": vocabulary("corrective correction corr jcm pjcm psd fix bend bent flex twist"),
+    "a switch": vocabulary("hide toggle"),
 }
 _EXPRESSIONS = vocabulary(
     "smile smiling grin laugh frown blink wink angry anger mad sad sadness sorrow happy joy fun surprise "
@@ -50,6 +52,14 @@ _ARKIT = vocabulary(
 )
 """Those of ARKit's 52 that no single word gives away, without their sides."""
 _ARKIT_OPPOSITES = {"browdown": "browup", "eyewide": "eyenarrow", "jawforward": "jawback"}
+_JAPANESE_VISEMES = re.compile(r"[あいうえおんアイウエオンワω□▲△∧][0-9あいうえおー□]*")
+_JAPANESE_EXPRESSIONS = re.compile(
+    "まばたき|瞬き|笑|ウィンク|ウインク|なごみ|はぅ|びっくり|驚|じと目|ジト目|キリッ|はちゅ目|"
+    "星目|はぁと|ハート|白目|恐ろしい子|ハイライト|にこり|にっこり|にやり|ニヤリ|ぺろ|てへ|むっ|"
+    "真面目|困|怒|悲|哀|喜|楽|泣|涙|照れ|赤面|頬染|青ざめ|がーん|閉じ|開け|開き|歯無し|"
+    "瞳小|瞳大|口角|口横|下まぶた|下瞼|^眉?[上下前][左右0-9]?$"
+)
+"""The customary names of MikuMikuDance's facial morphs, and the common words for feelings."""
 
 
 def part_role(part: Part) -> str:
@@ -91,8 +101,15 @@ def performance_keys(keys: Mapping[str, Key]) -> dict[str, str]:
         own, text = stems(name), joined[name]
         paired = _ARKIT_OPPOSITES.get(text) in joined.values() and not whole_set
         sided = text not in {"jaw", "mouth"} or bool(own & SIDES.keys())
-        if kind := next((kind for kind, marks in _MARKED.items() if own & marks), ""):
+        plain = unicodedata.normalize("NFKC", name)  # Half-width kana and full-width digits are common.
+        if key.expressions:
+            found[name] = "a viseme" if key.expressions.keys() <= _VISEMES else "an expression"
+        elif kind := next((kind for kind, marks in _MARKED.items() if own & marks), ""):
             found[name] = kind
+        elif _JAPANESE_VISEMES.fullmatch(plain):
+            found[name] = "a viseme"
+        elif _JAPANESE_EXPRESSIONS.search(plain):
+            found[name] = "an expression"
         elif text.removeprefix("v") in _VISEMES or text.removeprefix("mouth") in _VISEMES:
             found[name] = "a viseme"
         elif (

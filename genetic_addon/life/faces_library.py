@@ -8,18 +8,19 @@ from typing import Any
 import numpy as np
 
 from ..body.bone_names import says, words
+from ..body.parts import Key
 from ..body.skeleton import Skeleton
 from ..notes import Note
 from .faces import BLINK, BonePose, Expression, Library, features
 
 _WHOLE = {
-    "happy": ("happy", "happiness", "joy", "smile", "smiling"),
-    "sad": ("sad", "sadness", "sorrow"),
-    "angry": ("angry", "anger"),
+    "happy": ("happy", "happiness", "joy", "smile", "smiling", "笑い", "にこり", "にっこり", "喜び"),
+    "sad": ("sad", "sadness", "sorrow", "悲しい", "悲しみ", "困る"),
+    "angry": ("angry", "anger", "怒り"),
     "afraid": ("afraid", "fear", "scared"),
-    "surprised": ("surprised", "surprise"),
+    "surprised": ("surprised", "surprise", "びっくり", "驚き"),
     "disgusted": ("disgusted", "disgust"),
-    BLINK: ("blink", "blinking"),
+    BLINK: ("blink", "blinking", "まばたき", "瞬き"),
 }
 """What a key is called that is a whole expression."""
 _UNITS = {
@@ -52,13 +53,28 @@ _COMPOSITES = {
     "tired": {"sad": 0.3, BLINK: 0.45},
     "content": {"happy": 0.45, BLINK: 0.1},
 }
-_FILLERS = {"expr", "expression", "face", "fcl", "all", "key", "left", "right", "l", "r"}
+_FILLERS = {"expr", "expression", "face", "fcl", "vrc", "all", "key", "left", "right", "l", "r"}
 _JAW = 24.0
 """Degrees, for a mouth that is wide open."""
 
 
-def found_expressions(keys: Collection[str], skeleton: Skeleton) -> dict[str, Expression]:
-    """A basic one is a key of its name, or else is put together from muscles, or else opens a jaw bone."""
+def stated_expressions(keys: Mapping[str, Key]) -> dict[str, Expression]:
+    """Those that the character's file defines itself, as a VRM does."""
+    weights: dict[str, dict[str, float]] = {}
+    for key_name, key in keys.items():
+        for name, weight in key.expressions.items():
+            basic = next((basic for basic, names in _WHOLE.items() if name.lower() in names), name)
+            taken = basic != name and any(basic in other.expressions for other in keys.values())
+            weights.setdefault(name if taken else basic, {})[key_name] = weight
+    if BLINK not in weights and weights.keys() >= {"blinkLeft", "blinkRight"}:
+        weights[BLINK] = weights["blinkLeft"] | weights["blinkRight"]
+    return {name: Expression(own) for name, own in weights.items()}
+
+
+def found_expressions(
+    keys: Collection[str], skeleton: Skeleton, stated: Library | None = None
+) -> dict[str, Expression]:
+    """A basic one is stated by the file, is a key of its name, is made of muscles, or opens a jaw bone."""
     by_meaning: dict[str, list[str]] = {}
     for key in keys:
         meaning = " ".join(
@@ -79,8 +95,9 @@ def found_expressions(keys: Collection[str], skeleton: Skeleton) -> dict[str, Ex
             bones[skeleton.names[jaw]] = BonePose((x, y, z))
         if own or parts or bones:
             library[name] = Expression(own or parts, bones)
+    library |= stated or {}
     for name, mix in _COMPOSITES.items():
-        if next(iter(mix)) in library:
+        if name not in library and next(iter(mix)) in library:
             library[name] = Expression(mix={part: share for part, share in mix.items() if part in library})
     return library
 
@@ -91,10 +108,10 @@ def _is_path(key: str) -> bool:
 
 
 def library_of(
-    keys: Collection[str], skeleton: Skeleton, own: Mapping[str, Expression]
+    keys: Collection[str], skeleton: Skeleton, own: Mapping[str, Expression], stated: Library | None = None
 ) -> tuple[Library, list[Note]]:
     """What is found, with the artist's own laid over it. What those name in vain is noted and left out."""
-    library, notes = found_expressions(keys, skeleton), []
+    library, notes = found_expressions(keys, skeleton, stated), []
     known = {"key": keys, "bone": skeleton.index, "expression": {*library, *own}}
     for name, expression in own.items():
         kept: list[Any] = []
