@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Action, Object, Scene
+from bpy.types import Action, FCurve, Object, Scene
 from mathutils import Matrix
 
 from ..arrays import Floats
@@ -19,8 +19,10 @@ from ..body.anatomy_hints import NO_HINTS, AnatomyHints
 from ..body.bone_names import is_control, is_leaf_marker
 from ..body.game_rig import game_rig
 from ..errors import GeneticError, suggestion
+from ..motion.capture import from_joints
 from ..motion.clip import Clip, from_world, moved
 from ..motion.feet import find_feet, ground_level
+from ..motion.reference_pose import is_person, rests_neutrally
 from ..motion.rotations import IDENTITY, inverse
 from ..notes import listing
 from . import bulk
@@ -76,40 +78,58 @@ def read_clip(
 
     `bones` are those that move vertices; by default, the deforming bones that are not named as controls.
     `others` are clips to be had elsewhere, which the message lists too if this one is not found.
+    With no skin bound to it, a rig may rest in any pose, so a person's stance is then learnt from the motion.
     """
+    meshes = (item for item in scene.objects if item.type == "MESH")
+    unskinned = bones is None and not any(item.find_armature() == rig for item in meshes)
     if bones is None:
         real = [bone.name for bone in rig.data.bones if bone.use_deform]
         bones = [bone for bone in real if not (is_control(bone) or is_leaf_marker(bone))]
-    with _stand_in(rig, scene) as (double, stage):
+    with stand_ins([rig], scene) as ((double,), stage):
         name, keys = _cue(double, rig, name, others)
-        first, last = keys.min(), keys.max()
-        if last - first < 0.1:
-            raise OnlyAPose(f"'{name}' has only one frame, which is a pose. Key at least two frames.")
-        usual = scene_rate(scene)
-        rate = _keyed_rate((keys - first) / usual, usual)
-        count = max(round((last - first) * rate / usual), 1) + 1
-        worlds, poses = _play(double, stage, np.linspace(first, last, count))
+        frames, rate = sample_frames(name, keys, scene)
+        worlds, poses = _play(double, stage, frames)
         order = {bone.name: place for place, bone in enumerate(double.pose.bones)}
     # Where the action moves the object, its place on the current frame must not matter.
     world = worlds[0] if np.ptp(worlds, axis=0).max() > 1e-6 else rest_matrix(rig)
-    skeleton = game_rig(read_skeleton(rig, bones, world), hints)
+    rest = read_skeleton(rig, bones, world)
+    skeleton, placed = game_rig(rest, hints), world @ np.linalg.inv(worlds[0]) @ worlds[:, None]
     own = [joint for joint, bone in enumerate(skeleton.names) if bone in order]
-    matrices = (
-        world @ np.linalg.inv(worlds[0]) @ worlds[:, None] @ poses[:, [order[skeleton.names[j]] for j in own]]
-    )
+    matrices = placed @ poses[:, [order[skeleton.names[j]] for j in own]]
     if not np.isfinite(matrices).all():
         raise GeneticError(f"'{name}' poses a bone at a place that is not a number. Mend its curves.")
-    turns = np.tile(IDENTITY, (count, len(skeleton), 1, 1))
-    positions = np.tile(skeleton.heads, (count, 1, 1))
+    turns = np.tile(IDENTITY, (len(frames), len(skeleton), 1, 1))
+    positions = np.tile(skeleton.heads, (len(frames), 1, 1))
     turns[:, own] = bone_axes(matrices[..., :3, :3]) @ inverse(skeleton.rotations[own])
     positions[:, own] = matrices[..., :3, 3]
-    return _on_its_ground(from_world(name, skeleton, find_anatomy(skeleton, hints), rate, turns, positions))
+    clip = from_world(name, skeleton, find_anatomy(skeleton, hints), rate, turns, positions)
+    if unskinned and not rests_neutrally(clip):
+        # The game rig was worked out from that rest pose too, so this starts again from the bones.
+        matrices = placed @ poses[:, [order[bone] for bone in rest.names]]
+        axes, places = bone_axes(matrices[..., :3, :3]), matrices[..., :3, 3]
+        capture = from_joints(name, rest.names, rest.parents, rate, axes, places, hints)
+        if is_person(capture.anatomy):
+            return capture
+    return _on_its_ground(clip)
+
+
+def sample_frames(name: str, keys: Floats, scene: Scene) -> tuple[Floats, float]:
+    """The evenly spaced frames at which to read a clip with keys on these, and how many make a second."""
+    if not len(keys) or np.ptp(keys) < 0.1:
+        raise OnlyAPose(f"'{name}' has only one frame, which is a pose. Key at least two frames.")
+    first, last, usual = keys.min(), keys.max(), scene_rate(scene)
+    rate = _keyed_rate((keys - first) / usual, usual)
+    return np.linspace(first, last, max(round((last - first) * rate / usual), 1) + 1), rate
+
+
+def key_frames(curves: Iterable[FCurve]) -> list[Floats]:
+    return [bulk.read(curve.keyframe_points or curve.sampled_points, "co", 2)[:, 0] for curve in curves]
 
 
 def read_track(item: Object, seconds: Floats, scene: Scene) -> Floats:
     """(times, 3): where an object is in the world, so many seconds after the scene's first frame."""
     frames = scene.frame_start + seconds * scene_rate(scene)
-    with _stand_in(item, scene) as (double, stage):
+    with stand_ins([item], scene) as ((double,), stage):
         return _play(double, stage, frames)[0][:, :3, 3]
 
 
@@ -142,10 +162,11 @@ def _best_slot(action: Action, rig: Object) -> tuple[int, Any, Any]:
     return max(options, key=lambda option: option[:3], default=(False, False, 0, None, ()))[2:]
 
 
-def _own_actions(rig: Object) -> dict[Action, str]:
+def own_actions(rig: Object) -> dict[Action, str]:
     """The actions of the rig's own file, with their names there. An import may have had to add a number."""
     imported = [scene.session_uid for scene in rig.users_scene if scene.name.startswith(SCRATCH)]
-    actions = [action for action in bpy.data.actions if action.library in (rig.library, rig.data.library)]
+    libraries = rig.library, (rig.data or rig).library
+    actions = [action for action in bpy.data.actions if action.library in libraries]
     actions = [action for action in actions if FITTED not in action]
     if not imported:
         return {action: action.name for action in actions}
@@ -156,7 +177,7 @@ def _own_actions(rig: Object) -> dict[Action, str]:
 
 def _actions_of(rig: Object) -> dict[str, Action]:
     """By their short names, unless two would then have the same."""
-    names = {action: name for action, name in _own_actions(rig).items() if _best_slot(action, rig)[0]}
+    names = {action: name for action, name in own_actions(rig).items() if _best_slot(action, rig)[0]}
     # Before Blender 4.4, glTF import names an action after its animation and its rig.
     shorts = {action: short_name(name).removesuffix(f"_{rig.name}") for action, name in names.items()}
     counts = Counter(shorts.values())
@@ -183,7 +204,7 @@ def _cue(double: Object, rig: Object, name: str, others: Sequence[str]) -> tuple
         playing.action_blend_type, playing.action_influence = "REPLACE", 1.0
         if slot is not None:
             playing.action_slot = slot
-        ranges = [bulk.read(curve.keyframe_points or curve.sampled_points, "co", 2)[:, 0] for curve in curves]
+        ranges = key_frames(curves)
         if action.use_frame_range:
             ranges = [action.frame_range]
     elif name in (track.name for track in tracks):
@@ -196,36 +217,39 @@ def _cue(double: Object, rig: Object, name: str, others: Sequence[str]) -> tuple
         ranges += [playing.action.frame_range] if playing.action else []
     else:
         raise GeneticError(_why_not(rig, name, others))
-    keys = np.concatenate([np.zeros(0), *(np.array(span[:]) for span in ranges)])
-    return name, keys if len(keys) else np.zeros(1)
+    return name, np.concatenate([np.zeros(0), *(np.array(span[:]) for span in ranges)])
 
 
 def _why_not(rig: Object, name: str, others: Sequence[str]) -> str:
     names = [*clip_names(rig), *others]
     offer = f"Choose from: {listing(names, 100)}." if names else "Animate the rig, or give a clip file."
-    if any(name in (action.name, short_name(action.name)) for action in _own_actions(rig)):
+    if any(name in (action.name, short_name(action.name)) for action in own_actions(rig)):
         return f"The action '{name}' moves none of the bones of '{rig.name}'. {offer}"
     nearest = suggestion(name, names)
     return f"There is no action '{name}'. {nearest + ' ' if nearest.startswith('Did') else ''}{offer}"
 
 
 @contextlib.contextmanager
-def _stand_in(item: Object, scene: Scene) -> Iterator[tuple[Object, Scene]]:
-    """A copy at rest, alone in a scene, so that a frame costs nothing for the meshes or the set."""
-    stage, double = bpy.data.scenes.new("Genetic stage"), item.copy()
-    made: list[Any] = [stage, double]
+def stand_ins(items: Sequence[Object], scene: Scene) -> Iterator[tuple[list[Object], Scene]]:
+    """Copies at rest, alone in a scene, so that a frame costs nothing for the meshes or the set."""
+    stage, doubles = bpy.data.scenes.new("Genetic stage"), {item: item.copy() for item in items}
+    made: list[Any] = [stage, *doubles.values()]
     try:
         stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
-        stage.collection.objects.link(double)
-        double.hide_viewport = False
-        if item.type == "ARMATURE":
-            armature: Any = item.data.copy()
-            made.append(armature)
-            double.data, armature.pose_position = armature, "POSE"
-            stage.view_layers[0].update()
-            for bone in double.pose.bones:
-                bone.matrix_basis = Matrix.Identity(4)
-        yield double, stage
+        for item, double in doubles.items():
+            stage.collection.objects.link(double)
+            double.hide_viewport = False
+            if item.parent in doubles:
+                double.parent = doubles[item.parent]
+                double.matrix_parent_inverse = item.matrix_parent_inverse
+            if item.type == "ARMATURE":
+                armature: Any = item.data.copy()
+                made.append(armature)
+                double.data, armature.pose_position = armature, "POSE"
+                stage.view_layers[0].update()
+                for bone in double.pose.bones:
+                    bone.matrix_basis = Matrix.Identity(4)
+        yield list(doubles.values()), stage
     finally:
         remove(made)
 

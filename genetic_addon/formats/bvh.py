@@ -19,7 +19,8 @@ from ..doubts import doubt, doubts_about
 from ..errors import GeneticError
 from ..motion.capture import settled, without_calibration_pose
 from ..motion.clip import Clip
-from ..motion.rotations import IDENTITY, from_vectors, swing
+from ..motion.reference_pose import joint_skeleton
+from ..motion.rotations import IDENTITY, from_vectors, norms
 from .text import read_text
 
 MOST_JOINTS, LONGEST_CHAIN = 2000, 200
@@ -39,7 +40,7 @@ class _Joint:
     name: str
     parent: int
     offset: Floats = field(default_factory=lambda: np.zeros(3))
-    end: Floats | None = None
+    end: Floats = field(default_factory=lambda: np.zeros(3))
     channels: list[tuple[str, int]] = field(default_factory=list)
 
 
@@ -68,15 +69,14 @@ def read_bvh(path: Path, hints: AnatomyHints = NO_HINTS) -> Clip:
     check_hints(hints, [joint.name for joint in joints])
     rate = round(rate) if abs(rate - round(rate)) < 0.005 * rate and abs(rate - 29.97) > 0.01 else rate
 
-    # The format does not say which way is up. It is Y, unless the figure has legs only with Z up.
-    skeletons = [(axes, _skeleton(joints, axes)) for axes in (_Y_UP, IDENTITY)]
-    options = [(axes, skeleton, find_anatomy(skeleton, hints)) for axes, skeleton in skeletons]
-    axes, skeleton, anatomy = max(
-        options, key=lambda option: (option[2].upright, len(option[2].limbs_of("leg")))
-    )
     rotations, shifts = _motion(joints, values)
-    clip = Clip(path.stem, skeleton, anatomy, rate, axes @ rotations @ axes.T, shifts @ axes.T)
-    return settled(without_calibration_pose(clip))
+    readings = []
+    for axes in (_Y_UP, IDENTITY):  # The format does not say which way is up.
+        skeleton = _skeleton(joints, axes)
+        turned = axes @ rotations @ axes.T, shifts @ axes.T
+        clip = Clip(path.stem, skeleton, find_anatomy(skeleton, hints), rate, *turned)
+        readings.append(without_calibration_pose(clip))
+    return settled(readings, hints)
 
 
 def _numbers(words: list[str]) -> Floats:
@@ -152,29 +152,28 @@ def _skeleton(joints: list[_Joint], axes: Floats) -> Skeleton:
     heads = np.zeros((len(joints), 3))
     for index, joint in enumerate(joints[1:], 1):
         heads[index] = heads[joint.parent] + axes @ joint.offset
-    parents = np.array([joint.parent for joint in joints])
-    tails = heads.copy()
-    for index, joint in enumerate(joints[1:], 1):
-        if joint.end is not None:
-            tails[index] += axes @ joint.end
-        elif (parents == index).any():
-            tails[index] = heads[parents == index].mean(axis=0)
-    # The root goes under the figure, where it cannot be taken for a part of it.
-    heads[0] = tails[0] = np.append(heads[1, :2], heads[1:, 2].min())
-    rotations = swing(np.broadcast_to(IDENTITY[1], heads.shape), tails - heads)
-    return Skeleton(tuple(joint.name for joint in joints), parents, heads, tails, rotations, parents >= 0)
+    ends = np.array([axes @ joint.end for joint in joints])
+    return joint_skeleton([j.name for j in joints], np.array([j.parent for j in joints]), heads, ends)
 
 
 def _motion(joints: list[_Joint], values: Floats) -> tuple[Floats, Floats]:
+    """Rotations and shifts. A joint with no offset of its own gets the one that its positions give it."""
+    offsets = np.array([joint.offset for joint in joints])
     rotations = np.tile(IDENTITY, (len(values), len(joints), 1, 1))
-    shifts = np.zeros((len(values), len(joints), 3))
+    places, given = np.zeros((len(values), len(joints), 3)), np.zeros(offsets.shape, dtype=bool)
     columns = iter(values.T)
     for index, joint in enumerate(joints):
         for kind, axis in joint.channels:
             if kind == "position":
-                shifts[:, index, axis] = next(columns) - joint.offset[axis]
+                places[:, index, axis], given[index, axis] = next(columns), True
             else:
                 rotations[:, index] = rotations[:, index] @ from_vectors(
                     np.radians(next(columns))[:, None] * IDENTITY[axis]
                 )
-    return rotations, shifts
+    # Most exporters write a joint's place on its parent, but some its move from the offset, or just zeros.
+    usual, bones = np.median(places, axis=0), np.array([joint.parent > 0 for joint in joints])
+    moves = norms(usual)[bones].sum() < 0.5 * norms(usual - given * offsets)[bones].sum()
+    whole = given & (places.any(axis=(0, 2)) & ~(bones & moves))[:, None]
+    for index in np.flatnonzero(bones & ~offsets.any(axis=1)).tolist():
+        joints[index].offset = offsets[index] = usual[index] * whole[index]
+    return rotations, places - whole * offsets

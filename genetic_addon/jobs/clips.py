@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +15,15 @@ from ..arrays import Floats, transformed
 from ..body.anatomy_hints import NO_HINTS, AnatomyHints
 from ..errors import GeneticError, suggestion
 from ..formats.bvh import read_bvh
+from ..formats.files import write_atomic
+from ..formats.gltf_joints import with_skins
 from ..formats.recipe import Recipe
 from ..motion.clip import Clip
 from .source import known_as, named, source_path
 from .stock import Stock
+
+Found = tuple[dict[str, Clip], list[str]]
+"""The clips to take from one file, and the names of all that it has."""
 
 
 def read_clips(
@@ -38,38 +45,79 @@ def read_clips(
     return clips
 
 
-def read_clip_file(
-    path: Path, wanted: Sequence[str], hints: Mapping[str, AnatomyHints]
-) -> tuple[dict[str, Clip], list[str]]:
-    """The clips to take from one file, and the names of all that it has."""
+def read_clip_file(path: Path, wanted: Sequence[str], hints: Mapping[str, AnatomyHints]) -> Found:
+    """The wanted clips of a file, or all if it has none of them."""
     if path.suffix.lower() == ".bvh":
         return {path.stem: read_bvh(path, hints.get(path.stem, NO_HINTS))}, [path.stem]
     from ..blender import sources
-    from ..blender.read_clips import OnlyAPose, clip_names, has_clip, read_clip
 
     if path.suffix.lower() not in sources.SUFFIXES:
         raise GeneticError(
             f"{path.name} is not a clip file. Give one of: .bvh, {', '.join(sources.SUFFIXES)}."
         )
+    is_gltf = path.suffix.lower() not in (".blend", ".fbx")
     with sources.opened(path) as scene:
-        rigs = [item for item in scene.objects if item.type == "ARMATURE" and clip_names(item)]
-        if not rigs:
-            raise GeneticError(
-                f"{path.name} has no action that moves a rig. Export it again with its animation."
-            )
-        rig = max(
-            rigs, key=lambda item: (sum(has_clip(item, name) for name in wanted), len(clip_names(item)))
-        )
-        present = clip_names(rig)
-        chosen = {name: name for name in wanted if has_clip(rig, name)}
-        if not chosen and len(present) == 1:  # Exporters call a lone action 'mixamo.com' or 'Take 001'.
-            chosen = {path.stem: present[0]}
-        clips = {}
-        for name, action in (chosen or dict(zip(present, present, strict=True))).items():
-            # A library holds poses too, which are an error only when asked for by name.
-            with contextlib.nullcontext() if chosen else contextlib.suppress(OnlyAPose):
-                clips[name] = read_clip(rig, action, scene, hints.get(name, NO_HINTS))
-        return clips, present
+        found = _read_rig(scene, path.stem, wanted, hints)
+        if not (found or is_gltf):
+            found = _read_nodes(scene, path.stem, wanted, hints)
+    if not found and is_gltf:
+        # Imported as objects, the nodes would lose their rest pose to the animation.
+        with tempfile.TemporaryDirectory() as folder:
+            write_atomic(Path(folder) / path.name, with_skins(path))
+            with sources.opened(Path(folder) / path.name) as scene:
+                found = _read_rig(scene, path.stem, wanted, hints)
+    if not found:
+        raise GeneticError(f"{path.name} has no action that moves a rig. Export it again with its animation.")
+    return found
+
+
+def _read_rig(
+    scene: Any, stem: str, wanted: Sequence[str], hints: Mapping[str, AnatomyHints]
+) -> Found | None:
+    """The clips of the armature that suits best, if any has clips."""
+    from ..blender.read_clips import clip_names, has_clip, read_clip
+
+    rigs = [item for item in scene.objects if item.type == "ARMATURE" and clip_names(item)]
+    if not rigs:
+        return None
+    rig = max(rigs, key=lambda item: (sum(has_clip(item, name) for name in wanted), len(clip_names(item))))
+    return _read_chosen(
+        stem,
+        [name for name in wanted if has_clip(rig, name)],
+        clip_names(rig),
+        lambda name, action: read_clip(rig, action, scene, hints.get(name, NO_HINTS)),
+    )
+
+
+def _read_nodes(
+    scene: Any, stem: str, wanted: Sequence[str], hints: Mapping[str, AnatomyHints]
+) -> Found | None:
+    """The clips of a figure whose joints are objects, if there is one."""
+    from ..blender.read_node_clips import animated_figure, node_takes, read_node_clip
+
+    if not (joints := animated_figure(scene)):
+        return None
+    takes = node_takes(joints)
+    return _read_chosen(
+        stem,
+        [name for name in wanted if name in takes],
+        list(takes),
+        lambda name, take: read_node_clip(joints, take, takes[take], scene, hints.get(name, NO_HINTS)),
+    )
+
+
+def _read_chosen(stem: str, named: list[str], present: list[str], read: Callable[[str, str], Clip]) -> Found:
+    """Those that are named, or else all. `read` takes a clip's name here, and its name in the file."""
+    from ..blender.read_clips import OnlyAPose
+
+    if not named and len(present) == 1:  # Exporters call a lone action 'mixamo.com' or 'Take 001'.
+        return {stem: read(stem, present[0])}, present
+    clips = {}
+    for name in named or present:
+        # A library holds poses too, which are an error only when asked for by name.
+        with contextlib.nullcontext() if named else contextlib.suppress(OnlyAPose):
+            clips[name] = read(name, name)
+    return clips, present
 
 
 def _read_own(stock: Stock, recipe: Recipe, names: Sequence[str], offered: Sequence[str]) -> dict[str, Clip]:

@@ -2,20 +2,37 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..body.anatomy import find_anatomy
+from ..body.anatomy_hints import AnatomyHints, check_hints
 from ..body.bone_geometry import UP
+from ..body.bone_names import says
 from ..body.symmetry import find_symmetry
+from ..doubts import doubt
+from ..errors import GeneticError
 from .clip import Clip, from_world, with_rest
 from .feet import find_feet, leg_length
+from .reference_pose import (
+    LEG_WORDS,
+    is_person,
+    joint_skeleton,
+    rests_as_figure,
+    rests_neutrally,
+    stood_up,
+    with_rest_from_motion,
+)
 from .rotations import (
     IDENTITY,
+    about_mean,
     about_z,
     frame_of,
+    from_vectors,
     heading,
     inverse,
     mean_rotation,
@@ -43,15 +60,64 @@ def without_calibration_pose(clip: Clip) -> Clip:
     return replace(clip, rotations=clip.rotations[first:], shifts=clip.shifts[first:])
 
 
-def settled(clip: Clip) -> Clip:
-    """The capture with a standing rest pose, on the ground, starting at the origin and facing forward."""
-    legs = clip.anatomy.limbs_of("leg")
-    if clip.anatomy.upright and clip.anatomy.head is not None and all(leg.end is not None for leg in legs):
-        posed = find_symmetry(clip.skeleton).posed
+def settled(readings: Sequence[Clip], hints: AnatomyHints) -> Clip:
+    """The capture with a standing rest pose, on the ground, starting at the origin and facing forward.
+
+    `readings` are the same capture with each axis that may be up, the usual one first.
+    """
+    figures = [clip for clip in readings if rests_as_figure(clip)]
+    clip = _likeliest(figures or readings)
+    if figures and rests_neutrally(clip):
+        return _facing_forward(_standing(stood_up(clip) if clip.anatomy.upright else clip, posed=True))
+    moving = with_rest_from_motion(stood_up(clip if figures else readings[0]), hints)
+    legs, found = (len(one.anatomy.limbs_of("leg")) for one in (clip, moving))
+    if found > legs or (found and is_person(moving.anatomy)):
+        return _facing_forward(_standing(moving, posed=False))
+    if not legs and any(says(name, *LEG_WORDS) for name in clip.skeleton.names):
+        doubt(f"No legs were made out in '{clip.name}', so they may not move. Mark them, or give a bone map.")
+    return _facing_forward(_standing(clip, find_symmetry(clip.skeleton).posed))
+
+
+def from_joints(
+    name: str,
+    names: Sequence[str],
+    parents: Ints,
+    rate: float,
+    axes: Floats,
+    places: Floats,
+    hints: AnatomyHints,
+) -> Clip:
+    """The clip of joints that have no rest pose, from their (frames, joints, 3, 3) axes and their places.
+
+    A person who starts at the origin and faces about forward was put there on purpose, and stays as made.
+    """
+    if not (np.isfinite(axes).all() and np.isfinite(places).all()):
+        raise GeneticError(f"'{name}' puts a joint at a place that is not a number. Mend its curves.")
+    check_hints(hints, names)
+    root = "Root"
+    while root in names:
+        root += "_"
+    turns = np.insert(axes @ inverse(axes[0]), 0, IDENTITY, axis=1)
+    places = np.insert(places, 0, 0.0, axis=1)
+    skeleton = joint_skeleton((root, *names), np.append(-1, parents + 1), places[0], np.zeros_like(places[0]))
+    clip = from_world(name, skeleton, find_anatomy(skeleton, hints), rate, turns, places)
+    clip = _standing(with_rest_from_motion(stood_up(without_calibration_pose(clip)), hints), posed=False)
+    near = norms(clip.positions[0, clip.base, :2]) < 0.5 * leg_length(clip.skeleton, clip.anatomy)
+    ahead = clip.turns[0, clip.base] @ clip.anatomy.left @ np.cross(UP, _FORWARD) > 0.5
+    return clip if near and ahead and is_person(clip.anatomy) else _facing_forward(clip)
+
+
+def _likeliest(readings: Sequence[Clip]) -> Clip:
+    return max(readings, key=lambda clip: (clip.anatomy.upright, len(clip.anatomy.limbs_of("leg"))))
+
+
+def _standing(clip: Clip, posed: bool) -> Clip:
+    """Stands the clip on the ground. Unless the rest pose is `posed` neutrally, a person's is learnt."""
+    if is_person(clip.anatomy) and clip.anatomy.limbs_of("leg"):
         clip = with_rest(clip, _standing_turns(clip, posed))
         if not posed:
             clip = replace(clip, anatomy=replace(clip.anatomy, forward=_FORWARD))
-    return _facing_forward(_on_the_ground(clip))
+    return _on_the_ground(clip)
 
 
 def _trunk_frames(clip: Clip) -> Floats:
@@ -89,6 +155,11 @@ def _standing_turns(clip: Clip, posed: bool) -> Floats:
             result[members] = about_z(heading(forward) - heading(stance[0] @ toe)) @ stance
         elif not posed:
             result[members] = swing(result[ankle] @ toe, forward - 0.4 * UP) @ result[members]
+        for toe_joint in () if posed else sorted(foot.leg.digits):
+            # A sprinter's toes are bent whenever they are down, so their usual bend is the neutral one.
+            bends = clip.rotations[:, toe_joint]
+            usual = from_vectors(np.median(about_mean(bends), axis=0)) @ mean_rotation(bends)
+            result[toe_joint] = result[skeleton.parents[toe_joint]] @ usual
     return result
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,46 +7,14 @@ from hypothesis import given
 from genetic_addon.doubts import GeneticWarning
 from genetic_addon.errors import GeneticError
 from genetic_addon.formats.bvh import read_bvh
-from genetic_addon.motion.clip import at_rate, offsets
+from genetic_addon.motion.clip import at_rate, from_world
 from genetic_addon.motion.cycles import analysed
 from genetic_addon.motion.retarget import retarget
-from genetic_addon.motion.rotations import euler_curves
+from support.bvh import SOURCE, bone_axes_along, bvh_text
 from support.data import real
 from support.fuzz import damaged_text, read_or_refused, seeded
-from support.motion import RIG, peak_acceleration, walk
-
-Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
-SOURCE = walk(1.5, rate=120)
-
-
-def bvh_text(order="ZXY", axes=Y_UP, t_pose=False):
-    """The walk in centimetres, with a bone of no length above each leg."""
-    lines, columns = ["HIERARCHY"], []
-    channels = " ".join(f"{axis}rotation" for axis in order)
-
-    def add(joint):
-        name, padded = RIG.names[joint], RIG.names[joint].endswith("UpLeg")
-        if padded:
-            lines.append(f"JOINT {name[0]}HipJoint\n{{\nOFFSET 0 0 0\nCHANNELS 0")
-        offset = " ".join(map(str, 100 * axes @ offsets(RIG)[joint] * (joint > 1)))
-        if joint == 1:
-            lines.append(
-                f"ROOT {name}\n{{\nOFFSET {offset}\nCHANNELS 6 Xposition Yposition Zposition {channels}"
-            )
-            columns.append(100 * SOURCE.positions[:, 1] @ axes.T)
-        else:
-            lines.append(f"JOINT {name}\n{{\nOFFSET {offset}\nCHANNELS 3 {channels}")
-        angles = np.degrees(euler_curves(axes @ SOURCE.rotations[:, joint] @ axes.T, order[::-1]))
-        columns.append(angles[:, ["XYZ".index(axis) for axis in order]])
-        for child in RIG.children[joint]:
-            add(child)
-        lines.append(("" if RIG.children[joint] else "End Site\n{\nOFFSET 0 0 0\n}\n") + "}" + "\n}" * padded)
-
-    add(1)
-    values = np.hstack(columns)
-    values = np.vstack([0 * values[:1], values]) if t_pose else values
-    rows = [" ".join(f"{value:.4f}" for value in row) for row in values]
-    return "\n".join([*lines, "MOTION", f"Frames: {len(rows)}", "Frame Time: .0083333", *rows])
+from support.motion import RIG, peak_acceleration, pitch
+from support.skeletons import nameless
 
 
 @pytest.mark.parametrize(
@@ -55,6 +25,56 @@ def test_any_channel_order_axes_and_first_frame_give_the_same_motion(tmp_path, o
     clip = retarget(read_bvh(tmp_path / "walk.bvh"), RIG, SOURCE.anatomy)
     assert (clip.name, clip.rate, clip.duration) == ("walk", 120, 1.5)
     assert np.abs(clip.positions[:, 1:] - SOURCE.positions[:, 1:]).max() < 0.01
+
+
+def played(tmp_path, **options):
+    """(frames, joints, 3): where the file puts the joints of the rig that it was made from."""
+    (tmp_path / "walk.bvh").write_text(bvh_text(**options))
+    return retarget(read_bvh(tmp_path / "walk.bvh"), RIG, SOURCE.anatomy).positions[:, 1:]
+
+
+@pytest.mark.parametrize("axis", ["X", "Y", "Z", "-X", "-Y", "-Z", "mirrored X", "mirrored Y", "any"])
+@pytest.mark.parametrize("named", [True, False])
+def test_a_zero_pose_that_is_no_figure_gives_the_same_walk(tmp_path, axis, named):
+    source = SOURCE if named else replace(SOURCE, skeleton=nameless(RIG))
+    places = played(tmp_path, source=source, bone_axes=bone_axes_along(axis), hip_joints=False)
+    assert np.abs(places - SOURCE.positions[:, 1:]).max() < 0.03
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"positions": "zeros"},
+        {"positions": "moves"},
+        {"positions": "places"},
+        {"positions": "places alone"},
+        {"positions": "zeros", "bone_axes": bone_axes_along("X")},
+        {"reference": True, "bone_axes": bone_axes_along("mirrored X")},
+        {"axes": np.eye(3), "bone_axes": bone_axes_along("Y")},
+        {"t_pose": True, "bone_axes": bone_axes_along("X")},
+    ],
+    ids=lambda options: ", ".join(value if isinstance(value, str) else key for key, value in options.items()),
+)
+def test_position_channels_a_reference_joint_and_the_up_axis_change_nothing(tmp_path, options):
+    assert np.abs(played(tmp_path, **options) - SOURCE.positions[:, 1:]).max() < 0.03
+
+
+def test_one_who_never_stands_is_still_a_person(tmp_path):
+    prone = pitch(np.pi / 2)
+    turns, places = (
+        prone @ SOURCE.turns,
+        (SOURCE.positions - SOURCE.positions[:, 1:2]) @ prone.T + (0, 0, 0.3),
+    )
+    source = from_world("Swim", RIG, SOURCE.anatomy, SOURCE.rate, turns, places)
+    found = played(tmp_path, source=source, bone_axes=bone_axes_along("X"))
+    assert np.abs(found - found[:, :1] - (places[:, 1:] - places[:, 1:2])).max() < 0.12
+
+
+def test_legs_that_cannot_be_made_out_are_reported(tmp_path):
+    stump = "ROOT Hips { OFFSET 0 0 0\nCHANNELS 1 Xrotation\nJOINT Leg { OFFSET 1 0 0 } }"
+    (tmp_path / "a.bvh").write_text(f"{stump}\nMOTION\nFrames: 2\nFrame Time: 0.1\n0\n1")
+    with pytest.warns(GeneticWarning, match="No legs were made out in 'a'"):
+        read_bvh(tmp_path / "a.bvh")
 
 
 @pytest.mark.parametrize(
