@@ -67,6 +67,8 @@ def crowd(
     lods: int | Sequence[float] | None = None,
     atlas: bool | None = None,
     shared_clips: bool | None = None,
+    keep_bones: bool | None = None,
+    bone_names: str | None = None,
     spacing: float | None = None,
     scene: bool | None = None,
     preview: bool | None = None,
@@ -94,6 +96,8 @@ def crowd(
         lods=None if lods is None else lods_from(lods),
         atlas=atlas,
         shared_clips=shared_clips,
+        keep_bones=keep_bones,
+        bone_names=bone_names,
         spacing=spacing,
         scene=scene,
         preview=preview,
@@ -128,6 +132,7 @@ def hybrid(
     litter: int = 1,
     plot: str | Sequence[str] = (),
     travel: bool = False,
+    engine: str | None = None,
     overwrite: bool = False,
     progress: Watcher | None = None,
 ) -> Hybrid:
@@ -147,7 +152,9 @@ def hybrid(
         mutations=mutations,
         litter=litter,
     )
-    steps = hybrid_steps(crossing, as_path(out), plot=as_tuple(plot), travel=travel, overwrite=overwrite)
+    steps = hybrid_steps(
+        crossing, as_path(out), plot=as_tuple(plot), travel=travel, engine=engine or "", overwrite=overwrite
+    )
     return finish(steps, progress)
 
 

@@ -67,7 +67,7 @@ def _parser() -> _Parser:
             "source",
             nargs="?",
             metavar="SOURCE",
-            help="a .blend, .glb, .gltf or .fbx (default: the open file, or else the sample villagers)",
+            help="a .blend, .glb, .gltf, .vrm or .fbx (default: the open file, or else the sample villagers)",
         )
         sub.add_argument(
             "--recipe", metavar="FILE", help="a file of settings, or a crowd.json; flags override it"

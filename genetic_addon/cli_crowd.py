@@ -9,6 +9,7 @@ from typing import Any
 
 from .formats.crowd_listing import MANIFEST, UNFINISHED
 from .formats.engines import ENGINES
+from .formats.export_rig import BONE_NAMES
 from .formats.recipe import FILE_FORMATS, USUAL_LODS, Recipe, lods_from
 from .jobs.crowd import crowd_steps
 from .jobs.paths import as_path
@@ -60,11 +61,14 @@ def add_crowd_options(crowd: argparse.ArgumentParser) -> None:
     farm.add_argument("--scheduler", metavar="ADDRESS", help="make the files on this Dask cluster")
 
 
+def add_engine_choice(options: Any) -> None:
+    about = "use this engine's axes, units and names; for Godot, also write a scene that plays"
+    options.add_argument("--engine", type=str.lower, choices=ENGINES, help=about)
+
+
 def add_engine_options(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("for the engine")
-    group.add_argument(
-        "--engine", type=str.lower, choices=ENGINES, help="use this engine's axes, units and names"
-    )
+    add_engine_choice(group)
     group.add_argument(
         "--format",
         dest="file_format",
@@ -90,6 +94,17 @@ def add_engine_options(command: argparse.ArgumentParser) -> None:
         default=None,
         help="write the takes once for all, instead of fitted inside each file",
     )
+    group.add_argument(
+        "--keep-bones",
+        action=argparse.BooleanOptionalAction,
+        help="write the bones that have no weights too, such as IK targets and sockets (default: for Unreal)",
+    )
+    group.add_argument(
+        "--bone-names",
+        type=str.lower,
+        choices=BONE_NAMES,
+        help="rename a humanoid's bones to Unreal's names, or to those that Unity and Godot map",
+    )
 
 
 def run_crowd(recipe: Recipe, arguments: argparse.Namespace) -> None:
@@ -107,7 +122,11 @@ def run_crowd(recipe: Recipe, arguments: argparse.Namespace) -> None:
         print(f"Wrote shard {recipe.shard}, which completes {characters}, listed in {crowd.manifest}")
     else:
         print(f"Wrote {characters}{kept}, listed in {crowd.manifest}")
-    for what, path in (("Scene", crowd.scene), ("Preview", crowd.preview)):
+    for what, path in (
+        ("Scene", crowd.scene),
+        ("Open in Godot", crowd.engine_scene),
+        ("Preview", crowd.preview),
+    ):
         if path:
             print(f"{what}: {path}")
 

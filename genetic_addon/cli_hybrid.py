@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
+from .cli_crowd import add_engine_choice
 from .errors import GeneticError
 from .formats.hybrid_data import match_lines
 from .jobs.hybrid import hybrid_steps
@@ -14,7 +15,7 @@ from .jobs.paths import as_path
 from .terminal import shown, tell
 
 _ABOUT = "Cross two creatures into a skinned hybrid that moves."
-_PARENT = f"a .blend, .glb, .gltf or .fbx; FILE:RIG; a rig of the open file; or {', '.join(SAMPLES)}"
+_PARENT = f"a .blend, .glb, .gltf, .vrm or .fbx; FILE:RIG; a rig of the open file; or {', '.join(SAMPLES)}"
 _LISTS = (
     ("--action-a", "NAME", "an action of A (default: a cycle that suits); repeat it for more takes"),
     ("--action-b", "NAME", "the action of B to go with it"),
@@ -54,6 +55,7 @@ def add_hybrid(commands: Any) -> None:
     add("--mutations", type=int, metavar="N", help="segments to lengthen, shrink or repeat (2 with a seed)")
     add("--litter", type=int, default=1, metavar="N", help="write N candidates, the fittest first")
     add("--travel", action="store_true", help="move over the ground, even if the actions play in place")
+    add_engine_choice(parser)
     add("--overwrite", action="store_true", help="replace files that were changed since they were written")
 
 
@@ -84,7 +86,14 @@ def _hybrid(given: argparse.Namespace) -> None:
         return
     out = as_path(given.out)
     hybrid = shown(
-        hybrid_steps(crossing, out, plot=given.plot, travel=given.travel, overwrite=given.overwrite)
+        hybrid_steps(
+            crossing,
+            out,
+            plot=given.plot,
+            travel=given.travel,
+            engine=given.engine or "",
+            overwrite=given.overwrite,
+        )
     )
     tell(hybrid.warnings)
     print(*match_lines(hybrid.data["segments"]), "", sep="\n")
@@ -93,3 +102,5 @@ def _hybrid(given: argparse.Namespace) -> None:
     for one in hybrid.data["litter"]:
         fbx = hybrid.fbx.with_name(one["file"])
         print(f"Wrote {fbx} and {fbx.stem}.blend: fitness {one['fitness']['total']:.2f}")
+    if hybrid.engine_scene:
+        print(f"Open in Godot: {hybrid.engine_scene}")

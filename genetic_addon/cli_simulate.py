@@ -83,6 +83,7 @@ def _simulate(recipe: Recipe, given: argparse.Namespace) -> None:
     for what, path in (
         ("Scene", life.scene),
         ("For an engine", life.fbx),
+        ("Open in Godot", life.crowd and life.crowd.engine_scene),
         ("Crowd", crowd),
         ("Chart", life.chart),
     ):

@@ -86,19 +86,26 @@ def _floor(scene: Scene, things: Sequence[Floats]) -> Floats:
     return np.array([[(x0, y0, z), (x1, y0, z), (x1, y1, z)], [(x0, y0, z), (x1, y1, z), (x0, y1, z)]])
 
 
-class _Shown:
+def visible_copies(scratch: Scene, items: Iterable[Object]) -> dict[Object, Object]:
     """Blender evaluates only what is visible, so visible copies stand in for the objects."""
+    copies = {item: item.copy() for item in dict.fromkeys(items)}
+    for copy in copies.values():
+        copy.hide_viewport = False
+        for modifier in copy.modifiers:
+            modifier.show_viewport = modifier.show_render
+        scratch.collection.objects.link(copy)
+    return copies
+
+
+class _Shown:
+    """The evaluated shapes and places of marked objects."""
 
     def __init__(self, scratch: Scene, items: Iterable[Object], metres: float) -> None:
         self._metres = metres
-        self._copies = {item: item.copy() for item in dict.fromkeys(items)}
+        self._copies = visible_copies(scratch, items)
         for copy in self._copies.values():
-            copy.hide_viewport = False
             if copy.instance_type == "COLLECTION":
                 copy.instance_type = "NONE"
-            for modifier in copy.modifiers:
-                modifier.show_viewport = modifier.show_render
-            scratch.collection.objects.link(copy)
         self._graph = bpy.context.evaluated_depsgraph_get()
         self._triangles: dict[Object, list[Floats]] = {}
         for instance in self._graph.object_instances:

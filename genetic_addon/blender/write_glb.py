@@ -20,8 +20,8 @@ from .scratch import quiet, scratch_scene
 from .write_clips import write_action
 
 
-def encode_glb(template: Template, clips: Sequence[Clip], root: str = "") -> bytes:
-    """The template is in metres. `root` renames its root bone."""
+def encode_glb(template: Template, clips: Sequence[Clip]) -> bytes:
+    """The template is in metres."""
     with scratch_scene() as scene, tempfile.TemporaryDirectory() as folder:
         # Objects and materials are built under numbers, which neither clash with a bone nor get cut short.
         parts = {f"part {number:03}": part for number, part in enumerate(template.parts.values())}
@@ -40,8 +40,6 @@ def encode_glb(template: Template, clips: Sequence[Clip], root: str = "") -> byt
             },
             "animations": _add_takes(scene, figure.rig, clips),
         }
-        if root:
-            names["nodes"][template.skeleton.names[0]] = root
         path = Path(folder) / "character.glb"
         _export(path)
         cutouts = {material.name for material in template.materials.values() if material.cutout}

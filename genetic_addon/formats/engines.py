@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
 
 from ..errors import GeneticError, suggestion
+from .godot import names as godot
 
 if TYPE_CHECKING:
     from .recipe import Recipe
@@ -20,6 +22,7 @@ LEAST_SHARE = 0.01
 class Engine:
     """All files are in centimetres, the one unit that no engine's reader turns into a scale on a node."""
 
+    name: str = ""
     up: Literal["Y", "Z"] = "Y"
     """A character faces +Z where Y is up, and -Y where Z is."""
     holder: str = "Armature"
@@ -30,50 +33,75 @@ class Engine:
     """In the names of nodes."""
     lods: Literal["names", "groups", "files"] = "names"
     """Meshes that end in _LOD0, _LOD1 and so on; those under LOD group nodes; or a file for each level."""
-    alpha: str = "TransparentColor"
-    """The material's property that a texture's alpha is connected to."""
+    masks_alpha: bool = False
+    """Whether a material with a cut-out says so by a TransparentColor of 0."""
     clip_file: str = "{species}@{take}"
-    loop_suffix: str = ""
-    scales_hips: bool = False
-    """Whether the engine can fit the hips' translation in a shared clip to each body, on any skeleton."""
+    reference_file: str = "{species}"
+    """Beside the shared clips, the body that they were fitted to."""
+    sway: Literal["root", "hips", "own bone"] = "root"
+    """What carries the hips' bob and sway in a shared clip. The hips can only where the engine fits their
+    translation to each body, and an engine's root motion would take whatever the root carries."""
+    keeps_bones: bool = False
+    """Whether unweighted bones are kept unless the user says otherwise."""
 
-    def take_name(self, name: str, loops: bool) -> str:
-        return name.removesuffix(self.loop_suffix) + self.loop_suffix if loops else name
+    def take_names(self, names: Iterable[str]) -> list[str]:
+        """What takes of these names are called in the engine, and so in crowd.json."""
+        taken: list[str] = []
+        for name in map(godot.take_name, names) if self.name == "godot" else names:
+            while name in taken:
+                name += "_"
+            taken.append(name)
+        return taken
+
+    def take_name_in_file(self, name: str, loops: bool) -> str:
+        """What a file must call a take for the engine to give it one of the `take_names`."""
+        return godot.take_name_in_file(name, loops) if self.name == "godot" else name
+
+    def misreads(self, node: str) -> bool:
+        """Whether the engine would take the name of a node for an instruction."""
+        return self.name == "godot" and godot.is_node_hint(node)
 
 
 ANY_ENGINE = Engine()
 ENGINES = {
-    "unity": Engine(),
+    "unity": Engine("unity", sway="own bone"),
     # Unreal takes any node above the root for one more bone, and turns the root of a file with Y up.
     "unreal": Engine(
-        "Z",
+        "unreal",
+        up="Z",
         holder="",
         root="root",
         ignores_case=True,
         lods="groups",
-        alpha="TransparencyFactor",
+        masks_alpha=True,
         clip_file="AS_{species}_{take}",
-        scales_hips=True,
+        reference_file="SK_{species}",
+        sway="hips",
+        keeps_bones=True,
     ),
     # Godot has no naming for levels of detail, and would show all of a file's meshes at once.
-    "godot": Engine(lods="files", clip_file="{species}_{take}", loop_suffix="-loop"),
+    "godot": Engine("godot", lods="files", clip_file="{species}_{take}", sway="own bone"),
 }
 
 
+def engine_named(name: str) -> Engine:
+    """The preset of this name; an empty name gives files that suit most programs."""
+    if name and name.lower() not in ENGINES:
+        raise GeneticError(f"There is no preset for the engine '{name}'. {suggestion(name, ENGINES)}")
+    return ENGINES.get(name.lower(), ANY_ENGINE)
+
+
 def engine_of(recipe: Recipe) -> Engine:
-    return ENGINES.get(recipe.engine, ANY_ENGINE)
+    return engine_named(recipe.engine)
 
 
 def check_options(recipe: Recipe) -> None:
-    if recipe.engine and recipe.engine not in ENGINES:
-        raise GeneticError(
-            f"There is no preset for the engine '{recipe.engine}'. {suggestion(recipe.engine, ENGINES)}"
-        )
+    engine = engine_of(recipe)
     if recipe.shared_clips and recipe.file_format != "fbx":
         raise GeneticError(
             "Shared clips are written only as FBX. Use that format, or fit the takes in each file."
         )
-    if recipe.lods and recipe.file_format != "fbx" and engine_of(recipe).lods != "names":
+    if recipe.lods and recipe.file_format != "fbx" and engine.lods != "names":
         raise GeneticError(
             f"{recipe.engine.title()} would show all levels of detail in a .{recipe.file_format} at once. "
             "Use FBX, or let the engine make the levels."

@@ -15,6 +15,7 @@ from ..errors import GeneticError
 from ..genetics.genes import is_number
 from .crowd_listing import read_manifest
 from .engines import ENGINES, LEAST_SHARE, MOST_LODS, check_options
+from .export_rig import BONE_NAMES
 from .recipe_genetics import BREEDING_TABLES, breeding_from_data
 from .recipe_motion import takes_from_data
 from .species_data import SPECIES_TABLES
@@ -59,6 +60,10 @@ class Recipe:
     atlas: bool = False
     shared_clips: bool = False
     """Whether takes are written once for all, instead of fitted inside each file."""
+    keep_bones: bool | None = None
+    """Whether unweighted bones, such as IK targets and sockets, are written. None leaves it to the engine."""
+    bone_names: str = ""
+    """One of BONE_NAMES, or empty for the artist's own."""
     spacing: float = 0.0
     """Metres between placements; 0 leaves room for everyone's arms."""
     scene: bool = False
@@ -150,6 +155,7 @@ def checked_for_export(recipe: Recipe) -> Recipe:
         recipe,
         engine=recipe.engine and table.word("engine", "", ENGINES),
         file_format=file_format,
+        bone_names=recipe.bone_names and table.word("bone_names", "", BONE_NAMES),
         lods=tuple(map(float, lods)),
         spacing=float(recipe.spacing),
         workers=int(recipe.workers),
@@ -250,6 +256,8 @@ def recipe_from_data(data: Mapping[str, Any], folder: Path = Path(), origin: str
             lods=lods_from(table.raw("lods", ())),
             atlas=table.boolean("atlas", Recipe.atlas),
             shared_clips=table.boolean("shared_clips", Recipe.shared_clips),
+            keep_bones=table.boolean("keep_bones", False) if "keep_bones" in table else None,
+            bone_names=table.text("bone_names", Recipe.bone_names),
             spacing=table.number("spacing", Recipe.spacing),
             scene=table.boolean("scene", Recipe.scene),
             workers=table.integer("workers", Recipe.workers),

@@ -13,17 +13,19 @@ from ..formats.crowd_folder import CrowdFolder
 from ..formats.crowd_listing import MANIFEST, PREVIEW, SCENE, Identity, read_manifest
 from ..formats.digests import digest_of
 from ..formats.files import make_folder
+from ..formats.godot.scene import scripts
 from ..formats.recipe import Recipe, checked_for_export, recipe_to_data, shard_of
 from ..genetics import Population
 from ..notes import Note
 from .blas import on_one_thread
 from .breed import bred, check_numbers, is_genome_file
 from .cluster import connected, made_on_cluster
+from .engine_scene import GODOT_SCENE, godot_scene, scene_digest_of
 from .filling import fill_steps, wanted_steps
 from .further_files import extra_orders, overview_orders
 from .manifest import Entries, manifest_pieces, placements_of
 from .motion import Shortfalls, Takes, load_takes
-from .orders import made_here, orders_of
+from .orders import Order, made_here, orders_of, pressed, staged
 from .press import People, make_press
 from .progress import Progress, Steps
 from .stock import Stock, load_stock
@@ -44,6 +46,8 @@ class Crowd:
     """False for a shard that did not finish last: the manifest is then still to be written."""
     kept: int = 0
     """How many of `files` were up to date already."""
+    engine_scene: Path | None = None
+    """The scene to open in the engine, where one is written: crowd.tscn for Godot."""
 
 
 @on_one_thread
@@ -99,7 +103,10 @@ def export_steps(
     )
     orders = orders_of(press)
     orders += overview_orders(press, orders, population, rows, placements, recipe)
-    orders += extra_orders(extras, orders)
+    godot = recipe.engine == "godot"
+    orders += extra_orders({**extras, **(scripts() if godot else {})}, orders)
+    # A simulation brings a scene of its own.
+    scene_digest = godot and GODOT_SCENE not in extras and scene_digest_of(press, orders, placements)
     digests = {order.name: order.digest for order in orders}
     number, shards = shard_of(recipe)
     share, shortfalls = orders[number - 1 :: shards], Shortfalls()
@@ -119,6 +126,8 @@ def export_steps(
             have_made = partial(
                 made_by_workers, press, stage=folder.stage, count=recipe.workers, need_blender=glb
             )
+        if scene_digest and folder.survey(GODOT_SCENE, scene_digest) == "foreign":
+            folder.check_replaceable(GODOT_SCENE, b"")
         wanted = yield from wanted_steps(folder, press, share)
         yield from fill_steps(folder, press, wanted, have_made, shortfalls)
 
@@ -129,17 +138,25 @@ def export_steps(
                 yield Progress("Checking the other shards")
                 complete = folder.survey(order.name, order.digest) == "ready"
         if complete:
+            if scene_digest and GODOT_SCENE not in folder.ready:
+                last = Order(
+                    GODOT_SCENE, scene_digest, make=partial(godot_scene, press, placements, folder.ready)
+                )
+                folder.keep(staged(folder.stage, last, pressed(press, last)).receipt)
             top = {**press.preset(), "recipe": recipe_to_data(_with_source(recipe), out / MANIFEST)}
             top |= {"scene": SCENE} if recipe.scene else {}
             top |= {"extras": list(extras)} if extras else {}
             cast = dict(zip(rows, zip(placements, press.files, strict=True), strict=True))
-            receipts = {name: folder.ready[name] for name in digests}
+            receipts = {name: folder.ready[name] for name in [*digests, *[GODOT_SCENE] * bool(scene_digest)]}
             changes = folder.publish(manifest_pieces(population, recipe.seed, top, cast, entries, receipts))
 
     files = tuple(out / order.name for order in (orders if complete else share) if order.index is not None)
     warnings = tuple(note for note in stock.notes if note.grade != "left out") + shortfalls.notes()
     if recipe.shared_clips and not takes.prepared:
         warnings += (Note("warning", "Shared clips", "there is no take to share. Give --action or --clip."),)
+    if recipe.lods and recipe.engine == "unity" and recipe.file_format == "glb":
+        reason = "Unity shows all the levels in a .glb at once. For a LOD Group, use --format fbx."
+        warnings += (Note("warning", "Levels of detail", reason),)
     if any(changes):
         warnings += (
             Note("note", str(out), "{:,} earlier files were replaced, and {:,} removed.".format(*changes)),
@@ -151,6 +168,7 @@ def export_steps(
         warnings=warnings,
         scene=out / SCENE if complete and recipe.scene else None,
         complete=complete,
+        engine_scene=out / GODOT_SCENE if complete and godot else None,
         kept=sum(order.index is not None for order in share)
         - sum(order.index is not None for order in wanted),
     )

@@ -32,7 +32,7 @@ def glb_character(press: Press, index: int) -> Pressed:
         parts[f"{part.name} {surface.level}"] = replace(
             part, label=name, positions=part.positions * unit, keys=keys
         )
-    rest = one.character.skeleton
+    rest = press.rig.fitted(one.character.skeleton)
     character = replace(
         template,
         name="Armature",
@@ -40,8 +40,9 @@ def glb_character(press: Press, index: int) -> Pressed:
         parts=parts,
         materials={name: _material(finish, _pictures_of(press)) for name, finish in one.finishes.items()},
     )
-    clips = [replace(s.clip, name=press.engine.take_name(s.clip.name, s.clip.loops)) for s in one.solutions]
-    return Pressed(encode_glb(character, clips, press.engine.root), one.entry, one.solutions)
+    clips = [press.rig.posed(solution.clip) for solution in one.solutions]
+    clips = [replace(clip, name=press.engine.take_name_in_file(clip.name, clip.loops)) for clip in clips]
+    return Pressed(encode_glb(character, clips), one.entry, one.solutions)
 
 
 def _material(finish: Finish, picture: Callable[[str], Picture]) -> Material:

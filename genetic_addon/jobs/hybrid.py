@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..body.develop import develop
+from ..body.materials import Look
 from ..body.mould import make_mould
 from ..body.species import Species
 from ..body.template import Template
@@ -17,14 +18,17 @@ from ..creatures.cross import Cross
 from ..creatures.evolution import Young
 from ..creatures.footing import drift
 from ..errors import GeneticError, suggestion
+from ..formats.engines import ANY_ENGINE, Engine, engine_named
+from ..formats.export_rig import export_rig
 from ..formats.fbx.writer import FbxWriter
-from ..formats.files import PARTIAL, make_folder, writing
+from ..formats.files import PARTIAL, make_folder, rename, writing
 from ..formats.genome_json import from_json, to_json
+from ..formats.godot.scene import PlacedCharacter, characters_scene, scripts, skipping
 from ..formats.hybrid_data import FORMAT, bone_data, young_data
 from ..formats.motion_chart import motion_chart, usual_joints
 from ..formats.tables import check_version
 from ..formats.text import read_text
-from ..formats.textures import TextureShelf
+from ..formats.textures import TextureShelf, finish_of
 from ..genetics.genes import GeneSet
 from ..motion.clip import Clip, travelling
 from ..notes import Note
@@ -48,6 +52,8 @@ class Hybrid:
     data: dict[str, Any]
     """The manifest's contents."""
     warnings: tuple[Note, ...]
+    engine_scene: Path | None = None
+    """The scene to open in the engine, where one is written: hybrid.tscn for Godot."""
 
 
 def hybrid_steps(
@@ -56,6 +62,7 @@ def hybrid_steps(
     *,
     plot: Sequence[str] = (),
     travel: bool = False,
+    engine: str = "",
     overwrite: bool = False,
 ) -> Steps[Hybrid]:
     """The fittest is `hybrid`, the next `hybrid_2`. Until the last step the folder stays as it was."""
@@ -63,27 +70,35 @@ def hybrid_steps(
 
     if out is None:
         raise GeneticError("There is no output folder. Give one with --out.")
+    preset = engine_named(engine)
     make_folder(out, keep=False)
     match = yield from match_steps(crossing)
     stems = ["hybrid", *(f"hybrid_{rank}" for rank in range(2, crossing.litter + 1))]
     names = [stem + suffix for stem in stems for suffix in (".fbx", ".blend")]
-    _check_room(crossing, out, [*names, _CHART], overwrite)
+    godot = preset.name == "godot"
+    helpers = (
+        scripts() | {n: d for stem in stems for n, d in skipping(f"{stem}.blend").items()} if godot else {}
+    )
+    _check_room(
+        crossing, out, [*names, _CHART, *helpers, *(f"{stem}.tscn" for stem in stems if godot)], overwrite
+    )
     litter = yield from litter_steps(match, crossing)
     best = litter[0]
-    files = {_CHART: motion_chart(best.cross, best.takes, _plotted(best.cross, plot)).encode()}
+    files = helpers | {_CHART: motion_chart(best.cross, best.takes, _plotted(best.cross, plot)).encode()}
     shelf = TextureShelf(files.__setitem__)
     for done, (stem, young) in enumerate(zip(stems, litter, strict=True)):
         yield Progress("Grafting the skin", done, len(litter))
         template, clips = skinned(young), _clips(young, travel)
-        files[f"{stem}.fbx"] = hybrid_fbx(template, clips, shelf)
+        files |= _engine_files(stem, template, clips, shelf, preset)
         with tempfile.TemporaryDirectory() as folder:
             write_blend(Path(folder, "hybrid.blend"), template, clips)
             files[f"{stem}.blend"] = Path(folder, "hybrid.blend").read_bytes()
     notes = (*match.notes, *shortfalls(best))
-    data = _data(crossing, match, litter, stems, travel) | {"notes": [str(note) for note in notes]}
+    data = _data(crossing, match, litter, stems, travel, preset) | {"notes": [str(note) for note in notes]}
     yield Progress("Writing")
     _publish(out, files | {_MANIFEST: to_json(data).encode()})
-    return Hybrid(out / _MANIFEST, out / "hybrid.fbx", out / "hybrid.blend", out / _CHART, data, notes)
+    scene = out / "hybrid.tscn" if godot else None
+    return Hybrid(out / _MANIFEST, out / "hybrid.fbx", out / "hybrid.blend", out / _CHART, data, notes, scene)
 
 
 def _check_room(crossing: Crossing, out: Path, names: Sequence[str], overwrite: bool) -> None:
@@ -118,7 +133,7 @@ def _publish(out: Path, files: dict[str, bytes]) -> None:
                 path.write_bytes(files[name])
             for path, name in staged.items():
                 (out / name).parent.mkdir(exist_ok=True)
-                path.replace(out / name)
+                rename(path, out / name)
         finally:
             for path in staged:
                 path.unlink(missing_ok=True)
@@ -136,7 +151,29 @@ def _plotted(cross: Cross, names: Sequence[str]) -> list[int]:
     return [cross.skeleton.index[name] for name in names] or usual_joints(cross)
 
 
-def hybrid_fbx(template: Template, clips: Sequence[Clip], shelf: TextureShelf) -> bytes:
+def _engine_files(
+    stem: str, template: Template, clips: Sequence[Clip], shelf: TextureShelf, engine: Engine
+) -> dict[str, bytes]:
+    """One hybrid's FBX and, for Godot, the scene that plays it."""
+    names = engine.take_names(clip.name for clip in clips)
+    clips = [replace(clip, name=name) for clip, name in zip(clips, names, strict=True)]
+    files = {f"{stem}.fbx": hybrid_fbx(template, clips, shelf, engine)}
+    if engine.name == "godot":
+        unit = template.metres_per_unit
+        speeds = {clip.name: take_data(clip, unit)["speed"] for clip in clips if clip.treadmill.any()}
+        files[f"{stem}.tscn"] = characters_scene(
+            [PlacedCharacter(template.name, f"{stem}.fbx", speeds=speeds)],
+            [finish_of(Look(material), "", "") for material in template.materials.values()],
+            clips,
+            export_rig(template, engine),
+            size=template.size * unit,
+        )
+    return files
+
+
+def hybrid_fbx(
+    template: Template, clips: Sequence[Clip], shelf: TextureShelf, engine: Engine = ANY_ENGINE
+) -> bytes:
     """A hybrid is written as the only member of a species with no genes."""
     from ..blender.geometry import nearest_on_surface
 
@@ -148,11 +185,16 @@ def hybrid_fbx(template: Template, clips: Sequence[Clip], shelf: TextureShelf) -
     character = replace(character, skeleton=template.skeleton, shapes=shapes, lift=0.0)
     finishes = {name: shelf.finish(look) for name, look in character.looks.items()}
     rate = min(clips[0].rate, 60.0) if clips else 30.0
-    return bytes(FbxWriter(mould, rate=rate).encode(character, finishes, clips))
+    return bytes(FbxWriter(mould, rate=rate, engine=engine).encode(character, finishes, clips))
 
 
 def _data(
-    crossing: Crossing, match: Match, litter: Sequence[Young], stems: Sequence[str], travel: bool
+    crossing: Crossing,
+    match: Match,
+    litter: Sequence[Young],
+    stems: Sequence[str],
+    travel: bool,
+    engine: Engine,
 ) -> dict[str, Any]:
     best = litter[0]
     unit = match.plans[best.cross.design.host].template.metres_per_unit
@@ -163,8 +205,11 @@ def _data(
         | {"contacts": [{"foot": c.foot, "part": c.part, "frames": [c.first, c.last]} for c in clip.contacts]}
         for clip in _clips(best, travel)
     ]
+    for take, name in zip(takes, engine.take_names(take["name"] for take in takes), strict=True):
+        take["name"] = name
     return {
         "format": FORMAT,
+        **({"engine": {"name": engine.name}} if engine.name else {}),
         "parents": {
             p: {"name": it.template.name, "source": str(it.source)} for p, it in match.parents.items()
         },

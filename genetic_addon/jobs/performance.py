@@ -1,8 +1,8 @@
-"""A simulation's record, played by its characters: as arrays, as a scene.blend, and as one FBX."""
+"""A simulation's record, played by its characters, as arrays."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -17,7 +17,7 @@ from ..formats.recipe_animation import expressions_from_data, rules_from_data
 from ..genetics import Individual, Population
 from ..life import faces
 from ..life.faces import BLINK, Expression, Library
-from ..life.faces_library import library_of
+from ..life.faces_library import library_of, stated_expressions
 from ..life.locomotion import Movement, Repertoire, acts_of, frame_times, joined, move, presence
 from ..life.locomotion_loops import act_loop, gait_loop, idle_loop, seated_loop
 from ..life.locomotion_rules import Rules
@@ -26,8 +26,6 @@ from ..motion.clip import Clip
 from ..motion.fitting import Prepared, fit
 from ..motion.gait import gait_of
 from ..notes import Note, listing
-from .motion import Takes
-from .press import make_press
 from .progress import Progress, Steps
 from .repertoire import clip_steps
 from .source import holders_in
@@ -35,8 +33,6 @@ from .stock import Stock
 
 Properties: TypeAlias = Mapping[str, Mapping[str, Any]]
 """By agent id, custom properties for its rig."""
-
-USUAL_RATE = 24.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,22 +123,8 @@ def performance(stock: Stock, recipe: Recipe, population: Population, record: Re
 
 def face_library(mould: Mould, own: Mapping[str, Expression]) -> tuple[Library, list[Note]]:
     keys = dict.fromkeys(key for piece in mould.pieces.values() for key in piece.expressions)
-    return library_of(keys, mould.template.skeleton, own)
-
-
-def scene_fbx(performance: Performance, rate: float = USUAL_RATE) -> bytearray:
-    """Everyone in one take, with the textures of the crowd's folder."""
-    from ..formats.fbx.scene import Actor, encode_scene
-
-    press = make_press(performance.stock, Takes(rate=rate), performance.recipe, performance.people)
-
-    def actors() -> Iterator[Actor]:
-        for agent in range(len(performance.people)):
-            actor = press.actor(agent)
-            movement, keys = performance.movement(agent, actor.character.skeleton, rate)
-            yield replace(actor, clip=movement.travelling(), weights=keys)
-
-    return encode_scene(press.writer, actors(), "Life")
+    stated = stated_expressions({name: key for name, key in mould.template.keys.items() if name in keys})
+    return library_of(keys, mould.template.skeleton, own, stated)
 
 
 def _stored_expressions(stock: Stock, recipe: Recipe) -> dict[str, Expression]:

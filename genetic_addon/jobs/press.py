@@ -10,12 +10,13 @@ from typing import Any, overload
 
 from ..body.cuts import Details, Worn
 from ..body.detail import make_details
-from ..body.develop import Character, develop, with_sex_and_age, worn
+from ..body.develop import Character, develop, looks, with_sex_and_age, worn
 from ..body.materials import Picture
 from ..body.mould import Mould
 from ..body.parts import INFLUENCES
 from ..formats.digests import digest_of
-from ..formats.engines import engine_of
+from ..formats.engines import Engine, engine_of
+from ..formats.export_rig import export_rig
 from ..formats.fbx.scene import Actor, encode_scene
 from ..formats.fbx.writer import FbxWriter
 from ..formats.files import FileNames
@@ -29,7 +30,7 @@ from ..notes import Note
 from ..version import VERSION
 from .motion import Takes, take_data
 from .painter import Painter
-from .shared_clips import shared_clips
+from .shared_clips import reference_fbx, reference_path, shared_clips
 from .stock import Stock
 
 _AT_A_TIME = 64
@@ -103,10 +104,21 @@ class Press:
         people: Sequence[Individual],
         details: Details | None = None,
     ) -> None:
-        self.mould, self.takes, self.people = mould, takes, people
+        self.engine = engine = engine_of(recipe)
+        self.mould, self.takes, self.people = mould, _named_for(engine, takes), people
         self._recipe, self._details = recipe, details or {}
-        self.engine = engine_of(recipe)
-        self._clips = shared_clips(mould, takes, self.engine) if recipe.shared_clips else {}
+        self.clips = shared_clips(mould, self.takes, engine) if recipe.shared_clips else {}
+        """The shared clips, by path."""
+        self._reference = reference_path(mould, engine) if self.clips else ""
+        self.rig = export_rig(
+            mould.template,
+            engine,
+            keep_bones=engine.keeps_bones if recipe.keep_bones is None else recipe.keep_bones,
+            bone_names=recipe.bone_names,
+            sway=bool(self.clips) and engine.sway == "own bone",
+        )
+        self.rate = max((take.clip.rate for take in takes.prepared), default=takes.rate)
+        """The frame rate that the files declare. A quick take has twice the rate of the rest."""
         self._painter = Painter(mould, people, atlas=recipe.atlas)
         names, fbx = FileNames(), recipe.file_format == "fbx"
         self.files = [f"{names.take(person.name, 'character')}.{recipe.file_format}" for person in people]
@@ -118,7 +130,8 @@ class Press:
             for index in range(len(people))
             for level, path in self._lod_files(index).items()
         }
-        self.shared = [*self._painter.paths, *self._clips, *self._coarse] if fbx else []
+        clips = [*self.clips, self._reference] if self.clips else []
+        self.shared = [*self._painter.paths, *clips, *self._coarse] if fbx else []
         """The paths of all files but the characters' own."""
 
     def __getstate__(self) -> dict[str, object]:
@@ -129,11 +142,12 @@ class Press:
         return FbxWriter(
             self.mould,
             shape_keys=self._recipe.shape_keys,
-            rate=self.takes.rate,
+            rate=self.rate,
             engine=self.engine,
             levels=self.levels,
             details=self._details,
             atlas=self._painter.atlas,
+            rig=self.rig,
         )
 
     def actor(self, index: int) -> Actor:
@@ -142,18 +156,30 @@ class Press:
         character = develop(self.mould, person.genes, person.sex, person.age)
         return Actor(person.name, character, self._painter.finishes(index, character.masks, character.looks))
 
+    def finishes(self, index: int) -> dict[str, Finish]:
+        """A character's materials, for which its body need not be developed."""
+        person = self.people[index]
+        values = with_sex_and_age(self.mould.species, person.genes, person.sex, person.age)
+        parts = worn(self.mould, values)
+        return self._painter.finishes(index, parts, looks(self.mould, values, parts))
+
+    @property
+    def images(self) -> list[str]:
+        """The paths of the textures that FBX files refer to."""
+        return self._painter.paths
+
     def developed(self, index: int) -> Developed:
         actor, template = self.actor(index), self.mould.template
         character = actor.character
-        solutions = [] if self._clips else self.takes.fitted(character.skeleton, self.people[index].genes)
+        solutions = [] if self.clips else self.takes.fitted(character.skeleton, self.people[index].genes)
         entry: dict[str, Any] = {
             "file": self.files[index],
             "tints": {b.gene: value for look in character.looks.values() for b, value in look.tints},
         }
         if solutions:
             entry["takes"] = [self._take_data(solution.clip) for solution in solutions]
-        if self._clips:
-            own, usual = character.skeleton, next(iter(self._clips.values())).skeleton
+        if self.clips:
+            own, usual = character.skeleton, next(iter(self.clips.values())).skeleton
             entry["clip_scale"] = round(
                 leg_length(own, template.anatomy) / leg_length(usual, template.anatomy), 3
             )
@@ -167,8 +193,10 @@ class Press:
         return Pressed(self.writer.encode(one.character, one.finishes, clips), one.entry, one.solutions)
 
     def shared_file(self, path: str) -> bytes:
-        if path in self._clips:
-            return bytes(self.writer.encode_clip(self._clips[path]))
+        if path in self.clips:
+            return bytes(self.writer.encode_clip(self.clips[path]))
+        if path == self._reference:
+            return reference_fbx(self.mould, self.engine, self.rig, self.rate)
         if path in self._coarse:
             index, level = self._coarse[path]
             actor = self.actor(index)
@@ -211,8 +239,9 @@ class Press:
             data["lods"] = list(recipe.lods)
         if recipe.atlas:
             data["atlas"] = True
-        if self._clips:
-            data["clips"] = [{"file": path} | self._take_data(clip) for path, clip in self._clips.items()]
+        if self.clips:
+            data["clips"] = [{"file": path} | self._take_data(clip) for path, clip in self.clips.items()]
+            data["reference"] = self._reference
         return data
 
     def digest(self, index: int) -> str:
@@ -223,7 +252,7 @@ class Press:
         return digest_of(self._common, repr((values, self.files[index], self._painter.chosen(index), cuts)))
 
     def shared_digest(self, path: str) -> str:
-        if path in self._clips:
+        if path in self.clips or path == self._reference:
             return digest_of(self._common, path)
         if path in self._coarse:
             return digest_of(self.digest(self._coarse[path][0]), path)
@@ -233,7 +262,7 @@ class Press:
     def _common(self) -> str:
         """Without pixels, so that repainting a texture leaves the characters' files as they are."""
         recipe = self._recipe
-        options = recipe.shape_keys, self.engine, recipe.lods, recipe.atlas, recipe.shared_clips
+        options = recipe.shape_keys, self.engine, recipe.lods, recipe.atlas, recipe.shared_clips, self.rig
         return digest_of(VERSION, options, self.mould, self.takes, without=(Picture, Note))
 
     @cached_property
@@ -249,5 +278,14 @@ class Press:
         }
 
     def _take_data(self, clip: Clip) -> dict[str, Any]:
-        name = self.engine.take_name(clip.name, clip.loops)
-        return take_data(clip, self.mould.template.metres_per_unit) | {"name": name}
+        return take_data(clip, self.mould.template.metres_per_unit)
+
+
+def _named_for(engine: Engine, takes: Takes) -> Takes:
+    """The takes under the names that they will have in the engine."""
+    names = engine.take_names(take.clip.name for take in takes.prepared)
+    prepared = (
+        take if take.clip.name == name else replace(take, clip=replace(take.clip, name=name))
+        for take, name in zip(takes.prepared, names, strict=True)
+    )
+    return replace(takes, prepared=tuple(prepared))

@@ -7,13 +7,16 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..body.develop import develop
+from ..body.static_meshes import StaticMeshes
 from ..errors import GeneticError
 from ..formats.crowd_listing import MANIFEST, check_folder
 from ..formats.files import make_folder, write_atomic
+from ..formats.godot.scene import skipping
 from ..formats.life_json import LIFE, earlier_files
 from ..formats.recipe import Recipe, checked_for_export
 from ..formats.recipe_simulation import Settings, settings_of, with_entries, with_whole_paths
@@ -23,16 +26,18 @@ from ..notes import Note, gathered
 from .blas import on_one_thread
 from .breed import bred, check_numbers, is_genome_file
 from .crowd import Crowd, export_steps
+from .engine_recording import FBX, SET, read_statics, recording_files
+from .engine_scene import GODOT_SCENE
 from .living import Lived, living_steps, sample_village
 from .manifest import placement_to_data
 from .minds import MindMaker
-from .performance import Performance, check_tables, performance, scene_fbx
+from .performance import Performance, check_tables, performance
 from .progress import Progress, Steps
 from .source import sample_file
 from .stock import Stock, load_stock
 from .village import CHART
 
-BLEND, FBX = "scene.blend", "scene.fbx"
+BLEND = "scene.blend"
 _HEIGHTS, _USUAL_HEIGHT, _WIDEST = (0.9, 2.3), 1.75, 0.27
 """Metres: the characters that the sample village was made for."""
 
@@ -92,12 +97,18 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
         for stale in (path for path in earlier if path.name not in files):
             stale.unlink()
         return life
+    from ..blender.sources import opened
     from .scene.baking import scene_blend_steps
 
     show = yield from performance(stock, recipe, population, lived.record)
     with tempfile.TemporaryDirectory(prefix="genetic_") as folder:
         yield from scene_blend_steps(show, set_file, Path(folder) / BLEND, lived.properties())
-        crowd = yield from engine_steps(show, lived, {**files, BLEND: Path(folder) / BLEND}, out, earlier)
+        whole = {
+            **files,
+            BLEND: Path(folder) / BLEND,
+            **(skipping(BLEND) if recipe.engine == "godot" else {}),
+        }
+        crowd = yield from engine_steps(show, lived, whole, out, earlier, opened(set_file))
     warnings = tuple(gathered(dict.fromkeys((*lived.notes, *show.notes, *crowd.warnings))))
     return replace(life, warnings=warnings, scene=out / BLEND, fbx=out / FBX, crowd=crowd)
 
@@ -110,9 +121,17 @@ def log_files(lived: Lived, stock: Stock, recipe: Recipe, settings: Settings) ->
 
 
 def engine_steps(
-    show: Performance, lived: Lived, files: Mapping[str, bytes | Path], out: Path, earlier: Sequence[Path]
+    show: Performance,
+    lived: Lived,
+    files: Mapping[str, bytes | Path],
+    out: Path,
+    earlier: Sequence[Path],
+    set_scene: contextlib.AbstractContextManager[Any],
 ) -> Steps[Crowd]:
-    """Write the crowd and the animated scene, with `files` in place of the `earlier` ones."""
+    """Write the crowd and the animated scene, with `files` in place of the `earlier` ones.
+
+    `set_scene` gives the Blender scene from which an engine gets the set and the props.
+    """
     record = lived.record
     window = record.window or record.tracks
     places = zip(window.positions[0].tolist(), (np.degrees(window.headings[0]) % 360).tolist(), strict=True)
@@ -121,11 +140,16 @@ def engine_steps(
         for agent, place in zip(record.agents, places, strict=True)
     }
     yield Progress("Writing the scene for an engine")
-    extras = {**files, FBX: bytes(scene_fbx(show))}
+    statics, notes = StaticMeshes(), list[Note]()
+    if show.recipe.engine:
+        with set_scene as scene:
+            statics = read_statics(show, scene, notes)
+    extras = {**files, **recording_files(show, statics)}
     rows = [show.population.row(agent.id) for agent in record.agents]
     steps = export_steps(show.stock, show.population, rows, show.recipe, out, entries=entries, extras=extras)
     with _set_aside(earlier):
-        return (yield from steps)
+        crowd = yield from steps
+    return replace(crowd, warnings=(*crowd.warnings, *notes))
 
 
 @contextlib.contextmanager
@@ -197,6 +221,7 @@ def check_out(out: Path, stock: Stock, recipe: Recipe, settings: Settings) -> li
             out, species=species, seed=recipe.seed, overwrite=recipe.overwrite, extras=True
         )
         listed, names = {receipt.name for one in listings for receipt in one.receipts}, [*names, BLEND, FBX]
+        names += [SET] * bool(recipe.engine) + [GODOT_SCENE] * (recipe.engine == "godot")
     earlier = earlier_files(out, species, recipe.seed)
     earlier = [path for path in earlier if path.name in (LIFE, CHART) and not (out / MANIFEST).exists()]
     for path in () if recipe.overwrite else (out / name for name in names if name not in listed):

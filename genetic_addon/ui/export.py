@@ -26,7 +26,7 @@ from .state import holder_in, selected_actors
 
 # Options that a recipe has under the same names.
 _BREEDING = ("count", "generations", "seed")
-_FILES = ("engine", "file_format", "lods", "atlas", "shape_keys", "shared_clips")
+_FILES = ("engine", "file_format", "lods", "atlas", "shape_keys", "shared_clips", "keep_bones", "bone_names")
 _RUN = ("scene", "preview", "overwrite", "workers")
 
 
@@ -71,6 +71,19 @@ class _ExportOptions:
     atlas: BoolProperty(name="Texture Atlas", description="Give each character one mesh and one material")
     shared_clips: BoolProperty(
         name="Shared Clips", description="Write the takes once for all, instead of fitted inside each file"
+    )
+    keep_bones: BoolProperty(
+        name="Unweighted Bones",
+        description="Also write IK targets, sockets and the like. Unreal always gets them",
+    )
+    bone_names: EnumProperty(
+        name="Bone Names",
+        description="What a humanoid's bones are called in the files",
+        items=[
+            ("OWN", "As They Are", "The rig's own names"),
+            ("UNREAL", "Unreal", "The names of Unreal's mannequin"),
+            ("HUMANOID", "Humanoid", "The names that Unity and Godot map by themselves"),
+        ],
     )
     scene: BoolProperty(
         name="Placed Scene", description="Also write everyone, where they stand, into one FBX"
@@ -178,8 +191,13 @@ def _export(job: Job, context: Context) -> Steps[None]:
     else:
         out = Path(tempfile.mkdtemp(prefix="genetic_crowd_"))
     settings = {name: getattr(options, name) for name in (*_BREEDING, *_FILES, *_RUN)}
-    engine = "" if options.engine == "ANY" else options.engine
-    recipe = Recipe(**settings).overridden(engine=engine, lods=lods_from(options.lods))
+    settings |= {
+        "engine": "" if options.engine == "ANY" else options.engine,
+        "lods": lods_from(options.lods),
+        "keep_bones": options.keep_bones or None,
+        "bone_names": "" if options.bone_names == "OWN" else options.bone_names,
+    }
+    recipe = Recipe(**settings)
     options.directory = options.directory or str(out)  # Now, so that a stopped export can go on.
     crowd = yield from export_scene_steps(holder, actors, recipe, out)
     kept = f" ({crowd.kept:,} up to date already)" * bool(crowd.kept)

@@ -11,7 +11,7 @@ from .binary import CREATION_TIME, FILE_ID, VERSION, Long, Record, Slot, Value, 
 
 CREATOR = "Genetic Characters"
 SCENE = Long(0)
-_TIME_MODES: dict[float, int] = {24: 11, 25: 10, 30: 6, 48: 5, 50: 4, 60: 3}
+_TIME_MODES: dict[float, int] = {24: 11, 25: 10, 30: 6, 48: 5, 50: 4, 60: 3, 100: 2, 120: 1}
 _CUSTOM_TIME = 14
 _PROPERTY_TYPES = {
     "int": ("int", "Integer", ""),
@@ -26,6 +26,7 @@ _PROPERTY_TYPES = {
     "number": ("Number", "", "A"),
     "Lcl Translation": ("Lcl Translation", "", "A"),
     "Lcl Rotation": ("Lcl Rotation", "", "A"),
+    "Lcl Scaling": ("Lcl Scaling", "", "A"),
 }
 
 
@@ -41,7 +42,7 @@ class Document:
     """In the engine's own axes and in centimetres, so that no node is turned or scaled."""
 
     def __init__(self, rate: float, engine: Engine) -> None:
-        self._rate, self._engine = rate, engine
+        self._rate, self.engine = rate, engine
         self.takes: list[Record] = []
         self._objects: list[Record] = []
         self._connections: list[Record] = []
@@ -113,7 +114,7 @@ class Document:
             record("FileId", FILE_ID),
             record("CreationTime", CREATION_TIME),
             record("Creator", CREATOR),
-            _settings(self._rate, self._engine),
+            _settings(self._rate, self.engine),
             record("Documents", record("Count", 1), scene),
             record("References"),
             record("Definitions", record("Version", 100), record("Count", counts.total()), *definitions),

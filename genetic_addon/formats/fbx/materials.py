@@ -28,11 +28,8 @@ def material_values(key: str, finish: Finish) -> dict[Hashable, Any]:
     return {(key, name): value for name, value in values.items()}
 
 
-def add_material(document: Document, key: str, finish: Finish, alpha: str) -> Long:
-    """Every finish of one material has names of the same length, so any can stand for the rest.
-
-    `alpha` is the property that the alpha of a texture goes to.
-    """
+def add_material(document: Document, key: str, finish: Finish) -> Long:
+    """Every finish of one material has names of the same length, so any can stand for the rest."""
     values = material_values(key, finish)
 
     def text(name: str) -> Slot:
@@ -41,6 +38,7 @@ def add_material(document: Document, key: str, finish: Finish, alpha: str) -> Lo
     def numbers(name: str, count: int = 1) -> Slot:
         return Slot((key, name), count, "numbers")
 
+    clear = 0.0 if finish.material.cutout and document.engine.masks_alpha else 1.0
     material = document.add(
         "Material",
         text("name"),
@@ -55,7 +53,7 @@ def add_material(document: Document, key: str, finish: Finish, alpha: str) -> Lo
             prop("EmissiveColor", "colour", numbers("EmissiveColor", 3)),
             prop("EmissiveFactor", "number", 1.0),
             prop("AmbientColor", "colour", 0.0, 0.0, 0.0),
-            prop("TransparentColor", "colour", 1.0, 1.0, 1.0),
+            prop("TransparentColor", "colour", clear, clear, clear),
             prop("TransparencyFactor", "number", numbers("TransparencyFactor")),
             prop("Opacity", "number", numbers("Opacity")),
             prop("SpecularColor", "colour", 0.2, 0.2, 0.2),
@@ -65,7 +63,7 @@ def add_material(document: Document, key: str, finish: Finish, alpha: str) -> Lo
             prop("ReflectionFactor", "number", numbers("ReflectionFactor")),
         ),
     )
-    colour_uses = ["DiffuseColor", alpha] if finish.material.cutout else ["DiffuseColor"]
+    colour_uses = ["DiffuseColor", "TransparentColor"] if finish.material.cutout else ["DiffuseColor"]
     for use, targets in (("colour", colour_uses), ("normal", ["NormalMap"])):
         if values[key, f"{use} path"]:
             texture = _add_texture(document, text(f"{use} name"), text(f"{use} path"))

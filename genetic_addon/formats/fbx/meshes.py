@@ -27,7 +27,7 @@ class FileMesh:
     """Tells its slots from those of the file's other meshes."""
     geometry: tuple[Record, ...]
     clusters: Mapping[int, tuple[Encoded, Encoded]]
-    """Vertices and weights, by joint."""
+    """Vertices and weights, by joint of the game rig."""
     shapes: Mapping[str, tuple[Encoded, Encoded]]
     """By key: its vertices, and their (unused) normals."""
 
@@ -119,8 +119,9 @@ def add_mesh(
         "Deformer", name, "Deformer", "Skin", record("Version", 101), record("Link_DeformAcuracy", 50.0)
     )
     document.connect(skin, geometry)
+    clusters = {int(rig.export.places[joint]): cluster for joint, cluster in mesh.clusters.items()}
     for joint, bone in enumerate(bones):
-        members = zip(("Indexes", "Weights"), mesh.clusters.get(joint, ()), strict=False)
+        members = zip(("Indexes", "Weights"), clusters.get(joint, ()), strict=False)
         cluster = document.add(
             "Deformer",
             rig.names[joint],

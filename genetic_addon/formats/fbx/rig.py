@@ -2,50 +2,65 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Floats
+from ...body.bone_geometry import ancestors
 from ...body.skeleton import Skeleton
+from ...body.template import Template
 from ..engines import Engine
+from ..export_rig import ExportRig
 from .binary import Long, Record, Slot, record
 from .document import SCENE, Document, prop, properties
 
 _AXES = {"Y": np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]), "Z": np.eye(3)}
 """From Z up and facing -Y, by the file's up axis."""
+_OFF_AXIS = 5e-4
+"""Centimetres. Blender's importers connect a bone that lies exactly on its parent's axis, and a connected
+bone ignores its translation keys, so those that may have some are set this far to the side."""
 
 
 @dataclass(frozen=True, eq=False)
 class FileRig:
     """What all characters of a species share."""
 
-    skeleton: Skeleton
-    names: tuple[str, ...]
-    ignores_case: bool
+    export: ExportRig
+    engine: Engine
     axes: Floats
     """(3, 3): from Blender's to the file's."""
     scale: float
     """Centimetres to a Blender unit."""
     rotations: Floats
     """(joints, 3, 3) in the file's world. The root's is the identity, whichever way its bone points."""
+    carriers: Sequence[int]
+    """The joints from the root down to the hips, without the root."""
 
     @classmethod
-    def of(cls, skeleton: Skeleton, metres_per_unit: float, engine: Engine) -> FileRig:
+    def of(cls, template: Template, export: ExportRig, engine: Engine) -> FileRig:
         # Blender holds rotations in single precision, and the inverse bind matrices rely on transposing.
-        left, _, right = np.linalg.svd(_AXES[engine.up] @ skeleton.rotations)
+        left, _, right = np.linalg.svd(_AXES[engine.up] @ export.skeleton.rotations)
         rotations = left @ right
-        rotations[0] = np.eye(3)
-        names = skeleton.names
-        if engine.root and engine.root not in (name.lower() for name in names[1:]):
-            names = (engine.root, *names[1:])
-        return cls(skeleton, names, engine.ignores_case, _AXES[engine.up], 100 * metres_per_unit, rotations)
+        rotations[: 1 + export.has_sway] = np.eye(3)
+        carriers = ancestors(export.skeleton, int(export.places[template.anatomy.base or 0]))[:-1]
+        return cls(export, engine, _AXES[engine.up], 100 * template.metres_per_unit, rotations, carriers)
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return self.export.skeleton
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.skeleton.names
 
     def unlike_bones(self, name: str, suffix: str = "_Mesh") -> str:
-        """Engines find bones by name, and would take another node for the bone that it is named after."""
-        fold = str.lower if self.ignores_case else str
+        """A name for a node that the engine takes neither for a bone nor for an instruction."""
+        fold = str.lower if self.engine.ignores_case else str
+        if self.engine.misreads(name):
+            return name.replace("$", "_") + suffix
         return name + suffix if fold(name) in map(fold, self.names) else name
 
     @cached_property
@@ -60,12 +75,19 @@ class FileRig:
             np.multiply(values[:, source], sign * scale, out=result[:, axis])
         return result
 
-    def values(self, skeleton: Skeleton, world: Floats | None = None) -> dict[Hashable, Floats]:
-        """What fills the slots, for one character's joints. Matrices are written column by column.
+    def values(
+        self, game: Skeleton, world: Floats | None = None, moving: Iterable[int] = ()
+    ) -> dict[Hashable, Floats]:
+        """What fills the slots, for one character's game rig. Matrices are written column by column.
 
-        `world` is the (4, 4) matrix of the node that the character hangs from.
+        `world` is the (4, 4) matrix of the node that the character hangs from, and `moving` are the joints
+        whose translation is keyed.
         """
-        heads, parents = self.vectors(skeleton.heads), np.maximum(self.skeleton.parents, 0)
+        heads, parents = self.vectors(self.export.fitted(game).heads), np.maximum(self.skeleton.parents, 0)
+        for joint in sorted({*self.carriers, *moving} - {0}):
+            axes = self.rotations[parents[joint]]
+            if np.abs((heads[joint] - heads[parents[joint]]) @ axes[:, ::2]).max() < _OFF_AXIS / 2:
+                heads[joint] += _OFF_AXIS * axes[:, 0]
         local = np.einsum("jab,ja->jb", self.rotations[parents], heads - heads[parents])
         local[0] = heads[0]
         bind, inverse = np.tile(np.eye(4), (2, len(heads), 1, 1))

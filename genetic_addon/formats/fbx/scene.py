@@ -11,6 +11,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...body.develop import Character
+from ...body.static_meshes import StaticMeshes
 from ...errors import GeneticError
 from ...motion.clip import Clip
 from ...motion.rotations import from_vectors
@@ -19,12 +20,28 @@ from ..textures import Finish
 from .binary import Layout, Long, Record
 from .document import Document, prop
 from .rig import FileRig, add_null
+from .static import StaticWriter, local_transform
 from .takes import CHANNELS, add_curves, add_stack, bone_keys, ticks
 from .writer import Added, FbxWriter
 
 MOST_BYTES = 2**31 - 2**24
 """The format's offsets have 32 bits, and readers take them as signed."""
 _FILE_HEADER, _RECORD_HEADER = 27, 13
+_UNSEEN = 1e-3
+"""The scale of a prop that nobody holds. At 0, engines could not invert its matrix."""
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """A prop in a character's hand."""
+
+    name: str
+    joint: int
+    """Of the game rig."""
+    matrix: Floats
+    """(4, 4): where the prop is held in the rest pose, in the character's space."""
+    sizes: Floats
+    """(frames,) at the clip's times: 1 while it is held, and 0 while it is not."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +57,22 @@ class Actor:
     """On its own skeleton, from its place and heading, starting at time 0."""
     weights: Mapping[str, Floats] = field(default_factory=dict)
     """(frames,) at the clip's times, by shape key."""
+    props: Sequence[Held] = ()
 
 
-def encode_scene(writer: FbxWriter, actors: Iterable[Actor], take: str = "Scene") -> bytearray:
-    """Each actor is encoded before the next is asked for, so memory stays under twice the file's size."""
+def encode_scene(
+    writer: FbxWriter,
+    actors: Iterable[Actor],
+    take: str = "Scene",
+    statics: StaticMeshes | None = None,
+    finishes: Mapping[str, Finish] | None = None,
+) -> bytearray:
+    """Each actor is encoded before the next is asked for, so memory stays under twice the file's size.
+
+    `statics` has the meshes of the actors' props, and `finishes` their materials.
+    """
     document, names, materials = writer.document(), FileNames(), dict[str, Long]()
+    props = StaticWriter(document, writer.rig, statics or StaticMeshes(), finishes or {})
     layer, stop, size = None, 0, 0
     objects, connections = _Packed("Objects"), _Packed("Connections")
     for count, actor in enumerate(actors):
@@ -63,7 +91,9 @@ def encode_scene(writer: FbxWriter, actors: Iterable[Actor], take: str = "Scene"
             layer = layer or document.reserve()
             stop = max(stop, int(ticks(actor.clip)[-1]))
             _add_motion(document, layer, writer.rig, actor.clip, actor.weights, added)
-        values = writer.values(actor.character, meshes, actor.finishes, world)
+            for held in actor.props:
+                _add_prop(document, layer, props, actor, held, ticks(actor.clip), added)
+        values = writer.values(actor.character, meshes, actor.finishes, world) | props.values
         for packed, records in zip((objects, connections), document.hand_over(), strict=True):
             size += packed.add(Layout(records).fill(values))
         if size > MOST_BYTES:
@@ -99,6 +129,21 @@ def _add_motion(
         if key in weights:
             curves = {"DeformPercent": _thinned(times, 100 * np.asarray(weights[key], np.float32))}
             add_curves(document, layer, "DeformPercent", target, "DeformPercent", curves)
+
+
+def _add_prop(
+    document: Document, layer: Long, props: StaticWriter, actor: Actor, held: Held, times: Ints, added: Added
+) -> None:
+    rig, joint = props.rig, props.rig.export.places[held.joint]
+    into_bone, head = rig.rotations[joint].T, actor.character.skeleton.heads[held.joint]
+    place = into_bone @ rig.vectors(held.matrix[None, :3, 3] - head)[0]
+    turn = into_bone @ rig.axes @ held.matrix[:3, :3] @ rig.axes.T
+    sizes = np.maximum(held.sizes, _UNSEEN).astype(np.float32)
+    transform = local_transform(place, turn, np.full(3, sizes[0], float))
+    node = props.node(f"{actor.name} {held.name} Grip", "Null", added.bones[joint], *transform)
+    props.add(props.statics.props[held.name], node)
+    curve = _thinned(times, sizes)
+    add_curves(document, layer, "S", node, "Lcl Scaling", dict.fromkeys("XYZ", curve))
 
 
 def _thinned(times: Ints, keys: Floats) -> tuple[Ints, Floats]:

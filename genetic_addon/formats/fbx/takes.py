@@ -11,7 +11,6 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...motion.clip import Clip, offsets
 from ...motion.rotations import euler_curves
-from ..engines import Engine
 from .binary import Long, Record, Slot, array, record
 from .document import Document, prop, properties
 from .rig import FileRig
@@ -46,6 +45,7 @@ def bone_keys(rig: FileRig, clips: Sequence[Clip]) -> Iterator[list[tuple[int, s
     """
     if not clips:
         return
+    clips = [rig.export.posed(clip) for clip in clips]
     into_parent = rig.rotations[np.maximum(rig.skeleton.parents, 0)].swapaxes(1, 2) @ rig.axes
     from_bone = rig.axes.T @ rig.rotations
     shifted = np.flatnonzero(
@@ -68,9 +68,7 @@ def bone_keys(rig: FileRig, clips: Sequence[Clip]) -> Iterator[list[tuple[int, s
         yield groups
 
 
-def file_takes(
-    rig: FileRig, clips: Sequence[Clip], engine: Engine
-) -> tuple[tuple[FileTake, ...], dict[Hashable, Any]]:
+def file_takes(rig: FileRig, clips: Sequence[Clip]) -> tuple[tuple[FileTake, ...], dict[Hashable, Any]]:
     """The takes of one character, and what fills their slots."""
     takes, values = [], dict[Hashable, Any]()
     for number, (clip, groups) in enumerate(zip(clips, bone_keys(rig, clips), strict=True)):
@@ -80,7 +78,7 @@ def file_takes(
         times = ticks(clip)
         values |= {(number, "times"): times, (number, "ends"): times[[0, -1]], (number, "stop"): times[-1:]}
         curves = tuple((joint, channel, changes) for joint, channel, _, changes in groups)
-        takes.append(FileTake(engine.take_name(clip.name, clip.loops), len(clip), curves))
+        takes.append(FileTake(rig.engine.take_name_in_file(clip.name, clip.loops), len(clip), curves))
     return tuple(takes), values
 
 
@@ -98,7 +96,9 @@ def add_takes(document: Document, takes: Sequence[FileTake], bones: Sequence[Lon
 
 def add_stack(document: Document, name: str, stop: Slot | Long, reserved: Long | None = None) -> Long:
     """Add an empty take; return the id of its layer, which may have been reserved."""
-    span = properties(prop("LocalStop", "time", stop), prop("ReferenceStop", "time", stop))
+    # Godot takes a stack without both its starts to be a millisecond long.
+    ends = {"LocalStart": Long(0), "LocalStop": stop, "ReferenceStart": Long(0), "ReferenceStop": stop}
+    span = properties(*(prop(label, "time", time) for label, time in ends.items()))
     stack = document.add("AnimationStack", name, "AnimStack", "", span)
     layer = document.add("AnimationLayer", name, "AnimLayer", "", reserved=reserved)
     document.connect(layer, stack)

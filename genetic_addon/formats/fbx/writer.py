@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, TypeVar
@@ -16,6 +16,7 @@ from ...body.mould import Mould
 from ...motion.clip import Clip
 from ..atlas import Atlas
 from ..engines import ANY_ENGINE, Engine
+from ..export_rig import ExportRig, export_rig
 from ..surfaces import Cutter, Surface
 from ..textures import Finish
 from .binary import Layout, Long
@@ -52,12 +53,12 @@ class FbxWriter:
         levels: Sequence[int] = (0,),
         details: Details | None = None,
         atlas: Atlas | None = None,
+        rig: ExportRig | None = None,
     ) -> None:
         """Each file has the `levels` of detail, unless it is asked for others."""
         self.cutter = Cutter(mould, shape_keys=shape_keys, details=details, atlas=atlas)
         self._rate, self._engine, self._levels = rate, engine, tuple(levels)
-        template = mould.template
-        self.rig = FileRig.of(template.skeleton, template.metres_per_unit, engine)
+        self.rig = FileRig.of(mould.template, rig or export_rig(mould.template, engine), engine)
         self._apart: dict[Surface, FileMesh] = {}
         self._attires: dict[Hashable, list[FileMesh]] = {}
         self._layouts: dict[Hashable, Layout] = {}
@@ -74,7 +75,7 @@ class FbxWriter:
         `clips`, fitted to the character, become its takes.
         """
         meshes = self.meshes(character, levels)
-        takes, keyed = file_takes(self.rig, clips, self._engine)
+        takes, keyed = file_takes(self.rig, clips)
 
         def lay_out() -> Layout:
             document = self.document()
@@ -84,11 +85,12 @@ class FbxWriter:
 
         cutouts = tuple(finish.material.cutout for finish in finishes.values())
         layout = _recent(self._layouts, (tuple(character.masks.items()), levels, takes, cutouts), lay_out)
-        return layout.fill(self.values(character, meshes, finishes) | keyed)
+        moving = {joint for take in takes for joint, channel, _ in take.curves if channel == "T"}
+        return layout.fill(self.values(character, meshes, finishes, moving=moving) | keyed)
 
     def encode_clip(self, clip: Clip) -> bytearray:
         """A file of the clip's skeleton and one take, with no mesh."""
-        takes, keyed = file_takes(self.rig, [clip], self._engine)
+        takes, keyed = file_takes(self.rig, [clip])
         document, holder = self.document(), SCENE
         if self._engine.holder:
             holder = add_null(document, self._engine.holder)
@@ -120,10 +122,11 @@ class FbxWriter:
         meshes: Sequence[FileMesh],
         finishes: Mapping[str, Finish],
         world: Floats | None = None,
+        moving: Iterable[int] = (),
     ) -> dict[Hashable, Any]:
         """What fills the slots of `add_character`."""
         forms = self.cutter.forms(character)
-        values: dict[Hashable, Any] = dict(self.rig.values(character.skeleton, world))
+        values: dict[Hashable, Any] = dict(self.rig.values(character.skeleton, world, moving))
         for mesh in meshes:
             values |= mesh.values(self.rig, forms)
         for name, finish in finishes.items():
@@ -148,9 +151,7 @@ class FbxWriter:
         bones = add_rig(document, self.rig, holder)
         for name in dict.fromkeys(name for mesh in meshes for name in mesh.surface.part.materials):
             if finishes[name].name not in materials:
-                materials[finishes[name].name] = add_material(
-                    document, name, finishes[name], self._engine.alpha
-                )
+                materials[finishes[name].name] = add_material(document, name, finishes[name])
         nodes, worn, channels = [holder] if holder else [], [], list[tuple[str, Long]]()
         for _, group in groupby(meshes, lambda mesh: mesh.surface.part.name):
             levels, parent = list(group), holder if prefix else SCENE

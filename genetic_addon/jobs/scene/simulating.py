@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -102,7 +103,7 @@ def simulate_scene_steps(
         exported = replace(
             show, population=population.without(set(population.columns.ids) - {one.id for one in people})
         )
-        yield from engine_steps(exported, lived, files, recipe.out, earlier)
+        yield from engine_steps(exported, lived, files, recipe.out, earlier, nullcontext(scene))
     rigs = yield from bake_steps(show, scene, properties=lived.properties(), holder=holder)
     for actor in actors or ():
         actor.rig[marks.STOOD] = stands[actor.id]

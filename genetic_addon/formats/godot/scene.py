@@ -1,0 +1,138 @@
+"""The scene that plays a crowd, a hybrid or a simulation in Godot, and the scripts that it runs."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...body.colour import linear_to_srgb
+from ...motion.clip import Clip
+from ...motion.rotations import units
+from ...motion.seams import find_seam
+from ..export_rig import ExportRig
+from ..textures import Finish
+from . import names
+from .text_scene import TextScene, constructed
+
+_SCRIPTS = Path(__file__).parents[2] / "engines" / "godot"
+_FOLDER = "godot"
+_GOLDEN = (math.sqrt(5) - 1) / 2
+"""Multiples of it spread evenly from 0 to 1, however many there are."""
+_LOD_HEIGHTS = 6.0
+"""The distance at which the first coarser level shows, in sizes of the character."""
+
+
+@dataclass(frozen=True)
+class PlacedCharacter:
+    name: str
+    file: str
+    position: Sequence[float] = (0.0, 0.0, 0.0)
+    """Metres, with Z up."""
+    heading: float = 0.0
+    """Degrees about Z, where 0 faces -Y."""
+    speeds: Mapping[str, float] = field(default_factory=dict)
+    """Metres a second, for each take that plays in place."""
+    clip_scale: float = 1.0
+    lod_files: Sequence[str] = ()
+
+
+def scripts() -> dict[str, bytes]:
+    """The files that every scene needs beside it, by their paths from its folder."""
+    return {f"{_FOLDER}/{path.name}": path.read_bytes() for path in sorted(_SCRIPTS.glob("*.gd"))}
+
+
+def skipping(blend: str) -> dict[str, bytes]:
+    """The file that keeps Godot from importing a .blend, for which it would ask where Blender is."""
+    return {f"{blend}.import": b'[remap]\n\nimporter="skip"\n'}
+
+
+def characters_scene(
+    characters: Iterable[PlacedCharacter],
+    finishes: Iterable[Finish],
+    takes: Sequence[Clip],
+    rig: ExportRig,
+    *,
+    size: float,
+    clip_files: Sequence[str] = (),
+) -> bytes:
+    """Everyone plays the first of the `takes`, each from its own phase. `size` is a body's, in metres."""
+    scene = TextScene()
+    scene.node("Crowd", {"script": _script(scene, "crowd")})
+    shared = {
+        "takes": {clip.name: _take(clip, rig) for clip in takes},
+        "clips": [*map(scene.file, clip_files)],
+    }
+    species, taken = _species(scene, finishes, shared), set[str]()
+    for number, one in enumerate(characters):
+        (x, y, z), turn = one.position, math.radians(one.heading)
+        cosine, sine = math.cos(turn), math.sin(turn)
+        properties: dict[str, Any] = {
+            "transform": constructed("Transform3D", cosine, 0, sine, 0, 1, 0, -sine, 0, cosine, x, z, -y),
+            "script": _script(scene, "character"),
+            "species": species,
+        }
+        if takes:
+            properties |= {"take": takes[0].name, "phase": number * _GOLDEN % 1}
+        if one.speeds:
+            properties["speeds"] = one.speeds
+        if clip_files:
+            properties["motion_scale"] = float(one.clip_scale)
+        if one.lod_files:
+            properties |= {"lods": [*map(scene.file, one.lod_files)], "lod_distance": _LOD_HEIGHTS * size}
+        name = names.node_name(one.name) or "Character"
+        name = f"{name} {number}" if name in taken else name
+        taken.add(name)
+        scene.node(name, properties, one.file)
+    return scene.encode()
+
+
+def recording_scene(models: Mapping[str, str], finishes: Iterable[Finish], *, has_ground: bool) -> bytes:
+    """Models, by the name of their node, that stand at the origin and play whatever take they have."""
+    scene = TextScene()
+    scene.node("Crowd", {"script": _script(scene, "crowd"), "has_ground": has_ground})
+    species = _species(scene, finishes, {})
+    for name, file in models.items():
+        scene.node(name, {"script": _script(scene, "recording"), "species": species}, file)
+    return scene.encode()
+
+
+def _script(scene: TextScene, name: str) -> str:
+    return scene.file(f"{_FOLDER}/{name}.gd")
+
+
+def _species(scene: TextScene, finishes: Iterable[Finish], more: Mapping[str, Any]) -> str:
+    materials: dict[str, Any] = {}
+    for finish in finishes:
+        name, settings = names.material_name(finish.name), _settings(finish)
+        if materials.setdefault(re.sub("_[0-9a-f]{8}$", "", name), settings) != settings:
+            materials[name] = settings
+    return scene.resource("species", {"script": _script(scene, "species"), "materials": materials, **more})
+
+
+def _settings(finish: Finish) -> dict[str, Any]:
+    material = finish.material
+    settings: dict[str, Any] = {"roughness": float(material.roughness), "metallic": float(material.metallic)}
+    if any(material.emission):
+        settings["emission"] = constructed("Color", *linear_to_srgb(np.array(material.emission)), 1)
+    if material.cutout or material.alpha < 1:
+        settings["alpha"] = float(material.alpha)
+    if material.one_sided:
+        settings["one_sided"] = True
+    return settings
+
+
+def _take(clip: Clip, rig: ExportRig) -> dict[str, Any]:
+    take: dict[str, Any] = {"loops": bool(clip.loops)}
+    if clip.treadmill.any():
+        x, y, z = units(clip.treadmill)
+        take["heading"] = constructed("Vector3", x, z, -y)
+    if seam := find_seam(clip):
+        take["span"] = constructed("Vector2", seam.first / clip.rate, seam.last / clip.rate)
+        take["planted"] = names.bone_name(rig.skeleton.names[rig.places[seam.planted]])
+    return take
