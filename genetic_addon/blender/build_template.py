@@ -26,6 +26,7 @@ from .shape_nodes import SOLID_COLOUR
 from .write_blend import write_blocks
 from .write_clips import play_action, write_action
 
+_COLOURS = "Colour"
 _WIDEST = 10.0
 """Blender's limit for a key's value."""
 _VIEW = Vector((0.8, -0.5, 0.33)).normalized()
@@ -42,9 +43,12 @@ def build_template(template: Template, collection: Collection) -> Figure:
             name: _material(name, material, list(template.parts.values()), images)
             for name, material in template.materials.items()
         }
+        painted = {name for p in template.parts.values() if p.colours is not None for name in p.materials}
+        for name in painted:
+            _multiply_by_vertex_colours(materials[name])
         meshes = []
         for part in template.parts.values():
-            item = _mesh_object(part, materials)
+            item = _mesh_object(part, materials, painted=not painted.isdisjoint(part.materials))
             _paint_for_solid_mode(item, part, template.materials)
             _skin(item, part, rig, template.skeleton.names)
             _add_keys(item, part)
@@ -87,7 +91,7 @@ def _light_and_frame(scene: Scene, template: Template) -> None:
     scene.camera = camera
 
 
-def _mesh_object(part: Part, materials: Mapping[str, bpy.types.Material]) -> Object:
+def _mesh_object(part: Part, materials: Mapping[str, bpy.types.Material], *, painted: bool) -> Object:
     mesh: Any = bulk.new_mesh(part.name, part.positions, part.corners, part.face_sizes)
     for name in part.materials:
         mesh.materials.append(materials[name])
@@ -95,9 +99,10 @@ def _mesh_object(part: Part, materials: Mapping[str, bpy.types.Material]) -> Obj
     bulk.write(mesh.polygons, "use_smooth", part.smooth, bool)
     for name, uvs in part.uvs.items():
         bulk.write(mesh.uv_layers.new(name=name).uv, "vector", uvs)
-    if part.colours is not None:
-        layer = mesh.color_attributes.new("Colour", "BYTE_COLOR", "CORNER")
-        bulk.write(layer.data, "color_srgb", part.colours)
+    if painted:
+        layer = mesh.color_attributes.new(_COLOURS, "BYTE_COLOR", "CORNER")
+        colours = np.ones((len(part.corners), 4)) if part.colours is None else part.colours
+        bulk.write(layer.data, "color_srgb", colours)
         mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = layer.name
     # Custom normals get in the way of editing, so only a mesh that needs them has them.
     if np.abs(bulk.read(mesh.corner_normals, "vector", 3) - part.normals).max() > 0.02:
@@ -189,7 +194,27 @@ def _material(
         tree.links.new(node.outputs[0], inputs["Base Color"])
         if source.cutout:
             tree.links.new(node.outputs[1], inputs["Alpha"])
+    material.use_backface_culling = material.use_backface_culling_shadow = source.one_sided
+    if source.one_sided:
+        # Cycles ignores that setting. It gets an output of its own, so that exporters find the plain shader.
+        plain, cycles = shaders.surface(material).node, tree.nodes.new("ShaderNodeOutputMaterial")
+        cycles.target, cycles.location = "CYCLES", (500, 700)
+        tree.links.new(shaders.seen_from_front(tree, shader.outputs[0]), cycles.inputs[0])
+        plain.is_active_output = True
     return material
+
+
+def _multiply_by_vertex_colours(material: Any) -> None:
+    tree, base = material.node_tree, shaders.colour_input(shaders.main_shader(material))
+    paint, mix = tree.nodes.new("ShaderNodeVertexColor"), tree.nodes.new("ShaderNodeMix")
+    paint.layer_name, paint.location, mix.location = _COLOURS, (-600, 500), (-250, 400)
+    mix.data_type, mix.blend_type = "RGBA", "MULTIPLY"
+    factor, own, painted = (socket for socket in mix.inputs if socket.enabled)
+    factor.default_value, own.default_value = 1, base.default_value
+    if base.is_linked:
+        tree.links.new(base.links[0].from_socket, own)
+    tree.links.new(paint.outputs[0], painted)
+    tree.links.new(next(socket for socket in mix.outputs if socket.enabled), base)
 
 
 def _swatch(name: str, material: Material, parts: Sequence[Part]) -> tuple[float, ...]:

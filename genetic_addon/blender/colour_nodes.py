@@ -36,6 +36,8 @@ def look_properties(key: str, look: Look) -> dict[str, Colour]:
     values = {_name(key, binding): value for binding, value in look.tints}
     for binding, given in look.inputs:
         values[_name(key, binding)] = given if isinstance(given, tuple) else (given, given, given)
+    if look.material.zero_alpha:
+        values[_name(key, _opacity(look.material.name))] = (1.0, 1.0, 1.0)
     for start in range(0, len(look.mixes), _MIXES_IN_A_PROPERTY):
         shares = [share for _, _, share in look.mixes[start : start + _MIXES_IN_A_PROPERTY]]
         first, second, third = (*shares, 0.0, 0.0)[:3]
@@ -48,6 +50,8 @@ def wire(key: str, species: Species, template: Template, materials: Mapping[str,
     notes = []
     for name, material in materials.items():
         inputs = [binding for binding in species.bound(InputBinding) if binding.material == name]
+        if name in template.materials and template.materials[name].zero_alpha and _has_alpha(material):
+            inputs.insert(0, _opacity(name))
         mixes = [binding for binding in species.bound(MixBinding) if binding.material == name]
         tints = [binding for binding in species.bound(TintBinding) if binding.material == name]
         wanted = [*inputs, *mixes, *tints]
@@ -78,6 +82,8 @@ def settled_material(key: str, material: Material, look: Look) -> Material:
     copy = material.copy()
     shader = shaders.main_shader(copy)
     ours = [node for node in _our_nodes(copy) if node[shaders.OURS].startswith(key)]
+    if look.material.zero_alpha and _has_alpha(copy):
+        shaders.origin(shaders.named_input(shader, "Alpha")).default_value = 1.0
     if shader and look.material.picture is None and not look.inputs:
         socket = shaders.colour_input(shader)
         if not shaders.origin(socket).is_output and socket.id_data == copy.node_tree:
@@ -94,6 +100,16 @@ def follow_instances(materials: Iterable[Material]) -> None:
             for node in group.node_tree.nodes:
                 if node.type == "ATTRIBUTE" and not node.id_data.library:
                     node.attribute_type = "INSTANCER"
+
+
+def _opacity(material: str) -> InputBinding:
+    """Makes characters opaque whose material has an alpha of 0. No gene feeds it."""
+    return InputBinding("opacity", material, "Alpha")
+
+
+def _has_alpha(material: Material) -> bool:
+    shader = shaders.main_shader(material)
+    return bool(shader and shaders.named_input(shader, "Alpha"))
 
 
 def _name(key: str, binding: TintBinding | MixBinding | InputBinding) -> str:
@@ -163,7 +179,12 @@ def _base_colour(graph: Graph, material: Material | None, read: looks.Material) 
         image = bpy.data.images.new(read.picture.name, columns, rows)
         image.pixels.foreach_set((read.picture.pixels / np.float32(255)).ravel())
         image.pack()
-    return graph("ShaderNodeTexImage", image=image)
+    uvs = graph("ShaderNodeUVMap", uv_map=read.layout.uv_map)
+    rows_of = read.layout.matrix.tolist()
+    axes = [
+        graph.maths("ADD", graph.vectors("DOT_PRODUCT", uvs, (u, v, 0)), shift) for u, v, shift in rows_of
+    ]
+    return graph("ShaderNodeTexImage", graph("ShaderNodeCombineXYZ", *axes), image=image)
 
 
 def _wire_input(key: str, material: Material, binding: InputBinding) -> Node:

@@ -23,7 +23,7 @@ from ..formats.textures import Finish
 from ..genetics.genes import Colour
 from . import bulk
 from .scratch import quiet, scratch_scene
-from .shaders import new_material
+from .shaders import new_material, seen_from_front
 
 _PAPER, _CARD, _PARENT_CARD, _INK, _FAINT_INK = from_hex("F4F2EE", "CDD5DB", "E3D3B4", "1E2226", "596168")
 _WIDTH = 1.25
@@ -209,6 +209,9 @@ class _Studio:
                 tree.links.new(texture.outputs[0], inputs["Emission Color"])
                 if finish.material.cutout:
                     tree.links.new(texture.outputs[1], inputs["Alpha"])
+            if finish.material.one_sided:
+                output = shader.outputs[0].links[0].to_socket
+                tree.links.new(seen_from_front(tree, shader.outputs[0]), output)
         return self.materials[finish.name]
 
 

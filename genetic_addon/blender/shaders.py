@@ -13,6 +13,7 @@ from ..genetics.genes import Colour
 
 OURS = "genetic_passes"
 """Marks a node that the add-on put in. Without a spawned character's properties it passes its first input."""
+_VIEW_DEPENDENT = {"LIGHT_PATH", "NEW_GEOMETRY", "FRESNEL", "LAYER_WEIGHT"}
 
 
 def node_tree(material: bpy.types.Material) -> bpy.types.NodeTree | None:
@@ -72,7 +73,61 @@ def main_shader(material: bpy.types.Material) -> Node | None:
 
 
 def colour_input(shader: Node) -> NodeSocket:
-    return next(socket for socket in shader.inputs if socket.type == "RGBA")
+    """Where a shader takes its colour. A texture that glows on black is an unlit material's colour."""
+    base = next(socket for socket in shader.inputs if socket.type == "RGBA")
+    if shader.type == "BSDF_PRINCIPLED" and not (source := origin(base)).is_output:
+        glow, strength = named_input(shader, "Emission Color"), named_input(shader, "Emission Strength")
+        painted = any(node.type == "TEX_IMAGE" for node in upstream(glow))
+        if painted and strength.default_value and not any(source.default_value[:3]):
+            return glow
+    return base
+
+
+def alpha_input(material: bpy.types.Material) -> tuple[NodeSocket | None, bool]:
+    """The input that sets the opacity, and whether it counts the other way, with 1 for clear."""
+    for factor, inverted in _transparent_mixes(material):
+        if not any(node.type in _VIEW_DEPENDENT for node in upstream(factor)):
+            return factor, inverted
+    shader = main_shader(material)
+    return named_input(shader, "Alpha") if shader else None, False
+
+
+def hides_back_faces(material: bpy.types.Material) -> bool:
+    """By its setting, or by the nodes that do the same in Cycles."""
+    return material.use_backface_culling or any(
+        node.type == "NEW_GEOMETRY" and node.outputs["Backfacing"].is_linked
+        for factor, _ in _transparent_mixes(material)
+        for node in upstream(factor)
+    )
+
+
+def seen_from_front(tree: bpy.types.NodeTree, shader: NodeSocket) -> NodeSocket:
+    """A shader for Cycles that only the camera sees, and only on front faces, so that it casts no shadow."""
+    kinds = ("NewGeometry", "LightPath", "Math", "BsdfTransparent", "MixShader")
+    geometry, path, seen, clear, mix = nodes = [tree.nodes.new(f"ShaderNode{kind}") for kind in kinds]
+    for column, node in enumerate(nodes):
+        node.location = (200 * column - 500, 700)
+    seen.operation = "GREATER_THAN"
+    tree.links.new(path.outputs["Is Camera Ray"], seen.inputs[0])
+    tree.links.new(geometry.outputs["Backfacing"], seen.inputs[1])
+    for source, target in zip((seen.outputs[0], clear.outputs[0], shader), mix.inputs, strict=True):
+        tree.links.new(source, target)
+    return mix.outputs[0]
+
+
+def _transparent_mixes(material: bpy.types.Material) -> Iterator[tuple[NodeSocket, bool]]:
+    """The factor of each mix with a Transparent BSDF, and whether that is the second shader."""
+    socket = surface(material)
+    for node in upstream(socket) if socket else ():
+        if node.type == "MIX_SHADER":
+            first, second = (origin(put).node.type == "BSDF_TRANSPARENT" for put in node.inputs[1:])
+            if first != second:
+                yield node.inputs[0], second
+
+
+def images(socket: NodeSocket | None) -> list[Node]:
+    """The Image Texture nodes that feed an input and have an image."""
+    return [node for node in (upstream(socket) if socket else ()) if node.type == "TEX_IMAGE" and node.image]
 
 
 def named_input(node: Node, name: str) -> NodeSocket | None:

@@ -20,7 +20,7 @@ from ..genetics.genes import Colour
 from . import bulk, store
 from .expressions import remove_keys
 from .figures import Figure, mesh_of, rest_matrix
-from .modifiers import apply_modifiers, shaping_modifiers
+from .modifiers import shaped_mesh, shaping_modifiers
 from .read_keys import basis_positions
 from .scratch import temporary_data
 from .shape_nodes import HIDDEN, POSITIONS, SOLID_COLOUR, cut_group, set_input
@@ -101,7 +101,8 @@ class Wardrobe:
             stance = rest_matrix(self.figures[0].anchor) @ np.linalg.pinv(rest_matrix(figure.anchor))
             matrix = np.linalg.inv(self.template.to_world) @ stance @ rest_matrix(source)
             shares = (
-                all(map(_travels, modifiers))
+                source.type == "MESH"
+                and all(map(_travels, modifiers))
                 and (modifiers or len(source.data.vertices) == len(part.positions))
                 and (bone is not None or self._is_weighted(source))
             )
@@ -140,7 +141,7 @@ class Wardrobe:
 def plain_mesh(source: Object, part: Part, bones: Sequence[str]) -> Mesh:
     """A new mesh with the source's shaping modifiers applied, no keys, and the part's weights."""
     with temporary_data() as kept:
-        mesh = apply_modifiers(source, {}, [])[0] if shaping_modifiers(source) else mesh_of(source).copy()
+        mesh = shaped_mesh(source)
         item = bpy.data.objects.new("~", mesh)
         basis = basis_positions(mesh)
         remove_keys(item)
@@ -154,7 +155,8 @@ def plain_mesh(source: Object, part: Part, bones: Sequence[str]) -> Mesh:
             weights = (part.weights * (part.joints == joint)).sum(axis=1)
             for vertex in np.flatnonzero(weights).tolist():
                 group.add([vertex], weights[vertex], "REPLACE")
-        for slot, material in enumerate(source.data.materials[: len(mesh.materials)]):
+        own = source.data.materials if source.type == "MESH" else []
+        for slot, material in enumerate(own[: len(mesh.materials)]):
             mesh.materials[slot] = material
         kept.append(mesh)
     mesh.name = f"{part.name} shared"

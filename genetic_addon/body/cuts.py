@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from .parts import Part, row_labels
 
 Worn: TypeAlias = tuple[str, frozenset[str]]
@@ -37,12 +37,22 @@ class Cut:
     @classmethod
     def of(cls, part: Part, masks: frozenset[str]) -> Cut:
         """All that the masks leave."""
-        faces = part.faces_without(part.hidden_by(masks))
-        kept = faces[part.corner_faces]
-        vertices, corners = np.unique(part.corners[kept], return_inverse=True)
-        triangles = (np.cumsum(kept) - 1)[part.triangles[kept[part.triangles[:, 0]]]]
-        sources = np.flatnonzero(kept)
-        return cls(vertices, corners, part.face_sizes[faces], triangles, sources, sources)
+        vertices, corners = np.arange(len(part.positions), dtype=np.int32), np.arange(len(part.corners))
+        whole = cls(vertices, part.corners, part.face_sizes, part.triangles, corners, corners)
+        return whole.only(part.faces_without(part.hidden_by(masks)))
+
+    def only(self, faces: Bools) -> Cut:
+        """With only the chosen ones of its own (faces,)."""
+        kept = np.repeat(faces, self.face_sizes)
+        rows, corners = np.unique(self.corners[kept], return_inverse=True)
+        triangles = (np.cumsum(kept) - 1)[self.triangles[kept[self.triangles[:, 0]]]]
+        pushes = None if self.pushes is None else self.pushes[rows]
+        sizes, sources, shading = self.face_sizes[faces], self.sources[kept], self.shading[kept]
+        return Cut(self.vertices[rows], corners, sizes, triangles, sources, shading, pushes)
+
+    def faces(self, part: Part) -> Ints:
+        """(faces,): the part's face whose material each has."""
+        return part.corner_faces[self.sources[np.cumsum(self.face_sizes) - 1]]
 
     def positions(self, shape: Floats) -> Floats:
         """(n, 3) from the part's (vertices, 3)."""

@@ -48,6 +48,22 @@ class Response:
 
 
 @dataclass(frozen=True, eq=False)
+class Layout:
+    """Where a material's pictures lie, given that its nodes read the artist's UV maps."""
+
+    uv_map: str = ""
+    """The map that the pictures follow; empty for the one that renders."""
+    matrix: Floats = field(default_factory=lambda: np.eye(2, 3))
+    """(2, 3): from that map to the pictures' unit square."""
+    triangles: Mapping[str, Floats] = field(default_factory=dict)
+    """(triangles, 3, 2) in each map, by name as `uv_map` is, where the nodes read several maps."""
+
+    def placed(self, uvs: Floats) -> Floats:
+        """(..., 2) in the pictures, from (..., 2) in the map."""
+        return (uvs @ self.matrix[:, :2].T + self.matrix[:, 2]).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
 class Material:
     name: str
     colour: Colour = (0.8, 0.8, 0.8)
@@ -65,6 +81,9 @@ class Material:
     """By node and input, for bound inputs that feed the base colour."""
     one_sided: bool = False
     """Whether its back faces must stay hidden, as those of an outline's hull must."""
+    layout: Layout = field(default_factory=Layout)
+    zero_alpha: bool = False
+    """Whether the artist's material has an alpha of 0, which is taken for an importer's mistake."""
 
     def base_colour(self, size: tuple[int, ...] | None = None) -> Floats:
         """(rows, columns, 3), at its own size or the one given; a flat colour is one pixel."""

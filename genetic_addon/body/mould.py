@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .bindings import BoneBinding, KeyBinding, PartBinding
+from .clearance import Rays
 from .covering import Cover
 from .following import Skin, follow_joints, follow_surface, is_ball, kept_rigid, solids
 from .key_matrix import KeyMatrix
@@ -53,7 +54,7 @@ class Mould:
     """Each bone binding with its joints, mirror images included."""
 
 
-def make_mould(template: Template, species: Species, nearest: Nearest) -> Mould:
+def make_mould(template: Template, species: Species, nearest: Nearest, rays: Rays | None = None) -> Mould:
     check_species(species, template)
     baked = _baked_keys(template, species)
     live = [name for name, key in template.keys.items() if name not in baked and not key.muted]

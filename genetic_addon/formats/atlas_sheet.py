@@ -11,6 +11,7 @@ from ..arrays import Floats, Ints
 from ..body.cuts import charts_of
 from ..body.materials import Material
 from ..body.parts import Part
+from ..body.surface import facings
 from ..errors import GeneticError
 
 SWATCH = 16
@@ -96,8 +97,7 @@ class Sheet:
         """(corners, 2) in the atlas."""
         own, slots = _gathered_uvs(part), part.face_materials[part.corner_faces]
         # A swatch is mapped over some area too, or an engine could work out no tangents.
-        spread = part.positions @ np.array([[0.8, 0.1], [0.6, 0.3], [0.1, 0.9]])
-        spread = (spread - spread.min(axis=0)) / np.maximum(np.ptp(spread, axis=0), 1e-12)
+        spread = box_uvs(part)
         pixels = np.zeros(own.shape)
         for slot in np.unique(slots).tolist():
             name, chosen = part.materials[slot], slots == slot
@@ -106,7 +106,7 @@ class Sheet:
                 inside = np.array([tile.columns, tile.rows]) - 2 * _GUTTER
                 pixels[chosen] = (own[chosen] - tile.low) / tile.span * inside + (_GUTTER, row + _GUTTER)
             else:
-                pixels[chosen] = (spread[part.corners[chosen]] / 2 + 0.25) * SWATCH + self.swatch(name)[::-1]
+                pixels[chosen] = (spread[chosen] / 2 + 0.25) * SWATCH + self.swatch(name)[::-1]
         return (pixels / (self.width, self.height)).astype(np.float32)
 
 
@@ -117,6 +117,16 @@ class Use:
     area: float
     low: Floats
     high: Floats
+
+
+def box_uvs(part: Part) -> Floats:
+    """(corners, 2) from 0 to 1. Each face is seen along the axis that it faces most, so each has an area."""
+    normals = np.zeros((len(part.face_sizes), 3))
+    triangles = part.positions[part.corners[part.triangles]]
+    np.add.at(normals, part.corner_faces[part.triangles[:, 0]], facings(triangles))
+    axes = np.abs(normals).argmax(axis=1)[part.corner_faces]
+    points = (part.positions - part.positions.min(axis=0)) / max(np.ptp(part.positions, axis=0).max(), 1e-12)
+    return np.take_along_axis(points[part.corners], (axes[:, None] + (1, 2)) % 3, axis=1).astype(np.float32)
 
 
 def material_uses(part: Part) -> dict[str, Use]:

@@ -8,13 +8,15 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..body.cuts import Cut, Details, Worn
 from ..body.develop import Character, expression_keys
 from ..body.mould import Mould
 from ..body.normals import Normals
+from ..body.outlines import outline_faces
 from ..body.parts import Key, Part
 from .atlas import ATLAS, Atlas
+from .atlas_sheet import box_uvs
 
 JOINED = "Body"
 """The name of a character's only mesh."""
@@ -114,18 +116,23 @@ class Cutter:
             if worn not in self._shading:
                 part = self.mould.pieces[worn[0]].part
                 faces = part.faces_without(part.hidden_by(worn[1]))
-                self._shading[worn] = (
-                    (Cut.of(part, worn[1]), Normals.of(part, faces)) if faces.any() else None
-                )
+                shown = (faces & self._drawn(part)).any()
+                self._shading[worn] = (Cut.of(part, worn[1]), Normals.of(part, faces)) if shown else None
             if shading := self._shading[worn]:
                 yield worn, shading[1]
+
+    def _drawn(self, part: Part) -> Bools:
+        """(faces,). An atlas's one material is two-sided, and in it an outline would be a black shell."""
+        return ~(outline_faces(part, self.mould.template.materials) & bool(self.atlas))
 
     def _member(self, worn: Worn, level: int) -> _Member:
         if (worn, level) not in self._members:
             piece, (cut, normals) = self.mould.pieces[worn[0]], cast(tuple[Cut, Normals], self._shading[worn])
             fans, fan_rows = normals.fans, cast("Ints | slice", slice(None))
-            if level:
-                full, cut = cut, self._details[worn][level - 1]
+            full, cut = cut, self._details[worn][level - 1] if level else cut
+            if not (drawn := self._drawn(piece.part)[cut.faces(piece.part)]).all():
+                cut = cut.only(drawn)
+            if cut is not full:
                 fan_rows, fans = np.unique(
                     fans[np.searchsorted(full.sources, cut.shading)], return_inverse=True
                 )
@@ -143,10 +150,12 @@ def _stacked(arrays: Sequence[Floats]) -> Floats:
 
 def _apart(member: _Member, level: int) -> Surface:
     part, cut = member.part, member.cut
-    faces = part.corner_faces[cut.sources[np.cumsum(cut.face_sizes) - 1]]
+    faces = cut.faces(part)
     used = part.face_materials[faces]
     materials = tuple(dict.fromkeys(part.materials[slot] for slot in used.tolist()))
     slots = np.array([materials.index(name) if name in materials else 0 for name in part.materials], np.int32)
+    # An engine works out tangents for blend shapes, and cannot do so without UVs.
+    maps = part.uvs or ({"UVMap": box_uvs(part)} if member.keys else {})
     own = Part(
         name=part.name,
         label=part.label,
@@ -160,7 +169,7 @@ def _apart(member: _Member, level: int) -> Surface:
         normals=part.normals[cut.shading],
         joints=part.joints[cut.vertices],
         weights=part.weights[cut.vertices],
-        uvs={name: uvs[cut.sources] for name, uvs in part.uvs.items()},
+        uvs={name: uvs[cut.sources] for name, uvs in maps.items()},
         colours=None if part.colours is None else part.colours[cut.sources],
         keys={name: Key(moved, np.zeros((0, 3))) for name, (_, moved) in member.keys.items()},
     )

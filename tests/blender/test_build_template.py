@@ -57,7 +57,7 @@ def assert_reads_as(template):
         assert np.allclose(got.normals, part.normals, atol=0.03)
     body = template.body
     assert np.array_equal(read.body.uvs["Map"], body.uvs["Map"])
-    assert np.allclose(read.body.colours, body.colours, atol=0.005)
+    assert np.allclose(read.body.colours[:, :3], body.colours[:, :3], atol=0.005)
     skin = read.materials[body.materials[0]]
     assert np.array_equal(skin.picture.pixels, template.materials[skin.name].picture.pixels)
     assert skin.roughness == 0.25

@@ -14,6 +14,7 @@ from ..bindings import PartBinding, TintBinding
 from ..colour import LUMINANCE, as_colour, decode, from_hex, linear_to_srgb, srgb_to_linear
 from ..growth import GREYING
 from ..materials import Material, colour_distance
+from ..parts import Part
 from ..roles import CLOTHES, material_role, part_role
 from ..template import Template
 from ..words import identifier, stems, vocabulary, words
@@ -100,7 +101,7 @@ def read_swatch(draft: Draft, name: str) -> Swatch | None:
     material = draft.template.materials[name]
     parts = [p for p in draft.template.parts.values() if name in p.materials and p.name not in draft.unworn]
     samples = [part.surface_samples(name) for part in parts]
-    if not samples:
+    if not samples or material.one_sided:
         return None
     uvs, areas = (np.concatenate(column) for column in zip(*samples, strict=True))
     if material.picture:
@@ -118,7 +119,7 @@ def read_swatch(draft: Draft, name: str) -> Swatch | None:
     mean = _mean(colours, areas)
     plain = areas[colour_distance(colours, np.array(mean)) < _ONE_COLOUR].sum() > 0.8 * areas.sum()
     bare = "skin" in own or (
-        draft.template.anatomy.upright and (own & _SKIN_WORDS or draft.body.materials == (name,))
+        draft.template.anatomy.upright and (own & _SKIN_WORDS or _is_alone(name, draft.body, draft.template))
     )
     if own & _UNCHANGED or role in {"teeth", "lashes", "glasses"}:
         role = ""
@@ -127,10 +128,15 @@ def read_swatch(draft: Draft, name: str) -> Swatch | None:
     elif bare and not role and plain:
         role = "skin"
     elif role in CLOTHES:
-        role = "cloth" if material_role(name) or len(parts[0].materials) == 1 else ""
+        role = "cloth" if material_role(name) or _is_alone(name, parts[0], draft.template) else ""
     else:
         role = {"hair": "hair", "brows": "hair", "beard": "hair", "eyes": "eye"}.get(role, "other")
     return Swatch(material, colours, areas, role)
+
+
+def _is_alone(material: str, part: Part, template: Template) -> bool:
+    """Whether the part has no other material, but for an outline."""
+    return [name for name in part.materials if not template.materials[name].one_sided] == [material]
 
 
 def _mean(colours: Floats, areas: Floats) -> Colour:
