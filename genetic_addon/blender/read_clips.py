@@ -26,7 +26,7 @@ from ..motion.reference_pose import is_person, rests_neutrally
 from ..motion.rotations import IDENTITY, inverse
 from ..notes import listing
 from . import bulk
-from .curves import FITTED, curves_by_slot, scene_rate
+from .curves import FITTED, action_curves, curves_by_slot, scene_rate
 from .figures import rest_matrix
 from .rigs import bone_axes, read_skeleton
 from .scratch import SCRATCH, remove
@@ -247,11 +247,26 @@ def stand_ins(items: Sequence[Object], scene: Scene) -> Iterator[tuple[list[Obje
                 made.append(armature)
                 double.data, armature.pose_position = armature, "POSE"
                 stage.view_layers[0].update()
-                for bone in double.pose.bones:
-                    bone.matrix_basis = Matrix.Identity(4)
+                _clear_pose(double, imported=scene.name.startswith(SCRATCH))
         yield list(doubles.values()), stage
     finally:
         remove(made)
+
+
+def _clear_pose(rig: Object, imported: bool) -> None:
+    """Puts the bones where they are when an action does not key them.
+
+    In a .blend that is at rest. In a glTF or an FBX it is at the node's own transform, which the importer
+    leaves in every channel that the active action does not key.
+    """
+    active = rig.animation_data and rig.animation_data.action
+    keyed = {curve.data_path for curve in action_curves(active)} if active else set()
+    for bone in rig.pose.bones:
+        channels = ("location", "rotation_quaternion", "scale") if imported and active else ()
+        kept = {name: getattr(bone, name)[:] for name in channels if bone.path_from_id(name) not in keyed}
+        bone.matrix_basis = Matrix.Identity(4)
+        for name, value in kept.items():
+            setattr(bone, name, value)
 
 
 def _play(item: Object, stage: Scene, frames: Floats) -> tuple[Floats, Floats]:

@@ -1,16 +1,20 @@
 """Clip files with no skin: joints that are plain nodes, and armatures whose rest pose means nothing."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
-from mathutils import Matrix
+from mathutils import Matrix, Quaternion
 
 from genetic_addon.blender.scratch import quiet
 from genetic_addon.errors import GeneticError
 from genetic_addon.jobs.clips import read_clip_file
 from genetic_addon.motion.retarget import retarget
+from genetic_addon.motion.rotations import norms, to_vectors
 from support.bvh import bone_axes_along, bvh_text
 from support.motion import RIG, run, walk
+from support.toy import make_toy
 
 
 def animate_empties(scene, clip, bone_axes):
@@ -109,3 +113,21 @@ def test_a_moving_prop_is_no_clip(scene, tmp_path, suffix):
         bpy.context.object.keyframe_insert("location", frame=frame)
     with pytest.raises(GeneticError, match="has no action that moves a rig"):
         read_clip_file(save(tmp_path / f"box{suffix}"), [], {})
+
+
+def test_a_joint_that_no_animation_keys_stays_as_its_node_is_and_not_as_it_was_bound(scene, tmp_path):
+    rig = make_toy(keys=False, wardrobe=False).rig
+    thigh = rig.pose.bones["UpperLeg.L"]
+    for frame in (1, 10):
+        thigh.rotation_quaternion = (1, frame / 20, 0, 0)
+        thigh.keyframe_insert("rotation_quaternion", frame=frame)
+    path = save(tmp_path / "a.gltf", export_force_sampling=False)
+    document = json.loads(path.read_text())
+    shin = next(node for node in document["nodes"] if node["name"] == "LowerLeg.R")
+    x, y, z, w = shin.get("rotation", (0, 0, 0, 1))
+    w, x, y, z = Quaternion((w, x, y, z)) @ Quaternion((1, 0, 0), 0.8)
+    shin["rotation"] = x, y, z, w
+    path.write_text(json.dumps(document))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    clip = read_clip_file(path, [], {})[0]["a"]
+    assert norms(to_vectors(clip.rotations[:, clip.skeleton.index["LowerLeg.R"]])) == pytest.approx(0.8, abs=1e-3)
