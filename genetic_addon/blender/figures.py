@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-import numpy as np
 from bpy.types import ID, Material, Mesh, Object, Scene
-from mathutils import Matrix
 
-from ..arrays import Floats, transformed
-from . import bulk
+from ..arrays import Floats
+from .attachment import ancestors, rest_matrix, rig_of
+from .levels import coarser_levels, repeated_meshes
+from .secondary_rigs import main_rigs
+from .unrigged import unrigged_groups
 
-_PLAIN_SHAPE = 8
-"""A mesh with no rig, no keys and no more vertices than a box is scenery."""
+__all__ = [
+    "Figure", "ancestors", "figures_of", "find_figures", "heading_in", "instanced", "materials_of", "mesh_of",
+    "metres_per_unit", "rest_matrix", "rig_of",
+]  # fmt: skip
+
+_CONVERTIBLE = {"CURVE", "SURFACE", "FONT", "META", "CURVES"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class Figure:
 
     rig: Object | None
     meshes: tuple[Object, ...]
+    """The most elaborate first. After the mesh objects come curves and the like, which are read as meshes."""
     aliases: Mapping[ID, str] = field(default_factory=dict)
     """The names that a species knows its objects and materials by, which renaming does not change."""
 
@@ -32,8 +38,7 @@ class Figure:
 
     @property
     def materials(self) -> dict[str, Material]:
-        slots = [slot for item in self.meshes for slot in item.material_slots]
-        return {self.name_of(slot.material): slot.material for slot in slots if slot.material}
+        return {self.name_of(one): one for item in self.meshes for one in materials_of(item)}
 
     @property
     def anchor(self) -> Object:
@@ -42,7 +47,7 @@ class Figure:
 
     @property
     def vertex_counts(self) -> list[int]:
-        return [len(mesh.data.vertices) for mesh in self.meshes]
+        return [len(mesh.data.vertices) for mesh in self.meshes if mesh.type == "MESH"]
 
     @property
     def objects(self) -> tuple[Object, ...]:
@@ -50,50 +55,49 @@ class Figure:
 
 
 def find_figures(objects: Iterable[Object]) -> list[Figure]:
-    """The characters among the objects, most elaborate first. Beside a rig, loose meshes are scenery."""
-    objects = sorted(objects, key=lambda item: item.name)
-    rigs = [item for item in objects if item.type == "ARMATURE"]
-    widgets = {bone.custom_shape for rig in rigs if rig.pose for bone in rig.pose.bones}
-    meshes = [item for item in objects if item.type == "MESH" and item not in widgets and _has_faces(item)]
-    meshes.sort(key=_elaborateness, reverse=True)
-    by_rig: dict[Object | None, list[Object]] = {}
-    for mesh in meshes:
-        by_rig.setdefault(rig_of(mesh), []).append(mesh)
-    loose = by_rig.pop(None, [])
-    return [Figure(rig, tuple(members)) for rig, members in by_rig.items()] or _unrigged(loose)
+    """The characters among the objects, most elaborate first. Beside a rig, loose meshes are scenery.
+
+    Where no mesh is rigged, the characters in instanced collections count, as their own file has them.
+    """
+    objects = list(objects)
+    if rigged := _rigged(objects):
+        return rigged
+    inside = instanced(objects)
+    return _rigged(inside) or _unrigged(objects) or _unrigged(inside)
 
 
 def figures_of(chosen: Iterable[Object], objects: Iterable[Object]) -> list[Figure]:
-    """The characters that the chosen objects are part of, rigged or not."""
+    """The characters that the chosen objects are part of or are instances of, rigged or not."""
     chosen, objects = set(chosen), list(objects)
-    loose = [item for item in objects if item.type == "MESH" and rig_of(item) is None]
-    rigged = [figure for figure in find_figures(objects) if figure.rig]
     return [
         figure
-        for figure in (*rigged, *find_figures(loose))
-        if any(member in chosen or not chosen.isdisjoint(ancestors(member)) for member in figure.objects)
-    ]
+        for figure in (*_rigged(objects), *_unrigged([item for item in objects if rig_of(item) is None]))
+        if any(
+            not chosen.isdisjoint((member, rig_of(member), *ancestors(member))) for member in figure.objects
+        )
+    ] or find_figures(instanced(chosen))
+
+
+def instanced(objects: Iterable[Object]) -> list[Object]:
+    """What the collection instances among the objects show, at any depth."""
+    found: dict[Object, None] = {}
+    pending = list(objects)
+    for item in pending:
+        if item.instance_type == "COLLECTION" and item.instance_collection:
+            new = [inner for inner in item.instance_collection.all_objects if inner not in found]
+            found |= dict.fromkeys(new)
+            pending += new
+    return list(found)
+
+
+def materials_of(item: Object) -> list[Material]:
+    """Those in its slots, and in the slots of what it instances."""
+    slots = [slot for each in (item, *instanced([item])) for slot in each.material_slots]
+    return [slot.material for slot in slots if slot.material]
 
 
 def mesh_of(item: Object) -> Mesh:
     return cast(Mesh, item.data)
-
-
-def rig_of(mesh: Object) -> Object | None:
-    for item in (mesh, *ancestors(mesh)):
-        if item.type == "ARMATURE":
-            return item
-        for modifier in item.modifiers:
-            target = getattr(modifier, "object", None)
-            if modifier.type == "ARMATURE" and target:
-                return target
-    return None
-
-
-def ancestors(item: Object) -> Iterator[Object]:
-    while item.parent:
-        item = item.parent
-        yield item
 
 
 def metres_per_unit(scene: Scene) -> float:
@@ -105,20 +109,43 @@ def heading_in(matrix: Floats) -> float:
     return math.atan2(-matrix[0, 1], matrix[1, 1])
 
 
-def rest_matrix(item: Object) -> Floats:
-    """(4, 4): where the object is with its rig at rest.
+def _rigged(objects: Sequence[Object]) -> list[Figure]:
+    meshes, others = _candidates(objects)
+    by_rig: dict[Object, list[Object]] = {}
+    for mesh in meshes:
+        if rig := rig_of(mesh):
+            by_rig.setdefault(rig, []).append(mesh)
+    # Some exporters give each level of detail an armature of its own.
+    repeated = repeated_meshes(meshes) if len(by_rig) > 1 else set()
+    main = main_rigs({rig: own for rig, own in by_rig.items() if not repeated.issuperset(own)})
+    members: dict[Object, list[Object]] = {}
+    for item in (*meshes, *others):
+        if (rig := rig_of(item)) in main:
+            members.setdefault(main[rig], []).append(item)
+    return [_figure(rig, own) for rig, own in members.items()]
 
-    `matrix_world` will not do: it follows the pose, and is stale for hidden and freshly linked objects.
-    """
-    local, parent = np.array(item.matrix_basis, np.float64), item.parent
-    if parent is None:
-        return local
-    socket = Matrix.Identity(4)
-    if item.parent_type == "BONE" and parent.type == "ARMATURE":
-        bone = parent.data.bones.get(item.parent_bone)
-        if bone and not bone.use_relative_parent:
-            socket = bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
-    return rest_matrix(parent) @ np.array(socket @ item.matrix_parent_inverse, np.float64) @ local
+
+def _unrigged(objects: Sequence[Object]) -> list[Figure]:
+    meshes, others = _candidates(objects)
+    return [
+        _figure(None, [*group, *(item for item in others if not set(group).isdisjoint(ancestors(item)))])
+        for group in unrigged_groups(meshes)
+    ]
+
+
+def _figure(rig: Object | None, members: Sequence[Object]) -> Figure:
+    coarser = coarser_levels([item for item in members if item.type == "MESH"])
+    return Figure(rig, tuple(item for item in members if item not in coarser))
+
+
+def _candidates(objects: Sequence[Object]) -> tuple[list[Object], list[Object]]:
+    """The meshes, most elaborate first, and the other objects that may give faces, without bone shapes."""
+    rigs = [item for item in objects if item.type == "ARMATURE" and item.pose]
+    widgets = {bone.custom_shape for rig in rigs for bone in rig.pose.bones}
+    objects = sorted((item for item in objects if item not in widgets), key=lambda item: item.name)
+    meshes = [item for item in objects if item.type == "MESH" and _has_faces(item)]
+    others = [item for item in objects if item.type in _CONVERTIBLE or (not item.data and instanced([item]))]
+    return sorted(meshes, key=_elaborateness, reverse=True), others
 
 
 def _has_faces(mesh: Object) -> bool:
@@ -128,37 +155,3 @@ def _has_faces(mesh: Object) -> bool:
 def _elaborateness(mesh: Object) -> tuple[int, int]:
     keys = mesh.data.shape_keys
     return len(keys.key_blocks) if keys else 0, len(mesh.data.vertices)
-
-
-def _unrigged(meshes: list[Object]) -> list[Figure]:
-    """Each elaborate mesh, with the meshes that share its hierarchy or lie within its bounds."""
-    bounds = {mesh: _bounds(mesh) for mesh in meshes}
-    figures = []
-    while meshes:
-        body, *others = meshes
-        if _elaborateness(body) <= (0, _PLAIN_SHAPE) and not body.modifiers:
-            break
-        low, high = bounds[body]
-        margin = (high - low).max() * 0.25
-        worn = [
-            other
-            for other in others
-            if len(other.data.vertices) != len(body.data.vertices)
-            and (
-                body in ancestors(other)
-                or (
-                    (bounds[other][0] > low - margin).all()
-                    and (bounds[other][1] < high + margin).all()
-                    and (bounds[other][0] < high).all()
-                    and (bounds[other][1] > low).all()
-                )
-            )
-        ]
-        figures.append(Figure(None, (body, *worn)))
-        meshes = [other for other in others if other not in worn]
-    return figures
-
-
-def _bounds(mesh: Object) -> tuple[Floats, Floats]:
-    world = transformed(bulk.read(mesh.data.vertices, "co", 3), rest_matrix(mesh))
-    return world.min(axis=0), world.max(axis=0)

@@ -15,7 +15,9 @@ from ..body.parts import Key
 from ..notes import Note, listing
 from . import bulk
 from .figures import mesh_of, rest_matrix
+from .graphs import Graph
 from .read_keys import basis_positions
+from .scratch import layer_with
 
 _NOT_SHAPING = {
     "ARMATURE", "MASK", "CLOTH", "SOFT_BODY", "COLLISION", "PARTICLE_SYSTEM", "DYNAMIC_PAINT", "FLUID",
@@ -55,27 +57,61 @@ def modifier_notes(item: Object) -> list[Note]:
     ]
 
 
-def apply_modifiers(
-    item: Object, keys: Mapping[str, Key], notes: list[Note]
-) -> tuple[bpy.types.Mesh, dict[str, Key]]:
-    """A new mesh with the shaping modifiers applied, and the keys on it. Call within `temporary_data`."""
+def shaped_mesh(item: Object) -> bpy.types.Mesh:
+    """A new mesh of what an object of any type shows at rest. Call within `temporary_data`."""
+    if item.type != "MESH":
+        return _converted(item)
+    return apply_modifiers(item, {}, [])[0] if shaping_modifiers(item) else mesh_of(item).copy()
+
+
+def _converted(item: Object) -> bpy.types.Mesh:
+    """The faces of a curve, a text, a metaball or a collection instance, in its own space."""
+    graph = Graph("Genetic conversion", "GeometryNodeTree")
+    # Metaballs melt into those of the same name, so a copy would lose its family.
+    source = item if item.type == "META" else _resting_copy(item)
+    shown = graph.node("GeometryNodeObjectInfo", source).outputs["Geometry"]
+    holder = bpy.data.objects.new("Genetic conversion", bpy.data.meshes.new("Genetic conversion"))
+    holder.modifiers.new("Convert", "NODES").node_group = graph.finish(
+        "Geometry", "NodeSocketGeometry", graph("GeometryNodeRealizeInstances", shown)
+    )
+    family = item.name.partition(".")[0]
+    balls = (
+        [o for o in item.users_scene[0].objects if o.type == "META"]
+        if source == item and item.users_scene
+        else []
+    )
+    layer = layer_with([holder, *(ball for ball in balls if ball.name.partition(".")[0] == family)])
+    layer.update()
+    return bpy.data.meshes.new_from_object(
+        holder.evaluated_get(layer.depsgraph), preserve_all_data_layers=True, depsgraph=layer.depsgraph
+    )
+
+
+def _resting_copy(item: Object) -> Object:
+    """A copy that stands where the object rests, and has only its shaping modifiers."""
     wanted = {modifier.name for modifier in shaping_modifiers(item)}
-    basis = basis_positions(mesh_of(item))
     copy = item.copy()
-    copy.data = item.data.copy()
-    # Clearing the keys instead would leave a data-block behind that makes the next save fail.
-    keys_block = copy.data.shape_keys
-    points = keys_block.reference_key.data if keys_block else copy.data.vertices
-    copy.show_only_shape_key, copy.active_shape_key_index = True, 0
     copy.animation_data_clear()
     copy.constraints.clear()
     copy.parent, copy.hide_viewport = None, False
     copy.matrix_basis = Matrix(rest_matrix(item).tolist())
     for modifier in [modifier for modifier in copy.modifiers if modifier.name not in wanted]:
         copy.modifiers.remove(modifier)
-    scene = bpy.data.scenes.new("Genetic modifiers")
-    scene.collection.objects.link(copy)
-    layer = scene.view_layers[0]
+    return copy
+
+
+def apply_modifiers(
+    item: Object, keys: Mapping[str, Key], notes: list[Note]
+) -> tuple[bpy.types.Mesh, dict[str, Key]]:
+    """A new mesh with the shaping modifiers applied, and the keys on it. Call within `temporary_data`."""
+    basis = basis_positions(mesh_of(item))
+    copy = _resting_copy(item)
+    copy.data = item.data.copy()
+    # Clearing the keys instead would leave a data-block behind that makes the next save fail.
+    keys_block = copy.data.shape_keys
+    points = keys_block.reference_key.data if keys_block else copy.data.vertices
+    copy.show_only_shape_key, copy.active_shape_key_index = True, 0
+    layer = layer_with([copy])
 
     def evaluated(positions: Floats) -> Object:
         bulk.write(points, "co", positions)

@@ -12,6 +12,8 @@ from ..arrays import Floats
 from ..body.anatomy import AnatomyHints, find_anatomy
 from ..body.bindings import InputBinding
 from ..body.guessed_roles import with_guessed_roles
+from ..body.jointed import jointed_skeleton
+from ..body.parts import INFLUENCES, Part
 from ..body.rigging import skinned, unrigged
 from ..body.skeleton import Skeleton
 from ..body.species import Species
@@ -19,15 +21,19 @@ from ..body.template import Template
 from ..body.words import words
 from ..errors import GeneticError
 from ..notes import Note
-from .figures import Figure, metres_per_unit, rest_matrix
+from .figures import Figure, instanced, metres_per_unit, rest_matrix
 from .geometry import nearest_on_surface
 from .humanoid import with_humanoid_map
+from .missing import missing_notes, renders
 from .read_materials import measure_response, read_materials
 from .read_parts import read_part
 from .rigs import read_skeleton
+from .sources import is_imported
+from .unrigged import hinges
 
 _SNAP = np.radians(4)
 """A character that faces within this of an axis is taken to face along it."""
+_HEIGHT_IN_CENTIMETRES = (50, 260)
 
 
 def read_template(figure: Figure, scene: bpy.types.Scene, hints: AnatomyHints | None = None) -> Template:
@@ -40,7 +46,7 @@ def read_template(figure: Figure, scene: bpy.types.Scene, hints: AnatomyHints | 
     deforming = {name for name, joint in bones.items() if full and full.deforms[joint]}
     layer = scene.view_layers[0]
     parts = [
-        replace(read_part(figure, item, bones, deforming, notes), visible=_visible(item, layer))
+        replace(read_part(figure, item, bones, deforming, notes), visible=renders(item, layer))
         for item in figure.meshes
     ]
     parts = [part for part in parts if len(part.triangles)]
@@ -50,7 +56,13 @@ def read_template(figure: Figure, scene: bpy.types.Scene, hints: AnatomyHints | 
     if not parts:
         raise GeneticError(f"'{figure.anchor.name}' has no faces. Choose a character with a mesh.")
 
+    if rig is None:
+        full, parts = _jointed(figure, parts, hints, notes)
     skeleton, parts = skinned(full, parts, hints, nearest_on_surface, notes) if full else unrigged(parts)
+
+    # Only a mesh can be painted, so for anything else following the nearest skin is the normal way.
+    unpaintable = {figure.name_of(item) for item in figure.meshes if item.type != "MESH"}
+    notes = [note for note in notes if not (note.subject in unpaintable and "weights" in note.reason)]
 
     to_world = _stance(
         skeleton, find_anatomy(skeleton, hints).forward if full else np.array([0.0, -1.0, 0.0])
@@ -71,7 +83,9 @@ def read_template(figure: Figure, scene: bpy.types.Scene, hints: AnatomyHints | 
         sex=_stated_sex(figure),
         full_rig=full.transformed(to_template) if full else None,
     )
-    return with_guessed_roles(template)
+    template = _with_real_size(with_guessed_roles(template), scene)
+    lost = (*_instance_notes(figure, scene), *missing_notes(figure, template, scene))
+    return replace(template, notes=(*template.notes, *lost))
 
 
 def with_responses(
@@ -82,10 +96,8 @@ def with_responses(
     for binding in species.bindings:
         if isinstance(binding, InputBinding) and binding.material in materials:
             results = [result for _, result in binding.curve] or species.span(binding.gene)
-            if response := measure_response(
-                materials[binding.material], binding, (min(results), max(results))
-            ):
-                material = measured[binding.material]
+            material, span = measured[binding.material], (min(results), max(results))
+            if response := measure_response(materials[binding.material], binding, span, material.layout):
                 responses = {**material.responses, (binding.node, binding.input): response}
                 measured[binding.material] = replace(material, responses=responses)
     return replace(template, materials=measured)
@@ -103,16 +115,49 @@ def _stated_sex(figure: Figure) -> str:
     return ""
 
 
-def _visible(item: bpy.types.Object, layer: bpy.types.ViewLayer) -> bool:
-    """Whether it would render. The eye in the Outliner is a passing matter and changes nothing."""
-    switched_off = []
-    pending = [(layer.layer_collection, False)]
-    for branch, above in pending:
-        off = above or branch.exclude or branch.collection.hide_render
-        if branch.collection in item.users_collection:
-            switched_off.append(off)
-        pending.extend((child, off) for child in branch.children)
-    return not item.hide_render and not (switched_off and all(switched_off))
+def _jointed(
+    figure: Figure, parts: list[Part], hints: AnatomyHints, notes: list[Note]
+) -> tuple[Skeleton | None, list[Part]]:
+    """A rig from the hierarchy of a character's pieces, with each on its bone, if that gives it legs."""
+    if len(parts) < 3:
+        return None, parts
+    rig = jointed_skeleton(parts, hinges({figure.name_of(item): item for item in figure.meshes}))
+    if len(find_anatomy(rig, hints).limbs_of("leg")) < 2 and not hints.marked():
+        return None, parts
+    reason = "it has no armature, so each of its pieces is given a bone, which turns at the piece's joint."
+    notes.append(Note("note", figure.anchor.name, reason))
+    first = np.eye(INFLUENCES, dtype=np.float32)[0]
+    return rig, [
+        replace(p, joints=p.joints + rig.index[p.name], weights=p.weights + first, rigid=True) for p in parts
+    ]
+
+
+def _with_real_size(template: Template, scene: bpy.types.Scene) -> Template:
+    """An imported person as tall as a tower was written in centimetres. A .blend is taken at its word."""
+    height = template.size * template.metres_per_unit
+    low, high = _HEIGHT_IN_CENTIMETRES
+    if not (is_imported(scene) and template.anatomy.upright and low < height < high):
+        return template
+    reason = (
+        f"it is {height:.0f} m tall, so it is taken to be in centimetres. "
+        "To keep that size, import it into Blender and give the .blend."
+    )
+    notes = (*template.notes, Note("note", template.name, reason))
+    return replace(template, metres_per_unit=template.metres_per_unit / 100, notes=notes)
+
+
+def _instance_notes(figure: Figure, scene: bpy.types.Scene) -> list[Note]:
+    """A character in an instanced collection is read as the collection has it."""
+    reason = (
+        "the scale of this instance is not used. Scale the character itself, or a library override of it."
+    )
+    return [
+        Note("warning", item.name, reason)
+        for item in scene.objects
+        if item.instance_collection
+        and figure.anchor in instanced([item])
+        and not np.allclose(np.linalg.norm(rest_matrix(item)[:3, :3], axis=0), 1, atol=1e-3)
+    ]
 
 
 def _stance(skeleton: Skeleton, forward: Floats) -> Floats:

@@ -6,7 +6,7 @@ import contextlib
 import itertools
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import bpy
 
@@ -15,7 +15,7 @@ _NUMBERS = itertools.count()
 _KINDS = (
     "scenes", "collections", "objects", "meshes", "armatures", "curves", "lattices", "cameras", "lights",
     "materials", "node_groups", "textures", "images", "actions", "worlds", "texts", "fonts", "particles",
-    "linestyles", "libraries",
+    "linestyles", "hair_curves", "metaballs", "pointclouds", "volumes", "libraries",
 )  # fmt: skip
 
 
@@ -76,6 +76,14 @@ def scratch_scene() -> Iterator[bpy.types.Scene]:
             if bpy.context.window is None:
                 stack.enter_context(bpy.context.temp_override(window=window))
         yield scene
+
+
+def layer_with(objects: Iterable[bpy.types.Object]) -> bpy.types.ViewLayer:
+    """The view layer of a new scene that evaluates only these objects. Call within `temporary_data`."""
+    scene = bpy.data.scenes.new("Genetic evaluation")
+    for item in objects:
+        scene.collection.objects.link(item)
+    return scene.view_layers[0]
 
 
 def renew_context() -> object:

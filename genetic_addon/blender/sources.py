@@ -13,6 +13,7 @@ from typing import Any
 
 import bpy
 
+from ..doubts import doubt
 from ..errors import GeneticError
 from ..formats import vrm
 from .scratch import SCRATCH, quiet, scratch_scene, temporary_data
@@ -45,6 +46,11 @@ def is_open_file(path: Path | None) -> bool:
 def is_open(scene: bpy.types.Scene) -> bool:
     """Whether `opened` gave the artist's own scene."""
     return scene == bpy.context.scene and not scene.name.startswith(SCRATCH)
+
+
+def is_imported(scene: bpy.types.Scene) -> bool:
+    """Whether `opened` made the scene from a file that is no .blend."""
+    return scene.name.startswith(SCRATCH)
 
 
 def resolve(path: str) -> Path:
@@ -91,6 +97,7 @@ def _rigid_on_scaled_rig(scene: bpy.types.Scene) -> bool:
 
 def _link(path: Path) -> bpy.types.Scene:
     """Linking, unlike appending, keeps every name as it is, and unlike opening runs no script."""
+    known = set(bpy.data.libraries)
     try:
         with (
             without_python(),
@@ -106,6 +113,14 @@ def _link(path: Path) -> bpy.types.Scene:
             f"Blender {bpy.app.version_string} cannot read {path}: it is damaged, or was saved by a much "
             "newer Blender. Open it in Blender and save it again."
         ) from error
+    for library in {
+        block.library for block in (*bpy.data.collections, *bpy.data.objects) if block.is_missing
+    }:
+        if library not in known:
+            doubt(
+                f"{path.name} links data that is not in {library.filepath}, or that file is missing. "
+                "Restore it, or use File > External Data > Find Missing Files."
+            )
     scenes = [scene for scene in wanted.scenes if scene]
     if scenes:
         return max(scenes, key=lambda scene: sum(item.type in {"MESH", "ARMATURE"} for item in scene.objects))

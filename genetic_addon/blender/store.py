@@ -204,8 +204,8 @@ def _figure_data(figure: Figure) -> dict[str, Any]:
 def _figure(data: Any, holder: Text) -> Figure:
     aliases = {entry["block"]: entry["name"] for entry in data["blocks"] if entry.get("block")}
     objects = [block for block in aliases if isinstance(block, bpy.types.Object)]
-    meshes = tuple(item for item in objects if item.type == "MESH")
-    if not meshes:
+    meshes = tuple(item for item in objects if item.type != "ARMATURE")
+    if not any(item.type == "MESH" for item in meshes):
         raise GeneticError(
             f"The character that '{holder.name}' was made from is gone. Undo, or append it again."
         )

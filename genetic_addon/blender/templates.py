@@ -20,7 +20,9 @@ def scene() -> Scene:
 def chosen_figures(chosen: Iterable[Object]) -> list[Figure]:
     """The characters that the objects belong to; with none chosen, the scene's most elaborate one."""
     chosen, objects = list(chosen), [item for item in scene().objects if not cast.is_spawned(item)]
-    return figures_of(chosen, objects) if chosen else find_figures(objects)[:1]
+    found = figures_of(chosen, objects) if chosen else find_figures(objects)
+    own = [figure for figure in found if not cast.is_spawned(figure.anchor)]  # An instance may show one.
+    return own if chosen else own[:1]
 
 
 def figures(holder: Text) -> tuple[Figure, ...]:
@@ -53,6 +55,7 @@ def outline(figures: Sequence[Figure]) -> Hashable:
         )
         for figure in figures
         for item in figure.meshes
+        if item.type == "MESH"
     )
 
 

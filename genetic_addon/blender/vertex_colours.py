@@ -36,7 +36,7 @@ def _shown_attribute(mesh: Mesh, material: Material) -> tuple[Any, bool]:
     """The attribute that feeds the base colour, or None; and whether the material uses its alpha too."""
     shader = shaders.main_shader(material)
     for node in shaders.upstream(shaders.colour_input(shader)) if shader else ():
-        layer = mesh.color_attributes.get(_attribute_name(mesh, node))
+        layer: Any = mesh.color_attributes.get(_attribute_name(mesh, node))
         # As the factor of a mix it is a mask, whose own colour never shows.
         if layer and any(link.to_socket.type != "VALUE" for link in node.outputs["Color"].links):
             return layer, node.outputs["Alpha"].is_linked

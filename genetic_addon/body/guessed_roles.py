@@ -8,12 +8,13 @@ import numpy as np
 
 from .following import is_ball, solids
 from .parts import Part
-from .roles import part_role
+from .roles import body_section, part_role, without_section
 from .template import Template
 
 
 def with_guessed_roles(template: Template) -> Template:
     """Only around a body that is whole, or the pieces of a robot would be taken for its clothes."""
+    template = _with_sections(template)
     anatomy, skeleton, body = template.anatomy, template.skeleton, template.body
     feet = [joint for leg in anatomy.limbs_of("leg") if leg.end for joint in skeleton.subtree(leg.end)]
     head = skeleton.subtree(anatomy.head) if anatomy.head else []
@@ -34,10 +35,29 @@ def with_guessed_roles(template: Template) -> Template:
         )
 
     parts = {
-        name: part if part is body or part_role(part) else replace(part, hints=(*part.hints, guess(part)))
+        name: part
+        if part is body or part.is_section or part_role(part)
+        else replace(part, hints=(*part.hints, guess(part)))
         for name, part in template.parts.items()
     }
     return replace(template, parts=parts)
+
+
+def _with_sections(template: Template) -> Template:
+    """`Suit_Head`, `Suit_Body` and `Suit_Legs` are a man in a suit, unless there is a body beneath them."""
+    sets: dict[tuple[str, ...], list[Part]] = {}
+    for part in template.parts.values():
+        if body_section(part.name):
+            sets.setdefault(without_section(part.name), []).append(part)
+    whole = [own for own in sets.values() if {body_section(p.name) for p in own} >= {"head", "torso", "leg"}]
+    if len(whole) != 1:
+        return template
+    height = np.ptp(np.concatenate([part.positions[:, 2] for part in whole[0]]))
+    others = [part for part in template.parts.values() if part not in whole[0]]
+    if any(not (p.rigid or part_role(p)) and np.ptp(p.positions[:, 2]) > 0.7 * height for p in others):
+        return template
+    sections = {part.name: replace(part, is_section=True) for part in whole[0]}
+    return replace(template, parts={**template.parts, **sections})
 
 
 def _share(part: Part, joints: list[int]) -> float:

@@ -51,6 +51,8 @@ class Key:
     driver: Driver | None = None
     expressions: Mapping[str, float] = field(default_factory=dict)
     """Its weight in each expression that the file itself defines, as a VRM does."""
+    hides: bool = False
+    """It shrinks an accessory out of sight, which is how an avatar switches one off."""
 
     @staticmethod
     def sparse(offsets: Floats, least: float = 0.0) -> tuple[Ints, Floats]:
@@ -108,6 +110,8 @@ class Part:
     visible: bool = True
     rigid: bool = False
     """Parented to a bone rather than skinned."""
+    is_section: bool = False
+    """A stretch of the body itself, such as its head or its legs, whatever else its name says."""
     hints: tuple[str, ...] = ()
     """What else the file calls it: its collections, and the type that a character tool gave it."""
     sex: str = ""

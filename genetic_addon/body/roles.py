@@ -28,6 +28,13 @@ _PARTS = {
         "uniform armour armor overalls"
     ),
 }
+_SECTIONS = {
+    "leg": vocabulary("leg thigh shin calf knee foot feet toe upperleg lowerleg"),
+    "arm": vocabulary("arm forearm upperarm lowerarm elbow hand shoulder finger"),
+    "head": vocabulary("head neck"),
+    "hips": vocabulary("hip pelvis"),
+    "torso": vocabulary("torso body chest trunk spine belly abdomen waist"),
+}
 CLOTHES = frozenset({"shoes", "hat", "coat", "top", "bottom", "outfit"})
 _WEARERS = {
     "female": vocabulary("female woman women girl lady dress skirt gown bun pigtail ponytail bob long braid"),
@@ -64,6 +71,8 @@ _JAPANESE_EXPRESSIONS = re.compile(
 
 def part_role(part: Part) -> str:
     """One of the entries of `_PARTS`, or empty."""
+    if part.is_section:
+        return ""
     if role := next(filter(None, (meaning(name, _PARTS) for name in (part.title, *part.hints))), ""):
         return role
     roles = {meaning(material, _PARTS) for material in part.materials}
@@ -72,6 +81,16 @@ def part_role(part: Part) -> str:
 
 def material_role(name: str) -> str:
     return meaning(name, _PARTS)
+
+
+def body_section(name: str) -> str:
+    """The stretch of a body that a mesh is named after: leg, arm, head, hips or torso; or empty."""
+    return meaning(name, _SECTIONS)
+
+
+def without_section(name: str) -> tuple[str, ...]:
+    """`Suit_Head` and `Suit_LegLeft` both give (suit,)."""
+    return tuple(word for word in words(name) if word not in SIDES and not body_section(word))
 
 
 def wearer(part: Part) -> str:
@@ -104,6 +123,8 @@ def performance_keys(keys: Mapping[str, Key]) -> dict[str, str]:
         plain = unicodedata.normalize("NFKC", name)  # Half-width kana and full-width digits are common.
         if key.expressions:
             found[name] = "a viseme" if key.expressions.keys() <= _VISEMES else "an expression"
+        elif key.hides:
+            found[name] = "a switch"
         elif kind := next((kind for kind, marks in _MARKED.items() if own & marks), ""):
             found[name] = kind
         elif _JAPANESE_VISEMES.fullmatch(plain):

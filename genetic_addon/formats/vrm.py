@@ -82,7 +82,7 @@ def _extras(entry: dict[str, Any]) -> dict[str, Any]:
 def _target_names(mesh: dict[str, Any], number: int) -> list[str]:
     """Each morph target's name. Older VRMs keep these on a primitive, where Blender does not look."""
     primitives = mesh.get("primitives", [])
-    given = next(filter(None, (_extras(entry).get("targetNames") for entry in (mesh, *primitives))), [])
+    given: Any = next(filter(None, (_extras(entry).get("targetNames") for entry in (mesh, *primitives))), [])
     names: list[str] = []
     for target in range(max((len(primitive.get("targets", ())) for primitive in primitives), default=0)):
         name = str(given[target]) if target < len(given) else ""

@@ -49,7 +49,9 @@ def known_as(scene: Any, name: str) -> Any:
 
 
 def named(scene: Any, name: str) -> Any:
-    return next((item for item in scene.objects if item.name == name), None)
+    from ..blender.figures import instanced
+
+    return next((item for item in (*scene.objects, *instanced(scene.objects)) if item.name == name), None)
 
 
 def relatives(figures: Sequence[Figure], wanted: str) -> tuple[list[Figure], list[Note]]:

@@ -53,7 +53,9 @@ class Stock:
     @cached_property
     @one_thread()
     def mould(self) -> Mould:
-        return make_mould(self.template, self.species, self.nearest)
+        from ..blender.decimate import cast_rays
+
+        return make_mould(self.template, self.species, self.nearest, cast_rays)
 
     def tables(self) -> dict[str, Any]:
         """The recipe's tables that give this stock again."""
