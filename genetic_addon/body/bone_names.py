@@ -1,8 +1,9 @@
-"""What a bone's name hints at, in the habits of Mixamo, Unreal, Rigify, CMU, Daz and VRM rigs."""
+"""What a bone's name hints at, in the habits of Mixamo, Unreal, Rigify, CMU, Daz, VRM and MMD rigs."""
 
 from __future__ import annotations
 
 import re
+import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, TypeAlias
@@ -16,11 +17,37 @@ _ACCESSORY = (
     *("hair", "ponytail", "braid", "skirt", "dress", "coat", "cape", "cloak", "cloth", "sleeve", "ribbon"),
     *("scarf", "belt", "sec", "breast", "bust", "ear", "horn", "antler", "weapon", "sword", "shield", "prop"),
 )
+_JAPANESE = {
+    **{"左": "left", "右": "right", "全ての親": "root", "センター": "centre", "グルーブ": "groove"},
+    **{"腰": "waist", "下半身": "hips", "上半身": "spine", "首": "neck", "頭": "head", "目": "eye"},
+    **{"肩": "shoulder", "腕": "upper arm", "ひじ": "elbow", "肘": "elbow", "手首": "wrist", "捩": "twist"},
+    **{
+        "腕捩": "twist",
+        "手捩": "twist",
+        "親指": "thumb",
+        "先": "end",
+        "ダミー": "prop",
+        "操作中心": "control",
+    },
+    **{"足": "thigh", "ひざ": "knee", "膝": "knee", "足首": "ankle", "つま先": "toe", "足先": "toe"},
+    **{
+        "髪": "hair",
+        "スカート": "skirt",
+        "袖": "sleeve",
+        "リボン": "ribbon",
+        "マント": "cape",
+        "胸": "breast",
+    },
+    **{"ネクタイ": "scarf", "耳": "ear", "尻尾": "tail", "しっぽ": "tail", "翼": "wing", "羽": "wing"},
+}
+"""The standard bone names of MMD, and the usual ones for what dangles."""
+_JAPANESE_WORD = re.compile("|".join(sorted(_JAPANESE, key=len, reverse=True)))
 
 
 @lru_cache(maxsize=8192)
 def words(name: str) -> tuple[str, ...]:
-    """'mixamorig:LeftUpLeg.001' gives ('left', 'up', 'leg', '001')."""
+    """'mixamorig:LeftUpLeg.001' gives ('left', 'up', 'leg', '001'), and '左ひざD' ('left', 'knee', 'd')."""
+    name = _JAPANESE_WORD.sub(lambda word: f" {_JAPANESE[word[0]]} ", unicodedata.normalize("NFKC", name))
     parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+", name.rpartition(":")[2])
     return tuple(part.lower() for part in parts)
 

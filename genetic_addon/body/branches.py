@@ -11,6 +11,7 @@ from .anatomy_hints import AnatomyHints, LimbKind
 from .bone_geometry import ancestors, chain_points, extent, length, step_lengths, unit
 from .bone_names import is_accessory, says
 from .limbs import longest_chain
+from .one_bone_limbs import named_limbs, standing_legs
 from .skeleton import Skeleton
 from .symmetry import Symmetry
 
@@ -25,7 +26,7 @@ class Branch:
     length: float
     """As a share of the skeleton's size."""
     span: Floats
-    """(3,), from its first head to its last."""
+    """(3,), from its first head to its last; for a single bone, to its tail."""
     kind: LimbKind | None = None
     marked: bool = False
     """Whether the artist gave its kind."""
@@ -60,7 +61,8 @@ def find_branches(
         elif not marks.keys() & set(longest_chain(skeleton, joint)):
             firsts.append(joint)
 
-    branches = []
+    branches, named = [], named_limbs(skeleton)
+    stiff_legs = [joint for joint in standing_legs(skeleton) if joint in firsts]
     for first in sorted(firsts):
         chain = longest_chain(skeleton, first)
         mount = next((joint for joint in ancestors(skeleton, first) if joint in trunk), -1)
@@ -68,8 +70,13 @@ def find_branches(
         reach = float(step_lengths(points).sum()) / size
         kind = marks.get(first) or _named_kind(skeleton, chain, symmetry.posed)
         accessory = any(is_accessory(skeleton.names[joint]) for joint in chain[:2])
-        if kind or (len(chain) > 1 and reach > 0.06 and not accessory):
-            branches.append(Branch(chain, mount, reach, points[-2] - points[0], kind, first in marks))
+        if first in stiff_legs and (first in named or abs(points[-1, 2]) < 0.1 * points[0, 2]):
+            kind = kind or "leg"
+        # One bone is more often an ear or an eye than a limb, unless the legs are no more than that.
+        limb_like = len(chain) > 1 or first in named or (bool(stiff_legs) and reach > 0.3)
+        if kind or (limb_like and reach > 0.06 and not accessory):
+            span = points[max(len(chain) - 1, 1)] - points[0]
+            branches.append(Branch(chain, mount, reach, span, kind, first in marks))
     return (_with_legs(skeleton, branches, trunk) if symmetry.posed else branches), trunk
 
 
@@ -86,7 +93,10 @@ def _named_kind(skeleton: Skeleton, chain: list[int], posed: bool) -> LimbKind |
 
 def _with_legs(skeleton: Skeleton, branches: list[Branch], trunk: list[int]) -> list[Branch]:
     """Legs are the branches that go down to the level of the lowest."""
-    lows = [float(skeleton.heads[branch.chain, 2].min()) for branch in branches]
+    lows = [
+        float(chain_points(skeleton, b.chain)[: max(len(b.chain), 1 + (b.kind == "leg")), 2].min())
+        for b in branches
+    ]
     ground = min((low for low, b in zip(lows, branches, strict=True) if b.kind in (None, "leg")), default=0.0)
     result = []
     for low, branch in zip(lows, branches, strict=True):

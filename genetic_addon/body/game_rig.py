@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,16 +11,21 @@ from ..arrays import Bools, Floats
 from .anatomy_hints import NO_HINTS, AnatomyHints, check_hints
 from .bone_geometry import ancestors, distance_to_segments, extent, length, reordered, unit
 from .bone_names import is_control, is_leaf_marker, says, words
+from .one_bone_limbs import aimed_by_names, named_limbs, standing_legs
 from .skeleton import Skeleton
+from .twin_chains import twin_bones
 
 
 def game_rig(skeleton: Skeleton, hints: AnatomyHints = NO_HINTS) -> Skeleton:
     """One root (joint 0), every deforming bone unchanged, and only those other bones that link them.
 
     Each bone hangs from the one that it continues, whatever controls the animator put in between.
+    A limb of one bone is laid along that limb, and of two chains in the same place only one is kept.
     """
     check_hints(hints, skeleton.names)
+    skeleton, twins = aimed_by_names(skeleton), twin_bones(skeleton)
     wanted = skeleton.deforms.copy()
+    wanted[list(twins)] = False
     if not wanted.any():
         wanted[:] = [not (is_control(name) or is_leaf_marker(name)) for name in skeleton.names]
     wanted[[skeleton.index[name] for name in hints.marked()]] = True
@@ -27,13 +33,13 @@ def game_rig(skeleton: Skeleton, hints: AnatomyHints = NO_HINTS) -> Skeleton:
         return reordered(_with_root(skeleton, np.zeros(3)), {len(skeleton): -1})
 
     ignored = {skeleton.index[name] for name in hints.ignore}
-    parents = _linked_parents(skeleton, wanted, ignored)
+    parents = _linked_parents(skeleton, wanted, ignored, _doubles(skeleton, wanted) | twins)
     root = _own_root(skeleton, wanted, parents, skeleton.index.get(hints.hips))
     _cut_loose(skeleton, wanted, parents, root)
     body = _largest_branch(parents, wanted, root)
     if root is None:
         root = len(skeleton)
-        place = np.append(skeleton.heads[body, :2], _ground(skeleton.heads[wanted]))
+        place = np.append(skeleton.heads[body, :2], _ground(_body_points(skeleton, wanted)))
         skeleton = _with_root(skeleton, place)
     parents = {joint: root if parent < 0 else parent for joint, parent in parents.items()} | {root: -1}
     if body is not None:
@@ -41,9 +47,10 @@ def game_rig(skeleton: Skeleton, hints: AnatomyHints = NO_HINTS) -> Skeleton:
     return reordered(skeleton, parents)
 
 
-def _linked_parents(skeleton: Skeleton, wanted: Bools, ignored: set[int]) -> dict[int, int]:
+def _linked_parents(
+    skeleton: Skeleton, wanted: Bools, ignored: set[int], doubles: dict[int, int]
+) -> dict[int, int]:
     """Each wanted bone's parent, through the unweighted links of its chain but not through controls."""
-    doubles = _doubles(skeleton, wanted)
     parents: dict[int, int] = {}
     for joint in np.flatnonzero(wanted).tolist():
         chain, top = [joint], -1
@@ -97,6 +104,12 @@ def _largest_branch(parents: dict[int, int], wanted: Bools, root: int | None) ->
     return tops.most_common(1)[0][0] if tops else None
 
 
+def _body_points(skeleton: Skeleton, wanted: Bools) -> Floats:
+    """(points, 3): the wanted joints, and the feet of legs that have no joint there."""
+    legs = standing_legs(replace(skeleton, deforms=wanted))
+    return np.vstack([skeleton.heads[wanted], skeleton.tails[legs]])
+
+
 def _ground(heads: Floats) -> float:
     """Height 0 if the figure stands there, or else the height of its lowest joint."""
     lowest = float(heads[:, 2].min())
@@ -105,7 +118,7 @@ def _ground(heads: Floats) -> float:
 
 def _own_root(skeleton: Skeleton, wanted: Bools, parents: dict[int, int], hips: int | None) -> int | None:
     """The bone on the ground that carries the body, if the rig has one."""
-    heads = skeleton.heads[wanted]
+    heads = _body_points(skeleton, wanted)
     size, lowest, height = extent(heads), float(heads[:, 2].min()), float(np.ptp(heads[:, 2]))
     carried = np.zeros(len(skeleton))
     for joint in np.flatnonzero(wanted).tolist():
@@ -131,7 +144,7 @@ def _cut_loose(skeleton: Skeleton, wanted: Bools, parents: dict[int, int], root:
     """Drops the links that lead from the root to the body's top, or to a stray bone, and join nothing."""
     if root is not None:
         parents[root] = -1
-    heads = skeleton.heads[wanted]
+    heads = _body_points(skeleton, wanted)
     floor = heads[:, 2].min() + 0.1 * np.ptp(heads[:, 2])
     while True:
         body = _largest_branch(parents, wanted, root)
@@ -164,8 +177,13 @@ def _hang_strays(
         and not is_control(skeleton.names[joint])
         and not is_leaf_marker(skeleton.names[joint])
     ]
+    whole = {*named_limbs(skeleton), *standing_legs(skeleton)} - {body}
+    for limb in whole.intersection(strays):  # A whole limb continues no other, and none continues it.
+        parents[limb] = body
+        strays.remove(limb)
     while strays:
         hosts = [j for j in parents if body in _lineage(parents, j) and not is_leaf_marker(skeleton.names[j])]
+        hosts = [host for host in hosts if host not in whole]
         offers = [(*_best_host(skeleton, parents, hosts, j, body, size), j) for j in strays]
         gap, host, stray = min(offers)
         if not np.isfinite(gap):

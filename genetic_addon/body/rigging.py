@@ -9,6 +9,7 @@ import numpy as np
 from ..notes import Note
 from .anatomy_hints import AnatomyHints
 from .game_rig import game_rig
+from .one_bone_limbs import aimed_by_skin
 from .parts import Part
 from .skeleton import Skeleton
 from .skinning import filled_weights, on_skeleton
@@ -22,7 +23,9 @@ def skinned(
     parts = filled_weights(parts, rig, nearest, notes)
     used = np.concatenate([part.joints[part.weights > 0] for part in parts])
     rig = replace(rig, deforms=np.isin(np.arange(len(rig)), used))
-    skeleton = game_rig(rig, hints)
+    vertices = np.concatenate([part.positions for part in parts]).astype(np.float64)
+    owners = np.concatenate([part.joints[:, 0] for part in parts])
+    skeleton = game_rig(aimed_by_skin(rig, vertices, owners), hints)
     return skeleton, [on_skeleton(part, rig, skeleton) for part in parts]
 
 

@@ -13,6 +13,7 @@ from .bone_geometry import distance_to_segments
 from .parts import Part
 from .skeleton import Skeleton
 from .surface import Nearest, barycentric
+from .twin_chains import twin_bones
 
 
 def filled_weights(
@@ -56,8 +57,9 @@ def _nearest_bones(points: Floats, skeleton: Skeleton) -> Ints:
 
 
 def on_skeleton(part: Part, old: Skeleton, new: Skeleton) -> Part:
-    """The part with its joints renumbered. A bone that is gone hands its weights to its parent."""
-    numbers = np.zeros(len(old), np.int32)
+    """The part with its joints renumbered. A bone that is gone hands its weights to a twin or its parent."""
+    numbers, twins = np.zeros(len(old), np.int32), twin_bones(old)
     for joint, (name, parent) in enumerate(zip(old.names, old.parents, strict=True)):
-        numbers[joint] = new.index.get(name, numbers[parent] if parent >= 0 else 0)
+        heir = new.index.get(old.names[twins.get(joint, joint)], numbers[parent] if parent >= 0 else 0)
+        numbers[joint] = new.index.get(name, heir)
     return replace(part, joints=numbers[part.joints])

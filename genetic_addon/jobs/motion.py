@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..body.develop import Character
 from ..body.skeleton import Skeleton
 from ..errors import GeneticError, suggestion
 from ..formats.recipe import Recipe
@@ -35,9 +36,9 @@ class Takes:
     rate: float = _USUAL_RATE
     """The frames a second of them all."""
 
-    def fitted(self, skeleton: Skeleton, genes: Mapping[str, object]) -> list[Solution]:
+    def fitted(self, body: Character | Skeleton, genes: Mapping[str, object]) -> list[Solution]:
         """Each take on one character, with the gait of its genes."""
-        return [fit(take, skeleton, gait_of(genes)) for take in self.prepared]
+        return [fit(take, body, gait_of(genes)) for take in self.prepared]
 
 
 def load_takes(stock: Stock, recipe: Recipe) -> Takes:

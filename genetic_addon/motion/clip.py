@@ -46,6 +46,8 @@ class Clip:
     contacts: tuple[Contact, ...] = ()
     treadmill: Floats = field(default_factory=lambda: np.zeros(3))
     """(3,), units a second: the travel that a clip played in place leaves out."""
+    lost_steps: bool = False
+    """Whether its legs are still, although they moved in the clip that it was retargeted from."""
 
     def __len__(self) -> int:
         return len(self.rotations)

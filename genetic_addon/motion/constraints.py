@@ -14,8 +14,11 @@ from ..errors import GeneticError, suggestion
 from .clip import Clip, travelling
 from .contacts import NEAR_GROUND, check_frames, planted_frames, runs
 from .feet import Foot, Point, find_feet, ground_level, guessed_soles, leg_length
+from .floor import SkinFloor, is_grounded
 from .freedoms import find_freedoms
+from .hull import Hull
 from .linkage import Freedom, Linkage
+from .rolling import footprint, is_stiff, rockers
 from .rotations import inverse, norms, rotate
 from .solver import FIRM, Goals, Problem
 from .spline import make_spline
@@ -24,6 +27,8 @@ TOLERANCE = 0.005
 """The share of a leg's length by which a constraint may be missed. A foot can then drift twice that."""
 _PIN_PATIENCE = 0.001
 _HOPELESS = 10 * TOLERANCE
+_ROUNDS = 4
+"""Raising some skin can lower other skin, which is then held in another round."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +44,7 @@ class Pin:
 
 @dataclass(frozen=True)
 class Unmet:
-    kind: Literal["contact", "ground", "pin", "limit"]
+    kind: Literal["contact", "ground", "pin", "limit", "still"]
     bone: str
     first: int
     last: int
@@ -53,6 +58,8 @@ class Unmet:
             "ground": f"'{self.bone}' is under the ground by {share} {frames}. Raise it in the clip.",
             "pin": f"'{self.bone}' misses its pin by {share} {frames}. Move the pin within reach.",
             "limit": f"'{self.bone}' is {np.degrees(self.miss):.0f}° past its limit {frames}. Ease its pins.",
+            "still": "the legs stay still, although the clip's legs move. Check with `genetic inspect` that "
+            "both are found and have weights, and name them under [anatomy] or in the take's map if not.",
         }[self.kind]
 
 
@@ -63,27 +70,50 @@ class Solution:
 
 
 def solve(
-    clip: Clip, pins: Sequence[Pin] = (), soles: Sequence[Point] | None = None, quick: bool = False
+    clip: Clip,
+    pins: Sequence[Pin] = (),
+    soles: Sequence[Point] | None = None,
+    quick: bool = False,
+    hull: Hull | None = None,
 ) -> Solution:
     """The nearest smooth motion that keeps the clip's contacts and these pins, with the ground at height 0.
 
     `soles` are points of the feet that must stay above the ground; by default they are guessed from the rig.
     `quick` takes the first answer that is good enough, which suits a clip that is nearly right already.
+    `hull` is a person's skin, to be kept above the ground; without it the flesh is guessed from the rig.
     """
     for pin in pins:
         check_pin(clip, pin)
-    moving, size = travelling(clip), leg_length(clip.skeleton, clip.anatomy)
-    feet = find_feet(clip.skeleton, clip.anatomy)
     soles = guessed_soles(clip.skeleton, clip.anatomy) if soles is None else soles
-    # A clip that neither stands nor lies on the ground swims, flies or falls: the game decides its height.
-    lies = (
-        0 < np.median(moving.positions[:, clip.base, 2]) < 0.3 * size
-        and moving.positions[..., 2].min() > -0.2 * size
-    )
-    stands = bool(feet) and bool(clip.contacts or lies)
-    marks = [point for foot in feet for point in foot.parts.values()] if stands else []
-    underfoot = [*marks, *soles] if stands else []
-    low = dict(_near_the_ground(moving, size)) if stands else {}
+    if not is_grounded(clip):
+        return _solved(clip, pins, (), (), {}, quick)
+    feet = find_feet(clip.skeleton, clip.anatomy)
+    if hull is None or not clip.anatomy.upright:
+        return _solved(clip, pins, feet, soles, dict(_near_the_ground(clip)), quick)
+    floor, solution = SkinFloor(clip, hull), Solution(clip)
+    floor.watch(clip)
+    for _ in range(_ROUNDS):
+        low = floor.points(solution.clip)
+        solution = _solved(solution.clip, pins, feet, soles, low, quick or bool(low))
+        if not floor.watch(solution.clip):
+            break
+    return solution
+
+
+def _solved(
+    clip: Clip,
+    pins: Sequence[Pin],
+    feet: Sequence[Foot],
+    soles: Sequence[Point],
+    low: Mapping[Point, Floats | float],
+    quick: bool,
+) -> Solution:
+    """`low` gives the points other than feet that have a floor, with its height or its (frames,) heights."""
+    moving, size = travelling(clip), leg_length(clip.skeleton, clip.anatomy)
+    stiff = [foot for foot in feet if is_stiff(foot.leg, clip.anatomy)]
+    held = [rockers(clip, foot, soles) if foot in stiff else list(foot.parts.values()) for foot in feet]
+    marks = [point for own in held for point in own]
+    underfoot = [*marks, *soles]
     pinned = [Point(clip.skeleton.index[pin.bone], np.zeros(3)) for pin in pins]
     points = [*underfoot, *low, *pinned]
     if not points:
@@ -91,20 +121,27 @@ def solve(
 
     frames = len(clip) - clip.loops
     shape = (frames, len(points), 3)
-    goals = Goals(np.zeros(shape), np.zeros(shape), np.full(len(points), -np.inf), np.full(len(points), 1e9))
-    goals.floors[: len(points) - len(pins)] = (
-        np.array([*_floors(clip, marks, underfoot), *low.values()]) / size
-    )
+    goals = Goals(np.zeros(shape), np.zeros(shape), np.full(shape[:2], -np.inf), np.full(len(points), 1e9))
+    for place, floor in enumerate([*_floors(clip, marks, underfoot), *low.values()]):
+        goals.floors[:, place] = np.broadcast_to(floor, len(clip))[:frames] / size
     planted = planted_frames(clip)
-    for foot in feet if stands else ():
-        _plant(moving, foot, planted, [marks.index(point) for point in foot.parts.values()], goals, soles)
+    for foot, own in zip(feet, held, strict=True):
+        places = [marks.index(point) for point in own]
+        if foot in stiff:
+            _plant_stiff(moving, own, planted[foot.name, "heel"], places, goals)
+        else:
+            _plant(moving, foot, planted, places, goals, [*soles, *low])
     for place, pin in enumerate(pins, len(points) - len(pins)):
-        held = np.arange(pin.first, pin.last + 1)
-        target = pin.target + (held / clip.rate)[:, None] * clip.treadmill
-        goals.targets[held % frames, place] = (target - (held // frames)[:, None] * _lap(moving)) / size
-        goals.weights[held % frames, place], goals.patience[place] = FIRM, _PIN_PATIENCE
+        span = np.arange(pin.first, pin.last + 1)
+        target = pin.target + (span / clip.rate)[:, None] * clip.treadmill
+        goals.targets[span % frames, place] = (target - (span // frames)[:, None] * _lap(moving)) / size
+        goals.weights[span % frames, place], goals.patience[place] = FIRM, _PIN_PATIENCE
 
-    freedoms = find_freedoms(moving, (p.joint for p in underfoot), (p.joint for p in (*low, *pinned)))
+    # A body with no knees lifts a foot by leaning, and one with a large head lies down at a slant.
+    tilts = [clip.anatomy.forward] if stiff else []
+    if clip.anatomy.upright and any(point.joint == clip.anatomy.head for point in low):
+        tilts = [clip.anatomy.forward, clip.anatomy.left]
+    freedoms = find_freedoms(moving, (p.joint for p in underfoot), (p.joint for p in (*low, *pinned)), tilts)
     linkage = Linkage(moving, freedoms, points, size)
     displacement, unmet = _best_displacement(linkage, freedoms, points, goals, quick)
     result = linkage.displaced(displacement[np.arange(len(clip)) % frames])
@@ -166,9 +203,10 @@ def _floors(clip: Clip, marks: list[Point], underfoot: list[Point]) -> Iterator[
         yield (height if upright else height / 2) if point in marks else min(height, 0.0) - slack
 
 
-def _near_the_ground(clip: Clip, size: float) -> Iterator[tuple[Point, float]]:
+def _near_the_ground(clip: Clip) -> Iterator[tuple[Point, float]]:
     """The joints, other than feet, that come near the ground, each with about the thickness of its flesh."""
     anatomy, ground = clip.anatomy, ground_level(clip.skeleton, clip.anatomy)
+    size = leg_length(clip.skeleton, anatomy)
     flesh = dict.fromkeys((*anatomy.spine, *([] if anatomy.head is None else [anatomy.head])), 0.1)
     for limb in anatomy.limbs:
         flesh |= {} if limb.bend is None else {limb.bend: 0.05}
@@ -217,9 +255,11 @@ def _plant(
             under = [
                 tracks[part][at, 2] - sole.track(clip)[at, 2]
                 for sole in soles
-                if sole.joint in foot.leg.members
+                if sole.joint in (points[0].joint, *foot.leg.digits)
             ]
-            anchor[2] = max(anchor[2], goals.floors[places[part]] * size, *(depth.max() for depth in under))
+            anchor[2] = max(
+                anchor[2], goals.floors[0, places[part]] * size, *(depth.max() for depth in under)
+            )
         shared = np.flatnonzero(goals.weights[at, places[-1 - part], 0])
         if len(points) == 2 and len(shared):
             # Heel and toe are both down, so the one that comes second must be a foot's length from the other.
@@ -228,6 +268,16 @@ def _plant(
             anchor[:2] = (other + way * np.sqrt(max(span**2 - (anchor[2] - other[2]) ** 2, 0)))[:2]
         goals.targets[at, places[part]] = (anchor - carried) / size
         goals.weights[at, places[part]] = FIRM
+
+
+def _plant_stiff(clip: Clip, edges: Sequence[Point], down: Bools, places: list[int], goals: Goals) -> None:
+    """Sets the goals that hold, in each frame of a contact, the edge of the sole that bears the weight."""
+    count, size = len(goals.targets), leg_length(clip.skeleton, clip.anatomy)
+    for frames in _stays(clip, down):
+        at, carried = frames % count, (frames // count)[:, None] * _lap(clip)
+        bearing, anchors = footprint(clip, edges, at, carried)
+        goals.targets[at, np.take(places, bearing)] = (anchors[bearing] - carried) / size
+        goals.weights[at, np.take(places, bearing)] = FIRM
 
 
 def _stays(clip: Clip, down: Bools) -> list[Ints]:

@@ -12,6 +12,7 @@ from ..arrays import Bools, Floats
 from ..errors import GeneticError, suggestion
 from .clip import Clip, Contact, sampled, travelling
 from .feet import find_feet, ground_level, leg_length
+from .rolling import is_stiff
 from .rotations import norms, units
 
 NEAR_GROUND = 0.09
@@ -137,11 +138,27 @@ def _steady(rate: float, track: Floats, still: Bools, pace: Floats) -> Bools:
     return result
 
 
+def _scissoring_speed(clip: Clip) -> float:
+    """The speed of two legs without knees that swing past each other in a loop, or else 0.
+
+    Both feet are always at one height, so it is the length of the steps that tells.
+    """
+    feet = find_feet(clip.skeleton, clip.anatomy)
+    if not (clip.loops and len(feet) == 2 and all(is_stiff(foot.leg, clip.anatomy) for foot in feet)):
+        return 0.0
+    left, right = (foot.parts["heel"].track(clip) @ clip.anatomy.forward for foot in feet)
+    if min((left - right).max(), (right - left).max()) < 0.3 * leg_length(clip.skeleton, clip.anatomy):
+        return 0.0
+    return float(np.abs(np.diff(left - right)).sum() / 2 / clip.duration)
+
+
 def find_treadmill(clip: Clip) -> Floats:
     """The velocity of a clip that walks in place: the opposite of its feet's while they are down."""
     size = leg_length(clip.skeleton, clip.anatomy)
     if np.linalg.norm(clip.velocity) > 0.15 * size:
         return np.zeros(3)
+    if scissors := _scissoring_speed(clip):
+        return scissors * clip.anatomy.forward
     ground, slides = ground_level(clip.skeleton, clip.anatomy), []
     for foot in find_feet(clip.skeleton, clip.anatomy):
         tracks = np.array([point.track(clip) - point.rest(clip.skeleton) for point in foot.parts.values()])

@@ -23,7 +23,7 @@ class Point:
 
     joint: int
     offset: Floats
-    """(3,), from the bone's head, at rest."""
+    """(3,), from the bone's head, at rest; or (frames, 3) for skin that other bones move too."""
 
     def rest(self, skeleton: Skeleton) -> Floats:
         return skeleton.heads[self.joint] + self.offset
@@ -41,13 +41,19 @@ class Foot:
     """What a contact holds still: the ankle for "heel", and the ball, if there is one, for "toe"."""
 
 
+def wrist_or_ankle(skeleton: Skeleton, limb: Limb) -> Point:
+    """The end of the limb's long bones."""
+    last = limb.chain[-1]
+    return Point(last, (skeleton.tails[last] - skeleton.heads[last]) * (limb.end is None))
+
+
 @lru_cache(maxsize=8)
 def find_feet(skeleton: Skeleton, anatomy: Anatomy) -> tuple[Foot, ...]:
     heads, feet = skeleton.heads, []
     for leg in anatomy.limbs_of("leg"):
         last = leg.chain[-1]
         tail = skeleton.tails[last] - heads[last]
-        parts = {"heel": Point(last, tail if leg.end is None else np.zeros(3))}
+        parts = {"heel": wrist_or_ankle(skeleton, leg)}
         toes = longest_chain(skeleton, last)[1:] if leg.digits else []
         reach = [length(heads[toe] - heads[last]) for toe in toes]
         if toes:

@@ -8,15 +8,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..body.bone_geometry import UP, length
+from ..body.develop import Character
 from ..body.skeleton import Skeleton
 from ..body.template import Template
+from ..errors import GeneticError
+from .arm_spacing import with_arms_clear
 from .calming import calmed
-from .clip import Clip, sampled, subdivided, travelling, with_shifts
-from .constraints import TOLERANCE, Pin, Solution, check_pin, solve
+from .clip import Clip, at_rate, sampled, subdivided, travelling, with_shifts
+from .constraints import TOLERANCE, Pin, Solution, Unmet, check_pin, solve
 from .contacts import planted_frames
 from .feet import Point, find_feet, ground_level, leg_length, measured_soles
 from .gait import Gait, stride_scale, with_bearing, with_pace
+from .hull import Hull, hull_of
+from .last_check import has_still_legs, sunk_skin
+from .mapping import is_same_rig
 from .retarget import along_path, carried_path, retarget
+from .rolling import is_stiff
 from .rotations import norms
 
 _NEUTRAL = Gait()
@@ -34,11 +41,24 @@ class Prepared:
     pins: tuple[Pin, ...] = ()
     keys_a_frame: int = 1
     """2 where the motion is too quick for its frame rate, and `clip` has twice that rate."""
+    hull: Hull | None = None
 
 
 def on_template(clip: Clip, template: Template, corrections: Mapping[str, str] | None = None) -> Clip:
-    """The clip retargeted, and hardly more jolting than it was."""
-    return calmed(retarget(clip, template.skeleton, template.anatomy, corrections), clip, _RETARGET_SLACK)
+    """The clip retargeted, with its arms clear of the body, and hardly more jolting than it was."""
+    skeleton, anatomy = template.skeleton, template.anatomy
+    if len(skeleton) == 1:
+        raise GeneticError(
+            f"'{template.name}' has no rig, so it cannot play '{clip.name}'. "
+            "Rig it, or leave the clip out for a crowd that stands still."
+        )
+    result = retarget(clip, skeleton, anatomy, corrections)
+    if not is_same_rig(clip.skeleton, skeleton):
+        result = with_arms_clear(result, template)
+    tops = (skeleton.names[leg.joints[0]] for leg in anatomy.limbs_of("leg"))
+    meant = any((corrections or {}).get(name) == "" for name in tops)
+    lost = not meant and has_still_legs(clip, result, hull_of(template))
+    return replace(calmed(result, clip, _RETARGET_SLACK), lost_steps=lost)
 
 
 def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepared:
@@ -57,12 +77,15 @@ def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepare
     for pin in pins:
         check_pin(clip, pin)
     standing = soles and _resized(soles, clip, skeleton)
-    solved = solve(clip, soles=standing).clip
+    hull = hull_of(template)
+    shown = hull.worn({part.name: part.positions for part in parts})
+    solved = solve(clip, soles=standing, hull=shown).clip
     if slip_between_keys(solved) < TOLERANCE / 2:
         # Planting a heel sharpens its landing.
-        return Prepared(calmed(solved, clip, _SOLVED_SLACK), soles, tuple(pins))
+        return Prepared(calmed(solved, clip, _SOLVED_SLACK), soles, tuple(pins), 1, hull)
     finer = calmed(subdivided(clip), clip, _FINER_SLACK)
-    return Prepared(solve(finer, soles=standing).clip, soles, tuple(map(_subdivided_pin, pins)), 2)
+    solved = solve(finer, soles=standing, hull=shown).clip
+    return Prepared(solved, soles, tuple(_retimed_pin(pin, 2) for pin in pins), 2, hull)
 
 
 def slip_between_keys(clip: Clip) -> float:
@@ -78,19 +101,39 @@ def slip_between_keys(clip: Clip) -> float:
     return slip / leg_length(clip.skeleton, clip.anatomy)
 
 
-def _subdivided_pin(pin: Pin) -> Pin:
-    places = np.repeat(np.broadcast_to(pin.target, (pin.last - pin.first + 1, 3)), 2, axis=0)
-    return Pin(pin.bone, 2 * pin.first, 2 * pin.last, (places[1:] + places[:-1]) / 2)
-
-
-def fit(prepared: Prepared, skeleton: Skeleton, gait: Gait = _NEUTRAL) -> Solution:
-    """The clip on one character, whose skeleton differs from the template's only in its joints' places."""
+def fit(prepared: Prepared, body: Character | Skeleton, gait: Gait = _NEUTRAL) -> Solution:
+    """The clip on one character, at the prepared clip's rate. A bare skeleton's skin is estimated."""
+    skeleton, hull = body.skeleton if isinstance(body, Character) else body, _hull_on(body, prepared)
     soles = None if prepared.soles is None else _resized(prepared.soles, prepared.clip, skeleton)
-    clip = scaled(with_pace(prepared.clip, gait, prepared.keys_a_frame), skeleton, gait)
-    solution = solve(clip, prepared.pins, soles, quick=True)
-    each = prepared.keys_a_frame
-    unmet = (replace(miss, first=miss.first // each, last=miss.last // each) for miss in solution.unmet)
-    return Solution(solution.clip, tuple(unmet))
+    anatomy, each = prepared.clip.anatomy, prepared.keys_a_frame
+    if hull and any(is_stiff(leg, anatomy) for leg in anatomy.limbs_of("leg")):
+        soles = measured_soles(skeleton, anatomy, hull.points, hull.owners)  # No joint tells the foot's size.
+    paced = at_rate(with_pace(prepared.clip, gait, each), prepared.clip.rate)
+    pins = [_retimed_pin(pin, (len(paced) - 1) / (len(prepared.clip) - 1)) for pin in prepared.pins]
+    solution = solve(scaled(paced, skeleton, gait), pins, soles, quick=True, hull=hull)
+    unmet = list(solution.unmet)
+    if hull and not any(miss.kind == "ground" for miss in unmet):
+        unmet += sunk_skin(solution.clip, hull)
+    if paced.lost_steps:
+        unmet.append(Unmet("still", "", 0, len(paced) - 1, 0.0))
+    return Solution(
+        solution.clip, tuple(replace(m, first=m.first // each, last=m.last // each) for m in unmet)
+    )
+
+
+def _hull_on(body: Character | Skeleton, prepared: Prepared) -> Hull | None:
+    hull, old, anatomy = prepared.hull, prepared.clip.skeleton, prepared.clip.anatomy
+    if isinstance(body, Character):
+        return hull and hull.worn(body.shapes)
+    return hull and hull.carried(old, body, leg_length(body, anatomy) / leg_length(old, anatomy))
+
+
+def _retimed_pin(pin: Pin, stretch: float) -> Pin:
+    """The pin in a clip that has `stretch` times as many frames."""
+    first, last = round(pin.first * stretch), round(pin.last * stretch)
+    places = np.broadcast_to(pin.target, (pin.last - pin.first + 1, 3))
+    old, new = np.arange(len(places)), np.linspace(0, len(places) - 1, last - first + 1)
+    return Pin(pin.bone, first, last, np.column_stack([np.interp(new, old, axis) for axis in places.T]))
 
 
 def scaled(clip: Clip, skeleton: Skeleton, gait: Gait = _NEUTRAL) -> Clip:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -30,20 +30,27 @@ _STRAIGHTEST = np.radians((3.0, 7.0))
 _MOST_BENT = np.radians(155)
 
 
-def find_freedoms(clip: Clip, feet: Iterable[int], others: Iterable[int]) -> list[Freedom]:
-    """The freedoms that move these joints. Legs alone place feet; other joints may bend the trunk."""
+def find_freedoms(
+    clip: Clip, feet: Iterable[int], others: Iterable[int], tilts: Sequence[Floats] = ()
+) -> list[Freedom]:
+    """The freedoms that move these joints. Legs alone place feet; other joints may bend the trunk.
+
+    `tilts` are the axes about which the body may also turn as a whole.
+    """
     skeleton, anatomy = clip.skeleton, clip.anatomy
     limb_of = {joint: limb for limb in anatomy.limbs for joint in limb.members}
     feet = set(feet)
     joints = {above for joint in feet for above in ancestors(skeleton, joint) if above in limb_of}
     joints |= {above for joint in others for above in ancestors(skeleton, joint)}
     joints -= set(ancestors(skeleton, clip.base))
-    turned = sorted(joints)
+    turned = sorted(joints | ({clip.base} if len(tilts) else set()))
     vectors = dict(zip(turned, to_vectors(clip.rotations[:, turned]).swapaxes(0, 1), strict=True))
     freedoms = []
     for joint in turned:
         limb = limb_of.get(joint)
-        if limb is None:
+        if joint == clip.base:
+            freedoms += _ball(joint, "trunk", {joint: np.zeros((len(clip), 3))}, np.array(tilts))
+        elif limb is None:
             freedoms += _ball(joint, "trunk", vectors)
         elif joint in limb.girdle:
             freedoms += _ball(joint, "girdle", vectors) if limb.kind != "leg" else []

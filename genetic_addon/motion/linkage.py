@@ -58,7 +58,8 @@ class Linkage:
         self._rotations = clip.rotations[:, self.joints]
         self._offsets = (offsets(skeleton)[self.joints] + clip.shifts[:, self.joints]) / size
         self._holders: Ints = np.array([link[point.joint] for point in points], int)
-        self._places = np.array([point.offset for point in points]).reshape(-1, 3) / size
+        places = [np.broadcast_to(point.offset, (len(clip), 3)) for point in points]
+        self._places = np.array(places).reshape(-1, len(clip), 3).swapaxes(0, 1) / size
         self._turned: Ints = np.array([link[freedom.joint] for freedom in freedoms], int)
         self._axes = np.array([freedom.axis for freedom in freedoms]).reshape(-1, 3)
         spread = np.zeros((len(freedoms), len(self.joints), 3))
@@ -78,9 +79,8 @@ class Linkage:
                 turns[:, link] = turns[:, parent] @ turns[:, link]
             if link == self._base:
                 heads[:, link] += displacement[:, :3]
-        return Pose(
-            vectors, turns, heads, heads[:, self._holders] + rotate(turns[:, self._holders], self._places)
-        )
+        points = heads[:, self._holders] + rotate(turns[:, self._holders], self._places[:frames])
+        return Pose(vectors, turns, heads, points)
 
     def jacobian(self, pose: Pose) -> Floats:
         """(frames, points, 3, channels): how each point moves with each channel of the displacement."""

@@ -124,6 +124,8 @@ def fingers(skeleton: Skeleton, arm: Limb) -> list[list[int]]:
 def _by_anatomy(clip: Clip, skeleton: Skeleton, anatomy: Anatomy) -> dict[int, Drive]:
     given = clip.anatomy
     drives = _spread(given.spine, anatomy.spine) | _spread(given.tail, anatomy.tail)
+    if anatomy.upright and len(anatomy.spine) == 1:  # A trunk of one bone leans as the whole back does.
+        drives |= _one_to_one(given.spine[len(given.spine) // 2 :], anatomy.spine)
     if given.head is not None and anatomy.head is not None:
         necks = ((*a.spine[-1:], *a.neck, head) for a, head in ((given, given.head), (anatomy, anatomy.head)))
         drives = _spread(*necks) | drives

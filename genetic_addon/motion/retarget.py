@@ -13,9 +13,11 @@ from ..body.bone_geometry import UP, ancestors
 from ..body.skeleton import Skeleton
 from ..errors import GeneticError
 from .clip import Clip, Contact, local_rotations, moved, with_shifts
-from .feet import find_feet, ground_level, leg_length
+from .contacts import contacts_from, planted_frames
+from .feet import find_feet, ground_level, leg_length, wrist_or_ankle
 from .hinges import bones_at, moving_hinge, rest_hinge
 from .mapping import find_drives, fingers, has_two_long_bones, is_same_rig, long_bones, paired_limbs
+from .rolling import is_stiff
 from .rotations import IDENTITY, about_z, between, frame_of, heading, inverse, rotate, swing, units
 
 
@@ -34,10 +36,18 @@ def retarget(
     same = is_same_rig(clip.skeleton, skeleton)
     facing = about_z(heading(anatomy.forward) - heading(clip.anatomy.forward))
     into_source = np.tile(facing.T, (len(skeleton), 1, 1))
+    aims: dict[int, tuple[Floats, Floats]] = {}
     for giver, taker in () if same else paired_limbs(clip.anatomy, anatomy):
         if has_two_long_bones(giver, clip.anatomy) and has_two_long_bones(taker, anatomy):
             for joint, turn in _limb_alignment(clip, giver, skeleton, anatomy, taker).items():
                 into_source[joint] = turn
+        elif anatomy.upright and clip.anatomy.upright and 1 in (len(giver.joints), len(taker.joints)):
+            ours, theirs = _reach(skeleton, taker), _reach(clip.skeleton, giver)
+            into_source[list(taker.joints)] = swing(facing.T @ ours, theirs) @ facing.T
+            if taker.kind == "arm" and taker.end is not None:
+                into_source[[taker.end, *taker.digits]] = into_source[taker.joints[-1]]
+            if len(taker.joints) == 1 and skeleton.names[taker.joints[0]] not in (corrections or {}):
+                aims[taker.joints[0]] = ours, _moving_reach(clip, giver) @ facing.T
 
     turns = np.tile(IDENTITY, (len(clip), len(skeleton), 1, 1))
     for joint, parent in enumerate(skeleton.parents.tolist()):
@@ -46,6 +56,8 @@ def retarget(
             if drive.share:
                 turn = between(turn, clip.turns[:, drive.stop], drive.share)
             turns[:, joint] = facing @ turn @ into_source[joint]
+            if joint in aims:  # A limb of one bone points at the source's hand or foot.
+                turns[:, joint] = swing(turns[:, joint] @ aims[joint][0], aims[joint][1]) @ turns[:, joint]
         elif parent >= 0:
             turns[:, joint] = turns[:, parent]
 
@@ -61,6 +73,7 @@ def retarget(
         clip.name, skeleton, anatomy, clip.rate, local_rotations(turns, skeleton), shifts,
         clip.loops, _carried_contacts(clip, skeleton, anatomy), scale * facing @ clip.treadmill,
     )  # fmt: skip
+    result = replace(result, contacts=contacts_from(planted_frames(result)))
     path = carried_path(clip, skeleton, anatomy, facing)
     if not shifts[:, 0].any():  # Engines look for a clip's travel on its root.
         result = moved(result, np.linspace(0, 1, len(clip))[:, None] * (path[-1] - path[0]) * (1, 1, 0))
@@ -106,6 +119,16 @@ def along_path(clip: Clip, path: Floats) -> Clip:
     shifts = clip.shifts.copy()
     shifts[:, mover] += rotate(inverse(clip.turns[:, parent]), missing) if parent >= 0 else missing
     return with_shifts(clip, shifts)
+
+
+def _reach(skeleton: Skeleton, limb: Limb) -> Floats:
+    """(3,): from the shoulder or hip to the wrist or ankle, at rest."""
+    return wrist_or_ankle(skeleton, limb).rest(skeleton) - skeleton.heads[limb.joints[0]]
+
+
+def _moving_reach(clip: Clip, limb: Limb) -> Floats:
+    """(frames, 3)"""
+    return wrist_or_ankle(clip.skeleton, limb).track(clip) - clip.positions[:, limb.joints[0]]
 
 
 def _limb_alignment(
@@ -171,10 +194,10 @@ def _palm(skeleton: Skeleton, hand: int, chains: list[list[int]]) -> Floats:
 def _carried_contacts(clip: Clip, skeleton: Skeleton, anatomy: Anatomy) -> tuple[Contact, ...]:
     feet = {foot.leg: foot for foot in find_feet(skeleton, anatomy)}
     return tuple(
-        replace(contact, foot=feet[taker].name)
+        replace(contact, foot=feet[taker].name, part="heel" if is_stiff(taker, anatomy) else contact.part)
         for giver, taker in paired_limbs(clip.anatomy, anatomy)
         for contact in clip.contacts
         if taker in feet
         and contact.foot == clip.skeleton.names[giver.chain[-1]]
-        and contact.part in feet[taker].parts
+        and (contact.part in feet[taker].parts or is_stiff(taker, anatomy))
     )

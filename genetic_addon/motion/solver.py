@@ -37,7 +37,7 @@ class Goals:
     weights: Floats
     """(frames, points, 3): 0 where a point is free."""
     floors: Floats
-    """(points,): the height that each must stay above."""
+    """(frames, points): the height that each must stay above."""
     patience: Floats
     """(points,): the miss beyond which a point pulls no harder, so that it cannot drag the feet along."""
 

@@ -58,19 +58,19 @@ def stop(actors: Sequence[Actor]) -> None:
 
 def follow(holder: Text, bodies: Sequence[tuple[Actor, Character]]) -> None:
     """After characters were developed again. One whose clip is no longer to be had keeps its action."""
-    playing = [(actor, body.skeleton, cue) for actor, body in bodies if (cue := _cue(actor))]
+    playing = [(actor, body, cue) for actor, body in bodies if (cue := _cue(actor))]
     if not playing:
         return
     shop, ready = Workshop(holder), {}
     for key in {cue.take for _, _, cue in playing} & shop.takes.keys():
         with contextlib.suppress(GeneticError):
             ready[key] = shop.prepared(shop.takes[key])
-    for actor, skeleton, cue in playing:
+    for actor, body, cue in playing:
         if cue.take in ready and (person := ledger_of(holder).person(actor.id, actor.age)):
             prepared, token = ready[cue.take]
-            inputs = _inputs(token, skeleton, person)
+            inputs = _inputs(token, body.skeleton, person)
             if inputs != cue.inputs and not is_reworked(actor.rig):
-                solution = fit(prepared, skeleton, gait_of(person.genes))
+                solution = fit(prepared, body, gait_of(person.genes))
                 _perform(shop, actor, prepared, solution, replace(cue, inputs=inputs))
 
 
@@ -81,8 +81,8 @@ def _perform_steps(holder: Text, take: Take, phases: dict[Actor, float]) -> Step
     prepared, token = shop.prepared(take)
     start = shop.scene.frame_start
 
-    def fitted(skeleton: Skeleton, name: str, person: Individual | None = None) -> Solution:
-        solution = fit(prepared, skeleton, gait_of(person.genes if person else {}))
+    def fitted(body: Character | Skeleton, name: str, person: Individual | None = None) -> Solution:
+        solution = fit(prepared, body, gait_of(person.genes if person else {}))
         unmet = (replace(one, first=one.first + start, last=one.last + start) for one in solution.unmet)
         shortfalls.add(name, [replace(solution, unmet=tuple(unmet))])
         return solution
@@ -90,9 +90,9 @@ def _perform_steps(holder: Text, take: Take, phases: dict[Actor, float]) -> Step
     for done, (actor, phase) in enumerate(phases.items()):
         yield Progress("Fitting", done, len(phases))
         if person := ledger_of(holder).person(actor.id, actor.age):
-            skeleton = develop(mould, person.genes, person.sex, person.age).skeleton
-            cue = Cue(take.key, phase, _inputs(token, skeleton, person))
-            fits.append((actor, fitted(skeleton, person.name, person), cue))
+            body = develop(mould, person.genes, person.sex, person.age)
+            cue = Cue(take.key, phase, _inputs(token, body.skeleton, person))
+            fits.append((actor, fitted(body, person.name, person), cue))
     if not phases:
         fitted(shop.template.skeleton, shop.template.name)
     yield Progress("Writing actions")
