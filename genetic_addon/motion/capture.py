@@ -101,10 +101,37 @@ def from_joints(
     places = np.insert(places, 0, 0.0, axis=1)
     skeleton = joint_skeleton((root, *names), np.append(-1, parents + 1), places[0], np.zeros_like(places[0]))
     clip = from_world(name, skeleton, find_anatomy(skeleton, hints), rate, turns, places)
-    clip = _standing(with_rest_from_motion(stood_up(without_calibration_pose(clip)), hints), posed=False)
+    clip = _standing(with_rest_from_motion(without_calibration_pose(clip), hints), posed=False)
+    if not is_person(clip.anatomy):
+        return _facing_forward(clip)
+    clip = _untwisted(clip, inverse(clip.turns[-1]) @ np.insert(axes[-1], 0, IDENTITY, axis=0))
     near = norms(clip.positions[0, clip.base, :2]) < 0.5 * leg_length(clip.skeleton, clip.anatomy)
-    ahead = clip.turns[0, clip.base] @ clip.anatomy.left @ np.cross(UP, _FORWARD) > 0.5
-    return clip if near and ahead and is_person(clip.anatomy) else _facing_forward(clip)
+    # One who steps sideways may turn the hips that way, and keep only the head forward.
+    ahead = (clip.turns[0, [clip.base, clip.anatomy.head or 0]] @ _FORWARD @ _FORWARD).max() > 0.5
+    return clip if near and ahead else _facing_forward(clip)
+
+
+def _untwisted(clip: Clip, axes: Floats) -> Clip:
+    """Takes out of a learnt stance any turn or tilt of the trunk that lasts through the whole clip.
+
+    `axes` (joints, 3, 3) are the joints' own at rest. In most rigs one points left all along the trunk.
+    That is relied on only if the legs and the arms are both set apart along it.
+    """
+    skeleton, anatomy = clip.skeleton, clip.anatomy
+    pairs = [[limb.chain[0] for limb in anatomy.limbs_of(kind)] for kind in ("leg", "arm")]
+    if len(pairs[1]) != 2:
+        return clip
+    hips, shoulders = (
+        units(skeleton.heads[left] - skeleton.heads[right]) @ axes[skeleton.parents[left]]
+        for left, right in pairs
+    )
+    trunk, across = {*anatomy.spine, *anatomy.neck, anatomy.head or 0}, axes @ np.round(hips)
+    if min(np.abs(hips).max(), hips @ shoulders) < 0.998 or (across[list(trunk)] @ anatomy.left).min() < 0.2:
+        return clip
+    turns = np.tile(IDENTITY, (len(skeleton), 1, 1))
+    for joint in sorted(trunk - {clip.base}):
+        turns[skeleton.subtree(joint)] = swing(across[joint], anatomy.left)
+    return with_rest(clip, turns)
 
 
 def _likeliest(readings: Sequence[Clip]) -> Clip:

@@ -10,8 +10,9 @@ from mathutils import Matrix, Quaternion
 from genetic_addon.blender.scratch import quiet
 from genetic_addon.errors import GeneticError
 from genetic_addon.jobs.clips import read_clip_file
+from genetic_addon.motion.clip import from_world
 from genetic_addon.motion.retarget import retarget
-from genetic_addon.motion.rotations import norms, to_vectors
+from genetic_addon.motion.rotations import about_z, norms, to_vectors
 from support.bvh import bone_axes_along, bvh_text
 from support.motion import RIG, run, walk
 from support.toy import make_toy
@@ -130,4 +131,17 @@ def test_a_joint_that_no_animation_keys_stays_as_its_node_is_and_not_as_it_was_b
     path.write_text(json.dumps(document))
     bpy.ops.wm.read_homefile(use_empty=True)
     clip = read_clip_file(path, [], {})[0]["a"]
-    assert norms(to_vectors(clip.rotations[:, clip.skeleton.index["LowerLeg.R"]])) == pytest.approx(0.8, abs=1e-3)
+    assert norms(to_vectors(clip.rotations[:, clip.skeleton.index["LowerLeg.R"]])) == pytest.approx(
+        0.8, abs=1e-3
+    )
+
+
+def test_a_sidestep_keeps_its_direction_and_its_turned_head(scene, tmp_path):
+    turn, forward = about_z(1.2), walk()
+    turns, places = turn @ forward.turns, forward.positions @ turn.T
+    turns[:, [0, *RIG.subtree(RIG.index["Head"])]] = np.eye(3)
+    source = from_world("Sidestep", RIG, forward.anatomy, 30, turns, places)
+    animate_empties(scene, source, np.eye(3))
+    clip = read_clip_file(save(tmp_path / "a.fbx"), [], {})[0]["a"]
+    assert np.allclose(clip.velocity, source.velocity, atol=0.01)
+    assert np.allclose(retarget(clip, RIG, source.anatomy).turns[:, RIG.index["Head"]], np.eye(3), atol=0.05)
