@@ -110,6 +110,7 @@ def export_steps(
     digests = {order.name: order.digest for order in orders}
     number, shards = shard_of(recipe)
     share, shortfalls = orders[number - 1 :: shards], Shortfalls()
+    shortfalls.add("the reference body", press.shared_takes)
 
     identity, changes = Identity(stock.species.name, recipe.seed, bool(extras)), (0, 0)
     with contextlib.ExitStack() as stack:

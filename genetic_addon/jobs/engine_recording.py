@@ -71,7 +71,7 @@ def _actors(show: Performance, press: Press, statics: StaticMeshes) -> Iterator[
     times, anatomy = frame_times(show.record, press.rate), show.stock.template.anatomy
     for agent in range(len(show.people)):
         actor = press.actor(agent)
-        movement, keys = show.movement(agent, actor.character.skeleton, press.rate)
+        movement, keys = show.movement(agent, actor.character, press.rate)
         hand, shown = grip(actor.character.skeleton, anatomy), prop_sizes(acts_of(show.record, agent), times)
         held = [Held(name, *hand, sizes) for name, sizes in shown.items() if hand and name in statics.props]
         yield replace(actor, clip=movement.travelling(), weights=keys, props=held)

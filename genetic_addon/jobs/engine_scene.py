@@ -33,12 +33,11 @@ def godot_scene(press: Press, placements: Sequence[Placement], receipts: Mapping
         characters.append(
             PlacedCharacter(person.name, file, position, heading, speeds, scale, entry.get("lod_files", ()))
         )
-    template = press.mould.template
     return characters_scene(
         characters,
         (finish for index in range(len(press.files)) for finish in press.finishes(index).values()),
         [take.clip for take in press.takes.prepared],
+        press.mould.template,
         press.rig,
-        size=template.size * template.metres_per_unit,
         clip_files=list(press.clips),
     )

@@ -165,8 +165,8 @@ def _engine_files(
             [PlacedCharacter(template.name, f"{stem}.fbx", speeds=speeds)],
             [finish_of(Look(material), "", "") for material in template.materials.values()],
             clips,
+            template,
             export_rig(template, engine),
-            size=template.size * unit,
         )
     return files
 

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..arrays import Floats
+from ..body.develop import Character
 from ..body.mould import Mould
-from ..body.skeleton import Skeleton
 from ..errors import GeneticError
 from ..formats.recipe import Recipe
 from ..formats.recipe_animation import expressions_from_data, rules_from_data
@@ -51,11 +51,11 @@ class Performance:
     notes: tuple[Note, ...]
     _fitted: dict[int, Repertoire] = field(default_factory=dict, init=False)
 
-    def movement(self, agent: int, skeleton: Skeleton, rate: float) -> tuple[Movement, dict[str, Floats]]:
+    def movement(self, agent: int, body: Character, rate: float) -> tuple[Movement, dict[str, Floats]]:
         """How the body moves, and the (frames,) values of the face's keys."""
         template, face = self.stock.template, self.face(agent, rate)
         if agent not in self._fitted:
-            self._fitted[agent] = self._repertoire(agent, skeleton)
+            self._fitted[agent] = self._repertoire(agent, body)
         movement = move(self.record, agent, self._fitted[agent], self.rules, rate, template.metres_per_unit)
         return replace(movement, clip=faces.with_face(movement.clip, face.bones)), face.keys
 
@@ -71,11 +71,11 @@ class Performance:
         keys = {name: np.clip(values, *ranges[name]) for name, values in face.keys.items()}
         return replace(face, keys={name: values for name, values in keys.items() if values.any()})
 
-    def _repertoire(self, agent: int, skeleton: Skeleton) -> Repertoire:
+    def _repertoire(self, agent: int, body: Character) -> Repertoire:
         rules, gait = self.rules, gait_of(self.people[agent].genes)
 
         def fitted(name: str) -> Clip:
-            return fit(self.clips[name], skeleton, gait).clip
+            return fit(self.clips[name], body, gait).clip
 
         acts = {}
         for act in {act.clip for act in acts_of(self.record, agent)}:
@@ -83,7 +83,7 @@ class Performance:
                 own = fitted(name)
                 acts[act] = seated_loop(own, self.clips[name].clip) if act in rules.seated else act_loop(own)
         return Repertoire(
-            skeleton,
+            body.skeleton,
             self.stock.template.anatomy,
             idle_loop(fitted(rules.idle)),
             [(rule.above, gait_loop(fitted(rule.clip))) for rule in rules.gaits if rule.clip in self.clips],

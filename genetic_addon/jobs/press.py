@@ -30,7 +30,7 @@ from ..notes import Note
 from ..version import VERSION
 from .motion import Takes, take_data
 from .painter import Painter
-from .shared_clips import reference_fbx, reference_path, shared_clips
+from .shared_clips import on_reference_body, reference_fbx, reference_path, shared_clips
 from .stock import Stock
 
 _AT_A_TIME = 64
@@ -107,7 +107,8 @@ class Press:
         self.engine = engine = engine_of(recipe)
         self.mould, self.takes, self.people = mould, _named_for(engine, takes), people
         self._recipe, self._details = recipe, details or {}
-        self.clips = shared_clips(mould, self.takes, engine) if recipe.shared_clips else {}
+        self.shared_takes = on_reference_body(mould, self.takes) if recipe.shared_clips else []
+        self.clips = shared_clips(mould, self.shared_takes, engine)
         """The shared clips, by path."""
         self._reference = reference_path(mould, engine) if self.clips else ""
         self.rig = export_rig(
@@ -171,7 +172,7 @@ class Press:
     def developed(self, index: int) -> Developed:
         actor, template = self.actor(index), self.mould.template
         character = actor.character
-        solutions = [] if self.clips else self.takes.fitted(character.skeleton, self.people[index].genes)
+        solutions = [] if self.clips else self.takes.fitted(character, self.people[index].genes)
         entry: dict[str, Any] = {
             "file": self.files[index],
             "tints": {b.gene: value for look in character.looks.values() for b, value in look.tints},
@@ -215,7 +216,7 @@ class Press:
 
         def placed(index: int, place: Sequence[float], heading: float) -> Actor:
             actor = self.actor(index)
-            fitted = first.fitted(actor.character.skeleton, self.people[index].genes)
+            fitted = first.fitted(actor.character, self.people[index].genes)
             clip = fitted[0].clip if fitted else None
             return replace(actor, place=[value / unit for value in place], heading=heading, clip=clip)
 

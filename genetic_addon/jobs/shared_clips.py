@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ..body.colour import as_colour
@@ -13,16 +14,21 @@ from ..formats.fbx.writer import FbxWriter
 from ..formats.files import FileNames
 from ..formats.textures import Finish
 from ..motion.clip import Clip, moved, with_shifts
+from ..motion.constraints import Solution
 from .motion import Takes
 
 FOLDER = "clips"
 _GROWN = 30.0
 
 
-def shared_clips(mould: Mould, takes: Takes, engine: Engine) -> dict[str, Clip]:
-    """The takes on the reference body, by path."""
+def on_reference_body(mould: Mould, takes: Takes) -> list[Solution]:
+    return takes.fitted(_reference_body(mould), {})
+
+
+def shared_clips(mould: Mould, solutions: Sequence[Solution], engine: Engine) -> dict[str, Clip]:
+    """The takes on the reference body as clips that any body can play, by path."""
     names, clips = FileNames(), {}
-    for solution in takes.fitted(_reference_body(mould).skeleton, {}):
+    for solution in solutions:
         stem = engine.clip_file.format(species=_species(mould), take=names.take(solution.clip.name, "take"))
         clips[f"{FOLDER}/{stem}.fbx"] = _for_any_body(solution.clip, engine)
     return clips

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -20,18 +18,11 @@ _SHORTNESS = 0.5
 """How much worse a seam counts that repeats almost nothing of the clip than one that repeats it all."""
 
 
-@dataclass(frozen=True)
-class Seam:
-    """On reaching the frame `last`, a player goes on from `first`."""
+def find_seam(clip: Clip) -> tuple[int, int] | None:
+    """Two frames: on reaching the second, a player goes on from the first. One foot is planted at both.
 
-    first: int
-    last: int
-    planted: int
-    """A joint that stands on the ground at both."""
-
-
-def find_seam(clip: Clip) -> Seam | None:
-    """None for a loop, and for a clip that goes nowhere or does not repeat a cycle."""
+    None for a loop, and for a clip that goes nowhere or does not repeat a cycle.
+    """
     period = None if clip.loops or not goes_somewhere(clip) else find_period(clip)
     if period is None:
         return None
@@ -58,7 +49,7 @@ def find_seam(clip: Clip) -> Seam | None:
             steady = sliding_window_view(alone, frames).all(axis=1)
             allowed = np.where(steady[:, None] & down[-1], costs, np.inf)
             first, last = np.unravel_index(allowed.argmin(), allowed.shape)
-            offers.append((allowed[first, last], int(first), int(last), list(foot.parts.values())[-1].joint))
+            offers.append((allowed[first, last], int(first), int(last)))
         if offers and np.isfinite(min(offers)[0]):
-            return Seam(*min(offers)[1:])
+            return min(offers)[1:]
     return None

@@ -26,7 +26,7 @@ func run() -> void:
 		if job.picture:
 			await photograph(job)
 		seen.append(models)
-	FileAccess.open("res://seen.json", FileAccess.WRITE).store_string(JSON.stringify(seen))
+	FileAccess.open("res://seen.json", FileAccess.WRITE).store_string(JSON.stringify(seen, "", false))
 	quit()
 
 

@@ -6,6 +6,8 @@ extends Node3D
 const Species := preload("species.gd")
 ## Seconds in which a take that starts again loses the difference between its two poses.
 const SEAM := 0.25
+## Seconds in which the body settles to the height that a newly planted foot asks for.
+const SETTLING := 0.03
 
 @export var species: Species
 ## The take to play, by its name in crowd.json. Setting it while the game runs cross-fades.
@@ -33,10 +35,14 @@ const SEAM := 0.25
 var player: AnimationPlayer
 var skeleton: Skeleton3D
 
+# How each bone's pose before the last seam differs from that after it.
 var _turns: Array[Quaternion] = []
 var _shifts: Array[Vector3] = []
-var _planted := -1
 var _since_seam := INF
+var _fade_left := 0.0
+# Where each planted bone was a frame ago, and how far the body is raised to keep them on the ground.
+var _planted := {}
+var _lift := 0.0
 
 
 func _ready() -> void:
@@ -53,7 +59,7 @@ func _ready() -> void:
 	if player and player.is_playing():
 		var span := _span()
 		player.seek(lerpf(span.x, span.y, phase), true)
-		_settle_root()
+		_advance(0.0)
 
 
 func _process(delta: float) -> void:
@@ -111,6 +117,8 @@ func _add_lods() -> void:
 func _play(fade: float) -> void:
 	if player.has_animation(take):
 		player.play(take, fade)
+		_fade_left = fade
+		_since_seam = INF
 	else:
 		player.stop()
 		if take:
@@ -121,25 +129,27 @@ func _play(fade: float) -> void:
 func _span() -> Vector2:
 	# A player that reaches the very end stops.
 	var end := player.current_animation_length - 0.001
-	var span: Vector2 = species.takes.get(player.current_animation, {}).get("span", Vector2(0.0, end))
+	var span: Vector2 = _known().get("span", Vector2(0.0, end))
 	return span.min(Vector2(end, end)) if repeats else Vector2(0.0, end)
 
 
+## What the species knows of the take that is playing.
+func _known() -> Dictionary:
+	return species.takes.get(player.assigned_animation, {})
+
+
 func _advance(seconds: float) -> void:
-	var playing := player.current_animation
-	var heading: Vector3 = species.takes.get(playing, {}).get("heading", Vector3.ZERO)
-	var treadmill: Vector3 = heading * speeds.get(playing, 0.0) * player.get_playing_speed() * seconds
 	if _since_seam < SEAM:
-		skeleton.reset_bone_poses()  # Bones that the take does not key would keep their offsets.
+		skeleton.reset_bone_poses()  # Bones that the take does not key would keep what was added to them.
 	player.advance(seconds)
-	_move(player.get_root_motion_position() + treadmill)
+	var speed: float = speeds.get(player.assigned_animation, 0.0) * player.get_playing_speed()
+	var step: Vector3 = player.get_root_motion_position() + _known().get("heading", Vector3.ZERO) * speed * seconds
 	_settle_root()
 	_since_seam += seconds
+	_fade_left -= seconds
 	if _since_seam < SEAM:
 		_close_seam(1.0 - smoothstep(0.0, SEAM, _since_seam))
-
-
-func _move(step: Vector3) -> void:
+	step = _by_the_feet(step, seconds)
 	if travels and not Engine.is_editor_hint():
 		position += basis * Vector3(step.x, 0.0, step.z)
 
@@ -152,32 +162,45 @@ func _settle_root() -> void:
 		skeleton.set_bone_pose_rotation(0, player.get_root_motion_rotation_accumulator())
 
 
+## The step that keeps the planted feet still, or the take's own while none is planted. A shared clip was
+## made for other proportions, so its own step would let them slide, and its height would let them sink.
+func _by_the_feet(step: Vector3, seconds: float) -> Vector3:
+	var share := player.current_animation_position / player.current_animation_length
+	var before := _planted
+	var slips: Array[Vector3] = []
+	var lift := 0.0
+	_planted = {}
+	for contact: Dictionary in _known().get("contacts", []) if _fade_left <= 0.0 else []:
+		var bone := skeleton.find_bone(contact.bone) if contact.from <= share and share <= contact.to else -1
+		if bone >= 0:
+			_planted[bone] = skeleton.get_bone_global_pose(bone).origin
+			lift += skeleton.get_bone_global_rest(bone).origin.y + contact.height * motion_scale - _planted[bone].y
+			if bone in before:
+				slips.append(_planted[bone] - before[bone])
+	if species.clips:
+		_lift = lerpf(lift / maxi(_planted.size(), 1), _lift, exp(-seconds / SETTLING))
+		skeleton.set_bone_pose_position(0, skeleton.get_bone_pose_position(0) + Vector3.UP * _lift)
+	return -slips.reduce(func(sum, slip): return sum + slip) / slips.size() if slips else step
+
+
 ## Jumps back in the take, and remembers how the pose before the jump differs from the one after it.
 func _start_again() -> void:
-	_planted = skeleton.find_bone(species.takes.get(player.current_animation, {}).get("planted", ""))
-	var foot := _planted_foot()
 	var rotations := range(skeleton.get_bone_count()).map(skeleton.get_bone_pose_rotation)
 	var positions := range(skeleton.get_bone_count()).map(skeleton.get_bone_pose_position)
 	player.seek(_span().x, true)
 	_settle_root()
-	_move(foot - _planted_foot())
+	positions[0] -= Vector3.UP * _lift
 	_turns.clear()
 	_shifts.clear()
 	for bone in rotations.size():
-		_turns.append(rotations[bone] * skeleton.get_bone_pose_rotation(bone).inverse())
+		_turns.append((rotations[bone] * skeleton.get_bone_pose_rotation(bone).inverse()).normalized())
 		_shifts.append(positions[bone] - skeleton.get_bone_pose_position(bone))
 	_since_seam = 0.0
 
 
-## Adds a share of that difference to the pose, without moving the foot that is on the ground.
+## Adds a share of that difference to the pose.
 func _close_seam(share: float) -> void:
-	var foot := _planted_foot()
 	for bone in _turns.size():
-		var offset := Quaternion.IDENTITY.slerp(_turns[bone].normalized(), share)
-		skeleton.set_bone_pose_rotation(bone, offset * skeleton.get_bone_pose_rotation(bone))
+		var turn := Quaternion.IDENTITY.slerp(_turns[bone], share)
+		skeleton.set_bone_pose_rotation(bone, turn * skeleton.get_bone_pose_rotation(bone))
 		skeleton.set_bone_pose_position(bone, skeleton.get_bone_pose_position(bone) + share * _shifts[bone])
-	skeleton.set_bone_pose_position(0, skeleton.get_bone_pose_position(0) + foot - _planted_foot())
-
-
-func _planted_foot() -> Vector3:
-	return skeleton.get_bone_global_pose(_planted).origin * Vector3(1, 0, 1) if _planted >= 0 else Vector3.ZERO

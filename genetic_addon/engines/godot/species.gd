@@ -3,10 +3,10 @@ extends Resource
 ## What the characters of one crowd share: their materials' settings, and what is known of their takes.
 ## Written by Genetic Characters.
 
-## By material name, what a model file cannot tell Godot: roughness, metallic, emission, cutout, one_sided.
+## By material name, what a model file cannot tell Godot: roughness, metallic, emission, alpha, one_sided.
 @export var materials := {}
-## By take name: whether it loops, the direction of one that plays in place, and where one that does not
-## loop starts again.
+## By take name: whether it loops, its heading if it plays in place, the span that is repeated if it does
+## not loop, and when which bones are planted.
 @export var takes := {}
 ## The files of shared clips, which hold only a skeleton and one take.
 @export var clips: Array[PackedScene] = []

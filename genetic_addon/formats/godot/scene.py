@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,10 @@ from typing import Any
 import numpy as np
 
 from ...body.colour import linear_to_srgb
+from ...body.template import Template
 from ...motion.clip import Clip
+from ...motion.cycles import goes_somewhere
+from ...motion.feet import find_feet, ground_level
 from ...motion.rotations import units
 from ...motion.seams import find_seam
 from ..export_rig import ExportRig
@@ -56,16 +59,16 @@ def characters_scene(
     characters: Iterable[PlacedCharacter],
     finishes: Iterable[Finish],
     takes: Sequence[Clip],
+    template: Template,
     rig: ExportRig,
     *,
-    size: float,
     clip_files: Sequence[str] = (),
 ) -> bytes:
-    """Everyone plays the first of the `takes`, each from its own phase. `size` is a body's, in metres."""
+    """Everyone plays the first of the `takes`, each from its own phase."""
     scene = TextScene()
     scene.node("Crowd", {"script": _script(scene, "crowd")})
     shared = {
-        "takes": {clip.name: _take(clip, rig) for clip in takes},
+        "takes": {clip.name: _take(clip, rig, template.metres_per_unit, bool(clip_files)) for clip in takes},
         "clips": [*map(scene.file, clip_files)],
     }
     species, taken = _species(scene, finishes, shared), set[str]()
@@ -84,7 +87,10 @@ def characters_scene(
         if clip_files:
             properties["motion_scale"] = float(one.clip_scale)
         if one.lod_files:
-            properties |= {"lods": [*map(scene.file, one.lod_files)], "lod_distance": _LOD_HEIGHTS * size}
+            properties |= {
+                "lods": [*map(scene.file, one.lod_files)],
+                "lod_distance": _LOD_HEIGHTS * template.size * template.metres_per_unit,
+            }
         name = names.node_name(one.name) or "Character"
         name = f"{name} {number}" if name in taken else name
         taken.add(name)
@@ -127,12 +133,30 @@ def _settings(finish: Finish) -> dict[str, Any]:
     return settings
 
 
-def _take(clip: Clip, rig: ExportRig) -> dict[str, Any]:
+def _take(clip: Clip, rig: ExportRig, unit: float, shared: bool) -> dict[str, Any]:
     take: dict[str, Any] = {"loops": bool(clip.loops)}
     if clip.treadmill.any():
         x, y, z = units(clip.treadmill)
         take["heading"] = constructed("Vector3", x, z, -y)
     if seam := find_seam(clip):
-        take["span"] = constructed("Vector2", seam.first / clip.rate, seam.last / clip.rate)
-        take["planted"] = names.bone_name(rig.skeleton.names[rig.places[seam.planted]])
+        take["span"] = constructed("Vector2", *(frame / clip.rate for frame in seam))
+    # A loop that was fitted to the character is exact as it is, and its pace gene has moved its contacts.
+    if seam or (shared and goes_somewhere(clip)):
+        take["contacts"] = tuple(_contacts(clip, rig, unit))
     return take
+
+
+def _contacts(clip: Clip, rig: ExportRig, unit: float) -> Iterator[dict[str, Any]]:
+    """When each joint is planted, in shares of the take, and its metres above where it is at rest."""
+    feet, last = {foot.name: foot for foot in find_feet(clip.skeleton, clip.anatomy)}, len(clip) - 1
+    for contact in clip.contacts:
+        point = feet[contact.foot].parts[contact.part]
+        if not point.offset.any():
+            heights = clip.positions[contact.first : contact.last + 1, point.joint, 2]
+            rest = clip.skeleton.heads[point.joint, 2] - ground_level(clip.skeleton, clip.anatomy)
+            yield {
+                "bone": names.bone_name(rig.skeleton.names[rig.places[point.joint]]),
+                "from": contact.first / last,
+                "to": contact.last / last,
+                "height": float(heights.mean() - rest) * unit,
+            }

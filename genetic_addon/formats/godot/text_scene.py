@@ -58,6 +58,8 @@ def _written(value: Any) -> str:
         return value
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{_written(key)}: {_written(entry)}" for key, entry in value.items()) + "}"
-    if isinstance(value, list):
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_written, value))}]"
+    if isinstance(value, list):  # Only models come in lists, and an exported property must have their type.
         return f"Array[PackedScene]([{', '.join(map(_written, value))}])"
     return json.dumps(round(value, 6) if isinstance(value, float) else value, ensure_ascii=False)

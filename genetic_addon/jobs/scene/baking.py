@@ -140,7 +140,7 @@ def _part_steps(
                 spawned.get(agent) or present[ids[agent]],
                 grip(body.skeleton, mould.template.anatomy),
             )
-            movement, keys = show.movement(agent, body.skeleton, rate)
+            movement, keys = show.movement(agent, body, rate)
             action = performing.new_action(actor.rig, movement, keys, frames, _size(show, scene))
             parts[agent] = _Part(actor, action, tuple(keys))
             for name, sizes in prop_sizes(acts_of(show.record, agent), times).items():
