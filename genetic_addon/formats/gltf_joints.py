@@ -3,31 +3,22 @@
 from __future__ import annotations
 
 import json
-import struct
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-_HEADER = struct.Struct("<4sIII4s")
-"""A .glb's magic word, version and length, then its first chunk's length and type."""
+from .glb_chunks import join_glb, split_glb
 
 
 def with_skins(path: Path) -> bytes:
     """A sound .glb or .gltf again, with a skin for each animated tree of nodes. It can be saved anywhere."""
-    text, rest = path.read_bytes(), None
-    if text.startswith(b"glTF"):
-        end = _HEADER.size + _HEADER.unpack_from(text)[3]
-        text, rest = text[_HEADER.size : end], text[end:]
-    document = json.loads(text)
+    data = path.read_bytes()
+    document, rest = split_glb(data) if data.startswith(b"glTF") else (json.loads(data), None)
     document.setdefault("skins", []).extend({"joints": joints} for joints in _animated_trees(document))
     for item in (*document.get("buffers", ()), *document.get("images", ())):
         if not item.get("uri", "data:").startswith("data:"):
             item["uri"] = f"{quote(path.resolve().parent.as_posix())}/{item['uri']}"
-    text = json.dumps(document).encode()
-    if rest is None:
-        return text
-    text += b" " * (-len(text) % 4)
-    return _HEADER.pack(b"glTF", 2, _HEADER.size + len(text) + len(rest), len(text), b"JSON") + text + rest
+    return json.dumps(document).encode() if rest is None else join_glb(document, rest)
 
 
 def _animated_trees(document: dict[str, Any]) -> list[list[int]]:
