@@ -135,6 +135,8 @@ class Job(Action):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
+        if not hasattr(self, "_steps"):  # A dialog or the file browser was dismissed before any work.
+            return
         self._steps.close()
         context.window_manager.event_timer_remove(self._timer)
         if context.window:
