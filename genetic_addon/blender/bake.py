@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Literal
 
 import bpy
 import numpy as np
@@ -61,7 +62,11 @@ def bake_normals(material: Material, size: tuple[int, int], layout: Layout) -> F
 
 
 def _baked(
-    scene: bpy.types.Scene, copy: Material, kind: str, size: tuple[int, int], layout: Layout
+    scene: bpy.types.Scene,
+    copy: Material,
+    kind: Literal["EMIT", "NORMAL"],
+    size: tuple[int, int],
+    layout: Layout,
 ) -> Floats:
     image = bpy.data.images.new(_TARGET, *size, float_buffer=True, is_data=kind == "NORMAL")
     target = copy.node_tree.nodes.new("ShaderNodeTexImage")

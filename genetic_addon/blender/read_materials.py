@@ -152,7 +152,7 @@ def _with_base_colour(result: Material, material: bpy.types.Material, faces: Fac
 
 
 def _before_vertex_colours(socket: NodeSocket) -> NodeSocket:
-    """What a colour attribute is multiplied by, if that is all that happens. The part carries the attribute."""
+    """What a colour attribute is multiplied by, if that is all. The part carries the attribute."""
     node = shaders.origin(socket).node
     if node.type == "MIX" and node.data_type == "RGBA" and node.blend_type == "MULTIPLY" and not node.mute:
         factor, *colours = (put for put in node.inputs if put.enabled)

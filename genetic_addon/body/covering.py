@@ -1,85 +1,100 @@
-"""Keeping clothes over the skin.
+"""Keeping clothes over the skin, and over the clothes that they cover.
 
-Cloth follows the skin at its own vertices. Between them, finer skin can still bulge through, so the skin
-that a garment covered as it was made is checked on every character.
+Cloth follows the skin at its own vertices. Between them, what lies under it can still bulge through, and
+garments that were made apart often cut through each other a little. The outer layer is raised there.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from .normals import cross, unit
+from .clearance import face_normals
+from .layers import Gaps, Layer, spread
 from .parts import Part
-from .surface import Nearest, barycentric, facings
+from .surface import Nearest, connected
 
 _REACH = 0.015
-"""Skin further under the cloth than this share of the character's size is safe."""
-_MARGIN = 0.001
+"""What lies further under the cloth than this share of the character's size is safe."""
+_TIGHT = 0.003
+"""Only this near do the cloth's own vertices sink between those under it."""
+_SHALLOW = 0.006
+"""What stands further out of the cloth is meant to, as ears out of a hood are."""
+_MARGINS = 0.001, 0.0012
+"""The depth that is kept is half of what it was, within these bounds."""
+_BETWEEN_GARMENTS = 0.0012, 0.0015
+"""Both are coarse, so their edges cross sooner."""
 
 
 @dataclass(frozen=True, eq=False)
 class Cover:
-    """Pairs of a skin vertex and the triangle of cloth over it."""
+    """A garment over the body, or over another garment."""
 
-    skin: Ints
-    """(pairs,)"""
-    corners: Ints
-    """(pairs, 3) vertices of the cloth."""
-    shares: Floats
-    """(pairs, 3)"""
-    least: Floats
-    """(pairs,): the depth to keep, which is less than it was."""
-    body: str
-    """The part that the skin is of."""
+    inner: str
+    outer: str
+    gaps: Gaps
     welded: Ints
-    """(cloth vertices,), so that a seam moves as one."""
+    """(outer vertices,)"""
 
-    @classmethod
-    def of(cls, cloth: Part, body: Part, skin: Floats, size: float, nearest: Nearest) -> Cover:
-        """`skin` is the body's (vertices, 3) that the cloth was made for."""
-        low, high = cloth.positions.min(axis=0), cloth.positions.max(axis=0)
-        within = np.flatnonzero(((skin >= low) & (skin <= high)).all(axis=1))
-        triangles = cloth.corners[cloth.triangles]
-        found, places = nearest(cloth.positions, triangles, skin[within])
-        corners, gaps = triangles[found], places - skin[within]
-        outward = _normals(cloth.positions[corners])
-        depths, distances = (gaps * outward).sum(axis=1), np.linalg.norm(gaps, axis=1)
-        own, faces = np.zeros_like(skin), body.corners[body.triangles]
-        own[faces] = _normals(skin[faces])[:, None]
-        facing = (outward * own[within]).sum(axis=1)
-        kept = (depths > 0.5 * distances) & (distances < _REACH * size) & (facing > 0.3)
-        shares = barycentric(cloth.positions[corners[kept]], places[kept]).astype(np.float32)
-        return cls(
-            within[kept],
-            corners[kept],
-            shares,
-            np.minimum(depths[kept] / 2, _MARGIN * size),
-            body.name,
-            cloth.welded,
-        )
+    @cached_property
+    def _shown(self) -> dict[frozenset[str], Gaps]:
+        return {}
 
-    def lifted(self, cloth: Floats, skin: Floats, shown: Bools) -> Floats:
-        """The cloth's (vertices, 3), raised where skin that no mask hides would come through."""
-        rows = np.flatnonzero(shown[self.skin])
-        corners = self.corners.take(rows, axis=0)
-        triangles = cloth.T.take(corners.T, axis=1)  # By axis, corner and pair.
-        outward = unit(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
-        gaps = np.einsum("cn,acn->an", self.shares.T.take(rows, axis=1), triangles)
-        gaps -= skin.take(self.skin[rows], axis=0).T
-        lack = self.least[rows] - np.einsum("an,an->n", gaps, outward)
-        if not len(short := np.flatnonzero(lack > 0)):
-            return cloth
-        # Least first, so that a vertex shared by several triangles ends with the largest push.
-        order = short[np.argsort(lack[short], kind="stable")]
-        pushes = np.zeros((len(cloth), 3), np.float32)
-        pushes[self.welded[corners[order]].ravel()] = np.repeat(
-            (lack[order] * outward[:, order]).T, 3, axis=0
-        )
-        return cloth + pushes.take(self.welded, axis=0)
+    def lifted(self, cloth: Floats, under: Floats, inner: Part, masks: frozenset[str]) -> Floats:
+        """The cloth's (vertices, 3), raised where what the inner part's masks leave would come through."""
+        if masks not in self._shown:
+            self._shown[masks] = self.gaps[np.asarray(inner.shown(masks)[self.gaps.inner].all(axis=1))]
+        gaps = self._shown[masks]
+        rows, steps = gaps.shortfalls(np.concatenate([under, cloth]))
+        return cloth + spread(gaps.outer[rows] - len(under), steps, self.welded) if len(rows) else cloth
 
 
-def _normals(triangles: Floats) -> Floats:
-    return unit(facings(triangles).T).T
+def outside_of(cloth: Part, skin: Layer, nearest: Nearest) -> Layer:
+    """A garment without its linings and the turned edges of its hems, which face the skin."""
+    triangles = cloth.corners[cloth.triangles]
+    corners = cloth.positions[triangles]
+    found = nearest(skin.positions, skin.triangles, corners.mean(axis=1))[0]
+    facing = (face_normals(corners) * face_normals(skin.positions[skin.triangles[found]])).sum(axis=1)
+    return Layer(cloth.positions, triangles[facing > 0])
+
+
+def skin_cover(body: Part, skin: Layer, cloth: Part, outside: Layer, size: float, nearest: Nearest) -> Cover:
+    gaps = _mendable(Gaps.between(skin, outside, _REACH * size, nearest), body, size)
+    return Cover(body.name, cloth.name, _to_keep(gaps, _MARGINS, size), cloth.welded)
+
+
+def garment_covers(
+    first: tuple[Part, Layer], second: tuple[Part, Layer], size: float, nearest: Nearest
+) -> list[Cover]:
+    """Each loose piece goes over those that it mostly covers: leggings over a sock, and a shoe over them."""
+    covers = []
+    for (inner, under), (outer, over) in ((first, second), (second, first)):
+        gaps = Gaps.between(under, over, _REACH * size, nearest)
+        theirs = outer.islands[gaps.outer[:, 0] - len(inner.positions)]
+        pieces = inner.islands[gaps.inner[:, 0]] * (outer.islands.max() + 1) + theirs
+        votes = np.bincount(pieces, np.sign(gaps.depths))[pieces]
+        if len(gaps := _mendable(gaps, inner, size, votes > 0)):
+            covers.append(
+                Cover(inner.name, outer.name, _to_keep(gaps, _BETWEEN_GARMENTS, size), outer.welded)
+            )
+    return covers
+
+
+def _mendable(gaps: Gaps, inner: Part, size: float, wanted: Bools | bool = True) -> Gaps:
+    """Without the patches of the inner layer that stand far out anywhere, and the pairs that are safe."""
+    welded, count = inner.welded[gaps.inner], int(inner.welded.max()) + 1
+    out = np.zeros(count, bool)
+    out[welded[gaps.under & (gaps.depths < 0)]] = True
+    starts = inner.welded[inner.corners[inner.triangles]]
+    ends = np.roll(starts, 1, axis=1)
+    joined = out[starts] & out[ends]
+    patches = connected(starts[joined], ends[joined], count)[welded]
+    meant = np.isin(patches, patches[gaps.depths < -_SHALLOW * size]).any(axis=1) & (gaps.depths < 0)
+    return gaps[wanted & ~meant & (gaps.under | (gaps.depths < _TIGHT * size))]
+
+
+def _to_keep(gaps: Gaps, margins: tuple[float, float], size: float) -> Gaps:
+    return replace(gaps, depths=np.clip(gaps.depths / 2, margins[0] * size, margins[1] * size))

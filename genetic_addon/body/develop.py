@@ -14,7 +14,7 @@ from .bindings import AGE, SEX, InputBinding, KeyBinding, MixBinding, PartBindin
 from .colour import as_colour, linear_to_srgb, srgb_to_linear
 from .growth import GREY, maturity
 from .materials import Look
-from .mould import Mould
+from .mould import Mould, Piece
 from .parts import Key
 from .skeleton import Skeleton
 from .species import Species
@@ -51,10 +51,10 @@ def develop(mould: Mould, genes: Mapping[str, Value], sex: str, age: float) -> C
 
     masks = worn(mould, values)
     shapes = {name: mould.pieces[name].shape(column) for name in masks}
-    for name in masks:
-        if cover := mould.pieces[name].cover:
-            skin = mould.pieces[cover.body].part.shown(masks[cover.body])
-            shapes[name] = cover.lifted(shapes[name], shapes[cover.body], skin)
+    for cover in mould.covers:
+        inner, outer = cover.inner, cover.outer
+        if inner in masks and outer in masks:
+            shapes[outer] = cover.lifted(shapes[outer], shapes[inner], mould.pieces[inner].part, masks[inner])
     lowest = []
     for name, on in masks.items():
         piece = mould.pieces[name]
@@ -160,10 +160,21 @@ def _input_value(binding: InputBinding, value: Value) -> float | Colour:
 
 
 def expression_keys(mould: Mould, character: Character, part: str) -> dict[str, Key]:
-    """The keys that stay keys on one part, stretched as the character's bones are."""
+    """The keys that stay keys on one part, as they are on this character."""
     piece = mould.pieces[part]
-    if not piece.expressions:
-        return {}
+    own = _stretched_keys(piece, character)
+    keys, faces = dict(own), {part: own}
+    for name, lining in piece.linings.items():
+        if lining.skin not in faces:
+            faces[lining.skin] = _stretched_keys(mould.pieces[lining.skin], character)
+        skin = faces[lining.skin].get(name), character.shapes[lining.skin]
+        keys[name] = lining.corrected(own[name], character.shapes[part], *skin)
+    return keys
+
+
+def _stretched_keys(piece: Piece, character: Character) -> dict[str, Key]:
+    if not piece.expressions or (character.stretch[:, :, :3] == np.eye(3)).all():
+        return dict(piece.expressions)
     linear = np.ascontiguousarray(piece.skinning.blended(character.stretch)[:, :3].transpose(2, 0, 1))
     return {
         name: replace(key, offsets=np.einsum("nab,nb->na", linear[key.vertices], key.offsets))

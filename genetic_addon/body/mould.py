@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from .bindings import BoneBinding, KeyBinding, PartBinding
 from .clearance import Rays
-from .covering import Cover
+from .covering import Cover, garment_covers, outside_of, skin_cover
 from .following import Skin, follow_joints, follow_surface, is_ball, kept_rigid, solids
 from .key_matrix import KeyMatrix
+from .layers import Layer
+from .mouth import Lining, find_linings
+from .outlines import outline_faces
 from .parts import Key, Part
 from .roles import CLOTHES, part_role, performance_keys
 from .species import Species, check_species
@@ -35,8 +39,8 @@ class Piece:
     expressions: Mapping[str, Key]
     """Its own, and those of the skin that it has to follow."""
     skinning: Skinning
-    cover: Cover | None = None
-    """For clothes: the body's skin that they must stay over."""
+    linings: Mapping[str, Lining] = field(default_factory=dict)
+    """By expression: what must stay behind the face."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +56,12 @@ class Mould:
     """(joints, 3)"""
     stretched: tuple[tuple[BoneBinding, Ints], ...]
     """Each bone binding with its joints, mirror images included."""
+    covers: tuple[Cover, ...] = ()
+    """What each garment must stay over, from the inside out."""
 
 
 def make_mould(template: Template, species: Species, nearest: Nearest, rays: Rays | None = None) -> Mould:
+    """Without `rays`, expressions are left as they are on every face."""
     check_species(species, template)
     baked = _baked_keys(template, species)
     live = [name for name, key in template.keys.items() if name not in baked and not key.muted]
@@ -67,6 +74,7 @@ def make_mould(template: Template, species: Species, nearest: Nearest, rays: Ray
     leaders = stretch_leaders(skeleton, stretched)
     pieces = {part.name: _own_piece(part, list(baked), live, leaders) for part in hosts or parts}
 
+    covers: list[Cover] = []
     if hosts:
         names = [*baked, *live]
         basis = _skin(template, species, hosts, names)
@@ -84,11 +92,22 @@ def make_mould(template: Template, species: Species, nearest: Nearest, rays: Ray
             owner: [_fit(basis, np.array([keys.get(name, 0) for name in names], np.float32))]
             for owner, keys in owners.items()
         }
-        for part in parts:
-            if part.name not in pieces:
-                pieces[part.name] = _follower(
-                    part, own_fits.get(part.owner, fits), names, len(baked), hosts[0], leaders, nearest
-                )
+        body, garments, own_values = hosts[0], [], values[: len(baked)]
+        surface = basis.triangles[basis.triangles[:, 0] < len(body.positions)]
+        for part in [part for part in parts if part.name not in pieces]:
+            piece, worn, under = _follower(
+                part, own_fits.get(part.owner, fits), names, len(baked), leaders, nearest
+            )
+            pieces[part.name] = piece
+            if part_role(part) in CLOTHES:
+                outside = outside_of(worn, Layer(under.positions, under.triangles), nearest)
+                bare = Layer(under.positions[: len(body.positions)], surface)
+                covers.append(skin_cover(body, bare, part, outside, template.size, nearest))
+                garments.append((part, Layer(piece.shape(own_values), outside.triangles)))
+        covers += _between_garments(garments, species, template.size, nearest)
+        if rays and baked:
+            face = Layer(pieces[body.name].shape(own_values), surface)
+            pieces |= _lined(pieces, body, face, own_values, template.size, nearest, rays)
 
     return Mould(
         template=template,
@@ -98,7 +117,50 @@ def make_mould(template: Template, species: Species, nearest: Nearest, rays: Ray
         joints=joints,
         directions=bone_directions(skeleton, template.anatomy),
         stretched=stretched,
+        covers=tuple(covers),
     )
+
+
+def _between_garments(
+    garments: Sequence[tuple[Part, Layer]], species: Species, size: float, nearest: Nearest
+) -> list[Cover]:
+    choices = species.bound(PartBinding)
+
+    def together(first: Part, second: Part) -> bool:
+        ours, theirs = ({(b.gene, b.option) for b in choices if p.name in b.parts} for p in (first, second))
+        return bool(ours & theirs) or dict(ours).keys().isdisjoint(dict(theirs))
+
+    pairs = [(first, second) for first, second in combinations(garments, 2) if together(first[0], second[0])]
+    covers = [cover for pair in pairs for cover in garment_covers(*pair, size, nearest)]
+    # A garment that covers more is further out, and is raised after those under it.
+    covered = {part.name: sum(cover.outer == part.name for cover in covers) for part, _ in garments}
+    return sorted(covers, key=lambda cover: (covered[cover.outer], -len(cover.gaps)))
+
+
+def _lined(
+    pieces: Mapping[str, Piece],
+    body: Part,
+    face: Layer,
+    values: Floats,
+    size: float,
+    nearest: Nearest,
+    rays: Rays,
+) -> dict[str, Piece]:
+    """The body and the teeth, with expressions that keep the mouth's inside behind the face."""
+    teeth = [
+        piece for piece in pieces.values() if part_role(piece.part) == "teeth" and piece.part is not body
+    ]
+    parts = [
+        replace(p.part, positions=p.shape(values), keys=p.expressions) for p in (pieces[body.name], *teeth)
+    ]
+    return {
+        name: replace(
+            pieces[name],
+            expressions={**pieces[name].expressions, **{label: key for label, (key, _) in found.items()}},
+            linings={label: lining for label, (_, lining) in found.items()},
+        )
+        for name, found in find_linings(parts, face, size, nearest, rays).items()
+    }
 
 
 def _fit(basis: Skin, values: Floats) -> tuple[Skin, Floats]:
@@ -164,7 +226,8 @@ def _skin(template: Template, species: Species, hosts: Sequence[Part], names: Se
     switched = {name for binding in species.bound(PartBinding) for name in binding.masks}
     triangles, start = [], 0
     for part in hosts:
-        own = part.corners[part.triangles]
+        outline = outline_faces(part, template.materials)[part.corner_faces[part.triangles[:, 0]]]
+        own = part.corners[part.triangles[~outline]]
         triangles.append(own[part.without_helpers(part.enabled_masks - switched)[own[:, 0]]] + start)
         start += len(part.positions)
     offsets = [_offsets(part, names) for part in hosts]
@@ -192,10 +255,10 @@ def _follower(
     fits: Sequence[tuple[Skin, Floats]],
     names: Sequence[str],
     baked: int,
-    body: Part,
     leaders: Ints,
     nearest: Nearest,
-) -> Piece:
+) -> tuple[Piece, Part, Skin]:
+    """With the part and the skin in the shapes in which the one was made for the other."""
     own = np.array([name in part.keys for name in names])
     own_offsets = _offsets(part, [name for name in names if name in part.keys])
     shaped = [
@@ -217,11 +280,7 @@ def _follower(
         if np.abs(offsets[:, column]).max() > (0 if own[column] else _UNFELT * skin.size)
     }
     shape = KeyMatrix.of(worn.positions - fitted @ offsets, offsets[:, :baked], _UNSEEN * skin.size)
-    garment = part_role(part) in CLOTHES
-    cover = (
-        Cover.of(worn, body, skin.positions[: len(body.positions)], skin.size, nearest) if garment else None
-    )
-    return Piece(part, shape, expressions, Skinning.of(part, leaders), cover)
+    return Piece(part, shape, expressions, Skinning.of(part, leaders)), worn, skin
 
 
 def _gap(skin: Skin, part: Part, nearest: Nearest) -> float:
