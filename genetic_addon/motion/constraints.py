@@ -138,9 +138,9 @@ def _solved(
         goals.weights[span % frames, place], goals.patience[place] = FIRM, _PIN_PATIENCE
 
     # A body with no knees lifts a foot by leaning, and one with a large head lies down at a slant.
-    tilts = [clip.anatomy.forward] if stiff else []
+    tilts = [clip.anatomy.forward, clip.anatomy.up] if stiff else []
     if clip.anatomy.upright and any(point.joint == clip.anatomy.head for point in low):
-        tilts = [clip.anatomy.forward, clip.anatomy.left]
+        tilts = list(np.eye(3))
     freedoms = find_freedoms(moving, (p.joint for p in underfoot), (p.joint for p in (*low, *pinned)), tilts)
     linkage = Linkage(moving, freedoms, points, size)
     displacement, unmet = _best_displacement(linkage, freedoms, points, goals, quick)
@@ -270,14 +270,14 @@ def _plant(
         goals.weights[at, places[part]] = FIRM
 
 
-def _plant_stiff(clip: Clip, edges: Sequence[Point], down: Bools, places: list[int], goals: Goals) -> None:
+def _plant_stiff(clip: Clip, corners: Sequence[Point], down: Bools, places: list[int], goals: Goals) -> None:
     """Sets the goals that hold, in each frame of a contact, the edge of the sole that bears the weight."""
     count, size = len(goals.targets), leg_length(clip.skeleton, clip.anatomy)
     for frames in _stays(clip, down):
         at, carried = frames % count, (frames // count)[:, None] * _lap(clip)
-        bearing, anchors = footprint(clip, edges, at, carried)
-        goals.targets[at, np.take(places, bearing)] = (anchors[bearing] - carried) / size
-        goals.weights[at, np.take(places, bearing)] = FIRM
+        bearing, anchors = footprint(clip, corners, at, carried)
+        goals.targets[at[:, None], np.take(places, bearing)] = (anchors[bearing] - carried[:, None]) / size
+        goals.weights[at[:, None], np.take(places, bearing)] = FIRM
 
 
 def _stays(clip: Clip, down: Bools) -> list[Ints]:

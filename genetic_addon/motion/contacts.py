@@ -26,6 +26,8 @@ _TIPTOE = 0.045
 """A heel that has risen this much more than its toe is not down."""
 _PEEL = {"heel": 0.012, "toe": 0.02}
 """How far a foot may have risen, in leg lengths, and still count as down."""
+_DOUBLE_SUPPORT = 0.4
+"""Two feet that are down together for more seconds than this are standing, not changing over."""
 
 
 def with_contacts(clip: Clip) -> Clip:
@@ -61,6 +63,22 @@ def with_contacts(clip: Clip) -> Clip:
             planted[foot.name, part] = down[lap : lap + len(clip)]
     hovers = 2 * len({foot for (foot, _), down in planted.items() if down.any()}) < len(feet)
     return replace(clip, contacts=() if hovers else contacts_from(planted))
+
+
+def without_double_support(clip: Clip) -> Clip:
+    """The clip with contacts joined and, on stiff legs, each foot lifted as soon as the next step lands.
+
+    Two legs without knees or ankles that are both planted leave the body no way to move on.
+    """
+    planted = planted_frames(clip)
+    legs = clip.anatomy.limbs_of("leg")
+    if len(legs) == 2 and all(is_stiff(leg, clip.anatomy) for leg in legs):
+        left, right = planted.values()
+        for first, last in runs(left & right):
+            if last - first < min(_DOUBLE_SUPPORT * clip.rate, len(clip) / 2):
+                stays_left = left[last + 1] if last + 1 < len(clip) else not left[first - 1]
+                (right if stays_left else left)[first : last + 1] = False
+    return replace(clip, contacts=contacts_from(planted))
 
 
 def planted_frames(clip: Clip) -> dict[tuple[str, str], Bools]:

@@ -13,7 +13,7 @@ from ..body.bone_geometry import UP, ancestors
 from ..body.skeleton import Skeleton
 from ..errors import GeneticError
 from .clip import Clip, Contact, local_rotations, moved, with_shifts
-from .contacts import contacts_from, planted_frames
+from .contacts import without_double_support
 from .feet import find_feet, ground_level, leg_length, wrist_or_ankle
 from .hinges import bones_at, moving_hinge, rest_hinge
 from .mapping import find_drives, fingers, has_two_long_bones, is_same_rig, long_bones, paired_limbs
@@ -73,7 +73,7 @@ def retarget(
         clip.name, skeleton, anatomy, clip.rate, local_rotations(turns, skeleton), shifts,
         clip.loops, _carried_contacts(clip, skeleton, anatomy), scale * facing @ clip.treadmill,
     )  # fmt: skip
-    result = replace(result, contacts=contacts_from(planted_frames(result)))
+    result = without_double_support(result)
     path = carried_path(clip, skeleton, anatomy, facing)
     if not shifts[:, 0].any():  # Engines look for a clip's travel on its root.
         result = moved(result, np.linspace(0, 1, len(clip))[:, None] * (path[-1] - path[0]) * (1, 1, 0))
