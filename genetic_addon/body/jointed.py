@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
@@ -29,18 +30,14 @@ def jointed_skeleton(parts: Sequence[Part], hinges: Mapping[str, Hinge]) -> Skel
     boxes = {part.name: box_around(part.positions) for part in parts}
     parents = _parents(boxes, hinges)
     names = tuple(parents)
-    legs = [boxes[name].mean(axis=0) for name in names if body_section(name) == "leg"]
-    heads, tails = [], []
-    for name, parent in parents.items():
-        box, centre = boxes[name], boxes[name].mean(axis=0)
-        if parent:
-            heads.append(_pivot(box, boxes[parent], hinges[name].origins))
-            tails.append(_far_side(box, heads[-1]))
-        else:
-            # The trunk stands upright, unless legs lie all along it.
-            prone = len(legs) > 2 and np.ptp(legs, axis=0)[:2].min() > longest_side(box) / 3
-            heads.append(np.append(centre[:2], centre[2] if prone else box[0, 2]))
-            tails.append(np.append(centre[:2], box[1, 2]))
+    whole = box_around(np.concatenate(list(boxes.values())))
+    pivots = {
+        n: _pivot(boxes[n], boxes[parent], hinges[n].origins) for n, parent in parents.items() if parent
+    }
+    pivots = _symmetric(pivots, boxes, boxes[names[0]].mean(axis=0))
+    trunk = boxes[names[0]]
+    heads = [np.append(trunk.mean(axis=0)[:2], trunk[0, 2]), *pivots.values()]
+    tails = [np.append(heads[0][:2], trunk[1, 2]), *(_tip(boxes[n], at, whole) for n, at in pivots.items())]
     return Skeleton(
         names=names,
         parents=np.array([names.index(parent) if parent else -1 for parent in parents.values()]),
@@ -87,7 +84,7 @@ def _pivot(box: Floats, parent: Floats, origins: Floats) -> Floats:
     for origin in origins:
         point = np.array([origin, origin])
         at_a_joint = max(gap(point, box), gap(point, parent)) < size / 4
-        if at_a_joint and np.linalg.norm(origin - centre) > size / 5:
+        if at_a_joint and np.linalg.norm(origin - centre) > size / 7:
             return origin
     sides, towards = box[1] - box[0], parent.mean(axis=0) - centre
     if sides[2] < size / 1.3 and parent[0, 2] > centre[2]:  # A foot is long, but its joint is on top.
@@ -97,9 +94,26 @@ def _pivot(box: Floats, parent: Floats, origins: Floats) -> Floats:
     return centre
 
 
-def _far_side(box: Floats, pivot: Floats) -> Floats:
-    """Where the line from the pivot through the middle of a box leaves it."""
-    centre = box.mean(axis=0)
+def _symmetric(
+    pivots: Mapping[str, Floats], boxes: Mapping[str, Floats], middle: Floats
+) -> dict[str, Floats]:
+    """Pieces that mirror each other get mirrored pivots, since anatomy tells limbs by their symmetry."""
+    result = dict(pivots)
+    width, depth, _ = np.ptp([boxes[name].mean(axis=0) for name in pivots], axis=0)
+    # A figure is symmetric across X unless all its pieces line up along Y.
+    flip = (-1, 1, 1) if width > 0.2 * depth else (1, -1, 1)
+    for one, other in permutations(pivots, 2):
+        opposite = box_around(middle + (boxes[other] - middle) * flip)
+        if np.abs(opposite - boxes[one]).max() < 0.02 * longest_side(opposite):
+            result[one] = (pivots[one] + middle + (pivots[other] - middle) * flip) / 2
+    return result
+
+
+def _tip(box: Floats, pivot: Floats, whole: Floats) -> Floats:
+    """Where the line from the pivot through the middle of a piece leaves its box."""
+    centre, height = box.mean(axis=0), box[1, 2] - box[0, 2]
+    if box[0, 2] - whole[0, 2] < 0.05 * height and height > 0.7 * longest_side(box) and pivot[2] > centre[2]:
+        return np.append(pivot[:2], box[0, 2])  # A leg and its foot in one piece end at the heel.
     along = centre - pivot
     reach = np.abs(along) / np.maximum((box[1] - box[0]) / 2, 1e-6 * longest_side(box))
     return centre + along / max(float(reach.max()), 1e-9)
