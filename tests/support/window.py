@@ -1,6 +1,7 @@
 """Blender's real window under Xvfb, worked by a script with a mouse and a keyboard."""
 
 import json
+import re
 import shutil
 import struct
 from pathlib import Path
@@ -10,6 +11,10 @@ from PIL import Image
 from support.data import missing
 
 SIZE = (1400, 1000)
+_DRAW_ERROR = re.compile(
+    r"Traceback|rna_uiItem|genetic_addon/\S+\.py|not found|unknown operator", re.IGNORECASE
+)
+"""A missing property, operator, menu or list raises nothing. Blender prints a line, in words that vary."""
 
 
 def run_in_window(blender, script, timeout=1200):
@@ -33,7 +38,7 @@ def run_in_window(blender, script, timeout=1200):
     options = ("--enable-event-simulate", "-p", 0, 0, *SIZE, "-P", folder / "hands.py")
     result = blender.run(*options, "--", folder / Path(script).name, before=screen, timeout=timeout + 30)
     output = result.stdout + result.stderr
-    if "Traceback" in output or "rna_uiItem" in output or not (folder / "result.json").exists():
+    if _DRAW_ERROR.search(output) or not (folder / "result.json").exists():
         raise AssertionError(output)
     pictures = {path.stem: _picture(path.read_bytes()) for path in folder.glob("*.xwd")}
     return json.loads((folder / "result.json").read_text()), pictures

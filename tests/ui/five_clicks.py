@@ -5,7 +5,7 @@ import bpy
 
 def play(hands):
     cast, store = hands.module("blender.cast"), hands.module("blender.store")
-    seen, drawn = {}, set()
+    seen = {}
 
     def ledger():
         return hands.module("jobs.scene.ledger").ledger_of(store.holders()[0])
@@ -17,15 +17,6 @@ def play(hands):
         yield from hands.over_view()
         yield from hands.press("Z", ctrl=True, **options)
         yield from hands.wait()
-
-    def watch(panel):
-        body = panel.body
-
-        def watched(self, *arguments):
-            body(self, *arguments)
-            drawn.add(panel.__name__)
-
-        panel.body = watched
 
     yield from hands.open_tab()
     for button in ("genetic.load_sample", "genetic.spawn_family"):
@@ -67,18 +58,6 @@ def play(hands):
     yield from hands.wait()
     seen["duplicated"] = census()
 
-    with hands.in_view():
-        bpy.ops.genetic.add_group()
-        bpy.ops.genetic.add_rule(text="nose_widht = 1")
-        bpy.ops.genetic.set_expression(name="expr_joy")
-    bpy.context.scene.genetic.character.search = "e"
-    bpy.context.scene.genetic.character.passive = True
-    for panel in hands.panels():
-        watch(panel)
-    names = [panel.__name__.removeprefix("GENETIC_PT_") for panel in hands.panels()]
-    yield from hands.show_only(*names)
-    due = [panel for panel in hands.panels() if not hasattr(panel, "poll") or panel.poll(bpy.context)]
-    seen["undrawn"] = sorted({panel.__name__ for panel in due} - drawn)
     bpy.ops.wm.read_homefile(use_empty=True, load_ui=False)
-    yield from hands.show_only(*names)
+    yield from hands.show_only(*(panel.__name__.removeprefix("GENETIC_PT_") for panel in hands.panels()))
     return seen

@@ -15,6 +15,7 @@ from genetic_addon.body.anatomy import find_anatomy
 from genetic_addon.jobs.scene.fitting import set_age
 from genetic_addon.motion.retarget import retarget
 from genetic_addon.ui.state import passing
+from support.bvh import bone_axes_along, bvh_text
 from support.data import real
 from support.motion import run, standing, walk
 from support.spawned import actors, choose, holder, ledger
@@ -123,6 +124,14 @@ def test_a_capture_is_mapped_corrected_and_outlives_its_file(addon, motion, tmp_
     assert actors()[0].rig.animation_data.action
     with pytest.raises(RuntimeError, match=r"stroll\.bvh"):
         addon.solve_take()
+
+
+def test_a_capture_whose_bones_all_lie_along_one_axis_moves_the_legs(motion, addon, tmp_path):
+    (tmp_path / "stride.bvh").write_text(bvh_text(bone_axes=bone_axes_along("X"), positions="zeros"))
+    addon.add_clip_file(filepath=str(tmp_path / "stride.bvh"))
+    addon.play_take()
+    left, right = (track(actors()[0].rig, f"Foot.{side}", range(1, 31, 2)) for side in "LR")
+    assert np.ptp((left - right)[:, 1]) > 0.7
 
 
 def test_the_sample_brings_its_takes_and_parents_who_walk_differently(addon):

@@ -39,7 +39,3 @@ def test_the_rig_follows_a_slider_as_it_is_dragged_and_one_undo_takes_it_back(se
 
 def test_shift_d_makes_a_twin_with_a_genome_of_its_own(seen):
     assert seen["duplicated"] == [17, 13]
-
-
-def test_every_panel_draws(seen):
-    assert seen["undrawn"] == []

@@ -1,0 +1,177 @@
+"""Played in Blender's window by test_drawing.py: shows every panel, list, menu and dialog."""
+
+import ast
+import contextlib
+import sys
+from pathlib import Path
+
+import bpy
+
+addon = bpy.ops.genetic
+
+
+class Tour:
+    """Notes which of the interface's drawing functions Blender calls, and which dialogs open."""
+
+    def __init__(self, hands):
+        self.hands, self.called, self.opened = hands, set(), set()
+        self.folder = Path(hands.module("ui").__file__).parent
+        self.classes = hands.module("ui")._CLASSES
+
+    @property
+    def settings(self):
+        return bpy.context.scene.genetic
+
+    @contextlib.contextmanager
+    def watching(self):
+        sys.setprofile(
+            lambda frame, *_: self.called.add((frame.f_code.co_filename, frame.f_code.co_firstlineno))
+        )
+        try:
+            yield
+        finally:
+            sys.setprofile(None)
+
+    def look(self):
+        """The second round draws the lists that the first found out of date."""
+        for _ in range(2):
+            self.hands.module("ui.upkeep").sync()
+            with self.watching():
+                self.hands.sidebar.tag_redraw()
+                yield from self.hands.wait(2)
+
+    def do(self, operator, **options):
+        with self.hands.in_view():
+            assert operator("EXEC_DEFAULT", True, **options) == {"FINISHED"}, operator
+
+    def pop_up(self, operator, **options):
+        """Opens a menu, a dialog or the file browser, and closes it again."""
+        with self.watching():
+            with self.hands.in_view():
+                operator("INVOKE_DEFAULT", **options)
+            yield from self.hands.wait()
+        self.opened.add(operator.idname())
+        window = self.hands.window
+        if browser := next((area for area in window.screen.areas if area.type == "FILE_BROWSER"), None):
+            with bpy.context.temp_override(window=window, area=browser):
+                bpy.ops.file.cancel()
+            yield from self.hands.wait()
+        else:
+            yield from self.hands.press("ESC")
+
+    def dialogs(self):
+        """The operators that ask something before they run."""
+        runs_at_once = self.hands.module("ui.operators").Job.invoke
+        asking = (one for one in self.classes if getattr(one, "invoke", runs_at_once) is not runs_at_once)
+        return [getattr(addon, one.bl_idname.partition(".")[2]) for one in asking]
+
+    def open_dialogs(self):
+        """Those that can be opened now, and have not been."""
+        for operator in self.dialogs():
+            with self.hands.in_view():
+                due = operator.idname() not in self.opened and operator.poll()
+            if due:
+                yield from self.pop_up(operator)
+
+    def undrawn(self):
+        return sorted(
+            f"{path.name}:{node.lineno} {node.name}"
+            for path in self.folder.rglob("*.py")
+            for node in ast.walk(ast.parse(path.read_text("utf-8")))
+            if isinstance(node, ast.FunctionDef)
+            and node.name.lstrip("_").startswith(("draw", "body", "menu_entry"))
+            and not isinstance(node.body[-1], ast.Raise)
+            and (str(path), node.lineno) not in self.called
+        )
+
+
+def species(tour):
+    settings = tour.settings
+    tour.do(addon.load_sample)
+    yield from tour.look()
+    tour.do(addon.add_gene, name="freckled", kind="boolean")
+    tour.do(addon.add_group)
+    tour.do(addon.limit_group, gene="body_height", low=-1, high=0)
+    tour.do(addon.add_rule, text="nose_widht = 1")
+    tour.do(addon.mark_limb, bone="UpperLeg.L", kind="leg")
+    known = tour.hands.module("jobs.scene.ledger").ledger_of(settings.species).species
+    for kind, name in {gene.kind: gene.name for gene in known.genes}.items():
+        settings.gene_index = settings.genes.find(name)
+        yield from tour.look()
+        yield from tour.pop_up(addon.limit_group, gene=name)
+        yield from tour.pop_up(addon.add_gene, kind=kind)
+    for index in {type(binding): index for index, binding in enumerate(known.bindings)}.values():
+        yield from tour.pop_up(addon.edit_binding, index=index)
+    tour.do(addon.remove_rule)
+
+
+def characters(tour):
+    settings = tour.settings
+    for operator in (addon.spawn_crowd, addon.spawn_background, addon.breed):
+        tour.do(operator, count=1, **({"bodies": 1} if operator.idname().endswith("background") else {}))
+        yield from tour.pop_up(bpy.ops.screen.redo_last)
+    yield from tour.look()
+    tour.do(addon.set_expression, name="expr_joy")
+    tour.do(addon.mix_faces)
+    settings.faces.rows[0].amount = 1
+    tour.do(addon.save_face, name="wry")
+    settings.character.search, settings.character.passive = "e", True
+    settings.crowd.arrangement, settings.background.arrangement = "CURVE", "SURFACE"
+    yield from tour.look()
+    settings.character.search = ""
+    menus = [one.__name__ for one in tour.classes if issubclass(one, bpy.types.Menu)]
+    for name in (*menus, "TOPBAR_MT_file_export"):
+        yield from tour.pop_up(bpy.ops.wm.call_menu, name=name)
+
+
+def motion(tour):
+    tour.settings.motion.take_index = tour.settings.motion.takes.find("Walk")
+    tour.do(addon.add_pin, bone="Hand.L")
+    yield from tour.look()
+    yield from tour.open_dialogs()
+    tour.do(addon.solve_take)
+    yield from tour.look()
+    tour.do(addon.blend_takes, first="Walk", second="Run")
+    tour.do(addon.blend_part, part="arms")
+    yield from tour.look()
+    yield from tour.open_dialogs()
+
+
+def refusals_and_progress(tour):
+    passing = tour.hands.module("ui.state").passing
+    passing.progress = tour.hands.module("jobs.progress").Progress("Working", 1, 3)
+    passing.problem = ("genes", "A value was refused.")
+    yield from tour.look()
+    passing.progress, passing.problem = None, ("", "")
+
+
+def village(tour):
+    tour.do(addon.load_village)
+    tour.do(addon.simulate, count=2, minutes=0.03)
+    view_layer = bpy.context.view_layer
+    for key in (tour.hands.module("ui.life.village").DIARY, tour.hands.module("blender.offers").OFFERS):
+        view_layer.objects.active = next(item for item in view_layer.objects if key in item)
+        yield from tour.look()
+
+
+def creatures(tour):
+    tour.do(addon.match_creatures)
+    yield from tour.look()
+    tour.settings.creatures.a.rig = next(item for item in bpy.data.objects if item.type == "ARMATURE")
+    yield from tour.look()
+
+
+def play(hands):
+    tour, view = Tour(hands), hands.area.spaces.active
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    view.show_object_viewport_mesh = view.overlay.show_overlays = False  # They are slow to draw.
+    yield from hands.open_tab()
+    yield from hands.find("genetic.make_species")
+    yield from hands.over_view()
+    yield from hands.show_only(*(panel.__name__.removeprefix("GENETIC_PT_") for panel in hands.panels()))
+    yield from tour.look()
+    for part in (species, characters, motion, refusals_and_progress, village, creatures):
+        yield from part(tour)
+    yield from tour.open_dialogs()
+    unopened = sorted({operator.idname() for operator in tour.dialogs()} - tour.opened)
+    return {"undrawn": tour.undrawn(), "unopened": unopened, "opened": len(tour.opened)}
