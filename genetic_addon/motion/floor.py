@@ -30,7 +30,9 @@ def is_grounded(clip: Clip) -> bool:
     # Legs keep their proportion to the clip's, whereas long arms or a large head may be far under.
     knees = [joint for foot in feet for joint in foot.leg.joints]
     heights = [*clip.positions[:, knees, 2].T, *(foot.parts["heel"].track(clip)[:, 2] for foot in feet)]
-    return bool(hips > 0 and abs(np.quantile(np.min(heights, axis=0), 0.25)) < 0.25 * size)
+    lowest, pelvis = np.min(heights, axis=0) / size, clip.positions[:, clip.base, 2] / size
+    topples = abs(lowest[0]) < 0.1 and pelvis[0] > 0.6 and pelvis.min() > -0.25
+    return bool(topples or (hips > 0 and abs(np.quantile(lowest, 0.25)) < 0.25))
 
 
 def depths(clip: Clip, hull: Hull) -> Floats:

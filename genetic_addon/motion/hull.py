@@ -48,9 +48,8 @@ class Hull:
         return self.joints[:, 0]
 
     def only(self, kept: Bools | Ints) -> Hull:
-        arrays = self.points, self.joints, self.weights, self.parts, self.vertices
-        points, joints, weights, parts, vertices = (array[kept] for array in arrays)
-        return Hull(points, joints, weights, parts, vertices, self.part_names)
+        skin = self.points[kept], self.joints[kept], self.weights[kept]
+        return Hull(*skin, self.parts[kept], self.vertices[kept], self.part_names)
 
     def worn(self, shapes: Mapping[str, Floats]) -> Hull:
         """On a character, given the (vertices, 3) of each part that it wears."""
@@ -90,7 +89,8 @@ class Hull:
         """The joints in use, and (4 * used, points): the homogeneous points times their weights."""
         count, used = len(self.points), np.unique(self.joints)
         shares = np.zeros((len(used), 1, count), np.float32)
-        np.add.at(shares, (np.searchsorted(used, self.joints), 0, np.arange(count)[:, None]), self.weights)
+        for joints, weights in zip(self.joints.T, self.weights.T, strict=True):
+            shares[np.searchsorted(used, joints), 0, np.arange(count)] += weights
         places = shares * np.vstack([self.points.T, np.ones(count)]).astype(np.float32)
         return used, places.reshape(4 * len(used), count)
 

@@ -103,6 +103,15 @@ def test_a_walk_in_place_on_stiff_legs_has_the_speed_of_its_steps():
     np.testing.assert_allclose(scissors().velocity, (0, -4 * 0.4 * np.sin(0.5), 0), atol=0.01)
 
 
+def test_a_toy_that_topples_about_its_root_lands_on_the_floor():
+    template, clip = boxed(*toy()), scissors()
+    rotations = np.tile(np.eye(3), (*clip.shifts.shape[:2], 1, 1))
+    rotations[:, 0] = pitch(-1.6 * np.minimum(np.arange(len(clip)) / 6, 1))
+    falling = replace(clip, rotations=rotations, loops=False, contacts=(), treadmill=np.zeros(3))
+    solution = fit(prepare(falling, template), template.skeleton)
+    assert skin_tracks(solution.clip, template.body)[..., 2].min() > -0.01
+
+
 def test_a_toys_clip_holds_a_persons_arms_as_the_toy_holds_its_own():
     rig, anatomy = body(arm_drop=0.8)
     places = retarget(scissors(), rig, anatomy).positions
