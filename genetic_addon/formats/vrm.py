@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GeneticError
+from .glb_chunks import join_glb, split_glb
 
 HUMANOID_BONE = "genetic_vrm_bone"
 """On a bone: its name in the humanoid map, such as `leftUpperLeg`."""
 EXPRESSIONS = "genetic_vrm_expressions"
 """On a mesh, as JSON: for each shape key, its weight in each expression that uses it."""
 
-_HEADER = struct.Struct("<4sIII4s")
 _LONGEST_NAME = 63
 _OLD_PRESETS = {
     "joy": "happy", "sorrow": "sad", "fun": "relaxed", "a": "aa", "i": "ih", "u": "ou", "e": "ee", "o": "oh",
@@ -32,8 +32,7 @@ def annotated(path: Path) -> bytes | None:
     """A VRM's bytes with its maps in `extras`. None for any other file, whatever it is called."""
     data = path.read_bytes()
     try:
-        magic, version, _, length, kind = _HEADER.unpack_from(data)
-        gltf = json.loads(data[_HEADER.size : _HEADER.size + length])
+        gltf, rest = split_glb(data)
         extensions = gltf["extensions"]
         vrm = extensions.get("VRMC_vrm") or extensions["VRM"]
     except (struct.error, ValueError, LookupError, TypeError, AttributeError):
@@ -44,10 +43,7 @@ def annotated(path: Path) -> bytes | None:
         raise GeneticError(
             f"The bone map or the expression map of {path} is damaged. Export the VRM again."
         ) from error
-    text = json.dumps(gltf).encode()
-    text += b" " * (-len(text) % 4)
-    rest = data[_HEADER.size + length :]
-    return _HEADER.pack(magic, version, _HEADER.size + len(text) + len(rest), len(text), kind) + text + rest
+    return join_glb(gltf, rest)
 
 
 def _annotate(gltf: dict[str, Any], vrm: dict[str, Any]) -> None:

@@ -1,22 +1,20 @@
 """A VRM's own maps are used, and a file that cannot be imported is refused with its cause and remedy."""
 
-import json
-import struct
-
 import bpy
 import numpy as np
 import pytest
 
-from genetic_addon import GeneticError, inspect
+from genetic_addon import GeneticError, crowd, inspect
 from genetic_addon.body.anatomy import describe
 from genetic_addon.body.parts import Key
 from genetic_addon.body.roles import performance_keys
 from genetic_addon.doubts import GeneticWarning
+from genetic_addon.formats.glb_chunks import join_glb, split_glb
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.performance import face_library
 from genetic_addon.jobs.stock import load_stock
 from support.data import real
-from support.toy import add_key, bump, make_toy, save
+from support.toy import add_key, bump, make_toy, save, shader
 
 HUMANOID = {"hips": "Hips", "head": "Head"} | {
     side + role: f"{role}.{side[0].upper()}"
@@ -29,14 +27,9 @@ KEYS = ("k1", "k2", "k3", "belly_size")
 def exported(path, edit=lambda gltf: None):
     """The open scene as a binary glTF, whose JSON `edit` may change."""
     bpy.ops.export_scene.gltf(filepath=str(path.with_suffix(".glb")))
-    data = path.with_suffix(".glb").read_bytes()
-    end = 20 + struct.unpack_from("<I", data, 12)[0]
-    gltf = json.loads(data[20:end])
+    gltf, rest = split_glb(path.with_suffix(".glb").read_bytes())
     edit(gltf)
-    text = json.dumps(gltf).encode()
-    text += b" " * (-len(text) % 4)
-    header = b"glTF" + struct.pack("<III", 2, len(data) - end + 20 + len(text), len(text)) + b"JSON"
-    path.write_bytes(header + text + data[end:])
+    path.write_bytes(join_glb(gltf, rest))
     bpy.ops.wm.read_homefile(use_empty=True)
     return path
 
@@ -140,8 +133,8 @@ def test_a_required_extension_that_blender_lacks_is_named(scene, tmp_path, exten
         inspect(exported(tmp_path / "person.glb", lambda gltf: gltf.update(needs)))
 
 
-@pytest.mark.skipif(bpy.app.version >= (5, 2), reason="whether it is decoded depends on the build")
 def test_meshopt_compression_is_named_where_it_cannot_be_decoded(scene):
+    """The bpy module of 5.2 knows the extension, but is built without its decoder."""
     with pytest.raises(GeneticError, match=r"meshopt compression.*Blender 5\.2.*gltf-transform"):
         inspect(real("people/valid/Hispanic_M_1_Casual.meshopt.glb"))
 
@@ -172,3 +165,21 @@ def test_a_missing_library_is_named(scene, tmp_path):
     library.unlink()
     with pytest.warns(GeneticWarning, match=r"props\.blend"):
         inspect(path)
+
+
+@pytest.mark.parametrize("used", [False, True])
+def test_a_glb_has_as_vertex_colours_only_what_a_material_shows(scene, tmp_path, used):
+    mesh = make_toy(keys=False, wardrobe=False).body.data
+    paint = mesh.color_attributes.new("Paint", "FLOAT_COLOR", "POINT")
+    paint.data.foreach_set("color", (0.5, 0.25, 0.5, 1) * len(mesh.vertices))
+    mesh.color_attributes.default_color_name = "Paint"
+    if used:
+        material = mesh.materials[0]
+        source = material.node_tree.nodes.new("ShaderNodeVertexColor")
+        material.node_tree.links.new(source.outputs["Color"], shader(material).inputs["Base Color"])
+    crowd(save(tmp_path / "toy.blend"), count=1, out=tmp_path / "crowd", file_format="glb")
+    bpy.ops.import_scene.gltf(filepath=str(next((tmp_path / "crowd").glob("*.glb"))))
+    (written,) = [item.data for item in bpy.context.selected_objects if item.type == "MESH"]
+    # Engines multiply the first set into the base colour.
+    first = next((layer.data[0].color[:3] for layer in written.color_attributes), (1, 1, 1))
+    assert first == pytest.approx((0.5, 0.25, 0.5) if used else (1, 1, 1), abs=0.01)
