@@ -94,10 +94,17 @@ def make_mould(template: Template, species: Species, nearest: Nearest, rays: Ray
         }
         body, garments, own_values = hosts[0], [], values[: len(baked)]
         surface = basis.triangles[basis.triangles[:, 0] < len(body.positions)]
+        # Teeth that have expressions were animated by the artist. Following the lips would smear them.
+        teeth = [part for part in parts if part_role(part) == "teeth"]
+        animated = any(name in part.keys for part in teeth for name in live)
         for part in [part for part in parts if part.name not in pieces]:
             piece, worn, under = _follower(
                 part, own_fits.get(part.owner, fits), names, len(baked), leaders, nearest
             )
+            if animated and part in teeth:
+                piece = replace(
+                    piece, expressions={n: k for n, k in piece.expressions.items() if n in part.keys}
+                )
             pieces[part.name] = piece
             if part_role(part) in CLOTHES:
                 outside = outside_of(worn, Layer(under.positions, under.triangles), nearest)
@@ -190,7 +197,9 @@ def _skin_parts(
     chosen = {name for binding in species.bound(PartBinding) for name in binding.parts}
     fixed = [part for part in parts if part.name not in chosen and not part.owner]
     area = {part.name: float(part.triangle_areas.sum()) for part in fixed}
-    keyed = [part for part in fixed if part.keys.keys() & (baked.keys() or template.keys.keys())]
+    skins = [part for part in fixed if part_role(part) != "teeth"]
+    shaped = [part for part in skins if part.keys.keys() & baked.keys()]
+    keyed = shaped or [part for part in skins if part.keys]
     if not keyed:
         return []
     body = max(keyed, key=lambda part: (not part_role(part), area[part.name] * len(part.keys)))

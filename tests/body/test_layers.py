@@ -106,3 +106,11 @@ def test_an_expression_on_a_thin_face_keeps_the_mouths_inside_behind_it(toy, apa
     if not apart:
         np.testing.assert_allclose(plain, 0.082, atol=1e-5)
     assert (opened(1.0) < 0.0795).all()
+
+
+def test_teeth_that_have_expressions_do_not_also_follow_the_lips(toy):
+    upper, lower = (tubes(f"Teeth_{n}", toy.rig, ["Head"], flat("Enamel", (1, 1, 1)), -0.008) for n in "ab")
+    assert "Smile" in stock_of_scene().mould.pieces[upper.name].expressions
+    add_key(lower, "JawOpen", lambda p: 0 * p + (0, 0, -0.01))
+    pieces = stock_of_scene().mould.pieces
+    assert (list(pieces[upper.name].expressions), list(pieces[lower.name].expressions)) == ([], ["JawOpen"])
