@@ -57,7 +57,7 @@ def rests_as_figure(clip: Clip) -> bool:
     heads = skeleton.heads[joints]
     images = heads - 2 * (heads @ symmetry.across - symmetry.middle)[:, None] * symmetry.across
     lopsided = norms(images - skeleton.heads[anatomy.mirror[joints]]) / extent(skeleton.heads[1:])
-    trunk = [j for j in (*anatomy.spine, *anatomy.neck, anatomy.head) if j is not None and j != clip.base]
+    trunk = list({*anatomy.spine, *anatomy.neck, anatomy.head or clip.base} - {clip.base})
     # A joint that is always further from rest than a body can bend was not at rest there.
     usual = np.degrees(norms(to_vectors(mean_rotation(clip.rotations))))
     bones = [joint for leg in legs for joint in leg.chain]
