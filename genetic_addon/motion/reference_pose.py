@@ -71,7 +71,7 @@ def rests_neutrally(clip: Clip) -> bool:
     heads, anatomy = clip.skeleton.heads, clip.anatomy
     if not is_person(anatomy):
         return True
-    legs = [heads[[*leg.joints, leg.end]] for leg in anatomy.limbs_of("leg")]
+    legs = [heads[[*leg.joints, leg.end or 0]] for leg in anatomy.limbs_of("leg")]
     straight = all(norms(leg[-1] - leg[0]) > 0.95 * step_lengths(leg).sum() for leg in legs)
     return straight and bool(units(heads[anatomy.head] - (legs[0][0] + legs[1][0]) / 2)[2] > 0.95)
 
