@@ -55,12 +55,13 @@ def develop(mould: Mould, genes: Mapping[str, Value], sex: str, age: float) -> C
         inner, outer = cover.inner, cover.outer
         if inner in masks and outer in masks:
             shapes[outer] = cover.lifted(shapes[outer], shapes[inner], mould.pieces[inner].part, masks[inner])
-    lowest = []
+    lowest, all_hang = [], all(mould.pieces[name].hangs for name in masks)
     for name, on in masks.items():
         piece = mould.pieces[name]
         if (factors != 1).any():
             shapes[name] = piece.skinning(stretch, shapes[name])
-        lowest.append(shapes[name][:, 2].min(where=piece.part.shown(on), initial=np.inf))
+        if all_hang or not piece.hangs:
+            lowest.append(shapes[name][:, 2].min(where=piece.part.shown(on), initial=np.inf))
     lift = -float(min(lowest)) if np.isfinite(min(lowest)) else 0.0
     for shape in shapes.values():
         shape[:, 2] += lift

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -41,6 +42,11 @@ class Piece:
     skinning: Skinning
     linings: Mapping[str, Lining] = field(default_factory=dict)
     """By expression: what must stay behind the face."""
+
+    @cached_property
+    def hangs(self) -> bool:
+        """A cape or a coat may reach below short legs, and nobody stands on it."""
+        return part_role(self.part) == "coat"
 
 
 @dataclass(frozen=True, eq=False)

@@ -114,3 +114,11 @@ def test_teeth_that_have_expressions_do_not_also_follow_the_lips(toy):
     add_key(lower, "JawOpen", lambda p: 0 * p + (0, 0, -0.01))
     pieces = stock_of_scene().mould.pieces
     assert (list(pieces[upper.name].expressions), list(pieces[lower.name].expressions)) == ([], ["JawOpen"])
+
+
+def test_nobody_stands_on_a_cape(toy):
+    cape = tubes("Cape", toy.rig, ["Hips"], flat("Wool", (0.3, 0, 0)), 0.05)
+    cape.data.vertices.foreach_set("co", (positions(cape) - (0, -0.3, 1)).ravel())
+    shapes = grown(stock_of_scene()).shapes
+    assert shapes["Body"][:, 2].min() == pytest.approx(0, abs=1e-6)
+    assert shapes["Cape"][:, 2].min() < -0.05
