@@ -142,6 +142,10 @@ def performance_keys(keys: Mapping[str, Key]) -> dict[str, str]:
             found[name] = "an expression"
         elif key.animated:
             found[name] = "animated, or driven by the pose"
+    # Maya puts a deformer's name before its keys. If one on the teeth acts, the rest are poses of the tongue.
+    deformers = {name: name.rpartition(".")[0] for name in keys if len(name.rpartition(".")[2]) > 3}
+    oral = {node for name, node in deformers.items() if name in found and material_role(node) == "teeth"}
+    found |= {name: "a viseme" for name, node in deformers.items() if node in oral and name not in found}
     for name, key in keys.items():
         if key.driver and name not in found and all(source in found for source in key.driver.inputs):
             found[name] = "a corrective"

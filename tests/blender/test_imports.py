@@ -114,6 +114,12 @@ def test_japanese_names_of_expressions_stay_keys():
     assert list(performance_keys(keys)) == acting
 
 
+def test_the_keys_of_a_deformer_that_opens_the_teeth_are_no_genes():
+    names = ["teeth.MouthOpen", "teeth.CurlUp", "teeth_size", "face.Smile", "face.NoseWidth"]
+    acting = performance_keys(dict.fromkeys(names, Key(np.zeros(1, int), np.ones((1, 3)))))
+    assert acting.keys() == {"teeth.MouthOpen", "teeth.CurlUp", "face.Smile"}
+
+
 def test_a_person_written_in_centimetres_gets_a_real_height(scene, tmp_path):
     make_toy(keys=False, wardrobe=False).rig.scale = (100, 100, 100)
     assert inspect(save(tmp_path / "giant.blend"))["size"] > 170
