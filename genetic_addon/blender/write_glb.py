@@ -41,7 +41,7 @@ def encode_glb(template: Template, clips: Sequence[Clip]) -> bytes:
             "animations": _add_takes(scene, figure.rig, clips),
         }
         path = Path(folder) / "character.glb"
-        _export(path)
+        _export(path, tangents=any(material.normal_map for material in template.materials.values()))
         cutouts = {material.name for material in template.materials.values() if material.cutout}
         return corrected(path.read_bytes(), names, cutouts, {clip.name: clip.rate for clip in clips})
 
@@ -59,7 +59,7 @@ def _add_takes(scene: bpy.types.Scene, rig: Any, clips: Sequence[Clip]) -> dict[
     return names
 
 
-def _export(path: Path) -> None:
+def _export(path: Path, *, tangents: bool) -> None:
     logging.disable(logging.CRITICAL)
     try:
         with quiet():
@@ -69,6 +69,7 @@ def _export(path: Path) -> None:
                 use_active_scene=True,
                 export_animation_mode="NLA_TRACKS",
                 export_vertex_color="ACTIVE",
+                export_tangents=tangents,
                 export_morph_normal=False,
                 export_morph_animation=False,
                 export_optimize_animation_size=False,

@@ -41,6 +41,9 @@ class Engine:
     sway: Literal["root", "hips", "own bone"] = "root"
     """What carries the hips' bob and sway in a shared clip. The hips can only where the engine fits their
     translation to each body, and an engine's root motion would take whatever the root carries."""
+    needs_tangents: bool = False
+    """Whether a mesh with blend shapes must bring its tangents. Those that Godot works out for one are
+    wrong, which spoils a normal map and leaves dark patches."""
     keeps_bones: bool = False
     """Whether unweighted bones are kept unless the user says otherwise."""
 
@@ -80,7 +83,9 @@ ENGINES = {
         keeps_bones=True,
     ),
     # Godot has no naming for levels of detail, and would show all of a file's meshes at once.
-    "godot": Engine("godot", lods="files", clip_file="{species}_{take}", sway="own bone"),
+    "godot": Engine(
+        "godot", lods="files", clip_file="{species}_{take}", sway="own bone", needs_tangents=True
+    ),
 }
 
 

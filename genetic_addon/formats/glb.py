@@ -9,6 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Floats
+
+_LEAST_X = 0.004
 _HEADER = 20
 """Bytes before the JSON: the file's header, and its first chunk's."""
 
@@ -29,6 +32,9 @@ def corrected(
     for material in gltf.get("materials", ()):
         if material["name"] in cutouts:
             material["alphaMode"] = "MASK"
+    for primitive in (primitive for mesh in gltf.get("meshes", ()) for primitive in mesh["primitives"]):
+        if "TANGENT" in primitive["attributes"]:
+            _tilt(_floats(gltf, buffer, primitive["attributes"]["TANGENT"], 4)[:, :3])
     for take in gltf.get("animations", ()):
         inputs = sorted({sampler["input"] for sampler in take["samplers"]})
         timed = {old: _in_seconds(gltf, buffer, old, rates[take["name"]]) for old in inputs}
@@ -42,12 +48,24 @@ def corrected(
     )
 
 
+def _floats(gltf: dict[str, Any], buffer: bytearray, index: int, width: int) -> Floats:
+    """(count, width): an accessor's numbers, as a view of the buffer."""
+    accessor = gltf["accessors"][index]
+    start = gltf["bufferViews"][accessor["bufferView"]].get("byteOffset", 0) + accessor.get("byteOffset", 0)
+    return np.frombuffer(buffer, "<f4", accessor["count"] * width, start).reshape(-1, width)
+
+
+def _tilt(tangents: Floats) -> None:
+    """Godot's Compatibility renderer draws a blend shape dark where a tangent has no X, as down a nose."""
+    tangents[np.abs(tangents[:, 0]) < _LEAST_X, 0] = _LEAST_X
+    tangents /= np.linalg.norm(tangents, axis=1, keepdims=True)
+
+
 def _in_seconds(gltf: dict[str, Any], buffer: bytearray, index: int, rate: float) -> int:
     """A new accessor, because takes of different rates may share their frame numbers."""
     accessors, views = gltf["accessors"], gltf["bufferViews"]
     old = accessors[index]
-    start = views[old["bufferView"]].get("byteOffset", 0) + old.get("byteOffset", 0)
-    times = (np.frombuffer(buffer, "<f4", old["count"], start) / np.float64(rate)).astype("<f4")
+    times = (_floats(gltf, buffer, index, 1)[:, 0] / np.float64(rate)).astype("<f4")
     views.append({"buffer": 0, "byteOffset": len(buffer), "byteLength": times.nbytes})
     span = {"min": [float(times[0])], "max": [float(times[-1])]}
     accessors.append(old | span | {"bufferView": len(views) - 1, "byteOffset": 0})

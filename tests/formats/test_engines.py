@@ -10,10 +10,10 @@ from mathutils import Matrix
 
 from genetic_addon.body.develop import develop
 from genetic_addon.errors import GeneticError
-from genetic_addon.formats.engines import ENGINES, check_options
+from genetic_addon.formats.engines import ENGINES, Engine, check_options
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.motion import Takes, load_takes
-from genetic_addon.jobs.shared_clips import shared_clips
+from genetic_addon.jobs.shared_clips import on_reference_body, shared_clips
 from genetic_addon.jobs.stock import load_stock
 from genetic_addon.motion.cycles import analysed
 from genetic_addon.motion.fitting import prepare
@@ -91,7 +91,7 @@ def crowds(source, tmp_path_factory):
 
 
 def bone_names(engine):
-    return [{"Root": "root"}.get(name, name) if engine == "unreal" else name for name in BONES]
+    return ["root", *list(BONES)[1:], "IK_target"] if engine == "unreal" else list(BONES)
 
 
 def take_names(engine):
@@ -154,9 +154,9 @@ def test_exactly_the_takes_asked_for_arrive_each_with_its_own_motion(crowds, eng
     press, _, files = crowds[engine]
     one, names = press.developed(1), take_names(engine)
     assert [take["name"] for take in files[1].gltf["animations"]] == names
-    assert [take["name"] for take in one.entry["takes"]] == names
+    assert [take["name"] for take in one.entry["takes"]] == ["Wave", "Nod"]
     for name, solution in zip(names, one.solutions, strict=True):
-        bones = list(press.writer.rig.names)
+        bones = list(press.writer.rig.names)[: len(BONES)]
         _, poses = played_in_sdk(files[1], name, bones)
         np.testing.assert_allclose(poses[..., :3, 3], solution.clip.positions, atol=1e-4)
         hand = np.ptp(poses[:, bones.index("Hand.L"), :3, 3], axis=0).max()
@@ -173,7 +173,9 @@ def test_ufbx_reads_the_same_rig_shape_shading_colour_and_takes(source, crowds, 
     assert all(image.size[0] == 8 for image in bpy.data.images) and bpy.data.images
     rig.data.pose_position = "REST"
     assert farthest(evaluated(body), shown(source[0], one.character, "Body")) < 1e-5
-    heads = [rig.matrix_world @ rig.data.bones[name].head_local for name in press.writer.rig.names]
+    heads = [
+        rig.matrix_world @ rig.data.bones[name].head_local for name in press.writer.rig.names[: len(BONES)]
+    ]
     np.testing.assert_allclose(heads, one.character.skeleton.heads, atol=1e-5)
     cutter = press.writer.cutter
     wanted = next(s for s in cutter.surfaces(one.character) if s.part.name == "Body")
@@ -196,7 +198,12 @@ def test_shared_clips_are_written_once_and_key_no_bones_length(source, tmp_path,
     wave = open_in_sdk(tmp_path / clips[0]["file"])
     assert not wave.meshes and [take["name"] for take in wave.gltf["animations"]] == names[:1]
     keyed = (tmp_path / clips[0]["file"]).read_bytes().count(b"T\x00\x01AnimCurveNode")
-    assert keyed <= (2 if engine == "unreal" else 1)
+    assert keyed <= 2 + (engine == "unreal")  # The root, the hips or the sway bone, and the IK target.
+    reference = open_in_sdk(tmp_path / press.preset()["reference"])
+    assert press.preset()["reference"] == f"clips/{'SK_Toy' if engine == 'unreal' else 'Toy'}.fbx"
+    assert "Body" in reference.meshes and reference.bones == open_in_sdk(tmp_path / press.files[0]).bones
+    for bone, world in wave.worlds().items():
+        np.testing.assert_allclose(reference.worlds().get(bone, world), world, atol=1e-6)
     _, poses = played_in_sdk(wave, names[0], ["Hand.L"])
     assert np.ptp(poses[:, 0, :3, 3], axis=0).max() > 0.1
 
@@ -204,7 +211,7 @@ def test_shared_clips_are_written_once_and_key_no_bones_length(source, tmp_path,
 def test_a_shared_walk_keeps_any_bodys_feet_on_the_ground(source):
     stock = source[0]
     takes = Takes((prepare(analysed(walk()), stock.template),))
-    (clip,) = shared_clips(stock.mould, takes, ENGINES["godot"]).values()
+    (clip,) = shared_clips(stock.mould, on_reference_body(stock.mould, takes), Engine()).values()
     for one in PEOPLE:
         skeleton = develop(stock.mould, one.genes, one.sex, one.age).skeleton
         feet = [skeleton.index["Foot.L"], skeleton.index["Foot.R"]]

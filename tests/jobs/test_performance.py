@@ -8,9 +8,11 @@ import pytest
 
 from genetic_addon.blender import cast, store
 from genetic_addon.blender.curves import action_curves
+from genetic_addon.body.static_meshes import StaticMeshes
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.performance import performance, scene_fbx
+from genetic_addon.jobs.engine_recording import recording_files
+from genetic_addon.jobs.performance import performance
 from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.scene.baking import bake_steps, scene_blend_steps
 from genetic_addon.jobs.scene.spawning import crowd_steps
@@ -183,7 +185,7 @@ def posed_in_sdk(opened, frame):
 def test_the_exported_scene_plays_the_same_in_the_sdk(show, scene, tmp_path):
     with pytest.warns(Warning, match="Nobody holds Cup"):
         rigs = finish(bake_steps(show, scene))
-    (tmp_path / "scene.fbx").write_bytes(scene_fbx(show))
+    (tmp_path / "scene.fbx").write_bytes(recording_files(show, StaticMeshes())["scene.fbx"])
     opened = open_in_sdk(tmp_path / "scene.fbx")
     for frame in (29, 77):
         scene.frame_set(frame + 1)

@@ -59,7 +59,7 @@ class Project:
 
 
 def job(scene, seconds=0.0, bones=(), picture="", **more):
-    """`more` may have `set`, properties for each character; `shapes`; and `camera`, two points in Godot's axes."""
+    """`more` may have `set`, for each character; `shapes`; and `camera`, two points in Godot's axes."""
     frames, bones = round(seconds * RATE) + 1, [bone_name(name) for name in bones]
     return {"scene": scene, "frames": frames, "bones": bones, "picture": str(picture), **more}
 
@@ -103,18 +103,18 @@ def foot_bones(clip):
     return [clip.skeleton.names[point.joint] for foot in feet for point in foot.parts.values()]
 
 
-def foot_drift(model, clip, unit=1.0, skeleton=None):
+def foot_drift(model, clip, skeleton, names=None, unit=1.0):
     """The furthest that a planted part of a foot moves over the ground, in leg lengths.
 
-    `clip` is the take that it plays, and `skeleton` its own if that is not the clip's.
+    `clip` is the take that it plays, `skeleton` its game rig, and `names` those of its joints in the file.
     """
-    skeleton = skeleton or clip.skeleton
+    names = names or skeleton.names
     feet = {foot.name: foot for foot in find_feet(skeleton, clip.anatomy)}
     frames, drifts = model.times * clip.rate, []
     for contact in clip.contacts:
         point = feet[contact.foot].parts[contact.part]
         within = np.append(skeleton.rotations[point.joint].T @ point.offset * unit, 1)
-        track = (model.bone(skeleton.names[point.joint]) @ within)[:, :2]
+        track = (model.bone(names[point.joint]) @ within)[:, :2]
         down = np.flatnonzero((frames >= contact.first) & (frames <= contact.last))
         for run in np.split(down, np.flatnonzero(np.diff(down) > 1) + 1) if len(down) else ():
             drifts.append(np.linalg.norm(track[run] - track[run[0]], axis=1).max())

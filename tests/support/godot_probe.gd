@@ -15,7 +15,7 @@ func run() -> void:
 		change_scene_to_file("res://" + job.scene)
 		await scene_changed
 		var models := {}
-		for model in current_scene.get_children().filter(func(node): return node.scene_file_path):
+		for model in current_scene.get_children().filter(func(node): return node is Node3D and node.owner):
 			for property in job.get("set", {}):
 				model.set(property, job.set[property])
 			models[model.name] = describe(model)

@@ -28,7 +28,7 @@ func _process(_delta: float) -> void:
 	for skeleton: Skeleton3D in _skeletons:
 		box = box.expand(_middle_of(skeleton))
 	var size := _size_of(_skeletons[0])
-	var distance := 1.3 * box.size.length() + 2.2 * size
+	var distance := box.size.length() + 2.0 * size
 	var middle := box.get_center() + Vector3.UP * 0.3 * size
 	_camera.look_at_from_position(middle + distance * Vector3(0.3, 0.4, 0.85), middle)
 	_camera.near = 0.01 * distance
@@ -50,12 +50,16 @@ func _add_daylight() -> void:
 	var sun := DirectionalLight3D.new()
 	sun.rotation_degrees = Vector3(-45.0, 35.0, 0.0)
 	sun.shadow_enabled = true
+	# The Compatibility renderer adds a light with shadows in sRGB, which makes it about twice as bright.
+	sun.light_energy = 0.9 if RenderingServer.get_rendering_device() else 0.25
 	add_child(sun)
 	var world := WorldEnvironment.new()
 	world.environment = Environment.new()
 	world.environment.background_mode = Environment.BG_SKY
 	world.environment.sky = Sky.new()
 	world.environment.sky.sky_material = ProceduralSkyMaterial.new()
+	world.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
+	world.environment.ambient_light_color = Color(0.62, 0.63, 0.66)
 	add_child(world)
 
 

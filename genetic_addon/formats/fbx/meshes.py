@@ -9,6 +9,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...body.parts import row_labels
+from ...body.tangents import tangent_frames
 from ..surfaces import Form, Surface
 from .binary import Encoded, Long, Record, Slot, array, record
 from .document import Document, prop, properties
@@ -32,7 +33,7 @@ class FileMesh:
     """By key: its vertices, and their (unused) normals."""
 
     @classmethod
-    def of(cls, surface: Surface) -> FileMesh:
+    def of(cls, surface: Surface, rig: FileRig) -> FileMesh:
         part, fans, key = surface.part, surface.fans, (surface.part.name, surface.level)
         polygons = part.corners.astype(np.int32)
         polygons[np.cumsum(part.face_sizes) - 1] ^= -1
@@ -55,6 +56,13 @@ class FileMesh:
         for number, (name, uvs) in enumerate(part.uvs.items()):
             values, index = _indexed(uvs)
             layers.append(_layer("UV", name, "ByPolygonVertex", number, UV=values, UVIndex=index))
+        if rig.engine.needs_tangents and part.keys and part.uvs:
+            for kind, vectors in zip(("Tangent", "Binormal"), tangent_frames(part, fans), strict=True):
+                # They are the template's, which is near enough, and rounded so that they compress well.
+                # No component is left at 0: Godot's Compatibility renderer draws such a tangent dark.
+                values, index = _indexed((np.floor(rig.vectors(vectors, 128)) + 0.5) / 128)
+                data = {f"{kind}s": values, f"{kind}sIndex": index}
+                layers.append(_layer(kind, next(iter(part.uvs)), "ByPolygonVertex", 0, **data))
         geometry = (
             record("GeometryVersion", 124),
             record("Vertices", Slot((key, "positions"), part.positions.size)),

@@ -71,7 +71,7 @@ class StaticWriter:
         slots = np.array([materials.index(name) for name in part.materials], np.int32)
         own = replace(part, name=f"static {len(self.values)}", face_materials=slots[part.face_materials])
         fans = row_labels(np.column_stack([part.corners, np.round(part.normals * 200).astype(np.int64)]))
-        mesh, normals = FileMesh.of(Surface(own, 0, fans, ())), np.empty((fans.max() + 1, 3))
+        mesh, normals = FileMesh.of(Surface(own, 0, fans, ()), self.rig), np.empty((fans.max() + 1, 3))
         normals[fans] = part.normals
         self.values[mesh.key, "positions"] = self.rig.vectors(part.positions, _CENTIMETRES)
         self.values[mesh.key, "normals"] = self.rig.vectors(normals, 1.0)

@@ -108,9 +108,9 @@ class FbxWriter:
         def encoded() -> list[FileMesh]:
             surfaces = self.cutter.surfaces(character, levels or self._levels)
             if self.cutter.atlas:
-                return [FileMesh.of(surface) for surface in surfaces]
+                return [FileMesh.of(surface, self.rig) for surface in surfaces]
             self._apart |= {
-                surface: FileMesh.of(surface) for surface in surfaces if surface not in self._apart
+                surface: FileMesh.of(surface, self.rig) for surface in surfaces if surface not in self._apart
             }
             return [self._apart[surface] for surface in surfaces]
 
