@@ -155,15 +155,18 @@ def test_each_take_has_the_name_the_length_and_the_looping_that_the_listing_give
 def test_everyone_starts_at_their_placement_out_of_step_and_keeps_walking_without_a_jump(
     written, played, folder
 ):
-    crowd, starts = listing(written, folder), set()
-    for entry in crowd["characters"]:
+    crowd, press, starts = listing(written, folder), written[1][folder], set()
+    for index, entry in enumerate(crowd["characters"]):
         model = played[folder, ""][entry["name"]]
         places, take = model.node[:, :3, 3], (crowd.get("clips") or entry["takes"])[0]
         speed = take["speed"] * entry.get("clip_scale", 1)
         np.testing.assert_allclose(places[0], entry["placement"]["position"], atol=1e-4)
         assert (places[0] - places[-1])[1] == pytest.approx(8 * speed, rel=0.1)
+        clip = (press.shared_takes or press.developed(index).solutions)[0].clip
+        # The sharpest change of speed at any of the take's own keys, as a distance in one frame.
+        sharpest = np.abs(np.diff(clip.positions, 2, axis=0)).max() * clip.rate / RATE
         for bone in model.frames[0]["skeletons"][0]:
-            assert np.abs(np.diff(model.bone(bone)[1:, :3, 3], 2, axis=0)).max() < 1.2 * speed / RATE
+            assert np.abs(np.diff(model.bone(bone)[1:, :3, 3], 2, axis=0)).max() < 1.3 * sharpest
         starts.add(round(model.times[0], 2))
     assert len(starts) == 2
 

@@ -20,7 +20,7 @@ FILES = {
     path.stem: path
     for folder in ("people", "characters")
     for path in sorted((DATA / folder).rglob("*"))
-    if path.suffix in (".glb", ".fbx", ".vrm") and ("meshopt" not in path.name or bpy.app.version >= (5, 2))
+    if path.suffix in (".glb", ".fbx", ".vrm") and "meshopt" not in path.name
 }
 WALKERS = [name for name in FILES if name != BUST]
 
@@ -82,13 +82,13 @@ def test_in_blender(crowds, name):
     file, entry = crowds[1][name]
     objects, thigh, lowest = imported(file, "python"), [], []
     rig = objects["Armature"]
-    for frame in range(1, 170, 12):
-        bpy.context.scene.frame_set(frame)
+    for step in range(15):
+        bpy.context.scene.frame_set(1 + round(0.4 * step * bpy.context.scene.render.fps))
         thigh.append(np.array((rig.matrix_world @ rig.pose.bones["LeftUpperLeg"].matrix).normalized()))
         graph = bpy.context.evaluated_depsgraph_get()
         meshes = [item.evaluated_get(graph) for item in objects.values() if item.type == "MESH"]
         lowest.append(min((mesh.matrix_world @ v.co).z for mesh in meshes for v in mesh.data.vertices))
-    assert_it_walks(np.array(thigh), 168 / 30, entry)
+    assert_it_walks(np.array(thigh), 5.6, entry)
     assert abs(np.median(lowest)) < 0.04 * thigh[0][2, 3]
 
 

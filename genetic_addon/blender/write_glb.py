@@ -17,6 +17,7 @@ from ..formats.glb import corrected
 from ..motion.clip import Clip
 from .build_template import build_template
 from .scratch import quiet, scratch_scene
+from .shape_nodes import SOLID_COLOUR
 from .write_clips import write_action
 
 
@@ -28,6 +29,8 @@ def encode_glb(template: Template, clips: Sequence[Clip]) -> bytes:
         numbered = {name: replace(part, name=name) for name, part in parts.items()}
         figure: Any = build_template(replace(template, name="rig 0", parts=numbered), scene.collection)
         pairs = list(zip(figure.meshes, parts.values(), strict=True))
+        for item, _ in pairs:
+            item.data.color_attributes.remove(item.data.color_attributes[SOLID_COLOUR])
         names = {
             "nodes": {item.name: part.title for item, part in pairs} | {figure.rig.name: template.name},
             "meshes": {item.data.name: part.title for item, part in pairs},

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import struct
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -10,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
+from .glb_chunks import join_glb, split_glb
 
 _LEAST_X = 0.004
-_HEADER = 20
-"""Bytes before the JSON: the file's header, and its first chunk's."""
+_CHUNK = struct.Struct("<I4s")
+"""A chunk's length and type."""
 
 
 def corrected(
@@ -24,8 +24,8 @@ def corrected(
     Blender numbers a name that the open file has already, and blended hair sorts wrongly in engines.
     Takes are timed in frames, and `rates` has the frames a second of each.
     """
-    (length,) = struct.unpack_from("<I", data, 12)
-    gltf, buffer = json.loads(data[_HEADER : _HEADER + length]), bytearray(data[_HEADER + length + 8 :])
+    gltf, rest = split_glb(data)
+    buffer = bytearray(rest[_CHUNK.size :])
     for kind, wanted in names.items():
         for entry in gltf.get(kind, ()):
             entry["name"] = wanted.get(entry["name"], entry["name"])
@@ -40,12 +40,7 @@ def corrected(
         timed = {old: _in_seconds(gltf, buffer, old, rates[take["name"]]) for old in inputs}
         for sampler in take["samplers"]:
             sampler["input"] = timed[sampler["input"]]
-    rest = struct.pack("<I4s", len(buffer), b"BIN") + buffer
-    text = json.dumps(gltf, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 4)
-    return (
-        struct.pack("<4sIII4s", b"glTF", 2, _HEADER + len(text) + len(rest), len(text), b"JSON") + text + rest
-    )
+    return join_glb(gltf, _CHUNK.pack(len(buffer), b"BIN") + buffer)
 
 
 def _floats(gltf: dict[str, Any], buffer: bytearray, index: int, width: int) -> Floats:

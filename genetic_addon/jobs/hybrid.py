@@ -205,7 +205,7 @@ def _data(
         | {"contacts": [{"foot": c.foot, "part": c.part, "frames": [c.first, c.last]} for c in clip.contacts]}
         for clip in _clips(best, travel)
     ]
-    for take, name in zip(takes, engine.take_names(take["name"] for take in takes), strict=True):
+    for take, name in zip(takes, engine.take_names(take.clip.name for take in best.takes), strict=True):
         take["name"] = name
     return {
         "format": FORMAT,

@@ -103,7 +103,7 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
     show = yield from performance(stock, recipe, population, lived.record)
     with tempfile.TemporaryDirectory(prefix="genetic_") as folder:
         yield from scene_blend_steps(show, set_file, Path(folder) / BLEND, lived.properties())
-        whole = {
+        whole: dict[str, bytes | Path] = {
             **files,
             BLEND: Path(folder) / BLEND,
             **(skipping(BLEND) if recipe.engine == "godot" else {}),

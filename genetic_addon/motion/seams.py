@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ..arrays import Bools
 from .clip import Clip
 from .contacts import planted_frames
 from .cycles import find_period, goes_somewhere
@@ -32,7 +33,7 @@ def find_seam(clip: Clip) -> tuple[int, int] | None:
     poses = (clip.positions[:count, joints] - clip.positions[:count, [clip.base]] * (1, 1, 0)).reshape(
         count, -1
     )
-    poses = np.hstack([poses, 0.1 * clip.rate * np.gradient(poses, axis=0)])
+    poses = np.hstack([poses, 0.1 * clip.rate * np.array(np.gradient(poses, axis=0))])
     squares = np.sum(poses**2, axis=1)
     gaps = np.sqrt(np.maximum(squares[:, None] + squares - 2 * poses @ poses.T, 0))
     spans = np.arange(count) - np.arange(count)[:, None]
@@ -45,8 +46,8 @@ def find_seam(clip: Clip) -> tuple[int, int] | None:
             down = [planted[foot.name, part][:count] for part in foot.parts]
             # While only this foot is down, no other has to be held still as well.
             others = sum(own[:count] for (name, _), own in planted.items() if name != foot.name)
-            alone = np.pad(down[-1] & (others == 0), (0, frames - 1))
-            steady = sliding_window_view(alone, frames).all(axis=1)
+            alone: Bools = np.pad(down[-1] & (others == 0), (0, frames - 1))
+            steady = np.asarray(sliding_window_view(alone, frames).all(axis=1))
             allowed = np.where(steady[:, None] & down[-1], costs, np.inf)
             first, last = np.unravel_index(allowed.argmin(), allowed.shape)
             offers.append((allowed[first, last], int(first), int(last)))

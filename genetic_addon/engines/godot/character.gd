@@ -59,6 +59,7 @@ func _ready() -> void:
 	if player and player.is_playing():
 		var span := _span()
 		player.seek(lerpf(span.x, span.y, phase), true)
+		_planted = {}
 		_advance(0.0)
 
 
@@ -119,6 +120,8 @@ func _play(fade: float) -> void:
 		player.play(take, fade)
 		_fade_left = fade
 		_since_seam = INF
+		_planted = {}
+		_advance(0.0)
 	else:
 		player.stop()
 		if take:

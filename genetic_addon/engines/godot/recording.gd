@@ -15,3 +15,4 @@ func _ready() -> void:
 		for take in player.get_animation_list().slice(0, 1):
 			player.get_animation(take).loop_mode = Animation.LOOP_LINEAR
 			player.play(take)
+			player.advance(0.0)

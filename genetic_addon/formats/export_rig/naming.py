@@ -93,8 +93,8 @@ def _limb_bones(skeleton: Skeleton, anatomy: Anatomy, limb: Limb) -> Iterator[tu
         if toe and toe.joint in limb.digits:
             yield toe.joint, ("ball", "Toes")
         return
-    for number, (joints, (theirs, ours)) in enumerate(zip(fingers(skeleton, limb), _FINGERS, strict=False)):
-        for place, joint in enumerate(joints):
+    for number, (finger, (theirs, ours)) in enumerate(zip(fingers(skeleton, limb), _FINGERS, strict=False)):
+        for place, joint in enumerate(finger):
             yield (
                 joint,
                 (f"{theirs}_{place + 1:02}", ours + (_PHALANGES if number else _THUMB_PHALANGES)[place]),
