@@ -4,16 +4,14 @@ The public API is what `__all__` lists here, in `genetic_addon.genetics` and in 
 All else may change.
 """
 
-from .api import breed, crowd, hybrid, inspect, verify
-from .api_life import simulate
-from .doubts import GeneticWarning
-from .errors import GeneticError
-from .formats.crowd_check import Fault
-from .formats.genomes import read_genomes, write_genomes
-from .jobs.crowd import Crowd
-from .jobs.hybrid import Hybrid
+from .api import breed, crowd, hybrid, inspect, simulate, verify
+from .diagnostics import GeneticError, GeneticWarning
+from .formats.crowd.verification import Fault
+from .formats.genomes.genome_files import read_genomes, write_genomes
+from .jobs.export.crowd import Crowd
+from .jobs.hybrid.folder import Hybrid
 from .jobs.progress import Progress
-from .jobs.simulate import Life
+from .jobs.simulate.folder import Life
 
 __all__ = [
     "Crowd",

@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from dataclasses import replace
+from typing import Any, TypeAlias, TypeVar
 
-from .formats.crowd_check import Fault
+from .diagnostics import Diagnostic, as_python_warnings, listening
+from .formats.crowd.verification import Fault
 from .formats.recipe import Recipe, lods_from, read_recipe, recipe_from_data
+from .formats.recipe.simulation import with_entries
 from .genetics import Population
 from .jobs.breed import breed_genomes
-from .jobs.crowd import Crowd, crowd_steps
-from .jobs.hybrid import Hybrid, hybrid_steps
-from .jobs.hybrid_litter import Crossing
-from .jobs.hybrid_parents import source_of
+from .jobs.export.crowd import Crowd, crowd_steps
+from .jobs.hybrid.folder import Hybrid, hybrid_steps
+from .jobs.hybrid.litter import Crossing
+from .jobs.hybrid.parents import source_of
 from .jobs.inspect import report
+from .jobs.loaded_species import load_species
 from .jobs.paths import as_path
-from .jobs.progress import Watcher, finish
-from .jobs.stock import load_stock
+from .jobs.progress import Steps, Watcher, finish
+from .jobs.simulate.folder import Life, simulate_steps
+from .jobs.simulate.minds import MindMaker, with_mind
 from .jobs.verify import verify_steps
 
+_Result = TypeVar("_Result", Crowd, Hybrid, Life)
 PathLike: TypeAlias = str | os.PathLike[str]
 RecipeLike: TypeAlias = PathLike | Mapping[str, Any]
 """A TOML file, a crowd.json, or the same tables as a dictionary."""
@@ -27,7 +33,7 @@ RecipeLike: TypeAlias = PathLike | Mapping[str, Any]
 
 def inspect(source: PathLike | None = None, *, recipe: RecipeLike | None = None) -> dict[str, Any]:
     """The genes, parts, anatomy, parents and clips of a character, and what was left out and why."""
-    return report(load_stock(as_recipe(recipe).overridden(source=as_path(source))))
+    return report(load_species(as_recipe(recipe).overridden(source=as_path(source))))
 
 
 def breed(
@@ -106,7 +112,7 @@ def crowd(
         shard=shard,
         scheduler=scheduler,
     )
-    return finish(crowd_steps(settings), progress)
+    return _run(crowd_steps(settings), progress)
 
 
 def verify(folder: PathLike, *, progress: Watcher | None = None) -> tuple[Fault, ...]:
@@ -155,7 +161,62 @@ def hybrid(
     steps = hybrid_steps(
         crossing, as_path(out), plot=as_tuple(plot), travel=travel, engine=engine or "", overwrite=overwrite
     )
-    return finish(steps, progress)
+    return _run(steps, progress)
+
+
+def simulate(
+    source: PathLike | None = None,
+    *,
+    count: int | None = None,
+    seed: int | None = None,
+    generations: int | None = None,
+    minutes: float | None = None,
+    out: PathLike | None = None,
+    scene: PathLike | None = None,
+    mind: PathLike | MindMaker | None = None,
+    institution: PathLike | None = None,
+    bake: bool | None = None,
+    bake_from: float | None = None,
+    bake_minutes: float | None = None,
+    clips: Sequence[PathLike] | None = None,
+    actions: Sequence[str] | None = None,
+    engine: str | None = None,
+    overwrite: bool | None = None,
+    recipe: RecipeLike | None = None,
+    progress: Watcher | None = None,
+) -> Life:
+    """Breed a crowd, let it live in a set, and write life.json and, if it is baked, the scene and the crowd.
+
+    `mind` is "walk", "village", a Python file, or a function of an agent and the scenery that returns a mind.
+    """
+    settings = as_recipe(recipe).overridden(
+        source=as_path(source),
+        count=count,
+        seed=seed,
+        generations=generations,
+        out=as_path(out),
+        clips=None if clips is None else tuple(map(as_path, as_tuple(clips))),
+        actions=None if actions is None else as_tuple(actions),
+        engine=engine,
+        overwrite=overwrite,
+    )
+    baking = {"bake": bake, "bake_from": bake_from, "bake_minutes": bake_minutes}
+    settings = with_entries(settings, "simulation", minutes=minutes, scene=as_path(scene), **baking)
+    settings = with_entries(settings, "village", institution=as_path(institution))
+    return _run(simulate_steps(*with_mind(settings, mind)), progress)
+
+
+def _run(steps: Steps[_Result], progress: Watcher | None) -> _Result:
+    """Run a job, and put all that it reported into its result."""
+    heard: list[Diagnostic] = []
+
+    def hear(diagnostics: Sequence[Diagnostic]) -> None:
+        as_python_warnings(diagnostics)
+        heard.extend(diagnostics)
+
+    with listening(hear):
+        result = finish(steps, progress)
+    return replace(result, warnings=tuple(heard))
 
 
 def as_tuple(given: Any) -> tuple[Any, ...]:

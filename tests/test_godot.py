@@ -10,24 +10,24 @@ import pytest
 from PIL import Image
 
 from genetic_addon import api
-from genetic_addon.api_life import simulate
+from genetic_addon.api import simulate
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.crowd import export_steps
-from genetic_addon.jobs.motion import Takes, load_takes
-from genetic_addon.jobs.press import People, make_press
+from genetic_addon.jobs.export.crowd import export_steps
+from genetic_addon.jobs.export.exporter import People, make_exporter
+from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.stock import load_stock
+from genetic_addon.jobs.takes.pipeline import Takes, load_takes
 from genetic_addon.life import Perform
+from genetic_addon.motion.adaptation import prepare
 from genetic_addon.motion.clip import in_place
 from genetic_addon.motion.cycles import analysed
-from genetic_addon.motion.fitting import prepare
 from support.data import real
 from support.export import paint, plain
 from support.godot import RATE, Project, foot_bones, foot_drift, job
 from support.motion import walk
 from support.sets import Script
-from support.toy import flat, make_toy, save, stock_of_scene
+from support.toy import flat, make_toy, save, species_of_scene
 
 pytestmark = pytest.mark.slow
 
@@ -51,11 +51,11 @@ def read(path):
     return json.loads(path.read_text("utf-8"))
 
 
-def exported(stock, takes, recipe, out):
+def exported(loaded, takes, recipe, out):
     """The press that says what was written."""
-    population = bred(stock, recipe)
-    finish(export_steps(stock, population, population.characters, recipe, out, takes))
-    return make_press(stock, takes, replace(recipe, lods=()), People(population, population.characters))
+    population = bred(loaded, recipe)
+    finish(export_steps(loaded, population, population.characters, recipe, out, takes))
+    return make_exporter(loaded, takes, replace(recipe, lods=()), People(population, population.characters))
 
 
 def yard(path):
@@ -96,15 +96,15 @@ def written(tmp_path_factory):
         actions=("Walk", "Run"),
         clips=(real("mocap/Male1_B3_Walk.bvh"),),
     )
-    stock = load_stock(recipe)
-    takes = load_takes(stock, recipe)
+    loaded = load_species(recipe)
+    takes = load_takes(loaded, recipe)
     presses = {
-        name: exported(stock, takes, replace(recipe, **more), made / name) for name, more in KINDS.items()
+        name: exported(loaded, takes, replace(recipe, **more), made / name) for name, more in KINDS.items()
     }
     api.hybrid("horse", "pterodactyl", out=made / "hybrid", engine="godot")
 
     source = yard(tmp_path_factory.mktemp("set") / "yard.blend")
-    toy = stock_of_scene()
+    toy = species_of_scene()
     clips = [replace(in_place(analysed(walk())), name=name, loops=loops) for name, loops in AWKWARD.items()]
     takes = Takes(tuple(prepare(clip, toy.template) for clip in clips))
     presses["names"] = exported(toy, takes, Recipe(count=2, engine="godot"), made / "names")
@@ -120,8 +120,8 @@ def played(written):
     """By folder and take, what its scene did."""
     project, presses = written
     jobs = {}
-    for name, press in presses.items():
-        rig, clip = press.rig, press.takes.prepared[0].clip
+    for name, exporter in presses.items():
+        rig, clip = exporter.rig, exporter.takes.prepared[0].clip
         bones = [rig.skeleton.names[rig.places[clip.skeleton.index[bone]]] for bone in foot_bones(clip)]
         jobs[name, ""] = job(f"{DEEP}/{name}/crowd.tscn", 8, bones)
         for take in TAKES[1:] if name in KINDS else ():
@@ -155,14 +155,14 @@ def test_each_take_has_the_name_the_length_and_the_looping_that_the_listing_give
 def test_everyone_starts_at_their_placement_out_of_step_and_keeps_walking_without_a_jump(
     written, played, folder
 ):
-    crowd, press, starts = listing(written, folder), written[1][folder], set()
+    crowd, exporter, starts = listing(written, folder), written[1][folder], set()
     for index, entry in enumerate(crowd["characters"]):
         model = played[folder, ""][entry["name"]]
         places, take = model.node[:, :3, 3], (crowd.get("clips") or entry["takes"])[0]
         speed = take["speed"] * entry.get("clip_scale", 1)
         np.testing.assert_allclose(places[0], entry["placement"]["position"], atol=1e-4)
         assert (places[0] - places[-1])[1] == pytest.approx(8 * speed, rel=0.1)
-        clip = (press.shared_takes or press.developed(index).solutions)[0].clip
+        clip = (exporter.shared_takes or exporter.developed(index).solutions)[0].clip
         # The sharpest change of speed at any of the take's own keys, as a distance in one frame.
         sharpest = np.abs(np.diff(clip.positions, 2, axis=0)).max() * clip.rate / RATE
         for bone in model.frames[0]["skeletons"][0]:
@@ -179,12 +179,12 @@ def test_a_character_that_is_told_not_to_travel_walks_on_the_spot(played):
 @pytest.mark.parametrize("take", TAKES)
 @pytest.mark.parametrize("folder", KINDS)
 def test_a_planted_foot_drifts_under_a_hundredth_of_the_leg_on_adult_and_child(written, played, folder, take):
-    press, number = written[1][folder], TAKES.index(take)
-    assert min(person.age for person in press.people) < 10
-    for index, person in enumerate(press.people):
-        one, model = press.developed(index), played[folder, take if number else ""][person.name]
-        clip = (press.shared_takes or one.solutions)[number].clip
-        names = tuple(press.rig.skeleton.names[place] for place in press.rig.places)
+    exporter, number = written[1][folder], TAKES.index(take)
+    assert min(person.age for person in exporter.people) < 10
+    for index, person in enumerate(exporter.people):
+        one, model = exporter.developed(index), played[folder, take if number else ""][person.name]
+        clip = (exporter.shared_takes or one.solutions)[number].clip
+        names = tuple(exporter.rig.skeleton.names[place] for place in exporter.rig.places)
         assert foot_drift(replace(model, frames=model.frames[1:]), clip, one.character.skeleton, names) < 0.01
 
 
@@ -198,9 +198,9 @@ def test_one_level_of_detail_shows_at_each_distance(played):
 
 @pytest.mark.parametrize("folder", ["plain", "glb"])
 def test_materials_have_their_roughness_and_two_sides_and_do_not_glow(written, played, folder):
-    press = written[1][folder]
-    for index, person in enumerate(press.people):
-        wanted = {finish.name: finish.material for finish in press.finishes(index).values()}
+    exporter = written[1][folder]
+    for index, person in enumerate(exporter.people):
+        wanted = {finish.name: finish.material for finish in exporter.finishes(index).values()}
         for name, material in played[folder, ""][person.name].materials.items():
             assert material["roughness"] == pytest.approx(wanted[name].roughness, abs=1e-4)
             assert material["two_sided"] and not material["emits"]
@@ -249,10 +249,10 @@ def test_a_simulations_people_stand_where_they_stood_and_take_up_their_props(wri
 def test_a_face_with_an_atlas_keeps_its_brows_and_has_no_dark_patches_when_it_moves(tmp_path, scene):
     project = Project(tmp_path)
     recipe = Recipe(source=real("makehuman/base.blend"), count=1, seed=3, engine="godot", atlas=True)
-    stock, jobs = load_stock(recipe), []
+    loaded, jobs = load_species(recipe), []
     for kind in ("fbx", "glb"):
-        press = exported(stock, Takes(), replace(recipe, file_format=kind), tmp_path / kind)
-        eyes = press.actor(0).character.shapes["Eyes"][:, 2].mean().item()
+        exporter = exported(loaded, Takes(), replace(recipe, file_format=kind), tmp_path / kind)
+        eyes = exporter.actor(0).character.shapes["Eyes"][:, 2].mean().item()
         camera = [[0, eyes - 0.02, 0.45], [0, eyes - 0.02, 0]]
         for weight in (0, 1):
             shapes = {"expr-mouth-open": 0.002 * weight}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from genetic_addon.cli import _parser, main
+from genetic_addon.cli.commands import _parser, main
 from support.data import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

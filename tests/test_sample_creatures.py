@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import zstandard
 
-from genetic_addon.blender.rigs import read_skeleton
+from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.body.anatomy import describe, find_anatomy
 
 SAMPLE = Path(__file__).parents[1] / "sample_blend" / "creatures.blend"

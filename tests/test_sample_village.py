@@ -9,9 +9,9 @@ import pytest
 import zstandard
 from mathutils.bvhtree import BVHTree
 
-from genetic_addon.blender.read_set import read_set
-from genetic_addon.jobs.clips import read_clip_file
+from genetic_addon.blender.simulation.read_set import read_set
 from genetic_addon.jobs.source import sample_file
+from genetic_addon.jobs.takes.clip_files import read_clip_file
 from genetic_addon.life.world import World
 
 VILLAGE, CHORES = (sample_file().with_stem(name) for name in ("village", "chores"))

@@ -14,27 +14,29 @@ import pytest
 
 import genetic_addon
 from genetic_addon import GeneticError, read_genomes, ui
-from genetic_addon.api_life import simulate
-from genetic_addon.blender import expressions, sources, store, take_store
-from genetic_addon.blender.read_set import read_set
-from genetic_addon.doubts import GeneticWarning
-from genetic_addon.formats.crowd_listing import UNFINISHED, Identity, read_listings, read_manifest
-from genetic_addon.formats.institution import read_institution
-from genetic_addon.formats.life_json import is_earlier_run
-from genetic_addon.formats.offers import read_annotations, read_offers
+from genetic_addon.api import simulate
+from genetic_addon.blender.read import sources
+from genetic_addon.blender.simulation.read_set import read_set
+from genetic_addon.blender.spawn import expressions
+from genetic_addon.blender.storage import species_store, take_store
+from genetic_addon.diagnostics import GeneticWarning
+from genetic_addon.formats.crowd.listing import UNFINISHED, Identity, read_listings, read_manifest
 from genetic_addon.formats.recipe import read_recipe
-from genetic_addon.formats.recipe_animation import expressions_from_data, rules_from_data
-from genetic_addon.formats.recipe_simulation import settings_of
-from genetic_addon.formats.text import read_text
-from genetic_addon.formats.toml_source import TomlSource
-from genetic_addon.jobs.scene.ledger import forget_ledgers
+from genetic_addon.formats.recipe.animation import expressions_from_data, rules_from_data
+from genetic_addon.formats.recipe.simulation import settings_of
+from genetic_addon.formats.simulation.institution import read_institution
+from genetic_addon.formats.simulation.life_json import is_earlier_run
+from genetic_addon.formats.simulation.smart_objects import read_annotations, read_offers
+from genetic_addon.formats.text.decoding import read_text
+from genetic_addon.formats.text.toml_source import TomlSource
 from genetic_addon.life.village.diary import read_diary
 from genetic_addon.life.village.institution import Offer
+from genetic_addon.scene.state import forget_ledgers
 from support.fuzz import FIXTURES
 from support.saved import state_of_file
-from support.spawned import actors, assert_as_developed, choose, holder, inventory, ledger
+from support.spawned import actors, assert_as_developed, choose, inventory, species_block, state
 
-pytestmark = pytest.mark.filterwarnings("error::genetic_addon.doubts.GeneticWarning")
+pytestmark = pytest.mark.filterwarnings("error::genetic_addon.GeneticWarning")
 CHARACTERS = FIXTURES / "characters"
 LIFE = FIXTURES / "life"
 PANELS = FIXTURES / "panels"
@@ -75,7 +77,7 @@ def addon(request, tmp_path):
 
 def test_a_blend_opens_whole(addon, tmp_path):
     assert_holds(state_of_file(), STATE)
-    assert [(one.name, one.age) for one in ledger().population][::3] == [("Ann", 41.5), ("Günter Berg", 52)]
+    assert [(one.name, one.age) for one in state().population][::3] == [("Ann", 41.5), ("Günter Berg", 52)]
     for actor in actors():
         choose(actor.rig)
         actor.rig.data.pose_position = "REST"
@@ -97,33 +99,37 @@ def test_work_goes_on_in_a_saved_blend(addon, tmp_path):
 
 
 def stored(part):
-    return json.dumps(holder()[part].to_dict(), default=lambda value: getattr(value, "name", repr(value)))
+    return json.dumps(
+        species_block()[part].to_dict(), default=lambda value: getattr(value, "name", repr(value))
+    )
 
 
 @pytest.mark.parametrize("part", ["genetic_species", "genetic_takes"])
 def test_a_newer_blend_is_refused_and_left_untouched(addon, tmp_path, part):
-    holder()[part]["format"] = 2
+    species_block()[part]["format"] = 2
     before = stored(part)
     bpy.ops.wm.save_mainfile()
     bpy.ops.wm.revert_mainfile()
-    for press in (
+    for exporter in (
         lambda: addon.add_action(action="Run"),
         lambda: addon.export_crowd(directory=str(tmp_path)),
     ):
         with pytest.raises(RuntimeError, match=r"newer Genetic Characters.*Update"):
-            press()
+            exporter()
     with pytest.raises(GeneticError, match="newer"):
-        take_store.save(holder(), []) if part == "genetic_takes" else store.save_tables(holder(), {})
+        take_store.save(species_block(), []) if part == "genetic_takes" else species_store.save_tables(
+            species_block(), {}
+        )
     assert stored(part) == before
 
 
 def test_damaged_data_in_a_blend_is_named(addon):
-    holder()["genetic_species"]["tables"] = "{"
-    holder()["genetic_takes"]["takes"][0]["settings"] = '{"colour": 1}'
+    species_block()["genetic_species"]["tables"] = "{"
+    species_block()["genetic_takes"]["takes"][0]["settings"] = '{"colour": 1}'
     forget_ledgers()
-    for load in (store.load, take_store.load):
+    for load in (species_store.load, take_store.load):
         with pytest.raises(GeneticError, match="is damaged"):
-            load(holder())
+            load(species_block())
 
 
 def test_a_warning_reaches_the_panels(addon, tmp_path, capfd):
@@ -298,17 +304,17 @@ def test_a_newer_species_or_annotation_keeps_its_bake_and_background_crowd(addon
     hearth, state = bpy.data.objects["Hearth"], state_of_file()
     choose(hearth)
     offered = hearth["genetic_offers"]
-    hearth["genetic_offers"], holder()["genetic_species"]["format"] = newer(offered), 2
+    hearth["genetic_offers"], species_block()["genetic_species"]["format"] = newer(offered), 2
     before = inventory()
-    for press in (
+    for exporter in (
         addon.add_offer,
         lambda: addon.simulate(scope="NEW", mind="walk", directory=""),
         lambda: addon.spawn_background(arrangement="GRID", take="", focus=""),
     ):
         with pytest.raises(RuntimeError, match="Update"):
-            press()
+            exporter()
     assert inventory() == before and hearth["genetic_offers"] == newer(offered)
-    hearth["genetic_offers"], holder()["genetic_species"]["format"] = offered, 1
+    hearth["genetic_offers"], species_block()["genetic_species"]["format"] = offered, 1
     assert state_of_file() | {"panels": None} == state | {"panels": None}
 
 

@@ -14,7 +14,7 @@ import bpy
 
 from genetic_addon import ui
 from genetic_addon.blender.scratch import quiet
-from genetic_addon.blender.shape_nodes import set_input
+from genetic_addon.blender.spawn.shape_nodes import set_input
 
 
 def measure(count: int) -> str:

@@ -16,14 +16,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from genetic_addon.blender.curves import action_curves
+from genetic_addon.blender.animation.curves import action_curves
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.performance import Performance, performance
+from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.scene.baking import bake_steps
-from genetic_addon.jobs.stock import load_stock
+from genetic_addon.jobs.simulate.performance import Performance, performance
 from genetic_addon.life.record import Agent, Record, Tracks
+from genetic_addon.scene.baking import bake_steps
 
 SIZES = ((4, 60), (16, 60), (4, 240))
 """Agents and seconds."""
@@ -66,11 +66,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Time the bake of a simulation.")
     parser.add_argument("character", nargs="?", type=Path)
     recipe = Recipe(source=parser.parse_args().character, count=max(count for count, _ in SIZES))
-    stock = load_stock(recipe)
-    population = bred(stock, recipe)
+    loaded = load_species(recipe)
+    population = bred(loaded, recipe)
     people = population.individuals(population.characters)
     agents = tuple(Agent(one.id, one.name, one.sex, one.age, one.genes, 0.25, 0.9, 1.1) for one in people)
-    show = finish(performance(stock, recipe, population, circling(agents, 1)))
+    show = finish(performance(loaded, recipe, population, circling(agents, 1)))
     costs = []
     for count, seconds in SIZES:
         spent, rigs = baked(replace(show, record=circling(agents[:count], seconds), people=people[:count]))

@@ -24,27 +24,27 @@ import bpy
 import numpy as np
 import stock_route
 
-from genetic_addon.blender.figures import find_figures
+from genetic_addon.blender.discovery.characters import find_characters
 from genetic_addon.blender.scratch import quiet
-from genetic_addon.body.develop import Character, develop
+from genetic_addon.body.develop.character import Character, develop
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.crowd import export_steps
-from genetic_addon.jobs.stock import Stock, load_stock
+from genetic_addon.jobs.export.crowd import export_steps
+from genetic_addon.jobs.loaded_species import LoadedSpecies, load_species
 
 _TURN = 100
 """Our characters between two of the stock route."""
 
 
 class Race:
-    def __init__(self, stock: Stock, folder: Path, keep: bool) -> None:
-        self._stock, self._folder, self._keep = stock, folder, keep
+    def __init__(self, stock: LoadedSpecies, folder: Path, keep: bool) -> None:
+        self._loaded, self._folder, self._keep = stock, folder, keep
         people = bred(stock, Recipe(count=20))
         grown = people.individuals(people.characters)
         self._characters = itertools.cycle(
-            [develop(stock.mould, one.genes, one.sex, one.age) for one in grown]
+            [develop(stock.compiled, one.genes, one.sex, one.age) for one in grown]
         )
-        self._figure, self._sizes = find_figures(bpy.context.scene.objects)[0], list[int]()
+        self._figure, self._sizes = find_characters(bpy.context.scene.objects)[0], list[int]()
         self.stock_times: list[float] = []
         self.floor_times: list[float] = []
 
@@ -52,8 +52,8 @@ class Race:
         """Seconds for all, with breeding, textures, checksums and crowd.json."""
         out, recipe = self._folder / str(count), Recipe(count=count, shape_keys=False)
         start, paused = time.perf_counter(), 0.0
-        population = bred(self._stock, recipe)
-        for progress in export_steps(self._stock, population, population.characters, recipe, out):
+        population = bred(self._loaded, recipe)
+        for progress in export_steps(self._loaded, population, population.characters, recipe, out):
             pause = time.perf_counter()
             turn = progress.task == "Writing" and progress.done % _TURN == 0
             if turn or not self._keep:
@@ -84,7 +84,7 @@ class Race:
         column = np.array([*character.keys.values()], np.float32)
         path, start = self._folder / f"{uuid.uuid4()}.fbx", time.perf_counter()
         for name in character.shapes:
-            self._stock.mould.pieces[name].shape(column)
+            self._loaded.compiled.parts[name].shape(column)
         path.write_bytes(data)
         seconds = time.perf_counter() - start
         if not self._keep:
@@ -100,8 +100,8 @@ def main() -> None:
     arguments = parser.parse_args()
     with quiet():
         bpy.ops.wm.open_mainfile(filepath=str(arguments.source.resolve()))
-    start, stock = time.perf_counter(), load_stock(Recipe())
-    parts, reading = len(stock.mould.pieces), time.perf_counter() - start
+    start, stock = time.perf_counter(), load_species(Recipe())
+    parts, reading = len(stock.compiled.parts), time.perf_counter() - start
     print(f"Blender {bpy.app.version_string}; reading and fitting {parts} parts, once: {reading:.1f} s")
     with tempfile.TemporaryDirectory() as scratch:
         race = Race(stock, Path(scratch), arguments.keep)

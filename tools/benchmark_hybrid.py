@@ -12,12 +12,12 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from genetic_addon.blender import sources
-from genetic_addon.blender.read_clips import has_clip, read_clip
-from genetic_addon.body.anatomy_hints import NO_HINTS
+from genetic_addon.blender.read import sources
+from genetic_addon.blender.read.clips import has_clip, read_clip
+from genetic_addon.body.anatomy.hints import NO_HINTS
 from genetic_addon.creatures.evolution import moving
-from genetic_addon.jobs.hybrid_litter import Crossing, litter_steps, matched, skinned
-from genetic_addon.jobs.hybrid_parents import Source, read_parent, source_of
+from genetic_addon.jobs.hybrid.litter import Crossing, litter_steps, matched, skinned
+from genetic_addon.jobs.hybrid.parents import Source, read_parent, source_of
 from genetic_addon.jobs.progress import finish
 
 Result = TypeVar("Result")

@@ -15,9 +15,9 @@ import bpy
 import numpy as np
 
 from genetic_addon.blender import bulk
-from genetic_addon.blender.figures import find_figures
+from genetic_addon.blender.discovery.characters import find_characters
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.stock import read_stock
+from genetic_addon.jobs.loaded_species import read_species
 
 SIZES = ((25_000, 125), (50_000, 250), (100_000, 500))
 BONES = 12
@@ -65,10 +65,10 @@ def build(vertices: int, keys: int) -> None:
 def measure(vertices: int, keys: int) -> None:
     build(vertices, keys)
     scene, start = bpy.context.scene, time.process_time()
-    mould = read_stock(find_figures(scene.objects), scene, Recipe()).mould
+    compiled = read_species(find_characters(scene.objects), scene, Recipe()).compiled
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    each = seconds / (vertices * len(mould.keys)) * 1e9
-    size = f"{vertices:,} vertices, {len(mould.keys)} keys"
+    each = seconds / (vertices * len(compiled.keys)) * 1e9
+    size = f"{vertices:,} vertices, {len(compiled.keys)} keys"
     print(f"{size}: {seconds:.1f} s, {each:.0f} ns each, peak {peak:.2f} GB")
 
 

@@ -56,13 +56,17 @@ def sliders(source: str) -> dict[str, float]:
     """Each time is until Blender has evaluated the scene."""
     import stock_route
 
-    from genetic_addon.blender import cast, store
-    from genetic_addon.jobs.scene import fitting, reading
+    from genetic_addon.blender.spawn import character_objects
+    from genetic_addon.blender.storage import species_store
+    from genetic_addon.scene import characters, reading
 
     prepare(source)
-    layer, actor = bpy.context.view_layer, cast.actor_of(bpy.context.view_layer.objects.active)
-    mould, figure = reading.mould_of(actor.holder), store.load_figures(actor.holder)[0]
-    character = fitting.character_of(actor, mould)
+    layer, actor = bpy.context.view_layer, character_objects.actor_of(bpy.context.view_layer.objects.active)
+    compiled, figure = (
+        reading.compiled_of(actor.species_block),
+        species_store.load_figures(actor.species_block)[0],
+    )
+    character = characters.character_of(actor, compiled)
 
     def rebuild(_: int) -> None:
         built = stock_route.build(figure, character)
@@ -70,7 +74,7 @@ def sliders(source: str) -> dict[str, float]:
         stock_route.remove(*built)
 
     def slide(feature: str) -> float:
-        gene = mould.species.genes.named(feature)[0]
+        gene = compiled.species.genes.named(feature)[0]
 
         def work(turn: int) -> None:
             value = gene.range[0] + (gene.range[1] - gene.range[0]) * turn / _REPEATS
@@ -119,13 +123,13 @@ def play(hands: Any) -> Generator[None, None, dict[str, float]]:
     for panel in hands.panels():
         timed(panel)
     yield from hands.show_only(*(panel.__name__.removeprefix("GENETIC_PT_") for panel in hands.panels()))
-    holder = bpy.context.scene.genetic.species
+    species_block = bpy.context.scene.genetic.species
     for count in (10, 10_000):
-        known = ledgers.ledger_of(holder)
+        known = ledgers.state_of(species_block)
         bred = genetics.breed_population(
             known.species.genes, known.population, known.breeding, count=count - 6, seed=1
         )
-        ledgers.save_population(holder, bred)
+        ledgers.save_population(species_block, bred)
         times = []
         for _ in range(3 * _REPEATS):
             spent[0] = 0.0

@@ -16,18 +16,18 @@ import bpy  # noqa: F401 - as a module, Blender has no mathutils until this is i
 import numpy as np
 from skin_faults import contortions, floating, open_edges, seam_gap
 
-from genetic_addon.blender.figures import find_figures
+from genetic_addon.blender.discovery.characters import find_characters
 from genetic_addon.blender.geometry import nearest_on_surface
-from genetic_addon.blender.read import read_template
-from genetic_addon.blender.sources import opened
+from genetic_addon.blender.read.sources import opened
+from genetic_addon.blender.read.template import read_template
 from genetic_addon.body.template import Template
-from genetic_addon.creatures.cross import cross
+from genetic_addon.creatures.skeleton.crossover import cross
 from genetic_addon.creatures.skin import graft
 
 
 def creatures_in(path: Path) -> dict[str, Template]:
     with opened(path) as scene:
-        templates = [read_template(figure, scene) for figure in find_figures(scene.objects)]
+        templates = [read_template(figure, scene) for figure in find_characters(scene.objects)]
     return {template.name if len(templates) > 1 else path.stem: template for template in templates}
 
 

@@ -17,22 +17,22 @@ from pathlib import Path
 import bpy
 import stock_route
 
-from genetic_addon.blender.figures import find_figures
+from genetic_addon.blender.animation.actions import play_action, write_action
+from genetic_addon.blender.discovery.characters import find_characters
 from genetic_addon.blender.scratch import quiet
-from genetic_addon.blender.write_clips import play_action, write_action
-from genetic_addon.body.develop import develop
+from genetic_addon.body.develop.character import develop
 from genetic_addon.formats.bvh import read_bvh
 from genetic_addon.formats.fbx.writer import FbxWriter
+from genetic_addon.formats.images.textures import TextureLibrary
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.formats.textures import TextureShelf
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.stock import Stock, load_stock
+from genetic_addon.jobs.loaded_species import LoadedSpecies, load_species
+from genetic_addon.motion.adaptation import fit, prepare
 from genetic_addon.motion.clip import Clip, at_rate
-from genetic_addon.motion.constraints import solve
 from genetic_addon.motion.cycles import analysed, as_loop, cut
-from genetic_addon.motion.fitting import fit, prepare
 from genetic_addon.motion.gait import Gait
-from genetic_addon.motion.retarget import retarget
+from genetic_addon.motion.retargeting.retarget import retarget
+from genetic_addon.motion.solver.constraints import solve
 
 RATE = 30
 
@@ -44,20 +44,20 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.process_time() - start
 
 
-def compare_routes(stock: Stock, walk: Clip, count: int, folder: Path) -> None:
+def compare_routes(loaded: LoadedSpecies, walk: Clip, count: int, folder: Path) -> None:
     """Both routes write the same characters with a two-second take and no blend shapes."""
     scene = bpy.context.scene
     scene.render.fps, scene.frame_start, scene.frame_end = RATE, 1, len(walk)
-    figure = find_figures(scene.objects)[0]
+    figure = find_characters(scene.objects)[0]
     action = write_action(walk, figure.rig, RATE)
-    prepared, writer = prepare(walk, stock.template), FbxWriter(stock.mould, shape_keys=False)
-    population = bred(stock, Recipe(count=count))
+    prepared, writer = prepare(walk, loaded.template), FbxWriter(loaded.compiled, shape_keys=False)
+    population = bred(loaded, Recipe(count=count))
     people = list(population.individuals(population.characters))
-    shelf, fitting = TextureShelf(lambda name, data: None), []
+    shelf, fitting = TextureLibrary(lambda name, data: None), []
 
     def ours(place: int) -> None:
         person = people[place]
-        character = develop(stock.mould, person.genes, person.sex, person.age)
+        character = develop(loaded.compiled, person.genes, person.sex, person.age)
         start = time.process_time()
         lean = place % 5 / 5 - 0.4
         clip = fit(prepared, character.skeleton, Gait(lean, 0, -lean)).clip
@@ -67,7 +67,7 @@ def compare_routes(stock: Stock, walk: Clip, count: int, folder: Path) -> None:
 
     def theirs(place: int) -> float:
         person = people[place]
-        character = develop(stock.mould, person.genes, person.sex, person.age)
+        character = develop(loaded.compiled, person.genes, person.sex, person.age)
         start = time.process_time()
         rig, meshes = stock_route.build(figure, character)
         play_action(rig, action)
@@ -102,10 +102,10 @@ def main() -> None:
     arguments = parser.parse_args()
     capture = analysed(at_rate(read_bvh(arguments.walk), RATE))
     bpy.ops.wm.open_mainfile(filepath=str(arguments.source.resolve()))
-    stock = load_stock(Recipe())
-    walk = retarget(capture, stock.template.skeleton, stock.template.anatomy)
+    loaded = load_species(Recipe())
+    walk = retarget(capture, loaded.template.skeleton, loaded.template.anatomy)
     with tempfile.TemporaryDirectory() as scratch:
-        compare_routes(stock, cut(walk, 0, 2 * RATE), arguments.count, Path(scratch))
+        compare_routes(loaded, cut(walk, 0, 2 * RATE), arguments.count, Path(scratch))
     scale_solver(as_loop(walk))
 
 

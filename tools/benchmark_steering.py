@@ -14,7 +14,7 @@ from collections.abc import Callable
 import numpy as np
 import steering_reference
 
-from genetic_addon.life import steering
+from genetic_addon.life.navigation import steering
 from genetic_addon.life.record import Agent
 from genetic_addon.life.scenery import Place, Scenery
 from genetic_addon.life.simulation import Simulation

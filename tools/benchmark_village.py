@@ -19,17 +19,17 @@ from pathlib import Path
 import village_study as study
 from village_minds import live
 
-from genetic_addon.blender.read_set import read_set
-from genetic_addon.blender.sources import opened
-from genetic_addon.formats.institution import read_institution
+from genetic_addon.blender.read.sources import opened
+from genetic_addon.blender.simulation.read_set import read_set
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.formats.recipe_simulation import settings_of
-from genetic_addon.formats.toml_source import TomlSource
+from genetic_addon.formats.recipe.simulation import settings_of
+from genetic_addon.formats.simulation.institution import read_institution
+from genetic_addon.formats.text.toml_source import TomlSource
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.living import living_steps, sample_village
+from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.stock import load_stock
-from genetic_addon.jobs.village import FIRST_HOUR, STORED, village_of
+from genetic_addon.jobs.simulate.run import living_steps, sample_village
+from genetic_addon.jobs.simulate.village import FIRST_HOUR, STORED, village_of
 from genetic_addon.life.record import Agent
 from genetic_addon.life.scenery import Scenery
 from genetic_addon.life.simulation import run
@@ -59,9 +59,9 @@ class Timed:
 def villagers(count: int, scenery: Scenery) -> list[Agent]:
     """Bred and measured as for any simulation."""
     recipe = Recipe(count=count, tables={"simulation": {"minutes": 0.01}})
-    population = bred(stock := load_stock(recipe), recipe)
+    population = bred(loaded := load_species(recipe), recipe)
     people = population.individuals(population.characters)
-    return list(finish(living_steps(stock, recipe, settings_of(recipe), scenery, people)).record.agents)
+    return list(finish(living_steps(loaded, recipe, settings_of(recipe), scenery, people)).record.agents)
 
 
 def lived(

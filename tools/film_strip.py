@@ -16,13 +16,14 @@ from PIL import Image
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from genetic_addon.blender import cast, store
 from genetic_addon.blender.scratch import quiet
+from genetic_addon.blender.spawn import character_objects
+from genetic_addon.blender.storage import species_store
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.scene.fitting import set_age
-from genetic_addon.jobs.scene.playing import play_steps
-from genetic_addon.jobs.scene.takes import take_named
 from genetic_addon.jobs.source import sample_file
+from genetic_addon.scene.characters import set_age
+from genetic_addon.scene.playing import play_steps
+from genetic_addon.scene.takes import take_named
 
 _PICTURE = Path(__file__).resolve().parents[1] / "docs" / "images" / "film_strip.png"
 _ROWS = ("Rosa,30,Walk,90", "Idris,35,Walk,35", "Finn,5,Walk,90", "Bram,40,Run,90")
@@ -48,13 +49,15 @@ def set_stage(scene: Any) -> None:
 
 def film(scene: Any, row: str, folder: Path) -> list[Image.Image]:
     name, age, take, angle = row.split(",")
-    holder = store.holders()[0]
-    actor = next(one for one in cast.spawned(holder) if one.rig.name.startswith(name))
+    species_block = species_store.species_blocks()[0]
+    actor = next(one for one in character_objects.spawned(species_block) if one.rig.name.startswith(name))
     set_age(actor, float(age))
-    finish(play_steps(holder, take_named(holder, take), [actor], in_step=True))
+    finish(play_steps(species_block, take_named(species_block, take), [actor], in_step=True))
     actor.rig.location, actor.rig.rotation_euler = (0, 0, 0), (0, 0, math.radians(float(angle)))
     for item in scene.objects:
-        item.hide_render = item.type != "LIGHT" and (item.parent != actor.rig or cast.PART not in item)
+        item.hide_render = item.type != "LIGHT" and (
+            item.parent != actor.rig or character_objects.PART not in item
+        )
     first, last = actor.rig.animation_data.action.frame_range
     pictures = []
     for pose in range(_POSES):

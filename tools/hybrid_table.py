@@ -13,13 +13,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from genetic_addon.blender.sources import SUFFIXES
-from genetic_addon.body.anatomy_hints import NO_HINTS
-from genetic_addon.creatures.footing import drift
-from genetic_addon.formats.textures import TextureShelf
-from genetic_addon.jobs.hybrid import hybrid_fbx
-from genetic_addon.jobs.hybrid_litter import Crossing, litter_steps, matched, skinned
-from genetic_addon.jobs.hybrid_parents import Parent, Source, read_parent
+from genetic_addon.blender.read.sources import SUFFIXES
+from genetic_addon.body.anatomy.hints import NO_HINTS
+from genetic_addon.creatures.motion.footing import drift
+from genetic_addon.formats.images.textures import TextureLibrary
+from genetic_addon.jobs.hybrid.folder import hybrid_fbx
+from genetic_addon.jobs.hybrid.litter import Crossing, litter_steps, matched, skinned
+from genetic_addon.jobs.hybrid.parents import Parent, Source, read_parent
 from genetic_addon.jobs.progress import finish
 from support.creatures import assert_valid
 from support.sdk import open_in_sdk
@@ -31,7 +31,7 @@ def row(a: Parent, b: Parent, scratch: Path) -> str:
     start = time.process_time()
     template, clips = skinned(young), [take.clip for take in young.takes]
     seconds = time.process_time() - start
-    (scratch / "hybrid.fbx").write_bytes(hybrid_fbx(template, clips, TextureShelf(lambda *_: None)))
+    (scratch / "hybrid.fbx").write_bytes(hybrid_fbx(template, clips, TextureLibrary(lambda *_: None)))
     assert_valid(template, clips, open_in_sdk(scratch / "hybrid.fbx"))
     design, slip = young.cross.design, max(map(drift, clips), default=0.0)
     # A creature crossed with itself keeps its animator's own slips.

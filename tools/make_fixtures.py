@@ -21,19 +21,20 @@ from mathutils import Vector
 
 import genetic_addon
 from genetic_addon import ui
-from genetic_addon.api_life import simulate
-from genetic_addon.blender import expressions, offers
-from genetic_addon.blender.marks import MARK
-from genetic_addon.blender.rigs import read_skeleton
-from genetic_addon.blender.write_clips import write_action
+from genetic_addon.api import simulate
+from genetic_addon.blender.animation.actions import write_action
+from genetic_addon.blender.read.rigs import read_skeleton
+from genetic_addon.blender.simulation import smart_objects
+from genetic_addon.blender.simulation.marks import MARK
+from genetic_addon.blender.spawn import expressions
 from genetic_addon.body.anatomy import find_anatomy
-from genetic_addon.formats.crowd_listing import JOURNAL, UNFINISHED
-from genetic_addon.formats.offers import read_annotations
+from genetic_addon.formats.crowd.listing import JOURNAL, UNFINISHED
 from genetic_addon.formats.recipe import read_recipe
-from genetic_addon.formats.text import read_text
-from genetic_addon.jobs.scene.fitting import set_age
+from genetic_addon.formats.simulation.smart_objects import read_annotations
+from genetic_addon.formats.text.decoding import read_text
 from genetic_addon.life.village.institution import Offer
-from genetic_addon.motion.retarget import retarget
+from genetic_addon.motion.retargeting.retarget import retarget
+from genetic_addon.scene.characters import set_age
 from support.motion import run, walk
 from support.saved import PANELS, state_of_file
 from support.spawned import actors, choose
@@ -99,9 +100,9 @@ def life(folder: Path) -> None:
         bpy.context.object.name = name
         if mark:
             bpy.context.object[MARK] = mark
-    offers.add_stand(scene.objects["Hearth"], Vector((0, -2, 0)))
-    offers.annotate(scene, read_annotations(read_text(folder / "annotations.toml"), "annotations"))
-    offers.store_institution(scene, "institution.toml", read_text(folder / "institution.toml"))
+    smart_objects.add_stand(scene.objects["Hearth"], Vector((0, -2, 0)))
+    smart_objects.annotate(scene, read_annotations(read_text(folder / "annotations.toml"), "annotations"))
+    smart_objects.store_institution(scene, "institution.toml", read_text(folder / "institution.toml"))
     bpy.data.libraries.write(str(folder / "set.blend"), {scene}, compress=True)
 
     bpy.ops.wm.read_homefile(use_empty=True)
@@ -112,9 +113,9 @@ def life(folder: Path) -> None:
         (folder / "crowd.json").write_bytes(crowd.encode())
         bpy.ops.wm.open_mainfile(filepath=str(made.scene))
     diary = next(item["genetic_life"] for item in bpy.data.objects if "genetic_life" in item)
-    holder = bpy.data.texts.new("Species")
-    expressions.save_library(holder, read_recipe(folder / "recipe.toml").tables["expressions"])
-    properties = {"genetic_life": diary, "genetic_faces": holder["genetic_faces"].to_dict()}
+    species_block = bpy.data.texts.new("Species")
+    expressions.save_library(species_block, read_recipe(folder / "recipe.toml").tables["expressions"])
+    properties = {"genetic_life": diary, "genetic_faces": species_block["genetic_faces"].to_dict()}
     (folder / "properties.json").write_text(json.dumps(properties) + "\n", "utf-8")
 
 
@@ -137,7 +138,7 @@ def panels(folder: Path) -> None:
         bpy.context.object.name, bpy.context.object[MARK] = name, mark
     bpy.ops.object.empty_add(location=(3, 0, 0))
     bpy.context.object.name = "Hearth"
-    offers.set_offers(bpy.context.object, [Offer("Stir", then="joy += 0.1")])
+    smart_objects.set_offers(bpy.context.object, [Offer("Stir", then="joy += 0.1")])
     addon.import_institution(filepath=str(folder / "institution.toml"))
     addon.simulate(minutes=0.03)
     addon.spawn_background(count=3, bodies=1, seed=2)

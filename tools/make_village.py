@@ -12,7 +12,7 @@ import bpy
 from make_villagers import SAMPLE, save
 from uruk import chores, lighting, palette, town
 
-from genetic_addon.jobs.village import import_annotations, import_institution
+from genetic_addon.jobs.simulate.village import import_annotations, import_institution
 
 
 def make_village() -> None:

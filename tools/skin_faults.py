@@ -6,14 +6,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from genetic_addon.arrays import Bools, Floats, Ints
 from genetic_addon.blender.geometry import nearest_on_surface
-from genetic_addon.body.bone_geometry import extent
-from genetic_addon.body.parts import Part
-from genetic_addon.body.stretch import Skinning
-from genetic_addon.creatures.cross import Cross
+from genetic_addon.body.develop.stretch import Skinning
+from genetic_addon.body.mesh.parts import Part
+from genetic_addon.creatures.skeleton.crossover import Cross
+from genetic_addon.math3d.arrays import Bools, Floats, Ints
+from genetic_addon.math3d.rotations import swing
+from genetic_addon.math3d.vectors import extent, units
 from genetic_addon.motion.clip import Clip
-from genetic_addon.motion.rotations import swing, units
 
 _WOUND = 40
 """Winding numbers are slow. Doubtful vertices beyond so many count as outside, which hides no fault."""
@@ -80,8 +80,8 @@ def contortions(cross: Cross, count: int = 4, degrees: float = 20) -> list[Float
         start, side = np.linalg.qr(rng.normal(size=(3, 2)))[0].T
         rotations[index] = swing(start, start + np.tan(np.radians(degrees)) * side)
     clip = Clip("", skeleton, cross.anatomy, 1, rotations, np.zeros((count, len(skeleton), 3)))
-    shifts = clip.positions - np.einsum("fjab,jb->fja", clip.turns, skeleton.heads)
-    return list(np.concatenate([clip.turns, shifts[..., None]], axis=3))
+    translations = clip.positions - np.einsum("fjab,jb->fja", clip.world_rotations, skeleton.heads)
+    return list(np.concatenate([clip.world_rotations, translations[..., None]], axis=3))
 
 
 def _heights(part: Part, positions: Floats, surface: Bools, chosen: Bools) -> Floats:

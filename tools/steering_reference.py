@@ -7,10 +7,10 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from genetic_addon.life import steering as rules
 from genetic_addon.life.bodies import Bodies
-from genetic_addon.life.plane import TINY
-from genetic_addon.life.terrain import Terrain
+from genetic_addon.life.navigation import steering as rules
+from genetic_addon.life.navigation.plane import TINY
+from genetic_addon.life.navigation.terrain import Terrain
 
 
 @dataclass(eq=False)

@@ -12,11 +12,13 @@ import bpy
 import numpy as np
 
 from genetic_addon.blender import bulk
-from genetic_addon.blender.figures import Figure
-from genetic_addon.body.develop import Character
+from genetic_addon.blender.discovery.characters import SourceCharacter
+from genetic_addon.body.develop.character import Character
 
 
-def build(figure: Figure, character: Character) -> tuple[bpy.types.Object, dict[str, bpy.types.Object]]:
+def build(
+    figure: SourceCharacter, character: Character
+) -> tuple[bpy.types.Object, dict[str, bpy.types.Object]]:
     """A rig and its meshes, by part. For a source at the origin, and a character with no bone genes."""
     scene, layer = bpy.context.scene, bpy.context.view_layer
     rig = figure.rig.copy()

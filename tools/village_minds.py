@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from genetic_addon.jobs.village import Village
+from genetic_addon.jobs.simulate.village import Village
 from genetic_addon.life.messages import GoTo, Log, Percept, Stop, Wander
 from genetic_addon.life.record import Event
 from genetic_addon.life.scenery import Scenery

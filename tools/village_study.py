@@ -10,7 +10,7 @@ import numpy as np
 
 from genetic_addon.genetics import Breeding, GeneSet, Individual, Mutation, Population, breed_litter, founder
 from genetic_addon.genetics.genes import temperament_genes
-from genetic_addon.jobs.village import Village
+from genetic_addon.jobs.simulate.village import Village
 from genetic_addon.life.record import Event
 from genetic_addon.life.village.drives import DIRE
 from genetic_addon.life.village.institution import Institution, Role

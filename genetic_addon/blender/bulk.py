@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ..arrays import Floats, Ints
+from ..math3d.arrays import Floats, Ints
 
 
 def read(collection: Any, name: str, columns: int = 0, dtype: DTypeLike = np.float32) -> NDArray[Any]:

@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
-from ..arrays import Floats, Ints
+from ..math3d.arrays import Floats, Ints
 from . import bulk
 from .scratch import scratch_scene
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ..arrays import Floats, Ints
+from ..math3d.arrays import Floats, Ints
 
 
 def nearest_on_surface(vertices: Floats, triangles: Ints, points: Floats) -> tuple[Ints, Floats]:

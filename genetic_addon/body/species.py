@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from ..errors import GeneticError, suggestion
+from ..diagnostics import GeneticError
 from ..genetics.genes import GeneSet, Value
+from ..wording import suggestion
 from .bindings import (
     AGE,
     SEX,

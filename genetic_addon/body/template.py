@@ -8,13 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
-from ..notes import Note
+from ..diagnostics import Diagnostic
+from ..math3d.arrays import Floats
 from .anatomy import Anatomy
-from .materials import Material
-from .parts import Key, Part
-from .roles import part_role
-from .skeleton import Skeleton
+from .appearance.materials import Material
+from .mesh.parts import Key, Part
+from .rig.skeleton import Skeleton
+from .wardrobe.roles import part_role
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Template:
     to_world: Floats = field(default_factory=lambda: np.eye(4))
     """(4, 4): where the character stands in its scene."""
     metres_per_unit: float = 1.0
-    notes: tuple[Note, ...] = ()
+    notes: tuple[Diagnostic, ...] = ()
     sex: str = ""
     """Where a property in the file says so."""
     joint_keys: Mapping[str, Floats] = field(default_factory=dict)

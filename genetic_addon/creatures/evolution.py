@@ -7,19 +7,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..body.bone_geometry import extent
+from ..math3d.arrays import Floats
+from ..math3d.rotations import about_mean
+from ..math3d.vectors import extent, norms
 from ..motion.clip import Clip
 from ..motion.feet import find_feet, leg_length
-from ..motion.rotations import about_mean, norms
-from .actions import Performance
-from .cross import Cross
-from .design import Design
-from .footing import drift
-from .mutation import mutate, recombine
-from .selection import Plan, opposite
-from .survivor import Survivor, survive
-from .timing import walks
+from .motion.actions import Performance
+from .motion.footing import drift
+from .motion.hybrid_motion import HybridMotion, survive
+from .motion.timing import walks
+from .skeleton.crossover import Cross
+from .skeleton.design import Design
+from .skeleton.mutation import mutate, recombine
+from .skeleton.selection import Plan, opposite
 
 Pairs = Mapping[str, Mapping[str, Performance]]
 """For each take of the hybrid, by name, the action of one parent or both."""
@@ -48,7 +48,7 @@ class Young:
     number: int
     """From 1. With the seed, it gives this hybrid again in a litter of any size."""
     cross: Cross
-    takes: tuple[Survivor, ...]
+    takes: tuple[HybridMotion, ...]
     fitness: Fitness
 
 
@@ -115,10 +115,10 @@ def _lopsidedness(cross: Cross) -> float:
 
 def swing_of(clip: Clip, joints: Sequence[int]) -> Floats:
     """(frames, joints, 3): rotation vectors in the world, about each joint's mean."""
-    return about_mean(clip.turns[:, list(joints)])
+    return about_mean(clip.world_rotations[:, list(joints)])
 
 
-def _motion_kept(cross: Cross, take: Survivor) -> float:
+def _motion_kept(cross: Cross, take: HybridMotion) -> float:
     had = has = 0.0
     for segment in cross.segments[1:]:
         item = cross.placed[segment.name]

@@ -11,17 +11,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
 from ..body.anatomy import find_anatomy
-from ..body.anatomy_hints import NO_HINTS, AnatomyHints, check_hints
-from ..body.skeleton import Skeleton
-from ..doubts import doubt, doubts_about
-from ..errors import GeneticError
-from ..motion.capture import settled, without_calibration_pose
+from ..body.anatomy.hints import NO_HINTS, AnatomyHints, check_hints
+from ..body.rig.skeleton import Skeleton
+from ..diagnostics import GeneticError, about, warn
+from ..math3d.arrays import Floats
+from ..math3d.rotations import IDENTITY, from_vectors
+from ..math3d.vectors import norms
 from ..motion.clip import Clip
-from ..motion.reference_pose import joint_skeleton
-from ..motion.rotations import IDENTITY, from_vectors, norms
-from .text import read_text
+from ..motion.retargeting.capture import settled, without_calibration_pose
+from ..motion.retargeting.reference_pose import joint_skeleton
+from .text.decoding import read_text
 
 MOST_JOINTS, LONGEST_CHAIN = 2000, 200
 MOST_POSES = 50_000_000
@@ -51,7 +51,7 @@ def read_bvh(path: Path, hints: AnatomyHints = NO_HINTS) -> Clip:
         if len(parts) == 1:
             raise ValueError("it lacks the lines MOTION, Frames and Frame Time")
         header, count, step, numbers = parts
-        with doubts_about(path.name):
+        with about(path.name):
             joints = _hierarchy(header)
             values = _frames(numbers, int(count), joints, path.name)
         seconds = _numbers([step]).item()
@@ -69,11 +69,11 @@ def read_bvh(path: Path, hints: AnatomyHints = NO_HINTS) -> Clip:
     check_hints(hints, [joint.name for joint in joints])
     rate = round(rate) if abs(rate - round(rate)) < 0.005 * rate and abs(rate - 29.97) > 0.01 else rate
 
-    rotations, shifts = _motion(joints, values)
+    rotations, translations = _motion(joints, values)
     readings = []
     for axes in (_Y_UP, IDENTITY):  # The format does not say which way is up.
         skeleton = _skeleton(joints, axes)
-        turned = axes @ rotations @ axes.T, shifts @ axes.T
+        turned = axes @ rotations @ axes.T, translations @ axes.T
         clip = Clip(path.stem, skeleton, find_anatomy(skeleton, hints), rate, *turned)
         readings.append(without_calibration_pose(clip))
     return settled(readings, hints)
@@ -108,7 +108,7 @@ def _frames(text: str, count: int, joints: list[_Joint], name: str) -> Floats:
             f"{name} is cut off: it has {len(words) // width} of its {count} frames. Export or copy it again."
         )
     if len(words) >= (count + 1) * width:
-        doubt(f"Only the {count} frames that it announces were read. Correct 'Frames:' to get the rest.")
+        warn(f"Only the {count} frames that it announces were read. Correct 'Frames:' to get the rest.")
     return _numbers(words[: count * width]).reshape(count, width)
 
 
@@ -136,7 +136,7 @@ def _hierarchy(text: str) -> list[_Joint]:
         elif word in ("OFFSET", "CHANNELS", "}"):
             raise ValueError(f"the line '{line.strip()[:60]}' is wrong")
         elif word not in ("", "{") and len(open_joints) > 1:
-            doubt(f"The line '{line.strip()[:40]}' was passed over. Correct or remove it.")
+            warn(f"The line '{line.strip()[:40]}' was passed over. Correct or remove it.")
     if open_joints != [0] or len(joints) < 2:
         raise ValueError("it has no joints, or their braces do not match")
     seen: set[str] = set()

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
 
-from ..errors import GeneticError, suggestion
+from ..diagnostics import GeneticError
+from ..wording import suggestion
 from .godot import names as godot
 
 if TYPE_CHECKING:

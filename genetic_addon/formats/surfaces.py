@@ -8,15 +8,15 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..body.cuts import Cut, Details, Worn
-from ..body.develop import Character, expression_keys
-from ..body.mould import Mould
-from ..body.normals import Normals
-from ..body.outlines import outline_faces
-from ..body.parts import Key, Part
-from .atlas import ATLAS, Atlas
-from .atlas_sheet import box_uvs
+from ..body.appearance.outlines import outline_faces
+from ..body.develop.character import Character, expression_keys
+from ..body.develop.compiled_species import CompiledSpecies
+from ..body.mesh.cuts import Cut, Details, Worn
+from ..body.mesh.normals import Normals
+from ..body.mesh.parts import Key, Part
+from ..math3d.arrays import Bools, Floats, Ints
+from .images.atlas import ATLAS, Atlas
+from .images.atlas_layout import box_uvs
 
 JOINED = "Body"
 """The name of a character's only mesh."""
@@ -73,18 +73,18 @@ class Surface:
         )
 
 
-class Cutter:
+class SurfaceBuilder:
     """Makes the surfaces of one species."""
 
     def __init__(
         self,
-        mould: Mould,
+        compiled: CompiledSpecies,
         *,
         shape_keys: bool = True,
         details: Details | None = None,
         atlas: Atlas | None = None,
     ) -> None:
-        self.mould, self.atlas = mould, atlas
+        self.compiled, self.atlas = compiled, atlas
         self._shape_keys, self._details = shape_keys, details or {}
         self._shading: dict[Worn, tuple[Cut, Normals] | None] = {}
         self._members: dict[tuple[Worn, int], _Member] = {}
@@ -93,7 +93,7 @@ class Cutter:
     def forms(self, character: Character) -> dict[str, Form]:
         forms = {}
         for (name, _), normals in self._shown(character):
-            keys = expression_keys(self.mould, character, name) if self._shape_keys else {}
+            keys = expression_keys(self.compiled, character, name) if self._shape_keys else {}
             forms[name] = Form(character.shapes[name], normals(character.shapes[name]), keys)
         return forms
 
@@ -114,7 +114,7 @@ class Cutter:
         """The parts of which the masks leave something."""
         for worn in character.masks.items():
             if worn not in self._shading:
-                part = self.mould.pieces[worn[0]].part
+                part = self.compiled.parts[worn[0]].part
                 faces = part.faces_without(part.hidden_by(worn[1]))
                 shown = (faces & self._drawn(part)).any()
                 self._shading[worn] = (Cut.of(part, worn[1]), Normals.of(part, faces)) if shown else None
@@ -123,11 +123,14 @@ class Cutter:
 
     def _drawn(self, part: Part) -> Bools:
         """(faces,). An atlas's one material is two-sided, and in it an outline would be a black shell."""
-        return ~(outline_faces(part, self.mould.template.materials) & bool(self.atlas))
+        return ~(outline_faces(part, self.compiled.template.materials) & bool(self.atlas))
 
     def _member(self, worn: Worn, level: int) -> _Member:
         if (worn, level) not in self._members:
-            piece, (cut, normals) = self.mould.pieces[worn[0]], cast(tuple[Cut, Normals], self._shading[worn])
+            piece, (cut, normals) = (
+                self.compiled.parts[worn[0]],
+                cast(tuple[Cut, Normals], self._shading[worn]),
+            )
             fans, fan_rows = normals.fans, cast("Ints | slice", slice(None))
             full, cut = cut, self._details[worn][level - 1] if level else cut
             if not (drawn := self._drawn(piece.part)[cut.faces(piece.part)]).all():

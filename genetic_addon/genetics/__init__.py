@@ -1,14 +1,14 @@
 """Genes, genomes, pedigrees and populations. Needs only numpy."""
 
-from .crossover import Mating, Offspring, model_names, register_model
-from .crowds import breed_population
+from .breeding.crowds import breed_population
+from .breeding.families import Family, breed_family, breed_litter, make_parents, make_sibling
+from .breeding.founders import founder, randomise
+from .breeding.groups import group_traits
 from .diversity import Diversity, diversity_report
-from .families import Family, breed_family, breed_litter, make_parents, make_sibling
-from .founders import founder, randomise
 from .genes import Gene, GeneSet, Option, temperament_genes
-from .groups import group_traits
+from .inheritance.crossover import Mating, Offspring, model_names, register_model
 from .population import Individual, Population, with_genes
-from .rule_check import RuleError, check_rules
+from .rules.checker import RuleError, check_rules
 from .settings import Breeding, Dominance, Group, Mutation, Names
 
 __all__ = [

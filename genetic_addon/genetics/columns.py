@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bools, Floats, Ints
-from .draws import People
-from .keyed import Keys
+from ..math3d.arrays import Bools, Floats, Ints
+from .breeding.draws import People
+from .keyed_random import Keys
 from .layout import Layout
 
 NOBODY = -1

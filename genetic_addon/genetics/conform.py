@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Ints
-from ..errors import GeneticError
+from ..diagnostics import GeneticError
+from ..math3d.arrays import Ints
+from .breeding.draws import allele_pairs, draw_values
 from .columns import NOBODY, Columns
-from .draws import allele_pairs, draw_values
 from .genes import Gene, GeneSet
-from .keyed import Keys, label, labels, mix, uniform
+from .keyed_random import Keys, label, labels, mix, uniform
 from .layout import LARGEST_ALLELE, Layout, layout_of
 
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..errors import GeneticError
+from ..diagnostics import GeneticError
+from ..math3d.arrays import Floats, Ints
 from .columns import NOBODY
-from .keyed import label, numbered, uniform
+from .keyed_random import label, numbered, uniform
 from .layout import Layout
 from .population import Population
 

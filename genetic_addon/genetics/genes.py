@@ -9,12 +9,13 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from ..errors import GeneticError, suggestion
+from ..diagnostics import GeneticError
+from ..math3d.colour import Colour
+from ..wording import suggestion
 
 Kind: TypeAlias = Literal["real", "boolean", "colour", "choice"]
 Chromosome: TypeAlias = Literal["appearance", "physiology", "personality"]
 Sex: TypeAlias = Literal["female", "male"]
-Colour: TypeAlias = tuple[float, float, float]
 """Linear RGB, each 0 to 1."""
 Value: TypeAlias = float | bool | str | Colour
 

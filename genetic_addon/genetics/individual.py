@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Ints
-from ..errors import GeneticError, suggestion
+from ..diagnostics import GeneticError
+from ..math3d.arrays import Ints
+from ..wording import suggestion
 from .genes import SEXES, GeneSet, Sex, Value, is_number
 from .layout import Layout, layout_of
 

@@ -12,8 +12,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..errors import GeneticError
+from ..diagnostics import GeneticError
+from ..math3d.arrays import Floats, Ints
 from .genes import ADULT_AGE, Gene, GeneSet, Value, checked_value
 
 LARGEST_ALLELE = 1 << 30

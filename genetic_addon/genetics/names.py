@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Ints
+from ..math3d.arrays import Ints
 from .columns import NOBODY, Columns
-from .keyed import label, labels, uniform
+from .keyed_random import label, labels, uniform
 from .settings import Breeding
 
 _FEMALE = """Ada Aiko Alma Amara Anika Asha Astrid Beatrix Bruna Carmen Chiara Dalia Dora Edith Elif Elke

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..math3d.arrays import Floats, Ints
 from .genes import Colour, Gene
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..arrays import Bools, Ints
+from ..math3d.arrays import Bools, Ints
 from .columns import NOBODY
 
 

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Ints
-from ..errors import GeneticError
+from ..diagnostics import GeneticError
+from ..math3d.arrays import Ints
 from .columns import NOBODY, Columns
 from .conform import conform
 from .genes import SEXES, GeneSet

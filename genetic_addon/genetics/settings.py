@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, get_args
 
-from ..errors import GeneticError, suggestion
+from ..diagnostics import GeneticError
+from ..wording import suggestion
 from .genes import Colour, Value, is_number
 from .individual import OLDEST
 from .population import MOST_PARENTS

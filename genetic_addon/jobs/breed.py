@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..body.species import Species
-from ..errors import GeneticError, suggestion
-from ..formats.crowd_folder import MANIFEST
+from ..diagnostics import GeneticError
+from ..formats.crowd.folder import MANIFEST
 from ..formats.files import make_folder, write_atomic
-from ..formats.genome_json import FORMAT
-from ..formats.genomes import GENOME_SUFFIXES, encode_genomes, read_genomes
+from ..formats.genomes.genome_files import GENOME_SUFFIXES, encode_genomes, read_genomes
+from ..formats.genomes.json_format import FORMAT
 from ..formats.recipe import Recipe
-from ..formats.recipe_genetics import breeding_from_data
-from ..formats.species_data import species_from_data
+from ..formats.recipe.genetics import breeding_from_data
+from ..formats.recipe.species import species_from_data
 from ..genetics import Breeding, Population, breed_litter, breed_population, make_parents, make_sibling
-from ..genetics.crowds import MOST_CHARACTERS, MOST_GENERATIONS, check_count
-from .stock import Stock, load_stock
+from ..genetics.breeding.crowds import MOST_CHARACTERS, MOST_GENERATIONS, check_count
+from ..wording import suggestion
+from .loaded_species import LoadedSpecies, load_species
 
 
 def check_numbers(recipe: Recipe) -> None:
@@ -29,12 +30,12 @@ def is_genome_file(recipe: Recipe) -> bool:
     return recipe.source is not None and recipe.source.suffix.lower() in GENOME_SUFFIXES
 
 
-def bred(stock: Stock, recipe: Recipe) -> Population:
+def bred(loaded: LoadedSpecies, recipe: Recipe) -> Population:
     """The population that a recipe asks of a stock."""
     if recipe.genomes:
-        return read_genomes(recipe.genomes, stock.species.genes)
-    parents = read_genomes(recipe.founders, stock.species.genes) if recipe.founders else stock.population
-    return _descendants(parents, stock.breeding, recipe)
+        return read_genomes(recipe.genomes, loaded.species.genes)
+    parents = read_genomes(recipe.founders, loaded.species.genes) if recipe.founders else loaded.population
+    return _descendants(parents, loaded.breeding, recipe)
 
 
 def _descendants(parents: Population, breeding: Breeding, recipe: Recipe) -> Population:
@@ -66,8 +67,8 @@ def breed_genomes(
             ).genes
             parents, breeding = parents.conformed(genes, recipe.seed), breeding_from_data(recipe.tables)
     else:
-        stock = load_stock(recipe)
-        parents, breeding = stock.population, stock.breeding
+        loaded = load_species(recipe)
+        parents, breeding = loaded.population, loaded.breeding
     if given := recipe.genomes or recipe.founders:
         parents = read_genomes(given, parents.genes)
 

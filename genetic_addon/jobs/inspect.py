@@ -9,31 +9,32 @@ from typing import Any
 
 from ..body.anatomy import describe
 from ..body.bindings import AGE, SEX, KeyBinding, PartBinding
-from ..body.roles import part_role, performance_keys
-from ..formats.gene_data import gene_to_data, plain
-from ..formats.species_data import binding_to_data
+from ..body.wardrobe.roles import part_role, performance_keys
+from ..diagnostics import Diagnostic, gathered
+from ..formats.genomes.gene_definitions import gene_to_data, plain
+from ..formats.recipe.species import binding_to_data
 from ..genetics import group_traits
-from ..notes import Note, gathered, listing
-from .stock import Stock
+from ..wording import listing
+from .loaded_species import LoadedSpecies
 
 _WIDTH = 100
 
 
-def report(stock: Stock) -> dict[str, Any]:
+def report(loaded: LoadedSpecies) -> dict[str, Any]:
     """Plain data, as `genetic inspect --json` prints it."""
-    template, species = stock.template, stock.species
+    template, species = loaded.template, loaded.species
 
     def bindings(gene: str) -> list[dict[str, Any]]:
         return [binding_to_data(binding) for binding in species.bindings if binding.gene == gene]
 
     bound = {name for binding in species.bound(KeyBinding) for name in binding.keys}
-    own_keys = {name for source in stock.sources for name in source.keys}
+    own_keys = {name for source in loaded.sources for name in source.keys}
     chosen = {name: binding.gene for binding in species.bound(PartBinding) for name in binding.parts}
     acting = {name: kind for name, kind in performance_keys(template.keys).items() if name not in bound}
-    notes = [note for note in stock.notes if note.grade != "left out" or note.subject not in bound]
+    notes = [note for note in loaded.notes if note.grade != "left out" or note.subject not in bound]
     known = {note.subject for note in notes}
     notes += [
-        Note("left out", name, f"{kind}, so it stays a shape key")
+        Diagnostic("left out", name, f"{kind}, so it stays a shape key")
         for name, kind in acting.items()
         if name not in known
     ]
@@ -65,12 +66,12 @@ def report(stock: Stock) -> dict[str, Any]:
         "anatomy": describe(template.anatomy, template.skeleton),
         "parents": [
             {"id": person.id, "name": person.name, "sex": person.sex, "age": person.age}
-            for person in stock.population.individuals(stock.population.founders)
+            for person in loaded.population.individuals(loaded.population.founders)
         ],
         "group_traits": {
-            group: list(traits) for group, traits in group_traits(stock.population).items() if traits
+            group: list(traits) for group, traits in group_traits(loaded.population).items() if traits
         },
-        "clips": list(stock.clips),
+        "clips": list(loaded.clips),
         "left_out": [asdict(note) for note in notes if note.grade == "left out"],
         "warnings": [asdict(note) for note in notes if note.grade != "left out"],
     }
@@ -108,7 +109,7 @@ def report_lines(data: dict[str, Any]) -> Iterator[str]:
     for title, key in (("Left out", "left_out"), ("Warnings", "warnings")):
         if data[key]:
             yield f"\n{title}"
-        for note in gathered(Note(**note) for note in data[key]):
+        for note in gathered(Diagnostic(**note) for note in data[key]):
             yield textwrap.fill(str(note), _WIDTH, initial_indent="  ", subsequent_indent="    ")
 
 

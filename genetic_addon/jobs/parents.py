@@ -7,30 +7,30 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from ..body.parents.adoption import Household, adopt
-from .stock import Stock, candidate
+from .loaded_species import LoadedSpecies, candidate
 
 if TYPE_CHECKING:
-    from ..blender.figures import Figure
+    from ..blender.discovery.characters import SourceCharacter
 
 
 @dataclass(frozen=True)
 class Registration:
-    stock: Stock
-    sources: tuple[Figure, ...]
+    loaded: LoadedSpecies
+    sources: tuple[SourceCharacter, ...]
     """The figures that the template is now made of."""
     ids: tuple[str, ...]
     """Of the founders, in the order of the figures."""
 
 
 def register_parents(
-    stock: Stock,
-    sources: Sequence[Figure],
-    figures: Sequence[Figure],
+    loaded: LoadedSpecies,
+    sources: Sequence[SourceCharacter],
+    figures: Sequence[SourceCharacter],
     scene: Any,
     details: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Registration:
     """`details` may give a name, sex, age and group for each figure, by its name; an id updates a parent."""
-    from ..blender.read import read_template, with_responses
+    from ..blender.read.template import read_template, with_responses
 
     known = {source.anchor: source for source in sources}
     given = [(details or {}).get(figure.anchor.name, {}) for figure in figures]
@@ -39,17 +39,17 @@ def register_parents(
         for figure in figures
     ]
     candidates = [
-        candidate(figure, read_template(figure, scene, stock.hints), own)
+        candidate(figure, read_template(figure, scene, loaded.hints), own)
         for figure, own in zip(figures, given, strict=True)
     ]
-    home = Household(stock.sources, stock.lineage, stock.template, stock.species, stock.population)
-    home = adopt(home, candidates, stock.nearest)
+    home = Household(loaded.sources, loaded.lineage, loaded.template, loaded.species, loaded.population)
+    home = adopt(home, candidates, loaded.nearest)
     by_name = {figure.name_of(figure.anchor): figure for figure in (*sources, *figures)}
     used = tuple(by_name[source.name] for source in home.sources)
     grown = replace(
-        stock,
+        loaded,
         template=home.template
-        if home.template is stock.template
+        if home.template is loaded.template
         else with_responses(home.template, home.species, used[0].materials),
         species=home.species,
         population=home.population,

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from ..formats.crowd_check import Fault, fault_of, listed_files
-from ..formats.crowd_listing import MANIFEST
+from ..formats.crowd.listing import MANIFEST
+from ..formats.crowd.verification import Fault, fault_of, listed_files
 from .paths import as_path
 from .progress import Progress, Steps
 
@@ -20,8 +20,8 @@ def verify_steps(given: str | os.PathLike[str]) -> Steps[tuple[int, tuple[Fault,
     if isinstance(listed, Fault):
         return 0, (listed,)
     faults = []
-    for done, receipt in enumerate(listed):
+    for done, record in enumerate(listed):
         yield Progress("Checking", done, len(listed))
-        if fault := fault_of(folder, receipt):
+        if fault := fault_of(folder, record):
             faults.append(fault)
     return len(listed), tuple(faults)

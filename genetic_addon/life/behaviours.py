@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..errors import GeneticError
+from ..diagnostics import GeneticError
+from ..math3d.arrays import Floats, Ints
 from .bodies import Bodies
-from .plane import TINY, Points, as_points, capped, unit
+from .navigation.plane import TINY, Points, as_points, capped, unit
 
 Batch: TypeAlias = Callable[[Points, Points, Floats], Points]
 """From many bodies' positions, velocities and walking speeds to the velocities that they wish for."""

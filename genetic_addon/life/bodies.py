@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats
-from .plane import Points
+from ..math3d.arrays import Floats
+from .navigation.plane import Points
 from .record import Agent
 
 

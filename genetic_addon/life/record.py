@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..arrays import Floats
-from ..notes import Note
+from ..diagnostics import Diagnostic
+from ..math3d.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,5 +74,5 @@ class Record:
     """These three are by agent, in order of time."""
     height: Callable[[Floats], Floats]
     """The ground's (...,) heights at (..., 2) points."""
-    notes: tuple[Note, ...] = ()
+    notes: tuple[Diagnostic, ...] = ()
     """What went wrong for some, while the others carried on."""

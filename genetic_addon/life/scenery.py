@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..arrays import Floats
+from ..math3d.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints
+from ..math3d.arrays import Ints
 from .bodies import Bodies
 from .messages import Percept
-from .plane import ahead, as_points, neighbours, unit
+from .navigation.plane import ahead, as_points, neighbours, unit
 from .record import Agent
 from .world import World
 

@@ -8,18 +8,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Ints
-from ..notes import gathered
-from . import marshal, steering
+from ..diagnostics import gathered
+from ..math3d.arrays import Ints
 from .bodies import Bodies
+from .commands import Commands
 from .messages import Mind, Percept
-from .orders import Orders
-from .pilot import Pilot
-from .placing import Start, place_agents
-from .plane import ahead
+from .navigation import steering, stuck_recovery
+from .navigation.path_following import PathFollower
+from .navigation.plane import ahead
+from .navigation.start_positions import Start, place_agents
+from .navigation.terrain import Terrain
 from .record import Agent, Record, Tracks
 from .senses import Eyes, Sight
-from .terrain import Terrain
 from .world import World
 
 _TRACK_POINTS = 500_000
@@ -77,8 +77,8 @@ class Simulation:
         self._last = max(round(seconds / self.step), 1)
         positions, headings, self._notes = place_agents(world, agents, starts or [None] * count, seed)
         self.bodies = Bodies(agents, positions, headings)
-        self._pilot = Pilot(world, self.bodies, agents, seed)
-        self._orders = Orders(self._pilot)
+        self._pilot = PathFollower(world, self.bodies, agents, seed)
+        self._orders = Commands(self._pilot)
         sight = sight or Sight()
         self._eyes, self._glance = Eyes(world, agents, sight), self._ticks(sight.interval)
         self._buffers: list[dict[tuple[str, str], Percept]] = [{} for _ in agents]
@@ -120,7 +120,7 @@ class Simulation:
             if len(movers):
                 self._move(movers)
                 if self.tick % review == 0:
-                    marshal.review(pilot)
+                    stuck_recovery.review(pilot)
                 if self.tick % self._glance == 0:
                     self._look(self._watching)
             self.tick = following

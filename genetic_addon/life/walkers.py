@@ -6,9 +6,9 @@ import math
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from .journeys import chance
 from .messages import Command, Express, Face, GoTo, Log, Percept, Stop, Wander
-from .placing import Start
+from .navigation.journeys import chance
+from .navigation.start_positions import Start
 from .record import Agent
 from .world import World
 

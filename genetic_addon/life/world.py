@@ -6,13 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..errors import GeneticError
-from ..notes import Note
-from .plane import Points, as_points, heading_of
-from .routes import Field, Routes
+from ..diagnostics import Diagnostic, GeneticError
+from ..math3d.arrays import Floats, Ints
+from .navigation.plane import Points, as_points, heading_of
+from .navigation.routes import Field, Routes
+from .navigation.terrain import make_terrain
 from .scenery import Place, Scenery
-from .terrain import make_terrain
 
 _ARMS_LENGTH = 1.2
 """Metres outside a place within which one still is at it, where the place itself cannot be stood on."""
@@ -30,7 +29,7 @@ class World:
                 f"The ground has no room for a body {2 * radius:.2f} m wide. "
                 "Check the scene's unit scale, and that the ground is not marked as an obstacle too."
             )
-        self.notes: list[Note] = []
+        self.notes: list[Diagnostic] = []
         self.stands: dict[str, Points] = {}
         """Where a body fits at each stand: a stand too near a wall is moved off it."""
         self.areas: dict[str, Ints] = {}
@@ -61,10 +60,12 @@ class World:
         self.areas[place.name] = area[area > 0]
         if not area.any() and not place.start:
             reason = "nobody can reach it: it lies inside an obstacle or off the ground. Move it."
-            self.notes.append(Note("warning", place.name, reason))
+            self.notes.append(Diagnostic("warning", place.name, reason))
         elif len(blocked):
             reason = "it lies inside an obstacle or off the ground, so nobody can use it. Move it."
-            self.notes += [Note("warning", f"{place.name}, stand {stand + 1}", reason) for stand in blocked]
+            self.notes += [
+                Diagnostic("warning", f"{place.name}, stand {stand + 1}", reason) for stand in blocked
+            ]
         return place
 
     def _on_one_side(self, nodes: Ints) -> Ints:

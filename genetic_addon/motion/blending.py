@@ -7,16 +7,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats
 from ..body.anatomy import Anatomy
-from ..body.skeleton import Skeleton
-from ..errors import GeneticError, suggestion
+from ..body.rig.skeleton import Skeleton
+from ..diagnostics import GeneticError
+from ..math3d.arrays import Bools, Floats
+from ..math3d.rotations import between
+from ..math3d.vectors import norms
+from ..wording import suggestion
 from .clip import Clip, in_place, sampled
 from .contacts import contacts_from, runs
 from .feet import find_feet, leg_length
-from .retarget import along_path, carriers
-from .rotations import between, norms
-from .warping import Alignment, align, contact_margins
+from .retargeting.retarget import along_path, carriers
+from .time_warping import Alignment, align, contact_margins
 
 _MOST_SLIDE = 0.06
 
@@ -59,16 +61,16 @@ def blend(
         path - (path[0] - s.positions[0, carriers(s.anatomy)].mean(axis=0)) * (1, 1, 0)
         for path, s in zip(paths, sources, strict=True)
     ]
-    shifts = ours.shifts + shares[:, None] * (theirs.shifts - ours.shifts)
-    shifts[:, 0] = (1 - lead) * (ours.shifts[:, 0] - ours.shifts[0, 0]) + lead * (
-        theirs.shifts[:, 0] - theirs.shifts[0, 0]
+    translations = ours.translations + shares[:, None] * (theirs.translations - ours.translations)
+    translations[:, 0] = (1 - lead) * (ours.translations[:, 0] - ours.translations[0, 0]) + lead * (
+        theirs.translations[:, 0] - theirs.translations[0, 0]
     )
     mixed = replace(
         ours,
         name=f"{first.name}+{second.name}",
         rate=rate,
         rotations=between(ours.rotations, theirs.rotations, shares),
-        shifts=shifts,
+        translations=translations,
         loops=alignment.loops,
     )
     mixed = along_path(mixed, (1 - lead) * paths[0] + lead * paths[1])

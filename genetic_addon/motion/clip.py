@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..arrays import Floats
 from ..body.anatomy import Anatomy
-from ..body.skeleton import Skeleton
-from .rotations import IDENTITY, between, inverse, rotate
+from ..body.rig.skeleton import Skeleton
+from ..math3d.arrays import Floats
+from ..math3d.rotations import IDENTITY, between, inverse, rotate
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Clip:
     """Frames a second."""
     rotations: Floats
     """(frames, joints, 3, 3): each joint's turn relative to its parent."""
-    shifts: Floats
+    translations: Floats
     """(frames, joints, 3): each joint's move from its place on its parent, in the parent's turned axes."""
     loops: bool = False
     """Whether the last frame repeats the first, further along the ground."""
@@ -61,7 +61,7 @@ class Clip:
         return np.arange(len(self)) / self.rate
 
     @cached_property
-    def turns(self) -> Floats:
+    def world_rotations(self) -> Floats:
         """(frames, joints, 3, 3): each joint's turn from rest, in the world."""
         result = self.rotations.swapaxes(0, 1).copy()
         for joint, parent in enumerate(self.skeleton.parents.tolist()):
@@ -72,7 +72,9 @@ class Clip:
     @cached_property
     def positions(self) -> Floats:
         """(frames, joints, 3): each joint's head, in the world."""
-        steps = rotate(_of_parents(self.turns, self.skeleton), offsets(self.skeleton) + self.shifts)
+        steps = rotate(
+            _of_parents(self.world_rotations, self.skeleton), offsets(self.skeleton) + self.translations
+        )
         return self.skeleton.lineage @ steps
 
     @property
@@ -107,22 +109,22 @@ def from_world(
 ) -> Clip:
     """The clip that has these `turns` and `positions`."""
     steps = positions - np.where(skeleton.parents[:, None] >= 0, positions[:, skeleton.parents], 0)
-    shifts = rotate(inverse(_of_parents(turns, skeleton)), steps) - offsets(skeleton)
-    return Clip(name, skeleton, anatomy, rate, local_rotations(turns, skeleton), shifts)
+    translations = rotate(inverse(_of_parents(turns, skeleton)), steps) - offsets(skeleton)
+    return Clip(name, skeleton, anatomy, rate, local_rotations(turns, skeleton), translations)
 
 
-def with_shifts(clip: Clip, shifts: Floats, **changes: Any) -> Clip:
+def with_translations(clip: Clip, translations: Floats, **changes: Any) -> Clip:
     """As `replace`, but keeping the turns, which no shift changes and which are slow to work out."""
-    result = replace(clip, shifts=shifts, **changes)
-    vars(result)["turns"] = clip.turns
+    result = replace(clip, translations=translations, **changes)
+    vars(result)["world_rotations"] = clip.world_rotations
     return result
 
 
 def moved(clip: Clip, path: Floats, **changes: Any) -> Clip:
     """The whole figure moved by (3,) or (frames, 3)."""
-    shifts = clip.shifts.copy()
-    shifts[:, clip.skeleton.parents < 0] += path[..., None, :]
-    return with_shifts(clip, shifts, **changes)
+    translations = clip.translations.copy()
+    translations[:, clip.skeleton.parents < 0] += path[..., None, :]
+    return with_translations(clip, translations, **changes)
 
 
 def travelling(clip: Clip) -> Clip:
@@ -151,9 +153,11 @@ def sampled(clip: Clip, frames: Floats) -> Clip:
     before = np.minimum(within.astype(int), len(clip) - 2)
     share = (within - before)[:, None]
     rotations = between(clip.rotations[before], clip.rotations[before + 1], share)
-    shifts = clip.shifts[before] + share[..., None] * (clip.shifts[before + 1] - clip.shifts[before])
-    shifts += laps[:, None, None] * (clip.shifts[-1] - clip.shifts[0])
-    return replace(clip, rotations=rotations, shifts=shifts, contacts=(), loops=False)
+    translations = clip.translations[before] + share[..., None] * (
+        clip.translations[before + 1] - clip.translations[before]
+    )
+    translations += laps[:, None, None] * (clip.translations[-1] - clip.translations[0])
+    return replace(clip, rotations=rotations, translations=translations, contacts=(), loops=False)
 
 
 def at_rate(clip: Clip, rate: float) -> Clip:
@@ -180,8 +184,8 @@ def _averaged(clip: Clip, frames: Floats, width: float) -> Clip:
     reach = np.minimum(width / 2, np.inf if clip.loops else np.minimum(frames, len(clip) - 1 - frames))
     poses = [sampled(clip, frames + share * reach) for share in (-1, -1 / 3, 1 / 3, 1)]
     halves = [between(poses[n].rotations, poses[n + 1].rotations, 0.5) for n in (0, 2)]
-    shifts = np.mean([pose.shifts for pose in poses], axis=0)
-    return replace(poses[0], rotations=between(halves[0], halves[1], 0.5), shifts=shifts)
+    translations = np.mean([pose.translations for pose in poses], axis=0)
+    return replace(poses[0], rotations=between(halves[0], halves[1], 0.5), translations=translations)
 
 
 def subdivided(clip: Clip) -> Clip:
@@ -195,21 +199,29 @@ def subdivided(clip: Clip) -> Clip:
         between(before.rotations, after.rotations, 0.5),
         between(first.rotations, second.rotations, 0.5),
     )
-    rotations, shifts = np.repeat(clip.rotations, 2, axis=0)[:-1], np.repeat(clip.shifts, 2, axis=0)[:-1]
+    rotations, translations = (
+        np.repeat(clip.rotations, 2, axis=0)[:-1],
+        np.repeat(clip.translations, 2, axis=0)[:-1],
+    )
     rotations[1::2] = between(outer, inner, beyond)
-    wide, narrow = (before.shifts + after.shifts) / 2, (first.shifts + second.shifts) / 2
-    shifts[1::2] = wide + beyond[..., None] * (narrow - wide)
+    wide, narrow = (
+        (before.translations + after.translations) / 2,
+        (first.translations + second.translations) / 2,
+    )
+    translations[1::2] = wide + beyond[..., None] * (narrow - wide)
     contacts = tuple(replace(c, first=2 * c.first, last=2 * c.last) for c in clip.contacts)
-    return replace(clip, rate=2 * clip.rate, rotations=rotations, shifts=shifts, contacts=contacts)
+    return replace(
+        clip, rate=2 * clip.rate, rotations=rotations, translations=translations, contacts=contacts
+    )
 
 
 def with_rest(clip: Clip, turns: Floats) -> Clip:
     """The same motion, on a skeleton whose rest pose has these (joints, 3, 3) turns in the world."""
     old = clip.skeleton
     local = local_rotations(turns[None], old)
-    heads = replace(clip, rotations=local, shifts=np.zeros((1, len(old), 3))).positions[0]
+    heads = replace(clip, rotations=local, translations=np.zeros((1, len(old), 3))).positions[0]
     tails = heads + rotate(turns, old.tails - old.heads)
     skeleton = replace(old, heads=heads, tails=tails, rotations=turns @ old.rotations)
     return from_world(
-        clip.name, skeleton, clip.anatomy, clip.rate, clip.turns @ inverse(turns), clip.positions
+        clip.name, skeleton, clip.anatomy, clip.rate, clip.world_rotations @ inverse(turns), clip.positions
     )

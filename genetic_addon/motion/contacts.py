@@ -8,12 +8,13 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from ..errors import GeneticError, suggestion
+from ..diagnostics import GeneticError
+from ..math3d.arrays import Bools, Floats
+from ..math3d.vectors import norms, units
+from ..wording import suggestion
 from .clip import Clip, Contact, sampled, travelling
 from .feet import find_feet, ground_level, leg_length
-from .rolling import is_stiff
-from .rotations import norms, units
+from .solver.rolling import is_stiff
 
 NEAR_GROUND = 0.09
 """A foot within this share of a leg's length of its standing height may be on the ground."""

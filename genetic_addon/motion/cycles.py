@@ -6,18 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..math3d.arrays import Bools, Floats
+from ..math3d.rotations import about_z, from_vectors, heading, inverse, rotate, to_vectors
+from ..math3d.vectors import norms
 from .clip import Clip, moved, sampled
 from .contacts import contacts_from, find_treadmill, planted_frames, runs, with_contacts
 from .feet import find_feet, leg_length
-from .rotations import about_z, from_vectors, heading, inverse, norms, rotate, to_vectors
 
 
 def analysed(clip: Clip) -> Clip:
     """A clip as it was read, now knowing whether it loops, its contacts, and its `treadmill`."""
     poses = pose_features(clip)
     steps = norms(np.diff(poses, axis=0))
-    turn = norms(to_vectors(inverse(clip.turns[0, clip.base]) @ clip.turns[-1, clip.base]))
+    turn = norms(
+        to_vectors(inverse(clip.world_rotations[0, clip.base]) @ clip.world_rotations[-1, clip.base])
+    )
     rise = abs(clip.positions[-1, clip.base, 2] - clip.positions[0, clip.base, 2])
     if len(clip) > 3 and turn < 0.2 and rise < 0.1 * leg_length(clip.skeleton, clip.anatomy):
         gap = norms(poses[-1] - poses[0])
@@ -38,7 +41,9 @@ def _with_first_frame_again(clip: Clip) -> Clip:
     return replace(
         clip,
         rotations=rotations,
-        shifts=np.concatenate([clip.shifts, 2 * clip.shifts[-1:] - clip.shifts[-2:-1]]),
+        translations=np.concatenate(
+            [clip.translations, 2 * clip.translations[-1:] - clip.translations[-2:-1]]
+        ),
     )
 
 
@@ -47,9 +52,9 @@ def pose_features(clip: Clip) -> Floats:
     anatomy = clip.anatomy
     main = [*anatomy.spine, *anatomy.neck, *anatomy.tail, *(j for limb in anatomy.limbs for j in limb.chain)]
     joints = main or list(range(len(clip.skeleton)))
-    tips = rotate(clip.turns[:, joints], (clip.skeleton.tails - clip.skeleton.heads)[joints])
+    tips = rotate(clip.world_rotations[:, joints], (clip.skeleton.tails - clip.skeleton.heads)[joints])
     places = clip.positions[:, joints] + tips / 2 - clip.positions[:, [clip.base]]
-    facing = about_z(heading(anatomy.left) - heading(clip.turns[:, clip.base] @ anatomy.left))
+    facing = about_z(heading(anatomy.left) - heading(clip.world_rotations[:, clip.base] @ anatomy.left))
     scale = leg_length(clip.skeleton, anatomy) * np.sqrt(len(joints))
     return rotate(facing[:, None], places).reshape(len(clip), -1) / scale
 
@@ -149,12 +154,12 @@ def prolonged(clip: Clip, strides: float) -> Clip:
     # The stride's last pose is not quite its first, and the difference fades over the next one.
     fading = np.clip(2 - onward / span, 0, 1)[:, None, None]
     turn = to_vectors(inverse(more.rotations[0]) @ clip.rotations[-1])
-    shifts = more.shifts + fading * (clip.shifts[-1] - more.shifts[0])
+    translations = more.translations + fading * (clip.translations[-1] - more.translations[0])
     repeated = np.concatenate([np.arange(end), end - span + onward.astype(int) % span])
     return replace(
         clip,
         rotations=np.concatenate([clip.rotations[:-1], more.rotations @ from_vectors(fading * turn)]),
-        shifts=np.concatenate([clip.shifts[:-1], shifts]),
+        translations=np.concatenate([clip.translations[:-1], translations]),
         contacts=contacts_from({key: down[repeated] for key, down in planted_frames(clip).items()}),
     )
 
@@ -182,7 +187,10 @@ def closed(clip: Clip) -> Clip:
         share * to_vectors(inverse(clip.rotations[-1]) @ clip.rotations[0])
     )
     result = replace(
-        clip, rotations=rotations, shifts=clip.shifts - share * (clip.shifts[-1] - clip.shifts[0]), loops=True
+        clip,
+        rotations=rotations,
+        translations=clip.translations - share * (clip.translations[-1] - clip.translations[0]),
+        loops=True,
     )
     travel = (clip.positions[-1, clip.base] - clip.positions[0, clip.base]) * (1, 1, 0)
     standing = np.linalg.norm(travel) < 0.1 * leg_length(clip.skeleton, clip.anatomy)

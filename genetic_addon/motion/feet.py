@@ -8,13 +8,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Floats, Ints
 from ..body.anatomy import Anatomy, Limb
-from ..body.bone_geometry import UP, extent, length, unit
-from ..body.limbs import longest_chain
-from ..body.skeleton import Skeleton
+from ..body.anatomy.limbs import longest_chain
+from ..body.rig.skeleton import Skeleton
+from ..math3d.arrays import Floats, Ints
+from ..math3d.rotations import rotate
+from ..math3d.vectors import UP, extent, length, unit
 from .clip import Clip
-from .rotations import rotate
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Point:
 
     def track(self, clip: Clip) -> Floats:
         """(frames, 3)"""
-        return clip.positions[:, self.joint] + rotate(clip.turns[:, self.joint], self.offset)
+        return clip.positions[:, self.joint] + rotate(clip.world_rotations[:, self.joint], self.offset)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats
 from ..genetics.genes import Gene
-from .clip import Clip, with_shifts
+from ..math3d.arrays import Floats
+from ..math3d.rotations import from_vectors, inverse, rotate
+from .clip import Clip, with_translations
 from .cycles import goes_somewhere
-from .rotations import from_vectors, inverse, rotate
 
 _STRIDE = 0.12
 """The share by which the gene's ends lengthen and shorten a step."""
@@ -58,7 +58,9 @@ def with_pace(clip: Clip, gait: Gait, keys_a_frame: int = 1) -> Clip:
         return clip
     frames = (len(clip) - 1) / keys_a_frame
     faster = frames / max(round(frames / (1 + _PACE * gait.pace)), 1)
-    return with_shifts(clip, clip.shifts, rate=clip.rate * faster, treadmill=clip.treadmill * faster)
+    return with_translations(
+        clip, clip.translations, rate=clip.rate * faster, treadmill=clip.treadmill * faster
+    )
 
 
 def with_bearing(clip: Clip, gait: Gait) -> Clip:
@@ -70,10 +72,10 @@ def with_bearing(clip: Clip, gait: Gait) -> Clip:
     def turn(joint: int, vectors: Floats) -> None:
         """By rotation vectors in the world."""
         rotations[:, joint] = rotations[:, joint] @ from_vectors(
-            rotate(inverse(clip.turns[:, joint]), vectors)
+            rotate(inverse(clip.world_rotations[:, joint]), vectors)
         )
 
-    left = clip.turns[:, clip.base] @ anatomy.left
+    left = clip.world_rotations[:, clip.base] @ anatomy.left
     way = clip.velocity / max(float(np.linalg.norm(clip.velocity)), 1e-12)
     extra = stride_scale(clip, gait) - 1
     for limb in anatomy.limbs if extra else ():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Bools
+from ..math3d.arrays import Bools
 from .clip import Clip
 from .contacts import planted_frames
 from .cycles import find_period, goes_somewhere

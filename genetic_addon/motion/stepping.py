@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import GeneticError
+from ..diagnostics import GeneticError
+from ..math3d.arrays import Floats
 from .clip import Clip, in_place, sampled
 from .cycles import as_loop, goes_somewhere
 

@@ -4,48 +4,36 @@ from __future__ import annotations
 
 import bpy
 
-from . import (
-    anatomy,
-    background,
-    bindings,
-    breeding,
-    creatures,
-    export,
-    fitting,
-    genes,
-    groups,
-    inheritance,
-    motion,
-    parents,
-    rules,
-    settings,
-    sliders,
-    spawning,
-    species,
-    upkeep,
-)
+from . import export, settings, upkeep
+from .breed import background, inheritance, litter, spawning
+from .character import panel as character_panel
+from .character import sliders
+from .creatures import panel
 from .life import faces, simulate, village
+from .motion import panel as motion_panel
+from .species import anatomy, bindings, genes, groups, parents, rules
+from .species import panel as species_panel
 
 # Panels appear in this order.
 _CLASSES = (
-    *species.CLASSES,
+    *species_panel.CLASSES,
     *genes.CLASSES,
     *bindings.CLASSES,
     *groups.CLASSES,
     *rules.CLASSES,
     *anatomy.CLASSES,
     *parents.CLASSES,
-    *fitting.CLASSES,
-    *breeding.CLASSES,
+    *character_panel.CLASSES,
+    *litter.CLASSES,
     *inheritance.CLASSES,
     *spawning.CLASSES,
     *background.CLASSES,
-    *motion.CLASSES,
+    *motion_panel.CLASSES,
     *simulate.CLASSES,
     *faces.CLASSES,
     *village.CLASSES,
     *export.CLASSES,
-    *creatures.CLASSES,
+    *panel.CLASSES,
     settings.GeneticSettings,
 )
 

@@ -11,18 +11,18 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, PropertyGroup, UILayout
 
-from ..blender import cast
+from ..blender.spawn import character_objects
 from ..formats.engines import ENGINES, MOST_LODS
 from ..formats.recipe import MOST_WORKERS, Recipe, lods_from
 from ..jobs.paths import as_path
 from ..jobs.progress import Steps
-from ..jobs.scene.exporting import export_scene_steps
-from ..jobs.scene.ledger import Ledger
-from ..notes import counted
-from .motion import draw_exported_takes
-from .operators import PATH_OPTIONS, Job
-from .panels import SpeciesTab, big
-from .state import holder_in, selected_actors
+from ..scene.exporting import export_scene_steps
+from ..scene.state import SpeciesState
+from ..wording import counted
+from .common.operators import PATH_OPTIONS, Job
+from .common.panels import SpeciesTab, big
+from .common.state import selected_characters, species_block_in
+from .motion.panel import draw_exported_takes
 
 # Options that a recipe has under the same names.
 _BREEDING = ("count", "generations", "seed")
@@ -180,12 +180,12 @@ class GENETIC_OT_export_as_set(Job):
 
 
 def _export(job: Job, context: Context) -> Steps[None]:
-    holder, options = holder_in(context), context.scene.genetic.export
+    species_block, options = species_block_in(context), context.scene.genetic.export
     if options.scope == "SELECTED":
-        actors = selected_actors(context, holder)
+        actors = selected_characters(context, species_block)
     else:
         here = set(context.scene.objects) if options.scope == "SCENE" else set()
-        actors = [actor for actor in cast.spawned(holder) if actor.rig in here] or None
+        actors = [actor for actor in character_objects.spawned(species_block) if actor.rig in here] or None
     if options.directory or bpy.data.filepath:
         out = as_path(options.directory or "//crowd")
     else:
@@ -199,9 +199,9 @@ def _export(job: Job, context: Context) -> Steps[None]:
     }
     recipe = Recipe(**settings)
     options.directory = options.directory or str(out)  # Now, so that a stopped export can go on.
-    crowd = yield from export_scene_steps(holder, actors, recipe, out)
+    crowd = yield from export_scene_steps(species_block, actors, recipe, out)
     kept = f" ({crowd.kept:,} up to date already)" * bool(crowd.kept)
-    job.say(f"Wrote {counted(len(crowd.files), 'character')}{kept} to {out}", crowd.warnings)
+    job.say(f"Wrote {counted(len(crowd.files), 'character')}{kept} to {out}")
 
 
 def menu_entry(self: Any, context: Context) -> None:
@@ -212,7 +212,7 @@ class GENETIC_PT_export(SpeciesTab):
     bl_label = "Export"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         _draw_options(layout, context.scene.genetic.export)
         draw_exported_takes(layout, context)
         row = big(layout)

@@ -7,27 +7,27 @@ from typing import Any
 from bpy.props import CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup, Text
 
-from ..blender import store
-from .anatomy import GeneticAnatomy
-from .background import GeneticBackground
-from .breeding import GeneticLitter
-from .creatures import GeneticCreatures
+from ..blender.storage import species_store
+from .breed.background import GeneticBackground
+from .breed.inheritance import GeneticFeature, GeneticInheritance
+from .breed.litter import GeneticLitter
+from .breed.spawning import GeneticCrowd, GeneticFamily
+from .character.panel import GeneticCharacter
+from .creatures.panel import GeneticCreatures
 from .export import GeneticExport
-from .fitting import GeneticCharacter
-from .genes import GeneticGene
-from .groups import GeneticGroup
-from .inheritance import GeneticFeature, GeneticInheritance
 from .life.faces import GeneticFaces
 from .life.simulate import GeneticSimulate
 from .life.village import GeneticVillage
-from .motion import GeneticMotion
-from .parents import GeneticParent
-from .rules import GeneticRule
-from .spawning import GeneticCrowd, GeneticFamily
+from .motion.panel import GeneticMotion
+from .species.anatomy import GeneticAnatomy
+from .species.genes import GeneticGene
+from .species.groups import GeneticGroup
+from .species.parents import GeneticParent
+from .species.rules import GeneticRule
 
 
 def _is_species(_: Any, text: Text) -> bool:
-    return store.is_holder(text)
+    return species_store.is_holder(text)
 
 
 class GeneticSettings(PropertyGroup):

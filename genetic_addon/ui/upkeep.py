@@ -9,13 +9,13 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Context
 
-from ..blender import store
-from ..errors import GeneticError
-from ..jobs.scene.fitting import settle_copies
-from ..jobs.scene.ledger import Ledger, forget_ledgers, ledger_of
-from ..jobs.scene.reading import forget_readings
-from . import sliders
-from .state import active_actor, holder_in, passing
+from ..blender.storage import species_store
+from ..diagnostics import GeneticError
+from ..scene.characters import settle_copies
+from ..scene.reading import forget_readings
+from ..scene.state import SpeciesState, forget_ledgers, state_of
+from .character import sliders
+from .common.state import active_character, passing, species_block_in
 
 _object_count = [0]
 
@@ -23,10 +23,10 @@ _object_count = [0]
 def sync() -> None:
     context = bpy.context
     try:
-        if holder := holder_in(context):
-            _fill_lists(context.scene.genetic, holder, ledger_of(holder))
-        if actor := active_actor(context):
-            sliders.fit(ledger_of(actor.holder).species.genes)
+        if species_block := species_block_in(context):
+            _fill_lists(context.scene.genetic, species_block, state_of(species_block))
+        if actor := active_character(context):
+            sliders.fit(state_of(actor.species_block).species.genes)
     except GeneticError as error:
         passing.problem = ("species", str(error))
 
@@ -41,8 +41,8 @@ def settle() -> None:
     sync()
 
 
-def lists_are_current(context: Context, ledger: Ledger) -> bool:
-    return context.scene.genetic.stamp == _stamp(ledger)
+def lists_are_current(context: Context, state: SpeciesState) -> bool:
+    return context.scene.genetic.stamp == _stamp(state)
 
 
 def soon() -> None:
@@ -67,36 +67,36 @@ def _catch_up() -> None:
         redraw()
 
 
-def _stamp(ledger: Ledger) -> str:
-    return "".join(ledger.stamps)
+def _stamp(state: SpeciesState) -> str:
+    return "".join(state.stamps)
 
 
-def _fill_lists(settings: Any, holder: bpy.types.Text, ledger: Ledger) -> None:
-    if settings.species != holder:
-        settings.species = holder
-    if settings.stamp == _stamp(ledger):
+def _fill_lists(settings: Any, species_block: bpy.types.Text, state: SpeciesState) -> None:
+    if settings.species != species_block:
+        settings.species = species_block
+    if settings.stamp == _stamp(state):
         return
-    if not settings.stamp.startswith(ledger.stamps.tables):
-        _fill_species_lists(settings, ledger)
-    columns = ledger.base.columns
-    names = {columns.ids[row]: columns.names[row] for row in ledger.base.founders}
-    names |= {id: person.name for id, person in ledger.edits.items() if id in names}
+    if not settings.stamp.startswith(state.stamps.tables):
+        _fill_species_lists(settings, state)
+    columns = state.base.columns
+    names = {columns.ids[row]: columns.names[row] for row in state.base.founders}
+    names |= {id: person.name for id, person in state.edits.items() if id in names}
     fill(settings.parents, [{"name": name, "id": id} for id, name in names.items()])
     for name in ("gene", "feature", "group", "rule", "parent"):
         last = max(len(getattr(settings, f"{name}s")) - 1, 0)
         if getattr(settings, f"{name}_index") > last:
             setattr(settings, f"{name}_index", last)
-    settings.stamp = _stamp(ledger)
+    settings.stamp = _stamp(state)
 
 
-def _fill_species_lists(settings: Any, ledger: Ledger) -> None:
-    genes = ledger.species.genes
+def _fill_species_lists(settings: Any, state: SpeciesState) -> None:
+    genes = state.species.genes
     order = {feature: number for number, feature in enumerate(genes.features)}
     by_feature = sorted(genes, key=lambda gene: order[gene.feature])
     fill(settings.genes, [{"name": gene.name, "feature": gene.feature} for gene in by_feature])
     fill(settings.features, [{"name": name} for name in genes.features])
-    fill(settings.groups, [{"name": group.name} for group in ledger.breeding.groups])
-    fill(settings.rules, [{"line": line} for line in range(len(ledger.breeding.rules))])
+    fill(settings.groups, [{"name": group.name} for group in state.breeding.groups])
+    fill(settings.rules, [{"line": line} for line in range(len(state.breeding.rules))])
 
 
 def fill(rows: Any, wanted: Sequence[Mapping[str, Any]]) -> None:
@@ -121,13 +121,13 @@ def _before_load(*_: Any) -> None:
 @persistent
 def _after_undo(*_: Any) -> None:
     passing.problem = ("", "")
-    if store.holders():
+    if species_store.species_blocks():
         settle()
 
 
 @persistent
 def _after_change(*_: Any) -> None:
-    if len(bpy.data.objects) != _object_count[0] and store.holders():
+    if len(bpy.data.objects) != _object_count[0] and species_store.species_blocks():
         soon()
 
 

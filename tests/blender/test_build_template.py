@@ -6,12 +6,12 @@ import bpy
 import numpy as np
 import pytest
 
-from genetic_addon.blender.build_template import build_template, write_blend
-from genetic_addon.blender.figures import find_figures
-from genetic_addon.blender.read import read_template
-from genetic_addon.body.materials import Picture
-from genetic_addon.errors import GeneticError
-from genetic_addon.motion.retarget import retarget
+from genetic_addon.blender.discovery.characters import find_characters
+from genetic_addon.blender.read.template import read_template
+from genetic_addon.blender.write.template import build_template, write_blend
+from genetic_addon.body.appearance.materials import Picture
+from genetic_addon.diagnostics import GeneticError
+from genetic_addon.motion.retargeting.retarget import retarget
 from support import motion
 from support.toy import make_toy
 
@@ -20,7 +20,7 @@ from support.toy import make_toy
 def template(scene):
     """The toy, with a texture, vertex colours and normals of its own."""
     make_toy()
-    toy = read_template(find_figures(scene.objects)[0], scene)
+    toy = read_template(find_characters(scene.objects)[0], scene)
     bpy.ops.wm.read_homefile(use_empty=True)
     rng, body = np.random.default_rng(0), toy.body
     normals = body.normals + 0.2 * np.sin(9 * body.positions[body.corners])
@@ -37,7 +37,7 @@ def template(scene):
 
 def assert_reads_as(template):
     scene = bpy.context.scene
-    read = read_template(find_figures(scene.objects)[0], scene)
+    read = read_template(find_characters(scene.objects)[0], scene)
     assert set(read.skeleton.names) == set(template.skeleton.names)
     order = [read.skeleton.index[name] for name in template.skeleton.names]
     assert read.skeleton.matrices()[order] == pytest.approx(template.skeleton.matrices(), abs=1e-4)

@@ -6,12 +6,12 @@ import bpy
 import numpy as np
 import pytest
 
-from genetic_addon.blender.curves import action_curves
-from genetic_addon.blender.read_clips import clip_names, read_clip
-from genetic_addon.blender.rigs import read_skeleton
-from genetic_addon.blender.sources import opened
-from genetic_addon.blender.write_clips import play_action, write_action
-from genetic_addon.errors import GeneticError
+from genetic_addon.blender.animation.actions import play_action, write_action
+from genetic_addon.blender.animation.curves import action_curves
+from genetic_addon.blender.read.clips import clip_names, read_clip
+from genetic_addon.blender.read.rigs import read_skeleton
+from genetic_addon.blender.read.sources import opened
+from genetic_addon.diagnostics import GeneticError
 from support.data import real
 from support.motion import RIG, run, walk
 
@@ -154,7 +154,7 @@ def test_bad_actions_are_explained(scene):
     rig, clip = make_rig(scene), walk()
     keyed(rig, clip)
     keyed(
-        rig, replace(clip, name="Pose", rotations=clip.rotations[:1], shifts=clip.shifts[:1])
+        rig, replace(clip, name="Pose", rotations=clip.rotations[:1], translations=clip.translations[:1])
     ).use_frame_range = False
     other = bpy.data.objects.new("Door", None)
     other.keyframe_insert("location", frame=1)

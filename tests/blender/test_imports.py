@@ -6,13 +6,13 @@ import pytest
 
 from genetic_addon import GeneticError, crowd, inspect
 from genetic_addon.body.anatomy import describe
-from genetic_addon.body.parts import Key
-from genetic_addon.body.roles import performance_keys
-from genetic_addon.doubts import GeneticWarning
-from genetic_addon.formats.glb_chunks import join_glb, split_glb
+from genetic_addon.body.mesh.parts import Key
+from genetic_addon.body.wardrobe.roles import performance_keys
+from genetic_addon.diagnostics import GeneticWarning
+from genetic_addon.formats.gltf.chunks import join_glb, split_glb
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.performance import face_library
-from genetic_addon.jobs.stock import load_stock
+from genetic_addon.jobs.loaded_species import load_species
+from genetic_addon.jobs.simulate.performance import face_library
 from support.data import real
 from support.toy import add_key, bump, make_toy, save, shader
 
@@ -72,11 +72,11 @@ def avatar(path, version, humanoid=HUMANOID):
 
 @pytest.mark.parametrize("version", [0, 1])
 def test_a_vrm_faces_forward_and_its_expressions_are_no_genes(scene, tmp_path, version):
-    stock = load_stock(Recipe(source=avatar(tmp_path / "avatar.VRM", version)))
-    skeleton = stock.template.skeleton
+    loaded = load_species(Recipe(source=avatar(tmp_path / "avatar.VRM", version)))
+    skeleton = loaded.template.skeleton
     assert skeleton.heads[skeleton.index["Foot.L"]] == pytest.approx((0.1, 0, 0.08), abs=1e-4)
-    assert "belly_size" in stock.species.genes and not any(key in stock.species.genes for key in KEYS[:3])
-    library, _ = face_library(stock.mould, {})
+    assert "belly_size" in loaded.species.genes and not any(key in loaded.species.genes for key in KEYS[:3])
+    library, _ = face_library(loaded.compiled, {})
     assert library["happy"].keys == {"k1": 1, "k2": 0.4}
     assert (library["blink"].keys, library["aa"].keys) == ({"k2": 1}, {"k3": 1})
     assert "happy" in library["content"].mix
@@ -86,7 +86,7 @@ def test_the_humanoid_map_overrules_guessing_and_yields_to_the_artist(scene, tmp
     path = avatar(tmp_path / "avatar.vrm", 1, HUMANOID | {"head": "Neck"})
 
     def anatomy(**hints):
-        template = load_stock(Recipe(source=path, tables={"anatomy": hints})).template
+        template = load_species(Recipe(source=path, tables={"anatomy": hints})).template
         return describe(template.anatomy, template.skeleton)
 
     assert anatomy()["head"] == "Neck"

@@ -5,16 +5,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from genetic_addon.blender import bulk, shaders
-from genetic_addon.blender.build_template import build_template
-from genetic_addon.blender.colour_nodes import look_properties, settled_material, wire
+from genetic_addon.blender import bulk
+from genetic_addon.blender.materials import shaders
+from genetic_addon.blender.materials.colour_nodes import look_properties, settled_material, wire
+from genetic_addon.blender.write.template import build_template
 from genetic_addon.body.bindings import TintBinding
-from genetic_addon.body.colour import decode
-from genetic_addon.formats.atlas import Atlas
-from genetic_addon.formats.surfaces import Cutter
-from genetic_addon.jobs.preview import contact_sheet
+from genetic_addon.formats.images.atlas import Atlas
+from genetic_addon.formats.surfaces import SurfaceBuilder
+from genetic_addon.jobs.export.preview import contact_sheet
+from genetic_addon.math3d.colour import decode
 from support.export import grown, person
-from support.toy import flat, make_toy, shader, stock_of_scene, tubes
+from support.toy import flat, make_toy, shader, species_of_scene, tubes
 
 RED, BLUE, WHITE, GREY = (255, 0, 0, 255), (0, 0, 255, 255), (255,) * 4, (128, 128, 128, 255)
 
@@ -72,7 +73,7 @@ def middles(part):
 
 def seen(kind="picture"):
     """The pixel at the middle of each face, read through the first UV map."""
-    template = stock_of_scene().template
+    template = species_of_scene().template
     return getattr(template.materials["Skin"], kind).at(middles(template.body)).astype(int)
 
 
@@ -84,7 +85,7 @@ def test_a_texture_on_a_second_map_keeps_its_file_and_both_maps(body):
     second, odd = face_by_face(body)
     feed(body, "Base Color", node(body, "TexImage", second, image=image(RED, BLUE)))
     assert np.array_equal(seen(), np.where(odd[:, None], BLUE, RED))
-    template = stock_of_scene().template
+    template = species_of_scene().template
     assert list(template.body.uvs) == ["Second", "UVMap"]
     assert template.materials["Skin"].picture.file
     assert body.data.uv_layers.keys() == ["UVMap", "Second"]
@@ -120,7 +121,7 @@ def test_colour_alpha_and_normals_on_different_maps_are_merged(body):
     np.testing.assert_allclose(pixels[:, 3], np.where(odd, 128, 255), atol=2)
     expected = np.where(upper[:, None], (204, 128, 230), (128, 128, 255))
     np.testing.assert_allclose(seen("normal_map")[clear, :3], expected[clear], atol=3)
-    assert not [note for note in stock_of_scene().notes if note.subject == "Skin"]
+    assert not [note for note in species_of_scene().notes if note.subject == "Skin"]
 
 
 def test_maps_that_all_overlap_give_a_warning(body):
@@ -132,7 +133,7 @@ def test_maps_that_all_overlap_give_a_warning(body):
     feed(
         body, "Alpha", node(body, "TexImage", node(body, "UVMap", uv_map="Second"), image=image(WHITE, GREY))
     )
-    assert any("several UV maps" in note.reason for note in stock_of_scene().notes)
+    assert any("several UV maps" in note.reason for note in species_of_scene().notes)
 
 
 def test_all_udim_tiles_arrive(body, tmp_path):
@@ -160,7 +161,7 @@ def test_an_unlit_material_gives_its_texture_and_alpha(body, inverted):
     both = (lit, pair[0]) if inverted else (pair[0], lit)
     feed(body, "Surface", node(body, "MixShader", texture.node.outputs["Alpha"], *both))
     alphas = np.where(odd, 51, 255)
-    pixels, material = seen(), stock_of_scene().template.materials["Skin"]
+    pixels, material = seen(), species_of_scene().template.materials["Skin"]
     assert np.array_equal(pixels[:, 2] > 128, odd)
     np.testing.assert_allclose(pixels[:, 3], 255 - alphas if inverted else alphas, atol=1)
     assert material.cutout
@@ -178,10 +179,10 @@ def test_an_alpha_of_zero_hides_neither_files_nor_spawned_characters(body):
     material = body.data.materials[0]
     alpha = shader(material).inputs["Alpha"]
     alpha.default_value = 0
-    stock = stock_of_scene()
-    look = grown(stock).looks["Skin"]
+    loaded = species_of_scene()
+    look = grown(loaded).looks["Skin"]
     assert look.settled().alpha == 1
-    wire("key", stock.species, stock.template, {"Skin": material})
+    wire("key", loaded.species, loaded.template, {"Skin": material})
     group = alpha.links[0].from_node
     (name,) = (n.attribute_name for n in group.node_tree.nodes if n.type == "ATTRIBUTE")
     assert look_properties("key", look)[name] == (1, 1, 1)
@@ -202,26 +203,26 @@ def outlined(item, thickness=0.012):
 def test_an_outline_is_one_sided_untinted_and_not_in_an_atlas(body, scene):
     faces = len(body.data.polygons)
     outlined(body)
-    stock = stock_of_scene()
-    assert {name: m.one_sided for name, m in stock.template.materials.items()} == {
+    loaded = species_of_scene()
+    assert {name: m.one_sided for name, m in loaded.template.materials.items()} == {
         "Skin": False,
         "Body ink": True,
     }
-    assert {binding.material for binding in stock.species.bound(TintBinding)} == {"Skin"}
-    (apart,) = Cutter(stock.mould).surfaces(grown(stock))
-    cutter = Cutter(stock.mould, atlas=Atlas(stock.mould, {}))
-    joined = cutter.surfaces(grown(stock))[0].developed(cutter.forms(grown(stock)))
+    assert {binding.material for binding in loaded.species.bound(TintBinding)} == {"Skin"}
+    (apart,) = SurfaceBuilder(loaded.compiled).surfaces(grown(loaded))
+    cutter = SurfaceBuilder(loaded.compiled, atlas=Atlas(loaded.compiled, {}))
+    joined = cutter.surfaces(grown(loaded))[0].developed(cutter.forms(grown(loaded)))
     assert (len(apart.part.face_sizes), len(joined.face_sizes)) == (2 * faces, faces)
     np.testing.assert_allclose(joined.normals, apart.part.normals[: len(joined.normals)], atol=1e-3)
-    built = build_template(stock.template, scene.collection).meshes[0]
+    built = build_template(loaded.template, scene.collection).meshes[0]
     assert [material.use_backface_culling for material in built.data.materials] == [False, True]
 
 
 def test_the_preview_sees_through_an_outline(body, tmp_path):
     outlined(body)
-    stock = stock_of_scene()
+    loaded = species_of_scene()
     (tmp_path / "sheet.png").write_bytes(
-        contact_sheet(stock.mould, stock.population, [person("A", skin_colour=(0.6, 0.35, 0.22))])
+        contact_sheet(loaded.compiled, loaded.population, [person("A", skin_colour=(0.6, 0.35, 0.22))])
     )
     pixels = np.array(Image.open(tmp_path / "sheet.png"))
     red, _, blue = decode(pixels[int(0.385 * len(pixels)), int(0.895 * len(pixels))])
@@ -232,15 +233,17 @@ def test_the_preview_sees_through_an_outline(body, tmp_path):
 def test_a_lining_is_no_outline(body):
     coat = tubes("Coat", body.parent, ["Hips", "Chest"], flat("Wool", (0.2, 0.1, 0.1)), 0.015)
     outlined(coat, -0.01)
-    assert not any(material.one_sided for material in stock_of_scene().template.materials.values())
+    assert not any(material.one_sided for material in species_of_scene().template.materials.values())
 
 
 @pytest.mark.parametrize("atlas", [False, True])
 def test_flat_faces_have_uv_area_for_tangents(scene, atlas):
     toy = make_toy(wardrobe=False)
     toy.body.data.uv_layers.remove(toy.body.data.uv_layers[0])
-    stock = stock_of_scene()
-    (surface,) = Cutter(stock.mould, atlas=Atlas(stock.mould, {}) if atlas else None).surfaces(grown(stock))
+    loaded = species_of_scene()
+    (surface,) = SurfaceBuilder(
+        loaded.compiled, atlas=Atlas(loaded.compiled, {}) if atlas else None
+    ).surfaces(grown(loaded))
     a, b, c = surface.part.shown_uvs[surface.part.triangles].astype(float).transpose(1, 0, 2)
     stretch = np.abs(np.linalg.det(np.stack([b - a, c - a], axis=1))) / surface.part.triangle_areas
     assert stretch.min() > 0.5 * stretch.max() > 0

@@ -6,15 +6,15 @@ import pytest
 from mathutils import Matrix
 
 from genetic_addon import inspect
-from genetic_addon.blender.figures import figures_of, find_figures
+from genetic_addon.blender.discovery.characters import characters_of, find_characters
 from genetic_addon.body.anatomy import describe
-from genetic_addon.body.roles import part_role
+from genetic_addon.body.wardrobe.roles import part_role
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.scene.reading import stock_of, wardrobe_of
-from genetic_addon.jobs.scene.species import make_species_steps
+from genetic_addon.scene.reading import loaded_of, shared_meshes_of
+from genetic_addon.scene.species import make_species_steps
 from support.sdk import farthest
-from support.toy import BONES, TORSO, evaluated, flat, make_rig, make_toy, save, stock_of_scene, tubes
+from support.toy import BONES, TORSO, evaluated, flat, make_rig, make_toy, save, species_of_scene, tubes
 
 TAIL = {
     "Root": (None, (0, 0.1, 1.7), (0, 0.16, 1.55), 0.03),
@@ -53,8 +53,8 @@ def block(name, centre, size, origin=(0, 0, 0)):
     return item
 
 
-def warnings(stock):
-    return {note.subject: note.reason for note in stock.notes if note.grade == "warning"}
+def warnings(loaded):
+    return {note.subject: note.reason for note in loaded.notes if note.grade == "warning"}
 
 
 def bones_of(template, name):
@@ -91,19 +91,19 @@ def test_hair_on_its_own_armature_follows_the_head(toy, link):
         constraint.set_inverse_pending = False
     if link in ("bone parent", "child of"):
         toy.rig.location = (2, 1, 0)
-    stock = stock_of_scene()
-    assert bones_of(stock.template, "Ponytail") == {"Head"} and not warnings(stock)
-    assert_in_place(stock.template, hair)
+    loaded = species_of_scene()
+    assert bones_of(loaded.template, "Ponytail") == {"Head"} and not warnings(loaded)
+    assert_in_place(loaded.template, hair)
 
 
 def test_an_outfit_on_a_copy_of_the_armature_keeps_its_weights(toy):
     tubes("Suit", hang(make_rig("Suit rig"), toy.rig), TORSO, flat("Cloth", (0, 0, 1)), 0.01, sides=12)
-    assert bones_of(stock_of_scene().template, "Suit") == set(TORSO)
+    assert bones_of(species_of_scene().template, "Suit") == set(TORSO)
 
 
 def test_a_relative_carried_on_a_bone_stays_a_character(toy):
     hang(make_toy("Baby", keys=False, wardrobe=False).rig, toy.rig, "Chest").scale = (0.3, 0.3, 0.3)
-    assert len(find_figures(bpy.context.scene.objects)) == 2
+    assert len(find_characters(bpy.context.scene.objects)) == 2
 
 
 PIECES = {
@@ -124,19 +124,21 @@ PIECES = {
 
 @pytest.mark.parametrize("hierarchy", ["nested", "joint empties", "flat", "none"])
 def test_rigid_pieces_are_one_character_with_a_bone_at_each_joint(scene, hierarchy):
-    root, holders = new("Robot"), {}
+    root, species_blocks = new("Robot"), {}
     hang(block("Floor", (0, 0, -0.05), (9, 9, 0.1)), root)
     for name, (parent, centre, size, joint) in PIECES.items():
-        holders[name] = piece = block(name, centre, size, joint if hierarchy == "nested" else (0, 0, 0))
+        species_blocks[name] = piece = block(
+            name, centre, size, joint if hierarchy == "nested" else (0, 0, 0)
+        )
         if hierarchy == "joint empties":
-            holders[name] = new(f"Joint of {name}")
-            holders[name].location = joint
-            hang(piece, holders[name])
+            species_blocks[name] = new(f"Joint of {name}")
+            species_blocks[name].location = joint
+            hang(piece, species_blocks[name])
         if hierarchy != "none":
-            hang(holders[name], root if hierarchy == "flat" else holders.get(parent, root))
-    stock = stock_of_scene()
-    template, skeleton = stock.template, stock.template.skeleton
-    assert template.parts.keys() == PIECES.keys() and not warnings(stock)
+            hang(species_blocks[name], root if hierarchy == "flat" else species_blocks.get(parent, root))
+    loaded = species_of_scene()
+    template, skeleton = loaded.template, loaded.template.skeleton
+    assert template.parts.keys() == PIECES.keys() and not warnings(loaded)
     for name, (parent, _, _, joint) in PIECES.items():
         assert bones_of(template, name) == {name}
         assert skeleton.names[skeleton.parents[skeleton.index[name]]] == (parent or "Root")
@@ -152,7 +154,7 @@ def test_unrigged_relatives_in_a_row_under_one_empty_stay_apart(toy):
     root = new("Family")
     for number in range(3):
         hang(new(f"Relative {number}", toy.body.data.copy()), root).location.x = 1.5 * number
-    assert [len(figure.meshes) for figure in find_figures(root.children)] == [1, 1, 1]
+    assert [len(figure.meshes) for figure in find_characters(root.children)] == [1, 1, 1]
 
 
 def test_a_body_in_sections_is_not_taken_for_the_suit_that_it_is_named_after(scene):
@@ -160,7 +162,7 @@ def test_a_body_in_sections_is_not_taken_for_the_suit_that_it_is_named_after(sce
     legs = [bone for bone in BONES if "Leg" in bone or "Foot" in bone]
     for name, bones in (("Head", ["Head"]), ("Body", ["Hips", "Chest", "Neck"]), ("Legs", legs)):
         tubes(f"Suit_{name}", rig, bones, flat("Skin", (0.6, 0.4, 0.3)))
-    assert {part_role(part) for part in stock_of_scene().template.parts.values()} == {""}
+    assert {part_role(part) for part in species_of_scene().template.parts.values()} == {""}
 
 
 @pytest.mark.parametrize("override", [False, True])
@@ -179,11 +181,11 @@ def test_a_linked_character_is_read_with_its_hidden_parts_hidden(scene, tmp_path
     else:
         instance = new("Instance")
         instance.instance_type, instance.instance_collection = "COLLECTION", wanted.collections[0]
-        assert figures_of([instance], bpy.context.scene.objects)[0].rig.name == "Toy"
+        assert characters_of([instance], bpy.context.scene.objects)[0].rig.name == "Toy"
     assert inspect(save(tmp_path / "shot.blend")) == expected
     if not override:
         instance.scale = (2, 2, 2)
-        assert "scale" in warnings(stock_of_scene())["Instance"]
+        assert "scale" in warnings(species_of_scene())["Instance"]
 
 
 @pytest.mark.parametrize(
@@ -201,9 +203,9 @@ def test_only_the_finest_level_of_detail_is_read(toy, names, own_rigs):
     for name, sides in zip(names[1:], (6, 4), strict=True):
         rig = make_rig(f"{name} rig") if own_rigs else toy.rig
         tubes(name, rig, list(BONES)[1:], flat("Skin", (0.6, 0.4, 0.3)), sides=sides)
-    stock = stock_of_scene()
-    assert list(stock.template.parts) == [names[0]] and not warnings(stock)
-    assert {note.subject for note in stock.notes if "level of detail" in note.reason} == set(names[1:])
+    loaded = species_of_scene()
+    assert list(loaded.template.parts) == [names[0]] and not warnings(loaded)
+    assert {note.subject for note in loaded.notes if "level of detail" in note.reason} == set(names[1:])
 
 
 def on_the_head(kind):
@@ -243,13 +245,13 @@ def test_what_blender_can_make_faces_of_arrives_as_a_part(toy, kind):
     ]
     toy.rig.pose.bones["Neck"].location.x = 0.3
     scene = bpy.context.scene
-    holder = finish(make_species_steps(find_figures(scene.objects), scene, Recipe()))
-    stock = stock_of(holder)
-    part = stock.template.parts["Thing"]
+    species_block = finish(make_species_steps(find_characters(scene.objects), scene, Recipe()))
+    loaded = loaded_of(species_block)
+    part = loaded.template.parts["Thing"]
     assert farthest(part.positions, np.array(drawn)) < 1e-5
     assert {part.materials[slot] for slot in part.face_materials} == {"Red"}
-    assert bones_of(stock.template, "Thing") == {"Head"} and not warnings(stock)
-    shared = wardrobe_of(holder)["Thing"].mesh
+    assert bones_of(loaded.template, "Thing") == {"Head"} and not warnings(loaded)
+    shared = shared_meshes_of(species_block)["Thing"].mesh
     assert (
         len(shared.vertices) == len(drawn)
         and shared.materials[shared.polygons[0].material_index].name == "Red"
@@ -267,7 +269,7 @@ def test_whatever_renders_and_is_left_out_is_named(toy):
     hang(block("Stud", (0, 0, 0), (0.01, 0.01, 0.01)), studs)
     cuff = hang(block("Cuff", (0.6, 0, 1.25), (0.1, 0.1, 0.1)), toy.rig, "LowerArm.L")
     cuff.modifiers.new("Other side", "MIRROR").show_viewport = False
-    said = warnings(stock_of_scene())
+    said = warnings(species_of_scene())
     assert said.keys() == {"Body", "Beard", "Badge", "Studs", "Cuff"}
     assert "'Fur'" in said["Body"] and "hair cards" in said["Beard"] and "Parent" in said["Badge"]
     assert "instances" in said["Studs"] and "'Other side'" in said["Cuff"]
@@ -280,15 +282,15 @@ def test_scenery_and_what_does_not_render_raise_no_alarm(toy):
     block("Cutter", (0, 0, 1), (0.2, 0.2, 0.2)).hide_render = True
     toy.rig.pose.bones["Head"].custom_shape = block("Widget", (0, 0, 1), (0.2, 0.2, 0.2))
     hang(new("Path", bpy.data.curves.new("Path", "CURVE")), toy.rig)
-    stock = stock_of_scene()
-    assert list(stock.template.parts) == ["Body"] and not warnings(stock)
+    loaded = species_of_scene()
+    assert list(loaded.template.parts) == ["Body"] and not warnings(loaded)
 
 
 def test_a_part_that_the_reader_overlooks_is_named(toy):
-    figure = find_figures(bpy.context.scene.objects)
+    figure = find_characters(bpy.context.scene.objects)
     hang(block("Hat", (0, 0, 1.75), (0.2, 0.2, 0.1)), toy.rig, "Head")
-    holder = finish(make_species_steps(figure, bpy.context.scene, Recipe()))
-    assert warnings(stock_of(holder)).keys() == {"Hat"}
+    species_block = finish(make_species_steps(figure, bpy.context.scene, Recipe()))
+    assert warnings(loaded_of(species_block)).keys() == {"Hat"}
 
 
 @pytest.mark.parametrize("node", ["", "ShaderNodeVertexColor", "ShaderNodeAttribute"])
@@ -306,7 +308,7 @@ def test_only_a_colour_attribute_that_a_material_shows_is_kept_and_only_on_its_f
         setattr(source, "layer_name" if "Color" in node else "attribute_name", "Paint")
         shader = next(node for node in painted.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
         painted.node_tree.links.new(source.outputs["Color"], shader.inputs["Base Color"])
-    template = stock_of_scene().template
+    template = species_of_scene().template
     colours = template.body.colours
     if node:
         assert np.allclose(colours[:4], (0, 1, 0, 1), atol=1e-3) and (colours[4:] == 1).all()

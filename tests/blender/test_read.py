@@ -8,17 +8,17 @@ import pytest
 from mathutils import Matrix
 
 from genetic_addon import GeneticError, inspect
-from genetic_addon.body.develop import expression_keys
+from genetic_addon.body.develop.character import expression_keys
 from support.export import grown, shown
 from support.sdk import farthest
-from support.toy import add_key, bump, evaluated, make_toy, positions, save, stock_of_scene
+from support.toy import add_key, bump, evaluated, make_toy, positions, save, species_of_scene
 
 SWELL = bump((0, -0.1, 1.2), 0.3, (0, -0.04, 0))
 
 
-def assert_as_blender(item, stock, character):
+def assert_as_blender(item, loaded, character):
     lifted = evaluated(item) + np.array([0, 0, character.lift])
-    assert farthest(shown(stock, character, item.name), lifted) < 2e-5
+    assert farthest(shown(loaded, character, item.name), lifted) < 2e-5
 
 
 def drive(block, expression, **sources):
@@ -48,10 +48,10 @@ def test_odd_keys_develop_as_blender_evaluates_them(scene, oddity):
         drive(add_key(body, "both", bump((0, 0.1, 1.2), 0.3, (0, 0.05, 0))), "a * b", a=belly, b=chest)
     else:
         chest.slider_min, chest.slider_max, genes["chest"] = -1, 2, -0.8
-    stock = stock_of_scene()
-    assert ("chest" in stock.species.genes) == (oddity not in ("muted", "driven"))
+    loaded = species_of_scene()
+    assert ("chest" in loaded.species.genes) == (oddity not in ("muted", "driven"))
     belly.value, chest.value = genes.values()
-    assert_as_blender(body, stock, grown(stock, **genes))
+    assert_as_blender(body, loaded, grown(loaded, **genes))
 
 
 @pytest.mark.parametrize("kind", ["SUBSURF", "MIRROR", "MASK"])
@@ -62,22 +62,22 @@ def test_modifiers_and_keys_both_arrive(scene, kind):
         modifier.vertex_group, modifier.invert_vertex_group = "Hand.L", True
     elif kind == "MIRROR":
         modifier.use_axis, modifier.use_mirror_merge = (False, True, False), False
-    stock = stock_of_scene()
+    loaded = species_of_scene()
     keys = body.data.shape_keys.key_blocks
     keys["body-weight-incr"].value = 0.8
-    character = grown(stock, body_weight=0.8)
-    assert len(shown(stock, character, "Body")) != len(body.data.vertices)
-    assert_as_blender(body, stock, character)
+    character = grown(loaded, body_weight=0.8)
+    assert len(shown(loaded, character, "Body")) != len(body.data.vertices)
+    assert_as_blender(body, loaded, character)
 
     before, keys["Smile"].value = evaluated(body), 1
-    smile = expression_keys(stock.mould, character, "Body")["Smile"]
+    smile = expression_keys(loaded.compiled, character, "Body")["Smile"]
     assert np.abs(smile.offsets).sum() == pytest.approx(np.abs(evaluated(body) - before).sum(), rel=1e-3)
 
 
 def test_a_modifier_without_its_target_is_a_warning(scene):
     body = make_toy().body
     body.modifiers.new("Cage", "LATTICE")
-    notes = [str(note) for note in stock_of_scene().notes if note.grade == "warning"]
+    notes = [str(note) for note in species_of_scene().notes if note.grade == "warning"]
     assert len(notes) == 1 and "Body" in notes[0] and "'Cage'" in notes[0]
     assert "Cage" in body.modifiers
 
@@ -93,8 +93,8 @@ def test_the_state_of_the_scene_changes_nothing(scene, state):
     hair.modifiers.clear()
     hair.parent_type, hair.parent_bone = "BONE", "Head"
     hair.matrix_parent_inverse = (bone.bone.matrix_local @ Matrix.Translation((0, bone.length, 0))).inverted()
-    expected = grown(stock_of_scene(), "male", leg_length=0.5)
-    assert farthest(stock_of_scene().template.parts["Hair_crop"].positions, positions(hair)) < 1e-6
+    expected = grown(species_of_scene(), "male", leg_length=0.5)
+    assert farthest(species_of_scene().template.parts["Hair_crop"].positions, positions(hair)) < 1e-6
 
     layer = bpy.context.view_layer
     if state in ("posed", "other frame"):
@@ -113,7 +113,7 @@ def test_the_state_of_the_scene_changes_nothing(scene, state):
         layer.objects.active = toy.body if state == "EDIT" else toy.rig
         bpy.ops.object.mode_set(mode=state.split()[-1])
     mode = bpy.context.mode
-    character = grown(stock_of_scene(), "male", leg_length=0.5)
+    character = grown(species_of_scene(), "male", leg_length=0.5)
     assert bpy.context.mode == mode
     assert character.shapes.keys() == expected.shapes.keys()
     for name, shape in expected.shapes.items():
@@ -132,21 +132,21 @@ def test_the_state_of_the_scene_changes_nothing(scene, state):
 )
 def test_unapplied_transforms_give_what_applied_ones_do(scene, matrix):
     toy = make_toy()
-    applied = stock_of_scene()
+    applied = species_of_scene()
     for item in (toy.body, *toy.parts.values()):
         item.data.transform(matrix.inverted(), shape_keys=True)
         if matrix.determinant() < 0:
             item.data.flip_normals()
     toy.rig.data.transform(matrix.inverted())
     toy.rig.matrix_basis = Matrix.Translation((3, -2, 0)) @ matrix
-    stock = stock_of_scene()
-    expected, character = (grown(s, "female", 9, body_weight=0.6, head_size=1) for s in (applied, stock))
+    loaded = species_of_scene()
+    expected, character = (grown(s, "female", 9, body_weight=0.6, head_size=1) for s in (applied, loaded))
     np.testing.assert_allclose(character.skeleton.heads, expected.skeleton.heads, atol=2e-4)
     for name, shape in expected.shapes.items():
         np.testing.assert_allclose(character.shapes[name], shape, atol=2e-3 if name != "Body" else 2e-5)
     a, b, c = (
-        stock.template.parts["Body"]
-        .positions[stock.template.parts["Body"].corners[stock.template.parts["Body"].triangles]]
+        loaded.template.parts["Body"]
+        .positions[loaded.template.parts["Body"].corners[loaded.template.parts["Body"].triangles]]
         .transpose(1, 0, 2)
     )
     assert np.einsum("na,na->", a, np.cross(b, c)) > 0, "faces look inward"
@@ -159,11 +159,11 @@ def test_crowded_and_missing_weights_are_mended_and_reported(scene):
     loose = max(body.data.vertices, key=lambda vertex: vertex.co.x).index
     for group in body.vertex_groups:
         group.remove([loose])
-    stock = stock_of_scene()
-    part = stock.template.parts["Body"]
+    loaded = species_of_scene()
+    part = loaded.template.parts["Body"]
     np.testing.assert_allclose(part.weights.sum(axis=1), 1, atol=1e-6)
-    assert stock.template.skeleton.names[part.joints[loose, 0]] == "Hand.L"
-    text = " ".join(map(str, stock.notes))
+    assert loaded.template.skeleton.names[part.joints[loose, 0]] == "Hand.L"
+    text = " ".join(map(str, loaded.notes))
     assert "more than 4 bone weights" in text and "no bone weights" in text
 
 
@@ -193,7 +193,7 @@ def test_reading_another_file_leaves_no_trace_and_keeps_its_names(scene, tmp_pat
 
 def test_a_character_linked_from_a_library_is_read(scene, tmp_path):
     make_toy().body.modifiers.new("Smooth", "SUBSURF")
-    expected = grown(stock_of_scene(), leg_length=1)
+    expected = grown(species_of_scene(), leg_length=1)
     save(tmp_path / "library.blend")
     bpy.ops.wm.read_homefile(use_empty=True)
     with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (inside, wanted):
@@ -201,7 +201,7 @@ def test_a_character_linked_from_a_library_is_read(scene, tmp_path):
     for item in wanted.objects:
         bpy.context.scene.collection.objects.link(item)
     np.testing.assert_allclose(
-        grown(stock_of_scene(), leg_length=1).shapes["Body"], expected.shapes["Body"], atol=1e-6
+        grown(species_of_scene(), leg_length=1).shapes["Body"], expected.shapes["Body"], atol=1e-6
     )
 
 

@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 import pytest
 
-from genetic_addon.blender.read_set import read_set
-from genetic_addon.errors import GeneticError
+from genetic_addon.blender.simulation.read_set import read_set
+from genetic_addon.diagnostics import GeneticError
 from support.spawned import inventory
 
 

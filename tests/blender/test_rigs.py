@@ -4,10 +4,10 @@ import bpy
 import numpy as np
 import pytest
 
-from genetic_addon.blender.rigs import read_skeleton
-from genetic_addon.blender.sources import opened
+from genetic_addon.blender.read.rigs import read_skeleton
+from genetic_addon.blender.read.sources import opened
 from genetic_addon.body.anatomy import describe, find_anatomy
-from genetic_addon.body.game_rig import game_rig
+from genetic_addon.body.rig.game_rig import game_rig
 from support.data import real
 from support.rigify import generated_rig
 from support.skeletons import nameless, turned

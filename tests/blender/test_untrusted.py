@@ -4,10 +4,10 @@ import bpy
 import pytest
 
 import genetic_addon
-from genetic_addon.blender.sample_set import append_set
-from genetic_addon.doubts import GeneticWarning
+from genetic_addon.blender.simulation.sample_set import append_set
+from genetic_addon.diagnostics import GeneticWarning
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.stock import load_stock
+from genetic_addon.jobs.loaded_species import load_species
 from support.toy import make_toy, save
 
 MARK = "bpy.app.driver_namespace.setdefault('ran', 0)"
@@ -41,10 +41,10 @@ def auto_run(scene, tmp_path):
 
 def test_reading_a_blend_runs_neither_its_scripts_nor_its_python_drivers(auto_run):
     with pytest.warns(GeneticWarning, match="Drivers that run Python were not run.*Male"):
-        stock = load_stock(Recipe(source=auto_run))
+        loaded = load_species(Recipe(source=auto_run))
         genetic_addon.crowd(auto_run, count=1, out=auto_run.parent / "crowd")
     assert "ran" not in bpy.app.driver_namespace
-    assert stock.template.keys["Female"].driver.value({"Smile": 0.5}) == pytest.approx(0.25, abs=0.01)
+    assert loaded.template.keys["Female"].driver.value({"Smile": 0.5}) == pytest.approx(0.25, abs=0.01)
 
     bpy.ops.wm.open_mainfile(filepath=str(auto_run), use_scripts=True)
     assert "ran" in bpy.app.driver_namespace

@@ -13,8 +13,8 @@ from genetic_addon.body.anatomy import (
     hints_from_data,
     hints_to_data,
 )
-from genetic_addon.body.game_rig import game_rig
-from genetic_addon.errors import GeneticError
+from genetic_addon.body.rig.game_rig import game_rig
+from genetic_addon.diagnostics import GeneticError
 from support.skeletons import build, nameless, person, turned
 
 NONE = AnatomyHints()

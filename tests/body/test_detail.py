@@ -5,22 +5,22 @@ import numpy as np
 import pytest
 
 from genetic_addon.blender.decimate import cast_rays
-from genetic_addon.body.clearance import face_normals
+from genetic_addon.body.mesh.clearance import face_normals
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.stock import load_stock
+from genetic_addon.jobs.loaded_species import load_species
 from support.data import real
 from support.export import imported, person, pressed
 from support.sdk import farthest, open_in_sdk
-from support.toy import make_toy, stock_of_scene
+from support.toy import make_toy, species_of_scene
 
 PEOPLE = [person("Ada", leg_length=-0.8), person("Bo", "male", height=0.8, body_weight=1.0, outfit="full")]
 
 
 @pytest.fixture(scope="module")
-def stock():
+def loaded():
     bpy.ops.wm.read_homefile(use_empty=True)
     make_toy()
-    return stock_of_scene()
+    return species_of_scene()
 
 
 def triangles(opened, name):
@@ -29,20 +29,20 @@ def triangles(opened, name):
     )
 
 
-def levels(press, index):
+def levels(exporter, index):
     """For each part, the character's own mesh at each level."""
-    character, cutter, parts = press.actor(index).character, press.writer.cutter, {}
+    character, cutter, parts = exporter.actor(index).character, exporter.writer.cutter, {}
     forms = cutter.forms(character)
-    for surface in cutter.surfaces(character, press.levels):
+    for surface in cutter.surfaces(character, exporter.levels):
         parts.setdefault(surface.part.name, []).append(surface.developed(forms))
     return parts
 
 
-def test_each_level_has_its_share_of_the_triangles_and_moves_as_the_character_does(stock, tmp_path):
+def test_each_level_has_its_share_of_the_triangles_and_moves_as_the_character_does(loaded, tmp_path):
     scenes = len(bpy.data.scenes), len(bpy.data.meshes)
-    press = pressed(stock, PEOPLE, tmp_path, engine="unity", lods=(0.6, 0.3))
+    exporter = pressed(loaded, PEOPLE, tmp_path, engine="unity", lods=(0.6, 0.3))
     assert (len(bpy.data.scenes), len(bpy.data.meshes)) == scenes
-    for name in press.files:
+    for name in exporter.files:
         opened = open_in_sdk(tmp_path / name)
         bent = opened.worlds({"LowerArm.L": np.array([[0.0, 1, 0], [-1, 0, 0], [0, 0, 1]])})
         posed = opened.vertices(bent, {"Smile": 1})
@@ -57,17 +57,17 @@ def test_each_level_has_its_share_of_the_triangles_and_moves_as_the_character_do
         assert opened.key_names("Body_LOD1") == ["Smile"]
 
 
-def test_unreal_gets_the_levels_in_groups_and_in_order(stock, tmp_path):
-    press = pressed(stock, PEOPLE[:1], tmp_path, engine="unreal", lods=(0.6, 0.3), atlas=True)
-    opened = open_in_sdk(tmp_path / press.files[0])
+def test_unreal_gets_the_levels_in_groups_and_in_order(loaded, tmp_path):
+    exporter = pressed(loaded, PEOPLE[:1], tmp_path, engine="unreal", lods=(0.6, 0.3), atlas=True)
+    opened = open_in_sdk(tmp_path / exporter.files[0])
     children = [opened.gltf["nodes"][index]["name"] for index in opened.nodes["Body"]["children"]]
     assert children == list(opened.meshes) == ["Body_LOD0", "Body_LOD1", "Body_LOD2"]
-    assert all(imported(tmp_path / press.files[0])[name].vertex_groups for name in children)
+    assert all(imported(tmp_path / exporter.files[0])[name].vertex_groups for name in children)
 
 
-def test_godot_gets_a_file_for_each_level(stock, tmp_path):
-    press = pressed(stock, PEOPLE[:1], tmp_path, engine="godot", lods=(0.5,))
-    assert press.character(0).entry["lod_files"] == ["Ada.LOD1.fbx"]
+def test_godot_gets_a_file_for_each_level(loaded, tmp_path):
+    exporter = pressed(loaded, PEOPLE[:1], tmp_path, engine="godot", lods=(0.5,))
+    assert exporter.character(0).entry["lod_files"] == ["Ada.LOD1.fbx"]
     full, coarse = open_in_sdk(tmp_path / "Ada.fbx"), open_in_sdk(tmp_path / "Ada.LOD1.fbx")
     assert list(coarse.meshes) == [f"{name}_LOD1" for name in full.meshes] and coarse.bones == full.bones
     assert triangles(coarse, "Body_LOD1") < 0.55 * triangles(full, "Body")
@@ -76,7 +76,7 @@ def test_godot_gets_a_file_for_each_level(stock, tmp_path):
 
 def test_flat_faces_stay_flat_and_face_their_own_way(scene):
     make_toy(wardrobe=False).body.data.shade_flat()
-    coarse = levels(pressed(stock_of_scene(), [person("Ada")], lods=(0.4,)), 0)["Body"][1]
+    coarse = levels(pressed(species_of_scene(), [person("Ada")], lods=(0.4,)), 0)["Body"][1]
     normals = coarse.normals[coarse.triangles]
     assert np.ptp(normals, axis=1).max() < 1e-6
     agreement = (normals[:, 0] * face_normals(coarse.positions[coarse.corners[coarse.triangles]])).sum(axis=1)
@@ -92,12 +92,12 @@ def covered(points, ways, cloth):
 
 @pytest.mark.slow
 def test_on_a_real_character_seams_hold_and_skin_stays_under_the_clothes(scene):
-    stock = load_stock(Recipe(source=real("makehuman/base.blend")))
-    outfits = [option.name for option in stock.species.genes["outfit"].options]
+    loaded = load_species(Recipe(source=real("makehuman/base.blend")))
+    outfits = [option.name for option in loaded.species.genes["outfit"].options]
     people = [person(name, ("female", "male")[n % 2], outfit=name) for n, name in enumerate(outfits)]
-    press = pressed(stock, people, lods=(0.5, 0.2))
+    exporter = pressed(loaded, people, lods=(0.5, 0.2))
     for index in range(len(people)):
-        parts = levels(press, index)
+        parts = levels(exporter, index)
         outfit = next(own for name, own in parts.items() if name.startswith("Outfit"))
         for own in (parts["Body"], outfit):
             # A triangle with corners from both sides of a seam would cover much of the texture.

@@ -1,6 +1,6 @@
 import numpy as np
 
-from genetic_addon.body.game_rig import game_rig
+from genetic_addon.body.rig.game_rig import game_rig
 from support.skeletons import build, nameless, person
 
 

@@ -4,10 +4,10 @@ import bpy
 import numpy as np
 import pytest
 
-from genetic_addon.body.develop import develop, expression_keys
-from genetic_addon.formats.digests import digest_of
+from genetic_addon.body.develop.character import develop, expression_keys
+from genetic_addon.formats.crowd.digests import digest_of
 from support.export import grown
-from support.toy import add_key, flat, make_toy, positions, stock_of_scene, tubes
+from support.toy import add_key, flat, make_toy, positions, species_of_scene, tubes
 
 SHIN = np.array([(0.1, -0.02, 0.5), (0.1, 0, 0.08)])
 
@@ -29,8 +29,8 @@ def sleeve(toy, name, grow, dent=0.0):
 
 def radii(name):
     """Of each ring of a sleeve, on a character with the template's shape."""
-    stock = stock_of_scene()
-    character = grown(stock)
+    loaded = species_of_scene()
+    character = grown(loaded)
     return off_shin(character.shapes[name] - (0, 0, character.lift)).reshape(5, 10).mean(axis=1)
 
 
@@ -61,11 +61,11 @@ def test_what_stands_far_out_of_a_garment_stays_out(toy):
 
 def test_developing_leaves_the_moulds_digest_as_it_was(toy):
     sleeve(toy, "Leggings", 0.006)
-    stock = stock_of_scene()
-    before = digest_of(stock.mould)
-    grown(stock)
-    assert stock.mould.covers
-    assert digest_of(stock.mould) == before
+    loaded = species_of_scene()
+    before = digest_of(loaded.compiled)
+    grown(loaded)
+    assert loaded.compiled.covers
+    assert digest_of(loaded.compiled) == before
 
 
 @pytest.mark.parametrize("apart", [False, True])
@@ -90,15 +90,15 @@ def test_an_expression_on_a_thin_face_keeps_the_mouths_inside_behind_it(toy, apa
         add_key(toy.body, name, hollow)
     if apart:
         add_key(inside, "cheek-hollow", lambda p: 0 * p)
-    stock, part = stock_of_scene(), "Teeth" if apart else "Body"
+    loaded, part = species_of_scene(), "Teeth" if apart else "Body"
 
     def opened(thin):
-        character = develop(stock.mould, {"cheek_hollow": thin}, "", 30)
-        shape, key = character.shapes[part], expression_keys(stock.mould, character, part)["MouthOpen"]
-        face = expression_keys(stock.mould, character, "Body")["MouthOpen"].dense(
-            len(stock.template.body.positions)
+        character = develop(loaded.compiled, {"cheek_hollow": thin}, "", 30)
+        shape, key = character.shapes[part], expression_keys(loaded.compiled, character, part)["MouthOpen"]
+        face = expression_keys(loaded.compiled, character, "Body")["MouthOpen"].dense(
+            len(loaded.template.body.positions)
         )
-        np.testing.assert_allclose(face[:800], hollow(stock.template.body.positions)[:800], atol=1e-6)
+        np.testing.assert_allclose(face[:800], hollow(loaded.template.body.positions)[:800], atol=1e-6)
         return np.linalg.norm((shape + key.dense(len(shape)))[-50:, :2], axis=1)[20:30]
 
     plain = opened(0.0)
@@ -110,15 +110,15 @@ def test_an_expression_on_a_thin_face_keeps_the_mouths_inside_behind_it(toy, apa
 
 def test_teeth_that_have_expressions_do_not_also_follow_the_lips(toy):
     upper, lower = (tubes(f"Teeth_{n}", toy.rig, ["Head"], flat("Enamel", (1, 1, 1)), -0.008) for n in "ab")
-    assert "Smile" in stock_of_scene().mould.pieces[upper.name].expressions
+    assert "Smile" in species_of_scene().compiled.parts[upper.name].expressions
     add_key(lower, "JawOpen", lambda p: 0 * p + (0, 0, -0.01))
-    pieces = stock_of_scene().mould.pieces
+    pieces = species_of_scene().compiled.parts
     assert (list(pieces[upper.name].expressions), list(pieces[lower.name].expressions)) == ([], ["JawOpen"])
 
 
 def test_nobody_stands_on_a_cape(toy):
     cape = tubes("Cape", toy.rig, ["Hips"], flat("Wool", (0.3, 0, 0)), 0.05)
     cape.data.vertices.foreach_set("co", (positions(cape) - (0, -0.3, 1)).ravel())
-    shapes = grown(stock_of_scene()).shapes
+    shapes = grown(species_of_scene()).shapes
     assert shapes["Body"][:, 2].min() == pytest.approx(0, abs=1e-6)
     assert shapes["Cape"][:, 2].min() < -0.05

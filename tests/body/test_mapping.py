@@ -6,11 +6,11 @@ import pytest
 from genetic_addon import GeneticError
 from genetic_addon.body.bindings import KeyBinding, PartBinding
 from genetic_addon.body.mapping.key_names import traits
-from genetic_addon.body.parts import Key
-from genetic_addon.body.roles import performance_keys
+from genetic_addon.body.mesh.parts import Key
+from genetic_addon.body.wardrobe.roles import performance_keys
 from genetic_addon.genetics import breed_population
 from support.export import grown
-from support.toy import add_key, bump, longer_legs, make_toy, stock_of_scene
+from support.toy import add_key, bump, longer_legs, make_toy, species_of_scene
 
 SIDED = (
     "browDown browOuterUp cheekSquint eyeBlink eyeLookDown eyeLookIn eyeLookOut eyeLookUp eyeSquint eyeWide "
@@ -87,7 +87,7 @@ def test_a_name_from_arkit_with_an_opposite_is_a_shape():
 
 def test_the_toy_maps_with_no_help(scene):
     make_toy()
-    species = stock_of_scene().species
+    species = species_of_scene().species
     names = {gene.name for gene in species.genes}
     assert {
         "nose_length",
@@ -111,7 +111,7 @@ def test_masks_with_meaningless_names_go_with_the_outfit_over_them(scene):
     for number, mask in enumerate(m for m in body.modifiers if m.type == "MASK"):
         body.vertex_groups[mask.vertex_group].name = f"M{number}"
         mask.name = mask.vertex_group = f"M{number}"
-    outfits = {b.option: b.masks for b in stock_of_scene().species.bound(PartBinding) if b.gene == "outfit"}
+    outfits = {b.option: b.masks for b in species_of_scene().species.bound(PartBinding) if b.gene == "outfit"}
     assert outfits == {"short": ("M0",), "full": ("M1",)}
 
 
@@ -120,10 +120,10 @@ def test_everyone_wears_one_outfit_and_one_hair_style_even_if_the_file_shows_all
     toy = make_toy()
     for name, part in toy.parts.items():
         part.hide_render = hidden and name != "Eyes"
-    stock = stock_of_scene()
+    loaded = species_of_scene()
     seen = set()
-    for person in breed_population(stock.species.genes, [], stock.breeding, count=12, seed=1):
-        worn = sorted(grown(stock, person.sex, person.age, **person.genes).shapes)
+    for person in breed_population(loaded.species.genes, [], loaded.breeding, count=12, seed=1):
+        worn = sorted(grown(loaded, person.sex, person.age, **person.genes).shapes)
         assert [name.split("_")[0] for name in worn] == ["Body", "Eyes", "Hair", "Outfit"]
         seen.update(worn)
     assert seen == {"Body", *toy.parts}
@@ -134,18 +134,18 @@ def test_keys_that_exclude_each_other_do_not_pile_up(scene):
     names = ["head_round", "head_square", "head_oval"]
     for name in names:
         add_key(body, name, bump((0, 0, 1.6), 0.2, (0, 0.005, 0)))
-    stock = stock_of_scene()
-    people = breed_population(stock.species.genes, [], stock.breeding, count=200, seed=1, generations=3)
+    loaded = species_of_scene()
+    people = breed_population(loaded.species.genes, [], loaded.breeding, count=200, seed=1, generations=3)
     totals = [sum(person.genes[name] for name in names) for person in people]
     assert 0.5 < max(totals) <= 1 + 1e-5
 
 
 def test_an_extreme_key_gets_a_plausible_range_that_a_recipe_can_widen(scene):
     add_key(make_toy(keys=False, wardrobe=False).body, "Height", longer_legs(0.8))
-    stock = stock_of_scene()
-    tallest = grown(stock, height=stock.species.genes["height"].range[1]).shapes["Body"][:, 2].max()
+    loaded = species_of_scene()
+    tallest = grown(loaded, height=loaded.species.genes["height"].range[1]).shapes["Body"][:, 2].max()
     assert 1.8 < tallest < 1.9
-    giants = stock_of_scene({"genes": {"height": {"range": [0, 1]}}})
+    giants = species_of_scene({"genes": {"height": {"range": [0, 1]}}})
     assert grown(giants, height=1).shapes["Body"][:, 2].max() > 2.4
 
 
@@ -170,4 +170,4 @@ def test_an_extreme_key_gets_a_plausible_range_that_a_recipe_can_widen(scene):
 def test_a_slip_in_a_recipe_names_the_remedy(scene, recipe, message):
     make_toy(wardrobe=False)
     with pytest.raises(GeneticError, match=message):
-        stock_of_scene(recipe)
+        species_of_scene(recipe)

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from genetic_addon import GeneticError, inspect
-from genetic_addon.blender import store
-from genetic_addon.blender.figures import find_figures
-from genetic_addon.body.develop import develop
+from genetic_addon.blender.discovery.characters import find_characters
+from genetic_addon.blender.storage import species_store
+from genetic_addon.body.develop.character import develop
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.genetics import breed_population
+from genetic_addon.jobs.loaded_species import load_species, read_species
 from genetic_addon.jobs.parents import register_parents
-from genetic_addon.jobs.stock import load_stock, read_stock
 from support.export import grown, written
 from support.sdk import open_in_sdk
 from support.toy import (
@@ -23,7 +23,7 @@ from support.toy import (
     positions,
     save,
     shader,
-    stock_of_scene,
+    species_of_scene,
     tubes,
 )
 
@@ -45,13 +45,13 @@ def person(name, x, *, sculpt=None, scale=1.0, **options):
     return toy
 
 
-def founders(stock):
-    return {person.name: person for person in stock.population.individuals(stock.population.founders)}
+def founders(loaded):
+    return {person.name: person for person in loaded.population.individuals(loaded.population.founders)}
 
 
-def assert_given_back(stock, name, toy):
-    parent = founders(stock)[name]
-    body = develop(stock.mould, parent.genes, parent.sex, parent.age).shapes[stock.template.body.name]
+def assert_given_back(loaded, name, toy):
+    parent = founders(loaded)[name]
+    body = develop(loaded.compiled, parent.genes, parent.sex, parent.age).shapes[loaded.template.body.name]
     blocks = toy.body.data.shape_keys.key_blocks[1:] if toy.body.data.shape_keys else []
     basis = positions(toy.body)
     own = (
@@ -60,11 +60,11 @@ def assert_given_back(stock, name, toy):
     assert np.linalg.norm(body - own - (body - own).mean(axis=0), axis=1).max() < 0.001
 
 
-def register(stock, *toys, **details):
+def register(loaded, *toys, **details):
     scene = bpy.context.scene
-    figures = {figure.anchor.name: figure for figure in find_figures(scene.objects)}
-    sources = [figures[source.name] for source in stock.sources]
-    return register_parents(stock, sources, [figures[toy.rig.name] for toy in toys], scene, details)
+    figures = {figure.anchor.name: figure for figure in find_characters(scene.objects)}
+    sources = [figures[source.name] for source in loaded.sources]
+    return register_parents(loaded, sources, [figures[toy.rig.name] for toy in toys], scene, details)
 
 
 def test_a_genome_is_read_from_keys_materials_and_what_is_worn(scene):
@@ -77,24 +77,24 @@ def test_a_genome_is_read_from_keys_materials_and_what_is_worn(scene):
             toy.body.data.shape_keys.key_blocks[name].value = value
     shader(bob.body.data.materials[0]).inputs["Base Color"].default_value = (0.2, 0.1, 0.05, 1)
     bob.parts["Outfit_short"].hide_render, bob.parts["Outfit_full"].hide_render = True, False
-    stock = stock_of_scene()
-    people = founders(stock)
-    assert len(stock.sources) == 1 and [people[name].sex for name in ("Ann", "Bob")] == ["female", "male"]
+    loaded = species_of_scene()
+    people = founders(loaded)
+    assert len(loaded.sources) == 1 and [people[name].sex for name in ("Ann", "Bob")] == ["female", "male"]
     assert people["Ann"].genes["nose_length"] == pytest.approx(-0.6, abs=1e-5)
     assert people["Bob"].genes["leg_length"] == pytest.approx(0.9, abs=1e-5)
     assert people["Bob"].genes["skin_colour"] == pytest.approx((0.2, 0.1, 0.05), abs=0.002)
     assert (people["Ann"].genes["outfit"], people["Bob"].genes["outfit"]) == ("short", "full")
-    assert_given_back(stock, "Bob", bob)
+    assert_given_back(loaded, "Bob", bob)
 
 
 def test_a_genome_is_read_from_bones(scene):
     person("Ann", 0, keys=False, wardrobe=False)
-    stock = stock_of_scene()
+    loaded = species_of_scene()
     wanted = {"leg_length": 0.8, "girth": -0.5, "head_size": 0.6}
     bob = person("Bob", 2, keys=False, wardrobe=False)
-    bob.body.data.vertices.foreach_set("co", grown(stock, "male", **wanted).shapes["Body"].ravel())
-    result = register(stock, bob, Bob={"sex": "male"})
-    genes = founders(result.stock)["Bob"].genes
+    bob.body.data.vertices.foreach_set("co", grown(loaded, "male", **wanted).shapes["Body"].ravel())
+    result = register(loaded, bob, Bob={"sex": "male"})
+    genes = founders(result.loaded)["Bob"].genes
     assert len(result.sources) == 1
     assert {name: genes[name] for name in wanted} == pytest.approx(wanted, abs=0.01)
 
@@ -102,17 +102,17 @@ def test_a_genome_is_read_from_bones(scene):
 def test_a_sculpted_parent_joins_a_keyed_species_and_changes_nobody_else(scene):
     ann = person("Ann", 0)
     ann.body.data.shape_keys.key_blocks["Female"].value = 1
-    stock = register(stock_of_scene(), ann).stock
+    loaded = register(species_of_scene(), ann).loaded
     bob = person("Bob", 2, sculpt=NOSE)
     bob.body.data.shape_keys.key_blocks["Male"].value = 1
-    result = register(stock, bob)
+    result = register(loaded, bob)
     assert [figure.anchor.name for figure in result.sources] == ["Ann", "Bob"]
-    likenesses = [name for name in founders(result.stock)["Bob"].genes if name.endswith("_like_bob")]
+    likenesses = [name for name in founders(result.loaded)["Bob"].genes if name.endswith("_like_bob")]
     assert {
-        tuple(person.genes[name] for person in founders(result.stock).values()) for name in likenesses
+        tuple(person.genes[name] for person in founders(result.loaded).values()) for name in likenesses
     } == {(0, 1)}
-    assert_given_back(result.stock, "Ann", ann)
-    assert_given_back(result.stock, "Bob", bob)
+    assert_given_back(result.loaded, "Ann", ann)
+    assert_given_back(result.loaded, "Bob", bob)
 
 
 @pytest.fixture
@@ -129,16 +129,16 @@ def sculpted(scene):
 
 
 def test_sculpted_parents_are_given_back_and_their_clothes_join_the_wardrobe(sculpted):
-    stock = stock_of_scene()
+    loaded = species_of_scene()
     for name, toy in sculpted.items():
-        assert_given_back(stock, name, toy)
-    genes, people = stock.species.genes, founders(stock)
+        assert_given_back(loaded, name, toy)
+    genes, people = loaded.species.genes, founders(loaded)
     assert [option.name for option in genes["outfit"].options] == ["dress", "tunic"]
     assert [(people[name].sex, people[name].genes["hat"]) for name in sculpted] == [
         ("female", "none"),
         ("male", "hat"),
     ]
-    assert any("by build alone" in note.reason for note in stock.notes)
+    assert any("by build alone" in note.reason for note in loaded.notes)
 
 
 def test_a_child_has_one_parents_nose_and_the_others_legs(sculpted):
@@ -149,11 +149,11 @@ def test_a_child_has_one_parents_nose_and_the_others_legs(sculpted):
         np.flatnonzero(np.linalg.norm(points - (0, -0.09, 1.61), axis=1) < 0.1).tolist(), 0.5, "REPLACE"
     )
     painted.add(np.flatnonzero(nose).tolist(), 1, "REPLACE")
-    stock = stock_of_scene()
-    ann, bob = founders(stock).values()
+    loaded = species_of_scene()
+    ann, bob = founders(loaded).values()
 
     def jut(genes):
-        body = develop(stock.mould, genes, "female", 30).shapes[stock.template.body.name]
+        body = develop(loaded.compiled, genes, "female", 30).shapes[loaded.template.body.name]
         return body[nose, 1].min() / np.ptp(body[:, 2])
 
     child = ann.genes | {"nose_like_ann": 0.0, "nose_like_bob": 1.0}
@@ -164,31 +164,31 @@ def test_a_vertex_group_overrides_a_region(sculpted):
     body = sculpted["Ann"].body
     belly = np.flatnonzero(np.linalg.norm(positions(body) - (0, -0.14, 1.1), axis=1) < 0.3)
     body.vertex_groups.new(name="Feature.Belly").add(belly.tolist(), 1, "REPLACE")
-    stock = stock_of_scene({"parents": {"Ann": {"sex": "male"}, "Bob": {"sex": "male", "name": "Rob"}}})
-    assert stock.species.genes["belly_like_ann"].feature == "belly" and "Rob" in founders(stock)
-    assert set(stock.template.body.keys["Ann: belly"].vertices) <= set(belly)
-    assert_given_back(stock, "Ann", sculpted["Ann"])
+    loaded = species_of_scene({"parents": {"Ann": {"sex": "male"}, "Bob": {"sex": "male", "name": "Rob"}}})
+    assert loaded.species.genes["belly_like_ann"].feature == "belly" and "Rob" in founders(loaded)
+    assert set(loaded.template.body.keys["Ann: belly"].vertices) <= set(belly)
+    assert_given_back(loaded, "Ann", sculpted["Ann"])
 
 
 def test_a_stored_species_of_several_parents_reads_back_and_takes_one_more(sculpted, tmp_path):
     scene = bpy.context.scene
-    figures = find_figures(scene.objects)
-    stock = read_stock(figures, scene, Recipe())
-    population = breed_population(stock.species.genes, stock.population, stock.breeding, count=3, seed=1)
-    store.save(store.new_holder("Folk"), stock.tables(), population, figures)
+    figures = find_characters(scene.objects)
+    loaded = read_species(figures, scene, Recipe())
+    population = breed_population(loaded.species.genes, loaded.population, loaded.breeding, count=3, seed=1)
+    species_store.save(species_store.new_species_block("Folk"), loaded.tables(), population, figures)
     child = population[population.characters[0]]
 
-    def body(stock):
-        own = stock.population.by_id(child.id)
-        return develop(stock.mould, own.genes, own.sex, own.age).shapes[stock.template.body.name]
+    def body(loaded):
+        own = loaded.population.by_id(child.id)
+        return develop(loaded.compiled, own.genes, own.sex, own.age).shapes[loaded.template.body.name]
 
-    again = load_stock(Recipe(source=save(tmp_path / "folk.blend")))
+    again = load_species(Recipe(source=save(tmp_path / "folk.blend")))
     np.testing.assert_allclose(
-        body(again), develop(stock.mould, child.genes, child.sex, child.age).shapes["Body"], atol=1e-6
+        body(again), develop(loaded.compiled, child.genes, child.sex, child.age).shapes["Body"], atol=1e-6
     )
 
     cid = person("Cid", 4, keys=False, wardrobe=False, sculpt=bump((0.09, 0, 1.6), 0.05, (0.02, 0, 0)))
-    more = register(again, cid, Cid={"sex": "male"}).stock
+    more = register(again, cid, Cid={"sex": "male"}).loaded
     assert more.population.by_id(child.id).genes["head_like_cid"] == 0
     for name, toy in {**sculpted, "Cid": cid}.items():
         assert_given_back(more, name, toy)
@@ -198,7 +198,7 @@ def test_parents_of_different_topology_are_refused_with_both_counts(scene):
     ann, bob = person("Ann", 0, wardrobe=False), person("Bob", 2, keys=False, wardrobe=False)
     bob.body.modifiers.new("Finer", "SUBSURF")
     with pytest.raises(GeneticError, match=r"'Ann' has 800 vertices and 'Bob' has [\d,]+.*creature crossing"):
-        stock_of_scene()
+        species_of_scene()
     assert len(ann.body.data.vertices) == 800
 
 
@@ -208,20 +208,20 @@ def test_a_mesh_with_no_rig_breeds_and_exports(scene, tmp_path):
     bpy.ops.mesh.primitive_plane_add(size=20)
     data = inspect(save(tmp_path / "monkey.blend"))
     assert [part["name"] for part in data["parts"]] == ["Suzanne"] and data["bones"] == ["Root"]
-    stock = stock_of_scene()
-    points = open_in_sdk(written(stock, grown(stock, ear_size=1, height=1), tmp_path)).vertices()["Suzanne"]
+    loaded = species_of_scene()
+    points = open_in_sdk(written(loaded, grown(loaded, ear_size=1, height=1), tmp_path)).vertices()["Suzanne"]
     assert points[:, 2].min() == pytest.approx(0, abs=1e-5)
     assert np.ptp(points[:, 0]) == pytest.approx(2.734 * 1.05 * 1.12, rel=0.002)
 
 
 def test_a_mirrored_parent_mixes_as_if_it_were_not(sculpted):
-    plain = stock_of_scene()
+    plain = species_of_scene()
     sculpted["Bob"].rig.scale.x *= -1
-    mirrored = stock_of_scene()
+    mirrored = species_of_scene()
     np.testing.assert_allclose(mirrored.template.body.positions, plain.template.body.positions, atol=1e-5)
 
 
 def test_a_parent_in_other_units_is_refused(sculpted):
     sculpted["Bob"].rig.scale = (0.01,) * 3
     with pytest.raises(GeneticError, match=r"'Bob' is 0\.01\d* times the size"):
-        stock_of_scene()
+        species_of_scene()

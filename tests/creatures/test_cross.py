@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from genetic_addon.creatures.cross import cross, crossed
-from genetic_addon.creatures.liveliness import analyse, deviations, turning
-from genetic_addon.creatures.mutation import choose, mutate
-from genetic_addon.creatures.selection import AXIS, select
-from genetic_addon.errors import GeneticError
+from genetic_addon.creatures.motion.liveliness import analyse, deviations, turning
+from genetic_addon.creatures.skeleton.crossover import cross, crossed
+from genetic_addon.creatures.skeleton.mutation import choose, mutate
+from genetic_addon.creatures.skeleton.selection import AXIS, select
+from genetic_addon.diagnostics import GeneticError
+from genetic_addon.math3d.rotations import about_z, from_vectors
 from genetic_addon.motion.feet import find_feet
-from genetic_addon.motion.rotations import about_z, from_vectors
 from support.creatures import match, parent
 
 
@@ -120,7 +120,7 @@ def test_equations_1_and_2_measure_how_unevenly_a_bone_turns():
     rotations[:, joint] = from_vectors(
         np.radians([0, 2, 8, 10, 16])[:, None] * clip.skeleton.rotations[joint, :, 0]
     )
-    nodding = replace(clip, rate=30.0, rotations=rotations, shifts=clip.shifts[:5])
+    nodding = replace(clip, rate=30.0, rotations=rotations, translations=clip.translations[:5])
     assert np.allclose(turning(nodding)[:, joint], [2, 6, 2, 6]) and deviations(nodding)[
         joint
     ] == pytest.approx(2)

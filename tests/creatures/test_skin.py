@@ -8,20 +8,20 @@ import numpy as np
 import pytest
 from skin_faults import contortions, floating, lopsidedness, open_edges, seam_gap
 
-from genetic_addon.blender.figures import find_figures
+from genetic_addon.blender.discovery.characters import find_characters
 from genetic_addon.blender.geometry import nearest_on_surface
-from genetic_addon.blender.read import read_template
-from genetic_addon.blender.sources import opened
-from genetic_addon.body.colour import decode
-from genetic_addon.body.parts import Key
-from genetic_addon.creatures.cross import cross, crossed
-from genetic_addon.creatures.design import Design
-from genetic_addon.creatures.mutation import plans_of
+from genetic_addon.blender.read.sources import opened
+from genetic_addon.blender.read.template import read_template
+from genetic_addon.body.mesh.parts import Key
+from genetic_addon.creatures.skeleton.crossover import cross, crossed
+from genetic_addon.creatures.skeleton.design import Design
+from genetic_addon.creatures.skeleton.mutation import plans_of
 from genetic_addon.creatures.skin import graft
 from genetic_addon.creatures.skin.borders import by_shape
 from genetic_addon.creatures.skin.convert import flesh_of
 from genetic_addon.creatures.skin.paint import Palette
 from genetic_addon.jobs.source import sample_file
+from genetic_addon.math3d.colour import decode
 from support.data import real
 from support.toy import make_toy
 
@@ -29,7 +29,7 @@ from support.toy import make_toy
 @cache
 def creatures(path):
     with opened(path) as scene:
-        return [read_template(figure, scene) for figure in find_figures(scene.objects)]
+        return [read_template(figure, scene) for figure in find_characters(scene.objects)]
 
 
 def sample(name):
@@ -152,7 +152,7 @@ def test_a_grafted_head_keeps_its_expressions_and_other_keys_are_baked():
 def test_limbs_that_were_modelled_as_separate_pieces_are_attached_too(scene):
     make_toy(keys=False, wardrobe=False)
     bpy.context.view_layer.update()
-    toy = read_template(find_figures(scene.objects)[0], scene)
+    toy = read_template(find_characters(scene.objects)[0], scene)
     _, part, _ = grafted(sample("Dolphin"), toy, take=("arms", "head"))
     assert open_edges([part]) == 0
     assert floating(part) < 0.005

@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from genetic_addon.creatures.cross import crossed
 from genetic_addon.creatures.evolution import moving
-from genetic_addon.creatures.footing import drift
-from genetic_addon.creatures.mutation import choose
-from genetic_addon.formats.motion_chart import angles
-from genetic_addon.jobs.hybrid_litter import Crossing, matched
+from genetic_addon.creatures.motion.footing import drift
+from genetic_addon.creatures.skeleton.crossover import crossed
+from genetic_addon.creatures.skeleton.mutation import choose
+from genetic_addon.formats.charts.motion import angles
+from genetic_addon.jobs.hybrid.litter import Crossing, matched
 from genetic_addon.motion.clip import sampled
 from support.creatures import match, parent
 

@@ -11,26 +11,26 @@ from hypothesis import strategies as st
 
 from genetic_addon.body.anatomy import hints_from_data
 from genetic_addon.body.species import Species
-from genetic_addon.formats.genome_csv import population_from_csv
-from genetic_addon.formats.genome_dna import population_from_dna
-from genetic_addon.formats.genome_json import from_json
-from genetic_addon.formats.genomes import (
+from genetic_addon.formats.genomes.csv_format import population_from_csv
+from genetic_addon.formats.genomes.dna_format import population_from_dna
+from genetic_addon.formats.genomes.genome_files import (
     population_from_bytes,
     population_from_data,
     population_to_bytes,
     read_genomes,
 )
-from genetic_addon.formats.institution import read_institution
-from genetic_addon.formats.offers import read_annotations
-from genetic_addon.formats.parent_data import details_from_data
+from genetic_addon.formats.genomes.json_format import from_json
 from genetic_addon.formats.recipe import checked_for_export, read_recipe, recipe_from_data
-from genetic_addon.formats.recipe_animation import expressions_from_data, rules_from_data
-from genetic_addon.formats.recipe_genetics import breeding_from_data, breeding_to_data
-from genetic_addon.formats.recipe_simulation import settings_of as simulation_of
-from genetic_addon.formats.species_data import species_from_data, species_to_data
-from genetic_addon.formats.text import read_text
-from genetic_addon.formats.toml_source import TomlSource
-from genetic_addon.formats.toml_text import from_toml, to_toml
+from genetic_addon.formats.recipe.animation import expressions_from_data, rules_from_data
+from genetic_addon.formats.recipe.genetics import breeding_from_data, breeding_to_data
+from genetic_addon.formats.recipe.parents import details_from_data
+from genetic_addon.formats.recipe.simulation import settings_of as simulation_of
+from genetic_addon.formats.recipe.species import species_from_data, species_to_data
+from genetic_addon.formats.simulation.institution import read_institution
+from genetic_addon.formats.simulation.smart_objects import read_annotations
+from genetic_addon.formats.text.decoding import read_text
+from genetic_addon.formats.text.toml_source import TomlSource
+from genetic_addon.formats.text.toml_text import from_toml, to_toml
 from genetic_addon.genetics import breed_population
 from support.fuzz import FIXTURES, damaged_data, damaged_text, read_or_refused, seeded
 

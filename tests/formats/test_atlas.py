@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from genetic_addon.body.colour import encode
-from genetic_addon.formats.png_strips import Strip, stacked_png
+from genetic_addon.formats.images.png_strips import Strip, stacked_png
+from genetic_addon.math3d.colour import encode
 from support.export import imported, paint, person, plain, pressed
 from support.sdk import farthest, open_in_sdk
-from support.toy import make_toy, shader, stock_of_scene
+from support.toy import make_toy, shader, species_of_scene
 
 PEOPLE = [
     person("Ada", skin_colour=(0.2, 0.1, 0.05), eye_colour=(0.1, 0.4, 0.1)),
@@ -30,7 +30,7 @@ def ramps(alpha=False):
 
 
 @pytest.fixture(scope="module")
-def stock():
+def loaded():
     bpy.ops.wm.read_homefile(use_empty=True)
     toy = make_toy()
     paint(toy.body.data.materials[0], ramps())
@@ -46,7 +46,7 @@ def stock():
     paint(material, ramps())
     for uv in cloth.data.uv_layers[0].uv:
         uv.vector = uv.vector * 4 - type(uv.vector)((2.5, 1))
-    return stock_of_scene()
+    return species_of_scene()
 
 
 def samples(opened, texture="baseColorTexture"):
@@ -69,11 +69,11 @@ def samples(opened, texture="baseColorTexture"):
     return np.concatenate(rows)
 
 
-def test_one_mesh_and_material_show_what_the_parts_did(stock, tmp_path):
-    plain_press = pressed(stock, PEOPLE, tmp_path / "plain")
-    press = pressed(stock, PEOPLE, tmp_path / "atlas", atlas=True)
-    assert not set(press.shared) & set(plain_press.shared)
-    for name in press.files:
+def test_one_mesh_and_material_show_what_the_parts_did(loaded, tmp_path):
+    plain_press = pressed(loaded, PEOPLE, tmp_path / "plain")
+    exporter = pressed(loaded, PEOPLE, tmp_path / "atlas", atlas=True)
+    assert not set(exporter.shared) & set(plain_press.shared)
+    for name in exporter.files:
         apart, joined = (open_in_sdk(tmp_path / folder / name) for folder in ("plain", "atlas"))
         assert list(joined.meshes) == ["Body"] and len(joined.gltf["materials"]) == 1
         for texture in ("baseColorTexture", "normalTexture"):
@@ -89,17 +89,17 @@ def test_one_mesh_and_material_show_what_the_parts_did(stock, tmp_path):
         assert joined.key_names("Body") == ["Smile"] and farthest(*posed) < 1e-5
 
 
-def test_ufbx_takes_the_atlas_for_colour_and_alpha_and_not_for_glass(stock, tmp_path):
-    press = pressed(stock, PEOPLE[:1], tmp_path, atlas=True)
-    (material,) = imported(tmp_path / press.files[0])["Body"].data.materials
+def test_ufbx_takes_the_atlas_for_colour_and_alpha_and_not_for_glass(loaded, tmp_path):
+    exporter = pressed(loaded, PEOPLE[:1], tmp_path, atlas=True)
+    (material,) = imported(tmp_path / exporter.files[0])["Body"].data.materials
     inputs = shader(material).inputs
     assert inputs["Base Color"].links[0].from_node.image.colorspace_settings.name == "sRGB"
     assert inputs["Alpha"].is_linked and not inputs["Transmission Weight"].is_linked
 
 
-def test_those_who_look_alike_share_an_image(stock):
+def test_those_who_look_alike_share_an_image(loaded):
     twins = [person(name, leg_length=length) for name, length in (("Ada", -1.0), ("Eva", 1.0))]
-    assert sum("atlas" in path for path in pressed(stock, [*twins, PEOPLE[1]], atlas=True).shared) == 2
+    assert sum("atlas" in path for path in pressed(loaded, [*twins, PEOPLE[1]], atlas=True).shared) == 2
 
 
 @pytest.mark.parametrize("channels", [3, 4])

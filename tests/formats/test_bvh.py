@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from genetic_addon.doubts import GeneticWarning
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError, GeneticWarning
 from genetic_addon.formats.bvh import read_bvh
 from genetic_addon.motion.clip import at_rate, from_world
 from genetic_addon.motion.cycles import analysed
-from genetic_addon.motion.retarget import retarget
+from genetic_addon.motion.retargeting.retarget import retarget
 from support.bvh import SOURCE, bone_axes_along, bvh_text
 from support.data import real
 from support.fuzz import damaged_text, read_or_refused, seeded
@@ -62,7 +61,7 @@ def test_position_channels_a_reference_joint_and_the_up_axis_change_nothing(tmp_
 def test_one_who_never_stands_is_still_a_person(tmp_path):
     prone = pitch(np.pi / 2)
     turns, places = (
-        prone @ SOURCE.turns,
+        prone @ SOURCE.world_rotations,
         (SOURCE.positions - SOURCE.positions[:, 1:2]) @ prone.T + (0, 0, 0.3),
     )
     source = from_world("Swim", RIG, SOURCE.anatomy, SOURCE.rate, turns, places)

@@ -11,7 +11,7 @@ from genetic_addon.formats.engines import ENGINES
 from support.export import engine_colour, imported, paint, person, plain, pressed, shown, through_a_group
 from support.rigify import rigified_body
 from support.sdk import farthest, open_in_sdk
-from support.toy import evaluated, flat, make_toy, shader, stock_of_scene, tubes
+from support.toy import evaluated, flat, make_toy, shader, species_of_scene, tubes
 
 pytestmark = pytest.mark.parametrize("engine", ENGINES, scope="module")
 SKIN, GROUPED, LOST = (0.2, 0.1, 0.05), (0.1, 0.3, 0.6), (0.5, 0.1, 0.4)
@@ -42,7 +42,7 @@ def mirrored(tmp_path_factory):
     belt.data.normals_split_custom_set_from_vertices([LEANING * (-1, 1, 1)] * len(belt.data.vertices))
     toy.rig.matrix_world = mirror
     ground = 0, 0, evaluated(toy.body)[:, 2].min()
-    return stock_of_scene(), {item.name: evaluated(item) - ground for item in (toy.body, belt, band)}
+    return species_of_scene(), {item.name: evaluated(item) - ground for item in (toy.body, belt, band)}
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def rigify():
     """The stock, and its deforming bones."""
     bpy.ops.wm.read_homefile(use_empty=True)
     bones = rigified_body()
-    return stock_of_scene(), bones
+    return species_of_scene(), bones
 
 
 @pytest.fixture(scope="module")
@@ -108,9 +108,9 @@ def test_ufbx_finds_the_same_shape_normals_and_colours(mirrored, file):
 
 @pytest.mark.slow
 def test_both_readers_find_one_root_over_rigifys_deforming_bones(rigify, engine, tmp_path):
-    stock, bones = rigify
-    press = pressed(stock, [person("Ada", leg_length=1)], tmp_path, engine=engine)
-    wanted = shown(stock, press.actor(0).character, "Body")
+    loaded, bones = rigify
+    exporter = pressed(loaded, [person("Ada", leg_length=1)], tmp_path, engine=engine)
+    wanted = shown(loaded, exporter.actor(0).character, "Body")
     opened = open_in_sdk(tmp_path / "Ada.fbx")
     assert sorted(opened.bones) == sorted([*bones, "root"])
     assert farthest(opened.vertices()["Body"], wanted) < 1e-5

@@ -8,19 +8,19 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from genetic_addon.body.develop import develop
-from genetic_addon.errors import GeneticError
+from genetic_addon.body.develop.character import develop
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.engines import ENGINES, Engine, check_options
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.motion import Takes, load_takes
-from genetic_addon.jobs.shared_clips import on_reference_body, shared_clips
-from genetic_addon.jobs.stock import load_stock
+from genetic_addon.jobs.export.shared_clips import on_reference_body, shared_clips
+from genetic_addon.jobs.loaded_species import load_species
+from genetic_addon.jobs.takes.pipeline import Takes, load_takes
+from genetic_addon.motion.adaptation import prepare
 from genetic_addon.motion.cycles import analysed
-from genetic_addon.motion.fitting import prepare
 from support.export import engine_colour, imported, paint, person, plain, pressed, shown
 from support.motion import played_in_sdk, walk
 from support.sdk import farthest, open_in_sdk, rotation_matrix
-from support.toy import BONES, evaluated, make_toy, save, stock_of_scene
+from support.toy import BONES, evaluated, make_toy, save, species_of_scene
 
 SKINS = (0.2, 0.1, 0.05), (0.7, 0.45, 0.35)
 PEOPLE = [
@@ -74,8 +74,8 @@ def source(tmp_path_factory):
     tables = {"takes": {"Wave": {"loop": True}, "Nod": {"loop": False}}}
     recipe = Recipe(source=path, actions=("Wave", "Nod"), tables=tables)
     bpy.ops.wm.read_homefile(use_empty=True)
-    stock = load_stock(recipe)
-    return stock, load_takes(stock, recipe)
+    loaded = load_species(recipe)
+    return loaded, load_takes(loaded, recipe)
 
 
 @pytest.fixture(scope="module")
@@ -84,9 +84,9 @@ def crowds(source, tmp_path_factory):
     result = {}
     for engine in ENGINES:
         folder = tmp_path_factory.mktemp(engine)
-        press = pressed(source[0], PEOPLE, folder / "first", source[1], engine=engine)
+        exporter = pressed(source[0], PEOPLE, folder / "first", source[1], engine=engine)
         moved = shutil.move(folder / "first", folder / "moved")
-        result[engine] = press, moved, [open_in_sdk(moved / name) for name in press.files]
+        result[engine] = exporter, moved, [open_in_sdk(moved / name) for name in exporter.files]
     return result
 
 
@@ -100,9 +100,9 @@ def take_names(engine):
 
 @presets
 def test_the_sdk_finds_each_character_upright_at_its_height_with_the_same_clean_rig(source, crowds, engine):
-    press, _, files = crowds[engine]
+    exporter, _, files = crowds[engine]
     for index, opened in enumerate(files):
-        character = press.actor(index).character
+        character = exporter.actor(index).character
         assert sorted(opened.bones) == sorted(bone_names(engine))
         assert ("Armature" in opened.nodes) == (engine != "unreal")
         for node in opened.nodes.values():
@@ -115,16 +115,16 @@ def test_the_sdk_finds_each_character_upright_at_its_height_with_the_same_clean_
 
 @presets
 def test_no_node_is_turned_for_a_reader_with_the_engines_axes(crowds, engine):
-    press, folder, files = crowds[engine]
+    exporter, folder, files = crowds[engine]
     if engine == "unreal":
-        objects = imported(folder / press.files[0])
+        objects = imported(folder / exporter.files[0])
         turns = [item.matrix_world.to_quaternion().to_matrix() for item in objects.values()]
         turns.append(objects["Armature"].data.bones["root"].matrix_local.to_3x3())
     else:
         nodes = files[0].nodes
         turns = [rotation_matrix(nodes[name]["rotation"]) for name in nodes.keys() - list(BONES)[1:]]
     np.testing.assert_allclose(np.array(turns) - np.eye(3), 0, atol=1e-6)
-    assert press.preset()["engine"]["up"] == ("Z" if engine == "unreal" else "Y")
+    assert exporter.preset()["engine"]["up"] == ("Z" if engine == "unreal" else "Y")
 
 
 @presets
@@ -151,12 +151,12 @@ def test_each_characters_colour_and_textures_arrive_after_the_folder_moves(crowd
 
 @presets
 def test_exactly_the_takes_asked_for_arrive_each_with_its_own_motion(crowds, engine):
-    press, _, files = crowds[engine]
-    one, names = press.developed(1), take_names(engine)
+    exporter, _, files = crowds[engine]
+    one, names = exporter.developed(1), take_names(engine)
     assert [take["name"] for take in files[1].gltf["animations"]] == names
     assert [take["name"] for take in one.entry["takes"]] == ["Wave", "Nod"]
     for name, solution in zip(names, one.solutions, strict=True):
-        bones = list(press.writer.rig.names)[: len(BONES)]
+        bones = list(exporter.writer.rig.names)[: len(BONES)]
         _, poses = played_in_sdk(files[1], name, bones)
         np.testing.assert_allclose(poses[..., :3, 3], solution.clip.positions, atol=1e-4)
         hand = np.ptp(poses[:, bones.index("Hand.L"), :3, 3], axis=0).max()
@@ -165,8 +165,8 @@ def test_exactly_the_takes_asked_for_arrive_each_with_its_own_motion(crowds, eng
 
 @presets
 def test_ufbx_reads_the_same_rig_shape_shading_colour_and_takes(source, crowds, engine):
-    press, folder, _ = crowds[engine]
-    objects, one = imported(folder / press.files[1]), press.developed(1)
+    exporter, folder, _ = crowds[engine]
+    objects, one = imported(folder / exporter.files[1]), exporter.developed(1)
     rig, body = objects["Armature"], objects["Body"]
     assert sorted(rig.data.bones.keys()) == sorted(bone_names(engine))
     assert sorted(bpy.data.actions.keys()) == sorted(take_names(engine))
@@ -174,10 +174,10 @@ def test_ufbx_reads_the_same_rig_shape_shading_colour_and_takes(source, crowds, 
     rig.data.pose_position = "REST"
     assert farthest(evaluated(body), shown(source[0], one.character, "Body")) < 1e-5
     heads = [
-        rig.matrix_world @ rig.data.bones[name].head_local for name in press.writer.rig.names[: len(BONES)]
+        rig.matrix_world @ rig.data.bones[name].head_local for name in exporter.writer.rig.names[: len(BONES)]
     ]
     np.testing.assert_allclose(heads, one.character.skeleton.heads, atol=1e-5)
-    cutter = press.writer.cutter
+    cutter = exporter.writer.cutter
     wanted = next(s for s in cutter.surfaces(one.character) if s.part.name == "Body")
     turn = body.matrix_world.to_quaternion()
     np.testing.assert_allclose(
@@ -189,19 +189,19 @@ def test_ufbx_reads_the_same_rig_shape_shading_colour_and_takes(source, crowds, 
 
 @presets
 def test_shared_clips_are_written_once_and_key_no_bones_length(source, tmp_path, engine):
-    press = pressed(source[0], PEOPLE, tmp_path, source[1], engine=engine, shared_clips=True)
-    clips, names = press.preset()["clips"], take_names(engine)
+    exporter = pressed(source[0], PEOPLE, tmp_path, source[1], engine=engine, shared_clips=True)
+    clips, names = exporter.preset()["clips"], take_names(engine)
     pattern = {"unity": "Toy@{}", "unreal": "AS_Toy_{}", "godot": "Toy_{}"}[engine]
     assert [clip["file"] for clip in clips] == [f"clips/{pattern.format(n)}.fbx" for n in ("Wave", "Nod")]
-    assert not open_in_sdk(tmp_path / press.files[0]).gltf.get("animations")
-    assert press.character(0).entry["clip_scale"] < 1 < press.character(1).entry["clip_scale"]
+    assert not open_in_sdk(tmp_path / exporter.files[0]).gltf.get("animations")
+    assert exporter.character(0).entry["clip_scale"] < 1 < exporter.character(1).entry["clip_scale"]
     wave = open_in_sdk(tmp_path / clips[0]["file"])
     assert not wave.meshes and [take["name"] for take in wave.gltf["animations"]] == names[:1]
     keyed = (tmp_path / clips[0]["file"]).read_bytes().count(b"T\x00\x01AnimCurveNode")
     assert keyed <= 2 + (engine == "unreal")  # The root, the hips or the sway bone, and the IK target.
-    reference = open_in_sdk(tmp_path / press.preset()["reference"])
-    assert press.preset()["reference"] == f"clips/{'SK_Toy' if engine == 'unreal' else 'Toy'}.fbx"
-    assert "Body" in reference.meshes and reference.bones == open_in_sdk(tmp_path / press.files[0]).bones
+    reference = open_in_sdk(tmp_path / exporter.preset()["reference"])
+    assert exporter.preset()["reference"] == f"clips/{'SK_Toy' if engine == 'unreal' else 'Toy'}.fbx"
+    assert "Body" in reference.meshes and reference.bones == open_in_sdk(tmp_path / exporter.files[0]).bones
     for bone, world in wave.worlds().items():
         np.testing.assert_allclose(reference.worlds().get(bone, world), world, atol=1e-6)
     _, poses = played_in_sdk(wave, names[0], ["Hand.L"])
@@ -209,11 +209,11 @@ def test_shared_clips_are_written_once_and_key_no_bones_length(source, tmp_path,
 
 
 def test_a_shared_walk_keeps_any_bodys_feet_on_the_ground(source):
-    stock = source[0]
-    takes = Takes((prepare(analysed(walk()), stock.template),))
-    (clip,) = shared_clips(stock.mould, on_reference_body(stock.mould, takes), Engine()).values()
+    loaded = source[0]
+    takes = Takes((prepare(analysed(walk()), loaded.template),))
+    (clip,) = shared_clips(loaded.compiled, on_reference_body(loaded.compiled, takes), Engine()).values()
     for one in PEOPLE:
-        skeleton = develop(stock.mould, one.genes, one.sex, one.age).skeleton
+        skeleton = develop(loaded.compiled, one.genes, one.sex, one.age).skeleton
         feet = [skeleton.index["Foot.L"], skeleton.index["Foot.R"]]
         lowest = replace(clip, skeleton=skeleton).positions[:, feet, 2].min(axis=1)
         np.testing.assert_allclose(lowest, skeleton.heads[feet[0], 2], atol=0.03)
@@ -221,7 +221,7 @@ def test_a_shared_walk_keeps_any_bodys_feet_on_the_ground(source):
 
 def test_for_unreal_a_mesh_is_told_from_a_bone_whatever_the_case(scene, tmp_path):
     make_toy(wardrobe=False).body.name = "head"
-    pressed(stock_of_scene(), [person("Ada")], tmp_path, engine="unreal")
+    pressed(species_of_scene(), [person("Ada")], tmp_path, engine="unreal")
     assert list(open_in_sdk(tmp_path / "Ada.fbx").meshes) == ["head_Mesh"]
 
 

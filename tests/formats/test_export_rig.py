@@ -6,21 +6,21 @@ import pytest
 
 from genetic_addon import api
 from genetic_addon.body.anatomy import find_anatomy
-from genetic_addon.body.game_rig import game_rig
-from genetic_addon.errors import GeneticError
+from genetic_addon.body.rig.game_rig import game_rig
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.export_rig.naming import standard_names
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.motion import Takes
-from genetic_addon.jobs.stock import load_stock
+from genetic_addon.jobs.loaded_species import load_species
+from genetic_addon.jobs.takes.pipeline import Takes
+from genetic_addon.motion.adaptation import prepare
 from genetic_addon.motion.cycles import analysed
-from genetic_addon.motion.fitting import prepare
 from support import skeletons
 from support.data import real
 from support.export import imported, paint, person, plain, pressed
 from support.motion import played_in_sdk, run, walk
 from support.rigify import rigified_body
 from support.sdk import open_in_sdk
-from support.toy import BONES, evaluated, make_toy, save, shader, stock_of_scene
+from support.toy import BONES, evaluated, make_toy, save, shader, species_of_scene
 
 SPARE = {
     "ik_foot_root": ("Root", (0, 0, 0)),
@@ -41,8 +41,8 @@ def walking():
         bone = bones.edit_bones.new(name)
         bone.head, bone.tail, bone.parent = head, np.add(head, (0, 0.1, 0)), bones.edit_bones[parent]
     bpy.ops.object.mode_set(mode="OBJECT")
-    stock = stock_of_scene()
-    return stock, Takes((prepare(analysed(walk()), stock.template),))
+    loaded = species_of_scene()
+    return loaded, Takes((prepare(analysed(walk()), loaded.template),))
 
 
 @pytest.mark.parametrize(
@@ -55,9 +55,9 @@ def test_unweighted_bones_are_written_only_when_wanted(walking, settings, kept):
 
 
 def test_an_ik_target_follows_its_foot_and_a_socket_its_hand_on_every_body(walking, tmp_path):
-    press = pressed(walking[0], PEOPLE, tmp_path, walking[1], engine="unreal")
+    exporter = pressed(walking[0], PEOPLE, tmp_path, walking[1], engine="unreal")
     reaches = []
-    for file in press.files:
+    for file in exporter.files:
         opened = open_in_sdk(tmp_path / file)
         _, poses = played_in_sdk(
             opened, "Walk", ["ik_foot_l", "Foot.L", "weapon_r", "Hand.R", "ik_foot_root", "root"]
@@ -75,35 +75,35 @@ def test_an_ik_target_follows_its_foot_and_a_socket_its_hand_on_every_body(walki
 
 def test_the_controls_of_a_rigify_rig_are_not_kept(scene):
     bones = rigified_body()
-    names = pressed(stock_of_scene(), [person("Ada")], engine="unreal").rig.skeleton.names
+    names = pressed(species_of_scene(), [person("Ada")], engine="unreal").rig.skeleton.names
     assert not [name for name in set(names) - set(bones) - {"root"} if not name.startswith("DEF-")]
 
 
 @pytest.mark.parametrize("engine", ["unity", "unreal", "godot"])
 @pytest.mark.parametrize("shared", [False, True])
 def test_the_root_carries_the_travel_and_none_of_the_bob(walking, tmp_path, engine, shared):
-    press = pressed(walking[0], PEOPLE[:1], tmp_path, walking[1], engine=engine, shared_clips=shared)
-    opened = open_in_sdk(tmp_path / (next(iter(press.clips)) if shared else press.files[0]))
+    exporter = pressed(walking[0], PEOPLE[:1], tmp_path, walking[1], engine=engine, shared_clips=shared)
+    opened = open_in_sdk(tmp_path / (next(iter(exporter.clips)) if shared else exporter.files[0]))
     times, poses = played_in_sdk(
-        opened, opened.gltf["animations"][0]["name"], [press.rig.skeleton.names[0], "Hips"]
+        opened, opened.gltf["animations"][0]["name"], [exporter.rig.skeleton.names[0], "Hips"]
     )
     root, hips = poses[:, :, :3, 3].swapaxes(0, 1)
     assert np.abs(root[:, 2]).max() < 1e-5 < 0.005 < np.ptp(hips[:, 2]) and root[-1, 1] < -0.5
     if shared:
-        clip = press.shared_takes[0].clip
+        clip = exporter.shared_takes[0].clip
         wanted = [np.interp(times, clip.times, axis) for axis in clip.positions[:, clip.base].T]
         np.testing.assert_allclose(hips.T, wanted, atol=1e-4)
 
 
 def test_every_key_lies_on_a_frame_that_the_file_declares(walking, tmp_path):
-    stock = walking[0]
-    takes = Takes(tuple(prepare(analysed(clip), stock.template) for clip in (walk(), run())))
-    press = pressed(stock, PEOPLE, tmp_path, takes, engine="unity")
+    loaded = walking[0]
+    takes = Takes(tuple(prepare(analysed(clip), loaded.template) for clip in (walk(), run())))
+    exporter = pressed(loaded, PEOPLE, tmp_path, takes, engine="unity")
     lengths = set()
-    for index, file in enumerate(press.files):
+    for index, file in enumerate(exporter.files):
         imported(tmp_path / file, "python")
         rate = bpy.context.scene.render.fps / bpy.context.scene.render.fps_base
-        for solution in press.developed(index).solutions:
+        for solution in exporter.developed(index).solutions:
             frames = solution.clip.times * rate
             np.testing.assert_allclose(frames, frames.round(), atol=1e-6)
             lengths.add(len(frames))
@@ -112,8 +112,8 @@ def test_every_key_lies_on_a_frame_that_the_file_declares(walking, tmp_path):
 
 @pytest.mark.parametrize("importer", ["python", "ufbx"])
 def test_blender_does_not_freeze_hips_that_stand_right_above_the_root(walking, tmp_path, importer):
-    press = pressed(walking[0], PEOPLE[1:], tmp_path, walking[1])
-    objects, lowest = imported(tmp_path / press.files[0], importer), []
+    exporter = pressed(walking[0], PEOPLE[1:], tmp_path, walking[1])
+    objects, lowest = imported(tmp_path / exporter.files[0], importer), []
     assert not objects["Armature"].data.bones["Hips"].use_connect
     for frame in range(2, 30, 3):
         bpy.context.scene.frame_set(frame)
@@ -127,7 +127,7 @@ def test_for_unreal_a_cut_out_is_on_transparent_color_whose_value_is_zero(scene,
     material, pixels = make_toy(wardrobe=False).body.data.materials[0], plain(90, 60, 30)
     pixels[::2, :, 3] = 0
     material.node_tree.links.new(paint(material, pixels).outputs["Alpha"], shader(material).inputs["Alpha"])
-    pressed(stock_of_scene(), [person("Ada")], tmp_path, engine="unreal")
+    pressed(species_of_scene(), [person("Ada")], tmp_path, engine="unreal")
     sections = {section.id: section.elems for section in parse(str(tmp_path / "Ada.fbx"))[0].elems}
     assert {link.props[3] for link in sections[b"Connections"] if link.props[0] == b"OP"} == {
         b"DiffuseColor",
@@ -167,16 +167,16 @@ def test_a_humanoids_bones_get_standard_names(scheme, wanted):
 
 
 def test_unreals_own_names_come_out_as_they_went_in():
-    template = load_stock(Recipe(source=real("makehuman/base.blend"))).template
+    template = load_species(Recipe(source=real("makehuman/base.blend"))).template
     names = standard_names(template.skeleton, template.anatomy, "unreal")
     assert [names[joint] for joint in range(53)] == [name.lower() for name in template.skeleton.names]
 
 
 @pytest.mark.parametrize("file_format", ["fbx", "glb"])
 def test_renamed_bones_reach_the_file_with_their_motion(walking, tmp_path, file_format):
-    from genetic_addon.jobs import orders
+    from genetic_addon.jobs.export import tasks
 
-    press = pressed(
+    exporter = pressed(
         walking[0],
         PEOPLE[:1],
         None,
@@ -185,8 +185,8 @@ def test_renamed_bones_reach_the_file_with_their_motion(walking, tmp_path, file_
         keep_bones=True,
         file_format=file_format,
     )
-    path = tmp_path / press.files[0]
-    path.write_bytes(orders.pressed(press, orders.orders_of(press)[-1]).data)
+    path = tmp_path / exporter.files[0]
+    path.write_bytes(tasks.pressed(exporter, tasks.tasks_of(exporter)[-1]).data)
     bpy.ops.wm.read_homefile(use_empty=True)
     (bpy.ops.import_scene.fbx if file_format == "fbx" else bpy.ops.import_scene.gltf)(filepath=str(path))
     bones, heights = bpy.data.objects["Armature"].pose.bones, []

@@ -8,20 +8,20 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from genetic_addon.body.colour import srgb_to_linear
-from genetic_addon.body.materials import Look
+from genetic_addon.body.appearance.materials import Look
 from genetic_addon.formats.fbx.rig import euler_degrees
-from genetic_addon.formats.textures import PALETTE, TextureShelf
+from genetic_addon.formats.images.textures import PALETTE, TextureLibrary
+from genetic_addon.math3d.colour import srgb_to_linear
 from support.export import engine_colour, grown, imported, paint, plain, shown, through_a_group, written
 from support.sdk import farthest, open_in_sdk, rotation_matrix
-from support.toy import BONES, evaluated, make_toy, shader, stock_of_scene
+from support.toy import BONES, evaluated, make_toy, shader, species_of_scene
 
 
 def test_a_character_arrives_upright_in_true_scale_with_no_turned_or_scaled_node(scene, tmp_path):
     make_toy()
-    stock = stock_of_scene()
-    character = grown(stock, "male", leg_length=0.7, height=0.5, outfit="full")
-    opened = open_in_sdk(written(stock, character, tmp_path))
+    loaded = species_of_scene()
+    character = grown(loaded, "male", leg_length=0.7, height=0.5, outfit="full")
+    opened = open_in_sdk(written(loaded, character, tmp_path))
     assert sorted(opened.bones) == sorted(BONES)
     for name, node in opened.nodes.items():
         np.testing.assert_allclose(node["scale"], 1, atol=1e-5)
@@ -30,7 +30,7 @@ def test_a_character_arrives_upright_in_true_scale_with_no_turned_or_scaled_node
     vertices, worlds = opened.vertices(), opened.worlds()
     assert vertices.keys() == character.shapes.keys()
     for name, points in vertices.items():
-        assert farthest(points, shown(stock, character, name)) < 1e-5
+        assert farthest(points, shown(loaded, character, name)) < 1e-5
     np.testing.assert_allclose(
         [worlds[name][:3, 3] for name in character.skeleton.names], character.skeleton.heads, atol=1e-5
     )
@@ -39,17 +39,17 @@ def test_a_character_arrives_upright_in_true_scale_with_no_turned_or_scaled_node
 def test_the_scenes_unit_scale_gives_the_real_height(scene, tmp_path):
     make_toy(wardrobe=False)
     scene.unit_settings.scale_length = 0.5
-    stock = stock_of_scene()
-    assert open_in_sdk(written(stock, grown(stock), tmp_path)).vertices()["Body"][
+    loaded = species_of_scene()
+    assert open_in_sdk(written(loaded, grown(loaded), tmp_path)).vertices()["Body"][
         :, 2
     ].max() == pytest.approx(0.86, abs=0.002)
 
 
 def test_only_keys_that_are_not_genes_become_blend_shapes(scene, tmp_path):
     body = make_toy(wardrobe=False).body
-    stock = stock_of_scene()
-    character = grown(stock, nose_length=0.5)
-    opened = open_in_sdk(written(stock, character, tmp_path))
+    loaded = species_of_scene()
+    character = grown(loaded, nose_length=0.5)
+    opened = open_in_sdk(written(loaded, character, tmp_path))
     assert opened.key_names("Body") == ["Smile"]
     keys = body.data.shape_keys.key_blocks
     keys["Smile"].value, keys["nose-length-incr"].value = 1, 0.5
@@ -64,7 +64,7 @@ def test_only_keys_that_are_not_genes_become_blend_shapes(scene, tmp_path):
 @pytest.mark.parametrize("importer", ["python", "ufbx"])
 def test_blender_imports_rig_skin_uvs_normals_and_keys(scene, tmp_path, importer):
     make_toy().body.data.set_sharp_from_angle(angle=1.0)
-    stock = stock_of_scene(
+    loaded = species_of_scene(
         {
             "bindings": [
                 {"kind": "parts", "gene": "outfit", "option": "short", "parts": ["Outfit_short"], "masks": []}
@@ -72,12 +72,12 @@ def test_blender_imports_rig_skin_uvs_normals_and_keys(scene, tmp_path, importer
             "species": {"unworn": ["Outfit_full"]},
         }
     )
-    stock.template.parts["Body"].masks.clear()
-    character = grown(stock)
-    path = written(stock, character, tmp_path)
+    loaded.template.parts["Body"].masks.clear()
+    character = grown(loaded)
+    path = written(loaded, character, tmp_path)
     imported(path, importer)
     (rig,) = [item for item in bpy.data.objects if item.type == "ARMATURE"]
-    body, part = bpy.data.objects["Body"], stock.template.parts["Body"]
+    body, part = bpy.data.objects["Body"], loaded.template.parts["Body"]
     assert sorted(rig.data.bones.keys()) == sorted(BONES) and body.modifiers[0].object == rig
     assert body.data.shape_keys.key_blocks.keys()[1:] == ["Smile"]
     np.testing.assert_allclose(evaluated(body), character.shapes["Body"], atol=1e-5)
@@ -92,8 +92,8 @@ def test_blender_imports_rig_skin_uvs_normals_and_keys(scene, tmp_path, importer
 
 def test_a_mesh_named_as_a_bone_is_told_apart(scene, tmp_path):
     make_toy(wardrobe=False).body.name = "Head"
-    stock = stock_of_scene()
-    assert list(open_in_sdk(written(stock, grown(stock), tmp_path)).meshes) == ["Head_Mesh"]
+    loaded = species_of_scene()
+    assert list(open_in_sdk(written(loaded, grown(loaded), tmp_path)).meshes) == ["Head_Mesh"]
 
 
 def test_euler_angles_are_exact_where_the_axes_line_up():
@@ -118,12 +118,12 @@ def test_each_characters_colour_reaches_the_engine(scene, tmp_path, wiring):
             tree.links.new(texture.outputs[0], mix.inputs[1])
     elif wiring == "group":
         through_a_group(material, (0.6, 0.35, 0.2))
-    stock = stock_of_scene()
+    loaded = species_of_scene()
     if wiring in ("mix", "group"):
-        assert stock.template.materials["Skin"].colour == pytest.approx((0.6, 0.35, 0.2), abs=1e-3)
+        assert loaded.template.materials["Skin"].colour == pytest.approx((0.6, 0.35, 0.2), abs=1e-3)
     names = set()
     for colour in ((0.2, 0.1, 0.05), (0.7, 0.45, 0.35)):
-        opened = open_in_sdk(written(stock, grown(stock, skin_colour=colour), tmp_path))
+        opened = open_in_sdk(written(loaded, grown(loaded, skin_colour=colour), tmp_path))
         np.testing.assert_allclose(engine_colour(opened, "Skin").mean(axis=(0, 1)), colour, atol=0.008)
         names.add(opened.material("Skin")["name"])
     assert len(names) == 2 or "texture" in wiring, "an engine would reuse the first material"
@@ -150,8 +150,8 @@ def test_any_number_or_colour_input_can_be_a_gene(scene, tmp_path):
             {"kind": "input", "gene": "glow", "material": "Skin", "input": "Emission Color"},
         ],
     }
-    stock = stock_of_scene(recipe)
-    path = written(stock, grown(stock, tan=0.25, glow=(0.1, 0.2, 0.3)), tmp_path)
+    loaded = species_of_scene(recipe)
+    path = written(loaded, grown(loaded, tan=0.25, glow=(0.1, 0.2, 0.3)), tmp_path)
     opened = open_in_sdk(path)
     np.testing.assert_allclose(engine_colour(opened, "Skin")[0, 0], (0.65, 0.475, 0.3), atol=2e-3)
     np.testing.assert_allclose(opened.material("Skin")["emissiveFactor"], (0.1, 0.2, 0.3), atol=1e-6)
@@ -166,9 +166,9 @@ def test_only_the_iris_of_a_painted_eye_changes(scene, tmp_path):
     pixels = plain(235, 230, 225)
     pixels[:, :4, :3] = (90, 50, 20)
     paint(eyes.data.materials[0], pixels)
-    stock = stock_of_scene()
+    loaded = species_of_scene()
     colours = engine_colour(
-        open_in_sdk(written(stock, grown(stock, eye_colour=(0.05, 0.2, 0.5)), tmp_path)), "Eye"
+        open_in_sdk(written(loaded, grown(loaded, eye_colour=(0.05, 0.2, 0.5)), tmp_path)), "Eye"
     )
     np.testing.assert_allclose(colours[0, 0], (0.05, 0.2, 0.5), atol=0.01)
     np.testing.assert_allclose(colours[0, 7], srgb_to_linear(pixels[0, 7, :3] / 255), atol=0.01)
@@ -176,9 +176,9 @@ def test_only_the_iris_of_a_painted_eye_changes(scene, tmp_path):
 
 def test_tinted_textures_are_a_bounded_palette_that_stays_near_each_colour(scene):
     paint(make_toy(wardrobe=False).body.data.materials[0], plain(230, 180, 150))
-    stock, images = stock_of_scene(), {}
-    look, shelf = grown(stock).looks["Skin"], TextureShelf(images.__setitem__)
-    natural = np.array(stock.species.genes["skin_colour"].palette)
+    loaded, images = species_of_scene(), {}
+    look, shelf = grown(loaded).looks["Skin"], TextureLibrary(images.__setitem__)
+    natural = np.array(loaded.species.genes["skin_colour"].palette)
     for place in np.random.default_rng(1).uniform(0, len(natural) - 1, 300):
         colour = tuple(np.interp(place, range(len(natural)), channel) for channel in natural.T)
         finish = shelf.finish(Look(look.material, ((look.tints[0][0], colour),)))
@@ -194,9 +194,9 @@ def test_textures_resolve_after_the_folder_moves_and_a_missing_one_is_named(scen
     for part, name in (("Outfit_short", "cloth.png"), ("Hair_crop", "lost.png")):
         paint(toy.parts[part].data.materials[0], plain(20, 90, 200), tmp_path / name)
     (tmp_path / "lost.png").unlink()
-    stock = stock_of_scene()
-    assert [note.subject for note in stock.notes if "lost.png" in note.reason] == ["Hair"]
-    written(stock, grown(stock), tmp_path / "first")
+    loaded = species_of_scene()
+    assert [note.subject for note in loaded.notes if "lost.png" in note.reason] == ["Hair"]
+    written(loaded, grown(loaded), tmp_path / "first")
     shutil.move(tmp_path / "first", tmp_path / "second")
     opened = open_in_sdk(tmp_path / "second/character.fbx")
     texture = opened.material("Cloth_short")["pbrMetallicRoughness"]["baseColorTexture"]

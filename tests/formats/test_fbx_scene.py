@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.fbx import scene as fbx_scene
+from genetic_addon.motion.adaptation import fit, prepare
 from genetic_addon.motion.cycles import analysed
-from genetic_addon.motion.fitting import fit, prepare
 from support.export import imported, person, pressed, shown
 from support.motion import played_in_sdk, walk
 from support.sdk import farthest, open_in_sdk
-from support.toy import evaluated, make_toy, stock_of_scene
+from support.toy import evaluated, make_toy, species_of_scene
 
 PEOPLE = [person("Ada", leg_length=-0.8), person("Ada", "male", height=0.7, outfit="full")]
 NAMES = "Ada", "Ada_2"
@@ -22,10 +22,10 @@ PLACEMENTS = [(0, (1.0, 2.0, 0.0), 1.0), (1, (-3.0, 0.0, 0.5), -2.0)]
 
 
 @pytest.fixture(scope="module")
-def stock():
+def loaded():
     bpy.ops.wm.read_homefile(use_empty=True)
     make_toy()
-    return stock_of_scene()
+    return species_of_scene()
 
 
 def placed(points, place, heading):
@@ -34,26 +34,26 @@ def placed(points, place, heading):
 
 @pytest.mark.parametrize("reader", ["sdk", "ufbx", "python"])
 @pytest.mark.parametrize("engine", ["", "unreal"])
-def test_everyone_stands_at_their_place_with_their_heading(stock, tmp_path, engine, reader):
-    press, path = pressed(stock, PEOPLE, engine=engine), tmp_path / "scene.fbx"
-    path.write_bytes(press.scene(PLACEMENTS))
+def test_everyone_stands_at_their_place_with_their_heading(loaded, tmp_path, engine, reader):
+    exporter, path = pressed(loaded, PEOPLE, engine=engine), tmp_path / "scene.fbx"
+    path.write_bytes(exporter.scene(PLACEMENTS))
     read = open_in_sdk(path) if reader == "sdk" else imported(path, reader)
     for name, (index, place, heading) in zip(NAMES, PLACEMENTS, strict=True):
         mesh = f"{name}_Body"
         found = read.only(name).vertices()[mesh] if reader == "sdk" else evaluated(read[mesh])
-        wanted = placed(shown(stock, press.actor(index).character, "Body"), place, heading)
+        wanted = placed(shown(loaded, exporter.actor(index).character, "Body"), place, heading)
         assert farthest(found, wanted) < 1e-4
 
 
-def test_one_take_moves_each_ones_own_bones_and_blend_shapes(stock, tmp_path):
-    press, walking = pressed(stock, PEOPLE), prepare(analysed(walk()), stock.template)
+def test_one_take_moves_each_ones_own_bones_and_blend_shapes(loaded, tmp_path):
+    exporter, walking = pressed(loaded, PEOPLE), prepare(analysed(walk()), loaded.template)
     actors = []
     for index, place, heading in PLACEMENTS:
-        actor = press.actor(index)
+        actor = exporter.actor(index)
         clip = fit(walking, actor.character.skeleton).clip
         smile = np.clip(np.linspace(-1, 2, len(clip)), 0, 1) / (index + 1)
         actors.append(replace(actor, place=place, heading=heading, clip=clip, weights={"Smile": smile}))
-    (tmp_path / "scene.fbx").write_bytes(fbx_scene.encode_scene(press.writer, iter(actors), "Life"))
+    (tmp_path / "scene.fbx").write_bytes(fbx_scene.encode_scene(exporter.writer, iter(actors), "Life"))
     opened = open_in_sdk(tmp_path / "scene.fbx")
     (take,) = opened.gltf["animations"]
     for name, actor in zip(NAMES, actors, strict=True):
@@ -70,8 +70,8 @@ def test_one_take_moves_each_ones_own_bones_and_blend_shapes(stock, tmp_path):
         np.testing.assert_allclose(opened.array(sampler["output"])[:, 0], smile, atol=1e-3)
 
 
-def test_a_scene_too_big_for_the_format_is_refused(stock, monkeypatch):
-    press = pressed(stock, PEOPLE)
-    monkeypatch.setattr(fbx_scene, "MOST_BYTES", len(press.scene(PLACEMENTS[:1])))
+def test_a_scene_too_big_for_the_format_is_refused(loaded, monkeypatch):
+    exporter = pressed(loaded, PEOPLE)
+    monkeypatch.setattr(fbx_scene, "MOST_BYTES", len(exporter.scene(PLACEMENTS[:1])))
     with pytest.raises(GeneticError, match="Put fewer"):
-        press.scene(PLACEMENTS)
+        exporter.scene(PLACEMENTS)

@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genetic_addon.errors import GeneticError
-from genetic_addon.formats.genome_csv import population_from_csv, population_to_csv
-from genetic_addon.formats.genome_dna import population_from_dna, population_to_dna
-from genetic_addon.formats.genome_json import from_json
-from genetic_addon.formats.genomes import (
+from genetic_addon.diagnostics import GeneticError
+from genetic_addon.formats.genomes.csv_format import population_from_csv, population_to_csv
+from genetic_addon.formats.genomes.dna_format import population_from_dna, population_to_dna
+from genetic_addon.formats.genomes.genome_files import (
     population_from_bytes,
     population_from_data,
     population_to_bytes,
@@ -21,6 +20,7 @@ from genetic_addon.formats.genomes import (
     to_json,
     write_genomes,
 )
+from genetic_addon.formats.genomes.json_format import from_json
 from genetic_addon.genetics import Breeding, Gene, GeneSet, Population, breed_population, founder
 from support.fuzz import seeded
 from support.genes import people_genes, plain_genes
@@ -199,7 +199,7 @@ READERS = {
 }
 
 
-@pytest.mark.filterwarnings("ignore::genetic_addon.doubts.GeneticWarning")
+@pytest.mark.filterwarnings("ignore::genetic_addon.GeneticWarning")
 @pytest.mark.parametrize("kind", READERS)
 @seeded
 @given(

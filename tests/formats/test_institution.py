@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from genetic_addon.errors import GeneticError
-from genetic_addon.formats.offers import offers_text, read_annotations, read_offers
-from genetic_addon.formats.toml_source import TomlSource
-from genetic_addon.formats.toml_text import to_toml
-from genetic_addon.jobs.village import check_village
+from genetic_addon.diagnostics import GeneticError
+from genetic_addon.formats.simulation.smart_objects import offers_text, read_annotations, read_offers
+from genetic_addon.formats.text.toml_source import TomlSource
+from genetic_addon.formats.text.toml_text import to_toml
+from genetic_addon.jobs.simulate.village import check_village
 from genetic_addon.life.village.institution import Offer
 from genetic_addon.life.village.language import Condition, Effect, conditions, effects
 from support.village import PLACES, URUK, agents, scenery, village

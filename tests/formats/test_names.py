@@ -5,12 +5,12 @@ from xml.etree import ElementTree
 
 import bpy
 
-from genetic_addon.formats.pedigree_chart import pedigree_svg
-from genetic_addon.formats.text import svg_text
+from genetic_addon.formats.charts.pedigree import pedigree_svg
+from genetic_addon.formats.text.decoding import svg_text
 from genetic_addon.genetics import GeneSet, founder
 from support.export import person, pressed
 from support.sdk import open_in_sdk
-from support.toy import make_toy, stock_of_scene
+from support.toy import make_toy, species_of_scene
 
 
 def test_names_stay_text_in_svg():
@@ -25,10 +25,10 @@ def test_names_stay_text_in_fbx_and_in_the_paths_of_its_files(scene, tmp_path):
     toy = make_toy(keys=False, wardrobe=False)
     toy.body.name, bpy.data.materials["Skin"].name = 'Bö"dy}, {', '../"Sk"in'
     names = ["Ann\0\1Geometry", "Model::Ann|..\\..", "\ud800"]
-    press = pressed(stock_of_scene(), [person(name) for name in names])
-    assert press.files == ["Ann_Geometry.fbx", "Model_Ann.fbx", "character.fbx"]
-    (tmp_path / "a.fbx").write_bytes(press.scene([(n, (n, 0.0, 0.0), 0.0) for n in range(3)]))
-    (tmp_path / "b.fbx").write_bytes(press.character(0).data)
+    exporter = pressed(species_of_scene(), [person(name) for name in names])
+    assert exporter.files == ["Ann_Geometry.fbx", "Model_Ann.fbx", "character.fbx"]
+    (tmp_path / "a.fbx").write_bytes(exporter.scene([(n, (n, 0.0, 0.0), 0.0) for n in range(3)]))
+    (tmp_path / "b.fbx").write_bytes(exporter.character(0).data)
     everyone, one = open_in_sdk(tmp_path / "a.fbx"), open_in_sdk(tmp_path / "b.fbx")
     assert [len(points) for points in everyone.vertices().values()] == [len(*one.vertices().values())] * 3
     assert list(one.vertices()) == [toy.body.name]

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pytest
 
-from genetic_addon.formats.pedigree_chart import chart_of
+from genetic_addon.formats.charts.pedigree import chart_of
 from genetic_addon.genetics import Breeding, Gene, GeneSet, Population, breed_family, breed_population
 
 GENES = GeneSet([Gene("nose", "nose")])

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from genetic_addon.errors import GeneticError
-from genetic_addon.formats.recipe_genetics import (
+from genetic_addon.diagnostics import GeneticError
+from genetic_addon.formats.recipe.genetics import (
     BREEDING_TABLES,
     breeding_from_data,
     breeding_to_data,

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import genetic_addon
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats import files
 
 

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from genetic_addon import cli
-from genetic_addon.doubts import GeneticWarning, is_slip
-from genetic_addon.errors import GeneticError
-from genetic_addon.formats.genomes import read_genomes
+from genetic_addon.cli import main
+from genetic_addon.diagnostics import GeneticError, GeneticWarning
+from genetic_addon.formats.genomes.genome_files import read_genomes
 from genetic_addon.formats.recipe import read_recipe
-from genetic_addon.formats.recipe_genetics import breeding_from_data
-from genetic_addon.formats.toml_text import LONGEST_TOML, from_toml
+from genetic_addon.formats.recipe.genetics import breeding_from_data
+from genetic_addon.formats.text.toml_text import LONGEST_TOML, from_toml
 from genetic_addon.genetics import Gene, GeneSet, Option, breed_population, founder
+from genetic_addon.wording import is_slip
 from support.fuzz import FIXTURES
 
-pytestmark = pytest.mark.filterwarnings("error::genetic_addon.doubts.GeneticWarning")
+pytestmark = pytest.mark.filterwarnings("error::genetic_addon.GeneticWarning")
 RECIPE = 'out = "new/town"\npreview = true\n[mutation]\nlevel = 0.5\nlocked = ["nose"] # "a\\b" = True\n'
 DNA = '# individual {"name": "Ann", "sex": "female"}\n"nose" = { active_item=0.5 }\n'
 DNA += '"hair" = { active_item={ 0.5 0.25 0 } }\n"cut" = { active_item="bob" }\n'
@@ -159,7 +159,7 @@ def test_genes_that_the_species_lacks_are_named():
 
 def test_a_warning_reaches_the_command_line_once(saved, capsys):
     path = saved("a.json", JSON.replace("1,", '1, "people": [],'))
-    assert cli.main(["breed", str(path), "--founders", str(path), "--count", "2", "--report"]) == 0
+    assert main.main(["breed", str(path), "--founders", str(path), "--count", "2", "--report"]) == 0
     (line,) = capsys.readouterr().err.splitlines()
     assert line.startswith("warning: ") and "'people'" in line
 

@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 import pytest
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.genetics import (
     Dominance,
     Gene,

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.genetics import (
     Breeding,
     Gene,
@@ -21,7 +21,7 @@ from genetic_addon.genetics import (
     diversity_report,
     founder,
 )
-from genetic_addon.genetics.mating import unrelated_pairs
+from genetic_addon.genetics.breeding.mating import unrelated_pairs
 from genetic_addon.genetics.pedigree import lineage
 from support.genes import SKIN, couple, people_genes, plain_genes, shown
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.genetics import Breeding, Gene, GeneSet, Mutation, breed_population, founder, randomise
 from genetic_addon.genetics.palettes import position_of
 from support.genes import people_genes, shown

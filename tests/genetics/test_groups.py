@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.genetics import (
     Breeding,
     Group,

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.genetics import Breeding, Individual, Mutation, Population, breed_population
 from support.genes import couple, litter, people_genes, plain_genes, shown
 

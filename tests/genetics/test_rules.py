@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.genetics import Breeding, Gene, GeneSet, breed_population, check_rules
 from support.genes import people_genes, shown
 

@@ -8,11 +8,12 @@ import pytest
 from mathutils import Matrix, Quaternion
 
 from genetic_addon.blender.scratch import quiet
-from genetic_addon.errors import GeneticError
-from genetic_addon.jobs.clips import read_clip_file
+from genetic_addon.diagnostics import GeneticError
+from genetic_addon.jobs.takes.clip_files import read_clip_file
+from genetic_addon.math3d.rotations import about_z, to_vectors
+from genetic_addon.math3d.vectors import norms
 from genetic_addon.motion.clip import from_world
-from genetic_addon.motion.retarget import retarget
-from genetic_addon.motion.rotations import about_z, norms, to_vectors
+from genetic_addon.motion.retargeting.retarget import retarget
 from support.bvh import bone_axes_along, bvh_text
 from support.motion import RIG, run, walk
 from support.toy import make_toy
@@ -22,7 +23,7 @@ def animate_empties(scene, clip, bone_axes):
     """An empty for each joint, in centimetres under a scaled parent, as exporters leave them."""
     scene.render.fps, scene.frame_start, scene.frame_end = 30, 1, len(clip)
     worlds = np.tile(np.eye(4), (len(clip), len(RIG), 1, 1))
-    worlds[..., :3, :3], worlds[..., :3, 3] = 0.01 * clip.turns @ bone_axes, clip.positions
+    worlds[..., :3, :3], worlds[..., :3, 3] = 0.01 * clip.world_rotations @ bone_axes, clip.positions
     items = [bpy.data.objects.get(name) or bpy.data.objects.new(name, None) for name in RIG.names]
     for joint, (item, parent) in enumerate(zip(items, RIG.parents, strict=True)):
         if not item.users_scene:
@@ -138,10 +139,12 @@ def test_a_joint_that_no_animation_keys_stays_as_its_node_is_and_not_as_it_was_b
 
 def test_a_sidestep_keeps_its_direction_and_its_turned_head(scene, tmp_path):
     turn, forward = about_z(1.2), walk()
-    turns, places = turn @ forward.turns, forward.positions @ turn.T
+    turns, places = turn @ forward.world_rotations, forward.positions @ turn.T
     turns[:, [0, *RIG.subtree(RIG.index["Head"])]] = np.eye(3)
     source = from_world("Sidestep", RIG, forward.anatomy, 30, turns, places)
     animate_empties(scene, source, np.eye(3))
     clip = read_clip_file(save(tmp_path / "a.fbx"), [], {})[0]["a"]
     assert np.allclose(clip.velocity, source.velocity, atol=0.01)
-    assert np.allclose(retarget(clip, RIG, source.anatomy).turns[:, RIG.index["Head"]], np.eye(3), atol=0.05)
+    assert np.allclose(
+        retarget(clip, RIG, source.anatomy).world_rotations[:, RIG.index["Head"]], np.eye(3), atol=0.05
+    )

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from genetic_addon import api
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.motion.cycles import analysed
 from genetic_addon.motion.seams import find_seam
 from support.motion import standing, walk

@@ -12,10 +12,10 @@ import numpy as np
 import pytest
 
 import genetic_addon
-from genetic_addon.blender.rigs import read_skeleton
-from genetic_addon.blender.write_clips import write_action
+from genetic_addon.blender.animation.actions import write_action
+from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.body.anatomy import find_anatomy
-from genetic_addon.motion.retarget import retarget
+from genetic_addon.motion.retargeting.retarget import retarget
 from support.data import ROOT, missing, real
 from support.motion import run, standing, walk
 from support.sdk import Opened, farthest, open_in_sdk

@@ -11,7 +11,7 @@ import pytest
 import genetic_addon
 from genetic_addon import GeneticError
 from genetic_addon.cli import main
-from genetic_addon.jobs.hybrid_parents import sample_source
+from genetic_addon.jobs.hybrid.parents import sample_source
 from support.data import real
 from support.sdk import open_in_sdk
 from support.toy import make_toy

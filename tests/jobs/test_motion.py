@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 
 import genetic_addon
-from genetic_addon.blender.rigs import read_skeleton
-from genetic_addon.blender.write_clips import write_action
+from genetic_addon.blender.animation.actions import write_action
+from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.body.anatomy import find_anatomy
 from genetic_addon.cli import main
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.recipe import recipe_from_data
-from genetic_addon.jobs.motion import load_takes
-from genetic_addon.motion.retarget import retarget
+from genetic_addon.jobs.takes.pipeline import load_takes
+from genetic_addon.motion.retargeting.retarget import retarget
 from support.motion import played_in_sdk, run, standing, walk
 from support.sdk import open_in_sdk
-from support.toy import make_toy, save, stock_of_scene
+from support.toy import make_toy, save, species_of_scene
 
 
 @pytest.fixture
@@ -55,11 +55,11 @@ def test_a_recipe_blends_pins_and_takes_the_travel_out(source):
         "Jog": {"blend": ["Walk", "Run"], "x": 0.5, "travel": False},
         "Stand": {"pins": [{"bone": "Hand.L", "frames": [10, 20], "at": "Latch"}]},
     }
-    stock = stock_of_scene()
-    loaded = load_takes(
-        stock, recipe_from_data({"source": str(source), "actions": ["Stand"], "takes": takes})
+    loaded = species_of_scene()
+    fitted = load_takes(
+        loaded, recipe_from_data({"source": str(source), "actions": ["Stand"], "takes": takes})
     )
-    stand, jog = (solution.clip for solution in loaded.fitted(stock.template.skeleton, {}))
+    stand, jog = (solution.clip for solution in fitted.fitted(loaded.template.skeleton, {}))
     assert (stand.name, jog.name) == ("Stand", "Jog")
     assert np.allclose(stand.positions[15, stand.skeleton.index["Hand.L"]], (0.3, -0.35, 1.2), atol=0.005)
     assert np.allclose(jog.positions[0], jog.positions[-1]) and jog.treadmill[1] < -1

@@ -4,7 +4,7 @@ from pathlib import Path, PureWindowsPath
 
 import bpy
 
-from genetic_addon.jobs import hybrid_parents
+from genetic_addon.jobs.hybrid import parents
 from genetic_addon.jobs.paths import as_path
 
 
@@ -25,6 +25,6 @@ def test_a_relative_path_saved_on_windows_leads_to_the_same_file(scene, tmp_path
 
 def test_a_creature_beside_the_blend_is_found_under_windows_rules_too(scene, tmp_path, monkeypatch):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "set.blend"))
-    monkeypatch.setattr(hybrid_parents, "Path", PureWindowsPath)
-    source = hybrid_parents.source_of("//beasts/zoo.blend:Horse")
+    monkeypatch.setattr(parents, "Path", PureWindowsPath)
+    source = parents.source_of("//beasts/zoo.blend:Horse")
     assert (source.path, source.character) == (tmp_path / "beasts" / "zoo.blend", "Horse")

@@ -6,19 +6,20 @@ import bpy
 import numpy as np
 import pytest
 
-from genetic_addon.blender import cast, store
-from genetic_addon.blender.curves import action_curves
-from genetic_addon.body.static_meshes import StaticMeshes
+from genetic_addon.blender.animation.curves import action_curves
+from genetic_addon.blender.spawn import character_objects
+from genetic_addon.blender.storage import species_store
+from genetic_addon.body.mesh.static_meshes import StaticMeshes
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.engine_recording import recording_files
-from genetic_addon.jobs.performance import performance
+from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.scene.baking import bake_steps, scene_blend_steps
-from genetic_addon.jobs.scene.spawning import crowd_steps
-from genetic_addon.jobs.stock import load_stock
+from genetic_addon.jobs.simulate.engine_recording import recording_files
+from genetic_addon.jobs.simulate.performance import performance
 from genetic_addon.life.record import Act, Feeling
 from genetic_addon.motion.feet import find_feet, leg_length
+from genetic_addon.scene.baking import bake_steps, scene_blend_steps
+from genetic_addon.scene.spawning import crowd_steps
 from support import toy
 from support.data import real
 from support.records import drift, flat, scripted, slope, stays, steady
@@ -29,8 +30,8 @@ from support.spawned import inventory, parts, shown
 def staged(source, height=slope, pace=1.0):
     """One walks, and the other drinks and smiles."""
     recipe = Recipe(source=source, count=2)
-    stock = load_stock(recipe)
-    population = bred(stock, recipe)
+    loaded = load_species(recipe)
+    population = bred(loaded, recipe)
     record = scripted(
         population.individuals(population.characters),
         5,
@@ -40,7 +41,7 @@ def staged(source, height=slope, pace=1.0):
         acts=[(), (Act(0.5, 4, "Drink", "Cup"), Act(4, 5, "Juggle"))],
         feelings=[(Feeling(0, "smug", 1),), (Feeling(1, "happy", 0.8),)],
     )
-    return finish(performance(stock, recipe, population, record))
+    return finish(performance(loaded, recipe, population, record))
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +60,7 @@ def add_cup():
 
 def baked_drift(show, rig):
     """Of the balls of the feet, as Blender plays them."""
-    scene, template = bpy.context.scene, show.stock.template
+    scene, template = bpy.context.scene, show.loaded.template
     skeleton = show._fitted[0].skeleton
     balls, tracks = [foot.parts["toe"] for foot in find_feet(skeleton, template.anatomy)], []
     for frame in range(scene.frame_start, scene.frame_end + 1):
@@ -138,7 +139,7 @@ def test_baking_again_replaces_the_bake_and_keeps_the_artists_work(show, scene):
     action_curves(edited)[0].keyframe_points[0].co.y += 1
     fewer = replace(show, record=replace(show.record, agents=show.record.agents[:1]), people=show.people[:1])
     finish(bake_steps(fewer, scene))
-    assert [actor.rig for actor in cast.spawned(store.holders()[0])] == rigs[:1]
+    assert [actor.rig for actor in character_objects.spawned(species_store.species_blocks()[0])] == rigs[:1]
     assert set(bpy.data.actions) == {edited, rigs[0].animation_data.action}
 
 
@@ -146,9 +147,9 @@ def test_baking_again_replaces_the_bake_and_keeps_the_artists_work(show, scene):
 def test_spawned_characters_play_themselves_and_stopping_changes_nothing(show, scene):
     add_cup()
     finish(bake_steps(show, scene))
-    holder = store.holders()[0]
-    cast.remove_actors(cast.spawned(holder))
-    spawned = finish(crowd_steps(holder, scene, None, count=2, generations=1, seed=1, gap=1)).actors
+    species_block = species_store.species_blocks()[0]
+    character_objects.remove_characters(character_objects.spawned(species_block))
+    spawned = finish(crowd_steps(species_block, scene, None, count=2, generations=1, seed=1, gap=1)).actors
     spawned[0].rig.keyframe_insert("location")
     own, before = spawned[0].rig.animation_data.action, inventory()
     steps = bake_steps(show, scene)
@@ -191,7 +192,7 @@ def test_the_exported_scene_plays_the_same_in_the_sdk(show, scene, tmp_path):
         scene.frame_set(frame + 1)
         meshes, keys = posed_in_sdk(opened, frame)
         for rig in rigs:
-            name, actor = f"{rig.name.replace(' ', '_')}_Body", cast.actor_of(rig)
+            name, actor = f"{rig.name.replace(' ', '_')}_Body", character_objects.actor_of(rig)
             assert farthest(meshes[name], shown(parts(actor)["Body"])) < 0.004
             assert keys[name]["Smile"] == pytest.approx(rig.get("face:Smile", 0), abs=0.005)
     assert keys[name]["Smile"] == pytest.approx(0.8, abs=1e-3)

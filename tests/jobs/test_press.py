@@ -10,14 +10,14 @@ from dataclasses import replace
 import bpy
 import pytest
 
-from genetic_addon.formats import textures
+from genetic_addon.formats.images import textures
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.press import People
+from genetic_addon.jobs.export.exporter import People
 from genetic_addon.version import VERSION
 from support.data import ROOT
 from support.export import files_of, paint, person, plain, pressed
-from support.toy import make_toy, stock_of_scene
+from support.toy import make_toy, species_of_scene
 
 EVERYTHING = {"engine": "godot", "lods": (0.5,), "atlas": True}
 WORKER = """
@@ -33,77 +33,77 @@ pickle.dump(files, sys.stdout.buffer)
 def painted_stock(*colour):
     bpy.ops.wm.read_homefile(use_empty=True)
     paint(make_toy().body.data.materials[0], plain(*colour))
-    return stock_of_scene()
+    return species_of_scene()
 
 
 @pytest.fixture(scope="module")
-def stock():
+def loaded():
     return painted_stock(230, 180, 150)
 
 
 @pytest.fixture(scope="module")
-def people(stock):
-    population = bred(stock, Recipe(count=70))
+def people(loaded):
+    population = bred(loaded, Recipe(count=70))
     return People(population, population.characters)
 
 
-def digests(press):
-    own = {path: press.digest(index) for index, path in enumerate(press.files)}
-    return own | {path: press.shared_digest(path) for path in press.shared}
+def digests(exporter):
+    own = {path: exporter.digest(index) for index, path in enumerate(exporter.files)}
+    return own | {path: exporter.shared_digest(path) for path in exporter.shared}
 
 
-def test_people_are_those_of_the_population(stock, people):
-    population = bred(stock, Recipe(count=70))
+def test_people_are_those_of_the_population(loaded, people):
+    population = bred(loaded, Recipe(count=70))
     wanted = population.individuals(population.characters)
     assert list(people) == wanted and people[-1] == wanted[-1] and list(people[60:68]) == wanted[60:68]
 
 
 @pytest.mark.parametrize("settings", [{}, pytest.param(EVERYTHING, marks=pytest.mark.slow)])
-def test_another_process_without_blender_gives_the_same_files_in_another_order(stock, people, settings):
-    press = pressed(stock, people[:6], **settings)
+def test_another_process_without_blender_gives_the_same_files_in_another_order(loaded, people, settings):
+    exporter = pressed(loaded, people[:6], **settings)
     worker = subprocess.run(
         [sys.executable, "-c", WORKER],
-        input=pickle.dumps(press),
+        input=pickle.dumps(exporter),
         capture_output=True,
         check=True,
         env=os.environ | {"PYTHONHASHSEED": "7", "PYTHONPATH": str(ROOT)},
     )
-    files = files_of(press)
-    assert pickle.loads(worker.stdout) == {path: (files[path], d) for path, d in digests(press).items()}
+    files = files_of(exporter)
+    assert pickle.loads(worker.stdout) == {path: (files[path], d) for path, d in digests(exporter).items()}
 
 
 @pytest.mark.parametrize("settings", [{}, EVERYTHING])
-def test_a_larger_crowd_outdates_nothing(stock, people, settings):
-    few, many = (digests(pressed(stock, people[:count], **settings)) for count in (3, 70))
+def test_a_larger_crowd_outdates_nothing(loaded, people, settings):
+    few, many = (digests(pressed(loaded, people[:count], **settings)) for count in (3, 70))
     assert few.items() < many.items()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("atlas", [False, True])
-def test_a_digest_changes_whenever_its_file_does(stock, people, atlas):
+def test_a_digest_changes_whenever_its_file_does(loaded, people, atlas):
     three = list(people[:3])
     paler = replace(three[0], genes=three[0].genes | {"skin_colour": (0.9, 0.8, 0.7)})
-    before = pressed(stock, three, atlas=atlas)
+    before = pressed(loaded, three, atlas=atlas)
     files, known = files_of(before), digests(before)
     for after in (
-        pressed(stock, [paler, *three[1:]], atlas=atlas),
-        pressed(stock, [replace(three[0], age=5), *three[1:]], atlas=atlas),
-        pressed(stock, three[::-1], atlas=atlas),
-        pressed(stock, three, atlas=atlas, shape_keys=False),
-        pressed(stock, three, atlas=atlas, engine="unreal"),
+        pressed(loaded, [paler, *three[1:]], atlas=atlas),
+        pressed(loaded, [replace(three[0], age=5), *three[1:]], atlas=atlas),
+        pressed(loaded, three[::-1], atlas=atlas),
+        pressed(loaded, three, atlas=atlas, shape_keys=False),
+        pressed(loaded, three, atlas=atlas, engine="unreal"),
         pressed(painted_stock(200, 180, 100), three, atlas=atlas),
     ):
         changed = [path for path, data in files_of(after).items() if files.get(path) != data]
         assert changed and all(digests(after)[path] != known.get(path) for path in changed)
 
 
-def test_no_image_is_encoded_until_it_is_asked_for(stock, monkeypatch):
+def test_no_image_is_encoded_until_it_is_asked_for(loaded, monkeypatch):
     encoded = []
     monkeypatch.setattr(textures, "encode_png", encoded.append)
-    press = pressed(stock, [person("Ada", skin_colour=(0.2, 0.1, 0.05)), person("Eva")])
-    digests(press), press.character(0)
-    assert len(press.shared) == 2 and not encoded
-    press.shared_file(press.shared[0])
+    exporter = pressed(loaded, [person("Ada", skin_colour=(0.2, 0.1, 0.05)), person("Eva")])
+    digests(exporter), exporter.character(0)
+    assert len(exporter.shared) == 2 and not encoded
+    exporter.shared_file(exporter.shared[0])
     assert len(encoded) == 1
 
 

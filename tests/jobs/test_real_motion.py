@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from genetic_addon.body.develop import develop
+from genetic_addon.body.develop.character import develop
 from genetic_addon.formats.bvh import read_bvh
 from genetic_addon.formats.fbx.writer import FbxWriter
+from genetic_addon.formats.images.textures import TextureLibrary
 from genetic_addon.formats.recipe import recipe_from_data
-from genetic_addon.formats.textures import TextureShelf
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.motion import load_takes
+from genetic_addon.jobs.takes.pipeline import load_takes
 from genetic_addon.motion.clip import at_rate
 from support.data import real
 from support.makehuman import base_stock
@@ -33,28 +33,30 @@ def crowd():
             "takes": {WALK: {"loop": True}, RUN: {"export": False}, "Jog": {"blend": [WALK, RUN]}},
         }
     )
-    stock = base_stock()
-    population = bred(stock, recipe)
+    loaded = base_stock()
+    population = bred(loaded, recipe)
     people = sorted(population.individuals(population.characters), key=lambda person: person.age)
-    bodies = [develop(stock.mould, person.genes, person.sex, person.age) for person in people]
+    bodies = [develop(loaded.compiled, person.genes, person.sex, person.age) for person in people]
     adults = [body for body, person in zip(bodies, people, strict=True) if person.age >= 18]
     adults.sort(key=lambda body: body.skeleton.heads[:, 2].max())
     peaks = {name: peak_acceleration(at_rate(read_bvh(path), 30)) for name, path in paths.items()}
     chosen = {"youngest": bodies[0], "shortest": adults[0], "tallest": adults[-1]}
-    return stock, load_takes(stock, recipe), chosen, peaks | {"Jog": max(peaks[WALK], peaks[RUN])}
+    return loaded, load_takes(loaded, recipe), chosen, peaks | {"Jog": max(peaks[WALK], peaks[RUN])}
 
 
 @pytest.mark.parametrize("who", ["youngest", "shortest", "tallest"])
 def test_feet_hold_bones_keep_their_lengths_and_loops_close(crowd, who, tmp_path):
-    stock, takes, bodies, peaks = crowd
-    body, shelf = bodies[who], TextureShelf(lambda name, data: None)
+    loaded, takes, bodies, peaks = crowd
+    body, shelf = bodies[who], TextureLibrary(lambda name, data: None)
     skeleton, solutions = (
         body.skeleton,
         takes.fitted(body.skeleton, {"gait_stride": 0.4, "gait_posture": -0.4}),
     )
     finishes = {name: shelf.finish(look) for name, look in body.looks.items()}
     clips = [solution.clip for solution in solutions]
-    (tmp_path / "one.fbx").write_bytes(FbxWriter(stock.mould, shape_keys=False).encode(body, finishes, clips))
+    (tmp_path / "one.fbx").write_bytes(
+        FbxWriter(loaded.compiled, shape_keys=False).encode(body, finishes, clips)
+    )
     opened = open_in_sdk(tmp_path / "one.fbx")
     assert not any(solution.unmet for solution in solutions)
     assert [clip.loops for clip in clips] == [True, False, True]

@@ -11,24 +11,24 @@ from genetic_addon.api import verify
 from genetic_addon.cli import main
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.crowd import export_steps
-from genetic_addon.jobs.press import Press
+from genetic_addon.jobs.export.crowd import export_steps
+from genetic_addon.jobs.export.exporter import CrowdExporter
 from genetic_addon.jobs.progress import finish
 from support.folders import contents, stamps
-from support.toy import make_toy, stock_of_scene
+from support.toy import make_toy, species_of_scene
 
 
 @pytest.fixture(scope="module")
 def steps():
     bpy.ops.wm.read_homefile(use_empty=True)
     make_toy(wardrobe=False)
-    stock = stock_of_scene()
+    loaded = species_of_scene()
 
     def steps(out, count=6, entries=None, extras=None, **settings):
         recipe = Recipe(count=count, **settings)
-        population = bred(stock, recipe)
+        population = bred(loaded, recipe)
         return export_steps(
-            stock, population, population.characters, recipe, out, entries=entries, extras=extras
+            loaded, population, population.characters, recipe, out, entries=entries, extras=extras
         )
 
     return steps
@@ -48,9 +48,9 @@ def out(whole, tmp_path):
 @pytest.fixture
 def pressed(monkeypatch):
     """The characters that are made from now on."""
-    made, character = [], Press.character
+    made, character = [], CrowdExporter.character
     monkeypatch.setattr(
-        Press, "character", lambda press, index: made.append(index) or character(press, index)
+        CrowdExporter, "character", lambda exporter, index: made.append(index) or character(exporter, index)
     )
     return made
 

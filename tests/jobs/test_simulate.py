@@ -8,13 +8,13 @@ import bpy
 import numpy as np
 import pytest
 
-from genetic_addon.api_life import simulate
+from genetic_addon.api import simulate
 from genetic_addon.cli import main
 from genetic_addon.formats.recipe import read_recipe
-from genetic_addon.formats.recipe_simulation import settings_of, with_whole_paths
+from genetic_addon.formats.recipe.simulation import settings_of, with_whole_paths
 from genetic_addon.genetics import Individual
 from genetic_addon.life import Log
-from genetic_addon.life.build import households
+from genetic_addon.life.agents import households
 from support.data import ROOT, real
 from support.sets import Script
 from support.toy import make_toy, save

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.life import Arrive, Behaviour, Face, FollowPoints, GoTo, Plug, Seek, Unplug, Walk
 from genetic_addon.life.simulation import run
 from genetic_addon.life.walkers import walkers

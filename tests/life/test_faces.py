@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from genetic_addon.errors import GeneticError
-from genetic_addon.formats.recipe_animation import expressions_from_data
-from genetic_addon.life.faces import Activity, State, blinks, features, intensities, with_face
-from genetic_addon.life.faces_library import found_expressions, library_of
+from genetic_addon.diagnostics import GeneticError
+from genetic_addon.formats.recipe.animation import expressions_from_data
+from genetic_addon.life.faces.expressions import Activity, State, blinks, features, intensities, with_face
+from genetic_addon.life.faces.library import found_expressions, library_of
 from genetic_addon.life.record import Feeling
 from support.motion import RIG, standing
 
@@ -74,7 +74,7 @@ def test_a_face_with_only_a_jaw_bone_drops_it_in_surprise():
     head = clip.anatomy.head
     rig = replace(RIG, names=tuple("Jaw" if joint == head else name for joint, name in enumerate(RIG.names)))
     face = features(found_expressions([], rig), {"surprised": np.ones(len(clip))})
-    chin = with_face(replace(clip, skeleton=rig), face.bones).turns[0, head] @ (0, -1, 0)
+    chin = with_face(replace(clip, skeleton=rig), face.bones).world_rotations[0, head] @ (0, -1, 0)
     assert chin[2] < -0.15
 
 

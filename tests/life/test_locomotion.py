@@ -6,18 +6,18 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from genetic_addon.errors import GeneticError
-from genetic_addon.formats.recipe_animation import rules_from_data
-from genetic_addon.life.locomotion import Repertoire, move
-from genetic_addon.life.locomotion_loops import act_loop, gait_loop, idle_loop, seated_loop
-from genetic_addon.life.locomotion_rules import GaitRule, Rules
+from genetic_addon.diagnostics import GeneticError
+from genetic_addon.formats.recipe.animation import rules_from_data
+from genetic_addon.life.locomotion.loops import act_loop, gait_loop, idle_loop, seated_loop
+from genetic_addon.life.locomotion.movement import Repertoire, move
+from genetic_addon.life.locomotion.rules import GaitRule, Rules
 from genetic_addon.life.record import Act
+from genetic_addon.math3d.vectors import norms
+from genetic_addon.motion.adaptation import scaled
 from genetic_addon.motion.clip import moved
 from genetic_addon.motion.cycles import analysed
 from genetic_addon.motion.feet import leg_length
-from genetic_addon.motion.fitting import scaled
-from genetic_addon.motion.rotations import norms
-from genetic_addon.motion.thinning import needed_keys
+from genetic_addon.motion.key_reduction import needed_keys
 from support.motion import RIG, run, standing, walk
 from support.records import drift, flat, scripted, slope, stays, steady
 

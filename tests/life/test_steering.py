@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 import steering_reference
 
-from genetic_addon.life import GoTo, Perform, Wander, steering
-from genetic_addon.life.plane import neighbours
+from genetic_addon.life import GoTo, Perform, Wander
+from genetic_addon.life.navigation import steering
+from genetic_addon.life.navigation.plane import neighbours
 from genetic_addon.life.simulation import Simulation, run
 from genetic_addon.life.walkers import walkers
 from genetic_addon.life.world import World

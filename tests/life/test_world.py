@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.life import Arrive, GoTo, Plug, Unplug
 from genetic_addon.life.simulation import run
 from genetic_addon.life.world import World

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.motion.clip import Contact, at_rate, in_place, moved, sampled, travelling
 from genetic_addon.motion.contacts import with_edited_contacts
 from genetic_addon.motion.cycles import analysed, as_loop, find_period, gait_phase
@@ -34,7 +34,7 @@ def test_a_walk_in_place_is_recognised_and_can_be_made_to_travel():
 
 def test_a_cycle_that_stops_a_frame_short_is_completed():
     whole = replace(in_place(walk()), treadmill=np.zeros(3))
-    clip = analysed(replace(whole, rotations=whole.rotations[:-1], shifts=whole.shifts[:-1]))
+    clip = analysed(replace(whole, rotations=whole.rotations[:-1], translations=whole.translations[:-1]))
     assert clip.loops and len(clip) == len(whole)
 
 

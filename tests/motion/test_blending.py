@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.motion.blending import blend
-from genetic_addon.motion.constraints import solve
 from genetic_addon.motion.cycles import analysed, cut
-from genetic_addon.motion.warping import align, warp
+from genetic_addon.motion.solver.constraints import solve
+from genetic_addon.motion.time_warping import align, warp
 from support.motion import RIG, measures, peak_acceleration, run, standing, walk
 
 WALK = analysed(walk())

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from genetic_addon.body.anatomy import find_anatomy
-from genetic_addon.body.game_rig import game_rig
-from genetic_addon.errors import GeneticError
+from genetic_addon.body.rig.game_rig import game_rig
+from genetic_addon.diagnostics import GeneticError
+from genetic_addon.math3d.rotations import about_z, from_vectors
+from genetic_addon.motion.adaptation import Prepared, fit, scaled
 from genetic_addon.motion.cycles import analysed
-from genetic_addon.motion.fitting import Prepared, fit, scaled
 from genetic_addon.motion.gait import Gait, gait_genes, gait_of
-from genetic_addon.motion.mapping import bone_map
-from genetic_addon.motion.retarget import retarget
-from genetic_addon.motion.rotations import about_z, from_vectors
+from genetic_addon.motion.retargeting.bone_map import bone_map
+from genetic_addon.motion.retargeting.retarget import retarget
 from support.motion import RIG, body, measures, walk
 from support.skeletons import build, nameless, person, turned
 
@@ -29,7 +29,9 @@ def test_other_names_rolls_facing_and_an_a_pose_give_the_same_pose_in_the_world(
 
 def test_a_clip_in_centimetres_plays_on_a_rig_in_metres():
     giant = replace(RIG, heads=100 * RIG.heads, tails=100 * RIG.tails)
-    clip = retarget(analysed(replace(walk(), skeleton=giant, shifts=100 * WALK.shifts)), RIG, WALK.anatomy)
+    clip = retarget(
+        analysed(replace(walk(), skeleton=giant, translations=100 * WALK.translations)), RIG, WALK.anatomy
+    )
     assert np.allclose(clip.positions[:, 1:], WALK.positions[:, 1:], atol=1e-6)
 
 
@@ -38,7 +40,9 @@ def test_the_artist_can_correct_the_bone_map():
     assert bone_map(WALK, rig, anatomy)["LeftForeArm"] == "LeftForeArm"
     clip = retarget(WALK, rig, anatomy, {"LeftForeArm": "", "Head": "LeftUpLeg"})
     assert np.allclose(clip.rotations[:, rig.index["LeftForeArm"]], np.eye(3))
-    assert np.allclose(clip.turns[:, rig.index["Head"]], WALK.turns[:, RIG.index["LeftUpLeg"]])
+    assert np.allclose(
+        clip.world_rotations[:, rig.index["Head"]], WALK.world_rotations[:, RIG.index["LeftUpLeg"]]
+    )
     with pytest.raises(GeneticError, match="Did you mean 'Head'"):
         retarget(WALK, rig, anatomy, {"Haed": "Neck"})
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from genetic_addon.motion import rotations
+from genetic_addon.math3d import rotations
 
 VECTORS = np.random.default_rng(0).normal(size=(200, 3))
 

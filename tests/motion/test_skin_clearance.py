@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from genetic_addon.body.anatomy import AnatomyHints, find_anatomy
-from genetic_addon.body.develop import Character
-from genetic_addon.jobs.motion import Shortfalls
+from genetic_addon.body.develop.character import Character
+from genetic_addon.jobs.takes.pipeline import UnmetConstraints
+from genetic_addon.math3d.rotations import from_vectors
+from genetic_addon.motion.adaptation import fit, on_template, prepare
 from genetic_addon.motion.clip import Clip, local_rotations, moved
 from genetic_addon.motion.cycles import analysed, as_loop
 from genetic_addon.motion.feet import leg_length
-from genetic_addon.motion.fitting import fit, on_template, prepare
 from genetic_addon.motion.gait import Gait
-from genetic_addon.motion.rotations import from_vectors
 from support.box_figures import around, boxed, skin_tracks
 from support.motion import RIG, pitch, standing, walk
 from support.skeletons import person
@@ -36,9 +36,9 @@ def posed(name, hips_height, trunk, thighs, shins, arms):
             ("Arm", pitch(arms * np.pi / 2 - sway) @ lowered),
         ):
             turns[:, RIG.subtree(RIG.index[side + bone])] = turn[:, None]
-    shifts = np.zeros((len(time), len(RIG), 3))
-    shifts[:, 1, 1], shifts[:, 1, 2] = -0.5 * time, hips_height - RIG.heads[1, 2]
-    return analysed(Clip(name, RIG, find_anatomy(RIG), 15.0, local_rotations(turns, RIG), shifts))
+    translations = np.zeros((len(time), len(RIG), 3))
+    translations[:, 1, 1], translations[:, 1, 2] = -0.5 * time, hips_height - RIG.heads[1, 2]
+    return analysed(Clip(name, RIG, find_anatomy(RIG), 15.0, local_rotations(turns, RIG), translations))
 
 
 LOW_CLIPS = {
@@ -49,7 +49,7 @@ LOW_CLIPS = {
 
 
 def warnings_of(clip, template, corrections=None):
-    shortfalls = Shortfalls()
+    shortfalls = UnmetConstraints()
     prepared = prepare(on_template(clip, template, corrections), template)
     shortfalls.add("Ann", [fit(prepared, template.skeleton)])
     return [str(note) for note in shortfalls.notes()]

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.motion.clip import in_place, moved
-from genetic_addon.motion.constraints import Pin, solve
 from genetic_addon.motion.cycles import analysed
 from genetic_addon.motion.feet import Point
-from genetic_addon.motion.freedoms import find_freedoms
-from genetic_addon.motion.linkage import Linkage
-from genetic_addon.motion.solver import Goals, Problem
-from genetic_addon.motion.spline import make_spline, solve_banded
+from genetic_addon.motion.solver.constraints import Pin, solve
+from genetic_addon.motion.solver.dofs import find_freedoms
+from genetic_addon.motion.solver.kinematic_chain import KinematicChain
+from genetic_addon.motion.solver.spacetime import Goals, Problem
+from genetic_addon.motion.solver.spline import make_spline, solve_banded
 from support.motion import RIG, measures, peak_acceleration, standing, walk
 
 RANDOM = np.random.default_rng(1)
@@ -28,20 +28,26 @@ def small_problem(periodic):
         np.array([1e9, 0.1]),
     )
     return Problem(
-        Linkage(clip, freedoms, points, 0.84), freedoms, goals, make_spline(len(clip), 2.0, periodic)
+        KinematicChain(clip, freedoms, points, 0.84), freedoms, goals, make_spline(len(clip), 2.0, periodic)
     ), len(freedoms) + 3
 
 
 def test_the_jacobian_agrees_with_finite_differences():
     problem, channels = small_problem(False)
-    linkage = problem.linkage
-    displacement = RANDOM.normal(size=(len(linkage.clip), channels)) / 3
+    kinematic_chain = problem.kinematic_chain
+    displacement = RANDOM.normal(size=(len(kinematic_chain.clip), channels)) / 3
     differences = [
-        (linkage.pose(displacement + nudge).points - linkage.pose(displacement - nudge).points) / 2e-6
+        (
+            kinematic_chain.pose(displacement + nudge).points
+            - kinematic_chain.pose(displacement - nudge).points
+        )
+        / 2e-6
         for nudge in 1e-6 * np.eye(channels)
     ]
     assert np.allclose(
-        linkage.jacobian(linkage.pose(displacement)), np.stack(differences, axis=-1), atol=1e-7
+        kinematic_chain.jacobian(kinematic_chain.pose(displacement)),
+        np.stack(differences, axis=-1),
+        atol=1e-7,
     )
 
 
@@ -51,7 +57,7 @@ def test_the_gradient_of_the_whole_cost_agrees_with_finite_differences(periodic)
     controls, direction = RANDOM.normal(size=(2, problem.spline.count, channels)) / 2
     state = problem.state(controls)
     assert state.depths.any() and state.excess.any()
-    slope = 2 * np.sum(problem.gradient(state, problem.linkage.jacobian(state.pose)) * direction)
+    slope = 2 * np.sum(problem.gradient(state, problem.kinematic_chain.jacobian(state.pose)) * direction)
     higher, lower = (problem.state(controls + step * direction).cost for step in (1e-6, -1e-6))
     assert slope == pytest.approx((higher - lower) / 2e-6, rel=1e-5)
 
@@ -83,7 +89,7 @@ def test_feet_are_planted_smoothly_and_knees_keep_their_way(strides):
     assert measures(clip)[0] > 0.05 and measures(clip)[1] > 0.03
     assert drift < 0.005 and sink < 0.002 and bend > 0 and not solution.unmet
     assert peak_acceleration(solution.clip) < 1.5 * peak_acceleration(source)
-    assert not solution.clip.shifts[:, 2:].any()
+    assert not solution.clip.translations[:, 2:].any()
 
 
 def test_a_clip_that_is_right_already_is_left_alone():

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from genetic_addon.body.anatomy import describe, find_anatomy
-from genetic_addon.body.game_rig import game_rig
+from genetic_addon.body.rig.game_rig import game_rig
+from genetic_addon.motion.adaptation import fit, prepare
 from genetic_addon.motion.clip import Clip
 from genetic_addon.motion.cycles import analysed
-from genetic_addon.motion.fitting import fit, prepare
-from genetic_addon.motion.retarget import retarget
+from genetic_addon.motion.retargeting.retarget import retarget
 from support.box_figures import around, boxed, skin_tracks, sole_slip
 from support.motion import body, pitch, walk
 from support.skeletons import build, nameless, person
@@ -105,7 +105,7 @@ def test_a_walk_in_place_on_stiff_legs_has_the_speed_of_its_steps():
 
 def test_a_toy_that_topples_about_its_root_lands_on_the_floor():
     template, clip = boxed(*toy()), scissors()
-    rotations = np.tile(np.eye(3), (*clip.shifts.shape[:2], 1, 1))
+    rotations = np.tile(np.eye(3), (*clip.translations.shape[:2], 1, 1))
     rotations[:, 0] = pitch(-1.6 * np.minimum(np.arange(len(clip)) / 6, 1))
     falling = replace(clip, rotations=rotations, loops=False, contacts=(), treadmill=np.zeros(3))
     solution = fit(prepare(falling, template), template.skeleton)

@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 
 from genetic_addon.body.anatomy import find_anatomy
-from genetic_addon.body.anatomy_hints import NO_HINTS
-from genetic_addon.body.parts import Part
-from genetic_addon.body.rigging import skinned
+from genetic_addon.body.anatomy.hints import NO_HINTS
+from genetic_addon.body.mesh.parts import Part
+from genetic_addon.body.rig.rigging import skinned
 from genetic_addon.body.template import Template
 from genetic_addon.motion.clip import travelling
 from genetic_addon.motion.contacts import planted_frames, runs
@@ -55,7 +55,9 @@ def skin_tracks(clip, part, positions=None, chosen=slice(None)):
     clip, places = travelling(clip), (part.positions if positions is None else positions)[chosen]
     tracks = np.zeros((len(clip), len(places), 3))
     for joints, weights in zip(part.joints[chosen].T, part.weights[chosen].T, strict=True):
-        turned = np.einsum("fnab,nb->fna", clip.turns[:, joints], places - clip.skeleton.heads[joints])
+        turned = np.einsum(
+            "fnab,nb->fna", clip.world_rotations[:, joints], places - clip.skeleton.heads[joints]
+        )
         tracks += weights[:, None] * (clip.positions[:, joints] + turned)
     return tracks
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from genetic_addon.math3d.rotations import euler_curves, from_vectors, inverse, swing
 from genetic_addon.motion.clip import offsets
-from genetic_addon.motion.rotations import euler_curves, from_vectors, inverse, swing
 from support.motion import RIG, walk
 
 Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
@@ -32,7 +32,7 @@ def bvh_text(
     channels = " ".join(f"{axis}rotation" for axis in order)
     own = np.tile(np.eye(3), (len(RIG), 1, 1)) if bone_axes is None else bone_axes
     above = np.where((RIG.parents > 0)[:, None, None], inverse(own[RIG.parents]), np.eye(3))
-    rotations = np.concatenate([source.turns[:, :2], source.rotations[:, 2:]], axis=1)
+    rotations = np.concatenate([source.world_rotations[:, :2], source.rotations[:, 2:]], axis=1)
     places = 100 * source.positions[:, 1] @ axes.T
     if t_pose:
         rotations = np.concatenate([np.tile(np.eye(3), (1, len(RIG), 1, 1)), rotations])

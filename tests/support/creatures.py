@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from genetic_addon.body.anatomy_hints import NO_HINTS
-from genetic_addon.jobs.hybrid_litter import Crossing, matched
-from genetic_addon.jobs.hybrid_parents import read_parent, sample_source
+from genetic_addon.body.anatomy.hints import NO_HINTS
+from genetic_addon.jobs.hybrid.litter import Crossing, matched
+from genetic_addon.jobs.hybrid.parents import read_parent, sample_source
 
 
 @cache

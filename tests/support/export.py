@@ -8,51 +8,51 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from genetic_addon.body.colour import srgb_to_linear
-from genetic_addon.body.develop import develop
+from genetic_addon.body.develop.character import develop
 from genetic_addon.formats.fbx.writer import FbxWriter
+from genetic_addon.formats.images.textures import TextureLibrary
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.formats.textures import TextureShelf
 from genetic_addon.genetics import Individual
-from genetic_addon.jobs.motion import Takes
-from genetic_addon.jobs.press import make_press
+from genetic_addon.jobs.export.exporter import make_exporter
+from genetic_addon.jobs.takes.pipeline import Takes
+from genetic_addon.math3d.colour import srgb_to_linear
 from support.toy import shader
 
 
-def grown(stock, sex="", age=30, **genes):
+def grown(loaded, sex="", age=30, **genes):
     """With no sex given, no sex shows."""
-    return develop(stock.mould, genes, sex, age)
+    return develop(loaded.compiled, genes, sex, age)
 
 
-def written(stock, character, folder, name="character.fbx"):
+def written(loaded, character, folder, name="character.fbx"):
     (folder / "textures").mkdir(parents=True, exist_ok=True)
-    shelf = TextureShelf(lambda path, data: (folder / path).write_bytes(data))
+    shelf = TextureLibrary(lambda path, data: (folder / path).write_bytes(data))
     finishes = {material: shelf.finish(look) for material, look in character.looks.items()}
-    (folder / name).write_bytes(FbxWriter(stock.mould).encode(character, finishes))
+    (folder / name).write_bytes(FbxWriter(loaded.compiled).encode(character, finishes))
     return folder / name
 
 
-def shown(stock, character, part):
+def shown(loaded, character, part):
     """The vertices of a part that no mask hides."""
-    return character.shapes[part][stock.template.parts[part].shown(character.masks[part])]
+    return character.shapes[part][loaded.template.parts[part].shown(character.masks[part])]
 
 
 def person(name, sex="female", age=30, **genes):
     return Individual(name, name, sex, age, genes=genes)
 
 
-def pressed(stock, people, folder=None, takes=None, **settings):
+def pressed(loaded, people, folder=None, takes=None, **settings):
     """A press, with all its files written if there is a folder."""
-    press = make_press(stock, takes or Takes(), Recipe(**settings), people)
-    for path, data in files_of(press).items() if folder else ():
+    exporter = make_exporter(loaded, takes or Takes(), Recipe(**settings), people)
+    for path, data in files_of(exporter).items() if folder else ():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(data)
-    return press
+    return exporter
 
 
-def files_of(press):
-    own = {path: bytes(press.character(index).data) for index, path in enumerate(press.files)}
-    return own | {path: press.shared_file(path) for path in press.shared}
+def files_of(exporter):
+    own = {path: bytes(exporter.character(index).data) for index, path in enumerate(exporter.files)}
+    return own | {path: exporter.shared_file(path) for path in exporter.shared}
 
 
 def imported(path, importer="ufbx"):

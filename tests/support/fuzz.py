@@ -7,8 +7,7 @@ from pathlib import Path
 from hypothesis import settings
 from hypothesis import strategies as st
 
-from genetic_addon.doubts import doubts_to
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError, doubts_to
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)

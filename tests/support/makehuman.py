@@ -3,10 +3,10 @@
 from functools import cache
 
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.stock import load_stock
+from genetic_addon.jobs.loaded_species import load_species
 from support.data import real
 
 
 @cache
 def base_stock():
-    return load_stock(Recipe(source=real("makehuman/base.blend")))
+    return load_species(Recipe(source=real("makehuman/base.blend")))

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from genetic_addon.body.anatomy import find_anatomy
-from genetic_addon.body.game_rig import game_rig
+from genetic_addon.body.rig.game_rig import game_rig
+from genetic_addon.math3d.rotations import from_vectors, swing
 from genetic_addon.motion.clip import Clip, local_rotations, travelling
-from genetic_addon.motion.rotations import from_vectors, swing
 from support.skeletons import person
 
 RIG = game_rig(person())
@@ -28,8 +28,8 @@ def walk(strides=1.0, period=1.0, stride=1.0, duty=0.6, rate=30.0, name="Walk"):
     """An exact walk towards -Y, not yet analysed. The left foot lands at time 0 and stays for `duty`."""
     time = np.arange(round(strides * period * rate) + 1) / rate / period
     turns = np.tile(np.eye(3), (len(time), len(RIG), 1, 1))
-    shifts = np.zeros((len(time), len(RIG), 3))
-    shifts[:, 1, 1], shifts[:, 1, 2] = -stride * time, -0.075 - 0.01 * np.cos(4 * np.pi * time)
+    translations = np.zeros((len(time), len(RIG), 3))
+    translations[:, 1, 1], translations[:, 1, 2] = -stride * time, -0.075 - 0.01 * np.cos(4 * np.pi * time)
     for side, lag, out in (("Left", 0.0, 1), ("Right", 0.5, -1)):
         hip, knee, ankle, arm, elbow = (
             RIG.index[side + n] for n in ("UpLeg", "Leg", "Foot", "Arm", "ForeArm")
@@ -38,7 +38,7 @@ def walk(strides=1.0, period=1.0, stride=1.0, duty=0.6, rate=30.0, name="Walk"):
         swung = np.clip((phase - duty) / (1 - duty), 0, 1)
         ahead = stride * (step - lag + duty / 2 + swung**2 * (3 - 2 * swung))
         place = RIG.heads[ankle] + np.column_stack([0 * ahead, -ahead, 0.1 * np.sin(np.pi * swung) ** 2])
-        reach = place - RIG.heads[hip] - shifts[:, 1]
+        reach = place - RIG.heads[hip] - translations[:, 1]
         thigh, shin = np.diff(RIG.heads[[hip, knee, ankle]], axis=0)
         a, b, c = np.linalg.norm(thigh), np.linalg.norm(shin), np.linalg.norm(reach, axis=1)
         to_knee = (
@@ -49,7 +49,7 @@ def walk(strides=1.0, period=1.0, stride=1.0, duty=0.6, rate=30.0, name="Walk"):
         lowered = swing(np.array([out, 0.0, 0]), DOWN + np.array([0.2 * out, 0, 0]))
         turns[:, arm] = pitch(0.4 * stride * np.cos(2 * np.pi * phase)) @ lowered
         turns[:, RIG.subtree(elbow)] = (turns[:, arm] @ from_vectors(np.array([0, 0, -0.6 * out])))[:, None]
-    return Clip(name, RIG, find_anatomy(RIG), rate, local_rotations(turns, RIG), shifts)
+    return Clip(name, RIG, find_anatomy(RIG), rate, local_rotations(turns, RIG), translations)
 
 
 def run(strides=1.0):
@@ -59,7 +59,9 @@ def run(strides=1.0):
 def standing(seconds=2.0):
     pose = walk(stride=0.0, duty=0.99)
     frames = np.full(round(seconds * pose.rate) + 1, 3)
-    return replace(pose, name="Stand", rotations=pose.rotations[frames], shifts=pose.shifts[frames])
+    return replace(
+        pose, name="Stand", rotations=pose.rotations[frames], translations=pose.translations[frames]
+    )
 
 
 def limb_length(skeleton, limb):

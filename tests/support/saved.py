@@ -5,25 +5,27 @@ import json
 
 import bpy
 
-from genetic_addon.blender import expressions, fitted_actions, take_store
-from genetic_addon.blender.offers import institution_of, offers_of
-from genetic_addon.blender.read_set import standing_place
+from genetic_addon.blender.animation import fitted_actions
+from genetic_addon.blender.simulation.read_set import standing_place
+from genetic_addon.blender.simulation.smart_objects import institution_of, offers_of
+from genetic_addon.blender.spawn import expressions
+from genetic_addon.blender.storage import take_store
 from genetic_addon.life.village.diary import read_diary
-from support.spawned import actors, holder, ledger, parts, shown
+from support.spawned import actors, parts, shown, species_block, state
 
 PANELS = ("litter", "family", "crowd", "export", "creatures", "background", "simulate", "village")
 
 
 def state_of_file():
-    kept, settings = ledger(), bpy.context.scene.genetic
-    state = {
+    kept, settings = state(), bpy.context.scene.genetic
+    found = {
         "species": kept.species.name,
         "genes": list(kept.species.genes),
         "bindings": kept.species.bindings,
         "breeding": kept.breeding,
         "hints": kept.hints,
         "people": list(kept.population),
-        "takes": take_store.load(holder()),
+        "takes": take_store.load(species_block()),
         "actors": [
             {
                 "id": actor.id,
@@ -37,14 +39,14 @@ def state_of_file():
             }
             for actor in actors()
         ],
-        "faces": expressions.load_library(holder()),
+        "faces": expressions.load_library(species_block()),
         "institution": (text := institution_of(bpy.context.scene)) and text.as_string(),
         "offers": {item.name: offers for item in bpy.data.objects if (offers := offers_of(item))},
         "instances": _instances(),
         "panels": {name: _fields(getattr(settings, name)) for name in PANELS},
         "choices": {name: _choices(getattr(settings, name)) for name in PANELS},
     }
-    return json.loads(json.dumps(state, default=_plain))
+    return json.loads(json.dumps(found, default=_plain))
 
 
 def _fields(group):

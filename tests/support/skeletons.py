@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from genetic_addon.body.skeleton import Skeleton
+from genetic_addon.body.rig.skeleton import Skeleton
 
 
 def build(*bones, unweighted=()):

@@ -3,29 +3,36 @@
 import bpy
 import numpy as np
 
-from genetic_addon.blender import bulk, cast, store
-from genetic_addon.jobs.scene import fitting
-from genetic_addon.jobs.scene.ledger import ledger_of
-from genetic_addon.jobs.scene.reading import mould_of
+from genetic_addon.blender import bulk
+from genetic_addon.blender.spawn import character_objects
+from genetic_addon.blender.storage import species_store
+from genetic_addon.scene import characters
+from genetic_addon.scene.reading import compiled_of
+from genetic_addon.scene.state import state_of
 from genetic_addon.ui import upkeep
 
 
-def holder():
-    return store.holders()[0]
+def species_block():
+    return species_store.species_blocks()[0]
 
 
-def ledger():
-    return ledger_of(holder())
+def state():
+    return state_of(species_block())
 
 
 def actors():
     """In the order in which they were bred."""
-    known = ledger().base
-    return sorted(cast.spawned(holder()), key=lambda actor: known.row(actor.id) if actor.id in known else 0)
+    known = state().base
+    return sorted(
+        character_objects.spawned(species_block()),
+        key=lambda actor: known.row(actor.id) if actor.id in known else 0,
+    )
 
 
 def parts(actor):
-    return {item[cast.PART]: item for item in actor.rig.children if cast.PART in item}
+    return {
+        item[character_objects.PART]: item for item in actor.rig.children if character_objects.PART in item
+    }
 
 
 def choose(*items):
@@ -47,10 +54,10 @@ def shown(item, space=None):
 
 def developed(actor):
     """By part, the vertices that the genome gives, without those under clothes."""
-    mould = mould_of(actor.holder)
-    character = fitting.character_of(actor, mould)
+    compiled = compiled_of(actor.species_block)
+    character = characters.character_of(actor, compiled)
     return {
-        name: shape[mould.template.parts[name].shown(character.masks[name])]
+        name: shape[compiled.template.parts[name].shown(character.masks[name])]
         for name, shape in character.shapes.items()
     }
 

@@ -7,10 +7,10 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from genetic_addon.blender.figures import find_figures
-from genetic_addon.blender.shaders import new_material
+from genetic_addon.blender.discovery.characters import find_characters
+from genetic_addon.blender.materials.shaders import new_material
 from genetic_addon.formats.recipe import recipe_from_data
-from genetic_addon.jobs.stock import read_stock
+from genetic_addon.jobs.loaded_species import read_species
 
 _CENTRE = {
     "Root": (None, (0, 0, 0), (0, 0.2, 0), 0),
@@ -186,10 +186,10 @@ def make_toy(name="Toy", *, keys=True, wardrobe=True):
     return Toy(rig, body, parts)
 
 
-def stock_of_scene(recipe=None):
+def species_of_scene(recipe=None):
     """The open scene's characters, read and mapped."""
     scene = bpy.context.scene
-    return read_stock(find_figures(scene.objects), scene, recipe_from_data(recipe or {}))
+    return read_species(find_characters(scene.objects), scene, recipe_from_data(recipe or {}))
 
 
 def save(path):

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from genetic_addon.formats.offers import offers_text, read_annotations
 from genetic_addon.formats.recipe import Recipe
+from genetic_addon.formats.simulation.smart_objects import offers_text, read_annotations
 from genetic_addon.genetics import Breeding, GeneSet, breed_population
 from genetic_addon.genetics.genes import temperament_genes
-from genetic_addon.jobs.village import village_of
+from genetic_addon.jobs.simulate.village import village_of
 from genetic_addon.life.record import Agent
 from genetic_addon.life.scenery import Place, Scenery
 

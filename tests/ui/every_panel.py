@@ -94,7 +94,7 @@ def species(tour):
     tour.do(addon.limit_group, gene="body_height", low=-1, high=0)
     tour.do(addon.add_rule, text="nose_widht = 1")
     tour.do(addon.mark_limb, bone="UpperLeg.L", kind="leg")
-    known = tour.hands.module("jobs.scene.ledger").ledger_of(settings.species).species
+    known = tour.hands.module("jobs.scene.ledger").state_of(settings.species).species
     for kind, name in {gene.kind: gene.name for gene in known.genes}.items():
         settings.gene_index = settings.genes.find(name)
         yield from tour.look()

@@ -7,11 +7,11 @@ def play(hands):
     cast, store = hands.module("blender.cast"), hands.module("blender.store")
     seen = {}
 
-    def ledger():
-        return hands.module("jobs.scene.ledger").ledger_of(store.holders()[0])
+    def state():
+        return hands.module("jobs.scene.ledger").state_of(store.species_blocks()[0])
 
     def census():
-        return [len(cast.all_actors()), len(ledger().population)]
+        return [len(cast.all_characters()), len(state().population)]
 
     def undo(**options):
         yield from hands.over_view()
@@ -23,7 +23,7 @@ def play(hands):
         yield from hands.click(button)
         yield from hands.idle()
     seen["gestures"], seen["family"] = hands.gestures, census()
-    seen["generations"] = sorted({ledger().person(actor.id).generation for actor in cast.all_actors()})
+    seen["generations"] = sorted({state().person(actor.id).generation for actor in cast.all_characters()})
     yield from undo()
     seen["undone"] = census()
     yield from undo(shift=True)

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from genetic_addon.blender import bulk
-from genetic_addon.blender.colour_nodes import PREFIX
-from genetic_addon.blender.rigs import read_skeleton
-from genetic_addon.blender.write_clips import write_action
+from genetic_addon.blender.animation.actions import write_action
+from genetic_addon.blender.materials.colour_nodes import PREFIX
+from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.body.anatomy import find_anatomy
-from genetic_addon.motion.retarget import retarget
+from genetic_addon.motion.retargeting.retarget import retarget
 from support.motion import walk
-from support.spawned import actors, assert_as_developed, inventory, ledger, parts
+from support.spawned import actors, assert_as_developed, inventory, parts, state
 
 
 def points():
@@ -33,7 +33,7 @@ def test_a_few_bodies_play_a_take_on_every_place_and_outlast_a_refresh(toy, addo
     addon.add_action(action="Walk")
     addon.spawn_background(count=40, bodies=3)
     addon.refresh()
-    assert len(actors()) == len(ledger().population.characters) == 3
+    assert len(actors()) == len(state().population.characters) == 3
     before = bodies_shown()
     places = np.array([place for place, _ in before])
     np.testing.assert_allclose(places, bulk.read(points().data.vertices, "co", 3), atol=1e-5)
@@ -79,7 +79,7 @@ def test_each_instance_renders_in_its_own_colour(toy, addon, scene, tmp_path):
 def test_a_surface_that_is_too_small_leaves_nothing_behind(toy, addon):
     bpy.ops.mesh.primitive_plane_add(size=1)
     addon.spawn_crowd(count=1)
-    before, people = inventory(), len(ledger().population)
+    before, people = inventory(), len(state().population)
     with pytest.raises(RuntimeError, match="fit on the surface"):
         addon.spawn_background(count=50, bodies=2, arrangement="SURFACE", ground="Plane")
-    assert (inventory(), len(ledger().population)) == (before, people)
+    assert (inventory(), len(state().population)) == (before, people)

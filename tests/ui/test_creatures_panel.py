@@ -3,9 +3,9 @@
 import bpy
 import numpy as np
 
-from genetic_addon.blender.cast import all_actors
-from genetic_addon.jobs.hybrid_parents import sample_source
-from genetic_addon.ui.creature_settings import parents_in
+from genetic_addon.blender.spawn.character_objects import all_characters
+from genetic_addon.jobs.hybrid.parents import sample_source
+from genetic_addon.ui.creatures.settings import parents_in
 
 
 def pose(rig, frame):
@@ -28,7 +28,7 @@ def test_a_character_that_spawning_left_selected_is_no_parent_but_two_that_were_
 
     addon.spawn_crowd(count=2)
     assert len(bpy.context.selected_objects) == 1 and parents() == ["Horse", "Pterodactyl"]
-    rigs = [actor.rig for actor in all_actors() if actor.linked]
+    rigs = [actor.rig for actor in all_characters() if actor.linked]
     for rig in rigs:
         rig.select_set(True)
     assert set(parents()) == {rig.name for rig in rigs}

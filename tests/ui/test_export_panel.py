@@ -8,14 +8,14 @@ import bpy
 import pytest
 
 import genetic_addon
-from genetic_addon.blender import take_store
-from genetic_addon.blender.cast import all_actors
-from genetic_addon.blender.rigs import read_skeleton
-from genetic_addon.blender.store import holders
-from genetic_addon.blender.write_clips import write_action
+from genetic_addon.blender.animation.actions import write_action
+from genetic_addon.blender.read.rigs import read_skeleton
+from genetic_addon.blender.spawn.character_objects import all_characters
+from genetic_addon.blender.storage import take_store
+from genetic_addon.blender.storage.species_store import species_blocks
 from genetic_addon.body.anatomy import find_anatomy
-from genetic_addon.errors import GeneticError
-from genetic_addon.motion.retarget import retarget
+from genetic_addon.diagnostics import GeneticError
+from genetic_addon.motion.retargeting.retarget import retarget
 from support.folders import contents
 from support.motion import walk
 from support.toy import make_toy, save
@@ -23,7 +23,7 @@ from support.toy import make_toy, save
 
 def test_spawned_characters_are_placed_where_they_stand_and_can_be_written_again(toy, addon, tmp_path):
     addon.spawn_crowd(count=3)
-    actor = next(actor for actor in all_actors() if actor.linked)
+    actor = next(actor for actor in all_characters() if actor.linked)
     actor.rig.location, actor.rig.rotation_euler.z = (4, -2, 0.5), math.radians(120)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "town.blend"))
     addon.export_crowd(directory="//panel", engine="GODOT", lods=2, scene=True)
@@ -56,8 +56,8 @@ def test_the_motion_panels_takes_are_written_again_from_the_saved_file(addon, sc
     addon.add_action(action="Walk")
     scene.genetic.motion.period = 1.2
     addon.add_clip_file(filepath=str(save(tmp_path / "clips.blend")))
-    stored = take_store.load(holders()[0])
-    take_store.save(holders()[0], [stored[0], replace(stored[1], file="//clips.blend")])
+    stored = take_store.load(species_blocks()[0])
+    take_store.save(species_blocks()[0], [stored[0], replace(stored[1], file="//clips.blend")])
     bpy.ops.wm.save_mainfile()
     addon.export_crowd(directory="//panel")
 

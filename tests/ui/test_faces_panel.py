@@ -4,10 +4,10 @@ import bpy
 import numpy as np
 import pytest
 
-from genetic_addon.blender import expressions
-from genetic_addon.errors import GeneticError
-from genetic_addon.jobs.scene import faces
-from support.spawned import actors, choose, holder, parts, shown
+from genetic_addon.blender.spawn import expressions
+from genetic_addon.diagnostics import GeneticError
+from genetic_addon.scene import faces
+from support.spawned import actors, choose, parts, shown, species_block
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def test_a_mix_shows_at_once_and_can_be_saved_and_removed(addon, actor, scene):
     np.testing.assert_allclose(shown(body) - rest, smile / 2, atol=1e-5)
 
     addon.save_face(name="wry")
-    assert faces.saved(holder())["wry"].mix == {"happy": 0.5}
+    assert faces.saved(species_block())["wry"].mix == {"happy": 0.5}
     addon.mix_faces()
     np.testing.assert_allclose(shown(body), rest, atol=1e-6)
     with pytest.raises(RuntimeError, match="nothing to save"):
@@ -40,19 +40,19 @@ def test_a_mix_shows_at_once_and_can_be_saved_and_removed(addon, actor, scene):
     with pytest.raises(RuntimeError, match="'wrier' is mixed from 'wry'"):
         addon.remove_face(name="wry")
     addon.save_face(name="happy")
-    assert faces.saved(holder())["happy"].keys == {"Smile": 0.5}
+    assert faces.saved(species_block())["happy"].keys == {"Smile": 0.5}
     addon.remove_face(name="wrier")
-    assert set(faces.saved(holder())) == {"wry", "happy"}
+    assert set(faces.saved(species_block())) == {"wry", "happy"}
 
 
 def test_bones_are_posed_and_a_newer_library_is_left_alone(actor):
-    expressions.save_library(holder(), {"nod": {"bones": {"Head": {"rotation": [20, 0, 0]}}}})
+    expressions.save_library(species_block(), {"nod": {"bones": {"Head": {"rotation": [20, 0, 0]}}}})
     faces.show(actor, {"nod": 0.5})
     assert np.degrees(actor.rig.pose.bones["Head"].matrix_basis.to_euler().x) == pytest.approx(10, abs=1e-3)
     faces.save(actor, "nod", {})
-    assert faces.saved(holder())["nod"].bones["Head"].rotation == pytest.approx((10, 0, 0), abs=1e-3)
+    assert faces.saved(species_block())["nod"].bones["Head"].rotation == pytest.approx((10, 0, 0), abs=1e-3)
 
-    bpy.data.texts[holder().name]["genetic_faces"]["format"] = 99
+    bpy.data.texts[species_block().name]["genetic_faces"]["format"] = 99
     with pytest.raises(GeneticError, match="Update"):
         faces.save(actor, "other", {})
-    assert holder()["genetic_faces"]["format"] == 99
+    assert species_block()["genetic_faces"]["format"] == 99

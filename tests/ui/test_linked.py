@@ -7,15 +7,16 @@ import pytest
 from mathutils import Matrix
 
 from genetic_addon import ui
-from genetic_addon.blender import bulk, cast, linked
-from genetic_addon.blender.shape_nodes import SOLID_COLOUR
-from genetic_addon.blender.sources import opened
-from genetic_addon.body.colour import decode
-from genetic_addon.jobs.scene import fitting
-from genetic_addon.jobs.scene.reading import mould_of
+from genetic_addon.blender import bulk
+from genetic_addon.blender.read.sources import opened
+from genetic_addon.blender.spawn import character_objects, linked
+from genetic_addon.blender.spawn.shape_nodes import SOLID_COLOUR
+from genetic_addon.math3d.colour import decode
+from genetic_addon.scene import characters
+from genetic_addon.scene.reading import compiled_of
 from support.data import real
 from support.rigify import generated_rig
-from support.spawned import actors, assert_as_developed, choose, developed, holder, ledger, parts, shown
+from support.spawned import actors, assert_as_developed, choose, developed, parts, shown, species_block, state
 from support.toy import flat, make_toy, shader, tubes
 
 
@@ -40,7 +41,7 @@ def test_a_limb_bends_at_the_characters_own_joint(toy, addon):
     addon.breed(count=1)
     (actor,) = actors()
     bpy.context.scene.genetic_sliders.leg_length = 1
-    skeleton = fitting.character_of(actor, mould_of(holder())).skeleton
+    skeleton = characters.character_of(actor, compiled_of(species_block())).skeleton
     rests = [actor.rig.data.bones[name].matrix_local for name in skeleton.names]
     np.testing.assert_allclose(rests, skeleton.matrices(), atol=1e-5)
     body, knee = parts(actor)["Body"], skeleton.heads[skeleton.index["LowerLeg.L"]]
@@ -86,7 +87,7 @@ def test_odd_templates_spawn_as_developed_and_leave_no_vertex_behind(addon, chan
     addon.make_species()
     addon.breed(count=1)
     (actor,) = actors()
-    size = mould_of(holder()).template.size
+    size = compiled_of(species_block()).template.size
     assert_as_developed(actor, 1e-4 * size)
     assert outward(parts(actor)["Eyes"]) * outward(toy.parts["Eyes"]) > 0
     subdivisions = [m for i in bpy.data.objects for m in i.modifiers if m.type == "SUBSURF" and i != toy.body]
@@ -110,7 +111,7 @@ def test_real_characters_spawn_as_developed(addon, name):
     addon.make_species()
     addon.breed(count=2)
     for actor in actors():
-        assert_as_developed(actor, 1e-4 * mould_of(holder()).template.size)
+        assert_as_developed(actor, 1e-4 * compiled_of(species_block()).template.size)
 
 
 def test_an_edit_to_the_templates_uvs_reaches_everyone_at_once(toy, addon):
@@ -139,7 +140,7 @@ def test_refresh_takes_up_a_new_shape_and_keeps_place_animation_and_edits(toy, a
     assert "Gloves" in parts(actor)
     assert actor.rig.location[:] == (5, 6, 7)
     assert actor.rig.animation_data.action
-    assert ledger().person(actor.id).genes["nose_length"] == 0.3
+    assert state().person(actor.id).genes["nose_length"] == 0.3
 
 
 def test_new_vertices_on_the_template_pass_through_until_refresh(toy, addon):
@@ -164,7 +165,7 @@ def test_one_sibling_smiles_while_the_other_does_not(toy, addon):
     lift = shown(parts(smiler)["Body"], smiler.rig) - developed(smiler)["Body"]
     assert 0.003 < lift[:, 2].max() < 0.012
     assert_as_developed(other)
-    assert cast.positions_of(parts(other)["Body"]).data.shape_keys is None
+    assert character_objects.positions_of(parts(other)["Body"]).data.shape_keys is None
     addon.remove_expression(name="Smile")
     assert_as_developed(smiler)
     bpy.ops.wm.save_as_mainfile(filepath=f"{bpy.app.tempdir}smile.blend", copy=True)
@@ -204,7 +205,7 @@ def test_making_editable_gives_live_keys_that_the_clothes_follow(toy, addon):
     depth = np.ptp(shown(clothes)[:, 1])
     body.data.shape_keys.key_blocks["body-weight-incr"].value = 1
     assert np.ptp(shown(clothes)[:, 1]) > 1.05 * depth
-    skin = fitting.character_of(hero, mould_of(holder())).looks["Skin"].base_colour()[0, 0]
+    skin = characters.character_of(hero, compiled_of(species_block())).looks["Skin"].base_colour()[0, 0]
     np.testing.assert_allclose(shader(body.active_material).inputs[0].default_value[:3], skin, atol=1e-6)
 
 
@@ -337,7 +338,7 @@ def test_the_file_renders_each_characters_colours_with_the_add_on_disabled(addon
     sliders = bpy.context.scene.genetic_sliders
     sliders.freckles, sliders.paint, sliders.dye = 0.4, (0.1, 0.2, 0.9), (0.9, 0.1, 0.3)
     (actor,) = actors()
-    looks = fitting.character_of(actor, mould_of(holder())).looks
+    looks = characters.character_of(actor, compiled_of(species_block())).looks
     names = {item.active_material.name: item.name for item in parts(actor).values()}
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "family.blend"))
     shape = shown(parts(actor)["Body"])
@@ -357,7 +358,7 @@ def test_the_reader_sees_through_the_colour_nodes_and_removing_a_gene_takes_them
     addon.breed(count=1)
     skin = bpy.data.materials["Skin"]
     addon.refresh()
-    assert mould_of(holder()).template.materials["Skin"].colour == pytest.approx((0.6, 0.35, 0.22))
+    assert compiled_of(species_block()).template.materials["Skin"].colour == pytest.approx((0.6, 0.35, 0.22))
     assert sum(node.type == "GROUP" for node in skin.node_tree.nodes) == 1
     settings = bpy.context.scene.genetic
     settings.gene_index = settings.genes.find("skin_colour")

@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 from mathutils import Vector
 
-from genetic_addon.blender import take_store
-from genetic_addon.blender.curves import action_curves
-from genetic_addon.blender.rigs import read_skeleton
-from genetic_addon.blender.write_clips import write_action
+from genetic_addon.blender.animation.actions import write_action
+from genetic_addon.blender.animation.curves import action_curves
+from genetic_addon.blender.read.rigs import read_skeleton
+from genetic_addon.blender.storage import take_store
 from genetic_addon.body.anatomy import find_anatomy
-from genetic_addon.jobs.scene.fitting import set_age
-from genetic_addon.motion.retarget import retarget
-from genetic_addon.ui.state import passing
+from genetic_addon.motion.retargeting.retarget import retarget
+from genetic_addon.scene.characters import set_age
+from genetic_addon.ui.common.state import passing
 from support.bvh import bone_axes_along, bvh_text
 from support.data import real
 from support.motion import run, standing, walk
-from support.spawned import actors, choose, holder, ledger
+from support.spawned import actors, choose, species_block, state
 from support.toy import make_toy
 
 
@@ -79,7 +79,7 @@ def test_timing_contacts_and_blends_are_edited_and_the_chosen_takes_exported(add
     addon.blend_takes(first="Walk", second="Run", x=0.25)
     addon.blend_part(part="arms")
     motion.parts[0].x, motion.takes[3].title = 1.0, "Jog"
-    assert 0.6 < motion.period < 1.2 and take_store.load(holder())[3].parts == {"arms": 1.0}
+    assert 0.6 < motion.period < 1.2 and take_store.load(species_block())[3].parts == {"arms": 1.0}
     motion.takes[0].export = motion.takes[1].export = False
     addon.export_crowd(directory=str(tmp_path))
     for entry in json.loads((tmp_path / "crowd.json").read_text())["characters"]:
@@ -103,10 +103,10 @@ def test_a_pin_holds_the_hand_at_its_empty_and_one_out_of_reach_is_reported(addo
     addon.solve_take()
     wanted = rig.matrix_world.inverted() @ empty.location
     assert np.allclose(track(rig, "Hand.L", [motion.pins[0].first, motion.pins[0].last]), wanted, atol=0.005)
-    assert take_store.load(holder())[0].found["unmet"] == []
+    assert take_store.load(species_block())[0].found["unmet"] == []
     empty.location.z += 5
     addon.solve_take()
-    assert "'Hand.L' misses its pin" in take_store.load(holder())[0].found["unmet"][0]
+    assert "'Hand.L' misses its pin" in take_store.load(species_block())[0].found["unmet"][0]
     motion.pins[0].bone = "Hnad.L"
     assert "Did you mean 'Hand.L'" in passing.problem[1] and motion.pins[0].bone == "Hand.L"
 
@@ -136,5 +136,5 @@ def test_a_capture_whose_bones_all_lie_along_one_axis_moves_the_legs(motion, add
 
 def test_the_sample_brings_its_takes_and_parents_who_walk_differently(addon):
     addon.load_sample()
-    assert [take.action.name for take in take_store.load(holder())] == ["Idle", "Walk", "Run"]
-    assert len({person.genes["gait_stride"] for person in ledger().population}) == 6
+    assert [take.action.name for take in take_store.load(species_block())] == ["Idle", "Walk", "Run"]
+    assert len({person.genes["gait_stride"] for person in state().population}) == 6

@@ -11,10 +11,10 @@ import pytest
 
 import genetic_addon
 from genetic_addon import ui
-from genetic_addon.blender import cast
-from genetic_addon.jobs.scene import spawning, species
-from genetic_addon.ui.state import passing
-from support.spawned import actors, assert_as_developed, choose, holder, inventory, ledger, parts, shown
+from genetic_addon.blender.spawn import character_objects
+from genetic_addon.scene import spawning, species
+from genetic_addon.ui.common.state import passing
+from support.spawned import actors, assert_as_developed, choose, inventory, parts, shown, species_block, state
 from support.toy import make_toy, save
 
 
@@ -69,22 +69,22 @@ def test_rolling_again_replaces_only_the_unselected_and_the_kept_breed_on(toy, a
     addon.roll_again()
     assert len({*first, *second, *(actor.id for actor in litter)}) == 1 + 3 * 3
     assert litter[1].id == first[1]
-    assert len(ledger().population.characters) == 4
-    assert litter[0].rig.name.startswith(ledger().person(litter[0].id).name)
+    assert len(state().population.characters) == 4
+    assert litter[0].rig.name.startswith(state().person(litter[0].id).name)
     assert_as_developed(litter[0])
     choose(litter[0].rig, litter[1].rig)
     addon.use_selected()
     addon.breed(count=1, model="average", father_share=0.25)
-    assert set(ledger().population.parents(actors()[-1].id)) == {litter[0].id, litter[1].id}
-    assert (ledger().breeding.model, ledger().breeding.father_share) == ("average", 0.25)
+    assert set(state().population.parents(actors()[-1].id)) == {litter[0].id, litter[1].id}
+    assert (state().breeding.model, state().breeding.father_share) == ("average", 0.25)
 
 
 def test_randomising_leaves_locked_features_alone(toy, addon):
     addon.breed(count=1)
-    before = ledger().person(actors()[0].id).genes
+    before = state().person(actors()[0].id).genes
     addon.lock_feature(feature="nose")
     addon.randomise(seed=3)
-    after = ledger().person(actors()[0].id).genes
+    after = state().person(actors()[0].id).genes
     assert after["nose_length"] == before["nose_length"]
     assert after["leg_length"] != before["leg_length"]
 
@@ -98,7 +98,7 @@ def test_relatives_are_selected_whole(toy, addon):
         assert set(bpy.context.selected_objects) == {i for a in wanted for i in (a.rig, *a.rig.children)}
     choose(child.rig)
     addon.select_relatives(relation="siblings")
-    assert cast.actors_among(bpy.context.selected_objects) == [sibling]
+    assert character_objects.characters_among(bpy.context.selected_objects) == [sibling]
 
 
 def assert_apart():
@@ -118,7 +118,7 @@ def test_crowds_on_grids_overlap_neither_themselves_nor_each_other(toy, addon):
     addon.spawn_crowd(count=5)
     assert_apart()
     assert len({actor.id for actor in actors()}) == 10
-    assert not ledger().population.founders
+    assert not state().population.founders
 
 
 def test_a_crowd_lines_a_curve(toy, addon):
@@ -143,11 +143,13 @@ def test_a_crowd_that_does_not_fit_or_is_stopped_leaves_nothing(toy, addon):
     before = inventory()
     with pytest.raises(RuntimeError, match="of 9 characters fit"):
         addon.spawn_crowd(count=9, arrangement="SURFACE")
-    steps = spawning.crowd_steps(holder(), bpy.context.scene, None, count=51, generations=1, seed=1, gap=0)
+    steps = spawning.crowd_steps(
+        species_block(), bpy.context.scene, None, count=51, generations=1, seed=1, gap=0
+    )
     assert next(progress for progress in steps if progress.done)
     steps.close()
     assert inventory() == before
-    assert not len(ledger().population)
+    assert not len(state().population)
 
 
 def test_a_new_crowd_is_the_one_that_the_command_writes(toy, addon, tmp_path):
@@ -170,7 +172,7 @@ def test_the_pedigree_names_everyone(toy, addon, tmp_path):
     bpy.context.scene.genetic.character.label = "Zoë <&>"
     addon.export_pedigree(filepath=str(tmp_path / "tree"))
     texts = {node.text for node in ElementTree.parse(tmp_path / "tree.svg").iter()}
-    assert texts >= {"Zoë <&>", *(person.name for person in ledger().population)}
+    assert texts >= {"Zoë <&>", *(person.name for person in state().population)}
     assert any(item.type == "FONT" and item.data.body == "Zoë <&>" for item in actors()[0].rig.children)
 
 
@@ -178,9 +180,9 @@ def test_a_new_gene_with_a_binding_reaches_everyone_on_refresh(toy, addon):
     addon.breed(count=2)
     addon.add_gene(name="neck_girth")
     addon.edit_binding(kind="bones", bones="Neck; Head", axis="girth")
-    assert species.needs_refresh(holder(), ledger())
+    assert species.needs_refresh(species_block(), state())
     addon.refresh()
-    assert not species.needs_refresh(holder(), ledger())
+    assert not species.needs_refresh(species_block(), state())
     widths = []
     for value in (-1, 1):
         bpy.context.scene.genetic_sliders.neck_girth = value
@@ -188,19 +190,19 @@ def test_a_new_gene_with_a_binding_reaches_everyone_on_refresh(toy, addon):
     assert widths[1] / widths[0] == pytest.approx(1.1 / 0.9, rel=0.01)
     with pytest.raises(RuntimeError, match="Did you mean 'Neck'"):
         addon.edit_binding(kind="bones", bones="Nek")
-    addon.remove_binding(index=len(ledger().species.bindings) - 1)
+    addon.remove_binding(index=len(state().species.bindings) - 1)
     addon.map_again()
-    assert "neck_girth" not in ledger().species.genes
+    assert "neck_girth" not in state().species.genes
 
 
 def test_narrowing_a_range_and_widening_it_again_loses_no_genome(toy, addon):
     addon.breed(count=2)
     bpy.context.scene.genetic_sliders.nose_length = -0.3
-    row, before = bpy.context.scene.genetic.genes["nose_length"], ledger().population
+    row, before = bpy.context.scene.genetic.genes["nose_length"], state().population
     low, row.low = row.low, 0.1
-    assert ledger().person(actors()[0].id).genes["nose_length"] == 0.1
+    assert state().person(actors()[0].id).genes["nose_length"] == 0.1
     row.low = low
-    assert list(ledger().population) == list(before)
+    assert list(state().population) == list(before)
 
 
 def test_mistakes_in_fields_are_shown_and_change_nothing(toy, addon):
@@ -208,13 +210,13 @@ def test_mistakes_in_fields_are_shown_and_change_nothing(toy, addon):
     settings.anatomy.head = "Hed"
     assert passing.problem[0] == "anatomy"
     assert "Did you mean 'Head'" in passing.problem[1]
-    assert not ledger().hints.head
+    assert not state().hints.head
     addon.add_rule()
     addon.add_rule(text="nose_lenght = 1")
-    assert list(ledger().rule_errors) == [1]
+    assert list(state().rule_errors) == [1]
     settings.rules[1].text = "nose_length = 0.125"
     addon.breed(count=1)
-    assert ledger().person(actors()[0].id).genes["nose_length"] == 0.125
+    assert state().person(actors()[0].id).genes["nose_length"] == 0.125
 
 
 def test_a_recipe_carries_every_edit_to_another_file(addon, tmp_path):
@@ -228,10 +230,10 @@ def test_a_recipe_carries_every_edit_to_another_file(addon, tmp_path):
     settings.anatomy.facing = "-Y"
     addon.mark_limb(bone="UpperArm.L", kind="wing")
     addon.inheritance_preset(preset="WILD")
-    tables = ledger().tables
+    tables = state().tables
     addon.save_recipe(filepath=str(tmp_path / "toy.toml"))
     assert tomllib.loads((tmp_path / "toy.toml").read_text(encoding="utf-8")) == {"format": 1, **tables}
     bpy.ops.wm.open_mainfile(filepath=str(source))
     addon.load_recipe(filepath=str(tmp_path / "toy.toml"))
-    assert ledger().tables == tables
-    assert ledger().breeding.group("Hügel").profile == {"leg_length": (-0.2, 0)}
+    assert state().tables == tables
+    assert state().breeding.group("Hügel").profile == {"leg_length": (-0.2, 0)}

@@ -5,21 +5,22 @@ import numpy as np
 import pytest
 
 from genetic_addon import ui
-from genetic_addon.blender import cast, store
-from genetic_addon.jobs.scene.reading import colour_materials
+from genetic_addon.blender.spawn import character_objects
+from genetic_addon.blender.storage import species_store
+from genetic_addon.scene.reading import colour_materials
 from genetic_addon.ui import upkeep
-from support.spawned import actors, assert_as_developed, choose, holder, inventory, ledger, parts, shown
+from support.spawned import actors, assert_as_developed, choose, inventory, parts, shown, species_block, state
 from support.toy import make_toy, save
 
 
 def test_saving_renaming_and_reopening_lose_nothing(toy, addon, tmp_path):
     addon.spawn_family(generations=2)
     bpy.context.scene.genetic_sliders.nose_length = 0.25
-    population, ids = ledger().population, sorted(actor.id for actor in actors())
-    for number, block in enumerate([*bpy.data.objects, *bpy.data.materials, holder()]):
+    population, ids = state().population, sorted(actor.id for actor in actors())
+    for number, block in enumerate([*bpy.data.objects, *bpy.data.materials, species_block()]):
         block.name = f"名前 {number}"
     bpy.ops.wm.open_mainfile(filepath=str(save(tmp_path / "family.blend")))
-    assert ledger().population == population
+    assert state().population == population
     assert sorted(actor.id for actor in actors()) == ids
     addon.refresh()
     for actor in actors():
@@ -37,8 +38,8 @@ def test_a_duplicate_is_a_twin_that_changes_on_its_own(toy, addon, linked):
     upkeep.settle()
     twin = actors()[1]
     assert original.id == id != twin.id
-    assert ledger().person(twin.id).genes == ledger().person(id).genes
-    assert ledger().population.siblings(id) == (twin.id,)
+    assert state().person(twin.id).genes == state().person(id).genes
+    assert state().population.siblings(id) == (twin.id,)
     assert parts(twin)["Body"].data == toy.body.data
     assert len(bpy.data.shape_keys) <= 2 * meshes
     bpy.context.scene.genetic_sliders.leg_length = -1
@@ -60,18 +61,18 @@ def test_children_keep_a_parent_who_is_deleted_or_removed(toy, addon):
     addon.remove_parent()
     assert [row.id for row in settings.parents] == [parents[0]]
     assert len(actors()) == 2
-    assert ledger().population.parents(child.id) == parents
+    assert state().population.parents(child.id) == parents
     addon.refresh()
     assert_as_developed(child)
 
 
 def test_appending_a_family_brings_its_species_and_it_breeds_on(toy, addon, tmp_path):
     addon.spawn_family(generations=2)
-    population, name = ledger().population, actors()[0].rig.users_collection[0].name
+    population, name = state().population, actors()[0].rig.users_collection[0].name
     path = save(tmp_path / "family.blend")
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.wm.append(directory=f"{path}/Collection/", filename=name)
-    assert ledger().population == population
+    assert state().population == population
     addon.breed(count=1)
     assert len(actors()) == 5
     for actor in actors():
@@ -89,11 +90,11 @@ def test_a_template_linked_from_a_library_spawns_and_says_why_colours_are_missin
     addon.make_species()
     addon.breed(count=1)
     assert_as_developed(actors()[0])
-    assert "Make it local" in colour_materials(holder())[0].reason
+    assert "Make it local" in colour_materials(species_block())[0].reason
 
 
 def test_a_species_from_a_newer_version_is_refused_and_left_alone(toy, addon):
-    holder()["genetic_species"]["format"] = store.FORMAT + 1
+    species_block()["genetic_species"]["format"] = species_store.FORMAT + 1
     before = inventory()
     with pytest.raises(RuntimeError, match="Update the add-on"):
         addon.spawn_family()
@@ -107,19 +108,19 @@ def test_parents_are_registered_updated_and_told_from_their_duplicates(toy, addo
     addon.register_parent(name="Ada", sex="female", age=40)
     (row,) = settings.parents
     assert (row.label, row.sex, row.age) == ("Ada", "female", 40)
-    assert ledger().person(row.id).genes["nose_length"] == pytest.approx(0.5)
+    assert state().person(row.id).genes["nose_length"] == pytest.approx(0.5)
     keys["nose-length-incr"].value = 0.2
     row.group = "North"
     addon.update_parent()
     (row,) = settings.parents
     assert (row.label, row.group) == ("Ada", "North")
-    assert ledger().person(row.id).genes["nose_length"] == pytest.approx(0.2)
+    assert state().person(row.id).genes["nose_length"] == pytest.approx(0.2)
     choose(toy.rig, toy.body, *toy.parts.values())
     bpy.ops.object.duplicate()
     addon.register_parent(name="Ben", sex="male")
     assert [row.label for row in settings.parents] == ["Ada", "Ben"]
     addon.breed(count=1)
-    assert ledger().population.parents(actors()[0].id) == tuple(row.id for row in settings.parents)
+    assert state().population.parents(actors()[0].id) == tuple(row.id for row in settings.parents)
     assert_as_developed(actors()[0])
 
 
@@ -128,9 +129,9 @@ def test_a_spawned_child_can_become_a_parent_and_stop_being_one(toy, addon):
     (child,) = actors()
     choose(parts(child)["Body"])
     addon.register_parent()
-    assert ledger().population.row(child.id) in ledger().population.founders
+    assert state().population.row(child.id) in state().population.founders
     addon.remove_parent()
-    assert ledger().person(child.id).generation == 1
+    assert state().person(child.id).generation == 1
     assert actors() == [child]
 
 
@@ -151,4 +152,4 @@ def test_disabling_leaves_nothing_registered(scene):
     ui.unregister()
     assert registered() == before
     assert not bpy.app.timers.is_registered(upkeep._catch_up)
-    assert len(cast.all_actors()) == 1
+    assert len(character_objects.all_characters()) == 1

@@ -5,11 +5,11 @@ import json
 import bpy
 import pytest
 
-from genetic_addon.blender.marks import marked
-from genetic_addon.blender.read_set import read_set
+from genetic_addon.blender.simulation.marks import marked
+from genetic_addon.blender.simulation.read_set import read_set
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.scene.simulating import _with_bystanders, own_crowd, simulate_scene_steps
-from support.spawned import actors, choose, holder, inventory
+from genetic_addon.scene.simulating import _with_bystanders, own_crowd, simulate_scene_steps
+from support.spawned import actors, choose, inventory, species_block
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_the_sample_village_comes_once_in_the_scenes_units_with_its_institution(
 
 
 def test_stopping_a_simulation_changes_nothing(yard, scene):
-    steps = simulate_scene_steps(holder(), scene, None, Recipe(count=2))
+    steps = simulate_scene_steps(species_block(), scene, None, Recipe(count=2))
     next(progress for progress in steps if progress.task == "Breeding")
     before = inventory()
     next(progress for progress in steps if progress.task == "Simulating")
@@ -91,4 +91,4 @@ def test_a_family_tree_is_not_taken_for_the_crowd(yard, addon, scene):
     crowd = actors()
     choose()
     addon.spawn_family(generations=2, children=1)
-    assert set(own_crowd(holder(), scene)) == set(crowd) < set(actors())
+    assert set(own_crowd(species_block(), scene)) == set(crowd) < set(actors())

@@ -6,11 +6,11 @@ import bpy
 import pytest
 from village_minds import live
 
-from genetic_addon.blender.offers import INSTITUTION, OFFERS, offers_of
-from genetic_addon.blender.read_set import read_set
+from genetic_addon.blender.simulation.read_set import read_set
+from genetic_addon.blender.simulation.smart_objects import INSTITUTION, OFFERS, offers_of
 from genetic_addon.life.village.institution import Offer
+from genetic_addon.ui.common.state import passing
 from genetic_addon.ui.life.village import GENETIC_PT_villager
-from genetic_addon.ui.state import passing
 from support.village import SAMPLES, URUK, agents, scenery, village
 
 

@@ -35,14 +35,19 @@ def add_action(armature: bpy.types.Object, bones: Sequence[Bone], cycle: Cycle) 
     for frame, pose in enumerate(poses):
         cycle.animate(pose, frame / period)
     poses = [*poses * cycle.repeats, poses[0]]
-    shifts = {
+    translations = {
         "Root": [Vector((0, -cycle.stride * frame / period, 0)) for frame in range(cycle.frames)],
         "Hips": [pose.shift for pose in poses],
     }
     for bone in armature.data.bones:
         rest = bone.matrix_local.to_quaternion()
-        turns = np.array([rest.inverted() @ pose.turns[bone.name] @ rest for pose in poses])
+        turns = np.array([rest.inverted() @ pose.world_rotations[bone.name] @ rest for pose in poses])
         _key(action, bone.name, "rotation_quaternion", turns * np.sign(turns[:, :1]))
-        if bone.name in shifts:
-            _key(action, bone.name, "location", np.array([rest.inverted() @ v for v in shifts[bone.name]]))
+        if bone.name in translations:
+            _key(
+                action,
+                bone.name,
+                "location",
+                np.array([rest.inverted() @ v for v in translations[bone.name]]),
+            )
     return action

@@ -161,7 +161,7 @@ def _walk(pose: Pose, phase: float) -> None:
     for side, sign, step in (("L", 1, phase), ("R", -1, phase + 0.5)):
         pose.turn(f"UpperArm.{side}", 5 + 17 * wave(step, 0.02))
         bend = np.radians(-20 + 11 * wave(step, 0.08))
-        pose.turns[f"LowerArm.{side}"] = Quaternion(_OUT * (1, sign, sign), bend)
+        pose.world_rotations[f"LowerArm.{side}"] = Quaternion(_OUT * (1, sign, sign), bend)
         foot, toes = pose.bones[f"Foot.{side}"], pose.bones[f"Toes.{side}"]
         heel = Vector((foot.head[0], 0.055, 0))
         target, pitch = _WALK.foot(step, Vector(foot.head), heel, Vector(toes.head))

@@ -32,14 +32,14 @@ class Pose:
 
     def __init__(self, bones: Sequence[Bone]) -> None:
         self.bones = {bone.name: bone for bone in bones}
-        self.turns = {bone.name: Quaternion() for bone in bones}
+        self.world_rotations = {bone.name: Quaternion() for bone in bones}
         """Each bone's rotation against its parent."""
         self.shift = Vector()
         """How far the hips are from their rest."""
 
     def turn(self, names: str, pitch: float = 0, roll: float = 0, yaw: float = 0) -> None:
         for name in names.split():
-            self.turns[name] = rotation(pitch, roll, yaw) @ self.turns[name]
+            self.world_rotations[name] = rotation(pitch, roll, yaw) @ self.world_rotations[name]
 
     def turn_both(self, name: str, pitch: float = 0, roll: float = 0, yaw: float = 0) -> None:
         """Turn the left bone of a pair, and the right as its mirror image."""
@@ -50,13 +50,15 @@ class Pose:
         """Where the bone's head is, and how the bone has turned in all."""
         bone = self.bones[name]
         if bone.parent is None:
-            return Vector(bone.head) + self.shift, self.turns[name]
+            return Vector(bone.head) + self.shift, self.world_rotations[name]
         head, turn = self.placed(bone.parent)
-        return head + turn @ Vector(bone.head - self.bones[bone.parent].head), turn @ self.turns[name]
+        return head + turn @ Vector(bone.head - self.bones[bone.parent].head), turn @ self.world_rotations[
+            name
+        ]
 
     def orient(self, name: str, turn: Quaternion) -> None:
         """Turn a bone so, whatever its parents do."""
-        self.turns[name] = self.placed(str(self.bones[name].parent))[1].inverted() @ turn
+        self.world_rotations[name] = self.placed(str(self.bones[name].parent))[1].inverted() @ turn
 
     def reach(
         self, top: str, bends: Mapping[str, float], slack: float, end: str, target: Vector, swing: float
@@ -69,7 +71,7 @@ class Pose:
         start = self.placed(top)[0]
 
         def folded(angle: float) -> Vector:
-            self.turns.update({name: rotation(angle * ratio) for name, ratio in bends.items()})
+            self.world_rotations.update({name: rotation(angle * ratio) for name, ratio in bends.items()})
             return self.placed(end)[0] - start
 
         wanted, longest = (target - start).length, folded(-slack).length

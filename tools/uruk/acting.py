@@ -13,10 +13,11 @@ from villagers import rig
 from villagers.maths import MIRROR, Array, X, Y, Z
 from villagers.posing import RATE, Side, Trunk, about, posed, turned, wave
 
-from genetic_addon.body.skeleton import Skeleton
-from genetic_addon.life.props import grip
+from genetic_addon.body.rig.skeleton import Skeleton
+from genetic_addon.life.locomotion.props import grip
+from genetic_addon.math3d.rotations import between, frame_of, inverse, rotate, swing
+from genetic_addon.math3d.vectors import norms, units
 from genetic_addon.motion.clip import Clip
-from genetic_addon.motion.rotations import between, frame_of, inverse, norms, rotate, swing, units
 
 Track = Mapping[float, ArrayLike] | ArrayLike
 """Keys by phase, a value for every frame, or one value for them all."""

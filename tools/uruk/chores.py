@@ -7,9 +7,9 @@ from villagers.objects import add_armature, rounded
 from villagers.posing import RATE
 
 from genetic_addon.blender import bulk
-from genetic_addon.blender.curves import action_curves
-from genetic_addon.blender.rigs import read_skeleton
-from genetic_addon.blender.write_clips import play_action, write_action
+from genetic_addon.blender.animation.actions import play_action, write_action
+from genetic_addon.blender.animation.curves import action_curves
+from genetic_addon.blender.read.rigs import read_skeleton
 
 from . import court, crafts, gathering, living, market
 from .acting import performed

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genetic_addon.body.skeleton import Skeleton
+from genetic_addon.body.rig.skeleton import Skeleton
+from genetic_addon.math3d.rotations import rotate
 from genetic_addon.motion.clip import Clip
-from genetic_addon.motion.rotations import rotate
 
 from . import rig
 from .maths import Array, X, Y, ramp

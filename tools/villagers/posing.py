@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from genetic_addon.body.anatomy import find_anatomy
-from genetic_addon.body.skeleton import Skeleton
+from genetic_addon.body.rig.skeleton import Skeleton
+from genetic_addon.math3d.rotations import frame_of, from_vectors, inverse, rotate
+from genetic_addon.math3d.vectors import units
 from genetic_addon.motion.clip import Clip, local_rotations
-from genetic_addon.motion.rotations import frame_of, from_vectors, inverse, rotate, units
 
 from . import rig
 from .maths import MIRROR, Array, X, Y, Z
@@ -127,8 +128,14 @@ def posed(name: str, skeleton: Skeleton, trunk: Trunk, left: Side, right: Side, 
         named |= {bone + suffix: flip @ turn @ inverse(flip) for bone, turn in limbs.items()}
     for bone, turn in named.items():
         turns[:, skeleton.index[bone]] = turn
-    shifts = np.zeros((frames, len(skeleton), 3))
-    shifts[:, hips], shifts[:, 0] = trunk.shift, np.outer(np.linspace(0, stride, frames), -Y)
+    translations = np.zeros((frames, len(skeleton), 3))
+    translations[:, hips], translations[:, 0] = trunk.shift, np.outer(np.linspace(0, stride, frames), -Y)
     return Clip(
-        name, skeleton, find_anatomy(skeleton), RATE, local_rotations(turns, skeleton), shifts, loops=True
+        name,
+        skeleton,
+        find_anatomy(skeleton),
+        RATE,
+        local_rotations(turns, skeleton),
+        translations,
+        loops=True,
     )

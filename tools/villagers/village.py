@@ -5,20 +5,22 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from genetic_addon.blender import bulk, cast, stage, templates
-from genetic_addon.blender.curves import action_curves
-from genetic_addon.blender.write_clips import write_action
+from genetic_addon.blender import bulk
+from genetic_addon.blender.animation.actions import write_action
+from genetic_addon.blender.animation.curves import action_curves
+from genetic_addon.blender.spawn import character_objects, placement
+from genetic_addon.blender.storage import templates
 from genetic_addon.body.bindings import KeyBinding, PartBinding
 from genetic_addon.body.species import Species
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.genetics import GeneSet, Individual, Population, founder, randomise
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.scene.ledger import ledger_of, save_population, save_settings
-from genetic_addon.jobs.scene.playing import solve_steps
-from genetic_addon.jobs.scene.reading import stock_of
-from genetic_addon.jobs.scene.spawning import row_steps
-from genetic_addon.jobs.scene.species import make_species_steps, mark_developed
-from genetic_addon.jobs.scene.takes import add_action_steps, change_take, take_named
+from genetic_addon.scene.playing import solve_steps
+from genetic_addon.scene.reading import loaded_of
+from genetic_addon.scene.spawning import row_steps
+from genetic_addon.scene.species import make_species_steps, mark_developed
+from genetic_addon.scene.state import save_population, save_settings, state_of
+from genetic_addon.scene.takes import add_action_steps, change_take, take_named
 
 from .actions import idle, run, walk
 from .objects import rounded
@@ -51,7 +53,7 @@ def _founder(species: Species, parent: Parent) -> Individual:
 
 def _make_compressible() -> None:
     """Round the parents' positions as the template's are."""
-    for own in filter(None, map(cast.positions_of, bpy.data.objects)):
+    for own in filter(None, map(character_objects.positions_of, bpy.data.objects)):
         bulk.write(own.data.vertices, "co", rounded(bulk.read(own.data.vertices, "co", 3)))
 
 
@@ -65,32 +67,32 @@ def _round_keys(action: bpy.types.Action) -> None:
             bulk.write(curve.keyframe_points, name, keys)
 
 
-def _add_takes(holder: bpy.types.Text) -> None:
+def _add_takes(species_block: bpy.types.Text) -> None:
     """The actions travel, as engines like them. In the scene they play on the spot."""
-    template, rig = stock_of(holder).template, templates.anchors(holder)[0]
+    template, rig = loaded_of(species_block).template, templates.anchors(species_block)[0]
     for make in (idle, walk, run):
         action = write_action(make(template.skeleton), rig, RATE)
         _round_keys(action)
         action.use_fake_user = True
-        (take,) = finish(add_action_steps(holder, action))
-        change_take(holder, take, travel=False)
-        if unmet := finish(solve_steps(holder, take_named(holder, take.name))):
+        (take,) = finish(add_action_steps(species_block, action))
+        change_take(species_block, take, travel=False)
+        if unmet := finish(solve_steps(species_block, take_named(species_block, take.name))):
             raise SystemExit(str(unmet[0]))
 
 
 def found_village() -> None:
     scene = bpy.context.scene
-    holder = finish(make_species_steps(templates.chosen_figures([]), scene, Recipe()))
-    species = _with_full_ranges(ledger_of(holder).species)
-    save_settings(holder, species=species)
+    species_block = finish(make_species_steps(templates.chosen_figures([]), scene, Recipe()))
+    species = _with_full_ranges(state_of(species_block).species)
+    save_settings(species_block, species=species)
     parents = [_founder(species, parent) for parent in PARENTS]
-    save_population(holder, Population.of(species.genes, parents))
-    _add_takes(holder)
-    stage.show_template(holder, scene, shown=False)
-    row = finish(row_steps(holder, scene, [parent.id for parent in parents], "Parents"))
+    save_population(species_block, Population.of(species.genes, parents))
+    _add_takes(species_block)
+    placement.show_template(species_block, scene, shown=False)
+    row = finish(row_steps(species_block, scene, [parent.id for parent in parents], "Parents"))
     _make_compressible()
-    mark_developed(holder)
-    stage.select(row.actors[:1], whole=False)
+    mark_developed(species_block)
+    placement.select(row.actors[:1], whole=False)
     for screen in bpy.data.screens:
         for space in [space for area in screen.areas for space in area.spaces if space.type == "VIEW_3D"]:
             space.shading.color_type = "VERTEX"

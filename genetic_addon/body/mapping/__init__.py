@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from ...diagnostics import Diagnostic
 from ...genetics.genes import GeneSet, temperament_genes
-from ...notes import Note
+from ..mesh.surface import Nearest
 from ..species import Species
-from ..surface import Nearest
 from ..template import Template
 from .bones import map_bones
 from .colours import map_colours
@@ -16,7 +16,7 @@ from .wardrobe import map_wardrobe
 
 def map_species(
     template: Template, nearest: Nearest, derived: Derived | None = None
-) -> tuple[Species, tuple[Note, ...]]:
+) -> tuple[Species, tuple[Diagnostic, ...]]:
     """The species, and notes on what was left out of it and why. `derived` holds what parents gave."""
     draft = Draft(template)
     if derived:

@@ -10,7 +10,7 @@ import numpy as np
 from ...genetics.genes import Gene
 from ..anatomy import Limb
 from ..bindings import AGE, SEX, BoneBinding, Curve
-from ..growth import HEIGHT
+from ..develop.growth import HEIGHT
 from ..words import stems
 from .draft import Draft
 

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats
-from ...errors import GeneticError, suggestion
+from ...diagnostics import GeneticError
 from ...genetics.genes import Colour, Gene
+from ...math3d.arrays import Floats
+from ...math3d.colour import LUMINANCE, as_colour, decode, from_hex, linear_to_srgb, srgb_to_linear
+from ...wording import suggestion
+from ..appearance.materials import Material, colour_distance
 from ..bindings import PartBinding, TintBinding
-from ..colour import LUMINANCE, as_colour, decode, from_hex, linear_to_srgb, srgb_to_linear
-from ..growth import GREYING
-from ..materials import Material, colour_distance
-from ..parts import Part
-from ..roles import CLOTHES, material_role, part_role
+from ..develop.growth import GREYING
+from ..mesh.parts import Part
 from ..template import Template
+from ..wardrobe.roles import CLOTHES, material_role, part_role
 from ..words import identifier, stems, vocabulary, words
 from .draft import Draft
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from ...diagnostics import Diagnostic
 from ...genetics.genes import Gene
-from ...notes import Note
 from ..bindings import Binding
-from ..parts import Part
+from ..mesh.parts import Part
 from ..template import Template
 
 
@@ -28,7 +28,7 @@ class Draft:
     genes: dict[str, Gene] = field(default_factory=dict)
     bindings: list[Binding] = field(default_factory=list)
     unworn: list[str] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Diagnostic] = field(default_factory=list)
     inherited_keys: Collection[str] = ()
     """Keys that were derived from parents, and have their genes already."""
     parents: Collection[str] = ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..roles import sideless
+from ..wardrobe.roles import sideless
 from ..words import meaning, vocabulary
 
 _PLAIN_OPPOSITES = (

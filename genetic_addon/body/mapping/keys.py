@@ -8,12 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats
+from ...diagnostics import Diagnostic
 from ...genetics.genes import Gene
-from ...notes import Note, listing
+from ...math3d.arrays import Floats
+from ...wording import listing
 from ..bindings import AGE, SEX, Curve, KeyBinding
-from ..growth import AGEING, HEIGHT
-from ..roles import performance_keys, sideless
+from ..develop.growth import AGEING, HEIGHT
+from ..wardrobe.roles import performance_keys, sideless
 from ..words import identifier, stems, vocabulary
 from .draft import Draft
 from .key_names import Trait, traits
@@ -52,7 +53,7 @@ def map_keys(draft: Draft) -> None:
             aside[name] = "it moves nothing"
         elif key.driver and name not in aside and name not in key.driver.inputs:
             aside[name] = f"it follows {listing(key.driver.inputs)} through its driver"
-    draft.notes.extend(Note("left out", name, reason) for name, reason in aside.items())
+    draft.notes.extend(Diagnostic("left out", name, reason) for name, reason in aside.items())
 
     usable = [name for name in keys if name not in aside]
     kinds = {name: kind for name in usable if (kind := _sex_or_age(draft, name))}

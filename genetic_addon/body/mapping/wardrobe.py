@@ -8,12 +8,12 @@ from itertools import takewhile
 
 import numpy as np
 
+from ...diagnostics import Diagnostic
 from ...genetics.genes import Gene, Option
-from ...notes import Note
 from ..bindings import PartBinding
-from ..parts import Part
-from ..roles import CLOTHES, material_role, part_role, wearer
-from ..surface import Nearest
+from ..mesh.parts import Part
+from ..mesh.surface import Nearest
+from ..wardrobe.roles import CLOTHES, material_role, part_role, wearer
 from ..words import identifier, stems, vocabulary, words
 from .draft import Draft
 
@@ -48,7 +48,7 @@ def map_wardrobe(draft: Draft, nearest: Nearest) -> None:
                 if not part.visible:
                     draft.unworn.append(part.name)
                     draft.notes.append(
-                        Note("left out", part.name, "it does not render, and replaces no other part")
+                        Diagnostic("left out", part.name, "it does not render, and replaces no other part")
                     )
     owners = _mask_owners(draft, parts, nearest) if choices else {}
     for slot, options in choices.items():

@@ -11,16 +11,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ...diagnostics import Diagnostic
 from ...genetics import Individual, Population, founder
 from ...genetics.genes import Colour, Sex, Value
-from ...notes import Note
 from ..bindings import InputBinding
-from ..develop import key_values, with_sex_and_age
-from ..growth import maturity
+from ..develop.character import key_values, with_sex_and_age
+from ..develop.compiled_species import CompiledSpecies, compile_species
+from ..develop.growth import maturity
 from ..mapping import map_species
-from ..mould import Mould, make_mould
+from ..mesh.surface import Nearest
 from ..species import Species
-from ..surface import Nearest
 from ..template import Template
 from . import reading
 from .combine import combine
@@ -67,7 +67,7 @@ class Household:
     template: Template
     species: Species
     population: Population
-    notes: tuple[Note, ...] = ()
+    notes: tuple[Diagnostic, ...] = ()
 
 
 def adopt(home: Household, candidates: Sequence[Candidate], nearest: Nearest) -> Household:
@@ -80,9 +80,9 @@ def adopt(home: Household, candidates: Sequence[Candidate], nearest: Nearest) ->
     if home.lineage.averaged or (may_average and strangers and not home.population.characters):
         return _with_sources(home, candidates, {}, None, nearest, notes)
 
-    mould = make_mould(home.template, home.species, nearest)
-    values = {c.template.name: _explained(mould, c) for c in candidates}
-    unexplained = [c for c in candidates if _brings_its_own(mould, c, values[c.template.name])]
+    compiled = compile_species(home.template, home.species, nearest)
+    values = {c.template.name: _explained(compiled, c) for c in candidates}
+    unexplained = [c for c in candidates if _brings_its_own(compiled, c, values[c.template.name])]
     if not unexplained:
         return _with_founders(replace(home, notes=notes), candidates, values)
     if may_average and not shape_keys(base):
@@ -90,20 +90,22 @@ def adopt(home: Household, candidates: Sequence[Candidate], nearest: Nearest) ->
     fits = {}
     for candidate in unexplained:
         name, sex, age = candidate.template.name, candidate.sex, candidate.age or 0.0
-        scale = reading.overall_scale(mould.species, values[name], sex, age)
-        values[name] = reading.read_keys(mould.species, candidate.template) | reading.read_height(
-            mould.species, scale, sex, age
+        scale = reading.overall_scale(compiled.species, values[name], sex, age)
+        values[name] = reading.read_keys(compiled.species, candidate.template) | reading.read_height(
+            compiled.species, scale, sex, age
         )
-        keys = key_values(mould, with_sex_and_age(mould.species, values[name], sex, age))
+        keys = key_values(compiled, with_sex_and_age(compiled.species, values[name], sex, age))
         fits[name] = Fit(_sex_value(candidate), scale, {key: value for key, value in keys.items() if value})
     return _with_sources(home, candidates, values, fits, nearest, notes)
 
 
-def _completed(home: Household, candidates: Sequence[Candidate]) -> tuple[list[Candidate], tuple[Note, ...]]:
+def _completed(
+    home: Household, candidates: Sequence[Candidate]
+) -> tuple[list[Candidate], tuple[Diagnostic, ...]]:
     stated = [candidate.sex or stated_sex(candidate.template) for candidate in candidates]
     sexes = guessed_sexes([candidate.template for candidate in candidates], stated)
     notes = tuple(
-        Note(
+        Diagnostic(
             "warning",
             candidate.template.name,
             f"taken to be {sex}, by build alone. Set the sex if it is wrong.",
@@ -115,7 +117,7 @@ def _completed(home: Household, candidates: Sequence[Candidate]) -> tuple[list[C
         reason = (
             f"all parents are {sexes[0]}, so their mates are drawn around them. Add one of the other sex."
         )
-        notes += (Note("warning", home.species.name, reason),)
+        notes += (Diagnostic("warning", home.species.name, reason),)
     return [
         replace(
             candidate,
@@ -133,20 +135,22 @@ def _sex_value(candidate: Candidate) -> float:
     return maturity(candidate.age or 0.0) * (1 if candidate.sex == "male" else -1)
 
 
-def _explained(mould: Mould, candidate: Candidate) -> dict[str, Value]:
-    values = reading.read_keys(mould.species, candidate.template)
-    return values | reading.read_bones(mould, candidate.template, values, candidate.sex, candidate.age or 0.0)
+def _explained(compiled: CompiledSpecies, candidate: Candidate) -> dict[str, Value]:
+    values = reading.read_keys(compiled.species, candidate.template)
+    return values | reading.read_bones(
+        compiled, candidate.template, values, candidate.sex, candidate.age or 0.0
+    )
 
 
-def _brings_its_own(mould: Mould, candidate: Candidate, values: Mapping[str, Value]) -> bool:
-    template, parent = mould.template, candidate.template
+def _brings_its_own(compiled: CompiledSpecies, candidate: Candidate, values: Mapping[str, Value]) -> bool:
+    template, parent = compiled.template, candidate.template
     twins = counterparts(template, parent)
     known = {part.name for part in twins.values()}
     skins = zip(template.body.materials, twins[template.body.name].materials, strict=False)
     return (
         any(part.visible and part.name not in known for part in parent.parts.values())
         or not all(same_picture(template.materials[ours], parent.materials[theirs]) for ours, theirs in skins)
-        or not reading.gives_back(mould, parent, values, candidate.sex, candidate.age or 0.0)
+        or not reading.gives_back(compiled, parent, values, candidate.sex, candidate.age or 0.0)
     )
 
 
@@ -156,7 +160,7 @@ def _with_sources(
     values: Mapping[str, Mapping[str, Value]],
     new_fits: Mapping[str, Fit] | None,
     nearest: Nearest,
-    notes: tuple[Note, ...],
+    notes: tuple[Diagnostic, ...],
 ) -> Household:
     """With `new_fits`, those parents are added to the template. Without, it becomes the mean of all."""
     averaged = new_fits is None

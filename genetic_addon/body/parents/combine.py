@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..parts import Key, Mask, Part
-from ..roles import CLOTHES, part_role, wearer
-from ..skinning import on_skeleton
+from ..mesh.parts import Key, Mask, Part
+from ..rig.weights import on_skeleton
 from ..template import Template
+from ..wardrobe.roles import CLOTHES, part_role, wearer
 from .matching import counterparts, shape_keys
 from .shapes import Cloud, Differences, Fit, differences
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...errors import GeneticError
-from ..materials import Material
-from ..parts import Part
-from ..roles import CLOTHES, part_role, performance_keys
+from ...diagnostics import GeneticError
+from ..appearance.materials import Material
+from ..mesh.parts import Part
 from ..template import Template
+from ..wardrobe.roles import CLOTHES, part_role, performance_keys
 
 _MOST_RATIO = 5.0
 """Parents further apart in size than this were saved in different units."""

@@ -9,16 +9,16 @@ from typing import cast
 
 import numpy as np
 
-from ...arrays import Floats
 from ...genetics.genes import Colour, Value
+from ...math3d.arrays import Floats
+from ...math3d.colour import as_colour, decode, linear_to_srgb, srgb_to_linear
+from ..appearance.materials import DARKEST, Material, colour_distance
 from ..bindings import AGE, SEX, BoneBinding, Curve, InputBinding, KeyBinding, PartBinding, TintBinding, along
-from ..colour import as_colour, decode, linear_to_srgb, srgb_to_linear
-from ..develop import bone_factors, develop, key_values, with_sex_and_age
-from ..materials import DARKEST, Material, colour_distance
-from ..mould import Mould
-from ..parts import Part
+from ..develop.character import bone_factors, develop, key_values, with_sex_and_age
+from ..develop.compiled_species import CompiledSpecies
+from ..develop.stretch import stretch_matrices
+from ..mesh.parts import Part
 from ..species import Species
-from ..stretch import stretch_matrices
 from ..template import Template
 from .matching import counterparts, same_picture, shape_keys
 
@@ -67,22 +67,22 @@ def _inverse(points: Sequence[tuple[Curve, float]], usual: float) -> float:
 
 
 def read_bones(
-    mould: Mould, parent: Template, known: Mapping[str, Value], sex: str, age: float
+    compiled: CompiledSpecies, parent: Template, known: Mapping[str, Value], sex: str, age: float
 ) -> dict[str, Value]:
     """Bone genes, by least squares: from the body where that was stretched, or else from the rig alone."""
-    template = mould.template
-    names = list(dict.fromkeys(b.gene for b, _ in mould.stretched if b.gene not in (*known, SEX, AGE)))
-    values = with_sex_and_age(mould.species, known, sex, age)
-    column = np.array(list(key_values(mould, values).values()), np.float32)
-    heads = mould.joints(column)[: len(template.skeleton)].astype(np.float64)
-    piece = mould.pieces[template.body.name]
+    template = compiled.template
+    names = list(dict.fromkeys(b.gene for b, _ in compiled.stretched if b.gene not in (*known, SEX, AGE)))
+    values = with_sex_and_age(compiled.species, known, sex, age)
+    column = np.array(list(key_values(compiled, values).values()), np.float32)
+    heads = compiled.joints(column)[: len(template.skeleton)].astype(np.float64)
+    piece = compiled.parts[template.body.name]
     body, shape = counterparts(template, parent)[template.body.name], piece.shape(column)
     (joints, theirs), rig_alone = _common_joints(template, parent), _only_the_rig_differs(template, parent)
     target = theirs if rig_alone else body.shaped(shape_keys(parent))
 
     def misses(guess: Floats) -> Floats:
-        factors = bone_factors(mould, values | dict(zip(names, guess.tolist(), strict=True)))
-        stretch = stretch_matrices(template.skeleton, mould.directions, heads, *factors)
+        factors = bone_factors(compiled, values | dict(zip(names, guess.tolist(), strict=True)))
+        stretch = stretch_matrices(template.skeleton, compiled.directions, heads, *factors)
         moved = np.einsum("jab,jb->ja", stretch[:, :, :3], heads) + stretch[:, :, 3]
         difference = (moved[joints] if rig_alone else piece.skinning(stretch, shape)) - target
         return (difference - difference.mean(axis=0)).ravel()
@@ -93,7 +93,7 @@ def read_bones(
         slopes = np.array([(misses(guess + 0.05 * step) - now) / 0.05 for step in np.eye(len(names))]).T
         guess = np.clip(guess - np.linalg.lstsq(slopes, now, rcond=1e-4)[0], -2.9, 2.9)
     return {
-        name: _typed(mould.species, name, round(value, 4) + 0.0)
+        name: _typed(compiled.species, name, round(value, 4) + 0.0)
         for name, value in zip(names, guess.tolist(), strict=True)
     }
 
@@ -102,13 +102,15 @@ def _centred(differences: Floats) -> Floats:
     return np.linalg.norm(differences - differences.mean(axis=0), axis=1)
 
 
-def gives_back(mould: Mould, parent: Template, genes: Mapping[str, Value], sex: str, age: float) -> bool:
+def gives_back(
+    compiled: CompiledSpecies, parent: Template, genes: Mapping[str, Value], sex: str, age: float
+) -> bool:
     """Whether these genes develop the parent's body. Where only its rig was edited, that is the truth."""
-    body = counterparts(mould.template, parent)[mould.template.body.name]
-    if _only_the_rig_differs(mould.template, parent):
+    body = counterparts(compiled.template, parent)[compiled.template.body.name]
+    if _only_the_rig_differs(compiled.template, parent):
         return True
-    shape = develop(mould, genes, sex, age).shapes[mould.template.body.name]
-    return bool(_centred(shape - body.shaped(shape_keys(parent))).max() < EXACT * mould.template.size)
+    shape = develop(compiled, genes, sex, age).shapes[compiled.template.body.name]
+    return bool(_centred(shape - body.shaped(shape_keys(parent))).max() < EXACT * compiled.template.size)
 
 
 def _common_joints(template: Template, parent: Template) -> tuple[list[int], Floats]:
@@ -140,12 +142,12 @@ def skin_height(parent: Template) -> float:
 
 def own_parts(template: Template, parent: Template) -> dict[str, Part]:
     """The parent's part for each of the template's: one that it brought itself, or its twin."""
-    brought = {
+    appended = {
         name: parent.parts[name]
         for name, part in template.parts.items()
         if part.owner == parent.name and name in parent.parts
     }
-    return counterparts(template, parent, brought) | brought
+    return counterparts(template, parent, appended) | appended
 
 
 def read_parts(species: Species, parts: Mapping[str, Part]) -> dict[str, Value]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Bools, Floats, smoothstep
-from ..roles import part_role
+from ...math3d.arrays import Bools, Floats, smoothstep
 from ..template import Template
+from ..wardrobe.roles import part_role
 
 TRUNK = "torso"
 _FEATURES = {"arm": ("arms", "hands"), "leg": ("legs", "feet"), "wing": ("wings", ""), "fin": ("fins", "")}

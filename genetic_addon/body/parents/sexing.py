@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..roles import wearer
 from ..template import Template
+from ..wardrobe.roles import wearer
 from ..words import stems, vocabulary
 
 _WORDS = {

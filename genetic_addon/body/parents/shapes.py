@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Bools, Floats
-from ..parts import Part
-from ..surface import squared_distances, vertex_areas
+from ...math3d.arrays import Bools, Floats
+from ..mesh.parts import Part
+from ..mesh.surface import squared_distances, vertex_areas
 from ..template import Template
 from .matching import shape_keys
 from .regions import Region, divide, find_regions

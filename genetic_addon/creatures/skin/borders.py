@@ -6,10 +6,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ...arrays import Bools, Floats
-from ...body.bone_geometry import extent
-from ...body.surface import Nearest
-from ...motion.rotations import units
+from ...body.mesh.surface import Nearest
+from ...math3d.arrays import Bools, Floats
+from ...math3d.vectors import extent, units
 from .ground import Ground
 from .mesh import Mesh, sums
 from .smoothing import harmonic

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...body.materials import Material
-from ...body.parts import INFLUENCES, Key, Part, row_labels
-from ...body.roles import performance_keys
+from ...body.appearance.materials import Material
+from ...body.mesh.parts import INFLUENCES, Key, Part, row_labels
 from ...body.template import Template
-from ...motion.rotations import units
+from ...body.wardrobe.roles import performance_keys
+from ...math3d.arrays import Floats, Ints
+from ...math3d.vectors import units
 from .mesh import COLOUR, CORNER_COLUMNS, PLACE, TILT, UNCUT, UV, Mesh, joined, sums
 from .paint import PATCHES, Palette
 

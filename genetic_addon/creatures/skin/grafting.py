@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Bools
-from ...body.materials import Material
-from ...body.parts import Part
-from ...body.surface import Nearest
+from ...body.appearance.materials import Material
+from ...body.mesh.parts import Part
+from ...body.mesh.surface import Nearest
 from ...body.template import Template
-from ..cross import Cross
+from ...math3d.arrays import Bools
+from ..skeleton.crossover import Cross
 from .convert import as_part, expressions, flesh_of
 from .ground import Ground
 from .joins import Meeting, heal, meet, opened, seat

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...body.surface import Nearest, barycentric
-from ...motion.rotations import units
+from ...body.mesh.surface import Nearest, barycentric
+from ...math3d.arrays import Floats, Ints
+from ...math3d.vectors import units
 from .mesh import UV, Mesh
 from .paint import Palette
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
-from ...body.surface import squared_distances
-from ...motion.rotations import units
+from ...body.mesh.surface import squared_distances
+from ...math3d.arrays import Bools, Floats, Ints
+from ...math3d.vectors import units
 from .ground import Ground
 from .mesh import Mesh, cut, without_crumbs
 from .paint import Palette

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
-from ...body.surface import connected, facings, vertex_areas
-from ...motion.rotations import units
+from ...body.mesh.surface import connected, facings, vertex_areas
+from ...math3d.arrays import Bools, Floats, Ints
+from ...math3d.vectors import units
 
 UV, COLOUR, TILT, PLACE = slice(0, 2), slice(2, 6), slice(6, 9), 9
 """A corner's columns: its UV, its colour, its normal less its vertex's, and its place in its polygon."""

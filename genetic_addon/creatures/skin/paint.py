@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...body.colour import decode, encode
-from ...body.materials import Material, Picture
+from ...body.appearance.materials import Material, Picture
+from ...math3d.arrays import Floats, Ints
+from ...math3d.colour import decode, encode
 
 TILE = (32, 64)
 """Rows and columns for each patch. Tiles are stacked, so that one repeats sideways round a join."""

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Floats, Ints, smoothstep
-from ...motion.rotations import units
+from ...math3d.arrays import Floats, Ints, smoothstep
+from ...math3d.vectors import units
 from .ground import Ground
 from .mesh import COLOUR, CORNER_COLUMNS, PLACE, TILT, UNCUT, UV, Mesh, extended
 from .paint import PATCHES, TILE, Palette

@@ -8,11 +8,11 @@ from functools import cache, partial
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
-from ...body.surface import Nearest
+from ...body.mesh.surface import Nearest
 from ...body.template import Template
-from ..cross import Cross, Segment
-from ..selection import Plan
+from ...math3d.arrays import Bools, Floats, Ints
+from ..skeleton.crossover import Cross, Segment
+from ..skeleton.selection import Plan
 from .borders import by_shape, by_weights, with_islands_whole, with_jaw
 from .mesh import TILT, UNCUT, Mesh, cut, without_crumbs
 

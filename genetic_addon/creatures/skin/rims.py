@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...motion.rotations import units
+from ...math3d.arrays import Floats, Ints
+from ...math3d.vectors import units
 from .mesh import COLOUR, UNCUT, UV, Mesh
 from .paint import Palette
 

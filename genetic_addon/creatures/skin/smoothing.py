@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
-from ...body.surface import squared_distances
+from ...body.mesh.surface import squared_distances
+from ...math3d.arrays import Bools, Floats, Ints
 from .mesh import TILT, Mesh, sums
 
 _MOST_STEPS = 400

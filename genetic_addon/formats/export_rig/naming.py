@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...body.anatomy import Anatomy, Limb
-from ...body.bone_names import named_side, says, without_side
-from ...body.skeleton import Skeleton
-from ...errors import GeneticError
+from ...body.rig.bone_names import named_side, says, without_side
+from ...body.rig.skeleton import Skeleton
+from ...diagnostics import GeneticError
 from ...motion.feet import find_feet
-from ...motion.mapping import fingers, long_bones
+from ...motion.retargeting.bone_map import fingers, long_bones
 
 BONE_NAMES = ("unreal", "humanoid")
 

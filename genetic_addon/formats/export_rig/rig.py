@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...body.skeleton import Skeleton
+from ...body.rig.skeleton import Skeleton
 from ...body.template import Template
-from ...motion.clip import Clip, from_world, with_shifts
-from ...motion.rotations import rotate
+from ...math3d.arrays import Floats, Ints
+from ...math3d.rotations import rotate
+from ...motion.clip import Clip, from_world, with_translations
 from ..engines import ANY_ENGINE, Engine
 from .naming import standard_names
 from .unweighted import unweighted_bones
@@ -49,10 +49,10 @@ class ExportRig:
         skeleton, anchors = self.fitted(clip.skeleton), self.anchors
         if len(skeleton) == len(clip.skeleton):
             return replace(clip, skeleton=skeleton)
-        turns, offsets = clip.turns[:, anchors], skeleton.heads - clip.skeleton.heads[anchors]
+        turns, offsets = clip.world_rotations[:, anchors], skeleton.heads - clip.skeleton.heads[anchors]
         positions = clip.positions[:, anchors] + rotate(turns, offsets)
         if self.has_sway:
-            level = with_shifts(clip, clip.shifts * (np.arange(len(clip.skeleton)) == 0)[:, None])
+            level = with_translations(clip, clip.translations * (np.arange(len(clip.skeleton)) == 0)[:, None])
             positions[:, 1] += clip.positions[:, clip.base] - level.positions[:, clip.base]
         posed = from_world(clip.name, skeleton, clip.anatomy, clip.rate, turns, positions)
         return replace(posed, loops=clip.loops, treadmill=clip.treadmill)

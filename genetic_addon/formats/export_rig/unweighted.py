@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...body.bone_geometry import ancestors, extent
-from ...body.bone_names import is_leaf_marker, says, words
-from ...body.skeleton import Skeleton
+from ...body.rig.bone_geometry import ancestors
+from ...body.rig.bone_names import is_leaf_marker, says, words
+from ...body.rig.skeleton import Skeleton
+from ...math3d.vectors import extent
 
 _SOCKETS = ("socket", "slot", "weapon", "prop", "attach", "attachment", "gun")
 _COINCIDES = 0.01

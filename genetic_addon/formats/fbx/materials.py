@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any
 
-from ..textures import Finish
+from ..images.textures import Finish
 from .binary import Long, Slot, record
 from .document import Document, prop, properties
 

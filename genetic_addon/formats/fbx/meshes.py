@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...body.parts import row_labels
-from ...body.tangents import tangent_frames
+from ...body.mesh.parts import row_labels
+from ...body.mesh.tangents import tangent_frames
+from ...math3d.arrays import Floats, Ints
 from ..surfaces import Form, Surface
 from .binary import Encoded, Long, Record, Slot, array, record
 from .document import Document, prop, properties

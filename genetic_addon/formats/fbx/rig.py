@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats
-from ...body.bone_geometry import ancestors
-from ...body.skeleton import Skeleton
+from ...body.rig.bone_geometry import ancestors
+from ...body.rig.skeleton import Skeleton
 from ...body.template import Template
+from ...math3d.arrays import Floats
 from ..engines import Engine
 from ..export_rig import ExportRig
 from .binary import Long, Record, Slot, record

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...body.develop import Character
-from ...body.static_meshes import StaticMeshes
-from ...errors import GeneticError
+from ...body.develop.character import Character
+from ...body.mesh.static_meshes import StaticMeshes
+from ...diagnostics import GeneticError
+from ...math3d.arrays import Floats, Ints
+from ...math3d.rotations import from_vectors
 from ...motion.clip import Clip
-from ...motion.rotations import from_vectors
 from ..files import FileNames
-from ..textures import Finish
+from ..images.textures import Finish
 from .binary import Layout, Long, Record
 from .document import Document, prop
 from .rig import FileRig, add_null
@@ -45,7 +45,7 @@ class Held:
 
 
 @dataclass(frozen=True, eq=False)
-class Actor:
+class SceneCharacter:
     name: str
     character: Character
     finishes: Mapping[str, Finish]
@@ -62,7 +62,7 @@ class Actor:
 
 def encode_scene(
     writer: FbxWriter,
-    actors: Iterable[Actor],
+    actors: Iterable[SceneCharacter],
     take: str = "Scene",
     statics: StaticMeshes | None = None,
     finishes: Mapping[str, Finish] | None = None,
@@ -111,7 +111,7 @@ def _angles(rig: FileRig, heading: float) -> Floats:
     return np.degrees(heading) * rig.axes[:, 2] + 0.0
 
 
-def _world(rig: FileRig, actor: Actor) -> Floats:
+def _world(rig: FileRig, actor: SceneCharacter) -> Floats:
     world = np.eye(4)
     world[:3, :3] = from_vectors(actor.heading * rig.axes[:, 2])
     world[:3, 3] = rig.vectors(np.array([actor.place], float))[0]
@@ -132,7 +132,13 @@ def _add_motion(
 
 
 def _add_prop(
-    document: Document, layer: Long, props: StaticWriter, actor: Actor, held: Held, times: Ints, added: Added
+    document: Document,
+    layer: Long,
+    props: StaticWriter,
+    actor: SceneCharacter,
+    held: Held,
+    times: Ints,
+    added: Added,
 ) -> None:
     rig, joint = props.rig, props.rig.export.places[held.joint]
     into_bone, head = rig.rotations[joint].T, actor.character.skeleton.heads[held.joint]

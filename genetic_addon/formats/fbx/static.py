@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats
-from ...body.parts import Part, row_labels
-from ...body.static_meshes import Instance, StaticMeshes
+from ...body.mesh.parts import Part, row_labels
+from ...body.mesh.static_meshes import Instance, StaticMeshes
+from ...math3d.arrays import Floats
 from ..files import FileNames
+from ..images.textures import Finish
 from ..surfaces import Surface
-from ..textures import Finish
 from .binary import Layout, Long, Record
 from .document import SCENE, Document, prop
 from .materials import add_material, material_values

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...math3d.arrays import Floats, Ints
+from ...math3d.rotations import euler_curves
 from ...motion.clip import Clip, offsets
-from ...motion.rotations import euler_curves
 from .binary import Long, Record, Slot, array, record
 from .document import Document, prop, properties
 from .rig import FileRig
@@ -49,11 +49,11 @@ def bone_keys(rig: FileRig, clips: Sequence[Clip]) -> Iterator[list[tuple[int, s
     into_parent = rig.rotations[np.maximum(rig.skeleton.parents, 0)].swapaxes(1, 2) @ rig.axes
     from_bone = rig.axes.T @ rig.rotations
     shifted = np.flatnonzero(
-        np.any([np.abs(clip.shifts).max(axis=(0, 2)) * rig.scale > 1e-3 for clip in clips], axis=0)
+        np.any([np.abs(clip.translations).max(axis=(0, 2)) * rig.scale > 1e-3 for clip in clips], axis=0)
     )
     for clip in clips:
         angles = np.degrees(euler_curves(into_parent @ clip.rotations @ from_bone))
-        places = offsets(clip.skeleton)[shifted] + clip.shifts[:, shifted]
+        places = offsets(clip.skeleton)[shifted] + clip.translations[:, shifted]
         places = rig.scale * np.einsum("jab,fjb->fja", into_parent[shifted], places)
         groups = []
         for channel, joints, keys in (

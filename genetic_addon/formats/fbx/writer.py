@@ -9,16 +9,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...arrays import Floats
-from ...body.cuts import Details
-from ...body.develop import Character
-from ...body.mould import Mould
+from ...body.develop.character import Character
+from ...body.develop.compiled_species import CompiledSpecies
+from ...body.mesh.cuts import Details
+from ...math3d.arrays import Floats
 from ...motion.clip import Clip
-from ..atlas import Atlas
 from ..engines import ANY_ENGINE, Engine
 from ..export_rig import ExportRig, export_rig
-from ..surfaces import Cutter, Surface
-from ..textures import Finish
+from ..images.atlas import Atlas
+from ..images.textures import Finish
+from ..surfaces import Surface, SurfaceBuilder
 from .binary import Layout, Long
 from .document import SCENE, Document
 from .materials import add_material, material_values
@@ -45,7 +45,7 @@ class FbxWriter:
 
     def __init__(
         self,
-        mould: Mould,
+        compiled: CompiledSpecies,
         *,
         shape_keys: bool = True,
         rate: float = 30.0,
@@ -56,9 +56,9 @@ class FbxWriter:
         rig: ExportRig | None = None,
     ) -> None:
         """Each file has the `levels` of detail, unless it is asked for others."""
-        self.cutter = Cutter(mould, shape_keys=shape_keys, details=details, atlas=atlas)
+        self.cutter = SurfaceBuilder(compiled, shape_keys=shape_keys, details=details, atlas=atlas)
         self._rate, self._engine, self._levels = rate, engine, tuple(levels)
-        self.rig = FileRig.of(mould.template, rig or export_rig(mould.template, engine), engine)
+        self.rig = FileRig.of(compiled.template, rig or export_rig(compiled.template, engine), engine)
         self._apart: dict[Surface, FileMesh] = {}
         self._attires: dict[Hashable, list[FileMesh]] = {}
         self._layouts: dict[Hashable, Layout] = {}

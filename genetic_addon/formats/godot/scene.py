@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from ...body.colour import linear_to_srgb
 from ...body.template import Template
+from ...math3d.colour import linear_to_srgb
+from ...math3d.vectors import units
 from ...motion.clip import Clip
 from ...motion.cycles import goes_somewhere
 from ...motion.feet import find_feet, ground_level
-from ...motion.rotations import units
 from ...motion.seams import find_seam
 from ..export_rig import ExportRig
-from ..textures import Finish
+from ..images.textures import Finish
 from . import names
 from .text_scene import TextScene, constructed
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from ...errors import GeneticError
+from ...diagnostics import GeneticError
 from .drives import HALF_LIFE, HOUR, Drives
 
 FORMAT = 1

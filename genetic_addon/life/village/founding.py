@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from ...errors import GeneticError, suggestion
-from ...notes import Note, listing
+from ...diagnostics import Diagnostic, GeneticError
+from ...wording import listing, suggestion
 from ..record import Agent
 from ..scenery import Place
 from .commons import Commons
@@ -42,20 +42,22 @@ def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))
 
 
-def check_goals(institution: Institution, offers: Offers) -> list[Note]:
+def check_goals(institution: Institution, offers: Offers) -> list[Diagnostic]:
     """A goal that nothing could satisfy is a flaw. One that fails only for want of objects is a note."""
     offered = {offer.action for each in offers.values() for offer in each}
     notes = [
-        Note("note", name, "The institution lacks this action, so it is open to all. Check its spelling.")
+        Diagnostic(
+            "note", name, "The institution lacks this action, so it is open to all. Check its spelling."
+        )
         for name in sorted(offered - set(institution.actions))
     ]
     institution = with_offered(institution, offers)
     used = {name for scene in institution.scenes.values() for arc in scene.protocol for name in arc.actions}
     for name, action in institution.actions.items():
         if name in used and name not in offered and not action.anywhere:
-            notes.append(Note("left out", name, "No object offers this action."))
+            notes.append(Diagnostic("left out", name, "No object offers this action."))
         elif name in offered and name not in used:
-            notes.append(Note("left out", name, "No protocol has a step for this action."))
+            notes.append(Diagnostic("left out", name, "No protocol has a step for this action."))
     real, imagined = steps_of(institution, offers), steps_of(institution, offers, imagined=True)
     for role in institution.roles.values():
         planner, hopeful = Planner(institution, role, real), Planner(institution, role, imagined)
@@ -69,7 +71,9 @@ def check_goals(institution: Institution, offers: Offers) -> list[Note]:
                     *("needs" if isinstance(goal, Need) else "duties", goal.name),
                 )
             if isinstance(goal, Need):
-                notes.append(Note("warning", role.name, f"No object on this set helps with {goal.name}."))
+                notes.append(
+                    Diagnostic("warning", role.name, f"No object on this set helps with {goal.name}.")
+                )
     return notes
 
 
@@ -99,20 +103,24 @@ def _satisfiable(planner: Planner, role: Role, goal: Goal) -> bool:
 
 def usable_offers(
     offers: Offers, places: Mapping[str, Place], travel: Callable[[str, str], float]
-) -> tuple[Offers, list[Note]]:
+) -> tuple[Offers, list[Diagnostic]]:
     """Without the objects that lie apart from most others, and the stands that do not exist."""
     islands: list[list[str]] = []
     notes = []
     for name in offers:
         if not len(places[name].stands):
-            notes.append(Note("left out", name, "There is nowhere to stand. Give it an empty as a child."))
+            notes.append(
+                Diagnostic("left out", name, "There is nowhere to stand. Give it an empty as a child.")
+            )
         elif island := next((each for each in islands if math.isfinite(travel(each[0], name))), None):
             island.append(name)
         else:
             islands.append([name])
     islands.sort(key=len, reverse=True)
     notes += [
-        Note("left out", n, "No path leads here. Clear a way to it.") for each in islands[1:] for n in each
+        Diagnostic("left out", n, "No path leads here. Clear a way to it.")
+        for each in islands[1:]
+        for n in each
     ]
     usable: dict[str, list[Offer]] = {name: [] for each in islands[:1] for name in each}
     for name, kept in usable.items():
@@ -120,7 +128,9 @@ def usable_offers(
         for offer in offers[name]:
             stands = tuple(stand for stand in offer.stands if stand < count)
             if stands != offer.stands:
-                notes.append(Note("left out", name, f"{offer.action} names a stand that the object lacks."))
+                notes.append(
+                    Diagnostic("left out", name, f"{offer.action} names a stand that the object lacks.")
+                )
             if stands or not offer.stands:
                 kept.append(replace(offer, stands=stands))
     return usable, notes
@@ -142,7 +152,7 @@ def _pastimes(steps: Sequence[Step], known: Collection[str]) -> dict[str, Duty]:
 
 def found(
     institution: Institution, offers: Offers, stands: Stands, agents: Sequence[Agent], seed: int, hour: float
-) -> tuple[list[Villager], list[Note]]:
+) -> tuple[list[Villager], list[Diagnostic]]:
     known, institution = institution.actions, with_offered(institution, offers)
     roles, names = deal(institution.roles, agents, seed), list(offers) or [""]
     vain = [each for each in institution.transitions if each.party and not _can_gather(each, roles)]
@@ -158,15 +168,19 @@ def found(
         person.place = names[int(person.draw() * len(names))]
         minds.append(Villager(person))
     scenes = dict.fromkeys(scene for each in vain for scene in each.targets)
-    notes = [Note("note", scene, "Too few have the roles for a party to this scene.") for scene in scenes]
+    notes = [
+        Diagnostic("note", scene, "Too few have the roles for a party to this scene.") for scene in scenes
+    ]
     left = [a.name for a, r in zip(agents, roles, strict=True) if not (fits(r, a) and (r.share or r.least))]
     if left and len(institution.roles) > 1:
         notes.append(
-            Note("note", listing(left), f"No role is vacant, so each is a {next(iter(institution.roles))}.")
+            Diagnostic(
+                "note", listing(left), f"No role is vacant, so each is a {next(iter(institution.roles))}."
+            )
         )
     dealt = [role.name for role in roles]
     notes += [
-        Note("note", name, "Too few are of the sex and age for this role.")
+        Diagnostic("note", name, "Too few are of the sex and age for this role.")
         for name, role in institution.roles.items()
         if dealt.count(name) < role.least
     ]

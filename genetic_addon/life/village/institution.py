@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ...errors import GeneticError
+from ...diagnostics import GeneticError
 from .language import Condition, Effect
 
 

@@ -7,7 +7,8 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ...errors import GeneticError, suggestion
+from ...diagnostics import GeneticError
+from ...wording import suggestion
 
 EMOTIONS = ("frustration", "joy", "fear")
 RESERVED = ("hour", "age", "store", "not", "and", "in", "give", "take", *EMOTIONS)

@@ -9,7 +9,7 @@ from itertools import count
 
 import numpy as np
 
-from ...genetics import keyed
+from ...genetics import keyed_random
 from ..record import Agent
 from .commons import Commons
 from .drives import Drives
@@ -37,9 +37,11 @@ class Choice:
 
 
 def _draws(seed: int, id: str) -> Iterator[float]:
-    key, purpose = keyed.label(seed, "villager", id), keyed.label("decision")
+    key, purpose = keyed_random.label(seed, "villager", id), keyed_random.label("decision")
     for first in count(0, 64):
-        yield from keyed.uniform(keyed.numbered(key, np.arange(first, first + 64)), purpose).tolist()
+        yield from keyed_random.uniform(
+            keyed_random.numbered(key, np.arange(first, first + 64)), purpose
+        ).tolist()
 
 
 def _gene(agent: Agent, name: str, default: float) -> float:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ...genetics import keyed
+from ...genetics import keyed_random
 from ..record import Agent
 from .institution import Role
 
@@ -21,7 +21,9 @@ def deal(roles: Mapping[str, Role], agents: Sequence[Agent], seed: int) -> list[
 
     One whom no role fits gets the first, which is as a rule the root of the others.
     """
-    draws = keyed.uniform(keyed.labels("agent", (agent.id for agent in agents)), keyed.label(seed, "role"))
+    draws = keyed_random.uniform(
+        keyed_random.labels("agent", (agent.id for agent in agents)), keyed_random.label(seed, "role")
+    )
     counts: Counter[str] = Counter()
     dealt = [next(iter(roles.values()))] * len(agents)
     for index in np.argsort(draws, kind="stable").tolist():

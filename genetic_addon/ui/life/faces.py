@@ -5,17 +5,16 @@ from typing import Any
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, StringProperty
 from bpy.types import Context, PropertyGroup, Text, UILayout
 
-from ...blender import store
-from ...errors import GeneticError
+from ...blender.storage import species_store
+from ...diagnostics import Diagnostic, GeneticError
 from ...jobs.progress import Steps
-from ...jobs.scene import faces
-from ...jobs.scene.ledger import Ledger
-from ...jobs.scene.reading import preparing
-from ...notes import Note
-from ..fitting_state import OnCharacter
-from ..operators import Job, needs_character
-from ..panels import SpeciesTab, big, paragraph
-from ..state import active_actor, passing, title
+from ...scene import faces
+from ...scene.reading import preparing
+from ...scene.state import SpeciesState
+from ..character.state import OnCharacter
+from ..common.operators import Job, needs_character
+from ..common.panels import SpeciesTab, big, paragraph
+from ..common.state import active_character, passing, title
 
 
 def _mix(context: Context) -> dict[str, float]:
@@ -23,32 +22,32 @@ def _mix(context: Context) -> dict[str, float]:
 
 
 def _is_listed(context: Context) -> bool:
-    actor = active_actor(context)
-    return bool(actor) and context.scene.genetic.faces.species == store.key_of(actor.holder)
+    actor = active_character(context)
+    return bool(actor) and context.scene.genetic.faces.species == species_store.key_of(actor.species_block)
 
 
 def _preview(_: Any, context: Context) -> None:
     passing.problem = ("", "")
     try:
         if _is_listed(context):
-            faces.show(active_actor(context), _mix(context))
+            faces.show(active_character(context), _mix(context))
     except GeneticError as error:
         passing.problem = ("faces", str(error))
 
 
-def _list(context: Context, holder: Text, showing: str = "") -> list[Note]:
+def _list(context: Context, species_block: Text, showing: str = "") -> list[Diagnostic]:
     """Fill the sliders from the library, all at 0 but one."""
     settings, (library, notes), saved = (
         context.scene.genetic.faces,
-        faces.library(holder),
-        faces.saved(holder),
+        faces.library(species_block),
+        faces.saved(species_block),
     )
     settings.species = ""  # No preview while they are set.
     settings.rows.clear()
     for name in library:
         row = settings.rows.add()
         row.name, row.saved, row.amount = name, name in saved, float(name == showing)
-    settings.species = store.key_of(holder)
+    settings.species = species_store.key_of(species_block)
     return notes
 
 
@@ -77,9 +76,9 @@ class GENETIC_OT_mix_faces(OnCharacter, Job):
     bl_description = "List the expressions that this character has, each with a slider, and relax its face"
 
     def steps(self, context: Context) -> Steps[None]:
-        actor = active_actor(context)
-        yield from preparing(actor.holder)
-        notes = _list(context, actor.holder)
+        actor = active_character(context)
+        yield from preparing(actor.species_block)
+        notes = _list(context, actor.species_block)
         faces.show(actor, {})
         self.say(f"{len(context.scene.genetic.faces.rows)} expressions", notes)
 
@@ -92,9 +91,9 @@ class GENETIC_OT_save_face(OnCharacter):
     name: StringProperty(name="Name", description="In place of the panel's", options={"SKIP_SAVE"})
 
     def run(self, context: Context) -> None:
-        actor, name = active_actor(context), (self.name or context.scene.genetic.faces.new_name).strip()
+        actor, name = active_character(context), (self.name or context.scene.genetic.faces.new_name).strip()
         faces.save(actor, name, _mix(context) if _is_listed(context) else {})
-        self.say(f"Saved '{name}'", _list(context, actor.holder, name))
+        self.say(f"Saved '{name}'", _list(context, actor.species_block, name))
 
 
 class GENETIC_OT_remove_face(OnCharacter):
@@ -105,9 +104,9 @@ class GENETIC_OT_remove_face(OnCharacter):
     name: StringProperty(name="Name", description="The expression")
 
     def run(self, context: Context) -> None:
-        actor = active_actor(context)
+        actor = active_character(context)
         faces.remove(actor, self.name)
-        _list(context, actor.holder)
+        _list(context, actor.species_block)
 
 
 class GENETIC_PT_faces(SpeciesTab):
@@ -115,7 +114,7 @@ class GENETIC_PT_faces(SpeciesTab):
     bl_options = {"DEFAULT_CLOSED"}
     topic = "faces"
 
-    def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         settings = context.scene.genetic.faces
         if obstacle := needs_character(context):
             paragraph(layout, f"{obstacle}.", "INFO")

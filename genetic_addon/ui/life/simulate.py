@@ -7,20 +7,20 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup, UILayout
 
-from ...blender import marks
-from ...errors import GeneticError
+from ...blender.simulation import marks
+from ...diagnostics import GeneticError
 from ...formats.recipe import Recipe
-from ...formats.recipe_simulation import MOST_AGENTS, MOST_MINUTES, Settings
-from ...jobs.minds import with_mind
+from ...formats.recipe.simulation import MOST_AGENTS, MOST_MINUTES, Settings
 from ...jobs.paths import as_path
 from ...jobs.progress import Steps
-from ...jobs.scene import simulating
-from ...jobs.scene.ledger import Ledger
-from ...notes import counted
-from .. import viewport
-from ..operators import PATH_OPTIONS, Action, Job, needs_object_mode, progress_text
-from ..panels import SpeciesTab, big, fact
-from ..state import holder_in, passing, selected, selected_actors, tidy
+from ...jobs.simulate.minds import with_mind
+from ...scene import simulating
+from ...scene.state import SpeciesState
+from ...wording import counted
+from ..common import viewport
+from ..common.operators import PATH_OPTIONS, Action, Job, needs_object_mode, progress_text
+from ..common.panels import SpeciesTab, big, fact
+from ..common.state import passing, selected, selected_characters, species_block_in, tidy
 from .village import village_table
 
 _MARKS: tuple[tuple[str, str, str, Any], ...] = (
@@ -154,12 +154,14 @@ class GENETIC_OT_simulate(_Options, Job):
         return super().obstacle(context) or needs_object_mode(context)
 
     def steps(self, context: Context) -> Steps[None]:
-        holder, scene = holder_in(context), context.scene
+        species_block, scene = species_block_in(context), context.scene
         self.share(options := scene.genetic.simulate)
         if options.scope == "SELECTED":
-            actors = selected_actors(context, holder)
+            actors = selected_characters(context, species_block)
         else:
-            actors = (simulating.own_crowd(holder, scene) or None) if options.scope == "SCENE" else None
+            actors = (
+                (simulating.own_crowd(species_block, scene) or None) if options.scope == "SCENE" else None
+            )
         scripted = options.mind == "script"
         if scripted and not options.script:
             raise GeneticError("No script is given. Choose a Python file, or another mind.")
@@ -178,7 +180,7 @@ class GENETIC_OT_simulate(_Options, Job):
         )
         recipe, script = with_mind(recipe, options.script if scripted else options.mind)
         baked, notes = yield from simulating.simulate_scene_steps(
-            holder, scene, actors, recipe, script, in_place=options.in_place
+            species_block, scene, actors, recipe, script, in_place=options.in_place
         )
         viewport.show_colours(context)
         scene.frame_set(scene.frame_current)
@@ -192,7 +194,7 @@ class GENETIC_PT_simulate(SpeciesTab):
     bl_label = "Simulate"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         options = context.scene.genetic.simulate
         layout.operator("genetic.load_village", icon="HOME")
         box = layout.box()
@@ -224,7 +226,7 @@ class GENETIC_PT_simulate_more(SpeciesTab):
     bl_parent_id = "GENETIC_PT_simulate"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def body(self, layout: UILayout, context: Context, ledger: Ledger) -> None:
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         column = layout.column()
         for name in ("speed", "in_place", "bake_from", "bake_minutes", "directory", "overwrite"):
             column.prop(context.scene.genetic.simulate, name)

@@ -7,19 +7,19 @@ import bpy
 from bpy.props import FloatProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup, Scene, UILayout
 
-from ...blender import offers
-from ...blender.curves import scene_rate
-from ...blender.figures import ancestors
-from ...blender.marks import marked
-from ...formats.toml_source import TomlSource
+from ...blender.animation.curves import scene_rate
+from ...blender.discovery.characters import ancestors
+from ...blender.simulation import smart_objects
+from ...blender.simulation.marks import marked
+from ...formats.text.toml_source import TomlSource
+from ...jobs.simulate.village import FIRST_HOUR, check_village, import_institution
 from ...jobs.source import sample_file
-from ...jobs.village import FIRST_HOUR, check_village, import_institution
 from ...life.village.diary import DIARY, clock, read_diary
-from ..operators import Action
-from ..panels import fact, paragraph
-from ..state import tidy, title
-from .offers import CLASSES as OFFER_CLASSES
-from .offers import OfferFields
+from ..common.operators import Action
+from ..common.panels import fact, paragraph
+from ..common.state import tidy, title
+from .smart_objects import CLASSES as OFFER_CLASSES
+from .smart_objects import OfferFields
 from .village_bases import FromToml, OnScene, VillageTab
 
 _diary = lru_cache(2)(read_diary)
@@ -31,14 +31,14 @@ def village_table(scene: Scene) -> dict[str, Any]:
 
 
 def _institution(self: Any) -> str:
-    return text.name if (text := offers.institution_of(self.id_data)) else ""
+    return text.name if (text := smart_objects.institution_of(self.id_data)) else ""
 
 
 def _choose_institution(self: Any, name: str) -> None:
     if name in bpy.data.texts:
-        self.id_data[offers.INSTITUTION] = bpy.data.texts[name]
+        self.id_data[smart_objects.INSTITUTION] = bpy.data.texts[name]
     else:
-        self.id_data.pop(offers.INSTITUTION, None)
+        self.id_data.pop(smart_objects.INSTITUTION, None)
 
 
 class GeneticVillage(OfferFields, PropertyGroup):
@@ -86,11 +86,13 @@ class GENETIC_OT_check_village(Action):
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
-        return "" if offers.institution_of(context.scene) else "Choose an institution first"
+        return "" if smart_objects.institution_of(context.scene) else "Choose an institution first"
 
     def run(self, context: Context) -> None:
-        text = offers.institution_of(context.scene)
-        annotations = {each.name: str(each.item.get(offers.OFFERS, "")) for each in marked(context.scene)}
+        text = smart_objects.institution_of(context.scene)
+        annotations = {
+            each.name: str(each.item.get(smart_objects.OFFERS, "")) for each in marked(context.scene)
+        }
         notes = check_village(TomlSource(text.as_string(), text.name), annotations)
         self.say("The institution is sound", notes)
 

@@ -5,9 +5,9 @@ from typing import Any
 from bpy.props import StringProperty
 from bpy.types import Context, Event, UILayout
 
-from ...errors import GeneticError
-from ..operators import Action, FileAction
-from ..panels import Tab, paragraph
+from ...diagnostics import GeneticError
+from ..common.operators import Action, FileAction
+from ..common.panels import Tab, paragraph
 
 
 class OnScene(Action):

@@ -12,7 +12,7 @@ import pytest
 import village_study as study
 from village_minds import live
 
-from genetic_addon.errors import GeneticError
+from genetic_addon.diagnostics import GeneticError
 from genetic_addon.life.messages import Express, GoTo
 from genetic_addon.life.record import Event
 from genetic_addon.life.village.diary import clock, read_diary

@@ -8,9 +8,9 @@ import pytest
 import village_study as study
 from village_minds import live
 
-from genetic_addon.formats.institution import read_institution
-from genetic_addon.formats.offers import read_annotations
-from genetic_addon.formats.toml_source import TomlSource
+from genetic_addon.formats.simulation.institution import read_institution
+from genetic_addon.formats.simulation.smart_objects import read_annotations
+from genetic_addon.formats.text.toml_source import TomlSource
 from genetic_addon.life.record import Event
 from genetic_addon.life.village.institution import Duty, Transition
 from genetic_addon.life.village.meetings import Gate, Ticket

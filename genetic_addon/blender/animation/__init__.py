@@ -1,0 +1,1 @@
+"""Writing clips as actions."""

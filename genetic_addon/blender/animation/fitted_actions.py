@@ -1,0 +1,89 @@
+"""The action that a spawned character plays: an ordinary one, with a note of the take that it came from."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object, Scene
+from mathutils import Matrix
+
+from ...motion.clip import Clip, moved
+from .. import bulk
+from .actions import play_action, write_action
+from .curves import FITTED, action_curves, scene_rate
+
+
+@dataclass(frozen=True)
+class Cue:
+    take: str
+    """Its key."""
+    phase: float
+    """The share of a loop that has passed at the scene's first frame."""
+    inputs: str = ""
+    """Stands for all that the fit depended on."""
+
+
+def cue_of(rig: Object) -> Cue | None:
+    action = _action_of(rig)
+    note = action.get(FITTED) if action else None
+    return Cue(note["take"], note["phase"], note["inputs"]) if note else None
+
+
+def is_reworked(rig: Object) -> bool:
+    """Whether the artist has changed its keys, which makes the action theirs."""
+    action = _action_of(rig)
+    return bool(action) and (FITTED not in action or action[FITTED]["keys"] != digest(action))
+
+
+def digest(action: Action) -> str:
+    keys = hashlib.sha256(repr(action.frame_range[:]).encode())
+    for curve in action_curves(action):
+        keys.update(bulk.read(curve.keyframe_points, "co", 2).tobytes())
+    return keys.hexdigest()[:16]
+
+
+def perform(rig: Object, clip: Clip, cue: Cue, scene: Scene, *, shifted: bool) -> None:
+    """At the scene's first frame the character is at its own place, even if `shifted` by its phase."""
+    rate, passed = scene_rate(scene), shifted * cue.phase * clip.duration
+    travel = clip.velocity - clip.treadmill
+    action: Any = write_action(moved(clip, -passed * travel), rig, rate, scene.frame_start - passed * rate)
+    for curve in action_curves(action) if clip.loops else ():
+        if len(curve.keyframe_points) > 1:
+            cycles: Any = curve.modifiers.new("CYCLES")
+            if curve.data_path.endswith("location") and np.abs(travel).max() > 1e-6:
+                cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET"
+    action[FITTED] = asdict(cue) | {"keys": digest(action)}
+    _put_away(rig)
+    action.name = f"{rig.name} {clip.name}"
+    play_action(rig, action)
+
+
+def rest(rig: Object) -> None:
+    _put_away(rig)
+    for bone in rig.pose.bones:
+        bone.matrix_basis = Matrix.Identity(4)
+
+
+def _put_away(rig: Object) -> None:
+    """An action with any of the artist's work in it stays in the file."""
+    if action := _action_of(rig):
+        theirs = is_reworked(rig)
+        rig.animation_data.action = None
+        if theirs:
+            action.pop(FITTED, None)
+            action.use_fake_user = True
+        elif not action.users:
+            bpy.data.actions.remove(action)
+
+
+def _action_of(rig: Object) -> Any:
+    return rig.animation_data.action if rig.animation_data else None
+
+
+def is_tweaked(rig: Object) -> bool:
+    """While an NLA strip is being edited, Blender lets nobody change the action."""
+    return bool(rig.animation_data and rig.animation_data.use_tweak_mode)

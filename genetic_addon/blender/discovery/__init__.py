@@ -1,0 +1,1 @@
+"""Finding which objects of a scene make up each character."""

@@ -1,0 +1,246 @@
+"""Reading a material into the values and pictures that an engine can take."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+import bpy
+import numpy as np
+from bpy.types import Image, NodeSocket
+
+from ...body.appearance.materials import Layout, Material, Picture, Response
+from ...body.appearance.outlines import is_hull
+from ...body.bindings import InputBinding
+from ...body.mesh.parts import Part
+from ...diagnostics import Diagnostic
+from ...math3d.arrays import Floats, Ints
+from ...math3d.colour import as_colour, encode
+from ..decimate import cast_rays
+from ..geometry import nearest_on_surface
+from ..read.parts import NO_MATERIAL
+from . import shaders
+from .bake import bake, bake_normals, bake_size
+from .texture_space import Faces, choose_layout, laid_out
+
+_NUMBER_SAMPLES = 9
+_UNLIT_ROUGHNESS = 0.9
+_SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
+
+
+def read_materials(
+    sources: Mapping[str, bpy.types.Material], parts: list[Part], notes: list[Diagnostic]
+) -> tuple[list[Part], dict[str, Material]]:
+    """The parts, with first UVs that fit the pictures, and the materials that they use, by name."""
+    materials = {}
+    for name in dict.fromkeys(name for part in parts for name in part.materials):
+        if name not in sources:
+            materials[name] = Material(NO_MATERIAL)
+            continue
+        faces = Faces(name, [part for part in parts if name in part.materials])
+        materials[name] = _read_material(sources[name], faces, notes)
+        if shaders.hides_back_faces(sources[name]) and is_hull(name, parts, nearest_on_surface, cast_rays):
+            materials[name] = replace(materials[name], one_sided=True)
+            reason = "it is an outline, so it is one-sided and keeps its colour. An atlas leaves it out."
+            notes.append(Diagnostic("note", name, reason))
+    return [laid_out(part, [materials[name].layout for name in part.materials]) for part in parts], materials
+
+
+def _read_material(material: bpy.types.Material, faces: Faces, notes: list[Diagnostic]) -> Material:
+    shader = shaders.main_shader(material)
+    if shader is None:
+        return Material(
+            faces.material,
+            as_colour(np.array(material.diffuse_color)),
+            roughness=material.roughness,
+            metallic=material.metallic,
+        )
+    for image in dict.fromkeys(_missing(shaders.surface(material))):
+        reason = f"texture {image.filepath or image.name} is missing. Restore it, or use Find Missing Files."
+        notes.append(Diagnostic("warning", material.name, reason))
+
+    colour, alpha, bumps = shaders.colour_input(shader), _alpha_input(material), _normal_input(shader)
+    inputs = [socket for socket in (colour, alpha, bumps) if socket and not _missing(socket)]
+    result = Material(
+        faces.material,
+        as_colour(np.array(colour.default_value)),
+        shader=shader.name,
+        layout=choose_layout(faces, inputs, notes),
+    )
+    if colour in inputs:
+        result = _with_base_colour(result, material, faces)
+    if alpha in inputs:
+        result = _with_alpha(result, material, faces)
+    if bumps in inputs:
+        result = replace(result, normal_map=_normal_map(result, material, bumps, faces))
+    if shader.type == "EMISSION":
+        return replace(result, roughness=_UNLIT_ROUGHNESS)
+    if shader.type != "BSDF_PRINCIPLED":
+        return result
+
+    def value(label: str) -> Floats:
+        return _value(shaders.named_input(shader, label))
+
+    glows = not shaders.origin(shaders.named_input(shader, "Emission Color")).is_output
+    unlit = colour.identifier == "Emission Color"
+    return replace(
+        result,
+        roughness=_UNLIT_ROUGHNESS if unlit else float(value("Roughness")),
+        metallic=0.0 if unlit else float(value("Metallic")),
+        emission=as_colour(value("Emission Color") * value("Emission Strength") * glows),
+    )
+
+
+def _value(socket: NodeSocket) -> Floats:
+    source = shaders.origin(socket)
+    plain = not source.is_output or source.node.type in {"VALUE", "RGB"}
+    return np.array((source if plain else socket).default_value)
+
+
+def _missing(socket: NodeSocket) -> list[Image]:
+    return [node.image for node in shaders.images(socket) if not node.image.size[0]]
+
+
+def _plain_image(socket: NodeSocket, output: str, faces: Faces, layout: Layout) -> Image | None:
+    """The image that feeds an input directly, and needs no baking."""
+    source = shaders.origin(socket)
+    if not source.is_output or source.node.type != "TEX_IMAGE" or source.identifier != output:
+        return None
+    return source.node.image if source.node.image and faces.shows_as_it_is(source.node, layout) else None
+
+
+def _base_colour_input(material: bpy.types.Material) -> NodeSocket:
+    return shaders.colour_input(shaders.main_shader(material))
+
+
+def _alpha_input(material: bpy.types.Material) -> NodeSocket:
+    return shaders.alpha_input(material)[0]
+
+
+def _normal_input(shader: bpy.types.Node) -> NodeSocket | None:
+    """The shader's Normal, if an image feeds it through a Normal Map node."""
+    socket = shaders.named_input(shader, "Normal")
+    return socket if socket and shaders.images(_normal_colours(socket)) else None
+
+
+def _normal_colours(socket: NodeSocket) -> NodeSocket | None:
+    maps = (node for node in shaders.upstream(socket) if node.type == "NORMAL_MAP")
+    return next((shaders.named_input(node, "Color") for node in maps), None)
+
+
+def _normal_map(result: Material, material: bpy.types.Material, socket: NodeSocket, faces: Faces) -> Picture:
+    if image := _plain_image(_normal_colours(socket), "Color", faces, result.layout):
+        return _picture(image)
+    normals = bake_normals(material, bake_size(socket, result.layout), result.layout)
+    return _opaque(f"{result.name} normals", _bytes(normals))
+
+
+def _with_base_colour(result: Material, material: bpy.types.Material, faces: Faces) -> Material:
+    socket = _before_vertex_colours(_base_colour_input(material))
+    source = shaders.origin(socket)
+    if not source.is_output or source.node.type == "RGB":
+        return replace(result, colour=as_colour(np.array(source.default_value)))
+    if image := _plain_image(socket, "Color", faces, result.layout):
+        return replace(result, picture=_picture(image))
+    colours = bake(material, _base_colour_input, bake_size(socket, result.layout), result.layout)
+    if colours.shape[:2] == (1, 1):
+        return replace(result, colour=as_colour(colours[0, 0]))
+    return replace(result, picture=_opaque(result.name, encode(colours)))
+
+
+def _before_vertex_colours(socket: NodeSocket) -> NodeSocket:
+    """What a colour attribute is multiplied by, if that is all. The part carries the attribute."""
+    node = shaders.origin(socket).node
+    if node.type == "MIX" and node.data_type == "RGBA" and node.blend_type == "MULTIPLY" and not node.mute:
+        factor, *colours = (put for put in node.inputs if put.enabled)
+        others = [put for put in colours if shaders.origin(put).node.type != "VERTEX_COLOR"]
+        if not factor.is_linked and factor.default_value == 1 and len(others) == 1:
+            return others[0]
+    return socket
+
+
+def _with_alpha(result: Material, material: bpy.types.Material, faces: Faces) -> Material:
+    """Some FBX files arrive with every alpha at 0, though they are meant to be seen."""
+    (socket, inverted), layout, picture = shaders.alpha_input(material), result.layout, result.picture
+
+    def baked(size: tuple[int, int]) -> Floats:
+        values = bake(material, _alpha_input, size, layout)[..., 0]
+        return 1 - values if inverted else values
+
+    size = bake_size(socket, layout)
+    if size == (1, 1):
+        linked = shaders.origin(socket).is_output
+        alpha = float(baked(size)[0, 0] if linked else abs(inverted - _value(socket)))
+        return replace(result, alpha=min(alpha, 1.0) if alpha > 0 else 1.0, zero_alpha=alpha <= 0)
+    image = None if inverted else _plain_image(socket, "Alpha", faces, layout)
+    colour = _before_vertex_colours(_base_colour_input(material))
+    if not picture or not image or image != _plain_image(colour, "Color", faces, layout):
+        rows, columns = np.maximum(size[::-1], picture.pixels.shape[:2] if picture else 1).tolist()
+        pixels = np.empty((rows, columns, 4), np.uint8)
+        pixels[..., :3] = encode(result.base_colour((rows, columns)))
+        pixels[..., 3] = _bytes(baked((columns, rows)))
+        picture = Picture(result.name, pixels)
+    placed = (laid_out(part, [layout] * len(part.materials)) for part in faces.parts)
+    alphas = picture.at(np.concatenate([part.surface_samples(result.name)[0] for part in placed]))[:, 3]
+    return replace(result, picture=picture, cutout=True) if (alphas < 250).any() else result
+
+
+def _bytes(values: Floats) -> Ints:
+    return np.round(values.clip(0, 1) * 255).astype(np.uint8)
+
+
+def _opaque(name: str, pixels: Ints) -> Picture:
+    return Picture(name, np.pad(pixels, ((0, 0), (0, 0), (0, 1)), constant_values=255))
+
+
+def _picture(image: Image) -> Picture:
+    columns, rows = image.size
+    values = np.empty((rows, columns, image.channels), np.float32)
+    image.pixels.foreach_get(values.ravel())
+    pixels = np.full((rows, columns, 4), 255, np.uint8)
+    pixels[..., : max(image.channels, 3)] = values.clip(0, 1) * 255 + 0.5
+    if image.is_float and not image.colorspace_settings.is_data:
+        pixels[..., :3] = encode(values[..., :3])
+    return Picture(Path(image.name).stem, pixels, _file(image))
+
+
+def _file(image: Image) -> tuple[str, bytes] | None:
+    data = b""
+    if image.packed_file and not image.is_dirty:
+        data = cast(bytes, image.packed_file.data)
+    elif image.source == "FILE" and not image.is_dirty:
+        with contextlib.suppress(OSError):
+            data = Path(bpy.path.abspath(image.filepath, library=image.library)).read_bytes()
+    return next(((suffix, data) for start, suffix in _SIGNATURES.items() if data.startswith(start)), None)
+
+
+def measure_response(
+    material: bpy.types.Material,
+    binding: InputBinding,
+    span: tuple[float, float],
+    layout: Layout | None = None,
+) -> Response | None:
+    """How the base colour follows a bound input over a span of values; None if it does not feed it."""
+    socket, shader = shaders.bound_socket(material, binding), shaders.main_shader(material)
+    base = shaders.colour_input(shader) if shader else None
+    if base is None or (socket != base and socket.node not in shaders.upstream(base)):
+        return None
+
+    def at(value: float) -> Callable[[bpy.types.Material], NodeSocket]:
+        def pick(copy: bpy.types.Material) -> NodeSocket:
+            bound = shaders.bound_socket(copy, binding)
+            for link in () if bound.is_output else bound.links:
+                bound.id_data.links.remove(link)
+            bound.default_value = (value, value, value, 1.0) if bound.type == "RGBA" else value
+            return _base_colour_input(copy)
+
+        return pick
+
+    layout = layout or Layout()
+    size = bake_size(base, layout)
+    inputs = np.linspace(0, 1, 2) if socket.type == "RGBA" else np.linspace(*span, _NUMBER_SAMPLES)
+    changes = np.array([bake(material, at(float(value)), size, layout) for value in inputs])
+    return Response(inputs, changes - bake(material, _base_colour_input, size, layout))

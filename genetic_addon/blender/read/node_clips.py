@@ -1,0 +1,90 @@
+"""Reading clips whose joints are animated objects, as they are in a file that has no armature."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...body.anatomy.hints import AnatomyHints
+from ...motion.clip import Clip
+from ...motion.retargeting.capture import from_joints
+from ..animation.curves import curves_by_slot
+from .clips import key_frames, own_actions, sample_frames, stand_ins
+from .rigs import bone_axes
+
+_FEWEST_ANIMATED = 3
+"""Fewer animated objects are a camera or a prop, and no figure."""
+
+
+def animated_figure(scene: Scene) -> list[Object]:
+    """The tree of objects with the most animation, parents first. It is empty if there is none."""
+    trees = [[item] for item in scene.objects if item.parent is None]
+    for tree in trees:
+        for item in tree:
+            tree += [
+                one for one in item.children if one.type == "EMPTY" or one.animation_data or one.children
+            ]
+    counts = [sum(bool(_playing(item)) for item in tree) for tree in trees]
+    return trees[counts.index(max(counts))] if max(counts, default=0) >= _FEWEST_ANIMATED else []
+
+
+def node_takes(joints: list[Object]) -> dict[str, dict[Object, tuple[Any, Any]]]:
+    """For each take, the action and slot that each object plays in it.
+
+    The FBX importer names an action `Object|Take|Layer`. If the actions are named otherwise, or their names
+    were cut short, the one take is what the objects are playing now.
+    """
+    named = {item.name: item for item in joints}
+    takes: dict[str, dict[Object, tuple[Any, Any]]] = {}
+    for action, name in own_actions(joints[0]).items():
+        owner, _, take = name.partition("|")
+        for slot, _ in curves_by_slot(action):
+            if take and owner in named:
+                takes.setdefault(take.rpartition("|")[0] or take, {})[named[owner]] = action, slot
+    now = {item: playing for item in joints if (playing := _playing(item))}
+    return takes if any(now.items() <= take.items() for take in takes.values()) else {"Scene": now}
+
+
+def read_node_clip(
+    joints: list[Object], name: str, take: dict[Object, tuple[Any, Any]], scene: Scene, hints: AnatomyHints
+) -> Clip:
+    """One of the `node_takes`, as Blender plays it."""
+    curves = [
+        c for action, own in take.values() for slot, cs in curves_by_slot(action) if slot == own for c in cs
+    ]
+    frames, rate = sample_frames(name, np.concatenate([np.zeros(0), *key_frames(curves)]), scene)
+    with stand_ins(joints, scene) as (doubles, stage):
+        for item, double in zip(joints, doubles, strict=True):
+            if item in take:
+                playing: Any = double.animation_data_create()
+                playing.use_nla, playing.action = False, take[item][0]
+                if take[item][1] is not None:
+                    playing.action_slot = take[item][1]
+        layer, played = stage.view_layers[0], []
+        layer.update()
+        for frame in frames.tolist():
+            stage.frame_set(int(frame // 1), subframe=frame % 1)
+            played.append([np.array(one.evaluated_get(layer.depsgraph).matrix_world) for one in doubles])
+    matrices = np.array(played, dtype=np.float64)
+    parents = np.array([-1, *(joints.index(item.parent) for item in joints[1:])])
+    names = _names_in_file(joints)
+    return from_joints(
+        name, names, parents, rate, bone_axes(matrices[..., :3, :3]), matrices[..., :3, 3], hints
+    )
+
+
+def _names_in_file(joints: list[Object]) -> list[str]:
+    """An import adds a number to each name that the open file has already."""
+    names = [item.name for item in joints]
+    others = set(bpy.data.objects.keys()) - set(names)
+    plain = [name[:-4] if re.search(r"\.\d{3}$", name) and name[:-4] in others else name for name in names]
+    return plain if len(set(plain)) == len(plain) else names
+
+
+def _playing(item: Object) -> tuple[Any, Any] | None:
+    playing = item.animation_data
+    return (playing.action, getattr(playing, "action_slot", None)) if playing and playing.action else None

@@ -1,0 +1,62 @@
+"""Reading an armature's rest pose."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import cast
+
+import numpy as np
+from bpy.types import Armature, Bone, Object
+
+from ...body.rig.skeleton import Skeleton
+from ...math3d.arrays import Floats, transformed
+from ..discovery.characters import rest_matrix
+
+
+def read_skeleton(
+    armature: Object, weighted: Collection[str] | None = None, world: Floats | None = None
+) -> Skeleton:
+    """All bones in the rest pose, in the world, whatever the mode and the pose.
+
+    `weighted` names the bones that really move vertices; without it the Deform settings are believed.
+    `world` is a (4, 4) matrix to use in place of the object's own.
+    """
+    if armature.mode == "EDIT":
+        armature.update_from_editmode()
+    bones = _parents_first(armature)
+    index = {bone.name: joint for joint, bone in enumerate(bones)}
+    world = rest_matrix(armature) if world is None else world
+    matrices = world @ np.array([bone.matrix_local for bone in bones], dtype=np.float64).reshape(-1, 4, 4)
+    tails = np.array([bone.tail_local for bone in bones], dtype=np.float64).reshape(-1, 3)
+    return Skeleton(
+        names=tuple(index),
+        parents=np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones], dtype=np.int64),
+        heads=matrices[:, :3, 3].copy(),
+        tails=transformed(tails, world),
+        rotations=bone_axes(matrices[:, :3, :3]),
+        deforms=np.array(
+            [bone.use_deform if weighted is None else bone.name in weighted for bone in bones], dtype=bool
+        ),
+    )
+
+
+def bone_axes(linear: Floats) -> Floats:
+    """(..., 3, 3) right-handed rotations of scaled, sheared or mirrored bones. Y stays along the bone."""
+    along = _unit(linear[..., 1], 1)
+    across = _unit(np.cross(along, linear[..., 2]), 0)
+    return np.stack([across, along, np.cross(across, along)], axis=-1)
+
+
+def _unit(vectors: Floats, axis_if_zero: int) -> Floats:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.where(lengths > 1e-30, vectors / np.maximum(lengths, 1e-30), np.eye(3)[axis_if_zero])
+
+
+def _parents_first(armature: Object) -> list[Bone]:
+    ordered = []
+    pending = [bone for bone in cast(Armature, armature.data).bones if bone.parent is None][::-1]
+    while pending:
+        bone = pending.pop()
+        ordered.append(bone)
+        pending.extend(list(bone.children)[::-1])
+    return ordered

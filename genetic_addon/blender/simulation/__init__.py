@@ -1,0 +1,1 @@
+"""Reading a set, and baking a simulation into it."""

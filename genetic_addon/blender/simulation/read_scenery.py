@@ -1,0 +1,107 @@
+"""Reading what a set shows, and its props, as meshes for an engine."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from bpy.types import LayerCollection, Mesh, Object, Scene
+
+from ...body.mesh.static_meshes import Instance, StaticMeshes
+from ...diagnostics import Diagnostic
+from ...math3d.arrays import Floats
+from ..discovery.characters import SourceCharacter, ancestors, find_characters, metres_per_unit, rest_matrix
+from ..materials.reading import read_materials
+from ..read.parts import read_part
+from ..scratch import scratch_scene
+from ..spawn.character_objects import is_spawned
+from .baked_actions import BAKED
+from .read_set import visible_copies
+
+
+def read_static_meshes(
+    scene: Scene, characters: Collection[str], props: Collection[str], notes: list[Diagnostic]
+) -> StaticMeshes:
+    """All that renders on the scene's first frame, with modifiers and instances, and the named props.
+
+    `characters` names those that the crowd was bred from, which are left out as spawned ones are.
+    """
+    parents = {
+        item
+        for one in find_characters(scene.objects)
+        if one.anchor.name in characters
+        for item in one.objects
+    }
+    shown = [
+        item
+        for item in dict.fromkeys(_rendered(scene.view_layers[0].layer_collection))
+        if not any(one in parents or is_spawned(one) or BAKED in one for one in (item, *ancestors(item)))
+    ]
+    held = {item.name: (item, *item.children_recursive) for item in scene.objects if item.name in props}
+    to_metres = np.diag([metres_per_unit(scene)] * 3 + [1.0])
+    with scratch_scene() as scratch:
+        scratch.frame_current = scene.frame_start
+        found = _evaluated(scratch, [*shown, *(item for group in held.values() for item in group)])
+        meshes = dict.fromkeys(mesh for instances in found.values() for _, mesh, _ in instances)
+        stand_ins = {mesh: bpy.data.objects.new(f"mesh {number}", mesh) for number, mesh in enumerate(meshes)}
+        figure = SourceCharacter(None, tuple(stand_ins.values()))
+        # A set's own warnings are about characters: masks, weights and keys do not matter here.
+        parts = [replace(read_part(figure, item, {}, (), []), keys={}) for item in figure.meshes]
+        parts, materials = read_materials(figure.materials, parts, notes)
+        numbers = {mesh: number for number, mesh in enumerate(meshes)}
+
+        def instances(items: Iterable[Object], space: Floats) -> tuple[Instance, ...]:
+            return tuple(
+                Instance(name, numbers[mesh], space @ matrix)
+                for item in items
+                for name, mesh, matrix in found.get(item, ())
+            )
+
+        return StaticMeshes(
+            tuple(parts),
+            materials,
+            instances(sorted(shown, key=lambda item: item.name), to_metres),
+            {name: instances(group, to_metres @ _into_hand(group[0])) for name, group in held.items()},
+        )
+
+
+def _rendered(layer: LayerCollection) -> Iterator[Object]:
+    if not (layer.exclude or layer.collection.hide_render):
+        yield from (item for item in layer.collection.objects if not item.hide_render)
+        for child in layer.children:
+            yield from _rendered(child)
+
+
+def _into_hand(prop: Object) -> Floats:
+    """(4, 4): from the world to the grip. A prop keeps its own turn and scale, and loses its place."""
+    basis = np.array(prop.matrix_basis)
+    basis[:3, 3] = 0
+    return basis @ np.linalg.pinv(rest_matrix(prop))
+
+
+def _evaluated(scratch: Scene, items: Iterable[Object]) -> dict[Object, list[tuple[str, Mesh, Floats]]]:
+    """For each object, what it shows: a name, a mesh that its instances share, and a (4, 4) world matrix."""
+    copies = {copy: item for item, copy in visible_copies(scratch, items).items()}
+    graph = bpy.context.evaluated_depsgraph_get()
+    meshes: dict[object, Mesh] = {}
+    found: dict[Object, list[tuple[str, Mesh, Floats]]] = {}
+    for instance in graph.object_instances:
+        shown, owner = (
+            instance.object,
+            (instance.parent if instance.is_instance else instance.object).original,
+        )
+        if shown.type != "MESH" or owner not in copies or not shown.data.polygons:
+            continue
+        if (instance.is_instance and shown.hide_render) or not (instance.is_instance or instance.show_self):
+            continue
+        materials = [slot.material and slot.material.original for slot in shown.material_slots]
+        key = shown.data.as_pointer(), *materials
+        if key not in meshes:
+            meshes[key] = bpy.data.meshes.new_from_object(shown)
+            for slot, material in enumerate(materials[: len(meshes[key].materials)]):
+                meshes[key].materials[slot] = material
+        item = copies[owner]
+        found.setdefault(item, []).append((item.name, meshes[key], np.array(instance.matrix_world)))
+    return found

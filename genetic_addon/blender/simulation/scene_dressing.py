@@ -1,0 +1,83 @@
+"""Putting a simulation's scene together beside the artist's own."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object, Scene, Text
+from mathutils import Vector
+
+from ...math3d.arrays import Floats
+from ..discovery.characters import metres_per_unit
+from ..spawn import placement
+from ..storage import species_store
+from .baked_actions import BAKED
+from .marks import MARK
+
+_PITCH = math.radians(35)
+
+
+def beside_open_scene(without: Sequence[str]) -> Scene:
+    """A new scene that shares the open one's set, but for earlier bakes and the objects of these names."""
+    unwanted = {item for item in bpy.context.scene.objects if item.name in without}
+
+    def prune(collection: Collection) -> None:
+        for item in unwanted.intersection(collection.objects):
+            collection.objects.unlink(item)
+        for child in list(collection.children):
+            if BAKED in child:
+                collection.children.unlink(child)
+            elif unwanted.intersection(child.all_objects) or any(
+                BAKED in one for one in child.children_recursive
+            ):
+                collection.children.unlink(child)
+                collection.children.link(copy := child.copy())
+                prune(copy)
+
+    scene = bpy.context.scene.copy()
+    prune(scene.collection)
+    return scene
+
+
+def shelve(species_block: Text, scene: Scene) -> None:
+    """Put the characters that a species is made of into the scene, hidden. It need not be the open scene."""
+    objects = [item for figure in species_store.load_figures(species_block) for item in figure.objects]
+    shelf = placement.template_collection(species_block) or placement.new_collection(
+        f"{objects[0].name} template"
+    )
+    for item in objects:
+        for other in item.users_collection:
+            other.objects.unlink(item)
+        shelf.objects.link(item)
+    species_block["genetic_template"], shelf[MARK] = shelf, "none"
+    shelf.hide_viewport = shelf.hide_render = True
+    if shelf not in scene.collection.children_recursive:
+        scene.collection.children.link(shelf)
+
+
+def furnish(scene: Any, places: Floats) -> None:
+    """Give it what it lacks of a camera on (points, 3), a sun and a sky."""
+    kinds = {item.type: item for item in scene.objects if not item.hide_render}
+    scene.camera = scene.camera or kinds.get("CAMERA") or _camera(scene, places)
+    if "LIGHT" not in kinds:
+        sun: Any = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
+        sun.data.energy, sun.rotation_euler = 3.0, (0.8, 0, 0.6)
+        scene.collection.objects.link(sun)
+    if scene.world is None:
+        scene.world = bpy.data.worlds.new("Sky")
+        scene.world.color = (0.35, 0.42, 0.5)
+
+
+def _camera(scene: Scene, places: Floats) -> Object:
+    low, high = np.percentile(places, (3, 97), axis=0)
+    distance = 1.6 * float(np.linalg.norm(high - low)) + 6 / metres_per_unit(scene)
+    camera: Any = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    camera.data.lens, camera.data.clip_end = 40, 20 * distance
+    camera.location = Vector((low + high) / 2) + distance * Vector((0, -math.cos(_PITCH), math.sin(_PITCH)))
+    camera.rotation_euler = (math.pi / 2 - _PITCH, 0, 0)
+    scene.collection.objects.link(camera)
+    return camera

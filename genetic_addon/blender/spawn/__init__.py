@@ -1,0 +1,1 @@
+"""Spawned characters: linked objects that share their meshes and materials."""

@@ -1,0 +1,93 @@
+"""A crowd of instances: one vertex for each, and a node group that stands a body on it.
+
+Blender deforms each body once a frame, however many instances show it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import bpy
+import numpy as np
+from bpy.types import Collection, NodeTree, Object
+
+from ...math3d.arrays import Floats, Ints
+from .. import bulk
+from . import character_objects
+from .character_objects import CharacterObject
+from .node_graph import Graph
+from .shape_nodes import set_input
+
+_BODY, _TURN, _SIZE = "body", "turn", "size"
+_BODIES, _SHARE = "Bodies", "Viewport Share"
+
+
+def sort_bodies(collection: Collection, actors: Sequence[CharacterObject]) -> None:
+    """Move each character of the collection into one of its own, in the order that the nodes count them."""
+    for number, (actor, parts) in enumerate(character_objects.children_of(actors).items()):
+        own = bpy.data.collections.new(f"Body {number:03} {actor.rig.name}")
+        collection.children.link(own)
+        for item in (actor.rig, *parts):
+            own.objects.link(item)
+            collection.objects.unlink(item)
+        actor.rig.hide_viewport = True  # Or every instance would draw its bones.
+
+
+def add_instances(
+    collection: Collection,
+    bodies: Collection,
+    *,
+    places: Floats,
+    turns: Floats,
+    sizes: Floats,
+    picks: Ints,
+    colours: Mapping[str, Floats],
+    shown: float,
+) -> Object:
+    """`places` and each of `colours` are (instances, 3). The viewport draws the share that is `shown`."""
+    mesh = bpy.data.meshes.new(collection.name)
+    mesh.vertices.add(len(places))
+    bulk.write(mesh.vertices, "co", places)
+    bulk.write(mesh.attributes.new(_BODY, "INT", "POINT").data, "value", picks, np.int32)
+    for name, values in ((_TURN, turns), (_SIZE, sizes)):
+        bulk.write(mesh.attributes.new(name, "FLOAT", "POINT").data, "value", values)
+    for name, values in colours.items():
+        opaque = np.pad(values, ((0, 0), (0, 1)), constant_values=1)
+        bulk.write(mesh.attributes.new(name, "FLOAT_COLOR", "POINT").data, "color", opaque)
+    item = bpy.data.objects.new(collection.name, mesh)
+    modifier = item.modifiers.new("Genetic Instances", "NODES")
+    modifier.node_group = _group()
+    set_input(modifier, _BODIES, bodies)
+    set_input(modifier, _SHARE, shown)
+    collection.objects.link(item)
+    return item
+
+
+def _group() -> NodeTree:
+    graph = Graph("Genetic Instances", "GeometryNodeTree")
+    points = graph.input("Geometry", "NodeSocketGeometry")
+    bodies = graph.input(_BODIES, "NodeSocketCollection", "Holds one collection for each body")
+    share = graph.input(
+        _SHARE, "NodeSocketFloat", "How much of the crowd the viewport draws. A render has all"
+    )
+    socket = graph.tree.interface.items_tree[_SHARE]
+    socket.min_value, socket.max_value = 0, 1
+
+    def attribute(name: str, kind: str = "FLOAT") -> bpy.types.NodeSocket:
+        return graph("GeometryNodeInputNamedAttribute", name, data_type=kind)
+
+    left_out = graph.maths("GREATER_THAN", graph("FunctionNodeRandomValue", data_type="FLOAT"), share)
+    drawn = graph.maths("SUBTRACT", 1, graph.maths("MULTIPLY", left_out, graph("GeometryNodeIsViewport")))
+    each = graph("GeometryNodeCollectionInfo", bodies, True, True)
+    turn = graph("ShaderNodeCombineXYZ", 0, 0, attribute(_TURN))
+    crowd = graph(
+        "GeometryNodeInstanceOnPoints",
+        points,
+        drawn,
+        each,
+        True,
+        attribute(_BODY, "INT"),
+        turn,
+        attribute(_SIZE),
+    )
+    return graph.finish("Result", "NodeSocketGeometry", crowd)

@@ -1,0 +1,1 @@
+"""Building ordinary objects, files and pictures from templates."""

@@ -1,0 +1,250 @@
+"""A labelled picture of a crowd: each character whole, at one scale, beside its portrait."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Euler
+
+from ...body.develop.character import Character
+from ...body.develop.compiled_species import CompiledSpecies
+from ...body.mesh.normals import Normals
+from ...body.wardrobe.roles import part_role
+from ...formats.images.textures import Finish
+from ...genetics.genes import Colour
+from ...math3d.arrays import Bools, Floats
+from ...math3d.colour import from_hex
+from .. import bulk
+from ..materials.shaders import new_material, seen_from_front
+from ..scratch import quiet, scratch_scene
+
+_PAPER, _CARD, _PARENT_CARD, _INK, _FAINT_INK = from_hex("F4F2EE", "CDD5DB", "E3D3B4", "1E2226", "596168")
+_WIDTH = 1.25
+"""Of a card whose height is 1."""
+_FIGURE = (0.02, 0.04, 0.75, 0.92)
+_ANIMAL = (0.04, 0.3, 1.17, 0.66)
+_PORTRAIT = (0.58, 0.3, 0.63, 0.63)
+"""Left, bottom, width and height on a card. Outstretched arms may reach behind the portrait."""
+_AMBIENT = 0.33
+_RAYS = 16e6
+"""About half a minute of one core."""
+_FAR = 60.0
+"""Figures stand this far behind the portraits, whose shadows then fall beside the sheet."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sitter:
+    character: Character
+    finishes: Mapping[str, Finish]
+    title: str
+    lines: tuple[str, ...]
+    is_founder: bool = False
+
+
+def render_contact_sheet(
+    compiled: CompiledSpecies, sitters: Sequence[Sitter], folder: Path, path: Path
+) -> None:
+    """`folder` holds the textures that the finishes name. Cycles renders it, since it needs no display."""
+    columns = min(len(sitters), max(math.ceil(math.sqrt(len(sitters) * 1.1)), 4))
+    rows = math.ceil(len(sitters) / columns)
+    person = compiled.template.anatomy.upright or len(compiled.template.skeleton) == 1
+    # An animal is long or has wings, so it takes the whole card, seen from the side and a little above.
+    angles, frame = ((0, 0, -14), _FIGURE) if person else ((22, 0, -58), _ANIMAL)
+    spin = np.array(Euler(np.radians(angles).tolist(), "ZYX").to_matrix(), np.float32)
+    extents = np.array(
+        [np.ptp(np.concatenate([*s.character.shapes.values()]) @ spin.T, axis=0) for s in sitters]
+    )
+    widest, _, tallest = extents.max(axis=0)
+    scale = min(frame[3] / tallest, frame[2] / widest)
+    with scratch_scene() as scene:
+        studio = _Studio(scene, compiled, folder, spin, portraits=person)
+        studio.panel(np.array([0, _FAR + 4, 0]), columns * _WIDTH, rows, _PAPER)
+        for number, sitter in enumerate(sitters):
+            studio.card(sitter, np.array([number % columns * _WIDTH, 0, rows - 1 - number // columns]), scale)
+        _shoot(scene, columns * _WIDTH, rows, int(np.clip(2200 / (columns * _WIDTH), 220, 360)), path)
+
+
+class _Studio:
+    def __init__(
+        self, scene: bpy.types.Scene, compiled: CompiledSpecies, folder: Path, spin: Floats, portraits: bool
+    ) -> None:
+        self.scene, self.compiled, self.folder, self.spin = scene, compiled, folder, spin
+        self.portraits = portraits
+        self.materials: dict[object, bpy.types.Material] = {}
+        self.normals: dict[str, Normals] = {}
+
+    def panel(self, corner: Floats, width: float, height: float, colour: Colour) -> None:
+        corners = corner + np.array([(0, 0, 0), (width, 0, 0), (width, 0, height), (0, 0, height)])
+        mesh = bulk.new_mesh("Panel", corners, np.arange(4), np.array([4]))
+        mesh.materials.append(self._ink(colour))
+        self._place(mesh)
+
+    def card(self, sitter: Sitter, corner: Floats, scale: float) -> None:
+        self.panel(
+            corner + np.array([0.01, _FAR + 3, 0.01]),
+            _WIDTH - 0.02,
+            0.98,
+            _PARENT_CARD if sitter.is_founder else _CARD,
+        )
+        left = corner + np.array([_PORTRAIT[0], -2, 0])
+        self._text(sitter.title, left + np.array([0, 0, 0.21]), 0.075, _INK)
+        for number, line in enumerate(sitter.lines):
+            self._text(line, left + np.array([0, 0, 0.135 - 0.068 * number]), 0.06, _FAINT_INK)
+
+        shapes = {name: shape @ self.spin.T for name, shape in sitter.character.shapes.items()}
+        points = np.concatenate([*shapes.values()]) * scale
+        low, width = points.min(axis=0), float(np.ptp(points[:, 0]))
+        frame = _FIGURE if self.portraits else _ANIMAL
+        room = _PORTRAIT[0] - frame[0] if self.portraits else frame[2]
+        foot = corner + np.array([frame[0] + max(room - width, 0) / 2 - low[0], _FAR, frame[1] - low[2]])
+        centre, size = self._head(shapes)
+        window = corner + np.array([_PORTRAIT[0] + _PORTRAIT[2] / 2, 0, _PORTRAIT[1] + _PORTRAIT[3] / 2])
+        for name, shape in shapes.items():
+            part = self.compiled.parts[name].part
+            if name not in self.normals:
+                self.normals[name] = Normals.of(part, np.ones(len(part.face_sizes), bool))
+            normals = (self.normals[name](sitter.character.shapes[name]) @ self.spin.T)[
+                self.normals[name].fans
+            ]
+            faces = part.faces_without(part.hidden_by(sitter.character.masks[name]))
+            self._part(sitter, name, foot + shape * scale, normals, faces)
+            if not self.portraits:
+                continue
+            close = (shape - centre) / size
+            outside = np.max(np.abs(close) - (0.5, 1.5, 0.5), axis=1) > 0
+            seen = faces & ~part.faces_without(~outside)
+            self._part(
+                sitter,
+                name,
+                window + close.clip((-0.5, -2, -0.5), (0.5, 2, 0.5)) * _PORTRAIT[2],
+                normals,
+                seen,
+            )
+
+    def _head(self, shapes: Mapping[str, Floats]) -> tuple[Floats, float]:
+        """The middle and the width of the portrait's frame."""
+        template = self.compiled.template
+        joints = template.skeleton.subtree(template.anatomy.head) if template.anatomy.head else []
+        heads = [
+            shape[np.isin(part.joints[:, 0], joints)]
+            for name, shape in shapes.items()
+            if (part := self.compiled.parts[name].part) and part_role(part) not in {"hair", "hat"}
+        ]
+        points = np.concatenate([np.empty((0, 3)), *heads])
+        if not len(points):
+            points = np.concatenate([*shapes.values()])
+        low, high = points.min(axis=0), points.max(axis=0)
+        return (low + high) / 2, 1.3 * max(high[0] - low[0], high[2] - low[2], 1e-6)
+
+    def _part(self, sitter: Sitter, name: str, positions: Floats, normals: Floats, faces: Bools) -> None:
+        part = self.compiled.parts[name].part
+        kept = faces[part.corner_faces]
+        if not kept.any():
+            return
+        used, corners = np.unique(part.corners[kept], return_inverse=True)
+        mesh = bulk.new_mesh(name, positions[used], corners, part.face_sizes[faces])
+        mesh.shade_smooth()
+        bulk.write(mesh.polygons, "material_index", part.face_materials[faces], np.int32)
+        bulk.write(mesh.attributes.new("facing", "FLOAT_VECTOR", "CORNER").data, "vector", normals[kept])
+        if part.uvs:
+            bulk.write(mesh.uv_layers.new().uv, "vector", next(iter(part.uvs.values()))[kept])
+        for material in part.materials:
+            mesh.materials.append(self._surface(sitter.finishes[material]))
+        self._place(mesh)
+
+    def _place(self, data: bpy.types.ID) -> bpy.types.Object:
+        item = bpy.data.objects.new(data.name, data)
+        self.scene.collection.objects.link(item)
+        return item
+
+    def _text(self, words: str, place: Floats, size: float, colour: Colour) -> None:
+        text = bpy.data.curves.new("Label", "FONT")
+        text.body, text.size = words, min(size, 2.15 * _PORTRAIT[2] / max(len(words), 1))
+        text.resolution_u = 3
+        text.materials.append(self._ink(colour))
+        item = self._place(text)
+        item.location, item.rotation_euler = place.tolist(), (math.pi / 2, 0, 0)
+        item.visible_shadow = False
+
+    def _new_material(self, key: object, shader: str) -> tuple[bpy.types.NodeTree, bpy.types.Node]:
+        self.materials[key] = material = new_material("Contact sheet")
+        material.cycles.emission_sampling = "NONE"
+        tree = material.node_tree
+        tree.nodes.clear()
+        node = tree.nodes.new(shader)
+        tree.links.new(node.outputs[0], tree.nodes.new("ShaderNodeOutputMaterial").inputs[0])
+        return tree, node
+
+    def _ink(self, colour: Colour) -> bpy.types.Material:
+        if colour not in self.materials:
+            self._new_material(colour, "ShaderNodeEmission")[1].inputs[0].default_value = (*colour, 1)
+        return self.materials[colour]
+
+    def _surface(self, finish: Finish) -> bpy.types.Material:
+        """Ambient light is faked by a glow in the surface's own colour, which has no noise to sample away."""
+        if finish.name not in self.materials:
+            tree, shader = self._new_material(finish.name, "ShaderNodeBsdfPrincipled")
+            inputs, facing = shader.inputs, tree.nodes.new("ShaderNodeAttribute")
+            facing.attribute_name = "facing"
+            tree.links.new(facing.outputs["Vector"], inputs["Normal"])
+            inputs["Roughness"].default_value = max(finish.material.roughness, 0.45)
+            inputs["Specular IOR Level"].default_value = 0.15
+            inputs["Alpha"].default_value = finish.material.alpha
+            inputs["Emission Strength"].default_value = _AMBIENT
+            inputs["Base Color"].default_value = inputs["Emission Color"].default_value = (
+                *finish.material.colour,
+                1,
+            )
+            if finish.texture:
+                texture = tree.nodes.new("ShaderNodeTexImage")
+                texture.image = bpy.data.images.load(
+                    str((self.folder / finish.texture).resolve()), check_existing=True
+                )
+                tree.links.new(texture.outputs[0], inputs["Base Color"])
+                tree.links.new(texture.outputs[0], inputs["Emission Color"])
+                if finish.material.cutout:
+                    tree.links.new(texture.outputs[1], inputs["Alpha"])
+            if finish.material.one_sided:
+                output = shader.outputs[0].links[0].to_socket
+                tree.links.new(seen_from_front(tree, shader.outputs[0]), output)
+        return self.materials[finish.name]
+
+
+def _shoot(scene: bpy.types.Scene, width: float, height: float, pixels: int, path: Path) -> None:
+    """Render a wall of this size from the front, at so many pixels to a unit."""
+    lens = bpy.data.cameras.new("Contact sheet")
+    lens.type, lens.ortho_scale = "ORTHO", max(width, height)
+    scene.camera = bpy.data.objects.new(lens.name, lens)
+    scene.camera.location, scene.camera.rotation_euler = (width / 2, -10, height / 2), (math.pi / 2, 0, 0)
+    light = bpy.data.lights.new("Contact sheet", "SUN")
+    light.energy, light.angle = 2.2, 0
+    sun = bpy.data.objects.new(light.name, light)
+    sun.rotation_euler = (math.radians(62), 0, math.radians(-32))
+    for item in (scene.camera, sun):
+        scene.collection.objects.link(item)
+
+    render, cycles = scene.render, scene.cycles
+    samples = int(np.clip(_RAYS / (width * height * pixels**2), 3, 8))
+    render.engine = "CYCLES"  # type: ignore[assignment]
+    render.resolution_x, render.resolution_y = round(width * pixels), round(height * pixels)
+    render.resolution_percentage, render.dither_intensity = 100, 0
+    render.image_settings.color_mode = "RGB"
+    scene.view_settings.view_transform = "Standard"  # type: ignore[assignment]
+    cycles.device, cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = (
+        "CPU",
+        samples,
+        False,
+        False,
+    )
+    cycles.max_bounces, cycles.transparent_max_bounces, cycles.filter_width = 0, 32, 1.2
+    with quiet(), contextlib.redirect_stderr(io.StringIO()):  # Cycles prints a traceback for Ctrl+C.
+        bpy.ops.render.render(scene=scene.name)
+        result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
+        result.save_render(str(path.resolve()), scene=scene)

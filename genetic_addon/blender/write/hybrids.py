@@ -1,0 +1,49 @@
+"""Standing hybrids in the scene, and playing their takes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import bpy
+from bpy.types import Object
+from mathutils import Vector
+
+from ...body.template import Template
+from ...motion.clip import Clip
+from ..animation.actions import play_action, write_action
+from ..animation.curves import action_curves, scene_rate
+from ..scratch import all_or_nothing
+from .template import build_template
+
+
+def add_hybrids(templates: Sequence[Template], span: float) -> list[str]:
+    """In a new collection, in a row at the 3D cursor or to the right of what stands there. Gives the rigs."""
+    scene = bpy.context.scene
+    step = 1.2 * max(span, 0.4 * templates[0].size)
+    start = scene.cursor.location.copy()
+    rigs = [item for item in scene.objects if item.type == "ARMATURE" and not item.hide_viewport]
+    corners = [item.matrix_world @ Vector(corner) for item in rigs for corner in item.bound_box]
+    start.x = max([start.x, *(corner.x + 0.6 * step for corner in corners)])
+    with all_or_nothing():
+        collection = bpy.data.collections.new("Hybrids")
+        made = [build_template(template, collection).anchor for template in templates]
+        for place, rig in enumerate(made):
+            rig.location = start + Vector((place * step, 0, 0))
+        scene.collection.children.link(collection)
+    return [rig.name for rig in made]
+
+
+def replace_takes(name: str, clips: Sequence[Clip], old: Sequence[str]) -> tuple[str, ...]:
+    """Gives a rig new actions in place of the `old`, and plays the first. A rig that is gone gets none."""
+    rig: Object | None = bpy.data.objects.get(name)
+    if rig is None or rig.type != "ARMATURE":
+        return ()
+    bpy.data.batch_remove([bpy.data.actions[action] for action in old if action in bpy.data.actions])
+    actions = [write_action(clip, rig, scene_rate(bpy.context.scene)) for clip in clips]
+    for action, clip in zip(actions, clips, strict=True):
+        action.use_fake_user = True
+        for curve in action_curves(action) if clip.loops else ():
+            curve.modifiers.new("CYCLES")
+    if actions:
+        play_action(rig, actions[0])
+    return tuple(action.name for action in actions)

@@ -1,0 +1,1 @@
+"""Materials, and the colours that genes give them."""

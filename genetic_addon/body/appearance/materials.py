@@ -1,0 +1,162 @@
+"""A material as an engine can take it, and the colour that genes give it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...genetics.genes import Colour
+from ...math3d.arrays import Floats, Ints
+from ...math3d.colour import LUMINANCE, as_colour, decode
+from ..bindings import InputBinding, MixBinding, TintBinding
+
+DARKEST = 0.002
+"""Added to both sides of a ratio of colours, so that black can be tinted."""
+BRIGHTNESS_WEIGHT = 0.5
+"""How much brightness counts beside hue, when a tint picks out one colour of a texture."""
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    name: str
+    pixels: Ints
+    """(rows, columns, 4), 8 bits, bottom row first; sRGB unless it holds normals."""
+    file: tuple[str, bytes] | None = None
+    """The suffix and bytes of the artist's own PNG or JPEG, which is copied where no tint changes it."""
+
+    def at(self, uvs: Floats) -> Ints:
+        """(n, 4): the pixels nearest to (n, 2) UVs."""
+        rows, columns = self.pixels.shape[:2]
+        cells = np.floor(np.nan_to_num(uvs) * (columns, rows)).astype(np.int64)
+        return self.pixels[cells[:, 1] % rows, cells[:, 0] % columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """What the base colour becomes as one node input changes, measured by baking."""
+
+    inputs: Floats
+    """(samples,) ascending; a colour input is sampled at these greys, and read channel by channel."""
+    changes: Floats
+    """(samples, rows, columns, 3): the base colour less that of the material as it is."""
+
+    def change(self, value: float | Colour) -> Floats:
+        shares = [np.interp(np.broadcast_to(value, 3), self.inputs, row) for row in np.eye(len(self.inputs))]
+        return np.einsum("sc,shwc->hwc", np.array(shares, np.float32), self.changes)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Where a material's pictures lie, given that its nodes read the artist's UV maps."""
+
+    uv_map: str = ""
+    """The map that the pictures follow; empty for the one that renders."""
+    matrix: Floats = field(default_factory=lambda: np.eye(2, 3))
+    """(2, 3): from that map to the pictures' unit square."""
+    triangles: Mapping[str, Floats] = field(default_factory=dict)
+    """(triangles, 3, 2) in each map, by name as `uv_map` is, where the nodes read several maps."""
+
+    def placed(self, uvs: Floats) -> Floats:
+        """(..., 2) in the pictures, from (..., 2) in the map."""
+        return (uvs @ self.matrix[:, :2].T + self.matrix[:, 2]).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    name: str
+    colour: Colour = (0.8, 0.8, 0.8)
+    picture: Picture | None = None
+    """Stands in place of `colour`. Its alpha is the material's where `cutout` is set."""
+    cutout: bool = False
+    normal_map: Picture | None = None
+    alpha: float = 1.0
+    roughness: float = 0.5
+    metallic: float = 0.0
+    emission: Colour = (0.0, 0.0, 0.0)
+    shader: str = ""
+    """The name of the node that these were read from."""
+    responses: Mapping[tuple[str, str], Response] = field(default_factory=dict)
+    """By node and input, for bound inputs that feed the base colour."""
+    one_sided: bool = False
+    """Whether its back faces must stay hidden, as those of an outline's hull must."""
+    layout: Layout = field(default_factory=Layout)
+    zero_alpha: bool = False
+    """Whether the artist's material has an alpha of 0, which is taken for an importer's mistake."""
+
+    def base_colour(self, size: tuple[int, ...] | None = None) -> Floats:
+        """(rows, columns, 3), at its own size or the one given; a flat colour is one pixel."""
+        if self.picture is None:
+            return np.array([[self.colour]], np.float32)
+        pixels = self.picture.pixels
+        for axis, count in enumerate(size or ()):
+            if count != pixels.shape[axis]:
+                pixels = pixels.take((2 * np.arange(count) + 1) * pixels.shape[axis] // (2 * count), axis)
+        return decode(pixels[..., :3])
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """A material with the values that one character's genes give it."""
+
+    material: Material
+    tints: tuple[tuple[TintBinding, Colour], ...] = ()
+    inputs: tuple[tuple[InputBinding, float | Colour], ...] = ()
+    mixes: tuple[tuple[MixBinding, Material, float], ...] = ()
+    """Each with the other material and its share."""
+
+    def responding(self) -> list[tuple[Response, float | Colour]]:
+        responses = self.material.responses
+        return [
+            (responses[b.node, b.input], value) for b, value in self.inputs if (b.node, b.input) in responses
+        ]
+
+    def base_colour(self) -> Floats:
+        """(rows, columns, 3); a flat colour is one pixel."""
+        own = colours = self.material.base_colour()
+        for binding, other, share in self.mixes:
+            if share:
+                theirs = other.base_colour(own.shape[:2]) * np.array(binding.gain, np.float32)
+                colours = colours + share * (theirs - own)
+        for response, value in self.responding():
+            colours = np.maximum(colours + response.change(value), 0)
+        return tinted(colours, self.tints)
+
+    def settled(self) -> Material:
+        """The material with every value that is not a picture filled in."""
+        material = self.material
+        if material.picture is None:
+            material = replace(material, colour=as_colour(self.base_colour()[0, 0]))
+        for binding, value in self.inputs:
+            if binding.node in ("", material.shader) and binding.input in _FIELDS:
+                material = replace(material, **{_FIELDS[binding.input]: value})  # type: ignore[arg-type]
+        return material
+
+
+_FIELDS = {"Roughness": "roughness", "Metallic": "metallic", "Alpha": "alpha", "Emission Color": "emission"}
+
+
+def tinted(colours: Floats, tints: Sequence[tuple[TintBinding, Colour]]) -> Floats:
+    """(..., 3) colours under tints. The shader nodes of a spawned character compute the same."""
+    result = colours
+    for binding, value in tints:
+        target, reference = np.array(value, np.float32), np.array(binding.reference, np.float32)
+        if binding.mode == "multiply":
+            changed = (colours + DARKEST) * (target / (reference + DARKEST))
+        else:
+            shade = (colours @ LUMINANCE + DARKEST) / (reference @ LUMINANCE + DARKEST)
+            changed = (shade**binding.contrast)[..., None] * target
+        if binding.tolerance:
+            share = np.clip(2 - 2 * colour_distance(colours, reference) / binding.tolerance, 0, 1)
+            changed = result + (changed - result) * share[..., None]
+        result = changed
+    return result
+
+
+def colour_distance(colours: Floats, reference: Floats) -> Floats:
+    """Mostly hue and saturation, so that one cloth in light and in shadow counts as one colour."""
+    colours, reference = colours + DARKEST, reference + DARKEST
+    lengths, length = np.linalg.norm(colours, axis=-1), np.linalg.norm(reference)
+    hue = np.linalg.norm(colours / lengths[..., None] - reference / length, axis=-1)
+    return hue + BRIGHTNESS_WEIGHT * np.abs(np.sqrt(lengths) - np.sqrt(length))

@@ -1,0 +1,1 @@
+"""Development: from a genome, a sex and an age to a character."""

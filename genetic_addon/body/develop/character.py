@@ -1,0 +1,187 @@
+"""Genome, sex and age to character."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+
+from ...genetics.genes import Colour, Value
+from ...math3d.arrays import Floats
+from ...math3d.colour import as_colour, linear_to_srgb, srgb_to_linear
+from ..appearance.materials import Look
+from ..bindings import AGE, SEX, InputBinding, KeyBinding, MixBinding, PartBinding, TintBinding, along
+from ..mesh.parts import Key
+from ..rig.skeleton import Skeleton
+from ..species import Species
+from .compiled_species import CompiledPart, CompiledSpecies
+from .growth import GREY, maturity
+from .stretch import stretch_matrices
+
+
+@dataclass(frozen=True, eq=False)
+class Character:
+    """One developed individual, in the template's space, standing on z = 0."""
+
+    skeleton: Skeleton
+    shapes: Mapping[str, Floats]
+    """(vertices, 3) for each part that it wears."""
+    masks: Mapping[str, frozenset[str]]
+    """The masks that are on, for each part that it wears."""
+    looks: Mapping[str, Look]
+    keys: Mapping[str, float]
+    """The values at which keys were baked in."""
+    stretch: Floats
+    """(joints, 3, 4): what bone genes did after the keys."""
+    lift: float
+    """How far it was then raised, to stand on the ground."""
+
+
+def develop(compiled: CompiledSpecies, genes: Mapping[str, Value], sex: str, age: float) -> Character:
+    """A gene that `genes` leaves out has its default."""
+    values = with_sex_and_age(compiled.species, genes, sex, age)
+    keys = key_values(compiled, values)
+    column = np.array(list(keys.values()), np.float32)
+    rest = compiled.template.skeleton
+    heads, tails = compiled.joints(column).astype(np.float64).reshape(2, -1, 3)
+    factors = bone_factors(compiled, values)
+    stretch = stretch_matrices(rest, compiled.directions, heads, *factors)
+
+    masks = worn(compiled, values)
+    shapes = {name: compiled.parts[name].shape(column) for name in masks}
+    for cover in compiled.covers:
+        inner, outer = cover.inner, cover.outer
+        if inner in masks and outer in masks:
+            shapes[outer] = cover.lifted(
+                shapes[outer], shapes[inner], compiled.parts[inner].part, masks[inner]
+            )
+    lowest, all_hang = [], all(compiled.parts[name].hangs for name in masks)
+    for name, on in masks.items():
+        piece = compiled.parts[name]
+        if (factors != 1).any():
+            shapes[name] = piece.skinning(stretch, shapes[name])
+        if all_hang or not piece.hangs:
+            lowest.append(shapes[name][:, 2].min(where=piece.part.shown(on), initial=np.inf))
+    lift = -float(min(lowest)) if np.isfinite(min(lowest)) else 0.0
+    for shape in shapes.values():
+        shape[:, 2] += lift
+
+    heads, tails = (np.einsum("jab,jb->ja", stretch[:, :, :3], p) + stretch[:, :, 3] for p in (heads, tails))
+    lengths = np.maximum(np.linalg.norm(tails - heads, axis=1, keepdims=True), compiled.template.size * 1e-4)
+    heads[:, 2] += lift
+    heads[0] = 0
+    skeleton = replace(rest, heads=heads, tails=heads + rest.rotations[:, :, 1] * lengths)
+    return Character(skeleton, shapes, masks, looks(compiled, values, masks), keys, stretch, lift)
+
+
+def with_sex_and_age(species: Species, genes: Mapping[str, Value], sex: str, age: float) -> dict[str, Value]:
+    """Everything that a binding can read."""
+    maleness = maturity(age) * {"female": -1, "male": 1}.get(sex, 0)
+    return {**species.defaults, **genes, SEX: maleness, AGE: age}
+
+
+def key_values(compiled: CompiledSpecies, values: Mapping[str, Value]) -> dict[str, float]:
+    bound: dict[str, float] = {}
+    for binding in compiled.species.bound(KeyBinding):
+        amount = along(binding.curve, cast(float, values[binding.gene]))
+        if binding.sex:
+            amount *= max(cast(float, values[SEX]) * (1 if binding.sex == "male" else -1), 0)
+        for name in binding.keys:
+            bound[name] = bound.get(name, 0.0) + amount
+    keys = {name: bound.get(name, key.value) for name, key in compiled.keys.items()}
+    driven = {name: key.driver for name, key in compiled.keys.items() if key.driver and name not in bound}
+    for _ in driven:  # As often as a chain of drivers can be long.
+        changes = {
+            name: value for name, driver in driven.items() if (value := driver.value(keys)) != keys[name]
+        }
+        if not changes:
+            break
+        keys.update(changes)
+    return keys
+
+
+def bone_factors(compiled: CompiledSpecies, values: Mapping[str, Value]) -> Floats:
+    """(2, joints): length, then girth."""
+    factors = np.ones((2, len(compiled.template.skeleton)))
+    for binding, joints in compiled.stretched:
+        axes = {"length": slice(0, 1), "girth": slice(1, 2), "size": slice(0, 2)}[binding.axis]
+        factors[axes, joints] *= along(binding.curve, cast(float, values[binding.gene]))
+    return factors
+
+
+def worn(compiled: CompiledSpecies, values: Mapping[str, Value]) -> dict[str, frozenset[str]]:
+    """The parts that an individual wears, each with its masks that are on."""
+    bindings = compiled.species.bound(PartBinding)
+    chosen = [binding for binding in bindings if values[binding.gene] in (binding.option, True)]
+    parts_on = {name for binding in chosen for name in binding.parts}
+    parts_off = {name for binding in bindings for name in binding.parts} - parts_on
+    masks_on = {name for binding in chosen for name in binding.masks}
+    switched = {name for binding in bindings for name in binding.masks}
+    return {
+        name: frozenset(
+            label
+            for label, mask in piece.part.masks.items()
+            if (label in masks_on if label in switched else mask.enabled)
+        )
+        for name, piece in compiled.parts.items()
+        if name not in parts_off
+    }
+
+
+def looks(
+    compiled: CompiledSpecies, values: Mapping[str, Value], parts: Mapping[str, object]
+) -> dict[str, Look]:
+    """The look of each material on the given parts."""
+    tints, inputs = compiled.species.bound(TintBinding), compiled.species.bound(InputBinding)
+    mixes, materials = compiled.species.bound(MixBinding), compiled.template.materials
+    return {
+        name: Look(
+            materials[name],
+            tuple((b, _tint_value(b, values)) for b in tints if b.material == name),
+            tuple((b, _input_value(b, values[b.gene])) for b in inputs if b.material == name),
+            tuple((b, materials[b.other], cast(float, values[b.gene])) for b in mixes if b.material == name),
+        )
+        for part in parts
+        for name in compiled.parts[part].part.materials
+    }
+
+
+def _tint_value(binding: TintBinding, values: Mapping[str, Value]) -> Colour:
+    colour = cast(Colour, values[binding.gene])
+    share = along(binding.greying, cast(float, values[AGE])) if binding.greying else 0.0
+    if not share:
+        return colour
+    # Mixed as linear light, red hair would pass through pink.
+    own, grey = linear_to_srgb(np.array([colour, GREY]))
+    return as_colour(srgb_to_linear(own + share * (grey - own)))
+
+
+def _input_value(binding: InputBinding, value: Value) -> float | Colour:
+    if isinstance(value, tuple):
+        return value
+    return along(binding.curve, float(value)) if binding.curve else float(value)
+
+
+def expression_keys(compiled: CompiledSpecies, character: Character, part: str) -> dict[str, Key]:
+    """The keys that stay keys on one part, as they are on this character."""
+    piece = compiled.parts[part]
+    own = _stretched_keys(piece, character)
+    keys, faces = dict(own), {part: own}
+    for name, lining in piece.linings.items():
+        if lining.skin not in faces:
+            faces[lining.skin] = _stretched_keys(compiled.parts[lining.skin], character)
+        skin = faces[lining.skin].get(name), character.shapes[lining.skin]
+        keys[name] = lining.corrected(own[name], character.shapes[part], *skin)
+    return keys
+
+
+def _stretched_keys(piece: CompiledPart, character: Character) -> dict[str, Key]:
+    if not piece.expressions or (character.stretch[:, :, :3] == np.eye(3)).all():
+        return dict(piece.expressions)
+    linear = np.ascontiguousarray(piece.skinning.blended(character.stretch)[:, :3].transpose(2, 0, 1))
+    return {
+        name: replace(key, offsets=np.einsum("nab,nb->na", linear[key.vertices], key.offsets))
+        for name, key in piece.expressions.items()
+    }

@@ -1,0 +1,195 @@
+"""How joints, clothes and eyes follow the skin.
+
+Each follower is a fixed linear function of the skin's vertices, so following a key is worked out once,
+and from then on is a key like any other.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from ...math3d.arrays import Floats, Ints, smoothstep
+from ..mesh.parts import Part, row_labels
+from ..mesh.surface import Nearest, barycentric, squared_distances, vertex_areas
+from ..rig.skeleton import Skeleton
+
+_PATCH = 1 / 50
+"""Width of the patches of skin that loose cloth follows, as a share of the character's size."""
+_LOOSE = 1 / 40
+"""From this far off the skin, a vertex follows only patches and no longer the nearest face."""
+_KINSHIP = 0.25
+"""How much less a vertex heeds skin for each bone that lies between them."""
+_SURROUNDED = 0.5
+"""The squared Mahalanobis distance from the middle of the skin within which a point counts as inside."""
+_BATCH = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """The surface that others follow, in the shape that they were fitted to."""
+
+    positions: Floats
+    """(vertices, 3)"""
+    triangles: Ints
+    """(triangles, 3) vertex indices."""
+    weights: Floats
+    """(vertices, joints)"""
+    offsets: Floats
+    """(vertices, keys, 3)"""
+    skeleton: Skeleton
+    size: float
+
+    @cached_property
+    def used(self) -> Ints:
+        return np.unique(self.triangles)
+
+    @cached_property
+    def areas(self) -> Floats:
+        """(vertices,), so that a finely meshed nose does not outvote a thigh."""
+        return vertex_areas(self.positions, self.triangles) + 1e-12 * self.size**2
+
+    @cached_property
+    def kinship(self) -> Floats:
+        """(joints, joints): 1 for a bone and its neighbours, falling with each further bone between."""
+        count = len(self.skeleton)
+        steps = np.zeros((count, count))
+        for joint, parent in enumerate(self.skeleton.parents):
+            steps[joint, :joint] = steps[:joint, joint] = steps[parent, :joint] + 1
+        return (_KINSHIP ** np.maximum(steps - 1, 0)).astype(np.float32)
+
+    @cached_property
+    def patches(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """Small patches of skin: their areas, and their mean positions, weights and offsets."""
+        cells = np.floor(self.positions[self.used] / (self.size * _PATCH)).astype(np.int64)
+        labels = row_labels(np.column_stack([cells, self.weights[self.used].argmax(axis=1)]))
+        order = np.argsort(labels, kind="stable")
+        members, starts = self.used[order], np.flatnonzero(np.diff(labels[order], prepend=-1))
+        areas = np.add.reduceat(self.areas[members], starts)
+        shares = (self.areas[members] / areas[labels[order]]).astype(np.float32)
+        means = []
+        for values in (self.positions, self.weights, self.offsets):
+            flat = values.reshape(len(values), -1)
+            mean = [shares[a:b] @ flat[members[a:b]] for a, b in pairwise([*starts, len(members)])]
+            means.append(np.array(mean, np.float32).reshape(-1, *values.shape[1:]))
+        return areas.astype(np.float32), means[0], means[1], means[2]
+
+
+def follow_joints(skin: Skin, points: Floats, joints: Ints) -> Floats:
+    """(n, keys, 3) offsets of (n, 3) points inside the body, each on the bone that `joints` names.
+
+    A point is the affine combination of the skin around it that has the smallest coefficients, which
+    reproduces any local scaling, turning or shearing exactly.
+    """
+    positions, areas = skin.positions[skin.used].astype(np.float64), skin.areas[skin.used]
+    related = skin.weights[skin.used] @ skin.kinship**4 + 1e-9
+    offsets = np.zeros((len(points), *skin.offsets.shape[1:]), np.float32)
+    for row, (point, joint) in enumerate(zip(points, joints, strict=True)):
+        distances = np.linalg.norm(positions - point, axis=1)
+        own = related[:, joint] > min(0.5, related[:, joint].max() / 2)
+        radius = max(float(distances[own].min()), skin.size * 0.004)
+        # Widen until the skin surrounds the point: near one wall only, the fit would extrapolate.
+        for _ in range(12):
+            radius *= 1.25
+            pull = np.exp(-((distances / radius) ** 2)) * related[:, joint] * areas
+            near = np.flatnonzero(pull > pull.max() * 1e-4)
+            pull = pull[near] / pull[near].sum()
+            centre = pull @ positions[near]
+            arms = positions[near] - centre
+            spread = arms.T @ (arms * pull[:, None])
+            lean = np.linalg.solve(spread + np.eye(3) * (np.trace(spread) * 1e-6 + 1e-18), point - centre)
+            if lean @ (point - centre) < _SURROUNDED:
+                break
+        offsets[row] = np.tensordot(
+            (pull * (1 + arms @ lean)).astype(np.float32), skin.offsets[skin.used[near]], 1
+        )
+    return offsets
+
+
+def follow_surface(skin: Skin, part: Part, nearest: Nearest) -> tuple[Floats, Floats]:
+    """(vertices, keys, 3) offsets of a part that lies on the skin, and (vertices,) how far off it lies.
+
+    Tight cloth follows the nearest face. Loose cloth follows a blur of the skin, or a skirt would tear
+    between the legs. The gap between them grows and shrinks with the skin around it.
+    """
+    found, places = nearest(skin.positions, skin.triangles, part.positions)
+    corners = skin.triangles[found]
+    shares = barycentric(skin.positions[corners], places).astype(np.float32)
+    gaps = np.linalg.norm(part.positions - places, axis=1)
+    related = part.dense_weights(len(skin.skeleton)) @ skin.kinship
+    loose = smoothstep(gaps / (skin.size * _LOOSE))
+    # A hand that hangs beside a hip is nearest to the coat there, but is no guide to it.
+    loose[(related * skin.weights[corners[:, 0]]).sum(axis=1) < _KINSHIP**2.5] = 1
+
+    areas, centres, weights, moves = skin.patches
+    keys = moves.shape[1]
+    flat = moves.reshape(len(moves), -1)
+    by_axis = np.ascontiguousarray(moves.transpose(2, 0, 1))
+    moments = np.einsum("pa,pka->pk", centres, moves)
+    offsets = np.empty((len(gaps), keys, 3), np.float32)
+    for start in range(0, len(gaps), _BATCH):
+        rows = slice(start, start + _BATCH)
+        points, blur = part.positions[rows], loose[rows, None]
+        squares = squared_distances(points, centres).astype(np.float32)
+        prior = np.log((related[rows] @ weights.T + 1e-9) * areas)
+        reach = np.maximum(gaps[rows, None], skin.size * _PATCH * 0.7)
+        close, wide = (_softmax(prior - squares / (reach * factor) ** 2) for factor in (1.0, 4.0))
+
+        tight = np.einsum("nc,ncka->nka", shares[rows] * (1 - blur), skin.offsets[corners[rows]])
+        gap = points - (1 - blur) * places[rows] - blur * (close @ centres)
+        middle = wide @ centres
+        growth = wide @ moments - sum(middle[:, [axis]] * (wide @ by_axis[axis]) for axis in range(3))
+        growth /= np.maximum(wide @ (centres**2).sum(1) - (middle**2).sum(1), (reach[:, 0] / 4) ** 2)[:, None]
+        offsets[rows] = (
+            tight + ((close * blur) @ flat).reshape(tight.shape) + growth[..., None] * gap[:, None]
+        )
+    return offsets, gaps
+
+
+def _softmax(scores: Floats) -> Floats:
+    # The floor keeps denormal numbers, which are a hundred times slower, out of the products.
+    shares = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
+    return (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def kept_rigid(part: Part, offsets: Floats, gaps: Floats) -> Floats:
+    """The offsets reduced to a move and a uniform scaling of each solid, fitted where it meets the skin."""
+    result = np.zeros_like(offsets)
+    for solid in solids(part):
+        points = part.positions[solid]
+        radius = max(float(np.ptp(points, axis=0).max()) / 2, 1e-9)
+        trust = np.exp(-(((gaps[solid] - gaps[solid].min()) / (0.3 * radius)) ** 2))
+        trust /= trust.sum()
+        arms = points - trust @ points
+        spread = trust @ (arms**2).sum(axis=1) + (0.01 * radius) ** 2
+        growth = np.einsum("n,na,nka->k", trust, arms, offsets[solid]) / spread
+        result[solid] = np.tensordot(trust, offsets[solid], 1) + growth[:, None] * arms[:, None]
+    return result
+
+
+def solids(part: Part) -> list[Ints]:
+    """The vertices of each separate thing in a part. Islands that overlap, as iris and eyeball, are one."""
+    islands = part.islands
+    low, high = np.full((2, islands.max() + 1, 3), np.inf) * np.array([1, -1])[:, None, None]
+    np.minimum.at(low, islands, part.positions)
+    np.maximum.at(high, islands, part.positions)
+    margin = (high - low).max(axis=1, keepdims=True) * 0.1
+    low, high = low - margin, high + margin
+    labels = np.arange(len(low))
+    for island in range(len(low)):
+        touching = (low <= high[island]).all(axis=1) & (high >= low[island]).all(axis=1)
+        labels[np.isin(labels, labels[touching])] = labels[island]
+    return [np.flatnonzero(labels[islands] == label) for label in np.unique(labels)]
+
+
+def is_ball(points: Floats) -> bool:
+    """Whether (n, 3) points lie on a sphere, or on a good part of one."""
+    points = points.astype(np.float64) - points.mean(axis=0)
+    fit = np.linalg.lstsq(
+        np.column_stack([2 * points, np.ones(len(points))]), (points**2).sum(1), rcond=None
+    )[0]
+    radii = np.linalg.norm(points - fit[:3], axis=1)
+    return bool(len(points) > 12 and radii.std() < 0.08 * radii.mean() < 0.08 * np.ptp(points, axis=0).max())

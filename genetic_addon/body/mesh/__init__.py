@@ -1,0 +1,1 @@
+"""Meshes as arrays, with their normals, shape keys and levels of detail."""

@@ -1,0 +1,216 @@
+"""Lower levels of detail, decided once for a species.
+
+Blender's Decimate says which triangles stay. Each vertex is then put back on one of the original vertices
+that it stands for, on a seam if it lies between two pieces of texture, so nothing is interpolated.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Protocol
+
+import numpy as np
+
+from ...diagnostics import GeneticError
+from ...genetics import Individual
+from ...genetics.genes import SEXES
+from ...math3d.arrays import Bools, Floats, Ints
+from ..develop.character import key_values, with_sex_and_age
+from ..develop.compiled_species import CompiledSpecies
+from ..wardrobe.roles import part_role
+from .clearance import Rays, face_normals, leeway, pushes
+from .cuts import Cut, Details, Worn, charts_of
+from .parts import Part, row_labels
+from .surface import Nearest
+
+MOST_CUTS = 500
+"""Parts, counted once for each set of masks that they are worn with."""
+_FEWEST = 96
+"""Triangles that any part keeps. Fewer would save nothing, and leave no eyeball."""
+_BURIED = ("eyes", "teeth")
+"""The roles of parts that lie in the skin and not on it."""
+_RELUCTANCE = 3e-3
+"""Against collapsing a border between materials, which costs a flat surface nothing."""
+
+
+class Decimate(Protocol):
+    def __call__(
+        self, positions: Floats, triangles: Ints, freedom: Floats, share: float, reluctance: float
+    ) -> tuple[Floats, Ints, Ints]:
+        """Collapse edges until a share of the triangles is left: the new positions and triangles, and which
+        triangle each was, with its corners in the same order.
+
+        A vertex with a `freedom` of 0 stays. Below 1, its edges cost `reluctance` more by their length.
+        """
+
+
+def make_details(
+    compiled: CompiledSpecies,
+    worn: Iterable[Worn],
+    shares: Sequence[float],
+    decimate: Decimate,
+    nearest: Nearest,
+    rays: Rays,
+) -> Details:
+    """For each part as it is worn, a cut for each share of its triangles."""
+    wanted = sorted(set(worn), key=lambda entry: (entry[0], sorted(entry[1])))
+    if len(wanted) > MOST_CUTS:
+        raise GeneticError(
+            f"The crowd wears its parts and masks in {len(wanted):,} ways, and levels of detail are made "
+            f"for at most {MOST_CUTS}. Switch fewer masks separately, or export without levels."
+        )
+    size, shapes = compiled.template.size, _adult_shapes(compiled)
+    # Between the sexes, so that there are triangles for the curves of both.
+    parts = {
+        name: replace(own[0], positions=np.mean([shape.positions for shape in own], axis=0))
+        for name, own in shapes.items()
+    }
+    skins = {name: part for name, part in parts.items() if not part_role(part)}
+    covers = [part for part in parts.values() if part_role(part) not in ("", *_BURIED)]
+    joins, details = _joins(skins, size), {}
+    for name, ways in groupby(wanted, lambda entry: entry[0]):
+        part = parts[name]
+        pinned = joins.get(name, np.zeros(len(part.positions), bool))
+        layers = ([], covers) if name in skins else ([*skins.values()] if part in covers else [], [])
+        room = leeway(part, *layers, size, rays)
+        for _, masks in ways:
+            full, cuts = Cut.of(part, masks), []
+            for share in shares:
+                cut = _decimated(part, full, size, pinned, share, decimate)
+                if cut is not full:
+                    moves = pushes(shapes[name], full, cut, room, size, nearest)
+                    cut = replace(cut, pushes=moves * ~pinned[cut.vertices, None])
+                cuts.append(cut)
+            details[name, masks] = tuple(cuts)
+    return details
+
+
+def _adult_shapes(compiled: CompiledSpecies) -> dict[str, list[Part]]:
+    """Each part on a woman and on a man whose genes all have their defaults."""
+    keys = (
+        key_values(compiled, with_sex_and_age(compiled.species, {}, sex, Individual.age)) for sex in SEXES
+    )
+    columns = [np.array(values, np.float32) for values in dict.fromkeys(tuple(own.values()) for own in keys)]
+    return {
+        name: [replace(piece.part, positions=piece.shape(column)) for column in columns]
+        for name, piece in compiled.parts.items()
+    }
+
+
+def _joins(skins: dict[str, Part], size: float) -> dict[str, Bools]:
+    """The vertices at which one part continues another, as a head does a neck. Moving them opens a gap."""
+    if len(skins) < 2:
+        return {}
+    places = np.concatenate([part.positions for part in skins.values()])
+    ends = np.cumsum([len(part.positions) for part in skins.values()])
+    labels = np.split(row_labels(np.round(places / (size * 1e-4)).astype(np.int64)), ends[:-1])
+    owners = np.bincount(np.concatenate([np.unique(own) for own in labels]))
+    return {
+        name: (owners[own] > 1) & _on_border(part.welded[part.corners[part.triangles]], len(own))[part.welded]
+        for (name, part), own in zip(skins.items(), labels, strict=True)
+    }
+
+
+def _decimated(part: Part, full: Cut, size: float, pinned: Bools, share: float, decimate: Decimate) -> Cut:
+    if len(full.triangles) <= _FEWEST:
+        return full
+    share = max(share, _FEWEST / len(full.triangles))
+    sources = full.sources[full.triangles]
+    _, first, triangles = np.unique(part.welded[part.corners[sources]].ravel(), True, True)
+    vertices, triangles = part.corners[sources].ravel()[first], triangles.reshape(-1, 3)
+    whole = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
+    sources, triangles, points = sources[whole], triangles[whole], part.positions[vertices] / size
+
+    wedges, corner_charts = charts_of(part, sources)
+    samples = np.unique(wedges, return_index=True)[1]
+    charts, slots = corner_charts.ravel()[samples], part.face_materials[part.corner_faces[sources]].ravel()
+    rank = np.bincount(triangles.ravel()[samples], minlength=len(points)) + _on_border(triangles, len(points))
+    painted = np.unique(np.column_stack([triangles.ravel(), slots]), axis=0)[:, 0]
+    freedom = np.where(np.bincount(painted, minlength=len(points)) > 1, 0.1, np.where(rank > 1, 0.9, 1.0))
+
+    places, coarse, kept = decimate(points, triangles, freedom * ~pinned[vertices], share, _RELUCTANCE)
+    if not len(kept):
+        return full
+    clusters = _clusters(points, triangles, places, triangles[kept].ravel(), coarse.ravel())
+    own_charts = corner_charts[kept].ravel()
+
+    # Best is a vertex in all the charts around the new one; then one on a seam or border; then the nearest.
+    count = int(charts.max()) + 1
+    held = np.unique(triangles.ravel()[samples] * count + charts)
+    members = held // count
+    fitting = np.isin(
+        clusters[members] * count + held % count, coarse.ravel().astype(np.int64) * count + own_charts
+    )
+    fits = np.bincount(members, fitting, len(points))
+    order = np.lexsort((np.linalg.norm(points - places[clusters], axis=1), -rank, -fits, ~pinned[vertices]))
+    order = order[clusters[order] >= 0]
+    found, best = np.unique(clusters[order], return_index=True)
+    chosen = np.zeros(len(places), np.int64)
+    chosen[found] = order[best]
+
+    offered = triangles.ravel()[samples] * count + charts
+    asked = chosen[coarse.ravel()] * count + own_charts
+    uvs = part.shown_uvs
+    own = sources[kept].ravel()
+    taken = _nearest_corners(asked, offered, sources.ravel()[samples], uvs, uvs[own])
+    placed = vertices[chosen[coarse]]
+    used, corners = np.unique(placed.ravel(), return_inverse=True)
+    return Cut(
+        used,
+        corners,
+        np.full(len(kept), 3),
+        np.arange(len(corners)).reshape(-1, 3),
+        np.where(taken < 0, own, taken),
+        _shading(part, sources.ravel(), placed, sources[kept]),
+    )
+
+
+def _shading(part: Part, corners: Ints, triangles: Ints, were: Ints) -> Ints:
+    """Which of the `corners` give normals to (n, 3) triangles of vertices, which `were` other corners.
+
+    Each stays on its side of a sharp edge, and a flat face stays flat.
+    """
+    normals, flat = part.normals, np.ptp(part.normals[were], axis=1).max(axis=1) < 1e-3
+    wanted = np.where(flat[:, None, None], face_normals(part.positions[triangles])[:, None], normals[were])
+    asked, offered = part.welded[triangles.ravel()], part.welded[part.corners[corners]]
+    taken = _nearest_corners(asked, offered, corners, normals, wanted.reshape(-1, 3)).reshape(-1, 3)
+    best = np.take_along_axis(taken, (normals[taken] * wanted).sum(axis=2).argmax(axis=1)[:, None], axis=1)
+    return np.where(flat[:, None], best, taken).ravel()
+
+
+def _clusters(points: Floats, triangles: Ints, places: Floats, before: Ints, after: Ints) -> Ints:
+    """(points,): the new vertex that each went into, or -1. Corners that stayed tell of most."""
+    clusters = np.full(len(points), -1)
+    clusters[before] = after
+    starts, ends = np.concatenate([_edges(triangles), _edges(triangles)[:, ::-1]]).T
+    while (open_ := (clusters[starts] >= 0) & (clusters[ends] < 0)).any():
+        labels, reached = clusters[starts[open_]], ends[open_]
+        order = np.argsort(np.linalg.norm(points[reached] - places[labels], axis=1), kind="stable")
+        reached, best = np.unique(reached[order], return_index=True)
+        clusters[reached] = labels[order[best]]
+    return clusters
+
+
+def _nearest_corners(asked: Ints, offered: Ints, corners: Ints, values: Floats, wanted: Floats) -> Ints:
+    """For each key asked for, the corner offered under that key whose value is nearest the wanted, or -1."""
+    order = np.argsort(offered, kind="stable")
+    starts, stops = (np.searchsorted(offered[order], asked, side) for side in ("left", "right"))
+    taken, least = np.full(len(asked), -1), np.full(len(asked), np.inf)
+    for step in range(int((stops - starts).max())):
+        candidates = corners[order[np.minimum(starts + step, len(order) - 1)]]
+        gaps = np.linalg.norm(values[candidates] - wanted, axis=1)
+        better = (starts + step < stops) & (gaps < least)
+        taken[better], least[better] = candidates[better], gaps[better]
+    return taken
+
+
+def _edges(triangles: Ints) -> Ints:
+    return np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=-1).reshape(-1, 2)
+
+
+def _on_border(triangles: Ints, count: int) -> Bools:
+    edges = _edges(triangles)
+    labels = row_labels(np.sort(edges, axis=1))
+    return np.bincount(edges[np.bincount(labels)[labels] == 1].ravel(), minlength=count) > 0

@@ -1,0 +1,115 @@
+"""Normals of a developed part, weighted by corner angle as Blender's are."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...math3d.arrays import Bools, Floats, Ints
+from .parts import Part, row_labels
+
+
+@dataclass(frozen=True, eq=False)
+class Normals:
+    """Corners that share a normal in the template form a fan, and share one on every character.
+
+    That keeps sharp edges sharp, and seams that an importer split smooth.
+    """
+
+    fans: Ints
+    """(corners,): each corner's fan."""
+    groups: tuple[Ints, ...]
+    """For faces of each size: their vertices (size + 1, faces), with the first again at the end."""
+    fan_sums: _Sums
+    """Over the corners, in the order of `groups`."""
+    correction: Floats
+    """(3, fans): from the computed normals of the template to its own, which may be custom."""
+
+    @classmethod
+    def of(cls, part: Part, faces: Bools) -> Normals:
+        """For the chosen faces; `fans` lists their corners only."""
+        kept = faces[part.corner_faces]
+        corners, own, sizes = part.corners[kept], part.normals[kept], part.face_sizes[faces]
+        flat = np.where(part.smooth, -1, np.arange(len(faces)))[part.corner_faces[kept]]
+        fans = row_labels(np.column_stack([part.welded[corners], flat, np.round(own * 200).astype(np.int64)]))
+        starts = np.cumsum(sizes) - sizes
+        indices = [starts[sizes == size] + np.arange(size)[:, None] for size in np.unique(sizes)]
+        wanted = np.zeros((fans.max() + 1, 3), np.float32)
+        wanted[fans] = own
+        groups = tuple(corners[np.vstack([i, i[:1]])].astype(np.intp) for i in indices)
+        plain = cls(fans, groups, _Sums.of(np.concatenate([fans[i].ravel() for i in indices])), 0 * wanted.T)
+        return replace(plain, correction=np.ascontiguousarray((wanted - plain(part.positions)).T))
+
+    def __call__(self, positions: Floats) -> Floats:
+        """(fans, 3) for the part's (vertices, 3)."""
+        axes, start = np.ascontiguousarray(positions.T), 0
+        weighted = np.empty((3, len(self.fans) + 1), np.float32)
+        weighted[:, -1] = 0
+        for vertices in self.groups:
+            points: Floats = axes.take(vertices, axis=1, mode="wrap")  # The fastest mode.
+            angles, face = _corner_angles(points), unit(_face_normals(points[:, :-1]))
+            for axis in range(3):
+                room = weighted[axis, start : start + angles.size].reshape(angles.shape)
+                np.multiply(angles, face[axis], out=room)
+            start += angles.size
+        return unit(unit(self.fan_sums(weighted)) + self.correction).T
+
+
+@dataclass(frozen=True, eq=False)
+class _Sums:
+    """Adds up columns by label. Gathering them from a table is faster than `bincount`."""
+
+    table: Ints
+    """(width, labels): each label's first columns, or else the last, which holds zeros."""
+    further: Ints
+    """The few columns for which the table has no room."""
+    further_labels: Ints
+
+    @classmethod
+    def of(cls, labels: Ints) -> _Sums:
+        order, counts = np.argsort(labels, kind="stable"), np.bincount(labels)
+        ranks = np.arange(len(labels)) - (np.cumsum(counts) - counts)[labels[order]]
+        table = np.full((int(np.percentile(counts, 90)), len(counts)), len(labels))
+        fits = ranks < len(table)
+        table[ranks[fits], labels[order[fits]]] = order[fits]
+        return cls(table, order[~fits], labels[order[~fits]])
+
+    def __call__(self, values: Floats) -> Floats:
+        """(3, labels) from (3, columns + 1)."""
+        sums: Floats = values.take(self.table, axis=1, mode="wrap").sum(axis=1)
+        for axis in range(3) if len(self.further) else ():
+            np.add.at(sums[axis], self.further_labels, values[axis].take(self.further))
+        return sums
+
+
+def _corner_angles(points: Floats) -> Floats:
+    """(size, faces) from closed rings of (3, size + 1, faces)."""
+    edges = np.empty_like(points)
+    np.subtract(points[:, 1:], points[:, :-1], out=edges[:, 1:])
+    edges[:, 0] = edges[:, -1]
+    lengths = np.sqrt(np.einsum("asf,asf->sf", edges, edges) + np.float32(1e-36))
+    cosines = np.einsum("asf,asf->sf", edges[:, 1:], edges[:, :-1])
+    cosines /= -(lengths[1:] * lengths[:-1])
+    return np.arccos(cosines.clip(-1, 1, out=cosines), out=cosines)
+
+
+def _face_normals(points: Floats) -> Floats:
+    """(3, faces) from (3, size, faces), of any length."""
+    if points.shape[1] <= 4:
+        return cross(points[:, 2] - points[:, 0], points[:, -1] - points[:, 1])
+    arms = points - points[:, :1]
+    return cross(arms[:, 1:-1], arms[:, 2:]).sum(axis=1)
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """Along the first axis."""
+    result = np.empty_like(a)
+    for axis in range(3):
+        np.subtract(a[axis - 2] * b[axis - 1], a[axis - 1] * b[axis - 2], out=result[axis])
+    return result
+
+
+def unit(vectors: Floats) -> Floats:
+    """Along the first axis."""
+    return vectors / np.sqrt(np.einsum("a...,a...->...", vectors, vectors) + np.float32(1e-36))

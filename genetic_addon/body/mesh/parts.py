@@ -1,0 +1,247 @@
+"""The meshes that make up a character, as arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...math3d.arrays import Bools, Floats, Ints
+from .surface import connected, facings
+
+INFLUENCES = 4
+"""Bones to a vertex: what every engine accepts."""
+_SAMPLES = 30_000
+
+
+@dataclass(frozen=True, eq=False)
+class Driver:
+    """A key's value as a function of other keys, sampled on a regular grid."""
+
+    inputs: tuple[str, ...]
+    ranges: tuple[tuple[float, float], ...]
+    table: Floats
+    """One axis for each input."""
+
+    def value(self, keys: Mapping[str, float]) -> float:
+        table = self.table
+        for name, (low, high) in zip(self.inputs, self.ranges, strict=True):
+            steps = len(table) - 1
+            at = min(max((keys.get(name, 0.0) - low) / (high - low), 0.0), 1.0) * steps
+            below = min(int(at), steps - 1)
+            table = table[below] + (table[below + 1] - table[below]) * (at - below)
+        return float(table)
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """A shape key as Blender evaluates it: against its relative key, and through its vertex group."""
+
+    vertices: Ints
+    """(moved,), ascending."""
+    offsets: Floats
+    """(moved, 3), at a value of 1."""
+    value: float = 0.0
+    range: tuple[float, float] = (0.0, 1.0)
+    muted: bool = False
+    animated: bool = False
+    """Keyframed, or driven by a bone: part of a performance, not of who the character is."""
+    driver: Driver | None = None
+    expressions: Mapping[str, float] = field(default_factory=dict)
+    """Its weight in each expression that the file itself defines, as a VRM does."""
+    hides: bool = False
+    """It shrinks an accessory out of sight, which is how an avatar switches one off."""
+
+    @staticmethod
+    def sparse(offsets: Floats, least: float = 0.0) -> tuple[Ints, Floats]:
+        """The vertices that (vertices, 3) offsets move by more than `least`, and their offsets."""
+        moved = np.flatnonzero((np.abs(offsets) > least).any(axis=1)).astype(np.int32)
+        return moved, offsets[moved].astype(np.float32)
+
+    def dense(self, count: int) -> Floats:
+        offsets = np.zeros((count, 3), np.float32)
+        offsets[self.vertices] = self.offsets
+        return offsets
+
+
+@dataclass(frozen=True, eq=False)
+class Mask:
+    """A Mask modifier."""
+
+    hidden: Bools
+    """(vertices,)"""
+    enabled: bool
+    group: str = ""
+    owner: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One mesh in the rest pose, in the template's space, with its modifiers applied and masks set aside."""
+
+    name: str
+    positions: Floats
+    """(vertices, 3), with every key at 0."""
+    corners: Ints
+    """(corners,): the vertex at each corner, face after face."""
+    face_sizes: Ints
+    """(faces,)"""
+    triangles: Ints
+    """(triangles, 3) corner indices."""
+    face_materials: Ints
+    """(faces,) indices into `materials`."""
+    materials: tuple[str, ...]
+    smooth: Bools
+    """(faces,)"""
+    normals: Floats
+    """(corners, 3), as Blender shows them."""
+    joints: Ints
+    """(vertices, INFLUENCES)"""
+    weights: Floats
+    """(vertices, INFLUENCES), heaviest first; each row adds up to 1."""
+    uvs: Mapping[str, Floats] = field(default_factory=dict)
+    """(corners, 2) for each map; the one that renders comes first."""
+    colours: Floats | None = None
+    """(corners, 4), sRGB."""
+    keys: Mapping[str, Key] = field(default_factory=dict)
+    masks: Mapping[str, Mask] = field(default_factory=dict)
+    visible: bool = True
+    rigid: bool = False
+    """Parented to a bone rather than skinned."""
+    is_section: bool = False
+    """A stretch of the body itself, such as its head or its legs, whatever else its name says."""
+    hints: tuple[str, ...] = ()
+    """What else the file calls it: its collections, and the type that a character tool gave it."""
+    sex: str = ""
+    """Who wears it, where the file says."""
+    regions: Mapping[str, Floats] = field(default_factory=dict)
+    """(vertices,) for each feature that the artist painted as a vertex group."""
+    owner: str = ""
+    """The parent that brought it, where not all have it."""
+    fitted: Mapping[str, float] | None = None
+    """The values of the body's keys that it was made for, where that is known."""
+    label: str = ""
+    """Its name without its owner's."""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @cached_property
+    def corner_faces(self) -> Ints:
+        """(corners,): the face that each corner belongs to."""
+        return np.repeat(np.arange(len(self.face_sizes), dtype=np.int32), self.face_sizes)
+
+    @cached_property
+    def triangle_areas(self) -> Floats:
+        return np.linalg.norm(facings(self.positions[self.corners[self.triangles]]), axis=1)
+
+    @cached_property
+    def welded(self) -> Ints:
+        """(vertices,): a label shared by vertices in one place, which glTF splits along every seam."""
+        step = max(float(np.ptp(self.positions, axis=0).max()), 1e-9) * 1e-6
+        return row_labels(np.round(self.positions / step).astype(np.int64))
+
+    @cached_property
+    def islands(self) -> Ints:
+        """(vertices,): a label, counted from 0, shared by all vertices that faces connect."""
+        a, b, c = self.welded[self.corners[self.triangles]].T
+        count = int(self.welded.max()) + 1
+        return connected(np.concatenate([a, b]), np.concatenate([b, c]), count)[self.welded]
+
+    def faces_without(self, hidden: Bools) -> Bools:
+        """(faces,): those that keep all their vertices when some are hidden."""
+        return np.bincount(self.corner_faces, hidden[self.corners], len(self.face_sizes)) == 0
+
+    @property
+    def enabled_masks(self) -> frozenset[str]:
+        return frozenset(name for name, mask in self.masks.items() if mask.enabled)
+
+    def hidden_by(self, masks: frozenset[str]) -> Bools:
+        """(vertices,): hidden by any of the named masks."""
+        hidden = np.zeros(len(self.positions), bool)
+        for name in masks & self.masks.keys():
+            hidden |= self.masks[name].hidden
+        return hidden
+
+    def shown(self, masks: frozenset[str]) -> Bools:
+        """(vertices,): those that still belong to a face under the named masks."""
+        if masks not in self._shown:
+            self._shown[masks] = shown = np.zeros(len(self.positions), bool)
+            shown[self.corners[self.faces_without(self.hidden_by(masks))[self.corner_faces]]] = True
+        return self._shown[masks]
+
+    @cached_property
+    def _shown(self) -> dict[frozenset[str], Bools]:
+        return {}
+
+    def without_helpers(self, masks: frozenset[str]) -> Bools:
+        """(vertices,): all but the islands that these masks hide whole, as MPFB's fitting cages are."""
+        kept = np.bincount(self.islands, ~self.hidden_by(masks))[self.islands] > 0
+        return kept if kept.any() else ~kept
+
+    def shaped(self, values: Mapping[str, float]) -> Floats:
+        """(vertices, 3) with keys at the given values."""
+        positions = self.positions.copy()
+        for name, value in values.items():
+            if value and name in self.keys:
+                positions[self.keys[name].vertices] += value * self.keys[name].offsets
+        return positions
+
+    def transformed(self, matrix: Floats) -> Part:
+        """Moved by a (4, 4) matrix. Faces are turned over where it mirrors, to keep looking outward."""
+        linear = matrix[:3, :3]
+        normals = self.normals @ np.linalg.pinv(linear)
+        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+        order = np.arange(len(self.corners))
+        triangles = self.triangles
+        if np.linalg.det(linear) < 0:
+            ends = np.cumsum(self.face_sizes)
+            order = (2 * ends - self.face_sizes - 1)[self.corner_faces] - order
+            triangles = order[triangles][:, ::-1]
+        return replace(
+            self,
+            positions=(self.positions @ linear.T + matrix[:3, 3]).astype(np.float32),
+            corners=self.corners[order],
+            triangles=triangles,
+            normals=normals[order].astype(np.float32),
+            uvs={name: uvs[order] for name, uvs in self.uvs.items()},
+            colours=None if self.colours is None else self.colours[order],
+            keys={
+                name: replace(key, offsets=(key.offsets @ linear.T).astype(np.float32))
+                for name, key in self.keys.items()
+            },
+        )
+
+    @property
+    def shown_uvs(self) -> Floats:
+        """(corners, 2) of the map that renders; zeros if there is none."""
+        return next(iter(self.uvs.values()), np.zeros((len(self.corners), 2), np.float32))
+
+    def surface_samples(self, material: str) -> tuple[Floats, Floats]:
+        """Points spread over the faces that have a material: their UVs (n, 2), and the area of each."""
+        slots = [slot for slot, name in enumerate(self.materials) if name == material]
+        chosen = np.isin(self.face_materials[self.corner_faces[self.triangles[:, 0]]], slots)
+        side = int(np.clip(np.sqrt(_SAMPLES / max(chosen.sum(), 1)), 2, 12))
+        grid = np.array([(i, j, side - 1 - i - j) for i in range(side) for j in range(side - i)])
+        points = ((grid + 1 / 3) / side) @ self.shown_uvs[self.triangles[chosen]]
+        return points.reshape(-1, 2), np.repeat(self.triangle_areas[chosen] / len(grid), len(grid))
+
+    def dense_weights(self, joint_count: int) -> Floats:
+        """(vertices, joints)"""
+        dense = np.zeros((len(self.positions), joint_count), np.float32)
+        rows = np.arange(len(dense))
+        for column in range(self.joints.shape[1]):
+            dense[rows, self.joints[:, column]] += self.weights[:, column]
+        return dense
+
+
+def row_labels(rows: Ints) -> Ints:
+    """(n,): labels counted from 0, equal where the rows of (n, columns) are equal."""
+    order = np.lexsort(rows.T)
+    changes = np.concatenate([[False], (rows[order[1:]] != rows[order[:-1]]).any(axis=1)])
+    labels = np.empty(len(rows), np.int64)
+    labels[order] = np.cumsum(changes)[: len(rows)]
+    return labels

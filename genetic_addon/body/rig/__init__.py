@@ -1,0 +1,1 @@
+"""Skeletons, and turning an artist's rig into a game rig."""

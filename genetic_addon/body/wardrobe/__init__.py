@@ -1,0 +1,1 @@
+"""What each part of a character is, and how garments lie over one another."""

@@ -1,0 +1,105 @@
+"""The `hybrid` command, which has two sources and no recipe."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from ..diagnostics import GeneticError, report
+from ..formats.hybrid_json import match_lines
+from ..jobs.hybrid.folder import hybrid_steps
+from ..jobs.hybrid.litter import Crossing, match_steps
+from ..jobs.hybrid.parents import SAMPLES, source_of
+from ..jobs.paths import as_path
+from .crowd import add_engine_choice
+from .terminal import shown
+
+_ABOUT = "Cross two creatures into a skinned hybrid that moves."
+_PARENT = f"a .blend, .glb, .gltf, .vrm or .fbx; FILE:RIG; a rig of the open file; or {', '.join(SAMPLES)}"
+_LISTS = (
+    ("--action-a", "NAME", "an action of A (default: a cycle that suits); repeat it for more takes"),
+    ("--action-b", "NAME", "the action of B to go with it"),
+    ("--keep", "SEGMENT", "keep a segment, or take it from one parent: wings, b:head, a:body"),
+    ("--drop", "SEGMENT", "leave a segment out: tail, hind_legs; b:tail leaves A's in its place"),
+    ("--weight", "NAME=W", "weigh a segment's or a bone's motion, such as b:tail=3"),
+    ("--mark", "a:ROLE=BONE", "correct the match: hips, head, tail, leg, arm, wing, fin, ignore or facing"),
+    ("--plot", "BONE", "a bone of the hybrid for motion.svg (default: one of each segment)"),
+)
+
+
+def add_hybrid(commands: Any) -> None:
+    parser = commands.add_parser("hybrid", help=_ABOUT, description=_ABOUT)
+    parser.set_defaults(run=_hybrid)
+    add = parser.add_argument
+    add("a", metavar="A", help=_PARENT)
+    add("b", metavar="B", help="the other parent")
+    add("--out", metavar="DIR", help="the folder to write")
+    add("--match", action="store_true", help="only print how the segments match, and which are kept")
+    add(
+        "--blend",
+        type=float,
+        default=Crossing.blend,
+        metavar="X",
+        help="B's share in the motion (default 0.5)",
+    )
+    add(
+        "--proportions",
+        type=float,
+        default=Crossing.proportions,
+        metavar="P",
+        help="how far a segment takes the proportions of the other parent's (default %(default)s)",
+    )
+    for flag, metavar, about in _LISTS:
+        add(flag, action="append", default=[], metavar=metavar, help=about)
+    add("--seed", type=int, metavar="S", help="mutate; the same seed gives the same hybrid")
+    add("--mutations", type=int, metavar="N", help="segments to lengthen, shrink or repeat (2 with a seed)")
+    add("--litter", type=int, default=1, metavar="N", help="write N candidates, the fittest first")
+    add("--travel", action="store_true", help="move over the ground, even if the actions play in place")
+    add_engine_choice(parser)
+    add("--overwrite", action="store_true", help="replace files that were changed since they were written")
+
+
+def _weight(text: str) -> tuple[str, float]:
+    name, _, number = text.rpartition("=")
+    try:
+        return name, float(number)
+    except ValueError:
+        raise GeneticError(f"Cannot read the weight '{text}'. Write it as b:tail=3.") from None
+
+
+def _hybrid(given: argparse.Namespace) -> None:
+    crossing = Crossing(
+        a=source_of(given.a),
+        b=source_of(given.b),
+        actions_a=tuple(given.action_a),
+        actions_b=tuple(given.action_b),
+        keep=tuple(name for names in given.keep for name in names.split(",")),
+        drop=tuple(name for names in given.drop for name in names.split(",")),
+        weights=dict(map(_weight, given.weight)),
+        marks=tuple(given.mark),
+        **{name: getattr(given, name) for name in ("blend", "proportions", "seed", "mutations", "litter")},
+    )
+    if given.match:
+        match = shown(match_steps(crossing))
+        report(match.notes)
+        print("\n".join(match_lines(match.rows())))
+        return
+    out = as_path(given.out)
+    hybrid = shown(
+        hybrid_steps(
+            crossing,
+            out,
+            plot=given.plot,
+            travel=given.travel,
+            engine=given.engine or "",
+            overwrite=given.overwrite,
+        )
+    )
+    print(*match_lines(hybrid.data["segments"]), "", sep="\n")
+    for take in hybrid.data["takes"]:
+        print(f"Take {take['name']}: {take['seconds']:.2f} s")
+    for one in hybrid.data["litter"]:
+        fbx = hybrid.fbx.with_name(one["file"])
+        print(f"Wrote {fbx} and {fbx.stem}.blend: fitness {one['fitness']['total']:.2f}")
+    if hybrid.engine_scene:
+        print(f"Open in Godot: {hybrid.engine_scene}")

@@ -1,0 +1,1 @@
+"""Blending the parents' actions on a hybrid."""

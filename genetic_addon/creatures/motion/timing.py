@@ -1,0 +1,108 @@
+"""One cycle for two actions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...math3d.arrays import Floats
+from ...motion.clip import Clip, sampled
+from ...motion.cycles import closed
+from ...motion.time_warping import contact_margins
+from ..skeleton.crossover import Cross
+from ..skeleton.design import other
+from .actions import Performance
+
+_QUICKEST_FLAP = 0.75
+"""Seconds. Wings that are large enough for another's body look frantic at a sparrow's rate."""
+_LONGEST = 3.0
+"""Seconds: a cycle is not repeated beyond this to make room for the other."""
+
+
+@dataclass(frozen=True, eq=False)
+class Timing:
+    lead: str
+    """The parent whose action sets the rhythm."""
+    legs: Mapping[str, float]
+    """Each parent's share in the legs, and in how the whole body rises, pitches and travels."""
+    clips: Mapping[str, Clip]
+    """Both actions at the hybrid's frames."""
+    margins: Mapping[str, Mapping[tuple[str, str], Floats]]
+    """Their contacts at those frames: positive where a foot is down."""
+    seconds: Mapping[str, float]
+    """How long each would have taken at its own pace."""
+    cycles: Mapping[str, int]
+    rate: float
+    loops: bool
+
+    @property
+    def frames(self) -> int:
+        return len(self.clips[self.lead])
+
+    def delayed(self, values: Floats, delay: int) -> Floats:
+        """(frames, ...) values, later by some frames. Only a loop can be delayed."""
+        return values[(np.arange(self.frames) - delay) % (self.frames - 1)] if self.loops else values
+
+    def best_delay(self, ours: Floats, theirs: Floats) -> int:
+        """The delay that makes the second of two (frames, ...) curves most like the first."""
+        if not self.loops:
+            return 0
+        first, second = (np.fft.rfft(v[:-1].reshape(self.frames - 1, -1), axis=0)[1:] for v in (ours, theirs))
+        likeness = np.fft.irfft(np.append(0, np.sum(first * second.conj(), axis=1)), self.frames - 1)
+        return int(np.round(likeness, 9).argmax())
+
+
+def walks(cross: Cross) -> bool:
+    """Forelegs alone cannot carry a body; such a hybrid swims or flies."""
+    return "hind_legs" in cross.design.owners
+
+
+def common_cycle(cross: Cross, acts: Mapping[str, Performance], x: float) -> Timing:
+    """Whole cycles of each action in one length of time, with as little change of pace as can be."""
+    legs = [item for item in cross.placed.values() if item.piece.kind == "leg" and walks(cross)]
+
+    def claim(parent: str) -> tuple[bool, ...]:
+        able = bool(legs) and all(leg.piece.name in cross.plans[parent].pieces for leg in legs)
+        owns = any(leg.owner == parent for leg in legs)
+        return able and acts[parent].stands, owns and acts[parent].stands, parent == cross.design.host
+
+    lead = max(acts, key=claim)
+    first, second = acts[lead], acts.get(other(lead))
+    # One of many like cycles is enough, except to give a creature back as it was.
+    strides = first.cycles if cross.is_parent else 1
+    loops, duration = first.clip.loops, first.clip.duration * strides / first.cycles
+    cycles, seconds, share = {lead: strides}, {lead: duration}, 0.0
+    if second:
+        alike = not legs or (
+            (first.stands, first.steps) == (second.stands, second.steps)
+            and first.clip.loops == second.clip.loops
+        )
+        share = (x if lead == "a" else 1 - x) * alike
+        period = second.clip.duration / second.cycles
+        flaps = cross.design.owners.get("wings") == other(lead) and not (alike and first.steps)
+        wanted = max(period, _QUICKEST_FLAP) if flaps else period
+        laps, count = (1, strides) if alike and first.steps else _repeats(first, second, duration, wanted)
+        cycles = {lead: laps * strides, other(lead): count}
+        seconds = {lead: laps * duration, other(lead): count * period}
+        duration = (1 - share) * seconds[lead] + share * count * wanted
+        loops = loops and second.clip.loops
+    rate = first.clip.rate if first.clip.rate <= 60 else 30.0
+    shares = np.linspace(0, 1, max(round(duration * rate), 3) + 1)
+    clips, margins = {}, {}
+    for parent, act in acts.items():
+        frames = shares * (len(act.clip) - 1) * cycles[parent] / act.cycles
+        clip = sampled(act.clip, frames)
+        clips[parent] = closed(clip) if loops and cycles[parent] % act.cycles else clip
+        margins[parent] = contact_margins(act.clip, np.append(frames[:-1], 0) if loops else frames)
+    return Timing(lead, {lead: 1 - share, other(lead): share}, clips, margins, seconds, cycles, rate, loops)
+
+
+def _repeats(first: Performance, second: Performance, duration: float, period: float) -> tuple[int, int]:
+    """How many cycles of each action go together, given the seconds that one takes in each."""
+    if not second.clip.loops:
+        return max(round(period / duration), 1) if first.clip.loops else 1, 1
+    laps = [1, *(n for n in (2, 3, 4) if first.clip.loops and n * duration <= _LONGEST)]
+    options = [(n, max(round(n * duration / period), 1)) for n in laps]
+    return min(options, key=lambda o: abs(np.log(o[0] * duration / o[1] / period)) + 0.25 * o[0])

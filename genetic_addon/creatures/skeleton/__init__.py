@@ -1,0 +1,1 @@
+"""Matching, crossing and mutating the skeletons of two creatures."""

@@ -1,0 +1,99 @@
+"""Measures of a creature's surface. Rigs put their joints anywhere, so sizes are taken from the skin."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...body.mesh.surface import vertex_areas
+from ...body.template import Template
+from ...math3d.arrays import Floats, Ints
+from ...math3d.vectors import norms
+
+
+@dataclass(frozen=True, eq=False)
+class Ring:
+    """The line on the skin where a part leaves the body."""
+
+    centre: Floats
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class Flesh:
+    """All visible parts as one surface."""
+
+    positions: Floats
+    """(vertices, 3)"""
+    triangles: Ints
+    """(triangles, 3)"""
+    joints: Ints
+    weights: Floats
+    """(vertices, influences), like `joints`."""
+
+    @cached_property
+    def areas(self) -> Floats:
+        """(vertices,): the surface that each stands for."""
+        return vertex_areas(self.positions, self.triangles)
+
+    def share(self, joints: Collection[int]) -> Floats:
+        """(vertices,): the weight on these joints."""
+        return np.sum(self.weights * np.isin(self.joints, list(joints)), axis=1)
+
+    def points(self, joints: Collection[int]) -> Floats:
+        """(n, 3): the vertices that mostly follow these joints."""
+        return self.positions[self.share(joints) > 0.5]
+
+    def spread(self, joints: Collection[int]) -> tuple[Floats, Floats] | None:
+        """The middle of these joints' skin and its standard deviation along each axis, if they have any."""
+        mass = self.areas * self.share(joints)
+        if mass.sum() <= 1e-6 * self.areas.sum():
+            return None
+        middle = np.average(self.positions, axis=0, weights=mass)
+        return middle, np.sqrt(np.average((self.positions - middle) ** 2, axis=0, weights=mass))
+
+    def ring(self, joints: Collection[int]) -> Ring | None:
+        """Where the weight on these joints passes one half. None if their skin is an island."""
+        over = self.share(joints)[self.triangles] - 0.5001
+        triangle, corner = np.nonzero(over * np.roll(over, -1, axis=1) < 0)
+        following = (corner + 1) % 3
+        start, stop = (self.positions[self.triangles[triangle, c]] for c in (corner, following))
+        along = over[triangle, corner] / (over[triangle, corner] - over[triangle, following])
+        cuts = (start + along[:, None] * (stop - start)).reshape(-1, 2, 3)
+        lengths = norms(cuts[:, 1] - cuts[:, 0])
+        if not lengths.sum() > 0:
+            return None
+        centre = np.average(cuts.mean(axis=1), axis=0, weights=lengths)
+        return Ring(centre, float(np.average(norms(cuts - centre).mean(axis=1), weights=lengths)))
+
+    def depth(self, origin: Floats, direction: Floats) -> float:
+        """How far one ray goes before it meets the skin; infinite if it never does."""
+        a, b, c = self.positions[self.triangles].swapaxes(0, 1) - origin
+        sides = np.array([np.cross(p, q) @ direction for p, q in ((b, c), (c, a), (a, b))])
+        met = ((sides >= 0).all(axis=0) | (sides <= 0).all(axis=0)) & (sides.sum(axis=0) != 0)
+        far = np.sum(sides[:, met] * (np.array([a, b, c])[:, met] @ direction), axis=0)
+        far /= sides[:, met].sum(axis=0)
+        return float(far.min(initial=np.inf, where=far > 0))
+
+    def joint_at(self, place: Floats, among: Collection[int]) -> int | None:
+        """The one of these joints that moves the skin about a place most."""
+        distances = norms(self.positions - place)
+        nearness = self.areas / (distances + 0.05 * distances.mean()) ** 6
+        pulls = np.bincount(self.joints.ravel(), (self.weights * nearness[:, None]).ravel(), max(among) + 1)
+        best = max(among, key=lambda joint: pulls[joint])
+        return best if pulls[best] > 0 else None
+
+
+def flesh_of(template: Template) -> Flesh:
+    parts = template.visible_parts
+    starts = np.cumsum([0, *(len(part.positions) for part in parts)])
+    triangles = [part.corners[part.triangles] + at for part, at in zip(parts, starts, strict=False)]
+    return Flesh(
+        np.concatenate([part.positions for part in parts]).astype(np.float64),
+        np.concatenate(triangles),
+        np.concatenate([part.joints for part in parts]),
+        np.concatenate([part.weights for part in parts]).astype(np.float64),
+    )

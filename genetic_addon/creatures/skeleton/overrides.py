@@ -1,0 +1,76 @@
+"""The artist's choices, such as `b:wings`, checked against the two parents."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+from ...diagnostics import GeneticError
+from ...wording import suggestion
+from .design import PARENTS
+from .selection import TRUNK, Plan
+
+_WHOLES = {
+    "body": TRUNK,
+    "spine": TRUNK[1:],
+    "neck": ("lower_neck", "upper_neck"),
+    "legs": ("front_legs", "middle_legs", "hind_legs"),
+}
+
+
+def split(wish: str) -> tuple[tuple[str, ...], str]:
+    """The parents that a wish is about, and the rest of it."""
+    parent, colon, rest = wish.partition(":")
+    return (
+        ((parent.lower(),), rest.strip()) if colon and parent.lower() in PARENTS else (PARENTS, wish.strip())
+    )
+
+
+def _parts(plan: Plan) -> dict[str, tuple[str, ...]]:
+    """Every name that a part goes by, with its groups."""
+    names = {name: tuple(g for g in groups if g in plan.groups) for name, groups in _WHOLES.items()}
+    names |= {group: (group,) for group in plan.groups}
+    names |= {name: (piece.group,) for name, piece in plan.pieces.items()}
+    return {name: groups for name, groups in names.items() if groups}
+
+
+def named_groups(plans: Mapping[str, Plan], wish: str) -> list[tuple[str, str]]:
+    """Each parent and group that a wish names. One limb stands for its pair."""
+    parents, name = split(wish)
+    key = name.lower().replace(" ", "_").replace("-", "_")
+    found = [(parent, group) for parent in parents for group in _parts(plans[parent]).get(key, ())]
+    if not found:
+        known = dict.fromkeys(group for parent in parents for group in plans[parent].groups)
+        who = (
+            f"'{plans[parents[0]].template.name}' ({parents[0]}) has no"
+            if len(parents) == 1
+            else "Neither parent has a"
+        )
+        raise GeneticError(f"{who} segment '{name}'. Choose from: {', '.join(known)}.")
+    return found
+
+
+def named_joints(plans: Mapping[str, Plan], wish: str) -> list[tuple[str, int]]:
+    """Each parent and joint that a bone's name or a segment's stands for."""
+    parents, name = split(wish)
+    found = []
+    for parent in parents:
+        plan = plans[parent]
+        groups = _parts(plan).get(name, ())
+        found += [(parent, j) for group in groups for piece in plan.groups[group] for j in piece.chain]
+        if not groups and name in plan.template.skeleton.index:
+            found.append((parent, plan.template.skeleton.index[name]))
+    if not found:
+        known = [known for p in parents for known in (*plans[p].groups, *plans[p].template.skeleton.names)]
+        raise GeneticError(f"There is no segment or bone '{wish}' to weigh. {suggestion(name, known)}")
+    return found
+
+
+def joint_weights(plans: Mapping[str, Plan], weights: Mapping[str, float]) -> dict[str, dict[int, float]]:
+    result: dict[str, dict[int, float]] = {parent: {} for parent in PARENTS}
+    for wish, weight in weights.items():
+        if not (isinstance(weight, int | float) and math.isfinite(weight) and weight >= 0):
+            raise GeneticError(f"The weight of '{wish}' is {weight}. Give a number that is 0 or more.")
+        for parent, joint in named_joints(plans, wish):
+            result[parent][joint] = weight
+    return result

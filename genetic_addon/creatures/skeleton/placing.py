@@ -1,0 +1,235 @@
+"""Where each piece of a hybrid goes, as one affine map from its parent's space."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...math3d.arrays import Floats, transformed
+from ...math3d.rotations import IDENTITY, about_z, swing
+from ...math3d.vectors import UP, length, unit
+from .design import Design, other
+from .flesh import Ring
+from .selection import AXIS, TRUNK, Piece, Plan
+
+_MOST_CHANGE = 2.5
+"""Proportions that differ by more are taken to differ by this: a stump and a whip have no useful mean."""
+_LONGEST = {"wing": 1.9, "fin": 0.7, "tail": 1.7, "arm": 1.3, "head": 0.7, "neck": 0.8}
+"""A graft's greatest length, in trunk lengths."""
+_SHORTEST = {"wing": 1.3, "fin": 0.45, "tail": 0.6, "head": 0.3}
+_SEATS = {
+    "wing": ((0.3, 0.5), 42),
+    "fin": ((-0.6, 0.25), 5),
+    "arm": ((0.6, 0.8), -5),
+    "leg": ((-0.7, 0.7), -40),
+}
+"""For a limb with no counterpart: the stretch of the trunk where it may sit, and its angle above level."""
+_REPEAT_STEP = 0.65
+_SWEEP = np.radians(40)
+"""How far back wings are set on an upright body, so that they beat behind the arms."""
+_RIDER = 0.75
+"""A waist is narrower than the base of the neck that it replaces."""
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """A parent's piece in the hybrid's rest pose."""
+
+    name: str
+    owner: str
+    piece: Piece
+    parent: str | None
+    matrix: Floats
+    """(3, 4)"""
+    turn: Floats = field(default_factory=IDENTITY.copy)
+    """(3, 3): the rotation in `matrix`."""
+    grafted: bool = False
+    """Whether it sits anywhere but where it grew."""
+
+    def carried(self, points: Floats) -> Floats:
+        return transformed(points, self.matrix)
+
+    @property
+    def scale(self) -> float:
+        return float(np.cbrt(np.linalg.det(self.matrix[:, :3])))
+
+    def ring(self, ring: Ring) -> Ring:
+        return Ring(self.carried(ring.centre), ring.radius * self.scale)
+
+
+def affine(linear: Floats, start: Floats, goal: Floats) -> Floats:
+    """(3, 4): the map with this linear part that takes one point to another."""
+    return np.column_stack([linear, goal - linear @ start])
+
+
+def stretch(direction: Floats, along: float, across: float) -> Floats:
+    way = unit(direction)
+    return across * IDENTITY + (along - across) * np.outer(way, way)
+
+
+def trunk_turn(source: Plan, host: Plan) -> Floats:
+    """Stands a lying trunk upright, or lays an upright one down."""
+    return host.axes.T @ source.axes
+
+
+def trunk_maps(plans: Mapping[str, Plan], design: Design) -> dict[str, Floats]:
+    """(3, 4) for each parent: its trunk onto the hybrid's, before that is stood on the ground."""
+    host, guest = plans[design.host], plans[other(design.host)]
+    reach = host.reach * _leaning(guest.reach / guest.size / (host.reach / host.size), design.proportions / 2)
+    reach[1] *= design.lengths.get("lower_spine", 1.0) * design.lengths.get("upper_spine", 1.0)
+    return {
+        parent: affine(host.axes.T @ np.diag(reach / plan.reach) @ plan.axes, plan.middle, host.middle)
+        for parent, plan in plans.items()
+    }
+
+
+def place(plans: Mapping[str, Plan], design: Design) -> dict[str, Placed]:
+    """Every piece that is kept, parents first. The legs are not yet on the ground."""
+    trunks, placed = trunk_maps(plans, design), dict[str, Placed]()
+    for name in (name for name in AXIS if name in design.owners):
+        owner, above = design.owners[name], next(reversed(placed), None)
+        piece = plans[owner].pieces[name]
+        if name in TRUNK:
+            turn = trunk_turn(plans[owner], plans[design.host])
+            placed[name] = Placed(name, owner, piece, above, trunks[owner], turn, owner != design.host)
+        else:
+            placed[name] = _hung(plans, design, piece, owner, placed[str(above)])
+    for group, owner in design.owners.items():
+        for piece in plans[owner].groups[group] if group not in AXIS else ():
+            above = _carrier(plans[owner], piece, placed)
+            placed[piece.name] = first = _hung(plans, design, piece, owner, placed[above])
+            if group in design.repeated:
+                copy = _repeated(plans, first, placed)
+                placed[copy.name] = copy
+    return placed
+
+
+def _leaning(ratio: Floats | float, share: float) -> Floats:
+    return np.clip(ratio, 1 / _MOST_CHANGE, _MOST_CHANGE) ** share
+
+
+def _carrier(plan: Plan, piece: Piece, placed: Mapping[str, Placed]) -> str:
+    """The segment that a limb or tail hangs from."""
+    joint = plan.template.skeleton.parents[piece.members[0]]
+    own = next(other.name for other in plan.pieces.values() if joint in other.members)
+    if own in AXIS and own not in TRUNK and own in placed and placed[own].piece is plan.pieces[own]:
+        return own
+    ahead = piece.kind == "wing" or (piece.socket.centre - plan.middle) @ plan.axes[1] > 0
+    return "upper_spine" if ahead and "upper_spine" in placed else "lower_spine"
+
+
+def _counterpart(plan: Plan, piece: Piece, above: Placed) -> Piece | None:
+    """The piece that grew where this one is to sit."""
+    if piece.name in AXIS:
+        following = AXIS[max(AXIS.index(above.name) + 1, len(TRUNK)) :]
+        return next((plan.pieces[name] for name in following if name in plan.pieces), None)
+    return plan.pieces.get(piece.name)
+
+
+def _hung(plans: Mapping[str, Plan], design: Design, piece: Piece, owner: str, above: Placed) -> Placed:
+    plan, bearer, rival = plans[owner], plans[above.owner], plans[other(owner)]
+    seat = _counterpart(bearer, piece, above)
+    way, match = piece.tip - piece.socket.centre, rival.pieces.get(piece.name)
+    longer = design.lengths.get(piece.group, 1.0)
+    if match and not ((plan.is_rider or rival.is_rider) and piece.name in AXIS):
+        longer *= float(_leaning(match.length / rival.size / (piece.length / plan.size), design.proportions))
+    turn = trunk_turn(plan, bearer) if piece.kind in ("wing", "fin") else IDENTITY
+    if seat is piece:
+        socket, scale = above.ring(piece.socket), above.scale
+    elif piece.kind == "tail" and bearer.template.anatomy.upright and "hind_legs" not in design.owners:
+        # A mermaid's tail continues the trunk, and is as wide as the hips.
+        socket = above.ring(Ring(bearer.middle - 0.8 * bearer.reach[1] * UP, float(bearer.reach[::2].mean())))
+        scale, turn = socket.radius / piece.socket.radius, trunk_turn(plan, bearer)
+    else:
+        socket = above.ring(seat.socket if seat else _new_seat(plan, bearer, piece))
+        scale = _graft_scale(plan, bearer, piece, socket if seat else None, above.scale)
+        if piece.kind == "wing" and bearer.template.anatomy.upright and not plan.template.anatomy.upright:
+            turn = about_z(np.copysign(_SWEEP, way[0])) @ turn
+        if seat and piece.name == "lower_neck" and not plan.template.anatomy.upright:
+            turn = swing(way, seat.tip - seat.socket.centre)
+    # A head or a wing keeps its shape; a neck, tail or leg grows mostly in length.
+    girth = longer ** (0.8 if piece.kind in ("head", "wing", "fin") else 0.0)
+    linear = turn @ stretch(UP if piece.kind == "leg" else way, scale * longer, scale * girth)
+    matrix = affine(linear, piece.socket.centre, socket.centre)
+    return Placed(piece.name, owner, piece, above.name, matrix, turn, seat is not piece)
+
+
+def _graft_scale(plan: Plan, bearer: Plan, piece: Piece, socket: Ring | None, growth: float) -> float:
+    """In proportion to its new body, yet near enough in girth to the stump for the skins to meet."""
+    scale = growth * bearer.size / plan.size
+    if socket and piece.kind in ("neck", "head", "tail"):
+        fitting = socket.radius / piece.socket.radius
+        scale *= float(_leaning(fitting / scale, 0.35 if piece.kind == "tail" else 0.7))
+    if plan.template.anatomy.upright and piece.kind in ("neck", "head"):
+        return scale * (_RIDER if piece.name == "lower_neck" and plan.is_rider else 1.0)
+    trunk = 2 * growth * max(bearer.reach[1], 1.6 * bearer.size) / piece.length
+    return float(
+        np.clip(scale, _SHORTEST.get(piece.kind, 0) * trunk, _LONGEST.get(piece.kind, np.inf) * trunk)
+    )
+
+
+def _new_seat(plan: Plan, bearer: Plan, piece: Piece) -> Ring:
+    """The place on another trunk that corresponds to the piece's on its own."""
+    if piece.limb is None:
+        if piece.kind == "tail" and bearer.template.anatomy.upright:
+            return _on_trunk(bearer, -0.7, np.array([0, 0, 1.0]))
+        return _on_trunk(bearer, 0.0, np.array([0, -1.0 if piece.kind == "tail" else 1.0, 0.15]))
+    across, along, above = plan.axes @ (piece.socket.centre - plan.middle) / plan.reach
+    span, degrees = _SEATS[piece.kind]
+    if piece.side == "centre":
+        return _on_trunk(bearer, float(np.clip(along, -0.7, 0.7)), np.array([0, 0, np.copysign(1, above)]))
+    if piece.kind == "leg":
+        along = {"front_legs": 1.0, "hind_legs": -1.0}.get(piece.group, along)
+    angle = np.radians(degrees + 20 * (piece.kind == "wing" and bearer.template.anatomy.upright))
+    way = np.array([np.copysign(np.cos(angle), across), 0, np.sin(angle)])
+    return _on_trunk(bearer, float(np.clip(along, *span)), way)
+
+
+def _on_trunk(plan: Plan, along: float, way: Floats) -> Ring:
+    """Just under the skin, going out from the trunk's core. Both are given in the trunk's own measures."""
+    origin = plan.middle + along * plan.reach[1] * plan.axes[1]
+    outwards = (unit(way) * plan.reach) @ plan.axes
+    depth = plan.flesh.depth(origin, unit(outwards))
+    depth = depth if 0.3 < depth / length(outwards) < 1.6 else length(outwards)
+    return Ring(origin + 0.95 * depth * unit(outwards), 0.4 * float(plan.reach.min()))
+
+
+def _repeated(plans: Mapping[str, Plan], first: Placed, placed: Mapping[str, Placed]) -> Placed:
+    """A second limb, further along the trunk towards its other end."""
+    trunk = placed["lower_spine"]
+    plan, socket = plans[trunk.owner], first.carried(first.piece.socket.centre)
+    local = plan.axes @ (np.linalg.solve(trunk.matrix[:, :3], socket - trunk.matrix[:, 3]) - plan.middle)
+    across, along, above = local / plan.reach
+    along -= np.copysign(_REPEAT_STEP, along)
+    goal = trunk.carried(_on_trunk(plan, along, np.array([across, 0, above])).centre)
+    linear = first.matrix[:, :3] * (1.0 if first.piece.kind == "leg" else 0.75)
+    parent = "upper_spine" if along > 0 and "upper_spine" in placed else "lower_spine"
+    matrix = affine(linear, first.piece.socket.centre, goal)
+    return replace(first, name=f"second_{first.name}", parent=parent, matrix=matrix, grafted=True)
+
+
+def grounded(plans: Mapping[str, Plan], placed: Mapping[str, Placed]) -> dict[str, Placed]:
+    """With every leg stretched to one floor, and that floor at height 0. A body with none rests on it."""
+    lowest = {}
+    for name, item in placed.items():
+        plan = plans[item.owner]
+        skin = plan.flesh.points(item.piece.members)
+        points = skin if len(skin) else plan.template.skeleton.tails[list(item.piece.members)]
+        lowest[name] = float(item.carried(points)[:, 2].min())
+    legs = [name for name, item in placed.items() if item.piece.kind == "leg"]
+    result = dict(placed)
+    floor = min(height for name, height in lowest.items() if name != "root")
+    if legs:
+        trunk = min(lowest[name] for name in TRUNK[1:] if name in placed)
+        tops = {name: placed[name].carried(placed[name].piece.socket.centre) for name in legs}
+        clearance = 0.3 * min(tops[name][2] - lowest[name] for name in legs)
+        floor = min(float(np.mean([lowest[name] for name in legs])), max(trunk - clearance, floor))
+        for name, top in tops.items():
+            longer = (top[2] - floor) / max(top[2] - lowest[name], 1e-9)
+            wider = longer**0.5 if placed[name].grafted else 1.0
+            linear = np.diag([wider, wider, longer]) @ placed[name].matrix[:, :3]
+            result[name] = replace(placed[name], matrix=affine(linear, placed[name].piece.socket.centre, top))
+    lift = np.column_stack([np.zeros((3, 3)), -floor * UP])
+    return {name: replace(item, matrix=item.matrix + lift) for name, item in result.items()}

@@ -1,0 +1,247 @@
+"""Selection: matching a creature to the one body plan that all vertebrates share."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...body.anatomy import Limb
+from ...body.rig.bone_geometry import ancestors, chain_points, step_lengths
+from ...body.rig.bone_names import Side
+from ...body.template import Template
+from ...diagnostics import GeneticError
+from ...math3d.arrays import Floats
+from ...math3d.vectors import extent, length
+from .flesh import Flesh, Ring, flesh_of
+
+TRUNK = ("root", "lower_spine", "upper_spine")
+AXIS = (*TRUNK, "lower_neck", "upper_neck", "head")
+"""The paper's hierarchy. Each hangs from the one before."""
+
+_LYING = np.array([[1.0, 0, 0], [0, -1, 0], [0, 0, 1]])
+_UPRIGHT = np.array([[1.0, 0, 0], [0, 0, 1], [0, 1, 0]])
+_INSIDE = 1.25
+"""Skin within this many of the trunk's radii from its core is the trunk's."""
+_TAIL_GIRTH = 0.75
+"""A tail starts where the body has narrowed to this share of the trunk."""
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """One segment of one parent."""
+
+    name: str
+    group: str
+    """What is kept or dropped together: `wings` for `left_wing`; on the axis, the name itself."""
+    kind: str
+    """root, spine, neck, head, tail, or a limb's kind."""
+    side: Side
+    chain: tuple[int, ...]
+    """Its main joints, from the hips outwards."""
+    members: tuple[int, ...]
+    """The chain and all that hangs beside it, parents first."""
+    socket: Ring
+    tip: Floats
+    """(3,): where it ends."""
+    limb: Limb | None = None
+
+    @property
+    def length(self) -> float:
+        return max(length(self.tip - self.socket.centre), 1e-9)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A creature divided into pieces."""
+
+    template: Template
+    flesh: Flesh
+    pieces: Mapping[str, Piece]
+    middle: Floats
+    """(3,): of the trunk."""
+    axes: Floats
+    """(3, 3): rows that point to the trunk's left, towards its head, and out of its back."""
+    reach: Floats
+    """(3,): half the trunk's size along `axes`."""
+    is_rider: bool
+
+    @property
+    def size(self) -> float:
+        return float(np.cbrt(self.reach.prod()))
+
+    @cached_property
+    def groups(self) -> dict[str, tuple[Piece, ...]]:
+        groups: dict[str, tuple[Piece, ...]] = {}
+        for piece in self.pieces.values():
+            groups[piece.group] = (*groups.get(piece.group, ()), piece)
+        return groups
+
+    @property
+    def legs(self) -> int:
+        return sum(piece.kind == "leg" for piece in self.pieces.values())
+
+    def progress(self, piece: Piece) -> Floats:
+        """(bones + 1,): from 0 to 1, how far along the piece each bone of its chain starts."""
+        points = chain_points(self.template.skeleton, list(piece.chain))
+        steps = step_lengths(points) if piece.kind != "spine" else np.ones(len(piece.chain))
+        along = np.cumsum([0, *(steps + 1e-9)])
+        return along / along[-1]
+
+
+def opposite(name: str) -> str:
+    """The name of the segment on the other side."""
+    return name.replace("left", "right") if "left" in name else name.replace("right", "left")
+
+
+def select(template: Template, as_rider: bool = False) -> Plan:
+    """`as_rider` takes an upright creature's back for a neck, which on four legs makes a centaur."""
+    skeleton, anatomy, flesh = template.skeleton, template.anatomy, flesh_of(template)
+    if not [joint for joint in anatomy.spine if joint] or len(skeleton) < 3:
+        busiest = max(range(len(skeleton)), key=lambda joint: (len(skeleton.children[joint]), joint))
+        raise GeneticError(
+            f"No spine can be found in '{template.name}'. It needs a chain of bones from hips to head: mark "
+            f"the hips bone, perhaps '{skeleton.names[busiest]}', as hips in its anatomy."
+        )
+    axes = _UPRIGHT if anatomy.upright else _LYING
+    # A torso that is one rigid piece on the hips would leave the head and arms with nothing under them.
+    as_rider = as_rider and len(flesh.points(anatomy.spine[1:])) > 0
+    chains = _axis_chains(template, flesh, axes, as_rider)
+    girdles = [joint for leg in anatomy.limbs_of("leg") for joint in leg.girdle]
+    limbs = _named_limbs(template, axes)
+    members = _members(template, chains, {name: limb.chain for name, (_, limb) in limbs.items()})
+    spine = [*chains["lower_spine"], *chains.get("upper_spine", ())]
+    trunk = [joint for name in TRUNK for joint in members.get(name, ())]
+    middle, reach = _bulk(template, flesh, [*trunk, *girdles, *(anatomy.spine if as_rider else ())], axes)
+    middle[0] = np.median(skeleton.heads[spine, 0])
+    outside = {name: _outside(flesh, limb, middle, axes, reach) for name, (_, limb) in limbs.items()}
+    members = _members(template, chains, outside)
+
+    pieces = {}
+    for name, chain in chains.items():
+        beyond = AXIS[AXIS.index(name) :] if name in AXIS else (name,)
+        outer = {joint for other in beyond for joint in members.get(other, ())}
+        outer |= {
+            j for _, limb in limbs.values() if skeleton.parents[limb.chain[0]] in outer for j in limb.members
+        }
+        socket = _socket(template, flesh, chain, outer, reach)
+        socket.centre[0] = middle[0]
+        kind = name.rpartition("_")[2]
+        tip = _tip(template, flesh, chain, members[name], socket) * (0, 1, 1) + (middle[0], 0, 0)
+        pieces[name] = Piece(name, name, kind, "centre", chain, members[name], socket, tip)
+    for name, (group, limb) in limbs.items():
+        chain = outside[name]
+        socket = _socket(template, flesh, chain, set(members[name]), reach)
+        tip = _tip(template, flesh, chain, members[name], socket)
+        pieces[name] = Piece(name, group, limb.kind, limb.side, chain, members[name], socket, tip, limb)
+    return Plan(template, flesh, pieces, middle, axes, reach, as_rider)
+
+
+def _axis_chains(
+    template: Template, flesh: Flesh, axes: Floats, as_rider: bool
+) -> dict[str, tuple[int, ...]]:
+    skeleton, anatomy = template.skeleton, template.anatomy
+    spine, neck, tail = ([j for j in joints if j] for joints in (anatomy.spine, anatomy.neck, anatomy.tail))
+    # What carries a limb is trunk, whatever it is called.
+    carrying = {j for limb in anatomy.limbs for j in ancestors(skeleton, limb.chain[0])}
+    while carrying.intersection(neck):
+        spine.append(neck.pop(0))
+    while carrying.intersection(tail):
+        spine.insert(0, tail.pop(0))
+
+    reach = _bulk(template, flesh, spine, axes)[1]
+
+    def is_slim(joints: Sequence[int]) -> bool:
+        ring = flesh.ring({below for joint in joints for below in skeleton.subtree(joint)})
+        return ring is None or ring.radius < _TAIL_GIRTH * (reach[0] + reach[2]) / 2
+
+    while len(tail) > 2 and not is_slim(tail):
+        spine.insert(0, tail.pop(0))
+    # A swimmer's rig often calls only the flukes a tail.
+    while not anatomy.limbs_of("leg") and len(spine) > 2 and spine[0] not in carrying and is_slim(spine[:1]):
+        tail.insert(0, spine.pop(0))
+
+    half, bend = (len(spine) + 1) // 2, (len(neck) + 1) // 2
+    parts = (
+        [spine[:1], [], spine[1:], neck]
+        if as_rider
+        else [spine[:half], spine[half:], neck[:bend], neck[bend:]]
+    )
+    chains = dict(zip(AXIS, [[0], *parts, [anatomy.head] if anatomy.head else []], strict=True)) | {
+        "tail": tail
+    }
+    return {name: tuple(chain) for name, chain in chains.items() if chain}
+
+
+def _named_limbs(template: Template, axes: Floats) -> dict[str, tuple[str, Limb]]:
+    """Each limb by its name, with its group. Limbs come from front to back."""
+    limbs = template.anatomy.limbs
+    totals, seen = Counter((limb.kind, limb.side) for limb in limbs), Counter[tuple[str, str]]()
+    named = {}
+    for limb in limbs:
+        key = limb.kind, limb.side
+        seen[key] += 1
+        stem: str = limb.kind
+        number = seen[key]
+        if limb.kind == "leg":
+            stem = "hind_leg" if number == totals[key] else "front_leg" if number == 1 else "middle_leg"
+            number = number - 1 if stem == "middle_leg" else 1
+        suffix = f"_{number}" if number > 1 else ""
+        group = f"centre_{stem}{suffix}" if limb.side == "centre" else f"{stem}s{suffix}"
+        named[f"{limb.side}_{stem}{suffix}"] = group, limb
+    return named
+
+
+def _outside(flesh: Flesh, limb: Limb, middle: Floats, axes: Floats, reach: Floats) -> tuple[int, ...]:
+    """A wing's or fin's chain without its first bones, where those carry a side of the trunk."""
+    chain = limb.chain
+    while limb.kind in ("wing", "fin") and len(chain) > 2 and (spread := flesh.spread(chain[:1])):
+        across, _, above = axes @ (spread[0] - middle) / reach
+        if np.hypot(across, above) > _INSIDE:
+            break
+        chain = chain[1:]
+    return chain
+
+
+def _members(
+    template: Template, chains: Mapping[str, Sequence[int]], limbs: Mapping[str, Sequence[int]]
+) -> dict[str, tuple[int, ...]]:
+    """Every joint goes with the nearest chain above it."""
+    owners = {joint: name for name, chain in limbs.items() for joint in chain}
+    owners |= {joint: name for name, chain in chains.items() for joint in chain}
+    parents = template.skeleton.parents.tolist()
+    nape = parents[chains["head"][0]] if "head" in chains else -1
+    for joint, parent in enumerate(parents):
+        # A jaw or a horn is often rigged beside the head rather than under it.
+        beside_head = parent == nape and owners.get(parent, "").endswith("neck")
+        owners.setdefault(joint, "head" if beside_head else owners.get(parent, "root"))
+    return {name: tuple(j for j in sorted(owners) if owners[j] == name) for name in (*chains, *limbs)}
+
+
+def _bulk(template: Template, flesh: Flesh, joints: Sequence[int], axes: Floats) -> tuple[Floats, Floats]:
+    """The middle and half sizes of the tube that has the same spread as these joints' skin."""
+    heads = template.skeleton.heads
+    middle, spread = flesh.spread(joints) or (
+        heads[list(joints)].mean(axis=0),
+        np.full(3, extent(heads) / 10),
+    )
+    reach = np.abs(axes) @ spread * np.sqrt([2, 3, 2])
+    return middle, np.maximum(reach, 0.05 * reach.max())
+
+
+def _socket(template: Template, flesh: Flesh, chain: Sequence[int], outer: set[int], reach: Floats) -> Ring:
+    return flesh.ring(outer) or Ring(template.skeleton.heads[chain[0]].copy(), 0.4 * float(reach.min()))
+
+
+def _tip(
+    template: Template, flesh: Flesh, chain: Sequence[int], members: Sequence[int], socket: Ring
+) -> Floats:
+    """The end of the piece's skin, on the line from its socket through its middle."""
+    points = flesh.points(members)
+    if not len(points):
+        return template.skeleton.tails[chain[-1]]
+    way = (flesh.spread(members) or (points[0],))[0] - socket.centre
+    return socket.centre + way * np.abs((points - socket.centre) @ way).max() / max(way @ way, 1e-18)

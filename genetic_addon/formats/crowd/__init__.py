@@ -1,0 +1,1 @@
+"""A crowd's folder: what it lists, and how it is written and verified."""

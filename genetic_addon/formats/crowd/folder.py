@@ -1,0 +1,239 @@
+"""Writing into a crowd's folder, so that a run may be killed at any moment and share it with other shards.
+
+A file is written in UNFINISHED, entered in the run's journal, and only then given its name. One that
+replaces a file waits there until all are made, so the crowd before stays whole as long as it can.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import shutil
+import time
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from ...diagnostics import GeneticError
+from ..files import PARTIAL, checksum_of, make_folder, rename, writing
+from .listing import (
+    JOURNAL,
+    MANIFEST,
+    UNFINISHED,
+    FileRecord,
+    Identity,
+    check_folder,
+    is_inside,
+    journal_line,
+)
+from .locks import Lock, is_held
+
+_LOCK = ".lock"
+
+
+@dataclass(frozen=True)
+class StagingDir:
+    """Where a run's files are first written. It is all that a worker knows of the folder."""
+
+    folder: Path
+    run: str
+
+    def write(self, pieces: Iterable[bytes | bytearray]) -> tuple[str, str]:
+        """The name that the file got, and its checksum."""
+        name, checksum = f"{self.run}.{uuid.uuid4().hex[:12]}{PARTIAL}", hashlib.sha256()
+        with writing(self.folder.parent), (self.folder / name).open("wb") as file:
+            for piece in pieces:
+                checksum.update(piece)
+                file.write(piece)
+        return name, checksum.hexdigest()
+
+
+class CrowdFolder:
+    """Use as a context: `survey` each file, `keep` those that had to be made, and `publish` when `alone`."""
+
+    def __init__(
+        self, folder: Path, identity: Identity, job: str, shard: tuple[int, int], *, overwrite: bool
+    ) -> None:
+        """`job` is a digest of all the files. Only different shards of one job may run side by side."""
+        self.folder, self._identity, self._overwrite = folder, identity, overwrite
+        self._siblings = f"{job[:12]}-{shard[1]}-"
+        self.staging = StagingDir(folder.absolute() / UNFINISHED, f"{self._siblings}{shard[0]}")
+        self.ready: dict[str, FileRecord] = {}
+        """The files that are known to be as wanted, in place or staged."""
+        self._known: dict[str, list[FileRecord]] = {}
+        self._found: dict[str, str] = {}
+        self._lock = Lock(self.staging.folder / f"{self.staging.run}{_LOCK}")
+        self._is_new, self._has_written = not folder.exists(), False
+
+    def __enter__(self) -> CrowdFolder:
+        make_folder(self.folder)
+        with contextlib.ExitStack() as undo:
+            undo.callback(self._leave, failed=True)
+            with self._gate():
+                others = self._running()
+                if any(run == self.staging.run or not run.startswith(self._siblings) for run in others):
+                    raise GeneticError(
+                        f"Another run is writing to {self.folder}. Wait for it, or choose another folder. "
+                        "Shards can share a folder only if all their other settings are the same."
+                    )
+                self._lock.take()
+                self._read()
+                self._sweep()
+            undo.pop_all()
+        return self
+
+    def __exit__(self, error: type | None, *details: object) -> None:
+        with contextlib.suppress(OSError):
+            self._sweep()
+        self._leave(failed=error is not None)
+
+    def survey(self, name: str, digest: str) -> Literal["ready", "wanted", "foreign"]:
+        """A file is foreign if no run left it so, and we have no leave to replace it."""
+        target, known = self.folder / name, self._known.get(name, ())
+        if target.is_dir():
+            raise GeneticError(f"{target} is a folder, where a file of the crowd belongs. Move it.")
+        found = self._found[name] = checksum_of(target)
+        if found and not self._overwrite and all(found != record.checksum for record in known):
+            return "foreign"
+        for record in (record for record in known if record.checksum and record.answers(digest)):
+            if found == record.checksum:
+                self.ready[name] = replace(record, staged="")
+                return "ready"
+            if record.staged and checksum_of(self.staging.folder / record.staged) == record.checksum:
+                self.ready[name] = record
+                return "ready"
+        return "wanted"
+
+    def check_replaceable(self, name: str, data: bytes | bytearray) -> None:
+        """A foreign file may still go if it is ours, whole or cut short: then nothing is lost."""
+        with writing(self.folder / name), (self.folder / name).open("rb") as file:
+            if not data.startswith(file.read(len(data) + 1)):
+                raise self._in_the_way(name)
+
+    def check_room(self, size: int) -> None:
+        free = shutil.disk_usage(self.folder).free
+        if size > free:
+            raise GeneticError(
+                f"The files need about {size / 1e6:,.1f} MB, and {self.folder} has {free / 1e6:,.1f} MB "
+                "free. Make room, choose another folder, or lower the count."
+            )
+
+    def keep(self, record: FileRecord) -> None:
+        """Take a staged file into the crowd."""
+        target, staged = self.folder / record.name, self.staging.folder / record.staged
+        with writing(target):
+            with (self.staging.folder / f"{self.staging.run}{JOURNAL}").open("ab") as journal:
+                journal.write(
+                    (b"" if self._has_written else journal_line(self._identity)) + journal_line(record)
+                )
+            self._has_written, self.ready[record.name] = True, record
+            if not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                rename(staged, target)
+            elif checksum_of(target) == record.checksum:
+                staged.unlink()  # An engine would import the file again if its date changed.
+            else:
+                return
+        self.ready[record.name] = replace(record, staged="")
+
+    @contextlib.contextmanager
+    def alone(self, digests: Mapping[str, str]) -> Iterator[bool]:
+        """End this run's share, and keep others out. True if none is running and every file was made."""
+        with self._gate():
+            self._lock.release()
+            if self._running():
+                yield False
+                return
+            if others := digests.keys() - self.ready.keys():
+                self._read()
+            yield all(any(r.answers(digests[name]) for r in self._known.get(name, ())) for name in others)
+
+    def publish(self, manifest: Iterable[bytes]) -> tuple[int, int]:
+        """Finish the crowd. Returns how many files of the one before were replaced, and how many removed."""
+        listing, checksum = self.staging.write(manifest)
+        waiting = [record for record in self.ready.values() if record.staged]
+        for name in () if self._overwrite else (record.name for record in waiting):
+            if checksum_of(self.folder / name) not in ("", self._found[name]):  # Changed during the run.
+                raise self._in_the_way(name)
+        with writing(self.folder):
+            for record in waiting:
+                (self.folder / record.name).parent.mkdir(parents=True, exist_ok=True)
+                rename(self.staging.folder / record.staged, self.folder / record.name)
+            removed = self._remove_leftovers()
+            if checksum_of(self.folder / MANIFEST) != checksum:
+                rename(self.staging.folder / listing, self.folder / MANIFEST)
+        for path in self.staging.folder.iterdir():
+            if path.suffix in (PARTIAL, JOURNAL):
+                with contextlib.suppress(OSError):
+                    path.unlink()
+        shutil.rmtree(self.folder / f".crowd{PARTIAL}", ignore_errors=True)  # Where version 0.1 staged.
+        return sum(bool(self._found[record.name]) for record in waiting), removed
+
+    def _remove_leftovers(self) -> int:
+        """What earlier runs made and this crowd lacks, unless someone has changed it."""
+        root, removed = self.folder.resolve(), 0
+        by_folded = {name.lower(): self.folder / name for name in (*self.ready, MANIFEST)}
+        for name in self._known.keys() - self.ready.keys():
+            path, twin = self.folder / name, by_folded.get(name.lower())
+            if not (path.is_file() and path.resolve().is_relative_to(root)):
+                continue
+            ours = checksum_of(path) in [record.checksum for record in self._known[name]]
+            if ours and not (twin and twin.exists() and twin.samefile(path)):
+                path.unlink()
+                removed += 1
+                if path.parent != self.folder:
+                    with contextlib.suppress(OSError):
+                        path.parent.rmdir()
+        return removed
+
+    def _read(self) -> None:
+        crowd, self._known = self._identity, {}
+        for listing in check_folder(
+            self.folder,
+            species=crowd.species,
+            seed=crowd.seed,
+            overwrite=self._overwrite,
+            extras=crowd.has_extras,
+        ):
+            for record in listing.records:
+                if is_inside(record.name) and is_inside(record.staged or record.name):
+                    self._known.setdefault(record.name, []).append(record)
+
+    @contextlib.contextmanager
+    def _gate(self) -> Iterator[None]:
+        """Runs start and end one at a time."""
+        gate = Lock(self.staging.folder / "gate")
+        try:
+            with writing(self.folder):
+                while not gate.take():
+                    time.sleep(0.02)
+                yield
+        finally:
+            gate.release()
+
+    def _running(self) -> list[str]:
+        return [path.stem for path in self.staging.folder.glob(f"*{_LOCK}") if is_held(path)]
+
+    def _sweep(self) -> None:
+        """Remove what this run, or the same one killed earlier, wrote but never entered."""
+        entered = {
+            record.staged for known in (*self._known.values(), self.ready.values()) for record in known
+        }
+        for path in self.staging.folder.glob(f"{self.staging.run}.*{PARTIAL}"):
+            if path.name not in entered:
+                path.unlink(missing_ok=True)
+
+    def _leave(self, *, failed: bool) -> None:
+        self._lock.release()
+        with contextlib.suppress(OSError):  # Each goes only if it is empty.
+            self.staging.folder.rmdir()
+            if failed and self._is_new:
+                self.folder.rmdir()
+
+    def _in_the_way(self, name: str) -> GeneticError:
+        return GeneticError(
+            f"{self.folder / name} is in the way, and is not as this crowd left it. "
+            "Move it, or replace it with --overwrite."
+        )

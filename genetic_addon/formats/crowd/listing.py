@@ -1,0 +1,140 @@
+"""What a crowd's folder says of its files: in crowd.json, and in the journals of unfinished runs."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from ...diagnostics import GeneticError
+from ..genomes.json_format import FORMAT
+from ..text.decoding import decoded
+from ..text.tables import check_version
+
+MANIFEST = "crowd.json"
+PREVIEW = "preview.png"
+SCENE = "crowd.scene.fbx"
+"""No character's file has a dot in its stem."""
+UNFINISHED = "crowd.unfinished"
+"""Not hidden, so that it comes along when the shards' folders are copied together."""
+JOURNAL = ".log"
+
+
+@dataclass(frozen=True, slots=True)
+class FileRecord:
+    """For one file that was made."""
+
+    name: str
+    """Its path from the folder."""
+    checksum: str
+    made_from: str = ""
+    """The `seal` of its inputs."""
+    entry: str = "{}"
+    """What making it told of its character, as JSON: text takes a fifth of the memory."""
+    staged: str = ""
+    """Its name in UNFINISHED, while it waits there."""
+
+    def answers(self, digest: str) -> bool:
+        return self.made_from == seal(digest, self.entry)
+
+
+@dataclass(frozen=True)
+class Identity:
+    """A crowd replaces one with the same identity unasked."""
+
+    species: str
+    seed: int
+    has_extras: bool = False
+    """Whether more belongs to it than the characters, such as a simulation."""
+
+    def continues(self, earlier: Identity | None) -> bool:
+        return earlier in (self, replace(self, has_extras=False))
+
+
+@dataclass(frozen=True)
+class Listing:
+    identity: Identity | None = None
+    """None if the file cannot be read as ours."""
+    records: list[FileRecord] = field(default_factory=list)
+    placements: dict[str, Any] = field(default_factory=dict)
+    """By id."""
+    recipe: dict[str, Any] = field(default_factory=dict)
+
+
+def seal(digest: str, entry: str) -> str:
+    """It covers the entry too, so that one which was edited in crowd.json is made again."""
+    return hashlib.sha256(f"{digest} {entry}".encode()).hexdigest()[:24]
+
+
+def is_inside(name: str) -> bool:
+    """Whether a listed path stays in the folder, on every system."""
+    path = PureWindowsPath(name)
+    return bool(path.parts) and not path.anchor and ".." not in path.parts and "\0" not in name
+
+
+def read_manifest(path: Path) -> Listing:
+    entries: dict[str, str] = {}
+    placements = {}
+
+    def without_genomes(table: dict[str, Any]) -> Any:
+        """They are most of the file, and would take gigabytes."""
+        if "sex" not in table or "id" not in table or not isinstance(table.get("genes"), dict):
+            return table
+        if "file" in table:
+            # What the making told is written last, from `file` on.
+            entries[table["file"]] = json.dumps(dict(list(table.items())[list(table).index("file") :]))
+            if "placement" in table:
+                placements[table["id"]] = table["placement"]
+        return None
+
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        data = json.loads((decoded(path.read_bytes()) or "").lstrip("\ufeff"), object_hook=without_genomes)
+        if "seed" in data or "checksums" in data:  # Someone's own JSON may mean anything by `format`.
+            check_version(data, FORMAT, str(path))
+        sums, seals = dict.fromkeys(entries, "") | data["checksums"], data.get("made_from", {})
+        records = [
+            FileRecord(name, sums[name], seals.get(name, ""), entries.get(name, "{}")) for name in sums
+        ]
+        identity = Identity(data["species"], data["seed"], bool(data.get("extras")))
+        return Listing(identity, records, placements, dict(data.get("recipe", {})))
+    return Listing()
+
+
+def read_listings(folder: Path) -> Iterator[Listing]:
+    """The finished crowd, if there is one, and what each unfinished run has made."""
+    if (folder / MANIFEST).exists():
+        yield read_manifest(folder / MANIFEST)
+    for path in sorted((folder / UNFINISHED).glob(f"*{JOURNAL}")):
+        identity, records = None, []
+        with contextlib.suppress(FileNotFoundError), path.open("rb") as lines:
+            for line in lines:
+                with contextlib.suppress(ValueError, TypeError, KeyError):  # Cut short by a kill.
+                    if "format" in (data := json.loads(line)):
+                        check_version(data, FORMAT, str(path))
+                        identity = Identity(**data["crowd"])
+                    else:
+                        records.append(FileRecord(**data))
+        if records:
+            yield Listing(identity, records)
+
+
+def journal_line(item: Identity | FileRecord) -> bytes:
+    """It starts a new line, whatever the one before it ended in."""
+    data = asdict(item) if isinstance(item, FileRecord) else {"format": FORMAT, "crowd": asdict(item)}
+    return f"\n{json.dumps(data)}".encode()
+
+
+def check_folder(
+    folder: Path, *, species: str, seed: int, overwrite: bool, extras: bool = False
+) -> list[Listing]:
+    """What the folder lists, if this crowd may be written there."""
+    listings = list(read_listings(folder))
+    if not overwrite and not all(Identity(species, seed, extras).continues(x.identity) for x in listings):
+        raise GeneticError(
+            f"{folder} already holds another crowd. Choose another folder, or use --overwrite."
+        )
+    return listings

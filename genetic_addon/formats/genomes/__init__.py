@@ -1,0 +1,1 @@
+"""Genomes as JSON, CSV and DNA files, and as the bytes that a .blend stores."""

@@ -1,0 +1,89 @@
+"""Genome files: JSON, CSV and DNA."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ...diagnostics import GeneticError, about, warn
+from ...genetics.conform import check_same_species
+from ...genetics.genes import GeneSet
+from ...genetics.population import Population
+from ...wording import listing
+from ..files import write_atomic
+from ..text.decoding import read_text
+from .binary import population_from_bytes, population_to_bytes
+from .csv_format import population_from_csv, population_to_csv
+from .dna_format import population_from_dna, population_to_dna
+from .gene_definitions import gene_from_data, gene_to_data
+from .json_format import from_json, population_from_data, population_to_data, to_json
+
+__all__ = [
+    "GENOME_SUFFIXES",
+    "gene_from_data",
+    "gene_to_data",
+    "population_from_bytes",
+    "population_from_data",
+    "population_to_bytes",
+    "population_to_data",
+    "read_genomes",
+    "to_json",
+    "write_genomes",
+]
+
+GENOME_SUFFIXES = (".json", ".csv", ".dna")
+_AS_CSV = (".txt", ".tsv")
+"""What spreadsheets call a table that has tabs."""
+_WORKBOOKS = (".xlsx", ".xls", ".xlsm", ".ods", ".numbers")
+
+
+def read_genomes(path: Path | str, genes: GeneSet | None = None) -> Population:
+    """With `genes`, as members of that species. Otherwise with the file's own genes, or inferred ones."""
+    path = Path(path)
+    if path.suffix.lower() in _WORKBOOKS:
+        raise GeneticError(f"{path} is a workbook. Save its sheet as CSV, and give that file.")
+    suffix, text = ".csv" if path.suffix.lower() in _AS_CSV else _suffix(path), read_text(path)
+    try:
+        with about(path):
+            return _population(text, suffix, path.stem, genes)
+    except GeneticError as error:
+        raise GeneticError(f"{path}: {error}") from error
+
+
+def _population(text: str, suffix: str, name: str, genes: GeneSet | None) -> Population:
+    if suffix == ".csv":
+        population = population_from_csv(text, genes)
+    elif suffix == ".dna":
+        population = population_from_dna(text, genes, name)
+    else:
+        population = population_from_data(from_json(text), genes)
+    if not len(population):
+        raise GeneticError("It holds nobody. Give a file with at least one individual.")
+    if genes is None:
+        return population
+    check_same_species(population.genes, genes)
+    if lost := [gene.name for gene in population.genes if gene.name not in genes]:
+        warn(f"Genes that this species lacks were left out: {listing(lost)}. Rename or remove them.")
+    return population.conformed(genes)
+
+
+def write_genomes(path: Path | str, population: Population, *, seed: int) -> None:
+    write_atomic(Path(path), encode_genomes(Path(path), population, seed=seed))
+
+
+def encode_genomes(path: Path, population: Population, *, seed: int) -> bytes:
+    """In the format that the path's suffix names."""
+    suffix = _suffix(path)
+    if suffix == ".csv":
+        # Without the mark, Excel takes the text for Windows-1252.
+        text = "\ufeff" + population_to_csv(population)
+    elif suffix == ".dna":
+        text = population_to_dna(population)
+    else:
+        text = to_json(population_to_data(population, seed=seed))
+    return text.encode(errors="replace")
+
+
+def _suffix(path: Path) -> str:
+    if path.suffix.lower() not in GENOME_SUFFIXES:
+        raise GeneticError(f"{path} is not a genome file. End its name in .json, .csv or .dna.")
+    return path.suffix.lower()

@@ -1,0 +1,136 @@
+"""From individuals as a file gives them, which may be partial, to a population."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...diagnostics import GeneticError, warn
+from ...genetics.breeding.founders import founder
+from ...genetics.genes import Gene, GeneSet, Kind, Option, Value, is_number, temperament_genes
+from ...genetics.population import Individual, Population
+from ...wording import listing, suggestion
+from ..text.tables import as_colour, folded
+from .gene_definitions import value_from_data
+
+
+def population_from_records(records: Sequence[Individual], genes: GeneSet | None) -> Population:
+    """Missing values are filled in as for a registered parent. Without `genes`, they are inferred."""
+    if genes is None:
+        genes = _inferred_genes(records)
+    names = _Names(genes)
+    features = {feature for record in records for feature in record.origins}
+    if strange := sorted(features.difference(genes.features)):
+        warn(f"Origins of unknown features were passed over: {listing(strange)}. Correct or remove them.")
+    return Population.of(genes, [_completed(record, genes, names) for record in _with_parents_ids(records)])
+
+
+def _with_parents_ids(records: Sequence[Individual]) -> list[Individual]:
+    """A parent may be given in another letter case, or by a name that only one has."""
+    ids = {record.id for record in records}
+    known: dict[str, set[str]] = {}
+    for record in records:
+        for word in (record.id, record.name):
+            known.setdefault(folded(word), set()).add(record.id)
+
+    def meant(parent: str) -> str:
+        found = set() if parent in ids else known.get(folded(parent), set())
+        return min(found) if len(found) == 1 else parent
+
+    return [replace(record, parents=tuple(map(meant, record.parents))) for record in records]
+
+
+class _Names:
+    """The species' spelling of the genes and options that a file names."""
+
+    def __init__(self, genes: GeneSet) -> None:
+        self._genes = genes
+        self._folded = {folded(gene.name): gene for gene in genes}
+
+    def values(self, record: Individual, given: Mapping[str, Any]) -> dict[str, Value]:
+        values = {}
+        for name, value in given.items():
+            gene = self._genes[name] if name in self._genes else self._folded.get(folded(name))
+            if gene is None:
+                raise self._unknown(record, name)
+            if gene.name in values:
+                raise GeneticError(f"{record.name} has the gene '{gene.name}' twice. Remove one.")
+            values[gene.name] = (
+                _option(gene, value) if gene.kind == "choice" else value_from_data(gene.kind, value)
+            )
+        return values
+
+    def _unknown(self, record: Individual, name: str) -> GeneticError:
+        strange = sum(folded(given) not in self._folded for given in record.genes)
+        if strange > 1 and 2 * strange > len(record.genes):
+            return GeneticError(
+                f"{record.name} is of another species: this one lacks {strange} of the {len(record.genes)} "
+                f"genes, such as '{name}'. Breed parents of one species."
+            )
+        known = [gene.name for gene in self._genes]
+        return GeneticError(f"{record.name} has the unknown gene '{name}'. {suggestion(name, known)}")
+
+
+def _option(gene: Gene, value: Any) -> Any:
+    names = [option.name for option in gene.options]
+    if value in names or not isinstance(value, str):
+        return value
+    return next((name for name in names if folded(name) == folded(value)), value)
+
+
+def _completed(record: Individual, genes: GeneSet, names: _Names) -> Individual:
+    shown, active, passive = (
+        names.values(record, given) for given in (record.genes, record.active, record.passive)
+    )
+    if len(shown.keys() | active.keys()) < len(genes) or not (active or passive or record.parents):
+        try:
+            whole = founder(genes, record.name, record.sex, active | shown, age=record.age, id=record.id)
+        except GeneticError as error:
+            raise GeneticError(f"{record.name}: {error}") from error
+        given = active.keys() | passive.keys()
+        shown = {name: value for name, value in whole.genes.items() if name in shown or name not in active}
+        active = {name: value for name, value in whole.active.items() if name not in given} | active
+        passive = {name: value for name, value in whole.passive.items() if name not in given} | passive
+    return replace(record, genes=shown, active=active, passive=passive)
+
+
+def _inferred_genes(records: Sequence[Individual]) -> GeneSet:
+    """As in the thesis, the first word of a gene's name is its feature."""
+    values: dict[str, list[Any]] = {}
+    for record in records:
+        for given in (record.genes, record.active, record.passive):
+            for name, value in given.items():
+                values.setdefault(name, []).append(value)
+    temperament = {gene.name: gene for gene in temperament_genes()}
+    return GeneSet(temperament.get(name) or _inferred_gene(name, seen) for name, seen in values.items())
+
+
+def _inferred_gene(name: str, values: list[Any]) -> Gene:
+    kinds = {_kind_of(value): value for value in values}
+    if len(kinds) > 1:
+        one, other = list(kinds.values())[:2]
+        raise GeneticError(f"The gene '{name}' is both {one!r} and {other!r}. Give it values of one kind.")
+    gene = Gene(name, name.split("_")[0].strip() or name, next(iter(kinds)))
+    if gene.kind == "choice":
+        return replace(gene, options=tuple(Option(option) for option in sorted(set(map(str, values)))))
+    if gene.kind == "real":
+        low, high = min(values), max(values)
+        return replace(gene, range=(float(min(low, -1 if low < 0 else 0)), float(max(high, 1))))
+    if gene.kind == "colour":
+        colours = sorted(
+            {colour for value in values if (colour := as_colour(value))}, key=lambda c: (sum(c), c)
+        )
+        return replace(
+            gene, palette=tuple(dict.fromkeys(colours[(len(colours) - 1) * n // 4] for n in range(5)))
+        )
+    return gene
+
+
+def _kind_of(value: Any) -> Kind:
+    if isinstance(value, bool):
+        return "boolean"
+    if is_number(value):
+        return "real"
+    is_colour = as_colour(value) and (not isinstance(value, str) or value.startswith("#"))
+    return "colour" if is_colour else "choice"

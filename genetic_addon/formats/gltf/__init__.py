@@ -1,0 +1,1 @@
+"""What Blender's glTF importer and exporter leave to us."""

@@ -1,0 +1,1 @@
+"""A crowd's textures and atlases, as PNG files."""

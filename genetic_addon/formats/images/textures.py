@@ -1,0 +1,158 @@
+"""Getting colour to the engine: flat colours in the material, tinted textures as a palette of images."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import cast
+
+import numpy as np
+
+from ...body.appearance.materials import Look, Material, Picture, tinted
+from ...math3d.arrays import Floats, Ints
+from ...math3d.colour import decode, encode, oklab
+from ..files import FileNames
+from .png import encode_png
+
+FOLDER = "textures"
+PALETTE = 24
+"""Images of one material at most, however large the crowd."""
+_ALIKE = 0.02
+"""Looks this near in Oklab share an image. It grows as the palette fills, to leave room for outliers."""
+_MIX_WEIGHT = 0.06
+"""Swapping one skin's detail for another's shows about as much as this difference in colour."""
+
+
+@dataclass(frozen=True, eq=False)
+class Finish:
+    """A material as one character has it in the engine."""
+
+    name: str
+    """Differs wherever the look does: engines reuse a material that they already have by that name."""
+    material: Material
+    texture: str = ""
+    normal_map: str = ""
+    """Paths from the crowd's folder."""
+
+
+def finish_of(look: Look, texture: str, normal_map: str) -> Finish:
+    """With the images that a shelf chose for the look."""
+    material = look.settled()
+    name = material.name
+    if look.tints or look.mixes or look.inputs:
+        shown = (
+            texture,
+            material.colour,
+            material.emission,
+            material.alpha,
+            material.roughness,
+            material.metallic,
+        )
+        name += f"_{zlib.crc32(repr(shown).encode()):08x}"
+    return Finish(name, material, texture, normal_map)
+
+
+@dataclass
+class _Palette:
+    stem: str
+    places: Floats
+    """(images, values, 3)"""
+    paths: list[str] = field(default_factory=list)
+
+
+class TextureLibrary:
+    """Chooses the images of each look. Entries depend only on the looks that came before.
+
+    With `write`, each image is encoded and written as it is first needed; without, only when asked for.
+    """
+
+    def __init__(self, write: Callable[[str, bytes], object] | None = None) -> None:
+        self.sources: dict[str, Picture | Look] = {}
+        """What each image is made of, by its path."""
+        self._write = write
+        self._names = FileNames()
+        self._palettes: dict[str, _Palette] = {}
+        self._plain: dict[tuple[str, int], str] = {}
+        self._paths: dict[Picture, str] = {}
+        self._distinct: dict[Picture, tuple[Floats, Ints]] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_distinct": {}}
+
+    def finish(self, look: Look) -> Finish:
+        return finish_of(look, *self.choose(look))
+
+    def choose(self, look: Look) -> tuple[str, str]:
+        """The paths of its base colour and its normal map; empty where it has none."""
+        material, texture = look.material, ""
+        if material.picture:
+            changed = look.tints or look.mixes or look.responding()
+            texture = self._tinted(look) if changed else self._unchanged(material.picture)
+        return texture, self._unchanged(material.normal_map) if material.normal_map else ""
+
+    def image(self, path: str) -> bytes:
+        source = self.sources[path]
+        if isinstance(source, Picture):
+            return source.file[1] if source.file else encode_png(source.pixels)
+        picture = cast(Picture, source.material.picture)
+        if source.mixes or source.responding():
+            pixels = encode(source.base_colour())
+        else:
+            if picture not in self._distinct:
+                self._distinct[picture] = _distinct(picture)
+            colours, index = self._distinct[picture]
+            pixels = encode(tinted(colours, source.tints)).take(index, axis=0)
+        if source.material.cutout:
+            pixels = np.concatenate([pixels, picture.pixels[..., 3:]], axis=2)
+        return encode_png(pixels)
+
+    def _add(self, path: str, source: Picture | Look) -> str:
+        self.sources[path] = source
+        if self._write:
+            self._write(path, self.image(path))
+        return path
+
+    def _unchanged(self, picture: Picture) -> str:
+        if picture not in self._paths:
+            suffix, data = picture.file or (".png", picture.pixels.tobytes())
+            same = (picture.name, zlib.crc32(data))
+            if same not in self._plain:
+                path = f"{FOLDER}/{self._names.take(picture.name, 'texture')}{suffix}"
+                self._plain[same] = self._add(path, picture)
+            self._paths[picture] = self._plain[same]
+        return self._paths[picture]
+
+    def _tinted(self, look: Look) -> str:
+        name, place = look.material.name, _place(look)
+        if name not in self._palettes:
+            self._palettes[name] = _Palette(self._names.take(name, "material"), np.empty((0, *place.shape)))
+        palette = self._palettes[name]
+        if palette.paths:
+            distances = np.linalg.norm(palette.places - place, axis=-1).max(axis=1)
+            if len(distances) == PALETTE or distances.min() < _ALIKE * (1 + len(distances) / 8):
+                return palette.paths[int(distances.argmin())]
+        palette.places = np.concatenate([palette.places, place[None]])
+        palette.paths.append(self._add(f"{FOLDER}/{palette.stem}.{len(palette.places):02}.png", look))
+        return palette.paths[-1]
+
+
+def _place(look: Look) -> Floats:
+    """(values, 3): where a look lies among the others of its material."""
+    colours = [value for _, value in look.tints]
+    for response, value in look.responding():
+        low, high = response.inputs[[0, -1]]
+        colours.append((np.broadcast_to(value, 3) - low) / ((high - low) or 1))
+    shares = np.array([(share * _MIX_WEIGHT, 0, 0) for _, _, share in look.mixes]).reshape(-1, 3)
+    return np.concatenate([oklab(np.array(colours).reshape(-1, 3)), shares])
+
+
+def _distinct(picture: Picture) -> tuple[Floats, Ints]:
+    """The picture's distinct colours and each pixel's index among them: far fewer to tint than pixels."""
+    packed = np.ascontiguousarray(picture.pixels).view("<u4")[..., 0] & 0xFFFFFF
+    present = np.zeros(1 << 24, bool)
+    present[packed] = True
+    values = np.flatnonzero(present).astype("<u4")
+    index = np.zeros(1 << 24, np.int32)
+    index[values] = np.arange(len(values))
+    return decode(values.view(np.uint8).reshape(-1, 4)[:, :3]), index[packed]

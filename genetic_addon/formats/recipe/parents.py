@@ -1,0 +1,47 @@
+"""The `parents` table of a recipe: what the artist says of each character, and how it was fitted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from ...body.parents.adoption import Lineage
+from ...body.parents.shapes import Fit
+from ...diagnostics import GeneticError
+from ...genetics.genes import SEXES
+from ...wording import suggestion
+from ..text.tables import Table
+
+_KEYS = ("name", "sex", "age", "group", "id", "fit")
+
+
+def details_from_data(data: Mapping[str, Any], characters: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """By character, the name, sex, age, group and id that a recipe gives."""
+    details, known = {}, list(characters)
+    for character, entry in Table(data.get("parents", {}), "[parents]").items():
+        if character not in known:
+            raise GeneticError(f"[parents.{character}] names no character. {suggestion(character, known)}")
+        table = Table(entry, f"[parents.{character}]", _KEYS)
+        given = {key: table.text(key, None) for key in ("name", "group", "id")}
+        given |= {"sex": table.word("sex", None, SEXES), "age": table.number("age", None)}  # type: ignore[dict-item]
+        details[character] = {key: value for key, value in given.items() if value is not None}
+    return details
+
+
+def lineage_to_data(lineage: Lineage) -> dict[str, Any]:
+    parents: dict[str, Any] = {name: {"id": id} for name, id in lineage.ids.items()}
+    for name, fit in lineage.fits.items():
+        parents.setdefault(name, {})["fit"] = asdict(fit) | {"averaged": lineage.averaged}
+    return {"parents": parents}
+
+
+def lineage_from_data(data: Mapping[str, Any]) -> Lineage:
+    """From tables that the add-on stored."""
+    parents = data.get("parents", {})
+    fits = {name: entry["fit"] for name, entry in parents.items() if "fit" in entry}
+    return Lineage(
+        {name: entry["id"] for name, entry in parents.items() if "id" in entry},
+        {name: Fit(fit["sex"], fit["scale"], fit["keys"]) for name, fit in fits.items()},
+        any(fit["averaged"] for fit in fits.values()),
+    )

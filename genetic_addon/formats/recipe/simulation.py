@@ -1,0 +1,127 @@
+"""The recipe's [simulation] table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ...diagnostics import GeneticError
+from ...life.senses import Sight
+from ..text.tables import Table, typed_path
+from ..text.toml_source import within
+from . import Recipe
+
+MINDS = ("auto", "walk", "village")
+MOST_AGENTS = 20_000
+MOST_MINUTES = 7 * 24 * 60
+_USUAL_BAKE, _MOST_BAKED = 600, 20_000
+"""Agents times minutes."""
+_LONGEST_USUAL_BAKE = 10
+_MOST_TRACK_POINTS = 20_000_000
+_RANGES = {
+    "minutes": (0.01, MOST_MINUTES),
+    "bake_from": (0, MOST_MINUTES),
+    "bake_minutes": (0.01, MOST_MINUTES),
+    "scale": (1e-4, 1e4),
+    "speed": (0.25, 4),
+    "step": (0.02, 0.25),
+    "track_interval": (0.02, 3600),
+}
+_SIGHT = {"sight_range": (0.1, 100), "field_of_view": (1, 360), "glance_interval": (0.02, 3600)}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What is None is chosen to suit the run."""
+
+    minutes: float = 1.0
+    scene: Path | None = None
+    mind: str = "auto"
+    bake: bool = True
+    bake_from: float = 0.0
+    bake_minutes: float | None = None
+    chart: bool = False
+    scale: float | None = None
+    """A factor on the characters' size."""
+    speed: float = 1.0
+    """A factor on everyone's walking speed."""
+    step: float | None = None
+    track_interval: float | None = None
+    sight: Sight = Sight()  # noqa: RUF009
+
+    def window(self, agents: int) -> tuple[float, float] | None:
+        """The seconds that are baked."""
+        if not self.bake:
+            return None
+        usual = min(max(_USUAL_BAKE / agents, 0.1), _LONGEST_USUAL_BAKE)
+        minutes = min(self.bake_minutes or usual, self.minutes - self.bake_from)
+        return 60 * self.bake_from, 60 * (self.bake_from + minutes)
+
+    def check_size(self, agents: int) -> None:
+        if agents > MOST_AGENTS:
+            raise GeneticError(f"{agents:,} agents are too many. Simulate at most {MOST_AGENTS:,}.")
+        first, last = self.window(agents) or (0, 0)
+        if agents * (last - first) / 60 > _MOST_BAKED:
+            raise GeneticError(
+                f"Baking {agents:,} agents for {(last - first) / 60:g} minutes is too much: "
+                f"agents times minutes is at most {_MOST_BAKED:,}. Bake a shorter stretch."
+            )
+        if self.track_interval and agents * 60 * self.minutes / self.track_interval > _MOST_TRACK_POINTS:
+            raise GeneticError(
+                f"The tracks would have over {_MOST_TRACK_POINTS:,} points. Raise track_interval."
+            )
+
+
+def with_entries(recipe: Recipe, table: str, **entries: Any) -> Recipe:
+    """With the entries that are not None laid over one of its tables, so that crowd.json records them."""
+    given = {
+        key: value.resolve().as_posix() if isinstance(value, Path) else value
+        for key, value in entries.items()
+        if value is not None
+    }
+    with recipe.blamed():
+        own = dict(Table(recipe.tables.get(table, {}), f"[{table}]").items())
+    return replace(recipe, tables={**recipe.tables, table: own | given}) if given else recipe
+
+
+def with_whole_paths(recipe: Recipe) -> Recipe:
+    """So that crowd.json, which lies in another folder, still finds the set and the institution."""
+    for table, key in (("simulation", "scene"), ("village", "institution")):
+        with recipe.blamed():
+            path = _path(recipe, Table(recipe.tables.get(table, {}), f"[{table}]"), key)
+        recipe = with_entries(recipe, table, **{key: path})
+    return recipe
+
+
+def _path(recipe: Recipe, table: Table, key: str) -> Path | None:
+    text = table.text(key, "")
+    return Path(recipe.origin).parent / typed_path(text) if text else None
+
+
+def settings_of(recipe: Recipe) -> Settings:
+    keys = ("scene", "mind", "bake", "chart", *_RANGES, *_SIGHT)
+    table = Table(recipe.tables.get("simulation", {}), "[simulation]", keys)
+    if table.text("mind", "").lower().endswith(".py"):
+        raise GeneticError("A recipe cannot name a script, since reading it must be safe. Give it as --mind.")
+    numbers: dict[str, Any] = {
+        key: within(table, key, 0, *ends) for key, ends in _RANGES.items() if key in table
+    }
+    usual = Sight.range, Sight.field_of_view, Sight.interval
+    sight = Sight(
+        *(within(table, key, x, *ends) for (key, ends), x in zip(_SIGHT.items(), usual, strict=True))
+    )
+    settings = Settings(
+        scene=_path(recipe, table, "scene"),
+        mind=table.word("mind", Settings.mind, MINDS),
+        bake=table.boolean("bake", Settings.bake),
+        chart=table.boolean("chart", Settings.chart),
+        sight=sight,
+        **numbers,
+    )
+    if settings.bake and settings.bake_from > settings.minutes - 0.005:
+        raise GeneticError(
+            f"The bake begins at minute {settings.bake_from:g}, but the run ends at {settings.minutes:g}. "
+            "Bake from earlier, or simulate longer."
+        )
+    return settings

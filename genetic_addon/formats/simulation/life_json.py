@@ -1,0 +1,91 @@
+"""life.json: where everybody was and what they did, in seconds and metres with Z up."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...diagnostics import GeneticError
+from ...life.record import Event, Record
+from ..files import checksum_of
+from ..text.tables import check_version
+
+LIFE = "life.json"
+FORMAT = 1
+_SEAL = b',\n"checksum":"'
+
+
+def life_json(record: Record, top: Mapping[str, Any], traits: Callable[[str], Mapping[str, Any]]) -> bytes:
+    """One line for each agent. `top` is what says how it was made, and `traits` gives more keys by id."""
+    tracks, lines = record.tracks, []
+    for row, agent in enumerate(record.agents):
+        headings = (np.degrees(tracks.headings[:, row]).round() + 180) % 360 - 180
+        entry = {
+            **{key: getattr(agent, key) for key in ("id", "name", "sex", "age", "family", "radius", "speed")},
+            **traits(agent.id),
+            "track": (np.column_stack([tracks.times, tracks.positions[:, row]]).round(3) + 0.0).tolist(),
+            "headings": headings.astype(int).tolist(),
+            "events": [_event(event) for event in record.events[row]],
+            "acts": [[act.start, round(act.end, 3), act.clip, act.prop] for act in record.acts[row]],
+            "feelings": [[f.time, f.expression, round(f.intensity, 2)] for f in record.feelings[row]],
+        }
+        try:
+            lines.append(_compact(entry))
+        except (TypeError, ValueError) as error:
+            raise GeneticError(
+                f"The log of {agent.name} is not plain data ({error}). Log JSON values."
+            ) from error
+    head = _compact({"format": FORMAT, **top})[:-1]
+    body = (head + ',"agents":[\n' + ",\n".join(lines) + "\n]").encode()
+    return body + _seal(body)
+
+
+def is_earlier_run(path: Path, species: str, seed: int) -> bool:
+    """Whether the file is a life.json of this crowd that nobody has edited, which may be replaced."""
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+        head = _head(path)
+        check_version(head, FORMAT, str(path))
+        data = path.read_bytes()
+        body = data[: data.rindex(_SEAL)]
+        return (head["species"], head["seed"]) == (species, seed) and data[len(body) :] == _seal(body)
+    return False
+
+
+def earlier_files(folder: Path, species: str, seed: int) -> list[Path]:
+    """Such a life.json, and those of the files that came with it that are unedited too."""
+    if not is_earlier_run(folder / LIFE, species, seed):
+        return []
+    sums = _head(folder / LIFE).get("files", {})
+    others = (path for path in folder.iterdir() if path.name in sums and path.is_file())
+    return [folder / LIFE, *(path for path in others if checksum_of(path) == sums[path.name])]
+
+
+def _event(event: Event) -> dict[str, Any]:
+    """The time and the action come first, and no detail takes their place."""
+    own = {"time": event.time, "action": event.action}
+    return {**own, **event.details, **own}
+
+
+def _head(path: Path) -> Any:
+    with path.open("rb") as lines:
+        return json.loads(lines.readline() + b"]}")
+
+
+def _seal(body: bytes) -> bytes:
+    return _SEAL + hashlib.sha256(body).hexdigest().encode() + b'"}\n'
+
+
+def _compact(data: Any) -> str:
+    return json.dumps(data, separators=(",", ":"), allow_nan=False, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")

@@ -1,0 +1,1 @@
+"""Text, TOML and CSV as people really write them."""

@@ -1,0 +1,215 @@
+"""Strict, typed reading of the tables in a recipe or a JSON file.
+
+    table = Table(data, "[mutation]", ("level", "locked"))
+    level = table.number("level", 0.05)
+
+Unknown keys are refused at once. Letter case, spaces and hyphens in known keys and words do not
+matter. Each getter returns its default if the key is missing.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ...diagnostics import GeneticError
+from ...genetics.genes import Colour, is_number
+from ...genetics.palettes import from_code
+from ...wording import suggestion
+
+T = TypeVar("T")
+DEEPEST = 32
+"""Lists and tables inside each other."""
+_TOP_LEVEL = (
+    "format",
+    "source",
+    "count",
+    "seed",
+    "generations",
+    "out",
+    "rules",
+    "clips",
+    "actions",
+    "engine",
+)
+"""Added at the end of a file, these land in its last table."""
+_UNESCAPED = str.maketrans({"\\": "/", "\b": "/b", "\t": "/t", "\n": "/n", "\f": "/f", "\r": "/r"})
+_PERCENTAGE = re.compile(r"\s*([-+]?\d+(?:[.,]\d+)?)\s*%\s*")
+
+
+def folded(key: str) -> str:
+    """A key or a word without the differences that people do not mean."""
+    plain = unicodedata.normalize("NFKC", key).strip().casefold()
+    return re.sub(r"[\s_-]+", "_", plain).replace("color", "colour").replace("’", "'")
+
+
+class Table:
+    def __init__(self, data: Any, where: str, keys: Iterable[str] | None = None) -> None:
+        """`where` names the table in messages. Without `keys`, any are allowed and are kept as written."""
+        self.where = where
+        if not isinstance(data, Mapping):
+            raise GeneticError(f"{where} is {_shown(data)}. Give a table of keys and values.")
+        if keys is None:
+            self._data = {key: value for key, value in data.items() if value is not None}
+            return
+        known, self._data = tuple(keys), {}
+        for written, value in data.items():
+            key = written if written in known else folded(str(written))
+            if key not in known:
+                advice = suggestion(str(written), known)
+                if where.startswith("[") and key in _TOP_LEVEL:
+                    advice = "If it is for the whole file, move it above the first [table]."
+                raise GeneticError(f"{where} has the unknown key '{written}'. {advice}")
+            if key in self._data:
+                raise GeneticError(f"{where} has the key '{key}' twice. Remove one.")
+            if value is not None:
+                self._data[key] = value
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._data
+
+    def items(self) -> list[tuple[str, Any]]:
+        return list(self._data.items())
+
+    def require(self, *keys: str) -> None:
+        for key in keys:
+            if key not in self._data:
+                raise GeneticError(f"{self.where} lacks the key '{key}'. Add it.")
+
+    def raw(self, key: str, default: Any = None) -> Any:
+        return self._data.get(key, default)
+
+    def wrong(self, key: str, wanted: str) -> GeneticError:
+        return GeneticError(f"In {self.where}, {key} is {_shown(self._data.get(key))}. Give {wanted}.")
+
+    def number(self, key: str, default: T) -> float | T:
+        """A number, or a percentage such as "5%"."""
+        if key not in self._data:
+            return default
+        value = self._data[key]
+        if isinstance(value, str) and (match := _PERCENTAGE.fullmatch(value)):
+            value = float(match[1].replace(",", ".")) / 100
+        if not is_number(value):
+            raise self.wrong(key, "a number, such as 0.5, with no quotes round it")
+        return float(value)
+
+    def integer(self, key: str, default: T) -> int | T:
+        if key not in self._data:
+            return default
+        value = self._data[key]
+        if not is_number(value) or value != int(value):
+            raise self.wrong(key, "a whole number, such as 12, with no quotes round it")
+        return int(value)
+
+    def boolean(self, key: str, default: T) -> bool | T:
+        if key in self._data and not isinstance(self._data[key], bool):
+            raise self.wrong(key, "true or false, with no quotes round it")
+        return self._data.get(key, default)
+
+    def text(self, key: str, default: T) -> str | T:
+        if key in self._data and not isinstance(self._data[key], str):
+            raise self.wrong(key, "text in quotes")
+        return self._data.get(key, default)
+
+    def word(self, key: str, default: Any, words: Iterable[str]) -> Any:
+        """One of `words`."""
+        written = self.text(key, None)
+        if written is None:
+            return default
+        known = {folded(word).replace("_", ""): word for word in words}
+        if (word := known.get(folded(written).replace("_", ""))) is None:
+            raise GeneticError(
+                f"In {self.where}, {key} is '{written}'. {suggestion(written, known.values())}"
+            )
+        return word
+
+    def texts(self, key: str, default: T) -> tuple[str, ...] | T:
+        """A list of texts, or a single one."""
+        if key not in self._data:
+            return default
+        values = [self._data[key]] if isinstance(self._data[key], str) else self._data[key]
+        if not isinstance(values, list | tuple) or not all(isinstance(value, str) for value in values):
+            raise self.wrong(key, 'a list of texts, such as ["a", "b"]')
+        return tuple(values)
+
+    def pair(self, key: str, default: T) -> tuple[float, float] | T:
+        """Two numbers, the lower first."""
+        if key not in self._data:
+            return default
+        ends = self._data[key]
+        if (
+            not (isinstance(ends, list | tuple) and len(ends) == 2 and all(map(is_number, ends)))
+            or ends[0] > ends[1]
+        ):
+            raise self.wrong(key, "two numbers, the lower first, such as [0, 1]")
+        return float(ends[0]), float(ends[1])
+
+    def colour(self, key: str, default: T) -> Colour | T:
+        if key not in self._data:
+            return default
+        colour = as_colour(self._data[key])
+        if colour is None:
+            raise self.wrong(key, 'a colour: "#c68642", or linear [red, green, blue] from 0 to 1')
+        return colour
+
+    def entries(self, key: str) -> list[Any]:
+        """The members of a list; none if the key is missing."""
+        values = self._data.get(key, [])
+        if not isinstance(values, list | tuple):
+            raise self.wrong(key, "a list")
+        return list(values)
+
+    def table(self, key: str, keys: Iterable[str] | None = None) -> Table:
+        """An inner table; an empty one if the key is missing."""
+        inner = f"[{self.where[1:-1]}.{key}]" if self.where.startswith("[") else f"'{key}' in {self.where}"
+        return Table(self._data.get(key, {}), inner, keys)
+
+
+def check_version(data: Any, newest: int, where: str = "it") -> None:
+    """Before the keys are checked, since a newer format may have keys that are unknown here."""
+    given = {key: value for key, value in Table(data, where).items() if folded(str(key)) == "format"}
+    version = Table(given, "the top level", ("format",)).integer("format", newest)
+    if version > newest:
+        raise GeneticError(
+            f"{where} is in format {version}, and this version reads up to {newest}. "
+            "Update Genetic Characters."
+        )
+
+
+def check_nesting(data: Any, where: str) -> None:
+    level: list[Any] = [[data]]
+    for _ in range(DEEPEST + 1):
+        members = (member for one in level for member in (one.values() if isinstance(one, dict) else one))
+        level = [member for member in members if isinstance(member, (dict, list))]
+        if not level:
+            return
+    raise GeneticError(f"{where} is nested too deeply: more than {DEEPEST} levels. Correct it.")
+
+
+def typed_path(text: str) -> Path:
+    """With either kind of slash. In `"takes\\run.bvh"`, TOML and JSON have taken `\\r` for a line end."""
+    if "\0" in text:
+        raise GeneticError(f"{_shown(text)} is not a path. Correct it.")
+    return Path(os.path.expanduser(text.translate(_UNESCAPED)))  # noqa: PTH111 - Path's raises for ~nobody.
+
+
+def as_colour(value: Any) -> Colour | None:
+    """An sRGB code, or three linear channels."""
+    if isinstance(value, str):
+        return from_code(value)
+    if (
+        isinstance(value, list | tuple)
+        and len(value) == 3
+        and all(is_number(v) and 0 <= v <= 1 for v in value)
+    ):
+        return float(value[0]), float(value[1]), float(value[2])
+    return None
+
+
+def _shown(value: Any) -> str:
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."

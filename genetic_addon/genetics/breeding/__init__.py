@@ -1,0 +1,1 @@
+"""Breeding families and whole populations from founders."""

@@ -1,0 +1,180 @@
+"""Breeding a whole population.
+
+The crowd is the last three generations at most; earlier ones are absent ancestors. Each generation is
+bred in villages of a fixed size, whose members marry among themselves, and the crowd takes them in a
+fixed order in which parents come first. So a larger count only adds characters.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...diagnostics import GeneticError
+from ...math3d.arrays import Floats, Ints
+from ..columns import Columns
+from ..conform import check_same_species
+from ..genes import GeneSet
+from ..inheritance.reproduction import Reproduction
+from ..keyed_random import as_ids, evenly, label, labels, mix, numbered, uniform
+from ..names import name_rows
+from ..pedigree import with_ancestors
+from ..population import Individual, Population
+from ..settings import Breeding
+from . import ages
+from .founders import with_enough_founders, with_measured_pairs
+from .groups import group_shares
+from .mating import all_couples, allot, matched_couples
+
+MOST_CHARACTERS = 10_000_000
+MOST_GENERATIONS = 1000
+_MOST_ALLELES = 2_000_000_000
+
+
+def breed_population(
+    genes: GeneSet,
+    registered: Sequence[Individual] | Population,
+    settings: Breeding,
+    *,
+    count: int,
+    seed: int,
+    generations: int = 1,
+) -> Population:
+    """`count` characters, with the founders and ancestors that they descend from.
+
+    With no registered parents, founders are drawn.
+    """
+    check_count("count", count, MOST_CHARACTERS)
+    check_count("number of generations", generations, MOST_GENERATIONS)
+    start, pool = _parents(genes, registered, settings, seed)
+    living = ages.living_generations(settings, generations)
+    village = settings.generation_size
+    villages = math.ceil(count / (living * village))
+    sizes = [village] * (generations - living) + ([count] if living == 1 else [villages * village] * living)
+    if sum(sizes) * start.layout.width > _MOST_ALLELES:
+        raise GeneticError(f"{sum(sizes):,} genomes of {len(genes)} genes need over 16 GB. Breed fewer.")
+
+    nursery = Reproduction(start, settings)
+    shares = group_shares(settings, start.columns.groups[pool].tolist())
+    columns = start.columns.with_room(start.layout, sum(sizes), settings.parents)
+    keys = np.concatenate([labels("id", start.columns.ids), np.zeros(sum(sizes), np.uint64)])
+    first = len(start)
+    for number, size in enumerate(sizes):
+        rows = np.arange(first, first + size)
+        key = label("generation", seed, number)
+        below = generations - 1 - number
+        has_living_parents = below < living - 1
+        pools = np.split(pool, villages) if has_living_parents else [pool]
+        for part, (mates, births) in enumerate(zip(pools, np.split(rows, len(pools)), strict=True)):
+            own = key ^ label("village", part)
+            couples = (matched_couples if number else all_couples)(columns, mates, settings, own)
+            parents, groups = allot(columns, couples, len(births), shares, settings.mixing, own)
+            columns.parents[births, : settings.parents], columns.groups[births] = parents, groups
+        parents = columns.parents[rows, : settings.parents]
+        keys[rows] = numbered(key, np.arange(size))
+        for parent in parents.T:
+            keys[rows] = mix(keys[rows], keys[parent])
+        columns.ids[rows] = as_ids(keys[rows])
+        columns.generations[rows] = columns.generations[parents].max(axis=1) + 1
+        columns.male[rows] = evenly(key ^ label("sex"), size, 0) < settings.male_share
+        columns.absent[rows] = below >= living
+        columns.ages[rows] = _ages(settings, columns.ages[parents], below, living, key)
+        nursery.breed(columns, first, keys[rows])
+        pool, first = rows, first + size
+
+    if living > 1:
+        eldest = len(columns) - living * villages * village
+        crowd = _in_families(columns, eldest, living, villages, village)[:count]
+        columns.keep(np.concatenate([np.arange(eldest), crowd]))
+    name_rows(columns, np.arange(len(start), len(columns)), settings, label("names", seed))
+    return Population(genes, columns)
+
+
+def check_count(what: str, number: int, most: int) -> None:
+    if not isinstance(number, int | np.integer) or not 1 <= number <= most:
+        raise GeneticError(f"The {what} is {number}. Give a whole number from 1 to {most:,}.")
+
+
+def _parents(
+    genes: GeneSet, registered: Sequence[Individual] | Population, settings: Breeding, seed: int
+) -> tuple[Population, Ints]:
+    """Those who breed, with their ancestors; and the rows of the former."""
+    if isinstance(registered, Population):
+        check_same_species(registered.genes, genes)
+        given = registered.conformed(genes, seed)
+    else:
+        ids = {individual.id for individual in registered}
+        given = Population.of(
+            genes,
+            (
+                replace(one, generation=0, parents=one.parents if ids.issuperset(one.parents) else ())
+                for one in registered
+            ),
+        )
+    from_characters = settings.breed_from == "characters" and bool(given.characters)
+    breeds = np.zeros(len(given), bool)
+    breeds[list(given.characters if from_characters else given.founders)] = True
+    kept = np.flatnonzero(with_ancestors(given.columns.parents, breeds))
+    absent = given.columns.absent | (given.columns.generations > 0)
+    start = Population(genes, replace(given.columns, absent=absent).taken(kept))
+    if from_characters:
+        return start, np.flatnonzero(breeds[kept])
+    start = with_measured_pairs(with_enough_founders(start, settings, seed), settings)
+    return start, np.array(start.founders)
+
+
+def _ages(settings: Breeding, parents: Floats, below: int, living: int, key: np.uint64) -> Floats:
+    """`parents` is their ages, (births, parents); `below` counts the generations still to come."""
+    draws = evenly(key ^ label("age"), len(parents), 2)
+    if below >= living:
+        # The absent are remembered as adults, as founders are.
+        return np.full(len(parents), 30.0)
+    if living == 1:
+        return ages.free_ages(settings, draws)
+    if below == living - 1:
+        return ages.eldest_ages(settings, below, draws)
+    # Siblings are a fixed number of births apart, which in an even sequence could make them all twins.
+    draws = uniform(numbered(key, np.arange(len(parents))), label("age"))
+    return ages.children_ages(settings, parents.min(axis=1), below, draws)
+
+
+def _in_families(columns: Columns, eldest: int, living: int, villages: int, size: int) -> Ints:
+    """The rows from `eldest` on, village by village, so that any first few are whole, linked families."""
+    order: list[int] = []
+    for village in range(villages):
+        starts = [eldest + (level * villages + village) * size for level in range(living)]
+        rows = [row for start in reversed(starts) for row in range(start, start + size)]
+        parents = {
+            row: [parent for parent in theirs if parent >= eldest]
+            for row, theirs in zip(rows, columns.parents[rows].tolist(), strict=True)
+        }
+        order += _walk(parents)
+    return np.array(order)
+
+
+def _walk(parents: dict[int, list[int]]) -> list[int]:
+    """From the first individual outwards through its relatives, with parents before their children."""
+    children: dict[int, list[int]] = {row: [] for row in parents}
+    for row, theirs in parents.items():
+        for parent in theirs:
+            children[parent].append(row)
+    listed: dict[int, None] = {}
+    waiting: deque[int] = deque()
+
+    def add(row: int) -> None:
+        if row not in listed:
+            for parent in parents[row]:
+                add(parent)
+            listed[row] = None
+            waiting.extendleft(child for child in children[row] if not children[child])
+            waiting.extend(child for child in children[row] if children[child])
+
+    for row in parents:
+        waiting.append(row)
+        while waiting:
+            add(waiting.popleft())
+    return list(listed)

@@ -1,0 +1,176 @@
+"""Drawing genomes that have no parents. Rows are (individuals, columns), as `layout` lays them out."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...math3d.arrays import Bools, Floats, Ints
+from .. import palettes
+from ..genes import Gene
+from ..keyed_random import Keys, bell, label, labels, pick, uniform
+from ..layout import Layout
+
+WHOLE_PALETTE = 0.3
+"""From this spread on, colours cover their whole palette evenly."""
+_LEAST_ROOM = 0.08
+_MOST_DARKER = 0.85
+_BEYOND_THE_PALETTE = 0.2
+
+
+@dataclass(frozen=True)
+class People:
+    """What a draw needs to know of those it is for. Each array is (individuals,)."""
+
+    keys: Keys
+    male: Bools
+    ages: Floats
+    groups: NDArray[Any]
+
+    def only(self, rows: Ints | Bools) -> People:
+        return People(self.keys[rows], self.male[rows], self.ages[rows], self.groups[rows])
+
+
+def draw_values(
+    layout: Layout, people: People, genes: Iterable[Gene], base: Ints, *, as_a_set: bool = False
+) -> Ints:
+    """`base`, a row for each or one for all, with plausible values drawn for these genes.
+
+    The genes may be variants of the layout's, with another default, range or palette. Drawn `as_a_set`,
+    the people share out a wide palette and the members of an exclusive set, so that none is missed.
+    """
+    values = np.broadcast_to(base, (len(people.keys), layout.width)).copy()
+    build = bell(people.keys, label("build"))
+    sets: dict[str, list[Gene]] = {}
+    for gene in genes:
+        columns, purpose = layout.columns[gene.name], label("draw", gene.name)
+        if gene.kind == "choice":
+            values[:, columns.start] = pick(option_weights(gene, people), uniform(people.keys, purpose))
+        elif gene.kind == "boolean":
+            values[:, columns.start] = (uniform(people.keys, purpose) < min(gene.spread, 0.5)) ^ bool(
+                gene.default
+            )
+        elif gene.kind == "colour":
+            colours = _draw_colours(gene, people.keys, as_a_set)
+            values[:, columns] = layout.rounded(colours * layout.scale[columns], columns)
+        elif gene.exclusive and len(layout.exclusive[gene.exclusive]) > 1:
+            sets.setdefault(gene.exclusive, []).append(gene)
+        else:
+            low, high = gene.range
+            own = math.sqrt(1 - gene.build * gene.build) * bell(people.keys, purpose)
+            drawn = np.array(gene.default) + (gene.build * build + own) * (gene.spread * (high - low))
+            values[:, columns.start] = _as_alleles(layout, gene, palettes.reflected(drawn, low, high))
+    for name, members in sets.items():
+        leader = (_shared_out(people.keys, label("leader", name), as_a_set) * len(members)).astype(np.intp)
+        for number, gene in enumerate(members):
+            draws = uniform(people.keys, label("draw", gene.name))
+            share = np.where(leader == number, 0.55 + 0.45 * draws, 0.3 * draws / len(members))
+            rest = min(max(0.0, gene.range[0]), gene.range[1])
+            drawn = rest + share * (gene.range[1] - rest)
+            values[:, layout.columns[gene.name].start] = _as_alleles(layout, gene, drawn)
+    return layout.without_excess(values) if sets else values
+
+
+def option_weights(gene: Gene, people: People) -> Floats:
+    """(individuals, options), zero where an option is not for them.
+
+    Whoever no option admits ignores the limits on group, then on age, then on sex: nobody goes without.
+    """
+    admitted = np.ones((len(people.keys), len(gene.options)), bool)
+    limits = np.ones((4, *admitted.shape), bool)
+    for number, option in enumerate(gene.options):
+        limits[0, :, number] = option.weight > 0
+        if option.sexes:
+            limits[1, :, number] = np.where(people.male, "male" in option.sexes, "female" in option.sexes)
+        if option.ages:
+            limits[2, :, number] = (people.ages >= option.ages[0]) & (people.ages <= option.ages[1])
+        if option.groups:
+            limits[3, :, number] = [group in option.groups for group in people.groups]
+    for limit in limits:
+        narrower = admitted & limit
+        admitted = np.where(narrower.any(axis=1, keepdims=True), narrower, admitted)
+    return admitted * np.array([option.weight or 1.0 for option in gene.options])
+
+
+def allele_pairs(layout: Layout, genes: Iterable[Gene], values: Ints, keys: Keys) -> tuple[Ints, Ints]:
+    """Founders' alleles: equal, or for a blended gene its value plus and minus a draw at its spread."""
+    half = np.zeros(values.shape, np.int32)
+    blended = [gene for gene in genes if gene.blends and gene.inherited]
+    draws = 2 * uniform(keys[:, None], labels("pair", (gene.name for gene in blended))) - 1
+    # Sizes have a mean square of 1 and are never near 0, so that every couple's children differ.
+    sizes = np.sign(draws) * (0.6 + 0.75 * np.abs(draws))
+    for gene, size in zip(blended, sizes.T, strict=True):
+        columns = layout.columns[gene.name]
+        if gene.kind == "real":
+            gaps = (size * (gene.spread * (gene.range[1] - gene.range[0])))[:, None]
+        else:
+            position = palettes.position_of(gene, values[:, columns] / layout.scale[columns])
+            reach = size * min(gene.spread, WHOLE_PALETTE)
+            gaps = (
+                palettes.colour_at(gene, position + reach) - palettes.colour_at(gene, position - reach)
+            ) / 2
+        half[:, columns] = fitted_gaps(layout, gene, values[:, columns], gaps * layout.scale[columns])
+    return values + half, values - half
+
+
+def fitted_gaps(layout: Layout, gene: Gene, values: Ints, gaps: Floats) -> Ints:
+    """Half the distance between a blended gene's alleles, shortened so that both stay near its range.
+
+    Alleles far outside would be pulled back in the children, and the population would lose variance.
+    """
+    columns = layout.columns[gene.name]
+    low, high = limits(layout, gene)
+    room = np.maximum(np.minimum(values - low, high - values), _LEAST_ROOM * (high - low))
+    if gene.kind == "colour":
+        # One colour, lighter and darker. A gap cut short channel by channel would give skin odd hues.
+        brightest = values.argmax(axis=1)[:, None]
+        room = np.minimum(_MOST_DARKER * values, layout.high[columns] - values)
+        gap, most, value = (np.take_along_axis(a, brightest, 1) for a in (gaps, room, values))
+        return layout.rounded(np.trunc(values * (np.clip(gap, -most, most) / np.maximum(value, 1))), columns)
+    return layout.rounded(np.clip(gaps, -room, room), columns)
+
+
+def limits(layout: Layout, gene: Gene) -> tuple[Floats, Floats]:
+    """The least and the greatest alleles in each of a gene's columns: its range, or a little beyond its
+    palette, which leaves the darkest and the lightest founders room for a pair."""
+    ends = palettes.stops(gene) if gene.kind == "colour" else np.array(gene.range)[:, None]
+    ends = np.rint(ends * layout.scale[layout.columns[gene.name]])
+    low, high = ends.min(axis=0), ends.max(axis=0)
+    if gene.kind != "colour":
+        return low, high
+    margin = _BEYOND_THE_PALETTE * (high - low)
+    return np.maximum(low - margin, low / 2), np.minimum(
+        high + margin, layout.high[layout.columns[gene.name]]
+    )
+
+
+def _as_alleles(layout: Layout, gene: Gene, drawn: Floats) -> Ints:
+    column = layout.columns[gene.name].start
+    return np.clip(layout.rounded(drawn * layout.scale[column], column), *limits(layout, gene)).astype(
+        np.int32
+    )
+
+
+def _draw_colours(gene: Gene, keys: Keys, as_a_set: bool) -> Floats:
+    purpose = label("draw", gene.name)
+    if gene.spread >= WHOLE_PALETTE:
+        colours = palettes.colour_at(gene, _shared_out(keys, purpose, as_a_set))
+    else:
+        colours = palettes.moved(gene, np.array(gene.default), bell(keys, purpose) * gene.spread)
+    if len(gene.palette) < 2:
+        hues = bell(keys[:, None], labels("hue", (gene.name + channel for channel in "rgb")))
+        colours = np.clip(colours * (1 + hues * (min(gene.spread, 0.5) / 2)), 0, 1)
+    return colours
+
+
+def _shared_out(keys: Keys, purpose: np.uint64, as_a_set: bool) -> Floats:
+    draws = uniform(keys, purpose)
+    if not as_a_set:
+        return draws
+    ranks = np.argsort(np.argsort(draws, kind="stable"), kind="stable")
+    return np.asarray((ranks + uniform(keys, purpose ^ label("within"))) / len(keys))

@@ -1,0 +1,1 @@
+"""How parents' alleles become a child's: crossover, dominance and mutation."""

@@ -1,0 +1,110 @@
+"""New values that neither parent carries."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...math3d.arrays import Floats, Ints
+from .. import palettes
+from ..breeding.draws import People, option_weights
+from ..genes import Gene, GeneSet
+from ..keyed_random import labels, pick, uniform
+from ..layout import Layout
+from ..settings import Mutation
+
+
+def mutation_levels(genes: GeneSet, mutation: Mutation) -> Floats:
+    """(genes,) the chance of each. The narrowest level that names a gene counts; a lock beats all."""
+    levels = {gene.name: mutation.level for gene in genes}
+    named = [(genes.named(name), level) for name, level in mutation.levels.items()]
+    named.sort(key=lambda entry: -len(entry[0]))
+    for members, level in named + [(genes.named(name), 0.0) for name in mutation.locked]:
+        levels.update((gene.name, level) for gene in members)
+    return np.array([levels[gene.name] * gene.inherited for gene in genes], np.float64)
+
+
+def mutated(
+    layout: Layout, mutation: Mutation, levels: Floats, people: People, values: Ints, parents: Ints
+) -> Ints:
+    """Shown `values` (children, columns), of which each gene mutates at its level (children, genes).
+
+    `parents` is what they show, (parents, children, columns).
+    """
+    values = values.copy()
+    children, genes = np.nonzero(uniform(people.keys[:, None], labels("mutate", layout.names)) < levels)
+    draws = uniform(people.keys[children], labels("mutation", layout.names)[genes])
+    real = layout.real[layout.first[genes]]
+
+    rows, columns = children[real], layout.first[genes[real]]
+    old, low, high = values[rows, columns], layout.low[columns], layout.high[columns]
+    if mutation.kind == "step":
+        stepped = old + (2 * draws[real] - 1) * (mutation.step * (high - low))
+        # A parent may lie outside the range, and its child then does not jump back in.
+        low, high = np.minimum(low, old), np.maximum(high, old)
+        new = palettes.reflected(stepped, low.astype(np.float64), high.astype(np.float64))
+    elif mutation.kind == "random":
+        new = low + draws[real] * (high - low)
+    else:
+        margin = layout.step[columns]
+        between = parents[:, rows, columns]
+        new = _outside(
+            draws[real], low, high, between.min(axis=0) - margin, between.max(axis=0) + margin, old
+        )
+    values[rows, columns] = np.clip(layout.rounded(new, columns), low, high)
+
+    for number in np.unique(genes[~real]).tolist():
+        gene, chosen = layout.genes[number], genes == number
+        rows, where = children[chosen], layout.columns[gene.name]
+        old, theirs = values[rows, where], parents[:, rows, where]
+        if gene.kind == "colour":
+            scale = layout.scale[where]
+            colours = _mutated_colours(gene, mutation, draws[chosen], old / scale, theirs / scale)
+            values[rows, where] = layout.rounded(colours * scale, where)
+        else:
+            avoided = {"step": old[None], "random": theirs[:0], "outside": theirs}[mutation.kind]
+            values[rows, where.start] = _other_options(
+                gene, people.only(rows), draws[chosen], old[:, 0], avoided
+            )
+    return values
+
+
+def random_values(layout: Layout, draws: Floats) -> Ints:
+    """(individuals, columns) from anywhere in each gene's range, for uniform draws (individuals, genes)."""
+    by_column, span = draws[:, layout.gene_of], layout.high - layout.low
+    drawn = np.clip(layout.rounded(layout.low + by_column * span), layout.low, layout.high)
+    values = np.where(layout.discrete, by_column * (span + 1), drawn).astype(np.int32)
+    for number, gene in enumerate(layout.genes):
+        if gene.kind == "colour":
+            where = layout.columns[gene.name]
+            colours = palettes.colour_at(gene, draws[:, number])
+            values[:, where] = layout.rounded(colours * layout.scale[where], where)
+    return values
+
+
+def _outside(
+    draws: Floats, low: Ints | int, high: Ints | int, start: Floats, end: Floats, otherwise: Floats | Ints
+) -> Floats:
+    """Uniform over low to high without start to end, or `otherwise` where that leaves nothing."""
+    below, above = np.clip(start, low, high) - low, high - np.clip(end, low, high)
+    along = draws * (below + above)
+    return np.where(
+        below + above > 0, np.where(along < below, low + along, high - (along - below)), otherwise
+    )
+
+
+def _mutated_colours(gene: Gene, mutation: Mutation, draws: Floats, old: Floats, parents: Floats) -> Floats:
+    if mutation.kind == "step":
+        return palettes.moved(gene, old, (2 * draws - 1) * mutation.step)
+    if mutation.kind == "outside":
+        between = palettes.position_of(gene, parents)
+        draws = _outside(
+            draws, 0, 1, between.min(axis=0), between.max(axis=0), palettes.position_of(gene, old)
+        )
+    return palettes.colour_at(gene, draws)
+
+
+def _other_options(gene: Gene, people: People, draws: Floats, old: Ints, avoided: Ints) -> Ints:
+    """Options, or truth values, other than those in `avoided` (any number, children, 1)."""
+    weights = option_weights(gene, people) if gene.kind == "choice" else np.ones((len(old), 2))
+    weights = weights * (avoided != np.arange(weights.shape[1])).all(axis=0)
+    return np.where(weights.any(axis=1), pick(weights, draws), old)

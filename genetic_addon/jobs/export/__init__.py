@@ -1,0 +1,1 @@
+"""Writing a crowd's files into a folder."""

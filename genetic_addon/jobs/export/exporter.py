@@ -1,0 +1,296 @@
+"""Turning a crowd's genomes into files. A press needs no Blender, so it is what workers are sent."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, overload
+
+from ...body.appearance.materials import Picture
+from ...body.develop.character import Character, develop, looks, with_sex_and_age, worn
+from ...body.develop.compiled_species import CompiledSpecies
+from ...body.mesh.cuts import Details, Worn
+from ...body.mesh.lods import make_details
+from ...body.mesh.parts import INFLUENCES
+from ...diagnostics import Diagnostic
+from ...formats.crowd.digests import digest_of
+from ...formats.engines import Engine, engine_of
+from ...formats.export_rig import export_rig
+from ...formats.fbx.scene import SceneCharacter, encode_scene
+from ...formats.fbx.writer import FbxWriter
+from ...formats.files import FileNames
+from ...formats.images.textures import Finish
+from ...formats.recipe import Recipe
+from ...genetics import Individual, Population
+from ...motion.clip import Clip
+from ...motion.feet import leg_length
+from ...motion.solver.constraints import Solution
+from ...version import VERSION
+from ..loaded_species import LoadedSpecies
+from ..takes.pipeline import Takes, take_data
+from .materials import CrowdMaterials
+from .shared_clips import on_reference_body, reference_fbx, reference_path, shared_clips
+
+_AT_A_TIME = 64
+
+
+class People(Sequence[Individual]):
+    """Rows of a population, decoded a few at a time: ten thousand at once would take hundreds of MB."""
+
+    def __init__(self, population: Population, rows: Sequence[int]) -> None:
+        self._population, self._rows = population, rows
+        self._held: tuple[int, list[Individual]] = (-1, [])
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, index: int) -> Individual: ...
+    @overload
+    def __getitem__(self, index: slice) -> People: ...
+    def __getitem__(self, index: int | slice) -> Individual | People:
+        if isinstance(index, slice):
+            return People(self._population, self._rows[index])
+        batch, place = divmod(range(len(self))[index], _AT_A_TIME)
+        if batch != self._held[0]:
+            rows = self._rows[batch * _AT_A_TIME : (batch + 1) * _AT_A_TIME]
+            self._held = batch, self._population.individuals(rows)
+        return self._held[1][place]
+
+
+@dataclass(frozen=True, eq=False)
+class EncodedFile:
+    """One character."""
+
+    data: bytes | bytearray
+    """Its file, valid until the next is pressed."""
+    entry: dict[str, Any]
+    """What crowd.json says of it beside its genome."""
+    solutions: Sequence[Solution]
+
+
+@dataclass(frozen=True, eq=False)
+class Developed:
+    """One character, before any format."""
+
+    character: Character
+    finishes: Mapping[str, Finish]
+    solutions: Sequence[Solution]
+    entry: dict[str, Any]
+
+
+def make_exporter(
+    loaded: LoadedSpecies, takes: Takes, recipe: Recipe, people: Sequence[Individual]
+) -> CrowdExporter:
+    """Do, once, all that needs Blender."""
+    compiled, details = loaded.compiled, None
+    if recipe.lods:
+        from ...blender.decimate import cast_rays, decimate
+
+        attires = (worn(compiled, with_sex_and_age(compiled.species, p.genes, p.sex, p.age)) for p in people)
+        parts = (part for attire in attires for part in attire.items())
+        details = make_details(compiled, parts, recipe.lods, decimate, loaded.nearest, cast_rays)
+    return CrowdExporter(compiled, takes, recipe, people, details)
+
+
+class CrowdExporter:
+    """Any file of the crowd can be made alone and in any order, with the same bytes."""
+
+    def __init__(
+        self,
+        compiled: CompiledSpecies,
+        takes: Takes,
+        recipe: Recipe,
+        people: Sequence[Individual],
+        details: Details | None = None,
+    ) -> None:
+        self.engine = engine = engine_of(recipe)
+        self.compiled, self.takes, self.people = compiled, _named_for(engine, takes), people
+        self._recipe, self._details = recipe, details or {}
+        self.shared_takes = on_reference_body(compiled, self.takes) if recipe.shared_clips else []
+        self.clips = shared_clips(compiled, self.shared_takes, engine)
+        """The shared clips, by path."""
+        self._reference = reference_path(compiled, engine) if self.clips else ""
+        self.rig = export_rig(
+            compiled.template,
+            engine,
+            keep_bones=engine.keeps_bones if recipe.keep_bones is None else recipe.keep_bones,
+            bone_names=recipe.bone_names,
+            sway=bool(self.clips) and engine.sway == "own bone",
+        )
+        self.rate = max((take.clip.rate for take in takes.prepared), default=takes.rate)
+        """The frame rate that the files declare. A quick take has twice the rate of the rest."""
+        self._painter = CrowdMaterials(compiled, people, atlas=recipe.atlas)
+        names, fbx = FileNames(), recipe.file_format == "fbx"
+        self.files = [f"{names.take(person.name, 'character')}.{recipe.file_format}" for person in people]
+        levels = tuple(range(len(recipe.lods) + 1))
+        self.levels = levels[:1] if fbx and self.engine.lods == "files" else levels
+        """The levels of detail in a character's own file."""
+        self._coarse = {
+            path: (index, level)
+            for index in range(len(people))
+            for level, path in self._lod_files(index).items()
+        }
+        clips = [*self.clips, self._reference] if self.clips else []
+        self.shared = [*self._painter.paths, *clips, *self._coarse] if fbx else []
+        """The paths of all files but the characters' own."""
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "writer"}
+
+    @cached_property
+    def writer(self) -> FbxWriter:
+        return FbxWriter(
+            self.compiled,
+            shape_keys=self._recipe.shape_keys,
+            rate=self.rate,
+            engine=self.engine,
+            levels=self.levels,
+            details=self._details,
+            atlas=self._painter.atlas,
+            rig=self.rig,
+        )
+
+    def actor(self, index: int) -> SceneCharacter:
+        """The character at the origin, in its rest pose."""
+        person = self.people[index]
+        character = develop(self.compiled, person.genes, person.sex, person.age)
+        return SceneCharacter(
+            person.name, character, self._painter.finishes(index, character.masks, character.looks)
+        )
+
+    def finishes(self, index: int) -> dict[str, Finish]:
+        """A character's materials, for which its body need not be developed."""
+        person = self.people[index]
+        values = with_sex_and_age(self.compiled.species, person.genes, person.sex, person.age)
+        parts = worn(self.compiled, values)
+        return self._painter.finishes(index, parts, looks(self.compiled, values, parts))
+
+    @property
+    def images(self) -> list[str]:
+        """The paths of the textures that FBX files refer to."""
+        return self._painter.paths
+
+    def developed(self, index: int) -> Developed:
+        actor, template = self.actor(index), self.compiled.template
+        character = actor.character
+        solutions = [] if self.clips else self.takes.fitted(character, self.people[index].genes)
+        entry: dict[str, Any] = {
+            "file": self.files[index],
+            "tints": {b.gene: value for look in character.looks.values() for b, value in look.tints},
+        }
+        if solutions:
+            entry["takes"] = [self._take_data(solution.clip) for solution in solutions]
+        if self.clips:
+            own, usual = character.skeleton, next(iter(self.clips.values())).skeleton
+            entry["clip_scale"] = round(
+                leg_length(own, template.anatomy) / leg_length(usual, template.anatomy), 3
+            )
+        if coarse := self._lod_files(index):
+            entry["lod_files"] = list(coarse.values())
+        return Developed(character, actor.finishes, solutions, entry)
+
+    def character(self, index: int) -> EncodedFile:
+        one = self.developed(index)
+        clips = [solution.clip for solution in one.solutions]
+        return EncodedFile(self.writer.encode(one.character, one.finishes, clips), one.entry, one.solutions)
+
+    def shared_file(self, path: str) -> bytes:
+        if path in self.clips:
+            return bytes(self.writer.encode_clip(self.clips[path]))
+        if path == self._reference:
+            return reference_fbx(self.compiled, self.engine, self.rig, self.rate)
+        if path in self._coarse:
+            index, level = self._coarse[path]
+            actor = self.actor(index)
+            return bytes(self.writer.encode(actor.character, actor.finishes, levels=(level,)))
+        return self._painter.image(path)
+
+    def scene(self, placements: Iterable[tuple[int, Sequence[float], float]]) -> bytearray:
+        """One FBX of characters by their index, each with a place in metres and a heading in radians.
+
+        Where the crowd has takes, all play the first.
+        """
+        first, unit = (
+            replace(self.takes, prepared=self.takes.prepared[:1]),
+            self.compiled.template.metres_per_unit,
+        )
+
+        def placed(index: int, place: Sequence[float], heading: float) -> SceneCharacter:
+            actor = self.actor(index)
+            fitted = first.fitted(actor.character, self.people[index].genes)
+            clip = fitted[0].clip if fitted else None
+            return replace(actor, place=[value / unit for value in place], heading=heading, clip=clip)
+
+        take = first.prepared[0].clip.name if first.prepared else ""
+        return encode_scene(self.writer, itertools.starmap(placed, placements), take)
+
+    def preset(self) -> dict[str, Any]:
+        """What crowd.json says, at its top, of how the files are laid out."""
+        recipe, engine, data = self._recipe, self.engine, dict[str, Any]()
+        if recipe.engine:
+            data["engine"] = {"name": recipe.engine}
+        if recipe.engine and recipe.file_format == "fbx":
+            data["engine"] |= {
+                "up": engine.up,
+                "forward": "+Z" if engine.up == "Y" else "-Y",
+                "metres_per_unit": 0.01,
+                "root_bone": self.writer.rig.names[0],
+                "bones_per_vertex": INFLUENCES,
+            }
+        if recipe.lods:
+            data["lods"] = list(recipe.lods)
+        if recipe.atlas:
+            data["atlas"] = True
+        if self.clips:
+            data["clips"] = [{"file": path} | self._take_data(clip) for path, clip in self.clips.items()]
+            data["reference"] = self._reference
+        return data
+
+    def digest(self, index: int) -> str:
+        """Changes whenever the character's file or entry would, and not with the size of the crowd."""
+        person = self.people[index]
+        values = with_sex_and_age(self.compiled.species, person.genes, person.sex, person.age)
+        cuts = [self._cuts.get(part) for part in worn(self.compiled, values).items()] if self._details else []
+        return digest_of(self._common, repr((values, self.files[index], self._painter.chosen(index), cuts)))
+
+    def shared_digest(self, path: str) -> str:
+        if path in self.clips or path == self._reference:
+            return digest_of(self._common, path)
+        if path in self._coarse:
+            return digest_of(self.digest(self._coarse[path][0]), path)
+        return digest_of(VERSION, self._painter.digest(path))
+
+    @cached_property
+    def _common(self) -> str:
+        """Without pixels, so that repainting a texture leaves the characters' files as they are."""
+        recipe = self._recipe
+        options = recipe.shape_keys, self.engine, recipe.lods, recipe.atlas, recipe.shared_clips, self.rig
+        return digest_of(VERSION, options, self.compiled, self.takes, without=(Picture, Diagnostic))
+
+    @cached_property
+    def _cuts(self) -> dict[Worn, str]:
+        """Blender's versions may decimate differently."""
+        return {part: digest_of(cuts) for part, cuts in self._details.items()}
+
+    def _lod_files(self, index: int) -> dict[int, str]:
+        """No character's own name has a dot, so these cannot be another's."""
+        stem = self.files[index].removesuffix(".fbx")
+        return {
+            level: f"{stem}.LOD{level}.fbx" for level in range(len(self.levels), len(self._recipe.lods) + 1)
+        }
+
+    def _take_data(self, clip: Clip) -> dict[str, Any]:
+        return take_data(clip, self.compiled.template.metres_per_unit)
+
+
+def _named_for(engine: Engine, takes: Takes) -> Takes:
+    """The takes under the names that they will have in the engine."""
+    names = engine.take_names(take.clip.name for take in takes.prepared)
+    prepared = (
+        take if take.clip.name == name else replace(take, clip=replace(take.clip, name=name))
+        for take, name in zip(takes.prepared, names, strict=True)
+    )
+    return replace(takes, prepared=tuple(prepared))

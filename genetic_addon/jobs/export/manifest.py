@@ -1,0 +1,93 @@
+"""What crowd.json says of a crowd, and where its characters stand."""
+
+from __future__ import annotations
+
+import json
+import math
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ...body.template import Template
+from ...diagnostics import GeneticError
+from ...formats.crowd.listing import FileRecord
+from ...formats.genomes.json_format import individual_to_data, population_to_data, to_json
+from ...formats.text.tables import Table
+from ...genetics import Population
+from ...genetics.genes import is_number
+from ..layouts import on_grid
+from .exporter import People
+
+Entries: TypeAlias = Mapping[str, Mapping[str, Any]]
+"""Further keys for characters in crowd.json, by id."""
+Placement: TypeAlias = tuple[tuple[float, float, float], float]
+"""Metres with Z up, and degrees about Z, where 0 faces -Y."""
+_LARGEST = 1.3
+"""How much further than the template a character is taken to reach."""
+
+
+def placement_to_data(placement: Placement) -> dict[str, Any]:
+    position, heading = placement
+    return {"position": [round(float(x), 4) + 0.0 for x in position], "heading": round(heading, 3) + 0.0}
+
+
+def placements_of(
+    template: Template, ids: Sequence[str], entries: Entries, spacing: float
+) -> list[Placement]:
+    """As the entries say, or else on a square grid."""
+    reach = max(float(np.hypot(*part.positions[:, :2].T).max(initial=0)) for part in template.parts.values())
+    radius = spacing / 2 or math.ceil(reach * template.metres_per_unit * _LARGEST * 20) / 20
+    places, _ = on_grid(np.full(len(ids), radius), math.ceil(math.sqrt(len(ids))))
+    return [
+        _placement(entries[id]["placement"], id) if "placement" in entries.get(id, {}) else ((x, y, z), 0.0)
+        for id, (x, y, z) in zip(ids, places.round(4).tolist(), strict=True)
+    ]
+
+
+def _placement(data: Any, id: str) -> Placement:
+    table = Table(data, f"the placement of {id}", ("position", "heading"))
+    position = table.entries("position")
+    if len(position) != 3 or not all(map(is_number, position)):
+        raise GeneticError(f"The placement of {id} has no position. Give three numbers, in metres.")
+    x, y, z = map(float, position)
+    return (x, y, z), table.number("heading", 0.0)
+
+
+def manifest_pieces(
+    population: Population,
+    seed: int,
+    top: Mapping[str, Any],
+    cast: Mapping[int, tuple[Placement, str]],
+    entries: Entries,
+    records: Mapping[str, FileRecord],
+) -> Iterator[bytes]:
+    """A line at a time. `cast` has the placement and the file of each row that was written."""
+
+    def listed(rows: Sequence[int]) -> Iterator[dict[str, Any]]:
+        for row, person in zip(rows, People(population, rows), strict=True):
+            entry = individual_to_data(person, person.generation > 0 and not person.absent)
+            if row in cast:
+                placement, file = cast[row]
+                entry |= {**entries.get(person.id, {}), "placement": placement_to_data(placement)}
+                entry |= json.loads(records[file].entry)
+            yield entry
+
+    in_crowd = (population.columns.generations > 0) & np.isin(np.arange(len(population)), list(cast))
+    lists = {"founders": np.flatnonzero(~in_crowd).tolist(), "characters": np.flatnonzero(in_crowd).tolist()}
+    # The lists would take as much memory as all the rest, so they are written into gaps left for them.
+    gap = uuid.uuid4().hex
+    data = population_to_data(Population.of(population.genes), seed=seed) | {
+        **{key: [gap] for key, rows in lists.items() if rows},
+        **top,
+        "checksums": {name: record.checksum for name, record in records.items()},
+        "made_from": {name: record.made_from for name, record in records.items()},
+    }
+    *befores, end = to_json(data).encode(errors="replace").split(f'"{gap}"'.encode())
+    for before, rows in zip(befores, filter(None, lists.values()), strict=True):
+        for number, entry in enumerate(listed(rows)):
+            yield (b",\n  " if number else before) + json.dumps(entry, ensure_ascii=False).encode(
+                errors="replace"
+            )
+    yield end

@@ -1,0 +1,134 @@
+"""Finding and reading the two parents of a hybrid."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...body.anatomy.hints import AnatomyHints, hints_from_data
+from ...body.template import Template
+from ...creatures.motion.actions import likely_cycles
+from ...creatures.skeleton.design import PARENTS
+from ...creatures.skeleton.overrides import split
+from ...diagnostics import Diagnostic, GeneticError
+from ...motion.clip import Clip
+from ...wording import listing, suggestion
+from ..paths import as_path
+from ..source import sample_file
+
+if TYPE_CHECKING:
+    from ...blender.discovery.characters import SourceCharacter
+
+SAMPLES = ("horse", "pterodactyl", "human", "dolphin")
+_LIMBS = ("arm", "leg", "wing", "fin")
+_MARKS = ("hips", "head", "tail", "facing", "ignore", *_LIMBS)
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path | None
+    """None is the open file."""
+    character: str = ""
+
+    def __str__(self) -> str:
+        return ":".join(filter(None, (self.path.name if self.path else "", self.character)))
+
+
+@dataclass(frozen=True, eq=False)
+class Parent:
+    """Holds no Blender data."""
+
+    source: Source
+    template: Template
+    clips: Mapping[str, Clip]
+    """The actions that were asked for, or else its likely cycles."""
+
+
+def sample_source(name: str) -> Source:
+    return Source(sample_file().with_name("creatures.blend"), name.capitalize())
+
+
+def source_of(given: str | os.PathLike[str]) -> Source:
+    """A file, `FILE:CHARACTER`, a rig of the open file, or a sample's name."""
+    from ...blender.read import sources
+    from ...blender.storage import templates
+
+    text = os.fspath(given)
+    # Not by `Path.suffix`: on Windows, `//beasts/horse.blend` is a server and a share, and has none.
+    file, _, character = text.rpartition(":")
+    if not text.lower().endswith(sources.SUFFIXES) and file.lower().endswith(sources.SUFFIXES):
+        return Source(as_path(file), character)
+    if isinstance(given, str) and not Path(text).is_file() and Path(text).name == text:
+        rigs = [item.name for item in templates.scene().objects if item.type == "ARMATURE"]
+        if text in rigs:
+            return Source(None, text)
+        if text.lower() in SAMPLES:
+            return sample_source(text)
+        if not Path(text).suffix:
+            offer = suggestion(text, [*rigs, *SAMPLES])
+            raise GeneticError(f"'{text}' is no file, rig or sample creature. {offer}")
+    return Source(as_path(given))
+
+
+def marked_hints(marks: Sequence[str]) -> dict[str, AnatomyHints]:
+    """Each parent's corrections, from marks such as `a:hips=Bone.002` and `b:wing=Bone.007`."""
+    tables: dict[str, dict[str, Any]] = {parent: {"limbs": [], "ignore": []} for parent in PARENTS}
+    for mark in marks:
+        parents, rest = split(mark)
+        role, _, bone = rest.partition("=")
+        if len(parents) > 1 or role not in _MARKS or not bone:
+            raise GeneticError(
+                f"Cannot read the mark '{mark}'. Write it as a:hips=BONE, with one of {', '.join(_MARKS)}."
+            )
+        table = tables[parents[0]]
+        if role in _LIMBS:
+            table["limbs"].append({"bone": bone, "kind": role})
+        else:
+            table[role] = [*table[role], bone] if role == "ignore" else bone
+    return {parent: hints_from_data(table) for parent, table in tables.items()}
+
+
+def read_parent(source: Source, actions: Sequence[str], hints: AnatomyHints) -> Parent:
+    from ...blender.discovery.characters import find_characters
+    from ...blender.read import sources
+    from ...blender.read.clips import OnlyAPose, clip_names, read_clip
+    from ...blender.read.template import read_template
+
+    with sources.opened(source.path) as scene:
+        figure, notes = _chosen(find_characters(scene.objects), source)
+        template = read_template(figure, scene, hints)
+        rig, clips = figure.anchor, {}
+        for name in actions or likely_cycles(_own_first(clip_names(rig), rig.name)):
+            try:
+                clips[name] = read_clip(rig, name, scene, hints, template.skeleton.names)
+            except OnlyAPose:
+                if actions:
+                    raise
+    # Most files call their rig just that.
+    plain = source.path and template.name.lower().split(".")[0] in ("armature", "root", "rig", "skeleton")
+    name = source.path.stem if source.path and plain else template.name
+    return Parent(source, replace(template, name=name, notes=(*template.notes, *notes)), clips)
+
+
+def _own_first(names: Sequence[str], rig: str) -> list[str]:
+    """Where rigs in one file share bone names, each other's actions seem to fit them too."""
+    return [name for name in names if rig.casefold() in name.casefold()] or list(names)
+
+
+def _chosen(figures: Sequence[SourceCharacter], source: Source) -> tuple[SourceCharacter, list[Diagnostic]]:
+    rigged = {figure.anchor.name: figure for figure in figures if figure.rig}
+    where = source.path.name if source.path else "The open file"
+    if not rigged:
+        raise GeneticError(f"{where} has no armature with a mesh. Rig and skin the creature first.")
+    if not source.character:
+        first, *others = rigged
+        reason = f"'{first}' is used, not {listing(others)}. To choose, write {where}:NAME."
+        return rigged[first], [Diagnostic("warning", where, reason)] if others else []
+    alike = [name for name in rigged if name.casefold() == source.character.casefold()]
+    if not alike:
+        offer = suggestion(source.character, rigged)
+        raise GeneticError(f"{where} has no armature '{source.character}' with a mesh. {offer}")
+    return rigged[source.character if source.character in rigged else alike[0]], []

@@ -1,0 +1,177 @@
+"""Everything that breeding and development need, gathered from a source and a recipe."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from ..body.anatomy import AnatomyHints, hints_from_data, hints_to_data
+from ..body.develop.compiled_species import CompiledSpecies, compile_species
+from ..body.mapping import map_species
+from ..body.mapping.colours import shown_colour
+from ..body.mesh.surface import Nearest
+from ..body.parents.adoption import Candidate, Household, Lineage, adopt
+from ..body.species import Species, check_species
+from ..body.template import Template
+from ..diagnostics import Diagnostic, GeneticError
+from ..formats.recipe import Recipe
+from ..formats.recipe.genetics import breeding_from_data, breeding_to_data
+from ..formats.recipe.parents import details_from_data, lineage_from_data, lineage_to_data
+from ..formats.recipe.species import SPECIES_KEYS, species_from_data, species_to_data
+from ..formats.text.tables import Table
+from ..genetics import Breeding, GeneSet, Population
+from ..motion.gait import gait_genes
+from .blas import one_thread
+from .source import relatives, source_path, species_blocks_in
+
+if TYPE_CHECKING:
+    from ..blender.discovery.characters import SourceCharacter
+    from ..blender.storage.species_store import Stored
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedSpecies:
+    """Holds no Blender data, so it outlives the file that it was read from."""
+
+    template: Template
+    species: Species
+    hints: AnatomyHints
+    breeding: Breeding
+    population: Population
+    """The registered parents, and whoever has been bred from them."""
+    notes: tuple[Diagnostic, ...]
+    clips: tuple[str, ...]
+    """The names of the source's actions."""
+    nearest: Nearest
+    sources: tuple[Template, ...]
+    """The characters, as read, that the template is made of."""
+    lineage: Lineage
+
+    @cached_property
+    @one_thread()
+    def compiled(self) -> CompiledSpecies:
+        from ..blender.decimate import cast_rays
+
+        return compile_species(self.template, self.species, self.nearest, cast_rays)
+
+    def tables(self) -> dict[str, Any]:
+        """The recipe's tables that give this stock again."""
+        return (
+            species_to_data(self.species)
+            | breeding_to_data(self.breeding)
+            | {"anatomy": hints_to_data(self.hints)}
+            | lineage_to_data(self.lineage)
+        )
+
+
+def load_species(recipe: Recipe) -> LoadedSpecies:
+    """From the recipe's source; without one, from the open file, or else from the sample villagers."""
+    from ..blender.discovery.characters import find_characters
+    from ..blender.read import sources
+    from ..blender.storage import species_store
+
+    source = source_path(recipe)
+    with recipe.blamed():
+        wanted = Table(recipe.tables.get("species", {}), "[species]", SPECIES_KEYS).text("character", "")
+    with sources.opened(source) as scene:
+        kept = [species_store.load(species_block) for species_block in species_blocks_in(scene)]
+        stored = next((s for s in kept if wanted in ("", s.tables["species"]["name"])), None)
+        if stored:
+            return read_species(stored.figures, scene, recipe, stored)
+        figures = find_characters(scene.objects)
+        if not figures:
+            where = source or sources.open_file()
+            raise GeneticError(f"{where} holds no character. Give a file with a mesh, rigged or not.")
+        chosen, notes = relatives(figures, wanted)
+        loaded = read_species(chosen, scene, recipe)
+        return replace(loaded, notes=(*loaded.notes, *notes))
+
+
+def candidate(figure: SourceCharacter, template: Template, details: Mapping[str, Any]) -> Candidate:
+    from ..blender.materials.shaders import socket_value
+
+    materials = figure.materials
+    return Candidate(
+        template, socket=lambda name, binding: socket_value(materials.get(name), binding), **details
+    )
+
+
+@one_thread()
+def read_species(
+    figures: Sequence[SourceCharacter], scene: Any, recipe: Recipe, stored: Stored | None = None
+) -> LoadedSpecies:
+    """From characters in a scene. The recipe is laid over what was stored, or over automatic mapping.
+
+    With nothing stored, several characters are all registered as parents.
+    """
+    from ..blender.geometry import nearest_on_surface as nearest
+    from ..blender.read.clips import clip_names
+    from ..blender.read.template import read_template, with_responses
+
+    kept: Mapping[str, Any] = stored.tables if stored else {}
+    with recipe.blamed():
+        corrections = dict(Table(recipe.tables.get("anatomy", {}), "[anatomy]").items())
+        hints = hints_from_data({**kept.get("anatomy", {}), **corrections})
+    templates = tuple(read_template(figure, scene, hints) for figure in figures)
+    if stored:
+        lineage = lineage_from_data(kept)
+        species = species_from_data(kept, lambda: _mapped(templates[0], nearest)[0])
+        home = Household(templates, lineage, lineage.template(templates), species, stored.population)
+    else:
+        species, notes = _mapped(templates[0], nearest)
+        home = Household(templates[:1], Lineage(), templates[0], species, Population.of(species.genes), notes)
+    with recipe.blamed():
+        names = [template.name for template in templates]
+        people = (
+            []
+            if not stored
+            else [person.name for person in stored.population.individuals(stored.population.founders)]
+        )
+        details = details_from_data(recipe.tables, [*names, *home.lineage.ids, *people])
+    if not stored and (len(figures) > 1 or details):
+        candidates = [
+            candidate(f, t, details.get(t.name, {})) for f, t in zip(figures, templates, strict=True)
+        ]
+        adopted = adopt(home, candidates, nearest)
+        home = adopted if adopted.lineage.fits else replace(adopted, notes=(*home.notes, *adopted.notes))
+
+    with recipe.blamed():
+        species = species_from_data(recipe.tables, lambda: home.species, partial(shown_colour, home.template))
+        check_species(species, home.template)
+        breeding = breeding_from_data(recipe.tables, breeding_from_data(kept))
+        template = with_responses(home.template, species, figures[0].materials)
+        population = home.population.conformed(species.genes)
+    return LoadedSpecies(
+        template=template,
+        species=species,
+        hints=hints,
+        breeding=breeding,
+        population=_corrected(population, home.lineage, details) if stored else population,
+        notes=(*template.notes, *home.notes),
+        clips=tuple(clip_names(figures[0].rig)) if figures[0].rig else (),
+        nearest=nearest,
+        sources=home.sources,
+        lineage=home.lineage,
+    )
+
+
+def _mapped(template: Template, nearest: Nearest) -> tuple[Species, tuple[Diagnostic, ...]]:
+    """What mapping finds and, for a body with legs, a gait."""
+    species, notes = map_species(template, nearest)
+    gait = [
+        gene for gene in gait_genes() if template.anatomy.limbs_of("leg") and gene.name not in species.genes
+    ]
+    return replace(species, genes=GeneSet([*species.genes, *gait], species.name)), notes
+
+
+def _corrected(
+    population: Population, lineage: Lineage, details: Mapping[str, Mapping[str, Any]]
+) -> Population:
+    """With what a recipe says of founders who were registered in the file."""
+    for person in population.individuals(population.founders) if details else ():
+        for name, own in details.items():
+            if person.name == name or lineage.ids.get(name) == person.id:
+                population = population.replaced(replace(person, **{**own, "id": person.id}))
+    return population

@@ -1,0 +1,1 @@
+"""Running a simulation, and writing what happened."""

@@ -1,0 +1,1 @@
+"""Turning clips into takes that fit every body of a species."""

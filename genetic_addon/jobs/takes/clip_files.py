@@ -1,0 +1,152 @@
+"""Finding and reading the clips that are asked for: in the character's own file, and in other files."""
+
+from __future__ import annotations
+
+import contextlib
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...body.anatomy.hints import NO_HINTS, AnatomyHints
+from ...diagnostics import GeneticError
+from ...formats.bvh import read_bvh
+from ...formats.files import write_atomic
+from ...formats.gltf.joints import with_skins
+from ...formats.recipe import Recipe
+from ...math3d.arrays import Floats, transformed
+from ...motion.clip import Clip
+from ...wording import suggestion
+from ..loaded_species import LoadedSpecies
+from ..source import known_as, named, source_path
+
+Found = tuple[dict[str, Clip], list[str]]
+"""The clips to take from one file, and the names of all that it has."""
+
+
+def read_clips(
+    loaded: LoadedSpecies, recipe: Recipe, names: Sequence[str], hints: Mapping[str, AnatomyHints]
+) -> dict[str, Clip]:
+    """The named clips, and those of each clip file in which none is named. Clip files are searched first."""
+    clips: dict[str, Clip] = {}
+    offered: list[str] = []
+    for path in dict.fromkeys(recipe.clips):
+        wanted = [name for name in names if name not in clips]
+        found, present = read_clip_file(path, wanted, hints)
+        offered += present
+        for name, clip in found.items():
+            while name in clips:
+                name += "_"
+            clips[name] = replace(clip, name=name)
+    if missing := [name for name in names if name not in clips]:
+        clips |= _read_own(loaded, recipe, missing, offered)
+    return clips
+
+
+def read_clip_file(path: Path, wanted: Sequence[str], hints: Mapping[str, AnatomyHints]) -> Found:
+    """The wanted clips of a file, or all if it has none of them."""
+    if path.suffix.lower() == ".bvh":
+        return {path.stem: read_bvh(path, hints.get(path.stem, NO_HINTS))}, [path.stem]
+    from ...blender.read import sources
+
+    if path.suffix.lower() not in sources.SUFFIXES:
+        raise GeneticError(
+            f"{path.name} is not a clip file. Give one of: .bvh, {', '.join(sources.SUFFIXES)}."
+        )
+    is_gltf = path.suffix.lower() not in (".blend", ".fbx")
+    with sources.opened(path) as scene:
+        found = _read_rig(scene, path.stem, wanted, hints)
+        if not (found or is_gltf):
+            found = _read_nodes(scene, path.stem, wanted, hints)
+    if not found and is_gltf:
+        # Imported as objects, the nodes would lose their rest pose to the animation.
+        with tempfile.TemporaryDirectory() as folder:
+            write_atomic(Path(folder) / path.name, with_skins(path))
+            with sources.opened(Path(folder) / path.name) as scene:
+                found = _read_rig(scene, path.stem, wanted, hints)
+    if not found:
+        raise GeneticError(f"{path.name} has no action that moves a rig. Export it again with its animation.")
+    return found
+
+
+def _read_rig(
+    scene: Any, stem: str, wanted: Sequence[str], hints: Mapping[str, AnatomyHints]
+) -> Found | None:
+    """The clips of the armature that suits best, if any has clips."""
+    from ...blender.read.clips import clip_names, has_clip, read_clip
+
+    rigs = [item for item in scene.objects if item.type == "ARMATURE" and clip_names(item)]
+    if not rigs:
+        return None
+    rig = max(rigs, key=lambda item: (sum(has_clip(item, name) for name in wanted), len(clip_names(item))))
+    return _read_chosen(
+        stem,
+        [name for name in wanted if has_clip(rig, name)],
+        clip_names(rig),
+        lambda name, action: read_clip(rig, action, scene, hints.get(name, NO_HINTS)),
+    )
+
+
+def _read_nodes(
+    scene: Any, stem: str, wanted: Sequence[str], hints: Mapping[str, AnatomyHints]
+) -> Found | None:
+    """The clips of a figure whose joints are objects, if there is one."""
+    from ...blender.read.node_clips import animated_figure, node_takes, read_node_clip
+
+    if not (joints := animated_figure(scene)):
+        return None
+    takes = node_takes(joints)
+    return _read_chosen(
+        stem,
+        [name for name in wanted if name in takes],
+        list(takes),
+        lambda name, take: read_node_clip(joints, take, takes[take], scene, hints.get(name, NO_HINTS)),
+    )
+
+
+def _read_chosen(stem: str, named: list[str], present: list[str], read: Callable[[str, str], Clip]) -> Found:
+    """Those that are named, or else all. `read` takes a clip's name here, and its name in the file."""
+    from ...blender.read.clips import OnlyAPose
+
+    if not named and len(present) == 1:  # Exporters call a lone action 'mixamo.com' or 'Take 001'.
+        return {stem: read(stem, present[0])}, present
+    clips = {}
+    for name in named or present:
+        # A library holds poses too, which are an error only when asked for by name.
+        with contextlib.nullcontext() if named else contextlib.suppress(OnlyAPose):
+            clips[name] = read(name, name)
+    return clips, present
+
+
+def _read_own(
+    loaded: LoadedSpecies, recipe: Recipe, names: Sequence[str], offered: Sequence[str]
+) -> dict[str, Clip]:
+    from ...blender.read import sources
+    from ...blender.read.clips import read_clip
+
+    with sources.opened(source_path(recipe)) as scene:
+        rig = known_as(scene, loaded.template.name)
+        if rig is None or rig.type != "ARMATURE":
+            raise GeneticError(
+                f"'{loaded.template.name}' has no rig, so it has no action '{names[0]}'. Rig it first."
+            )
+        bones = loaded.template.skeleton.names
+        return {name: read_clip(rig, name, scene, loaded.hints, bones, offered) for name in names}
+
+
+def object_track(loaded: LoadedSpecies, recipe: Recipe, name: str, seconds: Floats) -> Floats:
+    """(times, 3): where an object of the source is, in the template's space."""
+    from ...blender.read import sources
+    from ...blender.read.clips import read_track
+
+    with sources.opened(source_path(recipe)) as scene:
+        item = named(scene, name)
+        if item is None:
+            known = [item.name for item in scene.objects]
+            raise GeneticError(f"A pin is at '{name}', which is not in the scene. {suggestion(name, known)}")
+        places = read_track(item, seconds, scene)
+    to_template = np.linalg.inv(loaded.template.to_world)
+    return transformed(places, to_template)

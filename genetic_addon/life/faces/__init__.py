@@ -1,0 +1,1 @@
+"""Facial expressions, and how a face passes from one to another."""

@@ -1,0 +1,1 @@
+"""Turning an agent's track into the pose of its body in every frame."""

@@ -1,0 +1,1 @@
+"""Terrain, routes and steering: how a body gets from one place to another."""

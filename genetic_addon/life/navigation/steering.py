@@ -1,0 +1,199 @@
+"""One step of every moving body: from the velocity that it wishes for to one that hits nothing.
+
+Bodies look ahead and swerve or queue, which is what shows. Then contacts take away whatever speed would
+close a gap too fast. Last, anyone who would still overlap stays put, so that a valid crowd stays valid.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...math3d.arrays import Floats, Ints
+from ..bodies import Bodies
+from .plane import TINY, Points, ahead, capped, neighbours, unit
+from .terrain import Terrain
+
+REACH = 3.0
+"""Metres within which others are avoided."""
+BERTH = 0.18
+"""Metres that a body likes to keep from another."""
+SKIN = 0.03
+"""Metres that contacts keep."""
+KEEP_RIGHT = 0.25
+"""Metres by which someone who comes the other way may be on the right, and still be passed on the left."""
+LANE = 0.22
+"""How much each oncoming body turns one to the right, which sorts streams into lanes."""
+HEADWAY = 0.6
+"""Seconds behind the one in front."""
+RESPONSE = 0.35
+"""Seconds in which the velocity follows the wish."""
+ACCELERATION = 2.5
+BRAKING = 0.35
+"""Seconds in which a gap may at most be closed. No step is longer."""
+SHOVE = 0.2
+"""Metres a second that contacts can add to a body's speed."""
+TURN, TURN_RESPONSE = 3.2, 0.3
+"""The fastest turn in radians a second, and the seconds in which the facing follows."""
+ROUNDS = 8
+"""Of contacts."""
+OVERLAP = 0.04
+"""The share of the smaller radius by which two bodies may overlap."""
+_MANY_PAIRS = 1000
+"""From here it pays to drop the neighbours who are behind, and change nothing."""
+
+
+def step(bodies: Bodies, movers: Ints, terrain: Terrain, seconds: float) -> None:
+    """Move and turn the `movers`, which are in rising order. All others stand still."""
+    position, radius = bodies.position[movers], bodies.radius[movers]
+    wish, velocity = bodies.wish[movers], bodies.velocity[movers]
+    # Each is its own neighbour, so that each has a run of pairs to sum over.
+    own, other = neighbours(position, bodies.position, max(REACH, 5 * float(radius.max())))
+    apart = bodies.position[other] - position[own]
+    distance = np.abs(apart)
+    touch = radius[own] + bodies.radius[other]
+    gap = np.where(distance > 0, distance - touch, 1e3)
+    room, away = terrain.room(position)
+
+    target = wish
+    if len(own) > len(movers):
+        pairs = own, other, apart, distance, touch, gap
+        if len(own) > _MANY_PAIRS:
+            matters = ((apart * wish.conj()[own]).real >= 0) | (gap < BERTH) | (bodies.party[other] >= 0)
+            kept = np.flatnonzero(matters)
+            pairs = own[kept], other[kept], apart[kept], distance[kept], touch[kept], gap[kept]
+        target = _avoiding(bodies, movers, *pairs)
+    spare = room - radius - SKIN
+    target = target + away * np.maximum(
+        -(target * away.conj()).real - np.maximum(spare, 0) / (2 * BRAKING), 0
+    )
+    velocity = velocity + capped((target - velocity) * min(seconds / RESPONSE, 1), ACCELERATION * seconds)
+
+    bodies.velocity[movers] = velocity
+    fastest = np.abs(bodies.velocity) + SHOVE
+    close = np.flatnonzero(gap < SKIN + (fastest[movers][own] + fastest[other]) * BRAKING)
+    if len(close) or (spare < fastest[movers] * BRAKING).any():
+        own, other = own[close], other[close]
+        _yield_to_contacts(
+            bodies, movers, own, other, apart[close] / distance[close], gap[close], spare, away
+        )
+        bodies.velocity[movers] = capped(bodies.velocity[movers], fastest[movers])
+        _hold_back(bodies, movers, own, other, room, terrain, seconds)
+    bodies.position[movers] = position + bodies.velocity[movers] * seconds
+    _turn(bodies, movers, seconds)
+
+
+def _avoiding(
+    bodies: Bodies,
+    movers: Ints,
+    own: Ints,
+    other: Ints,
+    apart: Points,
+    distance: Floats,
+    touch: Floats,
+    gap: Floats,
+) -> Points:
+    """The velocities that the movers choose, in view of their neighbours."""
+    wish = bodies.wish[movers]
+    speed = np.abs(wish)
+    way = wish / (speed + TINY)
+    firsts = np.searchsorted(own, np.arange(len(movers)))
+    # Everything is seen from the mover: the real part is ahead of it, the imaginary part to its left.
+    frame, pace = way.conj()[own], speed[own]
+    offset, theirs = apart * frame, bodies.velocity[other] * frame
+    their_way = unit(bodies.wish[other]) * frame
+    oncoming = np.maximum(-their_way.real, 0)
+    fade = np.maximum(1 - np.maximum(gap, 0) / (REACH - 0.6), 0)
+
+    closing = pace - theirs
+    rate = np.abs(closing) + TINY
+    course = closing / rate
+    passing = offset * course.conj()
+    side = np.minimum(np.maximum((passing.imag + KEEP_RIGHT * oncoming + 0.02) * 12, -1), 1)
+    # Someone who stands still needs less berth, or nobody could reach the stand beside them.
+    lacking = np.maximum(touch + np.where(bodies.awake[other], BERTH, 2 * SKIN) - side * passing.imag, 0)
+    front = np.minimum(np.maximum(offset.real / touch, 0), 1)
+    urgency = rate / (np.maximum(passing.real - touch, 0) + 0.6 * rate + 0.2) * (passing.real > 0)
+    swerve = course * (side * lacking * urgency * np.minimum(2 * fade, 1) * front)
+    swerve += LANE * pace * oncoming * fade * front * (np.abs(offset.imag) < 1.2)
+    pressed = np.maximum(1 - gap / BERTH, 0) * bodies.awake[other]
+    kin = (bodies.party[movers][own] == bodies.party[other]) & (bodies.party[other] >= 0)
+    drawn = kin * np.minimum(np.maximum(gap - 0.45, 0), 1) * 0.25 * pace - 0.3 * pressed
+    change = np.add.reduceat(drawn * offset / (distance + TINY) - 1j * swerve, firsts)
+
+    # Of two who go the same way only one is behind, so they never wait for each other.
+    behind = (np.abs(offset.imag) < 0.85 * touch) & (their_way.real > 0.3) & (offset.real > 0)
+    behind &= (offset * (1 + their_way).conj()).real > 0
+    allowed = np.where(behind, np.maximum(gap - SKIN, 0) / HEADWAY + 0.5 * np.maximum(theirs.real, 0), np.inf)
+    limit = np.minimum(speed, np.maximum(np.minimum.reduceat(allowed, firsts), 0.1))
+    return capped(speed + capped(change, 0.9 * speed), limit) * way
+
+
+def _yield_to_contacts(
+    bodies: Bodies,
+    movers: Ints,
+    own: Ints,
+    other: Ints,
+    toward: Points,
+    gap: Floats,
+    spare: Floats,
+    away: Points,
+) -> None:
+    """Take from the velocities what closes a gap, to a body or a wall, faster than braking allows."""
+    count, rows = len(movers), movers[own]
+    share = np.where(bodies.awake[other], bodies.mass[other] / (bodies.mass[other] + bodies.mass[rows]), 1.0)
+    allowed, wall_allowed = (gap - SKIN) / BRAKING, spare / BRAKING
+    across, inward = toward.conj(), -away.conj()
+    velocity = bodies.velocity[movers]
+    for _ in range(ROUNDS):
+        excess = np.maximum(((velocity[own] - bodies.velocity[other]) * across).real - allowed, 0)
+        worst = excess.max(initial=0.0)
+        if worst > 0:
+            push = toward * (excess * share)
+            contacts = np.maximum(np.bincount(own, excess > 1e-6, count) * 0.6, 1)
+            velocity -= (
+                np.bincount(own, push.real, count) + 1j * np.bincount(own, push.imag, count)
+            ) / contacts
+        velocity += away * np.maximum((velocity * inward).real - wall_allowed, 0)
+        bodies.velocity[movers] = velocity
+        if worst < 0.02:
+            break
+
+
+def _hold_back(
+    bodies: Bodies, movers: Ints, own: Ints, other: Ints, room: Floats, terrain: Terrain, seconds: float
+) -> None:
+    """Slow, and in the end stop, whoever would enter a wall or another body."""
+    rows, position, radius = movers[own], bodies.position, bodies.radius
+    apart = position[other] - position[rows]
+    least = radius[rows] + radius[other] - OVERLAP * np.minimum(radius[rows], radius[other])
+    least = np.minimum(least, np.abs(apart) - TINY)
+    least_room = np.minimum(radius[movers] * (1 - OVERLAP), room - TINY)
+    factors = iter((0.5, 0.5))
+    while True:
+        move = bodies.velocity[movers] * seconds
+        after = terrain.room(position[movers] + move)[0]
+        # A move longer than the room at its two ends could have jumped a thin wall.
+        wrong = (after < least_room) | (np.abs(move) > room + after)
+        wrong[own[np.abs(apart + bodies.velocity[other] * seconds - move[own]) < least]] = True
+        wrong &= move != 0
+        if not wrong.any():
+            return
+        bodies.velocity[movers[wrong]] *= next(factors, 0.0)
+
+
+def _turn(bodies: Bodies, movers: Ints, seconds: float) -> None:
+    """A body that is jostled keeps facing where it wants to go."""
+    heading, gaze = bodies.heading[movers], bodies.gaze[movers]
+    velocity, wish = bodies.velocity[movers], bodies.wish[movers]
+    # One who turned to follow a push from the front would go on round in a full circle.
+    way = unit(wish)
+    pushed_back = way * np.minimum((velocity * way.conj()).real, 0)
+    look = np.where(gaze != 0, gaze, velocity - pushed_back + 0.3 * wish)
+    error = np.angle(look * ahead(heading).conj()) * np.minimum(np.abs(look) * 4, 1)
+    error[bodies.backing[movers]] = 0
+    spin = bodies.spin[movers]
+    # A half turn, once begun, goes on the same way round.
+    error = np.where((np.abs(error) > 2.6) & (error * spin < -0.5), -error, error)
+    wanted = np.minimum(np.maximum(error / max(TURN_RESPONSE, 2 * seconds), -TURN), TURN)
+    spin += (wanted - spin) * min(seconds / 0.18, 1)
+    bodies.spin[movers], bodies.heading[movers] = spin, heading + spin * seconds

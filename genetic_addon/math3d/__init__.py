@@ -1,0 +1,1 @@
+"""Array types, vectors, rotations and colour spaces, which every other package uses."""

@@ -1,0 +1,59 @@
+"""Colour spaces. Colours are linear RGB wherever nothing else is said."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+import numpy as np
+
+from .arrays import Floats, Ints
+
+Colour: TypeAlias = tuple[float, float, float]
+LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
+_RGB_TO_LMS = np.array(
+    [[0.4122215, 0.5363325, 0.0514460], [0.2119035, 0.6806995, 0.1073970], [0.0883025, 0.2817188, 0.6299787]]
+)
+_LMS_TO_OKLAB = np.array(
+    [
+        [0.2104543, 0.7936178, -0.0040720],
+        [1.9779985, -2.4285922, 0.4505937],
+        [0.0259040, 0.7827718, -0.8086758],
+    ]
+)
+
+
+def srgb_to_linear(values: Floats) -> Floats:
+    return np.where(values <= 0.04045, values / 12.92, ((np.maximum(values, 0) + 0.055) / 1.055) ** 2.4)
+
+
+def linear_to_srgb(values: Floats) -> Floats:
+    return np.where(values <= 0.0031308, values * 12.92, 1.055 * np.maximum(values, 0) ** (1 / 2.4) - 0.055)
+
+
+_STEPS = 16383
+_DECODED = srgb_to_linear(np.arange(256) / 255).astype(np.float32)
+_ENCODED = np.round(linear_to_srgb(np.arange(_STEPS + 1) / _STEPS) * 255).astype(np.uint8)
+
+
+def decode(pixels: Ints) -> Floats:
+    """8-bit sRGB to linear."""
+    return _DECODED[pixels]
+
+
+def encode(colours: Floats) -> Ints:
+    """Linear to 8-bit sRGB."""
+    return _ENCODED[(np.clip(colours, 0, 1) * _STEPS + 0.5).astype(np.uint16)]
+
+
+def oklab(colours: Floats) -> Floats:
+    """(..., 3) in Oklab, where distance is perceived difference; about 0.02 can just be seen."""
+    return np.cbrt(colours @ _RGB_TO_LMS.T) @ _LMS_TO_OKLAB.T
+
+
+def as_colour(values: Floats) -> Colour:
+    red, green, blue = (round(min(max(float(value), 0.0), 1.0), 5) for value in values[:3])
+    return red, green, blue
+
+
+def from_hex(*codes: str) -> tuple[Colour, ...]:
+    return tuple(as_colour(decode(np.frombuffer(bytes.fromhex(code), np.uint8))) for code in codes)

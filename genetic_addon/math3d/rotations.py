@@ -1,0 +1,132 @@
+"""Rotations as (..., 3, 3) matrices, which have no sign to flip and no full turns to unwind."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .arrays import Floats
+from .vectors import norms, units
+
+IDENTITY = np.eye(3)
+
+
+def inverse(rotations: Floats) -> Floats:
+    return rotations.swapaxes(-1, -2)
+
+
+def rotate(rotations: Floats, vectors: Floats) -> Floats:
+    return np.einsum("...ij,...j->...i", rotations, vectors)
+
+
+def cross_matrices(vectors: Floats) -> Floats:
+    """The matrices that take v to `vectors` × v."""
+    result = np.zeros((*vectors.shape, 3))
+    result[..., [2, 0, 1], [1, 2, 0]] = vectors
+    result[..., [1, 2, 0], [2, 0, 1]] = -vectors
+    return result
+
+
+def from_vectors(vectors: Floats) -> Floats:
+    """From (..., 3) rotation vectors: the axis times the angle in radians."""
+    angle = np.maximum(norms(vectors), 1e-6)[..., None, None]
+    cross = cross_matrices(vectors)
+    return IDENTITY + np.sin(angle) / angle * cross + 2 * (np.sin(angle / 2) / angle) ** 2 * (cross @ cross)
+
+
+def right_jacobians(vectors: Floats) -> Floats:
+    """How a small change of a rotation vector turns the rotation, in the rotation's own frame."""
+    angle = np.maximum(norms(vectors), 1e-4)[..., None, None]
+    cross = cross_matrices(vectors)
+    first, second = 2 * (np.sin(angle / 2) / angle) ** 2, (angle - np.sin(angle)) / angle**3
+    return IDENTITY - first * cross + second * (cross @ cross)
+
+
+def to_quaternions(rotations: Floats) -> Floats:
+    """(..., 4) as w, x, y, z, with w >= 0."""
+    m = rotations
+    trace = np.einsum("...ii->...", m)
+    outer = np.empty((*m.shape[:-2], 4, 4))  # Four times the quaternion's product with itself.
+    outer[..., 1:, 1:] = m + inverse(m) + (1 - trace)[..., None, None] * IDENTITY
+    outer[..., 0, 0] = 1 + trace
+    outer[..., 0, 1:] = outer[..., 1:, 0] = m[..., [2, 0, 1], [1, 2, 0]] - m[..., [1, 2, 0], [2, 0, 1]]
+    surest = np.einsum("...ii->...i", outer).argmax(axis=-1)
+    result = units(np.take_along_axis(outer, surest[..., None, None], axis=-2)[..., 0, :])
+    return np.where(result[..., :1] < 0, -result, result)
+
+
+def to_vectors(rotations: Floats) -> Floats:
+    quaternions = to_quaternions(rotations)
+    angle = 2 * np.arctan2(norms(quaternions[..., 1:]), quaternions[..., 0])
+    return units(quaternions[..., 1:]) * angle[..., None]
+
+
+def quaternion_curves(rotations: Floats) -> Floats:
+    """(frames, ..., 4), each on the same side as the one before, so that curves interpolate the short way."""
+    result = to_quaternions(rotations)
+    flips = np.where(np.sum(result[1:] * result[:-1], axis=-1, keepdims=True) < 0, -1.0, 1.0)
+    result[1:] *= np.cumprod(flips, axis=0)
+    return result
+
+
+def euler_curves(rotations: Floats, order: str = "XYZ") -> Floats:
+    """(frames, ..., 3) angles about X, Y and Z, applied in `order`, with no jump from frame to frame."""
+    i, j, k = ("XYZ".index(axis) for axis in order)
+    sign = 1.0 if (j - i) % 3 == 1 else -1.0
+    m = rotations
+    level = np.hypot(m[..., i, i], m[..., j, i])
+    last = np.where(level > 1e-7, np.arctan2(sign * m[..., j, i], m[..., i, i]), 0.0)
+    # The first angle is taken from what the last leaves, which stays exact at gimbal lock.
+    sin, cos = np.sin(last), np.cos(last)
+    first = np.arctan2(
+        sin * m[..., i, k] - sign * cos * m[..., j, k], cos * m[..., j, j] - sign * sin * m[..., i, j]
+    )
+    angles = np.stack([first, np.arctan2(-sign * m[..., k, i], level), last], axis=-1)
+    other = angles * (1, -1, 1) + np.pi  # The second set of angles that gives the same rotation.
+    stay, swap = (
+        np.abs((a[1:] - angles[:-1] + np.pi) % (2 * np.pi) - np.pi).sum(axis=-1) for a in (angles, other)
+    )
+    swapped = np.cumsum(swap < stay, axis=0) % 2 == 1
+    angles[1:][swapped] = other[1:][swapped]
+    angles[1:] -= 2 * np.pi * np.cumsum(np.round(np.diff(angles, axis=0) / (2 * np.pi)), axis=0)
+    return angles[..., np.argsort([i, j, k])]
+
+
+def between(start: Floats, stop: Floats, share: Floats | float) -> Floats:
+    """The rotation `share` of the way from one to the other, along the shortest arc."""
+    return start @ from_vectors(to_vectors(inverse(start) @ stop) * np.asarray(share)[..., None])
+
+
+def mean_rotation(rotations: Floats) -> Floats:
+    """The mean over the first axis."""
+    left, _, right = np.linalg.svd(rotations.mean(axis=0))
+    left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
+    return left @ right
+
+
+def swing(start: Floats, stop: Floats) -> Floats:
+    """The smallest rotation that turns one direction into another."""
+    axis = np.cross(start, stop)
+    return from_vectors(units(axis) * np.arctan2(norms(axis), np.sum(start * stop, axis=-1))[..., None])
+
+
+def frame_of(first: Floats, second: Floats) -> Floats:
+    """Right-handed axes: one along `first`, the next as near to `second` as it can be."""
+    along = units(first)
+    third = units(np.cross(along, second))
+    if not np.all(norms(third) > 0.5):
+        return swing(np.broadcast_to(IDENTITY[0], along.shape), along)
+    return np.stack([along, np.cross(third, along), third], axis=-1)
+
+
+def about_z(angles: Floats | float) -> Floats:
+    return from_vectors(np.asarray(angles)[..., None] * IDENTITY[2])
+
+
+def heading(directions: Floats) -> Floats:
+    """The angle about Z from +X."""
+    return np.arctan2(directions[..., 1], directions[..., 0])
+
+
+def about_mean(rotations: Floats) -> Floats:
+    """(frames, ..., 3): the rotation vectors that lead from the mean over the first axis to each."""
+    return to_vectors(rotations @ inverse(mean_rotation(rotations)))

@@ -1,0 +1,1 @@
+"""Carrying a clip from one rig to another."""

@@ -1,0 +1,1 @@
+"""The spacetime solver, which plants feet and keeps a body above the ground."""

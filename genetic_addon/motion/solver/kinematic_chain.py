@@ -1,0 +1,105 @@
+"""The part of a skeleton that the solver moves: its forward kinematics and their Jacobians."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...body.rig.bone_geometry import ancestors
+from ...math3d.arrays import Floats, Ints
+from ...math3d.rotations import IDENTITY, from_vectors, inverse, right_jacobians, rotate
+from ..clip import Clip, offsets
+from ..feet import Point
+
+
+@dataclass(frozen=True, eq=False)
+class Dof:
+    """One channel of the displacement: a turn of a joint about an axis fixed in its bone."""
+
+    joint: int
+    axis: Floats
+    stiffness: float
+    """What a squared radian of change costs, beside a leg's 1."""
+    ease: float
+    """About how many seconds a change takes to fade in and out."""
+    lowest: Floats
+    highest: Floats
+    """(frames,): the joint's limits, as radians from the clip's own pose."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    vectors: Floats
+    """(frames, links, 3): each link's displacement as a rotation vector."""
+    world_rotations: Floats
+    heads: Floats
+    points: Floats
+    """(frames, points, 3)"""
+
+
+class KinematicChain:
+    """A displacement is (frames, 3 + freedoms): a move of the hips, then the turns.
+
+    Lengths are in units of `size`, so that costs and tolerances mean the same on a mouse and on a giant.
+    """
+
+    def __init__(self, clip: Clip, freedoms: Sequence[Dof], points: Sequence[Point], size: float) -> None:
+        skeleton = clip.skeleton
+        self.clip, self.size = clip, size
+        self.joints = sorted(
+            {j for point in points for j in ancestors(skeleton, point.joint)}
+            | set(ancestors(skeleton, clip.base))
+        )
+        link = {joint: place for place, joint in enumerate(self.joints)} | {-1: -1}
+        self._parents = [link[int(skeleton.parents[joint])] for joint in self.joints]
+        self._base = link[clip.base]
+        self._rotations = clip.rotations[:, self.joints]
+        self._offsets = (offsets(skeleton)[self.joints] + clip.translations[:, self.joints]) / size
+        self._holders: Ints = np.array([link[point.joint] for point in points], int)
+        places = [np.broadcast_to(point.offset, (len(clip), 3)) for point in points]
+        self._places = np.array(places).reshape(-1, len(clip), 3).swapaxes(0, 1) / size
+        self._turned: Ints = np.array([link[freedom.joint] for freedom in freedoms], int)
+        self._axes = np.array([freedom.axis for freedom in freedoms]).reshape(-1, 3)
+        spread = np.zeros((len(freedoms), len(self.joints), 3))
+        spread[np.arange(len(freedoms)), self._turned] = self._axes
+        self._spread = spread.reshape(len(freedoms), 3 * len(self.joints))
+        movers = [clip.base] * 3 + [freedom.joint for freedom in freedoms]
+        self._moves = skeleton.lineage[[point.joint for point in points]][:, movers]
+
+    def pose(self, displacement: Floats) -> Pose:
+        frames = len(displacement)
+        vectors = (displacement[:, 3:] @ self._spread).reshape(frames, -1, 3)
+        turns = self._rotations[:frames] @ from_vectors(vectors)
+        heads = self._offsets[:frames].copy()
+        for link, parent in enumerate(self._parents):
+            if parent >= 0:
+                heads[:, link] = heads[:, parent] + rotate(turns[:, parent], heads[:, link])
+                turns[:, link] = turns[:, parent] @ turns[:, link]
+            if link == self._base:
+                heads[:, link] += displacement[:, :3]
+        points = heads[:, self._holders] + rotate(turns[:, self._holders], self._places[:frames])
+        return Pose(vectors, turns, heads, points)
+
+    def jacobian(self, pose: Pose) -> Floats:
+        """(frames, points, 3, channels): how each point moves with each channel of the displacement."""
+        spin = rotate((pose.world_rotations @ right_jacobians(pose.vectors))[:, self._turned], self._axes)
+        spin = spin.swapaxes(1, 2)[:, None]
+        lever = pose.points[..., None] - pose.heads[:, self._turned].swapaxes(1, 2)[:, None]
+        result = np.empty((*pose.points.shape, 3 + len(self._axes)))
+        result[..., :3] = IDENTITY
+        for x, y, z in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+            result[:, :, x, 3:] = spin[:, :, y] * lever[:, :, z] - spin[:, :, z] * lever[:, :, y]
+        result *= self._moves[:, None]
+        return result
+
+    def displaced(self, displacement: Floats) -> Clip:
+        pose = self.pose(displacement)
+        rotations, translations = self.clip.rotations.copy(), self.clip.translations.copy()
+        rotations[:, self.joints] = self._rotations @ from_vectors(pose.vectors)
+        move, parent = displacement[:, :3] * self.size, self._parents[self._base]
+        translations[:, self.clip.base] += (
+            rotate(inverse(pose.world_rotations[:, parent]), move) if parent >= 0 else move
+        )
+        return replace(self.clip, rotations=rotations, translations=translations)

@@ -1,0 +1,148 @@
+"""Spacetime constraints, after Gleicher: one smooth displacement over the whole clip, as small as can be.
+
+The displacement is a cubic B-spline. Its cost is its size and acceleration; constraints are stiff penalties.
+Gauss-Newton steps solve for all control points at once, on banded normal equations.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...math3d.arrays import Floats
+from ...math3d.vectors import norms
+from .kinematic_chain import Dof, KinematicChain, Pose
+from .spline import Spline, solve_banded
+
+FIRM = 4e4
+"""The weight of a constraint, per squared leg length. Changing a leg's joint by a radian costs 1."""
+_LIMIT = 5e3
+_HIPS_STIFFNESS = (40.0, 40.0, 25.0)
+_HIPS_EASE = 0.1
+_HIPS_RANGE = ((-0.5, -0.5, -0.8), (0.5, 0.5, 0.8))
+_SETTLED = 1.5e-3
+"""Iteration stops when a step would move no point further than this share of a leg."""
+_MET = 3.5e-3
+_MOST_STEPS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Goals:
+    """What the linkage's points must do, in leg lengths."""
+
+    targets: Floats
+    """(frames, points, 3)"""
+    weights: Floats
+    """(frames, points, 3): 0 where a point is free."""
+    floors: Floats
+    """(frames, points): the height that each must stay above."""
+    patience: Floats
+    """(points,): the miss beyond which a point pulls no harder, so that it cannot drag the feet along."""
+
+
+@dataclass(frozen=True, eq=False)
+class _State:
+    controls: Floats
+    pose: Pose
+    misses: Floats
+    """(frames, points, 3)"""
+    weights: Floats
+    depths: Floats
+    """(frames, points): 0, or how far below its floor a point is, negative."""
+    excess: Floats
+    """(frames, channels): how far beyond its limits."""
+    room: Floats
+    """(frames, channels): how far within them."""
+    resistance: Floats
+    """(controls, channels): half the gradient of the displacement's own cost."""
+    cost: float
+
+
+def _nearness(gaps: Floats, scale: float) -> Floats:
+    return (scale / (np.maximum(gaps, 0) + scale)) ** 2
+
+
+def _is_met(state: _State) -> bool:
+    """Each step is the smallest that meets the constraints, so one that does meet them needs no successor."""
+    missed = max(norms(state.misses * (state.weights > 0)).max(), -state.depths.min())
+    return bool(missed < _MET and np.abs(state.excess).max() < 0.02)
+
+
+class Problem:
+    def __init__(
+        self, kinematic_chain: KinematicChain, freedoms: Sequence[Dof], goals: Goals, spline: Spline
+    ) -> None:
+        self.kinematic_chain, self.goals, self.spline = kinematic_chain, goals, spline
+        frames = len(goals.targets)
+        self._lowest, self._highest = (
+            np.column_stack([np.tile(hips, (frames, 1)), *(getattr(f, side)[:frames] for f in freedoms)])
+            for hips, side in zip(_HIPS_RANGE, ("lowest", "highest"), strict=True)
+        )
+        self._stiffness = spline.spacing * np.array([*_HIPS_STIFFNESS, *(f.stiffness for f in freedoms)])
+        ease = np.array([_HIPS_EASE] * 3 + [freedom.ease for freedom in freedoms])
+        self._smoothness = self._stiffness * (ease * kinematic_chain.clip.rate / spline.spacing) ** 4
+        self._bends = spline.bends()
+        self._own_band = np.zeros((spline.count, 4, len(ease)))
+        self._own_band[:, 0] = self._stiffness
+        for corner, products in enumerate(((1, -2, 1), (4, -2), (1,))):
+            self._own_band[self._bends[:, corner], : 3 - corner] += np.outer(products, self._smoothness)
+
+    def solve(self, quick: bool = False) -> Floats:
+        """The displacement, (frames, channels)."""
+        state = self.state(np.zeros((self.spline.count, len(self._stiffness))))
+        for _ in range(_MOST_STEPS):
+            step, share = self._step(state), 1.0
+            trial = self.state(state.controls + step)
+            while trial.cost > state.cost and share > 0.01:
+                share /= 3
+                trial = self.state(state.controls + share * step)
+            if trial.cost > state.cost:
+                break
+            moved = np.abs(trial.pose.points - state.pose.points).max() / share
+            state, gain = trial, 1 - trial.cost / max(state.cost, 1e-12)
+            if moved < _SETTLED or gain < 0.02 * share or (quick and _is_met(state)):
+                break
+        return self.spline.evaluate(state.controls)
+
+    def state(self, controls: Floats) -> _State:
+        goals = self.goals
+        displacement = self.spline.evaluate(controls)
+        pose = self.kinematic_chain.pose(displacement)
+        misses = pose.points - goals.targets
+        # Huber's loss: square up to a point's patience, and straight beyond.
+        yielding = np.minimum(goals.patience / np.maximum(norms(misses), 1e-12), 1)[..., None]
+        weights = goals.weights * yielding
+        depths = np.minimum(pose.points[..., 2] - goals.floors, 0)
+        excess = displacement - np.clip(displacement, self._lowest, self._highest)
+        room = np.minimum(displacement - self._lowest, self._highest - displacement)
+        bending = self._smoothness * np.einsum("nkc,k->nc", controls[self._bends], (1.0, -2.0, 1.0))
+        resistance = self._stiffness * controls
+        for corner, factor in enumerate((1, -2, 1)):
+            resistance[self._bends[:, corner]] += factor * bending
+        cost = np.sum(weights * (2 - yielding) * misses**2) + FIRM * np.sum(depths**2)
+        cost += _LIMIT * np.sum(excess**2) + np.sum(resistance * controls)
+        return _State(controls, pose, misses, weights, depths, excess, room, resistance, float(cost))
+
+    def gradient(self, state: _State, jacobian: Floats) -> Floats:
+        """Half the cost's gradient, (controls, channels)."""
+        pulls = state.weights * state.misses
+        pulls[..., 2] += FIRM * state.depths
+        frames = len(pulls)
+        forces = (pulls.reshape(frames, 1, -1) @ jacobian.reshape(frames, -1, jacobian.shape[-1]))[:, 0]
+        return self.spline.gather(forces + _LIMIT * state.excess) + state.resistance
+
+    def _step(self, state: _State) -> Floats:
+        jacobian = self.kinematic_chain.jacobian(state.pose)
+        weights = state.weights.copy()
+        # A floor or a limit that is near stiffens the step too, or each step would plunge through it anew.
+        weights[..., 2] += FIRM * _nearness(state.pose.points[..., 2] - self.goals.floors, 1e-3)
+        frames, channels = state.excess.shape
+        rows = jacobian.reshape(frames, -1, channels)
+        matrices = (rows * weights.reshape(frames, -1, 1)).swapaxes(1, 2) @ rows
+        diagonal = np.arange(channels)
+        matrices[:, diagonal, diagonal] += _LIMIT * _nearness(state.room, 2e-3)
+        band = self.spline.band(matrices)
+        band[:, :, diagonal, diagonal] += self._own_band
+        return solve_banded(band, -self.gradient(state, jacobian), self.spline.periodic)

@@ -1,0 +1,139 @@
+"""Editing a stored species' genes, bindings, groups and anatomy. An edit that would break it is refused."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..blender.storage import templates
+from ..blender.storage.species_store import Text
+from ..body.anatomy.hints import check_hints
+from ..body.bindings import Binding, InputBinding
+from ..body.mapping.colours import shown_colour
+from ..body.species import Species, check_species
+from ..diagnostics import GeneticError
+from ..formats.recipe.species import binding_to_data, species_from_data
+from ..genetics import Breeding, Gene, GeneSet, Group, Population
+from ..genetics.breeding.groups import profiled
+from .reading import check_input, loaded_of
+from .state import save_population, save_settings, state_of
+
+KEPT_FIELDS = ("reference", "gain", "greying")
+"""What the panel does not show of a binding, and an edit leaves as it is."""
+
+
+def add_gene(species_block: Text, gene: Gene) -> None:
+    _save_genes(species_block, [*state_of(species_block).species.genes, gene])
+
+
+def change_gene(species_block: Text, name: str, **changes: Any) -> None:
+    genes = state_of(species_block).species.genes
+    _save_genes(species_block, [replace(gene, **changes) if gene is genes[name] else gene for gene in genes])
+
+
+def remove_gene(species_block: Text, name: str) -> None:
+    genes = state_of(species_block).species.genes
+    _save_genes(species_block, [gene for gene in genes if gene is not genes[name]])
+
+
+def set_binding(species_block: Text, index: int | None, data: Mapping[str, Any]) -> None:
+    """Replace the binding at an index or, with none, add one. `data` is as in a recipe."""
+    species, template = state_of(species_block).species, loaded_of(species_block).template
+    if index is not None:
+        was = binding_to_data(_binding_at(species, index))
+        if all(was.get(name) == data.get(name) for name in ("kind", "material", "other")):
+            data = {name: was[name] for name in KEPT_FIELDS if name in was} | dict(data)
+    tables = {"species": {"automatic": False}, "bindings": [data]}
+    (binding,) = species_from_data(
+        tables, lambda: species, lambda name: shown_colour(template, name)
+    ).bindings
+    check_species(replace(species, bindings=(binding,)), template)
+    if isinstance(binding, InputBinding):
+        check_input(species_block, binding)
+    start = len(species.bindings) if index is None else index
+    bindings = (*species.bindings[:start], binding, *species.bindings[start + 1 :])
+    save_settings(species_block, species=replace(species, bindings=bindings))
+
+
+def remove_binding(species_block: Text, index: int) -> None:
+    species = state_of(species_block).species
+    gone = _binding_at(species, index)
+    save_settings(
+        species_block, species=replace(species, bindings=tuple(b for b in species.bindings if b is not gone))
+    )
+
+
+def _binding_at(species: Species, index: int) -> Binding:
+    if not 0 <= index < len(species.bindings):
+        raise GeneticError("That binding is gone. Choose one from the list.")
+    return species.bindings[index]
+
+
+def change_anatomy(species_block: Text, **changes: Any) -> None:
+    hints = replace(state_of(species_block).hints, **changes)
+    check_hints(hints, templates.bone_names(species_block))
+    save_settings(species_block, hints=hints)
+
+
+def change_breeding(species_block: Text, **changes: Any) -> None:
+    save_settings(species_block, breeding=replace(state_of(species_block).breeding, **changes))
+
+
+def change_mutation(species_block: Text, **changes: Any) -> None:
+    change_breeding(species_block, mutation=replace(state_of(species_block).breeding.mutation, **changes))
+
+
+def set_group(species_block: Text, name: str, group: Group | None) -> None:
+    """Replace, add or remove the group of this name. Its members follow a change of name."""
+    state = state_of(species_block)
+    if group:
+        if not group.name.strip():
+            raise GeneticError("The group's name is empty. Give one.")
+        profiled(state.species.genes, group)
+        for trait in group.traits or ():
+            state.species.genes.named(trait)
+    groups = [group if old.name == name else old for old in state.breeding.groups]
+    groups += [group] * all(old.name != name for old in state.breeding.groups)
+    change_breeding(species_block, groups=tuple(filter(None, groups)))
+    population, renamed = state.population, group.name if group else ""
+    if renamed != name and (members := population.columns.groups == name).any():
+        columns = population.columns.with_room(population.layout, 0)
+        columns.groups[members] = renamed
+        save_population(species_block, Population(population.genes, columns))
+
+
+def _save_genes(species_block: Text, genes: Iterable[Gene]) -> None:
+    state = state_of(species_block)
+    old, new = state.species.genes, GeneSet(genes, state.species.name)
+    gone = _names(old) - _names(new)
+    bindings = tuple(b for b in state.species.bindings if b.gene in new or b.gene not in old)
+    species = replace(state.species, genes=new, bindings=bindings)
+    save_settings(species_block, species=species, breeding=_without(state.breeding, gone, new))
+
+
+def _names(genes: GeneSet) -> set[str]:
+    return {name for gene in genes for name in (gene.name, gene.feature, gene.chromosome)}
+
+
+def _without(breeding: Breeding, gone: set[str], genes: GeneSet) -> Breeding:
+    """Settings must not go on naming genes or features that no longer exist. Rules show their own errors."""
+    mutation = breeding.mutation
+    groups = [
+        replace(
+            group,
+            profile={name: limit for name, limit in group.profile.items() if name in genes},
+            traits=group.traits and tuple(name for name in group.traits if name not in gone),
+        )
+        for group in breeding.groups
+    ]
+    return replace(
+        breeding,
+        groups=tuple(groups),
+        dominance=tuple(entry for entry in breeding.dominance if entry.gene in genes),
+        mutation=replace(
+            mutation,
+            levels={name: level for name, level in mutation.levels.items() if name not in gone},
+            locked=tuple(name for name in mutation.locked if name not in gone),
+        ),
+    )

@@ -1,0 +1,77 @@
+"""Who a species' registered parents are, in the open file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..blender.discovery.characters import SourceCharacter
+from ..blender.spawn import character_objects
+from ..blender.spawn.character_objects import CharacterObject
+from ..blender.spawn.placement import Scene
+from ..blender.storage import species_store
+from ..blender.storage.species_store import Text
+from ..jobs.parents import register_parents
+from ..jobs.progress import Progress, Steps
+from .characters import person_of, redevelop
+from .reading import colour_materials, loaded_of
+from .species import keep, mark_developed
+from .state import save_population, state_of
+
+
+def register_steps(
+    species_block: Text, scene: Scene, figures: Sequence[SourceCharacter], details: Mapping[str, Any]
+) -> Steps[list[str]]:
+    """Read the artist's own characters as parents, and return their ids. One read before is updated."""
+    species_store.check_writable(species_block)
+    yield Progress("Reading the character")
+    loaded, given = loaded_of(species_block), {}
+    for figure in figures:
+        actor = character_objects.actor_of(figure.anchor)
+        known = (
+            state_of(species_block).person(actor.id)
+            if actor and actor.species_block == species_block
+            else None
+        )
+        kept = {name: getattr(known, name) for name in ("name", "sex", "age", "group")} if known else {}
+        if known and not known.generation:
+            kept["id"] = known.id
+        given[figure.anchor.name] = kept | dict(details)
+    yield Progress("Reading the parents")
+    done = register_parents(loaded, species_store.load_figures(species_block), figures, scene, given)
+    extended = done.loaded.template is not loaded.template or done.loaded.species != loaded.species
+    if not extended and "compiled" in vars(loaded):
+        vars(done.loaded)["compiled"] = loaded.compiled
+    keep(species_block, done.loaded, done.sources)
+    for figure, id in zip(figures, done.ids, strict=True):
+        if not figure.anchor.library:
+            character_objects.cast_as(figure.anchor, species_block, id, linked=False)
+    if actors := character_objects.spawned(species_block, None if extended else done.ids):
+        redevelop(species_block, actors, rebuild=extended)
+        colour_materials(species_block)
+    if extended:
+        mark_developed(species_block)
+    return list(done.ids)
+
+
+def promote(actor: CharacterObject) -> str:
+    """Make a spawned character one of the parents that crowds are bred from. It keeps its own parents."""
+    state = state_of(actor.species_block)
+    person = state.person(actor.id) or person_of(actor)
+    save_population(
+        actor.species_block, state.population.replaced(replace(person, generation=0, absent=False))
+    )
+    return person.id
+
+
+def unregister(species_block: Text, id: str) -> None:
+    """No crowd is bred from this parent any more. Its children keep it in their pedigree."""
+    population = state_of(species_block).population
+    person = population.by_id(id)
+    if person.parents:
+        generation = 1 + max(population.by_id(parent).generation for parent in person.parents)
+        save_population(species_block, population.replaced(replace(person, generation=generation)))
+    else:
+        save_population(species_block, population.without([id]))
+        character_objects.remove_characters(character_objects.spawned(species_block, [id]))

@@ -1,0 +1,110 @@
+"""Making a species in the open file, reading it again, and saving and loading it as a recipe."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..blender.discovery.characters import SourceCharacter
+from ..blender.spawn import character_objects, placement
+from ..blender.spawn.character_objects import CharacterObject
+from ..blender.spawn.placement import Scene
+from ..blender.storage import species_store, templates
+from ..blender.storage.species_store import Stored, Text
+from ..diagnostics import Diagnostic, GeneticError
+from ..formats.files import make_folder, write_atomic
+from ..formats.recipe import FORMAT, Recipe
+from ..formats.text.toml_text import to_toml
+from ..jobs.loaded_species import LoadedSpecies, read_species
+from ..jobs.progress import Progress, Steps
+from ..jobs.source import sample_file
+from .characters import redevelop
+from .reading import colour_materials, remember, write_summary
+from .state import SpeciesState, state_of
+
+_DEVELOPED = "developed"
+
+
+def load_sample(scene: Scene) -> tuple[Text, list[CharacterObject]]:
+    return placement.append_species(sample_file(), scene)
+
+
+def make_species_steps(figures: Sequence[SourceCharacter], scene: Scene, recipe: Recipe) -> Steps[Text]:
+    """Several characters that share a topology become one species, and its first parents."""
+    if not figures:
+        raise GeneticError(
+            "No character of your own is selected. Select its mesh or its rig, or press Load Sample. "
+            "The default cube and spawned characters do not count."
+        )
+    for species_block in species_store.species_blocks():
+        if figures[0].anchor in templates.anchors(species_block)[:1]:
+            raise GeneticError(
+                f"'{figures[0].anchor.name}' is already the template of a species. Use Refresh, or Map Again."
+            )
+    yield Progress("Reading the character")
+    loaded = read_species(figures, scene, recipe)
+    species_block = species_store.new_species_block(loaded.species.name)
+    by_name = {figure.name_of(figure.anchor): figure for figure in figures}
+    keep(species_block, loaded, [by_name[source.name] for source in loaded.sources])
+    mark_developed(species_block)
+    for name, id in loaded.lineage.ids.items():
+        if not by_name[name].anchor.library:
+            character_objects.cast_as(by_name[name].anchor, species_block, id, linked=False)
+    return species_block
+
+
+def keep(species_block: Text, loaded: LoadedSpecies, figures: Sequence[SourceCharacter]) -> None:
+    """Store a stock that was just read from these figures."""
+    species_store.save(species_block, loaded.tables(), loaded.population, figures)
+    remember(species_block, loaded)
+    write_summary(species_block, loaded)
+
+
+def refresh_steps(species_block: Text, scene: Scene, recipe: Recipe | None = None) -> Steps[list[Diagnostic]]:
+    """Read the template again, lay any recipe over the species, and redevelop everyone."""
+    return (
+        yield from _reread(species_block, scene, recipe or Recipe(), dict(state_of(species_block).tables))
+    )
+
+
+def map_again_steps(species_block: Text, scene: Scene) -> Steps[list[Diagnostic]]:
+    """Replace the genes and bindings with those that are found automatically. Other settings stay."""
+    state = state_of(species_block)
+    tables = {name: table for name, table in state.tables.items() if name not in ("genes", "bindings")}
+    return (
+        yield from _reread(species_block, scene, Recipe(), tables | {"species": {"name": state.species.name}})
+    )
+
+
+def _reread(
+    species_block: Text, scene: Scene, recipe: Recipe, tables: dict[str, object]
+) -> Steps[list[Diagnostic]]:
+    species_store.check_writable(species_block)
+    yield Progress("Reading the character")
+    template, *others = species_store.load_figures(species_block)
+    figures = (templates.as_it_is_now(template), *others)
+    loaded = read_species(figures, scene, recipe, Stored(tables, state_of(species_block).population, figures))
+    actors = character_objects.spawned(species_block)
+    if actors:
+        yield Progress("Fitting clothes and joints")
+        _ = loaded.compiled
+        yield Progress("Developing everyone")
+    # From here on there is no stopping, so that everyone follows the same template.
+    keep(species_block, loaded, figures)
+    redevelop(species_block, actors, rebuild=True)
+    mark_developed(species_block)
+    return colour_materials(species_block) if actors else []
+
+
+def mark_developed(species_block: Text) -> None:
+    species_store.remarks(species_block)[_DEVELOPED] = state_of(species_block).appearance
+
+
+def needs_refresh(species_block: Text, state: SpeciesState) -> bool:
+    """Whether genes, bindings or anatomy have changed since everyone was last developed."""
+    return species_store.remarks(species_block).get(_DEVELOPED) != state.appearance
+
+
+def save_recipe(species_block: Text, path: Path) -> None:
+    make_folder(path.parent)
+    write_atomic(path, to_toml({"format": FORMAT, **state_of(species_block).tables}).encode(errors="replace"))

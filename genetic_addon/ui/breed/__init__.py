@@ -1,0 +1,1 @@
+"""The Breed and Spawn panels."""

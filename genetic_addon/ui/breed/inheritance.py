@@ -1,0 +1,230 @@
+"""How genes are passed on. These settings belong to the species, and hold for families and crowds too."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, get_args
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.types import Context, PropertyGroup, Text, UILayout
+
+from ...genetics import Breeding, Mutation
+from ...genetics.settings import MutationKind
+from ...scene.genes import change_breeding, change_mutation
+from ...scene.state import SpeciesState, state_of
+from ..common.operators import Action
+from ..common.panels import Rows, SpeciesTab, listed
+from ..common.state import SHARE, species_block_in, stored, title
+
+_MODELS = [
+    ("feature2", "By Feature", "Whole features from each parent, and now and then one that neither shows"),
+    ("feature1", "By Shown Feature", "Whole features, exactly as one parent or the other shows them"),
+    ("exchange", "By Gene", "Each gene from one parent or the other"),
+    ("split", "Split", "The genes up to a point from one parent, and the rest from the other"),
+    ("fuzzy", "Fuzzy", "Each value between one parent's and the midpoint. Variety fades over generations"),
+    ("average", "Average", "The parents' mean. Variety fades fastest"),
+    ("clone", "Clone", "Everything from one parent"),
+    ("random", "Random", "Any value in the range, whatever the parents'"),
+]
+_MODEL_NAMES = [name for name, _, _ in _MODELS]
+_KINDS = get_args(MutationKind)
+_MODEL = {"name": "Model", "description": "How a child's genes come from its parents'", "items": _MODELS}
+_RATIO = {"name": "Father's Share", "description": "How much a child takes after its father", **SHARE}
+_SKIPPING = {
+    "name": "Skip Generations",
+    "description": "Let genes come straight from grandparents and beyond",
+}
+_MUTATION = {"name": "Mutation", "description": "The share of a child's genes that mutate", **SHARE}
+_PRESETS = {
+    "LIKENESS": ("Family Likeness", "Her nose, his ears, and a little that is new", Breeding()),
+    "FAITHFUL": (
+        "True to the Parents",
+        "Only what the parents show, with no mutation",
+        Breeding(model="feature1", mutation=Mutation(level=0)),
+    ),
+    "THROWBACKS": (
+        "Throwbacks",
+        "Hidden and ancestral features come out often",
+        Breeding(passive_rate=0.5, skipping=True),
+    ),
+    "BLEND": ("Soft Blend", "Children lie between their parents", Breeding(model="fuzzy")),
+    "WILD": ("Wild", "Many large mutations", Breeding(mutation=Mutation(level=0.4, step=0.4))),
+}
+
+
+class Adjustable:
+    """The main settings as an operator's own, so that they can be changed in the redo panel."""
+
+    model: EnumProperty(**_MODEL)
+    father_share: FloatProperty(default=0.5, **_RATIO)
+    skipping: BoolProperty(**_SKIPPING)
+    mutation: FloatProperty(default=Mutation.level, **_MUTATION)
+
+
+ADJUSTABLE = tuple(Adjustable.__annotations__)
+
+
+def _breeding(kind: Callable[..., Any], field: str, **options: Any) -> Any:
+    return stored(
+        kind,
+        "inheritance",
+        lambda _, state: getattr(state.breeding, field),
+        lambda _, species_block, value: change_breeding(species_block, **{field: value}),
+        **options,
+    )
+
+
+def _mutation(field: str, **options: Any) -> Any:
+    return stored(
+        FloatProperty,
+        "inheritance",
+        lambda _, state: getattr(state.breeding.mutation, field),
+        lambda _, species_block, value: change_mutation(species_block, **{field: value}),
+        **options,
+    )
+
+
+class GeneticInheritance(PropertyGroup):
+    model: stored(
+        EnumProperty,
+        "inheritance",
+        lambda _, state: _MODEL_NAMES.index(model) if (model := state.breeding.model) in _MODEL_NAMES else 0,
+        lambda _, species_block, value: change_breeding(species_block, model=_MODEL_NAMES[value]),
+        **_MODEL,
+    )
+    father_share: _breeding(FloatProperty, "father_share", **_RATIO)
+    skipping: _breeding(BoolProperty, "skipping", **_SKIPPING)
+    passive_rate: _breeding(
+        FloatProperty,
+        "passive_rate",
+        name="Passive",
+        description="How often a parent passes on the allele that it does not show",
+        **SHARE,
+    )
+    mixing: _breeding(
+        FloatProperty,
+        "mixing",
+        name="Mixing",
+        description="The share of children whose parents are of different groups",
+        **SHARE,
+    )
+    mutation: _mutation("level", **_MUTATION)
+    step: _mutation(
+        "step", name="Step", description="How far a gene mutates, as a share of its range", **SHARE
+    )
+    kind: stored(
+        EnumProperty,
+        "inheritance",
+        lambda _, state: _KINDS.index(state.breeding.mutation.kind),
+        lambda _, species_block, value: change_mutation(species_block, kind=_KINDS[value]),
+        name="Kind",
+        description="Where a mutated gene lands",
+        items=[
+            ("step", "Step", "Near its old value"),
+            ("random", "Random", "Anywhere in its range"),
+            ("outside", "Outside", "Beyond both parents' values"),
+        ],
+    )
+
+
+def _set_level(row: Any, species_block: Text, value: float) -> None:
+    mutation = state_of(species_block).breeding.mutation
+    levels = {name: level for name, level in mutation.levels.items() if name != row.name}
+    change_mutation(species_block, levels=levels if value == mutation.level else {**levels, row.name: value})
+
+
+def _set_locked(row: Any, species_block: Text, value: bool) -> None:
+    others = [name for name in state_of(species_block).breeding.mutation.locked if name != row.name]
+    change_mutation(species_block, locked=(*others, *[row.name] * value))
+
+
+class GeneticFeature(PropertyGroup):
+    level: stored(
+        FloatProperty,
+        "inheritance",
+        lambda row, state: state.breeding.mutation.levels.get(row.name, state.breeding.mutation.level),
+        _set_level,
+        name="Mutation",
+        description="The share of this feature's genes that mutate",
+        **SHARE,
+    )
+    locked: stored(
+        BoolProperty,
+        "inheritance",
+        lambda row, state: row.name in state.breeding.mutation.locked,
+        _set_locked,
+        name="Locked",
+        description="This feature never mutates",
+    )
+
+
+class GENETIC_OT_inheritance_preset(Action):
+    """Set the model and the mutation together"""
+
+    bl_idname = "genetic.inheritance_preset"
+    bl_label = "Inheritance Preset"
+
+    preset: EnumProperty(
+        name="Preset",
+        description="How children take after their parents",
+        items=[(key, name, about) for key, (name, about, _) in _PRESETS.items()],
+    )
+
+    def run(self, context: Context) -> None:
+        species_block, preset = species_block_in(context), _PRESETS[self.preset][2]
+        own = state_of(species_block).breeding.mutation
+        changes = {
+            name: getattr(preset, name) for name in ("model", "father_share", "passive_rate", "skipping")
+        }
+        change_breeding(
+            species_block, mutation=replace(preset.mutation, levels=own.levels, locked=own.locked), **changes
+        )
+
+
+class GENETIC_UL_features(Rows):
+    def draw_row(self, context: Context, layout: UILayout, row: Any) -> None:
+        line = layout.row(align=True)
+        line.use_property_split = False
+        level = line.row(align=True)
+        level.active = not row.locked
+        level.prop(row, "level", text=title(row.name), translate=False)
+        line.prop(row, "locked", text="", icon="LOCKED" if row.locked else "UNLOCKED", emboss=False)
+
+
+class GENETIC_PT_inheritance(SpeciesTab):
+    bl_label = "Inheritance"
+    bl_parent_id = "GENETIC_PT_breed"
+    bl_options = {"DEFAULT_CLOSED"}
+    topic = "inheritance"
+
+    def draw_header_preset(self, context: Context) -> None:
+        self.layout.emboss = "NONE"
+        self.layout.operator_menu_enum("genetic.inheritance_preset", "preset", text="", icon="PRESET")
+
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
+        for name in ("model", "father_share", "passive_rate", "skipping"):
+            layout.prop(context.scene.genetic.inheritance, name)
+
+
+class GENETIC_PT_mutation(SpeciesTab):
+    bl_label = "Mutation"
+    bl_parent_id = "GENETIC_PT_breed"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
+        settings = context.scene.genetic.inheritance
+        layout.prop(settings, "mutation", text="Level")
+        layout.prop(settings, "kind")
+        row = layout.row()
+        row.active = settings.kind == "step"
+        row.prop(settings, "step")
+        listed(layout, context, "feature", rows=5)
+
+
+CLASSES = (
+    GeneticInheritance,
+    GeneticFeature,
+    GENETIC_OT_inheritance_preset,
+    GENETIC_UL_features,
+    GENETIC_PT_inheritance,
+    GENETIC_PT_mutation,
+)

@@ -1,0 +1,181 @@
+"""The Breed panel: one couple, one litter."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Collection, Context, Event, PropertyGroup, UILayout
+
+from ...blender.spawn import character_objects, placement
+from ...diagnostics import GeneticError
+from ...genetics.genes import SEXES
+from ...jobs.progress import Steps
+from ...scene import spawning
+from ...scene.state import SpeciesState, state_of
+from ..common import viewport
+from ..common.operators import Action, Job
+from ..common.panels import SpeciesTab, big
+from ..common.state import selected_characters, species_block_in
+from . import inheritance
+
+_ROLES = ("mother", "father")
+_MOST_OFFERED = 2000
+_offered: list[tuple[str, str, str]] = []
+"""Blender does not keep the texts of a menu that is made on the fly."""
+
+
+class _LitterOptions:
+    mother: StringProperty(name="Mother", description="An id. Empty for the first female parent")
+    father: StringProperty(name="Father", description="An id. Empty for the first male parent")
+    count: IntProperty(
+        name="Children", description="How many to breed", default=5, min=1, soft_max=12, max=1000
+    )
+    seed: IntProperty(name="Seed", description="Another number gives other children", default=1, min=0)
+
+
+class GeneticLitter(_LitterOptions, PropertyGroup):
+    latest: PointerProperty(type=Collection, description="The litter that can be rolled again")
+
+
+def chosen_couple(litter: Any, state: SpeciesState) -> list[str]:
+    """The mother and father of the panel, as far as they are still there."""
+    return [id for id in (litter.mother, litter.father) if id in state.base]
+
+
+class GENETIC_OT_breed(_LitterOptions, inheritance.Adjustable, Job):
+    """Breed children of the mother and father, and stand them side by side"""
+
+    bl_idname = "genetic.breed"
+    bl_label = "Breed"
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split = True
+        for name in ("count", "seed", *inheritance.ADJUSTABLE):
+            self.layout.prop(self, name)
+
+    def steps(self, context: Context) -> Steps[None]:
+        species_block, litter = species_block_in(context), context.scene.genetic.litter
+        state = state_of(species_block)
+        for role in _ROLES:
+            if self.properties.is_property_set(role) and getattr(self, role):
+                state.base.row(getattr(self, role))
+            elif getattr(litter, role) not in state.base:
+                setattr(litter, role, "")
+        self.share(litter)
+        self.share(context.scene.genetic.inheritance)
+        couple = chosen_couple(self, state)
+        made = yield from spawning.litter_steps(
+            species_block, context.scene, couple, count=self.count, seed=self.seed
+        )
+        viewport.present(context, made.actors)
+        placement.select([], whole=False)  # None is chosen yet.
+        self.say(f"{made.collection.name}: select those you like, and roll the rest again", made.warnings)
+        litter.latest = made.collection
+
+
+class GENETIC_OT_roll_again(Job):
+    """Keep the selected children of the latest litter, and breed new ones in place of the rest"""
+
+    bl_idname = "genetic.roll_again"
+    bl_label = "Roll Unselected Again"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        latest = context.scene.genetic.litter.latest
+        return "" if latest and latest.objects[:1] else "Breed a litter first"
+
+    def steps(self, context: Context) -> Steps[None]:
+        latest, kept = context.scene.genetic.litter.latest, selected_characters(context)
+        discarded = [
+            actor for actor in character_objects.characters_among(latest.objects) if actor not in kept
+        ]
+        if not discarded:
+            raise GeneticError("The whole litter is selected. Deselect those that you want to replace.")
+        yield from spawning.roll_again_steps(discarded[0].species_block, latest, discarded)
+        self.say(f"Bred {len(discarded)} again")
+
+
+class GENETIC_OT_use_selected(Action):
+    """Make the selected woman the mother, and the selected man the father"""
+
+    bl_idname = "genetic.use_selected"
+    bl_label = "Use Selected as Parents"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        chosen = context.view_layer.objects.selected[:1]
+        return super().obstacle(context) or ("" if chosen else "Select one or two characters first")
+
+    def run(self, context: Context) -> None:
+        species_block, litter = species_block_in(context), context.scene.genetic.litter
+        actors = filter(None, map(character_objects.actor_of, context.view_layer.objects.selected))
+        ids = {actor.id for actor in actors if actor.species_block == species_block}
+        people = sorted(
+            filter(None, map(state_of(species_block).person, ids)), key=lambda one: (one.sex, one.id)
+        )
+        if not 1 <= len(people) <= 2:
+            raise GeneticError(f"{len(people)} characters of this species are selected. Select one or two.")
+        roles = _ROLES if len(people) == 2 else [_ROLES[SEXES.index(people[0].sex)]]
+        for role, person in zip(roles, people, strict=True):
+            setattr(litter, role, person.id)
+
+
+def _candidates(self: Any, context: Context) -> list[tuple[str, str, str]]:
+    """Founders first, then the latest born."""
+    population = state_of(species_block_in(context)).population
+    columns, male = population.columns, self.role == "father"
+    rows = [row for row in (*population.founders, *population.characters[::-1]) if columns.male[row] == male]
+    _offered[:] = [("FIRST", "Automatic", "The first parent of this sex")]
+    _offered.extend((columns.ids[row], columns.names[row], "") for row in rows[:_MOST_OFFERED])
+    return _offered
+
+
+class GENETIC_OT_choose_parent(Action):
+    """Choose among the registered parents and all who have been bred"""
+
+    bl_idname = "genetic.choose_parent"
+    bl_label = "Choose Parent"
+    bl_options = {"UNDO", "INTERNAL"}
+    bl_property = "person"
+
+    role: StringProperty(description="mother or father", default="mother")
+    person: EnumProperty(name="Parent", description="Who to breed from", items=_candidates)
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        context.window_manager.invoke_search_popup(self)
+        return {"CANCELLED"}
+
+    def run(self, context: Context) -> None:
+        setattr(context.scene.genetic.litter, self.role, "" if self.person == "FIRST" else self.person)
+
+
+class GENETIC_PT_breed(SpeciesTab):
+    bl_label = "Breed"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
+        litter, column = context.scene.genetic.litter, layout.column()
+        for role in _ROLES:
+            split, person = column.split(factor=0.4), state.person(getattr(litter, role))
+            label = split.row()
+            label.alignment = "RIGHT"
+            label.label(text=role.title())
+            name = person.name if person else "Automatic"
+            split.operator("genetic.choose_parent", text=name, icon="USER", translate=False).role = role
+        column.operator("genetic.use_selected", icon="RESTRICT_SELECT_OFF")
+        column = layout.column()
+        column.prop(litter, "count")
+        column.prop(litter, "seed")
+        big(layout).operator("genetic.breed", icon="RNA")
+        layout.operator("genetic.roll_again", icon="FILE_REFRESH")
+
+
+CLASSES = (
+    GeneticLitter,
+    GENETIC_OT_breed,
+    GENETIC_OT_roll_again,
+    GENETIC_OT_use_selected,
+    GENETIC_OT_choose_parent,
+    GENETIC_PT_breed,
+)

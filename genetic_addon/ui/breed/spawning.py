@@ -1,0 +1,209 @@
+"""The Spawn panel: family trees and crowds."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, PropertyGroup, UILayout
+
+from ...blender.spawn import character_objects, placement
+from ...jobs.progress import Steps
+from ...scene import exporting, spawning
+from ...scene.state import SpeciesState, state_of
+from ..common import viewport
+from ..common.operators import Action, FileAction, Job, needs_character, needs_object_mode
+from ..common.panels import SpeciesTab, big
+from ..common.placement import Standing, chosen_layout, draw_standing
+from ..common.state import active_character, selected_characters, species_block_in
+from .litter import chosen_couple
+
+_CROWD = ("count", "generations", "seed")
+
+
+class _FamilyOptions:
+    generations: IntProperty(
+        name="Generations", description="Counting the first couple", default=3, min=1, soft_max=5, max=8
+    )
+    children: IntProperty(
+        name="Children", description="Of each couple", default=2, min=1, soft_max=5, max=100
+    )
+    seed: IntProperty(name="Seed", description="Another number gives another family", default=1, min=0)
+
+
+class GeneticFamily(_FamilyOptions, PropertyGroup):
+    pass
+
+
+class GENETIC_OT_spawn_family(_FamilyOptions, Job):
+    """Breed several generations and lay them out as a family tree.
+    It starts from the Breed panel's mother and father, if they are chosen"""
+
+    bl_idname = "genetic.spawn_family"
+    bl_label = "Spawn Family"
+
+    def steps(self, context: Context) -> Steps[None]:
+        species_block, settings = species_block_in(context), context.scene.genetic
+        self.share(settings.family)
+        couple = chosen_couple(settings.litter, state_of(species_block))
+        made = yield from spawning.family_steps(
+            species_block,
+            context.scene,
+            couple,
+            generations=self.generations,
+            children=self.children,
+            seed=self.seed,
+        )
+        viewport.present(context, made.actors)
+        self.say(f"{made.collection.name}: {len(made.actors)} members", made.warnings)
+
+
+class _CrowdOptions(Standing):
+    count: IntProperty(name="Count", description="How many", default=24, min=1, soft_max=1000, max=100_000)
+    generations: IntProperty(
+        name="Generations",
+        description="With 1, all are children of the parents. With more, the crowd is made of families",
+        default=1,
+        min=1,
+        soft_max=10,
+        max=1000,
+    )
+    seed: IntProperty(name="Seed", description="Another number gives another crowd", default=1, min=0)
+
+
+class GeneticCrowd(_CrowdOptions, PropertyGroup):
+    pass
+
+
+class GENETIC_OT_spawn_crowd(_CrowdOptions, Job):
+    """Breed a crowd from the parents, and stand it in the scene with nobody overlapping"""
+
+    bl_idname = "genetic.spawn_crowd"
+    bl_label = "Spawn Crowd"
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split = True
+        draw_standing(self.layout, self, *_CROWD)
+
+    def steps(self, context: Context) -> Steps[None]:
+        settings = context.scene.genetic.crowd
+        self.share(settings)
+        numbers = {name: getattr(self, name) for name in ("count", "generations", "seed", "gap")}
+        made = yield from spawning.crowd_steps(
+            species_block_in(context), context.scene, chosen_layout(self, context), **numbers
+        )
+        settings.seed = self.seed + 1  # Or a second crowd would be the same people again.
+        viewport.present(context, made.actors, tilt=25)
+        self.say(f"Spawned {len(made.actors):,} with seed {self.seed}", made.warnings)
+
+
+class GENETIC_OT_select_relatives(Action):
+    bl_idname = "genetic.select_relatives"
+    bl_label = "Select Relatives"
+    bl_description = "Select whole characters by how they are related to those selected"
+
+    relation: EnumProperty(
+        name="Relation",
+        description="Whom to select",
+        items=[
+            ("parents", "Parents", "The mothers and fathers of the selected characters"),
+            ("children", "Children", "The children of the selected characters"),
+            ("siblings", "Siblings", "The brothers and sisters of the selected characters"),
+            (
+                "whole",
+                "Whole Character",
+                "The rig and every part, to move, duplicate or delete them together",
+            ),
+        ],
+    )
+    extend: BoolProperty(name="Extend", description="Keep what is selected already")
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return properties.bl_rna.properties["relation"].enum_items[properties.relation].description
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return needs_character(context) or needs_object_mode(context)
+
+    def run(self, context: Context) -> None:
+        species_block = active_character(context).species_block
+        found = selected_characters(context, species_block) or [active_character(context)]
+        if self.relation != "whole":
+            population = state_of(species_block).base
+            relatives = getattr(population, self.relation)
+            ids = {id for actor in found if actor.id in population for id in relatives(actor.id)}
+            near = {collection for actor in found[:20] for collection in actor.rig.users_collection}
+            found = character_objects.nearest_of_each(character_objects.spawned(species_block, ids), near)
+        if found:
+            placement.select(found, whole=True, extend=self.extend)
+        else:
+            self.say(f"No {self.relation} in the scene")
+
+
+class GENETIC_OT_export_pedigree(FileAction, Action):
+    """Draw the family tree of the selected characters, or of all that are spawned, as an SVG picture"""
+
+    bl_idname = "genetic.export_pedigree"
+    bl_label = "Export Pedigree"
+    bl_options = set()
+    suffix = ".svg"
+
+    filter_glob: StringProperty(default="*.svg", options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    only_selected: BoolProperty(
+        name="Only Selected", description="Draw only the selected characters and their ancestors"
+    )
+
+    def run(self, context: Context) -> None:
+        species_block = species_block_in(context)
+        actors = (
+            selected_characters(context, species_block)
+            if self.only_selected
+            else character_objects.spawned(species_block)
+        )
+        self.say(f"Drew {exporting.export_pedigree(species_block, actors, self.path())} in {self.path()}")
+
+
+class GENETIC_PT_spawn(SpeciesTab):
+    bl_label = "Spawn"
+
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
+        column = layout.column()
+        for name in ("generations", "children", "seed"):
+            column.prop(context.scene.genetic.family, name)
+        big(layout).operator("genetic.spawn_family", icon="OUTLINER")
+
+
+class GENETIC_PT_crowd(SpeciesTab):
+    bl_label = "Crowd"
+    bl_parent_id = "GENETIC_PT_spawn"
+
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
+        draw_standing(layout, context.scene.genetic.crowd, *_CROWD)
+        big(layout).operator("genetic.spawn_crowd", icon="COMMUNITY")
+
+
+class GENETIC_PT_select(SpeciesTab):
+    bl_label = "Select"
+    bl_parent_id = "GENETIC_PT_spawn"
+
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        for relation in ("parents", "children", "siblings"):
+            row.operator("genetic.select_relatives", text=relation.title()).relation = relation
+        column.operator("genetic.select_relatives", text="Whole Character").relation = "whole"
+
+
+CLASSES = (
+    GeneticFamily,
+    GeneticCrowd,
+    GENETIC_OT_spawn_family,
+    GENETIC_OT_spawn_crowd,
+    GENETIC_OT_select_relatives,
+    GENETIC_OT_export_pedigree,
+    GENETIC_PT_spawn,
+    GENETIC_PT_crowd,
+    GENETIC_PT_select,
+)

@@ -1,0 +1,1 @@
+"""The Fitting Room, which edits the active character."""

@@ -1,0 +1,133 @@
+"""The Fitting Room: the active character's name, sex and age, and making it editable."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.types import Context, PropertyGroup, UILayout
+
+from ...blender.spawn import linked, placement
+from ...blender.spawn.character_objects import CharacterObject
+from ...genetics.genes import SEXES
+from ...jobs.progress import Steps
+from ...scene import characters
+from ...scene.reading import is_ready, preparing
+from ...scene.state import SpeciesState
+from ..common.operators import Job, needs_character, needs_object_mode
+from ..common.panels import big, paragraph
+from ..common.state import active_character, stored
+from ..species.parents import AGE_LIMITS, SEX_ITEMS
+from . import expressions, genes, sliders
+from .state import FittingTab, OnCharacter
+
+
+def _actor() -> CharacterObject:
+    return active_character(bpy.context)
+
+
+def _shown(field: str, state: SpeciesState) -> Any:
+    return getattr(characters.shown_person(_actor(), state), field, None)
+
+
+class GeneticCharacter(PropertyGroup):
+    label: stored(
+        StringProperty,
+        "fitting",
+        lambda _, state: _shown("name", state),
+        lambda _, species_block, value: characters.set_details(species_block, _actor().id, name=value),
+        sliders.actor_holder,
+        name="Name",
+        description="The character's name, in the pedigree and in exported files",
+    )
+    sex: stored(
+        EnumProperty,
+        "fitting",
+        lambda _, state: int(_shown("sex", state) == SEXES[1]),
+        lambda _, species_block, value: characters.set_details(species_block, _actor().id, sex=SEXES[value]),
+        sliders.actor_holder,
+        name="Sex",
+        description="The same genes show differently on a woman and a man",
+        items=SEX_ITEMS,
+    )
+    age: stored(
+        FloatProperty,
+        "fitting",
+        lambda _, state: _shown("age", state),
+        lambda _, species_block, value: characters.set_age(_actor(), value),
+        sliders.actor_holder,
+        name="Age",
+        description="In years",
+        **AGE_LIMITS,
+    )
+    search: StringProperty(
+        name="Search",
+        description="Show only the genes whose name or feature has this",
+        options={"TEXTEDIT_UPDATE"},
+    )
+    passive: BoolProperty(
+        name="Passive Alleles",
+        description="Beside each gene, show the value that the character carries unseen and may pass on",
+    )
+
+
+class GENETIC_OT_start_fitting(OnCharacter, Job):
+    """Read the template, so that the sliders can follow the mouse. Needed once after opening a file"""
+
+    bl_idname = "genetic.start_fitting"
+    bl_label = "Start Fitting"
+    bl_options = set()
+
+    def steps(self, context: Context) -> Steps[None]:
+        yield from preparing(active_character(context).species_block)
+
+
+class GENETIC_OT_make_editable(OnCharacter, Job):
+    """Turn this character into an ordinary one, with its own meshes, materials and live shape keys, and
+    the template's control rig if there is one. It no longer follows the template or its genome"""
+
+    bl_idname = "genetic.make_editable"
+    bl_label = "Make Editable"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return needs_character(context) or needs_object_mode(context)
+
+    def steps(self, context: Context) -> Steps[None]:
+        placement.select([(yield from characters.editable_steps(active_character(context)))], whole=False)
+
+
+class GENETIC_PT_fitting(FittingTab):
+    bl_label = "Fitting Room"
+    bl_options = {"DEFAULT_CLOSED"}
+    topic = "fitting"
+
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
+        if not (fitted := self.fitted(context)):
+            paragraph(layout, "Click on a spawned character to change its genes.", "RESTRICT_SELECT_OFF")
+            return
+        actor, state, person = fitted
+        if linked.is_outgrown(context.view_layer.objects.active):
+            paragraph(layout, "The template has gained or lost vertices.", "ERROR", alert=True)
+            layout.operator("genetic.refresh", icon="FILE_REFRESH")
+        if not (ready := is_ready(actor.species_block, state)):
+            big(layout).operator("genetic.start_fitting", icon="PLAY")
+        own, column = context.scene.genetic.character, layout.column()
+        column.enabled = ready
+        column.prop(own, "label")
+        column.row().prop(own, "sex", expand=True)
+        column.prop(own, "age", slider=True)
+        if person.parents:
+            paragraph(layout, "Child of " + " and ".join(state.person(id).name for id in person.parents))
+        row = layout.row(align=True)
+        row.operator("genetic.randomise", icon="FILE_REFRESH")
+        row.operator("genetic.make_editable")
+
+
+CLASSES = (
+    GeneticCharacter,
+    GENETIC_OT_start_fitting,
+    GENETIC_OT_make_editable,
+    GENETIC_PT_fitting,
+    *genes.CLASSES,
+    *expressions.CLASSES,
+)

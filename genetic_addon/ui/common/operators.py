@@ -1,0 +1,193 @@
+"""What every operator shares: a poll that says why, errors as reports, progress, and Esc."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, cast
+
+import bpy
+from bpy.types import Context, Event, Operator
+
+from ...diagnostics import Diagnostic, GeneticError, gathered, listening, report
+from ...jobs.paths import as_path
+from ...jobs.progress import Progress, Steps, finish
+from .. import upkeep
+from .state import active_character, passing, species_block_in
+
+_SLICE = 0.2
+"""Seconds of work between looks at the keyboard."""
+PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+
+
+class Action(Operator):
+    """Subclasses give `run`, and `obstacle` where a species is not what they need."""
+
+    bl_options = {"REGISTER", "UNDO"}
+    _warnings = cast("tuple[str, ...]", ())
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return "" if species_block_in(context) else "There is no species yet. Load the sample, or make one"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if obstacle := cls.obstacle(context):
+            cls.poll_message_set(obstacle)
+        return not obstacle
+
+    def run(self, context: Context) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> Any:
+        upkeep.settle()
+        try:
+            with listening(self.hear):
+                self.run(context)
+        except GeneticError as error:
+            return self.refuse(error)
+        return self.done()
+
+    def refuse(self, error: GeneticError) -> set[str]:
+        self.show_warnings()
+        self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+
+    def warn(self, text: str) -> None:
+        self.report({"WARNING"}, text)
+
+    def hear(self, diagnostics: Iterable[Diagnostic]) -> None:
+        """Show notes at once, and keep warnings for the end: the status bar shows only the last report."""
+        for one in gathered(diagnostics):
+            if one.grade == "warning":
+                self._warnings = (*self._warnings, str(one))
+            else:
+                self.report({"INFO"}, str(one))
+
+    def show_warnings(self) -> None:
+        warnings, self._warnings = self._warnings, ()
+        for text in warnings:
+            self.warn(text)
+
+    def done(self) -> set[str]:
+        self.show_warnings()
+        passing.problem = ("", "")
+        upkeep.sync()
+        upkeep.redraw()
+        return {"FINISHED"}
+
+    def say(self, text: str, warnings: Iterable[Diagnostic] = ()) -> None:
+        report(warnings)
+        self.report({"INFO"}, text)
+
+    def share(self, settings: Any) -> None:
+        """Take what the caller left out from a panel's settings, and show the rest there."""
+        for name in settings.bl_rna.properties.keys():  # noqa: SIM118
+            if name not in ("rna_type", "name") and name in self.properties.bl_rna.properties:
+                given = self.properties.is_property_set(name)
+                source, target = (self, settings) if given else (settings, self)
+                if not given or getattr(target, name) != getattr(source, name):
+                    setattr(target, name, getattr(source, name))
+
+
+def needs_character(context: Context) -> str:
+    return "" if active_character(context) else "Click on a spawned character first"
+
+
+def needs_object_mode(context: Context) -> str:
+    return "" if context.mode == "OBJECT" else "Go to Object Mode first"
+
+
+class Job(Action):
+    """Subclasses give `steps`. From a button they show progress and stop on Esc; from a script they block."""
+
+    stopped = "Stopped. Nothing was changed"
+
+    def steps(self, context: Context) -> Steps[None]:
+        raise NotImplementedError
+
+    def run(self, context: Context) -> None:
+        finish(self.steps(context))
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        return self.start(context)
+
+    def start(self, context: Context) -> Any:
+        if bpy.app.background or context.window is None:
+            return Action.execute(self, context)
+        upkeep.settle()
+        self._steps = self.steps(bpy.context)
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        context.window.cursor_modal_set("WAIT")
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> Any:
+        if event.type == "ESC":
+            self.cancel(context)
+            self.report({"WARNING"}, self.stopped)
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"RUNNING_MODAL"}  # The job holds Blender data, which an edit or an undo could free.
+        try:
+            with listening(self.hear):
+                self._show(context, self._advance())
+        except StopIteration:
+            self.cancel(context)
+            return self.done()
+        except Exception as error:
+            self.cancel(context)
+            if isinstance(error, GeneticError):
+                return self.refuse(error)
+            raise
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Context) -> None:
+        if not hasattr(self, "_steps"):  # A dialog or the file browser was dismissed before any work.
+            return
+        self._steps.close()
+        context.window_manager.event_timer_remove(self._timer)
+        if context.window:
+            context.window.cursor_modal_restore()
+        self._show(context, None)
+
+    def _advance(self) -> Progress:
+        """A new task is shown before it starts, since it may take seconds."""
+        end, task = time.monotonic() + _SLICE, passing.progress and passing.progress.task
+        progress = next(self._steps)
+        while progress.task == task and time.monotonic() < end:
+            progress = next(self._steps)
+        return progress
+
+    def _show(self, context: Context, progress: Progress | None) -> None:
+        passing.progress = progress
+        if context.workspace:
+            context.workspace.status_text_set(progress and f"{progress_text(progress)}    Esc stops")
+        upkeep.redraw()
+
+
+def progress_text(progress: Progress) -> str:
+    return (
+        f"{progress.task}: {progress.done:,} of {progress.total:,}" if progress.total else f"{progress.task}…"
+    )
+
+
+class FileAction:
+    """For an operator that asks for one file. `suffix` is added to a name that lacks it."""
+
+    suffix = ""
+    filepath: bpy.props.StringProperty(
+        name="File", description="The file's path", subtype="FILE_PATH", options=PATH_OPTIONS
+    )
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        if not self.filepath and (species_block := species_block_in(context)):
+            self.filepath = bpy.path.clean_name(species_block.name.removesuffix(" (species)")) + self.suffix
+        context.window_manager.fileselect_add(self)  # type: ignore[arg-type]
+        return {"RUNNING_MODAL"}
+
+    def path(self) -> Path:
+        if not self.filepath:
+            raise GeneticError(f"No file is given. Choose a {self.suffix} file.")
+        return as_path(bpy.path.ensure_ext(self.filepath, self.suffix))

@@ -1,0 +1,213 @@
+"""The Creatures panel: two rigs, how their segments match, and their hybrids."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from bpy.props import (
+    EnumProperty,
+    StringProperty,
+)
+from bpy.types import Context, Event, UILayout
+
+from ...creatures.skeleton.design import PARENTS
+from ...diagnostics import GeneticError
+from ...jobs.hybrid.litter import match_steps, shortfalls
+from ...jobs.hybrid.parents import Source
+from ...jobs.progress import Steps
+from ...scene.hybrids import Brood, brood_steps, reblended
+from ...wording import listing
+from ..common import viewport
+from ..common.operators import Action, Job, needs_object_mode
+from ..common.panels import Rows, Tab, big, fact, paragraph
+from ..common.state import active_row, as_text, names_in
+from .settings import (
+    CrossOptions,
+    GeneticCreature,
+    GeneticCreatures,
+    GeneticSegment,
+    crossing_of,
+    list_segments,
+    parents_in,
+    settings_in,
+)
+
+_ROLES = {
+    "hips": "The bone that the spine starts from",
+    "head": "The head's bone",
+    "tail": "The tail's first bone",
+    "leg": "The first bone of a leg",
+    "arm": "The first bone of an arm",
+    "wing": "The first bone of a wing",
+    "fin": "The first bone of a fin",
+    "ignore": "A bone that is no part of the body",
+}
+_broods: dict[int, Brood] = {}
+"""Each scene's last cross, for as long as the file is open."""
+
+
+class _Crossing(Job):
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return needs_object_mode(context)
+
+
+class GENETIC_OT_match_creatures(_Crossing):
+    """List the two parents' segments, and which of them a hybrid would keep"""
+
+    bl_idname = "genetic.match_creatures"
+    bl_label = "Match"
+
+    def steps(self, context: Context) -> Steps[None]:
+        match = yield from match_steps(crossing_of(context, {}))
+        list_segments(context, match.rows())
+
+
+class GENETIC_OT_cross_creatures(CrossOptions, _Crossing):
+    """Make a skinned hybrid of the two parents, which moves like both"""
+
+    bl_idname = "genetic.cross_creatures"
+    bl_label = "Cross Creatures"
+    bl_options = {"UNDO"}
+
+    a: StringProperty(description="A rig, a file or a sample, in place of the panel's", options={"SKIP_SAVE"})
+    b: StringProperty(description="The other parent, likewise", options={"SKIP_SAVE"})
+
+    def steps(self, context: Context) -> Steps[None]:
+        settings = settings_in(context)
+        for name in CrossOptions.__annotations__:
+            if self.properties.is_property_set(name, ghost=False):
+                setattr(settings, name, getattr(self, name))
+        crossing = crossing_of(context, {"a": self.a, "b": self.b})
+        brood = yield from brood_steps(crossing)
+        _broods[context.scene.session_uid] = brood
+        best = brood.litter[0]
+        list_segments(context, brood.match.rows(best.cross.design))
+        viewport.show_rigs(context, brood.rigs)
+        made = f"Made {listing(brood.rigs)} of {_couple((crossing.a, crossing.b))}"
+        self.say(made, [*brood.match.notes, *shortfalls(best)])
+
+
+def _couple(sources: Iterable[Source]) -> str:
+    return " and ".join(source.character or str(source) for source in sources)
+
+
+def _brood(context: Context) -> Brood | None:
+    brood = _broods.get(context.scene.session_uid)
+    return brood if brood and any(name in context.scene.objects for name in brood.rigs) else None
+
+
+class GENETIC_OT_blend_creatures(Action):
+    """Replace the last hybrids' actions with ones for this Blend, without crossing again"""
+
+    bl_idname = "genetic.blend_creatures"
+    bl_label = "Blend Again"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return "" if _brood(context) else "Cross two creatures first"
+
+    def run(self, context: Context) -> None:
+        _broods[context.scene.session_uid] = reblended(_brood(context), settings_in(context).blend)
+
+
+def _bones(self: Any, context: Context, text: str) -> list[str]:
+    rig = getattr(settings_in(context), self.parent).rig
+    return [bone.name for bone in rig.data.bones] if rig else []
+
+
+class GENETIC_OT_mark_creature(Action):
+    """Correct the match, by saying what one of this parent's bones is"""
+
+    bl_idname = "genetic.mark_creature"
+    bl_label = "Mark Bone"
+
+    parent: EnumProperty(items=[(name, name.upper(), "") for name in PARENTS], options={"HIDDEN"})
+    bone: StringProperty(name="Bone", description="A bone of the parent's rig", search=_bones)
+    role: EnumProperty(
+        name="Is",
+        description="What the bone is",
+        items=[(role, role.title(), about) for role, about in _ROLES.items()],
+    )
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return ""
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Context) -> None:
+        if not self.bone:
+            raise GeneticError("No bone is given. Choose one of the parent's rig.")
+        creature = getattr(settings_in(context), self.parent)
+        others = [mark for mark in names_in(creature.marks) if mark.partition("=")[2] != self.bone]
+        creature.marks = as_text([*others, f"{self.role}={self.bone}"])
+        settings_in(context).segments.clear()
+
+
+class GENETIC_UL_segments(Rows):
+    def draw_row(self, context: Context, layout: UILayout, row: Any) -> None:
+        split = layout.split(factor=0.55)
+        icon: Any = "BLANK1" if row.outcome.startswith("None") else f"EVENT_{row.outcome[:1]}"
+        split.label(text=row.name.replace("_", " ").title(), icon=icon)
+        split.prop(row, "choice", text="")
+
+
+class GENETIC_PT_creatures(Tab):
+    bl_label = "Creatures"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.body(self.layout, context)
+
+    def body(self, layout: UILayout, context: Context) -> None:
+        settings = settings_in(context)
+        for name in PARENTS:
+            creature, column = getattr(settings, name), layout.column(align=True)
+            column.prop(creature, "rig", text=f"Parent {name.upper()}")
+            if creature.rig:
+                column.prop(creature, "actions")
+                row = column.row(align=True)
+                row.prop(creature, "marks")
+                row.operator("genetic.mark_creature", text="", icon="BONE_DATA").parent = name
+        if not (settings.a.rig and settings.b.rig):
+            paragraph(layout, f"Crosses {_couple(parents_in(context, {}).values())}, unless you pick others.")
+        layout.operator("genetic.match_creatures", icon="ARMATURE_DATA")
+        if settings.segments:
+            _draw_segments(layout, settings)
+        row = layout.row(align=True)
+        row.prop(settings, "blend")
+        row.operator("genetic.blend_creatures", text="", icon="FILE_REFRESH")
+        column = layout.column()
+        for name in ("proportions", "mutations", "litter", "seed"):
+            column.prop(settings, name)
+        big(layout).operator("genetic.cross_creatures", icon="MONKEY")
+        if brood := _brood(context):
+            column = layout.box().column(align=True)
+            for rig, young in zip(brood.rigs, brood.litter, strict=True):
+                fact(column, rig, f"fitness {young.fitness.total:.2f}")
+
+
+def _draw_segments(layout: UILayout, settings: Any) -> None:
+    layout.template_list("GENETIC_UL_segments", "", settings, "segments", settings, "segment_index", rows=6)
+    if row := active_row(settings.segments, settings.segment_index):
+        column = layout.box().column(align=True)
+        for name in PARENTS:
+            if bones := getattr(row, f"bones_{name}"):
+                fact(column, f"Bones {name.upper()}", bones)
+                column.prop(row, f"weight_{name}")
+        paragraph(column, f"{row.outcome}.")
+
+
+CLASSES = (
+    GeneticCreature,
+    GeneticSegment,
+    GeneticCreatures,
+    GENETIC_OT_match_creatures,
+    GENETIC_OT_cross_creatures,
+    GENETIC_OT_blend_creatures,
+    GENETIC_OT_mark_creature,
+    GENETIC_UL_segments,
+    GENETIC_PT_creatures,
+)

@@ -1,0 +1,203 @@
+"""Annotating objects: the fields, buttons and panel for what the active object offers."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+import bpy
+from bpy.props import FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Object, UILayout
+
+from ...blender.simulation import smart_objects
+from ...diagnostics import GeneticError
+from ...formats.simulation.institution import read_institution
+from ...formats.simulation.smart_objects import offer_from
+from ...formats.text.tables import Table
+from ...formats.text.toml_source import TomlSource
+from ...jobs.simulate.village import import_annotations
+from ...life.village.institution import Offer
+from ..common.operators import Action
+from ..common.panels import paragraph
+from ..common.state import active_row, passing, tidy
+from .village_bases import FromToml, OnScene, VillageTab
+
+_TOPIC = "village"
+
+
+def _active(context: Context) -> Object | None:
+    return context.view_layer.objects.active
+
+
+def _stands(text: str) -> list[Any]:
+    return [int(word) if word.isdecimal() else word for word in text.replace(",", " ").split()]
+
+
+def _field(kind: Callable[..., Any], key: str, **options: Any) -> Any:
+    """A property that is one key of the active object's chosen offer, which stays its only copy."""
+
+    def get(self: Any) -> Any:
+        try:
+            thing = _active(bpy.context)
+            offer = active_row(smart_objects.offers_of(thing) if thing else (), self.offer_index)
+        except GeneticError:
+            offer = None
+        value = getattr(offer or Offer(""), key)
+        return ", ".join(map(str, value)) if key == "stands" else value
+
+    def put(self: Any, value: Any) -> None:
+        passing.problem = ("", "")
+        try:
+            thing = _active(bpy.context)
+            kept = list(smart_objects.offers_of(thing) if thing else ())
+            if offer := active_row(kept, self.offer_index):
+                data = asdict(offer) | {key: _stands(value) if key == "stands" else tidy(value)}
+                kept[self.offer_index] = offer_from(Table(data, "this offer"))
+                smart_objects.set_offers(thing, kept)
+        except GeneticError as error:
+            passing.problem = (_TOPIC, str(error))
+
+    return kind(get=get, set=put, options=set(), **options)
+
+
+def _actions(_: Any, context: Context, __: str = "") -> list[str]:
+    text = smart_objects.institution_of(context.scene)
+    try:
+        return list(read_institution(TomlSource(text.as_string(), text.name)).actions) if text else []
+    except GeneticError:
+        return []
+
+
+class OfferFields:
+    """For the village's settings."""
+
+    offer_index: IntProperty(name="Offer", description="The action to edit", min=0)
+    action: _field(
+        StringProperty,
+        "action",
+        name="Action",
+        description="One of the institution's, or a new one",
+        search=_actions,
+    )
+    when: _field(
+        StringProperty, "when", name="Conditions", description="Such as: water >= 1, hour in 6 .. 18"
+    )
+    then: _field(StringProperty, "then", name="Effects", description="Such as: comfort -= 0.5, water += 1")
+    clip: _field(StringProperty, "clip", name="Clip", description="The action that is looped meanwhile")
+    prop: _field(StringProperty, "prop", name="Prop", description="An object that is held in the right hand")
+    minutes: _field(
+        FloatProperty,
+        "minutes",
+        name="Minutes",
+        description="How long; 0 leaves it to the institution",
+        min=0,
+        max=1440,
+    )
+    capacity: _field(
+        IntProperty,
+        "capacity",
+        name="Capacity",
+        description="How many at once; 0 is one for each stand",
+        min=0,
+    )
+    stands: _field(
+        StringProperty,
+        "stands",
+        name="Stands",
+        description="Which of the object's child empties, by name and counted from 0. Empty for any",
+    )
+
+
+class _OnObject(Action):
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return "" if _active(context) else "Click on an object first"
+
+
+class GENETIC_OT_add_offer(_OnObject):
+    """Let the active object offer another action to the villagers"""
+
+    bl_idname = "genetic.add_offer"
+    bl_label = "Add Action"
+
+    action: StringProperty(name="Action", description="Empty for an example to edit", options={"SKIP_SAVE"})
+
+    def run(self, context: Context) -> None:
+        kept = smart_objects.offers_of(thing := _active(context))
+        names = (f"Visit{number or ''}" for number in range(len(kept) + 1))
+        example = Offer(next(n for n in names if all(n != offer.action for offer in kept)), then="joy += 0.2")
+        smart_objects.set_offers(thing, [*kept, Offer(self.action) if self.action else example])
+        context.scene.genetic.village.offer_index = len(kept)
+
+
+class GENETIC_OT_remove_offer(_OnObject):
+    """Remove the chosen action from the active object"""
+
+    bl_idname = "genetic.remove_offer"
+    bl_label = "Remove Action"
+
+    def run(self, context: Context) -> None:
+        settings, kept = context.scene.genetic.village, list(smart_objects.offers_of(_active(context)))
+        if not active_row(kept, settings.offer_index):
+            raise GeneticError("No action is chosen. Click on one in the list.")
+        del kept[settings.offer_index]
+        smart_objects.set_offers(_active(context), kept)
+        settings.offer_index = max(settings.offer_index - 1, 0)
+
+
+class GENETIC_OT_add_stand(_OnObject):
+    """Add a place to stand at the 3D cursor, facing the active object"""
+
+    bl_idname = "genetic.add_stand"
+    bl_label = "Add Stand at Cursor"
+
+    def run(self, context: Context) -> None:
+        smart_objects.add_stand(_active(context), context.scene.cursor.location)
+
+
+class GENETIC_OT_import_offers(FromToml, OnScene):
+    """Give objects the actions that a file lists for their names"""
+
+    bl_idname = "genetic.import_offers"
+    bl_label = "Import Annotations"
+
+    def run(self, context: Context) -> None:
+        count, notes = import_annotations(context.scene, self.path())
+        self.say(f"Objects annotated: {count}", notes)
+
+
+class GENETIC_PT_offers(VillageTab):
+    bl_label = "Object's Actions"
+    bl_parent_id = "GENETIC_PT_village"
+
+    def body(self, layout: UILayout, context: Context) -> None:
+        layout.operator("genetic.import_offers", icon="IMPORT")
+        if not (thing := _active(context)):
+            paragraph(layout, "Click on an object to give it actions.")
+            return
+        settings, kept, row = context.scene.genetic.village, smart_objects.offers_of(thing), layout.row()
+        names, buttons = row.box().column(align=True), row.column(align=True)
+        names.label(text=f"{thing.name} offers{'' if kept else ' nothing'}", translate=False)
+        for index, offer in enumerate(kept):
+            chosen = index == settings.offer_index
+            pick = names.operator("wm.context_set_int", text=offer.action, depress=chosen, translate=False)
+            pick.data_path, pick.value = "scene.genetic.village.offer_index", index
+        buttons.operator("genetic.add_offer", text="", icon="ADD")
+        buttons.operator("genetic.remove_offer", text="", icon="REMOVE")
+        if passing.problem[0] == _TOPIC:
+            paragraph(layout.box(), passing.problem[1], "ERROR", alert=True)
+        if active_row(kept, settings.offer_index):
+            fields = layout.column()
+            for key in ("action", "when", "then", "minutes", "capacity", "stands"):
+                fields.prop(settings, key)
+            fields.prop_search(settings, "clip", bpy.data, "actions", results_are_suggestions=True)
+            fields.prop_search(settings, "prop", bpy.data, "objects", results_are_suggestions=True)
+            layout.operator("genetic.add_stand", icon="EMPTY_ARROWS")
+
+
+CLASSES = (
+    GENETIC_OT_add_offer,
+    GENETIC_OT_remove_offer,
+    GENETIC_OT_add_stand,
+    GENETIC_OT_import_offers,
+    GENETIC_PT_offers,
+)

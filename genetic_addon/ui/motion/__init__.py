@@ -1,0 +1,1 @@
+"""The Motion panel and its sub-panels."""

@@ -1,0 +1,183 @@
+"""Pins, which hold a take's bones at the artist's objects."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty, StringProperty
+from bpy.types import Context, PropertyGroup, UILayout
+
+from ...blender.spawn import character_objects
+from ...blender.storage import templates
+from ...blender.storage.take_store import Hold, Take
+from ...diagnostics import GeneticError
+from ...scene.takes import change_take
+from ...wording import suggestion
+from ..common.panels import Rows, paragraph
+from ..common.state import active_character, selected, species_block_in, template_bones
+from .state import (
+    ENDS,
+    MotionAction,
+    TakeTab,
+    chosen_row,
+    chosen_take,
+    draw_list,
+    moved_end,
+    needs_take,
+    of_take,
+    spliced,
+    to_frame,
+    to_seconds,
+)
+
+
+def _with_pin(row: Any, take: Take, **changes: Any) -> dict[str, Any]:
+    return {"pins": spliced(take.pins, row.place, replace(take.pins[row.place], **changes))}
+
+
+def _pin_end(end: int) -> Any:
+    def span(row: Any, take: Take) -> tuple[float, float]:
+        return take.pins[row.place].start, take.pins[row.place].stop
+
+    def changes(row: Any, take: Take, frame: int) -> dict[str, Any]:
+        start, stop = moved_end(span(row, take), end, to_seconds(frame, take.found["seconds"]))
+        return _with_pin(row, take, start=start, stop=stop)
+
+    name, about = ENDS[end]
+    return of_take(
+        IntProperty,
+        "pins",
+        lambda row, take: to_frame(span(row, take)[end]),
+        changes,
+        name=name,
+        description=f"{about} in which the bone is held",
+    )
+
+
+def _object(name: str) -> Any:
+    objects = bpy.context.scene.objects
+    if name and name not in objects:
+        raise GeneticError(f"There is no object '{name}' in the scene. {suggestion(name, objects.keys())}")
+    return objects.get(name)
+
+
+def _props(self: Any, context: Context, text: str) -> list[str]:
+    return [item.name for item in context.scene.objects if not character_objects.is_spawned(item)]
+
+
+def _characters(self: Any, context: Context, text: str) -> list[str]:
+    return [actor.rig.name for actor in character_objects.spawned(species_block_in(context))]
+
+
+def _pin_object(field: str, **options: Any) -> Any:
+    return of_take(
+        StringProperty,
+        "pins",
+        lambda row, take: getattr(getattr(take.pins[row.place], field), "name", ""),
+        lambda row, take, name: _with_pin(row, take, **{field: _object(name)}),
+        **options,
+    )
+
+
+class GeneticPin(PropertyGroup):
+    place: IntProperty(options={"HIDDEN"})
+    bone: of_take(
+        StringProperty,
+        "pins",
+        lambda row, take: take.pins[row.place].bone,
+        lambda row, take, bone: _with_pin(row, take, bone=bone),
+        name="Bone",
+        description="The bone whose head is held",
+        search=template_bones,
+    )
+    target: _pin_object(
+        "target", name="At", description="The object to hold it at, which may move", search=_props
+    )
+    beside: _pin_object(
+        "beside",
+        name="Beside",
+        description="The character that the object is placed for; the others reach for the same place "
+        "beside themselves. Empty for the template",
+        search=_characters,
+    )
+    first: _pin_end(0)
+    last: _pin_end(1)
+
+
+class GENETIC_OT_add_pin(MotionAction):
+    """Hold a hand at the selected empty for some frames. With none selected, one is made at the hand"""
+
+    bl_idname = "genetic.add_pin"
+    bl_label = "Add Pin"
+
+    bone: StringProperty(
+        name="Bone", description="Empty for a hand", search=template_bones, options={"SKIP_SAVE"}
+    )
+
+    def run(self, context: Context) -> None:
+        species_block, take, scene = species_block_in(context), chosen_take(context), context.scene
+        actor = active_character(context) or next(
+            iter(character_objects.characters_among(selected(context))), None
+        )
+        rig = actor.rig if actor else next(iter(templates.anchors(species_block)), None)
+        bones = rig.pose.bones.keys() if rig and rig.pose else []
+        bone = self.bone or next(iter(take.found["hands"][::-1] or bones[-1:]), "")
+        if rig is None or bone not in bones:
+            raise GeneticError(f"There is no bone '{bone}' to pin. {suggestion(bone, bones)}")
+        empty = next((item for item in selected(context) if item.type == "EMPTY"), None)
+        target = empty or bpy.data.objects.new(f"{take.name} {bone}", None)
+        if empty is None:
+            target.location = rig.matrix_world @ rig.pose.bones[bone].head
+            target.empty_display_size = rig.pose.bones[bone].length * rig.matrix_world.median_scale
+            scene.collection.objects.link(target)
+        seconds = take.found["seconds"]
+        start = min(to_seconds(scene.frame_current, seconds), 0.75 * seconds)
+        pin = Hold(bone, start, start + seconds / 4, target, actor.rig if actor else None)
+        try:
+            change_take(species_block, take, pins=[*take.pins, pin])
+        except GeneticError:
+            bpy.data.batch_remove([] if empty else [target])
+            raise
+        scene.genetic.motion.pin_index = len(take.pins)
+
+
+class GENETIC_OT_remove_pin(MotionAction):
+    """Let the bone go. The object stays"""
+
+    bl_idname = "genetic.remove_pin"
+    bl_label = "Remove Pin"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return needs_take(context) or ("" if chosen_take(context).pins else "There are no pins")
+
+    def run(self, context: Context) -> None:
+        take, place = chosen_take(context), context.scene.genetic.motion.pin_index
+        change_take(species_block_in(context), take, pins=spliced(take.pins, place))
+
+
+class GENETIC_UL_motion_pins(Rows):
+    def draw_row(self, context: Context, layout: UILayout, row: Any) -> None:
+        text = f"{row.name}, {row.first} to {row.last}"
+        layout.label(text=text, icon="PINNED" if row.target else "ERROR", translate=False)
+
+
+class GENETIC_PT_pins(TakeTab):
+    bl_label = "Pins"
+    topic = "pins"
+
+    def draw_take(self, layout: UILayout, context: Context, take: Take) -> None:
+        buttons = draw_list(layout, context, "pin", 2)
+        buttons.operator("genetic.add_pin", text="", icon="ADD")
+        buttons.operator("genetic.remove_pin", text="", icon="REMOVE")
+        if row := chosen_row(context, "pin"):
+            column = layout.column()
+            for name, icon in (("bone", "BONE_DATA"), ("target", "EMPTY_AXIS"), ("beside", "USER")):
+                column.prop(row, name, icon=icon)  # type: ignore[arg-type]
+            ends = column.column(align=True)
+            ends.prop(row, "first")
+            ends.prop(row, "last")
+            paragraph(layout, "After moving the object, Solve.")
+
+
+CLASSES = (GeneticPin, GENETIC_OT_add_pin, GENETIC_OT_remove_pin, GENETIC_UL_motion_pins)

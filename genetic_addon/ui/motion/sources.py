@@ -1,0 +1,168 @@
+"""Where takes come from: actions, files, and blends of other takes."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy.props import FloatProperty, StringProperty
+from bpy.types import Context, Event, Menu
+
+from ...blender.animation.curves import FITTED
+from ...blender.read.clips import has_clip
+from ...blender.spawn import character_objects
+from ...blender.storage import templates
+from ...blender.storage.take_store import Take
+from ...diagnostics import GeneticError
+from ...jobs.progress import Steps
+from ...scene.takes import add_action_steps, add_blend_steps, add_file_steps
+from ...wording import suggestion
+from ..common.operators import PATH_OPTIONS, Job
+from ..common.state import SHARE, names_in, species_block_in
+from .state import MotionAction, chosen_take, needs_take, takes_in
+
+
+class _Adding(MotionAction, Job):
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return Job.obstacle(context)
+
+    def show(self, context: Context, added: Sequence[Take]) -> None:
+        context.scene.genetic.motion.take_index = len(takes_in(context)) - len(added)
+        self.say(f"Added {added[0].name}" if len(added) == 1 else f"Added {len(added)} takes")
+
+
+def _actions(self: Any, context: Context, text: str) -> list[str]:
+    return [action.name for action in bpy.data.actions if FITTED not in action]
+
+
+def _rigs(self: Any, context: Context, text: str) -> list[str]:
+    return [
+        item.name
+        for item in context.scene.objects
+        if item.type == "ARMATURE" and not character_objects.is_spawned(item)
+    ]
+
+
+def _player(context: Context, action: Any) -> Any:
+    """The rig that has this action now; or else the template's, if it can play it; or else any that can."""
+    own = [item for item in templates.anchors(species_block_in(context))[:1] if item.type == "ARMATURE"]
+    rigs = [*own, *(context.scene.objects[name] for name in _rigs(None, context, ""))]
+    playing = [rig for rig in rigs if rig.animation_data and rig.animation_data.action == action]
+    return next((rig for rig in (*playing, *rigs) if has_clip(rig, action.name)), None)
+
+
+class GENETIC_OT_add_action(_Adding):
+    """Make a take of an action in this file, made for the template or for any other rig in the scene"""
+
+    bl_idname = "genetic.add_action"
+    bl_label = "Add Action"
+
+    action: StringProperty(name="Action", description="It is read as Blender plays it", search=_actions)
+    rig: StringProperty(
+        name="Made For",
+        description="The armature that the action moves. Empty finds it",
+        search=_rigs,
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return Job.obstacle(context) or ("" if bpy.data.actions else "This file has no actions")
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        used = {take.action.name for take in takes_in(context) if take.action}
+        self.action = next((name for name in _actions(self, context, "") if name not in used), "")
+        return context.window_manager.invoke_props_dialog(self)
+
+    def steps(self, context: Context) -> Steps[None]:
+        species_block, actions, rigs = (
+            species_block_in(context),
+            _actions(self, context, ""),
+            _rigs(self, context, ""),
+        )
+        if self.action not in actions:
+            raise GeneticError(f"There is no action '{self.action}'. {suggestion(self.action, actions)}")
+        if self.rig and self.rig not in rigs:
+            raise GeneticError(f"There is no armature '{self.rig}'. {suggestion(self.rig, rigs)}")
+        action = bpy.data.actions[self.action]
+        rig = context.scene.objects[self.rig] if self.rig else _player(context, action)
+        other = None if rig in templates.anchors(species_block)[:1] else rig
+        self.show(context, (yield from add_action_steps(species_block, action, other)))
+
+
+class GENETIC_OT_add_clip_file(_Adding):
+    """Make takes of the motion in a BVH, FBX, glTF or .blend file, made for any rig"""
+
+    bl_idname = "genetic.add_clip_file"
+    bl_label = "Add Clip File"
+
+    filepath: StringProperty(
+        name="File", description="The file's path", subtype="FILE_PATH", options=PATH_OPTIONS
+    )
+    filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf;*.vrm;*.blend", options={"HIDDEN"})
+    only: StringProperty(
+        name="Only",
+        description="The clips to take, with semicolons between. Empty takes them all",
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def steps(self, context: Context) -> Steps[None]:
+        if not (file := self.filepath):
+            raise GeneticError("No file is given. Choose a .bvh, .fbx, .glb, .gltf, .vrm or .blend.")
+        if bpy.data.filepath and context.preferences.filepaths.use_relative_paths:
+            with contextlib.suppress(ValueError):  # On another drive.
+                file = bpy.path.relpath(file)
+        self.show(context, (yield from add_file_steps(species_block_in(context), file, names_in(self.only))))
+
+
+def _takes(self: Any, context: Context, text: str) -> list[str]:
+    return [take.name for take in takes_in(context)]
+
+
+class GENETIC_OT_blend_takes(_Adding):
+    """Make a take that lies between two others, aligned step by step"""
+
+    bl_idname = "genetic.blend_takes"
+    bl_label = "Blend Two Takes"
+
+    first: StringProperty(name="First", description="The take at 0", search=_takes, options={"SKIP_SAVE"})
+    second: StringProperty(name="Second", description="The take at 1", search=_takes, options={"SKIP_SAVE"})
+    x: FloatProperty(name="Blend", description="The second take's share", default=0.5, **SHARE)
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return needs_take(context) or ("" if len(takes_in(context)) > 1 else "Add a second take first")
+
+    def _complete(self, context: Context) -> None:
+        self.first = self.first or chosen_take(context).name
+        self.second = self.second or next(n for n in _takes(self, context, "")[::-1] if n != self.first)
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        self._complete(context)
+        return context.window_manager.invoke_props_dialog(self)
+
+    def steps(self, context: Context) -> Steps[None]:
+        self._complete(context)
+        self.show(
+            context, (yield from add_blend_steps(species_block_in(context), self.first, self.second, self.x))
+        )
+
+
+class GENETIC_MT_add_take(Menu):
+    """Add a take from an action, from a file, or by blending two others"""
+
+    bl_label = "Add Take"
+
+    def draw(self, context: Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        self.layout.operator("genetic.add_action", text="Action…", icon="ACTION")
+        self.layout.operator("genetic.add_clip_file", text="File…", icon="FILEBROWSER")
+        self.layout.operator("genetic.blend_takes", text="Blend of Two Takes…", icon="IPO_EASE_IN_OUT")
+
+
+CLASSES = (GENETIC_OT_add_action, GENETIC_OT_add_clip_file, GENETIC_OT_blend_takes, GENETIC_MT_add_take)

@@ -1,0 +1,172 @@
+"""What the Motion panels are looking at, and properties that live in the take that is chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Context, UILayout
+
+from ...blender.animation.curves import scene_rate
+from ...blender.storage import take_store
+from ...blender.storage.take_store import Take
+from ...diagnostics import GeneticError
+from ...scene.state import SpeciesState
+from ...scene.takes import change_take
+from .. import upkeep
+from ..common.operators import Action
+from ..common.panels import SpeciesTab
+from ..common.state import active_row, species_block_in, stored
+
+ENDS = (("From", "The first frame"), ("To", "The last frame"))
+
+
+def takes_in(context: Context) -> list[Take]:
+    species_block = species_block_in(context)
+    return take_store.load(species_block) if species_block else []
+
+
+def chosen_take(context: Context) -> Any:
+    """None if there are no takes."""
+    takes = takes_in(context)
+    return takes[min(context.scene.genetic.motion.take_index, len(takes) - 1)] if takes else None
+
+
+def contacts_of(take: Take) -> Sequence[Sequence[Any]]:
+    return take.found["contacts"] if take.contacts is None else take.contacts
+
+
+def to_frame(seconds: float) -> int:
+    """The timeline's frame, so long after a take has started."""
+    scene = bpy.context.scene
+    return scene.frame_start + round(seconds * scene_rate(scene))
+
+
+def to_seconds(frame: int, longest: float) -> float:
+    scene = bpy.context.scene
+    return min(max((frame - scene.frame_start) / scene_rate(scene), 0.0), longest)
+
+
+def of_take(
+    kind: Callable[..., Any],
+    panel: str,
+    read: Callable[[Any, Take], Any],
+    changes: Callable[[Any, Take, Any], dict[str, Any]],
+    **options: Any,
+) -> Any:
+    """A property of the chosen take. `read` and `changes` first get the property's owner."""
+
+    def get(owner: Any, _: SpeciesState) -> Any:
+        take = chosen_take(bpy.context)
+        try:
+            return take and read(owner, take)
+        except LookupError:  # A row that is about to go.
+            return None
+
+    def put(owner: Any, species_block: Any, value: Any) -> None:
+        if take := chosen_take(bpy.context):
+            change_take(species_block, take, **changes(owner, take, value))
+            fill_rows(bpy.context)
+
+    return stored(kind, panel, get, put, **options)
+
+
+def _wanted_rows(context: Context) -> dict[str, list[str]]:
+    take = chosen_take(context)
+    return {
+        "take": [one.name for one in takes_in(context)],
+        "contact": [f"{foot} {part}" for foot, part, *_ in contacts_of(take)] if take else [],
+        "pin": [pin.bone for pin in take.pins] if take else [],
+        "part": list(take.parts) if take else [],
+        "bone": list(take.found.get("map", ())) if take else [],
+    }
+
+
+def fill_rows(context: Context) -> None:
+    motion = context.scene.genetic.motion
+    for kind, names in _wanted_rows(context).items():
+        rows = [{"name": name, "place": place} for place, name in enumerate(names)]
+        upkeep.fill(getattr(motion, f"{kind}s"), rows)
+        if getattr(motion, f"{kind}_index") > (last := max(len(rows) - 1, 0)):
+            setattr(motion, f"{kind}_index", last)
+
+
+def rows_are_current(context: Context) -> bool:
+    """If not, they soon will be: nothing may be written while a panel draws."""
+    motion = context.scene.genetic.motion
+    if all(getattr(motion, f"{kind}s").keys() == names for kind, names in _wanted_rows(context).items()):
+        return True
+    if not bpy.app.timers.is_registered(_catch_up):
+        bpy.app.timers.register(_catch_up)
+    return False
+
+
+def _catch_up() -> None:
+    if hasattr(bpy.context.scene, "genetic"):
+        fill_rows(bpy.context)
+        upkeep.redraw()
+
+
+def chosen_row(context: Context, kind: str) -> Any:
+    motion = context.scene.genetic.motion
+    return active_row(getattr(motion, f"{kind}s"), getattr(motion, f"{kind}_index"))
+
+
+def draw_list(layout: UILayout, context: Context, kind: str, rows: int) -> UILayout:
+    """Returns the column beside it, for buttons."""
+    motion, row = context.scene.genetic.motion, layout.row()
+    row.template_list(
+        f"GENETIC_UL_motion_{kind}s", "", motion, f"{kind}s", motion, f"{kind}_index", rows=rows
+    )
+    return row.column(align=True)
+
+
+def needs_take(context: Context) -> str:
+    try:
+        return "" if takes_in(context) else "There are no takes. Add an action or a file"
+    except GeneticError as error:
+        return str(error)
+
+
+class MotionAction(Action):
+    """Works on the chosen take, and leaves the lists showing it."""
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return needs_take(context)
+
+    def done(self) -> set[str]:
+        fill_rows(bpy.context)
+        return super().done()
+
+
+class TakeTab(SpeciesTab):
+    """Subclasses give `draw_take`, and `suits` if they are not for every take."""
+
+    bl_parent_id = "GENETIC_PT_motion"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return not needs_take(context) and cls.suits(chosen_take(context))
+
+    @classmethod
+    def suits(cls, take: Take) -> bool:
+        return True
+
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
+        if rows_are_current(context):
+            self.draw_take(layout, context, chosen_take(context))
+
+    def draw_take(self, layout: UILayout, context: Context, take: Take) -> None:
+        raise NotImplementedError
+
+
+def spliced(items: Sequence[Any], place: int, *new: Any) -> list[Any]:
+    return [*items[:place], *new, *items[place + 1 :]]
+
+
+def moved_end(span: Sequence[float], end: int, value: float) -> tuple[float, float]:
+    """An end that passes the other takes it along."""
+    return (min(span[0], value), value) if end else (value, max(span[1], value))

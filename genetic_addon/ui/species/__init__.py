@@ -1,0 +1,1 @@
+"""The Species panel and its sub-panels."""

@@ -1,0 +1,221 @@
+"""Groups: peoples within a species, each with its share of a crowd and its own ranges."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, PropertyGroup, Text, UILayout
+
+from ...genetics import Group
+from ...scene import genes
+from ...scene.state import SpeciesState, peek, state_of
+from ..common.operators import Action
+from ..common.panels import Rows, SpeciesTab, listed, paragraph
+from ..common.state import active_row, as_text, completions, names_in, species_block_in, stored, tidy
+
+
+def _field(
+    kind: Callable[..., Any],
+    field: str,
+    show: Callable[[Any], Any],
+    take: Callable[[Any], Any],
+    **options: Any,
+) -> Any:
+    def write(row: Any, species_block: Text, value: Any) -> None:
+        group = state_of(species_block).breeding.group(row.name)
+        genes.set_group(species_block, row.name, replace(group, **{field: take(value)}))
+
+    return stored(
+        kind,
+        "groups",
+        lambda row, state: show(getattr(state.breeding.group(row.name), field)),
+        write,
+        **options,
+    )
+
+
+def _gene_names(self: Any, context: Context, text: str) -> list[str]:
+    state = peek(species_block_in(context))
+    return [gene.name for gene in state.species.genes] if state else []
+
+
+def _trait_names(self: Any, context: Context, text: str) -> list[str]:
+    return completions(text, _gene_names(self, context, text))
+
+
+def group_names(self: Any, context: Context, text: str) -> list[str]:
+    state = (species_block := species_block_in(context)) and peek(species_block)
+    return [group.name for group in state.breeding.groups] if state else []
+
+
+class GeneticGroup(PropertyGroup):
+    label: _field(StringProperty, "name", str, str.strip, name="Name", description="Double-click to rename")
+    share: _field(
+        FloatProperty,
+        "share",
+        lambda share: share,
+        lambda share: share or None,
+        name="Share",
+        description="Its share of a crowd. With 0, it follows from the number of its parents",
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
+    founders: _field(
+        IntProperty,
+        "founders",
+        lambda count: count,
+        lambda count: count or None,
+        name="Founders",
+        description="At least this many; the missing ones are drawn. With 0, as many as are needed",
+        min=0,
+        max=10_000,
+    )
+    traits: _field(
+        StringProperty,
+        "traits",
+        lambda names: as_text(names or ()),
+        lambda text: names_in(text) or None,
+        name="Traits",
+        description="Genes or features that never mutate in it. Empty finds those that its parents share",
+        search=_trait_names,
+    )
+
+
+def _active_group(context: Context) -> Group | None:
+    settings, species_block = context.scene.genetic, species_block_in(context)
+    row = active_row(settings.groups, settings.group_index)
+    return state_of(species_block).breeding.group(row.name) if species_block and row else None
+
+
+class _OnGroup(Action):
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return "" if species_block_in(context) and context.scene.genetic.groups else "Add a group first"
+
+
+class GENETIC_OT_add_group(Action):
+    """Add a group, such as a village or a clan, whose members mostly marry among themselves"""
+
+    bl_idname = "genetic.add_group"
+    bl_label = "Add Group"
+
+    name: StringProperty(name="Name", description="The group's name", default="Group")
+
+    def run(self, context: Context) -> None:
+        species_block = species_block_in(context)
+        taken = [group.name for group in state_of(species_block).breeding.groups]
+        names = (self.name, *(f"{self.name} {number}" for number in range(2, len(taken) + 3)))
+        name = next(name for name in names if name not in taken)
+        genes.set_group(species_block, name, Group(name))
+        context.scene.genetic.group_index = len(taken)
+
+
+class GENETIC_OT_remove_group(_OnGroup):
+    """Remove the group. Its members stay, in no group"""
+
+    bl_idname = "genetic.remove_group"
+    bl_label = "Remove Group"
+
+    def run(self, context: Context) -> None:
+        genes.set_group(species_block_in(context), _active_group(context).name, None)
+
+
+class GENETIC_OT_limit_group(_OnGroup):
+    """Keep one gene of this group within limits of its own"""
+
+    bl_idname = "genetic.limit_group"
+    bl_label = "Limit a Gene"
+
+    gene: StringProperty(name="Gene", description="The gene to limit", search=_gene_names)
+    low: FloatProperty(name="Min", description="The group's lowest value")
+    high: FloatProperty(name="Max", description="The group's highest value")
+    first: FloatVectorProperty(
+        name="From", description="One end of its colours", subtype="COLOR", min=0, max=1
+    )
+    last: FloatVectorProperty(name="To", description="The other end", subtype="COLOR", min=0, max=1)
+    choices: StringProperty(name="Options", description="Those that it may have, with semicolons between")
+    always: BoolProperty(name="Has It", description="Whether all of the group have it, or none")
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def draw(self, context: Context) -> None:
+        known = state_of(species_block_in(context)).species.genes
+        names = {
+            "real": ("low", "high"),
+            "colour": ("first", "last"),
+            "choice": ("choices",),
+            "boolean": ("always",),
+        }
+        self.layout.use_property_split = True
+        for name in ("gene", *(names[known[self.gene].kind] if self.gene in known else ())):
+            self.layout.prop(self, name)
+
+    def run(self, context: Context) -> None:
+        species_block, group = species_block_in(context), _active_group(context)
+        limit = {
+            "real": tidy((self.low, self.high)),
+            "colour": tidy((self.first, self.last)),
+            "choice": names_in(self.choices),
+            "boolean": self.always,
+        }[state_of(species_block).species.genes[self.gene].kind]
+        genes.set_group(
+            species_block, group.name, replace(group, profile={**group.profile, self.gene: limit})
+        )
+
+
+class GENETIC_OT_remove_limit(_OnGroup):
+    """Give the group this gene's whole range again"""
+
+    bl_idname = "genetic.remove_limit"
+    bl_label = "Remove Limit"
+
+    gene: StringProperty(description="The gene to set free", options={"HIDDEN"})
+
+    def run(self, context: Context) -> None:
+        group = _active_group(context)
+        profile = {name: limit for name, limit in group.profile.items() if name != self.gene}
+        genes.set_group(species_block_in(context), group.name, replace(group, profile=profile))
+
+
+class GENETIC_UL_groups(Rows):
+    def draw_row(self, context: Context, layout: UILayout, row: Any) -> None:
+        layout.prop(row, "label", text="", emboss=False, icon="GROUP")
+
+
+class GENETIC_PT_groups(SpeciesTab):
+    bl_label = "Groups"
+    bl_parent_id = "GENETIC_PT_species"
+    bl_options = {"DEFAULT_CLOSED"}
+    topic = "groups"
+
+    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
+        settings = context.scene.genetic
+        listed(layout, context, "group", "genetic.add_group", "genetic.remove_group", rows=2)
+        if not (row := active_row(settings.groups, settings.group_index)):
+            paragraph(layout, "A group keeps its own looks in a mixed crowd.")
+            return
+        for name in ("share", "founders", "traits"):
+            layout.prop(row, name)
+        column = layout.column(align=True)
+        for gene, limit in state.breeding.group(row.name).profile.items():
+            ends = limit if isinstance(limit, tuple) else (limit,)
+            real = gene in state.species.genes and state.species.genes[gene].kind == "real"
+            line = column.row(align=True)
+            line.label(text=f"{gene}: {' to '.join(map(str, ends))}" if real else gene, translate=False)
+            line.operator("genetic.remove_limit", text="", icon="X", emboss=False).gene = gene
+        layout.operator("genetic.limit_group", icon="ADD")
+        layout.prop(settings.inheritance, "mixing")
+
+
+CLASSES = (
+    GeneticGroup,
+    GENETIC_OT_add_group,
+    GENETIC_OT_remove_group,
+    GENETIC_OT_limit_group,
+    GENETIC_OT_remove_limit,
+    GENETIC_UL_groups,
+    GENETIC_PT_groups,
+)
