@@ -6,10 +6,10 @@ from functools import cache
 import bpy
 import numpy as np
 import pytest
-import stock_route
 from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
+from benchmarks import stock_route
 from genetic_addon.blender.discovery.characters import find_characters
 from genetic_addon.body.develop.skin_binding import solids
 from genetic_addon.body.mesh.normals import Normals

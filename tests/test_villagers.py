@@ -7,8 +7,9 @@ import bpy
 import numpy as np
 import pytest
 import zstandard
-from villagers.parents import PARENTS
-from villagers.skull import EYE, EYE_RADIUS
+
+from samples.villagers.parents import PARENTS
+from samples.villagers.skull import EYE, EYE_RADIUS
 
 SAMPLE = Path(__file__).parents[1] / "sample_blend" / "villagers.blend"
 EXPRESSIONS = ("joy", "sadness", "anger", "fear", "surprise", "disgust", "blink")

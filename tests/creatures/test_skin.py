@@ -6,8 +6,8 @@ from functools import cache
 import bpy
 import numpy as np
 import pytest
-from skin_faults import contortions, floating, lopsidedness, open_edges, seam_gap
 
+from benchmarks.skin_faults import contortions, floating, lopsidedness, open_edges, seam_gap
 from genetic_addon.blender.discovery.characters import find_characters
 from genetic_addon.blender.geometry import nearest_on_surface
 from genetic_addon.blender.read.sources import opened

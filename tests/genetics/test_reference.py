@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-import breeding_reference as reference
 import pytest
 
+from benchmarks import breeding_reference as reference
 from genetic_addon.genetics import (
     Breeding,
     Gene,

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-import steering_reference
 
+from benchmarks import steering_reference
 from genetic_addon.life import GoTo, Perform, Wander
 from genetic_addon.life.navigation import steering
 from genetic_addon.life.navigation.plane import neighbours

@@ -7,7 +7,7 @@ from pathlib import Path
 from hypothesis import settings
 from hypothesis import strategies as st
 
-from genetic_addon.diagnostics import GeneticError, doubts_to
+from genetic_addon.diagnostics import GeneticError, listening
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
@@ -20,7 +20,7 @@ values = st.sampled_from(
 @contextlib.contextmanager
 def read_or_refused():
     """Any other exception fails the test."""
-    with contextlib.suppress(GeneticError), doubts_to(lambda _: None):
+    with contextlib.suppress(GeneticError), listening(lambda _: None):
         yield
 
 

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import bpy
 import pytest
-from village_minds import live
 
+from benchmarks.village_minds import live
 from genetic_addon.blender.simulation.read_set import read_set
 from genetic_addon.blender.simulation.smart_objects import INSTITUTION, OFFERS, offers_of
 from genetic_addon.life.village.institution import Offer

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-import village_study as study
-from village_minds import live
 
+from benchmarks import village_study as study
+from benchmarks.village_minds import live
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.life.messages import Express, GoTo
 from genetic_addon.life.record import Event

@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-import village_study as study
-from village_minds import live
 
+from benchmarks import village_study as study
+from benchmarks.village_minds import live
 from genetic_addon.formats.simulation.institution import read_institution
 from genetic_addon.formats.simulation.smart_objects import read_annotations
 from genetic_addon.formats.text.toml_source import TomlSource

@@ -1,0 +1,1 @@
+"""The scripts that make the samples and the fixtures."""
