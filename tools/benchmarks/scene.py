@@ -1,4 +1,6 @@
-"""Time the panels' work beside Blender's own route: `python tools/run.py python tools/benchmarks/scene.py CHARACTER.blend`.
+"""Time the panels' work beside Blender's own route.
+
+    python tools/run.py python tools/benchmarks/scene.py CHARACTER.blend
 
 Each part runs in a process of its own, so that memory is counted fairly. Times are processor time over all
 threads, which other work on the machine disturbs least. With --window, panels are also timed

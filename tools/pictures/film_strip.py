@@ -1,4 +1,6 @@
-"""Render the sample villagers in motion: `python tools/run.py python tools/pictures/film_strip.py [--out FILE] [ROW ...]`.
+"""Render the sample villagers in motion.
+
+    python tools/run.py python tools/pictures/film_strip.py [--out FILE] [ROW ...]
 
 A row is a parent's first name, an age, a take and the degrees from the front, such as `Rosa,30,Walk,90`.
 """

@@ -1,4 +1,6 @@
-"""Take the manual's pictures in Blender's real window: `python tools/run.py python tools/pictures/screenshots.py [DIR]`.
+"""Take the manual's pictures in Blender's real window.
+
+    python tools/run.py python tools/pictures/screenshots.py [DIR]
 
 It needs what the window test needs: Xvfb, and `blender` on the PATH or in GENETIC_BLENDER. The same file
 is then played inside Blender, where only `play` runs.

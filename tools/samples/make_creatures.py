@@ -1,4 +1,6 @@
-"""Build the sample creatures: `python tools/run.py python tools/samples/make_creatures.py [--out FILE]`.
+"""Build the sample creatures.
+
+    python tools/run.py python tools/samples/make_creatures.py [--out FILE]
 
 Run it with bpy 4.2, so that every supported Blender can open the file.
 """

@@ -1,4 +1,6 @@
-"""Build the sample village and its chores: `python tools/run.py python tools/samples/make_village.py [--only village|chores]`.
+"""Build the sample village and its chores.
+
+    python tools/run.py python tools/samples/make_village.py [--only village|chores]
 
 Run it with bpy 4.2, so that every supported Blender can open the files.
 """
