@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..body.anatomy import AnatomyHints, hints_from_data, hints_to_data
@@ -48,13 +48,28 @@ class LoadedSpecies:
     sources: tuple[Template, ...]
     """The characters, as read, that the template is made of."""
     lineage: Lineage
+    _compiled: list[CompiledSpecies] = field(default_factory=list, init=False, repr=False)
+    """Empty until it is compiled. `replace` empties it, since a copy may have another template or species."""
 
-    @cached_property
-    @one_thread()
+    @property
     def compiled(self) -> CompiledSpecies:
-        from ..blender.decimate import cast_rays
+        """The species compiled for its template. The first use takes seconds."""
+        if not self._compiled:
+            from ..blender.decimate import cast_rays
 
-        return compile_species(self.template, self.species, self.nearest, cast_rays)
+            with one_thread():
+                self._compiled.append(compile_species(self.template, self.species, self.nearest, cast_rays))
+        return self._compiled[0]
+
+    @property
+    def compiled_if_ready(self) -> CompiledSpecies | None:
+        return next(iter(self._compiled), None)
+
+    def with_compiled(self, compiled: CompiledSpecies | None) -> LoadedSpecies:
+        """A copy that uses what was compiled earlier for the same template and species, if that is given."""
+        copy = replace(self)
+        copy._compiled.extend([compiled] if compiled else [])
+        return copy
 
     def tables(self) -> dict[str, Any]:
         """The recipe's tables that give this stock again."""
