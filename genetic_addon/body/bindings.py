@@ -1,10 +1,14 @@
-"""What genes drive. One gene may have many bindings, and sex and age are bound as genes are."""
+"""A binding says what a gene drives. A gene may have many, and sex and age are bound as genes are.
+
+Each class gives its name in a recipe (`kind`) and the kinds of gene that can drive it (`gene_kinds`). Code
+that branches on the class ends in `assert_never`, so mypy lists those places when one is added to `Binding`.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal, TypeAlias
+from typing import ClassVar, Literal, TypeAlias, get_args
 
 from ..genetics.genes import Colour
 
@@ -30,6 +34,9 @@ def along(curve: Curve, value: float) -> float:
 class KeyBinding:
     """Sets shape keys, on every part that has them. Bindings of one key add up."""
 
+    kind: ClassVar = "keys"
+    gene_kinds: ClassVar = ("real", "boolean")
+
     gene: str
     keys: tuple[str, ...]
     curve: Curve = ((0.0, 0.0), (1.0, 1.0))
@@ -41,6 +48,9 @@ class KeyBinding:
 class BoneBinding:
     """Scales bones, and their mirror images, in the rest pose. Bindings of one bone multiply."""
 
+    kind: ClassVar = "bones"
+    gene_kinds: ClassVar = ("real", "boolean")
+
     gene: str
     bones: tuple[str, ...]
     """Empty for all."""
@@ -51,6 +61,9 @@ class BoneBinding:
 @dataclass(frozen=True)
 class TintBinding:
     """Turns what is `reference` in a material's base colour, flat or textured, into the gene's colour."""
+
+    kind: ClassVar = "tint"
+    gene_kinds: ClassVar = ("colour",)
 
     gene: str
     material: str
@@ -72,6 +85,9 @@ class MixBinding:
     The material itself keeps what its mixes leave of 1.
     """
 
+    kind: ClassVar = "mix"
+    gene_kinds: ClassVar = ("real",)
+
     gene: str
     material: str
     other: str
@@ -82,6 +98,9 @@ class MixBinding:
 @dataclass(frozen=True)
 class InputBinding:
     """Sets a colour or number input of a shader node."""
+
+    kind: ClassVar = "input"
+    gene_kinds: ClassVar = ("real", "boolean", "colour")
 
     gene: str
     material: str
@@ -99,6 +118,9 @@ class PartBinding:
     A boolean gene wears them when it is true, and needs no option.
     """
 
+    kind: ClassVar = "parts"
+    gene_kinds: ClassVar = ("choice", "boolean")
+
     gene: str
     parts: tuple[str, ...]
     option: str = ""
@@ -106,3 +128,4 @@ class PartBinding:
 
 
 Binding: TypeAlias = KeyBinding | BoneBinding | TintBinding | MixBinding | InputBinding | PartBinding
+BINDING_KINDS: dict[str, type[Binding]] = {binding.kind: binding for binding in get_args(Binding)}

@@ -5,14 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+|[^\W\d_A-Za-z]+\d*")
+_LETTERS = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+"
 _SHORTEST_INSIDE = 5
 
 
+def split_words(name: str, *, numbers_apart: bool) -> tuple[str, ...]:
+    """Split a name into lower-case words. A number stays on the word before it, unless `numbers_apart`."""
+    word = _LETTERS if numbers_apart else rf"(?:{_LETTERS})\d*"
+    return tuple(found.lower() for found in re.findall(rf"{word}|\d+", name))
+
+
 def words(name: str) -> tuple[str, ...]:
-    """`noseWidth.L` and `Nose_Width_l` both give (nose, width, l)."""
+    """Split the name of a key, part or material: `noseWidth.L` and `Nose_Width_l` give (nose, width, l)."""
     name = re.sub(r"\+$", " plus", re.sub(r"(?<=[\w ])-$", " minus", name))
-    return tuple(word.lower() for word in _WORD.findall(name))
+    return split_words(name, numbers_apart=False)
 
 
 def stems(name: str) -> set[str]:

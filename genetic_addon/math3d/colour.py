@@ -56,4 +56,5 @@ def as_colour(values: Floats) -> Colour:
 
 
 def from_hex(*codes: str) -> tuple[Colour, ...]:
+    """Convert sRGB codes of six hexadecimal digits, without a '#', to linear colours."""
     return tuple(as_colour(decode(np.frombuffer(bytes.fromhex(code), np.uint8))) for code in codes)

@@ -54,10 +54,21 @@ def to_quaternions(rotations: Floats) -> Floats:
     return np.where(result[..., :1] < 0, -result, result)
 
 
+def from_quaternions(quaternions: Floats) -> Floats:
+    """Convert (..., 4) quaternions of any length, as w, x, y, z, to rotations."""
+    quaternions = units(quaternions)
+    cross = cross_matrices(quaternions[..., 1:])
+    return IDENTITY + 2 * (quaternions[..., :1, None] * cross + cross @ cross)
+
+
+def axis_angle(quaternions: Floats) -> tuple[Floats, Floats]:
+    """Return the unit axes (..., 3) and the angles (...,) in radians of (..., 4) quaternions."""
+    return units(quaternions[..., 1:]), 2 * np.arctan2(norms(quaternions[..., 1:]), quaternions[..., 0])
+
+
 def to_vectors(rotations: Floats) -> Floats:
-    quaternions = to_quaternions(rotations)
-    angle = 2 * np.arctan2(norms(quaternions[..., 1:]), quaternions[..., 0])
-    return units(quaternions[..., 1:]) * angle[..., None]
+    axes, angles = axis_angle(to_quaternions(rotations))
+    return axes * angles[..., None]
 
 
 def quaternion_curves(rotations: Floats) -> Floats:
@@ -68,27 +79,37 @@ def quaternion_curves(rotations: Floats) -> Floats:
     return result
 
 
-def euler_curves(rotations: Floats, order: str = "XYZ") -> Floats:
-    """(frames, ..., 3) angles about X, Y and Z, applied in `order`, with no jump from frame to frame."""
+def to_euler(rotations: Floats, order: str = "XYZ", gimbal_lock: float = 0.0) -> Floats:
+    """Return the (..., 3) angles about X, Y and Z, in radians, that give the rotations if applied in `order`.
+
+    Where the middle angle's cosine is below `gimbal_lock`, the last angle is 0 and not rounding noise.
+    """
     i, j, k = ("XYZ".index(axis) for axis in order)
     sign = 1.0 if (j - i) % 3 == 1 else -1.0
     m = rotations
-    level = np.hypot(m[..., i, i], m[..., j, i])
-    last = np.where(level > 1e-7, np.arctan2(sign * m[..., j, i], m[..., i, i]), 0.0)
-    # The first angle is taken from what the last leaves, which stays exact at gimbal lock.
+    locked = np.hypot(m[..., i, i], m[..., j, i]) < gimbal_lock
+    last = np.where(locked, 0, np.arctan2(sign * m[..., j, i], m[..., i, i]))
+    # The other angles are taken from what the last leaves, which stays exact at gimbal lock.
     sin, cos = np.sin(last), np.cos(last)
+    middle = np.arctan2(-sign * m[..., k, i], cos * m[..., i, i] + sign * sin * m[..., j, i])
     first = np.arctan2(
         sin * m[..., i, k] - sign * cos * m[..., j, k], cos * m[..., j, j] - sign * sin * m[..., i, j]
     )
-    angles = np.stack([first, np.arctan2(-sign * m[..., k, i], level), last], axis=-1)
-    other = angles * (1, -1, 1) + np.pi  # The second set of angles that gives the same rotation.
+    return np.stack([first, middle, last], axis=-1)[..., np.argsort([i, j, k])]
+
+
+def euler_curves(rotations: Floats, order: str = "XYZ") -> Floats:
+    """Return (frames, ..., 3) angles as `to_euler` does, but with no jump from frame to frame."""
+    angles = to_euler(rotations, order, gimbal_lock=1e-7)
+    # This second set of angles gives the same rotation.
+    other = angles * [-1 if axis == order[1] else 1 for axis in "XYZ"] + np.pi
     stay, swap = (
         np.abs((a[1:] - angles[:-1] + np.pi) % (2 * np.pi) - np.pi).sum(axis=-1) for a in (angles, other)
     )
     swapped = np.cumsum(swap < stay, axis=0) % 2 == 1
     angles[1:][swapped] = other[1:][swapped]
     angles[1:] -= 2 * np.pi * np.cumsum(np.round(np.diff(angles, axis=0) / (2 * np.pi)), axis=0)
-    return angles[..., np.argsort([i, j, k])]
+    return angles
 
 
 def between(start: Floats, stop: Floats, share: Floats | float) -> Floats:

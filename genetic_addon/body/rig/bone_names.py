@@ -8,6 +8,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, TypeAlias
 
+from ..words import split_words
+
 Side: TypeAlias = Literal["left", "right", "centre"]
 
 SIDES: dict[str, Side] = {"l": "left", "left": "left", "r": "right", "right": "right"}
@@ -48,8 +50,7 @@ _JAPANESE_WORD = re.compile("|".join(sorted(_JAPANESE, key=len, reverse=True)))
 def words(name: str) -> tuple[str, ...]:
     """'mixamorig:LeftUpLeg.001' gives ('left', 'up', 'leg', '001'), and '左ひざD' ('left', 'knee', 'd')."""
     name = _JAPANESE_WORD.sub(lambda word: f" {_JAPANESE[word[0]]} ", unicodedata.normalize("NFKC", name))
-    parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+", name.rpartition(":")[2])
-    return tuple(part.lower() for part in parts)
+    return split_words(name.rpartition(":")[2], numbers_apart=True)
 
 
 def says(name: str, *wanted: str) -> bool:
