@@ -16,15 +16,14 @@ from ..blender.storage.take_store import Take
 from ..body.bindings import TintBinding
 from ..body.develop.character import looks, with_sex_and_age, worn
 from ..body.develop.compiled_species import CompiledSpecies
-from ..diagnostics import Diagnostic
+from ..diagnostics import Diagnostic, report
 from ..genetics import Individual
 from ..genetics.keyed_random import label, numbered, uniform
 from ..jobs.progress import Progress, Steps, finish
 from ..math3d.arrays import Floats
 from .playing import play_steps
-from .reading import preparing, shared_meshes_of
 from .spawning import Layout, Spawned, bred_crowd, build_steps, laid_out, publish
-from .state import state_of
+from .state import cache_of, state_of
 from .take_clips import TakeCache
 from .takes import take_named
 
@@ -55,7 +54,7 @@ def background_steps(
     bodies = min(bodies, count)
     population, crowd = bred_crowd(species_block, count=max(bodies, _COLOURINGS), generations=1, seed=seed)
     people = crowd[:bodies]
-    compiled = yield from preparing(species_block)
+    compiled = yield from cache_of(species_block).compile_steps()
     if played:
         TakeCache(species_block).prepared(played)  # Refuse a broken take while nothing has changed.
     keys = numbered(label("background", seed), np.arange(count))
@@ -93,13 +92,13 @@ def background_steps(
         )
         unused = [one.id for one in crowd[bodies:] if one.id not in state_of(species_block).base]
         made = publish(species_block, scene, collection, built, population.without(unused))
-    colour_nodes.follow_instances(shared_meshes_of(species_block).materials.values())
-    if played is None:
-        note = Diagnostic(
-            "warning", name, "it stands at rest. Add a take in the Motion panel, and spawn it again."
-        )
-        return replace(made, warnings=(*made.warnings, note))
-    return replace(made, warnings=(*made.warnings, *finish(play_steps(species_block, played, made.actors))))
+    colour_nodes.follow_instances(cache_of(species_block).shared_meshes().materials.values())
+    if played:
+        report(finish(play_steps(species_block, played, made.actors)) or ())
+    else:
+        advice = "it stands at rest. Add a take in the Motion panel, and spawn it again."
+        report([Diagnostic("warning", name, advice)])
+    return made
 
 
 def _calmest(species_block: Text) -> Take | None:

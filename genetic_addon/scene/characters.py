@@ -18,8 +18,7 @@ from ..genetics.genes import Value
 from ..jobs.progress import Steps
 from ..wording import suggestion
 from .playing import follow
-from .reading import colour_materials, compiled_of, preparing, shared_meshes_of
-from .state import SpeciesState, at_age, save_person, save_population, state_of
+from .state import SpeciesState, at_age, cache_of, state_of
 
 
 def shown_person(actor: CharacterObject, state: SpeciesState) -> Individual | None:
@@ -43,7 +42,7 @@ def redevelop(species_block: Text, actors: Sequence[CharacterObject], *, rebuild
     state = state_of(species_block)
     actors = [actor for actor in actors if actor.id in state.base]
     if actors:
-        compiled, wardrobe = compiled_of(species_block), shared_meshes_of(species_block)
+        compiled, wardrobe = cache_of(species_block).compiled(), cache_of(species_block).shared_meshes()
         for start in range(0, len(actors), 100):
             pairs = [(actor, character_of(actor, compiled)) for actor in actors[start : start + 100]]
             linked.embody(wardrobe, compiled, pairs, rebuild=rebuild)
@@ -66,7 +65,7 @@ def set_age(actor: CharacterObject, age: float) -> None:
     if actor.age is None:
         set_details(actor.species_block, actor.id, age=age)
     else:
-        compiled_of(actor.species_block)
+        cache_of(actor.species_block).compiled()
         redevelop(
             actor.species_block,
             [character_objects.cast_as(actor.rig, actor.species_block, actor.id, age=age)],
@@ -81,8 +80,8 @@ def set_details(species_block: Text, id: str, **details: Any) -> None:
         raise GeneticError("The name is empty. Give one.")
     shows = bool(actors and details.keys() & {"sex", "age"})
     if shows:
-        compiled_of(species_block)  # If it cannot be made, nothing must have changed.
-    save_person(species_block, with_genes(person, state.species.genes, {}))
+        cache_of(species_block).compiled()  # If it cannot be made, nothing must have changed.
+    cache_of(species_block).save_person(with_genes(person, state.species.genes, {}))
     if shows:
         redevelop(species_block, actors)
     if "name" in details:
@@ -92,16 +91,16 @@ def set_details(species_block: Text, id: str, **details: Any) -> None:
 
 def _become(actor: CharacterObject, person: Individual) -> None:
     species_block, state = actor.species_block, state_of(actor.species_block)
-    compiled_of(species_block)
+    cache_of(species_block).compiled()
     if actor.age is not None and (own := state.person(person.id)):
         person = at_age(person, state.species.genes, own.age)
-    save_person(species_block, person)
+    cache_of(species_block).save_person(person)
     redevelop(species_block, character_objects.spawned(species_block, [person.id]))
 
 
 def set_expression(actor: CharacterObject, name: str, value: float | None) -> None:
     """Give a character one of its species' expressions, as a property of its rig. None takes it away."""
-    compiled = compiled_of(actor.species_block)
+    compiled = cache_of(actor.species_block).compiled()
     known = dict.fromkeys(key for piece in compiled.parts.values() for key in piece.expressions)
     if value is None:
         expressions.remove(actor.rig, name)
@@ -114,10 +113,10 @@ def set_expression(actor: CharacterObject, name: str, value: float | None) -> No
 
 def editable_steps(actor: CharacterObject) -> Steps[CharacterObject]:
     species_block = actor.species_block
-    compiled = yield from preparing(species_block)
-    colour_materials(species_block)
+    compiled = yield from cache_of(species_block).compile_steps()
+    cache_of(species_block).colour_materials()
     return editable.make_editable(
-        shared_meshes_of(species_block), compiled, actor, character_of(actor, compiled)
+        cache_of(species_block).shared_meshes(), compiled, actor, character_of(actor, compiled)
     )
 
 
@@ -138,4 +137,4 @@ def settle_copies() -> None:
                 # A copy of a registered parent is not one more parent.
                 twins.append(replace(person, id=id, generation=max(person.generation, 1)))
             linked.detach(character_objects.cast_as(actor.rig, species_block, id), children[actor])
-        save_population(species_block, state.population.extended(twins))
+        cache_of(species_block).save_population(state.population.extended(twins))

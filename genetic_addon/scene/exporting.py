@@ -22,8 +22,7 @@ from ..jobs.export.crowd import Crowd, export_steps
 from ..jobs.export.manifest import Placement, placement_to_data
 from ..jobs.progress import Progress, Steps
 from .characters import person_of
-from .reading import loaded_of, preparing
-from .state import state_of
+from .state import cache_of, state_of
 from .take_clips import TakeCache, exported_takes
 
 
@@ -37,8 +36,8 @@ def export_scene_steps(
     make_folder(out, keep=False)
     if actors is not None and not actors:
         raise GeneticError("There are no spawned characters to export. Select some, or export a new crowd.")
-    yield from preparing(species_block)
-    loaded = loaded_of(species_block)
+    yield from cache_of(species_block).compile_steps()
+    loaded = cache_of(species_block).loaded()
     if len(species_blocks()) > 1:  # For crowd.json's recipe.
         recipe = replace(recipe, tables={"species": {"character": loaded.species.name}})
     if actors is None:

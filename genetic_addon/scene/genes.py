@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ..blender.materials.shaders import bound_socket
 from ..blender.storage import templates
 from ..blender.storage.species_store import Text
 from ..body.anatomy.hints import check_hints
@@ -16,8 +17,7 @@ from ..diagnostics import GeneticError
 from ..formats.recipe.species import binding_to_data, species_from_data
 from ..genetics import Breeding, Gene, GeneSet, Group, Population
 from ..genetics.breeding.groups import profiled
-from .reading import check_input, loaded_of
-from .state import save_population, save_settings, state_of
+from .state import cache_of, state_of
 
 KEPT_FIELDS = ("reference", "gain", "greying")
 """What the panel does not show of a binding, and an edit leaves as it is."""
@@ -39,7 +39,7 @@ def remove_gene(species_block: Text, name: str) -> None:
 
 def set_binding(species_block: Text, index: int | None, data: Mapping[str, Any]) -> None:
     """Replace the binding at an index or, with none, add one. `data` is as in a recipe."""
-    species, template = state_of(species_block).species, loaded_of(species_block).template
+    species, template = state_of(species_block).species, cache_of(species_block).loaded().template
     if index is not None:
         was = binding_to_data(_binding_at(species, index))
         if all(was.get(name) == data.get(name) for name in ("kind", "material", "other")):
@@ -49,18 +49,19 @@ def set_binding(species_block: Text, index: int | None, data: Mapping[str, Any])
         tables, lambda: species, lambda name: shown_colour(template, name)
     ).bindings
     check_species(replace(species, bindings=(binding,)), template)
-    if isinstance(binding, InputBinding):
-        check_input(species_block, binding)
+    materials = cache_of(species_block).shared_meshes().materials
+    if isinstance(binding, InputBinding) and binding.material in materials:
+        bound_socket(materials[binding.material], binding)  # Refuses an input that the material lacks.
     start = len(species.bindings) if index is None else index
     bindings = (*species.bindings[:start], binding, *species.bindings[start + 1 :])
-    save_settings(species_block, species=replace(species, bindings=bindings))
+    cache_of(species_block).save_settings(species=replace(species, bindings=bindings))
 
 
 def remove_binding(species_block: Text, index: int) -> None:
     species = state_of(species_block).species
     gone = _binding_at(species, index)
-    save_settings(
-        species_block, species=replace(species, bindings=tuple(b for b in species.bindings if b is not gone))
+    cache_of(species_block).save_settings(
+        species=replace(species, bindings=tuple(b for b in species.bindings if b is not gone))
     )
 
 
@@ -73,11 +74,11 @@ def _binding_at(species: Species, index: int) -> Binding:
 def change_anatomy(species_block: Text, **changes: Any) -> None:
     hints = replace(state_of(species_block).hints, **changes)
     check_hints(hints, templates.bone_names(species_block))
-    save_settings(species_block, hints=hints)
+    cache_of(species_block).save_settings(hints=hints)
 
 
 def change_breeding(species_block: Text, **changes: Any) -> None:
-    save_settings(species_block, breeding=replace(state_of(species_block).breeding, **changes))
+    cache_of(species_block).save_settings(breeding=replace(state_of(species_block).breeding, **changes))
 
 
 def change_mutation(species_block: Text, **changes: Any) -> None:
@@ -100,7 +101,7 @@ def set_group(species_block: Text, name: str, group: Group | None) -> None:
     if renamed != name and (members := population.columns.groups == name).any():
         columns = population.columns.with_room(population.layout, 0)
         columns.groups[members] = renamed
-        save_population(species_block, Population(population.genes, columns))
+        cache_of(species_block).save_population(Population(population.genes, columns))
 
 
 def _save_genes(species_block: Text, genes: Iterable[Gene]) -> None:
@@ -109,7 +110,7 @@ def _save_genes(species_block: Text, genes: Iterable[Gene]) -> None:
     gone = _names(old) - _names(new)
     bindings = tuple(b for b in state.species.bindings if b.gene in new or b.gene not in old)
     species = replace(state.species, genes=new, bindings=bindings)
-    save_settings(species_block, species=species, breeding=_without(state.breeding, gone, new))
+    cache_of(species_block).save_settings(species=species, breeding=_without(state.breeding, gone, new))
 
 
 def _names(genes: GeneSet) -> set[str]:

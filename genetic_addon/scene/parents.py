@@ -15,9 +15,8 @@ from ..blender.storage.species_store import Text
 from ..jobs.parents import register_parents
 from ..jobs.progress import Progress, Steps
 from .characters import person_of, redevelop
-from .reading import colour_materials, loaded_of
 from .species import keep, mark_developed
-from .state import save_population, state_of
+from .state import cache_of, state_of
 
 
 def register_steps(
@@ -26,7 +25,7 @@ def register_steps(
     """Read the artist's own characters as parents, and return their ids. One read before is updated."""
     species_store.check_writable(species_block)
     yield Progress("Reading the character")
-    loaded, given = loaded_of(species_block), {}
+    loaded, given = cache_of(species_block).loaded(), {}
     for figure in figures:
         actor = character_objects.actor_of(figure.anchor)
         known = (
@@ -41,15 +40,14 @@ def register_steps(
     yield Progress("Reading the parents")
     done = register_parents(loaded, species_store.load_figures(species_block), figures, scene, given)
     extended = done.loaded.template is not loaded.template or done.loaded.species != loaded.species
-    if not extended and "compiled" in vars(loaded):
-        vars(done.loaded)["compiled"] = loaded.compiled
-    keep(species_block, done.loaded, done.sources)
+    registered = done.loaded if extended else done.loaded.with_compiled(loaded.compiled_if_ready)
+    keep(species_block, registered, done.sources)
     for figure, id in zip(figures, done.ids, strict=True):
         if not figure.anchor.library:
             character_objects.cast_as(figure.anchor, species_block, id, linked=False)
     if actors := character_objects.spawned(species_block, None if extended else done.ids):
         redevelop(species_block, actors, rebuild=extended)
-        colour_materials(species_block)
+        cache_of(species_block).colour_materials()
     if extended:
         mark_developed(species_block)
     return list(done.ids)
@@ -59,8 +57,8 @@ def promote(actor: CharacterObject) -> str:
     """Make a spawned character one of the parents that crowds are bred from. It keeps its own parents."""
     state = state_of(actor.species_block)
     person = state.person(actor.id) or person_of(actor)
-    save_population(
-        actor.species_block, state.population.replaced(replace(person, generation=0, absent=False))
+    cache_of(actor.species_block).save_population(
+        state.population.replaced(replace(person, generation=0, absent=False))
     )
     return person.id
 
@@ -71,7 +69,7 @@ def unregister(species_block: Text, id: str) -> None:
     person = population.by_id(id)
     if person.parents:
         generation = 1 + max(population.by_id(parent).generation for parent in person.parents)
-        save_population(species_block, population.replaced(replace(person, generation=generation)))
+        cache_of(species_block).save_population(population.replaced(replace(person, generation=generation)))
     else:
-        save_population(species_block, population.without([id]))
+        cache_of(species_block).save_population(population.without([id]))
         character_objects.remove_characters(character_objects.spawned(species_block, [id]))

@@ -15,7 +15,7 @@ from ..blender.spawn.character_objects import CharacterObject
 from ..blender.spawn.placement import Collection, Scene, Text
 from ..body.develop.character import develop
 from ..body.develop.compiled_species import CompiledSpecies
-from ..diagnostics import Diagnostic, GeneticError
+from ..diagnostics import GeneticError
 from ..formats.charts.pedigree import chart_of
 from ..genetics import Individual, Population, breed_family, breed_litter, breed_population
 from ..genetics.breeding.founders import with_enough_founders
@@ -23,8 +23,7 @@ from ..jobs.layouts import on_grid
 from ..jobs.progress import Progress, Steps
 from ..math3d.arrays import Floats
 from .playing import follow
-from .reading import colour_materials, preparing, shared_meshes_of
-from .state import save_population, state_of, with_crowd
+from .state import cache_of, state_of, with_crowd
 
 Layout: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 """From each character's radius to places and turns."""
@@ -41,7 +40,6 @@ _LABEL = 0.1
 class Spawned:
     collection: Collection
     actors: tuple[CharacterObject, ...]
-    warnings: tuple[Diagnostic, ...]
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ class Built:
 
 def row_steps(species_block: Text, scene: Scene, ids: Sequence[str], name: str) -> Steps[Spawned]:
     """Members of the population, side by side and named."""
-    compiled = yield from preparing(species_block)
+    compiled = yield from cache_of(species_block).compile_steps()
     population = state_of(species_block).population
     return (
         yield from _row(
@@ -75,7 +73,7 @@ def litter_steps(
     larger = breed_litter(population, parents, state.breeding, count=count, seed=seed)
     children = larger.individuals(range(len(population), len(larger)))
     drawn = [id for id in population.columns.ids[len(state.population) :] if id not in parents]
-    compiled = yield from preparing(species_block)
+    compiled = yield from cache_of(species_block).compile_steps()
     names = " and ".join(population.by_id(id).name.partition(" ")[0] for id in parents)
     litter = yield from _row(
         species_block, scene, compiled, larger.without(drawn), children, f"Children of {names}"
@@ -88,7 +86,7 @@ def roll_again_steps(
     species_block: Text, litter: Collection, discarded: Sequence[CharacterObject]
 ) -> Steps[list[CharacterObject]]:
     """Put new brothers and sisters in the place of these. Whoever has children stays in the pedigree."""
-    compiled = yield from preparing(species_block)
+    compiled = yield from cache_of(species_block).compile_steps()
     state, kept = state_of(species_block), litter[LITTER]
     population, old = state.population, [actor.id for actor in discarded]
     # Numbers are never used twice, so that a child who was thrown back does not return.
@@ -107,10 +105,12 @@ def roll_again_steps(
         character_objects.cast_as(actor.rig, species_block, child.id)
         for actor, child in zip(discarded, children, strict=True)
     ]
-    linked.embody(shared_meshes_of(species_block), compiled, list(zip(actors, characters, strict=True)))
+    linked.embody(
+        cache_of(species_block).shared_meshes(), compiled, list(zip(actors, characters, strict=True))
+    )
     for (actor, members), child in zip(character_objects.children_of(actors).items(), children, strict=True):
         character_objects.rename(actor, child.name, members)
-    save_population(species_block, population.without(set(old) - elsewhere))
+    cache_of(species_block).save_population(population.without(set(old) - elsewhere))
     kept["next"] = first + len(old)
     follow(species_block, list(zip(actors, characters, strict=True)))
     return actors
@@ -129,7 +129,7 @@ def family_steps(
         seed=seed,
         couple=couple,
     )
-    compiled = yield from preparing(species_block)
+    compiled = yield from cache_of(species_block).compile_steps()
     chart, letter = chart_of(family.members), _LABEL * compiled.template.size
     surname = family.members[-1].name.partition(" ")[2] or family.members[0].name
     with all_or_nothing():
@@ -168,7 +168,7 @@ def crowd_steps(
     """The crowd that `genetic crowd` would breed. With no layout it stands on a grid."""
     yield Progress("Breeding")
     population, members = bred_crowd(species_block, count=count, generations=generations, seed=seed)
-    compiled = yield from preparing(species_block)
+    compiled = yield from cache_of(species_block).compile_steps()
     with all_or_nothing():
         collection = placement.new_collection(f"{compiled.species.name} crowd")
         built = yield from build_steps(species_block, compiled, population, members, collection)
@@ -244,7 +244,7 @@ def build_steps(
     people: Sequence[Individual],
     collection: Collection,
 ) -> Steps[Built]:
-    wardrobe, actors, radii, heights = shared_meshes_of(species_block), [], [], []
+    wardrobe, actors, radii, heights = cache_of(species_block).shared_meshes(), [], [], []
     ages = population.columns.ages
     # Blender keeps its data-blocks sorted by name and searches from the end, so any other order is quadratic.
     order = sorted(range(len(people)), key=lambda number: people[number].name.lower())
@@ -274,7 +274,7 @@ def publish(
     species_block: Text, scene: Scene, collection: Collection, built: Built, population: Population
 ) -> Spawned:
     """Until this last step the scene and the species are as they were."""
-    warnings = colour_materials(species_block)
-    save_population(species_block, population)
+    cache_of(species_block).colour_materials()
+    cache_of(species_block).save_population(population)
     scene.collection.children.link(collection)
-    return Spawned(collection, tuple(built.actors), tuple(warnings))
+    return Spawned(collection, tuple(built.actors))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from ..blender.discovery.characters import SourceCharacter
 from ..blender.spawn import character_objects, placement
@@ -11,16 +13,17 @@ from ..blender.spawn.character_objects import CharacterObject
 from ..blender.spawn.placement import Scene
 from ..blender.storage import species_store, templates
 from ..blender.storage.species_store import Stored, Text
-from ..diagnostics import Diagnostic, GeneticError
+from ..body.bindings import KeyBinding
+from ..diagnostics import GeneticError
 from ..formats.files import make_folder, write_atomic
 from ..formats.recipe import FORMAT, Recipe
 from ..formats.text.toml_text import to_toml
+from ..jobs.inspect import report
 from ..jobs.loaded_species import LoadedSpecies, read_species
 from ..jobs.progress import Progress, Steps
 from ..jobs.source import sample_file
 from .characters import redevelop
-from .reading import colour_materials, remember, write_summary
-from .state import SpeciesState, state_of
+from .state import SpeciesState, cache_of, state_of
 
 _DEVELOPED = "developed"
 
@@ -54,31 +57,36 @@ def make_species_steps(figures: Sequence[SourceCharacter], scene: Scene, recipe:
 
 
 def keep(species_block: Text, loaded: LoadedSpecies, figures: Sequence[SourceCharacter]) -> None:
-    """Store a stock that was just read from these figures."""
-    species_store.save(species_block, loaded.tables(), loaded.population, figures)
-    remember(species_block, loaded)
-    write_summary(species_block, loaded)
+    """Store a species that was just read, with the summary that the Species panel shows of it."""
+    cache_of(species_block).save_loaded(loaded, figures)
+    summary = report(loaded)
+    # Only mapping says why a shape key got no gene, so keep its reasons for the keys that still have none.
+    unexplained = loaded.template.keys.keys() - {note["subject"] for note in summary["left_out"]}
+    unexplained -= {key for binding in loaded.species.bound(KeyBinding) for key in binding.keys}
+    earlier = summary_of(species_block).get("left_out", [])
+    summary["left_out"] += [note for note in earlier if note["subject"] in unexplained]
+    shown = ("size", "parts", "bones", "anatomy", "expressions", "left_out", "warnings")
+    species_store.remarks(species_block)["summary"] = json.dumps({name: summary[name] for name in shown})
 
 
-def refresh_steps(species_block: Text, scene: Scene, recipe: Recipe | None = None) -> Steps[list[Diagnostic]]:
+def summary_of(species_block: Text) -> dict[str, Any]:
+    """Return what was found in the template when it was last read."""
+    return json.loads(species_store.remarks(species_block).get("summary", "{}"))
+
+
+def refresh_steps(species_block: Text, scene: Scene, recipe: Recipe | None = None) -> Steps[None]:
     """Read the template again, lay any recipe over the species, and redevelop everyone."""
-    return (
-        yield from _reread(species_block, scene, recipe or Recipe(), dict(state_of(species_block).tables))
-    )
+    yield from _reread(species_block, scene, recipe or Recipe(), dict(state_of(species_block).tables))
 
 
-def map_again_steps(species_block: Text, scene: Scene) -> Steps[list[Diagnostic]]:
+def map_again_steps(species_block: Text, scene: Scene) -> Steps[None]:
     """Replace the genes and bindings with those that are found automatically. Other settings stay."""
     state = state_of(species_block)
     tables = {name: table for name, table in state.tables.items() if name not in ("genes", "bindings")}
-    return (
-        yield from _reread(species_block, scene, Recipe(), tables | {"species": {"name": state.species.name}})
-    )
+    yield from _reread(species_block, scene, Recipe(), tables | {"species": {"name": state.species.name}})
 
 
-def _reread(
-    species_block: Text, scene: Scene, recipe: Recipe, tables: dict[str, object]
-) -> Steps[list[Diagnostic]]:
+def _reread(species_block: Text, scene: Scene, recipe: Recipe, tables: dict[str, Any]) -> Steps[None]:
     species_store.check_writable(species_block)
     yield Progress("Reading the character")
     template, *others = species_store.load_figures(species_block)
@@ -93,7 +101,8 @@ def _reread(
     keep(species_block, loaded, figures)
     redevelop(species_block, actors, rebuild=True)
     mark_developed(species_block)
-    return colour_materials(species_block) if actors else []
+    if actors:
+        cache_of(species_block).colour_materials()
 
 
 def mark_developed(species_block: Text) -> None:

@@ -12,7 +12,6 @@ from bpy.types import Context
 from ..blender.storage import species_store
 from ..diagnostics import GeneticError
 from ..scene.characters import settle_copies
-from ..scene.reading import forget_readings
 from ..scene.state import SpeciesState, forget_ledgers, state_of
 from .character import sliders
 from .common.state import active_character, passing, species_block_in
@@ -114,7 +113,6 @@ def fill(rows: Any, wanted: Sequence[Mapping[str, Any]]) -> None:
 @persistent
 def _before_load(*_: Any) -> None:
     forget_ledgers()
-    forget_readings()
     passing.problem, _object_count[0] = ("", ""), 0
 
 

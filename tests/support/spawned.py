@@ -7,8 +7,7 @@ from genetic_addon.blender import bulk
 from genetic_addon.blender.spawn import character_objects
 from genetic_addon.blender.storage import species_store
 from genetic_addon.scene import characters
-from genetic_addon.scene.reading import compiled_of
-from genetic_addon.scene.state import state_of
+from genetic_addon.scene.state import cache_of, state_of
 from genetic_addon.ui import upkeep
 
 
@@ -54,7 +53,7 @@ def shown(item, space=None):
 
 def developed(actor):
     """By part, the vertices that the genome gives, without those under clothes."""
-    compiled = compiled_of(actor.species_block)
+    compiled = cache_of(actor.species_block).compiled()
     character = characters.character_of(actor, compiled)
     return {
         name: shape[compiled.template.parts[name].shown(character.masks[name])]

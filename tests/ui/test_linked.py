@@ -13,7 +13,7 @@ from genetic_addon.blender.spawn import character_objects, linked
 from genetic_addon.blender.spawn.shape_nodes import SOLID_COLOUR
 from genetic_addon.math3d.colour import decode
 from genetic_addon.scene import characters
-from genetic_addon.scene.reading import compiled_of
+from genetic_addon.scene.state import cache_of
 from support.data import real
 from support.rigify import generated_rig
 from support.spawned import actors, assert_as_developed, choose, developed, parts, shown, species_block, state
@@ -41,7 +41,7 @@ def test_a_limb_bends_at_the_characters_own_joint(toy, addon):
     addon.breed(count=1)
     (actor,) = actors()
     bpy.context.scene.genetic_sliders.leg_length = 1
-    skeleton = characters.character_of(actor, compiled_of(species_block())).skeleton
+    skeleton = characters.character_of(actor, cache_of(species_block()).compiled()).skeleton
     rests = [actor.rig.data.bones[name].matrix_local for name in skeleton.names]
     np.testing.assert_allclose(rests, skeleton.matrices(), atol=1e-5)
     body, knee = parts(actor)["Body"], skeleton.heads[skeleton.index["LowerLeg.L"]]
@@ -87,7 +87,7 @@ def test_odd_templates_spawn_as_developed_and_leave_no_vertex_behind(addon, chan
     addon.make_species()
     addon.breed(count=1)
     (actor,) = actors()
-    size = compiled_of(species_block()).template.size
+    size = cache_of(species_block()).compiled().template.size
     assert_as_developed(actor, 1e-4 * size)
     assert outward(parts(actor)["Eyes"]) * outward(toy.parts["Eyes"]) > 0
     subdivisions = [m for i in bpy.data.objects for m in i.modifiers if m.type == "SUBSURF" and i != toy.body]
@@ -111,7 +111,7 @@ def test_real_characters_spawn_as_developed(addon, name):
     addon.make_species()
     addon.breed(count=2)
     for actor in actors():
-        assert_as_developed(actor, 1e-4 * compiled_of(species_block()).template.size)
+        assert_as_developed(actor, 1e-4 * cache_of(species_block()).compiled().template.size)
 
 
 def test_an_edit_to_the_templates_uvs_reaches_everyone_at_once(toy, addon):
@@ -205,7 +205,9 @@ def test_making_editable_gives_live_keys_that_the_clothes_follow(toy, addon):
     depth = np.ptp(shown(clothes)[:, 1])
     body.data.shape_keys.key_blocks["body-weight-incr"].value = 1
     assert np.ptp(shown(clothes)[:, 1]) > 1.05 * depth
-    skin = characters.character_of(hero, compiled_of(species_block())).looks["Skin"].base_colour()[0, 0]
+    skin = (
+        characters.character_of(hero, cache_of(species_block()).compiled()).looks["Skin"].base_colour()[0, 0]
+    )
     np.testing.assert_allclose(shader(body.active_material).inputs[0].default_value[:3], skin, atol=1e-6)
 
 
@@ -338,7 +340,7 @@ def test_the_file_renders_each_characters_colours_with_the_add_on_disabled(addon
     sliders = bpy.context.scene.genetic_sliders
     sliders.freckles, sliders.paint, sliders.dye = 0.4, (0.1, 0.2, 0.9), (0.9, 0.1, 0.3)
     (actor,) = actors()
-    looks = characters.character_of(actor, compiled_of(species_block())).looks
+    looks = characters.character_of(actor, cache_of(species_block()).compiled()).looks
     names = {item.active_material.name: item.name for item in parts(actor).values()}
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "family.blend"))
     shape = shown(parts(actor)["Body"])
@@ -358,7 +360,9 @@ def test_the_reader_sees_through_the_colour_nodes_and_removing_a_gene_takes_them
     addon.breed(count=1)
     skin = bpy.data.materials["Skin"]
     addon.refresh()
-    assert compiled_of(species_block()).template.materials["Skin"].colour == pytest.approx((0.6, 0.35, 0.22))
+    assert cache_of(species_block()).compiled().template.materials["Skin"].colour == pytest.approx(
+        (0.6, 0.35, 0.22)
+    )
     assert sum(node.type == "GROUP" for node in skin.node_tree.nodes) == 1
     settings = bpy.context.scene.genetic
     settings.gene_index = settings.genes.find("skin_colour")

@@ -7,7 +7,8 @@ import pytest
 from genetic_addon import ui
 from genetic_addon.blender.spawn import character_objects
 from genetic_addon.blender.storage import species_store
-from genetic_addon.scene.reading import colour_materials
+from genetic_addon.diagnostics import listening
+from genetic_addon.scene.state import cache_of
 from genetic_addon.ui import upkeep
 from support.spawned import actors, assert_as_developed, choose, inventory, parts, shown, species_block, state
 from support.toy import make_toy, save
@@ -90,7 +91,10 @@ def test_a_template_linked_from_a_library_spawns_and_says_why_colours_are_missin
     addon.make_species()
     addon.breed(count=1)
     assert_as_developed(actors()[0])
-    assert "Make it local" in colour_materials(species_block())[0].reason
+    heard = []
+    with listening(heard.extend):
+        cache_of(species_block()).colour_materials()
+    assert "Make it local" in heard[0].reason
 
 
 def test_a_species_from_a_newer_version_is_refused_and_left_alone(toy, addon):

@@ -74,7 +74,7 @@ class GENETIC_OT_spawn_background(_Options, Job):
         )
         settings.seed = self.seed + 1
         bodies = "1 body" if len(made.actors) == 1 else f"{len(made.actors)} bodies"
-        self.say(f"{made.collection.name}: {counted(self.count, 'instance')} of {bodies}", made.warnings)
+        self.say(f"{made.collection.name}: {counted(self.count, 'instance')} of {bodies}")
 
 
 class GENETIC_PT_background(SpeciesTab):

@@ -70,7 +70,7 @@ class GENETIC_OT_breed(_LitterOptions, inheritance.Adjustable, Job):
         )
         viewport.present(context, made.actors)
         placement.select([], whole=False)  # None is chosen yet.
-        self.say(f"{made.collection.name}: select those you like, and roll the rest again", made.warnings)
+        self.say(f"{made.collection.name}: select those you like, and roll the rest again")
         litter.latest = made.collection
 
 

@@ -55,7 +55,7 @@ class GENETIC_OT_spawn_family(_FamilyOptions, Job):
             seed=self.seed,
         )
         viewport.present(context, made.actors)
-        self.say(f"{made.collection.name}: {len(made.actors)} members", made.warnings)
+        self.say(f"{made.collection.name}: {len(made.actors)} members")
 
 
 class _CrowdOptions(Standing):
@@ -94,7 +94,7 @@ class GENETIC_OT_spawn_crowd(_CrowdOptions, Job):
         )
         settings.seed = self.seed + 1  # Or a second crowd would be the same people again.
         viewport.present(context, made.actors, tilt=25)
-        self.say(f"Spawned {len(made.actors):,} with seed {self.seed}", made.warnings)
+        self.say(f"Spawned {len(made.actors):,} with seed {self.seed}")
 
 
 class GENETIC_OT_select_relatives(Action):

@@ -6,7 +6,7 @@ from bpy.types import Context, Menu, UILayout
 from ...blender.spawn import expressions
 from ...blender.spawn.character_objects import CharacterObject
 from ...scene import characters
-from ...scene.reading import summary_of
+from ...scene.species import summary_of
 from ...scene.state import SpeciesState
 from ..common.panels import paragraph
 from ..common.state import active_character

@@ -10,8 +10,7 @@ from bpy.types import Context, Event, UILayout
 from ...genetics import Gene, Individual
 from ...math3d.colour import linear_to_srgb
 from ...scene import characters
-from ...scene.reading import is_ready
-from ...scene.state import SpeciesState
+from ...scene.state import SpeciesState, cache_of
 from ..common.operators import Action
 from ..common.state import active_character, selected_characters, title
 from . import sliders
@@ -71,7 +70,7 @@ class GENETIC_PT_sliders(InFittingRoom):
             if own.search.casefold().replace(" ", "_") in f"{gene.name} {gene.feature}".casefold():
                 section = gene.feature if gene.chromosome == "appearance" else gene.chromosome
                 sections.setdefault(section, []).append(gene)
-        ready = is_ready(actor.species_block, state)
+        ready = cache_of(actor.species_block).is_ready()
         for name, genes in sections.items():
             searching = "search" * bool(own.search)
             header, body = layout.panel(f"genetic_{searching}_{name}"[:60], default_closed=not searching)

@@ -11,8 +11,7 @@ from ...blender.spawn.character_objects import CharacterObject
 from ...genetics.genes import SEXES
 from ...jobs.progress import Steps
 from ...scene import characters
-from ...scene.reading import is_ready, preparing
-from ...scene.state import SpeciesState
+from ...scene.state import SpeciesState, cache_of
 from ..common.operators import Job, needs_character, needs_object_mode
 from ..common.panels import big, paragraph
 from ..common.state import active_character, stored
@@ -78,7 +77,7 @@ class GENETIC_OT_start_fitting(OnCharacter, Job):
     bl_options = set()
 
     def steps(self, context: Context) -> Steps[None]:
-        yield from preparing(active_character(context).species_block)
+        yield from cache_of(active_character(context).species_block).compile_steps()
 
 
 class GENETIC_OT_make_editable(OnCharacter, Job):
@@ -109,7 +108,7 @@ class GENETIC_PT_fitting(FittingTab):
         if linked.is_outgrown(context.view_layer.objects.active):
             paragraph(layout, "The template has gained or lost vertices.", "ERROR", alert=True)
             layout.operator("genetic.refresh", icon="FILE_REFRESH")
-        if not (ready := is_ready(actor.species_block, state)):
+        if not (ready := cache_of(actor.species_block).is_ready()):
             big(layout).operator("genetic.start_fitting", icon="PLAY")
         own, column = context.scene.genetic.character, layout.column()
         column.enabled = ready

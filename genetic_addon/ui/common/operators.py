@@ -25,7 +25,7 @@ class Action(Operator):
     """Subclasses give `run`, and `obstacle` where a species is not what they need."""
 
     bl_options = {"REGISTER", "UNDO"}
-    _warnings = cast("tuple[str, ...]", ())
+    _heard = cast("tuple[Diagnostic, ...]", ())  # Blender would take an annotation for a property.
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
@@ -50,28 +50,26 @@ class Action(Operator):
         return self.done()
 
     def refuse(self, error: GeneticError) -> set[str]:
-        self.show_warnings()
+        self._show_warnings()
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
 
-    def warn(self, text: str) -> None:
-        self.report({"WARNING"}, text)
-
     def hear(self, diagnostics: Iterable[Diagnostic]) -> None:
         """Show notes at once, and keep warnings for the end: the status bar shows only the last report."""
-        for one in gathered(diagnostics):
-            if one.grade == "warning":
-                self._warnings = (*self._warnings, str(one))
-            else:
-                self.report({"INFO"}, str(one))
+        # A modal job listens anew for each slice of its work, so only the operator knows what is a repeat.
+        heard = set(self._heard)
+        new = [one for one in diagnostics if one not in heard]
+        self._heard = (*self._heard, *new)
+        for note in gathered(one for one in new if one.grade != "warning"):
+            self.report({"INFO"}, str(note))
 
-    def show_warnings(self) -> None:
-        warnings, self._warnings = self._warnings, ()
-        for text in warnings:
-            self.warn(text)
+    def _show_warnings(self) -> None:
+        for warning in gathered(one for one in self._heard if one.grade == "warning"):
+            self.report({"WARNING"}, str(warning))
+        self._heard = ()
 
     def done(self) -> set[str]:
-        self.show_warnings()
+        self._show_warnings()
         passing.problem = ("", "")
         upkeep.sync()
         upkeep.redraw()
@@ -126,6 +124,7 @@ class Job(Action):
     def modal(self, context: Context, event: Event) -> Any:
         if event.type == "ESC":
             self.cancel(context)
+            self._show_warnings()
             self.report({"WARNING"}, self.stopped)
             return {"CANCELLED"}
         if event.type != "TIMER":

@@ -8,7 +8,7 @@ from bpy.types import Context, Event, PropertyGroup, Text, UILayout
 from ...body.anatomy.hints import FACINGS, LimbHint
 from ...diagnostics import GeneticError
 from ...scene.genes import change_anatomy
-from ...scene.reading import summary_of
+from ...scene.species import summary_of
 from ...scene.state import SpeciesState, state_of
 from ...wording import listing
 from ..common.operators import Action

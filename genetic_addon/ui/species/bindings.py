@@ -14,8 +14,7 @@ from ...body.template import Template
 from ...diagnostics import GeneticError
 from ...formats.recipe.species import KINDS, binding_to_data
 from ...scene import genes
-from ...scene.reading import loaded_of
-from ...scene.state import SpeciesState, state_of
+from ...scene.state import SpeciesState, cache_of, state_of
 from ...wording import listing
 from ..common.operators import Action
 from ..common.panels import SpeciesTab, paragraph
@@ -38,7 +37,7 @@ _FIRST_KIND = {"real": "keys", "colour": "tint", "boolean": "parts", "choice": "
 def _search(names: Callable[[Template], Iterable[str]], *, several: bool = True) -> Any:
     def search(self: Any, context: Context, text: str) -> list[str]:
         try:
-            known = names(loaded_of(species_block_in(context)).template)
+            known = names(cache_of(species_block_in(context)).loaded().template)
         except GeneticError:
             return []
         return completions(text, known) if several else list(known)

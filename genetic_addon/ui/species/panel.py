@@ -13,7 +13,6 @@ from ...blender.storage import templates
 from ...formats.recipe import Recipe, read_recipe
 from ...jobs.progress import Steps, finish
 from ...scene import species
-from ...scene.reading import summary_of
 from ...scene.state import SpeciesState, state_of
 from ...wording import counted, listing
 from ..common import viewport
@@ -70,7 +69,8 @@ class GENETIC_OT_refresh(Job):
     bl_label = "Refresh"
 
     def steps(self, context: Context) -> Steps[None]:
-        self.say("Refreshed", (yield from species.refresh_steps(species_block_in(context), context.scene)))
+        yield from species.refresh_steps(species_block_in(context), context.scene)
+        self.say("Refreshed")
 
 
 class GENETIC_OT_map_again(Job):
@@ -81,9 +81,8 @@ class GENETIC_OT_map_again(Job):
     bl_label = "Map Again"
 
     def steps(self, context: Context) -> Steps[None]:
-        self.say(
-            "Mapped again", (yield from species.map_again_steps(species_block_in(context), context.scene))
-        )
+        yield from species.map_again_steps(species_block_in(context), context.scene)
+        self.say("Mapped again")
 
 
 class GENETIC_OT_show_template(Action):
@@ -208,7 +207,7 @@ class GENETIC_PT_understood(SpeciesTab):
     bl_options = {"DEFAULT_CLOSED"}
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        found, column = summary_of(species_block_in(context)), layout.column(align=True)
+        found, column = species.summary_of(species_block_in(context)), layout.column(align=True)
         if not found:
             paragraph(layout, "Press Refresh to see this.", "INFO")
             return
