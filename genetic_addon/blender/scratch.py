@@ -19,14 +19,14 @@ _KINDS = (
 )  # fmt: skip
 
 
-def _everything() -> list[bpy.types.ID]:
+def all_blocks() -> list[bpy.types.ID]:
     return [block for kind in _KINDS for block in getattr(bpy.data, kind)]
 
 
 @contextlib.contextmanager
 def temporary_data() -> Iterator[list[bpy.types.ID]]:
     """Remove, on leaving, every data-block that was made or loaded inside and not put in the list."""
-    before = {block.session_uid for block in _everything()}
+    before = {block.session_uid for block in all_blocks()}
     kept: list[bpy.types.ID] = []
     try:
         yield kept
@@ -37,7 +37,7 @@ def temporary_data() -> Iterator[list[bpy.types.ID]]:
 @contextlib.contextmanager
 def all_or_nothing() -> Iterator[None]:
     """Remove every data-block that was made inside, if the work fails or is cancelled."""
-    before = {block.session_uid for block in _everything()}
+    before = {block.session_uid for block in all_blocks()}
     try:
         yield
     except BaseException:
@@ -46,7 +46,7 @@ def all_or_nothing() -> Iterator[None]:
 
 
 def _remove_all_but(kept: set[int]) -> None:
-    remove([block for block in _everything() if block.session_uid not in kept])
+    remove([block for block in all_blocks() if block.session_uid not in kept])
 
 
 def remove(blocks: Sequence[bpy.types.ID]) -> None:
@@ -60,13 +60,23 @@ def remove(blocks: Sequence[bpy.types.ID]) -> None:
 
 @contextlib.contextmanager
 def scratch_scene() -> Iterator[bpy.types.Scene]:
-    """An empty scene that operators act on. It goes, with all made meanwhile, on leaving."""
+    """Give an empty scene that operators act on. It is removed on leaving, with all that was made inside."""
+    with temporary_data(), acting_on(new_scratch_scene()) as scene:
+        yield scene
+
+
+def new_scratch_scene() -> bpy.types.Scene:
+    # Blender finds a render by its scene's name, and would hand a new scene a removed one's.
+    return bpy.data.scenes.new(f"{SCRATCH} {next(_NUMBERS)}")
+
+
+@contextlib.contextmanager
+def acting_on(scene: bpy.types.Scene) -> Iterator[bpy.types.Scene]:
+    """Make operators act on this scene, and go back to the artist's on leaving."""
     renew_context()
     window = bpy.context.window or next(iter(bpy.context.window_manager.windows), None)
-    with temporary_data(), contextlib.ExitStack() as stack:
+    with contextlib.ExitStack() as stack:
         stack.callback(renew_context)
-        # Blender finds a render by its scene's name, and would hand a new scene a removed one's.
-        scene = bpy.data.scenes.new(f"{SCRATCH} {next(_NUMBERS)}")
         if window is None:
             stack.enter_context(bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]))
         else:
