@@ -46,7 +46,7 @@ class _Joint:
 
 def read_bvh(path: Path, hints: AnatomyHints = NO_HINTS) -> Clip:
     """The file's motion in its own units, Z up, under a new root, standing on the ground at the origin."""
-    parts = _MOTION.split(read_text(path, errors="replace").rstrip("\0"), maxsplit=1)
+    parts = _MOTION.split(read_text(path, strict=False).rstrip("\0"), maxsplit=1)
     try:
         if len(parts) == 1:
             raise ValueError("it lacks the lines MOTION, Frames and Frame Time")
@@ -115,7 +115,7 @@ def _frames(text: str, count: int, joints: list[_Joint], name: str) -> Floats:
 def _hierarchy(text: str) -> list[_Joint]:
     joints = [_Joint("", -1)]
     open_joints, in_end = [0], False
-    for line in text.replace("{", "\n{\n").replace("}", "\n}\n").splitlines():
+    for line in text.replace("{", "\n{\n").replace("}", "\n}\n").split("\n"):
         word, *rest = line.split() or [""]
         word, joint = word.upper(), joints[open_joints[-1]]
         if word in ("ROOT", "JOINT"):

@@ -92,7 +92,7 @@ def read_manifest(path: Path) -> Listing:
         return None
 
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        data = json.loads((decoded(path.read_bytes()) or "").lstrip("\ufeff"), object_hook=without_genomes)
+        data = json.loads(decoded(path.read_bytes(), path) or "", object_hook=without_genomes)
         if "seed" in data or "checksums" in data:  # Someone's own JSON may mean anything by `format`.
             check_version(data, FORMAT, str(path))
         sums, seals = dict.fromkeys(entries, "") | data["checksums"], data.get("made_from", {})

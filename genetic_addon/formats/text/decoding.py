@@ -2,27 +2,36 @@
 
 from __future__ import annotations
 
-import codecs
 import html
+import re
 from pathlib import Path
 
-from ...diagnostics import GeneticError
+from charset_normalizer import from_bytes
+
+from ...diagnostics import GeneticError, warn
 
 LARGEST_TEXT = 1 << 30
 """Bytes."""
-# UTF-32's mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = [
+    "utf_8",
+    "cp1252",
+    "latin_1",
+    "utf_16",
+    "utf_16_le",
+    "utf_16_be",
+    "utf_32",
+    "utf_32_le",
+    "utf_32_be",
+]
+_PREFERRED = {"utf_8": 3, "cp1252": 2, "latin_1": 1}
+"""The library ranks what fits by its likeness to prose, and would read a short UTF-8 table as Chinese."""
+_NAME = re.compile(r"""[^\0- ,;|="'\[\]{}]*""")
 
 
-def read_text(path: Path, errors: str = "strict") -> str:
-    """The text with plain line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a mark.
+def read_text(path: Path, *, strict: bool = True) -> str:
+    """Return a file's text with plain line ends. It may be in UTF-8, UTF-16, UTF-32 or Windows-1252.
 
-    With `errors="replace"`, names in any other encoding are garbled rather than refused.
+    Without `strict`, the text may hold null characters, as a file that is padded with them does.
     """
     try:
         if path.stat().st_size > LARGEST_TEXT:
@@ -34,12 +43,10 @@ def read_text(path: Path, errors: str = "strict") -> str:
         raise GeneticError(f"{path} does not exist. Check the path.") from error
     except OSError as error:
         raise GeneticError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
-    text = decoded(data, errors)
-    if text is None or (errors == "strict" and "\0" in text):
+    text = decoded(data, path)
+    if text is None or (strict and "\0" in text):
         raise GeneticError(f"{path} is not a text file. Save it as plain text in UTF-8.")
-    return (
-        text.lstrip("\ufeff").rstrip("\x1a").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    )
+    return text.rstrip("\x1a").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def svg_text(text: str) -> str:
@@ -47,14 +54,19 @@ def svg_text(text: str) -> str:
     return html.escape("".join(filter(str.isprintable, text)))
 
 
-def decoded(data: bytes, errors: str = "strict") -> str | None:
-    """None if no encoding fits. A UTF-8 mark is left in."""
-    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
-    if not encodings and b"\0" in data[:200]:
-        encodings = ["utf-16-be" if data[:200:2].count(0) > data[1:200:2].count(0) else "utf-16-le"]
-    for encoding in encodings or ("utf-8", "cp1252"):
-        try:
-            return data.decode(encoding, "strict" if encoding == "utf-8" else errors)
-        except UnicodeDecodeError:
-            continue
-    return None
+def decoded(data: bytes, origin: Path) -> str | None:
+    """Return the text of these bytes, or None if no encoding fits. `origin` names them in a warning."""
+    matches = from_bytes(
+        data, steps=1, chunk_size=200, threshold=2.5, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
+    match = max(matches, key=lambda match: _PREFERRED.get(match.encoding, 0), default=None)
+    if match is None:
+        return None
+    text = str(match).lstrip("\ufeff")
+    if not match.encoding.startswith("utf") and "\0" not in text.rstrip("\0"):
+        name = next((word[0] for word in _NAME.finditer(text) if not word[0].isascii()), "")
+        warn(
+            f"{origin} is not UTF-8, so it was read as Windows-1252, which gives {name[:40]!r}. "
+            "If that is garbled, save the file as UTF-8."
+        )
+    return text

@@ -9,10 +9,11 @@ matter. Each getter returns its default if the key is missing.
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -41,6 +42,14 @@ _UNESCAPED = str.maketrans({"\\": "/", "\b": "/b", "\t": "/t", "\n": "/n", "\f":
 _PERCENTAGE = re.compile(r"\s*([-+]?\d+(?:[.,]\d+)?)\s*%\s*")
 
 
+class EntryError(GeneticError):
+    """A mistake in a table. `path` holds the keys that lead to it, and may end with the offending value."""
+
+    def __init__(self, message: str, *path: str | int) -> None:
+        super().__init__(message)
+        self.path = path
+
+
 def folded(key: str) -> str:
     """A key or a word without the differences that people do not mean."""
     plain = unicodedata.normalize("NFKC", key).strip().casefold()
@@ -48,11 +57,16 @@ def folded(key: str) -> str:
 
 
 class Table:
-    def __init__(self, data: Any, where: str, keys: Iterable[str] | None = None) -> None:
-        """`where` names the table in messages. Without `keys`, any are allowed and are kept as written."""
-        self.where = where
+    def __init__(
+        self, data: Any, where: str, keys: Iterable[str] | None = None, path: tuple[str, ...] = ()
+    ) -> None:
+        """`where` names the table in messages, and the path of each of its errors starts with `path`.
+
+        Without `keys`, any key is allowed and is kept as written.
+        """
+        self.where, self._path = where, path
         if not isinstance(data, Mapping):
-            raise GeneticError(f"{where} is {_shown(data)}. Give a table of keys and values.")
+            raise self.error(f"{where} is {_shown(data)}. Give a table of keys and values.")
         if keys is None:
             self._data = {key: value for key, value in data.items() if value is not None}
             return
@@ -63,9 +77,9 @@ class Table:
                 advice = suggestion(str(written), known)
                 if where.startswith("[") and key in _TOP_LEVEL:
                     advice = "If it is for the whole file, move it above the first [table]."
-                raise GeneticError(f"{where} has the unknown key '{written}'. {advice}")
+                raise self.error(f"{where} has the unknown key '{written}'. {advice}", str(written))
             if key in self._data:
-                raise GeneticError(f"{where} has the key '{key}' twice. Remove one.")
+                raise self.error(f"{where} has the key '{key}' twice. Remove one.", str(written))
             if value is not None:
                 self._data[key] = value
 
@@ -78,13 +92,26 @@ class Table:
     def require(self, *keys: str) -> None:
         for key in keys:
             if key not in self._data:
-                raise GeneticError(f"{self.where} lacks the key '{key}'. Add it.")
+                raise self.error(f"{self.where} lacks the key '{key}'. Add it.")
 
     def raw(self, key: str, default: Any = None) -> Any:
         return self._data.get(key, default)
 
-    def wrong(self, key: str, wanted: str) -> GeneticError:
-        return GeneticError(f"In {self.where}, {key} is {_shown(self._data.get(key))}. Give {wanted}.")
+    def error(self, message: str, *path: str | int) -> EntryError:
+        """Return an error that lies at `path` inside this table."""
+        return EntryError(message, *self._path, *path)
+
+    def wrong(self, key: str, wanted: str) -> EntryError:
+        """Return the error for a key whose value is not what is `wanted`."""
+        return self.error(f"In {self.where}, {key} is {_shown(self._data.get(key))}. Give {wanted}.", key)
+
+    @contextlib.contextmanager
+    def at(self, *path: str | int) -> Iterator[None]:
+        """Give any error raised inside this `path` in the table."""
+        try:
+            yield
+        except GeneticError as error:
+            raise self.error(str(error), *path) from error
 
     def number(self, key: str, default: T) -> float | T:
         """A number, or a percentage such as "5%"."""
@@ -96,6 +123,13 @@ class Table:
         if not is_number(value):
             raise self.wrong(key, "a number, such as 0.5, with no quotes round it")
         return float(value)
+
+    def within(self, key: str, default: float, low: float, high: float) -> float:
+        """Return a number from `low` to `high`."""
+        value = self.number(key, default)
+        if key in self._data and not low <= value <= high:
+            raise self.wrong(key, f"a number from {low:g} to {high:,g}")
+        return value
 
     def integer(self, key: str, default: T) -> int | T:
         if key not in self._data:
@@ -122,9 +156,8 @@ class Table:
             return default
         known = {folded(word).replace("_", ""): word for word in words}
         if (word := known.get(folded(written).replace("_", ""))) is None:
-            raise GeneticError(
-                f"In {self.where}, {key} is '{written}'. {suggestion(written, known.values())}"
-            )
+            advice = suggestion(written, known.values())
+            raise self.error(f"In {self.where}, {key} is '{written}'. {advice}", key)
         return word
 
     def texts(self, key: str, default: T) -> tuple[str, ...] | T:
@@ -166,7 +199,7 @@ class Table:
     def table(self, key: str, keys: Iterable[str] | None = None) -> Table:
         """An inner table; an empty one if the key is missing."""
         inner = f"[{self.where[1:-1]}.{key}]" if self.where.startswith("[") else f"'{key}' in {self.where}"
-        return Table(self._data.get(key, {}), inner, keys)
+        return Table(self._data.get(key, {}), inner, keys, (*self._path, key))
 
 
 def check_version(data: Any, newest: int, where: str = "it") -> None:

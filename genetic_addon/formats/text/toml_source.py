@@ -31,13 +31,13 @@ class TomlSource:
 
     @contextlib.contextmanager
     def at(self, *path: str | int) -> Iterator[None]:
-        """Name the file and the line in any error raised inside. An error's own `path` comes first."""
+        """Name the file and the line in any error raised inside. An error's own `path` continues this one."""
         try:
             yield
         except _Placed:
             raise
         except GeneticError as error:
-            line = self._line(getattr(error, "path", path), str(error))
+            line = self._line((*path, *getattr(error, "path", ())), str(error))
             raise _Placed(f"{self.origin}{f', line {line}' if line else ''}: {error}") from error
 
     def _line(self, path: tuple[str | int, ...], message: str) -> int:
@@ -69,8 +69,4 @@ def _headers(lines: list[str]) -> Iterator[tuple[tuple[str | int, ...], int]]:
             counts[keys] += 1
 
 
-def within(table: Table, key: str, default: float, low: float, high: float) -> float:
-    value = table.number(key, default)
-    if key in table and not low <= value <= high:
-        raise table.wrong(key, f"a number from {low:g} to {high:,g}")
-    return value
+within = Table.within

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 import tomllib
@@ -56,6 +57,16 @@ def from_toml(text: str, origin: str) -> dict[str, Any]:
         raise GeneticError(f"{origin} is nested too deeply or holds a huge number. Correct it.") from error
     check_nesting(data, origin)
     return data
+
+
+def from_setting(setting: str) -> dict[str, Any]:
+    """Read one `key.path=value` of the command line as that line of a recipe would be read."""
+    key, _, value = setting.partition("=")
+    # A shell takes the quotes off, so what is no other TOML value is text.
+    for written in (value, _value(value.strip())) if value else ():
+        with contextlib.suppress(GeneticError):
+            return from_toml(f"{key} = {written}", "--set")
+    raise GeneticError(f"Cannot read the setting '{setting}'. Write it like mutation.level=0.1.")
 
 
 def _mended(piece: re.Match[str]) -> str:
