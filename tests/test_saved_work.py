@@ -1,6 +1,6 @@
 """What earlier versions saved still opens whole, and what newer ones save is refused and left alone.
 
-The fixtures come from tools/samples/make_fixtures.py. When a test here fails, mend the code, never the fixture.
+The fixtures come from tools/samples/make_fixtures.py. When a test fails, mend the code, never the fixture.
 """
 
 import json
