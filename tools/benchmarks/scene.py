@@ -106,7 +106,7 @@ def crowd(source: str, count: int) -> dict[str, float]:
 
 def play(hands: Any) -> Generator[None, None, dict[str, float]]:
     """In the window: the time in the Python of all panels, open, for one redraw."""
-    ledgers, genetics = hands.module("jobs.scene.ledger"), hands.module("genetics")
+    states, genetics = hands.module("scene.state"), hands.module("genetics")
     spent, result = [0.0], {}
 
     def timed(panel: Any) -> None:
@@ -126,11 +126,11 @@ def play(hands: Any) -> Generator[None, None, dict[str, float]]:
     yield from hands.show_only(*(panel.__name__.removeprefix("GENETIC_PT_") for panel in hands.panels()))
     species_block = bpy.context.scene.genetic.species
     for count in (10, 10_000):
-        known = ledgers.state_of(species_block)
+        known = states.state_of(species_block)
         bred = genetics.breed_population(
             known.species.genes, known.population, known.breeding, count=count - 6, seed=1
         )
-        ledgers.save_population(species_block, bred)
+        states.cache_of(species_block).save_population(bred)
         times = []
         for _ in range(3 * _REPEATS):
             spent[0] = 0.0

@@ -1,6 +1,7 @@
 """A whole day in the sample Uruk with its audit, the cost of ten times as many, and the two experiments.
 
-python tools/benchmarks/village.py [day] [scale] [minds] [experiments] [--minutes M] [--chart FILE.svg]
+python tools/benchmarks/village.py [day] [meals] [scale] [minds] [experiments]
+    [--minutes M] [--chart FILE.svg]
 """
 
 from __future__ import annotations
@@ -8,6 +9,7 @@ from __future__ import annotations
 import argparse
 import gc
 import os
+import re
 import sys
 import time
 from collections import Counter
@@ -27,14 +29,15 @@ from genetic_addon.formats.text.toml_source import TomlSource
 from genetic_addon.jobs.breed import bred
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.simulate.run import living_steps, sample_village
+from genetic_addon.jobs.simulate.run import run_steps
+from genetic_addon.jobs.simulate.sample import sample_village
 from genetic_addon.jobs.simulate.village import FIRST_HOUR, STORED, village_of
 from genetic_addon.life.record import Agent
 from genetic_addon.life.scenery import Scenery
 from genetic_addon.life.simulation import run
 from genetic_addon.life.world import World
 
-PARTS = ("day", "scale", "minds", "experiments")
+PARTS = ("day", "meals", "scale", "minds", "experiments")
 DAY = 1440
 LIVED_SEEDS = 10
 
@@ -60,7 +63,7 @@ def villagers(count: int, scenery: Scenery) -> list[Agent]:
     recipe = Recipe(count=count, tables={"simulation": {"minutes": 0.01}})
     population = bred(loaded := load_species(recipe), recipe)
     people = population.individuals(population.characters)
-    return list(finish(living_steps(loaded, recipe, settings_of(recipe), scenery, people)).record.agents)
+    return list(finish(run_steps(loaded, recipe, settings_of(recipe), scenery, people)).record.agents)
 
 
 def lived(
@@ -79,7 +82,6 @@ def lived(
     breaches = study.breaches(village, before, record.events, minutes * 60)
     print(f"  breaches: {len(breaches)} {breaches[:5]}; plans {events['plan']}, stuck {events['stuck']}")
     print("  worst needs:", {name: round(level, 2) for name, level in study.worst_needs(village).items()})
-    print(f"  meals begun in the busiest hour: {study.busiest_meal(record.events):.0%} of the village")
     if events["Sleep"]:
         print(f"  sleep at night: {study.night_share(record.events, FIRST_HOUR):.0%}")
     for note in (*village.notes, *record.notes):
@@ -99,6 +101,23 @@ def minds_alone(world: World, agents: Sequence[Agent], seed: int = 1, room: int 
     scenery, travel = replace(world.scenery, places=places), cache(world.travel)
     village = village_of(Recipe(seed=seed), scenery, agents, lambda a, b: travel(originals[a], originals[b]))
     return live(village, scenery, DAY)
+
+
+def meals(world: World, agents: Sequence[Agent]) -> None:
+    """Print the busiest mealtime of a day without bodies, which all begin with every need at 0.
+
+    The usual starting levels are spread by the rates, and would stagger the meals by themselves.
+    """
+    text = world.scenery.institution
+    text, count = re.subn(r"(hours = [\d.]+)(, met_at = [\d.]+)?", rf"\1, met_at = {FIRST_HOUR}", text)
+    needs = read_institution(TomlSource(text, STORED)).needs
+    assert count == len(needs)
+    scenery, travel = replace(world.scenery, institution=text), cache(world.travel)
+    usual = {need.gene: 1.0 for need in needs.values()}
+    equal = [replace(agent, genes={**agent.genes, **usual}) for agent in agents]
+    for rates, people in (("inherited", agents), ("equal", equal)):
+        share = study.busiest_meal(live(village_of(Recipe(), scenery, people, travel), scenery, DAY))
+        print(f"From equal needs, with {rates} rates, {share:.0%} begin a meal in the busiest hour.")
 
 
 def experiments(world: World) -> None:
@@ -163,9 +182,8 @@ def main() -> None:
     world = World(scenery, max(agent.radius for agent in agents))
     if "day" in parts:
         lived(world, agents[:150], DAY, options.chart)
-        print("With equal rates:")
-        equal = dict.fromkeys(("hunger_rate", "thirst_rate", "fatigue_rate", "comfort_rate"), 1.0)
-        lived(world, [replace(agent, genes={**agent.genes, **equal}) for agent in agents[:150]], 330)
+    if "meals" in parts:
+        meals(world, agents[:150])
     # The ways to all places are found once. Counted, they would make the smaller village look dear.
     for name, stands in world.stands.items():
         world.to_place(name)

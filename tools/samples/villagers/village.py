@@ -12,14 +12,14 @@ from genetic_addon.blender.spawn import character_objects, placement
 from genetic_addon.blender.storage import templates
 from genetic_addon.body.bindings import KeyBinding, PartBinding
 from genetic_addon.body.species import Species
+from genetic_addon.diagnostics import Diagnostic, listening
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.genetics import GeneSet, Individual, Population, founder, randomise
 from genetic_addon.jobs.progress import finish
 from genetic_addon.scene.playing import solve_steps
-from genetic_addon.scene.reading import loaded_of
 from genetic_addon.scene.spawning import row_steps
 from genetic_addon.scene.species import make_species_steps, mark_developed
-from genetic_addon.scene.state import save_population, save_settings, state_of
+from genetic_addon.scene.state import cache_of, save_settings, state_of
 from genetic_addon.scene.takes import add_action_steps, change_take, take_named
 
 from .actions import idle, run, walk
@@ -69,14 +69,17 @@ def _round_keys(action: bpy.types.Action) -> None:
 
 def _add_takes(species_block: bpy.types.Text) -> None:
     """The actions travel, as engines like them. In the scene they play on the spot."""
-    template, rig = loaded_of(species_block).template, templates.anchors(species_block)[0]
+    template, rig = cache_of(species_block).loaded().template, templates.anchors(species_block)[0]
     for make in (idle, walk, run):
         action = write_action(make(template.skeleton), rig, RATE)
         _round_keys(action)
         action.use_fake_user = True
         (take,) = finish(add_action_steps(species_block, action))
         change_take(species_block, take, travel=False)
-        if unmet := finish(solve_steps(species_block, take_named(species_block, take.name))):
+        unmet: list[Diagnostic] = []
+        with listening(unmet.extend):
+            finish(solve_steps(species_block, take_named(species_block, take.name)))
+        if unmet:
             raise SystemExit(str(unmet[0]))
 
 
@@ -86,7 +89,7 @@ def found_village() -> None:
     species = _with_full_ranges(state_of(species_block).species)
     save_settings(species_block, species=species)
     parents = [_founder(species, parent) for parent in PARENTS]
-    save_population(species_block, Population.of(species.genes, parents))
+    cache_of(species_block).save_population(Population.of(species.genes, parents))
     _add_takes(species_block)
     placement.show_template(species_block, scene, shown=False)
     row = finish(row_steps(species_block, scene, [parent.id for parent in parents], "Parents"))
