@@ -1,1 +1,1 @@
-"""Jobs on the open file: what the panels do. Unlike the other jobs, these always need Blender."""
+"""The jobs that the panels run on the open file. Unlike the other jobs, these always need Blender."""

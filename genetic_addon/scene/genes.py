@@ -1,9 +1,10 @@
-"""Editing a stored species' genes, bindings, groups and anatomy. An edit that would break it is refused."""
+"""Edits a stored species' genes, bindings, groups and anatomy. An edit that would break it is refused."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..blender.materials.shaders import bound_socket
@@ -20,7 +21,7 @@ from ..genetics.breeding.groups import profiled
 from .state import cache_of, state_of
 
 KEPT_FIELDS = ("reference", "gain", "greying")
-"""What the panel does not show of a binding, and an edit leaves as it is."""
+"""The fields of a binding that the panel does not show, and that an edit leaves as they are."""
 
 
 def add_gene(species_block: Text, gene: Gene) -> None:
@@ -45,9 +46,7 @@ def set_binding(species_block: Text, index: int | None, data: Mapping[str, Any])
         if all(was.get(name) == data.get(name) for name in ("kind", "material", "other")):
             data = {name: was[name] for name in KEPT_FIELDS if name in was} | dict(data)
     tables = {"species": {"automatic": False}, "bindings": [data]}
-    (binding,) = species_from_data(
-        tables, lambda: species, lambda name: shown_colour(template, name)
-    ).bindings
+    (binding,) = species_from_data(tables, lambda: species, partial(shown_colour, template)).bindings
     check_species(replace(species, bindings=(binding,)), template)
     materials = cache_of(species_block).shared_meshes().materials
     if isinstance(binding, InputBinding) and binding.material in materials:
@@ -60,9 +59,8 @@ def set_binding(species_block: Text, index: int | None, data: Mapping[str, Any])
 def remove_binding(species_block: Text, index: int) -> None:
     species = state_of(species_block).species
     gone = _binding_at(species, index)
-    cache_of(species_block).save_settings(
-        species=replace(species, bindings=tuple(b for b in species.bindings if b is not gone))
-    )
+    bindings = tuple(binding for binding in species.bindings if binding is not gone)
+    cache_of(species_block).save_settings(species=replace(species, bindings=bindings))
 
 
 def _binding_at(species: Species, index: int) -> Binding:
@@ -118,7 +116,7 @@ def _names(genes: GeneSet) -> set[str]:
 
 
 def _without(breeding: Breeding, gone: set[str], genes: GeneSet) -> Breeding:
-    """Settings must not go on naming genes or features that no longer exist. Rules show their own errors."""
+    """Take deleted genes and features out of the settings. Rules stay, and show their own errors."""
     mutation = breeding.mutation
     groups = [
         replace(

@@ -1,4 +1,4 @@
-"""Who a species' registered parents are, in the open file."""
+"""Registers and unregisters the parents of a species in the open file."""
 
 from __future__ import annotations
 
@@ -20,51 +20,46 @@ from .state import cache_of, state_of
 
 
 def register_steps(
-    species_block: Text, scene: Scene, figures: Sequence[SourceCharacter], details: Mapping[str, Any]
+    species_block: Text, scene: Scene, sources: Sequence[SourceCharacter], details: Mapping[str, Any]
 ) -> Steps[list[str]]:
-    """Read the artist's own characters as parents, and return their ids. One read before is updated."""
+    """Read the artist's own characters as parents, and return their ids. A known parent is updated."""
     species_store.check_writable(species_block)
     yield Progress("Reading the character")
     loaded, given = cache_of(species_block).loaded(), {}
-    for figure in figures:
-        actor = character_objects.actor_of(figure.anchor)
-        known = (
-            state_of(species_block).person(actor.id)
-            if actor and actor.species_block == species_block
-            else None
-        )
+    for source in sources:
+        character = character_objects.actor_of(source.anchor)
+        ours = character and character.species_block == species_block
+        known = state_of(species_block).person(character.id) if character and ours else None
         kept = {name: getattr(known, name) for name in ("name", "sex", "age", "group")} if known else {}
         if known and not known.generation:
             kept["id"] = known.id
-        given[figure.anchor.name] = kept | dict(details)
+        given[source.anchor.name] = kept | dict(details)
     yield Progress("Reading the parents")
-    done = register_parents(loaded, species_store.load_figures(species_block), figures, scene, given)
+    done = register_parents(loaded, species_store.load_figures(species_block), sources, scene, given)
     extended = done.loaded.template is not loaded.template or done.loaded.species != loaded.species
     registered = done.loaded if extended else done.loaded.with_compiled(loaded.compiled_if_ready)
     keep(species_block, registered, done.sources)
-    for figure, id in zip(figures, done.ids, strict=True):
-        if not figure.anchor.library:
-            character_objects.cast_as(figure.anchor, species_block, id, linked=False)
-    if actors := character_objects.spawned(species_block, None if extended else done.ids):
-        redevelop(species_block, actors, rebuild=extended)
+    for source, id in zip(sources, done.ids, strict=True):
+        if not source.anchor.library:
+            character_objects.cast_as(source.anchor, species_block, id, linked=False)
+    if characters := character_objects.spawned(species_block, None if extended else done.ids):
+        redevelop(species_block, characters, rebuild=extended)
         cache_of(species_block).colour_materials()
     if extended:
         mark_developed(species_block)
     return list(done.ids)
 
 
-def promote(actor: CharacterObject) -> str:
+def promote(character: CharacterObject) -> str:
     """Make a spawned character one of the parents that crowds are bred from. It keeps its own parents."""
-    state = state_of(actor.species_block)
-    person = state.person(actor.id) or person_of(actor)
-    cache_of(actor.species_block).save_population(
-        state.population.replaced(replace(person, generation=0, absent=False))
-    )
+    state = state_of(character.species_block)
+    person = replace(state.person(character.id) or person_of(character), generation=0, absent=False)
+    cache_of(character.species_block).save_population(state.population.replaced(person))
     return person.id
 
 
 def unregister(species_block: Text, id: str) -> None:
-    """No crowd is bred from this parent any more. Its children keep it in their pedigree."""
+    """Stop breeding crowds from this parent. Its children keep it in their pedigree."""
     population = state_of(species_block).population
     person = population.by_id(id)
     if person.parents:

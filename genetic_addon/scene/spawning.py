@@ -1,4 +1,4 @@
-"""Breeding into the scene: a row, a litter, a family tree or a crowd, each in a collection of its own."""
+"""Breeds characters into the scene: a row, a litter, a family tree or a crowd, each in its own collection."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from ..blender.spawn import character_objects, linked, placement
 from ..blender.spawn.character_objects import CharacterObject
 from ..blender.spawn.placement import Collection, Scene, Text
 from ..body.develop.character import develop
-from ..body.develop.compiled_species import CompiledSpecies
 from ..diagnostics import GeneticError
 from ..formats.charts.pedigree import chart_of
 from ..genetics import Individual, Population, breed_family, breed_litter, breed_population
@@ -26,11 +25,12 @@ from .playing import follow
 from .state import cache_of, state_of, with_crowd
 
 Layout: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
-"""From each character's radius to places and turns."""
+"""Takes (characters,) radii, and returns (characters, 3) places and (characters,) headings in radians."""
 
-LITTER = "genetic_litter"
+_LITTER = "genetic_litter"
+"""The property of a litter's collection that holds its seed and the number of the next child."""
 MOST_WITH_SOLID_COLOURS = 200
-"""Beyond this many at once, Solid mode shows one colour a part, which saves memory."""
+"""If more are spawned at once, Solid mode shows one colour for each part, which saves memory."""
 _AT_A_TIME = 50
 _LABEL = 0.1
 """The height of a letter, as a share of the template's size."""
@@ -38,12 +38,9 @@ _LABEL = 0.1
 
 @dataclass(frozen=True)
 class Spawned:
+    """New characters, and the collection that they were built in."""
+
     collection: Collection
-    actors: tuple[CharacterObject, ...]
-
-
-@dataclass(frozen=True)
-class Built:
     actors: list[CharacterObject]
     radii: Floats
     """(characters,): how far each reaches from its root, seen from above."""
@@ -51,20 +48,15 @@ class Built:
 
 
 def row_steps(species_block: Text, scene: Scene, ids: Sequence[str], name: str) -> Steps[Spawned]:
-    """Members of the population, side by side and named."""
-    compiled = yield from cache_of(species_block).compile_steps()
+    """Spawn members of the population side by side, with their names under them."""
     population = state_of(species_block).population
-    return (
-        yield from _row(
-            species_block, scene, compiled, population, [population.by_id(id) for id in ids], name
-        )
-    )
+    return _row(species_block, scene, population, [population.by_id(id) for id in ids], name)
 
 
 def litter_steps(
     species_block: Text, scene: Scene, parents: Sequence[str], *, count: int, seed: int
 ) -> Steps[Spawned]:
-    """With no parents given, those are the first mother and father, who are drawn if need be."""
+    """Spawn a row of children. A missing parent is the first founder of that sex, drawn if there is none."""
     state = state_of(species_block)
     population = state.population
     if len(parents) < 2:
@@ -73,115 +65,82 @@ def litter_steps(
     larger = breed_litter(population, parents, state.breeding, count=count, seed=seed)
     children = larger.individuals(range(len(population), len(larger)))
     drawn = [id for id in population.columns.ids[len(state.population) :] if id not in parents]
-    compiled = yield from cache_of(species_block).compile_steps()
     names = " and ".join(population.by_id(id).name.partition(" ")[0] for id in parents)
-    litter = yield from _row(
-        species_block, scene, compiled, larger.without(drawn), children, f"Children of {names}"
-    )
-    litter.collection[LITTER] = {"seed": seed, "next": count}
+    litter = yield from _row(species_block, scene, larger.without(drawn), children, f"Children of {names}")
+    litter.collection[_LITTER] = {"seed": seed, "next": count}
     return litter
 
 
-def roll_again_steps(
-    species_block: Text, litter: Collection, discarded: Sequence[CharacterObject]
-) -> Steps[list[CharacterObject]]:
-    """Put new brothers and sisters in the place of these. Whoever has children stays in the pedigree."""
+def roll_again_steps(litter: Collection, discarded: Sequence[CharacterObject]) -> Steps[None]:
+    """Replace characters of a litter by new siblings. One who has children stays in the pedigree."""
+    species_block = discarded[0].species_block
     compiled = yield from cache_of(species_block).compile_steps()
-    state, kept = state_of(species_block), litter[LITTER]
-    population, old = state.population, [actor.id for actor in discarded]
-    # Numbers are never used twice, so that a child who was thrown back does not return.
-    first = kept["next"] + len(population)
+    state, kept = state_of(species_block), litter[_LITTER]
+    population, old = state.population, [character.id for character in discarded]
+    # Numbers are never used twice, so that a child who was discarded does not return.
+    seed, first = kept["seed"], kept["next"] + len(population)
     for number, id in enumerate(old, first):
         parents = population.parents(id)
-        population = breed_litter(
-            population, parents, state.breeding, count=1, seed=kept["seed"], first=number
-        )
+        population = breed_litter(population, parents, state.breeding, count=1, seed=seed, first=number)
     children = population.individuals(range(len(state.population), len(population)))
-    elsewhere = {
-        actor.id for actor in character_objects.spawned(species_block, old) if actor not in discarded
-    }
-    characters = [develop(compiled, child.genes, child.sex, child.age) for child in children]
-    actors = [
-        character_objects.cast_as(actor.rig, species_block, child.id)
-        for actor, child in zip(discarded, children, strict=True)
-    ]
-    linked.embody(
-        cache_of(species_block).shared_meshes(), compiled, list(zip(actors, characters, strict=True))
-    )
-    for (actor, members), child in zip(character_objects.children_of(actors).items(), children, strict=True):
-        character_objects.rename(actor, child.name, members)
+    elsewhere = {one.id for one in character_objects.spawned(species_block, old) if one not in discarded}
+    bodies = [develop(compiled, child.genes, child.sex, child.age) for child in children]
+    for character, child in zip(discarded, children, strict=True):
+        character_objects.cast_as(character.rig, species_block, child.id)
+    pairs = list(zip(discarded, bodies, strict=True))
+    linked.embody(cache_of(species_block).shared_meshes(), compiled, pairs)
+    parts = character_objects.children_of(discarded)
+    for character, child in zip(discarded, children, strict=True):
+        character_objects.rename(character, child.name, parts[character])
     cache_of(species_block).save_population(population.without(set(old) - elsewhere))
     kept["next"] = first + len(old)
-    follow(species_block, list(zip(actors, characters, strict=True)))
-    return actors
+    follow(species_block, pairs)
 
 
-def family_steps(
-    species_block: Text, scene: Scene, couple: Sequence[str], *, generations: int, children: int, seed: int
-) -> Steps[Spawned]:
-    """A family tree that stands upright, to be seen from the front."""
+def family_steps(species_block: Text, scene: Scene, couple: Sequence[str], **numbers: int) -> Steps[Spawned]:
+    """Spawn the family that `breed_family` gives for the `numbers`, as a tree to be seen from the front."""
     state = state_of(species_block)
-    family = breed_family(
-        state.population,
-        state.breeding,
-        generations=generations,
-        children=children,
-        seed=seed,
-        couple=couple,
-    )
+    family = breed_family(state.population, state.breeding, couple=couple, **numbers)
     compiled = yield from cache_of(species_block).compile_steps()
     chart, letter = chart_of(family.members), _LABEL * compiled.template.size
     surname = family.members[-1].name.partition(" ")[2] or family.members[0].name
     with all_or_nothing():
-        collection = placement.new_collection(f"{surname} family")
-        built = yield from build_steps(species_block, compiled, family.population, family.members, collection)
-        column, row = _column(built, letter), built.heights.max() + 5 * letter
+        made = yield from build_steps(species_block, family.population, family.members, f"{surname} family")
+        column, row = _column(made, letter), made.heights.max() + 5 * letter
         columns, rows = chart.size
         corner = placement.free_place(scene, (columns + 1) * column, 0, column) - (columns * column / 2, 0, 0)
 
         def at(point: tuple[float, float]) -> Floats:
             return corner + np.array([point[0] * column, 0, (rows - point[1]) * row])
 
-        for actor, member in zip(built.actors, family.members, strict=True):
-            placement.stand(actor, at(chart.places[member.id]))
-            placement.add_label(actor, member.name, letter, collection)
-        tops = {
-            one.id: (top + letter / 2) / row for one, top in zip(family.members, built.heights, strict=True)
-        }
-        lines = chart.lines(tops, 2 * letter / row)
-        placement.add_lines(
-            "Family lines", [np.array(list(map(at, line))) for line in lines], letter / 7, collection
-        )
-        return publish(species_block, scene, collection, built, family.population)
+        for character, member in zip(made.actors, family.members, strict=True):
+            placement.stand(character, at(chart.places[member.id]))
+            placement.add_label(character, member.name, letter, made.collection)
+        tops = dict(zip((one.id for one in family.members), (made.heights + letter / 2) / row, strict=True))
+        lines = [np.array(list(map(at, line))) for line in chart.lines(tops, 2 * letter / row)]
+        placement.add_lines("Family lines", lines, letter / 7, made.collection)
+        return publish(species_block, scene, made, family.population)
 
 
 def crowd_steps(
-    species_block: Text,
-    scene: Scene,
-    layout: Layout | None,
-    *,
-    count: int,
-    generations: int,
-    seed: int,
-    gap: float,
+    species_block: Text, scene: Scene, layout: Layout | None, *, gap: float, **numbers: int
 ) -> Steps[Spawned]:
-    """The crowd that `genetic crowd` would breed. With no layout it stands on a grid."""
+    """Spawn the crowd that `bred_crowd` gives for the `numbers`. With no layout it stands on a grid."""
     yield Progress("Breeding")
-    population, members = bred_crowd(species_block, count=count, generations=generations, seed=seed)
+    population, members = bred_crowd(species_block, **numbers)
     compiled = yield from cache_of(species_block).compile_steps()
     with all_or_nothing():
-        collection = placement.new_collection(f"{compiled.species.name} crowd")
-        built = yield from build_steps(species_block, compiled, population, members, collection)
-        places, turns = laid_out(scene, layout, built.radii + gap / 2)
-        for actor, place, turn in zip(built.actors, places, turns, strict=True):
-            placement.stand(actor, place, turn)
-        return publish(species_block, scene, collection, built, population)
+        made = yield from build_steps(species_block, population, members, f"{compiled.species.name} crowd")
+        places, headings = laid_out(scene, layout, made.radii + gap / 2)
+        for character, place, heading in zip(made.actors, places, headings, strict=True):
+            placement.stand(character, place, heading)
+        return publish(species_block, scene, made, population)
 
 
 def bred_crowd(
     species_block: Text, *, count: int, generations: int, seed: int
 ) -> tuple[Population, list[Individual]]:
-    """The species' population with a new crowd in it, and that crowd. Nothing is stored yet."""
+    """Breed as `genetic crowd` does, storing nothing. Return the enlarged population and the new crowd."""
     state = state_of(species_block)
     known = state.population
     crowd = breed_population(
@@ -192,16 +151,16 @@ def bred_crowd(
 
 
 def laid_out(scene: Scene, layout: Layout | None, radii: Floats) -> tuple[Floats, Floats]:
-    """With no layout, on a grid where the scene has room."""
+    """Return places and headings from the layout or, without one, on a grid where the scene has room."""
     if layout:
         return layout(radii)
-    places, turns = on_grid(radii, math.ceil(math.sqrt(len(radii))))
+    places, headings = on_grid(radii, math.ceil(math.sqrt(len(radii))))
     width, depth, _ = np.ptp(places, axis=0) + 2 * radii.max()
-    return places + placement.free_place(scene, width, depth, 2 * radii.max()), turns
+    return places + placement.free_place(scene, width, depth, 2 * radii.max()), headings
 
 
 def _couple(population: Population, given: Sequence[str]) -> list[str]:
-    """Whoever is given, and the first founder of each sex that is missing."""
+    """Return the ids of a couple: those given, and the first founder of each sex that is missing."""
     couple = [population.by_id(id) for id in given]
     for person in population.individuals(population.founders):
         if len(couple) < 2 and all(person.sex != other.sex for other in couple):
@@ -212,69 +171,53 @@ def _couple(population: Population, given: Sequence[str]) -> list[str]:
 
 
 def _row(
-    species_block: Text,
-    scene: Scene,
-    compiled: CompiledSpecies,
-    population: Population,
-    people: Sequence[Individual],
-    name: str,
+    species_block: Text, scene: Scene, population: Population, people: Sequence[Individual], name: str
 ) -> Steps[Spawned]:
+    compiled = yield from cache_of(species_block).compile_steps()
     letter = _LABEL * compiled.template.size
     with all_or_nothing():
-        collection = placement.new_collection(name)
-        built = yield from build_steps(species_block, compiled, population, people, collection)
-        column = _column(built, letter)
+        made = yield from build_steps(species_block, population, people, name)
+        column = _column(made, letter)
         places = on_grid(np.full(len(people), column / 2), len(people))[0]
         places += placement.free_place(scene, len(people) * column, 0, column)
-        for actor, person, place in zip(built.actors, people, places, strict=True):
-            placement.stand(actor, place)
-            placement.add_label(actor, person.name, letter, collection)
-        return publish(species_block, scene, collection, built, population)
+        for character, person, place in zip(made.actors, people, places, strict=True):
+            placement.stand(character, place)
+            placement.add_label(character, person.name, letter, made.collection)
+        return publish(species_block, scene, made, population)
 
 
-def _column(built: Built, letter: float) -> float:
-    """Wide enough for the body and for the name."""
-    return max(2 * float(built.radii.max()), 6.5 * letter) + letter
+def _column(made: Spawned, letter: float) -> float:
+    """Return a column width that has room for the widest body and for a name."""
+    return max(2 * float(made.radii.max()), 6.5 * letter) + letter
 
 
 def build_steps(
-    species_block: Text,
-    compiled: CompiledSpecies,
-    population: Population,
-    people: Sequence[Individual],
-    collection: Collection,
-) -> Steps[Built]:
-    wardrobe, actors, radii, heights = cache_of(species_block).shared_meshes(), [], [], []
-    ages = population.columns.ages
+    species_block: Text, population: Population, people: Sequence[Individual], name: str
+) -> Steps[Spawned]:
+    """Develop the people and build their objects at the origin, in a new collection that is in no scene."""
+    cache, collection = cache_of(species_block), placement.new_collection(name)
+    compiled, meshes, solid = cache.compiled(), cache.shared_meshes(), len(people) <= MOST_WITH_SOLID_COLOURS
+    characters, radii, heights = {}, np.zeros(len(people)), np.zeros(len(people), np.float32)
     # Blender keeps its data-blocks sorted by name and searches from the end, so any other order is quadratic.
-    order = sorted(range(len(people)), key=lambda number: people[number].name.lower())
+    by_name = sorted(enumerate(people), key=lambda entry: entry[1].name.lower())
     for start in range(0, len(people), _AT_A_TIME):
         yield Progress("Spawning", start, len(people))
         pairs = []
-        for person in (people[number] for number in order[start : start + _AT_A_TIME]):
-            age = None if person.age == ages[population.row(person.id)] else person.age
-            character = develop(compiled, person.genes, person.sex, person.age)
-            actors.append(
-                character_objects.cast_as(
-                    linked.new_rig(person.name, collection), species_block, person.id, age=age
-                )
-            )
-            pairs.append((actors[-1], character))
-            points = np.concatenate(list(character.shapes.values()))
-            radii.append(math.sqrt((points[:, 0] ** 2 + points[:, 1] ** 2).max()))
-            heights.append(points[:, 2].max())
-        linked.embody(
-            wardrobe, compiled, pairs, into=collection, solid=len(people) <= MOST_WITH_SOLID_COLOURS
-        )
-    back = np.argsort(order)
-    return Built([actors[number] for number in back], np.array(radii)[back], np.array(heights)[back])
+        for number, person in by_name[start : start + _AT_A_TIME]:
+            age = None if person.age == population.columns.ages[population.row(person.id)] else person.age
+            developed = develop(compiled, person.genes, person.sex, person.age)
+            rig = linked.new_rig(person.name, collection)
+            characters[number] = character_objects.cast_as(rig, species_block, person.id, age=age)
+            pairs.append((characters[number], developed))
+            x, y, z = np.concatenate(list(developed.shapes.values())).T
+            radii[number], heights[number] = math.sqrt((x**2 + y**2).max()), z.max()
+        linked.embody(meshes, compiled, pairs, into=collection, solid=solid)
+    return Spawned(collection, [characters[number] for number in range(len(people))], radii, heights)
 
 
-def publish(
-    species_block: Text, scene: Scene, collection: Collection, built: Built, population: Population
-) -> Spawned:
-    """Until this last step the scene and the species are as they were."""
+def publish(species_block: Text, scene: Scene, made: Spawned, population: Population) -> Spawned:
+    """Store the population and show the collection. Until this step the scene and species are unchanged."""
     cache_of(species_block).colour_materials()
     cache_of(species_block).save_population(population)
-    scene.collection.children.link(collection)
-    return Spawned(collection, tuple(built.actors))
+    scene.collection.children.link(made.collection)
+    return made

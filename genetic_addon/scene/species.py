@@ -1,4 +1,4 @@
-"""Making a species in the open file, reading it again, and saving and loading it as a recipe."""
+"""Makes a species in the open file, reads it again, and saves and loads it as a recipe."""
 
 from __future__ import annotations
 
@@ -32,22 +32,22 @@ def load_sample(scene: Scene) -> tuple[Text, list[CharacterObject]]:
     return placement.append_species(sample_file(), scene)
 
 
-def make_species_steps(figures: Sequence[SourceCharacter], scene: Scene, recipe: Recipe) -> Steps[Text]:
-    """Several characters that share a topology become one species, and its first parents."""
-    if not figures:
+def make_species_steps(sources: Sequence[SourceCharacter], scene: Scene, recipe: Recipe) -> Steps[Text]:
+    """Make a species of the characters. Several that share a topology also become its first parents."""
+    if not sources:
         raise GeneticError(
             "No character of your own is selected. Select its mesh or its rig, or press Load Sample. "
             "The default cube and spawned characters do not count."
         )
     for species_block in species_store.species_blocks():
-        if figures[0].anchor in templates.anchors(species_block)[:1]:
+        if sources[0].anchor in templates.anchors(species_block)[:1]:
             raise GeneticError(
-                f"'{figures[0].anchor.name}' is already the template of a species. Use Refresh, or Map Again."
+                f"'{sources[0].anchor.name}' is already the template of a species. Use Refresh, or Map Again."
             )
     yield Progress("Reading the character")
-    loaded = read_species(figures, scene, recipe)
+    loaded = read_species(sources, scene, recipe)
     species_block = species_store.new_species_block(loaded.species.name)
-    by_name = {figure.name_of(figure.anchor): figure for figure in figures}
+    by_name = {source.name_of(source.anchor): source for source in sources}
     keep(species_block, loaded, [by_name[source.name] for source in loaded.sources])
     mark_developed(species_block)
     for name, id in loaded.lineage.ids.items():
@@ -56,9 +56,9 @@ def make_species_steps(figures: Sequence[SourceCharacter], scene: Scene, recipe:
     return species_block
 
 
-def keep(species_block: Text, loaded: LoadedSpecies, figures: Sequence[SourceCharacter]) -> None:
+def keep(species_block: Text, loaded: LoadedSpecies, sources: Sequence[SourceCharacter]) -> None:
     """Store a species that was just read, with the summary that the Species panel shows of it."""
-    cache_of(species_block).save_loaded(loaded, figures)
+    cache_of(species_block).save_loaded(loaded, sources)
     summary = report(loaded)
     # Only mapping says why a shape key got no gene, so keep its reasons for the keys that still have none.
     unexplained = loaded.template.keys.keys() - {note["subject"] for note in summary["left_out"]}
@@ -90,22 +90,23 @@ def _reread(species_block: Text, scene: Scene, recipe: Recipe, tables: dict[str,
     species_store.check_writable(species_block)
     yield Progress("Reading the character")
     template, *others = species_store.load_figures(species_block)
-    figures = (templates.as_it_is_now(template), *others)
-    loaded = read_species(figures, scene, recipe, Stored(tables, state_of(species_block).population, figures))
-    actors = character_objects.spawned(species_block)
-    if actors:
+    sources = (templates.as_it_is_now(template), *others)
+    loaded = read_species(sources, scene, recipe, Stored(tables, state_of(species_block).population, sources))
+    characters = character_objects.spawned(species_block)
+    if characters:
         yield Progress("Fitting clothes and joints")
         _ = loaded.compiled
         yield Progress("Developing everyone")
     # From here on there is no stopping, so that everyone follows the same template.
-    keep(species_block, loaded, figures)
-    redevelop(species_block, actors, rebuild=True)
+    keep(species_block, loaded, sources)
+    redevelop(species_block, characters, rebuild=True)
     mark_developed(species_block)
-    if actors:
+    if characters:
         cache_of(species_block).colour_materials()
 
 
 def mark_developed(species_block: Text) -> None:
+    """Record that every spawned character now follows the present settings."""
     species_store.remarks(species_block)[_DEVELOPED] = state_of(species_block).appearance
 
 

@@ -17,12 +17,13 @@ from ..blender.materials.colour_nodes import wire
 from ..blender.spawn.shared_meshes import SharedMeshes
 from ..blender.storage import species_store, templates
 from ..blender.storage.species_store import Stamps, Stored, Text
-from ..body.anatomy import AnatomyHints, hints_from_data, hints_to_data
+from ..body.anatomy import AnatomyHints
 from ..body.bindings import InputBinding, KeyBinding, MixBinding, TintBinding
 from ..body.develop.compiled_species import CompiledSpecies
 from ..body.species import Species, check_species
 from ..diagnostics import report
 from ..formats.recipe import Recipe
+from ..formats.recipe.anatomy import hints_from_data, hints_to_data
 from ..formats.recipe.genetics import breeding_from_data, breeding_to_data
 from ..formats.recipe.species import species_from_data, species_to_data
 from ..genetics import Breeding, GeneSet, Individual, Population, RuleError, check_rules, with_genes
@@ -276,11 +277,3 @@ def _compile_alike(one: Species, other: Species) -> bool:
         return keys, tuple(b for b in species.bindings if not isinstance(b, ignored)), species.unworn
 
     return one is other or inputs(one) == inputs(other)
-
-
-def save_population(species_block: Text, population: Population) -> None:
-    cache_of(species_block).save_population(population)
-
-
-def save_person(species_block: Text, person: Individual) -> None:
-    cache_of(species_block).save_person(person)

@@ -1,4 +1,4 @@
-"""`blender --background --command genetic`."""
+"""Registers the `genetic` command for `blender --background --command genetic`."""
 
 from __future__ import annotations
 

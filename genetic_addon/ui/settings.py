@@ -1,4 +1,4 @@
-"""All that the panels keep on a scene, as `scene.genetic`."""
+"""Gathers all that the panels keep on a scene, as `scene.genetic`."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from .species.rules import GeneticRule
 
 
 def _is_species(_: Any, text: Text) -> bool:
-    return species_store.is_holder(text)
+    return species_store.is_species_block(text)
 
 
 class GeneticSettings(PropertyGroup):

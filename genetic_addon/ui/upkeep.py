@@ -1,4 +1,4 @@
-"""Keeping the panels' lists, the sliders and the ids of duplicates up to date, outside drawing."""
+"""Keeps the panels' lists, the sliders and the ids of duplicates up to date, outside drawing."""
 
 from __future__ import annotations
 
@@ -10,33 +10,29 @@ from bpy.app.handlers import persistent
 from bpy.types import Context
 
 from ..blender.storage import species_store
-from ..diagnostics import GeneticError
-from ..scene.characters import settle_copies
+from ..scene.characters import separate_duplicates
 from ..scene.state import SpeciesState, forget_ledgers, state_of
 from .character import sliders
-from .common.state import active_character, passing, species_block_in
+from .common.state import active_character, errors_shown_in, passing, species_block_in
 
 _object_count = [0]
 
 
 def sync() -> None:
+    """Fill the lists from the chosen species, and make the sliders for the active character's genes."""
     context = bpy.context
-    try:
+    with errors_shown_in("species"):
         if species_block := species_block_in(context):
             _fill_lists(context.scene.genetic, species_block, state_of(species_block))
-        if actor := active_character(context):
-            sliders.fit(state_of(actor.species_block).species.genes)
-    except GeneticError as error:
-        passing.problem = ("species", str(error))
+        if character := active_character(context):
+            sliders.register_for(state_of(character.species_block).species.genes)
 
 
 def settle() -> None:
-    """Before a job, and after objects have appeared."""
+    """Give duplicated characters their own ids, then `sync`. This runs before a job and after an undo."""
     _object_count[0] = len(bpy.data.objects)
-    try:
-        settle_copies()
-    except GeneticError as error:
-        passing.problem = ("species", str(error))
+    with errors_shown_in("species"):
+        separate_duplicates()
     sync()
 
 
@@ -44,14 +40,14 @@ def lists_are_current(context: Context, state: SpeciesState) -> bool:
     return context.scene.genetic.stamp == _stamp(state)
 
 
-def soon() -> None:
-    """For a panel that finds itself out of date: nothing may be written while it draws."""
+def settle_later() -> None:
+    """Run `settle` from a timer. A stale panel calls this, because it may not write while it draws."""
     if not bpy.app.timers.is_registered(_catch_up):
         bpy.app.timers.register(_catch_up)
 
 
 def redraw() -> None:
-    """Only the sidebars: a viewport full of characters is slow to draw."""
+    """Redraw only the sidebars, because a viewport full of characters is slow to draw."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             for region in area.regions if area.type == "VIEW_3D" else ():
@@ -62,7 +58,7 @@ def redraw() -> None:
 def _catch_up() -> None:
     problem = passing.problem
     settle()
-    if passing.problem == ("", "") or passing.problem != problem:  # Or a lasting fault would spin.
+    if passing.problem == ("", "") or passing.problem != problem:  # Or a lasting fault would loop.
         redraw()
 
 
@@ -99,7 +95,7 @@ def _fill_species_lists(settings: Any, state: SpeciesState) -> None:
 
 
 def fill(rows: Any, wanted: Sequence[Mapping[str, Any]]) -> None:
-    """In place, since a row may be under the mouse."""
+    """Give a collection property these rows. They are changed in place, since one may be under the mouse."""
     while len(rows) > len(wanted):
         rows.remove(len(rows) - 1)
     while len(rows) < len(wanted):
@@ -126,7 +122,7 @@ def _after_undo(*_: Any) -> None:
 @persistent
 def _after_change(*_: Any) -> None:
     if len(bpy.data.objects) != _object_count[0] and species_store.species_blocks():
-        soon()
+        settle_later()
 
 
 _HANDLERS = (

@@ -61,7 +61,7 @@ class Tour:
 
     def dialogs(self):
         """The operators that ask something before they run."""
-        runs_at_once = self.hands.module("ui.operators").Job.invoke
+        runs_at_once = self.hands.module("ui.common.operators").Job.invoke
         asking = (one for one in self.classes if getattr(one, "invoke", runs_at_once) is not runs_at_once)
         return [getattr(addon, one.bl_idname.partition(".")[2]) for one in asking]
 
@@ -94,7 +94,7 @@ def species(tour):
     tour.do(addon.limit_group, gene="body_height", low=-1, high=0)
     tour.do(addon.add_rule, text="nose_widht = 1")
     tour.do(addon.mark_limb, bone="UpperLeg.L", kind="leg")
-    known = tour.hands.module("jobs.scene.ledger").state_of(settings.species).species
+    known = tour.hands.module("scene.state").state_of(settings.species).species
     for kind, name in {gene.kind: gene.name for gene in known.genes}.items():
         settings.gene_index = settings.genes.find(name)
         yield from tour.look()
@@ -138,7 +138,7 @@ def motion(tour):
 
 
 def refusals_and_progress(tour):
-    passing = tour.hands.module("ui.state").passing
+    passing = tour.hands.module("ui.common.state").passing
     passing.progress = tour.hands.module("jobs.progress").Progress("Working", 1, 3)
     passing.problem = ("genes", "A value was refused.")
     yield from tour.look()
@@ -149,7 +149,7 @@ def village(tour):
     tour.do(addon.load_village)
     tour.do(addon.simulate, count=2, minutes=0.03)
     view_layer = bpy.context.view_layer
-    for key in (tour.hands.module("ui.life.village").DIARY, tour.hands.module("blender.offers").OFFERS):
+    for key in ("genetic_life", "genetic_offers"):
         view_layer.objects.active = next(item for item in view_layer.objects if key in item)
         yield from tour.look()
 

@@ -4,14 +4,15 @@ import bpy
 
 
 def play(hands):
-    cast, store = hands.module("blender.cast"), hands.module("blender.store")
+    characters = hands.module("blender.spawn.character_objects")
+    store = hands.module("blender.storage.species_store")
     seen = {}
 
     def state():
-        return hands.module("jobs.scene.ledger").state_of(store.species_blocks()[0])
+        return hands.module("scene.state").state_of(store.species_blocks()[0])
 
     def census():
-        return [len(cast.all_characters()), len(state().population)]
+        return [len(characters.all_characters()), len(state().population)]
 
     def undo(**options):
         yield from hands.over_view()
@@ -23,7 +24,9 @@ def play(hands):
         yield from hands.click(button)
         yield from hands.idle()
     seen["gestures"], seen["family"] = hands.gestures, census()
-    seen["generations"] = sorted({state().person(actor.id).generation for actor in cast.all_characters()})
+    seen["generations"] = sorted(
+        {state().person(actor.id).generation for actor in characters.all_characters()}
+    )
     yield from undo()
     seen["undone"] = census()
     yield from undo(shift=True)

@@ -12,9 +12,9 @@ def _icon_expressions(tree):
     """Arguments and variables that are called icon, the icons of `paragraph`, and those of menu items."""
     for node in ast.walk(tree):
         match node:
-            case ast.keyword(arg="icon") | ast.AnnAssign(target=ast.Name(id="icon" | "tick" | "KIND_ICONS")):
+            case ast.keyword(arg="icon") | ast.AnnAssign(target=ast.Name(id="icon" | "tick" | "_KIND_ICONS")):
                 yield node.value
-            case ast.Assign(targets=[ast.Name(id="icon")]):
+            case ast.Assign(targets=[ast.Name(id="icon" | "_KIND_LABELS")]):
                 yield node.value
             case ast.Call(func=ast.Name(id="paragraph"), args=[_, _, icon]):
                 yield icon

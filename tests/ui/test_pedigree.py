@@ -152,7 +152,7 @@ def test_disabling_leaves_nothing_registered(scene):
     make_toy()
     bpy.ops.genetic.make_species()
     bpy.ops.genetic.breed(count=1)
-    upkeep.soon()
+    upkeep.settle_later()
     ui.unregister()
     assert registered() == before
     assert not bpy.app.timers.is_registered(upkeep._catch_up)

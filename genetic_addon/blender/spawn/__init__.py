@@ -1,1 +1,1 @@
-"""Spawned characters: linked objects that share their meshes and materials."""
+"""Builds spawned characters, which are linked objects that share their meshes and materials."""

@@ -1,4 +1,4 @@
-"""A copy of the template's own rig, with all its controls, fitted to another body."""
+"""Copies the template's own rig, with all its controls, and adapts it to another body."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from ..discovery.characters import rest_matrix
 from ..write.armatures import armature_of, editing
 
 _SAME_PLACE = 1e-4
-"""As a share of the character's size."""
-_SAME_WAY = np.cos(np.radians(0.5))
+"""Points count as one within this share of the character's size."""
+_SAME_DIRECTION = np.cos(np.radians(0.5))
 _AIMING = ("DAMPED_TRACK", "TRACK_TO")
 
 
@@ -24,9 +24,9 @@ def has_controls(rig: Object) -> bool:
     return any(bone.constraints for bone in rig.pose.bones)
 
 
-def refitted(source: Object, template: Template, skeleton: Skeleton) -> tuple[Object, Floats]:
-    """The new rig, in no collection, and the (4, 4) matrix from its space to the character's."""
-    stance = np.linalg.inv(template.to_world) @ rest_matrix(source)
+def adapted_rig(source: Object, template: Template, skeleton: Skeleton) -> tuple[Object, Floats]:
+    """Return the new rig, in no collection, and the (4, 4) matrix from its space to the character's."""
+    to_character = np.linalg.inv(template.to_world) @ rest_matrix(source)
     rig = source.copy()
     rig.data = source.data.copy()
     rig.hide_viewport = rig.hide_render = False
@@ -46,8 +46,8 @@ def refitted(source: Object, template: Template, skeleton: Skeleton) -> tuple[Ob
         rig.data.use_mirror_x = False
         bones = list(rig.data.edit_bones)
         ends = np.array([(bone.head, bone.tail) for bone in bones])
-        moved = _refitted_ends(transformed(ends, stance), template, skeleton)
-        moved = transformed(moved, np.linalg.inv(stance))
+        moved = _adapted_ends(transformed(ends, to_character), template, skeleton)
+        moved = transformed(moved, np.linalg.inv(to_character))
         _keep_aims(source, [bone.name for bone in bones], ends, moved)
         rolls = [bone.z_axis.copy() for bone in bones]
         for bone, (head, tail) in zip(bones, moved, strict=True):
@@ -63,7 +63,7 @@ def refitted(source: Object, template: Template, skeleton: Skeleton) -> tuple[Ob
             elif constraint.type == "LIMIT_DISTANCE" and constraint.target == rig:
                 old, new = (_apart(one, bone.name, constraint.subtarget) for one in (source, rig))
                 constraint.distance *= new / old if old else 1.0
-    return rig, stance
+    return rig, to_character
 
 
 def _apart(rig: Object, first: str, second: str) -> float:
@@ -78,15 +78,15 @@ def _keep_aims(source: Object, names: list[str], ends: Floats, moved: Floats) ->
         for constraint in bone.constraints:
             if constraint.type in _AIMING and constraint.target == source and constraint.subtarget in rows:
                 own, aim = rows[bone.name], rows[constraint.subtarget]
-                way, sight = ends[own, 1] - ends[own, 0], ends[aim, 0] - ends[own, 0]
+                direction, sight = ends[own, 1] - ends[own, 0], ends[aim, 0] - ends[own, 0]
                 free = norms(ends[:, 1] - ends[aim, 0]).min() > 0.01 * norms(sight)
-                if free and units(way) @ units(sight) > _SAME_WAY:
+                if free and units(direction) @ units(sight) > _SAME_DIRECTION:
                     head, tail = moved[own]
                     moved[aim] += head + units(tail - head) * norms(moved[aim, 0] - head) - moved[aim, 0]
 
 
-def _refitted_ends(ends: Floats, template: Template, skeleton: Skeleton) -> Floats:
-    """(bones, 2, 3) heads and tails on the new body.
+def _adapted_ends(ends: Floats, template: Template, skeleton: Skeleton) -> Floats:
+    """Return where the (bones, 2, 3) heads and tails lie on the new body.
 
     A bone whose tail meets no other keeps its direction, or turns with a bone that it lies along. Bones
     that copy each other's rotation would otherwise rest at an angle, and bend the body as it stands.
@@ -94,17 +94,17 @@ def _refitted_ends(ends: Floats, template: Template, skeleton: Skeleton) -> Floa
     moved = _warped(ends.reshape(-1, 3), template, skeleton).reshape(ends.shape)
     heads, tails, near = ends[:, 0], ends[:, 1], (_SAME_PLACE * template.size) ** 2
     meets = squared_distances(tails, np.concatenate([heads, template.skeleton.tails[1:]])).min(axis=1) < near
-    ways, spans = units(tails - heads), moved[:, 1] - moved[:, 0]
-    along = meets & (squared_distances(heads, heads) < near) & (ways @ ways.T > _SAME_WAY)
-    ways = np.where(along.any(axis=1)[:, None], units(spans)[along.argmax(axis=1)], ways)
-    moved[~meets, 1] = (moved[:, 0] + ways * norms(spans)[:, None])[~meets]
+    directions, spans = units(tails - heads), moved[:, 1] - moved[:, 0]
+    along = meets & (squared_distances(heads, heads) < near) & (directions @ directions.T > _SAME_DIRECTION)
+    directions = np.where(along.any(axis=1)[:, None], units(spans)[along.argmax(axis=1)], directions)
+    moved[~meets, 1] = (moved[:, 0] + directions * norms(spans)[:, None])[~meets]
     return moved
 
 
 def _warped(points: Floats, template: Template, skeleton: Skeleton) -> Floats:
-    """(n, 3) under one smooth warp of space that takes each joint exactly to its new place.
+    """Move (n, 3) points by one smooth warp of space that takes each joint exactly to its new place.
 
-    Bones that met still meet, which is what the machinery of a rig such as Rigify's relies on.
+    Bones that met still meet, which the mechanism of a rig such as Rigify's relies on.
     """
     rest = template.skeleton
     tips = [joint for joint, children in enumerate(rest.children) if joint and not children]

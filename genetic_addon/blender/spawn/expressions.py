@@ -1,4 +1,4 @@
-"""A spawned character's expressions: properties of its rig that drive keys on its own positions.
+"""A spawned character's expressions are properties of its rig that drive keys on its own positions.
 
 A key costs as much as the positions themselves, so only those in use exist.
 """
@@ -23,7 +23,7 @@ from ..storage import species_store
 PREFIX = "face:"
 FORMAT = 1
 _LIBRARY = "genetic_faces"
-"""On a species' holder: the expressions that the artist has saved."""
+"""The property of a species' data-block that holds the expressions that the artist has saved."""
 
 
 def property_name(expression: str) -> str:
@@ -31,7 +31,7 @@ def property_name(expression: str) -> str:
 
 
 def path_of(expression: str) -> str:
-    """From the rig, for a driver or a keyframe."""
+    """Return the data path from the rig to an expression, for a driver or a keyframe."""
     return f'["{bpy.utils.escape_identifier(property_name(expression))}"]'
 
 
@@ -44,7 +44,7 @@ def value_of(rig: Any, expression: str) -> float:
 
 
 def add(rig: Object, expression: str, value: float, limits: tuple[float, float]) -> None:
-    """The keys follow when the character is next embodied."""
+    """Add the expression's property to the rig. Its keys are made when the character is next redeveloped."""
     rig["genetic_expressions"] = dict.fromkeys([*in_use(rig), expression], True)
     name, (low, high) = property_name(expression), limits
     rig[name] = float(value)
@@ -79,7 +79,7 @@ def write_keys(own: Object, rig: Object, basis: Floats, offsets: Mapping[str, Fl
 
 
 def remove_keys(item: Object) -> None:
-    """One by one: `shape_key_clear` leaves a data-block behind that makes the next save fail."""
+    """Remove the keys one by one: `shape_key_clear` leaves a data-block that makes the next save fail."""
     keys = item.data.shape_keys
     if keys:
         keys.animation_data_clear()
@@ -88,7 +88,7 @@ def remove_keys(item: Object) -> None:
 
 
 def drive(block: ShapeKey, source: ID, path: str) -> None:
-    """With a driver that needs no Python, and so runs in a file that is not trusted."""
+    """Drive a key's value with a driver that needs no Python, and so runs in a file that is not trusted."""
     driver = block.driver_add("value").driver
     driver.type = "AVERAGE"
     target = driver.variables.new().targets[0]
@@ -103,7 +103,7 @@ def retarget(own: Object, rig: Object) -> None:
 
 
 def pose_of(rig: Object, bone: str) -> Floats:
-    """(6,): its rotation vector in degrees, and its location."""
+    """Return a bone's (6,) pose: its rotation vector in degrees, then its location."""
     matrix = rig.pose.bones[bone].matrix_basis.normalized()
     return np.append(np.degrees(to_vectors(np.array(matrix.to_3x3()))), matrix.translation[:])
 
@@ -115,13 +115,12 @@ def set_pose(rig: Object, bone: str, pose: Floats) -> None:
 
 
 def species_block_named(species: str, species_blocks: Iterable[Text]) -> Text | None:
-    return next(
-        (one for one in species_blocks if species_store.load_tables(one)["species"]["name"] == species), None
-    )
+    named = (one for one in species_blocks if species_store.load_tables(one)["species"]["name"] == species)
+    return next(named, None)
 
 
 def load_library(species_block: Text) -> dict[str, Any]:
-    """As a recipe's [expressions] table."""
+    """Return the expressions that the artist has saved, as a recipe's [expressions] table."""
     stored = species_block.get(_LIBRARY)
     if not stored:
         return {}

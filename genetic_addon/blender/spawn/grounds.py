@@ -1,4 +1,4 @@
-"""Reading the curve or the surface that a crowd is to stand on."""
+"""Reads the curve or the surface that a crowd is to stand on."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .. import bulk
 
 
 def read_path(curve: Object) -> list[Floats]:
-    """Each spline as (points, 3) in the world, whatever bevel or fill the curve has."""
+    """Return each spline as (points, 3) in world space, whatever bevel or fill the curve has."""
     if curve.type != "CURVE":
         raise GeneticError(f"'{curve.name}' is not a curve. Choose a curve object.")
     bare = curve.data.copy()
@@ -31,7 +31,7 @@ def read_path(curve: Object) -> list[Floats]:
 
 
 def read_surface(ground: Object, group: str) -> tuple[Floats, Floats]:
-    """As Blender shows it: (triangles, 3, 3) corners in the world, and their (triangles, 3) weights."""
+    """Return the evaluated mesh's (triangles, 3, 3) corners in world space, and (triangles, 3) weights."""
     if ground.type != "MESH":
         raise GeneticError(f"'{ground.name}' is not a mesh. Choose the ground to stand on.")
     names = ground.vertex_groups.keys()
@@ -54,5 +54,4 @@ def read_surface(ground: Object, group: str) -> tuple[Floats, Floats]:
 
 def _in_world(item: Object, points: Floats) -> Floats:
     bpy.context.view_layer.update()
-    matrix = np.array(item.matrix_world)
-    return transformed(points, matrix)
+    return transformed(points, np.array(item.matrix_world))

@@ -1,4 +1,4 @@
-"""A crowd of instances: one vertex for each, and a node group that stands a body on it.
+"""Builds a crowd of instances: one vertex for each, and a node group that stands a body on it.
 
 Blender deforms each body once a frame, however many instances show it.
 """
@@ -18,19 +18,19 @@ from .character_objects import CharacterObject
 from .node_graph import Graph
 from .shape_nodes import set_input
 
-_BODY, _TURN, _SIZE = "body", "turn", "size"
+_BODY, _HEADING, _SIZE = "body", "turn", "size"
 _BODIES, _SHARE = "Bodies", "Viewport Share"
 
 
-def sort_bodies(collection: Collection, actors: Sequence[CharacterObject]) -> None:
+def sort_bodies(collection: Collection, characters: Sequence[CharacterObject]) -> None:
     """Move each character of the collection into one of its own, in the order that the nodes count them."""
-    for number, (actor, parts) in enumerate(character_objects.children_of(actors).items()):
-        own = bpy.data.collections.new(f"Body {number:03} {actor.rig.name}")
+    for number, (character, parts) in enumerate(character_objects.children_of(characters).items()):
+        own = bpy.data.collections.new(f"Body {number:03} {character.rig.name}")
         collection.children.link(own)
-        for item in (actor.rig, *parts):
+        for item in (character.rig, *parts):
             own.objects.link(item)
             collection.objects.unlink(item)
-        actor.rig.hide_viewport = True  # Or every instance would draw its bones.
+        character.rig.hide_viewport = True  # Or every instance would draw its bones.
 
 
 def add_instances(
@@ -38,18 +38,18 @@ def add_instances(
     bodies: Collection,
     *,
     places: Floats,
-    turns: Floats,
+    headings: Floats,
     sizes: Floats,
     picks: Ints,
     colours: Mapping[str, Floats],
     shown: float,
 ) -> Object:
-    """`places` and each of `colours` are (instances, 3). The viewport draws the share that is `shown`."""
+    """Add the crowd's object. `places` and `colours` are (instances, 3); `shown` is the viewport's share."""
     mesh = bpy.data.meshes.new(collection.name)
     mesh.vertices.add(len(places))
     bulk.write(mesh.vertices, "co", places)
     bulk.write(mesh.attributes.new(_BODY, "INT", "POINT").data, "value", picks, np.int32)
-    for name, values in ((_TURN, turns), (_SIZE, sizes)):
+    for name, values in ((_HEADING, headings), (_SIZE, sizes)):
         bulk.write(mesh.attributes.new(name, "FLOAT", "POINT").data, "value", values)
     for name, values in colours.items():
         opaque = np.pad(values, ((0, 0), (0, 1)), constant_values=1)
@@ -79,15 +79,7 @@ def _group() -> NodeTree:
     left_out = graph.maths("GREATER_THAN", graph("FunctionNodeRandomValue", data_type="FLOAT"), share)
     drawn = graph.maths("SUBTRACT", 1, graph.maths("MULTIPLY", left_out, graph("GeometryNodeIsViewport")))
     each = graph("GeometryNodeCollectionInfo", bodies, True, True)
-    turn = graph("ShaderNodeCombineXYZ", 0, 0, attribute(_TURN))
-    crowd = graph(
-        "GeometryNodeInstanceOnPoints",
-        points,
-        drawn,
-        each,
-        True,
-        attribute(_BODY, "INT"),
-        turn,
-        attribute(_SIZE),
-    )
+    rotation = graph("ShaderNodeCombineXYZ", 0, 0, attribute(_HEADING))
+    body, size = attribute(_BODY, "INT"), attribute(_SIZE)
+    crowd = graph("GeometryNodeInstanceOnPoints", points, drawn, each, True, body, rotation, size)
     return graph.finish("Result", "NodeSocketGeometry", crowd)

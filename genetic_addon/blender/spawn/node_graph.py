@@ -1,4 +1,4 @@
-"""Writing a node group as a formula."""
+"""Builds a node group from nested calls, as a formula is written."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ _COLUMN, _ROW = 220, 240
 
 
 class Graph:
-    """Wherever a node takes an input, give a socket to link or a value to set."""
+    """A node group being built. Wherever a node takes an input, give a socket to link or a value to set."""
 
     def __init__(self, name: str, kind: Any) -> None:
         self.tree = bpy.data.node_groups.new(name, kind)
@@ -28,7 +28,7 @@ class Graph:
         return self.tree
 
     def node(self, kind: str, *inputs: Any, **settings: Any) -> Node:
-        """`inputs` go in order to the sockets that the settings leave in use; None skips one."""
+        """Add a node. `inputs` go in order to the sockets that the settings leave in use; None skips one."""
         node = self.tree.nodes.new(kind)
         for name, value in settings.items():
             setattr(node, name, value)
@@ -44,7 +44,7 @@ class Graph:
         return node
 
     def __call__(self, kind: str, *inputs: Any, **settings: Any) -> NodeSocket:
-        """The first output of a new node."""
+        """Add a node, and return its first output."""
         return next(socket for socket in self.node(kind, *inputs, **settings).outputs if socket.enabled)
 
     def maths(self, operation: str, *inputs: Any, clamp: bool = False) -> NodeSocket:

@@ -1,4 +1,4 @@
-"""Putting spawned characters into the scene: collections, places, names and the lines of a family tree."""
+"""Puts spawned characters into the scene: collections, places, names and the lines of a family tree."""
 
 from __future__ import annotations
 
@@ -21,22 +21,22 @@ from .character_objects import LABEL, CharacterObject
 
 _INK = "Genetic Ink"
 _INK_COLOUR = (1.0, 0.75, 0.35, 1.0)
-"""Shows against a dark viewport and a bright sky."""
+"""This colour shows against a dark viewport and a bright sky."""
 
 
 def new_collection(name: str) -> Collection:
-    """In no scene yet, so that filling it makes Blender evaluate nothing."""
+    """Return a collection that is in no scene yet, so that filling it makes Blender evaluate nothing."""
     return bpy.data.collections.new(name)
 
 
-def stand(actor: CharacterObject, place: Floats, turn: float = 0.0) -> None:
-    actor.rig.location, actor.rig.rotation_euler = tuple(place), (0, 0, turn)
+def stand(character: CharacterObject, place: Floats, heading: float = 0.0) -> None:
+    character.rig.location, character.rig.rotation_euler = tuple(place), (0, 0, heading)
 
 
 def free_place(
     scene: Scene, width: float, depth: float, margin: float, ignored: Sequence[Object] = ()
 ) -> Floats:
-    """(3,): the middle of a plot at the 3D cursor or, if something stands there, to the right of it all."""
+    """Return the (3,) middle of a plot at the 3D cursor or, if that is taken, to the right of everything."""
     middle = np.array(scene.cursor.location)
     others = [item for item in scene.objects if item.parent is None and _is_in_the_way(item, margin)]
     taken = np.array([item.location for item in others if item not in ignored]).reshape(-1, 3)
@@ -47,44 +47,43 @@ def free_place(
 
 
 def _is_in_the_way(item: Object, size: float) -> bool:
-    """Characters and furniture are; the ground and the room are not."""
+    """Characters and furniture are in the way; the ground and the room are not."""
     if character_objects.CHARACTER in item or (item.type == "ARMATURE" and item.visible_get()):
         return not item.hide_viewport
     return item.type == "MESH" and item.dimensions.z > size / 4 and max(item.dimensions[:]) < 3 * size
 
 
-def add_label(actor: CharacterObject, text: str, size: float, collection: Collection) -> None:
-    """Upright, under its feet."""
-    curve = bpy.data.curves.new(f"{actor.rig.name} label", "FONT")
+def add_label(character: CharacterObject, text: str, size: float, collection: Collection) -> None:
+    """Write a name upright under a character's feet."""
+    curve = bpy.data.curves.new(f"{character.rig.name} label", "FONT")
     curve.body, curve.size, curve.resolution_u = text, size, 3
     curve.align_x, curve.align_y = "CENTER", "TOP"
     curve.offset_y = -0.6 * size
-    item = _inked(curve, collection)
+    item = _add_curve_object(curve, collection)
     item[LABEL] = True
-    item.parent = actor.rig
+    item.parent = character.rig
     item.rotation_euler = (np.pi / 2, 0, 0)
 
 
 def add_lines(name: str, lines: Iterable[Floats], thickness: float, collection: Collection) -> None:
-    """Each line is (points, 3)."""
+    """Draw lines, each (points, 3), as one curve object."""
     curve = bpy.data.curves.new(name, "CURVE")
     curve.dimensions, curve.bevel_depth, curve.bevel_resolution = "3D", thickness / 2, 1
     for line in lines:
-        # Straight pieces apart, since a bevel pinches at corners.
+        # Each straight piece is its own spline, since a bevel pinches at corners.
         for ends in pairwise(line):
             spline = curve.splines.new("POLY")
             spline.points.add(1)
             spline.points.foreach_set("co", np.pad(ends, ((0, 0), (0, 1)), constant_values=1).ravel())
-    _inked(curve, collection)
+    _add_curve_object(curve, collection)
 
 
-def _inked(curve: bpy.types.Curve, collection: Collection) -> Object:
+def _add_curve_object(curve: bpy.types.Curve, collection: Collection) -> Object:
     material: bpy.types.Material | None = bpy.data.materials.get((_INK, None))
     if material is None:
         material = shaders.new_material(_INK)
-        material.diffuse_color = shaders.colour_input(shaders.main_shader(material)).default_value = (
-            _INK_COLOUR
-        )
+        material.diffuse_color = _INK_COLOUR
+        shaders.colour_input(shaders.main_shader(material)).default_value = _INK_COLOUR
     curve.materials.append(material)
     item = bpy.data.objects.new(curve.name, curve)
     item.color = _INK_COLOUR
@@ -92,8 +91,8 @@ def _inked(curve: bpy.types.Curve, collection: Collection) -> Object:
     return item
 
 
-def select(actors: Sequence[CharacterObject], *, whole: bool, extend: bool = False) -> None:
-    """Select their rigs and, if `whole`, all that hangs from those. The first becomes active."""
+def select(characters: Sequence[CharacterObject], *, whole: bool, extend: bool = False) -> None:
+    """Select the characters' rigs and, if `whole`, their children. The first becomes active."""
     layer = bpy.context.view_layer
     layer.update()
     if layer.objects.active and layer.objects.active.mode != "OBJECT":
@@ -101,23 +100,17 @@ def select(actors: Sequence[CharacterObject], *, whole: bool, extend: bool = Fal
     for item in () if extend else list(layer.objects.selected):
         item.select_set(False)
     here = set(layer.objects)
-    rigs = [actor.rig for actor in actors if actor.rig in here]
-    children = (
-        [item for items in character_objects.children_of(actors).values() for item in items] if whole else []
-    )
-    for item in (*rigs, *(child for child in children if child in here)):
+    rigs = [character.rig for character in characters if character.rig in here]
+    children = character_objects.children_of(characters).values() if whole else ()
+    for item in (*rigs, *(child for items in children for child in items if child in here)):
         item.select_set(True)
     if rigs:
         layer.objects.active = rigs[0]
 
 
-def template_objects(species_block: Text) -> tuple[Object, ...]:
-    return species_store.load_figures(species_block)[0].objects
-
-
 def show_template(species_block: Text, scene: Scene, shown: bool) -> None:
-    """Hiding moves the template to a collection of its own, so that each part keeps its own visibility."""
-    objects = template_objects(species_block)
+    """Show or hide the template. It moves to its own collection, so that each part keeps its visibility."""
+    objects = species_store.load_figures(species_block)[0].objects
     collection = template_collection(species_block)
     if collection is None:
         collection = species_block["genetic_template"] = new_collection(f"{objects[0].name} template")
@@ -152,17 +145,17 @@ def append_species(path: Path, scene: Scene) -> tuple[Text, list[CharacterObject
             raise GeneticError(
                 f"Cannot append from {path}: it is missing, damaged, or the open file. Start a new file."
             ) from error
-        species_block = next(filter(species_store.is_holder, wanted.texts), None)
+        species_block = next(filter(species_store.is_species_block, wanted.texts), None)
         if species_block is None:
             raise GeneticError(f"{path} holds no species. Install the add-on again.")
     species_block.use_fake_user = True
     for collection in wanted.collections:
         scene.collection.children.link(collection)
-    actors = character_objects.spawned(species_block)
-    rigs = [actor.rig for actor in actors]
+    characters = character_objects.spawned(species_block)
+    rigs = [character.rig for character in characters]
     width = float(np.ptp([rig.location.x for rig in rigs]))
     column = width / (len(rigs) - 1)
     shift = free_place(scene, width + column, 0, column, rigs)
-    for actor in actors:
-        stand(actor, shift + actor.rig.location)
-    return species_block, actors
+    for character in characters:
+        stand(character, shift + character.rig.location)
+    return species_block, characters

@@ -19,7 +19,7 @@ from bpy.types import Modifier, NodeSocket, NodeTree, Object
 from .node_graph import Graph
 
 HIDDEN = "genetic_hidden"
-"""On the vertices that the cut group reads: under clothes."""
+"""The attribute that tells the cut group which vertices are under clothes."""
 SOLID_COLOUR = "genetic_colour"
 CUT, POSITIONS, VERTICES, SOLID = "Cut", "Positions", "Vertices", "Solid Colours"
 _SHAPE_MARK, _CUT_MARK = "genetic_shape", "genetic_cut"
@@ -42,14 +42,13 @@ def _group(mark: str, make: Callable[[], NodeTree]) -> NodeTree:
 
 
 def shape_modifier(item: Object) -> Modifier | None:
-    return next(
-        (m for m in item.modifiers if m.type == "NODES" and _SHAPE_MARK in (m.node_group or ())), None
-    )
+    found = (one for one in item.modifiers if one.type == "NODES" and _SHAPE_MARK in (one.node_group or ()))
+    return next(found, None)
 
 
 def set_input(modifier: Modifier, name: str, value: Any) -> None:
     identifier = modifier.node_group.interface.items_tree[name].identifier
-    if hasattr(modifier, "properties"):  # From 5.2.
+    if hasattr(modifier, "properties"):  # Blender 5.2 and later.
         getattr(modifier.properties.inputs, identifier).value = value
     else:
         modifier[identifier] = value
@@ -88,9 +87,8 @@ def _new_cut_group() -> NodeTree:
     shared = graph.input("Geometry", "NodeSocketGeometry")
     marks = _geometry(graph, graph.input(POSITIONS, "NodeSocketObject", "Vertices that say which are hidden"))
     field = graph("GeometryNodeInputNamedAttribute", HIDDEN, data_type="BOOLEAN")
-    hidden = graph(
-        "GeometryNodeSampleIndex", marks, field, graph("GeometryNodeInputIndex"), data_type="BOOLEAN"
-    )
+    index = graph("GeometryNodeInputIndex")
+    hidden = graph("GeometryNodeSampleIndex", marks, field, index, data_type="BOOLEAN")
     count = graph("GeometryNodeAttributeDomainSize", marks)
     return _finish(graph, shared, count, graph("GeometryNodeDeleteGeometry", shared, hidden))
 
@@ -104,6 +102,6 @@ def _either(graph: Graph, condition: NodeSocket, otherwise: NodeSocket, then: No
 
 
 def _finish(graph: Graph, shared: NodeSocket, count: NodeSocket, result: NodeSocket) -> NodeTree:
-    """Once the artist adds or deletes a vertex the numbers no longer fit, and the mesh passes through."""
+    """Output `result`, or the shared mesh unchanged if the artist has since added or deleted a vertex."""
     fits = graph.maths("COMPARE", graph("GeometryNodeAttributeDomainSize", shared), count, 0.5)
     return graph.finish("Result", "NodeSocketGeometry", _either(graph, fits, shared, result))

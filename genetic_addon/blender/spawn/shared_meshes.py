@@ -1,8 +1,8 @@
-"""The meshes and modifiers that a species' characters share, and a part of one character made from them."""
+"""Finds or makes the meshes and modifiers that a species' characters share."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,23 +30,23 @@ _ONLY_MOVE = {
     "CAST", "CURVE", "DISPLACE", "LAPLACIANDEFORM", "LAPLACIANSMOOTH", "LATTICE", "SHRINKWRAP",
     "SIMPLE_DEFORM", "SMOOTH", "WARP",
 }  # fmt: skip
-"""Their work is in a character's own positions already."""
+"""These modifiers only move vertices, so their effect is in a character's own positions already."""
 _BY_TOPOLOGY = {
     "MIRROR", "SUBSURF", "SOLIDIFY", "TRIANGULATE", "WEIGHTED_NORMAL", "EDGE_SPLIT", "BEVEL", "UV_WARP",
     "VERTEX_WEIGHT_EDIT", "VERTEX_WEIGHT_MIX",
 }  # fmt: skip
-"""They give the same mesh wherever it stands, unless they name an object."""
+"""These modifiers give the same mesh wherever it stands, unless they name an object."""
 
 
 @dataclass(frozen=True, eq=False)
-class Pattern:
-    """How one part is put on a character."""
+class SharedPart:
+    """What one part shares among all characters, and how it is attached to each."""
 
     source: Object
     mesh: Mesh
-    """The artist's own, unless a stand-in is needed."""
+    """The artist's own mesh or, where that cannot be shared, a stand-in that `plain_mesh` made."""
     modifiers: tuple[Modifier, ...]
-    """They turn the mesh into the template's part."""
+    """The modifiers that turn the mesh into the template's part."""
     matrix: Floats
     """(4, 4): from the mesh's space to the template's. Keeping it keeps mirrored faces looking outward."""
     inverse: Floats
@@ -55,81 +55,72 @@ class Pattern:
 
 
 class SharedMeshes:
-    """Holds Blender data, so it must not outlive one job. `memo` may: it is plain facts about one reading."""
+    """Each part's shared mesh, by name. This holds Blender data and lasts one job; `memo` holds none."""
 
     def __init__(self, species_block: Text, template: Template, memo: dict[str, Any]) -> None:
-        self.species_block, self.template, self.key = (
-            species_block,
-            template,
-            species_store.key_of(species_block),
-        )
-        self.figures = species_store.load_figures(species_block)
-        self._memo = memo
-        self._patterns: dict[str, Pattern] = {}
+        self.template, self.key = template, species_store.key_of(species_block)
+        self.sources = species_store.load_figures(species_block)
+        self._block, self._memo = species_block, memo
+        self._parts: dict[str, SharedPart] = {}
 
     @property
     def materials(self) -> dict[str, Material]:
-        return {name: one for figure in self.figures[::-1] for name, one in figure.materials.items()}
+        return {name: one for owner in self.sources[::-1] for name, one in owner.materials.items()}
 
-    def __getitem__(self, name: str) -> Pattern:
-        if name not in self._patterns:
-            self._patterns[name] = self._pattern(self.template.parts[name])
-        return self._patterns[name]
+    def __getitem__(self, name: str) -> SharedPart:
+        if name not in self._parts:
+            self._parts[name] = self._shared_part(self.template.parts[name])
+        return self._parts[name]
 
     def swatch(self, look: Look) -> Colour:
-        """The one colour that stands for a look in Solid mode."""
+        """Return the one colour that stands for a look in Solid mode."""
         mixes = tuple((binding, self._flat(other), share) for binding, other, share in look.mixes)
         red, green, blue = replace(look, material=self._flat(look.material), mixes=mixes).base_colour()[0, 0]
         return red, green, blue
 
     def cut(self, name: str, masks: frozenset[str]) -> Object | None:
-        """The part's mesh under these masks and its modifiers, unless that is the mesh as it is."""
-        pattern, shown = self[name], self.template.parts[name].shown(masks)
-        if shown.all() and not pattern.modifiers:
+        """Return an object that shows the part masked and modified, or None if that changes nothing."""
+        shared, shown = self[name], self.template.parts[name].shown(masks)
+        if shown.all() and not shared.modifiers:
             return None
-        kept, key = (
-            species_store.stand_ins(self.species_block),
-            species_store.short_key(repr((name, sorted(masks)))),
-        )
-        if not kept.get(key):
-            kept[key] = _new_cut(name, pattern, shown)
-        return kept[key]
+        return self._stored(repr((name, sorted(masks))), lambda: _new_cut(name, shared, shown))
 
     def _flat(self, material: ReadMaterial) -> ReadMaterial:
         if (key := f"material {material.name}") not in self._memo:
             self._memo[key] = _flattened(material, self.template)
         return self._memo[key]
 
-    def _pattern(self, part: Part) -> Pattern:
-        figure, source = self._source(part.name)
-        bone = int(part.joints[0, 0]) if part.rigid or figure.rig is None else None
+    def _shared_part(self, part: Part) -> SharedPart:
+        owner, source = self._source(part.name)
+        bone = int(part.joints[0, 0]) if part.rigid or owner.rig is None else None
         modifiers = tuple(m for m in shaping_modifiers(source) if m.type not in _ONLY_MOVE)
         if (key := f"part {part.name}") not in self._memo:
             # A parent's own clothes are taken as they sit on that parent, wherever it stands.
-            stance = rest_matrix(self.figures[0].anchor) @ np.linalg.pinv(rest_matrix(figure.anchor))
-            matrix = np.linalg.inv(self.template.to_world) @ stance @ rest_matrix(source)
+            to_template = rest_matrix(self.sources[0].anchor) @ np.linalg.pinv(rest_matrix(owner.anchor))
+            matrix = np.linalg.inv(self.template.to_world) @ to_template @ rest_matrix(source)
             shares = (
                 source.type == "MESH"
-                and all(map(_travels, modifiers))
+                and all(map(_is_shareable, modifiers))
                 and (modifiers or len(source.data.vertices) == len(part.positions))
                 and (bone is not None or self._is_weighted(source))
             )
             self._memo[key] = bool(shares), matrix, np.linalg.pinv(matrix).astype(np.float32)
         shares, matrix, inverse = self._memo[key]
         if shares:
-            pattern = Pattern(source, mesh_of(source), modifiers, matrix, inverse, bone)
+            shared = SharedPart(source, mesh_of(source), modifiers, matrix, inverse, bone)
         else:
-            pattern = Pattern(source, self._stand_in(source, part), (), matrix, inverse, bone)
-        colours = pattern.mesh.color_attributes
-        if not colours.active_color_name and not pattern.mesh.library:
+            mesh = self._stored(part.name, lambda: plain_mesh(source, part, self.template.skeleton.names))
+            shared = SharedPart(source, mesh, (), matrix, inverse, bone)
+        colours = shared.mesh.color_attributes
+        if not colours.active_color_name and not shared.mesh.library:
             colours.active_color_name = SOLID_COLOUR  # Nodes can add the attribute, but cannot choose it.
-        return pattern
+        return shared
 
     def _source(self, name: str) -> tuple[SourceCharacter, Object]:
-        for figure in self.figures:
-            for item in figure.meshes:
-                if figure.name_of(item) == name:
-                    return figure, item
+        for owner in self.sources:
+            for item in owner.meshes:
+                if owner.name_of(item) == name:
+                    return owner, item
         raise GeneticError(f"The template's part '{name}' is gone. Undo, or press Refresh.")
 
     def _is_weighted(self, source: Object) -> bool:
@@ -138,16 +129,16 @@ class SharedMeshes:
         groups = {group.index for group in source.vertex_groups if group.name in names}
         return all(any(g.group in groups and g.weight for g in v.groups) for v in source.data.vertices)
 
-    def _stand_in(self, source: Object, part: Part) -> Mesh:
-        """A copy with modifiers applied and missing weights filled in. Edits reach it on Refresh."""
-        kept, key = species_store.stand_ins(self.species_block), species_store.short_key(part.name)
+    def _stored(self, name: str, make: Callable[[], Any]) -> Any:
+        """Return a data-block that is kept on the species until Refresh, making it if need be."""
+        kept, key = species_store.stand_ins(self._block), species_store.short_key(name)
         if not kept.get(key):
-            kept[key] = plain_mesh(source, part, self.template.skeleton.names)
+            kept[key] = make()
         return kept[key]
 
 
 def plain_mesh(source: Object, part: Part, bones: Sequence[str]) -> Mesh:
-    """A new mesh with the source's shaping modifiers applied, no keys, and the part's weights."""
+    """Return a new mesh with the source's shaping modifiers applied, no keys, and the part's weights."""
     with temporary_data() as kept:
         mesh = shaped_mesh(source)
         item = bpy.data.objects.new("~", mesh)
@@ -172,22 +163,22 @@ def plain_mesh(source: Object, part: Part, bones: Sequence[str]) -> Mesh:
 
 
 def take_materials(item: Object, source: Object) -> None:
-    """Those that the source has on itself instead of on its mesh."""
+    """Give the item those materials that the source links to its object instead of its mesh."""
     for slot, theirs in zip(item.material_slots, source.material_slots, strict=False):
         if theirs.link == "OBJECT":
             slot.link, slot.material = "OBJECT", theirs.material
 
 
-def _new_cut(name: str, pattern: Pattern, shown: Bools) -> Object:
+def _new_cut(name: str, shared: SharedPart, shown: Bools) -> Object:
     marks = bpy.data.meshes.new(f"{name} hidden")
     marks.vertices.add(len(shown))
     bulk.write(marks.attributes.new(HIDDEN, "BOOLEAN", "POINT").data, "value", ~shown, bool)
-    item = bpy.data.objects.new(f"{name} cut", pattern.mesh)
-    for modifier in pattern.modifiers:
+    item = bpy.data.objects.new(f"{name} cut", shared.mesh)
+    for modifier in shared.modifiers:
         _copy_modifier(modifier, item)
-    cutter = item.modifiers.new("Genetic Cut", "NODES")
-    cutter.node_group = cut_group()
-    set_input(cutter, POSITIONS, bpy.data.objects.new(marks.name, marks))
+    nodes = item.modifiers.new("Genetic Cut", "NODES")
+    nodes.node_group = cut_group()
+    set_input(nodes, POSITIONS, bpy.data.objects.new(marks.name, marks))
     return item
 
 
@@ -202,15 +193,13 @@ def _copy_modifier(modifier: Modifier, item: Object) -> None:
         copy.render_levels = copy.levels
 
 
-def _travels(modifier: Modifier) -> bool:
-    pointers = (field.identifier for field in modifier.bl_rna.properties if field.type == "POINTER")
-    return modifier.type in _BY_TOPOLOGY and not any(
-        isinstance(getattr(modifier, p), Object) for p in pointers
-    )
+def _is_shareable(modifier: Modifier) -> bool:
+    targets = (getattr(modifier, p.identifier) for p in modifier.bl_rna.properties if p.type == "POINTER")
+    return modifier.type in _BY_TOPOLOGY and not any(isinstance(target, Object) for target in targets)
 
 
 def _flattened(material: ReadMaterial, template: Template) -> ReadMaterial:
-    """With its mean colour in place of a picture."""
+    """Return the material with its mean colour in place of a picture."""
     colour = material.colour
     if material.picture:
         parts = [part for part in template.parts.values() if material.name in part.materials]

@@ -1,1 +1,1 @@
-"""What the add-on keeps in a .blend."""
+"""Reads and writes what the add-on keeps in a .blend."""

@@ -1,4 +1,4 @@
-"""A copy of a file's data in the open file, which a job may change."""
+"""Copies a file's data into the open file, where a job may change it."""
 
 from __future__ import annotations
 
@@ -34,16 +34,22 @@ class Appended:
 
 
 def appended(path: Path | None) -> Appended:
-    """None is the open file, of which this makes a copy."""
-    if path is None or is_open_file(path):
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder) / "open.blend"
-            with quiet():
-                bpy.data.libraries.write(
-                    str(copy), {bpy.context.scene, *species_store.species_blocks()}, path_remap="ABSOLUTE"
-                )
-            return _appended(copy)
-    return _appended(path) if path.suffix.lower() == ".blend" else _imported(path)
+    """Append a copy of a file's data. None stands for the open file."""
+    if path and path.suffix.lower() == ".blend" and not is_open_file(path):
+        return _appended(path)
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / "copy.blend"
+        if path is None or is_open_file(path):
+            _write(copy, {bpy.context.scene, *species_store.species_blocks()})
+        else:
+            with opened(path) as scene:  # What this imports is removed again at the end of the block.
+                _write(copy, {scene})
+        return _appended(copy)
+
+
+def _write(path: Path, blocks: set[ID]) -> None:
+    with quiet():
+        bpy.data.libraries.write(str(path), blocks, path_remap="ABSOLUTE")
 
 
 def _appended(path: Path) -> Appended:
@@ -64,16 +70,7 @@ def _appended(path: Path) -> Appended:
         for item in filter(None, wanted.objects):
             scene.collection.objects.link(item)
     bpy.data.batch_remove([one for one in bpy.data.libraries if one not in libraries and not one.users_id])
-    return Appended(scene, known, list(filter(species_store.is_holder, wanted.texts)))
-
-
-def _imported(path: Path) -> Appended:
-    """By way of a .blend, since what `opened` imports goes on leaving."""
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder) / "imported.blend"
-        with opened(path) as scene, quiet():
-            bpy.data.libraries.write(str(copy), {scene}, path_remap="ABSOLUTE")
-        return _appended(copy)
+    return Appended(scene, known, list(filter(species_store.is_species_block, wanted.texts)))
 
 
 @contextlib.contextmanager

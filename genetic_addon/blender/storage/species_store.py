@@ -1,4 +1,4 @@
-"""Keeping a species in the .blend: versioned plain data on a text data-block, which can be appended."""
+"""Keeps a species in the .blend, as versioned plain data on a text data-block that can be appended."""
 
 from __future__ import annotations
 
@@ -25,15 +25,21 @@ _ABOUT = "Genetic Characters keeps a species and its genomes on this data-block.
 
 @dataclass(frozen=True)
 class Stored:
+    """All that a species' data-block holds."""
+
     tables: dict[str, Any]
-    """A recipe's tables, complete."""
+    """The complete tables of a recipe."""
     population: Population
-    figures: tuple[SourceCharacter, ...]
+    sources: tuple[SourceCharacter, ...]
     """The template, then any parents that bring shapes or clothes of their own."""
+
+    @property
+    def figures(self) -> tuple[SourceCharacter, ...]:
+        return self.sources
 
 
 class Stamps(NamedTuple):
-    """Each is new whenever its part is written. Undo takes them back too, so caches can trust them."""
+    """A token for each stored part, new whenever it is written. The fields' names are stored keys."""
 
     tables: str
     population: str
@@ -42,11 +48,11 @@ class Stamps(NamedTuple):
 
 
 def species_blocks(library: bpy.types.Library | None = None) -> list[Text]:
-    """The data-blocks that hold a species: those of one library, or all in the open file."""
-    return [text for text in bpy.data.texts if is_holder(text) and library in (None, text.library)]
+    """Return the data-blocks that hold a species: those of one library, or all in the open file."""
+    return [text for text in bpy.data.texts if is_species_block(text) and library in (None, text.library)]
 
 
-def is_holder(text: Text | None) -> bool:
+def is_species_block(text: Text | None) -> bool:
     return text is not None and _PROPERTY in text
 
 
@@ -57,13 +63,15 @@ def new_species_block(name: str) -> Text:
 
 
 def save(
-    species_block: Text, tables: Mapping[str, Any], population: Population, figures: Sequence[SourceCharacter]
+    species_block: Text, tables: Mapping[str, Any], population: Population, sources: Sequence[SourceCharacter]
 ) -> None:
-    if not is_holder(species_block):
+    if not is_species_block(species_block):
         species_block[_PROPERTY] = {"format": FORMAT, "key": new_token(), "stamps": {}, "remarks": {}}
     save_tables(species_block, tables)
     save_population(species_block, population)
-    save_figures(species_block, figures)
+    # The new stamp tells caches to read the template again, and the old stand-ins no longer match it.
+    _write(species_block, "figures", [_source_data(source) for source in sources])
+    _data(species_block)["stand_ins"] = {}
 
 
 def load(species_block: Text) -> Stored:
@@ -86,20 +94,20 @@ def save_population(species_block: Text, population: Population) -> None:
 
 
 def load_population(species_block: Text) -> Population:
-    """As it was last saved whole, without the edits."""
+    """Return the population as it was last saved whole, without the edits."""
     with undamaged(species_block):
         return population_from_bytes(bytes(_data(species_block)["population"]))
 
 
 def save_edit(species_block: Text, individual: Individual) -> None:
-    """Change one member. A slider cannot wait for thousands of others to be packed again."""
+    """Store a change to one member, since a slider cannot wait for thousands to be packed again."""
     data = _writable(species_block)
     data["edits"][short_key(individual.id)] = json.dumps(vars(individual))
     data["stamps"]["edits"] = new_token()
 
 
 def load_edits(species_block: Text) -> dict[str, Individual]:
-    """By id."""
+    """Return the members that `save_edit` has stored, by id."""
     with undamaged(species_block):
         edited = [_individual(json.loads(text)) for text in _data(species_block)["edits"].values()]
     return {individual.id: individual for individual in edited}
@@ -111,23 +119,17 @@ def with_edits(population: Population, edits: Mapping[str, Individual]) -> Popul
     return population
 
 
-def save_figures(species_block: Text, figures: Sequence[SourceCharacter]) -> None:
-    """Also says that they must be read again."""
-    _write(species_block, "figures", [_figure_data(figure) for figure in figures])
-    _data(species_block)["stand_ins"] = {}
-
-
 def load_figures(species_block: Text) -> tuple[SourceCharacter, ...]:
-    return tuple(_figure(entry, species_block) for entry in _data(species_block)["figures"])
+    return tuple(_source(entry, species_block) for entry in _data(species_block)["figures"])
 
 
 def stand_ins(species_block: Text) -> Any:
-    """The meshes and objects made for characters to share, beside the artist's own, by any short key."""
+    """Return the stored group of meshes and objects that were made for characters to share, by short key."""
     return _data(species_block)["stand_ins"]
 
 
 def remarks(species_block: Text) -> Any:
-    """Texts, by name, that the panels show without reading the character."""
+    """Return the stored group of named texts that the panels show without reading the template."""
     return _data(species_block)["remarks"]
 
 
@@ -137,7 +139,7 @@ def stamps(species_block: Text) -> Stamps:
 
 
 def key_of(species_block: Text) -> str:
-    """Tells species apart, whatever they are renamed to."""
+    """Return the token that identifies a species, whatever it is renamed to."""
     return _data(species_block)["key"]
 
 
@@ -146,20 +148,21 @@ def new_token() -> str:
 
 
 def short_key(name: str) -> str:
-    """Blender cuts the names of properties at 63 bytes."""
+    """Return a 16-letter digest of a name, because Blender cuts the names of properties at 63 bytes."""
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
 
 
 def check_writable(species_block: Text) -> None:
     if species_block.library:
         raise GeneticError(
-            f"'{species_block.name}' is linked from {species_block.library.name}. Append it instead, or edit that file."
+            f"'{species_block.name}' is linked from {species_block.library.name}. "
+            "Append it instead, or edit that file."
         )
 
 
 @contextlib.contextmanager
 def undamaged(species_block: Text) -> Iterator[None]:
-    """Custom properties can be edited by hand, and by any script."""
+    """Turn a failure to decode into a GeneticError: anyone can edit custom properties by hand."""
     try:
         yield
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
@@ -197,13 +200,13 @@ def _individual(data: dict[str, Any]) -> Individual:
     return Individual(**data)
 
 
-def _figure_data(figure: SourceCharacter) -> dict[str, Any]:
-    """Pointers survive renaming and appending; beside each stands the name that the species knows it by."""
-    blocks = (*figure.objects, *figure.materials.values())
-    return {"blocks": [{"name": figure.name_of(block), "block": block} for block in blocks]}
+def _source_data(source: SourceCharacter) -> dict[str, Any]:
+    """Store pointers, which survive renaming and appending, each with the name that the species uses."""
+    blocks = (*source.objects, *source.materials.values())
+    return {"blocks": [{"name": source.name_of(block), "block": block} for block in blocks]}
 
 
-def _figure(data: Any, species_block: Text) -> SourceCharacter:
+def _source(data: Any, species_block: Text) -> SourceCharacter:
     aliases = {entry["block"]: entry["name"] for entry in data["blocks"] if entry.get("block")}
     objects = [block for block in aliases if isinstance(block, bpy.types.Object)]
     meshes = tuple(item for item in objects if item.type != "ARMATURE")

@@ -1,8 +1,8 @@
-"""The artist's own characters in the open file, from which species are made."""
+"""Finds the artist's own characters in the open file, from which species are made."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import bpy
@@ -10,7 +10,7 @@ from bpy.types import Object, Scene, Text
 
 from ...diagnostics import GeneticError
 from ..discovery.characters import SourceCharacter, characters_of, find_characters
-from ..spawn import character_objects
+from ..spawn.character_objects import is_spawned
 from . import species_store
 
 
@@ -18,21 +18,16 @@ def scene() -> Scene:
     return bpy.context.scene
 
 
-def chosen_figures(chosen: Iterable[Object]) -> list[SourceCharacter]:
-    """The characters that the objects belong to; with none chosen, the scene's most elaborate one."""
-    chosen, objects = (
-        list(chosen),
-        [item for item in scene().objects if not character_objects.is_spawned(item)],
-    )
+def chosen_figures(chosen: Sequence[Object]) -> list[SourceCharacter]:
+    """Return the characters that the objects belong to or, given none, the scene's most elaborate one."""
+    objects = [item for item in scene().objects if not is_spawned(item)]
     found = characters_of(chosen, objects) if chosen else find_characters(objects)
-    own = [
-        figure for figure in found if not character_objects.is_spawned(figure.anchor)
-    ]  # An instance may show one.
+    own = [source for source in found if not is_spawned(source.anchor)]  # An instance may show a spawned one.
     return own if chosen else own[:1]
 
 
 def figures(species_block: Text) -> tuple[SourceCharacter, ...]:
-    """A species' figures, template first; none if those are gone."""
+    """Return the characters that a species was read from, template first, or none if they are gone."""
     try:
         return species_store.load_figures(species_block)
     except GeneticError:
@@ -40,38 +35,34 @@ def figures(species_block: Text) -> tuple[SourceCharacter, ...]:
 
 
 def anchors(species_block: Text) -> list[Object]:
-    """The objects that stand for them."""
-    return [figure.anchor for figure in figures(species_block)]
+    """Return the object that stands for each of those characters."""
+    return [source.anchor for source in figures(species_block)]
 
 
 def bone_names(species_block: Text) -> list[str]:
-    return [
-        bone.name for rig in anchors(species_block)[:1] if rig.type == "ARMATURE" for bone in rig.data.bones
-    ]
+    return [bone.name for one in figures(species_block)[:1] if one.rig for bone in one.rig.data.bones]
 
 
-def outline(figures: Sequence[SourceCharacter]) -> Hashable:
-    """Cheap to take, and different after any edit that would make an earlier reading useless."""
+def outline(sources: Sequence[SourceCharacter]) -> Hashable:
+    """Return a cheap fingerprint that changes with any edit that would make an earlier reading useless."""
     return tuple(
         (
             len(item.data.vertices),
             len(item.data.shape_keys.key_blocks) if item.data.shape_keys else 0,
             len(item.material_slots),
-            tuple(
-                (m.type, m.show_viewport, getattr(m, "levels", 0)) for m in item.modifiers if m.type != "MASK"
-            ),
+            *((m.type, m.show_viewport, getattr(m, "levels", 0)) for m in item.modifiers if m.type != "MASK"),
         )
-        for figure in figures
-        for item in figure.meshes
+        for source in sources
+        for item in source.meshes
         if item.type == "MESH"
     )
 
 
-def as_it_is_now(figure: SourceCharacter) -> SourceCharacter:
-    """With the meshes that have been put on its rig since, and without those deleted."""
-    if not figure.anchor.users_collection:
-        return figure
-    kept = [item for item in figure.meshes if item.users_collection]
-    now = chosen_figures([figure.rig]) if figure.rig else []
-    added = [item for found in now if found.rig == figure.rig for item in found.meshes if item not in kept]
-    return replace(figure, meshes=(*kept, *added)) if kept else figure
+def as_it_is_now(source: SourceCharacter) -> SourceCharacter:
+    """Return the character with the meshes that were since put on its rig, and without the deleted ones."""
+    if not source.anchor.users_collection:
+        return source
+    kept = [item for item in source.meshes if item.users_collection]
+    now = chosen_figures([source.rig]) if source.rig else []
+    added = [item for found in now if found.rig == source.rig for item in found.meshes if item not in kept]
+    return replace(source, meshes=(*kept, *added)) if kept else source

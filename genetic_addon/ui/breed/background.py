@@ -8,14 +8,13 @@ import numpy as np
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup, UILayout
 
-from ...diagnostics import GeneticError
 from ...jobs.progress import Steps
 from ...scene.background import background_steps
 from ...scene.state import SpeciesState
-from ...wording import counted, suggestion
+from ...wording import counted
 from ..common.operators import Job
 from ..common.panels import SpeciesTab, big
-from ..common.placement import Standing, chosen_layout, draw_standing
+from ..common.placement import PlacementOptions, chosen_layout, draw_placement, object_named
 from ..common.state import species_block_in
 from ..motion.state import takes_in
 
@@ -30,7 +29,7 @@ def _objects(self: Any, context: Context, text: str) -> list[str]:
     return [item.name for item in context.scene.objects if item.parent is None]
 
 
-class _Options(Standing):
+class _Options(PlacementOptions):
     count: IntProperty(
         name="Count", description="How many", default=1000, min=1, soft_max=100_000, max=1_000_000
     )
@@ -56,20 +55,17 @@ class GENETIC_OT_spawn_background(_Options, Job):
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
-        draw_standing(self.layout, self, *_FIELDS)
+        draw_placement(self.layout, self, *_FIELDS)
 
     def steps(self, context: Context) -> Steps[None]:
         settings, objects = context.scene.genetic.background, context.scene.objects
         self.share(settings)
-        if self.focus and self.focus not in objects:
-            raise GeneticError(
-                f"The scene has no object '{self.focus}'. {suggestion(self.focus, objects.keys())}"
-            )
+        focus = self.focus and object_named(context, self.focus, objects.keys())
         made = yield from background_steps(
             species_block_in(context),
             context.scene,
             chosen_layout(self, context),
-            focus=np.array(objects[self.focus].matrix_world.translation) if self.focus else None,
+            focus=np.array(focus.matrix_world.translation) if focus else None,
             **{name: getattr(self, name) for name in ("count", "bodies", "seed", "gap", "take")},
         )
         settings.seed = self.seed + 1
@@ -83,7 +79,7 @@ class GENETIC_PT_background(SpeciesTab):
     bl_options = {"DEFAULT_CLOSED"}
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        draw_standing(layout, context.scene.genetic.background, *_FIELDS)
+        draw_placement(layout, context.scene.genetic.background, *_FIELDS)
         big(layout).operator("genetic.spawn_background", icon="PARTICLES")
 
 

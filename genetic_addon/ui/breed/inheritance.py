@@ -1,14 +1,14 @@
-"""How genes are passed on. These settings belong to the species, and hold for families and crowds too."""
+"""The Inheritance and Mutation panels. Their settings belong to the species, so crowds follow them too."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, get_args
+from functools import partial
+from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context, PropertyGroup, Text, UILayout
 
 from ...genetics import Breeding, Mutation
-from ...genetics.settings import MutationKind
 from ...scene.genes import change_breeding, change_mutation
 from ...scene.state import SpeciesState, state_of
 from ..common.operators import Action
@@ -25,8 +25,7 @@ _MODELS = [
     ("clone", "Clone", "Everything from one parent"),
     ("random", "Random", "Any value in the range, whatever the parents'"),
 ]
-_MODEL_NAMES = [name for name, _, _ in _MODELS]
-_KINDS = get_args(MutationKind)
+_MAIN = ("model", "father_share", "passive_rate", "skipping")
 _MODEL = {"name": "Model", "description": "How a child's genes come from its parents'", "items": _MODELS}
 _RATIO = {"name": "Father's Share", "description": "How much a child takes after its father", **SHARE}
 _SKIPPING = {
@@ -52,7 +51,7 @@ _PRESETS = {
 
 
 class Adjustable:
-    """The main settings as an operator's own, so that they can be changed in the redo panel."""
+    """Gives an operator the main settings as its own, so that they can be changed in the redo panel."""
 
     model: EnumProperty(**_MODEL)
     father_share: FloatProperty(default=0.5, **_RATIO)
@@ -63,59 +62,53 @@ class Adjustable:
 ADJUSTABLE = tuple(Adjustable.__annotations__)
 
 
-def _breeding(kind: Callable[..., Any], field: str, **options: Any) -> Any:
-    return stored(
-        kind,
-        "inheritance",
-        lambda _, state: getattr(state.breeding, field),
-        lambda _, species_block, value: change_breeding(species_block, **{field: value}),
-        **options,
-    )
+def _setting(kind: Callable[..., Any], field: str, *, of_mutation: bool = False, **options: Any) -> Any:
+    """Return a property for a field of the species' Breeding or Mutation. Blender numbers an enum's items."""
+    names = [item[0] for item in options.get("items", ())]
+
+    def read(_: Any, state: SpeciesState) -> Any:
+        value = getattr(state.breeding.mutation if of_mutation else state.breeding, field)
+        return (names.index(value) if value in names else 0) if names else value
+
+    def write(_: Any, species_block: Text, value: Any) -> None:
+        change = change_mutation if of_mutation else change_breeding
+        change(species_block, **{field: names[value] if names else value})
+
+    return stored(kind, "inheritance", read, write, **options)
 
 
-def _mutation(field: str, **options: Any) -> Any:
-    return stored(
-        FloatProperty,
-        "inheritance",
-        lambda _, state: getattr(state.breeding.mutation, field),
-        lambda _, species_block, value: change_mutation(species_block, **{field: value}),
-        **options,
-    )
+_mutation = partial(_setting, of_mutation=True)
 
 
 class GeneticInheritance(PropertyGroup):
-    model: stored(
-        EnumProperty,
-        "inheritance",
-        lambda _, state: _MODEL_NAMES.index(model) if (model := state.breeding.model) in _MODEL_NAMES else 0,
-        lambda _, species_block, value: change_breeding(species_block, model=_MODEL_NAMES[value]),
-        **_MODEL,
-    )
-    father_share: _breeding(FloatProperty, "father_share", **_RATIO)
-    skipping: _breeding(BoolProperty, "skipping", **_SKIPPING)
-    passive_rate: _breeding(
+    model: _setting(EnumProperty, "model", **_MODEL)
+    father_share: _setting(FloatProperty, "father_share", **_RATIO)
+    skipping: _setting(BoolProperty, "skipping", **_SKIPPING)
+    passive_rate: _setting(
         FloatProperty,
         "passive_rate",
         name="Passive",
         description="How often a parent passes on the allele that it does not show",
         **SHARE,
     )
-    mixing: _breeding(
+    mixing: _setting(
         FloatProperty,
         "mixing",
         name="Mixing",
         description="The share of children whose parents are of different groups",
         **SHARE,
     )
-    mutation: _mutation("level", **_MUTATION)
+    mutation: _mutation(FloatProperty, "level", **_MUTATION)
     step: _mutation(
-        "step", name="Step", description="How far a gene mutates, as a share of its range", **SHARE
+        FloatProperty,
+        "step",
+        name="Step",
+        description="How far a gene mutates, as a share of its range",
+        **SHARE,
     )
-    kind: stored(
+    kind: _mutation(
         EnumProperty,
-        "inheritance",
-        lambda _, state: _KINDS.index(state.breeding.mutation.kind),
-        lambda _, species_block, value: change_mutation(species_block, kind=_KINDS[value]),
+        "kind",
         name="Kind",
         description="Where a mutated gene lands",
         items=[
@@ -172,12 +165,8 @@ class GENETIC_OT_inheritance_preset(Action):
     def run(self, context: Context) -> None:
         species_block, preset = species_block_in(context), _PRESETS[self.preset][2]
         own = state_of(species_block).breeding.mutation
-        changes = {
-            name: getattr(preset, name) for name in ("model", "father_share", "passive_rate", "skipping")
-        }
-        change_breeding(
-            species_block, mutation=replace(preset.mutation, levels=own.levels, locked=own.locked), **changes
-        )
+        mutation = replace(preset.mutation, levels=own.levels, locked=own.locked)
+        change_breeding(species_block, mutation=mutation, **{name: getattr(preset, name) for name in _MAIN})
 
 
 class GENETIC_UL_features(Rows):
@@ -201,7 +190,7 @@ class GENETIC_PT_inheritance(SpeciesTab):
         self.layout.operator_menu_enum("genetic.inheritance_preset", "preset", text="", icon="PRESET")
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        for name in ("model", "father_share", "passive_rate", "skipping"):
+        for name in _MAIN:
             layout.prop(context.scene.genetic.inheritance, name)
 
 

@@ -1,4 +1,4 @@
-"""The Breed panel: one couple, one litter."""
+"""The Breed panel breeds one litter from one couple."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ from ...scene.state import SpeciesState, state_of
 from ..common import viewport
 from ..common.operators import Action, Job
 from ..common.panels import SpeciesTab, big
-from ..common.state import selected_characters, species_block_in
+from ..common.state import selected_characters, species_block_in, state_in
 from . import inheritance
 
 _ROLES = ("mother", "father")
 _MOST_OFFERED = 2000
 _offered: list[tuple[str, str, str]] = []
-"""Blender does not keep the texts of a menu that is made on the fly."""
+"""This keeps the latest menu's texts alive, which Blender does not do for a menu made on the fly."""
 
 
 class _LitterOptions:
@@ -39,7 +39,7 @@ class GeneticLitter(_LitterOptions, PropertyGroup):
 
 
 def chosen_couple(litter: Any, state: SpeciesState) -> list[str]:
-    """The mother and father of the panel, as far as they are still there."""
+    """Return the ids of the chosen mother and father, leaving out one who is no longer there."""
     return [id for id in (litter.mother, litter.father) if id in state.base]
 
 
@@ -87,12 +87,10 @@ class GENETIC_OT_roll_again(Job):
 
     def steps(self, context: Context) -> Steps[None]:
         latest, kept = context.scene.genetic.litter.latest, selected_characters(context)
-        discarded = [
-            actor for actor in character_objects.characters_among(latest.objects) if actor not in kept
-        ]
+        discarded = [one for one in character_objects.characters_among(latest.objects) if one not in kept]
         if not discarded:
             raise GeneticError("The whole litter is selected. Deselect those that you want to replace.")
-        yield from spawning.roll_again_steps(discarded[0].species_block, latest, discarded)
+        yield from spawning.roll_again_steps(latest, discarded)
         self.say(f"Bred {len(discarded)} again")
 
 
@@ -109,11 +107,9 @@ class GENETIC_OT_use_selected(Action):
 
     def run(self, context: Context) -> None:
         species_block, litter = species_block_in(context), context.scene.genetic.litter
-        actors = filter(None, map(character_objects.actor_of, context.view_layer.objects.selected))
-        ids = {actor.id for actor in actors if actor.species_block == species_block}
-        people = sorted(
-            filter(None, map(state_of(species_block).person, ids)), key=lambda one: (one.sex, one.id)
-        )
+        characters = filter(None, map(character_objects.actor_of, context.view_layer.objects.selected))
+        ids = {character.id for character in characters if character.species_block == species_block}
+        people = sorted(filter(None, map(state_in(context).person, ids)), key=lambda one: (one.sex, one.id))
         if not 1 <= len(people) <= 2:
             raise GeneticError(f"{len(people)} characters of this species are selected. Select one or two.")
         roles = _ROLES if len(people) == 2 else [_ROLES[SEXES.index(people[0].sex)]]
@@ -122,8 +118,8 @@ class GENETIC_OT_use_selected(Action):
 
 
 def _candidates(self: Any, context: Context) -> list[tuple[str, str, str]]:
-    """Founders first, then the latest born."""
-    population = state_of(species_block_in(context)).population
+    """List those who could fill the role: founders first, then the latest born."""
+    population = state_in(context).population
     columns, male = population.columns, self.role == "father"
     rows = [row for row in (*population.founders, *population.characters[::-1]) if columns.male[row] == male]
     _offered[:] = [("FIRST", "Automatic", "The first parent of this sex")]

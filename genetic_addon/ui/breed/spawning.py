@@ -1,4 +1,4 @@
-"""The Spawn panel: family trees and crowds."""
+"""The Spawn panel spawns family trees and crowds, and selects relatives."""
 
 from __future__ import annotations
 
@@ -14,10 +14,11 @@ from ...scene.state import SpeciesState, state_of
 from ..common import viewport
 from ..common.operators import Action, FileAction, Job, needs_character, needs_object_mode
 from ..common.panels import SpeciesTab, big
-from ..common.placement import Standing, chosen_layout, draw_standing
+from ..common.placement import PlacementOptions, chosen_layout, draw_placement
 from ..common.state import active_character, selected_characters, species_block_in
 from .litter import chosen_couple
 
+_FAMILY = ("generations", "children", "seed")
 _CROWD = ("count", "generations", "seed")
 
 
@@ -46,19 +47,13 @@ class GENETIC_OT_spawn_family(_FamilyOptions, Job):
         species_block, settings = species_block_in(context), context.scene.genetic
         self.share(settings.family)
         couple = chosen_couple(settings.litter, state_of(species_block))
-        made = yield from spawning.family_steps(
-            species_block,
-            context.scene,
-            couple,
-            generations=self.generations,
-            children=self.children,
-            seed=self.seed,
-        )
+        numbers = {name: getattr(self, name) for name in _FAMILY}
+        made = yield from spawning.family_steps(species_block, context.scene, couple, **numbers)
         viewport.present(context, made.actors)
         self.say(f"{made.collection.name}: {len(made.actors)} members")
 
 
-class _CrowdOptions(Standing):
+class _CrowdOptions(PlacementOptions):
     count: IntProperty(name="Count", description="How many", default=24, min=1, soft_max=1000, max=100_000)
     generations: IntProperty(
         name="Generations",
@@ -83,12 +78,12 @@ class GENETIC_OT_spawn_crowd(_CrowdOptions, Job):
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
-        draw_standing(self.layout, self, *_CROWD)
+        draw_placement(self.layout, self, *_CROWD)
 
     def steps(self, context: Context) -> Steps[None]:
         settings = context.scene.genetic.crowd
         self.share(settings)
-        numbers = {name: getattr(self, name) for name in ("count", "generations", "seed", "gap")}
+        numbers = {name: getattr(self, name) for name in (*_CROWD, "gap")}
         made = yield from spawning.crowd_steps(
             species_block_in(context), context.scene, chosen_layout(self, context), **numbers
         )
@@ -132,8 +127,8 @@ class GENETIC_OT_select_relatives(Action):
         if self.relation != "whole":
             population = state_of(species_block).base
             relatives = getattr(population, self.relation)
-            ids = {id for actor in found if actor.id in population for id in relatives(actor.id)}
-            near = {collection for actor in found[:20] for collection in actor.rig.users_collection}
+            ids = {id for character in found if character.id in population for id in relatives(character.id)}
+            near = {collection for character in found[:20] for collection in character.rig.users_collection}
             found = character_objects.nearest_of_each(character_objects.spawned(species_block, ids), near)
         if found:
             placement.select(found, whole=True, extend=self.extend)
@@ -157,12 +152,9 @@ class GENETIC_OT_export_pedigree(FileAction, Action):
 
     def run(self, context: Context) -> None:
         species_block = species_block_in(context)
-        actors = (
-            selected_characters(context, species_block)
-            if self.only_selected
-            else character_objects.spawned(species_block)
-        )
-        self.say(f"Drew {exporting.export_pedigree(species_block, actors, self.path())} in {self.path()}")
+        chosen = selected_characters(context, species_block)
+        drawn = chosen if self.only_selected else character_objects.spawned(species_block)
+        self.say(f"Drew {exporting.export_pedigree(species_block, drawn, self.path())} in {self.path()}")
 
 
 class GENETIC_PT_spawn(SpeciesTab):
@@ -170,7 +162,7 @@ class GENETIC_PT_spawn(SpeciesTab):
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         column = layout.column()
-        for name in ("generations", "children", "seed"):
+        for name in _FAMILY:
             column.prop(context.scene.genetic.family, name)
         big(layout).operator("genetic.spawn_family", icon="OUTLINER")
 
@@ -180,7 +172,7 @@ class GENETIC_PT_crowd(SpeciesTab):
     bl_parent_id = "GENETIC_PT_spawn"
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        draw_standing(layout, context.scene.genetic.crowd, *_CROWD)
+        draw_placement(layout, context.scene.genetic.crowd, *_CROWD)
         big(layout).operator("genetic.spawn_crowd", icon="COMMUNITY")
 
 

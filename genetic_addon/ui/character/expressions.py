@@ -1,4 +1,4 @@
-"""The active character's expressions."""
+"""The Expressions panel adds, sets and removes the active character's expressions."""
 
 from bpy.props import FloatProperty, StringProperty
 from bpy.types import Context, Menu, UILayout
@@ -38,8 +38,8 @@ class GENETIC_OT_remove_expression(OnCharacter):
         characters.set_expression(active_character(context), self.name, None)
 
 
-def _expression_names(actor: CharacterObject) -> list[str]:
-    return summary_of(actor.species_block).get("expressions", [])
+def _expression_names(character: CharacterObject) -> list[str]:
+    return summary_of(character.species_block).get("expressions", [])
 
 
 class GENETIC_MT_expressions(Menu):
@@ -57,14 +57,14 @@ class GENETIC_PT_expressions(InFittingRoom):
     bl_options = {"DEFAULT_CLOSED"}
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        actor, column = active_character(context), layout.column(align=True)
+        character, column = active_character(context), layout.column(align=True)
         column.use_property_split = False
-        for name in expressions.in_use(actor.rig):
-            if expressions.property_name(name) in actor.rig:
+        for name in expressions.in_use(character.rig):
+            if expressions.property_name(name) in character.rig:
                 row = column.row(align=True)
-                row.prop(actor.rig, expressions.path_of(name), text=name, slider=True, translate=False)
+                row.prop(character.rig, expressions.path_of(name), text=name, slider=True, translate=False)
                 row.operator("genetic.remove_expression", text="", icon="X").name = name
-        if _expression_names(actor):
+        if _expression_names(character):
             layout.menu("GENETIC_MT_expressions")
         else:
             paragraph(layout, "The template has no expression keys.")

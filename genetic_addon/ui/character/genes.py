@@ -1,4 +1,4 @@
-"""The active character's genes: their sliders, and randomising those that are not locked."""
+"""The Fitting Room's Genes panel shows the active character's sliders, and randomises unlocked genes."""
 
 import json
 from typing import Any
@@ -17,7 +17,7 @@ from . import sliders
 from .state import InFittingRoom, OnCharacter
 
 _LOCKS = "genetic_locks"
-"""On the scene: the features that Randomise leaves alone."""
+"""The scene's property that lists the features that Randomise leaves alone."""
 
 
 def _locks(context: Context) -> list[str]:
@@ -37,8 +37,8 @@ class GENETIC_OT_randomise(OnCharacter):
         return self.execute(context)
 
     def run(self, context: Context) -> None:
-        for actor in selected_characters(context) or [active_character(context)]:
-            characters.randomise_genes(actor, self.seed, _locks(context))
+        for character in selected_characters(context) or [active_character(context)]:
+            characters.randomise_genes(character, self.seed, _locks(context))
 
 
 class GENETIC_OT_lock_feature(Action):
@@ -58,9 +58,9 @@ class GENETIC_PT_sliders(InFittingRoom):
     bl_label = "Genes"
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        if not (fitted := self.fitted(context)):
+        if not (shown := self.active_genome(context)):
             return
-        actor, state, person = fitted
+        character, state, person = shown
         own, locks, row = context.scene.genetic.character, _locks(context), layout.row(align=True)
         layout.use_property_split = row.use_property_split = False
         row.prop(own, "search", text="", icon="VIEWZOOM")
@@ -70,7 +70,7 @@ class GENETIC_PT_sliders(InFittingRoom):
             if own.search.casefold().replace(" ", "_") in f"{gene.name} {gene.feature}".casefold():
                 section = gene.feature if gene.chromosome == "appearance" else gene.chromosome
                 sections.setdefault(section, []).append(gene)
-        ready = cache_of(actor.species_block).is_ready()
+        ready = cache_of(character.species_block).is_ready()
         for name, genes in sections.items():
             searching = "search" * bool(own.search)
             header, body = layout.panel(f"genetic_{searching}_{name}"[:60], default_closed=not searching)
@@ -94,9 +94,8 @@ def _draw_gene(layout: UILayout, context: Context, gene: Gene, carrier: Individu
     row = layout.split(factor=0.76, align=True) if carrier else layout
     label = title(gene.name.removeprefix(gene.feature.removesuffix("s") + "_"))
     text = "" if gene.kind in ("colour", "choice") and gene.name == gene.feature else label
-    row.prop(
-        context.scene.genetic_sliders, sliders.property_of(gene.name), text=text, slider=True, translate=False
-    )
+    name = sliders.property_of(gene.name)
+    row.prop(context.scene.genetic_sliders, name, text=text, slider=True, translate=False)
     if carrier and not gene.inherited:
         row.label(text="")
     elif carrier and isinstance(value := carrier.passive[gene.name], tuple):

@@ -1,13 +1,12 @@
-"""The Fitting Room: the active character's name, sex and age, and making it editable."""
+"""The Fitting Room's main panel edits the active character's name, sex and age, or makes it editable."""
 
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
-from bpy.types import Context, PropertyGroup, UILayout
+from bpy.types import Context, PropertyGroup, Text, UILayout
 
 from ...blender.spawn import linked, placement
-from ...blender.spawn.character_objects import CharacterObject
 from ...genetics.genes import SEXES
 from ...jobs.progress import Steps
 from ...scene import characters
@@ -20,44 +19,40 @@ from . import expressions, genes, sliders
 from .state import FittingTab, OnCharacter
 
 
-def _actor() -> CharacterObject:
-    return active_character(bpy.context)
+def _detail(kind: Any, field: str, **options: Any) -> Any:
+    """Return a property for the name, sex or age of the active character."""
 
+    def read(_: Any, state: SpeciesState) -> Any:
+        character = active_character(bpy.context)
+        value = getattr(state.person(character.id, character.age), field, None)
+        return value and SEXES.index(value) if field == "sex" else value
 
-def _shown(field: str, state: SpeciesState) -> Any:
-    return getattr(characters.shown_person(_actor(), state), field, None)
+    def write(_: Any, species_block: Text, value: Any) -> None:
+        character = active_character(bpy.context)
+        if field == "age":
+            characters.set_age(character, value)
+        else:
+            details = {field: SEXES[value] if field == "sex" else value}
+            characters.set_details(species_block, character.id, **details)
+
+    return stored(kind, "fitting", read, write, sliders.active_species_block, **options)
 
 
 class GeneticCharacter(PropertyGroup):
-    label: stored(
+    label: _detail(
         StringProperty,
-        "fitting",
-        lambda _, state: _shown("name", state),
-        lambda _, species_block, value: characters.set_details(species_block, _actor().id, name=value),
-        sliders.actor_holder,
+        "name",
         name="Name",
         description="The character's name, in the pedigree and in exported files",
     )
-    sex: stored(
+    sex: _detail(
         EnumProperty,
-        "fitting",
-        lambda _, state: int(_shown("sex", state) == SEXES[1]),
-        lambda _, species_block, value: characters.set_details(species_block, _actor().id, sex=SEXES[value]),
-        sliders.actor_holder,
+        "sex",
         name="Sex",
         description="The same genes show differently on a woman and a man",
         items=SEX_ITEMS,
     )
-    age: stored(
-        FloatProperty,
-        "fitting",
-        lambda _, state: _shown("age", state),
-        lambda _, species_block, value: characters.set_age(_actor(), value),
-        sliders.actor_holder,
-        name="Age",
-        description="In years",
-        **AGE_LIMITS,
-    )
+    age: _detail(FloatProperty, "age", name="Age", description="In years", **AGE_LIMITS)
     search: StringProperty(
         name="Search",
         description="Show only the genes whose name or feature has this",
@@ -101,14 +96,14 @@ class GENETIC_PT_fitting(FittingTab):
     topic = "fitting"
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        if not (fitted := self.fitted(context)):
+        if not (shown := self.active_genome(context)):
             paragraph(layout, "Click on a spawned character to change its genes.", "RESTRICT_SELECT_OFF")
             return
-        actor, state, person = fitted
+        character, state, person = shown
         if linked.is_outgrown(context.view_layer.objects.active):
             paragraph(layout, "The template has gained or lost vertices.", "ERROR", alert=True)
             layout.operator("genetic.refresh", icon="FILE_REFRESH")
-        if not (ready := cache_of(actor.species_block).is_ready()):
+        if not (ready := cache_of(character.species_block).is_ready()):
             big(layout).operator("genetic.start_fitting", icon="PLAY")
         own, column = context.scene.genetic.character, layout.column()
         column.enabled = ready

@@ -1,4 +1,4 @@
-"""`scene.genetic_sliders`: one property for each gene of the active character.
+"""Registers `scene.genetic_sliders`, which has one property for each gene of the active character.
 
 Blender fixes a property's range and options when its class is registered, so the class is made anew for
 each set of genes.
@@ -27,48 +27,49 @@ class _Registered:
     names: dict[str, str] = field(default_factory=dict)
 
 
-_now = _Registered()
+_registered = _Registered()
 
 
-def actor_holder(context: Context) -> Text | None:
-    actor = active_character(context)
-    return actor.species_block if actor else None
+def active_species_block(context: Context) -> Text | None:
+    character = active_character(context)
+    return character.species_block if character else None
 
 
 def are_for(genes: GeneSet) -> bool:
-    return _now.genes is genes
+    return _registered.genes is genes
 
 
 def property_of(gene: str) -> str:
-    return _now.names[gene]
+    return _registered.names[gene]
 
 
-def fit(genes: GeneSet) -> None:
-    if not are_for(genes) and _now.genes != genes:
+def register_for(genes: GeneSet) -> None:
+    if not are_for(genes) and _registered.genes != genes:
         unregister()
         for number, gene in enumerate(genes):
             usable = re.fullmatch(r"[a-z][a-z0-9_]{0,50}", gene.name) and not gene.name.startswith("gene_")
             taken = hasattr(PropertyGroup, gene.name) or gene.name in PropertyGroup.bl_rna.properties
-            _now.names[gene.name] = gene.name if usable and not taken else f"gene_{number}"
-        properties = {_now.names[gene.name]: _slider(gene) for gene in genes}
-        _now.group = type("GeneticSliders", (PropertyGroup,), {"__annotations__": properties})
-        bpy.utils.register_class(_now.group)
-        bpy.types.Scene.genetic_sliders = PointerProperty(type=_now.group)
-    _now.genes = genes
+            _registered.names[gene.name] = gene.name if usable and not taken else f"gene_{number}"
+        properties = {_registered.names[gene.name]: _slider(gene) for gene in genes}
+        _registered.group = type("GeneticSliders", (PropertyGroup,), {"__annotations__": properties})
+        bpy.utils.register_class(_registered.group)
+        bpy.types.Scene.genetic_sliders = PointerProperty(type=_registered.group)
+    _registered.genes = genes
 
 
 def unregister() -> None:
-    if _now.group:
+    if _registered.group:
         del bpy.types.Scene.genetic_sliders
-        bpy.utils.unregister_class(_now.group)
-    _now.genes, _now.group, _now.names = None, None, {}
+        bpy.utils.unregister_class(_registered.group)
+    _registered.genes, _registered.group, _registered.names = None, None, {}
 
 
 def _slider(gene: Gene) -> Any:
     options = [option.name for option in gene.options]
 
     def read(_: Any, state: SpeciesState) -> Any:
-        person = characters.shown_person(active_character(bpy.context), state)
+        character = active_character(bpy.context)
+        person = state.person(character.id, character.age)
         value = person.genes.get(gene.name) if person else None
         if gene.kind == "choice":
             return options.index(value) if value in options else None
@@ -90,6 +91,5 @@ def _slider(gene: Gene) -> Any:
         about = f"From {gene.labels[0]} to {gene.labels[1]}"
     else:
         about = "Inherited from the parents" if gene.inherited else "Drawn for each character, not inherited"
-    return stored(
-        kind, "fitting", read, write, actor_holder, name=title(gene.name), description=about, **settings
-    )
+    settings |= {"name": title(gene.name), "description": about}
+    return stored(kind, "fitting", read, write, active_species_block, **settings)

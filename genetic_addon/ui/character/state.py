@@ -1,10 +1,9 @@
-"""What the Fitting Room's operators and panels share."""
+"""The base classes of the Fitting Room's operators and panels."""
 
 from bpy.types import Context
 
 from ...blender.spawn.character_objects import CharacterObject
 from ...genetics import Individual
-from ...scene import characters
 from ...scene.state import SpeciesState, peek
 from .. import upkeep
 from ..common.operators import Action, needs_character
@@ -20,15 +19,15 @@ class OnCharacter(Action):
 
 
 class FittingTab(SpeciesTab):
-    def fitted(self, context: Context) -> tuple[CharacterObject, SpeciesState, Individual] | None:
-        """The active character, if its species is decoded and has its sliders."""
-        actor = active_character(context)
-        state = peek(actor.species_block) if actor else None
-        if actor and not (state and sliders.are_for(state.species.genes)):
-            upkeep.soon()
+    def active_genome(self, context: Context) -> tuple[CharacterObject, SpeciesState, Individual] | None:
+        """Return the active character, its species and its genome, once they are decoded and have sliders."""
+        character = active_character(context)
+        state = peek(character.species_block) if character else None
+        if character and not (state and sliders.are_for(state.species.genes)):
+            upkeep.settle_later()
             return None
-        person = characters.shown_person(actor, state) if actor else None
-        return (actor, state, person) if person else None
+        person = state.person(character.id, character.age) if character else None
+        return (character, state, person) if person else None
 
 
 class InFittingRoom(FittingTab):

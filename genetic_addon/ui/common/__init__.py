@@ -1,1 +1,1 @@
-"""What all operators and panels share."""
+"""Holds what all operators and panels share."""

@@ -1,4 +1,4 @@
-"""What every operator shares: a poll that says why, errors as reports, progress, and Esc."""
+"""The operators' base classes: a poll that says why, errors as reports, progress, and Esc."""
 
 from __future__ import annotations
 
@@ -10,25 +10,26 @@ from typing import Any, cast
 import bpy
 from bpy.types import Context, Event, Operator
 
-from ...diagnostics import Diagnostic, GeneticError, gathered, listening, report
+from ...diagnostics import Diagnostic, GeneticError, gathered, listening
 from ...jobs.paths import as_path
 from ...jobs.progress import Progress, Steps, finish
 from .. import upkeep
 from .state import active_character, passing, species_block_in
 
 _SLICE = 0.2
-"""Seconds of work between looks at the keyboard."""
+"""A modal job works for this many seconds before it lets Blender handle events."""
 PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 
 
 class Action(Operator):
-    """Subclasses give `run`, and `obstacle` where a species is not what they need."""
+    """An operator that runs at once. Subclasses give `run`, and `obstacle` for a poll of their own."""
 
     bl_options = {"REGISTER", "UNDO"}
     _heard = cast("tuple[Diagnostic, ...]", ())  # Blender would take an annotation for a property.
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
+        """Return why the operator cannot run now, or an empty string if it can."""
         return "" if species_block_in(context) else "There is no species yet. Load the sample, or make one"
 
     @classmethod
@@ -75,8 +76,7 @@ class Action(Operator):
         upkeep.redraw()
         return {"FINISHED"}
 
-    def say(self, text: str, warnings: Iterable[Diagnostic] = ()) -> None:
-        report(warnings)
+    def say(self, text: str) -> None:
         self.report({"INFO"}, text)
 
     def share(self, settings: Any) -> None:
@@ -89,6 +89,13 @@ class Action(Operator):
                     setattr(target, name, getattr(source, name))
 
 
+class DialogAction(Action):
+    """An operator that first asks for its properties in a dialog."""
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        return context.window_manager.invoke_props_dialog(self)
+
+
 def needs_character(context: Context) -> str:
     return "" if active_character(context) else "Click on a spawned character first"
 
@@ -98,7 +105,7 @@ def needs_object_mode(context: Context) -> str:
 
 
 class Job(Action):
-    """Subclasses give `steps`. From a button they show progress and stop on Esc; from a script they block."""
+    """An operator made of `steps`. A button shows its progress and lets Esc stop it; a script waits."""
 
     stopped = "Stopped. Nothing was changed"
 
@@ -152,7 +159,7 @@ class Job(Action):
         self._show(context, None)
 
     def _advance(self) -> Progress:
-        """A new task is shown before it starts, since it may take seconds."""
+        """Work for one slice, but stop at a new task, so that it is shown before it takes its seconds."""
         end, task = time.monotonic() + _SLICE, passing.progress and passing.progress.task
         progress = next(self._steps)
         while progress.task == task and time.monotonic() < end:
@@ -167,13 +174,11 @@ class Job(Action):
 
 
 def progress_text(progress: Progress) -> str:
-    return (
-        f"{progress.task}: {progress.done:,} of {progress.total:,}" if progress.total else f"{progress.task}…"
-    )
+    return progress.task + (f": {progress.done:,} of {progress.total:,}" if progress.total else "…")
 
 
 class FileAction:
-    """For an operator that asks for one file. `suffix` is added to a name that lacks it."""
+    """A mixin for an operator that asks for one file. `suffix` is added to a name that lacks it."""
 
     suffix = ""
     filepath: bpy.props.StringProperty(

@@ -1,4 +1,4 @@
-"""What every panel shares."""
+"""The panels' base classes, and the layouts that several panels use."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ import bpy
 from bpy.types import Context, Panel, UILayout, UIList
 
 from ...diagnostics import GeneticError
-from ...scene.state import SpeciesState, peek
+from ...scene.state import SpeciesState
 from .. import upkeep
-from .state import passing, species_block_in
+from .state import passing, peek_in, species_block_in
 
 _LETTER = 6.4
-"""Pixels, on average, at an interface scale of 1."""
+"""A letter's mean width in pixels, at an interface scale of 1."""
 _MARGINS = 62
 
 
@@ -25,10 +25,10 @@ class Tab(Panel):
 
 
 class SpeciesTab(Tab):
-    """Subclasses give `body`, which is called only with a species that is decoded and listed."""
+    """A panel about the chosen species. Subclasses give `body`, which is drawn once the lists are current."""
 
     topic = ""
-    """Which refused values are shown here."""
+    """The panel shows the values that fields with this topic have refused."""
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -43,17 +43,17 @@ class SpeciesTab(Tab):
         if self.topic and passing.problem[0] == self.topic:
             paragraph(layout.box(), passing.problem[1], "ERROR", alert=True)
         try:
-            state = peek(species_block_in(context))
+            state = peek_in(context)
             if state and upkeep.lists_are_current(context, state):
                 self.body(layout, context, state)
             else:
-                upkeep.soon()
+                upkeep.settle_later()
         except GeneticError as error:
             paragraph(layout.box(), str(error), "ERROR", alert=True)
 
 
 class Rows(UIList):
-    """Subclasses give `draw_row`."""
+    """A list whose subclasses give only `draw_row`."""
 
     def draw_item(  # type: ignore[override]
         self, context: Context, layout: UILayout, data: Any, row: Any, icon: int, owner: Any, index: str
@@ -65,7 +65,7 @@ class Rows(UIList):
 
 
 def paragraph(layout: UILayout, text: str, icon: Any = "NONE", *, alert: bool = False) -> None:
-    """Labels do not wrap by themselves."""
+    """Draw text wrapped to the sidebar's width, which a label does not do by itself."""
     region, scale = bpy.context.region, bpy.context.preferences.system.ui_scale or 1
     pixels = (region.width / scale if region else 280) - _MARGINS - 22 * (icon != "NONE")
     column = layout.column(align=True)
@@ -75,7 +75,7 @@ def paragraph(layout: UILayout, text: str, icon: Any = "NONE", *, alert: bool = 
 
 
 def big(layout: UILayout) -> UILayout:
-    """For a panel's main button."""
+    """Return a taller row, for a panel's main button."""
     row = layout.row(align=True)
     row.scale_y = 1.4
     return row
@@ -84,10 +84,7 @@ def big(layout: UILayout) -> UILayout:
 def listed(
     layout: UILayout, context: Context, name: str, add: str = "", remove: str = "", rows: int = 4
 ) -> UILayout:
-    """The list of the settings' genes, parents, groups or the like, with its + and - in a column beside it.
-
-    Returns that column, for more buttons.
-    """
+    """Draw the list of genes, parents or the like, and return the column of + and - buttons beside it."""
     settings, row = context.scene.genetic, layout.row()
     row.template_list(f"GENETIC_UL_{name}s", "", settings, f"{name}s", settings, f"{name}_index", rows=rows)
     buttons = row.column(align=True)

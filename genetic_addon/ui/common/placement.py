@@ -8,7 +8,8 @@ from typing import Any
 from bpy.props import EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Object, UILayout
 
-from ...blender.spawn import character_objects, grounds
+from ...blender.spawn import grounds
+from ...blender.spawn.character_objects import actor_of, is_spawned
 from ...diagnostics import GeneticError
 from ...jobs import layouts
 from ...scene import spawning
@@ -19,11 +20,7 @@ _GROUND_TYPES = {"CURVE": "CURVE", "SURFACE": "MESH"}
 
 def _grounds(self: Any, context: Context, text: str) -> list[str]:
     kind = _GROUND_TYPES.get(self.arrangement)
-    return [
-        item.name
-        for item in context.scene.objects
-        if item.type == kind and not character_objects.is_spawned(item)
-    ]
+    return [item.name for item in context.scene.objects if item.type == kind and not is_spawned(item)]
 
 
 def _vertex_groups(self: Any, context: Context, text: str) -> list[str]:
@@ -31,7 +28,7 @@ def _vertex_groups(self: Any, context: Context, text: str) -> list[str]:
     return list(ground.vertex_groups.keys()) if ground else []
 
 
-class Standing:
+class PlacementOptions:
     arrangement: EnumProperty(
         name="Stand",
         description="Where the crowd stands",
@@ -58,22 +55,26 @@ class Standing:
     )
 
 
-def draw_standing(layout: UILayout, options: Any, *before: str) -> None:
+def draw_placement(layout: UILayout, options: Any, *before: str) -> None:
     column = layout.column()
     names = {"GRID": (), "CURVE": ("ground",), "SURFACE": ("ground", "density")}[options.arrangement]
     for name in (*before, "arrangement", *names, "gap"):
         column.prop(options, name)
 
 
+def object_named(context: Context, name: str, suggested: list[str]) -> Object:
+    if name not in context.scene.objects:
+        raise GeneticError(f"The scene has no object '{name}'. {suggestion(name, suggested)}")
+    return context.scene.objects[name]
+
+
 def chosen_layout(options: Any, context: Context) -> spawning.Layout | None:
     if options.arrangement == "GRID":
         return None
-    objects = context.scene.objects
-    ground = objects.get(options.ground) if options.ground else context.view_layer.objects.active
-    if options.ground and ground is None:
-        known = _grounds(options, context, "")
-        raise GeneticError(f"The scene has no object '{options.ground}'. {suggestion(options.ground, known)}")
-    if ground is None or character_objects.actor_of(ground):
+    ground = context.view_layer.objects.active
+    if options.ground:
+        ground = object_named(context, options.ground, _grounds(options, context, ""))
+    if ground is None or actor_of(ground):
         raise GeneticError("There is nothing to stand on. Choose a curve or a mesh under Object.")
     if options.arrangement == "CURVE":
         return partial(layouts.along_path, splines=grounds.read_path(ground))

@@ -1,8 +1,9 @@
-"""What the panels are looking at, and properties that live in the stored species instead of the scene."""
+"""Finds what the panels are looking at, and makes properties that live in the stored species."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,50 +18,67 @@ from ...jobs.progress import Progress
 from ...scene.state import SpeciesState, peek, state_of
 
 SEPARATOR = ";"
-"""Between the names in a field. Commas are too common in names."""
+"""This stands between the names in a field. Commas are too common in names."""
 SHARE: dict[str, Any] = {"min": 0.0, "max": 1.0, "subtype": "FACTOR"}
 """The options of a property from 0 to 1."""
 
 
 @dataclass
-class Passing:
-    """What belongs to this moment, and to no file."""
+class TransientState:
+    """What the panels show for the moment, which is saved in no file."""
 
     progress: Progress | None = None
     problem: tuple[str, str] = ("", "")
-    """The panel whose field refused a value, and why."""
+    """The topic of the panel whose field refused a value, and the reason."""
     after_edit: Callable[[], None] | None = None
 
 
-passing = Passing()
+passing = TransientState()
+
+
+@contextlib.contextmanager
+def errors_shown_in(topic: str) -> Iterator[None]:
+    """Show a GeneticError in the panel with this topic, for code that has no operator to report it."""
+    try:
+        yield
+    except GeneticError as error:
+        passing.problem = (topic, str(error))
 
 
 def species_block_in(context: Context) -> Text | None:
-    chosen = context.scene.genetic.species
-    return chosen if species_store.is_holder(chosen) else next(iter(species_store.species_blocks()), None)
+    """Return the species that the panels work on: the chosen one, or else the file's first."""
+    if species_store.is_species_block(chosen := context.scene.genetic.species):
+        return chosen
+    return next(iter(species_store.species_blocks()), None)
+
+
+def state_in(context: Context) -> SpeciesState:
+    return state_of(species_block_in(context))
+
+
+def peek_in(context: Context) -> SpeciesState | None:
+    """Return the chosen species' state if it is already decoded. This is safe while a panel draws."""
+    return peek(species_block) if (species_block := species_block_in(context)) else None
 
 
 def active_character(context: Context) -> CharacterObject | None:
-    actor = character_objects.actor_of(context.view_layer.objects.active)
-    return actor if actor and actor.linked else None
+    character = character_objects.actor_of(context.view_layer.objects.active)
+    return character if character and character.linked else None
 
 
 def selected(context: Context) -> list[bpy.types.Object]:
-    """The active object first. A script's context may have no `selected_objects`."""
+    """Return the selected objects, the active one first. A script's context may lack `selected_objects`."""
     objects = context.view_layer.objects
     return sorted(objects.selected, key=lambda item: item != objects.active)
 
 
 def selected_characters(context: Context, species_block: Text | None = None) -> list[CharacterObject]:
-    return [
-        actor
-        for actor in character_objects.characters_among(selected(context))
-        if species_block in (None, actor.species_block)
-    ]
+    found = character_objects.characters_among(selected(context))
+    return [one for one in found if species_block in (None, one.species_block)]
 
 
 def template_bones(self: Any, context: Context, text: str) -> list[str]:
-    """For a field's `search`."""
+    """List the template's bones, as a field's `search` callback."""
     return templates.bone_names(species_block_in(context))
 
 
@@ -77,7 +95,7 @@ def as_text(names: Iterable[str]) -> str:
 
 
 def completions(text: str, names: Iterable[str]) -> list[str]:
-    """For a field of several names: what has been typed, with each way of ending it."""
+    """Return the text of a field that lists names, with each way of completing the last one."""
     done, separator, _ = text.rpartition(SEPARATOR)
     return [f"{done}{separator} {name}".lstrip() for name in names if name not in names_in(done)]
 
@@ -95,7 +113,7 @@ def stored(
     source: Callable[[Context], Text | None] = species_block_in,
     **options: Any,
 ) -> Any:
-    """A property that reads from a species and writes to it. `read` and `write` first get its owner.
+    """Return a property whose value lives in the species. `read` and `write` get the property's owner first.
 
     A setter cannot report, so what `write` refuses is shown in the panel of this name. Do not
     postpone annotations in a module that uses this: a lambda in one would lose the module's globals.
@@ -114,11 +132,9 @@ def stored(
 
     def put(self: Any, value: Any) -> None:
         passing.problem = ("", "")
-        try:
+        with errors_shown_in(panel):
             if species_block := source(bpy.context):
                 write(self, species_block, tidy(value))
-        except GeneticError as error:
-            passing.problem = (panel, str(error))
         if passing.after_edit:
             passing.after_edit()
 
@@ -126,7 +142,7 @@ def stored(
 
 
 def tidy(value: Any) -> Any:
-    """Blender's floats have 32 bits, so its 0.1 would be stored as 0.10000000149."""
+    """Round away the noise of Blender's 32-bit floats, whose 0.1 would be stored as 0.10000000149."""
     if isinstance(value, float):
         return round(value, 6)
     return value if isinstance(value, str | int) else tuple(map(tidy, value))

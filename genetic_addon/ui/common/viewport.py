@@ -1,4 +1,4 @@
-"""Showing the artist what was just spawned."""
+"""Points the viewport at what was just spawned."""
 
 from __future__ import annotations
 
@@ -17,18 +17,18 @@ _SENSOR = 72.0
 """The width, in millimetres, that a viewport's focal length refers to."""
 
 
-def present(context: Context, actors: Sequence[CharacterObject], *, tilt: float = 0.0) -> None:
-    """Make the first active and look at them all from the front, or from `tilt` degrees above it."""
-    placement.select(actors[:1], whole=False)
-    if actors:
-        size = max(max(actor.rig.dimensions[:]) for actor in actors[:50]) or 1.0
-        places = np.array([actor.rig.location for actor in actors])
+def present(context: Context, characters: Sequence[CharacterObject], *, tilt: float = 0.0) -> None:
+    """Make the first character active and look at all from the front, or from `tilt` degrees above."""
+    placement.select(characters[:1], whole=False)
+    if characters:
+        size = max(max(character.rig.dimensions[:]) for character in characters[:50]) or 1.0
+        places = np.array([character.rig.location for character in characters])
         low = places.min(axis=0) - (size / 2, 0, size / 6)
         look_at(context, low, places.max(axis=0) + size * np.array([0.5, 0, 1.1]), tilt=tilt)
 
 
 def look_at(context: Context, low: Floats, high: Floats, *, tilt: float = 0.0, turn: float = 0.0) -> None:
-    """Fit a box into what the sidebar leaves of the view. `turn` is degrees round to its right."""
+    """Frame a box in the part of the view that the sidebar leaves. `turn` is degrees to the box's right."""
     area = context.area
     if area is None or area.type != "VIEW_3D":
         return

@@ -1,19 +1,19 @@
-"""The anatomy that was found in the template's rig, and the artist's corrections to it."""
+"""The Anatomy panel shows what was found in the template's rig, and takes the artist's corrections."""
 
 from typing import Any
 
 from bpy.props import EnumProperty, StringProperty
-from bpy.types import Context, Event, PropertyGroup, Text, UILayout
+from bpy.types import Context, PropertyGroup, UILayout
 
 from ...body.anatomy.hints import FACINGS, LimbHint
 from ...diagnostics import GeneticError
 from ...scene.genes import change_anatomy
 from ...scene.species import summary_of
-from ...scene.state import SpeciesState, state_of
+from ...scene.state import SpeciesState
 from ...wording import listing
-from ..common.operators import Action
+from ..common.operators import Action, DialogAction
 from ..common.panels import SpeciesTab, fact, paragraph
-from ..common.state import as_text, completions, names_in, species_block_in, stored, template_bones
+from ..common.state import as_text, completions, names_in, species_block_in, state_in, stored, template_bones
 
 _FACINGS = ("", *FACINGS)
 
@@ -58,11 +58,11 @@ class GeneticAnatomy(PropertyGroup):
     )
 
 
-def _other_limbs(species_block: Text, bone: str) -> tuple[LimbHint, ...]:
-    return tuple(limb for limb in state_of(species_block).hints.limbs if limb.bone != bone)
+def _other_limbs(context: Context, bone: str) -> tuple[LimbHint, ...]:
+    return tuple(limb for limb in state_in(context).hints.limbs if limb.bone != bone)
 
 
-class GENETIC_OT_mark_limb(Action):
+class GENETIC_OT_mark_limb(DialogAction):
     """Say that a bone starts a limb, and what kind"""
 
     bl_idname = "genetic.mark_limb"
@@ -82,16 +82,11 @@ class GENETIC_OT_mark_limb(Action):
         ],
     )
 
-    def invoke(self, context: Context, event: Event) -> Any:
-        return context.window_manager.invoke_props_dialog(self)
-
     def run(self, context: Context) -> None:
-        species_block = species_block_in(context)
         if not self.bone:
             raise GeneticError("No bone is given. Choose the limb's first bone.")
-        change_anatomy(
-            species_block, limbs=(*_other_limbs(species_block, self.bone), LimbHint(self.bone, self.kind))
-        )
+        limbs = (*_other_limbs(context, self.bone), LimbHint(self.bone, self.kind))
+        change_anatomy(species_block_in(context), limbs=limbs)
 
 
 class GENETIC_OT_unmark_limb(Action):
@@ -103,7 +98,7 @@ class GENETIC_OT_unmark_limb(Action):
     bone: StringProperty(description="The limb's first bone", options={"HIDDEN"})
 
     def run(self, context: Context) -> None:
-        change_anatomy(species_block_in(context), limbs=_other_limbs(species_block_in(context), self.bone))
+        change_anatomy(species_block_in(context), limbs=_other_limbs(context, self.bone))
 
 
 class GENETIC_PT_anatomy(SpeciesTab):
@@ -115,11 +110,8 @@ class GENETIC_PT_anatomy(SpeciesTab):
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         if found := summary_of(species_block_in(context)).get("anatomy"):
             column = layout.box().column(align=True)
-            for name, bones in (
-                ("Spine", found["spine"]),
-                ("Head", [found["head"]]),
-                ("Tail", found["tail"]),
-            ):
+            chains = {"Spine": found["spine"], "Head": [found["head"]], "Tail": found["tail"]}
+            for name, bones in chains.items():
                 fact(column, name, listing(filter(None, bones), 1) or "none")
             for limb in found["limbs"]:
                 fact(column, f"{limb['side']} {limb['kind']}".title(), limb["joints"][0])

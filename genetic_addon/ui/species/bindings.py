@@ -1,4 +1,4 @@
-"""What the active gene drives."""
+"""The Bindings panel shows and edits what the active gene drives."""
 
 from __future__ import annotations
 
@@ -9,28 +9,30 @@ from typing import Any
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, UILayout
 
-from ...body.bindings import AGE, SEX, Binding
+from ...body.bindings import AGE, BINDING_KINDS, SEX, Binding
 from ...body.template import Template
 from ...diagnostics import GeneticError
-from ...formats.recipe.species import KINDS, binding_to_data
+from ...formats.recipe.species import binding_to_data
 from ...scene import genes
-from ...scene.state import SpeciesState, cache_of, state_of
+from ...scene.state import SpeciesState, cache_of
 from ...wording import listing
 from ..common.operators import Action
 from ..common.panels import SpeciesTab, paragraph
-from ..common.state import as_text, completions, names_in, species_block_in, tidy
+from ..common.state import as_text, completions, names_in, species_block_in, state_in, tidy
 from .genes import active_gene
 
 _MOST_POINTS = 32
 _LISTS = ("keys", "bones", "parts", "masks")
-_KINDS: list[Any] = [
-    ("keys", "Shape Keys", "Set shape keys, on every part that has them", "SHAPEKEY_DATA", 0),
-    ("bones", "Bones", "Lengthen or thicken bones, and their mirror images", "BONE_DATA", 1),
-    ("tint", "Tint", "Give a material the gene's colour", "COLOR", 2),
-    ("mix", "Material Mix", "Mix another material's colour into a material", "NODE_MATERIAL", 3),
-    ("input", "Node Input", "Set a colour or number input of a shader node", "NODE", 4),
-    ("parts", "Parts", "Wear parts, and hide the skin under them", "MOD_CLOTH", 5),
-]
+_KIND_LABELS = {
+    "keys": ("Shape Keys", "Set shape keys, on every part that has them", "SHAPEKEY_DATA"),
+    "bones": ("Bones", "Lengthen or thicken bones, and their mirror images", "BONE_DATA"),
+    "tint": ("Tint", "Give a material the gene's colour", "COLOR"),
+    "mix": ("Material Mix", "Mix another material's colour into a material", "NODE_MATERIAL"),
+    "input": ("Node Input", "Set a colour or number input of a shader node", "NODE"),
+    "parts": ("Parts", "Wear parts, and hide the skin under them", "MOD_CLOTH"),
+}
+"""Each binding kind's name, tooltip and icon. A kind that is missing here fails on import."""
+_KINDS = [(kind, *_KIND_LABELS[kind], number) for number, kind in enumerate(BINDING_KINDS)]
 _FIRST_KIND = {"real": "keys", "colour": "tint", "boolean": "parts", "choice": "parts"}
 
 
@@ -53,12 +55,12 @@ _material_names = _search(lambda template: template.materials, several=False)
 
 
 def _option_names(self: Any, context: Context, text: str) -> list[str]:
-    known = state_of(species_block_in(context)).species.genes
+    known = state_in(context).species.genes
     return [option.name for option in known[self.gene].options] if self.gene in known else []
 
 
 def _field(name: str) -> str:
-    """An operator's own `keys` is a method."""
+    """Return the operator's property for a binding's field. It cannot be `keys`, which is a method."""
     return "shape_keys" if name == "keys" else name
 
 
@@ -129,7 +131,7 @@ class GENETIC_OT_edit_binding(Action):
     )
 
     def invoke(self, context: Context, event: Event) -> Any:
-        species = state_of(species_block_in(context)).species
+        species = state_in(context).species
         for name in self.properties.bl_rna.properties.keys():  # noqa: SIM118
             if name not in ("rna_type", "index", "gene"):
                 self.properties.property_unset(name)
@@ -140,7 +142,7 @@ class GENETIC_OT_edit_binding(Action):
         return context.window_manager.invoke_props_dialog(self, width=380, title=f"Binding of {self.gene}")
 
     def _show(self, binding: Binding) -> None:
-        self.kind, self.gene = binding_to_data(binding)["kind"], binding.gene
+        self.kind, self.gene = binding.kind, binding.gene
         for name, value in vars(binding).items():
             if name == "curve":
                 self.points = min(len(value), _MOST_POINTS)
@@ -150,9 +152,8 @@ class GENETIC_OT_edit_binding(Action):
                 setattr(self, _field(name), as_text(value) if name in _LISTS else value)
 
     def _names(self) -> list[str]:
-        return [
-            field.name for field in fields(KINDS[self.kind]) if field.name not in ("gene", *genes.KEPT_FIELDS)
-        ]
+        hidden = ("gene", *genes.KEPT_FIELDS)
+        return [field.name for field in fields(BINDING_KINDS[self.kind]) if field.name not in hidden]
 
     def draw(self, context: Context) -> None:
         layout = self.layout
@@ -198,8 +199,8 @@ def _draw_bindings(layout: UILayout, state: SpeciesState, gene: str) -> None:
     for index, binding in enumerate(state.species.bindings):
         if binding.gene == gene:
             data, row = binding_to_data(binding), column.row(align=True)
-            icon = next(entry[3] for entry in _KINDS if entry[0] == data["kind"])
-            text = data.get("material") or listing(data[data["kind"]], 2) or "All bones"
+            icon = _KIND_LABELS[binding.kind][2]
+            text = data.get("material") or listing(data[binding.kind], 2) or "All bones"
             edit = row.operator("genetic.edit_binding", text=text, icon=icon, translate=False)
             edit.index, edit.gene = index, gene
             row.operator("genetic.remove_binding", text="", icon="X").index = index

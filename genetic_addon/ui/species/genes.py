@@ -1,20 +1,21 @@
-"""The gene list."""
+"""The Genes panel lists, adds, removes and edits a species' genes."""
 
 from collections.abc import Callable
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
-from bpy.types import Context, Event, PropertyGroup, Text, UILayout
+from bpy.types import Context, PropertyGroup, Text, UILayout
 
 from ...genetics import Gene, Option
 from ...scene import genes
-from ...scene.state import SpeciesState, peek, state_of
-from ..common.operators import Action
+from ...scene.state import SpeciesState, state_of
+from .. import upkeep
+from ..common.operators import Action, DialogAction
 from ..common.panels import Rows, SpeciesTab, listed
-from ..common.state import active_row, as_text, names_in, species_block_in, stored
+from ..common.state import SHARE, active_row, as_text, names_in, peek_in, species_block_in, stored
 
-KIND_ICONS: dict[str, Any] = {
+_KIND_ICONS: dict[str, Any] = {
     "real": "ARROW_LEFTRIGHT",
     "boolean": "CHECKBOX_HLT",
     "colour": "COLOR",
@@ -23,8 +24,7 @@ KIND_ICONS: dict[str, Any] = {
 
 
 def _features(self: Any, context: Context, text: str) -> list[str]:
-    state = (species_block := species_block_in(context)) and peek(species_block)
-    return list(state.species.genes.features) if state else []
+    return list(state.species.genes.features) if (state := peek_in(context)) else []
 
 
 def _field(
@@ -34,15 +34,21 @@ def _field(
     **options: Any,
 ) -> Any:
     def write(row: Any, species_block: Text, value: Any) -> None:
-        genes.change_gene(
-            species_block, row.name, **changes(state_of(species_block).species.genes[row.name], value)
-        )
+        gene = state_of(species_block).species.genes[row.name]
+        genes.change_gene(species_block, row.name, **changes(gene, value))
 
     return stored(kind, "genes", lambda row, state: read(state.species.genes[row.name]), write, **options)
 
 
 def _plain(kind: Callable[..., Any], field: str, **options: Any) -> Any:
     return _field(kind, lambda gene: getattr(gene, field), lambda _, value: {field: value}, **options)
+
+
+def _label(end: int, **options: Any) -> Any:
+    def changes(gene: Gene, text: str) -> dict[str, Any]:
+        return {"labels": (*gene.labels[:end], text, *gene.labels[end + 1 :])}
+
+    return _field(StringProperty, lambda gene: gene.labels[end], changes, **options)
 
 
 def _with_options(gene: Gene, text: str) -> dict[str, Any]:
@@ -74,20 +80,8 @@ class GeneticGene(PropertyGroup):
         name="Max",
         description="The highest value that breeding gives",
     )
-    low_label: _field(
-        StringProperty,
-        lambda gene: gene.labels[0],
-        lambda gene, value: {"labels": (value, gene.labels[1])},
-        name="Low End",
-        description="What a low value looks like, such as narrow",
-    )
-    high_label: _field(
-        StringProperty,
-        lambda gene: gene.labels[1],
-        lambda gene, value: {"labels": (gene.labels[0], value)},
-        name="High End",
-        description="What a high value looks like, such as wide",
-    )
+    low_label: _label(0, name="Low End", description="What a low value looks like, such as narrow")
+    high_label: _label(1, name="High End", description="What a high value looks like, such as wide")
     usual: _field(
         FloatProperty,
         lambda gene: gene.default if gene.kind == "real" else None,
@@ -117,9 +111,7 @@ class GeneticGene(PropertyGroup):
         "spread",
         name="Spread",
         description="How much drawn founders differ, as a share of the range",
-        min=0,
-        max=1,
-        subtype="FACTOR",
+        **SHARE,
     )
     blends: _plain(
         BoolProperty,
@@ -140,11 +132,7 @@ def active_gene(context: Context) -> Any:
     return active_row(settings.genes, settings.gene_index) if species_block_in(context) else None
 
 
-def needs_gene(context: Context) -> str:
-    return "" if active_gene(context) else "Choose a gene in the list first"
-
-
-class GENETIC_OT_add_gene(Action):
+class GENETIC_OT_add_gene(DialogAction):
     """Add a gene. Everyone gets a value for it, inherited down the pedigree"""
 
     bl_idname = "genetic.add_gene"
@@ -172,9 +160,6 @@ class GENETIC_OT_add_gene(Action):
         default="one; two",
     )
 
-    def invoke(self, context: Context, event: Event) -> Any:
-        return context.window_manager.invoke_props_dialog(self)
-
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
         for name in ("name", "feature", "kind", *["choices"] * (self.kind == "choice")):
@@ -183,10 +168,9 @@ class GENETIC_OT_add_gene(Action):
     def run(self, context: Context) -> None:
         name = self.name.strip()
         options = tuple(map(Option, names_in(self.choices))) if self.kind == "choice" else ()
-        genes.add_gene(
-            species_block_in(context), Gene(name, self.feature.strip() or name, self.kind, options=options)
-        )
-        self.done()
+        gene = Gene(name, self.feature.strip() or name, self.kind, options=options)
+        genes.add_gene(species_block_in(context), gene)
+        upkeep.sync()
         context.scene.genetic.gene_index = context.scene.genetic.genes.find(name)
 
 
@@ -198,7 +182,7 @@ class GENETIC_OT_remove_gene(Action):
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
-        return needs_gene(context)
+        return "" if active_gene(context) else "Choose a gene in the list first"
 
     def run(self, context: Context) -> None:
         genes.remove_gene(species_block_in(context), active_gene(context).name)
@@ -206,21 +190,20 @@ class GENETIC_OT_remove_gene(Action):
 
 class GENETIC_UL_genes(Rows):
     def draw_row(self, context: Context, layout: UILayout, row: Any) -> None:
-        state = peek(species_block_in(context))
+        state = peek_in(context)
         known = state and row.name in state.species.genes
         split = layout.split(factor=0.72)
-        icon: Any = KIND_ICONS[state.species.genes[row.name].kind] if known else "NONE"
+        icon: Any = _KIND_ICONS[state.species.genes[row.name].kind] if known else "NONE"
         split.label(text=row.name, icon=icon, translate=False)
         feature = split.row()
         feature.active = False
         feature.label(text=row.feature if row.feature != row.name else "", translate=False)
 
     def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:  # type: ignore[override]
-        """By gene or by feature."""
+        """Search the features as well as the genes' names."""
         rows, wanted = getattr(data, name), self.filter_name.casefold().strip("*")
-        shown = [
-            self.bitflag_filter_item * (wanted in f"{row.name} {row.feature}".casefold()) for row in rows
-        ]
+        flag = self.bitflag_filter_item
+        shown = [flag * (wanted in f"{row.name} {row.feature}".casefold()) for row in rows]
         return shown, bpy.types.UI_UL_list.sort_items_by_name(rows) if self.use_filter_sort_alpha else []
 
 
@@ -236,13 +219,10 @@ class GENETIC_PT_genes(SpeciesTab):
             return
         gene = state.species.genes[row.name]
         layout.prop(row, "own_feature")
+        heredity = ("blends", "inherited")
         groups = {
-            "real": [
-                ("low", "high", "usual", "spread"),
-                ("low_label", "high_label"),
-                ("blends", "inherited"),
-            ],
-            "colour": [("spread",) if gene.palette else ("usual_colour", "spread"), ("blends", "inherited")],
+            "real": [("low", "high", "usual", "spread"), ("low_label", "high_label"), heredity],
+            "colour": [("spread",) if gene.palette else ("usual_colour", "spread"), heredity],
             "boolean": [("spread",), ("inherited",)],
             "choice": [("choices",), ("inherited",)],
         }

@@ -1,43 +1,47 @@
-"""Groups: peoples within a species, each with its share of a crowd and its own ranges."""
+"""The Groups panel edits the peoples within a species, each with its share of a crowd and its own ranges."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, PropertyGroup, Text, UILayout
+from bpy.types import Context, PropertyGroup, Text, UILayout
 
 from ...genetics import Group
 from ...scene import genes
-from ...scene.state import SpeciesState, peek, state_of
-from ..common.operators import Action
+from ...scene.state import SpeciesState, state_of
+from ..common.operators import Action, DialogAction
 from ..common.panels import Rows, SpeciesTab, listed, paragraph
-from ..common.state import active_row, as_text, completions, names_in, species_block_in, stored, tidy
+from ..common.state import (
+    SHARE,
+    active_row,
+    as_text,
+    completions,
+    names_in,
+    peek_in,
+    species_block_in,
+    state_in,
+    stored,
+    tidy,
+)
 
 
-def _field(
-    kind: Callable[..., Any],
-    field: str,
-    show: Callable[[Any], Any],
-    take: Callable[[Any], Any],
-    **options: Any,
-) -> Any:
+def _field(kind: Any, field: str, take: Callable[[Any], Any], **options: Any) -> Any:
+    """Return a property for a field of the row's group. `take` turns what was entered into its value."""
+
+    def read(row: Any, state: SpeciesState) -> Any:
+        value = getattr(state.breeding.group(row.name), field)
+        return as_text(value) if isinstance(value, tuple) else value
+
     def write(row: Any, species_block: Text, value: Any) -> None:
         group = state_of(species_block).breeding.group(row.name)
         genes.set_group(species_block, row.name, replace(group, **{field: take(value)}))
 
-    return stored(
-        kind,
-        "groups",
-        lambda row, state: show(getattr(state.breeding.group(row.name), field)),
-        write,
-        **options,
-    )
+    return stored(kind, "groups", read, write, **options)
 
 
 def _gene_names(self: Any, context: Context, text: str) -> list[str]:
-    state = peek(species_block_in(context))
-    return [gene.name for gene in state.species.genes] if state else []
+    return [gene.name for gene in state.species.genes] if (state := peek_in(context)) else []
 
 
 def _trait_names(self: Any, context: Context, text: str) -> list[str]:
@@ -45,27 +49,22 @@ def _trait_names(self: Any, context: Context, text: str) -> list[str]:
 
 
 def group_names(self: Any, context: Context, text: str) -> list[str]:
-    state = (species_block := species_block_in(context)) and peek(species_block)
-    return [group.name for group in state.breeding.groups] if state else []
+    return [group.name for group in state.breeding.groups] if (state := peek_in(context)) else []
 
 
 class GeneticGroup(PropertyGroup):
-    label: _field(StringProperty, "name", str, str.strip, name="Name", description="Double-click to rename")
+    label: _field(StringProperty, "name", str.strip, name="Name", description="Double-click to rename")
     share: _field(
         FloatProperty,
         "share",
-        lambda share: share,
         lambda share: share or None,
         name="Share",
         description="Its share of a crowd. With 0, it follows from the number of its parents",
-        min=0,
-        max=1,
-        subtype="FACTOR",
+        **SHARE,
     )
     founders: _field(
         IntProperty,
         "founders",
-        lambda count: count,
         lambda count: count or None,
         name="Founders",
         description="At least this many; the missing ones are drawn. With 0, as many as are needed",
@@ -75,7 +74,6 @@ class GeneticGroup(PropertyGroup):
     traits: _field(
         StringProperty,
         "traits",
-        lambda names: as_text(names or ()),
         lambda text: names_in(text) or None,
         name="Traits",
         description="Genes or features that never mutate in it. Empty finds those that its parents share",
@@ -122,7 +120,7 @@ class GENETIC_OT_remove_group(_OnGroup):
         genes.set_group(species_block_in(context), _active_group(context).name, None)
 
 
-class GENETIC_OT_limit_group(_OnGroup):
+class GENETIC_OT_limit_group(_OnGroup, DialogAction):
     """Keep one gene of this group within limits of its own"""
 
     bl_idname = "genetic.limit_group"
@@ -138,11 +136,8 @@ class GENETIC_OT_limit_group(_OnGroup):
     choices: StringProperty(name="Options", description="Those that it may have, with semicolons between")
     always: BoolProperty(name="Has It", description="Whether all of the group have it, or none")
 
-    def invoke(self, context: Context, event: Event) -> Any:
-        return context.window_manager.invoke_props_dialog(self)
-
     def draw(self, context: Context) -> None:
-        known = state_of(species_block_in(context)).species.genes
+        known = state_in(context).species.genes
         names = {
             "real": ("low", "high"),
             "colour": ("first", "last"),
@@ -161,9 +156,8 @@ class GENETIC_OT_limit_group(_OnGroup):
             "choice": names_in(self.choices),
             "boolean": self.always,
         }[state_of(species_block).species.genes[self.gene].kind]
-        genes.set_group(
-            species_block, group.name, replace(group, profile={**group.profile, self.gene: limit})
-        )
+        profile = {**group.profile, self.gene: limit}
+        genes.set_group(species_block, group.name, replace(group, profile=profile))
 
 
 class GENETIC_OT_remove_limit(_OnGroup):

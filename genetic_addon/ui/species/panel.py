@@ -1,4 +1,4 @@
-"""The Species panel: where an artist starts."""
+"""The Species panel, where an artist starts, makes, refreshes, saves and loads a species."""
 
 from __future__ import annotations
 
@@ -34,10 +34,10 @@ class GENETIC_OT_load_sample(Action):
         return needs_object_mode(context)
 
     def run(self, context: Context) -> None:
-        context.scene.genetic.species, actors = species.load_sample(context.scene)
+        context.scene.genetic.species, characters = species.load_sample(context.scene)
         viewport.show_colours(context)
-        viewport.present(context, actors)
-        self.say(f"Loaded {len(actors)} parents. Now try Spawn Family")
+        viewport.present(context, characters)
+        self.say(f"Loaded {len(characters)} parents. Now try Spawn Family")
 
 
 class GENETIC_OT_make_species(Job):
@@ -52,8 +52,8 @@ class GENETIC_OT_make_species(Job):
         return "" if bpy.data.meshes else "There is no character in this file. Import one, or load the sample"
 
     def steps(self, context: Context) -> Steps[None]:
-        figures = templates.chosen_figures(selected(context))
-        species_block = yield from species.make_species_steps(figures, context.scene, Recipe())
+        sources = templates.chosen_figures(selected(context))
+        species_block = yield from species.make_species_steps(sources, context.scene, Recipe())
         context.scene.genetic.species = species_block
         state = state_of(species_block)
         genes, parents = len(state.species.genes), len(state.base.founders)
@@ -131,8 +131,8 @@ class GENETIC_OT_load_recipe(FileAction, Action):
         if species_block := species_block_in(context):
             finish(species.refresh_steps(species_block, scene, recipe))
         else:
-            figures = templates.chosen_figures(selected(context))
-            scene.genetic.species = finish(species.make_species_steps(figures, scene, recipe))
+            sources = templates.chosen_figures(selected(context))
+            scene.genetic.species = finish(species.make_species_steps(sources, scene, recipe))
         self.say(f"Loaded {self.path().name}")
 
 

@@ -1,4 +1,4 @@
-"""The Parents panel: those whom families and crowds are bred from."""
+"""The Parents panel lists the characters that families and crowds are bred from."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,12 +14,12 @@ from ...genetics.genes import SEXES
 from ...genetics.individual import OLDEST
 from ...jobs.progress import Steps
 from ...scene import characters, parents, spawning, species
-from ...scene.state import SpeciesState, peek, state_of
+from ...scene.state import SpeciesState, state_of
 from ...wording import listing
 from ..common import viewport
 from ..common.operators import Action, Job
 from ..common.panels import Rows, SpeciesTab, listed, paragraph
-from ..common.state import active_row, selected, selected_characters, species_block_in, stored
+from ..common.state import active_row, peek_in, selected, selected_characters, species_block_in, stored
 from .groups import group_names
 
 SEX_ITEMS = [("female", "Female", "A woman or a girl"), ("male", "Male", "A man or a boy")]
@@ -81,21 +81,18 @@ class GENETIC_OT_register_parent(Job):
         given = {"name": self.name.strip(), "sex": self.sex, "age": self.age, "group": self.group}
         details = {name: value for name, value in given.items() if value not in ("", "auto", 0)}
         scene, species_block, ids = context.scene, species_block_in(context), []
-        figures, actors = (
-            templates.chosen_figures(selected(context)),
-            selected_characters(context, species_block),
-        )
-        if not figures and not actors:
+        sources = templates.chosen_figures(selected(context))
+        spawned = selected_characters(context, species_block)
+        if not sources and not spawned:
             raise GeneticError("Nothing selected is a character of this species. Select its mesh or its rig.")
         if species_block is None:
-            species_block = scene.genetic.species = yield from species.make_species_steps(
-                figures, scene, Recipe()
-            )
-        if figures:
-            ids += yield from parents.register_steps(species_block, scene, figures, details)
-        for actor in actors:
-            characters.set_details(species_block, actor.id, **details)
-            ids.append(parents.promote(actor))
+            species_block = yield from species.make_species_steps(sources, scene, Recipe())
+            scene.genetic.species = species_block
+        if sources:
+            ids += yield from parents.register_steps(species_block, scene, sources, details)
+        for character in spawned:
+            characters.set_details(species_block, character.id, **details)
+            ids.append(parents.promote(character))
         state = state_of(species_block)
         scene.genetic.parent_index = state.base.founders.index(state.base.row(ids[-1]))
         self.say("Registered " + listing(f"{one.name} ({one.sex})" for one in map(state.person, ids)))
@@ -126,16 +123,13 @@ class GENETIC_OT_update_parent(_OnParent, Job):
 
     def steps(self, context: Context) -> Steps[None]:
         species_block, row = species_block_in(context), _active_parent(context)
-        models = [
-            a.rig
-            for a in character_objects.all_characters()
-            if not a.linked and (a.species_block, a.id) == (species_block, row.id)
-        ]
-        if not (figures := templates.chosen_figures(models[:1]) if models else []):
+        own = (one for one in character_objects.all_characters() if not one.linked)
+        models = [one.rig for one in own if (one.species_block, one.id) == (species_block, row.id)]
+        if not (sources := templates.chosen_figures(models[:1]) if models else []):
             raise GeneticError(
                 f"{row.name} has no model in this scene. Change it in the Fitting Room instead."
             )
-        yield from parents.register_steps(species_block, context.scene, figures, {})
+        yield from parents.register_steps(species_block, context.scene, sources, {})
 
 
 class GENETIC_OT_show_parent(_OnParent, Job):
@@ -146,8 +140,8 @@ class GENETIC_OT_show_parent(_OnParent, Job):
 
     def steps(self, context: Context) -> Steps[None]:
         species_block, row = species_block_in(context), _active_parent(context)
-        if actors := character_objects.spawned(species_block, [row.id]):
-            placement.select(actors, whole=True)
+        if found := character_objects.spawned(species_block, [row.id]):
+            placement.select(found, whole=True)
         else:
             spawned = yield from spawning.row_steps(species_block, context.scene, [row.id], row.name)
             viewport.present(context, spawned.actors)
@@ -155,7 +149,7 @@ class GENETIC_OT_show_parent(_OnParent, Job):
 
 class GENETIC_UL_parents(Rows):
     def draw_row(self, context: Context, layout: UILayout, row: Any) -> None:
-        state = peek(species_block_in(context))
+        state = peek_in(context)
         if person := state and state.person(row.id):
             split = layout.split(factor=0.6)
             split.prop(row, "label", text="", emboss=False, icon="USER")

@@ -1,5 +1,6 @@
-"""Rules, each with its mistake shown under it."""
+"""The Rules panel edits a species' rules, and shows each rule's mistake under it."""
 
+import contextlib
 from typing import Any
 
 from bpy.props import IntProperty, StringProperty
@@ -7,10 +8,10 @@ from bpy.types import Context, PropertyGroup, Text, UILayout
 
 from ...diagnostics import GeneticError
 from ...scene.genes import change_breeding
-from ...scene.state import SpeciesState, peek, state_of
+from ...scene.state import SpeciesState, state_of
 from ..common.operators import Action
 from ..common.panels import Rows, SpeciesTab, listed, paragraph
-from ..common.state import active_row, species_block_in, stored
+from ..common.state import active_row, peek_in, species_block_in, stored
 
 
 def _replace_rule(species_block: Text, line: int, lines: list[str]) -> None:
@@ -41,9 +42,8 @@ class GENETIC_OT_add_rule(Action):
     def run(self, context: Context) -> None:
         state = state_of(species_block := species_block_in(context))
         gene = next((gene.name for gene in state.species.genes if gene.kind == "real"), "gene")
-        example = f'if sex == "male": `{gene}` = father.`{gene}`'.replace(
-            "`", "" if gene.isidentifier() else "`"
-        )
+        quoted = gene if gene.isidentifier() else f"`{gene}`"
+        example = f'if sex == "male": {quoted} = father.{quoted}'
         _replace_rule(species_block, len(state.breeding.rules), (self.text or example).splitlines())
         context.scene.genetic.rule_index = len(state.breeding.rules)
 
@@ -64,7 +64,7 @@ class GENETIC_OT_remove_rule(Action):
 
 class GENETIC_UL_rules(Rows):
     def draw_row(self, context: Context, layout: UILayout, row: Any) -> None:
-        state = peek(species_block_in(context))
+        state = peek_in(context)
         wrong = bool(state and row.line in state.rule_errors)
         layout.prop(row, "text", text="", emboss=False, icon="ERROR" if wrong else "CHECKMARK")
 
@@ -76,12 +76,9 @@ class GENETIC_PT_rules(SpeciesTab):
     topic = "rules"
 
     def draw_header_preset(self, context: Context) -> None:
-        try:
-            state = peek(species_block_in(context))
-        except GeneticError:
-            return
-        if state and state.rule_errors:
-            self.layout.label(icon="ERROR")
+        with contextlib.suppress(GeneticError):  # The panel's body shows it.
+            if (state := peek_in(context)) and state.rule_errors:
+                self.layout.label(icon="ERROR")
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         settings = context.scene.genetic
