@@ -13,6 +13,8 @@ from ..body.rig.skeleton import Skeleton
 from ..math3d.arrays import Floats
 from ..math3d.rotations import IDENTITY, between, inverse, rotate
 
+FootPart = Literal["heel", "toe"]
+
 
 @dataclass(frozen=True)
 class Contact:
@@ -20,7 +22,7 @@ class Contact:
 
     foot: str
     """The name of the leg's last bone before the toes."""
-    part: Literal["heel", "toe"]
+    part: FootPart
     first: int
     last: int
 

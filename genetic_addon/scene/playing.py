@@ -1,4 +1,4 @@
-"""Spawned characters playing takes, each fitted to its own body and gait."""
+"""Playing takes on spawned characters, adapted to the body and gait of each."""
 
 from __future__ import annotations
 
@@ -10,123 +10,114 @@ from ..blender.animation import fitted_actions
 from ..blender.animation.fitted_actions import Cue, cue_of, is_reworked, is_tweaked
 from ..blender.spawn import character_objects
 from ..blender.spawn.character_objects import CharacterObject
-from ..blender.storage import species_store, take_store
+from ..blender.storage import species_store, templates
 from ..blender.storage.species_store import Text
 from ..blender.storage.take_store import Take
 from ..body.develop.character import Character, develop
 from ..body.rig.skeleton import Skeleton
-from ..diagnostics import Diagnostic, GeneticError
+from ..diagnostics import GeneticError, report
 from ..genetics import Individual
 from ..jobs.progress import Progress, Steps
+from ..jobs.takes.panel_takes import PanelPipeline
 from ..jobs.takes.pipeline import UnmetConstraints
-from ..motion.adaptation import Prepared, fit
+from ..motion.adaptation import fit
+from ..motion.clip import Clip
 from ..motion.gait import gait_of
-from ..motion.solver.constraints import Solution
-from .reading import preparing
-from .state import state_of
-from .take_clips import TakeCache
+from .state import cache_of, state_of
 
 _GOLDEN = 0.6180339887
 """Steps of this share of a cycle leave any number of characters evenly spread over it."""
 
 
+def pipeline_of(species_block: Text) -> PanelPipeline:
+    """The pipeline for the takes of a species in the open file. The species' cache keeps its results."""
+    cache = cache_of(species_block)
+    return PanelPipeline(species_block, cache.loaded(), templates.scene(), cache.take_results())
+
+
 def players(species_block: Text, key: str) -> list[CharacterObject]:
-    return [
-        actor
-        for actor in character_objects.spawned(species_block)
-        if (cue := _cue(actor)) and cue.take == key
-    ]
+    """The spawned characters that play the take with this key."""
+    spawned = character_objects.spawned(species_block)
+    return [one for one in spawned if (playback := _playback(one)) and playback.take == key]
 
 
 def play_steps(
-    species_block: Text, take: Take, actors: Sequence[CharacterObject], *, in_step: bool = False
-) -> Steps[list[Diagnostic]]:
-    """Returns what could not be satisfied."""
-    for actor in actors:
-        if is_tweaked(actor.rig):
-            raise GeneticError(f"An NLA strip of '{actor.rig.name}' is being edited. Leave tweak mode first.")
-    first = len(set(players(species_block, take.key)) - set(actors))
-    phases = {actor: 0.0 if in_step else number * _GOLDEN % 1 for number, actor in enumerate(actors, first)}
-    return (yield from _perform_steps(species_block, take, phases))
+    species_block: Text, take: Take, characters: Sequence[CharacterObject], *, in_step: bool = False
+) -> Steps[None]:
+    """Gives each character the take as an action, and warns of any constraint that is not met."""
+    for one in characters:
+        if is_tweaked(one.rig):
+            raise GeneticError(f"An NLA strip of '{one.rig.name}' is being edited. Leave tweak mode first.")
+    first = len(set(players(species_block, take.key)) - set(characters))
+    phases = {one: 0.0 if in_step else number * _GOLDEN % 1 for number, one in enumerate(characters, first)}
+    yield from _adapt_steps(species_block, take, phases)
 
 
-def solve_steps(species_block: Text, take: Take) -> Steps[list[Diagnostic]]:
-    """Fit the take again to all who play it or, if nobody does, try it on the template."""
-    cues = {actor: _cue(actor) for actor in players(species_block, take.key) if not is_reworked(actor.rig)}
-    return (
-        yield from _perform_steps(
-            species_block, take, {actor: cue.phase for actor, cue in cues.items() if cue}
-        )
-    )
+def solve_steps(species_block: Text, take: Take) -> Steps[None]:
+    """Adapts the take again to all who play it or, if nobody does, tries it on the template."""
+    playing = {one: _playback(one) for one in players(species_block, take.key) if not is_reworked(one.rig)}
+    yield from _adapt_steps(species_block, take, {one: now.phase for one, now in playing.items() if now})
 
 
-def stop(actors: Sequence[CharacterObject]) -> None:
-    for actor in filter(_cue, actors):
-        fitted_actions.rest(actor.rig)
+def stop(characters: Sequence[CharacterObject]) -> None:
+    for one in filter(_playback, characters):
+        fitted_actions.rest(one.rig)
 
 
 def follow(species_block: Text, bodies: Sequence[tuple[CharacterObject, Character]]) -> None:
-    """After characters were developed again. One whose clip is no longer to be had keeps its action."""
-    playing = [(actor, body, cue) for actor, body in bodies if (cue := _cue(actor))]
+    """Adapts actions to characters that were developed again. One whose clip is gone keeps its action."""
+    playing = [(one, body, playback) for one, body in bodies if (playback := _playback(one))]
     if not playing:
         return
-    shop, ready = TakeCache(species_block), {}
-    for key in {cue.take for _, _, cue in playing} & shop.takes.keys():
+    pipeline, ready = pipeline_of(species_block), {}
+    for key in {playback.take for _, _, playback in playing} & pipeline.takes.keys():
         with contextlib.suppress(GeneticError):
-            ready[key] = shop.prepared(shop.takes[key])
-    for actor, body, cue in playing:
-        if cue.take in ready and (person := state_of(species_block).person(actor.id, actor.age)):
-            prepared, token = ready[cue.take]
-            inputs = _inputs(token, body.skeleton, person)
-            if inputs != cue.inputs and not is_reworked(actor.rig):
-                solution = fit(prepared, body, gait_of(person.genes))
-                _perform(shop, actor, prepared, solution, replace(cue, inputs=inputs))
+            ready[key] = pipeline.prepared(key)
+    for one, body, playback in playing:
+        prepared = ready.get(playback.take)
+        if prepared and (person := state_of(species_block).person(one.id, one.age)):
+            inputs = _inputs(pipeline.token(playback.take, prepared), body.skeleton, person)
+            if inputs != playback.inputs and not is_reworked(one.rig):
+                clip, playback = (
+                    fit(prepared, body, gait_of(person.genes)).clip,
+                    replace(playback, inputs=inputs),
+                )
+                fitted_actions.assign(one.rig, clip, playback, pipeline.scene, pinned=bool(prepared.pins))
 
 
-def _perform_steps(
-    species_block: Text, take: Take, phases: dict[CharacterObject, float]
-) -> Steps[list[Diagnostic]]:
-    compiled = yield from preparing(species_block)
+def _adapt_steps(species_block: Text, take: Take, phases: dict[CharacterObject, float]) -> Steps[None]:
+    compiled = yield from cache_of(species_block).compile_steps()
     yield Progress("Reading the clip")
-    shop, shortfalls, fits = TakeCache(species_block), UnmetConstraints(), []
-    prepared, token = shop.prepared(take)
-    start = shop.scene.frame_start
+    pipeline, unmet, results = pipeline_of(species_block), UnmetConstraints(), []
+    prepared, start = pipeline.prepared(take.key), pipeline.scene.frame_start
+    token = pipeline.token(take.key, prepared)
 
-    def fitted(body: Character | Skeleton, name: str, person: Individual | None = None) -> Solution:
+    def adapted(body: Character | Skeleton, name: str, person: Individual | None = None) -> Clip:
         solution = fit(prepared, body, gait_of(person.genes if person else {}))
-        unmet = (replace(one, first=one.first + start, last=one.last + start) for one in solution.unmet)
-        shortfalls.add(name, [replace(solution, unmet=tuple(unmet))])
-        return solution
+        on_timeline = (replace(one, first=one.first + start, last=one.last + start) for one in solution.unmet)
+        unmet.add(name, [replace(solution, unmet=tuple(on_timeline))])
+        return solution.clip
 
-    for done, (actor, phase) in enumerate(phases.items()):
+    for done, (one, phase) in enumerate(phases.items()):
         yield Progress("Fitting", done, len(phases))
-        if person := state_of(species_block).person(actor.id, actor.age):
+        if person := state_of(species_block).person(one.id, one.age):
             body = develop(compiled, person.genes, person.sex, person.age)
-            cue = Cue(take.key, phase, _inputs(token, body.skeleton, person))
-            fits.append((actor, fitted(body, person.name, person), cue))
+            playback = Cue(take.key, phase, _inputs(token, body.skeleton, person))
+            results.append((one.rig, adapted(body, person.name, person), playback))
     if not phases:
-        fitted(shop.template.skeleton, shop.template.name)
+        adapted(pipeline.template.skeleton, pipeline.template.name)
     yield Progress("Writing actions")
     # From here on there is no stopping, so that Esc leaves everyone as they were.
-    for actor, solution, cue in fits:
-        _perform(shop, actor, prepared, solution, cue)
-    notes = list(shortfalls.notes())
-    solved = replace(take, found={**take.found, "unmet": [str(note) for note in notes]})
-    take_store.save(species_block, list((shop.takes | {take.key: solved}).values()))
-    return notes
-
-
-def _perform(
-    shop: TakeCache, actor: CharacterObject, prepared: Prepared, solution: Solution, cue: Cue
-) -> None:
-    """What plays once, or reaches for something, keeps the timeline's frames."""
-    free = solution.clip.loops and not prepared.pins
-    fitted_actions.perform(actor.rig, solution.clip, cue, shop.scene, shifted=free)
+    for rig, clip, playback in results:
+        fitted_actions.assign(rig, clip, playback, pipeline.scene, pinned=bool(prepared.pins))
+    pipeline.takes[take.key] = replace(take, found={**take.found, "unmet": [*map(str, unmet.notes())]})
+    pipeline.save()
+    report(unmet.notes())
 
 
 def _inputs(token: str, skeleton: Skeleton, person: Individual) -> str:
     return species_store.short_key(repr((token, skeleton.heads.tobytes(), gait_of(person.genes))))
 
 
-def _cue(actor: CharacterObject) -> Cue | None:
-    return None if is_tweaked(actor.rig) else cue_of(actor.rig)
+def _playback(character: CharacterObject) -> Cue | None:
+    return None if is_tweaked(character.rig) else cue_of(character.rig)

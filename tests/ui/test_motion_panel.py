@@ -12,8 +12,12 @@ from genetic_addon.blender.animation.curves import action_curves
 from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.blender.storage import take_store
 from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.formats.recipe import recipe_from_data
+from genetic_addon.jobs.takes.loading import load_takes
 from genetic_addon.motion.retargeting.retarget import retarget
 from genetic_addon.scene.characters import set_age
+from genetic_addon.scene.playing import pipeline_of
+from genetic_addon.scene.state import cache_of
 from genetic_addon.ui.common.state import passing
 from support.bvh import bone_axes_along, bvh_text
 from support.data import real
@@ -90,6 +94,51 @@ def test_timing_contacts_and_blends_are_edited_and_the_chosen_takes_exported(add
     motion.take_index = 2
     with pytest.raises(RuntimeError, match="'Jog' is a blend of 'Walk'"):
         addon.remove_take()
+
+
+def test_takes_set_up_in_the_panel_and_in_a_recipe_are_the_same_clips(addon, motion, scene):
+    """The timeline counts frames from 1, and a recipe from 0."""
+    motion.in_place, motion.period, motion.bones["Head"].source = True, 1.2, ""
+    motion.contacts[0].last = 9
+    contacts = [
+        {"foot": row.name.split()[0], "part": row.name.split()[1], "frames": [row.first - 1, row.last - 1]}
+        for row in motion.contacts
+    ]
+    addon.blend_takes(first="Walk", second="Run", x=0.25)
+    addon.blend_part(part="arms")
+    motion.parts[0].x, motion.takes[3].title, motion.takes[1].export = 1.0, "Jog", False
+    motion.take_index, motion.first, motion.last = 0, 4, 25
+    choose()
+    addon.add_pin(bone="Hand.L")
+    pin = motion.pins[0]
+    pin.last, pin.first, scene.objects[pin.target].location = 15, 8, (0.3, -0.35, 1.2)
+    tables = {
+        "Stand": {"frames": [3, 24], "pins": [{"bone": "Hand.L", "frames": [7, 14], "at": pin.target}]},
+        "Walk": {"travel": False, "period": 1.2, "map": {"Head": ""}, "contacts": contacts},
+        "Jog": {"blend": ["Walk", "Run"], "x": 0.25, "parts": {"arms": 1.0}},
+    }
+    loaded, pipeline = cache_of(species_block()).loaded(), pipeline_of(species_block())
+    written = load_takes(loaded, recipe_from_data({"actions": ["Stand", "Walk"], "takes": tables}))
+    assert [take.clip.name for take in written.prepared] == ["Stand", "Walk", "Jog"]
+    for stored in (
+        pipeline.exported(pipeline.takes),
+        load_takes(loaded, recipe_from_data({"panel_takes": True})),
+    ):
+        assert stored.rate == written.rate
+        solutions = (takes.adapted(loaded.template.skeleton, {}) for takes in (stored, written))
+        for ours, theirs in ((a.clip, b.clip) for a, b in zip(*solutions, strict=True)):
+            assert (ours.name, ours.loops, ours.contacts) == (theirs.name, theirs.loops, theirs.contacts)
+            for field in ("rotations", "translations", "treadmill"):
+                np.testing.assert_allclose(getattr(ours, field), getattr(theirs, field), atol=1e-6)
+
+
+def test_an_edit_repeats_only_the_steps_after_it(motion):
+    key = take_store.load(species_block())[2].key
+    retargeted, clip = pipeline_of(species_block()).unadjusted(key), pipeline_of(species_block()).clip(key)
+    assert pipeline_of(species_block()).clip(key) is clip
+    motion.period = 1.2
+    assert pipeline_of(species_block()).unadjusted(key) is retargeted
+    assert pipeline_of(species_block()).clip(key) is not clip
 
 
 def test_a_pin_holds_the_hand_at_its_empty_and_one_out_of_reach_is_reported(addon, motion, scene):

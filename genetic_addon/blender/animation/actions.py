@@ -11,8 +11,8 @@ from bpy.types import Action, Object, PoseBone
 
 from ...diagnostics import GeneticError
 from ...math3d.arrays import Floats
-from ...math3d.rotations import IDENTITY, euler_curves, inverse, quaternion_curves, rotate
-from ...math3d.vectors import extent, norms, units
+from ...math3d.rotations import IDENTITY, axis_angle, euler_curves, inverse, quaternion_curves, rotate
+from ...math3d.vectors import extent
 from ...motion.clip import Clip
 from .. import bulk
 from ..discovery.characters import rest_matrix
@@ -104,7 +104,6 @@ def rotation_channel(mode: str, rotations: Floats) -> tuple[str, Floats]:
     if mode == "QUATERNION":
         return "rotation_quaternion", quaternion_curves(rotations)
     if mode == "AXIS_ANGLE":
-        quaternions = quaternion_curves(rotations)
-        angles = 2 * np.arctan2(norms(quaternions[:, 1:]), quaternions[:, 0])
-        return "rotation_axis_angle", np.column_stack([angles, units(quaternions[:, 1:])])
+        axes, angles = axis_angle(quaternion_curves(rotations))
+        return "rotation_axis_angle", np.column_stack([angles, axes])
     return "rotation_euler", euler_curves(rotations, mode)

@@ -1,4 +1,4 @@
-"""The action that a spawned character plays: an ordinary one, with a note of the take that it came from."""
+"""The action that a spawned character plays: an ordinary one that records which take it came from."""
 
 from __future__ import annotations
 
@@ -19,22 +19,24 @@ from .curves import FITTED, action_curves, scene_rate
 
 @dataclass(frozen=True)
 class Cue:
+    """How a character plays a take. The field names are stored on the action."""
+
     take: str
-    """Its key."""
+    """The take's key."""
     phase: float
     """The share of a loop that has passed at the scene's first frame."""
     inputs: str = ""
-    """Stands for all that the fit depended on."""
+    """A digest of all that the adaptation depended on."""
 
 
 def cue_of(rig: Object) -> Cue | None:
     action = _action_of(rig)
-    note = action.get(FITTED) if action else None
-    return Cue(note["take"], note["phase"], note["inputs"]) if note else None
+    stored = action.get(FITTED) if action else None
+    return Cue(stored["take"], stored["phase"], stored["inputs"]) if stored else None
 
 
 def is_reworked(rig: Object) -> bool:
-    """Whether the artist has changed its keys, which makes the action theirs."""
+    """Whether the artist has changed the keys of the rig's action, which makes it theirs."""
     action = _action_of(rig)
     return bool(action) and (FITTED not in action or action[FITTED]["keys"] != digest(action))
 
@@ -46,9 +48,12 @@ def digest(action: Action) -> str:
     return keys.hexdigest()[:16]
 
 
-def perform(rig: Object, clip: Clip, cue: Cue, scene: Scene, *, shifted: bool) -> None:
-    """At the scene's first frame the character is at its own place, even if `shifted` by its phase."""
-    rate, passed = scene_rate(scene), shifted * cue.phase * clip.duration
+def assign(rig: Object, clip: Clip, playback: Cue, scene: Scene, *, pinned: bool) -> None:
+    """Makes the clip the rig's action. At the scene's first frame the character is at its own place.
+
+    A loop is shifted by its phase. A clip that plays once, or is `pinned`, keeps the timeline's frames.
+    """
+    rate, passed = scene_rate(scene), (clip.loops and not pinned) * playback.phase * clip.duration
     travel = clip.velocity - clip.treadmill
     action: Any = write_action(moved(clip, -passed * travel), rig, rate, scene.frame_start - passed * rate)
     for curve in action_curves(action) if clip.loops else ():
@@ -56,20 +61,20 @@ def perform(rig: Object, clip: Clip, cue: Cue, scene: Scene, *, shifted: bool) -
             cycles: Any = curve.modifiers.new("CYCLES")
             if curve.data_path.endswith("location") and np.abs(travel).max() > 1e-6:
                 cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET"
-    action[FITTED] = asdict(cue) | {"keys": digest(action)}
-    _put_away(rig)
+    action[FITTED] = asdict(playback) | {"keys": digest(action)}
+    _unassign(rig)
     action.name = f"{rig.name} {clip.name}"
     play_action(rig, action)
 
 
 def rest(rig: Object) -> None:
-    _put_away(rig)
+    _unassign(rig)
     for bone in rig.pose.bones:
         bone.matrix_basis = Matrix.Identity(4)
 
 
-def _put_away(rig: Object) -> None:
-    """An action with any of the artist's work in it stays in the file."""
+def _unassign(rig: Object) -> None:
+    """Takes the action off the rig. One with any of the artist's work in it stays in the file."""
     if action := _action_of(rig):
         theirs = is_reworked(rig)
         rig.animation_data.action = None

@@ -87,7 +87,8 @@ def _data(species_block: Text) -> Any:
     data = species_block.get(_PROPERTY)
     if data and data["format"] > FORMAT:
         raise GeneticError(
-            f"The takes of '{species_block.name}' were saved by a newer Genetic Characters. Update the add-on."
+            f"The takes of '{species_block.name}' were saved by a newer Genetic Characters. "
+            "Update the add-on."
         )
     return data
 

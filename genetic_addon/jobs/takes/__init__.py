@@ -1,1 +1,1 @@
-"""Turning clips into takes that fit every body of a species."""
+"""Turning clips into takes: named clips with the artist's settings, ready for each body of a species."""

@@ -11,8 +11,7 @@ from ...blender.storage.take_store import Take
 from ...formats.recipe.takes import LONGEST_PERIOD, SHORTEST_PERIOD
 from ...jobs.progress import Steps
 from ...scene.playing import play_steps, players, solve_steps, stop
-from ...scene.reading import preparing
-from ...scene.state import SpeciesState
+from ...scene.state import SpeciesState, cache_of
 from ...scene.takes import analyse_again, change_take, remove_take, take_named
 from ..common.operators import Job
 from ..common.panels import Rows, SpeciesTab, big, fact, paragraph
@@ -158,9 +157,9 @@ class GENETIC_OT_play_take(MotionAction, Job):
     def steps(self, context: Context) -> Steps[None]:
         species_block = species_block_in(context)
         take = take_named(species_block, self.take) if self.take else chosen_take(context)
-        actors = selected_characters(context, species_block)
-        unmet = yield from play_steps(species_block, take, actors, in_step=self.in_step)
-        self.say(f"Fitted {take.name} to {len(actors):,}. Space plays the timeline", unmet)
+        characters = selected_characters(context, species_block)
+        yield from play_steps(species_block, take, characters, in_step=self.in_step)
+        self.say(f"Fitted {take.name} to {len(characters):,}. Space plays the timeline")
 
 
 class GENETIC_OT_stop_take(MotionAction):
@@ -185,11 +184,11 @@ class GENETIC_OT_solve_take(MotionAction, Job):
 
     def steps(self, context: Context) -> Steps[None]:
         species_block, take = species_block_in(context), chosen_take(context)
-        yield from preparing(species_block)
-        unmet = yield from solve_steps(species_block, take)
+        yield from cache_of(species_block).compile_steps()
+        yield from solve_steps(species_block, take)
         analyse_again(species_block, take.key)
         count = len(players(species_block, take.key))
-        self.say(f"Solved {take.name} for " + (f"{count:,} playing it" if count else "the template"), unmet)
+        self.say(f"Solved {take.name} for " + (f"{count:,} playing it" if count else "the template"))
 
 
 class GENETIC_OT_remove_take(MotionAction):

@@ -13,7 +13,7 @@ from genetic_addon.body.anatomy import find_anatomy
 from genetic_addon.cli import main
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.recipe import recipe_from_data
-from genetic_addon.jobs.takes.pipeline import load_takes
+from genetic_addon.jobs.takes.loading import load_takes
 from genetic_addon.motion.retargeting.retarget import retarget
 from support.motion import played_in_sdk, run, standing, walk
 from support.sdk import open_in_sdk
@@ -51,15 +51,15 @@ def test_a_file_has_exactly_the_takes_asked_for_each_with_its_own_motion(source,
 
 
 def test_a_recipe_blends_pins_and_takes_the_travel_out(source):
-    takes = {
+    tables = {
         "Jog": {"blend": ["Walk", "Run"], "x": 0.5, "travel": False},
         "Stand": {"pins": [{"bone": "Hand.L", "frames": [10, 20], "at": "Latch"}]},
     }
     loaded = species_of_scene()
-    fitted = load_takes(
-        loaded, recipe_from_data({"source": str(source), "actions": ["Stand"], "takes": takes})
+    takes = load_takes(
+        loaded, recipe_from_data({"source": str(source), "actions": ["Stand"], "takes": tables})
     )
-    stand, jog = (solution.clip for solution in fitted.fitted(loaded.template.skeleton, {}))
+    stand, jog = (solution.clip for solution in takes.adapted(loaded.template.skeleton, {}))
     assert (stand.name, jog.name) == ("Stand", "Jog")
     assert np.allclose(stand.positions[15, stand.skeleton.index["Hand.L"]], (0.3, -0.35, 1.2), atol=0.005)
     assert np.allclose(jog.positions[0], jog.positions[-1]) and jog.treadmill[1] < -1

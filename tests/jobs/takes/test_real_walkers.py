@@ -9,7 +9,7 @@ from genetic_addon.creatures.motion.footing import drift
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.loaded_species import load_species
-from genetic_addon.jobs.takes.pipeline import load_takes
+from genetic_addon.jobs.takes.loading import load_takes
 from genetic_addon.motion.feet import leg_length
 from support.box_figures import skin_tracks, sole_slip
 from support.data import real
@@ -40,7 +40,7 @@ GENES = {"girth": 0.7, "leg_length": -0.7, "gait_stride": 0.7, "gait_pace": 0.7}
 def played(loaded, takes, age):
     """For each take: its clip, the skin's (frames, vertices) heights in leg lengths, and the character."""
     character = develop(loaded.compiled, GENES, "male", age)
-    for solution in takes.fitted(character, GENES):
+    for solution in takes.adapted(character, GENES):
         assert not solution.unmet
         clip, heights = solution.clip, []
         for name, shape in character.shapes.items():

@@ -9,7 +9,7 @@ from genetic_addon.formats.fbx.writer import FbxWriter
 from genetic_addon.formats.images.textures import TextureLibrary
 from genetic_addon.formats.recipe import recipe_from_data
 from genetic_addon.jobs.breed import bred
-from genetic_addon.jobs.takes.pipeline import load_takes
+from genetic_addon.jobs.takes.loading import load_takes
 from genetic_addon.motion.clip import at_rate
 from support.data import real
 from support.makehuman import base_stock
@@ -50,7 +50,7 @@ def test_feet_hold_bones_keep_their_lengths_and_loops_close(crowd, who, tmp_path
     body, shelf = bodies[who], TextureLibrary(lambda name, data: None)
     skeleton, solutions = (
         body.skeleton,
-        takes.fitted(body.skeleton, {"gait_stride": 0.4, "gait_posture": -0.4}),
+        takes.adapted(body.skeleton, {"gait_stride": 0.4, "gait_posture": -0.4}),
     )
     finishes = {name: shelf.finish(look) for name, look in body.looks.items()}
     clips = [solution.clip for solution in solutions]
