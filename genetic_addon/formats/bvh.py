@@ -25,7 +25,7 @@ from .text.decoding import read_text
 
 MOST_JOINTS, LONGEST_CHAIN = 2000, 200
 MOST_POSES = 50_000_000
-"""Frames times joints."""
+"""The limit on frames times joints."""
 _LARGEST = 1e12
 _FRAME_TIMES = (1e-5, 60.0)
 _MOTION = re.compile(r"^[^\S\n]*MOTION\s+Frames\s*:\s*(\d{1,12})\s+Frame\s+Time\s*:\s*(\S+)", re.I | re.M)
@@ -45,7 +45,7 @@ class _Joint:
 
 
 def read_bvh(path: Path, hints: AnatomyHints = NO_HINTS) -> Clip:
-    """The file's motion in its own units, Z up, under a new root, standing on the ground at the origin."""
+    """Return the file's motion in its own units, Z up, under a new root, on the ground at the origin."""
     parts = _MOTION.split(read_text(path, strict=False).rstrip("\0"), maxsplit=1)
     try:
         if len(parts) == 1:
@@ -80,7 +80,7 @@ def read_bvh(path: Path, hints: AnatomyHints = NO_HINTS) -> Clip:
 
 
 def _numbers(words: list[str]) -> Floats:
-    """Exporters that follow the computer's language write decimal commas."""
+    """Parse numbers, also with the decimal commas of exporters that follow the computer's language."""
     try:
         values = np.array(words, dtype=np.float64)
     except ValueError:
@@ -91,7 +91,7 @@ def _numbers(words: list[str]) -> Floats:
 
 
 def _frames(text: str, count: int, joints: list[_Joint], name: str) -> Floats:
-    """(frames, channels)"""
+    """Return the (frames, channels) values of the MOTION section."""
     if count * len(joints) > MOST_POSES:
         raise GeneticError(
             f"{name} has {count:,} frames of {len(joints) - 1} joints, over {MOST_POSES:,} in all. "
@@ -157,7 +157,7 @@ def _skeleton(joints: list[_Joint], axes: Floats) -> Skeleton:
 
 
 def _motion(joints: list[_Joint], values: Floats) -> tuple[Floats, Floats]:
-    """Rotations and shifts. A joint with no offset of its own gets the one that its positions give it."""
+    """Return rotations and translations. A joint with no offset gets one from its position channels."""
     offsets = np.array([joint.offset for joint in joints])
     rotations = np.tile(IDENTITY, (len(values), len(joints), 1, 1))
     places, given = np.zeros((len(values), len(joints), 3)), np.zeros(offsets.shape, dtype=bool)
@@ -167,9 +167,8 @@ def _motion(joints: list[_Joint], values: Floats) -> tuple[Floats, Floats]:
             if kind == "position":
                 places[:, index, axis], given[index, axis] = next(columns), True
             else:
-                rotations[:, index] = rotations[:, index] @ from_vectors(
-                    np.radians(next(columns))[:, None] * IDENTITY[axis]
-                )
+                step = from_vectors(np.radians(next(columns))[:, None] * IDENTITY[axis])
+                rotations[:, index] = rotations[:, index] @ step
     # Most exporters write a joint's place on its parent, but some its move from the offset, or just zeros.
     usual, bones = np.median(places, axis=0), np.array([joint.parent > 0 for joint in joints])
     moves = norms(usual)[bones].sum() < 0.5 * norms(usual - given * offsets)[bones].sum()

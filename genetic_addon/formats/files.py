@@ -20,7 +20,7 @@ _LONGEST_STEM = 48
 _HELD_OPEN = (5, 32)
 """Windows gives these errors, access denied and sharing violation, for a file that is open elsewhere."""
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)
-"""Seconds."""
+"""The seconds to wait before each further attempt at a rename."""
 
 
 def rename(source: Path, target: Path) -> None:
@@ -28,16 +28,14 @@ def rename(source: Path, target: Path) -> None:
 
     On Windows, virus scanners and indexers hold a new file for a moment, so this tries for two seconds.
     """
-    for pause in _PAUSES:
+    for pause in (*_PAUSES, None):
         try:
             source.replace(target)
+            return
         except OSError as error:
-            if getattr(error, "winerror", None) not in _HELD_OPEN:
+            if pause is None or getattr(error, "winerror", None) not in _HELD_OPEN:
                 raise
             time.sleep(pause)
-        else:
-            return
-    source.replace(target)
 
 
 def write_atomic(path: Path, data: bytes | bytearray | memoryview) -> None:
@@ -53,7 +51,7 @@ def write_atomic(path: Path, data: bytes | bytearray | memoryview) -> None:
 
 
 def make_folder(folder: Path, *, keep: bool = True) -> None:
-    """Create the folder if need be, and prove that files can be written in it. Without `keep`, only prove."""
+    """Create the folder and check that it is writable. Without `keep`, remove what was created again."""
     if folder.is_file():
         raise GeneticError(f"{folder} is a file, not a folder. Choose another output folder.")
     with writing(folder):
@@ -66,7 +64,7 @@ def make_folder(folder: Path, *, keep: bool = True) -> None:
 
 
 def checksum_of(path: Path) -> str:
-    """Its SHA-256, or nothing if there is no such file."""
+    """Return the file's SHA-256, or an empty string if there is no such file."""
     try:
         if not path.is_file():
             return ""
@@ -80,7 +78,7 @@ def checksum_of(path: Path) -> str:
 
 @contextlib.contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Tell the user of whatever the system refuses inside."""
+    """Turn an OSError raised inside into a message that `path` cannot be written."""
     try:
         yield
     except OSError as error:

@@ -16,7 +16,7 @@ FORMAT = 1
 
 
 def match_data(plans: Mapping[str, Plan], analysis: Analysis, design: Design) -> list[dict[str, Any]]:
-    """The meta skeleton: each part of either parent, how it moves, and what became of it."""
+    """Describe the meta skeleton: each part of either parent, how it moves, and what became of it."""
     rows = []
     for group in dict.fromkeys(group for plan in plans.values() for group in plan.groups):
         row: dict[str, Any] = {"name": group, "kept": design.owners.get(group)}
@@ -35,7 +35,7 @@ def match_data(plans: Mapping[str, Plan], analysis: Analysis, design: Design) ->
 
 
 def match_lines(rows: list[dict[str, Any]]) -> list[str]:
-    """The same as a table."""
+    """Format the rows of `match_data` as a text table."""
 
     def cell(part: Mapping[str, Any] | None) -> str:
         if part is None:
@@ -50,7 +50,7 @@ def match_lines(rows: list[dict[str, Any]]) -> list[str]:
 
 
 def bone_data(cross: Cross) -> list[dict[str, Any]]:
-    """A bone is from both where two parents' chains merged. A jaw or a feather is from one."""
+    """Describe each bone. It is from "both" parents where their chains merged, and otherwise from one."""
     merged = {segment.name for segment in cross.segments if len(segment.sources) == 2}
     names, rows = cross.skeleton.names, []
     for name, bone, parent in zip(names, cross.bones, cross.skeleton.parents.tolist(), strict=True):

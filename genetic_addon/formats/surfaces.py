@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -20,11 +20,12 @@ from .images.atlas_layout import box_uvs
 
 JOINED = "Body"
 """The name of a character's only mesh."""
+_CONCATENATED = ("positions", "face_sizes", "smooth", "normals", "joints", "weights")
 
 
 @dataclass(frozen=True, eq=False)
 class Form:
-    """What a character has of its own on one part, which all its levels of detail take from."""
+    """One character's shape, normals and shape keys on one part, from which each level of detail is taken."""
 
     shape: Floats
     """(vertices, 3)"""
@@ -34,7 +35,7 @@ class Form:
 
 
 @dataclass(frozen=True, eq=False)
-class _Member:
+class _SurfacePart:
     """One part's share of a surface."""
 
     part: Part
@@ -42,19 +43,19 @@ class _Member:
     fans: Ints
     """(corners,)"""
     fan_rows: Ints | slice
-    """Which of the part's fans it has."""
+    """The rows of the part's normals that this surface uses."""
     keys: Mapping[str, tuple[Ints, Ints]]
-    """Which of each key's rows it has, and their vertices."""
+    """For each shape key, the rows of it that this surface uses, and their vertices."""
 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
     part: Part
-    """With the template's positions and normals, and with keys that give only their vertices."""
+    """The mesh, with the template's positions and normals. Its keys list their vertices, but no offsets."""
     level: int
     fans: Ints
     """(corners,): indices into `normals`."""
-    members: tuple[_Member, ...]
+    members: tuple[_SurfacePart, ...]
 
     def positions(self, forms: Mapping[str, Form]) -> Floats:
         return _stacked([m.cut.positions(forms[m.part.name].shape) for m in self.members])
@@ -86,9 +87,10 @@ class SurfaceBuilder:
     ) -> None:
         self.compiled, self.atlas = compiled, atlas
         self._shape_keys, self._details = shape_keys, details or {}
-        self._shading: dict[Worn, tuple[Cut, Normals] | None] = {}
-        self._members: dict[tuple[Worn, int], _Member] = {}
-        self._surfaces: dict[_Member, Surface] = {}
+        self._shading: dict[Worn, tuple[Cut, Normals]] = {}
+        self._hidden: set[Worn] = set()
+        self._members: dict[tuple[Worn, int], _SurfacePart] = {}
+        self._surfaces: dict[_SurfacePart, Surface] = {}
 
     def forms(self, character: Character) -> dict[str, Form]:
         forms = {}
@@ -98,7 +100,7 @@ class SurfaceBuilder:
         return forms
 
     def surfaces(self, character: Character, levels: Sequence[int] = (0,)) -> list[Surface]:
-        """Part after part, each at every level. Those of single parts are made only once."""
+        """Return each worn part at every level of detail, or with an atlas one joined mesh for each level."""
         rows = [[self._member(worn, level) for level in levels] for worn, _ in self._shown(character)]
         if self.atlas and rows:
             sheet = self.atlas.sheet(character.masks)
@@ -111,39 +113,38 @@ class SurfaceBuilder:
         return [self._surfaces[member] for row in rows for member in row]
 
     def _shown(self, character: Character) -> Iterator[tuple[Worn, Normals]]:
-        """The parts of which the masks leave something."""
+        """Yield the worn parts that the masks do not hide completely, with their normals."""
         for worn in character.masks.items():
-            if worn not in self._shading:
+            if worn not in self._shading and worn not in self._hidden:
                 part = self.compiled.parts[worn[0]].part
                 faces = part.faces_without(part.hidden_by(worn[1]))
-                shown = (faces & self._drawn(part)).any()
-                self._shading[worn] = (Cut.of(part, worn[1]), Normals.of(part, faces)) if shown else None
-            if shading := self._shading[worn]:
-                yield worn, shading[1]
+                if (faces & self._drawn(part)).any():
+                    self._shading[worn] = Cut.of(part, worn[1]), Normals.of(part, faces)
+                else:
+                    self._hidden.add(worn)
+            if worn in self._shading:
+                yield worn, self._shading[worn][1]
 
     def _drawn(self, part: Part) -> Bools:
-        """(faces,). An atlas's one material is two-sided, and in it an outline would be a black shell."""
+        """Return which (faces,) are written. An atlas is two-sided, so an outline would be a black shell."""
         return ~(outline_faces(part, self.compiled.template.materials) & bool(self.atlas))
 
-    def _member(self, worn: Worn, level: int) -> _Member:
+    def _member(self, worn: Worn, level: int) -> _SurfacePart:
         if (worn, level) not in self._members:
-            piece, (cut, normals) = (
-                self.compiled.parts[worn[0]],
-                cast(tuple[Cut, Normals], self._shading[worn]),
-            )
-            fans, fan_rows = normals.fans, cast("Ints | slice", slice(None))
+            compiled, (cut, normals) = self.compiled.parts[worn[0]], self._shading[worn]
+            fans = normals.fans
+            fan_rows: Ints | slice = slice(None)
             full, cut = cut, self._details[worn][level - 1] if level else cut
-            if not (drawn := self._drawn(piece.part)[cut.faces(piece.part)]).all():
+            if not (drawn := self._drawn(compiled.part)[cut.faces(compiled.part)]).all():
                 cut = cut.only(drawn)
             if cut is not full:
-                fan_rows, fans = np.unique(
-                    fans[np.searchsorted(full.sources, cut.shading)], return_inverse=True
-                )
+                used = fans[np.searchsorted(full.sources, cut.shading)]
+                fan_rows, fans = np.unique(used, return_inverse=True)
             keys = {}
-            for name, key in piece.expressions.items() if self._shape_keys else ():
+            for name, key in compiled.expressions.items() if self._shape_keys else ():
                 if len(rows := np.flatnonzero(np.isin(key.vertices, cut.vertices))):
                     keys[name] = rows, np.searchsorted(cut.vertices, key.vertices[rows])
-            self._members[worn, level] = _Member(piece.part, cut, fans, fan_rows, keys)
+            self._members[worn, level] = _SurfacePart(compiled.part, cut, fans, fan_rows, keys)
         return self._members[worn, level]
 
 
@@ -151,7 +152,7 @@ def _stacked(arrays: Sequence[Floats]) -> Floats:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
-def _apart(member: _Member, level: int) -> Surface:
+def _apart(member: _SurfacePart, level: int) -> Surface:
     part, cut = member.part, member.cut
     faces = cut.faces(part)
     used = part.face_materials[faces]
@@ -179,17 +180,16 @@ def _apart(member: _Member, level: int) -> Surface:
     return Surface(own, level, member.fans, (member,))
 
 
-def _joined(members: Sequence[_Member], level: int, uvs: Sequence[Floats]) -> Surface:
-    """`uvs` are in the atlas, for all the corners of each member's part."""
+def _joined(members: Sequence[_SurfacePart], level: int, uvs: Sequence[Floats]) -> Surface:
+    """Join the parts into one surface. `uvs` has each part's atlas coordinates, for all its corners."""
     parts = [_apart(member, level).part for member in members]
 
     def whole(name: str) -> Any:
         return np.concatenate([getattr(part, name) for part in parts])
 
     def renumbered(indices: Sequence[Ints], counts: Sequence[int]) -> Ints:
-        return np.concatenate(
-            [own + start for own, start in zip(indices, np.cumsum([0, *counts]), strict=False)]
-        )
+        starts = np.cumsum([0, *counts])
+        return np.concatenate([own + start for own, start in zip(indices, starts, strict=False)])
 
     sizes, none = [len(part.positions) for part in parts], Key(np.zeros(0, np.int64), np.zeros((0, 3)))
     colours = [np.ones((len(p.corners), 4), np.float32) if p.colours is None else p.colours for p in parts]
@@ -202,15 +202,10 @@ def _joined(members: Sequence[_Member], level: int, uvs: Sequence[Floats]) -> Su
         uvs={"UVMap": np.concatenate([own[m.cut.sources] for own, m in zip(uvs, members, strict=True)])},
         colours=np.concatenate(colours) if any(part.colours is not None for part in parts) else None,
         keys={
-            name: replace(
-                none, vertices=renumbered([part.keys.get(name, none).vertices for part in parts], sizes)
-            )
+            name: Key(renumbered([part.keys.get(name, none).vertices for part in parts], sizes), none.offsets)
             for name in dict.fromkeys(name for part in parts for name in part.keys)
         },
-        **{
-            name: whole(name)
-            for name in ("positions", "face_sizes", "smooth", "normals", "joints", "weights")
-        },
+        **{name: whole(name) for name in _CONCATENATED},
     )
     fans = renumbered([member.fans for member in members], [int(member.fans.max()) + 1 for member in members])
     return Surface(joined, level, fans, tuple(members))

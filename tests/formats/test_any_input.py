@@ -9,18 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genetic_addon.body.anatomy import hints_from_data
 from genetic_addon.body.species import Species
+from genetic_addon.formats.genomes.binary import population_from_bytes, population_to_bytes
 from genetic_addon.formats.genomes.csv_format import population_from_csv
 from genetic_addon.formats.genomes.dna_format import population_from_dna
-from genetic_addon.formats.genomes.genome_files import (
-    population_from_bytes,
-    population_from_data,
-    population_to_bytes,
-    read_genomes,
-)
-from genetic_addon.formats.genomes.json_format import from_json
+from genetic_addon.formats.genomes.genome_files import read_genomes
+from genetic_addon.formats.genomes.json_format import from_json, population_from_data
 from genetic_addon.formats.recipe import checked_for_export, read_recipe, recipe_from_data
+from genetic_addon.formats.recipe.anatomy import hints_from_data
 from genetic_addon.formats.recipe.animation import expressions_from_data, rules_from_data
 from genetic_addon.formats.recipe.genetics import breeding_from_data, breeding_to_data
 from genetic_addon.formats.recipe.parents import details_from_data

@@ -21,7 +21,7 @@ LEANING = np.array([0.36, -0.48, 0.8])
 
 @pytest.fixture(scope="module")
 def mirrored(tmp_path_factory):
-    """The stock, and where Blender showed each part, above the soles."""
+    """Return the loaded species, and where Blender showed each part, above the soles."""
     bpy.ops.wm.read_homefile(use_empty=True)
     toy = make_toy(keys=False, wardrobe=False)
     belt = tubes("Belt", toy.rig, ["Hips"], flat("Grouped", (1, 1, 1)), 0.01)
@@ -47,7 +47,7 @@ def mirrored(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def rigify():
-    """The stock, and its deforming bones."""
+    """Return the loaded species, and its deforming bones."""
     bpy.ops.wm.read_homefile(use_empty=True)
     bones = rigified_body()
     return species_of_scene(), bones
@@ -66,7 +66,7 @@ def opened(file):
 
 
 def volume(corners):
-    """Of (triangles, 3, 3), negative if they face inward."""
+    """Return the volume inside (triangles, 3, 3), which is negative if they face inward."""
     return np.linalg.det(corners).sum() / 6
 
 

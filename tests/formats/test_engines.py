@@ -14,7 +14,8 @@ from genetic_addon.formats.engines import ENGINES, Engine, check_options
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.export.shared_clips import on_reference_body, shared_clips
 from genetic_addon.jobs.loaded_species import load_species
-from genetic_addon.jobs.takes.pipeline import Takes, load_takes
+from genetic_addon.jobs.takes.loading import load_takes
+from genetic_addon.jobs.takes.pipeline import Takes
 from genetic_addon.motion.adaptation import prepare
 from genetic_addon.motion.cycles import analysed
 from support.export import engine_colour, imported, paint, person, plain, pressed, shown
@@ -80,7 +81,7 @@ def source(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def crowds(source, tmp_path_factory):
-    """By engine: the press, its folder after a move, and each character as the SDK reads it."""
+    """By engine: the exporter, its folder after a move, and each character as the SDK reads it."""
     result = {}
     for engine in ENGINES:
         folder = tmp_path_factory.mktemp(engine)
@@ -177,12 +178,12 @@ def test_ufbx_reads_the_same_rig_shape_shading_colour_and_takes(source, crowds, 
         rig.matrix_world @ rig.data.bones[name].head_local for name in exporter.writer.rig.names[: len(BONES)]
     ]
     np.testing.assert_allclose(heads, one.character.skeleton.heads, atol=1e-5)
-    cutter = exporter.writer.cutter
-    wanted = next(s for s in cutter.surfaces(one.character) if s.part.name == "Body")
+    builder = exporter.writer.cutter
+    wanted = next(s for s in builder.surfaces(one.character) if s.part.name == "Body")
     turn = body.matrix_world.to_quaternion()
     np.testing.assert_allclose(
         [turn @ normal.vector for normal in body.data.corner_normals],
-        wanted.developed(cutter.forms(one.character)).normals,
+        wanted.developed(builder.forms(one.character)).normals,
         atol=0.02,
     )
 

@@ -1,4 +1,4 @@
-"""A name is only ever text."""
+"""A name that looks like markup or a formula stays plain text in every file."""
 
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import bpy
 
 from genetic_addon.formats.charts.pedigree import pedigree_svg
-from genetic_addon.formats.text.decoding import svg_text
+from genetic_addon.formats.charts.svg import svg_text
 from genetic_addon.genetics import GeneSet, founder
 from support.export import person, pressed
 from support.sdk import open_in_sdk

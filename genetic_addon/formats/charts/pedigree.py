@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...genetics import Individual
-from ..text.decoding import svg_text
+from .svg import svg_text
 
 Point = tuple[float, float]
 _COLUMN, _ROW, _MARGIN = 130, 130, 80
@@ -14,16 +14,16 @@ _SYMBOL = 18
 
 
 @dataclass(frozen=True)
-class Union:
+class Family:
     parents: tuple[str, ...]
     children: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Chart:
+class PedigreeLayout:
     places: Mapping[str, Point]
     """By id: the column, from 0 and at least 1 from any neighbour, and the row, from 0 at the top."""
-    unions: tuple[Union, ...]
+    families: tuple[Family, ...]
 
     @property
     def size(self) -> Point:
@@ -31,16 +31,16 @@ class Chart:
         return max(x for x, _ in self.places.values()), max(y for _, y in self.places.values())
 
     def lines(self, heights: Mapping[str, float], below: float) -> list[list[Point]]:
-        """From `below` each parent's row to each child's height above its own, as shares of a row."""
+        """Return polylines from `below` each parent to each child's height above its row, in rows."""
         above = max(heights.values())
         lines: list[list[Point]] = []
         reaches: list[tuple[float, float, float]] = []
-        for union in self.unions:
-            parents = [self.places[id] for id in union.parents]
-            children = [self.places[id] for id in union.children]
+        for family in self.families:
+            parents = [self.places[id] for id in family.parents]
+            children = [self.places[id] for id in family.children]
             row, gap = max(y for _, y in parents), 1 - above - below
             columns = [x for x, _ in (*parents, *children)]
-            # Unions whose lines would run along each other get different heights.
+            # Families whose lines would run along each other get different heights.
             crossed = sum(
                 y == row and low <= max(columns) and high >= min(columns) for y, low, high in reaches
             )
@@ -52,24 +52,24 @@ class Chart:
             lines.append([(middle, bond), (middle, bar)])
             lines += [
                 [(middle, bar), (x, bar), (x, y - heights[id])]
-                for id, (x, y) in zip(union.children, children, strict=True)
+                for id, (x, y) in zip(family.children, children, strict=True)
             ]
         return lines
 
 
-def chart_of(people: Sequence[Individual]) -> Chart:
-    """Couples stand together, over the middle of their children. Parents who are not listed are left out."""
+def chart_of(people: Sequence[Individual]) -> PedigreeLayout:
+    """Lay out a family tree, with couples centred over their children. Unlisted parents are left out."""
     ids = dict.fromkeys(person.id for person in people)
     parents = {person.id: tuple(id for id in person.parents if id in ids) for person in people}
-    broods: dict[tuple[str, ...], list[str]] = {}
+    siblings: dict[tuple[str, ...], list[str]] = {}
     for id, theirs in parents.items():
         if theirs:
-            broods.setdefault(theirs, []).append(id)
+            siblings.setdefault(theirs, []).append(id)
     couples: dict[str, list[tuple[str, ...]]] = {id: [] for id in ids}
-    for couple in broods:
+    for couple in siblings:
         for id in couple:
             couples[id].append(couple)
-    rows = _rows(parents, broods)
+    rows = _rows(parents, siblings)
     columns: dict[str, float] = {}
     free: dict[int, float] = {}
 
@@ -77,7 +77,7 @@ def chart_of(people: Sequence[Individual]) -> Chart:
         """Lay out someone's household from a column on. Returns the first column to its right."""
         mates = [mate for couple in couples[id] for mate in couple if not parents[mate]]
         household = [member for member in dict.fromkeys([id, *mates]) if member not in columns]
-        children = [child for couple in couples[id] for child in broods[couple] if child not in columns]
+        children = [child for couple in couples[id] for child in siblings[couple] if child not in columns]
         columns.update(dict.fromkeys(household, 0.0))
         right = left + max(len(household) - len(children), 0) / 2 * bool(children)
         for child in children:
@@ -93,14 +93,14 @@ def chart_of(people: Sequence[Individual]) -> Chart:
     for id in sorted(ids, key=rows.__getitem__):
         if id not in columns:
             left = place(id, left)
-    unions = tuple(Union(couple, tuple(children)) for couple, children in broods.items())
-    return Chart({id: (columns[id], rows[id]) for id in ids}, unions)
+    families = tuple(Family(couple, tuple(children)) for couple, children in siblings.items())
+    return PedigreeLayout({id: (columns[id], rows[id]) for id in ids}, families)
 
 
 def _rows(
-    parents: Mapping[str, tuple[str, ...]], broods: Mapping[tuple[str, ...], list[str]]
+    parents: Mapping[str, tuple[str, ...]], siblings: Mapping[tuple[str, ...], list[str]]
 ) -> dict[str, int]:
-    """Everyone below their parents, and whoever married in just above their children."""
+    """Give everyone a row below their parents, and whoever married in the row just above their children."""
     rows = dict.fromkeys(parents, 0)
     while late := {
         id: row
@@ -109,7 +109,7 @@ def _rows(
     }:
         rows |= late
     lowest: dict[str, int] = {}
-    for couple, children in broods.items():
+    for couple, children in siblings.items():
         for id in couple:
             if not parents[id]:
                 lowest[id] = min(lowest.get(id, len(rows)), rows[children[0]] - 1)
@@ -117,7 +117,7 @@ def _rows(
 
 
 def pedigree_svg(people: Sequence[Individual], title: str) -> str:
-    """Circles for women and squares for men, as in any pedigree; those who are gone are hollow."""
+    """Draw women as circles and men as squares, as in any pedigree. Those who are absent are hollow."""
     chart = chart_of(people)
 
     def at(point: Point) -> Point:

@@ -10,19 +10,18 @@ import numpy as np
 
 
 def digest_of(*values: object, without: tuple[type, ...] = ()) -> str:
-    """Of numbers, text, arrays, and dataclasses and collections of them. Values of the types in `without`
-    count only as being there."""
+    """Hash numbers, text, arrays, dataclasses and collections, ignoring the content of types in `without`."""
     result = hashlib.sha256()
-    for piece in _pieces(values, without):
-        result.update(piece)
+    for chunk in _chunks(values, without):
+        result.update(chunk)
     return result.hexdigest()[:32]
 
 
-def _pieces(value: object, without: tuple[type, ...]) -> Iterator[bytes | memoryview]:
+def _chunks(value: object, without: tuple[type, ...]) -> Iterator[bytes | memoryview]:
     if isinstance(value, without):
         yield b"?"
     elif isinstance(value, np.generic):
-        yield from _pieces(value.item(), without)
+        yield from _chunks(value.item(), without)
     elif value is None or isinstance(value, str | int | float | slice):
         yield f"{value!a},".encode()
     elif isinstance(value, bytes):
@@ -31,12 +30,12 @@ def _pieces(value: object, without: tuple[type, ...]) -> Iterator[bytes | memory
         yield from (f"{value.dtype.str}{value.shape}".encode(), np.ascontiguousarray(value).ravel().data)
     elif is_dataclass(value):
         yield type(value).__name__.encode()
-        yield from _pieces([getattr(value, field.name) for field in fields(value)], without)
+        yield from _chunks([getattr(value, field.name) for field in fields(value)], without)
     elif isinstance(value, Iterable):
         items = value.items() if isinstance(value, Mapping) else value
         yield b"("
         for item in sorted(items) if isinstance(value, set | frozenset) else items:
-            yield from _pieces(item, without)
+            yield from _chunks(item, without)
         yield b")"
     else:
         raise TypeError(f"A {type(value).__name__} has no digest.")

@@ -13,6 +13,7 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -40,18 +41,18 @@ class StagingDir:
     folder: Path
     run: str
 
-    def write(self, pieces: Iterable[bytes | bytearray]) -> tuple[str, str]:
-        """The name that the file got, and its checksum."""
+    def write(self, chunks: Iterable[bytes | bytearray]) -> tuple[str, str]:
+        """Write a new temporary file, and return its name and its checksum."""
         name, checksum = f"{self.run}.{uuid.uuid4().hex[:12]}{PARTIAL}", hashlib.sha256()
         with writing(self.folder.parent), (self.folder / name).open("wb") as file:
-            for piece in pieces:
-                checksum.update(piece)
-                file.write(piece)
+            for chunk in chunks:
+                checksum.update(chunk)
+                file.write(chunk)
         return name, checksum.hexdigest()
 
 
 class CrowdFolder:
-    """Use as a context: `survey` each file, `keep` those that had to be made, and `publish` when `alone`."""
+    """A context in which to `survey` each file, `keep` those that were made, and `publish` when `alone`."""
 
     def __init__(
         self, folder: Path, identity: Identity, job: str, shard: tuple[int, int], *, overwrite: bool
@@ -90,7 +91,7 @@ class CrowdFolder:
         self._leave(failed=error is not None)
 
     def survey(self, name: str, digest: str) -> Literal["ready", "wanted", "foreign"]:
-        """A file is foreign if no run left it so, and we have no leave to replace it."""
+        """Say if a file is up to date, must be made, or is foreign: not ours, and not to be overwritten."""
         target, known = self.folder / name, self._known.get(name, ())
         if target.is_dir():
             raise GeneticError(f"{target} is a folder, where a file of the crowd belongs. Move it.")
@@ -107,7 +108,7 @@ class CrowdFolder:
         return "wanted"
 
     def check_replaceable(self, name: str, data: bytes | bytearray) -> None:
-        """A foreign file may still go if it is ours, whole or cut short: then nothing is lost."""
+        """Refuse to replace a foreign file, unless it is the start of `data`, which loses nothing."""
         with writing(self.folder / name), (self.folder / name).open("rb") as file:
             if not data.startswith(file.read(len(data) + 1)):
                 raise self._in_the_way(name)
@@ -121,13 +122,12 @@ class CrowdFolder:
             )
 
     def keep(self, record: FileRecord) -> None:
-        """Take a staged file into the crowd."""
+        """Enter a staged file in the journal, and move it into place unless another is there."""
         target, staged = self.folder / record.name, self.staging.folder / record.staged
         with writing(target):
             with (self.staging.folder / f"{self.staging.run}{JOURNAL}").open("ab") as journal:
-                journal.write(
-                    (b"" if self._has_written else journal_line(self._identity)) + journal_line(record)
-                )
+                header = b"" if self._has_written else journal_line(self._identity)
+                journal.write(header + journal_line(record))
             self._has_written, self.ready[record.name] = True, record
             if not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
@@ -140,7 +140,7 @@ class CrowdFolder:
 
     @contextlib.contextmanager
     def alone(self, digests: Mapping[str, str]) -> Iterator[bool]:
-        """End this run's share, and keep others out. True if none is running and every file was made."""
+        """End this run's share and keep others out. Yield whether no run is left and every file was made."""
         with self._gate():
             self._lock.release()
             if self._running():
@@ -155,7 +155,7 @@ class CrowdFolder:
         listing, checksum = self.staging.write(manifest)
         waiting = [record for record in self.ready.values() if record.staged]
         for name in () if self._overwrite else (record.name for record in waiting):
-            if checksum_of(self.folder / name) not in ("", self._found[name]):  # Changed during the run.
+            if checksum_of(self.folder / name) not in ("", self._found[name]):  # It changed meanwhile.
                 raise self._in_the_way(name)
         with writing(self.folder):
             for record in waiting:
@@ -168,11 +168,11 @@ class CrowdFolder:
             if path.suffix in (PARTIAL, JOURNAL):
                 with contextlib.suppress(OSError):
                     path.unlink()
-        shutil.rmtree(self.folder / f".crowd{PARTIAL}", ignore_errors=True)  # Where version 0.1 staged.
+        shutil.rmtree(self.folder / f".crowd{PARTIAL}", ignore_errors=True)  # Version 0.1 left this.
         return sum(bool(self._found[record.name]) for record in waiting), removed
 
     def _remove_leftovers(self) -> int:
-        """What earlier runs made and this crowd lacks, unless someone has changed it."""
+        """Remove and count the unedited files of earlier runs that this crowd does not have."""
         root, removed = self.folder.resolve(), 0
         by_folded = {name.lower(): self.folder / name for name in (*self.ready, MANIFEST)}
         for name in self._known.keys() - self.ready.keys():
@@ -203,7 +203,7 @@ class CrowdFolder:
 
     @contextlib.contextmanager
     def _gate(self) -> Iterator[None]:
-        """Runs start and end one at a time."""
+        """Hold the lock that makes runs start and end one at a time."""
         gate = Lock(self.staging.folder / "gate")
         try:
             with writing(self.folder):
@@ -217,10 +217,8 @@ class CrowdFolder:
         return [path.stem for path in self.staging.folder.glob(f"*{_LOCK}") if is_held(path)]
 
     def _sweep(self) -> None:
-        """Remove what this run, or the same one killed earlier, wrote but never entered."""
-        entered = {
-            record.staged for known in (*self._known.values(), self.ready.values()) for record in known
-        }
+        """Remove the temporary files that this run, or a killed one like it, never entered in its journal."""
+        entered = {record.staged for record in chain(self.ready.values(), *self._known.values())}
         for path in self.staging.folder.glob(f"{self.staging.run}.*{PARTIAL}"):
             if path.name not in entered:
                 path.unlink(missing_ok=True)

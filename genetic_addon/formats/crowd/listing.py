@@ -6,7 +6,7 @@ import contextlib
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -18,15 +18,15 @@ from ..text.tables import check_version
 MANIFEST = "crowd.json"
 PREVIEW = "preview.png"
 SCENE = "crowd.scene.fbx"
-"""No character's file has a dot in its stem."""
+"""This name cannot clash, since no character's file has a dot in its stem."""
 UNFINISHED = "crowd.unfinished"
-"""Not hidden, so that it comes along when the shards' folders are copied together."""
+"""The staging folder. It is not hidden, so it comes along when the shards' folders are copied together."""
 JOURNAL = ".log"
 
 
 @dataclass(frozen=True, slots=True)
 class FileRecord:
-    """For one file that was made."""
+    """What is known of one exported file."""
 
     name: str
     """Its path from the folder."""
@@ -34,39 +34,39 @@ class FileRecord:
     made_from: str = ""
     """The `seal` of its inputs."""
     entry: str = "{}"
-    """What making it told of its character, as JSON: text takes a fifth of the memory."""
+    """The keys that the export adds to its character's entry, as JSON, which takes a fifth of the memory."""
     staged: str = ""
     """Its name in UNFINISHED, while it waits there."""
 
     def answers(self, digest: str) -> bool:
+        """Say whether the file was made from the inputs that have this digest."""
         return self.made_from == seal(digest, self.entry)
 
 
 @dataclass(frozen=True)
 class Identity:
-    """A crowd replaces one with the same identity unasked."""
+    """What tells one crowd from another. A crowd replaces one with the same identity without asking."""
 
     species: str
     seed: int
     has_extras: bool = False
     """Whether more belongs to it than the characters, such as a simulation."""
 
-    def continues(self, earlier: Identity | None) -> bool:
-        return earlier in (self, replace(self, has_extras=False))
-
 
 @dataclass(frozen=True)
 class Listing:
+    """The contents of one crowd.json or journal."""
+
     identity: Identity | None = None
     """None if the file cannot be read as ours."""
     records: list[FileRecord] = field(default_factory=list)
     placements: dict[str, Any] = field(default_factory=dict)
-    """By id."""
+    """Each character's placement, by id."""
     recipe: dict[str, Any] = field(default_factory=dict)
 
 
 def seal(digest: str, entry: str) -> str:
-    """It covers the entry too, so that one which was edited in crowd.json is made again."""
+    """Hash a file's inputs with its entry, so that a file whose entry was edited is made again."""
     return hashlib.sha256(f"{digest} {entry}".encode()).hexdigest()[:24]
 
 
@@ -81,11 +81,11 @@ def read_manifest(path: Path) -> Listing:
     placements = {}
 
     def without_genomes(table: dict[str, Any]) -> Any:
-        """They are most of the file, and would take gigabytes."""
+        """Drop each genome as it is parsed: they are most of the file, and would take gigabytes."""
         if "sex" not in table or "id" not in table or not isinstance(table.get("genes"), dict):
             return table
         if "file" in table:
-            # What the making told is written last, from `file` on.
+            # The export writes its own keys last, from `file` on.
             entries[table["file"]] = json.dumps(dict(list(table.items())[list(table).index("file") :]))
             if "placement" in table:
                 placements[table["id"]] = table["placement"]
@@ -105,7 +105,7 @@ def read_manifest(path: Path) -> Listing:
 
 
 def read_listings(folder: Path) -> Iterator[Listing]:
-    """The finished crowd, if there is one, and what each unfinished run has made."""
+    """Yield the listing of the finished crowd, if there is one, and that of each unfinished run."""
     if (folder / MANIFEST).exists():
         yield read_manifest(folder / MANIFEST)
     for path in sorted((folder / UNFINISHED).glob(f"*{JOURNAL}")):
@@ -123,7 +123,7 @@ def read_listings(folder: Path) -> Iterator[Listing]:
 
 
 def journal_line(item: Identity | FileRecord) -> bytes:
-    """It starts a new line, whatever the one before it ended in."""
+    """Encode a journal entry. It starts with a line break, in case the one before was cut short."""
     data = asdict(item) if isinstance(item, FileRecord) else {"format": FORMAT, "crowd": asdict(item)}
     return f"\n{json.dumps(data)}".encode()
 
@@ -131,9 +131,10 @@ def journal_line(item: Identity | FileRecord) -> bytes:
 def check_folder(
     folder: Path, *, species: str, seed: int, overwrite: bool, extras: bool = False
 ) -> list[Listing]:
-    """What the folder lists, if this crowd may be written there."""
+    """Return the folder's listings, or raise an error if it holds another crowd that may not be replaced."""
     listings = list(read_listings(folder))
-    if not overwrite and not all(Identity(species, seed, extras).continues(x.identity) for x in listings):
+    replaceable = Identity(species, seed, extras), Identity(species, seed, has_extras=False)
+    if not overwrite and any(listing.identity not in replaceable for listing in listings):
         raise GeneticError(
             f"{folder} already holds another crowd. Choose another folder, or use --overwrite."
         )

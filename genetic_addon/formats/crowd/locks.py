@@ -1,4 +1,4 @@
-"""Locks between processes. The system releases one when its holder dies, so none is ever stale."""
+"""Locks between processes. The system releases one when its process dies, so none is ever stale."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ _TAKEN = (errno.EACCES, errno.EAGAIN, errno.EDEADLK)
 
 
 class Lock:
-    """Its file exists only while it is held, or after its holder was killed."""
+    """A lock whose file exists only while it is held, or after its process was killed."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._file: int | None = None
 
     def take(self) -> bool:
-        """False if someone else holds it."""
+        """Take the lock without waiting. Return False if another process holds it."""
         while self._file is None:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with contextlib.suppress(FileNotFoundError), contextlib.ExitStack() as undo:
@@ -27,7 +27,7 @@ class Lock:
                 undo.callback(os.close, file)
                 if not _locked(file):
                     return False
-                # The last holder may have removed the file since it was opened here.
+                # The last owner may have removed the file since it was opened here.
                 if os.path.samestat(os.fstat(file), self.path.stat()):
                     self._file = file
                     undo.pop_all()

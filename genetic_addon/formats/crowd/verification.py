@@ -1,4 +1,4 @@
-"""Whether a crowd's folder is as its crowd.json says."""
+"""Checking that a crowd's folder is as its crowd.json says."""
 
 from __future__ import annotations
 
@@ -8,14 +8,11 @@ from pathlib import Path
 from typing import Literal
 
 from ...diagnostics import GeneticError
+from ..fbx.binary import LAST_BYTES
 from ..files import checksum_of
 from .listing import MANIFEST, UNFINISHED, FileRecord, is_inside, read_manifest
 
-_ENDINGS = {
-    ".fbx": bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b"),
-    ".png": b"IEND\xaeB`\x82",
-    ".jpg": b"\xff\xd9",
-}
+_ENDINGS = {".fbx": LAST_BYTES, ".png": b"IEND\xaeB`\x82", ".jpg": b"\xff\xd9"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +29,7 @@ class Fault:
 
 
 def listed_files(folder: Path) -> list[FileRecord] | Fault:
-    """What there is to check, or else what is wrong with crowd.json itself."""
+    """Return the files to check, or else what is wrong with crowd.json itself."""
     if not (folder / MANIFEST).is_file():
         if (folder / UNFINISHED).is_dir():
             return Fault(MANIFEST, "missing", "the export has not finished")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ...body.anatomy import Anatomy, Limb
+from ...body.anatomy import Anatomy
+from ...body.anatomy.limbs import Limb
 from ...body.rig.bone_names import named_side, says, without_side
 from ...body.rig.skeleton import Skeleton
 from ...diagnostics import GeneticError
@@ -18,19 +19,13 @@ _LIMB_BONES = {
     "arm": (("clavicle", "Shoulder"), ("upperarm", "UpperArm"), ("lowerarm", "LowerArm"), ("hand", "Hand")),
     "leg": (None, ("thigh", "UpperLeg"), ("calf", "LowerLeg"), ("foot", "Foot")),
 }
-_FINGERS = (
-    ("thumb", "Thumb"),
-    ("index", "Index"),
-    ("middle", "Middle"),
-    ("ring", "Ring"),
-    ("pinky", "Little"),
-)
+_FINGERS = {"thumb": "Thumb", "index": "Index", "middle": "Middle", "ring": "Ring", "pinky": "Little"}
 _PHALANGES = ("Proximal", "Intermediate", "Distal")
 _THUMB_PHALANGES = ("Metacarpal", "Proximal", "Distal")
 
 
 def standard_names(skeleton: Skeleton, anatomy: Anatomy, scheme: str) -> dict[int, str]:
-    """The name in one of `BONE_NAMES` of each joint that has one there."""
+    """Return the name of each joint that has one in the `scheme`, which is one of `BONE_NAMES`."""
     limbs = [limb for limb in anatomy.limbs if limb.kind in _LIMB_BONES]
     found = sorted((limb.kind, limb.side) for limb in limbs)
     if not anatomy.upright or found != [(kind, side) for kind in _LIMB_BONES for side in ("left", "right")]:
@@ -39,12 +34,16 @@ def standard_names(skeleton: Skeleton, anatomy: Anatomy, scheme: str) -> dict[in
             "not read as. Leave out --bone-names, or check the anatomy with `genetic inspect`."
         )
     unreal = scheme == "unreal"
-    names = {0: "root" if unreal else "Root"} | (_unreal_trunk if unreal else _humanoid_trunk)(anatomy)
-    if not unreal:
-        names |= _face(skeleton, anatomy)
+    if unreal:
+        names = {0: "root"} | dict.fromkeys(anatomy.spine[:1], "pelvis")
+        names |= _numbered("spine", anatomy.spine[1:]) | _numbered("neck", anatomy.neck)
+    else:
+        names = {0: "Root"} | _humanoid_trunk(anatomy) | _face(skeleton, anatomy)
+    if anatomy.head is not None:
+        names[anatomy.head] = "head" if unreal else "Head"
     for limb in limbs:
-        for joint, (theirs, ours) in _limb_bones(skeleton, anatomy, limb):
-            names[joint] = f"{theirs}_{limb.side[0]}" if unreal else limb.side.title() + ours
+        for joint, (in_unreal, in_humanoid) in _limb_bones(skeleton, anatomy, limb):
+            names[joint] = f"{in_unreal}_{limb.side[0]}" if unreal else limb.side.title() + in_humanoid
     return names
 
 
@@ -52,26 +51,17 @@ def _numbered(stem: str, joints: Sequence[int]) -> dict[int, str]:
     return {joint: f"{stem}_{number:02}" for number, joint in enumerate(joints, 1)}
 
 
-def _unreal_trunk(anatomy: Anatomy) -> dict[int, str]:
-    names = dict.fromkeys(anatomy.spine[:1], "pelvis") | _numbered("spine", anatomy.spine[1:])
-    return names | _numbered("neck", anatomy.neck) | ({} if anatomy.head is None else {anatomy.head: "head"})
-
-
 def _humanoid_trunk(anatomy: Anatomy) -> dict[int, str]:
-    """Of a longer spine, the bones between the three that are named keep their own names."""
+    """Name the spine and the neck. In a longer spine, the bones in between keep their own names."""
     spine = anatomy.spine
     if len(spine) > 4:
         spine = (*spine[:2], spine[(len(spine) + 1) // 2], spine[-1])
     names = dict(zip(spine, ("Hips", "Spine", "Chest", "UpperChest"), strict=False))
-    return (
-        names
-        | dict.fromkeys(anatomy.neck[:1], "Neck")
-        | ({} if anatomy.head is None else {anatomy.head: "Head"})
-    )
+    return names | dict.fromkeys(anatomy.neck[:1], "Neck")
 
 
 def _face(skeleton: Skeleton, anatomy: Anatomy) -> dict[int, str]:
-    """Nothing but their names tells the eyes and the jaw from the other bones of a face."""
+    """Name the eyes and the jaw, which only their own names tell from the other bones of a face."""
     joints: dict[str, int] = {}
     for joint in skeleton.subtree(anatomy.head)[1:] if anatomy.head is not None else ():
         name, side = skeleton.names[joint], named_side(skeleton.names[joint])
@@ -93,9 +83,7 @@ def _limb_bones(skeleton: Skeleton, anatomy: Anatomy, limb: Limb) -> Iterator[tu
         if toe and toe.joint in limb.digits:
             yield toe.joint, ("ball", "Toes")
         return
-    for number, (finger, (theirs, ours)) in enumerate(zip(fingers(skeleton, limb), _FINGERS, strict=False)):
+    for finger, (in_unreal, in_humanoid) in zip(fingers(skeleton, limb), _FINGERS.items(), strict=False):
+        phalanges = _THUMB_PHALANGES if in_unreal == "thumb" else _PHALANGES
         for place, joint in enumerate(finger):
-            yield (
-                joint,
-                (f"{theirs}_{place + 1:02}", ours + (_PHALANGES if number else _THUMB_PHALANGES)[place]),
-            )
+            yield joint, (f"{in_unreal}_{place + 1:02}", in_humanoid + phalanges[place])

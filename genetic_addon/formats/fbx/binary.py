@@ -17,7 +17,8 @@ FILE_ID = bytes.fromhex("28b32aebb624ccc2bfc8b02aa92bfcf1")
 CREATION_TIME = "1970-01-01 10:00:00:000"
 _FOOTER_ID = bytes.fromhex("fabcab09d0c8d466b176fb831cf7267e")
 _HEADER = b"Kaydara FBX Binary  \x00\x1a\x00" + struct.pack("<I", VERSION)
-_TRAILER = struct.pack("<I", VERSION) + bytes(120) + bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
+LAST_BYTES = bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
+_TRAILER = struct.pack("<I", VERSION) + bytes(120) + LAST_BYTES
 _END = bytes(13)
 _ARRAY_CODES = {"float64": b"d", "float32": b"f", "int32": b"i", "int64": b"l"}
 _ALWAYS_CLOSED = {"AnimationStack", "AnimationLayer"}
@@ -37,15 +38,15 @@ class Slot:
 
     key: Hashable
     size: int
-    """How many numbers, or for text how many bytes."""
+    """The count of numbers, or for text of bytes."""
     form: str = "array"
     """`array`, `numbers` (each its own value), `scalar` (one 64-bit integer) or `text`."""
     row: int | None = None
     """Which row of the key's two-dimensional value goes here."""
     suffix: bytes = b""
-    """What follows the text."""
+    """The fixed bytes that follow a text."""
     dtype: str = "float64"
-    """Of an array's numbers."""
+    """The type of an array's numbers."""
 
 
 Value: TypeAlias = bool | int | float | str | bytes | Slot | NDArray[Any]
@@ -53,19 +54,21 @@ Value: TypeAlias = bool | int | float | str | bytes | Slot | NDArray[Any]
 
 @dataclass
 class Record:
+    """One node of the FBX tree."""
+
     name: str
     values: Sequence[Value] = ()
     children: list[Record] = field(default_factory=list)
 
 
 def record(name: str, *items: Value | Record | None) -> Record:
-    """A record from its values and its children in one list; None is skipped."""
+    """Build a record from its values and its children, given in one list. None is skipped."""
     values = [item for item in items if item is not None and not isinstance(item, Record)]
     return Record(name, values, [item for item in items if isinstance(item, Record)])
 
 
 def array(values: NDArray[Any]) -> Encoded:
-    """An array, compressed where that is worth it. Encode once what many files share."""
+    """Encode an array, compressed if that is worth it. Do this once for what many files share."""
     raw = np.ascontiguousarray(values, values.dtype.newbyteorder("<")).tobytes()
     packed = len(raw) > 128
     data = zlib.compress(raw, 1) if packed else raw
@@ -91,7 +94,7 @@ class Layout:
         }
 
     def fill(self, values: Mapping[Hashable, Any]) -> bytearray:
-        """The whole file, with every slot filled. It is valid until the next call."""
+        """Return the whole file with every slot filled. The buffer is reused by the next call."""
         for key, spans in self._spans.items():
             value = values[key]
             for span in spans:
@@ -100,7 +103,7 @@ class Layout:
                 else:
                     numbers = np.frombuffer(memoryview(self._bytes)[span], self._dtypes[key])
                     numbers.reshape(np.shape(value))[...] = value
-        # A double at every byte, since records are not aligned.
+        # This view has a double at every byte, since records are not aligned.
         doubles: NDArray[np.float64] = np.ndarray(len(self._bytes) - 7, "<f8", self._bytes, strides=(1,))
         for key, (rows, places) in self._scattered.items():
             doubles[places] = np.asarray(values[key]).reshape(-1, places.shape[1])[rows]
@@ -140,12 +143,10 @@ class Layout:
             out += array(value)
         elif isinstance(value, bool):
             out += b"CT" if value else b"CF"
+        elif isinstance(value, Long):
+            out += b"L" + struct.pack("<q", value)
         elif isinstance(value, int):
-            out += (
-                b"L" + struct.pack("<q", value)
-                if isinstance(value, Long)
-                else b"I" + struct.pack("<i", value)
-            )
+            out += b"I" + struct.pack("<i", value)
         else:
             out += b"D" + struct.pack("<d", value)
         return 1
@@ -153,9 +154,8 @@ class Layout:
     def _slot(self, slot: Slot) -> int:
         out = self._bytes
         if slot.form == "numbers":
-            self._rows.setdefault(slot.key, []).append(
-                (slot.row or 0, len(out) + 1 + 9 * np.arange(slot.size))
-            )
+            starts = len(out) + 1 + 9 * np.arange(slot.size)
+            self._rows.setdefault(slot.key, []).append((slot.row or 0, starts))
             out += (b"D" + bytes(8)) * slot.size
             return slot.size
         self._dtypes[slot.key] = dtype = np.dtype(slot.dtype).newbyteorder("<")

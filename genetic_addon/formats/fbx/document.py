@@ -39,7 +39,7 @@ def properties(*entries: Record | None) -> Record:
 
 
 class Document:
-    """In the engine's own axes and in centimetres, so that no node is turned or scaled."""
+    """An FBX file being built, in the engine's axes and in centimetres, so no node is rotated or scaled."""
 
     def __init__(self, rate: float, engine: Engine) -> None:
         self._rate, self.engine = rate, engine
@@ -50,7 +50,7 @@ class Document:
         self._ids = itertools.count(1_000_000)
 
     def reserve(self) -> Long:
-        """An id for an object that is added later."""
+        """Return an id for an object that is added later."""
         return Long(next(self._ids))
 
     def add(
@@ -88,27 +88,23 @@ class Document:
         self.connect(identity, parent)
         return identity
 
+    def add_attribute(self, model: Long, name: str, subtype: str, *children: Record) -> None:
+        self.connect(self.add("NodeAttribute", name, "NodeAttribute", subtype, *children), model)
+
     def connect(self, child: Long, parent: Long, to_property: str | None = None) -> None:
         self._connections.append(record("C", "OP" if to_property else "OO", child, parent, to_property))
 
-    def hand_over(self) -> tuple[list[Record], list[Record]]:
-        """The objects and the connections so far. They still count, and `records` must be given them back."""
-        handed, self._objects, self._connections = (self._objects, self._connections), [], []
-        return handed
+    def pop_records(self) -> tuple[list[Record], list[Record]]:
+        """Remove and return the objects and connections so far. They must be given back to `records`."""
+        records, self._objects, self._connections = (self._objects, self._connections), [], []
+        return records
 
     def records(self, objects: Sequence[Record] = (), connections: Sequence[Record] = ()) -> list[Record]:
         counts = self._counts
         definitions = [record("ObjectType", kind, record("Count", count)) for kind, count in counts.items()]
-        scene = record(
-            "Document",
-            Long(999_999),
-            "Scene",
-            "Scene",
-            properties(
-                Record("P", ("SourceObject", "object", "", "")), prop("ActiveAnimStackName", "text", "")
-            ),
-            record("RootNode", SCENE),
-        )
+        source = Record("P", ("SourceObject", "object", "", ""))
+        settings = properties(source, prop("ActiveAnimStackName", "text", ""))
+        scene = record("Document", Long(999_999), "Scene", "Scene", settings, record("RootNode", SCENE))
         return [
             _header(),
             record("FileId", FILE_ID),
@@ -126,16 +122,8 @@ class Document:
 
 def _header() -> Record:
     # A fixed date, so that one seed gives the same bytes every time.
-    stamp = {
-        "Version": 1000,
-        "Year": 1970,
-        "Month": 1,
-        "Day": 1,
-        "Hour": 10,
-        "Minute": 0,
-        "Second": 0,
-        "Millisecond": 0,
-    }
+    stamp = {"Version": 1000, "Year": 1970, "Month": 1, "Day": 1, "Hour": 10}
+    stamp |= dict.fromkeys(("Minute", "Second", "Millisecond"), 0)
     return record(
         "FBXHeaderExtension",
         record("FBXHeaderVersion", 1003),

@@ -1,4 +1,4 @@
-"""A material's records."""
+"""The FBX records of a material and its textures."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .document import Document, prop, properties
 
 
 def material_values(key: str, finish: Finish) -> dict[Hashable, Any]:
-    """What fills the slots of the template's material `key`, for one character."""
+    """Return the values for the slots of the template's material `key`, for one character."""
     material = finish.material
     values = {
         "name": finish.name,
@@ -29,7 +29,7 @@ def material_values(key: str, finish: Finish) -> dict[Hashable, Any]:
 
 
 def add_material(document: Document, key: str, finish: Finish) -> Long:
-    """Every finish of one material has names of the same length, so any can stand for the rest."""
+    """Add a material with slots. Its finishes all have names of one length, so any can size the slots."""
     values = material_values(key, finish)
 
     def text(name: str) -> Slot:
@@ -73,7 +73,7 @@ def add_material(document: Document, key: str, finish: Finish) -> Long:
 
 
 def _add_texture(document: Document, name: Slot, path: Slot) -> Long:
-    """Both paths are relative, so that the folder can move and holds no trace of the machine."""
+    """Add a texture. Its paths are relative, so the folder can move and holds no trace of the machine."""
     clip = document.add(
         "Video",
         name,

@@ -1,4 +1,4 @@
-"""A mesh's records: geometry, skin and blend shapes."""
+"""The FBX records of a mesh: geometry, skin and blend shapes."""
 
 from __future__ import annotations
 
@@ -16,21 +16,21 @@ from .document import Document, prop, properties
 from .rig import FileRig
 
 _FIRST_SWITCH = 500.0
-"""Centimetres from the camera."""
+"""The distance from the camera at which the first coarser level shows, in centimetres."""
 
 
 @dataclass(frozen=True, eq=False)
 class FileMesh:
-    """A surface, with all that is the same for every character encoded."""
+    """A surface, with everything that is the same for all characters already encoded."""
 
     surface: Surface
     key: Hashable
-    """Tells its slots from those of the file's other meshes."""
+    """The prefix that tells its slots from those of the file's other meshes."""
     geometry: tuple[Record, ...]
     clusters: Mapping[int, tuple[Encoded, Encoded]]
     """Vertices and weights, by joint of the game rig."""
     shapes: Mapping[str, tuple[Encoded, Encoded]]
-    """By key: its vertices, and their (unused) normals."""
+    """For each shape key, its vertices and their (unused) normals."""
 
     @classmethod
     def of(cls, surface: Surface, rig: FileRig) -> FileMesh:
@@ -38,15 +38,9 @@ class FileMesh:
         polygons = part.corners.astype(np.int32)
         polygons[np.cumsum(part.face_sizes) - 1] ^= -1
         edges, smooth = _edges(part.corners, part.face_sizes, fans)
-        directions = Slot((key, "normals"), 3 * (int(fans.max()) + 1))
+        normals, fan_index = Slot((key, "normals"), 3 * (int(fans.max()) + 1)), array(fans.astype(np.int32))
         layers = [
-            _layer(
-                "Normal",
-                "",
-                "ByPolygonVertex",
-                Normals=directions,
-                NormalsIndex=array(fans.astype(np.int32)),
-            ),
+            _layer("Normal", "", "ByPolygonVertex", Normals=normals, NormalsIndex=fan_index),
             _layer("Smoothing", "", "ByEdge", Smoothing=array(smooth)),
             _layer("Material", "", "ByPolygon", Materials=array(part.face_materials)),
         ]
@@ -84,7 +78,7 @@ class FileMesh:
         return cls(surface, key, geometry, clusters, shapes)
 
     def values(self, rig: FileRig, forms: Mapping[str, Form]) -> dict[Hashable, Floats]:
-        """What fills the slots, for one character."""
+        """Return the values for the slots, for one character."""
         values: dict[Hashable, Floats] = {
             (self.key, "positions"): rig.vectors(self.surface.positions(forms)),
             (self.key, "normals"): rig.vectors(self.surface.normals(forms), 1.0),
@@ -95,13 +89,13 @@ class FileMesh:
 
 
 def add_lod_group(document: Document, name: str, parent: Long, levels: int) -> Long:
-    """A node whose children, in the order that they are added, are one mesh's levels of detail."""
+    """Add a node whose children, in the order that they are added, are one mesh's levels of detail."""
     group = document.model(name, "LodGroup", parent)
     settings = properties(
         *(prop(f"Thresholds|Level{n}", "distance", _FIRST_SWITCH * 2**n, "cm") for n in range(levels - 1)),
         *(prop(f"DisplayLevels|Level{n}", "enum", 0) for n in range(levels)),
     )
-    document.connect(document.add("NodeAttribute", name, "NodeAttribute", "LodGroup", settings), group)
+    document.add_attribute(group, name, "LodGroup", settings)
     return group
 
 
@@ -119,7 +113,7 @@ def add_mesh(
     `world` is the (4, 4) matrix of the mesh, and of what the root bone hangs from.
     """
     model, channels = document.model(name, "Mesh", parent), {}
-    holder = array(world.T)
+    model_matrix = array(world.T)
     geometry = document.add("Geometry", name, "Geometry", "Mesh", *mesh.geometry)
     document.connect(geometry, model)
 
@@ -140,7 +134,7 @@ def add_mesh(
             *(record(label, values) for label, values in members),
             record("Transform", Slot("inverse bind", 16, row=joint)),
             record("TransformLink", Slot("bind", 16, row=joint)),
-            record("TransformAssociateModel", holder),
+            record("TransformAssociateModel", model_matrix),
         )
         document.connect(cluster, skin)
         document.connect(bone, cluster)
@@ -153,9 +147,8 @@ def add_mesh(
             channels[key] = channel = document.add(
                 "Deformer", key, "SubDeformer", "BlendShapeChannel", record("Version", 100), *full
             )
-            offsets = record(
-                "Vertices", Slot((mesh.key, "key", key), 3 * len(mesh.surface.part.keys[key].vertices))
-            )
+            size = 3 * len(mesh.surface.part.keys[key].vertices)
+            offsets = record("Vertices", Slot((mesh.key, "key", key), size))
             data = record("Version", 100), record("Indexes", vertices), offsets, record("Normals", normals)
             document.connect(channel, blend)
             document.connect(document.add("Geometry", key, "Geometry", "Shape", *data), channel)
@@ -163,7 +156,7 @@ def add_mesh(
 
 
 def _edges(corners: Ints, sizes: Ints, fans: Ints) -> tuple[Ints, Ints]:
-    """Each edge as the first corner that starts it, and whether it is smooth."""
+    """Return each edge as the first corner that starts it, and whether it is smooth."""
     following = np.arange(len(corners)) + 1
     ends = np.cumsum(sizes)
     following[ends - 1] = ends - sizes

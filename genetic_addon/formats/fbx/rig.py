@@ -12,13 +12,14 @@ from ...body.rig.bone_geometry import ancestors
 from ...body.rig.skeleton import Skeleton
 from ...body.template import Template
 from ...math3d.arrays import Floats
+from ...math3d.rotations import to_euler
 from ..engines import Engine
 from ..export_rig import ExportRig
 from .binary import Long, Record, Slot, record
 from .document import SCENE, Document, prop, properties
 
 _AXES = {"Y": np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]), "Z": np.eye(3)}
-"""From Z up and facing -Y, by the file's up axis."""
+"""For each up axis of a file, the rotation into its space from Blender's, which has Z up and faces -Y."""
 _OFF_AXIS = 5e-4
 """Centimetres. Blender's importers connect a bone that lies exactly on its parent's axis, and a connected
 bone ignores its translation keys, so those that may have some are set this far to the side."""
@@ -26,12 +27,12 @@ bone ignores its translation keys, so those that may have some are set this far 
 
 @dataclass(frozen=True, eq=False)
 class FileRig:
-    """What all characters of a species share."""
+    """The export rig in the file's axes and unit, which all characters of a species share."""
 
     export: ExportRig
     engine: Engine
     axes: Floats
-    """(3, 3): from Blender's to the file's."""
+    """The (3, 3) rotation from Blender's axes to the file's."""
     scale: float
     """Centimetres to a Blender unit."""
     rotations: Floats
@@ -57,7 +58,7 @@ class FileRig:
         return self.skeleton.names
 
     def unlike_bones(self, name: str, suffix: str = "_Mesh") -> str:
-        """A name for a node that the engine takes neither for a bone nor for an instruction."""
+        """Return a node name that the engine takes neither for a bone nor for an instruction."""
         fold = str.lower if self.engine.ignores_case else str
         if self.engine.misreads(name):
             return name.replace("$", "_") + suffix
@@ -68,7 +69,7 @@ class FileRig:
         return [(int(np.abs(row).argmax()), float(row.sum())) for row in self.axes]
 
     def vectors(self, values: Floats, scale: float | None = None) -> Floats:
-        """(n, 3) in the file's space."""
+        """Convert (n, 3) vectors to the file's axes and unit."""
         result = np.empty((len(values), 3))
         scale = self.scale if scale is None else scale
         for axis, (source, sign) in enumerate(self._sources):
@@ -78,7 +79,7 @@ class FileRig:
     def values(
         self, game: Skeleton, world: Floats | None = None, moving: Iterable[int] = ()
     ) -> dict[Hashable, Floats]:
-        """What fills the slots, for one character's game rig. Matrices are written column by column.
+        """Return the values for the slots, for one character's game rig. Matrices are column-major.
 
         `world` is the (4, 4) matrix of the node that the character hangs from, and `moving` are the joints
         whose translation is keyed.
@@ -92,27 +93,20 @@ class FileRig:
         local[0] = heads[0]
         bind, inverse = np.tile(np.eye(4), (2, len(heads), 1, 1))
         bind[:, :3, :3], bind[:, 3, :3] = self.rotations.transpose(0, 2, 1), heads
-        inverse[:, :3, :3], inverse[:, 3, :3] = (
-            self.rotations,
-            -np.einsum("jab,ja->jb", self.rotations, heads),
-        )
-        return {
-            "translation": local,
-            "bind": bind if world is None else bind @ world.T,
-            "inverse bind": inverse,
-        }
+        inverse[:, :3, :3] = self.rotations
+        inverse[:, 3, :3] = -np.einsum("jab,ja->jb", self.rotations, heads)
+        bind = bind if world is None else bind @ world.T
+        return {"translation": local, "bind": bind, "inverse bind": inverse}
 
 
 def add_null(document: Document, name: str, *transform: Record) -> Long:
     node = document.model(name, "Null", SCENE, *transform)
-    document.connect(
-        document.add("NodeAttribute", name, "NodeAttribute", "Null", record("TypeFlags", "Null")), node
-    )
+    document.add_attribute(node, name, "Null", record("TypeFlags", "Null"))
     return node
 
 
-def add_rig(document: Document, rig: FileRig, holder: Long) -> list[Long]:
-    """Add the skeleton, and return the id of each bone."""
+def add_rig(document: Document, rig: FileRig, top: Long) -> list[Long]:
+    """Add the skeleton under the node `top`, and return the id of each bone."""
     skeleton = rig.skeleton
     angles = euler_degrees(rig.rotations[np.maximum(skeleton.parents, 0)].transpose(0, 2, 1) @ rig.rotations)
     bones: list[Long] = []
@@ -120,18 +114,18 @@ def add_rig(document: Document, rig: FileRig, holder: Long) -> list[Long]:
         bone = document.model(
             name,
             "LimbNode",
-            bones[parent] if parent >= 0 else holder,
+            bones[parent] if parent >= 0 else top,
             prop("Lcl Translation", "Lcl Translation", Slot("translation", 3, "numbers", joint)),
             prop("Lcl Rotation", "Lcl Rotation", *angles[joint].tolist()),
         )
         flags = record("TypeFlags", "Skeleton"), properties(prop("Size", "double", 3.3))
-        document.connect(document.add("NodeAttribute", name, "NodeAttribute", "LimbNode", *flags), bone)
+        document.add_attribute(bone, name, "LimbNode", *flags)
         bones.append(bone)
     return bones
 
 
 def add_bind_pose(document: Document, others: Sequence[Long], bones: Sequence[Long], world: Floats) -> None:
-    """The nodes that are not bones all have the (4, 4) matrix `world`."""
+    """Add the bind pose. The `others`, which are not bones, all have the (4, 4) matrix `world`."""
 
     def node(identity: Long, matrix: Slot | Floats) -> Record:
         return record("PoseNode", record("Node", identity), record("Matrix", matrix))
@@ -143,13 +137,5 @@ def add_bind_pose(document: Document, others: Sequence[Long], bones: Sequence[Lo
 
 
 def euler_degrees(rotations: Floats) -> Floats:
-    """(..., 3) angles about X, then Y, then Z, of (..., 3, 3) rotations."""
-    z = np.arctan2(rotations[..., 1, 0], rotations[..., 0, 0])
-    sine, cosine = np.sin(z), np.cos(z)
-    # With Z taken out first, X stays exact even where the axes line up.
-    y = np.arctan2(-rotations[..., 2, 0], cosine * rotations[..., 0, 0] + sine * rotations[..., 1, 0])
-    x = np.arctan2(
-        sine * rotations[..., 0, 2] - cosine * rotations[..., 1, 2],
-        cosine * rotations[..., 1, 1] - sine * rotations[..., 0, 1],
-    )
-    return np.degrees(np.stack([x, y, z], axis=-1)) + 0.0
+    """Return the (..., 3) angles about X, then Y, then Z, of (..., 3, 3) rotations."""
+    return np.degrees(to_euler(rotations)) + 0.0  # Adding 0.0 turns -0.0 into 0.0.

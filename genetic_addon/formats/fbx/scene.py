@@ -27,7 +27,7 @@ from .writer import Added, FbxWriter
 MOST_BYTES = 2**31 - 2**24
 """The format's offsets have 32 bits, and readers take them as signed."""
 _FILE_HEADER, _RECORD_HEADER = 27, 13
-_UNSEEN = 1e-3
+_HIDDEN_SCALE = 1e-3
 """The scale of a prop that nobody holds. At 0, engines could not invert its matrix."""
 
 
@@ -37,7 +37,7 @@ class Held:
 
     name: str
     joint: int
-    """Of the game rig."""
+    """The joint of the game rig that carries it."""
     matrix: Floats
     """(4, 4): where the prop is held in the rest pose, in the character's space."""
     sizes: Floats
@@ -50,11 +50,11 @@ class SceneCharacter:
     character: Character
     finishes: Mapping[str, Finish]
     place: Sequence[float] = (0.0, 0.0, 0.0)
-    """In Blender units, Z up."""
+    """Its position in Blender units, with Z up."""
     heading: float = 0.0
     """Radians about Z; at 0 it faces -Y."""
     clip: Clip | None = None
-    """On its own skeleton, from its place and heading, starting at time 0."""
+    """Its motion, on its own skeleton and relative to its place and heading, starting at time 0."""
     weights: Mapping[str, Floats] = field(default_factory=dict)
     """(frames,) at the clip's times, by shape key."""
     props: Sequence[Held] = ()
@@ -62,39 +62,41 @@ class SceneCharacter:
 
 def encode_scene(
     writer: FbxWriter,
-    actors: Iterable[SceneCharacter],
+    characters: Iterable[SceneCharacter],
     take: str = "Scene",
     statics: StaticMeshes | None = None,
     finishes: Mapping[str, Finish] | None = None,
 ) -> bytearray:
-    """Each actor is encoded before the next is asked for, so memory stays under twice the file's size.
+    """Encode the characters one at a time, so that memory stays under twice the file's size.
 
-    `statics` has the meshes of the actors' props, and `finishes` their materials.
+    `statics` has the meshes of the characters' props, and `finishes` their materials.
     """
     document, names, materials = writer.document(), FileNames(), dict[str, Long]()
     props = StaticWriter(document, writer.rig, statics or StaticMeshes(), finishes or {})
     layer, stop, size = None, 0, 0
     objects, connections = _Packed("Objects"), _Packed("Connections")
-    for count, actor in enumerate(actors):
-        world = _world(writer.rig, actor)
-        name, meshes = names.take(actor.name, "character"), writer.meshes(actor.character)
-        holder = add_null(
+    for count, member in enumerate(characters):
+        world = _world(writer.rig, member)
+        name, meshes = names.take(member.name, "character"), writer.meshes(member.character)
+        # The angles turn about the file's up axis alone, which is what an artist expects to read.
+        angles = np.degrees(member.heading) * writer.rig.axes[:, 2] + 0.0
+        top = add_null(
             document,
             writer.rig.unlike_bones(name, "_Rig"),
             prop("Lcl Translation", "Lcl Translation", *world[:3, 3].tolist()),
-            prop("Lcl Rotation", "Lcl Rotation", *_angles(writer.rig, actor.heading).tolist()),
+            prop("Lcl Rotation", "Lcl Rotation", *angles.tolist()),
         )
         added = writer.add_character(
-            document, meshes, actor.finishes, holder, materials, prefix=f"{name}_", world=world
+            document, meshes, member.finishes, top, materials, prefix=f"{name}_", world=world
         )
-        if actor.clip is not None:
+        if member.clip is not None:
             layer = layer or document.reserve()
-            stop = max(stop, int(ticks(actor.clip)[-1]))
-            _add_motion(document, layer, writer.rig, actor.clip, actor.weights, added)
-            for held in actor.props:
-                _add_prop(document, layer, props, actor, held, ticks(actor.clip), added)
-        values = writer.values(actor.character, meshes, actor.finishes, world) | props.values
-        for packed, records in zip((objects, connections), document.hand_over(), strict=True):
+            stop = max(stop, int(ticks(member.clip)[-1]))
+            _add_motion(document, layer, writer.rig, member.clip, member.weights, added)
+            for held in member.props:
+                _add_prop(document, layer, props, member, held, ticks(member.clip), added)
+        values = writer.values(member.character, meshes, member.finishes, world) | props.values
+        for packed, records in zip((objects, connections), document.pop_records(), strict=True):
             size += packed.add(Layout(records).fill(values))
         if size > MOST_BYTES:
             raise GeneticError(
@@ -106,15 +108,10 @@ def encode_scene(
     return _Spliced(document.records([objects], [connections])).fill({})
 
 
-def _angles(rig: FileRig, heading: float) -> Floats:
-    """About the file's up axis alone, which is what an artist expects to read."""
-    return np.degrees(heading) * rig.axes[:, 2] + 0.0
-
-
-def _world(rig: FileRig, actor: SceneCharacter) -> Floats:
+def _world(rig: FileRig, member: SceneCharacter) -> Floats:
     world = np.eye(4)
-    world[:3, :3] = from_vectors(actor.heading * rig.axes[:, 2])
-    world[:3, 3] = rig.vectors(np.array([actor.place], float))[0]
+    world[:3, :3] = from_vectors(member.heading * rig.axes[:, 2])
+    world[:3, 3] = rig.vectors(np.array([member.place], float))[0]
     return world
 
 
@@ -123,11 +120,11 @@ def _add_motion(
 ) -> None:
     times = ticks(clip)
     for joint, channel, rows, _ in next(bone_keys(rig, [clip])):
-        curves = {axis: _thinned(times, row) for axis, row in zip("XYZ", rows, strict=True)}
+        curves = {axis: _reduced_keys(times, row) for axis, row in zip("XYZ", rows, strict=True)}
         add_curves(document, layer, channel, added.bones[joint], CHANNELS[channel], curves)
     for key, target in added.channels:
         if key in weights:
-            curves = {"DeformPercent": _thinned(times, 100 * np.asarray(weights[key], np.float32))}
+            curves = {"DeformPercent": _reduced_keys(times, 100 * np.asarray(weights[key], np.float32))}
             add_curves(document, layer, "DeformPercent", target, "DeformPercent", curves)
 
 
@@ -135,25 +132,25 @@ def _add_prop(
     document: Document,
     layer: Long,
     props: StaticWriter,
-    actor: SceneCharacter,
+    member: SceneCharacter,
     held: Held,
     times: Ints,
     added: Added,
 ) -> None:
     rig, joint = props.rig, props.rig.export.places[held.joint]
-    into_bone, head = rig.rotations[joint].T, actor.character.skeleton.heads[held.joint]
+    into_bone, head = rig.rotations[joint].T, member.character.skeleton.heads[held.joint]
     place = into_bone @ rig.vectors(held.matrix[None, :3, 3] - head)[0]
-    turn = into_bone @ rig.axes @ held.matrix[:3, :3] @ rig.axes.T
-    sizes = np.maximum(held.sizes, _UNSEEN).astype(np.float32)
-    transform = local_transform(place, turn, np.full(3, sizes[0], float))
-    node = props.node(f"{actor.name} {held.name} Grip", "Null", added.bones[joint], *transform)
+    rotation = into_bone @ rig.axes @ held.matrix[:3, :3] @ rig.axes.T
+    sizes = np.maximum(held.sizes, _HIDDEN_SCALE).astype(np.float32)
+    transform = local_transform(place, rotation, np.full(3, sizes[0], float))
+    node = props.node(f"{member.name} {held.name} Grip", "Null", added.bones[joint], *transform)
     props.add(props.statics.props[held.name], node)
-    curve = _thinned(times, sizes)
+    curve = _reduced_keys(times, sizes)
     add_curves(document, layer, "S", node, "Lcl Scaling", dict.fromkeys("XYZ", curve))
 
 
-def _thinned(times: Ints, keys: Floats) -> tuple[Ints, Floats]:
-    """Without the keys inside a stretch that stands still."""
+def _reduced_keys(times: Ints, keys: Floats) -> tuple[Ints, Floats]:
+    """Drop the keys inside each stretch in which the value does not change."""
     moves = np.diff(np.round(keys, 3)) != 0
     kept = np.ones(len(keys), bool)
     kept[1:-1] = moves[1:] | moves[:-1]
@@ -161,7 +158,7 @@ def _thinned(times: Ints, keys: Floats) -> tuple[Ints, Floats]:
 
 
 class _Packed(Record):
-    """Encoded records. Each says where in the file it ends, so it changes as it is placed."""
+    """Encoded records. Each holds its end offset, which must be shifted when it is placed."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

@@ -37,7 +37,7 @@ class StaticWriter:
         self._names = FileNames()
 
     def node(self, name: str, subtype: str, parent: Long, *transform: Record) -> Long:
-        """With a name that no other node has, and that the engine takes as a name."""
+        """Add a node under a name that no other has, and that the engine does not take for an instruction."""
         name = self.rig.unlike_bones(self._names.take(name, "mesh"))
         return self._document.model(name, subtype, parent, *transform)
 
@@ -46,21 +46,21 @@ class StaticWriter:
         for instance in instances:
             part, linear = self.statics.meshes[instance.mesh], instance.matrix[:3, :3]
             scales = np.linalg.norm(linear, axis=0)
-            turn = linear / np.maximum(scales, 1e-12)
-            if np.linalg.det(turn) > 0.9999:
+            rotation = linear / np.maximum(scales, 1e-12)
+            if np.linalg.det(rotation) > 0.9999:
                 if instance.mesh not in self._geometries:
                     self._geometries[instance.mesh] = self._geometry(part)
                 geometry = self._geometries[instance.mesh]
             elif abs(np.linalg.det(linear)) > 1e-18:
                 # A node cannot shear, and engines differ on one that mirrors.
                 matrix = np.eye(4)
-                matrix[:3, :3], turn, scales = linear, np.eye(3), np.ones(3)
+                matrix[:3, :3], rotation, scales = linear, np.eye(3), np.ones(3)
                 part = part.transformed(matrix)
                 geometry = self._geometry(part)
             else:
                 continue
             place = self.rig.vectors(instance.matrix[None, :3, 3], _CENTIMETRES)[0]
-            transform = local_transform(place, axes @ turn @ axes.T, np.abs(axes) @ scales)
+            transform = local_transform(place, axes @ rotation @ axes.T, np.abs(axes) @ scales)
             model = self.node(instance.name, "Mesh", parent, *transform)
             self._document.connect(geometry, model)
             for name in dict.fromkeys(part.materials):
@@ -92,7 +92,7 @@ def local_transform(place: Floats, rotation: Floats, scales: Floats) -> tuple[Re
 def encode_set(
     document: Document, rig: FileRig, statics: StaticMeshes, finishes: Mapping[str, Finish]
 ) -> bytes:
-    """The scenery, in the axes and the unit of the characters' files. Instances share their mesh."""
+    """Encode the scenery in the axes and the unit of the characters' files. Instances share their mesh."""
     writer = StaticWriter(document, rig, statics, finishes)
     writer.add(statics.scenery, SCENE)
     return bytes(Layout(document.records()).fill(writer.values))

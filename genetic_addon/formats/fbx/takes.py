@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ def ticks(clip: Clip) -> Ints:
 
 
 def bone_keys(rig: FileRig, clips: Sequence[Clip]) -> Iterator[list[tuple[int, str, Floats, bool]]]:
-    """For each clip, groups of curves: the joint, its key in `CHANNELS`, (3, frames), and if they change.
+    """Yield each clip's curves as (joint, key in `CHANNELS`, (3, frames) values, whether they change).
 
     Every bone is keyed in every take, or an engine would leave it as the take before had it.
     """
@@ -48,28 +49,22 @@ def bone_keys(rig: FileRig, clips: Sequence[Clip]) -> Iterator[list[tuple[int, s
     clips = [rig.export.posed(clip) for clip in clips]
     into_parent = rig.rotations[np.maximum(rig.skeleton.parents, 0)].swapaxes(1, 2) @ rig.axes
     from_bone = rig.axes.T @ rig.rotations
-    shifted = np.flatnonzero(
-        np.any([np.abs(clip.translations).max(axis=(0, 2)) * rig.scale > 1e-3 for clip in clips], axis=0)
-    )
+    reach = np.max([np.abs(clip.translations).max(axis=(0, 2)) for clip in clips], axis=0)
+    moving = np.flatnonzero(reach * rig.scale > 1e-3).tolist()
     for clip in clips:
         angles = np.degrees(euler_curves(into_parent @ clip.rotations @ from_bone))
-        places = offsets(clip.skeleton)[shifted] + clip.translations[:, shifted]
-        places = rig.scale * np.einsum("jab,fjb->fja", into_parent[shifted], places)
-        groups = []
-        for channel, joints, keys in (
-            ("T", shifted.tolist(), places),
-            ("R", range(len(clip.skeleton)), angles),
-        ):
+        places = offsets(clip.skeleton)[moving] + clip.translations[:, moving]
+        places = rig.scale * np.einsum("jab,fjb->fja", into_parent[moving], places)
+        groups: list[tuple[int, str, Floats, bool]] = []
+        for channel, joints, keys in (("T", moving, places), ("R", range(len(clip.skeleton)), angles)):
             rows = np.ascontiguousarray(keys.transpose(1, 2, 0), np.float32)
             changing = (np.ptp(rows, axis=2).max(axis=1, initial=0) > 1e-3).tolist()
-            groups += [
-                (j, channel, row, changes) for j, row, changes in zip(joints, rows, changing, strict=True)
-            ]
+            groups += zip(joints, repeat(channel), rows, changing)
         yield groups
 
 
 def file_takes(rig: FileRig, clips: Sequence[Clip]) -> tuple[tuple[FileTake, ...], dict[Hashable, Any]]:
-    """The takes of one character, and what fills their slots."""
+    """Return the takes of one character, and the values for their slots."""
     takes, values = [], dict[Hashable, Any]()
     for number, (clip, groups) in enumerate(zip(clips, bone_keys(rig, clips), strict=True)):
         for joint, channel, rows, changes in groups:

@@ -78,10 +78,8 @@ def _population(body: bytes, position: int) -> Population:
         arrays[name][:] = stored.reshape(arrays[name].shape)
         position += stored.nbytes
     limits = [(rows, NOBODY, len(columns) - 1) for rows in (columns.parents, columns.origins)]
-    limits += [
-        (pair[:, layout.discrete], 0, layout.high[layout.discrete])
-        for pair in (columns.active, columns.passive)
-    ]
+    discrete = layout.discrete
+    limits += [(rows[:, discrete], 0, layout.high[discrete]) for rows in (columns.active, columns.passive)]
     if position != len(body) or any(((values < low) | (values > high)).any() for values, low, high in limits):
         raise ValueError("out of range")
     check_pedigree(columns)

@@ -34,7 +34,7 @@ _COLOUR = re.compile(r"rgb\((.*)\)", re.IGNORECASE)
 
 
 def population_to_csv(population: Population) -> str:
-    """The values that show come first. Alleles follow, in cells that are empty where they add nothing."""
+    """Write the expressed values first, then the alleles, in cells that are empty where they add nothing."""
     individuals = list(population)
     names = population.layout.names
     parents = _PARENTS[: population.columns.parents.shape[1]]
@@ -54,11 +54,8 @@ def population_to_csv(population: Population) -> str:
             *(one.id, one.name, one.sex, _written(one.age), one.generation, one.group),
             *(*one.parents, *[""] * (len(parents) - len(one.parents)), "true" if one.absent else ""),
             *(_written(one.genes[name]) for name in names),
-            *("" if one.active[name] == one.genes[name] else _written(one.active[name]) for name in active),
-            *(
-                "" if one.passive[name] == one.active[name] else _written(one.passive[name])
-                for name in passive
-            ),
+            *(_written(one.active[name], unless=one.genes[name]) for name in active),
+            *(_written(one.passive[name], unless=one.active[name]) for name in passive),
             _VERSION,
         ]
         for one in individuals
@@ -73,7 +70,7 @@ def population_from_csv(text: str, genes: GeneSet | None) -> Population:
         if count > 1:
             raise GeneticError(f"There are two columns '{name}'. Remove or rename one.")
     if genes is None:
-        _doubt_columns(columns)
+        _warn_of_mistyped_columns(columns)
     known = {folded(gene.name): gene for gene in genes or ()}
     by_column = [genes[name] if genes and name in genes else known.get(folded(name)) for _, name in columns]
     rows = []
@@ -89,15 +86,13 @@ def population_from_csv(text: str, genes: GeneSet | None) -> Population:
     return population_from_records(rows, genes)
 
 
-def _doubt_columns(columns: Sequence[tuple[str, str]]) -> None:
+def _warn_of_mistyped_columns(columns: Sequence[tuple[str, str]]) -> None:
     """With no species to check them against, a mistyped header would become a new gene."""
     shown = {name for part, name in columns if part in ("gene", "active")}
     missing = [word for word in _PERSONAL if ("personal", word) not in columns]
     for part, name in columns:
         if part == "passive" and name not in shown:
-            warn(
-                f"'{name} (passive)' has no column '{name}', so it is a gene of its own. Check its spelling."
-            )
+            warn(f"'{name} (passive)' has no column '{name}', so it is a new gene. Check its spelling.")
         for word in missing if part == "gene" else ():
             if is_slip(name, word) and not _is_ambiguous(name):
                 warn(f"The column '{name}' is taken for a gene. If it means '{word}', rename it.")
@@ -108,14 +103,16 @@ def _is_ambiguous(name: str) -> bool:
 
 
 def _column(header: str) -> tuple[str, str]:
-    """What a column holds (personal, gene, active or passive), and its name."""
+    """Return what a column holds (personal, gene, active or passive), and its name."""
     if match := _ALLELE.fullmatch(header):
         return match[2].lower(), match[1]
     word = "sex" if folded(header) == "gender" else folded(header)
     return ("personal", word) if word in _PERSONAL + _REMARKS else ("gene", header)
 
 
-def _written(value: Value) -> str | float:
+def _written(value: Value, unless: Value | None = None) -> str | float:
+    if value == unless:
+        return ""
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, tuple):

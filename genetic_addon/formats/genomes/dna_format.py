@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import replace
 from typing import Any
 
 from ...diagnostics import GeneticError, warn
@@ -19,12 +18,13 @@ from .json_format import check_format, from_json
 from .records import population_from_records
 
 _VERSION = 1
-_WHO = ("format", "id", "name", "sex", "age", "generation", "parents", "group", "absent")
+_HEADER_KEYS = ("format", "id", "name", "sex", "age", "generation", "parents", "group", "absent")
+_EXAMPLE = '"nose" = { active_item=0.5 passive_item=0 }'
 _TEXT = r'"(?:[^"\\\n]|\\.)*"'
 _ITEM = re.compile(
     rf"\s*(active|passive)_item\s*=\s*({_TEXT}|\{{[^{{}}]*\}}|[^\s{{}}=;]*[^\s{{}}=;,])[,;]?", re.I
 )
-_PIECE = re.compile(
+_TOKEN = re.compile(
     rf"""\s*(?:\#[ \t]*(?i:individual)[ \t:]*(?P<who>\{{.*)
     |(?:\#|//)[ \t]*(?P<almost>(?i:individual)\b)?.*
     |(?P<name>{_TEXT}|[^\s={{}}"]+)\s*=\s*\{{
@@ -40,7 +40,7 @@ _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,2})?", re.I | r
 def population_to_dna(population: Population) -> str:
     lines = []
     for one in population:
-        who = {"format": _VERSION, **{key: getattr(one, key) for key in _WHO[1:]}}
+        who = {"format": _VERSION, **{key: getattr(one, key) for key in _HEADER_KEYS[1:]}}
         lines.append(f"# individual {json.dumps(who, ensure_ascii=False)}")
         for name in one.active:
             active, passive = _written(one.active[name]), _written(one.passive[name])
@@ -50,7 +50,7 @@ def population_to_dna(population: Population) -> str:
 
 
 def population_from_dna(text: str, genes: GeneSet | None, name: str) -> Population:
-    """A file that does not say who it is, is a man of this name, as all of the thesis's are."""
+    """Parse DNA text. Without an `# individual` line it is one man called `name`, as in the thesis."""
     # Text copied out of the thesis has its keywords hyphenated across lines.
     text = re.sub(r"\b(act|pass)-\n[ \t]*(ive_item\s*=\s*\S+)", r"\1\2\n", text)
     if "“" in text:
@@ -58,24 +58,22 @@ def population_from_dna(text: str, genes: GeneSet | None, name: str) -> Populati
     records: list[Individual] = []
     position = 0
     while True:
-        piece = _PIECE.match(text, position)
+        token = _TOKEN.match(text, position)
         try:
-            if piece is None:
-                raise _unexpected(
-                    text, position, 'a gene such as "nose" = { active_item=0.5 passive_item=0 }'
-                )
-            if piece["end"] is not None:
+            if token is None:
+                raise _unexpected(text, position, f"a gene such as {_EXAMPLE}")
+            if token["end"] is not None:
                 break
-            if piece["almost"]:
+            if token["almost"]:
                 warn(
-                    f'"{piece[0].strip()[:40]}" is only a remark. '
+                    f'"{token[0].strip()[:40]}" is only a remark. '
                     'To begin someone, write: # individual {"name": "Ann"}'
                 )
-            if piece["who"]:
-                records.append(_who(from_json(piece["who"]), f"{name} {len(records) + 1}"))
-            elif piece["name"] and not records:
+            if token["who"]:
+                records.append(_individual(from_json(token["who"]), f"{name} {len(records) + 1}"))
+            elif token["name"] and not records:
                 records.append(Individual(name, name, "male"))
-            position = _read_gene(text, piece, records[-1]) if piece["name"] else piece.end()
+            position = _read_gene(text, token, records[-1]) if token["name"] else token.end()
         except GeneticError as error:
             start = len(text) - len(text[position:].lstrip())
             raise GeneticError(f"Line {text.count(chr(10), 0, start) + 1}: {error}") from error
@@ -84,17 +82,17 @@ def population_from_dna(text: str, genes: GeneSet | None, name: str) -> Populati
     return population_from_records(records, genes)
 
 
-def _who(data: Any, name: str) -> Individual:
+def _individual(data: Any, name: str) -> Individual:
     check_version(data, _VERSION, "the individual")
-    table = Table(data, "the individual", _WHO)
+    table = Table(data, "the individual", _HEADER_KEYS)
     check_format(table.integer("format", _VERSION), _VERSION)
     name = table.text("name", table.text("id", name))
-    person = Individual(
-        table.text("id", name), name, table.word("sex", "male", SEXES), table.number("age", 30.0)
-    )
     parents = table.texts("parents", ())
-    return replace(
-        person,
+    return Individual(
+        id=table.text("id", name),
+        name=name,
+        sex=table.word("sex", "male", SEXES),
+        age=table.number("age", 30.0),
         generation=table.integer("generation", int(bool(parents))),
         parents=parents,
         group=table.text("group", ""),
@@ -102,12 +100,12 @@ def _who(data: Any, name: str) -> Individual:
     )
 
 
-def _read_gene(text: str, piece: re.Match[str], record: Individual) -> int:
+def _read_gene(text: str, token: re.Match[str], record: Individual) -> int:
     """Adds the gene's alleles to the record, and returns where it ends."""
-    name = from_json(piece["name"]) if piece["name"].startswith('"') else piece["name"]
+    name = from_json(token["name"]) if token["name"].startswith('"') else token["name"]
     if name in record.active:
         raise GeneticError(f"'{name}' is given twice. Begin each individual with a line: # individual {{}}")
-    position = piece.end()
+    position = token.end()
     items: dict[str, Any] = {}
     while (item := _ITEM.match(text, position)) and item[1].lower() not in items:
         items[item[1].lower()], position = _value(item[2]), item.end()
@@ -141,7 +139,6 @@ def _written(value: Value) -> str:
 
 
 def _unexpected(text: str, position: int, wanted: str) -> GeneticError:
-    found = text[position:].strip().partition("\n")[0][:30]
-    return GeneticError(
-        f"Expected {wanted}, but {f'found {found!r}' if found else 'the file ends'}. Correct it."
-    )
+    word = text[position:].strip().partition("\n")[0][:30]
+    found = f"found {word!r}" if word else "the file ends"
+    return GeneticError(f"Expected {wanted}, but {found}. Correct it.")

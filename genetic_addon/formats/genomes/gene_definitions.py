@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import fields, replace
+from collections.abc import Mapping
+from dataclasses import asdict, fields, replace
 from typing import Any, get_args
 
 from ...diagnostics import GeneticError
@@ -14,24 +15,20 @@ _OPTION_KEYS = tuple(field.name for field in fields(Option))
 
 
 def gene_to_data(gene: Gene) -> dict[str, Any]:
-    """Without its name, which is the key that it is stored under, and without what is as usual."""
+    """Return the gene's table, without default values and without its name, which is the table's key."""
     usual = Gene(gene.name, "")
     data = {key: plain(getattr(gene, key)) for key in GENE_KEYS if getattr(gene, key) != getattr(usual, key)}
     data["default"] = plain(gene.default)
     if gene.options:
         data["options"] = [
-            {
-                key: plain(getattr(option, key))
-                for key in _OPTION_KEYS
-                if getattr(option, key) not in ((), None)
-            }
+            {key: plain(value) for key, value in asdict(option).items() if value not in ((), None)}
             for option in gene.options
         ]
     return data
 
 
 def gene_from_data(name: str, data: Any, base: Gene | None = None) -> Gene:
-    """`base` with the fields that the table gives; without a base, a new gene."""
+    """Return `base` with the fields that the table gives, or a new gene if there is no base."""
     table = Table(data, f"[genes.{name}]", GENE_KEYS)
     if base is None:
         kind = "choice" if "options" in table else "colour" if "palette" in table else "real"
@@ -46,7 +43,7 @@ def gene_from_data(name: str, data: Any, base: Gene | None = None) -> Gene:
         base,
         name=name,
         feature=table.text("feature", base.feature),
-        kind=table.word("kind", base.kind, get_args(Kind)),
+        kind=kind,
         chromosome=table.word("chromosome", base.chromosome, get_args(Chromosome)),
         default=value_from_data(kind, table.raw("default", base.default if kept else 0.0)),
         range=table.pair("range", base.range),
@@ -69,7 +66,9 @@ def value_from_data(kind: str, value: Any) -> Value:
 
 
 def plain(value: Any) -> Any:
-    """With lists for tuples, as JSON and TOML have."""
+    """Replace tuples by lists and mappings by dicts, as JSON and TOML have them."""
+    if isinstance(value, Mapping):
+        return {key: plain(member) for key, member in value.items()}
     return [plain(member) for member in value] if isinstance(value, tuple | list) else value
 
 
@@ -81,12 +80,11 @@ def _palette(table: Table) -> Any:
 
 
 def _options(table: Table, base: Gene) -> tuple[Option, ...]:
-    """A list of names or tables. An option that the base has keeps whatever is not given."""
+    """Read a list of names or tables. An option that `base` has keeps whatever is not given."""
     options = []
     for entry in table.entries("options"):
-        own = Table(
-            {"name": entry} if isinstance(entry, str) else entry, f"an option of {table.where}", _OPTION_KEYS
-        )
+        given = {"name": entry} if isinstance(entry, str) else entry
+        own = Table(given, f"an option of {table.where}", _OPTION_KEYS)
         own.require("name")
         name = own.text("name", "")
         was = next((option for option in base.options if option.name == name), Option(name))

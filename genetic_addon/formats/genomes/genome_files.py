@@ -1,4 +1,4 @@
-"""Genome files: JSON, CSV and DNA."""
+"""Reading and writing a genome file in the format that its suffix names: JSON, CSV or DNA."""
 
 from __future__ import annotations
 
@@ -11,33 +11,18 @@ from ...genetics.population import Population
 from ...wording import listing
 from ..files import write_atomic
 from ..text.decoding import read_text
-from .binary import population_from_bytes, population_to_bytes
 from .csv_format import population_from_csv, population_to_csv
 from .dna_format import population_from_dna, population_to_dna
-from .gene_definitions import gene_from_data, gene_to_data
 from .json_format import from_json, population_from_data, population_to_data, to_json
-
-__all__ = [
-    "GENOME_SUFFIXES",
-    "gene_from_data",
-    "gene_to_data",
-    "population_from_bytes",
-    "population_from_data",
-    "population_to_bytes",
-    "population_to_data",
-    "read_genomes",
-    "to_json",
-    "write_genomes",
-]
 
 GENOME_SUFFIXES = (".json", ".csv", ".dna")
 _AS_CSV = (".txt", ".tsv")
-"""What spreadsheets call a table that has tabs."""
+"""The suffixes under which spreadsheets save a table with tabs."""
 _WORKBOOKS = (".xlsx", ".xls", ".xlsm", ".ods", ".numbers")
 
 
 def read_genomes(path: Path | str, genes: GeneSet | None = None) -> Population:
-    """With `genes`, as members of that species. Otherwise with the file's own genes, or inferred ones."""
+    """Read a file's individuals as members of the species `genes`, or else with its own or inferred genes."""
     path = Path(path)
     if path.suffix.lower() in _WORKBOOKS:
         raise GeneticError(f"{path} is a workbook. Save its sheet as CSV, and give that file.")
@@ -71,7 +56,6 @@ def write_genomes(path: Path | str, population: Population, *, seed: int) -> Non
 
 
 def encode_genomes(path: Path, population: Population, *, seed: int) -> bytes:
-    """In the format that the path's suffix names."""
     suffix = _suffix(path)
     if suffix == ".csv":
         # Without the mark, Excel takes the text for Windows-1252.

@@ -6,6 +6,7 @@ import difflib
 import json
 import re
 from collections import Counter
+from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
@@ -19,34 +20,11 @@ from .records import population_from_records
 
 FORMAT = 1
 _KEYS = ("format", "seed", "species", "genes", "founders", "characters")
-_ENTRY_KEYS = (
-    "id",
-    "name",
-    "sex",
-    "age",
-    "likeness_age",
-    "generation",
-    "parents",
-    "group",
-    "absent",
-    "genes",
-    "active",
-    "passive",
-    "origins",
-)
+_ENTRY_KEYS = (*(field.name for field in fields(Individual)), "likeness_age")
 EXPORT_KEYS = ("checksums", "made_from", "recipe", "scene", "extras", "engine", "lods", "atlas", "clips")
-EXPORT_ENTRY_KEYS = (
-    "file",
-    "tints",
-    "takes",
-    "placement",
-    "clip_scale",
-    "lod_files",
-    "role",
-    "personality",
-    "need_rates",
-)
-"""What an export adds to crowd.json: at the top, and to each character."""
+_VILLAGER_KEYS = ("role", "personality", "need_rates")
+EXPORT_ENTRY_KEYS = ("file", "tints", "takes", "placement", "clip_scale", "lod_files", *_VILLAGER_KEYS)
+"""The keys that an export adds to crowd.json, at the top and to each character."""
 _NOT_SLIPS = ("generations", "generator", "parts", "groups", "formats")
 _HINTS = (
     (r"[“”‘’']", 'Put straight double quotes (") round text.'),
@@ -77,7 +55,7 @@ def population_to_data(population: Population, *, seed: int) -> dict[str, Any]:
 
 
 def population_from_data(data: Any, genes: GeneSet | None = None) -> Population:
-    """`genes` is for a file that does not define its own."""
+    """Read a population. `genes` is used only if the file does not define its own."""
     check_version(data, FORMAT, "the genome file")
     unknown: dict[str, str] = {}
     table = _known_part(data, "the genome file", _KEYS, EXPORT_KEYS, unknown)
@@ -97,18 +75,16 @@ def population_from_data(data: Any, genes: GeneSet | None = None) -> Population:
 
 
 def to_json(data: dict[str, Any]) -> str:
-    """One line for each gene and each individual, which keeps a file both small and easy to compare."""
+    """Write one line for each gene and each individual, which keeps a file small and easy to compare."""
 
-    def line(value: Any) -> str:
-        return json.dumps(value, ensure_ascii=False)
+    line = json.JSONEncoder(ensure_ascii=False).encode
 
     def block(value: Any) -> str:
         if isinstance(value, list) and value:
             return "[\n  " + ",\n  ".join(map(line, value)) + "\n ]"
         if isinstance(value, dict) and value:
-            return (
-                "{\n  " + ",\n  ".join(f"{line(key)}: {line(inner)}" for key, inner in value.items()) + "\n }"
-            )
+            entries = (f"{line(key)}: {line(inner)}" for key, inner in value.items())
+            return "{\n  " + ",\n  ".join(entries) + "\n }"
         return line(value)
 
     return "{\n " + ",\n ".join(f"{line(key)}: {block(value)}" for key, value in data.items()) + "\n}\n"
@@ -152,34 +128,28 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def individual_to_data(individual: Individual, in_crowd: bool) -> dict[str, Any]:
-    shown = individual.genes
-    entry: dict[str, Any] = {"id": individual.id, "name": individual.name, "sex": individual.sex}
-    # Whoever is outside the crowd has no age in it, only the age at which their likeness was taken.
-    entry["age" if in_crowd else "likeness_age"] = (
-        int(individual.age) if individual.age % 1 == 0 else individual.age
-    )
-    entry |= {
+    shown, active, passive, age = individual.genes, individual.active, individual.passive, individual.age
+    return {
+        "id": individual.id,
+        "name": individual.name,
+        "sex": individual.sex,
+        # Whoever is outside the crowd has no age in it, only the age at which their likeness was taken.
+        "age" if in_crowd else "likeness_age": int(age) if age % 1 == 0 else age,
         "generation": individual.generation,
         "parents": list(individual.parents),
         "group": individual.group,
+        **({"absent": True} if individual.absent else {}),
+        "genes": {name: plain(value) for name, value in shown.items()},
+        "active": {name: plain(value) for name, value in active.items() if value != shown[name]},
+        "passive": {name: plain(value) for name, value in passive.items() if value != active[name]},
+        "origins": individual.origins,
     }
-    if individual.absent:
-        entry["absent"] = True
-    entry["genes"] = {name: plain(value) for name, value in shown.items()}
-    entry["active"] = {
-        name: plain(value) for name, value in individual.active.items() if value != shown[name]
-    }
-    entry["passive"] = {
-        name: plain(value) for name, value in individual.passive.items() if value != individual.active[name]
-    }
-    entry["origins"] = individual.origins
-    return entry
 
 
 def _known_part(
     data: Any, where: str, keys: tuple[str, ...], exported: tuple[str, ...], unknown: dict[str, str]
 ) -> Table:
-    """A key that looks like a slip is refused. Other strange ones go into `unknown`, with their place."""
+    """Return a table of the known keys. A likely typo is refused; other keys are noted in `unknown`."""
     given = {key: value for key, value in Table(data, where).items() if key not in exported}
     for key in [key for key in given if not _resembles(key, keys)]:
         unknown.setdefault(key, where)

@@ -1,4 +1,4 @@
-"""From individuals as a file gives them, which may be partial, to a population."""
+"""Building a population from the individuals in a file, which may lack some values."""
 
 from __future__ import annotations
 
@@ -19,15 +19,15 @@ def population_from_records(records: Sequence[Individual], genes: GeneSet | None
     """Missing values are filled in as for a registered parent. Without `genes`, they are inferred."""
     if genes is None:
         genes = _inferred_genes(records)
-    names = _Names(genes)
+    names = _Spelling(genes)
     features = {feature for record in records for feature in record.origins}
-    if strange := sorted(features.difference(genes.features)):
-        warn(f"Origins of unknown features were passed over: {listing(strange)}. Correct or remove them.")
+    if unknown := sorted(features.difference(genes.features)):
+        warn(f"Origins of unknown features were passed over: {listing(unknown)}. Correct or remove them.")
     return Population.of(genes, [_completed(record, genes, names) for record in _with_parents_ids(records)])
 
 
 def _with_parents_ids(records: Sequence[Individual]) -> list[Individual]:
-    """A parent may be given in another letter case, or by a name that only one has."""
+    """Replace parents by their ids. A file may give one in another letter case, or by a unique name."""
     ids = {record.id for record in records}
     known: dict[str, set[str]] = {}
     for record in records:
@@ -41,7 +41,7 @@ def _with_parents_ids(records: Sequence[Individual]) -> list[Individual]:
     return [replace(record, parents=tuple(map(meant, record.parents))) for record in records]
 
 
-class _Names:
+class _Spelling:
     """The species' spelling of the genes and options that a file names."""
 
     def __init__(self, genes: GeneSet) -> None:
@@ -56,16 +56,14 @@ class _Names:
                 raise self._unknown(record, name)
             if gene.name in values:
                 raise GeneticError(f"{record.name} has the gene '{gene.name}' twice. Remove one.")
-            values[gene.name] = (
-                _option(gene, value) if gene.kind == "choice" else value_from_data(gene.kind, value)
-            )
+            values[gene.name] = _option(gene, value_from_data(gene.kind, value))
         return values
 
     def _unknown(self, record: Individual, name: str) -> GeneticError:
-        strange = sum(folded(given) not in self._folded for given in record.genes)
-        if strange > 1 and 2 * strange > len(record.genes):
+        unknown = sum(folded(given) not in self._folded for given in record.genes)
+        if unknown > 1 and 2 * unknown > len(record.genes):
             return GeneticError(
-                f"{record.name} is of another species: this one lacks {strange} of the {len(record.genes)} "
+                f"{record.name} is of another species: this one lacks {unknown} of the {len(record.genes)} "
                 f"genes, such as '{name}'. Breed parents of one species."
             )
         known = [gene.name for gene in self._genes]
@@ -79,7 +77,7 @@ def _option(gene: Gene, value: Any) -> Any:
     return next((name for name in names if folded(name) == folded(value)), value)
 
 
-def _completed(record: Individual, genes: GeneSet, names: _Names) -> Individual:
+def _completed(record: Individual, genes: GeneSet, names: _Spelling) -> Individual:
     shown, active, passive = (
         names.values(record, given) for given in (record.genes, record.active, record.passive)
     )
@@ -96,7 +94,7 @@ def _completed(record: Individual, genes: GeneSet, names: _Names) -> Individual:
 
 
 def _inferred_genes(records: Sequence[Individual]) -> GeneSet:
-    """As in the thesis, the first word of a gene's name is its feature."""
+    """Infer the genes from their values. As in the thesis, the first word of a gene's name is its feature."""
     values: dict[str, list[Any]] = {}
     for record in records:
         for given in (record.genes, record.active, record.passive):
@@ -118,12 +116,9 @@ def _inferred_gene(name: str, values: list[Any]) -> Gene:
         low, high = min(values), max(values)
         return replace(gene, range=(float(min(low, -1 if low < 0 else 0)), float(max(high, 1))))
     if gene.kind == "colour":
-        colours = sorted(
-            {colour for value in values if (colour := as_colour(value))}, key=lambda c: (sum(c), c)
-        )
-        return replace(
-            gene, palette=tuple(dict.fromkeys(colours[(len(colours) - 1) * n // 4] for n in range(5)))
-        )
+        colours = sorted(set(filter(None, map(as_colour, values))), key=lambda c: (sum(c), c))
+        quartiles = (colours[(len(colours) - 1) * n // 4] for n in range(5))
+        return replace(gene, palette=tuple(dict.fromkeys(quartiles)))
     return gene
 
 

@@ -11,13 +11,13 @@ _HEADER = struct.Struct("<4sIII4s")
 
 
 def split_glb(data: bytes) -> tuple[dict[str, Any], bytes]:
-    """The document, and the chunks that follow it with their headers."""
+    """Return the JSON document, and the chunks that follow it with their headers."""
     end = _HEADER.size + _HEADER.unpack_from(data)[3]
     return json.loads(data[_HEADER.size : end]), data[end:]
 
 
 def join_glb(document: dict[str, Any], rest: bytes) -> bytes:
-    """The .glb of what `split_glb` gives."""
+    """Join what `split_glb` returned into a .glb again."""
     text = json.dumps(document, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     return _HEADER.pack(b"glTF", 2, _HEADER.size + len(text) + len(rest), len(text), b"JSON") + text + rest

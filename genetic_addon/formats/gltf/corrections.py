@@ -19,7 +19,7 @@ _CHUNK = struct.Struct("<I4s")
 def corrected(
     data: bytes, names: Mapping[str, Mapping[str, str]], cutouts: Collection[str], rates: Mapping[str, float]
 ) -> bytes:
-    """With `names` replaced in each list, such as "nodes", and the `cutouts` among materials unblended.
+    """Replace `names` in each list, such as "nodes", mask the materials in `cutouts`, and retime the takes.
 
     Blender numbers a name that the open file has already, and blended hair sorts wrongly in engines.
     Takes are timed in frames, and `rates` has the frames a second of each.
@@ -44,20 +44,20 @@ def corrected(
 
 
 def _floats(gltf: dict[str, Any], buffer: bytearray, index: int, width: int) -> Floats:
-    """(count, width): an accessor's numbers, as a view of the buffer."""
+    """Return an accessor's (count, width) numbers, as a view of the buffer."""
     accessor = gltf["accessors"][index]
     start = gltf["bufferViews"][accessor["bufferView"]].get("byteOffset", 0) + accessor.get("byteOffset", 0)
     return np.frombuffer(buffer, "<f4", accessor["count"] * width, start).reshape(-1, width)
 
 
 def _tilt(tangents: Floats) -> None:
-    """Godot's Compatibility renderer draws a blend shape dark where a tangent has no X, as down a nose."""
+    """Give each tangent some X, without which Godot's Compatibility renderer draws a blend shape dark."""
     tangents[np.abs(tangents[:, 0]) < _LEAST_X, 0] = _LEAST_X
     tangents /= np.linalg.norm(tangents, axis=1, keepdims=True)
 
 
 def _in_seconds(gltf: dict[str, Any], buffer: bytearray, index: int, rate: float) -> int:
-    """A new accessor, because takes of different rates may share their frame numbers."""
+    """Add an accessor with the times in seconds. Takes of different rates may share the one in frames."""
     accessors, views = gltf["accessors"], gltf["bufferViews"]
     old = accessors[index]
     times = (_floats(gltf, buffer, index, 1)[:, 0] / np.float64(rate)).astype("<f4")

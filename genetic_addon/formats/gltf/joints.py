@@ -11,7 +11,7 @@ from .chunks import join_glb, split_glb
 
 
 def with_skins(path: Path) -> bytes:
-    """A sound .glb or .gltf again, with a skin for each animated tree of nodes. It can be saved anywhere."""
+    """Return a valid .glb or .gltf with a skin for each animated tree of nodes, and with absolute URIs."""
     data = path.read_bytes()
     document, rest = split_glb(data) if data.startswith(b"glTF") else (json.loads(data), None)
     document.setdefault("skins", []).extend({"joints": joints} for joints in _animated_trees(document))
@@ -22,25 +22,19 @@ def with_skins(path: Path) -> bytes:
 
 
 def _animated_trees(document: dict[str, Any]) -> list[list[int]]:
-    """The nodes of each figure, without the nodes that only wrap it and the meshes that hang from it."""
+    """Return the nodes of each skeleton, without those that only wrap it and the meshes that hang from it."""
     nodes = document.get("nodes", [])
     targets = [channel["target"] for one in document.get("animations", ()) for channel in one["channels"]]
     animated = {target.get("node") for target in targets if target["path"] != "weights"}
+    leaves = (index for index, node in enumerate(nodes) if not node.get("children"))
+    attached = {leaf for leaf in leaves if {"mesh", "camera"} & nodes[leaf].keys()} - animated
 
     def joints_below(node: int) -> list[int]:
-        return [
-            child
-            for child in nodes[node].get("children", ())
-            if child in animated
-            or nodes[child].get("children")
-            or not {"mesh", "camera"} & nodes[child].keys()
-        ]
+        return [child for child in nodes[node].get("children", ()) if child not in attached]
 
     trees = []
     for top in sorted(set(range(len(nodes))) - {child for one in nodes for child in one.get("children", ())}):
-        while (
-            top not in animated and len(forks := [one for one in joints_below(top) if joints_below(one)]) == 1
-        ):
+        while top not in animated and len(forks := list(filter(joints_below, joints_below(top)))) == 1:
             top = forks[0]
         tree = [top]
         for node in tree:

@@ -15,9 +15,9 @@ from ...diagnostics import GeneticError
 from .chunks import join_glb, split_glb
 
 HUMANOID_BONE = "genetic_vrm_bone"
-"""On a bone: its name in the humanoid map, such as `leftUpperLeg`."""
+"""The property that holds a bone's name in the humanoid map, such as `leftUpperLeg`."""
 EXPRESSIONS = "genetic_vrm_expressions"
-"""On a mesh, as JSON: for each shape key, its weight in each expression that uses it."""
+"""The mesh property that holds, as JSON, each shape key's weight in each expression that uses it."""
 
 _LONGEST_NAME = 63
 _OLD_PRESETS = {
@@ -29,7 +29,7 @@ _OLD_PRESETS = {
 
 
 def annotated(path: Path) -> bytes | None:
-    """A VRM's bytes with its maps in `extras`. None for any other file, whatever it is called."""
+    """Return a VRM's bytes with its maps in `extras`, or None if the file is no VRM, whatever its name."""
     data = path.read_bytes()
     try:
         gltf, rest = split_glb(data)
@@ -76,7 +76,7 @@ def _extras(entry: dict[str, Any]) -> dict[str, Any]:
 
 
 def _target_names(mesh: dict[str, Any], number: int) -> list[str]:
-    """Each morph target's name. Older VRMs keep these on a primitive, where Blender does not look."""
+    """Return each morph target's name. Older VRMs keep these on a primitive, where Blender does not look."""
     primitives = mesh.get("primitives", [])
     given: Any = next(filter(None, (_extras(entry).get("targetNames") for entry in (mesh, *primitives))), [])
     names: list[str] = []
@@ -88,7 +88,7 @@ def _target_names(mesh: dict[str, Any], number: int) -> list[str]:
 
 
 def _binds(gltf: dict[str, Any], vrm: dict[str, Any]) -> Iterator[tuple[str, int, int, float]]:
-    """An expression's name as VRM 1.0 has it, a mesh, one of its targets, and a weight of up to 1."""
+    """Yield (expression as VRM 1.0 names it, mesh, morph target, weight of up to 1) for each bind."""
     for group in vrm.get("blendShapeMaster", {}).get("blendShapeGroups", ()):
         preset = group.get("presetName", "").lower()
         name = group.get("name", "") if preset in ("", "unknown") else _OLD_PRESETS.get(preset, preset)

@@ -6,7 +6,7 @@ import re
 
 
 def _ending(words: str) -> re.Pattern[str]:
-    """Godot looks past a number at the end, and takes `$word` anywhere."""
+    """Match a hint as Godot does: at the end, even before a number, or as `$word` anywhere."""
     return re.compile(rf"[-_]({words})([\d_\s]*)$|\$({words})", re.IGNORECASE)
 
 
@@ -15,13 +15,13 @@ _MATERIAL_HINT = _ending("alpha|vcol")
 
 
 def take_name(name: str) -> str:
-    """The name with nothing in it that Godot would replace. It keeps RESET for the rest pose."""
+    """Return the name with nothing in it that Godot would replace. Godot keeps RESET for the rest pose."""
     name = re.sub(r'[.:@/"%,\[$]', "_", name)
     return f"{name}_" if name == "RESET" else name
 
 
 def take_name_in_file(name: str, loops: bool) -> str:
-    """Godot takes one `loop` and one `cycle` off the end, so a name that ends so gets a second."""
+    """Mark a loop. Godot strips one `loop` and one `cycle` ending, so a name that has one gets a second."""
     if _ending("cycle").search(name):
         return f"{name}-cycle"
     return f"{name}-loop" if loops or _ending("loop|loop_mode").search(name) else name

@@ -26,7 +26,7 @@ from .text_scene import TextScene, constructed
 _SCRIPTS = Path(__file__).parents[2] / "engines" / "godot"
 _FOLDER = "godot"
 _GOLDEN = (math.sqrt(5) - 1) / 2
-"""Multiples of it spread evenly from 0 to 1, however many there are."""
+"""Multiples of this number spread evenly from 0 to 1, however many there are."""
 _LOD_HEIGHTS = 6.0
 """The distance at which the first coarser level shows, in sizes of the character."""
 
@@ -36,7 +36,7 @@ class PlacedCharacter:
     name: str
     file: str
     position: Sequence[float] = (0.0, 0.0, 0.0)
-    """Metres, with Z up."""
+    """Its position in metres, with Z up."""
     heading: float = 0.0
     """Degrees about Z, where 0 faces -Y."""
     speeds: Mapping[str, float] = field(default_factory=dict)
@@ -46,12 +46,12 @@ class PlacedCharacter:
 
 
 def scripts() -> dict[str, bytes]:
-    """The files that every scene needs beside it, by their paths from its folder."""
+    """Return the scripts that every scene needs beside it, by their paths from its folder."""
     return {f"{_FOLDER}/{path.name}": path.read_bytes() for path in sorted(_SCRIPTS.glob("*.gd"))}
 
 
 def skipping(blend: str) -> dict[str, bytes]:
-    """The file that keeps Godot from importing a .blend, for which it would ask where Blender is."""
+    """Return the file that keeps Godot from importing a .blend, for which it would ask where Blender is."""
     return {f"{blend}.import": b'[remap]\n\nimporter="skip"\n'}
 
 
@@ -64,7 +64,7 @@ def characters_scene(
     *,
     clip_files: Sequence[str] = (),
 ) -> bytes:
-    """Everyone plays the first of the `takes`, each from its own phase."""
+    """Encode a scene in which everyone plays the first of the `takes`, each from its own phase."""
     scene = TextScene()
     scene.node("Crowd", {"script": _script(scene, "crowd")})
     shared = {
@@ -73,8 +73,8 @@ def characters_scene(
     }
     species, taken = _species(scene, finishes, shared), set[str]()
     for number, one in enumerate(characters):
-        (x, y, z), turn = one.position, math.radians(one.heading)
-        cosine, sine = math.cos(turn), math.sin(turn)
+        (x, y, z), angle = one.position, math.radians(one.heading)
+        cosine, sine = math.cos(angle), math.sin(angle)
         properties: dict[str, Any] = {
             "transform": constructed("Transform3D", cosine, 0, sine, 0, 1, 0, -sine, 0, cosine, x, z, -y),
             "script": _script(scene, "character"),
@@ -87,10 +87,8 @@ def characters_scene(
         if clip_files:
             properties["motion_scale"] = float(one.clip_scale)
         if one.lod_files:
-            properties |= {
-                "lods": [*map(scene.file, one.lod_files)],
-                "lod_distance": _LOD_HEIGHTS * template.size * template.metres_per_unit,
-            }
+            properties["lods"] = [*map(scene.file, one.lod_files)]
+            properties["lod_distance"] = _LOD_HEIGHTS * template.size * template.metres_per_unit
         name = names.node_name(one.name) or "Character"
         name = f"{name} {number}" if name in taken else name
         taken.add(name)
@@ -99,7 +97,7 @@ def characters_scene(
 
 
 def recording_scene(models: Mapping[str, str], finishes: Iterable[Finish], *, has_ground: bool) -> bytes:
-    """Models, by the name of their node, that stand at the origin and play whatever take they have."""
+    """Encode a scene whose `models` (files by node name) stand at the origin and play their own take."""
     scene = TextScene()
     scene.node("Crowd", {"script": _script(scene, "crowd"), "has_ground": has_ground})
     species = _species(scene, finishes, {})
@@ -140,14 +138,14 @@ def _take(clip: Clip, rig: ExportRig, unit: float, shared: bool) -> dict[str, An
         take["heading"] = constructed("Vector3", x, z, -y)
     if seam := find_seam(clip):
         take["span"] = constructed("Vector2", *(frame / clip.rate for frame in seam))
-    # A loop that was fitted to the character is exact as it is, and its pace gene has moved its contacts.
+    # A loop that was adapted to the character is exact as it is, and its pace gene has moved its contacts.
     if seam or (shared and goes_somewhere(clip)):
         take["contacts"] = tuple(_contacts(clip, rig, unit))
     return take
 
 
 def _contacts(clip: Clip, rig: ExportRig, unit: float) -> Iterator[dict[str, Any]]:
-    """When each joint is planted, in shares of the take, and its metres above where it is at rest."""
+    """Yield when each joint is planted, in shares of the take, and its metres above its rest height."""
     feet, last = {foot.name: foot for foot in find_feet(clip.skeleton, clip.anatomy)}, len(clip) - 1
     for contact in clip.contacts:
         point = feet[contact.foot].parts[contact.part]

@@ -7,35 +7,35 @@ from collections.abc import Mapping
 from typing import Any
 
 
-class Literal(str):
+class RawValue(str):
     """A value that is already written as Godot writes it."""
 
 
-def constructed(kind: str, *numbers: float) -> Literal:
-    """Such as `Vector3(0, 1, 0)`."""
-    return Literal(f"{kind}({', '.join(f'{round(number, 6) + 0:.7g}' for number in numbers)})")
+def constructed(kind: str, *numbers: float) -> RawValue:
+    """Write a constructor call, such as `Vector3(0, 1, 0)`."""
+    return RawValue(f"{kind}({', '.join(f'{round(number, 6) + 0:.7g}' for number in numbers)})")
 
 
 class TextScene:
-    """Files are named relative to the scene and have no unique ids, so its folder can be copied anywhere."""
+    """A .tscn being built. Its paths are relative and it has no unique ids, so its folder can be copied."""
 
     def __init__(self) -> None:
         self._files: dict[str, tuple[str, int]] = {}
         self._resources: list[str] = []
         self._nodes: list[str] = []
 
-    def file(self, path: str) -> Literal:
-        """A reference to a script or a model."""
+    def file(self, path: str) -> RawValue:
+        """Return a reference to a script or a model."""
         kind = "Script" if path.endswith(".gd") else "PackedScene"
         _, number = self._files.setdefault(path, (kind, len(self._files) + 1))
-        return Literal(f'ExtResource("{number}")')
+        return RawValue(f'ExtResource("{number}")')
 
-    def resource(self, name: str, properties: Mapping[str, Any]) -> Literal:
+    def resource(self, name: str, properties: Mapping[str, Any]) -> RawValue:
         self._resources.append(_section(f'sub_resource type="Resource" id="{name}"', properties))
-        return Literal(f'SubResource("{name}")')
+        return RawValue(f'SubResource("{name}")')
 
     def node(self, name: str, properties: Mapping[str, Any], model: str = "") -> None:
-        """The first is the root. Each later one is its child, and an instance of a `model`."""
+        """Add a node. The first is the root, and each later one is its child and an instance of `model`."""
         kind = f'parent="." instance={self.file(model)}' if self._nodes else 'type="Node3D"'
         self._nodes.append(_section(f"node name={_written(name)} {kind}", properties))
 
@@ -44,9 +44,8 @@ class TextScene:
             f'[ext_resource type="{kind}" path={_written(path)} id="{number}"]\n'
             for path, (kind, number) in self._files.items()
         )
-        return "\n".join(["[gd_scene format=3]\n", files, *self._resources, *self._nodes]).encode(
-            errors="replace"
-        )
+        sections = ["[gd_scene format=3]\n", files, *self._resources, *self._nodes]
+        return "\n".join(sections).encode(errors="replace")
 
 
 def _section(heading: str, properties: Mapping[str, Any]) -> str:
@@ -54,7 +53,7 @@ def _section(heading: str, properties: Mapping[str, Any]) -> str:
 
 
 def _written(value: Any) -> str:
-    if isinstance(value, Literal):
+    if isinstance(value, RawValue):
         return value
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{_written(key)}: {_written(entry)}" for key, entry in value.items()) + "}"

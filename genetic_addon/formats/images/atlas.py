@@ -1,6 +1,6 @@
-"""One image and one material for a whole character.
+"""A texture atlas, which gives a whole character one image and one material.
 
-A tile shows one of the shelf's palette images, so it is tinted and compressed once for the whole crowd.
+A tile shows one of the TextureLibrary's images, so it is tinted and compressed once for the whole crowd.
 """
 
 from __future__ import annotations
@@ -16,48 +16,44 @@ from ...body.develop.compiled_species import CompiledSpecies
 from ...math3d.arrays import Floats, Ints
 from ...math3d.colour import encode
 from ..crowd.digests import digest_of
-from .atlas_layout import SWATCH, Sheet, Tile, Use, material_uses
-from .png_strips import Strip, stacked_png
+from .atlas_layout import SWATCH, AtlasLayout, MaterialUse, Tile, material_uses
+from .png import Strip, stacked_png
 from .textures import FOLDER, Finish
 
 ATLAS = "Atlas"
-"""Stands for a material's name."""
+"""The name of the atlas's one material."""
 _FLAT_NORMAL = (128, 128, 255)
 
 
 class Atlas:
     def __init__(self, compiled: CompiledSpecies, sources: Mapping[str, Picture | Look]) -> None:
-        """`sources` are the shelf's."""
+        """`sources` is `TextureLibrary.sources`."""
         self._compiled, self._sources = compiled, sources
-        self._uses: dict[str, dict[str, Use]] = {}
-        self._sheets: dict[tuple[str, ...], Sheet] = {}
+        self._uses: dict[str, dict[str, MaterialUse]] = {}
+        self._sheets: dict[tuple[str, ...], AtlasLayout] = {}
         self._small: dict[tuple[str, Tile], Material] = {}
         self._strips: dict[tuple[str, str, Tile, int], Strip] = {}
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_small": {}, "_strips": {}}
 
-    def sheet(self, worn: Iterable[str]) -> Sheet:
-        """For the names of the parts that a character wears."""
+    def sheet(self, worn: Iterable[str]) -> AtlasLayout:
+        """Return the layout for a character who wears the parts of these names."""
         parts = tuple(worn)
         if parts not in self._sheets:
             for name in set(parts) - self._uses.keys():
                 self._uses[name] = material_uses(self._compiled.parts[name].part)
-            self._sheets[parts] = Sheet.of(
-                [self._uses[name] for name in parts], self._compiled.template.materials
-            )
+            uses = [self._uses[name] for name in parts]
+            self._sheets[parts] = AtlasLayout.of(uses, self._compiled.template.materials)
         return self._sheets[parts]
 
     def finish(self, worn: Iterable[str], finishes: Mapping[str, Finish]) -> Finish:
-        """The one material. Characters who look alike get the same name and image."""
+        """Return a character's one material. Characters who look alike get the same name and image."""
         parts = tuple(worn)
         shares = self.sheet(parts).areas
         materials = [finishes[name].material for name in shares]
-        roughness, metallic = (
-            (np.array(list(shares.values())) @ [(m.roughness, m.metallic) for m in materials])
-            .round(2)
-            .tolist()
-        )
+        means = np.array(list(shares.values())) @ [(m.roughness, m.metallic) for m in materials]
+        roughness, metallic = means.round(2).tolist()
         cutout = any(material.cutout or material.alpha < 1 for material in materials)
         shown = [(finishes[m.name].texture, m.colour, m.alpha) for m in materials]
         code = digest_of(repr((self._compiled.species.name, parts, shown, roughness, metallic)))[:12]
@@ -70,7 +66,7 @@ class Atlas:
         )
 
     def colours(self, worn: Iterable[str], finishes: Mapping[str, Finish]) -> bytes:
-        """The PNG of base colour, with alpha if any material has some."""
+        """Return the PNG of the base colour, with alpha if any material has some."""
         sheet = self.sheet(worn)
         swatches = np.full((sheet.swatch_rows, sheet.width, 4), 255, np.uint8)
         for name in sheet.swatches:
@@ -87,7 +83,7 @@ class Atlas:
         return stacked_png(strips)
 
     def normals(self, worn: Iterable[str]) -> bytes:
-        """The PNG of the normal map, which all who wear these parts share."""
+        """Return the PNG of the normal map, which all who wear these parts share."""
         sheet = self.sheet(worn)
         pixels = np.full((sheet.height, sheet.width, 3), _FLAT_NORMAL, np.uint8)
         for name, (row, tile) in sheet.tiles.items():
@@ -98,7 +94,7 @@ class Atlas:
     def _strip(self, finish: Finish, tile: Tile, width: int, channels: int) -> Strip:
         material = finish.material
         key = material.name, finish.texture, tile, channels
-        # Only these are few: a flat colour or an alpha may be a character's own.
+        # Only textured strips are cached: a flat colour or an alpha may be a character's own.
         shared = finish.texture and material.alpha == self._compiled.template.materials[material.name].alpha
         if shared and key in self._strips:
             return self._strips[key]
@@ -116,21 +112,18 @@ class Atlas:
 
     def _shrunk(self, material: Material, tile: Tile) -> Material:
         if (material.name, tile) not in self._small:
-            picture = material.picture
-            self._small[material.name, tile] = replace(
-                material,
-                picture=picture
-                and Picture(picture.name, tile.sampled(picture.pixels).round().astype(np.uint8)),
-                responses={
-                    key: replace(response, changes=np.array([tile.sampled(c) for c in response.changes]))
-                    for key, response in material.responses.items()
-                },
-            )
+            if picture := material.picture:
+                picture = Picture(picture.name, tile.sampled(picture.pixels).round().astype(np.uint8))
+            responses = {
+                key: replace(response, changes=np.array([tile.sampled(c) for c in response.changes]))
+                for key, response in material.responses.items()
+            }
+            self._small[material.name, tile] = replace(material, picture=picture, responses=responses)
         return self._small[material.name, tile]
 
 
 def _pixels(look: Look) -> Ints:
-    """(rows, columns, 4); a flat colour is one pixel."""
+    """Return a look as (rows, columns, 4) bytes. A flat colour is one pixel."""
     material, colours = look.material, encode(look.base_colour())
     alpha: Floats = np.full((*colours.shape[:2], 1), 255 * min(max(material.alpha, 0.0), 1.0))
     if material.cutout and material.picture:

@@ -31,7 +31,7 @@ class Tile:
     span: tuple[float, float]
 
     def sampled(self, pixels: Floats | Ints) -> Floats:
-        """(rows, columns, channels): a repeating image, averaged over each of the tile's pixels."""
+        """Resample a repeating image to the tile's (rows, columns, channels), averaging over each pixel."""
         result = pixels
         for axis, count in enumerate((self.rows, self.columns)):
             size, low, span = pixels.shape[axis], self.low[1 - axis], self.span[1 - axis]
@@ -44,19 +44,19 @@ class Tile:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class AtlasLayout:
     width: int
     height: int
     swatches: tuple[str, ...]
     swatch_rows: int
     tiles: Mapping[str, tuple[int, Tile]]
-    """Each with its lowest row, from the bottom up."""
+    """Each textured material's lowest row, counted from the bottom, and its tile."""
     areas: Mapping[str, float]
     """Each material's share of the surface."""
 
     @classmethod
-    def of(cls, uses: Sequence[Mapping[str, Use]], materials: Mapping[str, Material]) -> Sheet:
-        """From the `material_uses` of each part that is worn."""
+    def of(cls, uses: Sequence[Mapping[str, MaterialUse]], materials: Mapping[str, Material]) -> AtlasLayout:
+        """Lay out an atlas from the `material_uses` of each part that is worn."""
         names = dict.fromkeys(name for use in uses for name in use)
         own = {name: [use[name] for use in uses if name in use] for name in names}
         areas = {name: sum(use.area for use in own[name]) + 1e-12 for name in names}
@@ -78,23 +78,20 @@ class Sheet:
             heights[max(heights, key=lambda name: (heights[name], -areas[name]))] //= 2
         tiles = {}
         for name, rows in heights.items():
-            low, high = (
-                np.min([u.low for u in own[name]], axis=0),
-                np.max([u.high for u in own[name]], axis=0),
-            )
-            span = np.maximum(high - low, 1e-3)
+            low = np.min([use.low for use in own[name]], axis=0)
+            span = np.maximum(np.max([use.high for use in own[name]], axis=0) - low, 1e-3)
             tiles[name] = row, Tile(rows, sides[name], tuple(low.tolist()), tuple(span.tolist()))
             row += rows
         shares = {name: area / sum(areas.values()) for name, area in areas.items()}
         return cls(width, _power_of_two(row), swatches, swatch_rows, tiles, shares)
 
     def swatch(self, name: str) -> tuple[int, int]:
-        """Its lowest row, and its first column."""
+        """Return the lowest row and the first column of a flat colour's swatch."""
         row, column = divmod(self.swatches.index(name) * SWATCH, self.width)
         return row * SWATCH, column
 
     def uvs(self, part: Part) -> Floats:
-        """(corners, 2) in the atlas."""
+        """Return the part's (corners, 2) coordinates in the atlas."""
         own, slots = _gathered_uvs(part), part.face_materials[part.corner_faces]
         # A swatch is mapped over some area too, or an engine could work out no tangents.
         spread = box_uvs(part)
@@ -111,8 +108,8 @@ class Sheet:
 
 
 @dataclass(frozen=True, eq=False)
-class Use:
-    """Of one material on one part: its surface, and the corners of its UVs' bounds."""
+class MaterialUse:
+    """The area that one material covers on one part, and the bounds of its UVs there."""
 
     area: float
     low: Floats
@@ -120,7 +117,7 @@ class Use:
 
 
 def box_uvs(part: Part) -> Floats:
-    """(corners, 2) from 0 to 1. Each face is seen along the axis that it faces most, so each has an area."""
+    """Return (corners, 2) UVs from 0 to 1, projecting each face along the axis that it faces most."""
     normals = np.zeros((len(part.face_sizes), 3))
     triangles = part.positions[part.corners[part.triangles]]
     np.add.at(normals, part.corner_faces[part.triangles[:, 0]], facings(triangles))
@@ -129,18 +126,18 @@ def box_uvs(part: Part) -> Floats:
     return np.take_along_axis(points[part.corners], (axes[:, None] + (1, 2)) % 3, axis=1).astype(np.float32)
 
 
-def material_uses(part: Part) -> dict[str, Use]:
+def material_uses(part: Part) -> dict[str, MaterialUse]:
     names = np.array(part.materials, object)[part.face_materials[part.corner_faces]]
     uvs, uses = _gathered_uvs(part), {}
     for name in dict.fromkeys(names):
         chosen = names == name
         area = float(part.triangle_areas[chosen[part.triangles[:, 0]]].sum())
-        uses[name] = Use(area, uvs[chosen].min(axis=0), uvs[chosen].max(axis=0))
+        uses[name] = MaterialUse(area, uvs[chosen].min(axis=0), uvs[chosen].max(axis=0))
     return uses
 
 
 def _gathered_uvs(part: Part) -> Floats:
-    """The UVs that render. Where a texture repeats, islands are moved by whole repeats to lie together."""
+    """Return the UVs that render. Where a texture repeats, islands move by whole repeats to lie together."""
     uvs = np.nan_to_num(part.shown_uvs)
     if np.ptp(uvs, axis=0).max() <= 1.001:
         return uvs

@@ -17,7 +17,7 @@ from .png import encode_png
 
 FOLDER = "textures"
 PALETTE = 24
-"""Images of one material at most, however large the crowd."""
+"""The most images that one material gets, however large the crowd."""
 _ALIKE = 0.02
 """Looks this near in Oklab share an image. It grows as the palette fills, to leave room for outliers."""
 _MIX_WEIGHT = 0.06
@@ -29,34 +29,28 @@ class Finish:
     """A material as one character has it in the engine."""
 
     name: str
-    """Differs wherever the look does: engines reuse a material that they already have by that name."""
+    """A name that differs wherever the look does, since engines reuse a material of the same name."""
     material: Material
     texture: str = ""
     normal_map: str = ""
-    """Paths from the crowd's folder."""
+    """The path from the crowd's folder, as for `texture`."""
 
 
 def finish_of(look: Look, texture: str, normal_map: str) -> Finish:
-    """With the images that a shelf chose for the look."""
+    """Return the look's exported material, with the images that a TextureLibrary chose for it."""
     material = look.settled()
     name = material.name
     if look.tints or look.mixes or look.inputs:
-        shown = (
-            texture,
-            material.colour,
-            material.emission,
-            material.alpha,
-            material.roughness,
-            material.metallic,
-        )
-        name += f"_{zlib.crc32(repr(shown).encode()):08x}"
+        colours = (texture, material.colour, material.emission)
+        numbers = (material.alpha, material.roughness, material.metallic)
+        name += f"_{zlib.crc32(repr(colours + numbers).encode()):08x}"
     return Finish(name, material, texture, normal_map)
 
 
 @dataclass
 class _Palette:
     stem: str
-    places: Floats
+    points: Floats
     """(images, values, 3)"""
     paths: list[str] = field(default_factory=list)
 
@@ -84,7 +78,7 @@ class TextureLibrary:
         return finish_of(look, *self.choose(look))
 
     def choose(self, look: Look) -> tuple[str, str]:
-        """The paths of its base colour and its normal map; empty where it has none."""
+        """Return the paths of the look's base colour and normal map, each empty if it has none."""
         material, texture = look.material, ""
         if material.picture:
             changed = look.tints or look.mixes or look.responding()
@@ -124,21 +118,21 @@ class TextureLibrary:
         return self._paths[picture]
 
     def _tinted(self, look: Look) -> str:
-        name, place = look.material.name, _place(look)
+        name, point = look.material.name, _palette_point(look)
         if name not in self._palettes:
-            self._palettes[name] = _Palette(self._names.take(name, "material"), np.empty((0, *place.shape)))
+            self._palettes[name] = _Palette(self._names.take(name, "material"), np.empty((0, *point.shape)))
         palette = self._palettes[name]
         if palette.paths:
-            distances = np.linalg.norm(palette.places - place, axis=-1).max(axis=1)
+            distances = np.linalg.norm(palette.points - point, axis=-1).max(axis=1)
             if len(distances) == PALETTE or distances.min() < _ALIKE * (1 + len(distances) / 8):
                 return palette.paths[int(distances.argmin())]
-        palette.places = np.concatenate([palette.places, place[None]])
-        palette.paths.append(self._add(f"{FOLDER}/{palette.stem}.{len(palette.places):02}.png", look))
+        palette.points = np.concatenate([palette.points, point[None]])
+        palette.paths.append(self._add(f"{FOLDER}/{palette.stem}.{len(palette.points):02}.png", look))
         return palette.paths[-1]
 
 
-def _place(look: Look) -> Floats:
-    """(values, 3): where a look lies among the others of its material."""
+def _palette_point(look: Look) -> Floats:
+    """Return (values, 3) coordinates in which distance says how different two looks of a material are."""
     colours = [value for _, value in look.tints]
     for response, value in look.responding():
         low, high = response.inputs[[0, -1]]
@@ -148,7 +142,7 @@ def _place(look: Look) -> Floats:
 
 
 def _distinct(picture: Picture) -> tuple[Floats, Ints]:
-    """The picture's distinct colours and each pixel's index among them: far fewer to tint than pixels."""
+    """Return the distinct colours, which are far fewer to tint than pixels, and each pixel's index."""
     packed = np.ascontiguousarray(picture.pixels).view("<u4")[..., 0] & 0xFFFFFF
     present = np.zeros(1 << 24, bool)
     present[packed] = True

@@ -11,17 +11,8 @@ from ...diagnostics import warn
 from ...genetics.inheritance.crossover import model_names
 from ...genetics.settings import Breeding, Dominance, Group, Mutation, MutationKind, Names
 from ...wording import is_slip
-from ..genomes.gene_definitions import GENE_KEYS, gene_from_data, gene_to_data, plain
+from ..genomes.gene_definitions import plain
 from ..text.tables import Table
-
-__all__ = [
-    "BREEDING_TABLES",
-    "GENE_KEYS",
-    "breeding_from_data",
-    "breeding_to_data",
-    "gene_from_data",
-    "gene_to_data",
-]
 
 BREEDING_TABLES = ("breeding", "dominance", "mutation", "population", "names", "groups", "rules")
 _BREEDING = ("model", "father_share", "passive_rate", "parents", "skipping")
@@ -44,7 +35,7 @@ _DEFAULTS = Breeding()
 
 
 def breeding_from_data(data: Mapping[str, Any], base: Breeding = _DEFAULTS) -> Breeding:
-    """`base` with whatever the recipe's genetics tables give. Other top-level keys are not looked at.
+    """Return `base` with whatever the recipe's genetics tables give. Other top-level keys are ignored.
 
     Names of genes are checked when the settings are used, since only then is the species known.
     """
@@ -86,7 +77,7 @@ def breeding_from_data(data: Mapping[str, Any], base: Breeding = _DEFAULTS) -> B
 
 
 def breeding_to_data(settings: Breeding) -> dict[str, Any]:
-    """Every setting, in values that both JSON and TOML can hold."""
+    """Return every setting, in values that both JSON and TOML can hold."""
     dominance: dict[str, list[dict[str, Any]]] = {}
     for entry in settings.dominance:
         weight = {} if entry.weight == math.inf else {"weight": entry.weight}
@@ -103,16 +94,12 @@ def breeding_to_data(settings: Breeding) -> dict[str, Any]:
 
 
 def _fields(source: Any, keys: tuple[str, ...]) -> dict[str, Any]:
-    data = {}
-    for key in keys:
-        value = getattr(source, key)
-        if isinstance(value, Names):
-            data[key] = _fields(value, _NAMES)
-        elif isinstance(value, Mapping):
-            data[key] = {name: plain(member) for name, member in value.items()}
-        elif value is not None:
-            data[key] = plain(value)
-    return data
+    values = ((key, getattr(source, key)) for key in keys)
+    return {
+        key: _fields(value, _NAMES) if isinstance(value, Names) else plain(value)
+        for key, value in values
+        if value is not None
+    }
 
 
 def _mutation(table: Table, base: Mutation) -> Mutation:
@@ -146,16 +133,13 @@ def _group(table: Table, base: Group) -> Group:
 
 
 def _dominance(table: Table, base: tuple[Dominance, ...]) -> tuple[Dominance, ...]:
-    """For each gene a value, a table of `value` and `weight`, or a list of such tables."""
-    entries = [entry for entry in base if entry.gene not in table]
+    """Read, for each gene, a value, a table of `value` and `weight`, or a list of such tables."""
+    entries = [kept for kept in base if kept.gene not in table]
     for gene, given in table.items():
         several = isinstance(given, list) and all(isinstance(member, Mapping) for member in given)
         for member in given if several else [given]:
-            own = Table(
-                member if isinstance(member, Mapping) else {"value": member},
-                f"[dominance.{gene}]",
-                ("value", "weight"),
-            )
+            entry = member if isinstance(member, Mapping) else {"value": member}
+            own = Table(entry, f"[dominance.{gene}]", ("value", "weight"))
             own.require("value")
             entries.append(Dominance(gene, _frozen(own.raw("value")), own.number("weight", math.inf)))
     return tuple(entries)

@@ -1,4 +1,4 @@
-"""The `parents` table of a recipe: what the artist says of each character, and how it was fitted."""
+"""A recipe's `[parents]` table: what the artist says of each character, and how its shape was matched."""
 
 from __future__ import annotations
 
@@ -17,14 +17,14 @@ _KEYS = ("name", "sex", "age", "group", "id", "fit")
 
 
 def details_from_data(data: Mapping[str, Any], characters: Iterable[str]) -> dict[str, dict[str, Any]]:
-    """By character, the name, sex, age, group and id that a recipe gives."""
+    """Return the name, sex, age, group and id that a recipe gives for each character."""
     details, known = {}, list(characters)
     for character, entry in Table(data.get("parents", {}), "[parents]").items():
         if character not in known:
             raise GeneticError(f"[parents.{character}] names no character. {suggestion(character, known)}")
         table = Table(entry, f"[parents.{character}]", _KEYS)
-        given = {key: table.text(key, None) for key in ("name", "group", "id")}
-        given |= {"sex": table.word("sex", None, SEXES), "age": table.number("age", None)}  # type: ignore[dict-item]
+        given: dict[str, Any] = {key: table.text(key, None) for key in ("name", "group", "id")}
+        given |= {"sex": table.word("sex", None, SEXES), "age": table.number("age", None)}
         details[character] = {key: value for key, value in given.items() if value is not None}
     return details
 
@@ -37,7 +37,7 @@ def lineage_to_data(lineage: Lineage) -> dict[str, Any]:
 
 
 def lineage_from_data(data: Mapping[str, Any]) -> Lineage:
-    """From tables that the add-on stored."""
+    """Read tables that the add-on stored itself, which therefore need no checks."""
     parents = data.get("parents", {})
     fits = {name: entry["fit"] for name, entry in parents.items() if "fit" in entry}
     return Lineage(

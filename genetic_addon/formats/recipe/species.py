@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields
 from itertools import pairwise
-from typing import Any
+from typing import Any, assert_never
 
 from ...body.bindings import (
+    BINDING_KINDS,
     Binding,
     BoneBinding,
     Curve,
@@ -19,25 +20,17 @@ from ...body.bindings import (
 )
 from ...body.species import Species
 from ...diagnostics import GeneticError
-from ...genetics.genes import Colour, GeneSet, is_number
+from ...genetics.genes import Colour, GeneSet
 from ...wording import suggestion
 from ..genomes.gene_definitions import GENE_KEYS, gene_from_data, gene_to_data, plain
-from ..text.tables import Table
+from ..text.tables import Table, are_numbers
 
 SPECIES_TABLES = ("species", "genes", "bindings")
 SPECIES_KEYS = ("name", "character", "automatic", "without", "unworn")
-KINDS: dict[str, type[Binding]] = {
-    "keys": KeyBinding,
-    "bones": BoneBinding,
-    "tint": TintBinding,
-    "mix": MixBinding,
-    "input": InputBinding,
-    "parts": PartBinding,
-}
 
 
 def species_to_data(species: Species) -> dict[str, Any]:
-    """All of it, so that it reads back the same whatever automatic mapping would find."""
+    """Return the whole species, so that it reads back the same whatever automatic mapping would find."""
     return {
         "species": {"name": species.name, "automatic": False, "unworn": list(species.unworn)},
         "genes": {gene.name: gene_to_data(gene) for gene in species.genes},
@@ -46,17 +39,15 @@ def species_to_data(species: Species) -> dict[str, Any]:
 
 
 def binding_to_data(binding: Binding) -> dict[str, Any]:
-    kind = next(name for name, type_ in KINDS.items() if isinstance(binding, type_))
     values = {field: getattr(binding, field.name) for field in fields(binding)}
-    return {"kind": kind} | {
-        field.name: plain(value) for field, value in values.items() if value != field.default
-    }
+    given = {field.name: plain(value) for field, value in values.items() if value != field.default}
+    return {"kind": binding.kind} | given
 
 
 def species_from_data(
     data: Mapping[str, Any], base: Callable[[], Species], shown: Callable[[str], Colour] | None = None
 ) -> Species:
-    """The base species with the tables laid over it; with `automatic = false`, the tables alone.
+    """Return the base species with the tables laid over it, or with `automatic = false` the tables alone.
 
     Bindings that are listed for a gene replace those that it had. `shown` gives a material's own colour,
     for tints that name no reference.
@@ -81,9 +72,7 @@ def species_from_data(
     }
     bindings = [*(binding for binding in start.bindings if binding.gene not in rebound), *given]
     return Species(
-        GeneSet(
-            (gene for gene in genes.values() if gene.name not in dropped), table.text("name", start.name)
-        ),
+        GeneSet((genes[name] for name in genes if name not in dropped), table.text("name", start.name)),
         tuple(binding for binding in bindings if binding.gene not in dropped),
         table.texts("unworn", start.unworn),
     )
@@ -92,48 +81,47 @@ def species_from_data(
 def _binding(data: Any, where: str, shown: Callable[[str], Colour] | None) -> Binding:
     head = Table({key.lower(): value for key, value in Table(data, where).items()}, where)
     head.require("kind")
-    kind = KINDS[head.word("kind", None, KINDS)]
+    kind = BINDING_KINDS[head.word("kind", None, BINDING_KINDS)]
     table = Table(data, where, ("kind", *(field.name for field in fields(kind))))
     optional = {"reference"} if shown else set()
     table.require(
         *(field.name for field in fields(kind) if field.default is MISSING and field.name not in optional)
     )
     gene, material = table.text("gene", ""), table.text("material", "")
-    if kind is KeyBinding:
+    if issubclass(kind, KeyBinding):
         sex = table.word("sex", "", ("female", "male"))
         return KeyBinding(gene, table.texts("keys", ()), _curve(table, KeyBinding.curve), sex)
-    if kind is BoneBinding:
+    if issubclass(kind, BoneBinding):
         axis = table.word("axis", "length", ("length", "girth", "size"))
         curve = _curve(table, BoneBinding.curve)
         if min(factor for _, factor in curve) <= 0:
             raise table.wrong("curve", "factors above 0, such as [[-1, 0.9], [1, 1.1]]")
         return BoneBinding(gene, table.texts("bones", ()), axis, curve)
-    if kind is TintBinding:
-        reference = (
-            shown(material)
-            if shown and "reference" not in table
-            else table.colour("reference", (0.0, 0.0, 0.0))
-        )
+    if issubclass(kind, TintBinding):
+        own = shown(material) if shown and "reference" not in table else (0.0, 0.0, 0.0)
+        reference = table.colour("reference", own)
         mode = table.word("mode", "recolour", ("multiply", "recolour"))
         contrast, tolerance = table.number("contrast", 1.0), table.number("tolerance", 0.0)
         return TintBinding(gene, material, reference, mode, contrast, tolerance, _curve(table, (), "greying"))
-    if kind is MixBinding:
+    if issubclass(kind, MixBinding):
         gain = table.entries("gain") or MixBinding.gain
-        if len(gain) != 3 or not all(map(is_number, gain)):
+        if not are_numbers(gain, 3):
             raise table.wrong("gain", "three numbers, such as [1, 1, 1]")
         return MixBinding(gene, material, table.text("other", ""), (gain[0], gain[1], gain[2]))
-    if kind is InputBinding:
+    if issubclass(kind, InputBinding):
         return InputBinding(
             gene, material, table.text("input", ""), table.text("node", ""), _curve(table, ())
         )
-    return PartBinding(gene, table.texts("parts", ()), table.text("option", ""), table.texts("masks", ()))
+    if issubclass(kind, PartBinding):
+        return PartBinding(gene, table.texts("parts", ()), table.text("option", ""), table.texts("masks", ()))
+    assert_never(kind)
 
 
 def _curve(table: Table, default: Curve, key: str = "curve") -> Curve:
     if key not in table:
         return default
     points = table.entries(key)
-    paired = all(isinstance(p, list | tuple) and len(p) == 2 and all(map(is_number, p)) for p in points)
+    paired = all(are_numbers(point, 2) for point in points)
     if not paired or len(points) < 2 or any(a[0] >= b[0] for a, b in pairwise(points)):
         raise table.wrong(
             key, "two or more [gene value, result] pairs in rising order, such as [[0, 0], [1, 1]]"

@@ -1,8 +1,7 @@
-"""Text files: read as people, Windows and spreadsheets really save them, and names made safe for SVG."""
+"""Reading text files as editors, Windows and spreadsheets really save them."""
 
 from __future__ import annotations
 
-import html
 import re
 from pathlib import Path
 
@@ -11,20 +10,11 @@ from charset_normalizer import from_bytes
 from ...diagnostics import GeneticError, warn
 
 LARGEST_TEXT = 1 << 30
-"""Bytes."""
-_ENCODINGS = [
-    "utf_8",
-    "cp1252",
-    "latin_1",
-    "utf_16",
-    "utf_16_le",
-    "utf_16_be",
-    "utf_32",
-    "utf_32_le",
-    "utf_32_be",
-]
+"""The size limit of a text file, in bytes."""
 _PREFERRED = {"utf_8": 3, "cp1252": 2, "latin_1": 1}
-"""The library ranks what fits by its likeness to prose, and would read a short UTF-8 table as Chinese."""
+"""Ranks among the encodings that fit, since the library's own would read a short UTF-8 table as Chinese.
+Latin-1 takes the five bytes that Windows-1252 leaves undefined."""
+_ENCODINGS = [*_PREFERRED, "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 _NAME = re.compile(r"""[^\0- ,;|="'\[\]{}]*""")
 
 
@@ -49,13 +39,9 @@ def read_text(path: Path, *, strict: bool = True) -> str:
     return text.rstrip("\x1a").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def svg_text(text: str) -> str:
-    """Safe between tags and in attributes. XML cannot hold control characters at all."""
-    return html.escape("".join(filter(str.isprintable, text)))
-
-
 def decoded(data: bytes, origin: Path) -> str | None:
     """Return the text of these bytes, or None if no encoding fits. `origin` names them in a warning."""
+    # Only the start is scored, with a threshold that lets any text through, but not a run of nulls.
     matches = from_bytes(
         data, steps=1, chunk_size=200, threshold=2.5, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     )

@@ -23,17 +23,17 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 class Sheet:
     header: tuple[str, ...]
     rows: tuple[tuple[int, tuple[str, ...]], ...]
-    """The line of each row, and a cell for each column."""
+    """Each row's line number, and its cell for each column."""
     decimal_marks: frozenset[str]
-    """Those that the sheet is seen to use."""
+    """The decimal marks that the sheet's unambiguous numbers use."""
 
     def number(self, cell: str) -> float | None:
-        """None if the cell holds no number."""
+        """Return the cell's number, or None if it holds none."""
         match = _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).replace("\u2212", "-"))
         if not match:
             return None
-        doubtful = _THOUSANDS.fullmatch(match[1])
-        if doubtful and self.decimal_marks != {doubtful[1]} and (doubtful[1] == "," or self.decimal_marks):
+        ambiguous = _THOUSANDS.fullmatch(match[1])
+        if ambiguous and self.decimal_marks != {ambiguous[1]} and (ambiguous[1] == "," or self.decimal_marks):
             raise GeneticError(f"'{cell}' may have decimals or thousands. Write it without a thousands mark.")
         return float(match[1].replace(",", ".")) / (100 if match[2] else 1)
 
@@ -47,9 +47,7 @@ def read_sheet(text: str, required: Collection[str]) -> Sheet:
             if len(cells) > 1 and any(cell in required for cell in cells):
                 for number, title in enumerate(lines[:start], 1):
                     if len(cells) > 2 and 2 * sum(map(bool, title.split(delimiter))) > len(cells) + 1:
-                        warn(
-                            f"Line {number} is above the header, and was passed over. If it is data, move it."
-                        )
+                        warn(f"Line {number} is above the header, and was skipped. If it is data, move it.")
                 return _sheet("\n".join(lines[start:]), delimiter, start)
     raise GeneticError(
         f"No row is a header with the column '{next(iter(required))}'. Add one above the data."
@@ -88,9 +86,7 @@ def _sheet(text: str, delimiter: str, skipped: int) -> Sheet:
                 f"Name that column, or put quotes around cells that contain {delimiter!r}."
             )
         if any("\n" in cell and cell.count(delimiter) >= len(header) - 1 for cell in cells):
-            warn(
-                f"A cell that ends on line {line} seems to hold whole rows. Check for a stray quote above it."
-            )
+            warn(f"A cell that ends on line {line} seems to hold whole rows. Look for a stray quote.")
         cells += [""] * (len(header) - len(cells))
         body.append((line, tuple(cells[number] for number in named)))
     numbers = [cell for _, cells in body for cell in cells if _NUMBER.fullmatch(cell)]

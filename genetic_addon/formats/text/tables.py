@@ -24,20 +24,9 @@ from ...wording import suggestion
 
 T = TypeVar("T")
 DEEPEST = 32
-"""Lists and tables inside each other."""
-_TOP_LEVEL = (
-    "format",
-    "source",
-    "count",
-    "seed",
-    "generations",
-    "out",
-    "rules",
-    "clips",
-    "actions",
-    "engine",
-)
-"""Added at the end of a file, these land in its last table."""
+"""How deeply lists and tables may be nested."""
+_OUTER = ("format", "source", "count", "seed", "generations", "out", "rules", "clips", "actions", "engine")
+"""Top-level keys that people add at the end of a file, where TOML puts them into the last table."""
 _UNESCAPED = str.maketrans({"\\": "/", "\b": "/b", "\t": "/t", "\n": "/n", "\f": "/f", "\r": "/r"})
 _PERCENTAGE = re.compile(r"\s*([-+]?\d+(?:[.,]\d+)?)\s*%\s*")
 
@@ -51,7 +40,7 @@ class EntryError(GeneticError):
 
 
 def folded(key: str) -> str:
-    """A key or a word without the differences that people do not mean."""
+    """Normalise a key or a word: letter case, spaces, hyphens and the spelling of "colour" do not count."""
     plain = unicodedata.normalize("NFKC", key).strip().casefold()
     return re.sub(r"[\s_-]+", "_", plain).replace("color", "colour").replace("’", "'")
 
@@ -75,7 +64,7 @@ class Table:
             key = written if written in known else folded(str(written))
             if key not in known:
                 advice = suggestion(str(written), known)
-                if where.startswith("[") and key in _TOP_LEVEL:
+                if where.startswith("[") and key in _OUTER:
                     advice = "If it is for the whole file, move it above the first [table]."
                 raise self.error(f"{where} has the unknown key '{written}'. {advice}", str(written))
             if key in self._data:
@@ -114,7 +103,7 @@ class Table:
             raise self.error(str(error), *path) from error
 
     def number(self, key: str, default: T) -> float | T:
-        """A number, or a percentage such as "5%"."""
+        """Return a number, which may be written as a percentage such as "5%"."""
         if key not in self._data:
             return default
         value = self._data[key]
@@ -150,7 +139,7 @@ class Table:
         return self._data.get(key, default)
 
     def word(self, key: str, default: Any, words: Iterable[str]) -> Any:
-        """One of `words`."""
+        """Return the one of `words` that the value spells."""
         written = self.text(key, None)
         if written is None:
             return default
@@ -161,7 +150,7 @@ class Table:
         return word
 
     def texts(self, key: str, default: T) -> tuple[str, ...] | T:
-        """A list of texts, or a single one."""
+        """Return a list of texts. A single text counts as a list of one."""
         if key not in self._data:
             return default
         values = [self._data[key]] if isinstance(self._data[key], str) else self._data[key]
@@ -170,14 +159,11 @@ class Table:
         return tuple(values)
 
     def pair(self, key: str, default: T) -> tuple[float, float] | T:
-        """Two numbers, the lower first."""
+        """Return two numbers, the lower first."""
         if key not in self._data:
             return default
         ends = self._data[key]
-        if (
-            not (isinstance(ends, list | tuple) and len(ends) == 2 and all(map(is_number, ends)))
-            or ends[0] > ends[1]
-        ):
+        if not are_numbers(ends, 2) or ends[0] > ends[1]:
             raise self.wrong(key, "two numbers, the lower first, such as [0, 1]")
         return float(ends[0]), float(ends[1])
 
@@ -190,20 +176,20 @@ class Table:
         return colour
 
     def entries(self, key: str) -> list[Any]:
-        """The members of a list; none if the key is missing."""
+        """Return the members of a list, which is empty if the key is missing."""
         values = self._data.get(key, [])
         if not isinstance(values, list | tuple):
             raise self.wrong(key, "a list")
         return list(values)
 
     def table(self, key: str, keys: Iterable[str] | None = None) -> Table:
-        """An inner table; an empty one if the key is missing."""
+        """Return an inner table, which is empty if the key is missing."""
         inner = f"[{self.where[1:-1]}.{key}]" if self.where.startswith("[") else f"'{key}' in {self.where}"
         return Table(self._data.get(key, {}), inner, keys, (*self._path, key))
 
 
 def check_version(data: Any, newest: int, where: str = "it") -> None:
-    """Before the keys are checked, since a newer format may have keys that are unknown here."""
+    """Refuse a newer format. Call this before the keys are checked, since it may have unknown ones."""
     given = {key: value for key, value in Table(data, where).items() if folded(str(key)) == "format"}
     version = Table(given, "the top level", ("format",)).integer("format", newest)
     if version > newest:
@@ -224,21 +210,21 @@ def check_nesting(data: Any, where: str) -> None:
 
 
 def typed_path(text: str) -> Path:
-    """With either kind of slash. In `"takes\\run.bvh"`, TOML and JSON have taken `\\r` for a line end."""
+    """Read a path with either slash. In `"takes\\run.bvh"`, TOML and JSON have taken `\\r` for a line end."""
     if "\0" in text:
         raise GeneticError(f"{_shown(text)} is not a path. Correct it.")
     return Path(os.path.expanduser(text.translate(_UNESCAPED)))  # noqa: PTH111 - Path's raises for ~nobody.
 
 
+def are_numbers(value: Any, count: int) -> bool:
+    return isinstance(value, list | tuple) and len(value) == count and all(map(is_number, value))
+
+
 def as_colour(value: Any) -> Colour | None:
-    """An sRGB code, or three linear channels."""
+    """Return the colour of an sRGB code or of three linear channels, or None for anything else."""
     if isinstance(value, str):
         return from_code(value)
-    if (
-        isinstance(value, list | tuple)
-        and len(value) == 3
-        and all(is_number(v) and 0 <= v <= 1 for v in value)
-    ):
+    if are_numbers(value, 3) and all(0 <= channel <= 1 for channel in value):
         return float(value[0]), float(value[1]), float(value[2])
     return None
 

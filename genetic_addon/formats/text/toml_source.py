@@ -15,7 +15,7 @@ _HEADER = re.compile(r"\s*(\[\[?)([^\[\]=,{]+)\]\]?\s*$")
 
 
 class _Placed(GeneticError):
-    """It already names its file and line."""
+    """An error whose message already names its file and line."""
 
 
 class TomlSource:
@@ -23,7 +23,7 @@ class TomlSource:
         self.text, self.origin = text, origin
 
     def top(self, keys: Iterable[str], newest: int) -> Table:
-        """The top level, if its `format` can be read."""
+        """Parse the text, check its `format`, and return the top-level table."""
         data = from_toml(self.text, self.origin)
         with self.at():
             check_version(data, newest)
@@ -37,22 +37,19 @@ class TomlSource:
         except _Placed:
             raise
         except GeneticError as error:
-            line = self._line((*path, *getattr(error, "path", ())), str(error))
+            line = self._line((*path, *getattr(error, "path", ())))
             raise _Placed(f"{self.origin}{f', line {line}' if line else ''}: {error}") from error
 
-    def _line(self, path: tuple[str | int, ...], message: str) -> int:
-        """Of the table, then of the keys in it, then of the word that the message quotes; 0 if unknown."""
+    def _line(self, path: tuple[str | int, ...]) -> int:
+        """Return the path's line, or 0. Find its table's header, then each further key or word in turn."""
         lines = [line.partition("#")[0] for line in self.text.split("\n")]
         steps = tuple(folded(key) if isinstance(key, str) else key for key in path)
         headers = dict(_headers(lines))
         depth = next((n for n in range(len(steps), 0, -1) if steps[:n] in headers), 0)
         at = headers.get(steps[:depth], 0)
-        end = (
-            min((line for line in headers.values() if line > at), default=len(lines)) if depth else len(lines)
-        )
+        end = min((line for line in headers.values() if depth and line > at), default=len(lines))
         found = bool(depth)
-        quoted = re.search(r", (\w+) is |(?<!lacks the key )'([^']+)'", message)
-        for key in (*path[depth:], *([quoted[1] or quoted[2]] if quoted else [])):
+        for key in path[depth:]:
             pattern = r"\{" if isinstance(key, int) else rf"(?<!\w){re.escape(key)}(?!\w)"
             hits = [line for line in range(at, end) for _ in re.finditer(pattern, lines[line])]
             if hits := hits[key if isinstance(key, int) else 0 :]:
@@ -67,6 +64,3 @@ def _headers(lines: list[str]) -> Iterator[tuple[tuple[str | int, ...], int]]:
             keys = tuple(folded(key.strip(" \t\"'")) for key in match[2].split("."))
             yield (*keys, counts[keys]) if match[1] == "[[" else keys, number
             counts[keys] += 1
-
-
-within = Table.within

@@ -1,4 +1,4 @@
-"""TOML: read as people type it, and written, which the standard library cannot do."""
+"""Reading TOML as people type it, and writing it, which the standard library cannot do."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from ...diagnostics import GeneticError
 from .tables import check_nesting
 
 LONGEST_TOML = 1 << 24
-"""Characters."""
-# Comments and sound strings are matched first, so that nothing inside them is mended.
-_PIECE = re.compile(
+"""The limit on a text's characters."""
+# Comments and valid strings are matched first, so that nothing inside them is repaired.
+_TOKEN = re.compile(
     r"""\#.*
     |"{3}(?s:\\.|[^\\])*?"{3,5} | '{3}(?s:.)*?'{3,5} | '[^'\n]*+'
     |"(?P<text>(?:[^"\\\n]|\\.)*+)"
@@ -46,11 +46,11 @@ _HINTS = (
 
 
 def from_toml(text: str, origin: str) -> dict[str, Any]:
-    """Also takes curly quotes, `True`, `0,5`, `.5`, `5%` and `"C:\\crowds"`. `origin` names it in errors."""
+    """Parse TOML, allowing curly quotes, `True`, `0,5`, `.5`, `5%` or `"C:\\crowds"`."""
     if len(text) > LONGEST_TOML:
         raise GeneticError(f"{origin} is longer than {LONGEST_TOML:,} characters. Give a shorter text.")
     try:
-        data = tomllib.loads(_PIECE.sub(_mended, text))
+        data = tomllib.loads(_TOKEN.sub(_repaired, text))
     except tomllib.TOMLDecodeError as error:
         raise _explained(str(error), text, origin) from error
     except (RecursionError, ValueError) as error:
@@ -69,16 +69,16 @@ def from_setting(setting: str) -> dict[str, Any]:
     raise GeneticError(f"Cannot read the setting '{setting}'. Write it like mutation.level=0.1.")
 
 
-def _mended(piece: re.Match[str]) -> str:
-    kind = piece.lastgroup
+def _repaired(token: re.Match[str]) -> str:
+    kind = token.lastgroup
     if kind is None:
-        return piece[0]
-    written = piece[kind]
+        return token[0]
+    written = token[kind]
     if kind in ("space", "minus"):
         return " " if kind == "space" else "-"
     if kind == "bare":
         if _THOUSANDS.fullmatch(written):
-            return piece[0]
+            return token[0]
         written = re.sub(r"(?<!\d)\.", "0.", written.lower().replace(",", ".").replace("−", "-"))
         return _value(written) if written.endswith("%") else written
     escaped = kind != "single" and _ESCAPES.fullmatch(written) and not _PATH.match(written)

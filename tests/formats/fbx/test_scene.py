@@ -47,18 +47,18 @@ def test_everyone_stands_at_their_place_with_their_heading(loaded, tmp_path, eng
 
 def test_one_take_moves_each_ones_own_bones_and_blend_shapes(loaded, tmp_path):
     exporter, walking = pressed(loaded, PEOPLE), prepare(analysed(walk()), loaded.template)
-    actors = []
+    members = []
     for index, place, heading in PLACEMENTS:
-        actor = exporter.actor(index)
-        clip = fit(walking, actor.character.skeleton).clip
+        member = exporter.actor(index)
+        clip = fit(walking, member.character.skeleton).clip
         smile = np.clip(np.linspace(-1, 2, len(clip)), 0, 1) / (index + 1)
-        actors.append(replace(actor, place=place, heading=heading, clip=clip, weights={"Smile": smile}))
-    (tmp_path / "scene.fbx").write_bytes(fbx_scene.encode_scene(exporter.writer, iter(actors), "Life"))
+        members.append(replace(member, place=place, heading=heading, clip=clip, weights={"Smile": smile}))
+    (tmp_path / "scene.fbx").write_bytes(fbx_scene.encode_scene(exporter.writer, iter(members), "Life"))
     opened = open_in_sdk(tmp_path / "scene.fbx")
     (take,) = opened.gltf["animations"]
-    for name, actor in zip(NAMES, actors, strict=True):
-        times, poses = played_in_sdk(opened.only(name), "Life", actor.clip.skeleton.names)
-        wanted = placed(actor.clip.positions, actor.place, actor.heading)
+    for name, member in zip(NAMES, members, strict=True):
+        times, poses = played_in_sdk(opened.only(name), "Life", member.clip.skeleton.names)
+        wanted = placed(member.clip.positions, member.place, member.heading)
         np.testing.assert_allclose(poses[[0, -1], :, :3, 3], wanted[[0, -1]], atol=1e-4)
         (sampler,) = (
             take["samplers"][channel["sampler"]]
@@ -66,7 +66,7 @@ def test_one_take_moves_each_ones_own_bones_and_blend_shapes(loaded, tmp_path):
             if channel["target"]["path"] == "weights"
             and opened.gltf["nodes"][channel["target"]["node"]]["name"] == f"{name}_Body"
         )
-        smile = np.interp(times, actor.clip.times, actor.weights["Smile"])
+        smile = np.interp(times, member.clip.times, member.weights["Smile"])
         np.testing.assert_allclose(opened.array(sampler["output"])[:, 0], smile, atol=1e-3)
 
 

@@ -177,15 +177,15 @@ def test_only_the_iris_of_a_painted_eye_changes(scene, tmp_path):
 def test_tinted_textures_are_a_bounded_palette_that_stays_near_each_colour(scene):
     paint(make_toy(wardrobe=False).body.data.materials[0], plain(230, 180, 150))
     loaded, images = species_of_scene(), {}
-    look, shelf = grown(loaded).looks["Skin"], TextureLibrary(images.__setitem__)
+    look, textures = grown(loaded).looks["Skin"], TextureLibrary(images.__setitem__)
     natural = np.array(loaded.species.genes["skin_colour"].palette)
     for place in np.random.default_rng(1).uniform(0, len(natural) - 1, 300):
         colour = tuple(np.interp(place, range(len(natural)), channel) for channel in natural.T)
-        finish = shelf.finish(Look(look.material, ((look.tints[0][0], colour),)))
+        finish = textures.finish(Look(look.material, ((look.tints[0][0], colour),)))
         pixel = srgb_to_linear(np.array(Image.open(io.BytesIO(images[finish.texture])))[0, 0] / 255)
         np.testing.assert_allclose(np.cbrt(pixel), np.cbrt(colour), atol=0.06)
     for colour in np.random.default_rng(1).uniform(0, 1, (300, 3)):
-        shelf.finish(Look(look.material, ((look.tints[0][0], tuple(colour)),)))
+        textures.finish(Look(look.material, ((look.tints[0][0], tuple(colour)),)))
     assert len(images) == PALETTE
 
 

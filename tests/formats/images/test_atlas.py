@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from genetic_addon.formats.images.png_strips import Strip, stacked_png
+from genetic_addon.formats.images.png import Strip, stacked_png
 from genetic_addon.math3d.colour import encode
 from support.export import imported, paint, person, plain, pressed
 from support.sdk import farthest, open_in_sdk
@@ -21,7 +21,7 @@ PEOPLE = [
 
 
 def ramps(alpha=False):
-    """Smooth, and the same at opposite edges, so that it can repeat."""
+    """Return an image that is smooth, and the same at opposite edges, so that it can repeat."""
     wave = 140 + 70 * np.cos(np.linspace(0, 2 * np.pi, 64))
     pixels = np.full((64, 64, 4), 255.0)
     pixels[..., 0], pixels[..., 1], pixels[..., 2] = wave[:, None], wave, 90

@@ -8,18 +8,13 @@ from pathlib import Path
 import pytest
 
 from genetic_addon.diagnostics import GeneticError
-from genetic_addon.formats.recipe.genetics import (
-    BREEDING_TABLES,
-    breeding_from_data,
-    breeding_to_data,
-    gene_from_data,
-    gene_to_data,
-)
+from genetic_addon.formats.genomes.gene_definitions import gene_from_data, gene_to_data
+from genetic_addon.formats.recipe.genetics import BREEDING_TABLES, breeding_from_data, breeding_to_data
 from genetic_addon.genetics import Breeding, Gene, Mutation, Option
 from support.genes import people_genes
 
 GENES = people_genes()
-MANUAL = (Path(__file__).parents[2] / "docs" / "genetics.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs" / "genetics.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

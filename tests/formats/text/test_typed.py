@@ -11,7 +11,7 @@ from genetic_addon.diagnostics import GeneticError, GeneticWarning
 from genetic_addon.formats.genomes.genome_files import read_genomes
 from genetic_addon.formats.recipe import read_recipe
 from genetic_addon.formats.recipe.genetics import breeding_from_data
-from genetic_addon.formats.text.toml_text import LONGEST_TOML, from_toml
+from genetic_addon.formats.text.toml_text import LONGEST_TOML, from_setting, from_toml
 from genetic_addon.genetics import Gene, GeneSet, Option, breed_population, founder
 from genetic_addon.wording import is_slip
 from support.fuzz import FIXTURES
@@ -57,6 +57,16 @@ def test_a_recipe_reads_the_same_however_it_was_typed(saved, clean, typed):
     mutation = breeding_from_data(recipe.tables).mutation
     assert (recipe.out, recipe.preview) == (path.parent / Path("new/town"), True)
     assert (mutation.level, mutation.locked) == (0.5, ("nose",))
+
+
+@pytest.mark.parametrize("value", ["True", "0,5", ".5", "50 %", "“a”", "[1, 2]", r'"C:\temp"'])
+def test_a_setting_reads_as_the_same_line_of_a_recipe(value):
+    assert from_setting(f"a.b={value}") == from_toml(f"a.b = {value}", "it")
+
+
+@pytest.mark.parametrize("text", ["fuzzy", "1/4", "0.5,0.25", "#c68642", "a–b", r"C:\temp", r"\\nas\takes"])
+def test_a_setting_that_is_no_other_value_is_text(text):
+    assert from_setting(f"a={text}") == {"a": text}
 
 
 @pytest.mark.parametrize("path", [r"C:\temp\new", r"C:\Users\Ann", r"\\nas\takes"])

@@ -1,4 +1,4 @@
-"""Genome files."""
+"""Genomes as JSON, CSV, DNA and stored bytes read back as they were written."""
 
 import json
 import struct
@@ -9,18 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genetic_addon.diagnostics import GeneticError
+from genetic_addon.formats.genomes.binary import population_from_bytes, population_to_bytes
 from genetic_addon.formats.genomes.csv_format import population_from_csv, population_to_csv
 from genetic_addon.formats.genomes.dna_format import population_from_dna, population_to_dna
-from genetic_addon.formats.genomes.genome_files import (
-    population_from_bytes,
+from genetic_addon.formats.genomes.genome_files import read_genomes, write_genomes
+from genetic_addon.formats.genomes.json_format import (
+    from_json,
     population_from_data,
-    population_to_bytes,
     population_to_data,
-    read_genomes,
     to_json,
-    write_genomes,
 )
-from genetic_addon.formats.genomes.json_format import from_json
 from genetic_addon.genetics import Breeding, Gene, GeneSet, Population, breed_population, founder
 from support.fuzz import seeded
 from support.genes import people_genes, plain_genes
