@@ -29,7 +29,7 @@ func _process(_delta: float) -> void:
 		box = box.expand(_middle_of(skeleton))
 	var size := _size_of(_skeletons[0])
 	var distance := box.size.length() + 2.0 * size
-	var middle := box.get_center() + Vector3.UP * 0.3 * size
+	var middle := box.get_center() + Vector3.UP * 0.45 * size
 	_camera.look_at_from_position(middle + distance * Vector3(0.3, 0.4, 0.85), middle)
 	_camera.near = 0.01 * distance
 	_camera.far = 100.0 * distance
