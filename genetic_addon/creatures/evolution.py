@@ -1,4 +1,4 @@
-"""Evolution: a litter of hybrids of one pair, ranked by fitness."""
+"""The paper's evolution step: varies a design for each hybrid of a litter, and scores its fitness."""
 
 from __future__ import annotations
 
@@ -12,29 +12,29 @@ from ..math3d.rotations import about_mean
 from ..math3d.vectors import extent, norms
 from ..motion.clip import Clip
 from ..motion.feet import find_feet, leg_length
-from .motion.actions import Performance
+from .motion.actions import ParentAction
 from .motion.footing import drift
-from .motion.hybrid_motion import HybridMotion, survive
+from .motion.hybrid_motion import HybridMotion, blend_motion
 from .motion.timing import walks
 from .skeleton.crossover import Cross
 from .skeleton.design import Design
 from .skeleton.mutation import mutate, recombine
-from .skeleton.selection import Plan, opposite
+from .skeleton.selection import Plans, opposite
 
-Pairs = Mapping[str, Mapping[str, Performance]]
-"""For each take of the hybrid, by name, the action of one parent or both."""
+Pairs = Mapping[str, Mapping[str, ParentAction]]
+"""For each take of the hybrid, by name, the action of one parent or of both."""
 
 
 @dataclass(frozen=True)
 class Fitness:
-    """Each from 0 to 1."""
+    """How well a hybrid works, as four scores from 0 to 1."""
 
     balance: float
-    """1 for a flier, or with the centre of mass over the middle of the feet; a half at their edge."""
+    """It is 1 in the air or with the centre of mass amid the feet, and 0.5 with it at their edge."""
     symmetry: float
-    """A half if the ends of segments lie, on average, 1% of the body's size from their mirror images."""
+    """It is 0.5 if segments' ends lie, on average, 1% of the body's size from their mirror images."""
     constraints: float
-    """A half if a planted foot drifts, or a constraint is missed, by 2% of a leg's length."""
+    """It is 0.5 if a planted foot drifts, or a constraint is missed, by 2% of a leg's length."""
     motion_kept: float
     """How much of its parents' swing each segment still has."""
 
@@ -46,29 +46,29 @@ class Fitness:
 @dataclass(frozen=True, eq=False)
 class Young:
     number: int
-    """From 1. With the seed, it gives this hybrid again in a litter of any size."""
+    """Its place in the litter, from 1. With the seed, it gives this hybrid again in any litter."""
     cross: Cross
     takes: tuple[HybridMotion, ...]
     fitness: Fitness
 
 
 def litter_design(
-    plans: Mapping[str, Plan], design: Design, seed: int, number: int, mutations: int, fixed: Sequence[str]
+    plans: Plans, design: Design, seed: int, number: int, mutations: int, fixed: Sequence[str]
 ) -> Design:
-    """The first has the parts that were chosen; its siblings may have the other parent's."""
+    """The design of one hybrid. The first keeps the chosen parts; others may get the other parent's."""
     design = design if number == 1 else recombine(plans, design, seed, number, fixed)
     return mutate(plans, design, seed, number, mutations)
 
 
 def moving(cross: Cross, pairs: Pairs, x: float, number: int = 1) -> Young:
-    """All that depends on x."""
-    takes = tuple(survive(cross, acts, x, name) for name, acts in pairs.items())
+    """Blend a hybrid's takes, with `x` as parent b's share in the motion, and score the result."""
+    takes = tuple(blend_motion(cross, actions, x, name) for name, actions in pairs.items())
     misses = [drift(take.clip) for take in takes]
     misses += [unmet.miss for take in takes for unmet in take.unmet if unmet.kind != "limit"]
     airborne = not walks(cross) or (bool(takes) and not any(take.clip.contacts for take in takes))
     fitness = Fitness(
         balance=1.0 if airborne else _score(_overhang(cross)),
-        symmetry=_score(_lopsidedness(cross) / 0.01),
+        symmetry=_score(_asymmetry(cross) / 0.01),
         constraints=_score(max(misses, default=0.0) / 0.02),
         motion_kept=float(np.mean([_motion_kept(cross, take) for take in takes] or [1.0])),
     )
@@ -80,13 +80,13 @@ def _score(error: float) -> float:
 
 
 def centre_of_mass(cross: Cross) -> Floats:
-    """(3,), at rest. Each segment is a solid that is closed at its socket, so thin wings weigh little."""
+    """(3,): the centre at rest. Each segment is a solid closed at its socket, so thin wings weigh little."""
     moment, mass = np.zeros(3), 0.0
     for item in cross.placed.values():
         plan, piece = cross.plans[item.owner], item.piece
-        share = plan.flesh.share(piece.members)[plan.flesh.triangles].mean(axis=1)
+        share = plan.surface.share(piece.members)[plan.surface.triangles].mean(axis=1)
         apex = item.carried(plan.middle if piece.kind in ("root", "spine") else piece.socket.centre)
-        corners = item.carried(plan.flesh.positions[plan.flesh.triangles[share > 0]]) - apex
+        corners = item.carried(plan.surface.positions[plan.surface.triangles[share > 0]]) - apex
         volumes = np.linalg.det(corners) * share[share > 0]
         volumes *= np.sign(volumes.sum())
         moment += volumes @ (apex + corners.sum(axis=1) / 4)
@@ -95,7 +95,7 @@ def centre_of_mass(cross: Cross) -> Floats:
 
 
 def _overhang(cross: Cross) -> float:
-    """0 over the middle of the feet and 1 at their edge."""
+    """How far the centre of mass is from the middle of the feet: 0 there, and 1 at their edge."""
     feet = find_feet(cross.skeleton, cross.anatomy)
     places = np.array([point.rest(cross.skeleton)[:2] for foot in feet for point in foot.parts.values()])
     reach = np.ptp(places, axis=0) / 2 + 0.25 * leg_length(cross.skeleton, cross.anatomy)
@@ -103,7 +103,7 @@ def _overhang(cross: Cross) -> float:
     return float(np.abs((centre_of_mass(cross)[:2] - middle) / reach).max())
 
 
-def _lopsidedness(cross: Cross) -> float:
+def _asymmetry(cross: Cross) -> float:
     centre = cross.plans[cross.design.host].middle * (1, 0, 0)
     ends = {
         name: item.carried(np.array([item.piece.socket.centre, item.piece.tip])) - centre
@@ -114,7 +114,7 @@ def _lopsidedness(cross: Cross) -> float:
 
 
 def swing_of(clip: Clip, joints: Sequence[int]) -> Floats:
-    """(frames, joints, 3): rotation vectors in the world, about each joint's mean."""
+    """(frames, joints, 3): each joint's world rotation about its mean, as a rotation vector."""
     return about_mean(clip.world_rotations[:, list(joints)])
 
 

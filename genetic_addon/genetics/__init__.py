@@ -6,8 +6,9 @@ from .breeding.founders import founder, randomise
 from .breeding.groups import group_traits
 from .diversity import Diversity, diversity_report
 from .genes import Gene, GeneSet, Option, temperament_genes
+from .individual import Individual, with_genes
 from .inheritance.crossover import Mating, Offspring, model_names, register_model
-from .population import Individual, Population, with_genes
+from .population import Population
 from .rules.checker import RuleError, check_rules
 from .settings import Breeding, Dominance, Group, Mutation, Names
 

@@ -7,12 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..diagnostics import GeneticError
-from ..math3d.arrays import Ints
 from .breeding.draws import allele_pairs, draw_values
 from .columns import NOBODY, Columns
 from .genes import Gene, GeneSet
 from .keyed_random import Keys, label, labels, mix, uniform
-from .layout import LARGEST_ALLELE, Layout, layout_of
+from .layout import LARGEST_ALLELE, GenomeLayout, layout_of
 
 
 def check_same_species(theirs: GeneSet, ours: GeneSet) -> None:
@@ -33,7 +32,7 @@ def conform(columns: Columns, old_genes: GeneSet, genes: GeneSet, seed: int) -> 
     keys = mix(labels("id", columns.ids), label("conform", seed))
     # Drawn for every gene that changed, to stand in for whatever cannot be carried over.
     changed = [gene for gene in genes if gene.name not in old_genes or gene != old_genes[gene.name]]
-    drawn = draw_values(new, columns.people(slice(None), keys), changed, new.default)
+    drawn = draw_values(new, columns.cohort(slice(None), keys), changed, new.default)
     active, passive = allele_pairs(new, changed, drawn, keys)
     origins = np.full((len(columns), len(new.features)), NOBODY, np.int32)
     for number, feature in enumerate(new.features):
@@ -43,7 +42,7 @@ def conform(columns: Columns, old_genes: GeneSet, genes: GeneSet, seed: int) -> 
     added = []
     for gene in genes:
         if gene.name in old_genes and old_genes[gene.name].kind == gene.kind:
-            _carry_over(columns, old, old_genes[gene.name], result, new, gene)
+            _carry_over(columns, old, result, new, gene)
         elif gene.inherited:
             added.append(gene)
     if added:
@@ -51,8 +50,8 @@ def conform(columns: Columns, old_genes: GeneSet, genes: GeneSet, seed: int) -> 
     return result
 
 
-def _carry_over(source: Columns, old: Layout, was: Gene, target: Columns, new: Layout, gene: Gene) -> None:
-    before, after = old.columns[gene.name], new.columns[gene.name]
+def _carry_over(source: Columns, old: GenomeLayout, target: Columns, new: GenomeLayout, gene: Gene) -> None:
+    was, before, after = old.gene(gene.name), old.columns[gene.name], new.columns[gene.name]
     pair = np.array([source.active[:, before], source.passive[:, before]], np.int64)
     if gene.kind == "choice":
         index = {option.name: number for number, option in enumerate(gene.options)}
@@ -71,7 +70,7 @@ def _carry_over(source: Columns, old: Layout, was: Gene, target: Columns, new: L
     target.active[:, after], target.passive[:, after] = pair
 
 
-def _hand_down(columns: Columns, layout: Layout, genes: list[Gene], keys: Keys) -> None:
+def _hand_down(columns: Columns, layout: GenomeLayout, genes: list[Gene], keys: Keys) -> None:
     """Give children the new genes of their parents, from whoever gave them the rest of the feature."""
     mothers, fathers = columns.parents[:, 0], columns.parents[:, 1]
     fathers = np.where(fathers == NOBODY, mothers, fathers)
@@ -85,18 +84,14 @@ def _hand_down(columns: Columns, layout: Layout, genes: list[Gene], keys: Keys) 
             paternal = np.where(origin == NOBODY, toss, origin == fathers[rows])
             lead = np.where(paternal, fathers[rows], mothers[rows])
             other = np.where(paternal, mothers[rows], fathers[rows])
-            columns.active[rows, where] = _gamete(columns, where, gene, lead, mix(keys[rows], label("lead")))
-            columns.passive[rows, where] = _gamete(
-                columns, where, gene, other, mix(keys[rows], label("other"))
-            )
+            for alleles, donors, role in ((columns.active, lead, "lead"), (columns.passive, other, "other")):
+                draws = uniform(mix(keys[rows], label(role)), label("passive", gene.feature))
+                hidden = draws[:, None] < (0.5 if gene.blends else 0.25)
+                pair = columns.passive[donors, where], columns.active[donors, where]
+                alleles[rows, where] = np.where(hidden, *pair)
             if gene.blends and gene.kind == "real":
                 mean = (columns.active[rows, where] + columns.passive[rows, where]) >> 1
                 excess = mean - np.clip(mean, layout.low[where], layout.high[where])
                 columns.active[rows, where] -= excess
                 columns.passive[rows, where] -= excess
         done[rows] = True
-
-
-def _gamete(columns: Columns, where: slice, gene: Gene, parents: Ints, keys: Keys) -> Ints:
-    hidden = uniform(keys, label("passive", gene.feature)) < (0.5 if gene.blends else 0.25)
-    return np.where(hidden[:, None], columns.passive[parents, where], columns.active[parents, where])

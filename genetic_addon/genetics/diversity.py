@@ -15,7 +15,7 @@ from ..diagnostics import GeneticError
 from ..math3d.arrays import Floats, Ints
 from .columns import NOBODY
 from .keyed_random import label, numbered, uniform
-from .layout import Layout
+from .layout import GenomeLayout
 from .population import Population
 
 MOST_COMPARED = 20_000
@@ -40,7 +40,7 @@ class Diversity:
     from_parents: float | None
     """The mean difference between characters and their parents."""
     from_strangers: float | None
-    """The same for others of the parents' generation."""
+    """The mean difference between characters and others of their parents' generation."""
     look_alikes: tuple[str, str] | None
     """The ids of the two most alike characters of one sex and generation."""
     least_difference: float | None
@@ -63,7 +63,7 @@ class Diversity:
 
 
 def diversity_report(population: Population) -> Diversity:
-    """Measured on the first 20,000 of each generation."""
+    """Measure a population's diversity, on the first 20,000 of each generation."""
     columns = population.columns
     rows: dict[int, Ints] = {
         generation: np.flatnonzero(columns.generations == generation)
@@ -88,8 +88,8 @@ def diversity_report(population: Population) -> Diversity:
     return Diversity(generations, *_likeness(population, children, rows), ids, least)
 
 
-def looks(layout: Layout, values: Ints) -> Floats:
-    """(individuals, any) points, `_unit(layout)` apart for a difference of 1.
+def appearance_points(layout: GenomeLayout, values: Ints) -> Floats:
+    """(individuals, any): appearances as points, which lie `_unit(layout)` apart for a difference of 1.
 
     They are whole numbers, so their products add up exactly and in any order alike.
     """
@@ -106,10 +106,10 @@ def looks(layout: Layout, values: Ints) -> Floats:
     return np.concatenate(parts, axis=1)
 
 
-class LookAlikes:
+class LookAlikeFilter:
     """Admits individuals one by one, unless one of their sex is nearer than the least difference."""
 
-    def __init__(self, layout: Layout, count: int, least: float) -> None:
+    def __init__(self, layout: GenomeLayout, count: int, least: float) -> None:
         if count > MOST_COMPARED:
             raise GeneticError(
                 f"Look-alikes can be rejected among {MOST_COMPARED:,} of a generation, not {count:,}. "
@@ -117,34 +117,33 @@ class LookAlikes:
             )
         self._layout = layout
         self._limit = (least * _unit(layout)) * (least * _unit(layout))
-        self._points = np.zeros((2, count, looks(layout, layout.default[None]).shape[1]))
+        self._points = np.zeros((2, count, appearance_points(layout, layout.default[None]).shape[1]))
         self._squares = np.zeros((2, count))
         self._counts = [0, 0]
 
     def admit(self, values: Ints, male: bool) -> bool:
-        """`values` is (1, columns)."""
-        point, sex = looks(self._layout, values)[0], int(male)
+        """Add an individual's (1, columns) values, unless it is a look-alike. Return whether it was added."""
+        point, sex = appearance_points(self._layout, values)[0], int(male)
         count, square = self._counts[sex], point @ point
-        if (
-            self._squares[sex, :count] - 2 * (self._points[sex, :count] @ point) + square < self._limit
-        ).any():
+        distances = self._squares[sex, :count] - 2 * (self._points[sex, :count] @ point) + square
+        if (distances < self._limit).any():
             return False
         self._points[sex, count], self._squares[sex, count] = point, square
         self._counts[sex] += 1
         return True
 
 
-def _unit(layout: Layout) -> float:
+def _unit(layout: GenomeLayout) -> float:
     count = sum(gene.inherited and gene.chromosome == "appearance" for gene in layout.genes)
     return _LEVELS * math.sqrt(max(count, 1))
 
 
-def _looks_of(population: Population, rows: Ints) -> Floats:
-    return looks(population.layout, population.columns.shown(population.layout, rows))
+def _points_of(population: Population, rows: Ints) -> Floats:
+    return appearance_points(population.layout, population.columns.shown(population.layout, rows))
 
 
 def _variances(population: Population, rows: Ints) -> tuple[float, float]:
-    """Of blended, and of other inherited real and colour genes, with each range taken as 1."""
+    """The total variance of blended genes, and of other inherited real and colour genes, in ranges of 1."""
     layout = population.layout
     values = population.columns.shown(layout, rows)
     variances = (values - values[0]).var(axis=0) / np.maximum(layout.high - layout.low, 1.0) ** 2
@@ -165,23 +164,21 @@ def _likeness(
         own = columns.generations[parents] == generation
         strangers[own] = peers[(draws[own] * len(peers)).astype(np.intp)]
     strange = (columns.parents[children] != strangers[:, None]).all(axis=1)
-    return (
-        _mean_difference(population, children, parents),
-        _mean_difference(population, children[strange], strangers[strange]),
-    )
+    from_parents = _mean_difference(population, children, parents)
+    return from_parents, _mean_difference(population, children[strange], strangers[strange])
 
 
 def _mean_difference(population: Population, these: Ints, those: Ints) -> float | None:
     if not len(these):
         return None
-    gaps = _looks_of(population, these) - _looks_of(population, those)
+    gaps = _points_of(population, these) - _points_of(population, those)
     return float(np.sqrt((gaps * gaps).sum(axis=1)).mean()) / _unit(population.layout)
 
 
 def _closest(population: Population, rows: Ints) -> tuple[float, tuple[str, str]] | None:
     if len(rows) < 2:
         return None
-    points = _looks_of(population, rows)
+    points = _points_of(population, rows)
     squares = (points * points).sum(axis=1)
     best = (math.inf, 0, 0)
     for start in range(0, len(rows), _AT_A_TIME):

@@ -1,4 +1,4 @@
-"""What a gene is."""
+"""Genes, the set of them that a species has, and the checks on both."""
 
 from __future__ import annotations
 
@@ -16,12 +16,11 @@ from ..wording import suggestion
 Kind: TypeAlias = Literal["real", "boolean", "colour", "choice"]
 Chromosome: TypeAlias = Literal["appearance", "physiology", "personality"]
 Sex: TypeAlias = Literal["female", "male"]
-"""Linear RGB, each 0 to 1."""
 Value: TypeAlias = float | bool | str | Colour
 
 SEXES: tuple[Sex, Sex] = ("female", "male")
 ADULT_AGE = 16.0
-"""Years. Anyone younger is a child."""
+"""The age in years below which an individual is a child."""
 MOST_GENES = 10_000
 _RESERVED = ("sex", "age")
 _LARGEST = 1e8
@@ -53,11 +52,11 @@ class Gene:
     """What a child may show, where that differs from an adult's range."""
     labels: tuple[str, str] = ("less", "more")
     spread: float = 0.2
-    """Standard deviation among drawn founders, as a share of the range (or of the palette's length)."""
+    """The standard deviation among drawn founders, as a share of the range or of the palette's length."""
     blends: bool = False
-    """Shows the mean of its two alleles, as skin colour and overall size do."""
+    """Whether it shows the mean of its two alleles, as skin colour and overall size do."""
     inherited: bool = True
-    """False for what is drawn anew for each individual, as outfits are."""
+    """It is False for what is drawn anew for each individual, as outfits are."""
     palette: tuple[Colour, ...] = ()
     """The natural values of a colour gene, as a ramp. Without one, colours vary around the default."""
     options: tuple[Option, ...] = ()
@@ -134,9 +133,7 @@ def temperament_genes() -> tuple[Gene, ...]:
         "agreeableness": ("hostile", "kind"),
         "neuroticism": ("calm", "anxious"),
     }
-    return needs + tuple(
-        Gene(name, name, "real", "personality", labels=ends) for name, ends in traits.items()
-    )
+    return *needs, *(Gene(name, name, "real", "personality", labels=ends) for name, ends in traits.items())
 
 
 def checked_value(gene: Gene, value: Any) -> Value:
@@ -180,8 +177,7 @@ def _checked_colour(gene: Gene, value: Any) -> Colour:
 
 def _checked(gene: Gene) -> Gene:
     """The gene with a default of its own kind, inside its range."""
-    problem = _problem(gene)
-    if problem:
+    if problem := _problem(gene):
         raise GeneticError(f"The gene '{gene.name}' {problem}.")
     palette = tuple(_checked_colour(gene, colour) for colour in gene.palette)
     default = gene.default

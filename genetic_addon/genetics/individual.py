@@ -11,10 +11,10 @@ from ..diagnostics import GeneticError
 from ..math3d.arrays import Ints
 from ..wording import suggestion
 from .genes import SEXES, GeneSet, Sex, Value, is_number
-from .layout import Layout, layout_of
+from .layout import GenomeLayout, layout_of
 
 OLDEST = 100_000
-"""Years. Elves are welcome."""
+"""The greatest age in years, which is high enough for elves."""
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,11 @@ class Individual:
     name: str
     sex: Sex
     age: float = 30.0
-    """Years. A founder's is the age of its likeness, and does not limit its children's."""
+    """The age in years. A founder's is the age that its model shows, and does not limit its children's."""
     generation: int = 0
-    """0 for founders."""
+    """Founders are generation 0."""
     parents: tuple[str, ...] = ()
-    """Ids: the mother, the father, and any others."""
+    """The ids of the mother, the father, and any other parents."""
     group: str = ""
     genes: dict[str, Value] = field(default_factory=dict)
     """The values that show, to six decimals."""
@@ -36,11 +36,11 @@ class Individual:
     origins: dict[str, str] = field(default_factory=dict)
     """The id of whoever each feature came from. A feature that is a mixture is left out."""
     absent: bool = False
-    """Kept only for the pedigree: deleted, or of a generation before the crowd's."""
+    """Whether it is kept only for the pedigree, being deleted or of a generation before the crowd's."""
 
 
 def with_genes(individual: Individual, genes: GeneSet, values: Mapping[str, Value]) -> Individual:
-    """The individual showing these values. With none, its values are brought up to date with its age."""
+    """Change an individual to show these values. With none, bring its values up to date with its age."""
     layout = layout_of(genes)
     active, passive = alleles_of(individual, layout)
     active, passive = showing(layout, active, passive, values, individual.age)
@@ -49,27 +49,26 @@ def with_genes(individual: Individual, genes: GeneSet, values: Mapping[str, Valu
     return with_alleles(replace(individual, origins=origins), layout, active, passive)
 
 
-def with_alleles(individual: Individual, layout: Layout, active: Ints, passive: Ints) -> Individual:
+def with_alleles(individual: Individual, layout: GenomeLayout, active: Ints, passive: Ints) -> Individual:
     shown = layout.at_age(layout.shown(active, passive)[None], np.array([individual.age]))[0]
     genes, active_values, passive_values = layout.decode(np.array([shown, active, passive]))
     return replace(individual, genes=genes, active=active_values, passive=passive_values)
 
 
 def showing(
-    layout: Layout, active: Ints, passive: Ints, values: Mapping[str, Value], age: float
+    layout: GenomeLayout, active: Ints, passive: Ints, values: Mapping[str, Value], age: float
 ) -> tuple[Ints, Ints]:
     """One individual's alleles, changed so that it shows these values at this age."""
     ages = np.array([age])
     adult = layout.shown(active, passive)
     now = layout.at_age(adult[None], ages)[0]
     wanted = layout.encode(values, now)
-    return layout.show(
-        active, passive, np.where(wanted == now, adult, layout.at_age(wanted[None], ages, inverse=True)[0])
-    )
+    as_adult = layout.at_age(wanted[None], ages, inverse=True)[0]
+    return layout.show(active, passive, np.where(wanted == now, adult, as_adult))
 
 
-def alleles_of(individual: Individual, layout: Layout) -> tuple[Ints, Ints]:
-    """(columns,) twice. Where `genes` has been edited and the alleles have not, `genes` counts."""
+def alleles_of(individual: Individual, layout: GenomeLayout) -> tuple[Ints, Ints]:
+    """The active and passive (columns,) alleles. Where only `genes` has been edited, `genes` counts."""
     check_person(individual)
     given = individual.genes.keys() | individual.active.keys()
     if given != layout.columns.keys():
@@ -100,7 +99,7 @@ def check_person(individual: Individual) -> None:
         raise GeneticError(f"{individual.name} has the generation {individual.generation}. Give 0 or more.")
 
 
-def _of_another_species(name: str, given: set[str], layout: Layout) -> GeneticError:
+def _of_another_species(name: str, given: set[str], layout: GenomeLayout) -> GeneticError:
     strange = sorted(given - layout.columns.keys())
     if strange:
         detail = f"this species has no gene '{strange[0]}'. {suggestion(strange[0], layout.names)}"

@@ -25,7 +25,7 @@ _STRIDES = (0x9E3779B97F4A7C15, 0x6A09E667F3BCC909, 0xBB67AE8584CAA73B, 0xA54FF5
 
 @lru_cache(maxsize=1 << 16)
 def label(*parts: str | int) -> np.uint64:
-    """The key of some words and whole numbers."""
+    """Hash some words and whole numbers to a key."""
     text = "\x1f".join(map(str, parts)).encode("utf-8", "surrogatepass")
     return np.uint64(int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), "little"))
 
@@ -35,7 +35,7 @@ def labels(purpose: str, names: Iterable[str]) -> Keys:
 
 
 def mix(keys: Keys, other: Keys | np.uint64) -> Keys:
-    """New keys from two, by SplitMix64's finaliser. The arguments broadcast."""
+    """Combine two sets of keys into new ones, by SplitMix64's finaliser. The arguments broadcast."""
     bits = keys ^ other
     bits ^= bits >> np.uint64(30)
     bits *= np.uint64(0xBF58476D1CE4E5B9)
@@ -51,12 +51,12 @@ def numbered(key: np.uint64, numbers: Ints) -> Keys:
 
 
 def uniform(keys: Keys, purpose: Keys | np.uint64) -> Floats:
-    """From 0 up to, but not including, 1."""
+    """One draw for each key, from 0 up to, but not including, 1."""
     return _fraction(mix(keys, purpose))
 
 
 def bell(keys: Keys, purpose: Keys | np.uint64) -> Floats:
-    """Nearly normal, with mean 0 and variance 1, and never beyond 3.5: the sum of four uniform draws."""
+    """Nearly normal draws, with mean 0 and variance 1 and never beyond 3.5: sums of four uniform draws."""
     bits = mix(keys, purpose)
     total = sum(
         ((bits >> np.uint64(shift)) & np.uint64(0xFFFF)).astype(np.float64) for shift in (0, 16, 32, 48)

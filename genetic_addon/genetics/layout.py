@@ -20,7 +20,7 @@ LARGEST_ALLELE = 1 << 30
 _AT_A_TIME = 4096
 
 
-class Layout:
+class GenomeLayout:
     """Arrays that describe each column, or each gene, of a gene set's genomes."""
 
     def __init__(self, genes: GeneSet) -> None:
@@ -53,9 +53,8 @@ class Layout:
             [10 ** max(len(str(span)) - 5, 0) for span in (self.high - self.low).tolist()], np.float64
         )
         """Drawn values are multiples of this, about a ten-thousandth of the range, to keep files short."""
-        self.default = self.encode(
-            {gene.name: gene.default for gene in genes}, np.zeros(self.width, np.int32)
-        )
+        defaults = {gene.name: gene.default for gene in genes}
+        self.default = self.encode(defaults, np.zeros(self.width, np.int32))
         self.exclusive: dict[str, list[int]] = {}
         for gene in genes:
             if gene.exclusive:
@@ -69,7 +68,7 @@ class Layout:
         return self._set[name]
 
     def encode(self, values: Mapping[str, Value], base: Ints) -> Ints:
-        """(columns,) `base`, with these values in place of its own."""
+        """(columns,): a copy of `base`, with these values in place of its own."""
         row = base.tolist()
         scales = self.scale.tolist()
         for name, given in values.items():
@@ -104,18 +103,18 @@ class Layout:
         return [dict(zip(self.names, values, strict=True)) for values in zip(*by_gene, strict=True)]
 
     def rounded(self, values: Floats, columns: Ints | slice | int = slice(None)) -> Ints:
-        """Freshly drawn values of these columns, as alleles."""
+        """Round freshly drawn values of these columns to alleles."""
         step = self.step[columns]
         return np.asarray(np.rint(values / step) * step).astype(np.int32)
 
     def shown(self, active: Ints, passive: Ints) -> Ints:
-        """(..., columns) what these alleles show in an adult."""
+        """(..., columns): the values that these alleles show in an adult."""
         values = active.copy()
         values[..., self.blends] = (active[..., self.blends] + passive[..., self.blends]) >> 1
         return values
 
     def show(self, active: Ints, passive: Ints, values: Ints) -> tuple[Ints, Ints]:
-        """Alleles that show `values`. What is hidden stays: the passive allele, or a blended pair's gap."""
+        """Change alleles to show `values`, keeping the passive allele, or a blended pair's gap."""
         change = values - self.shown(active, passive)
         active, passive = active + change, passive + change * self.blends
         colours = self.blends & ~self.real
@@ -130,7 +129,7 @@ class Layout:
         return active, passive
 
     def at_age(self, values: Ints, ages: Floats, *, inverse: bool = False) -> Ints:
-        """Adult values (individuals, columns) as they show at these ages: a child's fill its own range."""
+        """Map adult values (individuals, columns) to these ages: a child's go into the child range."""
         values = values.copy()
         children = np.flatnonzero(ages < ADULT_AGE)
         adult = np.array([self.low[self._growing], self.high[self._growing]], np.float64)
@@ -156,8 +155,8 @@ class Layout:
 
 
 @lru_cache(maxsize=16)
-def layout_of(genes: GeneSet) -> Layout:
-    return Layout(genes)
+def layout_of(genes: GeneSet) -> GenomeLayout:
+    return GenomeLayout(genes)
 
 
 def _ends(gene: Gene) -> tuple[float, float]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -33,7 +34,13 @@ _NOT_FAMILIES = frozenset(
 
 def name_rows(columns: Columns, rows: Ints, settings: Breeding, key: np.uint64) -> None:
     """Name these rows, fathers before their children. No full name is repeated until a list runs out."""
-    lists = _Lists(settings, key)
+
+    @cache
+    def given_names(sex: str, group: str, family: str) -> list[str]:
+        names = _name_list(settings, sex, group)
+        draws = uniform(labels("name", names), key ^ label(family))
+        return [names[index] for index in np.argsort(draws, kind="stable")]
+
     named = np.ones(len(columns), bool)
     named[rows] = False
     taken = set(columns.names[named].tolist())
@@ -45,10 +52,10 @@ def name_rows(columns: Columns, rows: Ints, settings: Breeding, key: np.uint64) 
         group = columns.groups[row]
         head = row if father == NOBODY else father
         if head not in families:
-            families[head] = _family_in(columns.names[head]) or _new_family(lists, columns, head, founded)
+            families[head] = _family_in(columns.names[head]) or _new_family(settings, columns, head, founded)
         family = families[row] = families[head]
         sex = "male" if male else "female"
-        given = lists.shuffled(sex, group, family)
+        given = given_names(sex, group, family)
         while True:
             turn = turns[sex, family]
             turns[sex, family] += 1
@@ -58,33 +65,21 @@ def name_rows(columns: Columns, rows: Ints, settings: Breeding, key: np.uint64) 
         columns.names[row] = name
 
 
-class _Lists:
-    def __init__(self, settings: Breeding, key: np.uint64) -> None:
-        self._settings, self._key = settings, key
-        self._shuffled: dict[tuple[str, str, str], list[str]] = {}
-
-    def of(self, kind: str, group: str) -> Sequence[str]:
-        own = getattr(self._settings.group(group).names, kind)
-        return own or getattr(self._settings.names, kind) or _BUILT_IN[kind]
-
-    def shuffled(self, kind: str, group: str, family: str) -> list[str]:
-        if (kind, group, family) not in self._shuffled:
-            names = self.of(kind, group)
-            order = np.argsort(uniform(labels("name", names), self._key ^ label(family)), kind="stable")
-            self._shuffled[kind, group, family] = [names[index] for index in order]
-        return self._shuffled[kind, group, family]
+def _name_list(settings: Breeding, kind: str, group: str) -> Sequence[str]:
+    """The group's female, male or family names; or else the population's, or the built-in ones."""
+    return getattr(settings.group(group).names, kind) or getattr(settings.names, kind) or _BUILT_IN[kind]
 
 
 def _family_in(name: str) -> str:
-    """All but the first word of a full name, or nothing."""
+    """The family name in a full name, which is all but its first word, or "" if there is none."""
     family = name.strip().partition(" ")[2].strip()
     letters = "".join(letter for letter in family if letter not in " -'")
     return family if len(letters) > 1 and letters.isalpha() and family.title() not in _NOT_FAMILIES else ""
 
 
-def _new_family(lists: _Lists, columns: Columns, head: int, founded: set[str]) -> str:
-    """One that follows from the id, so that a parent's children share it in every litter."""
-    names = lists.of("family", columns.groups[head])
+def _new_family(settings: Breeding, columns: Columns, head: int, founded: set[str]) -> str:
+    """Choose a family name by the id, so that a parent's children share it in every litter."""
+    names = _name_list(settings, "family", columns.groups[head])
     start = int(label("family", columns.ids[head])) % len(names)
     family = next((name for name in (*names[start:], *names[:start]) if name not in founded), names[start])
     if not columns.names[head]:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from ..math3d.arrays import Floats, Ints
-from .genes import Colour, Gene
+from ..math3d.colour import Colour, from_hex
+from .genes import Gene
 
 
 def stops(gene: Gene) -> Floats:
-    """(two or more, 3). A gene without a ramp runs from a darker to a lighter shade of its one colour."""
+    """(two or more, 3): the palette's colours. A single colour runs from a darker to a lighter shade."""
     if len(gene.palette) > 1:
         return np.array(gene.palette)
     middle = np.array(gene.palette[0] if gene.palette else gene.default)
@@ -57,7 +60,7 @@ def with_natural_hue(gene: Gene, pair: Ints, parents: Ints, scale: Floats) -> In
 
 
 def _hue_at(gene: Gene, brightness: Floats) -> Floats:
-    """(..., 3): the palette's colour, divided by its brightest channel, where that is (..., 3)."""
+    """(..., 3): the palette's colour at a (..., 1) brightness, divided by its brightest channel."""
     ramp = stops(gene)
     ramp = ramp[np.argsort(ramp.max(axis=1), kind="stable")]
     levels, wanted = np.maximum(ramp.max(axis=1), 1e-9), brightness[..., 0]
@@ -74,17 +77,11 @@ def reflected(values: Floats, low: Floats | float, high: Floats | float) -> Floa
 
 
 def dot(a: Floats, b: Floats) -> Floats:
-    """Added in a fixed order, which a matrix product does not promise."""
+    """The dot product of colours, added in a fixed order, which a matrix product does not promise."""
     return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2]
 
 
 def from_code(code: str) -> Colour | None:
     """The linear colour of an sRGB code such as '#c68642', or None if it is not one."""
     digits = code.strip().removeprefix("#")
-    if len(digits) != 6 or not all(digit in "0123456789abcdefABCDEF" for digit in digits):
-        return None
-    red, green, blue = (
-        round(value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4, 5)
-        for value in (byte / 255 for byte in bytes.fromhex(digits))
-    )
-    return red, green, blue
+    return from_hex(digits)[0] if re.fullmatch("[0-9a-fA-F]{6}", digits) else None

@@ -1,8 +1,8 @@
-"""Who descends from whom. `parents` is (individuals, two or more) rows, padded with NOBODY."""
+"""Finds relatives. `parents` is (individuals, two or more) rows, padded with NOBODY."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Kin:
         return owners, self._parents[rows[owners], slots]
 
     def children(self, rows: Ints, before: int | None = None) -> tuple[Ints, Ints]:
-        """With `before`, only those in earlier rows."""
+        """The children of these rows. With `before`, only those in earlier rows are found."""
         size = len(self._parents)
         first = rows.astype(np.int64) * size
         starts = np.searchsorted(self._edges, first)
@@ -68,21 +68,11 @@ def find_cycle(parents: Ints) -> list[int]:
     """Rows of which each is a child of the next, and the last of the first; empty if there are none."""
     if (parents < np.arange(len(parents))[:, None]).all():
         return []
-    links: list[list[int]] = parents.tolist()
-    done = {NOBODY}
-    for start in range(len(links)):
-        path = {start: iter(links[start])}
-        while path:
-            row = next(reversed(path))
-            parent = _first_new(path[row], done)
-            if parent is None:
-                done.add(path.popitem()[0])
-            elif parent in path:
-                return list(path)[list(path).index(parent) :]
-            else:
-                path[parent] = iter(links[parent])
+    sorter: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(range(len(parents)), ()))
+    for row, slot in np.argwhere(parents != NOBODY).tolist():
+        sorter.add(int(parents[row, slot]), row)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        return error.args[1][:-1]
     return []
-
-
-def _first_new(rows: Iterable[int], done: set[int]) -> int | None:
-    return next((row for row in rows if row not in done), None)

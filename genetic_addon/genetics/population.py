@@ -13,18 +13,16 @@ from ..math3d.arrays import Ints
 from .columns import NOBODY, Columns
 from .conform import conform
 from .genes import SEXES, GeneSet
-from .individual import Individual, alleles_of, with_genes
+from .individual import Individual, alleles_of
 from .layout import layout_of
 from .pedigree import Kin, find_cycle, with_ancestors
-
-__all__ = ["MOST_PARENTS", "Individual", "Population", "with_genes"]
 
 MOST_PARENTS = 8
 _AT_A_TIME = 1024
 
 
 class Population:
-    """Immutable: each change returns a new population. Make one with `Population.of`, or by breeding."""
+    """Individuals of one species. Each change returns a new population. Make one with `of`, or breed it."""
 
     def __init__(self, genes: GeneSet, columns: Columns) -> None:
         self.genes = genes
@@ -75,7 +73,7 @@ class Population:
         return self[self.row(id)]
 
     def individuals(self, rows: Sequence[int] | Ints) -> list[Individual]:
-        """Several at once, which is much faster than one by one."""
+        """The individuals in these rows, which is much faster than taking them one by one."""
         columns, layout, chosen = self.columns, self.layout, np.asarray(rows, np.intp)
         shown = layout.decode(layout.at_age(columns.shown(layout, chosen), columns.ages[chosen]))
         active, passive = layout.decode(columns.active[chosen]), layout.decode(columns.passive[chosen])
@@ -115,25 +113,25 @@ class Population:
         return self._ids(self._kin.siblings(row)[1])
 
     def replaced(self, individual: Individual) -> Population:
-        """With this individual in the place of the one that has its id."""
+        """Put this individual in the place of the one that has its id."""
         self.row(individual.id)
         return self._with([individual])
 
     def extended(self, individuals: Iterable[Individual]) -> Population:
-        """With these added at the end. Whoever is here already stays as they are."""
+        """Add these individuals at the end. Whoever is here already stays as they are."""
         if isinstance(individuals, Population):
             individuals = individuals.conformed(self.genes, 0)
         return self._with([individual for individual in individuals if individual.id not in self])
 
     def without(self, ids: Iterable[str]) -> Population:
-        """Without these. An ancestor of someone who remains is kept, marked as absent."""
+        """Remove these individuals. An ancestor of someone who remains is kept, marked as absent."""
         absent = self.columns.absent.copy()
         absent[[self.row(id) for id in ids]] = True
         kept = np.flatnonzero(with_ancestors(self.columns.parents, ~absent))
-        return Population(self.genes, replace(self.columns, absent=absent).taken(kept))
+        return Population(self.genes, replace(self.columns, absent=absent).keep(kept))
 
     def conformed(self, genes: GeneSet, seed: int = 0) -> Population:
-        """With another version of the gene set: new genes are inherited down the pedigree from drawn
+        """Convert to another version of the gene set: new genes are inherited down the pedigree from drawn
         founders' values, and alleles move into a range that has changed."""
         if genes == self.genes:
             return Population(genes, self.columns)
@@ -180,8 +178,7 @@ class Population:
 
 
 def check_pedigree(columns: Columns) -> None:
-    cycle = find_cycle(columns.parents)
-    if cycle:
+    if cycle := find_cycle(columns.parents):
         names = [columns.names[row] for row in (*cycle[:6], cycle[0])]
         chain = ", a child of ".join(names[1:])
         raise GeneticError(

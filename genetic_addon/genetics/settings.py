@@ -1,4 +1,4 @@
-"""Every setting of the genetics."""
+"""The settings that control breeding."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Mutation:
     kind: MutationKind = "step"
     """The new value is within `step` of the old, anywhere in the range, or outside the parents' interval."""
     step: float = 0.1
-    """A share of the range."""
+    """The largest change that a step makes, as a share of the range."""
     levels: Mapping[str, float] = field(default_factory=dict)
     """Levels for single chromosomes, features or genes."""
     locked: tuple[str, ...] = ()
@@ -57,7 +57,7 @@ class Mutation:
 
 @dataclass(frozen=True)
 class Names:
-    """An empty list stands for the wider one: the population's, and then the built-in names."""
+    """Lists of names. An empty one falls back on the population's, and then on the built-in names."""
 
     female: tuple[str, ...] = ()
     male: tuple[str, ...] = ()
@@ -68,7 +68,7 @@ class Names:
 class Group:
     name: str
     share: float | None = None
-    """Of the crowd. Groups without one divide what is left, by their numbers of founders."""
+    """Its share of the crowd. Groups without one divide what is left, by their numbers of founders."""
     traits: tuple[str, ...] | None = None
     """Genes or features kept free of mutation. None finds those that the founders share."""
     profile: Mapping[str, Limit] = field(default_factory=dict)
@@ -91,7 +91,7 @@ class Breeding:
     passive_rate: float = 0.25
     """How often a parent passes on its passive allele."""
     parents: int = 2
-    """Of each child in a population."""
+    """How many parents each child in a population has."""
     dominance: tuple[Dominance, ...] = ()
     skipping: bool = False
     """Whether genes may come straight from grandparents and earlier ancestors."""
@@ -112,7 +112,7 @@ class Breeding:
     male_share: float = 0.5
     ages: tuple[float, float] = (3.0, 80.0)
     child_share: float = 0.2
-    """Of a crowd of one generation. With more, ages follow from the parents'."""
+    """The share of children in a crowd of one generation. With more, ages follow from the parents'."""
     parent_ages: tuple[float, float] = (18.0, 40.0)
     """How old the younger parent is at a birth."""
     names: Names = Names()

@@ -1,4 +1,4 @@
-"""Hybrids in the open file."""
+"""Adds hybrids to the open file, and replaces their takes when the blend changes."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..blender.write.hybrids import add_hybrids, replace_takes
 from ..body.template import Template
 from ..creatures.evolution import Young, moving
 from ..jobs.hybrid.litter import Crossing, Match, litter_steps, match_steps, skinned
@@ -15,46 +16,43 @@ from ..motion.clip import Clip, in_place
 
 
 @dataclass(frozen=True, eq=False)
-class Brood:
-    """What a cross left in the scene. It holds names and arrays, so an undo cannot spoil it."""
+class SceneLitter:
+    """The hybrids that a cross left in the scene. It holds names and arrays, so undo cannot spoil it."""
 
     match: Match
     litter: tuple[Young, ...]
     rigs: tuple[str, ...]
     actions: tuple[tuple[str, ...], ...]
-    """For each rig, its takes."""
+    """The names of each rig's actions."""
 
 
-def brood_steps(crossing: Crossing) -> Steps[Brood]:
-    """The litter stands in a row, the fittest first. Nothing is added until the last step."""
-    from ..blender.write.hybrids import add_hybrids
-
+def scene_litter_steps(crossing: Crossing) -> Steps[SceneLitter]:
+    """Add a litter to the scene in a row, the fittest first. Nothing is added until the last step."""
     match = yield from match_steps(crossing)
     litter = yield from litter_steps(match, crossing)
     templates: list[Template] = []
-    for young in litter:
+    for candidate in litter:
         yield Progress("Grafting the skin", len(templates), len(litter))
-        templates.append(skinned(young))
+        templates.append(skinned(candidate))
     yield Progress("Building")
-    rigs = add_hybrids(templates, max(float(np.ptp(young.cross.skeleton.heads[:, 0])) for young in litter))
-    return _played(Brood(match, tuple(litter), tuple(rigs), ((),) * len(rigs)), litter)
+    rigs = add_hybrids(templates, max(float(np.ptp(one.skeleton.heads[:, 0])) for one in templates))
+    return _with_takes(SceneLitter(match, tuple(litter), tuple(rigs), ((),) * len(rigs)), litter)
 
 
-def reblended(brood: Brood, x: float) -> Brood:
-    """With another x. The match, the skeletons and the skins are reused."""
-    return _played(brood, [moving(young.cross, brood.match.pairs, x, young.number) for young in brood.litter])
+def reblended(in_scene: SceneLitter, x: float) -> SceneLitter:
+    """Replace the takes with those for another blend `x`. The match, skeletons and skins are reused."""
+    litter = [moving(one.cross, in_scene.match.pairs, x, one.number) for one in in_scene.litter]
+    return _with_takes(in_scene, litter)
 
 
-def _on_the_spot(clip: Clip) -> Clip:
-    """A loop that travelled would gallop out of sight while the artist compares the litter."""
+def _loop_in_place(clip: Clip) -> Clip:
+    """Make a loop play in place, or it would gallop out of sight while the artist compares the litter."""
     return in_place(clip) if clip.loops else clip
 
 
-def _played(brood: Brood, litter: Sequence[Young]) -> Brood:
-    from ..blender.write.hybrids import replace_takes
-
+def _with_takes(in_scene: SceneLitter, litter: Sequence[Young]) -> SceneLitter:
     actions = (
-        replace_takes(rig, [_on_the_spot(take.clip) for take in young.takes], old)
-        for rig, young, old in zip(brood.rigs, litter, brood.actions, strict=True)
+        replace_takes(rig, [_loop_in_place(take.clip) for take in candidate.takes], old)
+        for rig, candidate, old in zip(in_scene.rigs, litter, in_scene.actions, strict=True)
     )
-    return replace(brood, litter=tuple(litter), actions=tuple(actions))
+    return replace(in_scene, litter=tuple(litter), actions=tuple(actions))

@@ -18,7 +18,7 @@ from genetic_addon.creatures.skeleton.design import Design
 from genetic_addon.creatures.skeleton.mutation import plans_of
 from genetic_addon.creatures.skin import graft
 from genetic_addon.creatures.skin.borders import by_shape
-from genetic_addon.creatures.skin.convert import flesh_of
+from genetic_addon.creatures.skin.convert import welded_mesh
 from genetic_addon.creatures.skin.paint import Palette
 from genetic_addon.jobs.source import sample_file
 from genetic_addon.math3d.colour import decode
@@ -29,7 +29,7 @@ from support.toy import make_toy
 @cache
 def creatures(path):
     with opened(path) as scene:
-        return [read_template(figure, scene) for figure in find_characters(scene.objects)]
+        return [read_template(character, scene) for character in find_characters(scene.objects)]
 
 
 def sample(name):
@@ -167,9 +167,12 @@ def test_a_head_brings_its_jaw_and_every_tooth():
 
 def test_a_fin_leaves_behind_the_flank_that_is_weighted_to_it():
     (shark,) = creatures(real("creatures/m2m_shark.glb"))
-    flesh, fin = flesh_of(shark, [], Palette()), shark.anatomy.limbs[0]
-    weighted, kept = flesh.weights[:, list(fin.members)].sum(axis=1) > 0.5, by_shape(flesh, fin.members) > 0
-    across, _, height = flesh.positions.T
+    surface, fin = welded_mesh(shark, [], Palette()), shark.anatomy.limbs[0]
+    weighted, kept = (
+        surface.weights[:, list(fin.members)].sum(axis=1) > 0.5,
+        by_shape(surface, fin.members) > 0,
+    )
+    across, _, height = surface.positions.T
     spine = shark.skeleton.heads[list(shark.anatomy.spine), 2].mean()
     assert height[kept].max() < spine < height[weighted].max()
     assert kept[across.argmax()]

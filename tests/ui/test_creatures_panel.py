@@ -28,7 +28,7 @@ def test_a_character_that_spawning_left_selected_is_no_parent_but_two_that_were_
 
     addon.spawn_crowd(count=2)
     assert len(bpy.context.selected_objects) == 1 and parents() == ["Horse", "Pterodactyl"]
-    rigs = [actor.rig for actor in all_characters() if actor.linked]
+    rigs = [character.rig for character in all_characters() if character.linked]
     for rig in rigs:
         rig.select_set(True)
     assert set(parents()) == {rig.name for rig in rigs}

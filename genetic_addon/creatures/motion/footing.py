@@ -1,4 +1,4 @@
-"""Putting a hybrid's motion on the ground: feet planted, and wings and tail clear of it."""
+"""Grounds a hybrid's motion: plants its feet, and lifts its wings and tail clear of the floor."""
 
 from __future__ import annotations
 
@@ -18,14 +18,14 @@ from ...motion.solver.constraints import TOLERANCE, Unmet, solve
 from ..skeleton.crossover import Cross, Segment
 
 _CLEARANCE = 0.12
-"""In leg lengths."""
+"""How high wings, fins and a tail stay above the ground, in leg lengths."""
 _GOOD_ENOUGH = 0.008
 """The drift, in leg lengths, below which one key a frame will do."""
 _HIGHEST = np.radians(65)
 
 
 def planted(clip: Clip, cross: Cross) -> tuple[Clip, tuple[Unmet, ...]]:
-    """Through the spacetime solver. A clip with no contacts swims or flies, and is left as it is."""
+    """Solve a clip so that its feet stay planted. One with no contacts swims or flies, and is unchanged."""
     if not clip.contacts:
         return clip, ()
     for segment in cross.segments:
@@ -57,11 +57,11 @@ def drift(clip: Clip) -> float:
 
 def _skin(cross: Cross, segment: Segment) -> tuple[Floats, Ints]:
     """A segment's vertices on the hybrid at rest, and the joint that moves each most."""
-    flesh, item = cross.plans[segment.skin].flesh, cross.placed[segment.name]
+    surface, item = cross.plans[segment.skin].surface, cross.placed[segment.name]
     joints = np.full(len(cross.plans[segment.skin].template.skeleton), -1)
     joints[list(segment.sources[segment.skin])] = segment.joints
-    owners = joints[flesh.joints[:, 0]]
-    return item.carried(flesh.positions[owners >= 0]), owners[owners >= 0]
+    owners = joints[surface.joints[:, 0]]
+    return item.carried(surface.positions[owners >= 0]), owners[owners >= 0]
 
 
 def _soles(cross: Cross) -> tuple[Point, ...]:
@@ -71,19 +71,17 @@ def _soles(cross: Cross) -> tuple[Point, ...]:
 
 
 def _clear_of_the_ground(clip: Clip, cross: Cross, segment: Segment) -> Clip:
-    """A beat that was made for the air is narrowed and raised, keeping its rhythm, until it fits."""
+    """Narrow and raise a segment's beat, keeping its rhythm, until it no longer meets the ground."""
     vertices, owners = _skin(cross, segment)
     if not len(vertices):
         return clip
     every = len(owners) // 300 + 1
     vertices, owners = vertices[::every], owners[::every]
     top = min(segment.joints)
-    floor = _CLEARANCE * leg_length(clip.skeleton, clip.anatomy)
-    floor = min(floor, float(vertices[:, 2].min()))
+    floor = min(_CLEARANCE * leg_length(clip.skeleton, clip.anatomy), float(vertices[:, 2].min()))
     for _ in range(4):
-        points = clip.positions[:, owners] + rotate(
-            clip.world_rotations[:, owners], vertices - clip.skeleton.heads[owners]
-        )
+        offsets = rotate(clip.world_rotations[:, owners], vertices - clip.skeleton.heads[owners])
+        points = clip.positions[:, owners] + offsets
         reach = points - clip.positions[:, [top]]
         far = reach[:, norms(reach[0]).argmax()]
         outwards = unit(far.mean(axis=0) * (1, 1, 0))

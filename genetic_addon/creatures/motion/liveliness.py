@@ -14,21 +14,21 @@ from ...motion.clip import Clip
 from ..skeleton.selection import Plan
 
 _RATE = 30.0
-"""Turns are given for a frame of this rate, so that clips of any rate compare."""
+"""Angles are given per frame at this frame rate, so that clips of any rate can be compared."""
 _STILL = np.radians(1.0)
 _EXPLAINED = 0.95
 
 
 @dataclass(frozen=True)
 class Liveliness:
-    """Of one part of one parent."""
+    """How much one part of one parent moves."""
 
     deviation: float = 0.0
     """The mean of its joints' σ (equation 2), in degrees, with the artist's weights."""
     freedoms: int = 0
-    """The axes about which its joints really turn."""
+    """The degrees of freedom in use: the number of axes about which its joints really turn."""
     components: int = 0
-    """The principal components that explain its motion."""
+    """The number of principal components that explain its motion."""
     weighted: bool = False
 
     @property
@@ -41,18 +41,17 @@ def turning(clip: Clip) -> Floats:
     """Equation 1, (frames - 1, joints): the degrees by which each bone's direction turns between frames."""
     directions = rotate(clip.rotations, clip.skeleton.rotations[:, :, 1])
     sines = norms(np.cross(directions[1:], directions[:-1]))
-    return (
-        np.degrees(np.arctan2(sines, np.sum(directions[1:] * directions[:-1], axis=-1))) * clip.rate / _RATE
-    )
+    cosines = np.sum(directions[1:] * directions[:-1], axis=-1)
+    return np.degrees(np.arctan2(sines, cosines)) * clip.rate / _RATE
 
 
 def deviations(clip: Clip) -> Floats:
-    """Equation 2, (joints,): σ, before any weight."""
+    """Equation 2, (joints,): the standard deviation σ of `turning`, before the artist's weights."""
     return turning(clip).std(axis=0)
 
 
 def analyse(plan: Plan, clip: Clip | None, weights: Mapping[int, float]) -> dict[str, Liveliness]:
-    """For each of the plan's groups. `weights` are the artist's, by joint. With no clip, all is still."""
+    """The liveliness of each group. `weights` are the artist's, by joint. Without a clip nothing moves."""
     sigma = deviations(clip) if clip else np.zeros(len(plan.template.skeleton))
     for joint, weight in weights.items():
         sigma[joint] = weight * (sigma[joint] + 1)
@@ -60,15 +59,14 @@ def analyse(plan: Plan, clip: Clip | None, weights: Mapping[int, float]) -> dict
     for group, pieces in plan.groups.items():
         joints = [joint for piece in pieces for joint in piece.chain]
         counts = _dimensions(about_mean(clip.rotations[:, joints])) if clip else (0, 0)
-        result[group] = Liveliness(
-            float(sigma[joints].mean()), *counts, not weights.keys().isdisjoint(joints)
-        )
+        weighted = not weights.keys().isdisjoint(joints)
+        result[group] = Liveliness(float(sigma[joints].mean()), *counts, weighted)
     return result
 
 
 def _dimensions(vectors: Floats) -> tuple[int, int]:
     """The degrees of freedom in use, and the principal components, of (frames, joints, 3) swings."""
     centred = (vectors - vectors.mean(axis=0)) / np.sqrt(len(vectors))
-    freedoms = int(np.sum(np.linalg.svd(centred.swapaxes(0, 1), compute_uv=False) > _STILL))
+    dofs = int(np.sum(np.linalg.svd(centred.swapaxes(0, 1), compute_uv=False) > _STILL))
     variances = np.cumsum(np.linalg.svd(centred.reshape(len(centred), -1), compute_uv=False) ** 2)
-    return freedoms, int(np.searchsorted(variances, _EXPLAINED * variances[-1]) + 1) if freedoms else 0
+    return dofs, int(np.searchsorted(variances, _EXPLAINED * variances[-1]) + 1) if dofs else 0

@@ -1,4 +1,4 @@
-"""One cycle for two actions."""
+"""Times the actions of two parents to one common cycle."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from ...motion.cycles import closed
 from ...motion.time_warping import contact_margins
 from ..skeleton.crossover import Cross
 from ..skeleton.design import other
-from .actions import Performance
+from .actions import ParentAction
 
 _QUICKEST_FLAP = 0.75
-"""Seconds. Wings that are large enough for another's body look frantic at a sparrow's rate."""
+"""The shortest wing beat, in seconds. Wings sized for another's body look frantic at a sparrow's rate."""
 _LONGEST = 3.0
-"""Seconds: a cycle is not repeated beyond this to make room for the other."""
+"""One cycle is repeated for at most this many seconds to make room for the other."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +28,11 @@ class Timing:
     legs: Mapping[str, float]
     """Each parent's share in the legs, and in how the whole body rises, pitches and travels."""
     clips: Mapping[str, Clip]
-    """Both actions at the hybrid's frames."""
+    """Each parent's action, resampled at the hybrid's frames."""
     margins: Mapping[str, Mapping[tuple[str, str], Floats]]
-    """Their contacts at those frames: positive where a foot is down."""
+    """Each action's contacts at those frames, as values that are positive where a foot is down."""
     seconds: Mapping[str, float]
-    """How long each would have taken at its own pace."""
+    """How long each action would have taken at its own pace."""
     cycles: Mapping[str, int]
     rate: float
     loops: bool
@@ -42,7 +42,7 @@ class Timing:
         return len(self.clips[self.lead])
 
     def delayed(self, values: Floats, delay: int) -> Floats:
-        """(frames, ...) values, later by some frames. Only a loop can be delayed."""
+        """Delay (frames, ...) values by some frames. Only a loop can be delayed."""
         return values[(np.arange(self.frames) - delay) % (self.frames - 1)] if self.loops else values
 
     def best_delay(self, ours: Floats, theirs: Floats) -> int:
@@ -55,21 +55,21 @@ class Timing:
 
 
 def walks(cross: Cross) -> bool:
-    """Forelegs alone cannot carry a body; such a hybrid swims or flies."""
+    """Whether the hybrid has hind legs. Forelegs alone cannot carry a body, so it would swim or fly."""
     return "hind_legs" in cross.design.owners
 
 
-def common_cycle(cross: Cross, acts: Mapping[str, Performance], x: float) -> Timing:
-    """Whole cycles of each action in one length of time, with as little change of pace as can be."""
+def common_cycle(cross: Cross, actions: Mapping[str, ParentAction], x: float) -> Timing:
+    """Put whole cycles of each action in one length of time, changing their pace as little as possible."""
     legs = [item for item in cross.placed.values() if item.piece.kind == "leg" and walks(cross)]
 
     def claim(parent: str) -> tuple[bool, ...]:
         able = bool(legs) and all(leg.piece.name in cross.plans[parent].pieces for leg in legs)
         owns = any(leg.owner == parent for leg in legs)
-        return able and acts[parent].stands, owns and acts[parent].stands, parent == cross.design.host
+        return able and actions[parent].stands, owns and actions[parent].stands, parent == cross.design.host
 
-    lead = max(acts, key=claim)
-    first, second = acts[lead], acts.get(other(lead))
+    lead = max(actions, key=claim)
+    first, second = actions[lead], actions.get(other(lead))
     # One of many like cycles is enough, except to give a creature back as it was.
     strides = first.cycles if cross.is_parent else 1
     loops, duration = first.clip.loops, first.clip.duration * strides / first.cycles
@@ -91,15 +91,15 @@ def common_cycle(cross: Cross, acts: Mapping[str, Performance], x: float) -> Tim
     rate = first.clip.rate if first.clip.rate <= 60 else 30.0
     shares = np.linspace(0, 1, max(round(duration * rate), 3) + 1)
     clips, margins = {}, {}
-    for parent, act in acts.items():
-        frames = shares * (len(act.clip) - 1) * cycles[parent] / act.cycles
-        clip = sampled(act.clip, frames)
-        clips[parent] = closed(clip) if loops and cycles[parent] % act.cycles else clip
-        margins[parent] = contact_margins(act.clip, np.append(frames[:-1], 0) if loops else frames)
+    for parent, action in actions.items():
+        frames = shares * (len(action.clip) - 1) * cycles[parent] / action.cycles
+        clip = sampled(action.clip, frames)
+        clips[parent] = closed(clip) if loops and cycles[parent] % action.cycles else clip
+        margins[parent] = contact_margins(action.clip, np.append(frames[:-1], 0) if loops else frames)
     return Timing(lead, {lead: 1 - share, other(lead): share}, clips, margins, seconds, cycles, rate, loops)
 
 
-def _repeats(first: Performance, second: Performance, duration: float, period: float) -> tuple[int, int]:
+def _repeats(first: ParentAction, second: ParentAction, duration: float, period: float) -> tuple[int, int]:
     """How many cycles of each action go together, given the seconds that one takes in each."""
     if not second.clip.loops:
         return max(round(period / duration), 1) if first.clip.loops else 1, 1

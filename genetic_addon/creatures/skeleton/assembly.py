@@ -1,8 +1,8 @@
-"""Joining placed pieces into one rig, with its anatomy."""
+"""Joins the placed pieces into one skeleton, and works out its anatomy."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,8 +12,8 @@ from ...body.rig.bone_geometry import ancestors
 from ...body.rig.skeleton import Skeleton
 from ...math3d.rotations import swing
 from ...math3d.vectors import UP
-from .placing import Placed
-from .selection import TRUNK, Plan, opposite
+from .placing import PlacedPiece, Placement
+from .selection import TRUNK, Plans, opposite
 
 _Key = tuple[str, int]
 """A segment's name, and a joint of its owner."""
@@ -26,21 +26,18 @@ class Bone:
 
     segment: str
     source: int
-    """The joint of the segment's owner."""
+    """The joint that it was in the parent that gives the segment."""
     reference: int
-    """The owner's joint that stands for this one's parent, or -1."""
+    """The joint of that parent which stands for this bone's parent bone, or -1."""
     grafted: bool
     """Whether it hangs from a bone that it did not grow on."""
 
 
-def assemble(plans: Mapping[str, Plan], placed: Mapping[str, Placed]) -> tuple[Skeleton, tuple[Bone, ...]]:
-    """The root's owner keeps its bones' names and, as far as it can, their order."""
+def assemble(plans: Plans, placed: Placement) -> tuple[Skeleton, tuple[Bone, ...]]:
+    """Build the skeleton. The parent that gives the root keeps its bones' names and, if it can, order."""
     host = placed["root"].owner
-    links = {
-        (name, joint): _link(plans, placed, name, joint)
-        for name, p in placed.items()
-        for joint in p.piece.members
-    }
+    keys = [(name, joint) for name, item in placed.items() for joint in item.piece.members]
+    links = {key: _link(plans, placed, *key) for key in keys}
     order: dict[_Key, int] = {}
 
     def add(key: _Key) -> None:
@@ -69,13 +66,11 @@ def assemble(plans: Mapping[str, Plan], placed: Mapping[str, Placed]) -> tuple[S
     return skeleton, tuple(Bone(*key, *links[key][1:]) for key in order)
 
 
-def _is_foreign(item: Placed, host: str) -> bool:
+def _is_foreign(item: PlacedPiece, host: str) -> bool:
     return item.owner != host or item.name != item.piece.name
 
 
-def _link(
-    plans: Mapping[str, Plan], placed: Mapping[str, Placed], name: str, joint: int
-) -> tuple[_Key | None, int, bool]:
+def _link(plans: Plans, placed: Placement, name: str, joint: int) -> tuple[_Key | None, int, bool]:
     """A joint's parent in the hybrid, its `reference`, and whether it is `grafted`."""
     item = placed[name]
     line = ancestors(plans[item.owner].template.skeleton, joint)[1:]
@@ -85,12 +80,7 @@ def _link(
         return (name, line[0]), line[0], False
     # Where pieces of one parent meet as they grew, they keep that parent's own hierarchy.
     if not item.grafted:
-        kin = {
-            j: n
-            for n, p in placed.items()
-            if p.owner == item.owner and n == p.piece.name
-            for j in p.piece.members
-        }
+        kin = {j: n for n, p in placed.items() if not _is_foreign(p, item.owner) for j in p.piece.members}
         kept = next((above for above in line if above in kin), None)
         if kept == line[0] or (kept is not None and name in TRUNK):
             return (kin[kept], kept), kept, False
@@ -103,13 +93,13 @@ def _link(
     among = {j: p.name for p in bearers if p.owner == above.owner for j in p.piece.chain}
     socket = np.linalg.solve(above.matrix[:, :3], item.carried(item.piece.socket.centre) - above.matrix[:, 3])
     socket[0] = plans[above.owner].middle[0]  # So that both of a pair choose the same bone.
-    anchor = plans[above.owner].flesh.joint_at(socket, among)
+    anchor = plans[above.owner].surface.joint_at(socket, among)
     anchor = above.piece.chain[-1] if anchor is None else anchor
     return (among[anchor], anchor), line[0], True
 
 
-def _names(plans: Mapping[str, Plan], placed: Mapping[str, Placed], keys: Sequence[_Key]) -> tuple[str, ...]:
-    """A graft's bones are named for what they are, which also lets the hybrid's anatomy be found again."""
+def _names(plans: Plans, placed: Placement, keys: Sequence[_Key]) -> tuple[str, ...]:
+    """The bones' names. Grafted bones are named for what they are, so the anatomy can be found again."""
     host, names = placed["root"].owner, {}
     taken: set[str] = set()
     for name, joint in sorted(keys, key=lambda key: _is_foreign(placed[key[0]], host)):
@@ -126,19 +116,15 @@ def _names(plans: Mapping[str, Plan], placed: Mapping[str, Placed], keys: Sequen
     return tuple(names[key] for key in keys)
 
 
-def joined_anatomy(plans: Mapping[str, Plan], placed: Mapping[str, Placed], bones: Sequence[Bone]) -> Anatomy:
+def joined_anatomy(plans: Plans, placed: Placement, bones: Sequence[Bone]) -> Anatomy:
     index = {(bone.segment, bone.source): joint for joint, bone in enumerate(bones)}
 
     def chain(*names: str) -> tuple[int, ...]:
-        return tuple(
-            index[name, joint] for name in names if name in placed for joint in placed[name].piece.chain
-        )
+        return tuple(index[name, j] for name in names if name in placed for j in placed[name].piece.chain)
 
     def carried(name: str, limb: Limb) -> Limb:
         def all_of(joints: Iterable[int | None]) -> tuple[int, ...]:
-            return tuple(
-                index[name, joint] for joint in joints if joint is not None and (name, joint) in index
-            )
+            return tuple(index[name, j] for j in joints if j is not None and (name, j) in index)
 
         lists = {key: all_of(getattr(limb, key)) for key in ("girdle", "joints", "digits", "extras")}
         end, bend = (next(iter(all_of([joint])), None) for joint in (limb.end, limb.bend))
@@ -150,7 +136,7 @@ def joined_anatomy(plans: Mapping[str, Plan], placed: Mapping[str, Placed], bone
         mirror[joint] = index.get((opposite(name), twin), joint)
     host = plans[placed["root"].owner]
 
-    def front_first(item: Placed) -> tuple[float, str]:
+    def front_first(item: PlacedPiece) -> tuple[float, str]:
         pair = plans[item.owner].groups[item.piece.group]
         along = np.mean([piece.socket.centre for piece in pair], axis=0) * (0, 1, 1)
         return -round(float(item.carried(along) @ host.axes[1]) / host.size, 2), item.piece.side

@@ -14,14 +14,14 @@ def other(parent: str) -> str:
 
 @dataclass(frozen=True)
 class Design:
-    """Parts are named by their groups, so that a pair cannot be treated unevenly."""
+    """The choices that define a hybrid. Parts are named by group, so both of a pair are treated alike."""
 
     owners: Mapping[str, str]
-    """The parent that gives each part that is kept. The root's also gives the hybrid its size."""
+    """The parent that gives each kept part. The one that gives the root is the host, and sets the size."""
     proportions: float = 0.3
     """How far a part that both parents have goes from its owner's proportions towards the other's."""
     lengths: Mapping[str, float] = field(default_factory=dict)
-    """Factors, for the parts that have been lengthened or shrunk."""
+    """The length factor of each part that has been lengthened or shrunk."""
     repeated: tuple[str, ...] = ()
     reasons: Mapping[str, str] = field(default_factory=dict)
     """Why each part is as it is, those that were dropped included."""

@@ -1,4 +1,4 @@
-"""The artist's choices, such as `b:wings`, checked against the two parents."""
+"""Reads the artist's overrides, such as `b:wings`, and checks them against the two parents."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from ...diagnostics import GeneticError
 from ...wording import suggestion
 from .design import PARENTS
-from .selection import TRUNK, Plan
+from .selection import TRUNK, Plan, Plans
 
 _WHOLES = {
     "body": TRUNK,
@@ -18,12 +18,11 @@ _WHOLES = {
 }
 
 
-def split(wish: str) -> tuple[tuple[str, ...], str]:
-    """The parents that a wish is about, and the rest of it."""
-    parent, colon, rest = wish.partition(":")
-    return (
-        ((parent.lower(),), rest.strip()) if colon and parent.lower() in PARENTS else (PARENTS, wish.strip())
-    )
+def split(override: str) -> tuple[tuple[str, ...], str]:
+    """Split an override into the parents that it is about and the rest of its text."""
+    parent, colon, rest = override.partition(":")
+    names_one = colon and parent.lower() in PARENTS
+    return ((parent.lower(),), rest.strip()) if names_one else (PARENTS, override.strip())
 
 
 def _parts(plan: Plan) -> dict[str, tuple[str, ...]]:
@@ -34,25 +33,22 @@ def _parts(plan: Plan) -> dict[str, tuple[str, ...]]:
     return {name: groups for name, groups in names.items() if groups}
 
 
-def named_groups(plans: Mapping[str, Plan], wish: str) -> list[tuple[str, str]]:
-    """Each parent and group that a wish names. One limb stands for its pair."""
-    parents, name = split(wish)
+def named_groups(plans: Plans, override: str) -> list[tuple[str, str]]:
+    """Each parent and group that an override names. One limb stands for its pair."""
+    parents, name = split(override)
     key = name.lower().replace(" ", "_").replace("-", "_")
     found = [(parent, group) for parent in parents for group in _parts(plans[parent]).get(key, ())]
     if not found:
         known = dict.fromkeys(group for parent in parents for group in plans[parent].groups)
-        who = (
-            f"'{plans[parents[0]].template.name}' ({parents[0]}) has no"
-            if len(parents) == 1
-            else "Neither parent has a"
-        )
+        first = f"'{plans[parents[0]].template.name}' ({parents[0]})"
+        who = f"{first} has no" if len(parents) == 1 else "Neither parent has a"
         raise GeneticError(f"{who} segment '{name}'. Choose from: {', '.join(known)}.")
     return found
 
 
-def named_joints(plans: Mapping[str, Plan], wish: str) -> list[tuple[str, int]]:
+def named_joints(plans: Plans, override: str) -> list[tuple[str, int]]:
     """Each parent and joint that a bone's name or a segment's stands for."""
-    parents, name = split(wish)
+    parents, name = split(override)
     found = []
     for parent in parents:
         plan = plans[parent]
@@ -62,15 +58,15 @@ def named_joints(plans: Mapping[str, Plan], wish: str) -> list[tuple[str, int]]:
             found.append((parent, plan.template.skeleton.index[name]))
     if not found:
         known = [known for p in parents for known in (*plans[p].groups, *plans[p].template.skeleton.names)]
-        raise GeneticError(f"There is no segment or bone '{wish}' to weigh. {suggestion(name, known)}")
+        raise GeneticError(f"There is no segment or bone '{override}' to weigh. {suggestion(name, known)}")
     return found
 
 
-def joint_weights(plans: Mapping[str, Plan], weights: Mapping[str, float]) -> dict[str, dict[int, float]]:
+def joint_weights(plans: Plans, weights: Mapping[str, float]) -> dict[str, dict[int, float]]:
     result: dict[str, dict[int, float]] = {parent: {} for parent in PARENTS}
-    for wish, weight in weights.items():
+    for override, weight in weights.items():
         if not (isinstance(weight, int | float) and math.isfinite(weight) and weight >= 0):
-            raise GeneticError(f"The weight of '{wish}' is {weight}. Give a number that is 0 or more.")
-        for parent, joint in named_joints(plans, wish):
+            raise GeneticError(f"The weight of '{override}' is {weight}. Give a number that is 0 or more.")
+        for parent, joint in named_joints(plans, override):
             result[parent][joint] = weight
     return result

@@ -1,4 +1,4 @@
-"""Where each piece of a hybrid goes, as one affine map from its parent's space."""
+"""Places each piece of a hybrid, by one affine map from its parent's space."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from ...math3d.arrays import Floats, transformed
 from ...math3d.rotations import IDENTITY, about_z, swing
 from ...math3d.vectors import UP, length, unit
 from .design import Design, other
-from .flesh import Ring
-from .selection import AXIS, TRUNK, Piece, Plan
+from .selection import AXIS, TRUNK, Plan, Plans, SkeletonPiece
+from .surface import Ring
 
 _MOST_CHANGE = 2.5
-"""Proportions that differ by more are taken to differ by this: a stump and a whip have no useful mean."""
+"""Ratios of proportions are limited to this, since a stump and a whip have no useful mean."""
 _LONGEST = {"wing": 1.9, "fin": 0.7, "tail": 1.7, "arm": 1.3, "head": 0.7, "neck": 0.8}
 """A graft's greatest length, in trunk lengths."""
 _SHORTEST = {"wing": 1.3, "fin": 0.45, "tail": 0.6, "head": 0.3}
@@ -30,16 +30,16 @@ _REPEAT_STEP = 0.65
 _SWEEP = np.radians(40)
 """How far back wings are set on an upright body, so that they beat behind the arms."""
 _RIDER = 0.75
-"""A waist is narrower than the base of the neck that it replaces."""
+"""The scale of an upright torso on four legs: a waist is narrower than the neck that it replaces."""
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
+class PlacedPiece:
     """A parent's piece in the hybrid's rest pose."""
 
     name: str
     owner: str
-    piece: Piece
+    piece: SkeletonPiece
     parent: str | None
     matrix: Floats
     """(3, 4)"""
@@ -59,6 +59,10 @@ class Placed:
         return Ring(self.carried(ring.centre), ring.radius * self.scale)
 
 
+Placement = Mapping[str, PlacedPiece]
+"""The pieces of a hybrid, by the names of their segments."""
+
+
 def affine(linear: Floats, start: Floats, goal: Floats) -> Floats:
     """(3, 4): the map with this linear part that takes one point to another."""
     return np.column_stack([linear, goal - linear @ start])
@@ -70,14 +74,14 @@ def stretch(direction: Floats, along: float, across: float) -> Floats:
 
 
 def trunk_turn(source: Plan, host: Plan) -> Floats:
-    """Stands a lying trunk upright, or lays an upright one down."""
+    """(3, 3): the rotation that stands a lying trunk upright, or lays an upright one down."""
     return host.axes.T @ source.axes
 
 
-def trunk_maps(plans: Mapping[str, Plan], design: Design) -> dict[str, Floats]:
-    """(3, 4) for each parent: its trunk onto the hybrid's, before that is stood on the ground."""
+def trunk_maps(plans: Plans, design: Design) -> dict[str, Floats]:
+    """For each parent, the (3, 4) map of its trunk onto the hybrid's, before that is grounded."""
     host, guest = plans[design.host], plans[other(design.host)]
-    reach = host.reach * _leaning(guest.reach / guest.size / (host.reach / host.size), design.proportions / 2)
+    reach = host.reach * _damped(guest.reach / guest.size / (host.reach / host.size), design.proportions / 2)
     reach[1] *= design.lengths.get("lower_spine", 1.0) * design.lengths.get("upper_spine", 1.0)
     return {
         parent: affine(host.axes.T @ np.diag(reach / plan.reach) @ plan.axes, plan.middle, host.middle)
@@ -85,32 +89,32 @@ def trunk_maps(plans: Mapping[str, Plan], design: Design) -> dict[str, Floats]:
     }
 
 
-def place(plans: Mapping[str, Plan], design: Design) -> dict[str, Placed]:
-    """Every piece that is kept, parents first. The legs are not yet on the ground."""
-    trunks, placed = trunk_maps(plans, design), dict[str, Placed]()
+def place(plans: Plans, design: Design) -> dict[str, PlacedPiece]:
+    """Place every kept piece, each after the one it hangs from. The legs are not yet on the ground."""
+    trunks, placed = trunk_maps(plans, design), dict[str, PlacedPiece]()
     for name in (name for name in AXIS if name in design.owners):
         owner, above = design.owners[name], next(reversed(placed), None)
         piece = plans[owner].pieces[name]
         if name in TRUNK:
             turn = trunk_turn(plans[owner], plans[design.host])
-            placed[name] = Placed(name, owner, piece, above, trunks[owner], turn, owner != design.host)
+            placed[name] = PlacedPiece(name, owner, piece, above, trunks[owner], turn, owner != design.host)
         else:
-            placed[name] = _hung(plans, design, piece, owner, placed[str(above)])
+            placed[name] = _attached(plans, design, piece, owner, placed[str(above)])
     for group, owner in design.owners.items():
         for piece in plans[owner].groups[group] if group not in AXIS else ():
             above = _carrier(plans[owner], piece, placed)
-            placed[piece.name] = first = _hung(plans, design, piece, owner, placed[above])
+            placed[piece.name] = first = _attached(plans, design, piece, owner, placed[above])
             if group in design.repeated:
                 copy = _repeated(plans, first, placed)
                 placed[copy.name] = copy
     return placed
 
 
-def _leaning(ratio: Floats | float, share: float) -> Floats:
+def _damped(ratio: Floats | float, share: float) -> Floats:
     return np.clip(ratio, 1 / _MOST_CHANGE, _MOST_CHANGE) ** share
 
 
-def _carrier(plan: Plan, piece: Piece, placed: Mapping[str, Placed]) -> str:
+def _carrier(plan: Plan, piece: SkeletonPiece, placed: Placement) -> str:
     """The segment that a limb or tail hangs from."""
     joint = plan.template.skeleton.parents[piece.members[0]]
     own = next(other.name for other in plan.pieces.values() if joint in other.members)
@@ -120,7 +124,7 @@ def _carrier(plan: Plan, piece: Piece, placed: Mapping[str, Placed]) -> str:
     return "upper_spine" if ahead and "upper_spine" in placed else "lower_spine"
 
 
-def _counterpart(plan: Plan, piece: Piece, above: Placed) -> Piece | None:
+def _counterpart(plan: Plan, piece: SkeletonPiece, above: PlacedPiece) -> SkeletonPiece | None:
     """The piece that grew where this one is to sit."""
     if piece.name in AXIS:
         following = AXIS[max(AXIS.index(above.name) + 1, len(TRUNK)) :]
@@ -128,13 +132,15 @@ def _counterpart(plan: Plan, piece: Piece, above: Placed) -> Piece | None:
     return plan.pieces.get(piece.name)
 
 
-def _hung(plans: Mapping[str, Plan], design: Design, piece: Piece, owner: str, above: Placed) -> Placed:
+def _attached(
+    plans: Plans, design: Design, piece: SkeletonPiece, owner: str, above: PlacedPiece
+) -> PlacedPiece:
     plan, bearer, rival = plans[owner], plans[above.owner], plans[other(owner)]
     seat = _counterpart(bearer, piece, above)
     way, match = piece.tip - piece.socket.centre, rival.pieces.get(piece.name)
     longer = design.lengths.get(piece.group, 1.0)
     if match and not ((plan.is_rider or rival.is_rider) and piece.name in AXIS):
-        longer *= float(_leaning(match.length / rival.size / (piece.length / plan.size), design.proportions))
+        longer *= float(_damped(match.length / rival.size / (piece.length / plan.size), design.proportions))
     turn = trunk_turn(plan, bearer) if piece.kind in ("wing", "fin") else IDENTITY
     if seat is piece:
         socket, scale = above.ring(piece.socket), above.scale
@@ -153,24 +159,23 @@ def _hung(plans: Mapping[str, Plan], design: Design, piece: Piece, owner: str, a
     girth = longer ** (0.8 if piece.kind in ("head", "wing", "fin") else 0.0)
     linear = turn @ stretch(UP if piece.kind == "leg" else way, scale * longer, scale * girth)
     matrix = affine(linear, piece.socket.centre, socket.centre)
-    return Placed(piece.name, owner, piece, above.name, matrix, turn, seat is not piece)
+    return PlacedPiece(piece.name, owner, piece, above.name, matrix, turn, seat is not piece)
 
 
-def _graft_scale(plan: Plan, bearer: Plan, piece: Piece, socket: Ring | None, growth: float) -> float:
-    """In proportion to its new body, yet near enough in girth to the stump for the skins to meet."""
+def _graft_scale(plan: Plan, bearer: Plan, piece: SkeletonPiece, socket: Ring | None, growth: float) -> float:
+    """A scale in proportion to the new body, yet near enough to the stump's girth for the skins to meet."""
     scale = growth * bearer.size / plan.size
     if socket and piece.kind in ("neck", "head", "tail"):
-        fitting = socket.radius / piece.socket.radius
-        scale *= float(_leaning(fitting / scale, 0.35 if piece.kind == "tail" else 0.7))
+        matching = socket.radius / piece.socket.radius
+        scale *= float(_damped(matching / scale, 0.35 if piece.kind == "tail" else 0.7))
     if plan.template.anatomy.upright and piece.kind in ("neck", "head"):
         return scale * (_RIDER if piece.name == "lower_neck" and plan.is_rider else 1.0)
     trunk = 2 * growth * max(bearer.reach[1], 1.6 * bearer.size) / piece.length
-    return float(
-        np.clip(scale, _SHORTEST.get(piece.kind, 0) * trunk, _LONGEST.get(piece.kind, np.inf) * trunk)
-    )
+    shortest, longest = _SHORTEST.get(piece.kind, 0), _LONGEST.get(piece.kind, np.inf)
+    return float(np.clip(scale, shortest * trunk, longest * trunk))
 
 
-def _new_seat(plan: Plan, bearer: Plan, piece: Piece) -> Ring:
+def _new_seat(plan: Plan, bearer: Plan, piece: SkeletonPiece) -> Ring:
     """The place on another trunk that corresponds to the piece's on its own."""
     if piece.limb is None:
         if piece.kind == "tail" and bearer.template.anatomy.upright:
@@ -188,16 +193,16 @@ def _new_seat(plan: Plan, bearer: Plan, piece: Piece) -> Ring:
 
 
 def _on_trunk(plan: Plan, along: float, way: Floats) -> Ring:
-    """Just under the skin, going out from the trunk's core. Both are given in the trunk's own measures."""
+    """A socket just under the trunk's skin. `along` and `way` are in the trunk's axes and half sizes."""
     origin = plan.middle + along * plan.reach[1] * plan.axes[1]
     outwards = (unit(way) * plan.reach) @ plan.axes
-    depth = plan.flesh.depth(origin, unit(outwards))
+    depth = plan.surface.depth(origin, unit(outwards))
     depth = depth if 0.3 < depth / length(outwards) < 1.6 else length(outwards)
     return Ring(origin + 0.95 * depth * unit(outwards), 0.4 * float(plan.reach.min()))
 
 
-def _repeated(plans: Mapping[str, Plan], first: Placed, placed: Mapping[str, Placed]) -> Placed:
-    """A second limb, further along the trunk towards its other end."""
+def _repeated(plans: Plans, first: PlacedPiece, placed: Placement) -> PlacedPiece:
+    """Place a copy of a limb further along the trunk, towards its other end."""
     trunk = placed["lower_spine"]
     plan, socket = plans[trunk.owner], first.carried(first.piece.socket.centre)
     local = plan.axes @ (np.linalg.solve(trunk.matrix[:, :3], socket - trunk.matrix[:, 3]) - plan.middle)
@@ -210,12 +215,12 @@ def _repeated(plans: Mapping[str, Plan], first: Placed, placed: Mapping[str, Pla
     return replace(first, name=f"second_{first.name}", parent=parent, matrix=matrix, grafted=True)
 
 
-def grounded(plans: Mapping[str, Plan], placed: Mapping[str, Placed]) -> dict[str, Placed]:
-    """With every leg stretched to one floor, and that floor at height 0. A body with none rests on it."""
+def grounded(plans: Plans, placed: Placement) -> dict[str, PlacedPiece]:
+    """Stretch every leg to one floor, and put that at height 0. A body without legs rests on it."""
     lowest = {}
     for name, item in placed.items():
         plan = plans[item.owner]
-        skin = plan.flesh.points(item.piece.members)
+        skin = plan.surface.points(item.piece.members)
         points = skin if len(skin) else plan.template.skeleton.tails[list(item.piece.members)]
         lowest[name] = float(item.carried(points)[:, 2].min())
     legs = [name for name, item in placed.items() if item.piece.kind == "leg"]

@@ -1,4 +1,4 @@
-"""Selection: matching a creature to the one body plan that all vertebrates share."""
+"""The paper's selection step: matches a creature to the body plan that all vertebrates share."""
 
 from __future__ import annotations
 
@@ -16,11 +16,11 @@ from ...body.template import Template
 from ...diagnostics import GeneticError
 from ...math3d.arrays import Floats
 from ...math3d.vectors import extent, length
-from .flesh import Flesh, Ring, flesh_of
+from .surface import Ring, SkinSurface, surface_of
 
 TRUNK = ("root", "lower_spine", "upper_spine")
 AXIS = (*TRUNK, "lower_neck", "upper_neck", "head")
-"""The paper's hierarchy. Each hangs from the one before."""
+"""The segments of the paper's hierarchy. Each hangs from the one before."""
 
 _LYING = np.array([[1.0, 0, 0], [0, -1, 0], [0, 0, 1]])
 _UPRIGHT = np.array([[1.0, 0, 0], [0, 0, 1], [0, 1, 0]])
@@ -31,19 +31,19 @@ _TAIL_GIRTH = 0.75
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class SkeletonPiece:
     """One segment of one parent."""
 
     name: str
     group: str
-    """What is kept or dropped together: `wings` for `left_wing`; on the axis, the name itself."""
+    """The name of what is kept or dropped together: `wings` for `left_wing`, and `head` for `head`."""
     kind: str
-    """root, spine, neck, head, tail, or a limb's kind."""
+    """One of root, spine, neck, head and tail, or a limb's kind."""
     side: Side
     chain: tuple[int, ...]
     """Its main joints, from the hips outwards."""
     members: tuple[int, ...]
-    """The chain and all that hangs beside it, parents first."""
+    """The chain and all the joints that hang beside it, parents first."""
     socket: Ring
     tip: Floats
     """(3,): where it ends."""
@@ -56,13 +56,13 @@ class Piece:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """A creature divided into pieces."""
+    """A creature divided into the pieces of the common body plan."""
 
     template: Template
-    flesh: Flesh
-    pieces: Mapping[str, Piece]
+    surface: SkinSurface
+    pieces: Mapping[str, SkeletonPiece]
     middle: Floats
-    """(3,): of the trunk."""
+    """(3,): the centre of the trunk."""
     axes: Floats
     """(3, 3): rows that point to the trunk's left, towards its head, and out of its back."""
     reach: Floats
@@ -74,8 +74,8 @@ class Plan:
         return float(np.cbrt(self.reach.prod()))
 
     @cached_property
-    def groups(self) -> dict[str, tuple[Piece, ...]]:
-        groups: dict[str, tuple[Piece, ...]] = {}
+    def groups(self) -> dict[str, tuple[SkeletonPiece, ...]]:
+        groups: dict[str, tuple[SkeletonPiece, ...]] = {}
         for piece in self.pieces.values():
             groups[piece.group] = (*groups.get(piece.group, ()), piece)
         return groups
@@ -84,12 +84,16 @@ class Plan:
     def legs(self) -> int:
         return sum(piece.kind == "leg" for piece in self.pieces.values())
 
-    def progress(self, piece: Piece) -> Floats:
+    def progress(self, piece: SkeletonPiece) -> Floats:
         """(bones + 1,): from 0 to 1, how far along the piece each bone of its chain starts."""
         points = chain_points(self.template.skeleton, list(piece.chain))
         steps = step_lengths(points) if piece.kind != "spine" else np.ones(len(piece.chain))
         along = np.cumsum([0, *(steps + 1e-9)])
         return along / along[-1]
+
+
+Plans = Mapping[str, Plan]
+"""The body plans of the parents "a" and "b"."""
 
 
 def opposite(name: str) -> str:
@@ -98,8 +102,8 @@ def opposite(name: str) -> str:
 
 
 def select(template: Template, as_rider: bool = False) -> Plan:
-    """`as_rider` takes an upright creature's back for a neck, which on four legs makes a centaur."""
-    skeleton, anatomy, flesh = template.skeleton, template.anatomy, flesh_of(template)
+    """Divide a creature into pieces. `as_rider` takes an upright back for a neck, to make a centaur."""
+    skeleton, anatomy, surface = template.skeleton, template.anatomy, surface_of(template)
     if not [joint for joint in anatomy.spine if joint] or len(skeleton) < 3:
         busiest = max(range(len(skeleton)), key=lambda joint: (len(skeleton.children[joint]), joint))
         raise GeneticError(
@@ -108,16 +112,16 @@ def select(template: Template, as_rider: bool = False) -> Plan:
         )
     axes = _UPRIGHT if anatomy.upright else _LYING
     # A torso that is one rigid piece on the hips would leave the head and arms with nothing under them.
-    as_rider = as_rider and len(flesh.points(anatomy.spine[1:])) > 0
-    chains = _axis_chains(template, flesh, axes, as_rider)
+    as_rider = as_rider and len(surface.points(anatomy.spine[1:])) > 0
+    chains = _axis_chains(template, surface, axes, as_rider)
     girdles = [joint for leg in anatomy.limbs_of("leg") for joint in leg.girdle]
     limbs = _named_limbs(template, axes)
     members = _members(template, chains, {name: limb.chain for name, (_, limb) in limbs.items()})
     spine = [*chains["lower_spine"], *chains.get("upper_spine", ())]
     trunk = [joint for name in TRUNK for joint in members.get(name, ())]
-    middle, reach = _bulk(template, flesh, [*trunk, *girdles, *(anatomy.spine if as_rider else ())], axes)
+    middle, reach = _tube(template, surface, [*trunk, *girdles, *(anatomy.spine if as_rider else ())], axes)
     middle[0] = np.median(skeleton.heads[spine, 0])
-    outside = {name: _outside(flesh, limb, middle, axes, reach) for name, (_, limb) in limbs.items()}
+    outside = {name: _outside(surface, limb, middle, axes, reach) for name, (_, limb) in limbs.items()}
     members = _members(template, chains, outside)
 
     pieces = {}
@@ -127,21 +131,21 @@ def select(template: Template, as_rider: bool = False) -> Plan:
         outer |= {
             j for _, limb in limbs.values() if skeleton.parents[limb.chain[0]] in outer for j in limb.members
         }
-        socket = _socket(template, flesh, chain, outer, reach)
+        socket = _socket(template, surface, chain, outer, reach)
         socket.centre[0] = middle[0]
         kind = name.rpartition("_")[2]
-        tip = _tip(template, flesh, chain, members[name], socket) * (0, 1, 1) + (middle[0], 0, 0)
-        pieces[name] = Piece(name, name, kind, "centre", chain, members[name], socket, tip)
+        tip = _tip(template, surface, chain, members[name], socket) * (0, 1, 1) + (middle[0], 0, 0)
+        pieces[name] = SkeletonPiece(name, name, kind, "centre", chain, members[name], socket, tip)
     for name, (group, limb) in limbs.items():
-        chain = outside[name]
-        socket = _socket(template, flesh, chain, set(members[name]), reach)
-        tip = _tip(template, flesh, chain, members[name], socket)
-        pieces[name] = Piece(name, group, limb.kind, limb.side, chain, members[name], socket, tip, limb)
-    return Plan(template, flesh, pieces, middle, axes, reach, as_rider)
+        chain, joints = outside[name], members[name]
+        socket = _socket(template, surface, chain, set(joints), reach)
+        tip = _tip(template, surface, chain, joints, socket)
+        pieces[name] = SkeletonPiece(name, group, limb.kind, limb.side, chain, joints, socket, tip, limb)
+    return Plan(template, surface, pieces, middle, axes, reach, as_rider)
 
 
 def _axis_chains(
-    template: Template, flesh: Flesh, axes: Floats, as_rider: bool
+    template: Template, surface: SkinSurface, axes: Floats, as_rider: bool
 ) -> dict[str, tuple[int, ...]]:
     skeleton, anatomy = template.skeleton, template.anatomy
     spine, neck, tail = ([j for j in joints if j] for joints in (anatomy.spine, anatomy.neck, anatomy.tail))
@@ -152,10 +156,10 @@ def _axis_chains(
     while carrying.intersection(tail):
         spine.insert(0, tail.pop(0))
 
-    reach = _bulk(template, flesh, spine, axes)[1]
+    reach = _tube(template, surface, spine, axes)[1]
 
     def is_slim(joints: Sequence[int]) -> bool:
-        ring = flesh.ring({below for joint in joints for below in skeleton.subtree(joint)})
+        ring = surface.ring({below for joint in joints for below in skeleton.subtree(joint)})
         return ring is None or ring.radius < _TAIL_GIRTH * (reach[0] + reach[2]) / 2
 
     while len(tail) > 2 and not is_slim(tail):
@@ -165,15 +169,11 @@ def _axis_chains(
         tail.insert(0, spine.pop(0))
 
     half, bend = (len(spine) + 1) // 2, (len(neck) + 1) // 2
-    parts = (
-        [spine[:1], [], spine[1:], neck]
-        if as_rider
-        else [spine[:half], spine[half:], neck[:bend], neck[bend:]]
-    )
-    chains = dict(zip(AXIS, [[0], *parts, [anatomy.head] if anatomy.head else []], strict=True)) | {
-        "tail": tail
-    }
-    return {name: tuple(chain) for name, chain in chains.items() if chain}
+    parts = [spine[:half], spine[half:], neck[:bend], neck[bend:]]
+    if as_rider:
+        parts = [spine[:1], [], spine[1:], neck]
+    chains = [[0], *parts, [anatomy.head] if anatomy.head else [], tail]
+    return {name: tuple(chain) for name, chain in zip((*AXIS, "tail"), chains, strict=True) if chain}
 
 
 def _named_limbs(template: Template, axes: Floats) -> dict[str, tuple[str, Limb]]:
@@ -195,10 +195,12 @@ def _named_limbs(template: Template, axes: Floats) -> dict[str, tuple[str, Limb]
     return named
 
 
-def _outside(flesh: Flesh, limb: Limb, middle: Floats, axes: Floats, reach: Floats) -> tuple[int, ...]:
+def _outside(
+    surface: SkinSurface, limb: Limb, middle: Floats, axes: Floats, reach: Floats
+) -> tuple[int, ...]:
     """A wing's or fin's chain without its first bones, where those carry a side of the trunk."""
     chain = limb.chain
-    while limb.kind in ("wing", "fin") and len(chain) > 2 and (spread := flesh.spread(chain[:1])):
+    while limb.kind in ("wing", "fin") and len(chain) > 2 and (spread := surface.spread(chain[:1])):
         across, _, above = axes @ (spread[0] - middle) / reach
         if np.hypot(across, above) > _INSIDE:
             break
@@ -209,7 +211,7 @@ def _outside(flesh: Flesh, limb: Limb, middle: Floats, axes: Floats, reach: Floa
 def _members(
     template: Template, chains: Mapping[str, Sequence[int]], limbs: Mapping[str, Sequence[int]]
 ) -> dict[str, tuple[int, ...]]:
-    """Every joint goes with the nearest chain above it."""
+    """The joints of each segment. Every joint goes with the nearest chain above it."""
     owners = {joint: name for name, chain in limbs.items() for joint in chain}
     owners |= {joint: name for name, chain in chains.items() for joint in chain}
     parents = template.skeleton.parents.tolist()
@@ -221,27 +223,29 @@ def _members(
     return {name: tuple(j for j in sorted(owners) if owners[j] == name) for name in (*chains, *limbs)}
 
 
-def _bulk(template: Template, flesh: Flesh, joints: Sequence[int], axes: Floats) -> tuple[Floats, Floats]:
+def _tube(
+    template: Template, surface: SkinSurface, joints: Sequence[int], axes: Floats
+) -> tuple[Floats, Floats]:
     """The middle and half sizes of the tube that has the same spread as these joints' skin."""
     heads = template.skeleton.heads
-    middle, spread = flesh.spread(joints) or (
-        heads[list(joints)].mean(axis=0),
-        np.full(3, extent(heads) / 10),
-    )
+    without_skin = heads[list(joints)].mean(axis=0), np.full(3, extent(heads) / 10)
+    middle, spread = surface.spread(joints) or without_skin
     reach = np.abs(axes) @ spread * np.sqrt([2, 3, 2])
     return middle, np.maximum(reach, 0.05 * reach.max())
 
 
-def _socket(template: Template, flesh: Flesh, chain: Sequence[int], outer: set[int], reach: Floats) -> Ring:
-    return flesh.ring(outer) or Ring(template.skeleton.heads[chain[0]].copy(), 0.4 * float(reach.min()))
+def _socket(
+    template: Template, surface: SkinSurface, chain: Sequence[int], outer: set[int], reach: Floats
+) -> Ring:
+    return surface.ring(outer) or Ring(template.skeleton.heads[chain[0]].copy(), 0.4 * float(reach.min()))
 
 
 def _tip(
-    template: Template, flesh: Flesh, chain: Sequence[int], members: Sequence[int], socket: Ring
+    template: Template, surface: SkinSurface, chain: Sequence[int], members: Sequence[int], socket: Ring
 ) -> Floats:
     """The end of the piece's skin, on the line from its socket through its middle."""
-    points = flesh.points(members)
+    points = surface.points(members)
     if not len(points):
         return template.skeleton.tails[chain[-1]]
-    way = (flesh.spread(members) or (points[0],))[0] - socket.centre
+    way = (surface.spread(members) or (points[0],))[0] - socket.centre
     return socket.centre + way * np.abs((points - socket.centre) @ way).max() / max(way @ way, 1e-18)

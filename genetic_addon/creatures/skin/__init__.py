@@ -1,4 +1,4 @@
-"""The parents' meshes, fitted to a hybrid's skeleton and grafted together."""
+"""Moves the parents' meshes onto a hybrid's skeleton, and grafts them together."""
 
 from .grafting import graft
 

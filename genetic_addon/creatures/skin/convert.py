@@ -1,4 +1,4 @@
-"""From a parent's parts to one mesh that can be cut, and from the grafted mesh back to a part."""
+"""Converts a parent's parts into one mesh that can be cut, and the grafted mesh back into a part."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ...body.template import Template
 from ...body.wardrobe.roles import performance_keys
 from ...math3d.arrays import Floats, Ints
 from ...math3d.vectors import units
-from .mesh import COLOUR, CORNER_COLUMNS, PLACE, TILT, UNCUT, UV, Mesh, joined, sums
+from .mesh import COLOUR, CORNER_COLUMNS, PLACE, TILT, UNCUT, UV, GraftMesh, joined, sums
 from .paint import PATCHES, Palette
 
 _FACETED = 0.9995
@@ -21,19 +21,18 @@ _FACETED = 0.9995
 
 
 def expressions(template: Template) -> dict[str, Key]:
-    """The keys that stay keys. The others are baked in at their present values."""
+    """The shape keys that the hybrid keeps. The others are baked in at their present values."""
     return {name: template.keys[name] for name in performance_keys(template.keys)}
 
 
-def flesh_of(template: Template, keys: Sequence[str], palette: Palette) -> Mesh:
-    """All that shows of a parent."""
+def welded_mesh(template: Template, keys: Sequence[str], palette: Palette) -> GraftMesh:
+    """Weld all the visible parts of a parent into one mesh, and add their materials to the palette."""
     numbers = palette.adopt(template.materials)
-    return joined(
-        [_welded(part, len(template.skeleton), keys, numbers) for part in template.visible_parts]
-    ).compact()
+    meshes = [_welded(part, len(template.skeleton), keys, numbers) for part in template.visible_parts]
+    return joined(meshes).compact()
 
 
-def _welded(part: Part, joint_count: int, keys: Sequence[str], numbers: Mapping[str, int]) -> Mesh:
+def _welded(part: Part, joint_count: int, keys: Sequence[str], numbers: Mapping[str, int]) -> GraftMesh:
     count = len(part.positions)
     baked = {name: key.value for name, key in part.keys.items() if name not in keys and not key.muted}
     offsets = [part.keys[name].dense(count) if name in part.keys else np.zeros((count, 3)) for name in keys]
@@ -46,15 +45,14 @@ def _welded(part: Part, joint_count: int, keys: Sequence[str], numbers: Mapping[
     corners = np.zeros((len(part.corners), CORNER_COLUMNS), np.float32)
     corners[:, UV] = next(iter(part.uvs.values()), 0)
     corners[:, COLOUR] = 1 if part.colours is None else part.colours
-    corners[:, PLACE] = (
-        np.arange(len(corners)) - (np.cumsum(part.face_sizes) - part.face_sizes)[part.corner_faces]
-    )
+    face_starts = np.cumsum(part.face_sizes) - part.face_sizes
+    corners[:, PLACE] = np.arange(len(corners)) - face_starts[part.corner_faces]
     agreement = np.linalg.norm(sums(part.corner_faces, part.normals, len(part.smooth)), axis=1)
     faceted = agreement > _FACETED * part.face_sizes
-    # A smooth mesh has level stretches too.
+    # A smooth mesh has flat stretches too, so most of the mesh must be faceted.
     smooth = part.smooth & ~(faceted & (faceted.mean() > 0.8) & _has_creases(part))
     faces = part.corner_faces[part.triangles[:, 0]]
-    mesh = Mesh(
+    mesh = GraftMesh(
         points=points[firsts].astype(np.float32),
         joint_count=joint_count,
         beyond=np.full(len(firsts), UNCUT),
@@ -78,8 +76,10 @@ def _has_creases(part: Part) -> bool:
     return bool((agreement < 0.9999 * np.bincount(vertices)).mean() > 0.5)
 
 
-def as_part(mesh: Mesh, name: str, keys: Mapping[str, Key], palette: Palette) -> tuple[Part, list[Material]]:
-    """Polygons that no cut crossed are whole again."""
+def as_part(
+    mesh: GraftMesh, name: str, keys: Mapping[str, Key], palette: Palette
+) -> tuple[Part, list[Material]]:
+    """Convert a mesh to a part and its materials. Polygons that no cut crossed are whole again."""
     mesh = mesh.compact()
     alone = mesh.polygons.max(initial=0) + 1 + np.arange(len(mesh.polygons))
     _, leaders, faces = np.unique(
@@ -125,7 +125,7 @@ def as_part(mesh: Mesh, name: str, keys: Mapping[str, Key], palette: Palette) ->
 
 
 def heaviest(weights: Floats) -> tuple[Ints, Floats]:
-    """A part's joints and weights from (vertices, joints)."""
+    """Reduce (vertices, joints) weights to a part's few strongest joints and their weights."""
     weights = np.pad(np.maximum(weights, 0), ((0, 0), (0, max(INFLUENCES - weights.shape[1], 0))))
     joints = np.argsort(-weights, axis=1, kind="stable")[:, :INFLUENCES]
     kept = np.take_along_axis(weights, joints, axis=1)

@@ -1,4 +1,4 @@
-"""The order of the work: cut, bridge, cap, seat."""
+"""Grafts the skin: cuts out the pieces, bridges matching rims, caps stumps and seats what is left."""
 
 from __future__ import annotations
 
@@ -12,21 +12,21 @@ from ...body.mesh.parts import Part
 from ...body.mesh.surface import Nearest
 from ...body.template import Template
 from ...math3d.arrays import Bools
-from ..skeleton.crossover import Cross
-from .convert import as_part, expressions, flesh_of
-from .ground import Ground
-from .joins import Meeting, heal, meet, opened, seat
-from .mesh import Mesh, joined
+from ..skeleton.crossover import Cross, joint_map
+from .convert import as_part, expressions, welded_mesh
+from .host_surface import HostSurface
+from .joins import RimJoin, close_stumps, join_rims, opened, seat
+from .mesh import GraftMesh, joined
 from .paint import Palette
-from .pieces import Piece, cut_out, donor_of, find_pieces
+from .pieces import SkinPiece, cut_out, donor_of, find_pieces
 from .rims import Rim, find_rims
 
 _NAME = "Body"
 _AXIAL = {"spine": 0.5, "neck": 0.5, "head": 0.7}
-"""The host's share of the reshaping at a join on the body's axis. A face is spared."""
+"""The host's share of the reshaping at a join on the body's axis. It is larger to spare a face."""
 _LIMB = 0.25
 _WIDEST = 1.6
-"""A limb or tail that is more times as thick as the stump is seated on the skin round it instead."""
+"""A limb or tail over this many times as thick as the stump is seated on the skin round it instead."""
 
 
 def graft(
@@ -35,37 +35,37 @@ def graft(
     """The hybrid's meshes and their materials: one mesh, unless it is simply one of its parents."""
     parents = {"a": a, "b": b}
     if cross.is_parent:
-        skin = cross.segments[0].skin
-        joints = cross.fits[skin].joints.astype(np.int32)
-        parts = {
-            name: replace(part, joints=joints[part.joints]) for name, part in parents[skin].parts.items()
-        }
-        return parts, dict(parents[skin].materials)
+        parent, joints = parents[cross.design.host], joint_map(cross, cross.design.host).astype(np.int32)
+        parts = {name: replace(part, joints=joints[part.joints]) for name, part in parent.parts.items()}
+        return parts, dict(parent.materials)
 
     pieces = find_pieces(cross)
     palette = Palette()
     givers = sorted({piece.first.skin for piece in pieces})
     keys = {name: key for giver in givers for name, key in expressions(parents[giver]).items()}
-    donors = {g: donor_of(cross.plans[g], flesh_of(parents[g], list(keys), palette)) for g in givers}
+    donors = {g: donor_of(cross.plans[g], welded_mesh(parents[g], list(keys), palette)) for g in givers}
     meshes = [cut_out(donors[piece.first.skin], cross, piece, nearest) for piece in pieces]
     mesh = joined([replace(one, pieces=one.pieces + number) for number, one in enumerate(meshes)])
 
     carried = _carried(pieces, len(cross.skeleton))
     rims = find_rims(mesh, palette)
-    meetings = _meetings(rims, pieces, carried)
-    mesh = meet(mesh, meetings, palette)
-    seated = sorted(set(range(1, len(pieces))) - {meeting.guest.piece for meeting in meetings})
+    joins = _rim_joins(rims, pieces, carried)
+    mesh = join_rims(mesh, joins, palette)
+    seated = sorted(set(range(1, len(pieces))) - {join.guest.piece for join in joins})
     for number in seated:
-        mesh = _released(mesh, number, carried[number], cross.skeleton.parents[pieces[number].joints[0]])
+        anchor = cross.skeleton.parents[pieces[number].joints[0]]
+        mesh = _reweighted_to_body(mesh, number, carried[number], anchor)
     stumps = [rim for rim in find_rims(mesh, palette) if not (rim.piece in seated and _is_root(rim, carried))]
-    mesh = heal(mesh, [rim for rim in stumps if rim.closed], _limb_joints(cross), palette)
+    mesh = close_stumps(mesh, [rim for rim in stumps if rim.closed], _limb_joints(cross), palette)
     for number in seated:
-        mesh = _seated(mesh, number, cross, pieces, carried, nearest, palette)
+        bearing = _bearing(mesh, number, cross, pieces)
+        if bearing.any() and number in mesh.pieces:
+            mesh = _seated(mesh, number, carried, HostSurface(mesh.only(bearing).compact(), nearest), palette)
     part, materials = as_part(mesh, _NAME, keys, palette)
     return {part.name: part}, {material.name: material for material in materials}
 
 
-def _carried(pieces: Sequence[Piece], joint_count: int) -> Bools:
+def _carried(pieces: Sequence[SkinPiece], joint_count: int) -> Bools:
     """(pieces, joints): the joints of each piece and of all that hangs from it."""
     carried = np.zeros((len(pieces), joint_count), bool)
     carried[0] = True
@@ -76,13 +76,13 @@ def _carried(pieces: Sequence[Piece], joint_count: int) -> Bools:
 
 
 def _is_root(rim: Rim, carried: Bools) -> bool:
-    """Whether it is where its piece left its old body."""
+    """Whether a rim is where its piece was cut from its old body."""
     return not carried[rim.piece, rim.beyond]
 
 
-def _meetings(rims: Sequence[Rim], pieces: Sequence[Piece], carried: Bools) -> list[Meeting]:
-    """The pieces whose open ends suit a stump on their host."""
-    meetings: list[Meeting] = []
+def _rim_joins(rims: Sequence[Rim], pieces: Sequence[SkinPiece], carried: Bools) -> list[RimJoin]:
+    """Pair each piece's open end with a stump on its host, where one suits it."""
+    joins: list[RimJoin] = []
     free = [rim for rim in rims if rim.closed]
     for number, piece in enumerate(pieces):
         guest = next((rim for rim in free if rim.piece == number and _is_root(rim, carried)), None)
@@ -90,30 +90,26 @@ def _meetings(rims: Sequence[Rim], pieces: Sequence[Piece], carried: Bools) -> l
             continue
         stumps = [rim for rim in free if rim.piece < number and _suits(rim, guest, piece, carried)]
         if stumps:
-            meetings.append(Meeting(stumps[0], guest, _AXIAL.get(piece.first.kind, _LIMB)))
+            joins.append(RimJoin(stumps[0], guest, _AXIAL.get(piece.first.kind, _LIMB)))
             free = [rim for rim in free if rim not in (stumps[0], guest)]
-    return meetings
+    return joins
 
 
-def _suits(stump: Rim, guest: Rim, piece: Piece, carried: Bools) -> bool:
+def _suits(stump: Rim, guest: Rim, piece: SkinPiece, carried: Bools) -> bool:
     apart = np.linalg.norm(stump.centre - guest.centre) / (stump.radius + guest.radius)
     if apart > 1.5 or stump.opening @ guest.opening >= 0 or _is_root(stump, carried):
         return False
     if piece.first.kind in _AXIAL:
-        return bool(
-            stump.piece == piece.host
-            and abs(stump.centre[0] - guest.centre[0]) < stump.radius / 2
-            and apart < 1
-        )
+        in_line = abs(stump.centre[0] - guest.centre[0]) < stump.radius / 2
+        return bool(stump.piece == piece.host and in_line and apart < 1)
     # Both legs may have left one opening between them.
     straddles = piece.first.side != "centre" and abs(stump.centre[0]) < 0.3 * stump.radius
-    return (
-        bool(carried[guest.piece, stump.beyond]) and guest.radius < _WIDEST * stump.radius and not straddles
-    )
+    slim_enough = guest.radius < _WIDEST * stump.radius
+    return bool(carried[guest.piece, stump.beyond]) and slim_enough and not straddles
 
 
-def _released(mesh: Mesh, number: int, joints: Bools, anchor: int) -> Mesh:
-    """The skin that a piece is seated on follows the body, not the limb that takes its old limb's place."""
+def _reweighted_to_body(mesh: GraftMesh, number: int, joints: Bools, anchor: int) -> GraftMesh:
+    """Move the earlier pieces' weights on a seated piece's joints to `anchor`, so they follow the body."""
     vertices = np.unique(mesh.triangles[mesh.pieces < number])
     weights = mesh.weights[vertices] * ~joints
     weights[:, anchor] += mesh.weights[vertices] @ joints
@@ -123,28 +119,17 @@ def _released(mesh: Mesh, number: int, joints: Bools, anchor: int) -> Mesh:
 
 
 def _seated(
-    mesh: Mesh,
-    number: int,
-    cross: Cross,
-    pieces: Sequence[Piece],
-    carried: Bools,
-    nearest: Nearest,
-    palette: Palette,
-) -> Mesh:
-    bearing = _bearing(mesh, number, cross, pieces)
-    if not bearing.any() or number not in mesh.pieces:
-        return mesh
-    ground = Ground(mesh.only(bearing).compact(), nearest)
-
+    mesh: GraftMesh, number: int, carried: Bools, surface: HostSurface, palette: Palette
+) -> GraftMesh:
     def roots() -> list[Rim]:
         return [rim for rim in find_rims(mesh, palette) if rim.piece == number and _is_root(rim, carried)]
 
     if not roots():
-        mesh = opened(mesh, number, 0, ground)
-    return seat(mesh, found, carried[number], ground, palette) if (found := roots()) else mesh
+        mesh = opened(mesh, number, surface)
+    return seat(mesh, found, carried[number], surface, palette) if (found := roots()) else mesh
 
 
-def _bearing(mesh: Mesh, number: int, cross: Cross, pieces: Sequence[Piece]) -> Bools:
+def _bearing(mesh: GraftMesh, number: int, cross: Cross, pieces: Sequence[SkinPiece]) -> Bools:
     """(triangles,): the skin that a piece may be seated on: the body's axis, and no limb."""
     hosts = [n for n, piece in enumerate(pieces[:number]) if piece.first.kind in _AXIAL]
     bearing = np.isin(mesh.pieces, hosts)

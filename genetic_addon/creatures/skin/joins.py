@@ -1,4 +1,4 @@
-"""Joining a piece to its host: rim to rim where it replaces something, or else seated on the skin."""
+"""Joins a piece to its host: rim to rim where it replaces something, or else seated on the skin."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ import numpy as np
 from ...body.mesh.surface import squared_distances
 from ...math3d.arrays import Bools, Floats, Ints
 from ...math3d.vectors import units
-from .ground import Ground
-from .mesh import Mesh, cut, without_crumbs
+from .host_surface import HostSurface
+from .mesh import GraftMesh, cut, without_scraps
 from .paint import Palette
 from .patches import bridged, capped, collared
 from .rims import Rim, eased, find_rims, resampled
@@ -20,18 +20,18 @@ from .smoothing import faired
 _SLEEVE = 0.5
 """The least length of a bridge, as a share of the narrower rim's radius."""
 _TAPER = 0.35
-"""The share of the difference between two rims that the bridge makes up. The flesh behind takes the rest."""
+"""The share of the difference between two rims that the bridge makes up. The skin behind takes the rest."""
 _DEEPEST = 0.65
 """The share of a piece's length that a join may reshape, so that feet and tips stay where they are."""
-_EASING, _HEALING = 0.5, 0.8
+_BRIDGE_SMOOTHING, _CAP_SMOOTHING = 0.5, 0.8
 """How far the skin is smoothed about a bridge and about a stump, in radii of the rim."""
 _LEAST_LEFT = 0.4
 """The share of a piece's area that trimming must leave."""
 
 
 @dataclass(frozen=True, eq=False)
-class Pull:
-    """A change to a rim, which fades into the flesh behind it."""
+class RimOffset:
+    """A change to a rim's points, which fades out into the skin behind it."""
 
     rim: Rim
     changes: Floats
@@ -39,14 +39,14 @@ class Pull:
 
 
 @dataclass(frozen=True, eq=False)
-class Meeting:
+class RimJoin:
     host: Rim
     guest: Rim
-    yielding: float
+    host_share: float
     """The host's share of the reshaping."""
 
-    def pulls(self, joint_count: int) -> tuple[Pull, Pull]:
-        """What leaves the rims facing each other, a short way apart, and moving nearly alike."""
+    def pulls(self, joint_count: int) -> tuple[RimOffset, RimOffset]:
+        """The offsets that leave the rims facing each other, a short way apart, and moving nearly alike."""
         host, guest = self.host, self.guest.reversed()
         near, far = host.laps(), guest.laps(host)
         axis = units(units(host.opening) + units(guest.opening))
@@ -60,35 +60,35 @@ class Meeting:
         changes[:, :3] = across + np.maximum(along, least)[:, None] * axis - apart[:, :3]
         changes[:, 3 + joint_count :] = 0
         return (
-            Pull(host, -self.yielding * resampled(changes, laps, near)),
-            Pull(guest, (1 - self.yielding) * resampled(changes, laps, far)),
+            RimOffset(host, -self.host_share * resampled(changes, laps, near)),
+            RimOffset(guest, (1 - self.host_share) * resampled(changes, laps, far)),
         )
 
 
-def meet(mesh: Mesh, meetings: Sequence[Meeting], palette: Palette) -> Mesh:
-    mesh = pulled(mesh, [pull for meeting in meetings for pull in meeting.pulls(mesh.joint_count)])
+def join_rims(mesh: GraftMesh, joins: Sequence[RimJoin], palette: Palette) -> GraftMesh:
+    mesh = pulled(mesh, [pull for join in joins for pull in join.pulls(mesh.joint_count)])
     count, near = len(mesh.points), np.zeros(len(mesh.points), bool)
-    for meeting in meetings:
-        step = abs(meeting.host.radius - meeting.guest.radius)
-        for rim, share in ((meeting.host, meeting.yielding), (meeting.guest, 1 - meeting.yielding)):
-            near |= _near(mesh, rim.on(mesh), share * (_EASING * rim.radius + step))
-    for meeting in meetings:
-        mesh = bridged(mesh, meeting.host.on(mesh), meeting.guest.on(mesh), palette)
-    return faired(mesh, np.append(near, np.ones(len(mesh.points) - count, bool))) if meetings else mesh
+    for join in joins:
+        step = abs(join.host.radius - join.guest.radius)
+        for rim, share in ((join.host, join.host_share), (join.guest, 1 - join.host_share)):
+            near |= _near(mesh, rim.on(mesh), share * (_BRIDGE_SMOOTHING * rim.radius + step))
+    for join in joins:
+        mesh = bridged(mesh, join.host.on(mesh), join.guest.on(mesh), palette)
+    return faired(mesh, np.append(near, np.ones(len(mesh.points) - count, bool))) if joins else mesh
 
 
-def heal(mesh: Mesh, stumps: Sequence[Rim], limbs: Sequence[int], palette: Palette) -> Mesh:
-    """Closes each stump and smooths it into the body, sparing the skin on the joints of `limbs`."""
+def close_stumps(mesh: GraftMesh, stumps: Sequence[Rim], limbs: Sequence[int], palette: Palette) -> GraftMesh:
+    """Cap each stump and smooth it into the body, sparing the skin on the joints of `limbs`."""
     count, near = len(mesh.points), np.zeros(len(mesh.points), bool)
     for rim in stumps:
-        near |= _near(mesh, rim, _HEALING * rim.radius)
+        near |= _near(mesh, rim, _CAP_SMOOTHING * rim.radius)
     near &= mesh.weights[:, list(limbs)].sum(axis=1) < 0.5
     for rim in stumps:
         mesh = capped(mesh, rim, palette)
     return faired(mesh, np.append(near, np.ones(len(mesh.points) - count, bool))) if stumps else mesh
 
 
-def _near(mesh: Mesh, rim: Rim, reach: float) -> Bools:
+def _near(mesh: GraftMesh, rim: Rim, reach: float) -> Bools:
     """(vertices,): the skin that runs on from a rim for this far, but never most of a small island."""
     island = np.flatnonzero(mesh.islands == mesh.islands[rim.vertices[0]])
     gaps = np.sqrt(squared_distances(mesh.positions[island], rim.outline).min(axis=1))
@@ -98,8 +98,8 @@ def _near(mesh: Mesh, rim: Rim, reach: float) -> Bools:
     return near & np.isin(regions, regions[rim.vertices])
 
 
-def pulled(mesh: Mesh, pulls: Sequence[Pull]) -> Mesh:
-    """All at once, so that left and right are treated alike. It bends space, so eyes and teeth follow."""
+def pulled(mesh: GraftMesh, pulls: Sequence[RimOffset]) -> GraftMesh:
+    """Apply offsets together, so that both sides match. They bend space, so eyes and teeth follow."""
     points = mesh.points.copy()
     for piece in {pull.rim.piece for pull in pulls}:
         vertices = np.unique(mesh.triangles[mesh.pieces == piece])
@@ -124,17 +124,19 @@ def pulled(mesh: Mesh, pulls: Sequence[Pull]) -> Mesh:
     return replace(mesh, points=points)
 
 
-def seat(mesh: Mesh, roots: Sequence[Rim], own: Bools, ground: Ground, palette: Palette) -> Mesh:
+def seat(
+    mesh: GraftMesh, roots: Sequence[Rim], own: Bools, surface: HostSurface, palette: Palette
+) -> GraftMesh:
     """Trims what lies in the host at a piece's open end, and flares the rest into the host's skin.
 
     `own` are the (joints,) of the piece and of all that hangs from it.
     """
     piece, flare = roots[0].piece, max(0.6 * roots[0].girth, 0.22 * roots[0].radius)
     vertices = np.unique(mesh.triangles[mesh.pieces == piece])
-    mesh = _following(mesh, vertices, own, ground)
-    mesh = pulled(mesh, [_reaching(rim.on(mesh), ground, flare) for rim in roots])
+    mesh = _reweighted_to_host(mesh, vertices, own, surface)
+    mesh = pulled(mesh, [_reaching(rim.on(mesh), surface, flare) for rim in roots])
     heights = np.full(len(mesh.points), np.inf)
-    heights[vertices] = ground.heights(mesh.positions[vertices])
+    heights[vertices] = surface.heights(mesh.positions[vertices])
     edge = np.concatenate([rim.vertices for rim in roots])
     for margin in (flare, flare / 3):
         low = heights < margin
@@ -143,50 +145,50 @@ def seat(mesh: Mesh, roots: Sequence[Rim], own: Bools, ground: Ground, palette: 
         if mesh.vertex_areas[buried].sum() < (1 - _LEAST_LEFT) * mesh.vertex_areas[vertices].sum():
             field = np.where(buried, 1, np.where(low, -1, 1)) * np.minimum(heights - margin, 1e9)
             count = len(mesh.points)
-            mesh = without_crumbs(cut(mesh, field + 1e-12, np.full(count, roots[0].beyond)), piece)
+            mesh = without_scraps(cut(mesh, field + 1e-12, np.full(count, roots[0].beyond)), piece)
             edge = np.concatenate([edge, np.arange(count, len(mesh.points))])
             break
     for rim in find_rims(mesh, palette):
         if rim.piece != piece or not np.isin(rim.vertices, edge).any():
             continue
         if rim.closed:
-            mesh = collared(mesh, rim, ground, min(flare, rim.radius), palette)
+            mesh = collared(mesh, rim, surface, min(flare, rim.radius), palette)
         else:  # The edge of a sheet, which is simply tucked in.
-            spots = ground.under(rim.positions)
+            spots = surface.under(rim.positions)
             changes = spots.points - rim.points
             changes[:, :3] -= 0.3 * flare * spots.normals
-            mesh = pulled(mesh, [Pull(rim, changes)])
+            mesh = pulled(mesh, [RimOffset(rim, changes)])
     return mesh
 
 
-def _reaching(rim: Rim, ground: Ground, flare: float) -> Pull:
+def _reaching(rim: Rim, surface: HostSurface, flare: float) -> RimOffset:
     """Draws a rim that stands off the host most of the way to it, and half onto the host's bones."""
-    spots = ground.under(rim.positions)
-    heights = np.maximum(ground.heights(rim.positions) - flare, 0)
+    spots = surface.under(rim.positions)
+    heights = np.maximum(surface.heights(rim.positions) - flare, 0)
     changes = (spots.points - rim.points) / 2
     changes[:, :3] = -0.8 * eased(heights[:, None], 2) * units(rim.shares @ spots.normals)
-    changes[:, 3 + ground.mesh.joint_count :] = 0
-    return Pull(rim, changes)
+    changes[:, 3 + surface.mesh.joint_count :] = 0
+    return RimOffset(rim, changes)
 
 
-def _following(mesh: Mesh, vertices: Ints, own: Bools, ground: Ground) -> Mesh:
-    """What a piece's skin owed to its old body, it now owes to the host's skin beside it."""
+def _reweighted_to_host(mesh: GraftMesh, vertices: Ints, own: Bools, surface: HostSurface) -> GraftMesh:
+    """Replace a piece's weights on its old body's joints by those of the host's skin beside it."""
     weights = mesh.weights[vertices]
     owed = weights @ ~own
     chosen = owed > 0
     columns = slice(3, 3 + mesh.joint_count)
     points = mesh.points.copy()
-    beside = ground.under(mesh.positions[vertices[chosen]]).points[:, columns]
+    beside = surface.under(mesh.positions[vertices[chosen]]).points[:, columns]
     points[vertices[chosen], columns] = weights[chosen] * own + owed[chosen, None] * beside
     return replace(mesh, points=points)
 
 
-def opened(mesh: Mesh, piece: int, joint: int, ground: Ground) -> Mesh:
-    """A piece that was modelled closed, cut open where it is nearest its host, so that it can be seated."""
+def opened(mesh: GraftMesh, piece: int, surface: HostSurface) -> GraftMesh:
+    """Cut open a piece that was modelled closed, where it is nearest its host, so that it can be seated."""
     vertices = np.unique(mesh.triangles[mesh.pieces == piece])
-    heights = ground.heights(mesh.positions[vertices])
+    heights = surface.heights(mesh.positions[vertices])
     if heights.min() < 0:
         return mesh
     field = np.ones(len(mesh.points))
     field[vertices] = heights - heights.min() - 0.05 * np.ptp(heights)
-    return cut(mesh, field, np.full(len(field), joint))
+    return cut(mesh, field, np.full(len(field), 0))

@@ -19,28 +19,28 @@ CORNER_COLUMNS = 10
 UNCUT = -1
 _CLEARANCE = 0.12
 """A cut keeps this share of an edge's length away from its ends, or it would leave slivers."""
-_CRUMB = 0.1
+_SCRAP = 0.1
 _PER_TRIANGLE = ("triangles", "corners", "materials", "smooth", "polygons", "pieces")
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
-    """Cutting and patching only add vertices, so their numbers stay good."""
+class GraftMesh:
+    """The mesh that grafting works on. Cutting and patching only add vertices, so indices stay valid."""
 
     points: Floats
     """(vertices, 3 + joints + 3 * keys): position, weights and key offsets, so that one mix blends all."""
     joint_count: int
     beyond: Ints
-    """(vertices,): on a cut, the joint whose flesh was on the other side; elsewhere UNCUT."""
+    """(vertices,): on a cut, the joint whose skin was on the other side; elsewhere UNCUT."""
     triangles: Ints
     """(triangles, 3)"""
     corners: Floats
     """(triangles, 3, CORNER_COLUMNS)"""
     materials: Ints
-    """(triangles,), as are the rest."""
+    """(triangles,), as are the fields below."""
     smooth: Bools
     polygons: Ints
-    """Shared by the triangles of one polygon; -1 for a triangle on its own."""
+    """The polygon that each triangle is part of, or -1 for a triangle on its own."""
     pieces: Ints
 
     @property
@@ -75,16 +75,16 @@ class Mesh:
         shares = (angles[:, :, None] * units(self.facings)[:, None]).reshape(-1, 3)
         return units(sums(self.triangles.ravel(), shares, len(self.points)))
 
-    def only(self, chosen: Bools) -> Mesh:
-        """With the chosen triangles, and every vertex."""
+    def only(self, chosen: Bools) -> GraftMesh:
+        """The mesh with only the chosen (triangles,), but with every vertex."""
         return replace(self, **{name: getattr(self, name)[chosen] for name in _PER_TRIANGLE})
 
-    def touching(self, chosen: Bools) -> Mesh:
-        """With the triangles that have any of the chosen (vertices,)."""
+    def touching(self, chosen: Bools) -> GraftMesh:
+        """The mesh with only the triangles that have any of the chosen (vertices,)."""
         return self.only(chosen[self.triangles].sum(axis=1) > 0)
 
-    def compact(self) -> Mesh:
-        """Without the vertices that no triangle uses. The rest are renumbered."""
+    def compact(self) -> GraftMesh:
+        """The mesh without the vertices that no triangle uses. The rest are renumbered."""
         used, triangles = np.unique(self.triangles.ravel(), return_inverse=True)
         return replace(
             self, points=self.points[used], beyond=self.beyond[used], triangles=triangles.reshape(-1, 3)
@@ -106,8 +106,8 @@ def sums(labels: Ints, rows: Floats, count: int) -> Floats:
     return np.column_stack([np.bincount(labels, column, count) for column in rows.T])
 
 
-def extended(mesh: Mesh, extras: Sequence[Mesh]) -> Mesh:
-    """With more vertices and triangles, whose vertex numbers already count those before them."""
+def extended(mesh: GraftMesh, extras: Sequence[GraftMesh]) -> GraftMesh:
+    """Append meshes whose vertex indices already count the vertices before them."""
     polygons = [mesh.polygons]
     for extra in extras:
         used = max(int(earlier.max(initial=-1)) for earlier in polygons) + 1
@@ -119,14 +119,14 @@ def extended(mesh: Mesh, extras: Sequence[Mesh]) -> Mesh:
     return replace(mesh, **{**columns, "polygons": np.concatenate(polygons)})
 
 
-def joined(meshes: Sequence[Mesh]) -> Mesh:
+def joined(meshes: Sequence[GraftMesh]) -> GraftMesh:
     starts = np.cumsum([len(mesh.points) for mesh in meshes])
     shifted = [replace(m, triangles=m.triangles + at) for m, at in zip(meshes[1:], starts, strict=False)]
     return extended(meshes[0], shifted)
 
 
-def cut(mesh: Mesh, field: Floats, beyond: Ints) -> Mesh:
-    """What lies where a (vertices,) field is positive. New vertices take `beyond` from the lost side."""
+def cut(mesh: GraftMesh, field: Floats, beyond: Ints) -> GraftMesh:
+    """Keep what lies where a (vertices,) field is positive. New vertices take `beyond` from the lost side."""
     inside = field[mesh.triangles] > 0
     counts = inside.sum(axis=1)
     crossed = (counts == 1) | (counts == 2)
@@ -150,26 +150,23 @@ def cut(mesh: Mesh, field: Floats, beyond: Ints) -> Mesh:
     remains = [
         replace(
             split.only(chosen),
-            points=points[: None if first else 0].astype(mesh.points.dtype),
-            beyond=beyond[lost][: None if first else 0],
+            points=mesh.points[:0],
+            beyond=mesh.beyond[:0],
             triangles=vertices[chosen][:, order],
             corners=corners[chosen][:, order].astype(mesh.corners.dtype),
             polygons=np.full(chosen.sum(), -1),
         )
-        for first, chosen, order in (
-            (True, tips, [0, 3, 4]),
-            (False, ~tips, [3, 1, 2]),
-            (False, ~tips, [3, 2, 4]),
-        )
+        for chosen, order in ((tips, [0, 3, 4]), (~tips, [3, 1, 2]), (~tips, [3, 2, 4]))
     ]
+    remains[0] = replace(remains[0], points=points.astype(mesh.points.dtype), beyond=beyond[lost])
     whole = mesh.only(counts == 3)
     broken = np.isin(whole.polygons, mesh.polygons[counts < 3])
     return extended(replace(whole, polygons=np.where(broken, -1, whole.polygons)), remains)
 
 
-def without_crumbs(mesh: Mesh, piece: int = 0) -> Mesh:
-    """Without the scraps that a cut has severed from the far larger remains of a piece."""
+def without_scraps(mesh: GraftMesh, piece: int = 0) -> GraftMesh:
+    """Remove the scraps that a cut has severed from the far larger remains of a piece."""
     islands, own = mesh.islands[mesh.triangles[:, 0]], mesh.pieces == piece
     areas = np.bincount(islands, np.linalg.norm(mesh.facings, axis=1) * own)[islands]
     severed = own & (np.bincount(mesh.islands, mesh.beyond != UNCUT)[islands] > 0)
-    return mesh.only(~severed | (areas > _CRUMB * areas[severed].max(initial=0)))
+    return mesh.only(~severed | (areas > _SCRAP * areas[severed].max(initial=0)))

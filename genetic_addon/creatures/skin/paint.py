@@ -12,7 +12,7 @@ from ...math3d.arrays import Floats, Ints
 from ...math3d.colour import decode, encode
 
 TILE = (32, 64)
-"""Rows and columns for each patch. Tiles are stacked, so that one repeats sideways round a join."""
+"""The rows and columns of a patch's texture. Tiles are stacked, so each repeats sideways round a join."""
 PATCHES = 0
 """The number of the patches' material."""
 _NAME = "Graft"
@@ -20,19 +20,19 @@ _NAME = "Graft"
 
 @dataclass(eq=False)
 class Palette:
-    """Collects materials and tiles as the work goes on."""
+    """Collects the materials, and the patches' texture tiles, while a skin is grafted."""
 
     materials: list[Material] = field(default_factory=lambda: [Material(_NAME)])
     tiles: list[Floats] = field(default_factory=list)
 
     def adopt(self, materials: Mapping[str, Material]) -> dict[str, int]:
-        """The number that each of a parent's materials has from now on."""
+        """Add a parent's materials, and return the number that each now has."""
         numbers = {name: len(self.materials) + place for place, name in enumerate(materials)}
         self.materials += [replace(material, name=name) for name, material in materials.items()]
         return numbers
 
     def colours(self, materials: Ints, uvs: Floats) -> Floats:
-        """(n, 3), linear: what shows at (n, 2) UVs."""
+        """(n, 3): the linear colours that (n,) materials show at (n, 2) UVs."""
         colours = np.empty((len(materials), 3))
         for number in np.unique(materials).tolist():
             chosen, material = materials == number, self.materials[number]
@@ -54,7 +54,7 @@ class Palette:
         return first if (materials == first).all() and not textured else None
 
     def add_tile(self, colours: Floats) -> int:
-        """Takes (*TILE, 3) colours. Until `finished`, the tile lies between V = its number and the next."""
+        """Add (*TILE, 3) colours and return their number. Until `finished`, the tile starts at that V."""
         self.tiles.append(colours)
         return len(self.tiles) - 1
 

@@ -1,4 +1,4 @@
-"""New skin: a cap over a stump, a bridge between two rims, a collar from a rim to a surface."""
+"""Makes new skin: a cap over a stump, a bridge between two rims, or a collar from a rim to a surface."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ import numpy as np
 
 from ...math3d.arrays import Floats, Ints, smoothstep
 from ...math3d.vectors import units
-from .ground import Ground
-from .mesh import COLOUR, CORNER_COLUMNS, PLACE, TILT, UNCUT, UV, Mesh, extended
+from .host_surface import HostSurface
+from .mesh import COLOUR, CORNER_COLUMNS, PLACE, TILT, UNCUT, UV, GraftMesh, extended
 from .paint import PATCHES, TILE, Palette
 from .rims import Rim, eased, resampled
 
@@ -22,9 +22,9 @@ _DOME = 0.45
 
 
 @dataclass(frozen=True, eq=False)
-class _Ring:
+class _LoftRing:
     laps: Floats
-    """(n,)"""
+    """(n,): how far round the ring each vertex is, in turns."""
     level: float
     """How far across the patch it is, from 0 to 1."""
     points: Floats | None = None
@@ -33,19 +33,19 @@ class _Ring:
     """(n,), for one that is in the mesh."""
 
 
-def capped(mesh: Mesh, rim: Rim, palette: Palette) -> Mesh:
-    """Closed by a membrane, which swells as far as the skin round it was heading outward."""
+def capped(mesh: GraftMesh, rim: Rim, palette: Palette) -> GraftMesh:
+    """Close a rim with a membrane, which bulges as far as the skin round it was heading outward."""
     laps, facing = rim.laps(), units(rim.opening)
     count = _count(rim)
     fine = _even(4 * count)
     points = resampled(rim.points, laps, fine)
     height = _DOME * rim.girth * np.clip(rim.shares @ rim.flows @ facing, 0, 1)
-    rings = [_Ring(laps, 0, vertices=rim.vertices)]
+    rings = [_LoftRing(laps, 0, vertices=rim.vertices)]
     for radius in (0.8, 0.55, 0.28, 0) if rim.smooth else (0.55, 0):
         own = _even(2 * round(count * (radius + 0.15) / 2) if radius else 1)
         ring = _membrane(radius * np.exp(2j * np.pi * own), fine) @ points
         ring[:, :3] += height * (1 - radius**2) * facing
-        rings.append(_Ring(own, 1 - radius, ring))
+        rings.append(_LoftRing(own, 1 - radius, ring))
 
     patch, turns, levels = _lofted(mesh, rings, rim)
     spots = (0.5 - _MARGIN) * (1 - levels) * np.exp(2j * np.pi * turns)
@@ -57,8 +57,8 @@ def capped(mesh: Mesh, rim: Rim, palette: Palette) -> Mesh:
     return extended(mesh, [_painted(patch, uvs, tile, rim.materials, palette)])
 
 
-def bridged(mesh: Mesh, host: Rim, guest: Rim, palette: Palette) -> Mesh:
-    """Two rims joined by a sleeve that leaves each the way its skin was heading."""
+def bridged(mesh: GraftMesh, host: Rim, guest: Rim, palette: Palette) -> GraftMesh:
+    """Join two rims by a sleeve that leaves each the way its skin was heading."""
     guest = guest.reversed()
     near, far = host.laps(), guest.laps(host)
     laps = _even(max(_count(host), _count(guest)))
@@ -68,12 +68,12 @@ def bridged(mesh: Mesh, host: Rim, guest: Rim, palette: Palette) -> Mesh:
     leaving = 0.7 * (eased(resampled(host.flows, near, laps), 2) * lengths - span)
     arriving = 0.7 * (-eased(resampled(guest.flows, far, laps), 2) * lengths - span)
     smooth = host.smooth or guest.smooth
-    rings = [_Ring(near, 0, vertices=host.vertices)]
+    rings = [_LoftRing(near, 0, vertices=host.vertices)]
     for level in (0.25, 0.5, 0.75) if smooth else (0.5,):
         ring = start + level * (end - start)
         ring[:, :3] += level * (1 - level) * ((1 - level) * leaving - level * arriving)
-        rings.append(_Ring(laps, level, ring))
-    rings.append(_Ring(far, 1, vertices=guest.vertices))
+        rings.append(_LoftRing(laps, level, ring))
+    rings.append(_LoftRing(far, 1, vertices=guest.vertices))
 
     patch, turns, levels = _lofted(mesh, rings, replace(host, smooth=smooth))
     tile = _fade(resampled(host.colours, near, laps), resampled(guest.colours, far, laps))
@@ -81,43 +81,43 @@ def bridged(mesh: Mesh, host: Rim, guest: Rim, palette: Palette) -> Mesh:
     return extended(mesh, [_painted(patch, _band(turns, levels), tile, materials, palette)])
 
 
-def collared(mesh: Mesh, rim: Rim, ground: Ground, flare: float, palette: Palette) -> Mesh:
-    """A rim carried down to a surface by a fillet about `flare` wide, and closed underneath.
+def collared(mesh: GraftMesh, rim: Rim, surface: HostSurface, flare: float, palette: Palette) -> GraftMesh:
+    """Carry a rim down to a surface by a fillet about `flare` wide, and close it underneath.
 
     The fillet's foot has the surface's own weights, so it stays on it in any pose.
     """
-    rim = replace(rim, smooth=rim.smooth or bool(ground.mesh.smooth.mean() > 0.5))
+    rim = replace(rim, smooth=rim.smooth or bool(surface.mesh.smooth.mean() > 0.5))
     own, laps = rim.laps(), _even(_count(rim))
     top = resampled(rim.points, own, laps)
-    below = ground.under(top[:, :3])
+    below = surface.under(top[:, :3])
     heights = np.linalg.norm(top[:, :3] - below.positions, axis=1, keepdims=True)
     corner = eased(below.positions)
     along = eased(np.roll(top[:, :3], -1, axis=0) - np.roll(top[:, :3], 1, axis=0))
     outward = units(np.cross(eased(below.normals), along))
-    foot = ground.under(eased(corner + outward * (flare + 0.25 * heights)))
+    foot = surface.under(eased(corner + outward * (flare + 0.25 * heights)))
     bottom = foot.points.copy()
     bottom[:, :3] -= (0.06 * flare + 0.4 * foot.slack) * foot.normals
-    rings = [_Ring(own, 0, vertices=rim.vertices)]
+    rings = [_LoftRing(own, 0, vertices=rim.vertices)]
     for level in (0.25, 0.5, 0.75, 1) if rim.smooth else (0.5, 1):
         ring = top + level * (bottom - top)
         ring[:, :3] += level * (1 - level) * (2 * corner - top[:, :3] - bottom[:, :3])
-        rings.append(_Ring(laps, level, ring))
+        rings.append(_LoftRing(laps, level, ring))
     # Straight down from the foot, and only then across, so that the plug is hidden on a hollow too.
     sunk = bottom.copy()
     sunk[:, :3] -= 0.3 * flare * foot.normals
-    rings += [_Ring(laps, 1, sunk), _Ring(_even(1), 1, sunk.mean(axis=0, keepdims=True))]
+    rings += [_LoftRing(laps, 1, sunk), _LoftRing(_even(1), 1, sunk.mean(axis=0, keepdims=True))]
 
     patch, turns, levels = _lofted(mesh, rings, rim)
     # The foot is shaded as the surface is, whatever lies under it.
     first = len(mesh.points) + len(patch.points) - 2 * len(laps) - 1
-    tile = _fade(resampled(rim.colours, own, laps), foot.colours(palette))
+    tile = _fade(resampled(rim.colours, own, laps), palette.colours(foot.materials, foot.uvs))
     materials = np.concatenate([rim.materials, foot.materials])
     mesh = extended(mesh, [_painted(patch, _band(turns, levels), tile, materials, palette)])
     return _shaded_as(mesh, first, foot.normals)
 
 
-def _shaded_as(mesh: Mesh, first: int, normals: Floats) -> Mesh:
-    """With these (n, 3) normals at the vertices from `first` on."""
+def _shaded_as(mesh: GraftMesh, first: int, normals: Floats) -> GraftMesh:
+    """Set these (n, 3) normals at the vertices from `first` on."""
     ring = np.isin(np.arange(len(mesh.points)), first + np.arange(len(normals)))
     chosen = ring[mesh.triangles]
     vertices = mesh.triangles[chosen]
@@ -127,7 +127,7 @@ def _shaded_as(mesh: Mesh, first: int, normals: Floats) -> Mesh:
 
 
 def _count(rim: Rim) -> int:
-    """Vertices in a ring. A cut crosses both the sides and the diagonals of quads, so it has too many."""
+    """How many vertices a new ring gets. A rim has too many, as a cut crosses the quads' diagonals too."""
     return 2 * int(np.clip(len(rim.vertices) // 3, 8 if rim.smooth else 5, 24))
 
 
@@ -154,13 +154,13 @@ def _band(turns: Floats, levels: Floats) -> Floats:
     return np.stack([turns, _MARGIN + (1 - 2 * _MARGIN) * levels], axis=2)
 
 
-def _painted(patch: Mesh, uvs: Floats, tile: Floats, neighbours: Ints, palette: Palette) -> Mesh:
+def _painted(patch: GraftMesh, uvs: Floats, tile: Floats, neighbours: Ints, palette: Palette) -> GraftMesh:
     plain = palette.plain(neighbours)
     patch.corners[:, :, UV] = uvs if plain else uvs + np.array([0, palette.add_tile(tile)])
     return replace(patch, materials=np.full(len(uvs), plain or PATCHES))
 
 
-def _lofted(mesh: Mesh, rings: Sequence[_Ring], like: Rim) -> tuple[Mesh, Floats, Floats]:
+def _lofted(mesh: GraftMesh, rings: Sequence[_LoftRing], like: Rim) -> tuple[GraftMesh, Floats, Floats]:
     """Faces from each ring to the next, to extend the mesh with; and their corners' laps and levels."""
     numbers, total = [], len(mesh.points)
     for ring in rings:
@@ -179,7 +179,7 @@ def _lofted(mesh: Mesh, rings: Sequence[_Ring], like: Rim) -> tuple[Mesh, Floats
     corners = np.zeros((count, 3, CORNER_COLUMNS), np.float32)
     corners[:, :, COLOUR], corners[:, :, PLACE] = like.tint, np.concatenate(places)
     points = np.concatenate([ring.points for ring in rings if ring.points is not None])
-    patch = Mesh(
+    patch = GraftMesh(
         points=points.astype(np.float32),
         joint_count=mesh.joint_count,
         beyond=np.full(len(points), UNCUT),
@@ -193,12 +193,12 @@ def _lofted(mesh: Mesh, rings: Sequence[_Ring], like: Rim) -> tuple[Mesh, Floats
     return patch, np.concatenate(turns), np.concatenate(levels)
 
 
-def _unrolled(laps: Floats, steps: Ints) -> Floats:
-    return laps[steps % len(laps)] + steps // len(laps)
+def _unrolled(laps: Floats, steps: Ints, turn: int = 1) -> Floats:
+    return laps[steps % len(laps)] + turn * (steps // len(laps))
 
 
 def _grid(count: int) -> tuple[Ints, Ints]:
-    """As `_zip`, for two rings that match: two triangles to each quad."""
+    """The same as `_zip`, for two rings that match: two triangles to each quad."""
     steps = np.add.outer(np.arange(count), np.array([0, 1, 1, 0, 1, 0]))
     return np.resize([0, 0, 1, 0, 1, 1], (2 * count, 3)), steps.reshape(-1, 3)
 
@@ -210,13 +210,8 @@ def _zip(first: Floats, second: Floats) -> tuple[Ints, Ints]:
         edges = np.arange(len(own) if len(own) > 1 else 0)
         wide = np.arange(-3 * len(other), 3 * len(other))
         # In whole numbers, so that both rings break a tie the same way.
-        ours, theirs = (np.round(laps * 1e8).astype(np.int64) for laps in (own, other))
-        middles = [
-            ring[at % len(ring)]
-            + ring[(at + 1) % len(ring)]
-            + 10**8 * (at // len(ring) + (at + 1) // len(ring))
-            for ring, at in ((ours, edges), (theirs, wide))
-        ]
+        rings = (np.round(own * 1e8), edges), (np.round(other * 1e8), wide)
+        middles = [_unrolled(ring, at, 10**8) + _unrolled(ring, at + 1, 10**8) for ring, at in rings]
         facing = wide[np.searchsorted(middles[1], middles[0], side="right" if side else "left")]
         steps.append(np.column_stack([edges + side, edges + 1 - side, facing]))
         sides.append(np.tile([side, side, 1 - side], (len(edges), 1)))

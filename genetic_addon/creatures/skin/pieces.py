@@ -1,4 +1,4 @@
-"""Cutting out each stretch of a hybrid that one parent's mesh covers unbroken, and fitting it."""
+"""Cuts out each stretch of a hybrid that one parent's mesh covers unbroken, and moves it into place."""
 
 from __future__ import annotations
 
@@ -11,16 +11,16 @@ import numpy as np
 from ...body.mesh.surface import Nearest
 from ...body.template import Template
 from ...math3d.arrays import Bools, Floats, Ints
-from ..skeleton.crossover import Cross, Segment
+from ..skeleton.crossover import Cross, Segment, joint_map
 from ..skeleton.selection import Plan
 from .borders import by_shape, by_weights, with_islands_whole, with_jaw
-from .mesh import TILT, UNCUT, Mesh, cut, without_crumbs
+from .mesh import TILT, UNCUT, GraftMesh, cut, without_scraps
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class SkinPiece:
     segments: list[Segment]
-    """Parents first."""
+    """The segments that it covers, each after the one that it hangs from."""
     host: int | None
     """The number of the piece that it hangs from."""
 
@@ -33,9 +33,9 @@ class Piece:
         return [joint for segment in self.segments for joint in segment.joints]
 
 
-def find_pieces(cross: Cross) -> list[Piece]:
-    """Hosts first. The root has no flesh to speak of, and goes with the spine."""
-    pieces: list[Piece] = []
+def find_pieces(cross: Cross) -> list[SkinPiece]:
+    """Group the segments into pieces, hosts first. The root has hardly any skin, and goes with the spine."""
+    pieces: list[SkinPiece] = []
     numbers: dict[str | None, int] = {}
     for segment in cross.segments[1:]:
         host = numbers.get(segment.parent)
@@ -45,7 +45,7 @@ def find_pieces(cross: Cross) -> list[Piece]:
             numbers[segment.name] = host
         else:
             numbers[segment.name] = len(pieces)
-            pieces.append(Piece([segment], host))
+            pieces.append(SkinPiece([segment], host))
     return pieces
 
 
@@ -54,50 +54,50 @@ class Donor:
     """A parent, ready to be cut."""
 
     template: Template
-    flesh: Mesh
+    mesh: GraftMesh
     ends: Mapping[tuple[int, ...], Callable[[], Floats]]
     """For the joints of its head, its tail and each limb: a (vertices,) field that is positive there."""
 
 
-def donor_of(plan: Plan, flesh: Mesh) -> Donor:
+def donor_of(plan: Plan, whole: GraftMesh) -> Donor:
     ends: dict[tuple[int, ...], Callable[[], Floats]] = {}
     for part in plan.pieces.values():
         # A shoulder blade or a haunch is part of the trunk's surface, whichever bone moves it.
         joints = [joint for joint in part.members if not (part.limb and joint in part.limb.girdle)]
         if part.limb or part.kind in ("tail", "head"):
-            ends[part.members] = cache(partial(with_jaw if part.kind == "head" else by_shape, flesh, joints))
-    return Donor(plan.template, flesh, ends)
+            ends[part.members] = cache(partial(with_jaw if part.kind == "head" else by_shape, whole, joints))
+    return Donor(plan.template, whole, ends)
 
 
-def cut_out(donor: Donor, cross: Cross, piece: Piece, nearest: Nearest) -> Mesh:
+def cut_out(donor: Donor, cross: Cross, piece: SkinPiece, nearest: Nearest) -> GraftMesh:
     """The piece's skin in the hybrid's rest pose, weighted to the hybrid's joints."""
-    skin, flesh, parents = piece.first.skin, donor.flesh, donor.template.skeleton.parents
-    own = np.zeros(flesh.joint_count, bool)
+    skin, whole, parents = piece.first.skin, donor.mesh, donor.template.skeleton.parents
+    own = np.zeros(whole.joint_count, bool)
     own[[joint for segment in piece.segments for joint in segment.sources[skin]]] = True
     covered = own.copy()
     covered[list(cross.segments[0].sources.get(skin, (0,)))] = piece.host is None
     lost = [joints for joints in donor.ends if not own[joints[0]] and covered[parents[joints[0]]]]
     covered[[joint for joints in lost for joint in joints]] = True
     if (first := piece.first.sources[skin]) in donor.ends:
-        kept, beyond = donor.ends[first]().copy(), np.full(len(flesh.points), parents[first[0]])
+        kept, beyond = donor.ends[first]().copy(), np.full(len(whole.points), parents[first[0]])
     else:
-        kept, beyond = by_weights(flesh, covered), (flesh.weights * ~covered).argmax(axis=1)
+        kept, beyond = by_weights(whole, covered), (whole.weights * ~covered).argmax(axis=1)
     for joints in lost:
         border = donor.ends[joints]()
         beyond[border > 0] = joints[0]
         # Each field is left as it is about its own border, or the cut would shift.
-        touched = np.unique(flesh.touching(border > 0).triangles)
+        touched = np.unique(whole.touching(border > 0).triangles)
         kept[touched] = np.where(kept[touched] > 0, -border[touched], kept[touched])
-    mesh = cut(flesh, with_islands_whole(flesh, kept, nearest), beyond)
-    return _fitted(without_crumbs(mesh).compact(), own, donor.template, cross, piece)
+    mesh = cut(whole, with_islands_whole(whole, kept, nearest), beyond)
+    return _on_hybrid(without_scraps(mesh).compact(), own, donor.template, cross, piece)
 
 
-def _fitted(mesh: Mesh, own: Bools, parent: Template, cross: Cross, piece: Piece) -> Mesh:
+def _on_hybrid(mesh: GraftMesh, own: Bools, parent: Template, cross: Cross, piece: SkinPiece) -> GraftMesh:
     skin = piece.first.skin
-    joints, matrices = cross.fits[skin].joints.copy(), np.zeros((len(own), 3, 4))
+    joints, matrices = joint_map(cross, skin), np.zeros((len(own), 3, 4))
     for segment in piece.segments:
         joints[list(segment.sources[skin])] = segment.joints
-        matrices[list(segment.sources[skin])] = segment.matrices[skin]
+        matrices[list(segment.sources[skin])] = cross.placed[segment.name].matrix
     # Weights on bones outside the piece must not drag its rim to wherever those bones went.
     matrices = matrices[_nearest_of(own, parent)]
     mix = (mesh.weights @ matrices.reshape(-1, 12)).reshape(-1, 3, 4)

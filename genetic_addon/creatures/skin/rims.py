@@ -1,4 +1,4 @@
-"""The edges that cutting leaves open."""
+"""Finds and measures rims: the boundary loops that cutting leaves open."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ...math3d.arrays import Floats, Ints
 from ...math3d.vectors import units
-from .mesh import COLOUR, UNCUT, UV, Mesh
+from .mesh import COLOUR, UNCUT, UV, GraftMesh
 from .paint import Palette
 
 _NEARLY_CLOSED = 0.3
@@ -18,7 +18,7 @@ _NEARLY_CLOSED = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Rim:
-    """Runs anticlockwise as seen from outside the opening, which is the way that a patch's faces run."""
+    """A boundary loop. It runs anticlockwise as seen from outside the opening, as a patch's faces do."""
 
     vertices: Ints
     """(n,)"""
@@ -27,7 +27,7 @@ class Rim:
     flows: Floats
     """(n, 3): the way that the surface was heading where it was cut."""
     colours: Floats
-    """(n, 3), linear: what shows beside each vertex."""
+    """(n, 3): the linear colour that shows beside each vertex."""
     tint: Floats
     """(4,): its mean vertex colour."""
     materials: Ints
@@ -36,7 +36,7 @@ class Rim:
     smooth: bool
     piece: int
     beyond: int
-    """The joint whose flesh was cut away here."""
+    """The joint whose skin was cut away here."""
 
     @property
     def positions(self) -> Floats:
@@ -44,7 +44,7 @@ class Rim:
 
     @property
     def outline(self) -> Floats:
-        """Enough of its positions to measure a dense mesh against."""
+        """A sample of its positions, enough to measure a dense mesh against."""
         return self.positions[:: len(self.vertices) // 64 or 1]
 
     @cached_property
@@ -99,13 +99,13 @@ class Rim:
         names = ("vertices", "points", "flows", "colours", "materials")
         return replace(self, **{name: getattr(self, name)[::-1] for name in names})
 
-    def on(self, mesh: Mesh) -> Rim:
-        """After its vertices have moved."""
+    def on(self, mesh: GraftMesh) -> Rim:
+        """The same rim, with the points that its vertices have in a changed mesh."""
         return replace(self, points=mesh.points[self.vertices])
 
 
 def resampled(rows: Floats, laps: Floats, wanted: Floats) -> Floats:
-    """(wanted, columns) from (n, columns) values at ascending `laps` round a loop."""
+    """Interpolate (n, columns) values, given at ascending `laps` round a loop, at the wanted laps."""
     within = (wanted - laps[0]) % 1 + laps[0]
     before = np.searchsorted(laps, within, side="right") - 1
     spans = np.diff(laps, append=laps[0] + 1)
@@ -114,13 +114,13 @@ def resampled(rows: Floats, laps: Floats, wanted: Floats) -> Floats:
 
 
 def eased(rows: Floats, passes: int = 1) -> Floats:
-    """Values round a loop, each mixed with its neighbours."""
+    """Smooth values round a loop, by mixing each with its neighbours."""
     for _ in range(passes):
         rows = rows / 2 + (np.roll(rows, 1, axis=0) + np.roll(rows, -1, axis=0)) / 4
     return rows
 
 
-def find_rims(mesh: Mesh, palette: Palette) -> list[Rim]:
+def find_rims(mesh: GraftMesh, palette: Palette) -> list[Rim]:
     """The cuts that no patch has closed, widest first. Openings that the artist left are not among them."""
     starts, ends = np.roll(mesh.triangles, -1, axis=1).ravel(), mesh.triangles.ravel()
     edges = np.flatnonzero((mesh.beyond[starts] != UNCUT) & (mesh.beyond[ends] != UNCUT))
@@ -154,7 +154,7 @@ def _chains(edges: Ints, starts: Ints, ends: Ints) -> list[Ints]:
     return chains
 
 
-def _rim(mesh: Mesh, palette: Palette, vertices: Ints, edges: Ints) -> Rim:
+def _rim(mesh: GraftMesh, palette: Palette, vertices: Ints, edges: Ints) -> Rim:
     faces, sides = edges // 3, edges % 3
     positions = mesh.positions[vertices]
     across = np.cross(units(mesh.facings[faces]), np.roll(positions, -1, axis=0) - positions)

@@ -1,4 +1,4 @@
-"""The smoothest values, or the smoothest shape, between what is held fixed."""
+"""Laplacian smoothing of values, or of a mesh's shape, between vertices that are held fixed."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ...body.mesh.surface import squared_distances
 from ...math3d.arrays import Bools, Floats, Ints
-from .mesh import TILT, Mesh, sums
+from .mesh import TILT, GraftMesh, sums
 
 _MOST_STEPS = 400
 
@@ -22,7 +22,7 @@ class _Laplacian:
     """(edges, 1), with every edge listed both ways."""
 
     @classmethod
-    def of(cls, mesh: Mesh) -> _Laplacian:
+    def of(cls, mesh: GraftMesh) -> _Laplacian:
         """Cotangent weights, kept positive and bounded so that slivers do no harm."""
         places = mesh.positions[mesh.triangles].astype(np.float64)
         ahead, behind = np.roll(places, -1, axis=1) - places, np.roll(places, 1, axis=1) - places
@@ -38,7 +38,7 @@ class _Laplacian:
         return sums(self.starts, self.pulls, count) + 1e-30
 
 
-def harmonic(mesh: Mesh, values: Floats, free: Bools) -> Floats:
+def harmonic(mesh: GraftMesh, values: Floats, free: Bools) -> Floats:
     """(vertices,): the values, with the free ones spread evenly between the rest."""
     near, used = _around(mesh, free)
     laplacian, result = _Laplacian.of(near), values.astype(np.float64)
@@ -46,8 +46,8 @@ def harmonic(mesh: Mesh, values: Floats, free: Bools) -> Floats:
     return result
 
 
-def faired(mesh: Mesh, free: Bools) -> Mesh:
-    """With the free vertices where the skin bends least. Creases in their shading go too."""
+def faired(mesh: GraftMesh, free: Bools) -> GraftMesh:
+    """Move the free vertices to where the skin bends least, and remove the creases in their shading."""
     beside = np.zeros(len(free), bool)
     beside[mesh.touching(free).triangles] = True
     near, used = _around(mesh, beside)
@@ -59,36 +59,33 @@ def faired(mesh: Mesh, free: Bools) -> Mesh:
         lambda values: laplacian(laplacian(values) / areas), diagonal, near.positions, free[used]
     )
     corners[free[mesh.triangles], TILT] = 0
-    points[:, :3] += _riding(mesh, points[:, :3] - mesh.positions, free)
+    points[:, :3] += _island_moves(mesh, points[:, :3] - mesh.positions, free)
     return replace(mesh, points=points, corners=corners)
 
 
-def _riding(mesh: Mesh, moves: Floats, free: Bools) -> Floats:
+def _island_moves(mesh: GraftMesh, moves: Floats, free: Bools) -> Floats:
     """(vertices, 3): each island that was not faired, such as an eye, moves with the skin nearest to it."""
     islands, pieces = mesh.islands, np.full(len(free), -1)
     pieces[mesh.triangles] = mesh.pieces[:, None]
     middles = sums(islands, mesh.positions, islands.max() + 1) / np.bincount(islands)[:, None]
     skin, result = np.isin(islands, islands[free]), np.zeros(middles.shape)
     for piece in np.unique(mesh.pieces).tolist():
-        bearers, riders = (
-            np.flatnonzero(skin & (pieces == piece)),
-            np.unique(islands[~skin & (pieces == piece)]),
-        )
+        own = pieces == piece
+        bearers, riders = np.flatnonzero(skin & own), np.unique(islands[~skin & own])
         if len(bearers):
-            result[riders] = moves[
-                bearers[squared_distances(middles[riders], mesh.positions[bearers]).argmin(1)]
-            ]
+            nearest = squared_distances(middles[riders], mesh.positions[bearers]).argmin(1)
+            result[riders] = moves[bearers[nearest]]
     return result[islands]
 
 
-def _around(mesh: Mesh, chosen: Bools) -> tuple[Mesh, Ints]:
+def _around(mesh: GraftMesh, chosen: Bools) -> tuple[GraftMesh, Ints]:
     """The triangles that touch the chosen vertices, and what their vertices' numbers were."""
     near = mesh.touching(chosen)
     return near.compact(), np.unique(near.triangles)
 
 
 def _solved(apply: Callable[[Floats], Floats], diagonal: Floats, start: Floats, free: Bools) -> Floats:
-    """(n, columns) for which `apply` gives zero at the free rows, by conjugate gradients."""
+    """Find the (n, columns) values for which `apply` gives zero at the free rows, by conjugate gradients."""
     values, scale = start.astype(np.float64), free[:, None] / diagonal
     residual = -apply(values)
     step = residual * scale

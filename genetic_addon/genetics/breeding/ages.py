@@ -18,7 +18,7 @@ def living_generations(settings: Breeding, generations: int) -> int:
 
 
 def free_ages(settings: Breeding, draws: Floats) -> Floats:
-    """For those with no parent or child in the crowd: the share of children, and fewer old than young."""
+    """Ages for those with no parent or child in the crowd: a share are children, and few are old."""
     youngest, oldest = settings.ages
     share = 1.0 if oldest < ADULT_AGE else 0.0 if youngest >= ADULT_AGE else settings.child_share
     child = _between(youngest, min(oldest, max(ADULT_AGE - 1, youngest)), draws / max(share, 1e-9))
@@ -28,7 +28,7 @@ def free_ages(settings: Breeding, draws: Floats) -> Floats:
 
 
 def eldest_ages(settings: Breeding, below: int, draws: Floats) -> Floats:
-    """For the first generation of a crowd, old enough to have `below` generations after it."""
+    """Ages for the first generation of a crowd, old enough to have `below` generations after it."""
     youngest, oldest = settings.ages
     least = youngest + below * settings.parent_ages[0]
     # Grandparents start later still, or the generation between would all be very young.
@@ -37,14 +37,14 @@ def eldest_ages(settings: Breeding, below: int, draws: Floats) -> Floats:
 
 
 def children_ages(settings: Breeding, parents: Floats, below: int, draws: Floats) -> Floats:
-    """For children whose younger parents are this old, and who have `below` generations after them."""
+    """Ages for children whose younger parents are this old, and who have `below` generations after them."""
     earliest, latest = settings.parent_ages
     least = settings.ages[0] + below * earliest
     return _between(np.maximum(parents - latest, least), parents - earliest, 1 - _tapered(draws))
 
 
 def _tapered(draws: Floats) -> Floats:
-    """Uniform draws, thinned out to about half as many near 1 as near 0."""
+    """Reshape uniform draws so that about half as many fall near 1 as near 0."""
     return draws * (0.65 + 0.35 * draws)
 
 

@@ -28,7 +28,7 @@ from ..settings import Breeding
 from . import ages
 from .founders import with_enough_founders, with_measured_pairs
 from .groups import group_shares
-from .mating import all_couples, allot, matched_couples
+from .mating import all_couples, assign_births, matched_couples
 
 MOST_CHARACTERS = 10_000_000
 MOST_GENERATIONS = 1000
@@ -58,7 +58,7 @@ def breed_population(
     if sum(sizes) * start.layout.width > _MOST_ALLELES:
         raise GeneticError(f"{sum(sizes):,} genomes of {len(genes)} genes need over 16 GB. Breed fewer.")
 
-    nursery = Reproduction(start, settings)
+    reproduction = Reproduction(start, settings)
     shares = group_shares(settings, start.columns.groups[pool].tolist())
     columns = start.columns.with_room(start.layout, sum(sizes), settings.parents)
     keys = np.concatenate([labels("id", start.columns.ids), np.zeros(sum(sizes), np.uint64)])
@@ -72,7 +72,7 @@ def breed_population(
         for part, (mates, births) in enumerate(zip(pools, np.split(rows, len(pools)), strict=True)):
             own = key ^ label("village", part)
             couples = (matched_couples if number else all_couples)(columns, mates, settings, own)
-            parents, groups = allot(columns, couples, len(births), shares, settings.mixing, own)
+            parents, groups = assign_births(columns, couples, len(births), shares, settings.mixing, own)
             columns.parents[births, : settings.parents], columns.groups[births] = parents, groups
         parents = columns.parents[rows, : settings.parents]
         keys[rows] = numbered(key, np.arange(size))
@@ -83,7 +83,7 @@ def breed_population(
         columns.male[rows] = evenly(key ^ label("sex"), size, 0) < settings.male_share
         columns.absent[rows] = below >= living
         columns.ages[rows] = _ages(settings, columns.ages[parents], below, living, key)
-        nursery.breed(columns, first, keys[rows])
+        reproduction.breed(columns, first, keys[rows])
         pool, first = rows, first + size
 
     if living > 1:
@@ -102,25 +102,20 @@ def check_count(what: str, number: int, most: int) -> None:
 def _parents(
     genes: GeneSet, registered: Sequence[Individual] | Population, settings: Breeding, seed: int
 ) -> tuple[Population, Ints]:
-    """Those who breed, with their ancestors; and the rows of the former."""
+    """The population of those who breed and their ancestors, and the rows of those who breed."""
     if isinstance(registered, Population):
         check_same_species(registered.genes, genes)
         given = registered.conformed(genes, seed)
     else:
         ids = {individual.id for individual in registered}
-        given = Population.of(
-            genes,
-            (
-                replace(one, generation=0, parents=one.parents if ids.issuperset(one.parents) else ())
-                for one in registered
-            ),
-        )
+        known = [one if ids.issuperset(one.parents) else replace(one, parents=()) for one in registered]
+        given = Population.of(genes, (replace(one, generation=0) for one in known))
     from_characters = settings.breed_from == "characters" and bool(given.characters)
     breeds = np.zeros(len(given), bool)
     breeds[list(given.characters if from_characters else given.founders)] = True
     kept = np.flatnonzero(with_ancestors(given.columns.parents, breeds))
     absent = given.columns.absent | (given.columns.generations > 0)
-    start = Population(genes, replace(given.columns, absent=absent).taken(kept))
+    start = Population(genes, replace(given.columns, absent=absent).keep(kept))
     if from_characters:
         return start, np.flatnonzero(breeds[kept])
     start = with_measured_pairs(with_enough_founders(start, settings, seed), settings)
@@ -128,7 +123,7 @@ def _parents(
 
 
 def _ages(settings: Breeding, parents: Floats, below: int, living: int, key: np.uint64) -> Floats:
-    """`parents` is their ages, (births, parents); `below` counts the generations still to come."""
+    """The ages of one generation, from (births, parents) ages. `below` counts the generations to come."""
     draws = evenly(key ^ label("age"), len(parents), 2)
     if below >= living:
         # The absent are remembered as adults, as founders are.
@@ -157,7 +152,7 @@ def _in_families(columns: Columns, eldest: int, living: int, villages: int, size
 
 
 def _walk(parents: dict[int, list[int]]) -> list[int]:
-    """From the first individual outwards through its relatives, with parents before their children."""
+    """Order rows from the first outwards through its relatives, with parents before their children."""
     children: dict[int, list[int]] = {row: [] for row in parents}
     for row, theirs in parents.items():
         for parent in theirs:

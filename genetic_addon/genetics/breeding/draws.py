@@ -1,4 +1,4 @@
-"""Drawing genomes that have no parents. Rows are (individuals, columns), as `layout` lays them out."""
+"""Draws genomes that have no parents. Arrays are (individuals, columns), as in a `GenomeLayout`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ...math3d.arrays import Bools, Floats, Ints
 from .. import palettes
 from ..genes import Gene
 from ..keyed_random import Keys, bell, label, labels, pick, uniform
-from ..layout import Layout
+from ..layout import GenomeLayout
 
 WHOLE_PALETTE = 0.3
 """From this spread on, colours cover their whole palette evenly."""
@@ -24,51 +24,50 @@ _BEYOND_THE_PALETTE = 0.2
 
 
 @dataclass(frozen=True)
-class People:
-    """What a draw needs to know of those it is for. Each array is (individuals,)."""
+class Cohort:
+    """The random keys, sexes, ages and groups of those whom values are drawn for, each (individuals,)."""
 
     keys: Keys
     male: Bools
     ages: Floats
     groups: NDArray[Any]
 
-    def only(self, rows: Ints | Bools) -> People:
-        return People(self.keys[rows], self.male[rows], self.ages[rows], self.groups[rows])
+    def only(self, rows: Ints | Bools) -> Cohort:
+        return Cohort(self.keys[rows], self.male[rows], self.ages[rows], self.groups[rows])
 
 
 def draw_values(
-    layout: Layout, people: People, genes: Iterable[Gene], base: Ints, *, as_a_set: bool = False
+    layout: GenomeLayout, cohort: Cohort, genes: Iterable[Gene], base: Ints, *, as_a_set: bool = False
 ) -> Ints:
-    """`base`, a row for each or one for all, with plausible values drawn for these genes.
+    """Draw plausible values for these genes, over `base`, which has a row for each or one for all.
 
     The genes may be variants of the layout's, with another default, range or palette. Drawn `as_a_set`,
-    the people share out a wide palette and the members of an exclusive set, so that none is missed.
+    the cohort shares out a wide palette and the members of an exclusive set, so that none is missed.
     """
-    values = np.broadcast_to(base, (len(people.keys), layout.width)).copy()
-    build = bell(people.keys, label("build"))
+    values = np.broadcast_to(base, (len(cohort.keys), layout.width)).copy()
+    build = bell(cohort.keys, label("build"))
     sets: dict[str, list[Gene]] = {}
     for gene in genes:
         columns, purpose = layout.columns[gene.name], label("draw", gene.name)
         if gene.kind == "choice":
-            values[:, columns.start] = pick(option_weights(gene, people), uniform(people.keys, purpose))
+            values[:, columns.start] = pick(option_weights(gene, cohort), uniform(cohort.keys, purpose))
         elif gene.kind == "boolean":
-            values[:, columns.start] = (uniform(people.keys, purpose) < min(gene.spread, 0.5)) ^ bool(
-                gene.default
-            )
+            flipped = uniform(cohort.keys, purpose) < min(gene.spread, 0.5)
+            values[:, columns.start] = flipped ^ bool(gene.default)
         elif gene.kind == "colour":
-            colours = _draw_colours(gene, people.keys, as_a_set)
+            colours = _draw_colours(gene, cohort.keys, as_a_set)
             values[:, columns] = layout.rounded(colours * layout.scale[columns], columns)
         elif gene.exclusive and len(layout.exclusive[gene.exclusive]) > 1:
             sets.setdefault(gene.exclusive, []).append(gene)
         else:
             low, high = gene.range
-            own = math.sqrt(1 - gene.build * gene.build) * bell(people.keys, purpose)
+            own = math.sqrt(1 - gene.build * gene.build) * bell(cohort.keys, purpose)
             drawn = np.array(gene.default) + (gene.build * build + own) * (gene.spread * (high - low))
             values[:, columns.start] = _as_alleles(layout, gene, palettes.reflected(drawn, low, high))
     for name, members in sets.items():
-        leader = (_shared_out(people.keys, label("leader", name), as_a_set) * len(members)).astype(np.intp)
+        leader = (_shared_out(cohort.keys, label("leader", name), as_a_set) * len(members)).astype(np.intp)
         for number, gene in enumerate(members):
-            draws = uniform(people.keys, label("draw", gene.name))
+            draws = uniform(cohort.keys, label("draw", gene.name))
             share = np.where(leader == number, 0.55 + 0.45 * draws, 0.3 * draws / len(members))
             rest = min(max(0.0, gene.range[0]), gene.range[1])
             drawn = rest + share * (gene.range[1] - rest)
@@ -76,29 +75,29 @@ def draw_values(
     return layout.without_excess(values) if sets else values
 
 
-def option_weights(gene: Gene, people: People) -> Floats:
-    """(individuals, options), zero where an option is not for them.
+def option_weights(gene: Gene, cohort: Cohort) -> Floats:
+    """(individuals, options): the options' weights, which are zero for those whom an option excludes.
 
     Whoever no option admits ignores the limits on group, then on age, then on sex: nobody goes without.
     """
-    admitted = np.ones((len(people.keys), len(gene.options)), bool)
+    admitted = np.ones((len(cohort.keys), len(gene.options)), bool)
     limits = np.ones((4, *admitted.shape), bool)
     for number, option in enumerate(gene.options):
         limits[0, :, number] = option.weight > 0
         if option.sexes:
-            limits[1, :, number] = np.where(people.male, "male" in option.sexes, "female" in option.sexes)
+            limits[1, :, number] = np.where(cohort.male, "male" in option.sexes, "female" in option.sexes)
         if option.ages:
-            limits[2, :, number] = (people.ages >= option.ages[0]) & (people.ages <= option.ages[1])
+            limits[2, :, number] = (cohort.ages >= option.ages[0]) & (cohort.ages <= option.ages[1])
         if option.groups:
-            limits[3, :, number] = [group in option.groups for group in people.groups]
+            limits[3, :, number] = [group in option.groups for group in cohort.groups]
     for limit in limits:
         narrower = admitted & limit
         admitted = np.where(narrower.any(axis=1, keepdims=True), narrower, admitted)
     return admitted * np.array([option.weight or 1.0 for option in gene.options])
 
 
-def allele_pairs(layout: Layout, genes: Iterable[Gene], values: Ints, keys: Keys) -> tuple[Ints, Ints]:
-    """Founders' alleles: equal, or for a blended gene its value plus and minus a draw at its spread."""
+def allele_pairs(layout: GenomeLayout, genes: Iterable[Gene], values: Ints, keys: Keys) -> tuple[Ints, Ints]:
+    """Founders' two alleles: equal, or for a blended gene a drawn gap either side of its value."""
     half = np.zeros(values.shape, np.int32)
     blended = [gene for gene in genes if gene.blends and gene.inherited]
     draws = 2 * uniform(keys[:, None], labels("pair", (gene.name for gene in blended))) - 1
@@ -111,14 +110,13 @@ def allele_pairs(layout: Layout, genes: Iterable[Gene], values: Ints, keys: Keys
         else:
             position = palettes.position_of(gene, values[:, columns] / layout.scale[columns])
             reach = size * min(gene.spread, WHOLE_PALETTE)
-            gaps = (
-                palettes.colour_at(gene, position + reach) - palettes.colour_at(gene, position - reach)
-            ) / 2
-        half[:, columns] = fitted_gaps(layout, gene, values[:, columns], gaps * layout.scale[columns])
+            ahead, behind = (palettes.colour_at(gene, at) for at in (position + reach, position - reach))
+            gaps = (ahead - behind) / 2
+        half[:, columns] = limited_gaps(layout, gene, values[:, columns], gaps * layout.scale[columns])
     return values + half, values - half
 
 
-def fitted_gaps(layout: Layout, gene: Gene, values: Ints, gaps: Floats) -> Ints:
+def limited_gaps(layout: GenomeLayout, gene: Gene, values: Ints, gaps: Floats) -> Ints:
     """Half the distance between a blended gene's alleles, shortened so that both stay near its range.
 
     Alleles far outside would be pulled back in the children, and the population would lose variance.
@@ -135,25 +133,23 @@ def fitted_gaps(layout: Layout, gene: Gene, values: Ints, gaps: Floats) -> Ints:
     return layout.rounded(np.clip(gaps, -room, room), columns)
 
 
-def limits(layout: Layout, gene: Gene) -> tuple[Floats, Floats]:
+def limits(layout: GenomeLayout, gene: Gene) -> tuple[Floats, Floats]:
     """The least and the greatest alleles in each of a gene's columns: its range, or a little beyond its
     palette, which leaves the darkest and the lightest founders room for a pair."""
     ends = palettes.stops(gene) if gene.kind == "colour" else np.array(gene.range)[:, None]
-    ends = np.rint(ends * layout.scale[layout.columns[gene.name]])
+    columns = layout.columns[gene.name]
+    ends = np.rint(ends * layout.scale[columns])
     low, high = ends.min(axis=0), ends.max(axis=0)
     if gene.kind != "colour":
         return low, high
     margin = _BEYOND_THE_PALETTE * (high - low)
-    return np.maximum(low - margin, low / 2), np.minimum(
-        high + margin, layout.high[layout.columns[gene.name]]
-    )
+    return np.maximum(low - margin, low / 2), np.minimum(high + margin, layout.high[columns])
 
 
-def _as_alleles(layout: Layout, gene: Gene, drawn: Floats) -> Ints:
+def _as_alleles(layout: GenomeLayout, gene: Gene, drawn: Floats) -> Ints:
     column = layout.columns[gene.name].start
-    return np.clip(layout.rounded(drawn * layout.scale[column], column), *limits(layout, gene)).astype(
-        np.int32
-    )
+    alleles = layout.rounded(drawn * layout.scale[column], column)
+    return np.clip(alleles, *limits(layout, gene)).astype(np.int32)
 
 
 def _draw_colours(gene: Gene, keys: Keys, as_a_set: bool) -> Floats:

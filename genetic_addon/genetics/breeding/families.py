@@ -34,9 +34,9 @@ _YOUNGEST_IN_A_PORTRAIT = 5.0
 class Family:
     population: Population
     members: tuple[Individual, ...]
-    """Generation by generation, the first couple first, each at the age that it has in the portrait.
+    """The members by generation, the first couple first, each at its age in the family portrait.
 
-    A founder's own record in the population keeps the age of its likeness.
+    A founder's own record in the population keeps the age that its model shows.
     """
 
 
@@ -51,7 +51,7 @@ def breed_litter(
     sex: Sex | None = None,
     age: float | None = None,
 ) -> Population:
-    """With `count` more children of these parents: numbers `first` and up, less any already here.
+    """Add `count` children of these parents, numbered from `first` and skipping any already here.
 
     They are young adults, so that they can be compared and bred from, and younger than any parent
     who is not a founder.
@@ -72,18 +72,16 @@ def breed_litter(
 
 
 def make_sibling(population: Population, id: str, settings: Breeding, *, seed: int) -> Population:
-    """With a sibling of about the same age. Someone with no parents is first given some."""
+    """Add a sibling of about the same age. Someone with no parents is first given some."""
     if len(population.parents(id)) < 2:
         population = make_parents(population, id, settings, seed=seed)
     gap = int(label("sibling", seed, id, len(population.siblings(id)))) % 7 - 3
-    age = max(population.by_id(id).age + (gap or 4), 1)
-    return breed_litter(
-        population, population.parents(id), settings, count=1, seed=seed, age=min(age, OLDEST)
-    )
+    age = min(max(population.by_id(id).age + (gap or 4), 1), OLDEST)
+    return breed_litter(population, population.parents(id), settings, count=1, seed=seed, age=age)
 
 
 def make_parents(population: Population, id: str, settings: Breeding, *, seed: int) -> Population:
-    """With a mother and a father, as founders, who could have had this child. The child is unchanged.
+    """Add a mother and a father, as founders, who could have had this child. The child is unchanged.
 
     Each shows about half of its features, and carries the child's passive allele of the rest.
     """
@@ -126,7 +124,7 @@ def breed_family(
     seed: int = 0,
     couple: Sequence[str] = (),
 ) -> Family:
-    """A couple, their children with their spouses, and so on: `generations` counts the first couple too.
+    """Breed a couple, their children with their spouses, and so on. `generations` counts the couple too.
 
     The couple and the spouses are founders, unrelated to the family, and are drawn where none is left.
     """
@@ -136,7 +134,7 @@ def breed_family(
         raise GeneticError(f"That family would have over {MOST_IN_A_FAMILY:,} members. Ask for fewer.")
     if len(couple) > 2:
         raise GeneticError(f"A family starts from a couple, not from {len(couple)}. Choose two.")
-    tree = _Tree(population, settings, seed)
+    tree = _FamilyTree(population, settings, seed)
     spacing = min(3.0, 9 / max(children - 1, 1))
     span = spacing * (children - 1)
     # Each is born when the parents are at least 24, and the youngest of all is a small child.
@@ -160,17 +158,11 @@ def breed_family(
                     spouse = tree.outsider(not male, child)
                     tree.join(spouse, age + (-1 if male else 2))
                     couples.append((child, spouse))
-    members = tree.population.individuals(list(tree.ages))
-    return Family(
-        tree.population,
-        tuple(
-            with_genes(replace(member, age=age), population.genes, {})
-            for member, age in zip(members, tree.ages.values(), strict=True)
-        ),
-    )
+    members = (replace(tree.population[row], age=age) for row, age in tree.ages.items())
+    return Family(tree.population, tuple(with_genes(member, population.genes, {}) for member in members))
 
 
-class _Tree:
+class _FamilyTree:
     def __init__(self, population: Population, settings: Breeding, seed: int) -> None:
         self.population, self._settings, self._seed = population, settings, seed
         self.ages: dict[int, float] = {}
@@ -210,7 +202,7 @@ def _with_children(
         )
     if first < 0:
         raise GeneticError(f"The first child's number is {first}. Give 0 or more.")
-    nursery = Reproduction(population, settings)
+    reproduction = Reproduction(population, settings)
     count, start = len(ages), len(population)
     columns = population.columns.with_room(population.layout, count, len(parents))
     if columns.male[parents[0]] and not columns.male[parents[1]]:
@@ -226,6 +218,6 @@ def _with_children(
     sons = evenly(key, int(numbers[-1]) + 1, 0)[numbers] < settings.male_share
     columns.male[rows] = sons if sex is None else sex == "male"
     columns.groups[rows] = columns.groups[parents][(uniform(keys, label("group")) * 2).astype(np.intp)]
-    nursery.breed(columns, start, keys, mix(numbered(key, numbers - numbers % 2), label("child")))
+    reproduction.breed(columns, start, keys, mix(numbered(key, numbers - numbers % 2), label("child")))
     name_rows(columns, rows, settings, key)
     return Population(population.genes, columns)

@@ -1,4 +1,4 @@
-"""Those whom a population starts from: registered parents, and the ones drawn to join them."""
+"""The founders that a population starts from: registered parents, and others drawn to join them."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from ...math3d.arrays import Ints
 from ..genes import Gene, GeneSet, Sex, Value
 from ..individual import Individual, alleles_of, check_person, showing, with_alleles
 from ..keyed_random import Keys, as_ids, label, labels, mix, numbered
-from ..layout import Layout, layout_of
+from ..layout import GenomeLayout, layout_of
 from ..names import name_rows
 from ..population import Population
 from ..settings import Breeding
-from .draws import People, allele_pairs, draw_values, fitted_gaps
-from .groups import doubt_groups, profiled
+from .draws import Cohort, allele_pairs, draw_values, limited_gaps
+from .groups import profiled, warn_of_unknown_groups
 
 DRAWN_FOUNDERS = 12
 _LEAST_IN_A_GROUP = 8
@@ -42,24 +42,24 @@ def founder(
     layout = layout_of(genes)
     person = Individual(id or f"{int(label('founder', name)):016x}", name, sex, age, group=group)
     check_person(person)
-    people = _alone(person, labels("id", [person.id]))
+    cohort = _cohort_of_one(person, labels("id", [person.id]))
     unseen = [gene for gene in genes if gene.chromosome != "appearance"]
-    row = draw_values(layout, people, unseen, layout.default)[0]
+    row = draw_values(layout, cohort, unseen, layout.default)[0]
     shown = layout.shown(*showing(layout, row, row, values, age))
-    active, passive = allele_pairs(layout, genes, shown[None], people.keys)
+    active, passive = allele_pairs(layout, genes, shown[None], cohort.keys)
     return with_alleles(replace(person, age=float(age)), layout, active[0], passive[0])
 
 
 def randomise(individual: Individual, genes: GeneSet, seed: int, locked: Iterable[str] = ()) -> Individual:
-    """The individual with plausible new values, but for the locked features, genes or chromosomes."""
+    """Give an individual plausible new values, except in the locked features, genes or chromosomes."""
     layout = layout_of(genes)
     kept = {gene.name for name in locked for gene in genes.named(name)}
     # An exclusive set is drawn as a whole, so one lock holds all of it.
     sets = {genes[name].exclusive for name in kept} - {""}
     free = [gene for gene in genes if gene.name not in kept and gene.exclusive not in sets]
-    people = _alone(individual, mix(labels("id", [individual.id]), label("randomise", seed)))
+    cohort = _cohort_of_one(individual, mix(labels("id", [individual.id]), label("randomise", seed)))
     old = alleles_of(individual, layout)
-    new = allele_pairs(layout, free, draw_values(layout, people, free, layout.shown(*old)), people.keys)
+    new = allele_pairs(layout, free, draw_values(layout, cohort, free, layout.shown(*old)), cohort.keys)
     changes = np.array([gene in free for gene in genes], bool)[layout.gene_of]
     features = {gene.feature for gene in free}
     origins = {feature: source for feature, source in individual.origins.items() if feature not in features}
@@ -75,31 +75,27 @@ def with_drawn(
     male: Sequence[bool],
     around: Sequence[int] = (),
 ) -> Population:
-    """With founders of these sexes added, drawn from the group's profile and around the given rows' mean."""
+    """Add founders of these sexes, drawn from the group's profile and around the given rows' mean."""
     layout, start = population.layout, len(population)
     columns = population.columns.with_room(layout, len(male))
     rows = np.arange(start, len(columns))
     keys = numbered(key, np.arange(len(male)))
     while any(id in population for id in as_ids(keys)):
         keys = mix(keys, label("again"))
-    columns.ids[rows], columns.male[rows], columns.groups[rows], columns.ages[rows] = (
-        as_ids(keys),
-        male,
-        group,
-        30,
-    )
+    columns.ids[rows], columns.male[rows] = as_ids(keys), male
+    columns.groups[rows], columns.ages[rows] = group, 30
     genes = profiled(population.genes, settings.group(group))
     if len(around):
         genes = _centred(layout, genes, columns.shown(layout, around), settings.group(group).profile.keys())
-    values = draw_values(layout, columns.people(rows, keys), genes, layout.default, as_a_set=True)
+    values = draw_values(layout, columns.cohort(rows, keys), genes, layout.default, as_a_set=True)
     columns.active[rows], columns.passive[rows] = allele_pairs(layout, genes, values, keys)
     name_rows(columns, rows, settings, key)
     return Population(population.genes, columns)
 
 
 def with_enough_founders(population: Population, settings: Breeding, seed: int) -> Population:
-    """With founders drawn for groups that have none, for a missing sex, and up to the numbers asked for."""
-    doubt_groups(population, settings)
+    """Draw founders for groups that have none, for a missing sex, and up to the numbers asked for."""
+    warn_of_unknown_groups(population, settings)
     registered = list(population.founders)
     groups = population.columns.groups
     empty = [group for group in settings.groups if group.name not in groups[registered].tolist()]
@@ -118,7 +114,7 @@ def with_enough_founders(population: Population, settings: Breeding, seed: int) 
 
 
 def with_measured_pairs(population: Population, settings: Breeding) -> Population:
-    """With the gaps between founders' blended alleles scaled to how much the founders really differ.
+    """Scale the gaps between founders' blended alleles to how much the founders really differ.
 
     Children get one allele from each parent, so only then do they vary as much as the founders do.
     Founders who are few or hardly differ keep the gene's own spread. Nothing that shows changes.
@@ -139,14 +135,14 @@ def with_measured_pairs(population: Population, settings: Breeding) -> Populatio
     return Population(population.genes, columns)
 
 
-def _measured_gaps(layout: Layout, gene: Gene, values: Ints, gaps: Ints) -> Ints:
+def _measured_gaps(layout: GenomeLayout, gene: Gene, values: Ints, gaps: Ints) -> Ints:
     wanted = _sum_of_squares(values - values.sum(axis=0, dtype=np.int64) // len(values))
     # A gap is cut short near the ends of the range; the other founders then make up for it.
     for _ in range(8):
         ratio = math.sqrt(wanted / max(_sum_of_squares(gaps), 1))
         if ratio < 0.05 or 0.98 < ratio < 1.02:
             break
-        gaps = fitted_gaps(layout, gene, values, gaps * min(ratio, 2))
+        gaps = limited_gaps(layout, gene, values, gaps * min(ratio, 2))
     return gaps
 
 
@@ -166,7 +162,7 @@ def _topped_up(
     return with_drawn(population, settings, key, group, sexes[len(members) :], members)
 
 
-def _centred(layout: Layout, genes: Sequence[Gene], values: Ints, fixed: Iterable[str]) -> list[Gene]:
+def _centred(layout: GenomeLayout, genes: Sequence[Gene], values: Ints, fixed: Iterable[str]) -> list[Gene]:
     """The genes with the mean of these rows for their default."""
     mean = np.where(layout.discrete, values[0], values.sum(axis=0, dtype=np.int64) // len(values))
     centre, fixed = layout.decode(mean[None])[0], set(fixed)
@@ -178,7 +174,6 @@ def _centred(layout: Layout, genes: Sequence[Gene], values: Ints, fixed: Iterabl
     ]
 
 
-def _alone(person: Individual, keys: Keys) -> People:
-    return People(
-        keys, np.array([person.sex == "male"]), np.array([person.age]), np.array([person.group], object)
-    )
+def _cohort_of_one(person: Individual, keys: Keys) -> Cohort:
+    male = np.array([person.sex == "male"])
+    return Cohort(keys, male, np.array([person.age]), np.array([person.group], object))

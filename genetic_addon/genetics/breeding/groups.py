@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations, compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ...diagnostics import GeneticError, warn
 from ...math3d.arrays import Bools, Ints
 from ...wording import is_slip, suggestion
 from ..genes import Gene, GeneSet, checked_value, is_number
-from ..layout import Layout
+from ..layout import GenomeLayout
 from ..palettes import from_code
 from ..population import Population
 from ..settings import Breeding, Group
@@ -35,15 +35,13 @@ def group_traits(population: Population) -> dict[str, tuple[str, ...]]:
     values, groups = columns.shown(layout, founders), columns.groups[founders]
     common = _shared(layout, values)
     return {
-        group: tuple(
-            layout.names[gene] for gene in np.flatnonzero(common | _shared(layout, values[groups == group]))
-        )
+        group: tuple(compress(layout.names, common | _shared(layout, values[groups == group])))
         for group in dict.fromkeys(groups.tolist())
     }
 
 
-def _shared(layout: Layout, values: Ints) -> Bools:
-    """(genes,)"""
+def _shared(layout: GenomeLayout, values: Ints) -> Bools:
+    """(genes,): whether all of the (founders, columns) values are alike, and unlike the default."""
     if len(values) < LEAST_FOUNDERS or not layout.genes:
         return np.zeros(len(layout.genes), bool)
     levels = np.concatenate([values, layout.default[None]]) / np.maximum(layout.high - layout.low, 1)
@@ -58,7 +56,7 @@ def _shared(layout: Layout, values: Ints) -> Bools:
 
 
 def profiled(genes: GeneSet, group: Group) -> list[Gene]:
-    """The genes as the group's founders are drawn: narrowed to its profile."""
+    """The genes narrowed to a group's profile, which its founders are drawn from."""
     try:
         narrowed = {name: _narrowed(genes[name], limit) for name, limit in group.profile.items()}
     except GeneticError as error:
@@ -74,15 +72,12 @@ def _narrowed(gene: Gene, limit: Any) -> Gene:
             checked_value(gene, (from_code(colour) or colour) if isinstance(colour, str) else colour)
             for colour in given
         )
-        return replace(
-            gene, palette=palette * 2 if len(palette) == 1 else palette, default=palette[0], spread=1
-        )
+        ramp = palette * 2 if len(palette) == 1 else palette
+        return replace(gene, palette=ramp, default=palette[0], spread=1)
     values: Any = [checked_value(gene, value) for value in (limit if several else [limit])]
     if gene.kind == "choice":
-        options = tuple(
-            option if option.name in values else replace(option, weight=0) for option in gene.options
-        )
-        return replace(gene, options=options)
+        options = (option if option.name in values else replace(option, weight=0) for option in gene.options)
+        return replace(gene, options=tuple(options))
     if gene.kind == "boolean":
         return replace(gene, default=values[0], spread=0.5 * (len(set(values)) - 1))
     low, high = values[0], values[-1]
@@ -94,24 +89,25 @@ def _narrowed(gene: Gene, limit: Any) -> Gene:
     return replace(gene, range=(low, high), default=(low + high) / 2, spread=0.25, exclusive="")
 
 
-@dataclass(frozen=True)
-class Heritage:
-    """What a group's children keep."""
+class GroupConstraints(NamedTuple):
+    """The traits and limits that a group's children keep."""
 
     traits: Bools
-    """(genes,) handed on as the parents show them."""
+    """(genes,): whether each is handed on as the parents show it."""
     locked: Bools
-    """(genes,) free of mutation."""
+    """(genes,): whether each is free of mutation."""
     low: Ints
-    """(columns,) the least that a child shows, unless a parent shows less; likewise `high`."""
+    """(columns,): the least that a child shows, unless a parent shows less. `high` is the most."""
     high: Ints
 
 
-def heritage_of(population: Population, group: Group, found: Sequence[str]) -> Heritage:
-    """`found` is what `group_traits` gives for it."""
+def group_constraints(
+    population: Population, group: Group, shared: Mapping[str, Sequence[str]]
+) -> GroupConstraints:
+    """The constraints of one group. `shared` is the result of `group_traits`."""
     layout, genes = population.layout, population.genes
-    if group.traits is not None:
-        found = [gene.name for name in group.traits for gene in genes.named(name)]
+    named = [gene.name for name in group.traits or () for gene in genes.named(name)]
+    found = shared.get(group.name, ()) if group.traits is None else named
     traits = np.array([name in found for name in layout.names], bool)
     locked, low, high = traits.copy(), layout.low.copy(), layout.high.copy()
     for number, gene in enumerate(profiled(genes, group)):
@@ -119,11 +115,11 @@ def heritage_of(population: Population, group: Group, found: Sequence[str]) -> H
         locked[number] |= gene.name in group.profile and gene.kind != "real"
         if gene.kind == "real" or layout.blends[where.start]:
             low[where], high[where] = limits(layout, gene)
-    return Heritage(traits, locked, low, high)
+    return GroupConstraints(traits, locked, low, high)
 
 
-def doubt_groups(population: Population, settings: Breeding) -> None:
-    """A group is only a label, so a mistyped one would quietly be another group."""
+def warn_of_unknown_groups(population: Population, settings: Breeding) -> None:
+    """Warn of group names that look mistyped, since each would quietly be another group."""
     lived = [name for name in dict.fromkeys(population.columns.groups.tolist()) if name]
     declared = [group.name for group in settings.groups]
     for group in settings.groups:

@@ -1,4 +1,4 @@
-"""Who has children with whom."""
+"""Pairs parents into couples, and shares out the births among them."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def all_couples(columns: Columns, pool: Ints, settings: Breeding, key: np.uint64
         for number, (woman, hers) in enumerate(zip(women, mates, strict=True))
         for man in hers.tolist()
     )
-    return _completed(columns, pool, [[woman, man] for _, _, woman, man in pairs], settings, key)
+    return _with_further_parents(columns, pool, [[woman, man] for _, _, woman, man in pairs], settings, key)
 
 
 def matched_couples(columns: Columns, pool: Ints, settings: Breeding, key: np.uint64) -> Ints:
@@ -70,10 +70,10 @@ def matched_couples(columns: Columns, pool: Ints, settings: Breeding, key: np.ui
             single.pop(man, None)
             couples.append([woman, man])
     order = _shuffled(list(range(len(couples))), key)
-    return _completed(columns, pool, [couples[number] for number in order], settings, key)
+    return _with_further_parents(columns, pool, [couples[number] for number in order], settings, key)
 
 
-def allot(
+def assign_births(
     columns: Columns, couples: Ints, count: int, shares: dict[str, float], mixing: float, key: np.uint64
 ) -> tuple[Ints, NDArray[Any]]:
     """The parents (count, parents) and the group (count,) of each birth. Couples take turns."""
@@ -116,7 +116,7 @@ def _shuffled(rows: list[int], key: np.uint64) -> list[int]:
     return [rows[number] for number in np.argsort(draws, kind="stable")]
 
 
-def _completed(
+def _with_further_parents(
     columns: Columns, pool: Ints, couples: list[list[int]], settings: Breeding, key: np.uint64
 ) -> Ints:
     """The couples as an array, each joined by further unrelated parents where a child has more than two."""

@@ -14,7 +14,7 @@ from ...math3d.arrays import Bools, Floats, Ints
 from ...wording import suggestion
 from ..columns import NOBODY
 from ..keyed_random import Keys, label, labels, pick, uniform
-from ..layout import Layout
+from ..layout import GenomeLayout
 from ..settings import Breeding
 from .dominance import odds_of_showing
 from .mutation import random_values
@@ -30,7 +30,7 @@ class Mating:
     says how many make 1.
     """
 
-    layout: Layout
+    layout: GenomeLayout
     settings: Breeding
     keys: Keys
     """(children,)"""
@@ -38,16 +38,16 @@ class Mating:
     """(parents, children, columns), as is `passive`."""
     passive: Ints
     elders: Keys
-    """(children,): for every second child of a couple, the key of the one before; else its own."""
+    """(children,): for every second child of a couple, the key of the one before, and else its own."""
 
     @cached_property
     def shown(self) -> Ints:
-        """(parents, children, columns)"""
+        """(parents, children, columns): the values that the parents show."""
         return self.layout.shown(self.active, self.passive)
 
     @property
     def shares(self) -> Floats:
-        """(parents,) by the father's share, or equal among more than two."""
+        """(parents,): each parent's share, set by the father's, or equal among more than two."""
         count, father = len(self.active), self.settings.father_share
         return np.array([1 - father, father]) if count == 2 else np.full(count, 1 / count)
 
@@ -66,7 +66,7 @@ class Mating:
 
 @dataclass(frozen=True)
 class Offspring:
-    """What a model returns."""
+    """The children's alleles, as a model of inheritance returns them."""
 
     active: Ints
     """(children, columns), as is `passive`."""
@@ -81,7 +81,7 @@ Model: TypeAlias = Callable[[Mating], Offspring]
 
 
 def clone(mating: Mating) -> Offspring:
-    """Both alleles of every gene from one parent."""
+    """Take both alleles of every gene from one parent."""
     parent = pick(mating.shares, mating.per_child("lead"))
     children = np.arange(len(parent))
     sources = np.repeat(parent[:, None], len(mating.layout.genes), axis=1)
@@ -113,7 +113,7 @@ def fuzzy(mating: Mating) -> Offspring:
 
 
 def average(mating: Mating) -> Offspring:
-    """The parents' mean, weighted by the shares. A boolean or a choice is one parent's."""
+    """Take the parents' mean, weighted by the shares. A boolean or a choice is one parent's."""
     layout = mating.layout
     own = _from_parents(mating.shown, pick(mating.shares, mating.per_gene("lead"))[:, layout.gene_of])
     mean = sum(share * shown for share, shown in zip(mating.shares.tolist(), mating.shown, strict=True))
@@ -122,13 +122,13 @@ def average(mating: Mating) -> Offspring:
 
 
 def random(mating: Mating) -> Offspring:
-    """Any value in the range, whatever the parents'."""
+    """Take any value in the range, whatever the parents have."""
     values = random_values(mating.layout, mating.per_gene("random"))
     return Offspring(values, values.copy())
 
 
 def feature1(mating: Mating) -> Offspring:
-    """Any number of whole features from one parent and the rest from the other, as they show there."""
+    """Take any number of whole features from one parent and the rest from the other, as they show there."""
     _need_two(mating)
     # At equal shares the chance is uniform, which makes every number of features equally likely.
     share, draws = mating.settings.father_share, mating.per_child("paternal")
@@ -137,7 +137,7 @@ def feature1(mating: Mating) -> Offspring:
 
 
 def feature2(mating: Mating) -> Offspring:
-    """Whole features, some from each parent, and now and then the one that the parent does not show."""
+    """Take whole features, some from each parent, and now and then one that the parent does not show."""
     _need_two(mating)
     layout = mating.layout
     draws = mating.per_feature("lead")
@@ -182,7 +182,7 @@ def _need_two(mating: Mating) -> None:
         )
 
 
-def _chromosomes(layout: Layout) -> list[list[int]]:
+def _chromosomes(layout: GenomeLayout) -> list[list[int]]:
     """The inherited genes of each chromosome."""
     members: dict[str, list[int]] = {}
     for number, gene in enumerate(layout.genes):
@@ -230,7 +230,7 @@ def _fertilised(mating: Mating, lead: Ints, passive_rate: float, *, by_feature: 
 
 
 def _from_parents(alleles: Ints, parents: Ints) -> Ints:
-    """(children, columns) out of (parents, children, columns)."""
+    """Pick (children, columns) alleles out of (parents, children, columns), by the parent of each."""
     chosen = alleles[0]
     for parent in range(1, len(alleles)):
         chosen = np.where(parents == parent, alleles[parent], chosen)

@@ -1,4 +1,4 @@
-"""Which of a child's two alleles shows, where some values beat others."""
+"""Decides which of a child's two alleles shows, where some values dominate others."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 from ...diagnostics import GeneticError
 from ...math3d.arrays import Floats, Ints
 from ...wording import suggestion
-from ..layout import Layout
+from ..layout import GenomeLayout
 from ..palettes import from_code
 from ..settings import Dominance
 
@@ -18,7 +18,7 @@ _CERTAIN = 2.0**60
 
 
 def odds_of_showing(
-    layout: Layout, dominance: Iterable[Dominance], these: Ints, those: Ints, unit_of: Ints
+    layout: GenomeLayout, dominance: Iterable[Dominance], these: Ints, those: Ints, unit_of: Ints
 ) -> Floats:
     """(children, genes): how many times as likely `these` alleles are to show as `those`.
 
@@ -38,7 +38,7 @@ def odds_of_showing(
     return odds
 
 
-def dominant_value(layout: Layout, entry: Dominance) -> Ints:
+def dominant_value(layout: GenomeLayout, entry: Dominance) -> Ints:
     """The alleles, in its gene's columns, that an entry favours."""
     gene, value = layout.gene(entry.gene), entry.value
     if gene.blends or not gene.inherited:

@@ -1,4 +1,4 @@
-"""New values that neither parent carries."""
+"""Mutation, which gives a child values that neither parent carries."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ import numpy as np
 
 from ...math3d.arrays import Floats, Ints
 from .. import palettes
-from ..breeding.draws import People, option_weights
+from ..breeding.draws import Cohort, option_weights
 from ..genes import Gene, GeneSet
 from ..keyed_random import labels, pick, uniform
-from ..layout import Layout
+from ..layout import GenomeLayout
 from ..settings import Mutation
 
 
 def mutation_levels(genes: GeneSet, mutation: Mutation) -> Floats:
-    """(genes,) the chance of each. The narrowest level that names a gene counts; a lock beats all."""
+    """(genes,): the chance that each mutates. The narrowest level counts, and a lock overrides all."""
     levels = {gene.name: mutation.level for gene in genes}
     named = [(genes.named(name), level) for name, level in mutation.levels.items()]
     named.sort(key=lambda entry: -len(entry[0]))
@@ -24,15 +24,15 @@ def mutation_levels(genes: GeneSet, mutation: Mutation) -> Floats:
 
 
 def mutated(
-    layout: Layout, mutation: Mutation, levels: Floats, people: People, values: Ints, parents: Ints
+    layout: GenomeLayout, mutation: Mutation, levels: Floats, cohort: Cohort, values: Ints, parents: Ints
 ) -> Ints:
-    """Shown `values` (children, columns), of which each gene mutates at its level (children, genes).
+    """Mutate the shown `values` (children, columns), each gene at its level (children, genes).
 
-    `parents` is what they show, (parents, children, columns).
+    `parents` is the values that the parents show, (parents, children, columns).
     """
     values = values.copy()
-    children, genes = np.nonzero(uniform(people.keys[:, None], labels("mutate", layout.names)) < levels)
-    draws = uniform(people.keys[children], labels("mutation", layout.names)[genes])
+    children, genes = np.nonzero(uniform(cohort.keys[:, None], labels("mutate", layout.names)) < levels)
+    draws = uniform(cohort.keys[children], labels("mutation", layout.names)[genes])
     real = layout.real[layout.first[genes]]
 
     rows, columns = children[real], layout.first[genes[real]]
@@ -47,9 +47,7 @@ def mutated(
     else:
         margin = layout.step[columns]
         between = parents[:, rows, columns]
-        new = _outside(
-            draws[real], low, high, between.min(axis=0) - margin, between.max(axis=0) + margin, old
-        )
+        new = _outside(draws[real], low, high, between.min(0) - margin, between.max(0) + margin, old)
     values[rows, columns] = np.clip(layout.rounded(new, columns), low, high)
 
     for number in np.unique(genes[~real]).tolist():
@@ -63,13 +61,13 @@ def mutated(
         else:
             avoided = {"step": old[None], "random": theirs[:0], "outside": theirs}[mutation.kind]
             values[rows, where.start] = _other_options(
-                gene, people.only(rows), draws[chosen], old[:, 0], avoided
+                gene, cohort.only(rows), draws[chosen], old[:, 0], avoided
             )
     return values
 
 
-def random_values(layout: Layout, draws: Floats) -> Ints:
-    """(individuals, columns) from anywhere in each gene's range, for uniform draws (individuals, genes)."""
+def random_values(layout: GenomeLayout, draws: Floats) -> Ints:
+    """Turn uniform (individuals, genes) draws into (individuals, columns) values anywhere in range."""
     by_column, span = draws[:, layout.gene_of], layout.high - layout.low
     drawn = np.clip(layout.rounded(layout.low + by_column * span), layout.low, layout.high)
     values = np.where(layout.discrete, by_column * (span + 1), drawn).astype(np.int32)
@@ -84,12 +82,11 @@ def random_values(layout: Layout, draws: Floats) -> Ints:
 def _outside(
     draws: Floats, low: Ints | int, high: Ints | int, start: Floats, end: Floats, otherwise: Floats | Ints
 ) -> Floats:
-    """Uniform over low to high without start to end, or `otherwise` where that leaves nothing."""
+    """Spread draws over low to high, leaving out start to end. If nothing is left, give `otherwise`."""
     below, above = np.clip(start, low, high) - low, high - np.clip(end, low, high)
     along = draws * (below + above)
-    return np.where(
-        below + above > 0, np.where(along < below, low + along, high - (along - below)), otherwise
-    )
+    drawn = np.where(along < below, low + along, high - (along - below))
+    return np.where(below + above > 0, drawn, otherwise)
 
 
 def _mutated_colours(gene: Gene, mutation: Mutation, draws: Floats, old: Floats, parents: Floats) -> Floats:
@@ -97,14 +94,12 @@ def _mutated_colours(gene: Gene, mutation: Mutation, draws: Floats, old: Floats,
         return palettes.moved(gene, old, (2 * draws - 1) * mutation.step)
     if mutation.kind == "outside":
         between = palettes.position_of(gene, parents)
-        draws = _outside(
-            draws, 0, 1, between.min(axis=0), between.max(axis=0), palettes.position_of(gene, old)
-        )
+        draws = _outside(draws, 0, 1, between.min(0), between.max(0), palettes.position_of(gene, old))
     return palettes.colour_at(gene, draws)
 
 
-def _other_options(gene: Gene, people: People, draws: Floats, old: Ints, avoided: Ints) -> Ints:
-    """Options, or truth values, other than those in `avoided` (any number, children, 1)."""
-    weights = option_weights(gene, people) if gene.kind == "choice" else np.ones((len(old), 2))
+def _other_options(gene: Gene, cohort: Cohort, draws: Floats, old: Ints, avoided: Ints) -> Ints:
+    """Draw options, or truth values, other than those in `avoided` (any number, children, 1)."""
+    weights = option_weights(gene, cohort) if gene.kind == "choice" else np.ones((len(old), 2))
     weights = weights * (avoided != np.arange(weights.shape[1])).all(axis=0)
     return np.where(weights.any(axis=1), pick(weights, draws), old)

@@ -1,17 +1,18 @@
-"""From planned births to genomes: crossover, skipping, mutation and rules, for many children at a time."""
+"""Gives planned children their genomes, in batches: crossover, skipping, mutation and then rules."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
 from ...diagnostics import GeneticError
-from ...math3d.arrays import Bools, Ints
-from ..breeding.draws import People, draw_values, option_weights
-from ..breeding.groups import Heritage, group_traits, heritage_of
+from ...math3d.arrays import Ints
+from ..breeding.draws import Cohort, draw_values, option_weights
+from ..breeding.groups import GroupConstraints, group_constraints, group_traits
 from ..columns import NOBODY, Columns
-from ..diversity import LookAlikes
+from ..diversity import LookAlikeFilter
 from ..keyed_random import Keys, label, labels, mix, pick, uniform
 from ..palettes import with_natural_hue
 from ..pedigree import Kin
@@ -24,7 +25,7 @@ from .dominance import dominant_value
 from .mutation import mutated, mutation_levels
 
 SKIPPING = 0.1
-"""The chance of any ancestor: 5% for grandparents, and half as much for each generation before."""
+"""The chance of skipping to any ancestor: 5% for grandparents, and half that for each generation before."""
 _ALLELES_AT_A_TIME = 100_000
 _ATTEMPTS = 200
 
@@ -33,33 +34,30 @@ class Reproduction:
     """Fills in the genomes of rows whose parents, sex, age and group are set."""
 
     def __init__(self, population: Population, settings: Breeding) -> None:
-        self._population, self._settings = population, settings
+        self._settings = settings
         self._layout = layout = population.layout
         self._model = model_named(settings.model)
         self._levels = mutation_levels(population.genes, settings.mutation)
         groups = [*population.columns.groups.tolist(), *(group.name for group in settings.groups)]
         self._rules = compile_rules(settings.rules, population.genes, set(groups))
-        self._traits = group_traits(population)
-        self._heritages: dict[str, Heritage] = {}
+        traits = group_traits(population)
+        self._constraints = cache(lambda name: group_constraints(population, settings.group(name), traits))
         for group in settings.groups:
-            self._heritage(group.name)
+            self._constraints(group.name)
         for entry in settings.dominance:
             dominant_value(layout, entry)
         self._drawn = [gene for gene in layout.genes if not gene.inherited]
-        self._limited = [
-            gene
-            for gene in layout.genes
-            if gene.inherited and any(option.sexes or option.ages or option.groups for option in gene.options)
-        ]
+        inherited = [gene for gene in layout.genes if gene.inherited]
+        self._limited = [g for g in inherited if any(o.sexes or o.ages or o.groups for o in g.options)]
 
     def breed(self, columns: Columns, start: int, keys: Keys, elders: Keys | None = None) -> None:
-        """One child for each key, in the rows from `start` on. Each sees the earlier ones as born.
+        """Breed one child for each key, in the rows from `start` on. Rules see the earlier ones as born.
 
         `elders` is as in `Mating`, for children whose elder siblings may not be among these.
         """
         kin = Kin(columns.parents) if self._rules.steps else None
         limit = self._settings.min_difference
-        seen = LookAlikes(self._layout, len(keys), limit) if limit else None
+        seen = LookAlikeFilter(self._layout, len(keys), limit) if limit else None
         if elders is None:
             elders = keys[_elder_siblings(columns.parents[start : start + len(keys)])]
         for rows in self._batches(columns, start, start + len(keys)):
@@ -99,7 +97,7 @@ class Reproduction:
         layout, settings = self._layout, self._settings
         parents = columns.parents[rows]
         parents = parents[:, parents[0] != NOBODY]
-        people = columns.people(rows, keys)
+        cohort = columns.cohort(rows, keys)
         mating = Mating(layout, settings, keys, columns.active[parents.T], columns.passive[parents.T], elders)
         child = self._crossed(mating)
         active, passive = child.active, child.passive
@@ -116,7 +114,7 @@ class Reproduction:
                 pair = with_natural_hue(gene, pair, mating.shown[:, :, where], layout.scale[where])
                 active[:, where], passive[:, where] = pair
 
-        traits, locked, low, high = self._heritages_of(people)
+        traits, locked, low, high = self._constraints_of(cohort)
         values = layout.shown(active, passive)
         held = traits[:, layout.gene_of] & layout.blends
         if held.any():
@@ -127,17 +125,17 @@ class Reproduction:
         bounded = np.flatnonzero(layout.blends)
         values[:, bounded] = _within(values, low, high, mating.shown, bounded)
         before = values
-        values = mutated(layout, settings.mutation, self._levels * ~locked, people, values, mating.shown)
+        values = mutated(layout, settings.mutation, self._levels * ~locked, cohort, values, mating.shown)
         bounded = np.flatnonzero(layout.real & ((low != layout.low) | (high != layout.high)).any(axis=0))
         within = _within(values, low, high, mating.shown, bounded)
         values[:, bounded] = np.where(values[:, bounded] == before[:, bounded], values[:, bounded], within)
-        values = layout.without_excess(self._dressed(people, values))
+        values = layout.without_excess(self._with_drawn_genes(cohort, values))
 
         columns.origins[rows] = self._origins(sources)
         if self._rules.rules:
             values = apply_rules(self._rules, layout, columns, rows, keys, values, kin)
-            if (columns.male[rows] != people.male).any():
-                values = self._dressed(columns.people(rows, keys), values)
+            if (columns.male[rows] != cohort.male).any():
+                values = self._with_drawn_genes(columns.cohort(rows, keys), values)
                 values = apply_rules(self._rules, layout, columns, rows, keys, values, kin)
         active, passive = layout.show(active, passive, values)
         columns.active[rows] = active
@@ -188,15 +186,15 @@ class Reproduction:
         both = layout.blends[where]
         child.passive[children[both], where[both]] = columns.passive[ancestors[both], where[both]]
 
-    def _dressed(self, people: People, values: Ints) -> Ints:
-        """With what is not inherited drawn, and inherited options that are not for them drawn again."""
+    def _with_drawn_genes(self, cohort: Cohort, values: Ints) -> Ints:
+        """Draw the genes that are not inherited, and redraw inherited options that exclude the child."""
         layout = self._layout
         if self._drawn:
-            values = draw_values(layout, people, self._drawn, values)
+            values = draw_values(layout, cohort, self._drawn, values)
         for gene in self._limited:
-            column, weights = layout.columns[gene.name].start, option_weights(gene, people)
+            column, weights = layout.columns[gene.name].start, option_weights(gene, cohort)
             barred = weights[np.arange(len(values)), values[:, column]] == 0
-            values[barred, column] = pick(weights, uniform(people.keys, label("draw", gene.name)))[barred]
+            values[barred, column] = pick(weights, uniform(cohort.keys, label("draw", gene.name)))[barred]
         return values
 
     def _origins(self, sources: Ints) -> Ints:
@@ -213,26 +211,16 @@ class Reproduction:
         least, most = np.minimum.reduceat(ordered, starts, 1), np.maximum.reduceat(ordered, starts, 1)
         return np.where(least == most, least, NOBODY)
 
-    def _heritage(self, group: str) -> Heritage:
-        if group not in self._heritages:
-            found = self._traits.get(group, ())
-            self._heritages[group] = heritage_of(self._population, self._settings.group(group), found)
-        return self._heritages[group]
-
-    def _heritages_of(self, people: People) -> tuple[Bools, Bools, Ints, Ints]:
-        """Each field of a `Heritage`, with a row for each child, or one row if they are of one group."""
+    def _constraints_of(self, cohort: Cohort) -> GroupConstraints:
+        """Their groups' constraints, with a row for each child, or one row if all are of one group."""
         index: dict[str, int] = {}
-        which = [index.setdefault(group, len(index)) for group in people.groups.tolist()]
-        heritages = [self._heritage(group) for group in index]
-        traits, locked, low, high = (
-            np.array([getattr(heritage, name) for heritage in heritages])[which if len(index) > 1 else [0]]
-            for name in ("traits", "locked", "low", "high")
-        )
-        return traits, locked, low, high
+        which = [index.setdefault(group, len(index)) for group in cohort.groups.tolist()]
+        fields = zip(*map(self._constraints, index), strict=True)
+        return GroupConstraints._make(np.array(field)[which if len(index) > 1 else [0]] for field in fields)
 
 
 def _elder_siblings(parents: Ints) -> Ints:
-    """(children,): for every second child of the same (children, parents), the one before; else itself."""
+    """(children,): for every second child of the same parents, the one before, and else itself."""
     order = np.lexsort(parents.T)
     places = np.arange(len(order))
     first = np.concatenate([[True], (parents[order[1:]] != parents[order[:-1]]).any(axis=1)])[: len(order)]
@@ -243,10 +231,8 @@ def _elder_siblings(parents: Ints) -> Ints:
 
 
 def _within(values: Ints, low: Ints, high: Ints, parents: Ints, columns: Ints) -> Ints:
-    """These columns of the values, within limits that give way to whatever a parent shows."""
+    """Clip these columns of the values to limits, which widen to include whatever a parent shows."""
     theirs = parents[:, :, columns]
-    least, most = (
-        np.minimum(low[:, columns], theirs.min(axis=0)),
-        np.maximum(high[:, columns], theirs.max(axis=0)),
-    )
+    least = np.minimum(low[:, columns], theirs.min(axis=0))
+    most = np.maximum(high[:, columns], theirs.max(axis=0))
     return np.clip(values[:, columns], least, most)

@@ -13,8 +13,8 @@ from .syntax import COMPARISONS, Node, RuleMistake, Statement, parse
 
 MOST_RULES = 10_000
 AGGREGATES = ("min", "max", "mean", "sum")
-_ARGUMENTS = {"abs": 1, "sqrt": 1, "random": 2, "rgb": 3}
-_PERSONAL = {"sex": "text", "group": "text", "age": "number", "generation": "number"}
+_ARGUMENTS = {"abs": 1, "sqrt": 1, "random": 2, "rgb": 3, "count": 1}
+_INDIVIDUAL_FIELDS = {"sex": "text", "group": "text", "age": "number", "generation": "number"}
 _PLAIN_STEPS = {"mother": "parent", "father": "parent", "brother": "sibling", "sister": "sibling"}
 _TYPES = {"real": "number", "boolean": "truth", "colour": "colour", "choice": "text"}
 _WORDS = {
@@ -28,7 +28,7 @@ _WORDS = {
 
 @dataclass(frozen=True)
 class RuleError:
-    """Lines and columns count from 1."""
+    """A mistake in one rule. Lines and columns count from 1."""
 
     line: int
     column: int
@@ -55,12 +55,12 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Rules:
+class CompiledRules:
     rules: tuple[Rule, ...]
     words: dict[str, int]
     """A number for each word that a value can be."""
     steps: frozenset[str]
-    """Which of parent, child and sibling the rules look at."""
+    """Which kinds of relative the rules look at: parent, child or sibling."""
 
 
 def check_rules(
@@ -70,7 +70,7 @@ def check_rules(
     return _compiled(rules, genes, groups)[1]
 
 
-def compile_rules(rules: str | Iterable[str], genes: GeneSet, groups: Collection[str]) -> Rules:
+def compile_rules(rules: str | Iterable[str], genes: GeneSet, groups: Collection[str]) -> CompiledRules:
     compiled, errors = _compiled(rules, genes, groups)
     if errors:
         raise GeneticError(str(errors[0]))
@@ -79,7 +79,7 @@ def compile_rules(rules: str | Iterable[str], genes: GeneSet, groups: Collection
 
 def _compiled(
     rules: str | Iterable[str], genes: GeneSet, groups: Collection[str] | None
-) -> tuple[Rules, list[RuleError]]:
+) -> tuple[CompiledRules, list[RuleError]]:
     lines = (rules if isinstance(rules, str) else "\n".join(rules)).splitlines()
     checker, errors = _Checker(genes, groups), []
     compiled: list[Rule] = []
@@ -91,7 +91,7 @@ def _compiled(
                 compiled.extend(checker.rules(statement, number, line.strip()))
         except RuleMistake as mistake:
             errors.append(RuleError(number, mistake.column, mistake.message, line))
-    return Rules(tuple(compiled), checker.words, frozenset(checker.steps)), errors
+    return CompiledRules(tuple(compiled), checker.words, frozenset(checker.steps)), errors
 
 
 class _Checker:
@@ -128,7 +128,7 @@ class _Checker:
         yield Rule(line, text, condition, target.text, value)
 
     def _condition(self, node: Node) -> Node:
-        """Relatives count as true if there are any."""
+        """Check a node as a condition. Relatives count as true if there are any."""
         checked, kind = self._typed(node)
         if kind not in ("people", "truth"):
             raise RuleMistake(node.column, f"Expected a condition, but this gives {_WORDS[kind]}.")
@@ -138,18 +138,14 @@ class _Checker:
         return tuple(self._as(node, kind) for node in nodes)
 
     def _as(self, node: Node, wanted: str, gene: str = "") -> Node:
+        known = self._values_of(gene)
         if node.kind == "text" and wanted == "text":
-            known = self._values_of(gene)
             if known is not None and node.text not in known:
                 raise RuleMistake(
                     node.column, f"'{gene}' is never '{node.text}'. {suggestion(node.text, known)}"
                 )
             return Node("constant", node.column, numbers=(self.words.setdefault(node.text, len(self.words)),))
-        if (
-            node.kind == "name"
-            and node.text not in self._genes
-            and node.text in (self._values_of(gene) or ())
-        ):
+        if node.kind == "name" and node.text not in self._genes and node.text in (known or ()):
             raise RuleMistake(node.column, f'Put the word in quotes: "{node.text}".')
         checked, kind = self._typed(node)
         if kind != wanted:
@@ -164,12 +160,12 @@ class _Checker:
     def _type_of_name(self, node: Node) -> str:
         if node.text in self._genes:
             return _TYPES[self._genes[node.text].kind]
-        if node.text in _PERSONAL:
-            return _PERSONAL[node.text]
+        if node.text in _INDIVIDUAL_FIELDS:
+            return _INDIVIDUAL_FIELDS[node.text]
         if node.text in self._genes.features:
             advice = f"Name one of its genes, or write: {node.text} from mother"
             raise RuleMistake(node.column, f"'{node.text}' is a feature. {advice}.")
-        known = [*(gene.name for gene in self._genes), *_PERSONAL]
+        known = [*(gene.name for gene in self._genes), *_INDIVIDUAL_FIELDS]
         raise RuleMistake(node.column, f"There is no gene '{node.text}'. {suggestion(node.text, known)}")
 
     def _typed(self, node: Node) -> tuple[Node, str]:
@@ -223,8 +219,7 @@ class _Checker:
 
     def _call(self, node: Node) -> tuple[Node, str]:
         name, parts = node.text, node.parts
-        if name not in (*AGGREGATES, *_ARGUMENTS, "count"):
-            known = (*AGGREGATES, *_ARGUMENTS, "count")
+        if name not in (known := (*AGGREGATES, *_ARGUMENTS)):
             raise RuleMistake(node.column, f"There is no function '{name}'. {suggestion(name, known)}")
         if name in AGGREGATES and len(parts) == 1:
             checked, kind = self._typed(parts[0])
@@ -234,7 +229,7 @@ class _Checker:
                     parts[0].column, f"'{name}' takes numbers or relatives' gene, as in {example}."
                 )
             return replace(checked, kind=name), kind
-        wanted = _ARGUMENTS.get(name, 1 if name == "count" else len(parts))
+        wanted = _ARGUMENTS.get(name, len(parts))
         if len(parts) != wanted:
             raise RuleMistake(node.column, f"'{name}' takes {wanted} in its brackets, not {len(parts)}.")
         checked = replace(node, parts=self._all_as(parts, "people" if name == "count" else "number"))

@@ -8,6 +8,7 @@ height, a division by zero) is NaN, which makes a comparison false and an assign
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -19,20 +20,38 @@ from ...math3d.arrays import Bools, Floats, Ints
 from ..columns import NOBODY, Columns
 from ..genes import SEXES
 from ..keyed_random import Keys, label, uniform
-from ..layout import Layout
+from ..layout import GenomeLayout
 from ..pedigree import Kin
-from .checker import AGGREGATES, Rule, Rules
+from .checker import AGGREGATES, CompiledRules, Rule
 from .syntax import Node
 
 MOST_ROUNDS = 200
 _RUNAWAY = 1e12
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _ORDER = {"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge}
+_FUNCTIONS: dict[str, Callable[..., Floats | Bools]] = {
+    **_ARITHMETIC,
+    **_ORDER,
+    "and": lambda a, b: (a == 1) & (b == 1),
+    "or": lambda a, b: (a == 1) | (b == 1),
+    "not": lambda a: a != 1,
+    "in": lambda a, low, high: (a >= low) & (a <= high),
+    "clamp": lambda a, low, high: np.fmin(np.fmax(a, low), high),
+    "abs": np.abs,
+    "sqrt": np.sqrt,
+    "rgb": lambda *channels: np.concatenate(channels, axis=1),
+}
 _FOLDS: dict[str, Any] = {"min": np.minimum, "max": np.maximum, "sum": np.add, "mean": np.add}
 
 
 def apply_rules(
-    rules: Rules, layout: Layout, columns: Columns, rows: Ints, keys: Keys, values: Ints, kin: Kin | None
+    rules: CompiledRules,
+    layout: GenomeLayout,
+    columns: Columns,
+    rows: Ints,
+    keys: Keys,
+    values: Ints,
+    kin: Kin | None,
 ) -> Ints:
     """The children's shown `values` (children, columns) once the rules hold. Sets their sex and origins.
 
@@ -42,7 +61,7 @@ def apply_rules(
     run = _Run(rules, layout, columns, rows, keys, values, kin)
     with np.errstate(all="ignore"):
         run.settle(np.arange(len(rows)), bounded=False)
-        run.settle(run.take_back_the_outliers(), bounded=True)
+        run.settle(run.reset_out_of_range(), bounded=True)
     return run.finish()
 
 
@@ -51,14 +70,14 @@ class _Scope:
     children: Ints
     """For each individual in question, which of the children the rule is running for."""
     relatives: Ints | None = None
-    """Their rows, inside a filter. Otherwise they are the children themselves."""
+    """The rows of the individuals in question, inside a filter. None means the children themselves."""
 
 
 class _Run:
     def __init__(
         self,
-        rules: Rules,
-        layout: Layout,
+        rules: CompiledRules,
+        layout: GenomeLayout,
         columns: Columns,
         rows: Ints,
         keys: Keys,
@@ -76,15 +95,9 @@ class _Run:
             if not len(children):
                 return
             before = {name: value[children] for name, value in self._now.items()}
-            changes = [self._assign(rule, children, bounded) for rule in self._rules.rules]
-            moved = {
-                name: self._differs(name, old, self._now[name][children]) for name, old in before.items()
-            }
-            restless = [
-                rule
-                for rule, changed in zip(self._rules.rules, changes, strict=True)
-                if (changed & moved[rule.target]).any()
-            ]
+            changes = [(rule, self._assign(rule, children, bounded)) for rule in self._rules.rules]
+            moved = {name: self._differs(name, before[name], self._now[name][children]) for name in before}
+            restless = [rule for rule, changed in changes if (changed & moved[rule.target]).any()]
             children = children[reduce(operator.or_, moved.values())]
             if any((np.abs(value[children]) > _RUNAWAY).any() for value in self._now.values()):
                 break
@@ -95,7 +108,7 @@ class _Run:
                 "Rules repeat until nothing changes, so none may keep moving a value that it depends on."
             )
 
-    def take_back_the_outliers(self) -> Ints:
+    def reset_out_of_range(self) -> Ints:
         outside = np.zeros(len(self._rows), bool)
         for name, value in self._now.items():
             outside |= ((value != self._bounded(name, value)) & (value != self._start[name])).any(axis=1)
@@ -117,7 +130,7 @@ class _Run:
         return values
 
     def _assign(self, rule: Rule, children: Ints, bounded: bool) -> Bools:
-        """Whom it changed."""
+        """Apply one rule to these children, and return whether it changed each."""
         self._rule, scope = rule, _Scope(children)
         old, new = self._now[rule.target][children], self._value(rule.value, scope)
         applies = np.asarray(np.isfinite(new).all(axis=1))
@@ -141,12 +154,11 @@ class _Run:
         if len(self._codes(name)):
             return value
         layout, where = self._layout, self._layout.columns[name]
-        return np.clip(
-            value, layout.low[where] / layout.scale[where], layout.high[where] / layout.scale[where]
-        )
+        scale = layout.scale[where]
+        return np.clip(value, layout.low[where] / scale, layout.high[where] / scale)
 
     def _codes(self, name: str) -> Floats:
-        """The numbers of the words that this can be; none if it is not a word."""
+        """The numbers of the words that a choice gene or the sex can be. Other genes have none."""
         words = SEXES if name == "sex" else [option.name for option in self._layout.gene(name).options]
         return np.array([self._rules.words[word] for word in words], np.float64)
 
@@ -155,9 +167,8 @@ class _Run:
         layout, columns = self._layout, self._columns
         if name not in layout.columns:
             if name == "group":
-                return np.array([self._rules.words.get(group, -1) for group in columns.groups[rows]], float)[
-                    :, None
-                ]
+                codes = [self._rules.words.get(group, -1) for group in columns.groups[rows]]
+                return np.array(codes, float)[:, None]
             if name == "sex":
                 return self._codes("sex")[columns.male[rows].astype(np.intp), None]
             return (columns.ages if name == "age" else columns.generations)[rows, None].astype(np.float64)
@@ -170,20 +181,14 @@ class _Run:
             shown = columns.active[rows, where]
         return self._codes(name)[shown] if layout.gene(name).kind == "choice" else shown / layout.scale[where]
 
-    def _own(self, name: str, children: Ints) -> Floats:
-        if name in self._now:
-            return self._now[name][children]
-        return self._stored(name, self._rows, self._values)[children]
-
     def _value(self, node: Node, scope: _Scope) -> Floats:
         if node.kind == "constant":
-            return np.broadcast_to(
-                np.array(node.numbers, np.float64), (len(scope.children), len(node.numbers))
-            )
+            return np.full((len(scope.children), len(node.numbers)), node.numbers, np.float64)
         if node.kind == "name" and scope.relatives is not None:
             return self._stored(node.text, scope.relatives)
         if node.kind in ("name", "own"):
-            return self._own(node.text, scope.children)
+            now = self._now.get(node.text)
+            return (self._stored(node.text, self._rows, self._values) if now is None else now)[scope.children]
         if node.kind == "first" or node.kind in AGGREGATES:
             return self._gathered(node, scope)
         if node.text in ("count", "any"):
@@ -201,18 +206,15 @@ class _Run:
             owners, relatives = _firsts(owners, relatives)
         values = self._stored(node.text, relatives)
         size = len(scope.children)
-        result = np.full((size, values.shape[1]), np.nan)
         if node.kind in ("sum", "mean"):
             # bincount adds strictly in order, which reduceat does not.
-            result = np.stack([np.bincount(owners, channel, size) for channel in values.T], axis=1)
-            return (
-                result / np.bincount(owners, minlength=size)[:, None] if node.kind == "mean" else result * 1.0
-            )
+            totals = np.stack([np.bincount(owners, channel, size) for channel in values.T], axis=1)
+            return totals / (np.bincount(owners, minlength=size)[:, None] if node.kind == "mean" else 1.0)
+        result = np.full((size, values.shape[1]), np.nan)
         if len(owners):
             starts = np.flatnonzero(np.diff(owners, prepend=-1))
-            result[owners[starts]] = (
-                values if node.kind == "first" else _FOLDS[node.kind].reduceat(values, starts)
-            )
+            folded = values if node.kind == "first" else _FOLDS[node.kind].reduceat(values, starts)
+            result[owners[starts]] = folded
         return result
 
     def _select(self, path: Node, scope: _Scope) -> tuple[Ints, Ints]:
@@ -238,9 +240,8 @@ class _Run:
             return np.flatnonzero(parents != NOBODY), parents[parents != NOBODY]
         if name == "parent":
             return self._kin.parents(rows)
-        owners, others = (self._kin.children if name == "child" else self._kin.siblings)(
-            rows, int(self._rows[0])
-        )
+        find = self._kin.children if name == "child" else self._kin.siblings
+        owners, others = find(rows, int(self._rows[0]))
         if name in ("brother", "sister"):
             wanted = self._columns.male[others] == (name == "brother")
             return owners[wanted], others[wanted]
@@ -254,31 +255,11 @@ def _firsts(owners: Ints, relatives: Ints) -> tuple[Ints, Ints]:
 
 def _computed(name: str, parts: list[Floats]) -> Any:
     """The result of an operator or a function of plain values."""
-    if name in _ARITHMETIC:
-        result = _ARITHMETIC[name](*parts)
-        return np.where(np.isfinite(result), result, np.nan) if name == "/" else result
-    if name in _ORDER:
-        return _ORDER[name](*parts)
     if name in ("==", "!="):
         # Within the rounding of an allele, so that 0.1 + 0.2 equals 0.3.
         gap = np.abs(parts[0] - parts[1]).max(axis=1, keepdims=True)
         return gap < 1e-7 if name == "==" else gap >= 1e-7
     if name in _FOLDS:
         return reduce(_FOLDS[name], parts) / (len(parts) if name == "mean" else 1)
-    first = parts[0]
-    match name:
-        case "and":
-            return (first == 1) & (parts[1] == 1)
-        case "or":
-            return (first == 1) | (parts[1] == 1)
-        case "not":
-            return first != 1
-        case "in":
-            return (first >= parts[1]) & (first <= parts[2])
-        case "clamp":
-            return np.fmin(np.fmax(first, parts[1]), parts[2])
-        case "abs":
-            return np.abs(first)
-        case "sqrt":
-            return np.sqrt(first)
-    return np.concatenate(parts, axis=1)
+    result = _FUNCTIONS[name](*parts)
+    return np.where(np.isfinite(result), result, np.nan) if name == "/" else result

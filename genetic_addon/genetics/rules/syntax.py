@@ -45,14 +45,14 @@ class Statement:
     condition: Node | None
     target: Node
     verb: str
-    """'=' with a value, 'in' with two ends, or 'from' with a path."""
+    """It is '=' with a value, 'in' with two ends, or 'from' with a path."""
     parts: tuple[Node, ...]
 
 
 def parse(line: str) -> Statement | None:
-    """None for a blank line or a comment."""
+    """Parse one line. A blank line or a comment gives None."""
     tokens = _tokens(line)
-    return _Parser(tokens).statement() if len(tokens) > 1 else None
+    return _RuleParser(tokens).statement() if len(tokens) > 1 else None
 
 
 def _tokens(line: str) -> list[Node]:
@@ -66,10 +66,8 @@ def _tokens(line: str) -> list[Node]:
         if not match:
             letter = line[position]
             unclosed = letter in "\"'`“”‘’"
-            raise RuleMistake(
-                position + 1,
-                "This quote is never closed." if unclosed else f"{letter!r} has no meaning here.",
-            )
+            message = "This quote is never closed." if unclosed else f"{letter!r} has no meaning here."
+            raise RuleMistake(position + 1, message)
         if len(tokens) == _MOST_TOKENS:
             raise RuleMistake(position + 1, "This rule is too long. Split it.")
         kind = str(match.lastgroup)
@@ -81,7 +79,7 @@ def _tokens(line: str) -> list[Node]:
     return [*tokens, Node("end", len(line[:position].rstrip()) + 1)]
 
 
-class _Parser:
+class _RuleParser:
     def __init__(self, tokens: list[Node]) -> None:
         self._tokens, self._at, self._depth = tokens, 0, 0
 
@@ -138,9 +136,8 @@ class _Parser:
     def _atom(self) -> Node:
         token = self._next
         if self._accept("-"):
-            return Node(
-                "operator", token.column, "*", (Node("number", token.column, numbers=(-1,)), self._atom())
-            )
+            minus_one = Node("number", token.column, numbers=(-1,))
+            return Node("operator", token.column, "*", (minus_one, self._atom()))
         if self._accept("true", "false"):
             return Node("truth", token.column, numbers=(float(token.text == "true"),))
         if self._accept("("):

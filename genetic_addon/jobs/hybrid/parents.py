@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...body.anatomy.hints import AnatomyHints, hints_from_data
+from ...body.anatomy.hints import AnatomyHints
 from ...body.template import Template
 from ...creatures.motion.actions import likely_cycles
 from ...creatures.skeleton.design import PARENTS
 from ...creatures.skeleton.overrides import split
 from ...diagnostics import Diagnostic, GeneticError
+from ...formats.recipe.anatomy import hints_from_data
 from ...motion.clip import Clip
 from ...wording import listing, suggestion
 from ..paths import as_path
@@ -30,7 +31,7 @@ _MARKS = ("hips", "head", "tail", "facing", "ignore", *_LIMBS)
 @dataclass(frozen=True)
 class Source:
     path: Path | None
-    """None is the open file."""
+    """The parent's file, or None for the open file."""
     character: str = ""
 
     def __str__(self) -> str:
@@ -39,7 +40,7 @@ class Source:
 
 @dataclass(frozen=True, eq=False)
 class Parent:
-    """Holds no Blender data."""
+    """One creature as it was read. It holds no Blender data."""
 
     source: Source
     template: Template
@@ -52,7 +53,7 @@ def sample_source(name: str) -> Source:
 
 
 def source_of(given: str | os.PathLike[str]) -> Source:
-    """A file, `FILE:CHARACTER`, a rig of the open file, or a sample's name."""
+    """Find a parent that is given as a file, `FILE:CHARACTER`, a rig of the open file or a sample's name."""
     from ...blender.read import sources
     from ...blender.storage import templates
 
@@ -98,28 +99,30 @@ def read_parent(source: Source, actions: Sequence[str], hints: AnatomyHints) -> 
     from ...blender.read.template import read_template
 
     with sources.opened(source.path) as scene:
-        figure, notes = _chosen(find_characters(scene.objects), source)
-        template = read_template(figure, scene, hints)
-        rig, clips = figure.anchor, {}
+        character, notes = _chosen(find_characters(scene.objects), source)
+        template = read_template(character, scene, hints)
+        rig, clips = character.anchor, {}
         for name in actions or likely_cycles(_own_first(clip_names(rig), rig.name)):
             try:
                 clips[name] = read_clip(rig, name, scene, hints, template.skeleton.names)
             except OnlyAPose:
                 if actions:
                     raise
-    # Most files call their rig just that.
+    # A rig with a generic name, such as Armature, is named after its file.
     plain = source.path and template.name.lower().split(".")[0] in ("armature", "root", "rig", "skeleton")
     name = source.path.stem if source.path and plain else template.name
     return Parent(source, replace(template, name=name, notes=(*template.notes, *notes)), clips)
 
 
 def _own_first(names: Sequence[str], rig: str) -> list[str]:
-    """Where rigs in one file share bone names, each other's actions seem to fit them too."""
+    """The actions named after the rig, or else all. Rigs that share bone names accept each other's."""
     return [name for name in names if rig.casefold() in name.casefold()] or list(names)
 
 
-def _chosen(figures: Sequence[SourceCharacter], source: Source) -> tuple[SourceCharacter, list[Diagnostic]]:
-    rigged = {figure.anchor.name: figure for figure in figures if figure.rig}
+def _chosen(
+    characters: Sequence[SourceCharacter], source: Source
+) -> tuple[SourceCharacter, list[Diagnostic]]:
+    rigged = {character.anchor.name: character for character in characters if character.rig}
     where = source.path.name if source.path else "The open file"
     if not rigged:
         raise GeneticError(f"{where} has no armature with a mesh. Rig and skin the creature first.")

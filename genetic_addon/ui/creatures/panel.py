@@ -3,18 +3,15 @@
 from collections.abc import Iterable
 from typing import Any
 
-from bpy.props import (
-    EnumProperty,
-    StringProperty,
-)
+from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, UILayout
 
 from ...creatures.skeleton.design import PARENTS
 from ...diagnostics import GeneticError
-from ...jobs.hybrid.litter import match_steps, shortfalls
+from ...jobs.hybrid.litter import match_steps
 from ...jobs.hybrid.parents import Source
 from ...jobs.progress import Steps
-from ...scene.hybrids import Brood, brood_steps, reblended
+from ...scene.hybrids import SceneLitter, reblended, scene_litter_steps
 from ...wording import listing
 from ..common import viewport
 from ..common.operators import Action, Job, needs_object_mode
@@ -41,17 +38,17 @@ _ROLES = {
     "fin": "The first bone of a fin",
     "ignore": "A bone that is no part of the body",
 }
-_broods: dict[int, Brood] = {}
+_litters: dict[int, SceneLitter] = {}
 """Each scene's last cross, for as long as the file is open."""
 
 
-class _Crossing(Job):
+class _CreatureJob(Job):
     @classmethod
     def obstacle(cls, context: Context) -> str:
         return needs_object_mode(context)
 
 
-class GENETIC_OT_match_creatures(_Crossing):
+class GENETIC_OT_match_creatures(_CreatureJob):
     """List the two parents' segments, and which of them a hybrid would keep"""
 
     bl_idname = "genetic.match_creatures"
@@ -62,7 +59,7 @@ class GENETIC_OT_match_creatures(_Crossing):
         list_segments(context, match.rows())
 
 
-class GENETIC_OT_cross_creatures(CrossOptions, _Crossing):
+class GENETIC_OT_cross_creatures(CrossOptions, _CreatureJob):
     """Make a skinned hybrid of the two parents, which moves like both"""
 
     bl_idname = "genetic.cross_creatures"
@@ -70,7 +67,7 @@ class GENETIC_OT_cross_creatures(CrossOptions, _Crossing):
     bl_options = {"UNDO"}
 
     a: StringProperty(description="A rig, a file or a sample, in place of the panel's", options={"SKIP_SAVE"})
-    b: StringProperty(description="The other parent, likewise", options={"SKIP_SAVE"})
+    b: StringProperty(description="The other parent, given in the same way", options={"SKIP_SAVE"})
 
     def steps(self, context: Context) -> Steps[None]:
         settings = settings_in(context)
@@ -78,22 +75,20 @@ class GENETIC_OT_cross_creatures(CrossOptions, _Crossing):
             if self.properties.is_property_set(name, ghost=False):
                 setattr(settings, name, getattr(self, name))
         crossing = crossing_of(context, {"a": self.a, "b": self.b})
-        brood = yield from brood_steps(crossing)
-        _broods[context.scene.session_uid] = brood
-        best = brood.litter[0]
-        list_segments(context, brood.match.rows(best.cross.design))
-        viewport.show_rigs(context, brood.rigs)
-        made = f"Made {listing(brood.rigs)} of {_couple((crossing.a, crossing.b))}"
-        self.say(made, [*brood.match.notes, *shortfalls(best)])
+        in_scene = yield from scene_litter_steps(crossing)
+        _litters[context.scene.session_uid] = in_scene
+        list_segments(context, in_scene.match.rows(in_scene.litter[0].cross.design))
+        viewport.show_rigs(context, in_scene.rigs)
+        self.say(f"Made {listing(in_scene.rigs)} of {_parent_names((crossing.a, crossing.b))}")
 
 
-def _couple(sources: Iterable[Source]) -> str:
+def _parent_names(sources: Iterable[Source]) -> str:
     return " and ".join(source.character or str(source) for source in sources)
 
 
-def _brood(context: Context) -> Brood | None:
-    brood = _broods.get(context.scene.session_uid)
-    return brood if brood and any(name in context.scene.objects for name in brood.rigs) else None
+def _last_litter(context: Context) -> SceneLitter | None:
+    in_scene = _litters.get(context.scene.session_uid)
+    return in_scene if in_scene and any(name in context.scene.objects for name in in_scene.rigs) else None
 
 
 class GENETIC_OT_blend_creatures(Action):
@@ -104,10 +99,10 @@ class GENETIC_OT_blend_creatures(Action):
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
-        return "" if _brood(context) else "Cross two creatures first"
+        return "" if _last_litter(context) else "Cross two creatures first"
 
     def run(self, context: Context) -> None:
-        _broods[context.scene.session_uid] = reblended(_brood(context), settings_in(context).blend)
+        _litters[context.scene.session_uid] = reblended(_last_litter(context), settings_in(context).blend)
 
 
 def _bones(self: Any, context: Context, text: str) -> list[str]:
@@ -172,7 +167,9 @@ class GENETIC_PT_creatures(Tab):
                 row.prop(creature, "marks")
                 row.operator("genetic.mark_creature", text="", icon="BONE_DATA").parent = name
         if not (settings.a.rig and settings.b.rig):
-            paragraph(layout, f"Crosses {_couple(parents_in(context, {}).values())}, unless you pick others.")
+            paragraph(
+                layout, f"Crosses {_parent_names(parents_in(context, {}).values())}, unless you pick others."
+            )
         layout.operator("genetic.match_creatures", icon="ARMATURE_DATA")
         if settings.segments:
             _draw_segments(layout, settings)
@@ -183,10 +180,10 @@ class GENETIC_PT_creatures(Tab):
         for name in ("proportions", "mutations", "litter", "seed"):
             column.prop(settings, name)
         big(layout).operator("genetic.cross_creatures", icon="MONKEY")
-        if brood := _brood(context):
+        if in_scene := _last_litter(context):
             column = layout.box().column(align=True)
-            for rig, young in zip(brood.rigs, brood.litter, strict=True):
-                fact(column, rig, f"fitness {young.fitness.total:.2f}")
+            for rig, candidate in zip(in_scene.rigs, in_scene.litter, strict=True):
+                fact(column, rig, f"fitness {candidate.fitness.total:.2f}")
 
 
 def _draw_segments(layout: UILayout, settings: Any) -> None:

@@ -1,4 +1,4 @@
-"""What the Creatures panel keeps on a scene, and the cross that it asks for."""
+"""The settings that the Creatures panel stores on a scene, and their conversion for the job."""
 
 from typing import Any
 
@@ -74,22 +74,14 @@ class GeneticSegment(PropertyGroup):
     outcome: StringProperty(options={"HIDDEN"})
 
 
+def _factor(name: str, description: str, default: float) -> Any:
+    return FloatProperty(name=name, description=description, default=default, min=0, max=1, subtype="FACTOR")
+
+
 class CrossOptions:
-    blend: FloatProperty(
-        name="Blend",
-        description="B's share in the motion",
-        default=Crossing.blend,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-    )
-    proportions: FloatProperty(
-        name="Proportions",
-        description="How far a segment takes the proportions of the other parent's",
-        default=Crossing.proportions,
-        min=0,
-        max=1,
-        subtype="FACTOR",
+    blend: _factor("Blend", "B's share in the motion", Crossing.blend)
+    proportions: _factor(
+        "Proportions", "How far a segment takes the proportions of the other parent's", Crossing.proportions
     )
     mutations: IntProperty(
         name="Mutations", description="Segments to lengthen, shrink or repeat", min=0, soft_max=6
@@ -154,7 +146,7 @@ def crossing_of(context: Context, given: dict[str, str]) -> Crossing:
 
 
 def list_segments(context: Context, found: list[dict[str, Any]]) -> None:
-    """The artist's choices stay with the segments that are still there."""
+    """Fill the list of segments. The artist's choices stay with the segments that are still there."""
     rows = settings_in(context).segments
     before = {row.name: (row.choice, row.weight_a, row.weight_b) for row in rows}
     rows.clear()

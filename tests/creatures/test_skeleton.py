@@ -20,7 +20,7 @@ def design(a, b, keep=(), drop=()):
     return choose(pair.plans, pair.analysis, keep, drop)
 
 
-def gifts(found):
+def guest_parts(found):
     return {group for group, owner in found.owners.items() if owner != found.host}
 
 
@@ -42,7 +42,7 @@ def test_every_joint_is_in_one_segment_of_the_papers_hierarchy():
     ],
 )
 def test_the_one_with_more_legs_gives_the_body_and_the_other_shows(a, b, expected):
-    assert gifts(design(a, b)) == expected
+    assert guest_parts(design(a, b)) == expected
 
 
 def test_a_parents_size_does_not_matter():
@@ -73,7 +73,7 @@ def test_the_artist_can_keep_drop_or_swap_any_segment_and_pairs_go_together():
     found = design(
         "horse", "pterodactyl", keep=("b:left_hind_leg", "b:lower_spine"), drop=("wings", "a:tail")
     )
-    assert gifts(found) == {"hind_legs", "lower_spine", "tail"} and "wings" not in found.owners
+    assert guest_parts(found) == {"hind_legs", "lower_spine", "tail"} and "wings" not in found.owners
     hybrid = crossed(match("horse", "pterodactyl").plans, found)
     legs = {segment.name: segment.skin for segment in hybrid.segments if segment.kind == "leg"}
     assert sorted(legs.values()) == ["a", "a", "b", "b"]
@@ -88,7 +88,7 @@ def test_the_artist_can_keep_drop_or_swap_any_segment_and_pairs_go_together():
         (("wings",), ("wings",), "both kept and dropped"),
     ],
 )
-def test_an_impossible_wish_is_refused(keep, drop, message):
+def test_an_impossible_override_is_refused(keep, drop, message):
     with pytest.raises(GeneticError, match=message):
         design("horse", "pterodactyl", keep, drop)
 
@@ -106,7 +106,7 @@ def test_mutants_are_seeded_and_symmetric_and_stand_on_all_their_legs():
         assert np.allclose(heads * (-1, 1, 1), heads[hybrid.anatomy.mirror], atol=0.01)
         legs = [item for item in hybrid.placed.values() if item.piece.kind == "leg"]
         soles = [
-            leg.carried(pair.plans[leg.owner].flesh.points(leg.piece.members))[:, 2].min() for leg in legs
+            leg.carried(pair.plans[leg.owner].surface.points(leg.piece.members))[:, 2].min() for leg in legs
         ]
         assert np.allclose(soles, 0, atol=1e-6) and len(find_feet(hybrid.skeleton, hybrid.anatomy)) == len(
             legs

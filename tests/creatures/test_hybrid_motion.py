@@ -17,7 +17,7 @@ from support.creatures import match, parent
 
 
 @cache
-def young(a, b, x=0.5, keep=(), drop=()):
+def candidate(a, b, x=0.5, keep=(), drop=()):
     pair = match(a, b)
     return moving(crossed(pair.plans, choose(pair.plans, pair.analysis, keep, drop)), pair.pairs, x)
 
@@ -28,7 +28,7 @@ def curves(hybrid, segment):
 
 
 def test_a_winged_horse_gallops_and_flaps_on_planted_feet_in_a_closed_loop():
-    hybrid = young("horse", "pterodactyl")
+    hybrid = candidate("horse", "pterodactyl")
     clip = hybrid.takes[0].clip
     assert clip.loops and np.allclose(clip.rotations[0], clip.rotations[-1], atol=1e-6)
     assert len({contact.foot for contact in clip.contacts}) == 4 and drift(clip) <= 0.01
@@ -42,13 +42,13 @@ def test_a_winged_horse_gallops_and_flaps_on_planted_feet_in_a_closed_loop():
 
 def test_x_takes_a_shared_segment_from_one_parents_motion_to_the_others():
     for x, follows in ((0.0, "a"), (1.0, "b")):
-        found = curves(young("dolphin", "pterodactyl", x, keep=("a:body",), drop=("legs",)), "tail")
+        found = curves(candidate("dolphin", "pterodactyl", x, keep=("a:body",), drop=("legs",)), "tail")
         apart = np.abs(found["a"] - found["b"]).max()
         assert apart > 5 and np.abs(found["hybrid"] - found[follows]).max() < 0.25 * apart
 
 
 def test_two_walks_blend_in_step():
-    hybrid = young("horse", "human")
+    hybrid = candidate("horse", "human")
     take = hybrid.takes[0]
     assert take.timing.legs == {"a": 0.5, "b": 0.5} and drift(take.clip) <= 0.01
     assert (
@@ -60,13 +60,13 @@ def test_two_walks_blend_in_step():
 
 
 def test_a_hybrid_with_no_hind_legs_swims():
-    clip = young("horse", "dolphin", keep=("b:lower_spine",), drop=("hind_legs",)).takes[0].clip
+    clip = candidate("horse", "dolphin", keep=("b:lower_spine",), drop=("hind_legs",)).takes[0].clip
     assert not clip.contacts and np.isfinite(clip.positions).all()
 
 
 @pytest.mark.parametrize("name", ["horse", "pterodactyl", "human", "dolphin"])
 def test_a_creature_crossed_with_itself_is_itself(name):
-    hybrid, own = young(name, name), parent(name)
+    hybrid, own = candidate(name, name), parent(name)
     clip = hybrid.takes[0].clip
     assert clip.skeleton.names == own.template.skeleton.names
     assert np.allclose(clip.skeleton.heads, own.template.skeleton.heads)

@@ -240,6 +240,6 @@ def test_a_species_with_no_genes_still_has_a_crowd():
 def test_the_genetics_and_its_files_need_no_blender():
     script = "import sys, genetic_addon.formats.genomes; sys.exit('bpy' in sys.modules)"
     assert (
-        subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=False).returncode
+        subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[3], check=False).returncode
         == 0
     )

@@ -1,4 +1,4 @@
-"""Measures of a creature's surface. Rigs put their joints anywhere, so sizes are taken from the skin."""
+"""Measures a creature's skin. Rigs put their joints anywhere, so sizes are taken from the surface."""
 
 from __future__ import annotations
 
@@ -23,8 +23,8 @@ class Ring:
 
 
 @dataclass(frozen=True, eq=False)
-class Flesh:
-    """All visible parts as one surface."""
+class SkinSurface:
+    """All the visible parts of a creature as one skinned triangle mesh."""
 
     positions: Floats
     """(vertices, 3)"""
@@ -32,11 +32,11 @@ class Flesh:
     """(triangles, 3)"""
     joints: Ints
     weights: Floats
-    """(vertices, influences), like `joints`."""
+    """(vertices, influences), as is `joints`."""
 
     @cached_property
     def areas(self) -> Floats:
-        """(vertices,): the surface that each stands for."""
+        """(vertices,): the area around each vertex."""
         return vertex_areas(self.positions, self.triangles)
 
     def share(self, joints: Collection[int]) -> Floats:
@@ -56,7 +56,7 @@ class Flesh:
         return middle, np.sqrt(np.average((self.positions - middle) ** 2, axis=0, weights=mass))
 
     def ring(self, joints: Collection[int]) -> Ring | None:
-        """Where the weight on these joints passes one half. None if their skin is an island."""
+        """The line where the weight on these joints passes one half, or None if their skin is an island."""
         over = self.share(joints)[self.triangles] - 0.5001
         triangle, corner = np.nonzero(over * np.roll(over, -1, axis=1) < 0)
         following = (corner + 1) % 3
@@ -87,11 +87,11 @@ class Flesh:
         return best if pulls[best] > 0 else None
 
 
-def flesh_of(template: Template) -> Flesh:
+def surface_of(template: Template) -> SkinSurface:
     parts = template.visible_parts
     starts = np.cumsum([0, *(len(part.positions) for part in parts)])
     triangles = [part.corners[part.triangles] + at for part, at in zip(parts, starts, strict=False)]
-    return Flesh(
+    return SkinSurface(
         np.concatenate([part.positions for part in parts]).astype(np.float64),
         np.concatenate(triangles),
         np.concatenate([part.joints for part in parts]),

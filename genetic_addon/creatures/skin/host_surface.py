@@ -1,4 +1,4 @@
-"""A surface that something is seated on."""
+"""Nearest-point queries on the skin that a graft is seated on."""
 
 from __future__ import annotations
 
@@ -9,13 +9,12 @@ import numpy as np
 from ...body.mesh.surface import Nearest, barycentric
 from ...math3d.arrays import Floats, Ints
 from ...math3d.vectors import units
-from .mesh import UV, Mesh
-from .paint import Palette
+from .mesh import UV, GraftMesh
 
 
 @dataclass(frozen=True, eq=False)
-class Spots:
-    """Places on a mesh."""
+class SurfacePoints:
+    """Points on a mesh, with the mesh's values interpolated at each."""
 
     points: Floats
     """(n, columns), as in the mesh."""
@@ -29,17 +28,14 @@ class Spots:
     def positions(self) -> Floats:
         return self.points[:, :3]
 
-    def colours(self, palette: Palette) -> Floats:
-        return palette.colours(self.materials, self.uvs)
-
 
 @dataclass(frozen=True, eq=False)
-class Ground:
-    mesh: Mesh
+class HostSurface:
+    mesh: GraftMesh
     nearest: Nearest
 
-    def under(self, positions: Floats) -> Spots:
-        """The nearest place to each of (n, 3)."""
+    def under(self, positions: Floats) -> SurfacePoints:
+        """The point of the surface that is nearest to each of the (n, 3) positions."""
         mesh = self.mesh
         faces, places = self.nearest(mesh.positions, mesh.triangles, positions)
         vertices = mesh.triangles[faces]
@@ -47,7 +43,7 @@ class Ground:
         points = (shares * mesh.points[vertices]).sum(axis=1)
         spread = mesh.points[vertices] - points[:, None]
         unlike = np.abs(spread[:, :, 3 : 3 + mesh.joint_count]).sum(axis=2, keepdims=True) / 2
-        return Spots(
+        return SurfacePoints(
             points=points,
             slack=(shares * unlike * np.linalg.norm(spread[:, :, :3], axis=2, keepdims=True)).sum(axis=1),
             normals=units((shares * mesh.normals[vertices]).sum(axis=1)),
