@@ -24,13 +24,15 @@ def actors():
     known = state().base
     return sorted(
         character_objects.spawned(species_block()),
-        key=lambda actor: known.row(actor.id) if actor.id in known else 0,
+        key=lambda character: known.row(character.id) if character.id in known else 0,
     )
 
 
-def parts(actor):
+def parts(character):
     return {
-        item[character_objects.PART]: item for item in actor.rig.children if character_objects.PART in item
+        item[character_objects.PART]: item
+        for item in character.rig.children
+        if character_objects.PART in item
     }
 
 
@@ -51,21 +53,21 @@ def shown(item, space=None):
     return bulk.read(seen.data.vertices, "co", 3) @ matrix[:3, :3].T + matrix[:3, 3]
 
 
-def developed(actor):
+def developed(character):
     """By part, the vertices that the genome gives, without those under clothes."""
-    compiled = cache_of(actor.species_block).compiled()
-    character = characters.character_of(actor, compiled)
+    compiled = cache_of(character.species_block).compiled()
+    body = characters.character_of(character, compiled)
     return {
-        name: shape[compiled.template.parts[name].shown(character.masks[name])]
-        for name, shape in character.shapes.items()
+        name: shape[compiled.template.parts[name].shown(body.masks[name])]
+        for name, shape in body.shapes.items()
     }
 
 
-def assert_as_developed(actor, tolerance=1e-4):
-    wanted, worn = developed(actor), parts(actor)
+def assert_as_developed(character, tolerance=1e-4):
+    wanted, worn = developed(character), parts(character)
     assert worn.keys() == wanted.keys()
     for name, item in worn.items():
-        np.testing.assert_allclose(shown(item, actor.rig), wanted[name], atol=tolerance, err_msg=name)
+        np.testing.assert_allclose(shown(item, character.rig), wanted[name], atol=tolerance, err_msg=name)
 
 
 def inventory():

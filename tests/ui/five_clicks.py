@@ -25,7 +25,7 @@ def play(hands):
         yield from hands.idle()
     seen["gestures"], seen["family"] = hands.gestures, census()
     seen["generations"] = sorted(
-        {state().person(actor.id).generation for actor in characters.all_characters()}
+        {state().person(character.id).generation for character in characters.all_characters()}
     )
     yield from undo()
     seen["undone"] = census()

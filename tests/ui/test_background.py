@@ -44,8 +44,8 @@ def test_a_few_bodies_play_a_take_on_every_place_and_outlast_a_refresh(toy, addo
 
 def test_without_takes_the_bodies_stand_as_developed_and_face_what_is_named(toy, addon):
     addon.spawn_background(count=30, bodies=2, focus=toy.rig.name)
-    for actor in actors():
-        assert_as_developed(actor)
+    for character in actors():
+        assert_as_developed(character)
     mesh = points().data
     turns, away = bulk.read(mesh.attributes["turn"].data, "value"), bulk.read(mesh.vertices, "co", 3)[:, :2]
     facing = np.column_stack([np.sin(turns), -np.cos(turns)])

@@ -31,23 +31,23 @@ def outward(item):
 def test_a_family_shares_the_templates_meshes_and_stands_as_developed(toy, addon):
     addon.spawn_family()
     assert len(actors()) == 10
-    for actor in actors():
-        assert parts(actor)["Body"].data == toy.body.data
-        assert_as_developed(actor)
-    assert len({actor.rig.data for actor in actors()}) == 10
+    for character in actors():
+        assert parts(character)["Body"].data == toy.body.data
+        assert_as_developed(character)
+    assert len({character.rig.data for character in actors()}) == 10
 
 
 def test_a_limb_bends_at_the_characters_own_joint(toy, addon):
     addon.breed(count=1)
-    (actor,) = actors()
+    (character,) = actors()
     bpy.context.scene.genetic_sliders.leg_length = 1
-    skeleton = characters.character_of(actor, cache_of(species_block()).compiled()).skeleton
-    rests = [actor.rig.data.bones[name].matrix_local for name in skeleton.names]
+    skeleton = characters.character_of(character, cache_of(species_block()).compiled()).skeleton
+    rests = [character.rig.data.bones[name].matrix_local for name in skeleton.names]
     np.testing.assert_allclose(rests, skeleton.matrices(), atol=1e-5)
-    body, knee = parts(actor)["Body"], skeleton.heads[skeleton.index["LowerLeg.L"]]
-    before = shown(body, actor.rig)
-    actor.rig.pose.bones["LowerLeg.L"].rotation_quaternion = (0.7071, 0.7071, 0, 0)
-    after = shown(body, actor.rig)
+    body, knee = parts(character)["Body"], skeleton.heads[skeleton.index["LowerLeg.L"]]
+    before = shown(body, character.rig)
+    character.rig.pose.bones["LowerLeg.L"].rotation_quaternion = (0.7071, 0.7071, 0, 0)
+    after = shown(body, character.rig)
     foot = (before[:, 2] < 0.1) & (before[:, 0] > 0)
     assert np.linalg.norm(after - before, axis=1)[foot].min() > 0.3
     distances = [np.linalg.norm(points[foot] - knee, axis=1) for points in (before, after)]
@@ -86,21 +86,21 @@ def test_odd_templates_spawn_as_developed_and_leave_no_vertex_behind(addon, chan
     change(toy)
     addon.make_species()
     addon.breed(count=1)
-    (actor,) = actors()
+    (character,) = actors()
     size = cache_of(species_block()).compiled().template.size
-    assert_as_developed(actor, 1e-4 * size)
-    assert outward(parts(actor)["Eyes"]) * outward(toy.parts["Eyes"]) > 0
+    assert_as_developed(character, 1e-4 * size)
+    assert outward(parts(character)["Eyes"]) * outward(toy.parts["Eyes"]) > 0
     subdivisions = [m for i in bpy.data.objects for m in i.modifiers if m.type == "SUBSURF" and i != toy.body]
     assert all(modifier.render_levels == modifier.levels for modifier in subdivisions)
-    actor.rig.pose.bones[0].location = (size, 0, 0)
-    for name, item in parts(actor).items():
-        moved = np.linalg.norm(shown(item, actor.rig) - developed(actor)[name], axis=1)
+    character.rig.pose.bones[0].location = (size, 0, 0)
+    for name, item in parts(character).items():
+        moved = np.linalg.norm(shown(item, character.rig) - developed(character)[name], axis=1)
         np.testing.assert_allclose(moved, size, rtol=1e-3, err_msg=name)
-    wanted = {name: shown(item) for name, item in parts(actor).items()}
+    wanted = {name: shown(item) for name, item in parts(character).items()}
     addon.make_editable()
     for name, points in wanted.items():
         np.testing.assert_allclose(
-            shown(bpy.data.objects[f"{actor.rig.name} {name}"]), points, atol=1e-4 * size
+            shown(bpy.data.objects[f"{character.rig.name} {name}"]), points, atol=1e-4 * size
         )
     bpy.ops.wm.save_as_mainfile(filepath=f"{bpy.app.tempdir}odd.blend", copy=True)
 
@@ -110,8 +110,8 @@ def test_real_characters_spawn_as_developed(addon, name):
     bpy.ops.import_scene.gltf(filepath=str(real(f"characters/{name}")))
     addon.make_species()
     addon.breed(count=2)
-    for actor in actors():
-        assert_as_developed(actor, 1e-4 * cache_of(species_block()).compiled().template.size)
+    for character in actors():
+        assert_as_developed(character, 1e-4 * cache_of(species_block()).compiled().template.size)
 
 
 def test_an_edit_to_the_templates_uvs_reaches_everyone_at_once(toy, addon):
@@ -119,42 +119,42 @@ def test_an_edit_to_the_templates_uvs_reaches_everyone_at_once(toy, addon):
     uvs = toy.body.data.uv_layers[0].uv
     bulk.write(uvs, "vector", np.full((len(uvs), 2), 0.25))
     toy.body.data.update()
-    for actor in actors():
-        seen = parts(actor)["Body"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    for character in actors():
+        seen = parts(character)["Body"].evaluated_get(bpy.context.evaluated_depsgraph_get())
         assert (bulk.read(seen.data.uv_layers[0].uv, "vector", 2) == 0.25).all()
 
 
 def test_refresh_takes_up_a_new_shape_and_keeps_place_animation_and_edits(toy, addon):
     addon.breed(count=2)
-    actor = actors()[0]
+    character = actors()[0]
     bpy.context.scene.genetic_sliders.nose_length = 0.3
-    actor.rig.location = (5, 6, 7)
-    actor.rig.keyframe_insert("location")
-    before = shown(parts(actor)["Body"], actor.rig)
+    character.rig.location = (5, 6, 7)
+    character.rig.keyframe_insert("location")
+    before = shown(parts(character)["Body"], character.rig)
     for block in toy.body.data.shape_keys.key_blocks:
         bulk.write(block.data, "co", bulk.read(block.data, "co", 3) * (1, 1.5, 1))
     tubes("Gloves", toy.rig, ["Hand.L"], flat("Leather", (0.1, 0.1, 0.1)), 0.01)
     addon.refresh()
-    assert np.ptp(shown(parts(actor)["Body"], actor.rig)[:, 1]) > 1.3 * np.ptp(before[:, 1])
-    assert_as_developed(actor)
-    assert "Gloves" in parts(actor)
-    assert actor.rig.location[:] == (5, 6, 7)
-    assert actor.rig.animation_data.action
-    assert state().person(actor.id).genes["nose_length"] == 0.3
+    assert np.ptp(shown(parts(character)["Body"], character.rig)[:, 1]) > 1.3 * np.ptp(before[:, 1])
+    assert_as_developed(character)
+    assert "Gloves" in parts(character)
+    assert character.rig.location[:] == (5, 6, 7)
+    assert character.rig.animation_data.action
+    assert state().person(character.id).genes["nose_length"] == 0.3
 
 
 def test_new_vertices_on_the_template_pass_through_until_refresh(toy, addon):
     addon.breed(count=1)
-    (actor,) = actors()
-    eyes, mesh = parts(actor)["Eyes"], bmesh.new()
+    (character,) = actors()
+    eyes, mesh = parts(character)["Eyes"], bmesh.new()
     mesh.from_mesh(eyes.data)
     bmesh.ops.poke(mesh, faces=mesh.faces[:3])
     mesh.to_mesh(eyes.data)
     assert linked.is_outgrown(eyes)
-    np.testing.assert_allclose(shown(eyes, actor.rig), shown(toy.parts["Eyes"]), atol=1e-5)
+    np.testing.assert_allclose(shown(eyes, character.rig), shown(toy.parts["Eyes"]), atol=1e-5)
     addon.refresh()
     assert not linked.is_outgrown(eyes)
-    assert_as_developed(actor)
+    assert_as_developed(character)
 
 
 def test_one_sibling_smiles_while_the_other_does_not(toy, addon):
@@ -223,8 +223,8 @@ def test_an_editable_hero_gets_the_control_rig_refitted(addon):
     addon.make_species()
     addon.breed(count=1)
     bpy.context.scene.genetic.character.age = 8
-    (actor,) = actors()
-    name, wanted = actor.rig.name, shown(parts(actor)["Body"])
+    (character,) = actors()
+    name, wanted = character.rig.name, shown(parts(character)["Body"])
     addon.make_editable()
     rig, body = bpy.data.objects[name], bpy.data.objects[f"{name} Body"]
     assert rig.pose.bones["LowerLeg.L"].constraints[0].target == rig
@@ -263,8 +263,8 @@ def test_an_editable_hero_of_a_rigify_rig_rests_as_it_stood_and_its_controls_wor
     addon.breed(count=1)
     bpy.context.scene.genetic_sliders.leg_length = bpy.context.scene.genetic_sliders.height = 1
     bpy.context.scene.genetic.character.age = age
-    (actor,) = actors()
-    name, wanted, untouched = actor.rig.name, shown(parts(actor)["Body"]), shown(template)
+    (character,) = actors()
+    name, wanted, untouched = character.rig.name, shown(parts(character)["Body"]), shown(template)
     addon.make_editable()
     rig, body = bpy.data.objects[name], bpy.data.objects[f"{name} Body"]
     np.testing.assert_allclose(shown(body), wanted, atol=5e-4)
@@ -339,11 +339,11 @@ def test_the_file_renders_each_characters_colours_with_the_add_on_disabled(addon
     addon.breed(count=1)
     sliders = bpy.context.scene.genetic_sliders
     sliders.freckles, sliders.paint, sliders.dye = 0.4, (0.1, 0.2, 0.9), (0.9, 0.1, 0.3)
-    (actor,) = actors()
-    looks = characters.character_of(actor, cache_of(species_block()).compiled()).looks
-    names = {item.active_material.name: item.name for item in parts(actor).values()}
+    (character,) = actors()
+    looks = characters.character_of(character, cache_of(species_block()).compiled()).looks
+    names = {item.active_material.name: item.name for item in parts(character).values()}
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "family.blend"))
-    shape = shown(parts(actor)["Body"])
+    shape = shown(parts(character)["Body"])
     ui.unregister()
     try:
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "family.blend"))
@@ -375,7 +375,7 @@ def test_the_reader_sees_through_the_colour_nodes_and_removing_a_gene_takes_them
 def test_a_slider_works_in_pose_mode_and_changes_nobody_else(toy, addon):
     addon.spawn_family(generations=2)
     *others, child = actors()
-    before = [shown(parts(actor)["Body"]) for actor in others]
+    before = [shown(parts(character)["Body"]) for character in others]
     choose(child.rig)
     bpy.ops.object.mode_set(mode="POSE")
     bpy.context.scene.genetic_sliders.leg_length = -1
@@ -383,5 +383,5 @@ def test_a_slider_works_in_pose_mode_and_changes_nobody_else(toy, addon):
     assert child.rig.mode == "POSE"
     assert "Outfit_full" in parts(child)
     assert_as_developed(child)
-    for actor, points in zip(others, before, strict=True):
-        assert np.array_equal(shown(parts(actor)["Body"]), points)
+    for character, points in zip(others, before, strict=True):
+        assert np.array_equal(shown(parts(character)["Body"]), points)

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from dataclasses import fields
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -12,7 +13,9 @@ import pytest
 import genetic_addon
 from genetic_addon import ui
 from genetic_addon.blender.spawn import character_objects
+from genetic_addon.body.bindings import BINDING_KINDS
 from genetic_addon.scene import spawning, species
+from genetic_addon.scene.genes import KEPT_FIELDS
 from genetic_addon.ui.common.state import passing
 from support.spawned import actors, assert_as_developed, choose, inventory, parts, shown, species_block, state
 from support.toy import make_toy, save
@@ -22,7 +25,7 @@ def test_the_sample_loads_beside_what_is_there_with_six_parents(addon):
     bpy.ops.mesh.primitive_cube_add()
     addon.load_sample()
     assert len(bpy.context.scene.genetic.parents) == len(actors()) == 6
-    assert min(shown(parts(actor)["Body"])[:, 0].min() for actor in actors()) > 1
+    assert min(shown(parts(character)["Body"])[:, 0].min() for character in actors()) > 1
     assert not bpy.data.objects["Body"].visible_get()
     assert not bpy.data.libraries[:] or not any(item.library for item in bpy.data.objects)
     addon.show_template()
@@ -37,7 +40,7 @@ def test_every_public_operator_runs_with_no_arguments(addon, tmp_path):
     bpy.context.scene.genetic.crowd.count = 3
     for name in ("make_species", "register_parent", "breed", "spawn_family", "spawn_crowd", "export_crowd"):
         assert getattr(addon, name)() == {"FINISHED"}
-    assert len(list(tmp_path.glob("crowd/*.fbx"))) == len({actor.id for actor in actors()})
+    assert len(list(tmp_path.glob("crowd/*.fbx"))) == len({character.id for character in actors()})
 
 
 def test_buttons_that_cannot_work_say_why(addon):
@@ -53,21 +56,28 @@ def test_buttons_that_cannot_work_say_why(addon):
 def test_everything_has_a_tooltip(addon):
     described = [getattr(addon, name).get_rna_type() for name in dir(addon)]
     groups = [one.bl_rna for one in ui._CLASSES if issubclass(one, bpy.types.PropertyGroup)]
-    fields = [field for owner in (*described, *groups) for field in owner.properties if field.is_runtime]
-    shown = [field for field in fields if not field.is_hidden and field.type not in ("POINTER", "COLLECTION")]
+    own = [field for owner in (*described, *groups) for field in owner.properties if field.is_runtime]
+    shown = [field for field in own if not field.is_hidden and field.type not in ("POINTER", "COLLECTION")]
     assert [
         one.identifier for one in (*described, *shown) if not one.description and one.identifier != "name"
     ] == []
 
 
+def test_the_binding_dialog_has_every_field_of_every_kind(addon):
+    offered = addon.edit_binding.get_rna_type().properties
+    assert offered["kind"].enum_items.keys() == list(BINDING_KINDS)
+    wanted = {field.name for kind in BINDING_KINDS.values() for field in fields(kind)}
+    assert wanted - set(offered.keys()) == {"keys", "curve", *KEPT_FIELDS}
+
+
 def test_rolling_again_replaces_only_the_unselected_and_the_kept_breed_on(toy, addon):
     addon.breed(count=4)
-    litter, first = actors(), [actor.id for actor in actors()]
+    litter, first = actors(), [character.id for character in actors()]
     choose(parts(litter[1])["Body"])
     addon.roll_again()
-    second = [actor.id for actor in litter]
+    second = [character.id for character in litter]
     addon.roll_again()
-    assert len({*first, *second, *(actor.id for actor in litter)}) == 1 + 3 * 3
+    assert len({*first, *second, *(character.id for character in litter)}) == 1 + 3 * 3
     assert litter[1].id == first[1]
     assert len(state().population.characters) == 4
     assert litter[0].rig.name.startswith(state().person(litter[0].id).name)
@@ -102,8 +112,8 @@ def test_relatives_are_selected_whole(toy, addon):
 
 
 def assert_apart():
-    clouds = [np.concatenate([shown(item) for item in parts(actor).values()]) for actor in actors()]
-    places = [np.array(actor.rig.location) for actor in actors()]
+    clouds = [np.concatenate([shown(item) for item in parts(character).values()]) for character in actors()]
+    places = [np.array(character.rig.location) for character in actors()]
     radii = [
         np.linalg.norm((cloud - at)[:, :2], axis=1).max() for cloud, at in zip(clouds, places, strict=True)
     ]
@@ -117,7 +127,7 @@ def test_crowds_on_grids_overlap_neither_themselves_nor_each_other(toy, addon):
     addon.spawn_crowd(count=5)
     addon.spawn_crowd(count=5)
     assert_apart()
-    assert len({actor.id for actor in actors()}) == 10
+    assert len({character.id for character in actors()}) == 10
     assert not state().population.founders
 
 

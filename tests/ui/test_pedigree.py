@@ -17,15 +17,15 @@ from support.toy import make_toy, save
 def test_saving_renaming_and_reopening_lose_nothing(toy, addon, tmp_path):
     addon.spawn_family(generations=2)
     bpy.context.scene.genetic_sliders.nose_length = 0.25
-    population, ids = state().population, sorted(actor.id for actor in actors())
+    population, ids = state().population, sorted(character.id for character in actors())
     for number, block in enumerate([*bpy.data.objects, *bpy.data.materials, species_block()]):
         block.name = f"名前 {number}"
     bpy.ops.wm.open_mainfile(filepath=str(save(tmp_path / "family.blend")))
     assert state().population == population
-    assert sorted(actor.id for actor in actors()) == ids
+    assert sorted(character.id for character in actors()) == ids
     addon.refresh()
-    for actor in actors():
-        assert_as_developed(actor)
+    for character in actors():
+        assert_as_developed(character)
 
 
 @pytest.mark.parametrize("linked", [False, True])
@@ -76,8 +76,8 @@ def test_appending_a_family_brings_its_species_and_it_breeds_on(toy, addon, tmp_
     assert state().population == population
     addon.breed(count=1)
     assert len(actors()) == 5
-    for actor in actors():
-        assert_as_developed(actor)
+    for character in actors():
+        assert_as_developed(character)
 
 
 def test_a_template_linked_from_a_library_spawns_and_says_why_colours_are_missing(addon, tmp_path):

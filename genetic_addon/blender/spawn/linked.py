@@ -197,7 +197,7 @@ def paint(meshes: SharedMeshes, developed: Character, item: Object, materials: S
 def _point_at(item: Object, name: str, target: Object | None) -> bool:
     """Set one of the shape group's object inputs, and return whether it changed."""
     modifier = shape_modifier(item)
-    if get_input(modifier, name) == target:
+    if modifier is None or get_input(modifier, name) == target:
         return False
     set_input(modifier, name, target)
     if get_input(modifier, VERTICES):  # A new part is in no scene yet.

@@ -33,10 +33,6 @@ class Stored:
     sources: tuple[SourceCharacter, ...]
     """The template, then any parents that bring shapes or clothes of their own."""
 
-    @property
-    def figures(self) -> tuple[SourceCharacter, ...]:
-        return self.sources
-
 
 class Stamps(NamedTuple):
     """A token for each stored part, new whenever it is written. The fields' names are stored keys."""

@@ -15,7 +15,7 @@ from ..common import viewport
 from ..common.operators import Action, FileAction, Job, needs_character, needs_object_mode
 from ..common.panels import SpeciesTab, big
 from ..common.placement import PlacementOptions, chosen_layout, draw_placement
-from ..common.state import active_character, selected_characters, species_block_in
+from ..common.state import required_character, selected_characters, species_block_in
 from .litter import chosen_couple
 
 _FAMILY = ("generations", "children", "seed")
@@ -122,8 +122,8 @@ class GENETIC_OT_select_relatives(Action):
         return needs_character(context) or needs_object_mode(context)
 
     def run(self, context: Context) -> None:
-        species_block = active_character(context).species_block
-        found = selected_characters(context, species_block) or [active_character(context)]
+        species_block = required_character(context).species_block
+        found = selected_characters(context, species_block) or [required_character(context)]
         if self.relation != "whole":
             population = state_of(species_block).base
             relatives = getattr(population, self.relation)

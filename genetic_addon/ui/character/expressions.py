@@ -9,7 +9,7 @@ from ...scene import characters
 from ...scene.species import summary_of
 from ...scene.state import SpeciesState
 from ..common.panels import paragraph
-from ..common.state import active_character
+from ..common.state import required_character
 from .state import InFittingRoom, OnCharacter
 
 
@@ -23,7 +23,7 @@ class GENETIC_OT_set_expression(OnCharacter):
     value: FloatProperty(name="Value", description="How much of it shows", default=1, soft_min=0, soft_max=1)
 
     def run(self, context: Context) -> None:
-        characters.set_expression(active_character(context), self.name, self.value)
+        characters.set_expression(required_character(context), self.name, self.value)
 
 
 class GENETIC_OT_remove_expression(OnCharacter):
@@ -35,7 +35,7 @@ class GENETIC_OT_remove_expression(OnCharacter):
     name: StringProperty(description="The shape key's name", options={"HIDDEN"})
 
     def run(self, context: Context) -> None:
-        characters.set_expression(active_character(context), self.name, None)
+        characters.set_expression(required_character(context), self.name, None)
 
 
 def _expression_names(character: CharacterObject) -> list[str]:
@@ -48,7 +48,7 @@ class GENETIC_MT_expressions(Menu):
     bl_options = {"SEARCH_ON_KEY_PRESS"}
 
     def draw(self, context: Context) -> None:
-        for name in _expression_names(active_character(context)):
+        for name in _expression_names(required_character(context)):
             self.layout.operator("genetic.set_expression", text=name, translate=False).name = name
 
 
@@ -57,7 +57,7 @@ class GENETIC_PT_expressions(InFittingRoom):
     bl_options = {"DEFAULT_CLOSED"}
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        character, column = active_character(context), layout.column(align=True)
+        character, column = required_character(context), layout.column(align=True)
         column.use_property_split = False
         for name in expressions.in_use(character.rig):
             if expressions.property_name(name) in character.rig:

@@ -12,7 +12,7 @@ from ...math3d.colour import linear_to_srgb
 from ...scene import characters
 from ...scene.state import SpeciesState, cache_of
 from ..common.operators import Action
-from ..common.state import active_character, selected_characters, title
+from ..common.state import required_character, selected_characters, title
 from . import sliders
 from .state import InFittingRoom, OnCharacter
 
@@ -37,7 +37,7 @@ class GENETIC_OT_randomise(OnCharacter):
         return self.execute(context)
 
     def run(self, context: Context) -> None:
-        for character in selected_characters(context) or [active_character(context)]:
+        for character in selected_characters(context) or [required_character(context)]:
             characters.randomise_genes(character, self.seed, _locks(context))
 
 

@@ -13,7 +13,7 @@ from ...scene import characters
 from ...scene.state import SpeciesState, cache_of
 from ..common.operators import Job, needs_character, needs_object_mode
 from ..common.panels import big, paragraph
-from ..common.state import active_character, stored
+from ..common.state import required_character, stored
 from ..species.parents import AGE_LIMITS, SEX_ITEMS
 from . import expressions, genes, sliders
 from .state import FittingTab, OnCharacter
@@ -23,12 +23,12 @@ def _detail(kind: Any, field: str, **options: Any) -> Any:
     """Return a property for the name, sex or age of the active character."""
 
     def read(_: Any, state: SpeciesState) -> Any:
-        character = active_character(bpy.context)
+        character = required_character(bpy.context)
         value = getattr(state.person(character.id, character.age), field, None)
         return value and SEXES.index(value) if field == "sex" else value
 
     def write(_: Any, species_block: Text, value: Any) -> None:
-        character = active_character(bpy.context)
+        character = required_character(bpy.context)
         if field == "age":
             characters.set_age(character, value)
         else:
@@ -72,7 +72,7 @@ class GENETIC_OT_start_fitting(OnCharacter, Job):
     bl_options = set()
 
     def steps(self, context: Context) -> Steps[None]:
-        yield from cache_of(active_character(context).species_block).compile_steps()
+        yield from cache_of(required_character(context).species_block).compile_steps()
 
 
 class GENETIC_OT_make_editable(OnCharacter, Job):
@@ -87,7 +87,7 @@ class GENETIC_OT_make_editable(OnCharacter, Job):
         return needs_character(context) or needs_object_mode(context)
 
     def steps(self, context: Context) -> Steps[None]:
-        placement.select([(yield from characters.editable_steps(active_character(context)))], whole=False)
+        placement.select([(yield from characters.editable_steps(required_character(context)))], whole=False)
 
 
 class GENETIC_PT_fitting(FittingTab):
@@ -111,7 +111,8 @@ class GENETIC_PT_fitting(FittingTab):
         column.row().prop(own, "sex", expand=True)
         column.prop(own, "age", slider=True)
         if person.parents:
-            paragraph(layout, "Child of " + " and ".join(state.person(id).name for id in person.parents))
+            parents = filter(None, map(state.person, person.parents))
+            paragraph(layout, "Child of " + " and ".join(parent.name for parent in parents))
         row = layout.row(align=True)
         row.operator("genetic.randomise", icon="FILE_REFRESH")
         row.operator("genetic.make_editable")

@@ -17,7 +17,7 @@ from bpy.types import Context, PropertyGroup, Text
 from ...genetics import Gene, GeneSet
 from ...scene import characters
 from ...scene.state import SpeciesState
-from ..common.state import active_character, stored, title
+from ..common.state import active_character, required_character, stored, title
 
 
 @dataclass
@@ -68,7 +68,7 @@ def _slider(gene: Gene) -> Any:
     options = [option.name for option in gene.options]
 
     def read(_: Any, state: SpeciesState) -> Any:
-        character = active_character(bpy.context)
+        character = required_character(bpy.context)
         person = state.person(character.id, character.age)
         value = person.genes.get(gene.name) if person else None
         if gene.kind == "choice":
@@ -76,7 +76,9 @@ def _slider(gene: Gene) -> Any:
         return value
 
     def write(_: Any, species_block: Text, value: Any) -> None:
-        characters.set_genes(active_character(bpy.context), {gene.name: options[value] if options else value})
+        characters.set_genes(
+            required_character(bpy.context), {gene.name: options[value] if options else value}
+        )
 
     low, high = gene.range
     kinds: dict[str, tuple[Any, dict[str, Any]]] = {

@@ -21,12 +21,13 @@ class OnCharacter(Action):
 class FittingTab(SpeciesTab):
     def active_genome(self, context: Context) -> tuple[CharacterObject, SpeciesState, Individual] | None:
         """Return the active character, its species and its genome, once they are decoded and have sliders."""
-        character = active_character(context)
-        state = peek(character.species_block) if character else None
-        if character and not (state and sliders.are_for(state.species.genes)):
+        if not (character := active_character(context)):
+            return None
+        state = peek(character.species_block)
+        if not (state and sliders.are_for(state.species.genes)):
             upkeep.settle_later()
             return None
-        person = state.person(character.id, character.age) if character else None
+        person = state.person(character.id, character.age)
         return (character, state, person) if person else None
 
 

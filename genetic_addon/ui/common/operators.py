@@ -188,10 +188,10 @@ class FileAction:
     def invoke(self, context: Context, event: Event) -> Any:
         if not self.filepath and (species_block := species_block_in(context)):
             self.filepath = bpy.path.clean_name(species_block.name.removesuffix(" (species)")) + self.suffix
-        context.window_manager.fileselect_add(self)  # type: ignore[arg-type]
+        context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def path(self) -> Path:
-        if not self.filepath:
-            raise GeneticError(f"No file is given. Choose a {self.suffix} file.")
-        return as_path(bpy.path.ensure_ext(self.filepath, self.suffix))
+        if path := as_path(bpy.path.ensure_ext(self.filepath, self.suffix) if self.filepath else None):
+            return path
+        raise GeneticError(f"No file is given. Choose a {self.suffix} file.")

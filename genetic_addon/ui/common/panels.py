@@ -55,7 +55,7 @@ class SpeciesTab(Tab):
 class Rows(UIList):
     """A list whose subclasses give only `draw_row`."""
 
-    def draw_item(  # type: ignore[override]
+    def draw_item(
         self, context: Context, layout: UILayout, data: Any, row: Any, icon: int, owner: Any, index: str
     ) -> None:
         self.draw_row(context, layout, row)

@@ -66,6 +66,13 @@ def active_character(context: Context) -> CharacterObject | None:
     return character if character and character.linked else None
 
 
+def required_character(context: Context) -> CharacterObject:
+    """Return the active character, in code whose poll has made sure that there is one."""
+    character = active_character(context)
+    assert character is not None
+    return character
+
+
 def selected(context: Context) -> list[bpy.types.Object]:
     """Return the selected objects, the active one first. A script's context may lack `selected_objects`."""
     objects = context.view_layer.objects

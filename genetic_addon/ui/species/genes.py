@@ -7,7 +7,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, PropertyGroup, Text, UILayout
 
-from ...genetics import Gene, Option
+from ...genetics import Gene, GeneSet, Option
 from ...scene import genes
 from ...scene.state import SpeciesState, state_of
 from .. import upkeep
@@ -190,16 +190,15 @@ class GENETIC_OT_remove_gene(Action):
 
 class GENETIC_UL_genes(Rows):
     def draw_row(self, context: Context, layout: UILayout, row: Any) -> None:
-        state = peek_in(context)
-        known = state and row.name in state.species.genes
-        split = layout.split(factor=0.72)
-        icon: Any = _KIND_ICONS[state.species.genes[row.name].kind] if known else "NONE"
+        state, split = peek_in(context), layout.split(factor=0.72)
+        known = state.species.genes if state else GeneSet([])
+        icon = _KIND_ICONS[known[row.name].kind] if row.name in known else "NONE"
         split.label(text=row.name, icon=icon, translate=False)
         feature = split.row()
         feature.active = False
         feature.label(text=row.feature if row.feature != row.name else "", translate=False)
 
-    def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:  # type: ignore[override]
+    def filter_items(self, context: Context, data: Any, name: str) -> tuple[list[int], list[int]]:
         """Search the features as well as the genes' names."""
         rows, wanted = getattr(data, name), self.filter_name.casefold().strip("*")
         flag = self.bitflag_filter_item
@@ -220,7 +219,7 @@ class GENETIC_PT_genes(SpeciesTab):
         gene = state.species.genes[row.name]
         layout.prop(row, "own_feature")
         heredity = ("blends", "inherited")
-        groups = {
+        groups: dict[str, list[tuple[str, ...]]] = {
             "real": [("low", "high", "usual", "spread"), ("low_label", "high_label"), heredity],
             "colour": [("spread",) if gene.palette else ("usual_colour", "spread"), heredity],
             "boolean": [("spread",), ("inherited",)],

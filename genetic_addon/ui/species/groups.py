@@ -7,6 +7,7 @@ from typing import Any
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup, Text, UILayout
 
+from ...diagnostics import GeneticError
 from ...genetics import Group
 from ...scene import genes
 from ...scene.state import SpeciesState, state_of
@@ -81,10 +82,11 @@ class GeneticGroup(PropertyGroup):
     )
 
 
-def _active_group(context: Context) -> Group | None:
-    settings, species_block = context.scene.genetic, species_block_in(context)
-    row = active_row(settings.groups, settings.group_index)
-    return state_of(species_block).breeding.group(row.name) if species_block and row else None
+def _active_group(context: Context) -> Group:
+    settings = context.scene.genetic
+    if not (row := active_row(settings.groups, settings.group_index)):
+        raise GeneticError("No group is chosen. Choose one in the list.")
+    return state_in(context).breeding.group(row.name)
 
 
 class _OnGroup(Action):

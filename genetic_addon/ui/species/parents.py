@@ -95,7 +95,8 @@ class GENETIC_OT_register_parent(Job):
             ids.append(parents.promote(character))
         state = state_of(species_block)
         scene.genetic.parent_index = state.base.founders.index(state.base.row(ids[-1]))
-        self.say("Registered " + listing(f"{one.name} ({one.sex})" for one in map(state.person, ids)))
+        people = filter(None, map(state.person, ids))
+        self.say("Registered " + listing(f"{one.name} ({one.sex})" for one in people))
 
 
 class _OnParent(Action):
