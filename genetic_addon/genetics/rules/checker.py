@@ -1,4 +1,4 @@
-"""Checking rules against a species, and bringing them into the form that runs."""
+"""Type-checks rules against a species, and compiles them for the interpreter."""
 
 from __future__ import annotations
 

@@ -102,7 +102,8 @@ class GENETIC_OT_blend_creatures(Action):
         return "" if _last_litter(context) else "Cross two creatures first"
 
     def run(self, context: Context) -> None:
-        _litters[context.scene.session_uid] = reblended(_last_litter(context), settings_in(context).blend)
+        key = context.scene.session_uid
+        _litters[key] = reblended(_litters[key], settings_in(context).blend)
 
 
 def _bones(self: Any, context: Context, text: str) -> list[str]:
