@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import wraps
+from inspect import Parameter, signature
 from typing import Any, TypeAlias, TypeVar
 
 from .diagnostics import Diagnostic, as_python_warnings, listening
 from .formats.crowd.verification import Fault
-from .formats.recipe import Recipe, lods_from, read_recipe, recipe_from_data
+from .formats.recipe import OPTIONS, Recipe, read_recipe, recipe_from_data
 from .formats.recipe.simulation import with_entries
 from .genetics import Population
 from .jobs.breed import breed_genomes
@@ -19,100 +21,70 @@ from .jobs.hybrid.litter import Crossing
 from .jobs.hybrid.parents import source_of
 from .jobs.inspect import report
 from .jobs.loaded_species import load_species
-from .jobs.paths import as_path
-from .jobs.progress import Steps, Watcher, finish
-from .jobs.simulate.folder import Life, simulate_steps
+from .jobs.paths import as_path, as_tuple, with_arguments
+from .jobs.progress import Arguments, Result, Steps, Watcher, finish
+from .jobs.simulate.folder import Life
 from .jobs.simulate.minds import MindMaker, with_mind
 from .jobs.verify import verify_steps
+from .scene.simulation_folder import simulate_steps
 
-_Result = TypeVar("_Result", Crowd, Hybrid, Life)
+_Written = TypeVar("_Written", Crowd, Hybrid, Life)
 PathLike: TypeAlias = str | os.PathLike[str]
 RecipeLike: TypeAlias = PathLike | Mapping[str, Any]
 """A TOML file, a crowd.json, or the same tables as a dictionary."""
+_ANNOTATIONS = {
+    "path": "PathLike",
+    "paths": "Sequence[PathLike]",
+    "text": "str",
+    "texts": "Sequence[str]",
+    "integer": "int",
+    "number": "float",
+    "boolean": "bool",
+    "lods": "int | Sequence[float]",
+}
+
+
+def _with_options(*names: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """Let a function's `**options` be just these options of a recipe, and show them in its signature."""
+
+    def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        source, *own, _ = signature(function).parameters.values()
+        types = {name: f"{_ANNOTATIONS[OPTIONS[name].kind]} | None" for name in names}
+        added = [Parameter(n, Parameter.KEYWORD_ONLY, default=None, annotation=types[n]) for n in names]
+        whole = signature(function).replace(parameters=[source, *added, *own])
+
+        @wraps(function)
+        def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+            whole.bind(*arguments, **keywords)  # Raises the TypeError for an unknown keyword.
+            return function(*arguments, **keywords)
+
+        setattr(checked, "__signature__", whole)  # noqa: B010 - mypy knows no such attribute of a function.
+        return checked
+
+    return decorate
 
 
 def inspect(source: PathLike | None = None, *, recipe: RecipeLike | None = None) -> dict[str, Any]:
     """The genes, parts, anatomy, parents and clips of a character, and what was left out and why."""
-    return report(load_species(as_recipe(recipe).overridden(source=as_path(source))))
+    return report(load_species(_recipe(recipe, source=source)))
 
 
-def breed(
-    source: PathLike | None = None,
-    *,
-    count: int | None = None,
-    seed: int | None = None,
-    generations: int | None = None,
-    out: PathLike | None = None,
-    founders: PathLike | None = None,
-    overwrite: bool | None = None,
-    recipe: RecipeLike | None = None,
-) -> Population:
-    """Genomes only. The source may also be a genome file, which needs no Blender."""
-    paths = {"source": as_path(source), "out": as_path(out), "founders": as_path(founders)}
-    return breed_genomes(
-        as_recipe(recipe).overridden(
-            count=count, seed=seed, generations=generations, overwrite=overwrite, **paths
-        )
-    )
+@_with_options("count", "seed", "generations", "out", "founders", "overwrite")
+def breed(source: PathLike | None = None, *, recipe: RecipeLike | None = None, **options: Any) -> Population:
+    """Breed genomes, with no bodies. The source may also be a genome file, which needs no Blender."""
+    return breed_genomes(_recipe(recipe, source=source, **options))
 
 
+@_with_options(*(name for name, option in OPTIONS.items() if option.flag))
 def crowd(
     source: PathLike | None = None,
     *,
-    count: int | None = None,
-    seed: int | None = None,
-    generations: int | None = None,
-    out: PathLike | None = None,
-    founders: PathLike | None = None,
-    genomes: PathLike | None = None,
-    clips: Sequence[PathLike] | None = None,
-    actions: Sequence[str] | None = None,
-    shape_keys: bool | None = None,
-    engine: str | None = None,
-    file_format: str | None = None,
-    lods: int | Sequence[float] | None = None,
-    atlas: bool | None = None,
-    shared_clips: bool | None = None,
-    keep_bones: bool | None = None,
-    bone_names: str | None = None,
-    spacing: float | None = None,
-    scene: bool | None = None,
-    preview: bool | None = None,
-    overwrite: bool | None = None,
-    workers: int | None = None,
-    shard: str | None = None,
-    scheduler: str | None = None,
     recipe: RecipeLike | None = None,
     progress: Watcher | None = None,
+    **options: Any,
 ) -> Crowd:
     """Breed a crowd and write one file for each character. An exception from `progress` stops it."""
-    settings = as_recipe(recipe).overridden(
-        source=as_path(source),
-        count=count,
-        seed=seed,
-        generations=generations,
-        out=as_path(out),
-        founders=as_path(founders),
-        genomes=as_path(genomes),
-        clips=None if clips is None else tuple(map(as_path, as_tuple(clips))),
-        actions=None if actions is None else as_tuple(actions),
-        shape_keys=shape_keys,
-        engine=engine,
-        file_format=file_format,
-        lods=None if lods is None else lods_from(lods),
-        atlas=atlas,
-        shared_clips=shared_clips,
-        keep_bones=keep_bones,
-        bone_names=bone_names,
-        spacing=spacing,
-        scene=scene,
-        preview=preview,
-        overwrite=overwrite,
-        workers=workers,
-        shard=shard,
-        scheduler=scheduler,
-    )
-    return _run(crowd_steps(settings), progress)
+    return _run(crowd_steps(_recipe(recipe, source=source, **options)), progress)
 
 
 def verify(folder: PathLike, *, progress: Watcher | None = None) -> tuple[Fault, ...]:
@@ -164,49 +136,33 @@ def hybrid(
     return _run(steps, progress)
 
 
+@_with_options("count", "seed", "generations", "out", "clips", "actions", "engine", "overwrite")
 def simulate(
     source: PathLike | None = None,
     *,
-    count: int | None = None,
-    seed: int | None = None,
-    generations: int | None = None,
     minutes: float | None = None,
-    out: PathLike | None = None,
     scene: PathLike | None = None,
     mind: PathLike | MindMaker | None = None,
     institution: PathLike | None = None,
     bake: bool | None = None,
     bake_from: float | None = None,
     bake_minutes: float | None = None,
-    clips: Sequence[PathLike] | None = None,
-    actions: Sequence[str] | None = None,
-    engine: str | None = None,
-    overwrite: bool | None = None,
     recipe: RecipeLike | None = None,
     progress: Watcher | None = None,
+    **options: Any,
 ) -> Life:
     """Breed a crowd, let it live in a set, and write life.json and, if it is baked, the scene and the crowd.
 
     `mind` is "walk", "village", a Python file, or a function of an agent and the scenery that returns a mind.
     """
-    settings = as_recipe(recipe).overridden(
-        source=as_path(source),
-        count=count,
-        seed=seed,
-        generations=generations,
-        out=as_path(out),
-        clips=None if clips is None else tuple(map(as_path, as_tuple(clips))),
-        actions=None if actions is None else as_tuple(actions),
-        engine=engine,
-        overwrite=overwrite,
-    )
+    settings = _recipe(recipe, source=source, **options)
     baking = {"bake": bake, "bake_from": bake_from, "bake_minutes": bake_minutes}
     settings = with_entries(settings, "simulation", minutes=minutes, scene=as_path(scene), **baking)
     settings = with_entries(settings, "village", institution=as_path(institution))
     return _run(simulate_steps(*with_mind(settings, mind)), progress)
 
 
-def _run(steps: Steps[_Result], progress: Watcher | None) -> _Result:
+def _run(steps: Steps[_Written], progress: Watcher | None) -> _Written:
     """Run a job, and put all that it reported into its result."""
     heard: list[Diagnostic] = []
 
@@ -219,10 +175,6 @@ def _run(steps: Steps[_Result], progress: Watcher | None) -> _Result:
     return replace(result, warnings=tuple(heard))
 
 
-def as_tuple(given: Any) -> tuple[Any, ...]:
-    """A lone name would otherwise be taken letter by letter."""
-    return (given,) if isinstance(given, str | os.PathLike) else tuple(given)
-
-
-def as_recipe(recipe: RecipeLike | None) -> Recipe:
-    return recipe_from_data(recipe) if isinstance(recipe, Mapping) else read_recipe(as_path(recipe))
+def _recipe(given: RecipeLike | None, **arguments: Any) -> Recipe:
+    recipe = recipe_from_data(given) if isinstance(given, Mapping) else read_recipe(as_path(given))
+    return with_arguments(recipe, **arguments)

@@ -11,11 +11,15 @@ from ..jobs.hybrid.folder import hybrid_steps
 from ..jobs.hybrid.litter import Crossing, match_steps
 from ..jobs.hybrid.parents import SAMPLES, source_of
 from ..jobs.paths import as_path
-from .crowd import add_engine_choice
-from .terminal import shown
+from .flags import add_flag
+from .terminal import print_paths, shown
 
 _ABOUT = "Cross two creatures into a skinned hybrid that moves."
 _PARENT = f"a .blend, .glb, .gltf, .vrm or .fbx; FILE:RIG; a rig of the open file; or {', '.join(SAMPLES)}"
+_SHARES = (
+    ("blend", "X", "B's share in the motion"),
+    ("proportions", "P", "how far a segment takes the proportions of the other parent's"),
+)
 _LISTS = (
     ("--action-a", "NAME", "an action of A (default: a cycle that suits); repeat it for more takes"),
     ("--action-b", "NAME", "the action of B to go with it"),
@@ -35,27 +39,16 @@ def add_hybrid(commands: Any) -> None:
     add("b", metavar="B", help="the other parent")
     add("--out", metavar="DIR", help="the folder to write")
     add("--match", action="store_true", help="only print how the segments match, and which are kept")
-    add(
-        "--blend",
-        type=float,
-        default=Crossing.blend,
-        metavar="X",
-        help="B's share in the motion (default 0.5)",
-    )
-    add(
-        "--proportions",
-        type=float,
-        default=Crossing.proportions,
-        metavar="P",
-        help="how far a segment takes the proportions of the other parent's (default %(default)s)",
-    )
+    for name, metavar, about in _SHARES:
+        about += " (default %(default)s)"
+        add(f"--{name}", type=float, default=getattr(Crossing, name), metavar=metavar, help=about)
     for flag, metavar, about in _LISTS:
         add(flag, action="append", default=[], metavar=metavar, help=about)
     add("--seed", type=int, metavar="S", help="mutate; the same seed gives the same hybrid")
     add("--mutations", type=int, metavar="N", help="segments to lengthen, shrink or repeat (2 with a seed)")
     add("--litter", type=int, default=1, metavar="N", help="write N candidates, the fittest first")
     add("--travel", action="store_true", help="move over the ground, even if the actions play in place")
-    add_engine_choice(parser)
+    add_flag(parser, "engine")
     add("--overwrite", action="store_true", help="replace files that were changed since they were written")
 
 
@@ -84,22 +77,12 @@ def _hybrid(given: argparse.Namespace) -> None:
         report(match.notes)
         print("\n".join(match_lines(match.rows())))
         return
-    out = as_path(given.out)
-    hybrid = shown(
-        hybrid_steps(
-            crossing,
-            out,
-            plot=given.plot,
-            travel=given.travel,
-            engine=given.engine or "",
-            overwrite=given.overwrite,
-        )
-    )
+    options = {"plot": given.plot, "travel": given.travel, "overwrite": given.overwrite}
+    hybrid = shown(hybrid_steps(crossing, as_path(given.out), engine=given.engine or "", **options))
     print(*match_lines(hybrid.data["segments"]), "", sep="\n")
     for take in hybrid.data["takes"]:
         print(f"Take {take['name']}: {take['seconds']:.2f} s")
     for one in hybrid.data["litter"]:
         fbx = hybrid.fbx.with_name(one["file"])
         print(f"Wrote {fbx} and {fbx.stem}.blend: fitness {one['fitness']['total']:.2f}")
-    if hybrid.engine_scene:
-        print(f"Open in Godot: {hybrid.engine_scene}")
+    print_paths({"Open in Godot": hybrid.engine_scene})

@@ -6,7 +6,8 @@ import contextlib
 import signal
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 from ..diagnostics import Diagnostic, gathered, listening
 from ..jobs.progress import Progress, Result, Steps, finish
@@ -17,7 +18,7 @@ _interruptions: list[int] = []
 
 @contextlib.contextmanager
 def interruptible() -> Iterator[None]:
-    """Blender takes Ctrl+C for itself when it starts, and a farm stops a job with SIGTERM."""
+    """Raise KeyboardInterrupt on Ctrl+C, which Blender takes for itself, and on a render farm's SIGTERM."""
 
     def interrupt(number: int, frame: object) -> None:
         _interruptions.append(number)
@@ -52,6 +53,13 @@ def tell(notes: Iterable[Diagnostic]) -> None:
         print(f"{note.grade}: {note}", file=sys.stderr)
 
 
+def print_paths(paths: Mapping[str, Path | None]) -> None:
+    """Print a line for each file that was written, after what it is."""
+    for what, path in paths.items():
+        if path:
+            print(f"{what}: {path}")
+
+
 class ProgressBar:
     """Redraws one line in a terminal; in a log, writes a line for each task and each tenth of it."""
 
@@ -62,7 +70,7 @@ class ProgressBar:
         self._width = 0
 
     def __call__(self, progress: Progress) -> None:
-        if _interruptions:  # One that fell in a render or an import was swallowed there.
+        if _interruptions:  # An interrupt that fell in a render or an import was swallowed there.
             raise KeyboardInterrupt
         share = progress.done / progress.total if progress.total else 0
         state = (progress.task, int(share * (1000 if self._live else 10)))
@@ -79,12 +87,8 @@ class ProgressBar:
             each = (time.monotonic() - since) / (progress.done - first)
             line += f", {each * (progress.total - progress.done):.0f} s left"
         with contextlib.suppress(OSError):  # A night's work goes on if its log is closed or full.
-            print(
-                f"\r{line:<{self._width}}" if self._live else line,
-                end="" if self._live else "\n",
-                file=sys.stderr,
-                flush=True,
-            )
+            text = f"\r{line:<{self._width}}" if self._live else f"{line}\n"
+            print(text, end="", file=sys.stderr, flush=True)
         self._width = len(line)
 
     def clear(self) -> None:

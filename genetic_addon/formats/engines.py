@@ -4,43 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from ..diagnostics import GeneticError
 from ..wording import suggestion
 from .godot import names as godot
 
-if TYPE_CHECKING:
-    from .recipe import Recipe
-
 MOST_LODS = 7
-"""Beside the full mesh. Unity and Unreal both stop at eight levels."""
+"""Levels of detail beside the full mesh. Unity and Unreal both stop at eight in all."""
 LEAST_SHARE = 0.01
 
 
 @dataclass(frozen=True)
 class Engine:
-    """All files are in centimetres, the one unit that no engine's reader turns into a scale on a node."""
+    """An engine's preset. All use centimetres, the one unit that no reader turns into a scale on a node."""
 
     name: str = ""
     up: Literal["Y", "Z"] = "Y"
     """A character faces +Z where Y is up, and -Y where Z is."""
-    holder: str = "Armature"
+    top_node: str = "Armature"
     """The node above the root bone; empty for none."""
     root: str = ""
     """The root bone's name; empty keeps the artist's."""
     ignores_case: bool = False
-    """In the names of nodes."""
+    """Whether two nodes whose names differ only in letter case would clash."""
     lods: Literal["names", "groups", "files"] = "names"
-    """Meshes that end in _LOD0, _LOD1 and so on; those under LOD group nodes; or a file for each level."""
+    """How levels of detail are marked: by _LOD0, _LOD1 and so on, by LOD group nodes, or by a file each."""
     masks_alpha: bool = False
     """Whether a material with a cut-out says so by a TransparentColor of 0."""
     clip_file: str = "{species}@{take}"
     reference_file: str = "{species}"
-    """Beside the shared clips, the body that they were fitted to."""
+    """The file, beside the shared clips, of the body that they were adapted to."""
     sway: Literal["root", "hips", "own bone"] = "root"
-    """What carries the hips' bob and sway in a shared clip. The hips can only where the engine fits their
+    """What carries the hips' bob and sway in a shared clip. The hips can only where the engine scales their
     translation to each body, and an engine's root motion would take whatever the root carries."""
     needs_tangents: bool = False
     """Whether a mesh with blend shapes must bring its tangents. Those that Godot works out for one are
@@ -73,7 +69,7 @@ ENGINES = {
     "unreal": Engine(
         "unreal",
         up="Z",
-        holder="",
+        top_node="",
         root="root",
         ignores_case=True,
         lods="groups",
@@ -95,27 +91,3 @@ def engine_named(name: str) -> Engine:
     if name and name.lower() not in ENGINES:
         raise GeneticError(f"There is no preset for the engine '{name}'. {suggestion(name, ENGINES)}")
     return ENGINES.get(name.lower(), ANY_ENGINE)
-
-
-def engine_of(recipe: Recipe) -> Engine:
-    return engine_named(recipe.engine)
-
-
-def check_options(recipe: Recipe) -> None:
-    engine = engine_of(recipe)
-    if recipe.shared_clips and recipe.file_format != "fbx":
-        raise GeneticError(
-            "Shared clips are written only as FBX. Use that format, or fit the takes in each file."
-        )
-    if recipe.lods and recipe.file_format != "fbx" and engine.lods != "names":
-        raise GeneticError(
-            f"{recipe.engine.title()} would show all levels of detail in a .{recipe.file_format} at once. "
-            "Use FBX, or let the engine make the levels."
-        )
-    if len(recipe.lods) > MOST_LODS:
-        raise GeneticError(f"Engines take at most {MOST_LODS} further levels of detail. Give fewer.")
-    if not all(LEAST_SHARE <= share < above for above, share in pairwise((1.0, *recipe.lods))):
-        raise GeneticError(
-            f"Levels of detail cannot keep {', '.join(f'{share:g}' for share in recipe.lods)} of the "
-            f"triangles. Give falling shares, under 1 and at least {LEAST_SHARE}, such as 0.5 and 0.2."
-        )

@@ -11,14 +11,12 @@ import ctypes
 from collections.abc import Callable, Iterator
 from functools import cache, wraps
 from pathlib import Path
-from typing import ParamSpec
 
 import numpy as np
 from numpy.linalg import _umath_linalg  # type: ignore[attr-defined, unused-ignore]
 
-from .progress import Result, Steps
+from .progress import Arguments, Result, Steps
 
-_Arguments = ParamSpec("_Arguments")
 _FUNCTIONS = (
     "scipy_openblas_{}_num_threads64_",
     "openblas_{}_num_threads64_",
@@ -35,9 +33,9 @@ def one_thread() -> Iterator[None]:
         set_threads(before)
 
 
-def on_one_thread(job: Callable[_Arguments, Steps[Result]]) -> Callable[_Arguments, Steps[Result]]:
+def on_one_thread(job: Callable[Arguments, Steps[Result]]) -> Callable[Arguments, Steps[Result]]:
     @wraps(job)
-    def steps(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Steps[Result]:
+    def steps(*arguments: Arguments.args, **options: Arguments.kwargs) -> Steps[Result]:
         with one_thread():
             return (yield from job(*arguments, **options))
 
@@ -45,7 +43,7 @@ def on_one_thread(job: Callable[_Arguments, Steps[Result]]) -> Callable[_Argumen
 
 
 def set_threads(count: int) -> int:
-    """Returns how many there were. Does nothing where numpy is built without OpenBLAS."""
+    """Set the number of threads and return the old one. It does nothing where numpy has no OpenBLAS."""
     if not (controls := _controls()):
         return 1
     before = controls[0]()

@@ -21,7 +21,7 @@ from .loaded_species import LoadedSpecies, load_species
 
 
 def check_numbers(recipe: Recipe) -> None:
-    """Before any slow work."""
+    """Refuse an impossible count or number of generations, before any slow work."""
     check_count("count", recipe.count, MOST_CHARACTERS)
     check_count("number of generations", recipe.generations, MOST_GENERATIONS)
 
@@ -31,7 +31,7 @@ def is_genome_file(recipe: Recipe) -> bool:
 
 
 def bred(loaded: LoadedSpecies, recipe: Recipe) -> Population:
-    """The population that a recipe asks of a stock."""
+    """The population that a recipe asks for: that of its genome file, or else a newly bred one."""
     if recipe.genomes:
         return read_genomes(recipe.genomes, loaded.species.genes)
     parents = read_genomes(recipe.founders, loaded.species.genes) if recipe.founders else loaded.population
@@ -61,10 +61,9 @@ def breed_genomes(
         make_folder(recipe.out.parent, keep=False)
     if recipe.source and is_genome_file(recipe):
         parents = read_genomes(recipe.source)
+        unbound = Species(parents.genes, ())
         with recipe.blamed():
-            genes = species_from_data(
-                recipe.tables, lambda: Species(parents.genes, ()), lambda _: (1, 1, 1)
-            ).genes
+            genes = species_from_data(recipe.tables, lambda: unbound, lambda _: (1, 1, 1)).genes
             parents, breeding = parents.conformed(genes, recipe.seed), breeding_from_data(recipe.tables)
     else:
         loaded = load_species(recipe)
@@ -87,7 +86,7 @@ def breed_genomes(
 
 
 def _write(path: Path, data: bytes, overwrite: bool) -> None:
-    """Only JSON that was bred is replaced unasked: tables are for editing, and crowd.json lists files."""
+    # Only bred JSON is replaced unasked: tables are for editing, and crowd.json lists files.
     if path.is_file() and not overwrite:
         old = path.read_bytes()
         if old != data and not (old.startswith(b'{\n "format": %d,' % FORMAT) and path.name != MANIFEST):
@@ -99,7 +98,7 @@ def _write(path: Path, data: bytes, overwrite: bool) -> None:
 
 
 def _id(population: Population, who: str) -> str:
-    """People are known by id, or by a name that only one has."""
+    """The id of the individual with this id, or of the only one with this name."""
     people = list(population)
     found = [person.id for person in people if who == person.id] or [p.id for p in people if who == p.name]
     if len(found) > 1:

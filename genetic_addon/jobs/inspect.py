@@ -21,7 +21,7 @@ _WIDTH = 100
 
 
 def report(loaded: LoadedSpecies) -> dict[str, Any]:
-    """Plain data, as `genetic inspect --json` prints it."""
+    """What was understood of a species, as plain data, as `genetic inspect --json` prints it."""
     template, species = loaded.template, loaded.species
 
     def bindings(gene: str) -> list[dict[str, Any]]:
@@ -30,12 +30,12 @@ def report(loaded: LoadedSpecies) -> dict[str, Any]:
     bound = {name for binding in species.bound(KeyBinding) for name in binding.keys}
     own_keys = {name for source in loaded.sources for name in source.keys}
     chosen = {name: binding.gene for binding in species.bound(PartBinding) for name in binding.parts}
-    acting = {name: kind for name, kind in performance_keys(template.keys).items() if name not in bound}
+    expressions = {name: kind for name, kind in performance_keys(template.keys).items() if name not in bound}
     notes = [note for note in loaded.notes if note.grade != "left out" or note.subject not in bound]
     known = {note.subject for note in notes}
     notes += [
         Diagnostic("left out", name, f"{kind}, so it stays a shape key")
-        for name, kind in acting.items()
+        for name, kind in expressions.items()
         if name not in known
     ]
     return {
@@ -49,7 +49,7 @@ def report(loaded: LoadedSpecies) -> dict[str, Any]:
         ],
         "sex": bindings(SEX),
         "age": bindings(AGE),
-        "expressions": list(acting),
+        "expressions": list(expressions),
         "parts": [
             {
                 "name": part.name,
@@ -78,28 +78,25 @@ def report(loaded: LoadedSpecies) -> dict[str, Any]:
 
 
 def report_lines(data: dict[str, Any]) -> Iterator[str]:
-    """The same, for reading."""
+    """A report as lines of text."""
     counts = ", ".join(f"{len(data[key])} {key}" for key in ("genes", "parts", "bones"))
     yield f"{data['species']}: {counts}, {data['size']} m"
     features: dict[str, list[str]] = {}
     for gene in data["genes"]:
         options = [option["name"] for option in gene.get("options", ())]
         label = gene["name"] + (f" ({' | '.join(options)})" if options else "")
-        features.setdefault(
-            gene["feature"] if gene["chromosome"] == "appearance" else gene["chromosome"], []
-        ).append(label)
+        feature = gene["feature"] if gene["chromosome"] == "appearance" else gene["chromosome"]
+        features.setdefault(feature, []).append(label)
     yield from _section("Genes", {feature: ", ".join(names) for feature, names in features.items()})
-    yield from _section("Sex and age", {name: _means(data[name]) for name in ("sex", "age")})
+    yield from _section("Sex and age", {name: _how_shown(data[name]) for name in ("sex", "age")})
     yield from _section("Parts", {part["name"]: _part(part) for part in data["parts"]})
 
     anatomy = data["anatomy"]
-    rows = {name: listing(anatomy[name]) for name in ("spine", "neck", "tail")} | {
-        "head": anatomy["head"] or ""
-    }
+    rows = {name: listing(anatomy[name]) for name in ("spine", "neck", "tail")}
+    rows["head"] = anatomy["head"] or ""
     for number, limb in enumerate(anatomy["limbs"], 1):
-        rows[f"{number}. {limb['side']} {limb['kind']}"] = listing(
-            [*limb["joints"], *filter(None, [limb["end"]])]
-        )
+        bones = [*limb["joints"], *filter(None, [limb["end"]])]
+        rows[f"{number}. {limb['side']} {limb['kind']}"] = listing(bones)
     yield from _section("Anatomy", rows)
     parents = {person["name"]: f"{person['sex']}, {person['age']:.0f}" for person in data["parents"]}
     yield from _section("Parents", parents or {"none": "founders will be drawn around the character"})
@@ -113,12 +110,11 @@ def report_lines(data: dict[str, Any]) -> Iterator[str]:
             yield textwrap.fill(str(note), _WIDTH, initial_indent="  ", subsequent_indent="    ")
 
 
-def _means(bindings: list[dict[str, Any]]) -> str:
+def _how_shown(bindings: list[dict[str, Any]]) -> str:
     keys = [key for binding in bindings for key in binding.get("keys", ())]
     bones = any(binding["kind"] == "bones" for binding in bindings)
-    return (
-        " and ".join([f"keys {listing(keys)}"] * bool(keys) + ["bone proportions"] * bones) or "does not show"
-    )
+    means = [f"keys {listing(keys)}"] * bool(keys) + ["bone proportions"] * bones
+    return " and ".join(means) or "does not show"
 
 
 def _part(part: dict[str, Any]) -> str:

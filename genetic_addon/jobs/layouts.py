@@ -15,19 +15,19 @@ from ..genetics.keyed_random import label, mix, numbered, uniform
 from ..math3d.arrays import Floats
 
 _TRIES = 200
-"""For each character, before a surface counts as full."""
+"""Places that are tried for each character before a surface counts as full."""
 _STEEPEST = np.radians(50)
 
 
 def on_grid(radii: Floats, columns: int) -> tuple[Floats, Floats]:
-    """Around the origin, row behind row."""
+    """Place the characters around the origin, row behind row."""
     cells = np.arange(len(radii))
     places = np.stack([cells % columns, cells // columns, 0 * cells], axis=1) * 2.0 * radii.max()
     return places - places.max(axis=0) / 2, np.zeros(len(radii))
 
 
 def along_path(radii: Floats, splines: Sequence[Floats]) -> tuple[Floats, Floats]:
-    """Spread evenly over (points, 3) lines, and facing along them."""
+    """Spread the characters evenly over (points, 3) lines, and facing along them."""
     nowhere = [np.zeros((0, 3))]
     starts = np.concatenate([spline[:-1] for spline in splines] or nowhere)
     steps = np.concatenate([np.diff(spline, axis=0) for spline in splines] or nowhere)
@@ -36,7 +36,7 @@ def along_path(radii: Floats, splines: Sequence[Floats]) -> tuple[Floats, Floats
     total, found = float(lengths.sum()), 0
     # Bends and crossings waste room, so where even gaps do not fit, close up.
     for pace in np.linspace(total / len(radii), 0, 5) if total else ():
-        room, turns, at = _Room(radii), [], pace / 2
+        room, turns, at = _Occupancy(radii), [], pace / 2
         while at <= total and not room.full:
             piece = min(int(np.searchsorted(ends, at, "right")), len(ends) - 1)
             step = steps[piece]
@@ -54,7 +54,7 @@ def along_path(radii: Floats, splines: Sequence[Floats]) -> tuple[Floats, Floats
 
 
 def on_surface(radii: Floats, triangles: Floats, weights: Floats, seed: int) -> tuple[Floats, Floats]:
-    """Scattered over (triangles, 3, 3), as densely as their corners' weights say, and never on a wall."""
+    """Scatter the characters over (triangles, 3, 3) as densely as the corners' weights say, off any wall."""
     normals = facings(triangles)
     areas = np.linalg.norm(normals, axis=1)
     level = np.abs(normals[:, 2]) >= np.cos(_STEEPEST) * areas
@@ -64,7 +64,7 @@ def on_surface(radii: Floats, triangles: Floats, weights: Floats, seed: int) -> 
     chances = np.cumsum(areas * level * weights.max(axis=1))
     if not len(chances) or not chances[-1]:
         raise GeneticError("The surface has no level ground with any weight. Paint some, or choose another.")
-    room, key = _Room(radii), label("scatter", seed)
+    room, key = _Occupancy(radii), label("scatter", seed)
     for batch in range(_TRIES):
         keys = mix(numbered(key, np.arange(max(len(radii), 50))), label("batch", batch))
         which, first, second, keep = (uniform(keys, label(name)) for name in ("face", "u", "v", "keep"))
@@ -81,8 +81,8 @@ def on_surface(radii: Floats, triangles: Floats, weights: Floats, seed: int) -> 
     )
 
 
-class _Room:
-    """Gives each character in turn a place, if it is clear of those before. Seen from above."""
+class _Occupancy:
+    """Gives each character in turn a place, if its circle, seen from above, is clear of those before."""
 
     def __init__(self, radii: Floats) -> None:
         self.places: list[Floats] = []

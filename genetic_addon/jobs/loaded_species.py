@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..body.anatomy import AnatomyHints, hints_from_data, hints_to_data
+from ..body.anatomy import AnatomyHints
 from ..body.develop.compiled_species import CompiledSpecies, compile_species
 from ..body.mapping import map_species
 from ..body.mapping.colours import shown_colour
@@ -17,6 +17,7 @@ from ..body.species import Species, check_species
 from ..body.template import Template
 from ..diagnostics import Diagnostic, GeneticError
 from ..formats.recipe import Recipe
+from ..formats.recipe.anatomy import ANATOMY_KEYS, hints_from_data, hints_to_data
 from ..formats.recipe.genetics import breeding_from_data, breeding_to_data
 from ..formats.recipe.parents import details_from_data, lineage_from_data, lineage_to_data
 from ..formats.recipe.species import SPECIES_KEYS, species_from_data, species_to_data
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class LoadedSpecies:
-    """Holds no Blender data, so it outlives the file that it was read from."""
+    """A species with its template and parents. It holds no Blender data, so it outlives its source file."""
 
     template: Template
     species: Species
@@ -72,7 +73,7 @@ class LoadedSpecies:
         return copy
 
     def tables(self) -> dict[str, Any]:
-        """The recipe's tables that give this stock again."""
+        """The recipe's tables that give this species again."""
         return (
             species_to_data(self.species)
             | breeding_to_data(self.breeding)
@@ -82,7 +83,7 @@ class LoadedSpecies:
 
 
 def load_species(recipe: Recipe) -> LoadedSpecies:
-    """From the recipe's source; without one, from the open file, or else from the sample villagers."""
+    """Load the species of the recipe's source; without one, of the open file, or else of the sample."""
     from ..blender.discovery.characters import find_characters
     from ..blender.read import sources
     from ..blender.storage import species_store
@@ -94,30 +95,28 @@ def load_species(recipe: Recipe) -> LoadedSpecies:
         kept = [species_store.load(species_block) for species_block in species_blocks_in(scene)]
         stored = next((s for s in kept if wanted in ("", s.tables["species"]["name"])), None)
         if stored:
-            return read_species(stored.figures, scene, recipe, stored)
-        figures = find_characters(scene.objects)
-        if not figures:
+            return read_species(stored.sources, scene, recipe, stored)
+        characters = find_characters(scene.objects)
+        if not characters:
             where = source or sources.open_file()
             raise GeneticError(f"{where} holds no character. Give a file with a mesh, rigged or not.")
-        chosen, notes = relatives(figures, wanted)
+        chosen, notes = relatives(characters, wanted)
         loaded = read_species(chosen, scene, recipe)
         return replace(loaded, notes=(*loaded.notes, *notes))
 
 
-def candidate(figure: SourceCharacter, template: Template, details: Mapping[str, Any]) -> Candidate:
+def candidate(character: SourceCharacter, template: Template, details: Mapping[str, Any]) -> Candidate:
     from ..blender.materials.shaders import socket_value
 
-    materials = figure.materials
-    return Candidate(
-        template, socket=lambda name, binding: socket_value(materials.get(name), binding), **details
-    )
+    material = character.materials.get
+    return Candidate(template, socket=lambda name, binding: socket_value(material(name), binding), **details)
 
 
 @one_thread()
 def read_species(
-    figures: Sequence[SourceCharacter], scene: Any, recipe: Recipe, stored: Stored | None = None
+    characters: Sequence[SourceCharacter], scene: Any, recipe: Recipe, stored: Stored | None = None
 ) -> LoadedSpecies:
-    """From characters in a scene. The recipe is laid over what was stored, or over automatic mapping.
+    """Read a species from characters in a scene. The recipe overrides what was stored or mapped.
 
     With nothing stored, several characters are all registered as parents.
     """
@@ -127,9 +126,9 @@ def read_species(
 
     kept: Mapping[str, Any] = stored.tables if stored else {}
     with recipe.blamed():
-        corrections = dict(Table(recipe.tables.get("anatomy", {}), "[anatomy]").items())
+        corrections = dict(Table(recipe.tables.get("anatomy", {}), "[anatomy]", ANATOMY_KEYS).items())
         hints = hints_from_data({**kept.get("anatomy", {}), **corrections})
-    templates = tuple(read_template(figure, scene, hints) for figure in figures)
+    templates = tuple(read_template(character, scene, hints) for character in characters)
     if stored:
         lineage = lineage_from_data(kept)
         species = species_from_data(kept, lambda: _mapped(templates[0], nearest)[0])
@@ -138,25 +137,18 @@ def read_species(
         species, notes = _mapped(templates[0], nearest)
         home = Household(templates[:1], Lineage(), templates[0], species, Population.of(species.genes), notes)
     with recipe.blamed():
-        names = [template.name for template in templates]
-        people = (
-            []
-            if not stored
-            else [person.name for person in stored.population.individuals(stored.population.founders)]
-        )
-        details = details_from_data(recipe.tables, [*names, *home.lineage.ids, *people])
-    if not stored and (len(figures) > 1 or details):
-        candidates = [
-            candidate(f, t, details.get(t.name, {})) for f, t in zip(figures, templates, strict=True)
-        ]
-        adopted = adopt(home, candidates, nearest)
+        people = [person.name for person in home.population.individuals(home.population.founders)]
+        details = details_from_data(recipe.tables, [*(t.name for t in templates), *home.lineage.ids, *people])
+    if not stored and (len(characters) > 1 or details):
+        pairs = zip(characters, templates, strict=True)
+        adopted = adopt(home, [candidate(c, t, details.get(t.name, {})) for c, t in pairs], nearest)
         home = adopted if adopted.lineage.fits else replace(adopted, notes=(*home.notes, *adopted.notes))
 
     with recipe.blamed():
         species = species_from_data(recipe.tables, lambda: home.species, partial(shown_colour, home.template))
         check_species(species, home.template)
         breeding = breeding_from_data(recipe.tables, breeding_from_data(kept))
-        template = with_responses(home.template, species, figures[0].materials)
+        template = with_responses(home.template, species, characters[0].materials)
         population = home.population.conformed(species.genes)
     return LoadedSpecies(
         template=template,
@@ -165,7 +157,7 @@ def read_species(
         breeding=breeding,
         population=_corrected(population, home.lineage, details) if stored else population,
         notes=(*template.notes, *home.notes),
-        clips=tuple(clip_names(figures[0].rig)) if figures[0].rig else (),
+        clips=tuple(clip_names(characters[0].rig)) if characters[0].rig else (),
         nearest=nearest,
         sources=home.sources,
         lineage=home.lineage,
@@ -173,18 +165,17 @@ def read_species(
 
 
 def _mapped(template: Template, nearest: Nearest) -> tuple[Species, tuple[Diagnostic, ...]]:
-    """What mapping finds and, for a body with legs, a gait."""
+    """The species that automatic mapping finds, with gait genes if the body has legs."""
     species, notes = map_species(template, nearest)
-    gait = [
-        gene for gene in gait_genes() if template.anatomy.limbs_of("leg") and gene.name not in species.genes
-    ]
+    has_legs = template.anatomy.limbs_of("leg")
+    gait = [gene for gene in gait_genes() if has_legs and gene.name not in species.genes]
     return replace(species, genes=GeneSet([*species.genes, *gait], species.name)), notes
 
 
 def _corrected(
     population: Population, lineage: Lineage, details: Mapping[str, Mapping[str, Any]]
 ) -> Population:
-    """With what a recipe says of founders who were registered in the file."""
+    """The population with a recipe's details applied to the founders who were registered in the file."""
     for person in population.individuals(population.founders) if details else ():
         for name, own in details.items():
             if person.name == name or lineage.ids.get(name) == person.id:

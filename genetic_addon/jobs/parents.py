@@ -17,34 +17,33 @@ if TYPE_CHECKING:
 class Registration:
     loaded: LoadedSpecies
     sources: tuple[SourceCharacter, ...]
-    """The figures that the template is now made of."""
+    """The characters that the template is now made of."""
     ids: tuple[str, ...]
-    """Of the founders, in the order of the figures."""
+    """The founders' ids, in the order of the characters."""
 
 
 def register_parents(
     loaded: LoadedSpecies,
     sources: Sequence[SourceCharacter],
-    figures: Sequence[SourceCharacter],
+    characters: Sequence[SourceCharacter],
     scene: Any,
     details: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Registration:
-    """`details` may give a name, sex, age and group for each figure, by its name; an id updates a parent."""
+    """Add `characters` as founders to a species whose template is made of `sources`.
+
+    `details` may give each a name, sex, age and group, by its object's name; an id updates that parent.
+    """
     from ..blender.read.template import read_template, with_responses
 
-    known = {source.anchor: source for source in sources}
-    given = [(details or {}).get(figure.anchor.name, {}) for figure in figures]
-    figures = [
-        replace(figure, aliases=known[figure.anchor].aliases) if figure.anchor in known else figure
-        for figure in figures
-    ]
+    aliases = {source.anchor: source.aliases for source in sources}
+    characters = [replace(one, aliases=aliases.get(one.anchor, one.aliases)) for one in characters]
     candidates = [
-        candidate(figure, read_template(figure, scene, loaded.hints), own)
-        for figure, own in zip(figures, given, strict=True)
+        candidate(one, read_template(one, scene, loaded.hints), (details or {}).get(one.anchor.name, {}))
+        for one in characters
     ]
     home = Household(loaded.sources, loaded.lineage, loaded.template, loaded.species, loaded.population)
     home = adopt(home, candidates, loaded.nearest)
-    by_name = {figure.name_of(figure.anchor): figure for figure in (*sources, *figures)}
+    by_name = {character.name_of(character.anchor): character for character in (*sources, *characters)}
     used = tuple(by_name[source.name] for source in home.sources)
     grown = replace(
         loaded,

@@ -1,14 +1,18 @@
-"""Paths as users give them."""
+"""The values that a flag, a Python argument or a panel gives, turned into paths and a recipe's options."""
 
 from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+from ..formats.recipe import OPTIONS, Recipe, lods_from
 
 
 def as_path(path: str | os.PathLike[str] | None) -> Path | None:
-    """As in Blender, a path that starts with `//` lies beside the open .blend."""
+    """A path as the user means it. As in Blender, one that starts with `//` lies beside the open .blend."""
     if path is None:
         return None
     if isinstance(path, str) and sys.platform == "win32":
@@ -18,3 +22,24 @@ def as_path(path: str | os.PathLike[str] | None) -> Path | None:
 
         return resolve(path.replace("\\", "/"))  # A .blend saved on Windows keeps its backslashes.
     return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises for a name such as ~old.blend.
+
+
+def as_tuple(given: Any) -> tuple[Any, ...]:
+    """A sequence as a tuple. A lone name or path becomes its one member, and is not split into letters."""
+    return (given,) if isinstance(given, str | os.PathLike) else tuple(given)
+
+
+_CONVERSIONS: dict[str, Callable[[Any], Any]] = {
+    "path": as_path,
+    "paths": lambda given: tuple(map(as_path, as_tuple(given))),
+    "texts": as_tuple,
+    "lods": lods_from,
+}
+
+
+def with_arguments(recipe: Recipe, **arguments: Any) -> Recipe:
+    """The recipe, overridden by each argument that is not None."""
+    for name, value in arguments.items():
+        if value is not None and (convert := _CONVERSIONS.get(OPTIONS[name].kind)):
+            arguments[name] = convert(value)
+    return recipe.overridden(**arguments)

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..diagnostics import Diagnostic, GeneticError
 from ..formats.recipe import Recipe
 from ..wording import suggestion
+from .progress import Arguments, Result, Steps
 
 if TYPE_CHECKING:
     from ..blender.discovery.characters import SourceCharacter
 
 
 def sample_file() -> Path:
-    """The wheel has the samples inside the package; the extension and a checkout have them beside it."""
+    """The sample villagers: inside the package in a wheel, and beside it in the extension or a checkout."""
     package = Path(__file__).resolve().parents[1]
     inside = package / "sample_blend"
     return (inside if inside.exists() else package.parent / "sample_blend") / "villagers.blend"
@@ -26,7 +29,35 @@ def source_path(recipe: Recipe) -> Path | None:
     from ..blender.read import sources
     from ..blender.storage import species_store
 
-    return recipe.source or (None if sources.open_file() or species_store.species_blocks() else sample_file())
+    if recipe.source or sources.open_file():
+        return recipe.source
+    return None if set(species_store.species_blocks()) - sources.kept_blocks() else sample_file()
+
+
+def opening_sources_once(job: Callable[Arguments, Steps[Result]]) -> Callable[Arguments, Steps[Result]]:
+    """Make a job reuse the files that it opens, until it ends, fails or is cancelled.
+
+    Only its own steps reuse them, so whatever runs between two steps opens its files as usual.
+    """
+
+    @wraps(job)
+    def steps(*arguments: Arguments.args, **options: Arguments.kwargs) -> Steps[Result]:
+        from ..blender.read import sources
+
+        files: dict[Path, sources.SourceFile] = {}
+        try:
+            with contextlib.closing(job(*arguments, **options)) as running:
+                while True:
+                    with sources.keeping(files):
+                        progress = next(running)
+                    yield progress
+        except StopIteration as end:
+            return end.value
+        finally:
+            for file in files.values():
+                file.close()
+
+    return steps
 
 
 def species_blocks_in(scene: Any) -> list[Any]:
@@ -42,32 +73,39 @@ def known_as(scene: Any, name: str) -> Any:
     from ..blender.storage import templates
 
     renamed = (
-        figure.anchor
+        character.anchor
         for species_block in species_blocks_in(scene)
-        for figure in templates.figures(species_block)[:1]
-        if figure.name_of(figure.anchor) == name
+        for character in templates.figures(species_block)[:1]
+        if character.name_of(character.anchor) == name
     )
     return next(renamed, None) or named(scene, name)
 
 
 def named(scene: Any, name: str) -> Any:
+    """The object of this name in the scene or in a collection that it instances, or None."""
     from ..blender.discovery.characters import instanced
 
     return next((item for item in (*scene.objects, *instanced(scene.objects)) if item.name == name), None)
 
 
 def relatives(
-    figures: Sequence[SourceCharacter], wanted: str
+    characters: Sequence[SourceCharacter], wanted: str
 ) -> tuple[list[SourceCharacter], list[Diagnostic]]:
-    """The character that is wanted; or else all, so long as at least two have the first one's topology."""
-    names = [figure.anchor.name for figure in figures]
+    """The character that is wanted, or else those with the first one's topology, and warnings on the rest."""
+    names = [character.anchor.name for character in characters]
     if wanted:
         if wanted not in names:
             raise GeneticError(f"There is no character '{wanted}' in the source. {suggestion(wanted, names)}")
-        return [figures[names.index(wanted)]], []
-    size = figures[0].vertex_counts[0]
-    alike = [figure for figure in figures if size in figure.vertex_counts]
+        return [characters[names.index(wanted)]], []
+    size = characters[0].vertex_counts[0]
+    alike = [character for character in characters if size in character.vertex_counts]
     reason = f"its topology is not {names[0]}'s. To breed it instead, use --set species.character=NAME."
-    others = [Diagnostic("warning", figure.anchor.name, reason) for figure in figures if figure not in alike]
+    others = [
+        Diagnostic("warning", character.anchor.name, reason)
+        for character in characters
+        if character not in alike
+    ]
     # Two unlike characters were probably meant as a couple, and registering them says why they cannot be.
-    return sorted(alike if len(alike) > 1 else figures, key=lambda figure: figure.anchor.name), others
+    return sorted(
+        alike if len(alike) > 1 else characters, key=lambda character: character.anchor.name
+    ), others

@@ -11,11 +11,15 @@ from .paths import as_path
 from .progress import Progress, Steps
 
 
+def crowd_folder(given: str | os.PathLike[str]) -> Path:
+    """The folder that the user means, who may also give its crowd.json."""
+    path = as_path(given) or Path()
+    return path.parent if path.name == MANIFEST and path.is_file() else path
+
+
 def verify_steps(given: str | os.PathLike[str]) -> Steps[tuple[int, tuple[Fault, ...]]]:
-    """How many files are listed, and what is wrong. It changes nothing, and needs no Blender."""
-    folder = as_path(given) or Path()
-    if folder.name == MANIFEST and folder.is_file():
-        folder = folder.parent
+    """Return how many files are listed, and what is wrong. It changes nothing, and needs no Blender."""
+    folder = crowd_folder(given)
     listed = listed_files(folder)
     if isinstance(listed, Fault):
         return 0, (listed,)

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, PropertyGroup, UILayout
 
 from ..blender.spawn import character_objects
-from ..formats.engines import ENGINES, MOST_LODS
-from ..formats.recipe import MOST_WORKERS, Recipe, lods_from
-from ..jobs.paths import as_path
+from ..formats.recipe.options import BREEDING, OPTIONS, Option, Recipe
+from ..jobs.paths import as_path, with_arguments
 from ..jobs.progress import Steps
 from ..scene.exporting import export_scene_steps
 from ..scene.state import SpeciesState
@@ -24,10 +23,36 @@ from .common.panels import SpeciesTab, big
 from .common.state import selected_characters, species_block_in
 from .motion.panel import draw_exported_takes
 
-# Options that a recipe has under the same names.
-_BREEDING = ("count", "generations", "seed")
-_FILES = ("engine", "file_format", "lods", "atlas", "shape_keys", "shared_clips", "keep_bones", "bone_names")
-_RUN = ("scene", "preview", "overwrite", "workers")
+_SHOWN = {name: option for name, option in OPTIONS.items() if option.control}
+
+
+def _property(name: str, option: Option) -> Any:
+    """The Blender property that shows a recipe's option."""
+    assert option.control
+    default, control = getattr(Recipe, name), option.control
+    common = {"name": control.label, "description": control.tooltip, **control.limits}
+    if option.choices:
+        items = [(word.upper(), *wording) for word, wording in option.choices.items()]
+        items = [option.unset, *items] if option.unset else items
+        return EnumProperty(items=items, default=default.upper() or items[0][0], **common)
+    make, plain = {
+        "boolean": (BoolProperty, bool),
+        "integer": (IntProperty, int),
+        "number": (FloatProperty, float),
+        "text": (StringProperty, str),
+        "lods": (IntProperty, len),
+    }[option.kind]
+    return make(default=plain(default), **common)
+
+
+def _recipe_of(settings: Any) -> Recipe:
+    """The recipe that the panel's properties stand for."""
+    values = {name: getattr(settings, name) for name in _SHOWN}
+    for name, option in _SHOWN.items():
+        unticked = values[name] is False and getattr(Recipe, name) is None
+        if unticked or (option.unset and values[name] == option.unset[0]):
+            values[name] = None
+    return with_arguments(Recipe(), **values)
 
 
 class _ExportOptions:
@@ -44,71 +69,22 @@ class _ExportOptions:
             ("NEW", "A New Crowd", "Breed from the parents straight to files, as the crowd command does"),
         ],
     )
-    count: IntProperty(name="Count", description="How many", default=Recipe.count, min=1, soft_max=10_000)
-    generations: IntProperty(
-        name="Generations", description="With more than 1, the crowd is made of families", default=1, min=1
-    )
-    seed: IntProperty(name="Seed", description="Another number gives another crowd", default=1, min=0)
-    engine: EnumProperty(
-        name="Engine",
-        description="Whose axes, units and names the files get",
-        items=[
-            ("ANY", "Any", "Files that suit most programs"),
-            *((name.upper(), name.title(), f"Axes, units and names for {name.title()}") for name in ENGINES),
-        ],
-    )
-    file_format: EnumProperty(
-        name="Format",
-        description="The kind of file for each character",
-        items=[("FBX", "FBX", "The fastest to write"), ("GLB", "glTF Binary", "Through Blender's exporter")],
-    )
-    lods: IntProperty(
-        name="LODs",
-        description="Further levels of detail, each with half the triangles of the one before",
-        min=0,
-        max=MOST_LODS,
-    )
-    atlas: BoolProperty(name="Texture Atlas", description="Give each character one mesh and one material")
-    shared_clips: BoolProperty(
-        name="Shared Clips", description="Write the takes once for all, instead of fitted inside each file"
-    )
-    keep_bones: BoolProperty(
-        name="Unweighted Bones",
-        description="Also write IK targets, sockets and the like. Unreal always gets them",
-    )
-    bone_names: EnumProperty(
-        name="Bone Names",
-        description="What a humanoid's bones are called in the files",
-        items=[
-            ("OWN", "As They Are", "The rig's own names"),
-            ("UNREAL", "Unreal", "The names of Unreal's mannequin"),
-            ("HUMANOID", "Humanoid", "The names that Unity and Godot map by themselves"),
-        ],
-    )
-    scene: BoolProperty(
-        name="Placed Scene", description="Also write everyone, where they stand, into one FBX"
-    )
-    workers: IntProperty(
-        name="Workers",
-        description="Processes that write at once. The files are the same with any number",
-        default=1,
-        min=1,
-        soft_max=os.cpu_count() or 1,
-        max=MOST_WORKERS,
-    )
-    shape_keys: BoolProperty(
-        name="Expressions", description="Write expressions as blend shapes", default=True
-    )
-    preview: BoolProperty(name="Contact Sheet", description="Also render everyone into preview.png")
-    overwrite: BoolProperty(name="Overwrite", description="Replace another crowd that is in the folder")
+
+
+# Blender registers the properties that it finds among a class's annotations.
+_ExportOptions.__annotations__ |= {name: _property(name, option) for name, option in _SHOWN.items()}
 
 
 def _draw_options(layout: UILayout, options: Any) -> None:
+    """Draw three columns: whom to write, what is in each file, and the rest. Tick boxes go last in each."""
     layout.use_property_split, layout.use_property_decorate = True, False
-    for names in (("scope", *_BREEDING * (options.scope == "NEW")), _FILES, _RUN):
-        column = layout.column()
-        for name in names:
-            column.prop(options, name)
+    whom, files, rest = layout.column(), layout.column(), layout.column()
+    whom.prop(options, "scope")
+    for name, option in sorted(_SHOWN.items(), key=lambda item: item[1].kind == "boolean"):
+        if option.group is not BREEDING:
+            (files if option.group.changes == "every file" else rest).prop(options, name)
+        elif options.scope == "NEW":
+            whom.prop(options, name)
 
 
 class GeneticExport(_ExportOptions, PropertyGroup):
@@ -182,24 +158,16 @@ class GENETIC_OT_export_as_set(Job):
 def _export(job: Job, context: Context) -> Steps[None]:
     species_block, options = species_block_in(context), context.scene.genetic.export
     if options.scope == "SELECTED":
-        actors = selected_characters(context, species_block)
+        characters = selected_characters(context, species_block)
     else:
         here = set(context.scene.objects) if options.scope == "SCENE" else set()
-        actors = [actor for actor in character_objects.spawned(species_block) if actor.rig in here] or None
+        characters = [one for one in character_objects.spawned(species_block) if one.rig in here] or None
     if options.directory or bpy.data.filepath:
         out = as_path(options.directory or "//crowd")
     else:
         out = Path(tempfile.mkdtemp(prefix="genetic_crowd_"))
-    settings = {name: getattr(options, name) for name in (*_BREEDING, *_FILES, *_RUN)}
-    settings |= {
-        "engine": "" if options.engine == "ANY" else options.engine,
-        "lods": lods_from(options.lods),
-        "keep_bones": options.keep_bones or None,
-        "bone_names": "" if options.bone_names == "OWN" else options.bone_names,
-    }
-    recipe = Recipe(**settings)
     options.directory = options.directory or str(out)  # Now, so that a stopped export can go on.
-    crowd = yield from export_scene_steps(species_block, actors, recipe, out)
+    crowd = yield from export_scene_steps(species_block, characters, _recipe_of(options), out)
     kept = f" ({crowd.kept:,} up to date already)" * bool(crowd.kept)
     job.say(f"Wrote {counted(len(crowd.files), 'character')}{kept} to {out}")
 

@@ -10,8 +10,9 @@ from mathutils import Matrix
 
 from genetic_addon.body.develop.character import develop
 from genetic_addon.diagnostics import GeneticError
-from genetic_addon.formats.engines import ENGINES, Engine, check_options
+from genetic_addon.formats.engines import ENGINES, Engine
 from genetic_addon.formats.recipe import Recipe
+from genetic_addon.formats.recipe.options import check_options
 from genetic_addon.jobs.export.shared_clips import on_reference_body, shared_clips
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.takes.loading import load_takes

@@ -174,8 +174,6 @@ def test_unreals_own_names_come_out_as_they_went_in():
 
 @pytest.mark.parametrize("file_format", ["fbx", "glb"])
 def test_renamed_bones_reach_the_file_with_their_motion(walking, tmp_path, file_format):
-    from genetic_addon.jobs.export import tasks
-
     exporter = pressed(
         walking[0],
         PEOPLE[:1],
@@ -186,7 +184,7 @@ def test_renamed_bones_reach_the_file_with_their_motion(walking, tmp_path, file_
         file_format=file_format,
     )
     path = tmp_path / exporter.files[0]
-    path.write_bytes(tasks.pressed(exporter, tasks.tasks_of(exporter)[-1]).data)
+    path.write_bytes(exporter.character(0).data)
     bpy.ops.wm.read_homefile(use_empty=True)
     (bpy.ops.import_scene.fbx if file_format == "fbx" else bpy.ops.import_scene.gltf)(filepath=str(path))
     bones, heights = bpy.data.objects["Armature"].pose.bones, []

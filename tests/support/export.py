@@ -1,4 +1,4 @@
-"""Exporting characters from a stock, for tests that choose their genes."""
+"""Exporting characters of a loaded species, for tests that choose their genes."""
 
 import io
 from itertools import pairwise
@@ -26,8 +26,8 @@ def grown(loaded, sex="", age=30, **genes):
 
 def written(loaded, character, folder, name="character.fbx"):
     (folder / "textures").mkdir(parents=True, exist_ok=True)
-    shelf = TextureLibrary(lambda path, data: (folder / path).write_bytes(data))
-    finishes = {material: shelf.finish(look) for material, look in character.looks.items()}
+    textures = TextureLibrary(lambda path, data: (folder / path).write_bytes(data))
+    finishes = {material: textures.finish(look) for material, look in character.looks.items()}
     (folder / name).write_bytes(FbxWriter(loaded.compiled).encode(character, finishes))
     return folder / name
 
@@ -42,7 +42,7 @@ def person(name, sex="female", age=30, **genes):
 
 
 def pressed(loaded, people, folder=None, takes=None, **settings):
-    """A press, with all its files written if there is a folder."""
+    """An exporter, with all its files written if there is a folder."""
     exporter = make_exporter(loaded, takes or Takes(), Recipe(**settings), people)
     for path, data in files_of(exporter).items() if folder else ():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

@@ -8,6 +8,7 @@ import logging
 import re
 import tempfile
 from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,16 @@ import bpy
 
 from ...diagnostics import GeneticError, warn
 from ...formats.gltf import vrm
-from ..scratch import SCRATCH, quiet, scratch_scene, temporary_data
+from ..scratch import (
+    SCRATCH,
+    acting_on,
+    all_blocks,
+    all_or_nothing,
+    new_scratch_scene,
+    quiet,
+    remove,
+    temporary_data,
+)
 from .untrusted import without_python
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx")
@@ -28,7 +38,7 @@ _COMPRESSIONS = {
     r"_draco|Draco decoder": ("Draco compression", f"Use a Blender from blender.org, {_DECOMPRESS}"),
     r"_basisu": ("KTX2 (Basis Universal) texture compression", "Export it with PNG or JPEG textures."),
 }
-"""By what the importer says when it lacks the extension, or when its build lacks the decoder."""
+"""Each compression and its remedy, by what the importer says when it lacks the extension or decoder."""
 
 
 def open_file() -> Path | None:
@@ -37,7 +47,7 @@ def open_file() -> Path | None:
 
 
 def is_open_file(path: Path | None) -> bool:
-    """None stands for the open file."""
+    """Whether the path is that of the open .blend, for which None stands too."""
     current = open_file()
     return path is None or bool(current and path.exists() and current.exists() and path.samefile(current))
 
@@ -53,7 +63,7 @@ def is_imported(scene: bpy.types.Scene) -> bool:
 
 
 def resolve(path: str) -> Path:
-    """A path that starts with `//` lies beside the open .blend."""
+    """The full path of one that starts with `//`, and so lies beside the open .blend."""
     if not bpy.data.filepath:
         raise GeneticError(
             f"{path} is relative to the .blend, which is not saved. Save it, or give a full path."
@@ -61,32 +71,107 @@ def resolve(path: str) -> Path:
     return Path(bpy.path.abspath(path))
 
 
+class SourceFile:
+    """A file that is linked or imported when it is first read, and stays until it is closed."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.is_linked = path, path.suffix.lower() == ".blend"
+        self._names: dict[int, str] = {}
+        """The name of each data-block that it brought, by `session_uid`."""
+        self._in_use = False
+
+    def blocks(self) -> list[bpy.types.ID]:
+        return [block for block in all_blocks() if block.session_uid in self._names]
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[bpy.types.Scene]:
+        """Give its scene. Whatever the reader makes is removed on leaving."""
+        if not self.blocks():
+            before = {block.session_uid for block in all_blocks()}
+            with all_or_nothing():
+                self._scene = _link(self.path) if self.is_linked else _imported(self.path)
+            self._names = {b.session_uid: b.name for b in all_blocks() if b.session_uid not in before}
+        with temporary_data(), contextlib.nullcontext() if self.is_linked or self._in_use else self._active():
+            yield self._scene
+
+    def close(self) -> None:
+        remove(self.blocks())
+
+    @contextlib.contextmanager
+    def _active(self) -> Iterator[None]:
+        """An import has its own names only while it is read, so that other files can have the same."""
+        blocks, self._in_use = self.blocks(), True
+        for block in blocks:
+            block.name = self._names[block.session_uid]
+        try:
+            with acting_on(self._scene):
+                yield
+        finally:
+            self._in_use = False
+            for block in blocks:
+                block.name = f"{SCRATCH} block {block.session_uid}"
+
+
+_kept: ContextVar[dict[Path, SourceFile]] = ContextVar("kept_sources")
+
+
+@contextlib.contextmanager
+def keeping(files: dict[Path, SourceFile]) -> Iterator[None]:
+    """Make `opened` reuse these files and add to them. The caller closes them, and must not yield inside."""
+    token = _kept.set(files)
+    try:
+        yield
+    finally:
+        _kept.reset(token)
+
+
+def close_kept(*, linked: bool = True, imported: bool = True) -> None:
+    """Remove the data of the running job's files. One that is read again is opened again."""
+    for file in _kept.get({}).values():
+        if linked if file.is_linked else imported:
+            file.close()
+
+
+def kept_blocks() -> set[bpy.types.ID]:
+    """The data-blocks that are in the open file only because the running job has read them."""
+    return {block for file in _kept.get({}).values() for block in file.blocks()}
+
+
 @contextlib.contextmanager
 def opened(path: Path | None) -> Iterator[bpy.types.Scene]:
-    """The scene that a file holds, for reading; None is the open file. What was loaded goes on leaving."""
+    """The scene that a file holds, for reading; None is the open file.
+
+    What was loaded is removed on leaving or, inside `keeping`, when the job closes it.
+    """
     if path is None or is_open_file(path):
+        close_kept(linked=False)  # An import's actions would pass for the open file's own.
         yield bpy.context.scene
         return
     if path.is_dir():
         raise GeneticError(f"{path} is a folder. Give a character file in it: {', '.join(SUFFIXES)}.")
     if not path.is_file():
         raise GeneticError(f"There is no file {path}. Check the path.")
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
+    if path.suffix.lower() not in SUFFIXES:
         raise GeneticError(f"{path.name} is not a character file. Give one of: {', '.join(SUFFIXES)}.")
-    if suffix == ".blend":
-        with temporary_data():
-            yield _link(path)
-    else:
-        with scratch_scene() as scene:
-            _import(path, suffix)
-            if suffix == ".fbx" or not _rigid_on_scaled_rig(scene):
-                yield scene
-                return
-        # By default the glTF importer divides bone lengths by the rig's scale, which moves rigid meshes.
-        with scratch_scene() as scene:
-            _import(path, suffix, bone_heuristic="TEMPERANCE")
-            yield scene
+    file, kept, key = SourceFile(path), _kept.get(None), path.resolve()
+    with contextlib.ExitStack() as stack:
+        # Only the first import is kept, since the actions of a later one would pass for its own.
+        if kept is not None and (key in kept or file.is_linked or all(f.is_linked for f in kept.values())):
+            file = kept.setdefault(key, file)
+        else:
+            stack.callback(file.close)
+        yield stack.enter_context(file.reading())
+
+
+def _imported(path: Path, **options: Any) -> bpy.types.Scene:
+    """A new scene, into which the file has been imported."""
+    with temporary_data() as wanted, acting_on(new_scratch_scene()) as scene:
+        _import(path, **options)
+        if options or path.suffix.lower() == ".fbx" or not _rigid_on_scaled_rig(scene):
+            wanted += all_blocks()
+            return scene
+    # By default the glTF importer divides bone lengths by the rig's scale, which moves rigid meshes.
+    return _imported(path, bone_heuristic="TEMPERANCE")
 
 
 def _rigid_on_scaled_rig(scene: bpy.types.Scene) -> bool:
@@ -95,7 +180,7 @@ def _rigid_on_scaled_rig(scene: bpy.types.Scene) -> bool:
 
 
 def _link(path: Path) -> bpy.types.Scene:
-    """Linking, unlike appending, keeps every name as it is, and unlike opening runs no script."""
+    """Link a .blend's main scene. Unlike appending, this keeps names; unlike opening, it runs nothing."""
     known = set(bpy.data.libraries)
     try:
         with (
@@ -129,8 +214,8 @@ def _link(path: Path) -> bpy.types.Scene:
     return scene
 
 
-def _import(path: Path, suffix: str, **options: Any) -> None:
-    operator, add_on = ("fbx", "FBX format") if suffix == ".fbx" else ("gltf", "glTF 2.0 format")
+def _import(path: Path, **options: Any) -> None:
+    operator, add_on = ("fbx", "FBX format") if path.suffix.lower() == ".fbx" else ("gltf", "glTF 2.0 format")
     if operator not in dir(bpy.ops.import_scene):
         raise GeneticError(
             f"{path.name} needs Blender's importer '{add_on}', which is disabled. "

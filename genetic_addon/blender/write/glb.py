@@ -1,4 +1,4 @@
-"""One character through Blender's glTF exporter."""
+"""Encoding one character as a glb, through Blender's glTF exporter."""
 
 from __future__ import annotations
 
@@ -22,26 +22,26 @@ from .template import build_template
 
 
 def encode_glb(template: Template, clips: Sequence[Clip]) -> bytes:
-    """The template is in metres."""
+    """The glb of a template that is in metres, with these clips as its takes."""
     with scratch_scene() as scene, tempfile.TemporaryDirectory() as folder:
         # Objects and materials are built under numbers, which neither clash with a bone nor get cut short.
         parts = {f"part {number:03}": part for number, part in enumerate(template.parts.values())}
         numbered = {name: replace(part, name=name) for name, part in parts.items()}
-        figure: Any = build_template(replace(template, name="rig 0", parts=numbered), scene.collection)
-        pairs = list(zip(figure.meshes, parts.values(), strict=True))
+        built: Any = build_template(replace(template, name="rig 0", parts=numbered), scene.collection)
+        pairs = list(zip(built.meshes, parts.values(), strict=True))
         for item, _ in pairs:
             item.data.color_attributes.remove(item.data.color_attributes[SOLID_COLOUR])
         names = {
-            "nodes": {item.name: part.title for item, part in pairs} | {figure.rig.name: template.name},
+            "nodes": {item.name: part.title for item, part in pairs} | {built.rig.name: template.name},
             "meshes": {item.data.name: part.title for item, part in pairs},
-            "skins": {figure.rig.name: template.name},
+            "skins": {built.rig.name: template.name},
             "scenes": {scene.name: "Scene"},
             "materials": {
                 material.name: template.materials[name].name
                 for item, part in pairs
                 for material, name in zip(item.data.materials, part.materials, strict=True)
             },
-            "animations": _add_takes(scene, figure.rig, clips),
+            "animations": _add_takes(scene, built.rig, clips),
         }
         path = Path(folder) / "character.glb"
         _export(path, tangents=any(material.normal_map for material in template.materials.values()))
@@ -50,8 +50,8 @@ def encode_glb(template: Template, clips: Sequence[Clip]) -> bytes:
 
 
 def _add_takes(scene: bpy.types.Scene, rig: Any, clips: Sequence[Clip]) -> dict[str, str]:
-    """Each on a track of its own, at a frame a second. Gives their names by track."""
-    # Each fitted take has its own rate, seldom whole. The exporter knows one, and misreads fractions.
+    """Put each clip on an NLA track of its own, at a frame a second. Returns their names by track."""
+    # Each adapted take has its own rate, seldom whole. The exporter knows one, and misreads fractions.
     scene.render.fps, scene.render.fps_base = 1, 1
     names = {}
     for number, clip in enumerate(clips):

@@ -1,4 +1,4 @@
-"""Characters to FBX files."""
+"""Encoding developed characters, and clips, as FBX files."""
 
 from __future__ import annotations
 
@@ -59,8 +59,8 @@ class FbxWriter:
         self.cutter = SurfaceBuilder(compiled, shape_keys=shape_keys, details=details, atlas=atlas)
         self._rate, self._engine, self._levels = rate, engine, tuple(levels)
         self.rig = FileRig.of(compiled.template, rig or export_rig(compiled.template, engine), engine)
-        self._apart: dict[Surface, FileMesh] = {}
-        self._attires: dict[Hashable, list[FileMesh]] = {}
+        self._part_meshes: dict[Surface, FileMesh] = {}
+        self._outfits: dict[Hashable, list[FileMesh]] = {}
         self._layouts: dict[Hashable, Layout] = {}
 
     def encode(
@@ -72,15 +72,15 @@ class FbxWriter:
     ) -> bytearray:
         """The file's bytes, valid until the next call. `finishes` has an entry for each of its materials.
 
-        `clips`, fitted to the character, become its takes.
+        `clips`, adapted to the character, become its takes.
         """
         meshes = self.meshes(character, levels)
         takes, keyed = file_takes(self.rig, clips)
 
         def lay_out() -> Layout:
             document = self.document()
-            holder = add_null(document, self._engine.holder) if self._engine.holder else SCENE
-            add_takes(document, takes, self.add_character(document, meshes, finishes, holder, {}).bones)
+            top = add_null(document, self._engine.top_node) if self._engine.top_node else SCENE
+            add_takes(document, takes, self.add_character(document, meshes, finishes, top, {}).bones)
             return Layout(document.records())
 
         cutouts = tuple(finish.material.cutout for finish in finishes.values())
@@ -91,13 +91,13 @@ class FbxWriter:
     def encode_clip(self, clip: Clip) -> bytearray:
         """A file of the clip's skeleton and one take, with no mesh."""
         takes, keyed = file_takes(self.rig, [clip])
-        document, holder = self.document(), SCENE
-        if self._engine.holder:
-            holder = add_null(document, self._engine.holder)
+        document, top = self.document(), SCENE
+        if self._engine.top_node:
+            top = add_null(document, self._engine.top_node)
             # Unity drops a file's only top node, and the bones' paths would then not be those of a character.
             add_null(document, "Clip")
-        bones = add_rig(document, self.rig, holder)
-        add_bind_pose(document, [holder] if holder else [], bones, _ORIGIN)
+        bones = add_rig(document, self.rig, top)
+        add_bind_pose(document, [top] if top else [], bones, _ORIGIN)
         add_takes(document, takes, bones)
         return Layout(document.records()).fill(self.rig.values(clip.skeleton) | keyed)
 
@@ -109,12 +109,12 @@ class FbxWriter:
             surfaces = self.cutter.surfaces(character, levels or self._levels)
             if self.cutter.atlas:
                 return [FileMesh.of(surface, self.rig) for surface in surfaces]
-            self._apart |= {
-                surface: FileMesh.of(surface, self.rig) for surface in surfaces if surface not in self._apart
-            }
-            return [self._apart[surface] for surface in surfaces]
+            for surface in surfaces:
+                if surface not in self._part_meshes:
+                    self._part_meshes[surface] = FileMesh.of(surface, self.rig)
+            return [self._part_meshes[surface] for surface in surfaces]
 
-        return _recent(self._attires, (tuple(character.masks.items()), levels), encoded)
+        return _recent(self._outfits, (tuple(character.masks.items()), levels), encoded)
 
     def values(
         self,
@@ -124,7 +124,7 @@ class FbxWriter:
         world: Floats | None = None,
         moving: Iterable[int] = (),
     ) -> dict[Hashable, Any]:
-        """What fills the slots of `add_character`."""
+        """The values that fill the slots which `add_character` leaves in a document."""
         forms = self.cutter.forms(character)
         values: dict[Hashable, Any] = dict(self.rig.values(character.skeleton, world, moving))
         for mesh in meshes:
@@ -138,23 +138,24 @@ class FbxWriter:
         document: Document,
         meshes: Sequence[FileMesh],
         finishes: Mapping[str, Finish],
-        holder: Long,
+        top: Long,
         materials: dict[str, Long],
         *,
         prefix: str = "",
         world: Floats = _ORIGIN,
     ) -> Added:
-        """`materials` are those that the document has, by their names in it; new ones are entered.
+        """Add a character's bones below the node `top`, and its meshes and materials.
 
-        In a scene, the meshes' names have a `prefix`, and they hang from the holder, whose matrix is `world`.
+        `materials` are those that the document has, by their names in it; new ones are entered.
+        In a scene, the meshes' names have a `prefix`, and they hang from `top`, whose matrix is `world`.
         """
-        bones = add_rig(document, self.rig, holder)
+        bones = add_rig(document, self.rig, top)
         for name in dict.fromkeys(name for mesh in meshes for name in mesh.surface.part.materials):
             if finishes[name].name not in materials:
                 materials[finishes[name].name] = add_material(document, name, finishes[name])
-        nodes, worn, channels = [holder] if holder else [], [], list[tuple[str, Long]]()
+        nodes, worn, channels = [top] if top else [], [], list[tuple[str, Long]]()
         for _, group in groupby(meshes, lambda mesh: mesh.surface.part.name):
-            levels, parent = list(group), holder if prefix else SCENE
+            levels, parent = list(group), top if prefix else SCENE
             title = self.rig.unlike_bones(prefix + levels[0].surface.part.title)
             if len(levels) > 1 and self._engine.lods == "groups":
                 parent = add_lod_group(document, title, parent, len(levels))
@@ -172,7 +173,7 @@ class FbxWriter:
 
 
 def _recent(cache: dict[Hashable, _Value], key: Hashable, make: Callable[[], _Value]) -> _Value:
-    """From a cache of the most recently used."""
+    """The value from a cache of the most recently used ones, made if it is not there."""
     cache[key] = value = cache.pop(key) if key in cache else make()
     if len(cache) > _MOST_LAYOUTS:
         del cache[next(iter(cache))]

@@ -16,19 +16,19 @@ from ...formats.crowd.folder import StagingDir
 from ...version import VERSION
 from ..blas import set_threads
 from .exporter import CrowdExporter, EncodedFile
-from .tasks import ExportTask, Making, WorkerError, set_aside, staged
+from .tasks import ExportTask, StagedFiles, WorkerError, encode_to_keep, write_staged
 
 _AT_A_TIME = 4
-"""Files to a task."""
+"""Files in one of Dask's tasks."""
 _CONNECTING, _FETCHING, _WITHOUT_WORKERS = 10, 120, 600
-"""Seconds."""
+"""Timeouts, in seconds."""
 _idle: dict[str, list[CrowdExporter]] = {}
-"""On a worker: the latest job's presses, with their caches warm. Each of its threads needs its own."""
+"""On a worker: the latest job's exporters, with their caches warm. Each of its threads needs its own."""
 
 
 @contextlib.contextmanager
 def connected(address: str) -> Iterator[Any]:
-    """A client of the scheduler."""
+    """A client that is connected to the scheduler at this address."""
     try:
         from distributed import Client  # type: ignore[import-not-found]
     except ImportError as error:
@@ -47,24 +47,27 @@ def connected(address: str) -> Iterator[Any]:
 
 def made_on_cluster(
     exporter: CrowdExporter, tasks: Sequence[ExportTask], staging: StagingDir, client: Any
-) -> Making:
-    """Dask does again what a dead worker had, so the press is a task too: scattered data would be lost."""
-    key = f"press-{uuid.uuid4().hex}"
+) -> StagedFiles:
+    """Make the files on the cluster, a batch at a time, and write them here as they arrive."""
+    # Dask redoes the tasks of a dead worker but loses its scattered data, so the exporter is sent as a task.
+    key = f"exporter-{uuid.uuid4().hex}"
     batches = deque(tasks[start : start + _AT_A_TIME] for start in range(0, len(tasks), _AT_A_TIME))
     running: dict[Any, Sequence[ExportTask]] = {}
-    with _failures(), warnings.catch_warnings(action="ignore"):  # That the task is large.
+    with _failures(), warnings.catch_warnings(action="ignore"):  # Dask warns that the task is large.
         job = client.submit(bytes, pickle.dumps(exporter, pickle.HIGHEST_PROTOCOL), key=key)
-    staffed = time.monotonic()
+    had_workers = time.monotonic()
     while batches or running:
         with _failures():
             if threads := sum(client.nthreads().values()):
-                staffed = time.monotonic()
-            elif time.monotonic() - staffed > _WITHOUT_WORKERS:
+                had_workers = time.monotonic()
+            elif time.monotonic() - had_workers > _WITHOUT_WORKERS:
                 raise WorkerError("The cluster has no workers. Start some with `dask worker ADDRESS`.")
             # Only a few are asked for ahead, or finished files would fill the workers' memory.
             while batches and len(running) < 3 * max(threads, 1):
                 batch = batches.popleft()
-                running[client.submit(_fill, key, job, VERSION, pickle.dumps(batch), pure=False)] = batch
+                running[client.submit(_encode_batch, key, job, VERSION, pickle.dumps(batch), pure=False)] = (
+                    batch
+                )
         finished = [future for future in running if future.done()]
         if not finished:
             time.sleep(0.02)
@@ -76,7 +79,7 @@ def made_on_cluster(
                 except TimeoutError:  # Its worker has just died with it.
                     continue
             for task, result in zip(running.pop(future), results, strict=True):
-                yield staged(staging, task, result)
+                yield write_staged(staging, task, result)
 
 
 @contextlib.contextmanager
@@ -93,7 +96,7 @@ def _failures() -> Iterator[None]:
         ) from error
 
 
-def _fill(key: str, job: bytes, version: str, tasks: bytes) -> list[EncodedFile]:
+def _encode_batch(key: str, job: bytes, version: str, tasks: bytes) -> list[EncodedFile]:
     if version != VERSION:
         raise WorkerError("A worker has another version of genetic-characters. Install the same everywhere.")
     set_threads(1)  # As Dask's nanny does. It is not put back, since other threads may be at work.
@@ -104,6 +107,6 @@ def _fill(key: str, job: bytes, version: str, tasks: bytes) -> list[EncodedFile]
         exporter = idle.pop()
     except IndexError:
         exporter = pickle.loads(job)
-    results = [set_aside(exporter, task) for task in pickle.loads(tasks)]
+    results = [encode_to_keep(exporter, task) for task in pickle.loads(tasks)]
     idle.append(exporter)
     return results

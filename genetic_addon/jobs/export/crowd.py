@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,22 +12,23 @@ from ...diagnostics import Diagnostic, GeneticError, report
 from ...formats.crowd.digests import digest_of
 from ...formats.crowd.folder import CrowdFolder
 from ...formats.crowd.listing import MANIFEST, PREVIEW, SCENE, Identity, read_manifest
+from ...formats.file_formats import FILE_FORMATS
 from ...formats.files import make_folder
-from ...formats.godot.scene import scripts
 from ...formats.recipe import Recipe, checked_for_export, recipe_to_data, shard_of
 from ...genetics import Population
 from ..blas import on_one_thread
 from ..breed import bred, check_numbers, is_genome_file
 from ..loaded_species import LoadedSpecies, load_species
 from ..progress import Progress, Steps
-from ..takes.pipeline import Takes, UnmetConstraints, load_takes
+from ..source import opening_sources_once
+from ..takes.loading import load_takes
+from ..takes.pipeline import Takes, UnmetConstraints
 from .cluster import connected, made_on_cluster
-from .engine_scene import GODOT_SCENE, godot_scene, scene_digest_of
+from .engine_scene import GODOT_SCENE, extra_tasks, godot_tasks, overview_tasks
 from .exporter import People, make_exporter
-from .extra_files import extra_tasks, overview_tasks
-from .incremental import fill_steps, wanted_steps
+from .incremental import outdated_steps, write_last, write_steps
 from .manifest import Entries, manifest_pieces, placements_of
-from .tasks import ExportTask, made_here, pressed, staged, tasks_of
+from .tasks import made_here, tasks_of
 from .workers import made_by_workers
 
 
@@ -51,7 +52,9 @@ class Crowd:
 
 
 @on_one_thread
+@opening_sources_once
 def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
+    """Read the recipe's source, breed a crowd from it, and write that into `recipe.out`."""
     check_numbers(recipe)
     recipe = checked_for_export(recipe)
     if is_genome_file(recipe):
@@ -69,11 +72,8 @@ def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
     placed = read_manifest(recipe.genomes).placements if recipe.genomes else {}
     rows = sorted({*population.characters, *(population.row(id) for id in placed if id in population)})
     entries = {} if recipe.spacing else {id: {"placement": place} for id, place in placed.items()}
-    return (
-        yield from export_steps(
-            loaded, population, rows or population.founders, recipe, recipe.out, entries=entries
-        )
-    )
+    rows = rows or list(population.founders)
+    return (yield from export_steps(loaded, population, rows, recipe, recipe.out, entries=entries))
 
 
 @on_one_thread
@@ -93,99 +93,78 @@ def export_steps(
     Without `takes`, they get those that the recipe asks for. `extras` are further files of the folder,
     by name, which are listed and protected like the rest.
     """
+    from ...blender.read import sources
+
     recipe, entries, extras = checked_for_export(recipe), entries or {}, extras or {}
     yield Progress("Reading the clips")
-    takes = takes or _takes_asked_for(loaded, recipe)
+    takes = takes or load_takes(loaded, recipe)
+    sources.close_kept()  # Nothing is read from here on, and a glb or a preview is made in the open file.
     yield Progress("Fitting clothes and joints")
     exporter = make_exporter(loaded, takes, recipe, People(population, rows))
-    placements = placements_of(
-        loaded.template, population.columns.ids[list(rows)].tolist(), entries, recipe.spacing
-    )
+    ids = population.columns.ids[list(rows)].tolist()
+    placements = placements_of(loaded.template, ids, entries, recipe.spacing)
     tasks = tasks_of(exporter)
     tasks += overview_tasks(exporter, tasks, population, rows, placements, recipe)
-    godot = recipe.engine == "godot"
-    tasks += extra_tasks({**extras, **(scripts() if godot else {})}, tasks)
-    # A simulation brings a scene of its own.
-    scene_digest = godot and GODOT_SCENE not in extras and scene_digest_of(exporter, tasks, placements)
-    digests = {task.name: task.digest for task in tasks}
-    number, shards = shard_of(recipe)
-    share, shortfalls = tasks[number - 1 :: shards], UnmetConstraints()
-    shortfalls.add("the reference body", exporter.shared_takes)
+    tasks += extra_tasks(extras, tasks)
+    if recipe.engine == "godot":
+        tasks += godot_tasks(exporter, tasks, placements)
+    divided = [task for task in tasks if not task.make_last]
+    digests, (number, shards) = {task.name: task.digest for task in divided}, shard_of(recipe)
+    share, unmet = divided[number - 1 :: shards], UnmetConstraints()
+    unmet.add("the reference body", exporter.shared_takes)
 
     identity, changes = Identity(loaded.species.name, recipe.seed, bool(extras)), (0, 0)
     with contextlib.ExitStack() as stack:
         client = stack.enter_context(connected(recipe.scheduler)) if recipe.scheduler else None
-        folder = CrowdFolder(
-            out, identity, digest_of(repr(digests)), (number, shards), overwrite=recipe.overwrite
-        )
+        job = digest_of(repr(digests))
+        folder = CrowdFolder(out, identity, job, (number, shards), overwrite=recipe.overwrite)
         stack.enter_context(folder)
-        have_made = partial(made_here, exporter, staging=folder.staging)
+        delegate = partial(made_here, exporter, staging=folder.staging)
         if client:
-            have_made = partial(made_on_cluster, exporter, staging=folder.staging, client=client)
+            delegate = partial(made_on_cluster, exporter, staging=folder.staging, client=client)
         elif recipe.workers > 1:
-            glb = recipe.file_format == "glb"
-            have_made = partial(
-                made_by_workers, exporter, staging=folder.staging, count=recipe.workers, need_blender=glb
-            )
-        if scene_digest and folder.survey(GODOT_SCENE, scene_digest) == "foreign":
-            folder.check_replaceable(GODOT_SCENE, b"")
-        wanted = yield from wanted_steps(folder, exporter, share)
-        yield from fill_steps(folder, exporter, wanted, have_made, shortfalls)
+            delegate = partial(made_by_workers, exporter, staging=folder.staging, count=recipe.workers)
+        last = yield from outdated_steps(folder, exporter, [task for task in tasks if task.make_last])
+        wanted = yield from outdated_steps(folder, exporter, share)
+        yield from write_steps(folder, exporter, wanted, delegate, unmet)
 
         yield Progress("Listing")
         complete = stack.enter_context(folder.alone(digests))
-        for task in tasks:
+        for task in divided:
             if complete and task.name not in folder.ready:
                 yield Progress("Checking the other shards")
                 complete = folder.survey(task.name, task.digest) == "ready"
         if complete:
-            if scene_digest and GODOT_SCENE not in folder.ready:
-                last = ExportTask(
-                    GODOT_SCENE, scene_digest, make=partial(godot_scene, exporter, placements, folder.ready)
-                )
-                folder.keep(staged(folder.staging, last, pressed(exporter, last)).record)
-            top = {**exporter.preset(), "recipe": recipe_to_data(_with_source(recipe), out / MANIFEST)}
+            write_last(folder, last)
+            # A recipe that names no source means the open file, which a later run will not have open.
+            again = recipe.overridden(source=recipe.source or sources.open_file())
+            top = {**exporter.preset(), "recipe": recipe_to_data(again, out / MANIFEST)}
             top |= {"scene": SCENE} if recipe.scene else {}
             top |= {"extras": list(extras)} if extras else {}
-            cast = dict(zip(rows, zip(placements, exporter.files, strict=True), strict=True))
-            records = {name: folder.ready[name] for name in [*digests, *[GODOT_SCENE] * bool(scene_digest)]}
-            changes = folder.publish(manifest_pieces(population, recipe.seed, top, cast, entries, records))
+            written = dict(zip(rows, zip(placements, exporter.files, strict=True), strict=True))
+            records = {task.name: folder.ready[task.name] for task in tasks}
+            changes = folder.publish(manifest_pieces(population, recipe.seed, top, written, entries, records))
 
-    files = tuple(out / task.name for task in (tasks if complete else share) if task.index is not None)
-    warnings = tuple(note for note in loaded.notes if note.grade != "left out") + shortfalls.notes()
-    if recipe.shared_clips and not takes.prepared:
-        warnings += (
-            Diagnostic("warning", "Shared clips", "there is no take to share. Give --action or --clip."),
-        )
-    if recipe.lods and recipe.engine == "unity" and recipe.file_format == "glb":
-        reason = "Unity shows all the levels in a .glb at once. For a LOD Group, use --format fbx."
-        warnings += (Diagnostic("warning", "Levels of detail", reason),)
+    report(note for note in loaded.notes if note.grade != "left out")
+    report([*unmet.notes(), *_option_warnings(recipe, takes)])
     if any(changes):
-        warnings += (
-            Diagnostic(
-                "note", str(out), "{:,} earlier files were replaced, and {:,} removed.".format(*changes)
-            ),
-        )
-    report(warnings)
+        reason = "{:,} earlier files were replaced, and {:,} removed.".format(*changes)
+        report([Diagnostic("note", str(out), reason)])
+    paths = {task.name: out / task.name for task in tasks} if complete else {}
     return Crowd(
         manifest=out / MANIFEST,
-        files=files,
-        preview=out / PREVIEW if complete and recipe.preview else None,
-        scene=out / SCENE if complete and recipe.scene else None,
+        files=tuple(out / task.name for task in (tasks if complete else share) if task.index is not None),
+        preview=paths.get(PREVIEW),
+        scene=paths.get(SCENE),
         complete=complete,
-        engine_scene=out / GODOT_SCENE if complete and godot else None,
+        engine_scene=paths.get(GODOT_SCENE),
         kept=sum(task.index is not None for task in share) - sum(task.index is not None for task in wanted),
     )
 
 
-def _takes_asked_for(loaded: LoadedSpecies, recipe: Recipe) -> Takes:
-    from ...scene.take_clips import stored_takes
-
-    return (stored_takes if recipe.panel_takes else load_takes)(loaded, recipe)
-
-
-def _with_source(recipe: Recipe) -> Recipe:
-    """A recipe that names no source means the open file, which a later run will not have open."""
-    from ...blender.read.sources import open_file
-
-    return recipe.overridden(source=recipe.source or open_file())
+def _option_warnings(recipe: Recipe, takes: Takes) -> Iterator[Diagnostic]:
+    if recipe.shared_clips and not takes.prepared:
+        yield Diagnostic("warning", "Shared clips", "there is no take to share. Give --action or --clip.")
+    if recipe.lods and recipe.engine == "unity" and FILE_FORMATS[recipe.file_format].self_contained:
+        reason = f"Unity shows all the levels in a .{recipe.file_format} at once."
+        yield Diagnostic("warning", "Levels of detail", f"{reason} For a LOD Group, use --format fbx.")

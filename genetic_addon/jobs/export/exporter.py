@@ -1,28 +1,29 @@
-"""Turning a crowd's genomes into files. A press needs no Blender, so it is what workers are sent."""
+"""Turning a crowd's genomes into files. The exporter holds no Blender data, so workers can be sent it."""
 
 from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, overload
 
 from ...body.appearance.materials import Picture
-from ...body.develop.character import Character, develop, looks, with_sex_and_age, worn
+from ...body.develop.character import Character, develop, with_sex_and_age, worn
 from ...body.develop.compiled_species import CompiledSpecies
 from ...body.mesh.cuts import Details, Worn
 from ...body.mesh.lods import make_details
 from ...body.mesh.parts import INFLUENCES
 from ...diagnostics import Diagnostic
 from ...formats.crowd.digests import digest_of
-from ...formats.engines import Engine, engine_of
+from ...formats.engines import Engine, engine_named
 from ...formats.export_rig import export_rig
 from ...formats.fbx.scene import SceneCharacter, encode_scene
 from ...formats.fbx.writer import FbxWriter
+from ...formats.file_formats import FILE_FORMATS
 from ...formats.files import FileNames
 from ...formats.images.textures import Finish
-from ...formats.recipe import Recipe
+from ...formats.recipe import OPTIONS, Recipe
 from ...genetics import Individual, Population
 from ...motion.clip import Clip
 from ...motion.feet import leg_length
@@ -32,6 +33,7 @@ from ..loaded_species import LoadedSpecies
 from ..takes.pipeline import Takes, take_data
 from .materials import CrowdMaterials
 from .shared_clips import on_reference_body, reference_fbx, reference_path, shared_clips
+from .writers import WRITERS, CharacterWriter
 
 _AT_A_TIME = 64
 
@@ -62,18 +64,16 @@ class People(Sequence[Individual]):
 
 @dataclass(frozen=True, eq=False)
 class EncodedFile:
-    """One character."""
-
     data: bytes | bytearray
-    """Its file, valid until the next is pressed."""
-    entry: dict[str, Any]
-    """What crowd.json says of it beside its genome."""
-    solutions: Sequence[Solution]
+    entry: dict[str, Any] = field(default_factory=dict)
+    """For a character, what crowd.json says of it beside its genome."""
+    unmet: Sequence[Solution] = ()
+    """Those of its takes whose constraints could not be met."""
 
 
 @dataclass(frozen=True, eq=False)
-class Developed:
-    """One character, before any format."""
+class DevelopedCharacter:
+    """A character's body, materials and adapted takes, before they are encoded in any format."""
 
     character: Character
     finishes: Mapping[str, Finish]
@@ -84,19 +84,19 @@ class Developed:
 def make_exporter(
     loaded: LoadedSpecies, takes: Takes, recipe: Recipe, people: Sequence[Individual]
 ) -> CrowdExporter:
-    """Do, once, all that needs Blender."""
+    """Make the levels of detail, which needs Blender, and an exporter that has them."""
     compiled, details = loaded.compiled, None
     if recipe.lods:
         from ...blender.decimate import cast_rays, decimate
 
-        attires = (worn(compiled, with_sex_and_age(compiled.species, p.genes, p.sex, p.age)) for p in people)
-        parts = (part for attire in attires for part in attire.items())
+        outfits = (worn(compiled, with_sex_and_age(compiled.species, p.genes, p.sex, p.age)) for p in people)
+        parts = (part for outfit in outfits for part in outfit.items())
         details = make_details(compiled, parts, recipe.lods, decimate, loaded.nearest, cast_rays)
     return CrowdExporter(compiled, takes, recipe, people, details)
 
 
 class CrowdExporter:
-    """Any file of the crowd can be made alone and in any order, with the same bytes."""
+    """Encodes a crowd's files. Each can be made alone and in any order, with the same bytes."""
 
     def __init__(
         self,
@@ -106,42 +106,45 @@ class CrowdExporter:
         people: Sequence[Individual],
         details: Details | None = None,
     ) -> None:
-        self.engine = engine = engine_of(recipe)
+        self.engine = engine = engine_named(recipe.engine)
         self.compiled, self.takes, self.people = compiled, _named_for(engine, takes), people
         self._recipe, self._details = recipe, details or {}
         self.shared_takes = on_reference_body(compiled, self.takes) if recipe.shared_clips else []
         self.clips = shared_clips(compiled, self.shared_takes, engine)
         """The shared clips, by path."""
         self._reference = reference_path(compiled, engine) if self.clips else ""
+        keep = engine.keeps_bones if recipe.keep_bones is None else recipe.keep_bones
+        sway = bool(self.clips) and engine.sway == "own bone"
         self.rig = export_rig(
-            compiled.template,
-            engine,
-            keep_bones=engine.keeps_bones if recipe.keep_bones is None else recipe.keep_bones,
-            bone_names=recipe.bone_names,
-            sway=bool(self.clips) and engine.sway == "own bone",
+            compiled.template, engine, keep_bones=keep, bone_names=recipe.bone_names, sway=sway
         )
         self.rate = max((take.clip.rate for take in takes.prepared), default=takes.rate)
         """The frame rate that the files declare. A quick take has twice the rate of the rest."""
-        self._painter = CrowdMaterials(compiled, people, atlas=recipe.atlas)
-        names, fbx = FileNames(), recipe.file_format == "fbx"
+        self.materials = CrowdMaterials(compiled, people, atlas=recipe.atlas)
+        self.file_format = FILE_FORMATS[recipe.file_format]
+        names, shares = FileNames(), not self.file_format.self_contained
         self.files = [f"{names.take(person.name, 'character')}.{recipe.file_format}" for person in people]
         levels = tuple(range(len(recipe.lods) + 1))
-        self.levels = levels[:1] if fbx and self.engine.lods == "files" else levels
+        self.levels = levels[:1] if shares and self.engine.lods == "files" else levels
         """The levels of detail in a character's own file."""
-        self._coarse = {
-            path: (index, level)
-            for index in range(len(people))
-            for level, path in self._lod_files(index).items()
+        self._lod_owners = {
+            path: (n, level) for n in range(len(people)) for level, path in self._lod_files(n).items()
         }
         clips = [*self.clips, self._reference] if self.clips else []
-        self.shared = [*self._painter.paths, *clips, *self._coarse] if fbx else []
+        self.shared = [*self.materials.paths, *clips, *self._lod_owners] if shares else []
         """The paths of all files but the characters' own."""
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "writer"}
+        """The writers and their caches stay behind."""
+        return {name: value for name, value in vars(self).items() if not name.endswith("writer")}
+
+    @cached_property
+    def _character_writer(self) -> CharacterWriter:
+        return WRITERS[self._recipe.file_format](self)
 
     @cached_property
     def writer(self) -> FbxWriter:
+        """The writer of shared clips, levels of detail and scenes, which are always FBX."""
         return FbxWriter(
             self.compiled,
             shape_keys=self._recipe.shape_keys,
@@ -149,7 +152,7 @@ class CrowdExporter:
             engine=self.engine,
             levels=self.levels,
             details=self._details,
-            atlas=self._painter.atlas,
+            atlas=self.materials.atlas,
             rig=self.rig,
         )
 
@@ -157,26 +160,21 @@ class CrowdExporter:
         """The character at the origin, in its rest pose."""
         person = self.people[index]
         character = develop(self.compiled, person.genes, person.sex, person.age)
-        return SceneCharacter(
-            person.name, character, self._painter.finishes(index, character.masks, character.looks)
-        )
+        return SceneCharacter(person.name, character, self.materials.finishes(index, character))
 
     def finishes(self, index: int) -> dict[str, Finish]:
         """A character's materials, for which its body need not be developed."""
-        person = self.people[index]
-        values = with_sex_and_age(self.compiled.species, person.genes, person.sex, person.age)
-        parts = worn(self.compiled, values)
-        return self._painter.finishes(index, parts, looks(self.compiled, values, parts))
+        return self.materials.finishes(index)
 
     @property
     def images(self) -> list[str]:
         """The paths of the textures that FBX files refer to."""
-        return self._painter.paths
+        return self.materials.paths
 
-    def developed(self, index: int) -> Developed:
-        actor, template = self.actor(index), self.compiled.template
-        character = actor.character
-        solutions = [] if self.clips else self.takes.fitted(character, self.people[index].genes)
+    def developed(self, index: int) -> DevelopedCharacter:
+        resting, anatomy = self.actor(index), self.compiled.template.anatomy
+        character = resting.character
+        solutions = [] if self.clips else self.takes.adapted(character, self.people[index].genes)
         entry: dict[str, Any] = {
             "file": self.files[index],
             "tints": {b.gene: value for look in character.looks.values() for b, value in look.tints},
@@ -184,45 +182,43 @@ class CrowdExporter:
         if solutions:
             entry["takes"] = [self._take_data(solution.clip) for solution in solutions]
         if self.clips:
-            own, usual = character.skeleton, next(iter(self.clips.values())).skeleton
-            entry["clip_scale"] = round(
-                leg_length(own, template.anatomy) / leg_length(usual, template.anatomy), 3
-            )
+            usual = leg_length(next(iter(self.clips.values())).skeleton, anatomy)
+            entry["clip_scale"] = round(leg_length(character.skeleton, anatomy) / usual, 3)
         if coarse := self._lod_files(index):
             entry["lod_files"] = list(coarse.values())
-        return Developed(character, actor.finishes, solutions, entry)
+        return DevelopedCharacter(character, resting.finishes, solutions, entry)
 
     def character(self, index: int) -> EncodedFile:
+        """A character's own file. Its bytes are valid until the next is encoded."""
         one = self.developed(index)
         clips = [solution.clip for solution in one.solutions]
-        return EncodedFile(self.writer.encode(one.character, one.finishes, clips), one.entry, one.solutions)
+        data = self._character_writer.encode(one.character, one.finishes, clips)
+        return EncodedFile(data, one.entry, [solution for solution in one.solutions if solution.unmet])
 
     def shared_file(self, path: str) -> bytes:
         if path in self.clips:
             return bytes(self.writer.encode_clip(self.clips[path]))
         if path == self._reference:
             return reference_fbx(self.compiled, self.engine, self.rig, self.rate)
-        if path in self._coarse:
-            index, level = self._coarse[path]
-            actor = self.actor(index)
-            return bytes(self.writer.encode(actor.character, actor.finishes, levels=(level,)))
-        return self._painter.image(path)
+        if path in self._lod_owners:
+            index, level = self._lod_owners[path]
+            resting = self.actor(index)
+            return bytes(self.writer.encode(resting.character, resting.finishes, levels=(level,)))
+        return self.materials.image(path)
 
     def scene(self, placements: Iterable[tuple[int, Sequence[float], float]]) -> bytearray:
         """One FBX of characters by their index, each with a place in metres and a heading in radians.
 
         Where the crowd has takes, all play the first.
         """
-        first, unit = (
-            replace(self.takes, prepared=self.takes.prepared[:1]),
-            self.compiled.template.metres_per_unit,
-        )
+        first = replace(self.takes, prepared=self.takes.prepared[:1])
+        unit = self.compiled.template.metres_per_unit
 
         def placed(index: int, place: Sequence[float], heading: float) -> SceneCharacter:
-            actor = self.actor(index)
-            fitted = first.fitted(actor.character, self.people[index].genes)
-            clip = fitted[0].clip if fitted else None
-            return replace(actor, place=[value / unit for value in place], heading=heading, clip=clip)
+            resting = self.actor(index)
+            adapted = first.adapted(resting.character, self.people[index].genes)
+            clip = adapted[0].clip if adapted else None
+            return replace(resting, place=[value / unit for value in place], heading=heading, clip=clip)
 
         take = first.prepared[0].clip.name if first.prepared else ""
         return encode_scene(self.writer, itertools.starmap(placed, placements), take)
@@ -232,7 +228,7 @@ class CrowdExporter:
         recipe, engine, data = self._recipe, self.engine, dict[str, Any]()
         if recipe.engine:
             data["engine"] = {"name": recipe.engine}
-        if recipe.engine and recipe.file_format == "fbx":
+        if recipe.engine and self._character_writer is self.writer:  # Only FBX leaves axes and units open.
             data["engine"] |= {
                 "up": engine.up,
                 "forward": "+Z" if engine.up == "Y" else "-Y",
@@ -254,33 +250,33 @@ class CrowdExporter:
         person = self.people[index]
         values = with_sex_and_age(self.compiled.species, person.genes, person.sex, person.age)
         cuts = [self._cuts.get(part) for part in worn(self.compiled, values).items()] if self._details else []
-        return digest_of(self._common, repr((values, self.files[index], self._painter.chosen(index), cuts)))
+        return digest_of(self._common, repr((values, self.files[index], self.materials.chosen(index), cuts)))
 
     def shared_digest(self, path: str) -> str:
         if path in self.clips or path == self._reference:
             return digest_of(self._common, path)
-        if path in self._coarse:
-            return digest_of(self.digest(self._coarse[path][0]), path)
-        return digest_of(VERSION, self._painter.digest(path))
+        if path in self._lod_owners:
+            return digest_of(self.digest(self._lod_owners[path][0]), path)
+        return digest_of(VERSION, self.materials.digest(path))
 
     @cached_property
     def _common(self) -> str:
-        """Without pixels, so that repainting a texture leaves the characters' files as they are."""
-        recipe = self._recipe
-        options = recipe.shape_keys, self.engine, recipe.lods, recipe.atlas, recipe.shared_clips, self.rig
-        return digest_of(VERSION, options, self.compiled, self.takes, without=(Picture, Diagnostic))
+        """The digest of what all characters share. It has no pixels, so repainting outdates only images."""
+        options = [
+            getattr(self._recipe, name) for name, one in OPTIONS.items() if one.group.changes == "every file"
+        ]
+        shared = self.engine, self.rig, self.compiled, self.takes
+        return digest_of(VERSION, options, shared, without=(Picture, Diagnostic))
 
     @cached_property
     def _cuts(self) -> dict[Worn, str]:
-        """Blender's versions may decimate differently."""
+        """A digest of each part's levels of detail, since Blender's versions may decimate differently."""
         return {part: digest_of(cuts) for part, cuts in self._details.items()}
 
     def _lod_files(self, index: int) -> dict[int, str]:
-        """No character's own name has a dot, so these cannot be another's."""
-        stem = self.files[index].removesuffix(".fbx")
-        return {
-            level: f"{stem}.LOD{level}.fbx" for level in range(len(self.levels), len(self._recipe.lods) + 1)
-        }
+        """The paths of a character's separate levels. No name has a dot, so they cannot be another's."""
+        stem = self.files[index].partition(".")[0]
+        return {n: f"{stem}.LOD{n}.fbx" for n in range(len(self.levels), len(self._recipe.lods) + 1)}
 
     def _take_data(self, clip: Clip) -> dict[str, Any]:
         return take_data(clip, self.compiled.template.metres_per_unit)

@@ -1,4 +1,4 @@
-"""Bringing a folder's files up to date: find what is wanting, see that it fits, and have it made."""
+"""Incremental export: find the files that are missing or outdated, check the disk space, and make them."""
 
 from __future__ import annotations
 
@@ -11,48 +11,48 @@ from ...formats.crowd.listing import SCENE
 from ..progress import Progress, Steps
 from ..takes.pipeline import UnmetConstraints
 from .exporter import CrowdExporter, EncodedFile
-from .tasks import ExportTask, Making, made_here, pressed, set_aside, staged
+from .tasks import ExportTask, StagedFiles, encode_task, encode_to_keep, made_here, write_staged
 
 _SAMPLES = 3
 """Files of a kind that are made first, to tell how much room the rest need."""
-_LISTED = 300
-"""Bytes of crowd.json for a file, beside the genes."""
-_A_GENE = 70
+_ENTRY_BYTES, _GENE_BYTES = 300, 70
+"""What a character takes in crowd.json: so much, and so much more for each gene."""
 
 
-def wanted_steps(
+def outdated_steps(
     folder: CrowdFolder, exporter: CrowdExporter, tasks: Sequence[ExportTask]
 ) -> Steps[list[ExportTask]]:
-    """Those that are missing or outdated. Whatever is in the way is refused now, before any is written."""
+    """Return the tasks whose files are missing or outdated. A file in the way is refused before any work."""
     wanted = []
     for task in tasks:
         yield Progress("Checking the folder")
         state = folder.survey(task.name, task.digest)
         if state == "foreign":
-            folder.check_replaceable(task.name, pressed(exporter, task).data)
+            folder.check_replaceable(task.name, b"" if task.make_last else encode_task(exporter, task).data)
         if state != "ready":
             wanted.append(task)
     return wanted
 
 
-def fill_steps(
+def write_steps(
     folder: CrowdFolder,
     exporter: CrowdExporter,
     wanted: Sequence[ExportTask],
-    have_made: Callable[[Sequence[ExportTask]], Making],
-    shortfalls: UnmetConstraints,
+    delegate: Callable[[Sequence[ExportTask]], StagedFiles],
+    unmet: UnmetConstraints,
 ) -> Steps[None]:
+    """Make the wanted files and keep them in the folder. `delegate` makes those that a worker can."""
     yield Progress("Checking the room")
-    samples = _sampled(folder, exporter, wanted)
+    samples = _check_room(folder, exporter, wanted)
     rest = [task for task in wanted if task.name not in samples]
-    theirs = [task for task in rest if not task.make]
+    delegated = [task for task in rest if not task.make]
 
-    def making() -> Making:
+    def making() -> StagedFiles:
         for task in wanted:
             if task.name in samples:
-                yield staged(folder.staging, task, samples.pop(task.name))
-        if theirs:
-            yield from have_made(theirs)
+                yield write_staged(folder.staging, task, samples.pop(task.name))
+        if delegated:
+            yield from delegate(delegated)
         yield from made_here(exporter, [task for task in rest if task.make], folder.staging)
 
     done = len(folder.ready)
@@ -64,23 +64,30 @@ def fill_steps(
                 folder.keep(made.record)
                 done += 1
                 if made.unmet and made.task.index is not None:
-                    shortfalls.add(exporter.people[made.task.index].name, made.unmet)
+                    unmet.add(exporter.people[made.task.index].name, made.unmet)
             yield Progress("Writing", done, total)
 
 
-def _sampled(
+def write_last(folder: CrowdFolder, tasks: Sequence[ExportTask]) -> None:
+    """Make the files that need the records of all the others."""
+    for task in tasks:
+        if task.make_last:
+            folder.keep(write_staged(folder.staging, task, EncodedFile(task.make_last(folder.ready))).record)
+
+
+def _check_room(
     folder: CrowdFolder, exporter: CrowdExporter, wanted: Sequence[ExportTask]
 ) -> dict[str, EncodedFile]:
-    """A few files, held in memory, once they show that there is room for all."""
+    """Estimate the size of all the files from a few, and return those few if the disk has room."""
     kinds: dict[str, list[ExportTask]] = {}
     for task in (task for task in wanted if not task.make):
         # A folder of images or clips; or else the characters, or one of their levels of detail.
         kinds.setdefault(task.name.rpartition("/")[0] or task.name.partition(".")[2], []).append(task)
     samples: dict[str, EncodedFile] = {}
-    room = len(exporter.files) * (_LISTED + _A_GENE * len(exporter.compiled.species.genes))
+    room = len(exporter.files) * (_ENTRY_BYTES + _GENE_BYTES * len(exporter.compiled.species.genes))
     for kind in kinds.values():
         chosen = kind[:: -(-len(kind) // _SAMPLES)]
-        samples |= {task.name: set_aside(exporter, task) for task in chosen}
+        samples |= {task.name: encode_to_keep(exporter, task) for task in chosen}
         sizes = [len(samples[task.name].data) for task in chosen]
         in_scene = kind[0].index is not None and any(task.name == SCENE for task in wanted)
         # The median, since one image may be a thousand times another and must not stand for them all.

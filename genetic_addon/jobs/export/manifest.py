@@ -36,7 +36,7 @@ def placement_to_data(placement: Placement) -> dict[str, Any]:
 def placements_of(
     template: Template, ids: Sequence[str], entries: Entries, spacing: float
 ) -> list[Placement]:
-    """As the entries say, or else on a square grid."""
+    """Where each character stands: where its entry says, or else on a square grid."""
     reach = max(float(np.hypot(*part.positions[:, :2].T).max(initial=0)) for part in template.parts.values())
     radius = spacing / 2 or math.ceil(reach * template.metres_per_unit * _LARGEST * 20) / 20
     places, _ = on_grid(np.full(len(ids), radius), math.ceil(math.sqrt(len(ids))))
@@ -59,22 +59,22 @@ def manifest_pieces(
     population: Population,
     seed: int,
     top: Mapping[str, Any],
-    cast: Mapping[int, tuple[Placement, str]],
+    written: Mapping[int, tuple[Placement, str]],
     entries: Entries,
     records: Mapping[str, FileRecord],
 ) -> Iterator[bytes]:
-    """A line at a time. `cast` has the placement and the file of each row that was written."""
+    """The bytes of crowd.json, a line at a time. `written` has each exported row's placement and file."""
 
     def listed(rows: Sequence[int]) -> Iterator[dict[str, Any]]:
         for row, person in zip(rows, People(population, rows), strict=True):
             entry = individual_to_data(person, person.generation > 0 and not person.absent)
-            if row in cast:
-                placement, file = cast[row]
+            if row in written:
+                placement, file = written[row]
                 entry |= {**entries.get(person.id, {}), "placement": placement_to_data(placement)}
                 entry |= json.loads(records[file].entry)
             yield entry
 
-    in_crowd = (population.columns.generations > 0) & np.isin(np.arange(len(population)), list(cast))
+    in_crowd = (population.columns.generations > 0) & np.isin(np.arange(len(population)), list(written))
     lists = {"founders": np.flatnonzero(~in_crowd).tolist(), "characters": np.flatnonzero(in_crowd).tolist()}
     # The lists would take as much memory as all the rest, so they are written into gaps left for them.
     gap = uuid.uuid4().hex
@@ -87,7 +87,6 @@ def manifest_pieces(
     *befores, end = to_json(data).encode(errors="replace").split(f'"{gap}"'.encode())
     for before, rows in zip(befores, filter(None, lists.values()), strict=True):
         for number, entry in enumerate(listed(rows)):
-            yield (b",\n  " if number else before) + json.dumps(entry, ensure_ascii=False).encode(
-                errors="replace"
-            )
+            line = json.dumps(entry, ensure_ascii=False).encode(errors="replace")
+            yield (b",\n  " if number else before) + line
     yield end

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ...body.appearance.materials import Look, Picture, Response
-from ...body.develop.character import looks, with_sex_and_age, worn
+from ...body.develop.character import Character, looks, with_sex_and_age, worn
 from ...body.develop.compiled_species import CompiledSpecies
 from ...formats.crowd.digests import digest_of
 from ...formats.images.atlas import ATLAS, Atlas
@@ -18,8 +18,8 @@ from ...genetics import Individual
 
 class CrowdMaterials:
     def __init__(self, compiled: CompiledSpecies, people: Sequence[Individual], *, atlas: bool) -> None:
-        self._compiled, self._people, self._shelf = compiled, people, TextureLibrary()
-        self.atlas = Atlas(compiled, self._shelf.sources) if atlas else None
+        self._compiled, self._people, self._textures = compiled, people, TextureLibrary()
+        self.atlas = Atlas(compiled, self._textures.sources) if atlas else None
         pictured = [name for name, m in compiled.template.materials.items() if m.picture or m.normal_map]
         self._columns = {name: column for column, name in enumerate(pictured)}
         self._chosen = np.zeros((len(people), len(pictured), 2), np.int32)
@@ -31,32 +31,32 @@ class CrowdMaterials:
         for index in range(len(people)) if pictured or atlas else ():
             parts, own = self._dressed(index)
             for name in (name for name in own if name in self._columns):
-                paths = self._shelf.choose(own[name])
-                self._chosen[index, self._columns[name]] = [
-                    numbers.setdefault(p, len(numbers)) for p in paths
-                ]
+                paths = self._textures.choose(own[name])
+                column = self._columns[name]
+                self._chosen[index, column] = [numbers.setdefault(path, len(numbers)) for path in paths]
             if len(numbers) > len(self._images):
                 self._images = list(numbers)
             if self.atlas:
-                finish = self.finishes(index, parts, own)[ATLAS]
+                finish = self.atlas.finish(parts, self._before_atlas(index, own))
                 for path in filter(None, (finish.texture, finish.normal_map)):
                     self._wearers.setdefault(path, index)
-        self.paths = list(self._wearers) if atlas else sorted(self._shelf.sources)
+        self.paths = list(self._wearers) if atlas else sorted(self._textures.sources)
 
     def chosen(self, index: int) -> list[str]:
-        """What the rest of the crowd decided of one person's finishes."""
+        """The paths of a person's images, which depend on who came before it in the crowd."""
         return [self._images[number] for number in self._chosen[index].ravel().tolist()]
 
-    def finishes(self, index: int, parts: Iterable[str], own: Mapping[str, Look]) -> dict[str, Finish]:
-        """For a person who wears these parts and has these looks."""
-        finishes = self._apart(index, own)
+    def finishes(self, index: int, character: Character | None = None) -> dict[str, Finish]:
+        """A person's materials. Giving the developed character saves working out again what it wears."""
+        parts, own = (character.masks, character.looks) if character else self._dressed(index)
+        finishes = self._before_atlas(index, own)
         return {ATLAS: self.atlas.finish(parts, finishes)} if self.atlas else finishes
 
     def image(self, path: str) -> bytes:
         if not self.atlas:
-            return self._shelf.image(path)
+            return self._textures.image(path)
         parts, own = self._dressed(self._wearers[path])
-        finishes = self._apart(self._wearers[path], own)
+        finishes = self._before_atlas(self._wearers[path], own)
         if path == self.atlas.finish(parts, finishes).normal_map:
             return self.atlas.normals(parts)
         return self.atlas.colours(parts, finishes)
@@ -71,18 +71,15 @@ class CrowdMaterials:
 
     @cached_property
     def _sources(self) -> dict[str, str]:
-        materials = {
-            name: digest_of(material) for name, material in self._compiled.template.materials.items()
-        }
+        """A digest of what each image is made from, by its path."""
+        materials = {name: digest_of(one) for name, one in self._compiled.template.materials.items()}
         digests = {}
-        for path, source in self._shelf.sources.items():
+        for path, source in self._textures.sources.items():
             if isinstance(source, Picture):
                 digests[path] = digest_of(source.file or source.pixels)
             else:
-                mixed = source.material, *(other for _, other, _ in source.mixes)
-                digests[path] = digest_of(
-                    [materials[m.name] for m in mixed], source, without=(Picture, Response)
-                )
+                mixed = [materials[source.material.name], *(materials[m.name] for _, m, _ in source.mixes)]
+                digests[path] = digest_of(mixed, source, without=(Picture, Response))
         return digests
 
     @cached_property
@@ -90,12 +87,13 @@ class CrowdMaterials:
         return {name: digest_of(piece.part) for name, piece in self._compiled.parts.items()}
 
     def _dressed(self, index: int) -> tuple[list[str], dict[str, Look]]:
+        """The parts that a person wears, and how each of their materials looks."""
         person = self._people[index]
         values = with_sex_and_age(self._compiled.species, person.genes, person.sex, person.age)
         parts = worn(self._compiled, values)
         return list(parts), looks(self._compiled, values, parts)
 
-    def _apart(self, index: int, own: Mapping[str, Look]) -> dict[str, Finish]:
+    def _before_atlas(self, index: int, own: Mapping[str, Look]) -> dict[str, Finish]:
         paths, finishes = self.chosen(index), {}
         for name, look in own.items():
             at = 2 * self._columns.get(name, -1)

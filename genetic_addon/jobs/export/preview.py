@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...body.develop.character import develop
 from ...body.develop.compiled_species import CompiledSpecies
+from ...formats.images.png import without_text
 from ...formats.images.textures import FOLDER, TextureLibrary
 from ...genetics import Individual, Population
 
@@ -21,8 +22,8 @@ def preview(compiled: CompiledSpecies, population: Population, rows: Sequence[in
     ids = {person.id for person in crowd}
     parents = {parent for person in crowd for parent in person.parents} - ids
     founders = [person for person in population.individuals(population.founders) if person.id in parents]
-    order = sorted(range(len(crowd)), key=lambda n: (crowd[n].generation, crowd[n].parents, -crowd[n].age))
-    return contact_sheet(compiled, population, [*founders[:_MOST_FOUNDERS], *(crowd[n] for n in order)])
+    crowd = sorted(crowd, key=lambda person: (person.generation, person.parents, -person.age))
+    return without_text(contact_sheet(compiled, population, founders[:_MOST_FOUNDERS] + crowd))
 
 
 def contact_sheet(compiled: CompiledSpecies, population: Population, people: Sequence[Individual]) -> bytes:
@@ -31,15 +32,14 @@ def contact_sheet(compiled: CompiledSpecies, population: Population, people: Seq
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / FOLDER).mkdir()
-        shelf = TextureLibrary(lambda name, data: (folder / name).write_bytes(data))
+        textures = TextureLibrary(lambda name, data: (folder / name).write_bytes(data))
         sitters = []
         for person in people:
             character = develop(compiled, person.genes, person.sex, person.age)
-            finishes = {name: shelf.finish(look) for name, look in character.looks.items()}
+            finishes = {name: textures.finish(look) for name, look in character.looks.items()}
             parents = " + ".join(population.by_id(parent).name.split(" ")[0] for parent in person.parents)
-            lines = (
-                (f"{person.sex}, {person.age:.0f}", f"of {parents}") if parents else (person.sex, "founder")
-            )
+            child = f"{person.sex}, {person.age:.0f}", f"of {parents}"
+            lines = child if parents else (person.sex, "founder")
             sitters.append(Sitter(character, finishes, person.name, lines, is_founder=not parents))
         render_contact_sheet(compiled, sitters, folder, folder / "sheet.png")
         return (folder / "sheet.png").read_bytes()

@@ -1,4 +1,4 @@
-"""Takes written once for a whole crowd, each in a file with only a skeleton, and the body that they fit."""
+"""Takes written once for a whole crowd, each in a file with only a skeleton, and their reference body."""
 
 from __future__ import annotations
 
@@ -18,20 +18,19 @@ from ...motion.solver.constraints import Solution
 from ..takes.pipeline import Takes
 
 FOLDER = "clips"
-_GROWN = 30.0
+_ADULT_AGE = 30.0
 
 
 def on_reference_body(compiled: CompiledSpecies, takes: Takes) -> list[Solution]:
-    return takes.fitted(_reference_body(compiled), {})
+    return takes.adapted(_reference_body(compiled), {})
 
 
 def shared_clips(compiled: CompiledSpecies, solutions: Sequence[Solution], engine: Engine) -> dict[str, Clip]:
     """The takes on the reference body as clips that any body can play, by path."""
     names, clips = FileNames(), {}
     for solution in solutions:
-        stem = engine.clip_file.format(
-            species=_species(compiled), take=names.take(solution.clip.name, "take")
-        )
+        take = names.take(solution.clip.name, "take")
+        stem = engine.clip_file.format(species=_species(compiled), take=take)
         clips[f"{FOLDER}/{stem}.fbx"] = _for_any_body(solution.clip, engine)
     return clips
 
@@ -46,14 +45,13 @@ def reference_fbx(compiled: CompiledSpecies, engine: Engine, rig: ExportRig, rat
     for name, look in body.looks.items():
         colour = as_colour(look.base_colour().mean(axis=(0, 1)))
         finishes[name] = Finish(f"{name}_Reference", replace(look.settled(), colour=colour, cutout=False))
-    return bytes(
-        FbxWriter(compiled, shape_keys=False, rate=rate, engine=engine, rig=rig).encode(body, finishes)
-    )
+    writer = FbxWriter(compiled, shape_keys=False, rate=rate, engine=engine, rig=rig)
+    return bytes(writer.encode(body, finishes))
 
 
 def _reference_body(compiled: CompiledSpecies) -> Character:
     """An adult whose genes all have their defaults."""
-    return develop(compiled, {}, "", _GROWN)
+    return develop(compiled, {}, "", _ADULT_AGE)
 
 
 def _species(compiled: CompiledSpecies) -> str:
@@ -61,7 +59,7 @@ def _species(compiled: CompiledSpecies) -> str:
 
 
 def _for_any_body(clip: Clip, engine: Engine) -> Clip:
-    """A bone whose translation is keyed would get this body's length on every character."""
+    """Drop the bones' translations, which would give every character this body's lengths, but the root's."""
     keyed = clip.skeleton.lineage[0 if engine.sway == "root" else clip.base]
     stripped = with_translations(clip, clip.translations * keyed[:, None])
     return moved(stripped, clip.positions[:, clip.base] - stripped.positions[:, clip.base])

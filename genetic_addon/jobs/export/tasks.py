@@ -1,10 +1,10 @@
-"""The files that a crowd is made of, each as an order that any process with the press can fill."""
+"""A crowd's files as tasks, and the making of one, which any process that has the exporter can do."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ...diagnostics import GeneticError
@@ -12,11 +12,10 @@ from ...formats.crowd.folder import StagingDir
 from ...formats.crowd.listing import FileRecord, seal
 from ...motion.solver.constraints import Solution
 from .exporter import CrowdExporter, EncodedFile
-from .glb import glb_character
 
 
 class WorkerError(GeneticError):
-    """The input may be good, but those who were to do the work could not."""
+    """A worker or a cluster failed, though the input may be good."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,57 +25,55 @@ class ExportTask:
     digest: str
     """Changes whenever the file would."""
     index: int | None = None
-    """Of its character in the press, if it has one."""
+    """The character's index in the exporter, if this is a character's own file."""
     make: Callable[[], bytes | bytearray] | None = None
-    """For a file that is not the press's, and so is never sent to a worker."""
+    """Makes a file that the exporter cannot. Such a task is never sent to a worker."""
+    make_last: Callable[[Mapping[str, FileRecord]], bytes] | None = None
+    """Makes a file from the records of all the others, by name. The shard that finishes last does it."""
 
 
 @dataclass(frozen=True)
-class Made:
-    """A file on the stage."""
+class StagedFile:
+    """A file that has been written into the staging folder."""
 
     task: ExportTask
     record: FileRecord
     unmet: Sequence[Solution]
-    """Its takes that fall short."""
+    """Those of its takes whose constraints could not be met."""
 
 
-Making: TypeAlias = Generator[Made | None, None, None]
+StagedFiles: TypeAlias = Generator[StagedFile | None, None, None]
 """Files as they are made, in any order, and None while waiting. Closing it ends the work."""
 
 
 def tasks_of(exporter: CrowdExporter) -> list[ExportTask]:
+    """The files that the exporter makes: first the shared ones, then one for each character."""
     shared = [ExportTask(path, exporter.shared_digest(path)) for path in exporter.shared]
-    return shared + [
-        ExportTask(name, exporter.digest(index), index) for index, name in enumerate(exporter.files)
-    ]
+    return shared + [ExportTask(name, exporter.digest(n), n) for n, name in enumerate(exporter.files)]
 
 
-def pressed(exporter: CrowdExporter, task: ExportTask) -> EncodedFile:
-    """Its data is valid until the next is pressed."""
+def encode_task(exporter: CrowdExporter, task: ExportTask) -> EncodedFile:
+    """The task's file. Its bytes are valid only until the next is encoded."""
     if task.index is None:
-        return EncodedFile(task.make() if task.make else exporter.shared_file(task.name), {}, ())
-    result = (
-        glb_character(exporter, task.index) if task.name.endswith(".glb") else exporter.character(task.index)
-    )
-    unmet = [solution for solution in result.solutions if solution.unmet]
-    return EncodedFile(result.data, {"file": task.name, **result.entry}, unmet)
+        return EncodedFile(task.make() if task.make else exporter.shared_file(task.name))
+    return exporter.character(task.index)
 
 
-def set_aside(exporter: CrowdExporter, task: ExportTask) -> EncodedFile:
-    """With data of its own."""
-    result = pressed(exporter, task)
-    return EncodedFile(bytes(result.data), result.entry, result.solutions)
+def encode_to_keep(exporter: CrowdExporter, task: ExportTask) -> EncodedFile:
+    """The task's file, with its bytes copied out of the writer's buffer."""
+    file = encode_task(exporter, task)
+    return replace(file, data=bytes(file.data))
 
 
-def staged(staging: StagingDir, task: ExportTask, result: EncodedFile) -> Made:
-    name, checksum = staging.write([result.data])
-    entry = json.dumps(result.entry)
-    return Made(
-        task, FileRecord(task.name, checksum, seal(task.digest, entry), entry, name), result.solutions
+def write_staged(staging: StagingDir, task: ExportTask, file: EncodedFile) -> StagedFile:
+    name, checksum = staging.write([file.data])
+    entry = json.dumps(file.entry)
+    return StagedFile(
+        task, FileRecord(task.name, checksum, seal(task.digest, entry), entry, name), file.unmet
     )
 
 
-def made_here(exporter: CrowdExporter, tasks: Sequence[ExportTask], staging: StagingDir) -> Making:
+def made_here(exporter: CrowdExporter, tasks: Sequence[ExportTask], staging: StagingDir) -> StagedFiles:
+    """Make the files in this process."""
     for task in tasks:
-        yield staged(staging, task, pressed(exporter, task))
+        yield write_staged(staging, task, encode_task(exporter, task))

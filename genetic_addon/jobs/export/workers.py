@@ -1,6 +1,6 @@
 """Making files in other processes of this machine.
 
-Each is a new Python that has the press and the orders as its standard input, and reports each file on a
+Each is a new Python that has the exporter and the tasks as its standard input, and reports each file on a
 pipe. So it needs no fork, no thread and no guard in the caller's script, as `multiprocessing` would; and
 when the parent dies, the next report fails and ends the worker.
 """
@@ -23,7 +23,7 @@ from ...diagnostics import GeneticError
 from ...formats.crowd.folder import StagingDir
 from ...formats.files import writing
 from .exporter import CrowdExporter
-from .tasks import ExportTask, Made, Making, WorkerError, made_here
+from .tasks import ExportTask, StagedFile, StagedFiles, WorkerError, made_here
 
 _ROOT = Path(__file__).resolve().parents[3]
 _PACKAGE = "genetic_addon"
@@ -34,22 +34,17 @@ _THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLI
 
 
 def made_by_workers(
-    exporter: CrowdExporter,
-    tasks: Sequence[ExportTask],
-    staging: StagingDir,
-    count: int,
-    *,
-    need_blender: bool,
-) -> Making:
-    """A worker that dies is replaced, unless the one before it died at the same file."""
+    exporter: CrowdExporter, tasks: Sequence[ExportTask], staging: StagingDir, count: int
+) -> StagedFiles:
+    """Make the files in `count` processes. One that dies is replaced, but not twice at the same file."""
     command = [sys.executable, "-B", "-P", "-c", _SCRIPT]
-    if need_blender:
+    if exporter.file_format.needs_blender:
         from ...blender.program import blender_command
 
         command = blender_command(_SCRIPT) or command
     with contextlib.ExitStack() as stack:
         with writing(Path(tempfile.gettempdir())):
-            # A file, which all can read at once: a press may take a hundred MB.
+            # A file, which all can read at once: an exporter may take a hundred MB.
             job = stack.enter_context(tempfile.TemporaryFile())
             pickle.dump((exporter, tasks, staging), job, pickle.HIGHEST_PROTOCOL)
             job.flush()
@@ -65,8 +60,9 @@ def made_by_workers(
 
 class _Worker:
     def __init__(self, command: list[str], job: IO[bytes], share: range) -> None:
-        self.share, self._command, self._job = share, command, job
-        """The numbers of the orders that it has still to report."""
+        self._command, self._job = command, job
+        self.share = share
+        """The numbers of the tasks that it has still to report."""
         self._running = contextlib.ExitStack()
         self._died_at: ExportTask | None = None
 
@@ -93,7 +89,7 @@ class _Worker:
         self._running.callback(self._process.kill)
         self._has_greeted = False
 
-    def receive(self, task: ExportTask) -> Made | None:
+    def receive(self, task: ExportTask) -> StagedFile | None:
         # Blender prints its name first.
         self._has_greeted = self._has_greeted or any(line.endswith(_GREETING) for line in self._reports)
         try:
@@ -101,7 +97,7 @@ class _Worker:
         except (EOFError, pickle.UnpicklingError):
             if self._died_at is task:
                 raise WorkerError(
-                    f"Two workers died while making {task.name} ({self._last_words()}). "
+                    f"Two workers died while making {task.name} ({self._how_it_ended()}). "
                     "If memory ran out, give fewer --workers. The files made so far are kept."
                 ) from None
             self._died_at = task
@@ -116,7 +112,7 @@ class _Worker:
     def stop(self) -> None:
         self._running.close()
 
-    def _last_words(self) -> str:
+    def _how_it_ended(self) -> str:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(5)
         self._log.seek(0)
@@ -133,7 +129,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 def serve() -> NoReturn:
-    """The life of a worker."""
+    """A worker's main function: make its share of the files, report each, and exit."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches us too, but is the parent's to handle.
     reports = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever else is printed must not fall among the reports.

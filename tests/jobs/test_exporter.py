@@ -1,4 +1,4 @@
-"""The press: any file alone, in any order and any process, and a digest that tells when it is outdated."""
+"""The exporter: any file alone, in any order and any process, and a digest that tells when it is outdated."""
 
 import os
 import pickle
@@ -23,14 +23,14 @@ EVERYTHING = {"engine": "godot", "lods": (0.5,), "atlas": True}
 WORKER = """
 import pickle, sys
 sys.modules["bpy"] = sys.modules["mathutils"] = None
-press = pickle.load(sys.stdin.buffer)
-files = {press.files[i]: (bytes(press.character(i).data), press.digest(i)) for i in reversed(range(6))}
-files |= {path: (press.shared_file(path), press.shared_digest(path)) for path in reversed(press.shared)}
+own = pickle.load(sys.stdin.buffer)
+files = {own.files[i]: (bytes(own.character(i).data), own.digest(i)) for i in reversed(range(6))}
+files |= {path: (own.shared_file(path), own.shared_digest(path)) for path in reversed(own.shared)}
 pickle.dump(files, sys.stdout.buffer)
 """
 
 
-def painted_stock(*colour):
+def painted_species(*colour):
     bpy.ops.wm.read_homefile(use_empty=True)
     paint(make_toy().body.data.materials[0], plain(*colour))
     return species_of_scene()
@@ -38,7 +38,7 @@ def painted_stock(*colour):
 
 @pytest.fixture(scope="module")
 def loaded():
-    return painted_stock(230, 180, 150)
+    return painted_species(230, 180, 150)
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +91,7 @@ def test_a_digest_changes_whenever_its_file_does(loaded, people, atlas):
         pressed(loaded, three[::-1], atlas=atlas),
         pressed(loaded, three, atlas=atlas, shape_keys=False),
         pressed(loaded, three, atlas=atlas, engine="unreal"),
-        pressed(painted_stock(200, 180, 100), three, atlas=atlas),
+        pressed(painted_species(200, 180, 100), three, atlas=atlas),
     ):
         changed = [path for path, data in files_of(after).items() if files.get(path) != data]
         assert changed and all(digests(after)[path] != known.get(path) for path in changed)
