@@ -240,7 +240,7 @@ def test_a_simulated_crowd_and_its_log_open_whole():
         assert json.loads(json.dumps(people.by_id(entry["id"]).genes)) == entry["genes"]
     listing = read_manifest(LIFE / "crowd.json")
     assert listing.placements == {entry["id"]: entry["placement"] for entry in saved["characters"]}
-    assert {receipt.name: receipt.checksum for receipt in listing.receipts} == saved["checksums"]
+    assert {record.name: record.checksum for record in listing.records} == saved["checksums"]
     assert is_earlier_run(LIFE / "life.json", "Töys", 3)
 
 
@@ -334,8 +334,8 @@ def test_an_export_with_every_option_and_its_journal_open_whole(tmp_path):
     stopped_export(tmp_path, read_text(FOLDERS / "journal.log"))
     (journal,), manifest = read_listings(tmp_path), read_manifest(path)
     assert journal.identity == manifest.identity == Identity("Töys", 2)
-    assert {replace(receipt, staged="") for receipt in journal.receipts} == set(manifest.receipts)
-    assert {receipt.name: receipt.made_from for receipt in manifest.receipts} == saved["made_from"]
+    assert {replace(record, staged="") for record in journal.records} == set(manifest.records)
+    assert {record.name: record.made_from for record in manifest.records} == saved["made_from"]
 
 
 def test_a_newer_journal_is_refused_and_left_untouched(scene, tmp_path):

@@ -21,7 +21,7 @@ from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.simulate.performance import Performance, performance
+from genetic_addon.jobs.simulate.performance import Performance, performance_steps
 from genetic_addon.life.record import Agent, Record, Tracks
 from genetic_addon.scene.baking import bake_steps
 
@@ -70,7 +70,7 @@ def main() -> None:
     population = bred(loaded, recipe)
     people = population.individuals(population.characters)
     agents = tuple(Agent(one.id, one.name, one.sex, one.age, one.genes, 0.25, 0.9, 1.1) for one in people)
-    show = finish(performance(loaded, recipe, population, circling(agents, 1)))
+    show = finish(performance_steps(loaded, recipe, population, circling(agents, 1)))
     costs = []
     for count, seconds in SIZES:
         spent, rigs = baked(replace(show, record=circling(agents[:count], seconds), people=people[:count]))

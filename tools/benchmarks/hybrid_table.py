@@ -17,7 +17,7 @@ from genetic_addon.blender.read.sources import SUFFIXES
 from genetic_addon.body.anatomy.hints import NO_HINTS
 from genetic_addon.creatures.motion.footing import drift
 from genetic_addon.formats.images.textures import TextureLibrary
-from genetic_addon.jobs.hybrid.folder import hybrid_fbx
+from genetic_addon.jobs.hybrid.engine_files import hybrid_fbx
 from genetic_addon.jobs.hybrid.litter import Crossing, litter_steps, matched, skinned
 from genetic_addon.jobs.hybrid.parents import Parent, Source, read_parent
 from genetic_addon.jobs.progress import finish

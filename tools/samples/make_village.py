@@ -12,6 +12,7 @@ from pathlib import Path
 
 import bpy
 
+from genetic_addon.diagnostics import Diagnostic, listening
 from genetic_addon.jobs.simulate.village import import_annotations, import_institution
 from samples.make_villagers import SAMPLE, save
 from samples.uruk import chores, lighting, palette, town
@@ -23,7 +24,9 @@ def make_village() -> None:
     palette.show_in_solid_mode()
     lighting.light(scene)
     import_institution(scene, SAMPLE.with_name("uruk.toml"))
-    _, notes = import_annotations(scene, SAMPLE.with_name("uruk_places.toml"))
+    notes: list[Diagnostic] = []
+    with listening(notes.extend):
+        import_annotations(scene, SAMPLE.with_name("uruk_places.toml"))
     if notes:
         raise SystemExit("\n".join(map(str, notes)))
 
