@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
-from ..diagnostics import GeneticError, report
+from ..diagnostics import GeneticError
 from ..formats.hybrid_json import match_lines
 from ..jobs.hybrid.folder import hybrid_steps
 from ..jobs.hybrid.litter import Crossing, match_steps
@@ -73,9 +73,7 @@ def _hybrid(given: argparse.Namespace) -> None:
         **{name: getattr(given, name) for name in ("blend", "proportions", "seed", "mutations", "litter")},
     )
     if given.match:
-        match = shown(match_steps(crossing))
-        report(match.notes)
-        print("\n".join(match_lines(match.rows())))
+        print("\n".join(match_lines(shown(match_steps(crossing)).rows())))
         return
     options = {"plot": given.plot, "travel": given.travel, "overwrite": given.overwrite}
     hybrid = shown(hybrid_steps(crossing, as_path(given.out), engine=given.engine or "", **options))

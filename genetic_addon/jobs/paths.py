@@ -6,11 +6,15 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from ..formats.recipe import OPTIONS, Recipe, lods_from
 
 
+@overload
+def as_path(path: str | os.PathLike[str]) -> Path: ...
+@overload
+def as_path(path: None) -> None: ...
 def as_path(path: str | os.PathLike[str] | None) -> Path | None:
     """A path as the user means it. As in Blender, one that starts with `//` lies beside the open .blend."""
     if path is None:

@@ -13,7 +13,7 @@ from .progress import Progress, Steps
 
 def crowd_folder(given: str | os.PathLike[str]) -> Path:
     """The folder that the user means, who may also give its crowd.json."""
-    path = as_path(given) or Path()
+    path = as_path(given)
     return path.parent if path.name == MANIFEST and path.is_file() else path
 
 

@@ -12,6 +12,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 from bpy.types import Context, Event, PropertyGroup, UILayout
 
 from ..blender.spawn import character_objects
+from ..blender.spawn.character_objects import CharacterObject
 from ..formats.recipe.options import BREEDING, OPTIONS, Option, Recipe
 from ..jobs.paths import as_path, with_arguments
 from ..jobs.progress import Steps
@@ -35,14 +36,10 @@ def _property(name: str, option: Option) -> Any:
         items = [(word.upper(), *wording) for word, wording in option.choices.items()]
         items = [option.unset, *items] if option.unset else items
         return EnumProperty(items=items, default=default.upper() or items[0][0], **common)
-    make, plain = {
-        "boolean": (BoolProperty, bool),
-        "integer": (IntProperty, int),
-        "number": (FloatProperty, float),
-        "text": (StringProperty, str),
-        "lods": (IntProperty, len),
-    }[option.kind]
-    return make(default=plain(default), **common)
+    if option.kind == "lods":
+        return IntProperty(default=len(default), **common)
+    make = {"boolean": BoolProperty, "integer": IntProperty, "number": FloatProperty, "text": StringProperty}
+    return make[option.kind](default=False if default is None else default, **common)
 
 
 def _recipe_of(settings: Any) -> Recipe:
@@ -157,6 +154,7 @@ class GENETIC_OT_export_as_set(Job):
 
 def _export(job: Job, context: Context) -> Steps[None]:
     species_block, options = species_block_in(context), context.scene.genetic.export
+    characters: list[CharacterObject] | None
     if options.scope == "SELECTED":
         characters = selected_characters(context, species_block)
     else:

@@ -23,12 +23,12 @@ from support.toy import make_toy, save
 
 def test_spawned_characters_are_placed_where_they_stand_and_can_be_written_again(toy, addon, tmp_path):
     addon.spawn_crowd(count=3)
-    actor = next(actor for actor in all_characters() if actor.linked)
-    actor.rig.location, actor.rig.rotation_euler.z = (4, -2, 0.5), math.radians(120)
+    character = next(character for character in all_characters() if character.linked)
+    character.rig.location, character.rig.rotation_euler.z = (4, -2, 0.5), math.radians(120)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "town.blend"))
     addon.export_crowd(directory="//panel", engine="GODOT", lods=2, scene=True)
     data = json.loads((tmp_path / "panel/crowd.json").read_bytes())
-    (placement,) = (person["placement"] for person in data["characters"] if person["id"] == actor.id)
+    (placement,) = (person["placement"] for person in data["characters"] if person["id"] == character.id)
     assert placement == {"position": [4, -2, 0.5], "heading": pytest.approx(120)}
     assert (data["recipe"]["engine"], data["recipe"]["lods"]) == ("godot", [0.5, 0.25])
 

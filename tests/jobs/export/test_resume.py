@@ -46,7 +46,7 @@ def out(whole, tmp_path):
 
 
 @pytest.fixture
-def pressed(monkeypatch):
+def encoded(monkeypatch):
     """The characters that are made from now on."""
     made, character = [], CrowdExporter.character
     monkeypatch.setattr(
@@ -60,25 +60,25 @@ def paused(running, done):
     return running
 
 
-def test_a_stopped_run_goes_on_where_it_stopped(steps, whole, tmp_path, pressed):
+def test_a_stopped_run_goes_on_where_it_stopped(steps, whole, tmp_path, encoded):
     paused(steps(tmp_path), 4).close()
     assert [str(fault) for fault in verify(tmp_path)] == ["missing: crowd.json: the export has not finished"]
     with pytest.raises(GeneticError, match="another crowd"):
         finish(steps(tmp_path, seed=2))
-    pressed.clear()
-    assert finish(steps(tmp_path)).kept == 4 and len(pressed) == 2
+    encoded.clear()
+    assert finish(steps(tmp_path)).kept == 4 and len(encoded) == 2
     assert contents(tmp_path) == contents(whole.manifest.parent)
 
 
-def test_only_what_is_missing_is_made(steps, whole, out, pressed):
+def test_only_what_is_missing_is_made(steps, whole, out, encoded):
     before = stamps(out)
     finish(steps(out))
-    assert stamps(out) == before and not pressed
+    assert stamps(out) == before and not encoded
     gone, cut = (out / path.name for path in whole.files[:2])
     gone.unlink()
     cut.write_bytes(cut.read_bytes()[:1000])
     finish(steps(out, count=7))
-    assert set(pressed) == {0, 1, 6} and verify(out) == ()
+    assert set(encoded) == {0, 1, 6} and verify(out) == ()
     assert len(before.items() & stamps(out).items()) == 4
 
 
@@ -116,14 +116,14 @@ def test_a_second_run_is_refused_unless_it_is_another_shard(steps, whole, tmp_pa
 
 
 @pytest.mark.parametrize("journals", [True, False])
-def test_shards_that_are_copied_together_merge(steps, whole, tmp_path, journals, pressed):
+def test_shards_that_are_copied_together_merge(steps, whole, tmp_path, journals, encoded):
     for number in range(1, 5):
         assert not finish(steps(tmp_path / str(number), shard=f"{number}/4")).complete
         ignored = shutil.ignore_patterns("" if journals else "crowd.unfinished")
         shutil.copytree(tmp_path / str(number), tmp_path / "all", dirs_exist_ok=True, ignore=ignored)
-    assert sorted(pressed) == list(range(6))
+    assert sorted(encoded) == list(range(6))
     finish(steps(tmp_path / "all"))
-    assert contents(tmp_path / "all") == contents(whole.manifest.parent) and (len(pressed) == 6) == journals
+    assert contents(tmp_path / "all") == contents(whole.manifest.parent) and (len(encoded) == 6) == journals
 
 
 def test_too_little_room_is_refused_at_the_start(steps, whole, tmp_path, monkeypatch):
