@@ -12,7 +12,7 @@ from ...body.template import Template
 from ...math3d.arrays import Floats, transformed
 from ...math3d.vectors import norms, units
 from ..discovery.characters import rest_matrix
-from ..write.armatures import armature_of, editing
+from ..write.armatures import editing
 
 _SAME_PLACE = 1e-4
 """Points count as one within this share of the character's size."""
@@ -42,7 +42,7 @@ def adapted_rig(source: Object, template: Template, skeleton: Skeleton) -> tuple
                         target.id = rig if target.id == source else rig.data
 
     before = {bone.name: bone.length for bone in source.data.bones}
-    with editing([armature_of(rig)]):
+    with editing([rig.data]):
         rig.data.use_mirror_x = False
         bones = list(rig.data.edit_bones)
         ends = np.array([(bone.head, bone.tail) for bone in bones])

@@ -18,7 +18,7 @@ from ...diagnostics import GeneticError
 from ...genetics.genes import Colour
 from ...math3d.arrays import Bools, Floats
 from .. import bulk
-from ..discovery.characters import SourceCharacter, mesh_of, rest_matrix
+from ..discovery.characters import SourceCharacter, rest_matrix
 from ..read.modifiers import shaped_mesh, shaping_modifiers
 from ..read.shape_keys import basis_positions
 from ..scratch import temporary_data
@@ -107,7 +107,7 @@ class SharedMeshes:
             self._memo[key] = bool(shares), matrix, np.linalg.pinv(matrix).astype(np.float32)
         shares, matrix, inverse = self._memo[key]
         if shares:
-            shared = SharedPart(source, mesh_of(source), modifiers, matrix, inverse, bone)
+            shared = SharedPart(source, source.data, modifiers, matrix, inverse, bone)
         else:
             mesh = self._stored(part.name, lambda: plain_mesh(source, part, self.template.skeleton.names))
             shared = SharedPart(source, mesh, (), matrix, inverse, bone)
