@@ -21,7 +21,8 @@ from .records import population_from_records
 FORMAT = 1
 _KEYS = ("format", "seed", "species", "genes", "founders", "characters")
 _ENTRY_KEYS = (*(field.name for field in fields(Individual)), "likeness_age")
-EXPORT_KEYS = ("checksums", "made_from", "recipe", "scene", "extras", "engine", "lods", "atlas", "clips")
+_ENGINE_KEYS = ("engine", "lods", "atlas", "clips", "reference")
+EXPORT_KEYS = ("checksums", "made_from", "recipe", "scene", "extras", *_ENGINE_KEYS)
 _VILLAGER_KEYS = ("role", "personality", "need_rates")
 EXPORT_ENTRY_KEYS = ("file", "tints", "takes", "placement", "clip_scale", "lod_files", *_VILLAGER_KEYS)
 """The keys that an export adds to crowd.json, at the top and to each character."""

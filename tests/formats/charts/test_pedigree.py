@@ -26,8 +26,8 @@ def test_nobody_overlaps_and_children_stand_below_their_parents(people):
 
 def test_a_couple_stands_together_over_its_children():
     chart = chart_of(family(3))
-    for family in chart.families:
-        (left, row), (right, other_row) = sorted(chart.places[id] for id in family.parents)
-        columns = [chart.places[id][0] for id in family.children]
+    for group in chart.families:
+        (left, row), (right, other_row) = sorted(chart.places[id] for id in group.parents)
+        columns = [chart.places[id][0] for id in group.children]
         assert (right - left, row) == (1, other_row)
         assert (left + right) / 2 == (min(columns) + max(columns)) / 2

@@ -169,7 +169,7 @@ def test_genes_that_the_species_lacks_are_named():
 
 def test_a_warning_reaches_the_command_line_once(saved, capsys):
     path = saved("a.json", JSON.replace("1,", '1, "people": [],'))
-    assert main.main(["breed", str(path), "--founders", str(path), "--count", "2", "--report"]) == 0
+    assert main(["breed", str(path), "--founders", str(path), "--count", "2", "--report"]) == 0
     (line,) = capsys.readouterr().err.splitlines()
     assert line.startswith("warning: ") and "'people'" in line
 
