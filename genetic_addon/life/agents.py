@@ -1,4 +1,4 @@
-"""From a developed character to an agent: how wide it is, how fast it walks, and whom it walks with."""
+"""Measuring a developed character as an agent: how wide it is, how fast it walks, and whom it walks with."""
 
 from __future__ import annotations
 
@@ -29,15 +29,12 @@ _LARGEST_HOUSEHOLD = 5
 
 
 def girth(template: Template, shapes: Mapping[str, Floats]) -> float:
-    """The radius of the circle that stands for a body, in its own units. Outspread limbs do not count."""
+    """Return the radius of the circle that stands for a body, in its own units. Spread limbs do not count."""
     spread = [j for limb in template.anatomy.limbs if limb.kind != "leg" for j in limb.members]
-    spread = [
-        j for j in (*spread, *template.anatomy.tail) if not any(j in x.girdle for x in template.anatomy.limbs)
-    ]
+    girdles = {joint for limb in template.anatomy.limbs for joint in limb.girdle}
+    spread = [joint for joint in (*spread, *template.anatomy.tail) if joint not in girdles]
     trunk = ~np.isin(np.arange(len(template.skeleton)), spread)
-    points = np.concatenate(
-        [shape[trunk[template.parts[name].joints[:, 0]]] for name, shape in shapes.items()]
-    )
+    points = np.concatenate([s[trunk[template.parts[name].joints[:, 0]]] for name, s in shapes.items()])
     if not len(points):
         return template.size / 8
     if template.anatomy.upright:  # A skirt gives way.
@@ -49,7 +46,7 @@ def girth(template: Template, shapes: Mapping[str, Floats]) -> float:
 
 
 def agent_of(person: Individual, body: Character, template: Template, walk: Clip, family: str) -> Agent:
-    """`walk` is the template's own walking cycle, whose pace the agent keeps near."""
+    """Measure a person as an agent. `walk` is the template's walking cycle, which sets the usual pace."""
     metres, gait = template.metres_per_unit, gait_of(person.genes)
     usual, leg = (leg_length(each, template.anatomy) * metres for each in (template.skeleton, body.skeleton))
     if not template.anatomy.limbs_of("leg"):
@@ -66,7 +63,7 @@ def agent_of(person: Individual, body: Character, template: Template, walk: Clip
 
 
 def households(people: Sequence[Individual]) -> dict[str, str]:
-    """For each who walks with others, the id of the household's head.
+    """Return the id of the household's head for each person who walks with others.
 
     Children go with their parents or, if neither is in the crowd, with an elder brother or sister.
     So do grown children who have none of their own, while the household has room. Parents who are left

@@ -11,39 +11,35 @@ import numpy as np
 from ..diagnostics import GeneticError
 from ..math3d.arrays import Floats, Ints
 from .bodies import Bodies
-from .navigation.plane import TINY, Points, as_points, capped, unit
+from .navigation.plane import TINY, Points, as_points, as_xy, capped, direction
 
 Batch: TypeAlias = Callable[[Points, Points, Floats], Points]
-"""From many bodies' positions, velocities and walking speeds to the velocities that they wish for."""
+"""A function from many bodies' positions, velocities and walking speeds to their desired velocities."""
 FASTEST = 6.0
-"""Metres a second."""
+"""No body moves faster than this, in metres a second."""
 
 
 def arriving(offsets: Points, speeds: Floats) -> Points:
-    """Velocities that come to rest at the offsets, braking gently."""
+    """Return velocities that come to rest at the offsets, braking gently."""
     distance = np.abs(offsets)
     return offsets * (np.minimum(speeds, np.sqrt(1.6 * distance + 0.16) - 0.4) / (distance + TINY))
 
 
 class Behaviour:
-    """Subclass it and write `velocity`. The wishes of all that are plugged in are added up."""
+    """Subclass it and write `velocity`. The desired velocities of all that are plugged in are added up."""
 
     def velocity(self, position: Floats, velocity: Floats, speed: float) -> Any:
-        """The (x, y) velocity that a body wishes for, given its own and its walking speed."""
+        """Return the desired (x, y) velocity of a body, given its position, velocity and walking speed."""
         raise NotImplementedError(f"{type(self).__name__} has no velocity method")
 
     @classmethod
     def batch(cls, plugged: Sequence[Any]) -> Batch:
-        """All the plugged behaviours of this class at once. The built-in ones do it with arrays."""
+        """Return one function for all plugged behaviours of this class. The built-in ones use arrays."""
 
         def each(positions: Points, velocities: Points, speeds: Floats) -> Points:
-            states = zip(plugged, positions, velocities, speeds.tolist(), strict=True)
-            return as_points(
-                [
-                    b.velocity(np.array([p.real, p.imag]), np.array([v.real, v.imag]), s)
-                    for b, p, v, s in states
-                ]
-            )
+            here, moving = as_xy(positions), as_xy(velocities)
+            states = zip(plugged, here, moving, speeds.tolist(), strict=True)
+            return as_points([behaviour.velocity(*state) for behaviour, *state in states])
 
         return each
 
@@ -57,7 +53,7 @@ class Seek(Behaviour):
     @classmethod
     def batch(cls, plugged: Sequence[Seek]) -> Batch:
         points = as_points([seek.point[:2] for seek in plugged])
-        return lambda positions, _, speeds: unit(points - positions) * speeds
+        return lambda positions, _, speeds: direction(points - positions) * speeds
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +86,7 @@ class FollowPoints(Behaviour):
 
     points: Sequence[Sequence[float]]
     reach: float = 0.6
-    """Metres within which a point counts as passed."""
+    """The metres within which a point counts as passed."""
     passed: int = field(default=0, init=False)
 
     @classmethod
@@ -105,13 +101,13 @@ class FollowPoints(Behaviour):
                 follow.passed += 1
                 aims[row] = complex(*follow.points[follow.passed][:2])
                 last[row] = follow.passed == len(follow.points) - 1
-            return np.where(last, arriving(aims - positions, speeds), unit(aims - positions) * speeds)
+            return np.where(last, arriving(aims - positions, speeds), direction(aims - positions) * speeds)
 
         return following
 
 
-class Sockets:
-    """What is plugged into each body."""
+class PluggedBehaviours:
+    """The steering behaviours that are plugged into each body, with their weights."""
 
     def __init__(self) -> None:
         self.plugged: dict[int, dict[Behaviour, float]] = {}
@@ -122,13 +118,13 @@ class Sockets:
         self._batches = None
 
     def unplug(self, agent: int, behaviour: Behaviour | None = None) -> None:
-        """Without a behaviour, all of them."""
+        """Take one behaviour out or, with None, all of them."""
         if agent in self.plugged:
             rest = {b: weight for b, weight in self.plugged.pop(agent).items() if behaviour not in (None, b)}
             self.plugged |= {agent: rest} if rest else {}
             self._batches = None
 
-    def add_wishes(self, bodies: Bodies) -> None:
+    def add_desired(self, bodies: Bodies) -> None:
         if self._batches is None:
             kinds: dict[type[Behaviour], list[tuple[int, float, Behaviour]]] = {}
             for agent, behaviours in self.plugged.items():
@@ -137,14 +133,12 @@ class Sockets:
             self._batches = []
             for kind, entries in kinds.items():
                 agents, weights, plugged = zip(*entries, strict=True)
-                self._batches.append(
-                    (kind.__name__, np.array(agents), np.array(weights), kind.batch(plugged))
-                )
+                rows, shares = np.array(agents), np.array(weights)
+                self._batches.append((kind.__name__, rows, shares, kind.batch(plugged)))
         for name, rows, shares, batch in self._batches:
-            wishes = shares * batch(bodies.position[rows], bodies.velocity[rows], bodies.speed[rows])
-            if not np.isfinite(wishes).all():
-                raise GeneticError(
-                    f"The behaviour {name} gave a velocity that is not a number. Check its values."
-                )
-            np.add.at(bodies.wish, rows, wishes)
+            desired = shares * batch(bodies.position[rows], bodies.velocity[rows], bodies.speed[rows])
+            if not np.isfinite(desired).all():
+                problem = f"The behaviour {name} gave a velocity that is not a number."
+                raise GeneticError(f"{problem} Check its values.")
+            np.add.at(bodies.wish, rows, desired)
             bodies.wish[rows] = capped(bodies.wish[rows], FASTEST)

@@ -12,7 +12,7 @@ from .record import Agent
 
 
 class Bodies:
-    """Point masses, each with a facing of its own. Metres, seconds and radians."""
+    """The bodies are point masses, each with a heading of its own, in metres, seconds and radians."""
 
     def __init__(self, agents: Sequence[Agent], positions: Points, headings: Floats) -> None:
         count = len(agents)
@@ -26,9 +26,9 @@ class Bodies:
         self.gaze = np.zeros(count, complex)
         """The unit direction that it is to face; 0 to face the way it goes."""
         self.mass = np.ones(count)
-        """The heavier gives way less. It grows while an agent is held up, which breaks ties in a jam."""
+        """The heavier body gives way less. Mass grows while one is held up, to break ties in a jam."""
         self.party = np.full(count, -1)
-        """Those with the same number, from 0, walk together."""
+        """Bodies with the same number, from 0, walk together."""
         self.backing = np.zeros(count, bool)
         """Whether it is stepping back to let others by, and so does not turn round."""
         self.awake = np.zeros(count, bool)

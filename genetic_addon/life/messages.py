@@ -1,4 +1,4 @@
-"""All that passes between the two layers: a body sends percepts, and its mind answers with commands."""
+"""The messages between body and mind: a body sends percepts, and its mind answers with commands."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .behaviours import Behaviour
 
 @dataclass(frozen=True)
 class Percept:
-    """Symbols only: a mind never gets a coordinate."""
+    """Something that a body tells its mind. It holds only symbols, and never a coordinate."""
 
     kind: Literal["agent", "place", "arrived", "unreachable", "stuck"]
     """Someone or something is seen, or the last `GoTo` has ended."""
@@ -75,7 +75,7 @@ class Log:
 
     action: str
     details: Mapping[str, Any] = field(default_factory=dict)
-    """Plain JSON values."""
+    """The details must be plain JSON values."""
 
 
 @dataclass(frozen=True)
@@ -105,5 +105,5 @@ class Mind(Protocol):
     """Whether the body should look around for it. Seeing is the costly sense."""
 
     def think(self, time: float, percepts: Sequence[Percept]) -> Iterable[Command]:
-        """`percepts` are all that were buffered since the last call."""
+        """Return the commands to carry out. `percepts` are all that were buffered since the last call."""
         ...

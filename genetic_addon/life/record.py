@@ -1,4 +1,4 @@
-"""What a simulation leaves: tracks and events for life.json, and motion at frame rate for the bake."""
+"""A simulation's record: tracks and events for life.json, and motion at every step for the bake."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class Agent:
     genes: Mapping[str, Any]
     radius: float
     leg: float
-    """Metres from hip to ground."""
+    """The metres from hip to ground."""
     speed: float
     """Its own walking speed, in metres a second."""
     family: str = ""
@@ -65,14 +65,14 @@ class Tracks:
 class Record:
     agents: tuple[Agent, ...]
     tracks: Tracks
-    """The whole run, as coarse as its length asks."""
+    """The whole run, sampled more coarsely the longer it is."""
     window: Tracks | None
     """The stretch to bake, at every step of the steering."""
     events: tuple[tuple[Event, ...], ...]
     acts: tuple[tuple[Act, ...], ...]
     feelings: tuple[tuple[Feeling, ...], ...]
-    """These three are by agent, in order of time."""
+    """`events`, `acts` and `feelings` have an entry for each agent, in order of time."""
     height: Callable[[Floats], Floats]
     """The ground's (...,) heights at (..., 2) points."""
     notes: tuple[Diagnostic, ...] = ()
-    """What went wrong for some, while the others carried on."""
+    """The problems that some agents met while the others carried on."""

@@ -16,12 +16,12 @@ _WANDERING = 0.15
 """The share of a lone walker's outings that have no aim."""
 _HURRYING = 0.06
 _PATIENCE = 20.0
-"""Seconds for which a household waits for its last member."""
+"""The seconds for which a household waits for its last member."""
 
 
 @dataclass(eq=False)
 class _Household:
-    """What its members have agreed. Outings are numbered, and each is chosen by who first needs it."""
+    """The plans that a family shares. Outings are numbered, and each is chosen by who first needs it."""
 
     key: str
     targets: list[str]
@@ -32,25 +32,21 @@ class _Household:
     arrivals: dict[int, list[float]] = field(default_factory=dict)
 
     def outing(self, number: int) -> str:
-        """Where to; nowhere, to wander."""
+        """Return the target of an outing, or '' for a wander."""
         if number not in self.outings:
             choices = [target for target in self.targets if target != self.last]
             aimless = number > 0 and len(self.members) == 1 and chance(self.key, number, "aim") < _WANDERING
-            self.last = (
-                choices[int(chance(self.key, number) * len(choices))] if choices and not aimless else ""
-            )
+            pick = int(chance(self.key, number) * len(choices))
+            self.last = choices[pick] if choices and not aimless else ""
             self.outings[number] = self.last
         return self.outings[number]
 
     def departure(self, number: int) -> float:
         arrivals = self.arrivals[number]
         ready = max(arrivals) if len(arrivals) == len(self.members) else arrivals[0] + _PATIENCE
-        # The end of a path is too narrow to linger at.
-        return (
-            ready
-            if self.outings[number] in self.paths
-            else ready + 2 + 8 * chance(self.key, number, "linger")
-        )
+        if self.outings[number] in self.paths:  # The end of a path is too narrow to linger at.
+            return ready
+        return ready + 2 + 8 * chance(self.key, number, "linger")
 
 
 class Walker:
@@ -67,10 +63,8 @@ class Walker:
         end = next((percept for percept in percepts if percept.kind not in ("agent", "place")), None)
         if self._state == "new":
             # Nobody sets off on the same beat.
-            self._state, self.wake = (
-                "ready",
-                time + 1.5 * chance(household.key, "off") + 0.4 * self._chance("off"),
-            )
+            self._state = "ready"
+            self.wake = time + 1.5 * chance(household.key, "off") + 0.4 * self._chance("off")
             yield self._mood()
         elif end or self._state == "wandering":
             household.arrivals.setdefault(self._outing, []).append(time)
@@ -94,7 +88,7 @@ class Walker:
             yield Express("frustrated" if end.kind == "stuck" else "sad", 0.8)
 
     def _greet(self, percepts: Sequence[Percept]) -> Iterator[Command]:
-        """Once in each stay: kin, or else anyone close."""
+        """Greet a relative, or else anyone close, once in each stay."""
         seen = [p for p in percepts if p.kind == "agent" and p.distance != "far"]
         kin = [p for p in seen if p.subject in self._household.members]
         if chosen := kin or [p for p in seen if p.distance == "close"]:
@@ -111,10 +105,8 @@ class Walker:
             yield Log("go", {"target": target})
             yield GoTo(target, hurry=2.2 if late else 0.95 + 0.1 * self._chance("pace"))
         else:
-            self._state, self.wake = (
-                "wandering",
-                time + 8 + 14 * chance(household.key, self._outing, "stroll"),
-            )
+            self._state = "wandering"
+            self.wake = time + 8 + 14 * chance(household.key, self._outing, "stroll")
             yield Log("wander")
             yield Wander()
         yield self._mood()
@@ -125,7 +117,7 @@ class Walker:
 
 
 def spread_starts(world: World, agents: Sequence[Agent]) -> list[Start]:
-    """Households take the starts in turn. Without any, they begin anywhere."""
+    """Give the starts to the households in turn. If the set has none, they begin anywhere."""
     names = [name for name, place in world.scenery.places.items() if place.start]
     turns: dict[str, int] = {}
     numbers = [turns.setdefault(agent.family or agent.id, len(turns)) for agent in agents]
@@ -133,7 +125,7 @@ def spread_starts(world: World, agents: Sequence[Agent]) -> list[Start]:
 
 
 def walkers(world: World, agents: Sequence[Agent], seed: int) -> tuple[list[Walker], list[Start]]:
-    """A mind for each agent, and where each begins."""
+    """Return a mind for each agent, and where each begins."""
     places, starts = world.scenery.places, spread_starts(world, agents)
     targets = [*(name for name, place in places.items() if place.goal), *world.scenery.paths]
     households: dict[str, _Household] = {}
@@ -149,11 +141,8 @@ def walkers(world: World, agents: Sequence[Agent], seed: int) -> tuple[list[Walk
 
 
 def _goal_at(world: World, start: str) -> str:
-    """The goal that a start lies at, which is no journey."""
+    """Return the goal that a start lies at, if any. Going there would be no journey."""
     places = world.scenery.places
-    gaps = {
-        name: math.dist(place.centre, places[start].centre) - place.radius - places[start].radius
-        for name, place in places.items()
-        if place.goal
-    }
+    goals, home = (place for place in places.values() if place.goal), places[start]
+    gaps = {goal.name: math.dist(goal.centre, home.centre) - goal.radius - home.radius for goal in goals}
     return min((name for name in gaps if gaps[name] < 3), key=gaps.__getitem__, default="")

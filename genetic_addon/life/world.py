@@ -1,4 +1,4 @@
-"""The set made ready to walk in: terrain, routes, and each place's spots and stands."""
+"""A set prepared for walking: its terrain, its routes, and each place's area and stands."""
 
 from __future__ import annotations
 
@@ -8,18 +8,18 @@ import numpy as np
 
 from ..diagnostics import Diagnostic, GeneticError
 from ..math3d.arrays import Floats, Ints
-from .navigation.plane import Points, as_points, heading_of
-from .navigation.routes import Field, Routes
+from .navigation.plane import Points, as_points, as_xy, heading_of
+from .navigation.routes import FlowField, Routes
 from .navigation.terrain import make_terrain
 from .scenery import Place, Scenery
 
 _ARMS_LENGTH = 1.2
-"""Metres outside a place within which one still is at it, where the place itself cannot be stood on."""
+"""The metres outside a place within which one is still at it, if the place itself cannot be stood on."""
 _MOST_STANDS = 64
 
 
 class World:
-    """`radius` is the widest agent's. `scenery` gains the stands that were found."""
+    """`radius` is that of the widest agent. The world's `scenery` includes the stands that were found."""
 
     def __init__(self, scenery: Scenery, radius: float = 0.28) -> None:
         self.radius, self.terrain = radius, make_terrain(scenery)
@@ -36,9 +36,7 @@ class World:
         """The open nodes at which one is at each place."""
         self.walled_in: set[str] = set()
         """The starts that have no open ground of their own."""
-        self._taken = [
-            point for place in scenery.places.values() for point in as_points(place.stands).tolist()
-        ]
+        self._taken = [p for place in scenery.places.values() for p in as_points(place.stands).tolist()]
         self.scenery = replace(scenery, places={name: self._settled(p) for name, p in scenery.places.items()})
         for name, place in self.scenery.places.items():
             if place.annotation:
@@ -63,24 +61,21 @@ class World:
             self.notes.append(Diagnostic("warning", place.name, reason))
         elif len(blocked):
             reason = "it lies inside an obstacle or off the ground, so nobody can use it. Move it."
-            self.notes += [
-                Diagnostic("warning", f"{place.name}, stand {stand + 1}", reason) for stand in blocked
-            ]
+            self.notes += [Diagnostic("warning", f"{place.name}, stand {n + 1}", reason) for n in blocked]
         return place
 
     def _on_one_side(self, nodes: Ints) -> Ints:
-        """A place beside a closed wall is not also behind it."""
+        """Keep the nodes of the commonest region, since a place beside a wall is not also behind it."""
         region = self.routes.region[nodes]
         return nodes[region == np.bincount(region).argmax()] if len(nodes) else nodes
 
     def _stands_round(self, centre: complex, radius: float) -> Floats:
-        """As many as fit, as near as can be, facing the middle."""
+        """Return (stands, 4): as many as fit round a place, as near as can be and facing its middle."""
         routes, apart = self.routes, 2 * self.radius + 0.25
         nodes = self._on_one_side(routes.within(centre, radius + self.radius + 0.45))
         points = routes.points[nodes]
-        points = points[
-            (np.abs(points - centre) >= radius) & (self.terrain.room(points)[0] > self.radius + 0.07)
-        ]
+        roomy = self.terrain.room(points)[0] > self.radius + 0.07
+        points = points[(np.abs(points - centre) >= radius) & roomy]
         for other in self._taken:
             if abs(other - centre) < radius + 2 * apart + 1:
                 points = points[np.abs(points - other) >= apart]
@@ -91,16 +86,16 @@ class World:
             points = points[np.abs(points - points[0]) >= apart]
         self._taken += chosen
         found = np.array(chosen, complex)
-        flat = np.stack([found.real, found.imag], axis=-1)
+        flat = as_xy(found)
         return np.column_stack([flat, self.terrain.height(flat), heading_of(centre - found)])
 
-    def to_place(self, name: str) -> Field:
+    def to_place(self, name: str) -> FlowField:
         return self.routes.kept(name, lambda: self.routes.field(self.areas[name]))
 
-    def to_stand(self, name: str, stand: int) -> Field:
-        """It reaches only a little beyond the place: `to_place` leads there."""
+    def to_stand(self, name: str, stand: int) -> FlowField:
+        """Return the flow field to a stand. It covers little more than the place itself."""
 
-        def make() -> Field:
+        def make() -> FlowField:
             routes, area = self.routes, self.areas[name]
             target = routes.nodes(self.stands[name][stand : stand + 1])
             return routes.field(target, area[routes.region[area] == routes.region[target[0]]])
@@ -108,5 +103,5 @@ class World:
         return self.routes.kept((name, stand), make)
 
     def travel(self, start: str, end: str) -> float:
-        """About how many metres it is on foot from one place to another; infinity if there is no way."""
+        """Return roughly the metres on foot from one place to another, or infinity if there is no way."""
         return float(self.to_place(end).left(self.areas[start]).min(initial=np.inf))

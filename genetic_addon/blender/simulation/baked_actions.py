@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 import numpy as np
@@ -28,7 +27,7 @@ from ..spawn import character_objects, expressions
 from .marks import MARK
 
 BAKED = "genetic_baked"
-"""On a bake's collection and props, and on the rigs that were spawned for it."""
+"""This custom property marks a bake's collection and props, and the rigs that were spawned for it."""
 _TAKE = "simulation"
 _LINEAR = 1
 _EXACT, _CLOSE, _LOOSE = 4e-4, 1e-3, 4e-3
@@ -50,16 +49,14 @@ class Channel:
 def new_action(
     rig: Object, movement: Movement, keys: Mapping[str, Floats], frames: Floats, size: float
 ) -> Action:
-    """Not yet assigned. `size` is the length in the scene of one of the character's units."""
-    face = (
-        Channel(expressions.path_of(name), "Face", values[:, None], _LOOSE) for name, values in keys.items()
-    )
+    """Write an agent's action, unassigned. `size` is the scene's length of a character's unit."""
+    face = (Channel(expressions.path_of(key), "Face", row[:, None], _LOOSE) for key, row in keys.items())
     channels = (*_object_channels(rig, movement, size), *_bone_channels(rig, movement), *face)
     return _written(rig, channels, frames)
 
 
 def start(rig: Object, action: Action, size: float) -> None:
-    """In place of what the rig played. An action with any of the artist's work in it stays in the file."""
+    """Play the action in place of the rig's own, which stays in the file if the artist has worked on it."""
     _release(rig)
     action.name = f"{rig.name} life"
     play_action(rig, action)
@@ -67,7 +64,7 @@ def start(rig: Object, action: Action, size: float) -> None:
 
 
 def is_performing(item: Object) -> bool:
-    """Whether a bake's action moves it."""
+    """Return whether a bake's action moves the object."""
     return bool((cue := fitted_actions.cue_of(item)) and cue.take == _TAKE)
 
 
@@ -98,16 +95,14 @@ def _bone_channels(rig: Object, movement: Movement) -> Iterator[Channel]:
         tolerances[skeleton.lineage[limb.chain[-1]] > 0] = _EXACT
     bones = [bone for bone in rig.pose.bones if bone.name in skeleton.index]
     for bone, rotations, locations in bone_bases(clip, rig, bones):
-        tolerance = tolerances[skeleton.index[bone.name]]
-        yield Channel(
-            bone.path_from_id("location"), bone.name, locations, min(tolerance, _EXACT) * leg, np.zeros(3)
-        )
+        tolerance, path = tolerances[skeleton.index[bone.name]], bone.path_from_id("location")
+        yield Channel(path, bone.name, locations, min(tolerance, _EXACT) * leg, np.zeros(3))
         path, values = rotation_channel(bone.rotation_mode, rotations)
         yield Channel(bone.path_from_id(path), bone.name, values, tolerance)
 
 
 def _written(item: Object, channels: Iterable[Channel], frames: Floats) -> Action:
-    action: Any = bpy.data.actions.new(_TAKE)
+    action = bpy.data.actions.new(_TAKE)
     curves = new_curves(action, item)
     for channel in channels:
         if channel.rest is not None and np.abs(channel.values - channel.rest).max() <= channel.tolerance:
@@ -135,16 +130,14 @@ def hand_prop(
     frames: Floats,
     collection: Collection,
 ) -> None:
-    """A copy of the prop, with all that hangs from it, in the hand at these (frames,) sizes."""
+    """Put a copy of the prop and its children into the hand, and key it to these (frames,) sizes."""
     joint, matrix = grip
     socket = skeleton.matrices()[joint]
     socket[:3, 3] = skeleton.tails[joint]
     copies = {item: item.copy() for item in (prop, *prop.children_recursive)}
     for item, copy in copies.items():
-        copy.name, copy.parent = (
-            character_objects.part_name(rig.name, item.name),
-            copies.get(item.parent, rig),
-        )
+        copy.name = character_objects.part_name(rig.name, item.name)
+        copy.parent = copies.get(item.parent, rig)
         copy.matrix_parent_inverse = item.matrix_parent_inverse
         copy.animation_data_clear()
         for name in [name for name in copy.keys() if name.startswith("genetic_")]:  # noqa: SIM118
@@ -166,7 +159,7 @@ def publish(collection: Collection, scene: Scene, frames: int) -> None:
     scene.collection.children.link(collection)
     # The props were made while those of the earlier bake still had their names.
     for prop in [
-        item for item in collection.objects if BAKED in item and character_objects.CHARACTER not in item
+        one for one in collection.objects if BAKED in one and character_objects.CHARACTER not in one
     ]:
         prop.name = re.sub(r"\.\d+$", "", prop.name)
         if is_performing(prop):
@@ -178,9 +171,9 @@ def clear(scene: Scene, staying: Sequence[Object], into: Collection) -> None:
     """Remove earlier bakes. Rigs that stay, and what the artist put beside them, move `into` the new."""
     earlier = [collection for collection in scene.collection.children_recursive if BAKED in collection]
     others = set(scene.objects).difference(staying)
-    for actor in character_objects.all_characters():
-        if actor.rig in others and is_performing(actor.rig):
-            _release(actor.rig)
+    for character in character_objects.all_characters():
+        if character.rig in others and is_performing(character.rig):
+            _release(character.rig)
     leaving = [item for one in earlier for item in one.objects if BAKED in item and item in others]
     props = [item for item in leaving if character_objects.CHARACTER not in item]
     ours = [item for item in props if fitted_actions.cue_of(item) and not fitted_actions.is_reworked(item)]

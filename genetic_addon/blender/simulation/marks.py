@@ -28,7 +28,7 @@ class Marked:
     item: Object
     mark: str
     instancers: tuple[Object, ...] = ()
-    """The empties, outermost first, whose collections show it."""
+    """The empties whose instanced collections show the object, the outermost first."""
 
     @property
     def name(self) -> str:
@@ -40,25 +40,24 @@ class Marked:
 
 
 def marked(scene: Scene) -> list[Marked]:
-    """By name. What is hidden counts, as a stand-in for a wall usually is."""
+    """List the marked objects by name. Hidden ones count, since a stand-in for a wall usually is hidden."""
     excluded = {layer.collection for layer in layers(scene.view_layers[0].layer_collection) if layer.exclude}
     return sorted(_within(scene.collection, "", (), excluded), key=lambda each: each.name)
 
 
 def is_set(scene: Scene) -> bool:
-    """Whether anything is marked, so that the artist means this scene to be walked in."""
+    """Return whether anything is marked, so that the artist means this scene to be walked in."""
     return any(each.mark in ("ground", "obstacle", "goal", "start") for each in marked(scene))
 
 
 def has_character(scene: Scene) -> bool:
-    """Beside a set, only a stored species or a rigged mesh counts as one."""
-    return bool(species_store.species_blocks(scene.library)) or any(
-        figure.rig for figure in find_characters(scene.objects)
-    )
+    """Return whether a set also holds a character. Only a stored species or a rigged mesh counts."""
+    stored = species_store.species_blocks(scene.library)
+    return bool(stored) or any(character.rig for character in find_characters(scene.objects))
 
 
 def shown_mark(item: Object) -> str:
-    """For a panel: the object's own mark, or that of a collection that it lies directly in."""
+    """Return the mark that a panel shows: the object's own, or that of a collection that it lies in."""
     try:
         return next(filter(None, map(_own, (item, *item.users_collection))), "")
     except GeneticError:
@@ -102,7 +101,7 @@ def _own(block: ID) -> str:
 def _by_collection(
     collection: Collection, mark: str, excluded: set[Collection], found: dict[Object, str]
 ) -> None:
-    """A collection that is unticked in the Outliner counts only if it is marked itself."""
+    """Collect the marks that objects inherit. An unticked collection counts only if it is marked itself."""
     mark = _own(collection) or ("" if collection in excluded else mark)
     for item in collection.objects:
         if mark or collection not in excluded:
@@ -116,7 +115,7 @@ def _within(
 ) -> Iterator[Marked]:
     found: dict[Object, str] = {}
     _by_collection(collection, mark, excluded, found)
-    cutters = {cutter for item in found for cutter in _cutters(item)}
+    operands = {operand for item in found for operand in _boolean_operands(item)}
     for item, inherited in found.items():
         if is_spawned(item):
             continue
@@ -125,20 +124,17 @@ def _within(
             inherited = ""  # A part of a goal or a prop is not another one.
         parents = (_own(parent) for parent in ancestors(item))
         inherited = next((each for each in parents if each in _PASSED_TO_CHILDREN), inherited)
-        one = Marked(item, _own(item) or ("" if item in cutters else inherited), instancers)
+        one = Marked(item, _own(item) or ("" if item in operands else inherited), instancers)
         if one.mark or one.is_place:
             yield one
-        if (
-            item.instance_type == "COLLECTION"
-            and item.instance_collection
-            and one.mark not in ("none", "prop")
-        ):
+        instanced = item.instance_type == "COLLECTION" and item.instance_collection
+        if instanced and one.mark not in ("none", "prop"):
             passed = one.mark if one.mark in _PASSED_TO_CHILDREN else ""
             yield from _within(item.instance_collection, passed, (*instancers, item), set())
 
 
-def _cutters(item: Object) -> Iterator[Object]:
-    """What cuts a doorway must not block it."""
+def _boolean_operands(item: Object) -> Iterator[Object]:
+    """Yield the objects that cut this one. What cuts a doorway must not block it."""
     for modifier in item.modifiers:
         if isinstance(modifier, bpy.types.BooleanModifier):
             by_collection = modifier.operand_type == "COLLECTION" and modifier.collection

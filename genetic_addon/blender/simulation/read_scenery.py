@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import LayerCollection, Mesh, Object, Scene
 
 from ...body.mesh.static_meshes import Instance, StaticMeshes
-from ...diagnostics import Diagnostic
+from ...diagnostics import listening
 from ...math3d.arrays import Floats
 from ..discovery.characters import SourceCharacter, ancestors, find_characters, metres_per_unit, rest_matrix
 from ..materials.reading import read_materials
@@ -21,24 +21,16 @@ from .baked_actions import BAKED
 from .read_set import visible_copies
 
 
-def read_static_meshes(
-    scene: Scene, characters: Collection[str], props: Collection[str], notes: list[Diagnostic]
-) -> StaticMeshes:
-    """All that renders on the scene's first frame, with modifiers and instances, and the named props.
+def read_static_meshes(scene: Scene, characters: Collection[str], props: Collection[str]) -> StaticMeshes:
+    """Read all that renders on the scene's first frame, with modifiers and instances, and the named props.
 
     `characters` names those that the crowd was bred from, which are left out as spawned ones are.
     """
-    parents = {
-        item
-        for one in find_characters(scene.objects)
-        if one.anchor.name in characters
-        for item in one.objects
-    }
-    shown = [
-        item
-        for item in dict.fromkeys(_rendered(scene.view_layers[0].layer_collection))
-        if not any(one in parents or is_spawned(one) or BAKED in one for one in (item, *ancestors(item)))
-    ]
+    bred_from = (one for one in find_characters(scene.objects) if one.anchor.name in characters)
+    parents = {item for one in bred_from for item in one.objects}
+    rendered = dict.fromkeys(_rendered(scene.view_layers[0].layer_collection))
+    crowd = parents | {item for item in bpy.data.objects if is_spawned(item) or BAKED in item}
+    shown = [item for item in rendered if crowd.isdisjoint((item, *ancestors(item)))]
     held = {item.name: (item, *item.children_recursive) for item in scene.objects if item.name in props}
     to_metres = np.diag([metres_per_unit(scene)] * 3 + [1.0])
     with scratch_scene() as scratch:
@@ -46,25 +38,20 @@ def read_static_meshes(
         found = _evaluated(scratch, [*shown, *(item for group in held.values() for item in group)])
         meshes = dict.fromkeys(mesh for instances in found.values() for _, mesh, _ in instances)
         stand_ins = {mesh: bpy.data.objects.new(f"mesh {number}", mesh) for number, mesh in enumerate(meshes)}
-        figure = SourceCharacter(None, tuple(stand_ins.values()))
-        # A set's own warnings are about characters: masks, weights and keys do not matter here.
-        parts = [replace(read_part(figure, item, {}, (), []), keys={}) for item in figure.meshes]
-        parts, materials = read_materials(figure.materials, parts, notes)
+        source = SourceCharacter(None, tuple(stand_ins.values()))
+        # The warnings of read_part are about characters: masks, weights and keys do not matter here.
+        with listening(lambda diagnostics: None):
+            parts = [replace(read_part(source, item, {}, ()), keys={}) for item in source.meshes]
+        parts, materials = read_materials(source.materials, parts)
         numbers = {mesh: number for number, mesh in enumerate(meshes)}
 
         def instances(items: Iterable[Object], space: Floats) -> tuple[Instance, ...]:
-            return tuple(
-                Instance(name, numbers[mesh], space @ matrix)
-                for item in items
-                for name, mesh, matrix in found.get(item, ())
-            )
+            each = (instance for item in items for instance in found.get(item, ()))
+            return tuple(Instance(name, numbers[mesh], space @ matrix) for name, mesh, matrix in each)
 
-        return StaticMeshes(
-            tuple(parts),
-            materials,
-            instances(sorted(shown, key=lambda item: item.name), to_metres),
-            {name: instances(group, to_metres @ _into_hand(group[0])) for name, group in held.items()},
-        )
+        scenery = instances(sorted(shown, key=lambda item: item.name), to_metres)
+        in_hand = {name: instances(group, to_metres @ _into_hand(group[0])) for name, group in held.items()}
+        return StaticMeshes(tuple(parts), materials, scenery, in_hand)
 
 
 def _rendered(layer: LayerCollection) -> Iterator[Object]:
@@ -75,23 +62,21 @@ def _rendered(layer: LayerCollection) -> Iterator[Object]:
 
 
 def _into_hand(prop: Object) -> Floats:
-    """(4, 4): from the world to the grip. A prop keeps its own turn and scale, and loses its place."""
+    """Return the (4, 4) matrix from the world to the grip. A prop keeps only its own rotation and scale."""
     basis = np.array(prop.matrix_basis)
     basis[:3, 3] = 0
     return basis @ np.linalg.pinv(rest_matrix(prop))
 
 
 def _evaluated(scratch: Scene, items: Iterable[Object]) -> dict[Object, list[tuple[str, Mesh, Floats]]]:
-    """For each object, what it shows: a name, a mesh that its instances share, and a (4, 4) world matrix."""
+    """List what each object shows: a name, a mesh that its instances share, and a (4, 4) world matrix."""
     copies = {copy: item for item, copy in visible_copies(scratch, items).items()}
     graph = bpy.context.evaluated_depsgraph_get()
     meshes: dict[object, Mesh] = {}
     found: dict[Object, list[tuple[str, Mesh, Floats]]] = {}
     for instance in graph.object_instances:
-        shown, owner = (
-            instance.object,
-            (instance.parent if instance.is_instance else instance.object).original,
-        )
+        shown = instance.object
+        owner = (instance.parent if instance.is_instance else shown).original
         if shown.type != "MESH" or owner not in copies or not shown.data.polygons:
             continue
         if (instance.is_instance and shown.hide_render) or not (instance.is_instance or instance.show_self):

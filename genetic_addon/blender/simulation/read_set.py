@@ -24,7 +24,7 @@ _NOTHING = np.zeros((0, 3, 3))
 
 
 def standing_place(rig: Object, scene: Scene) -> tuple[float, float, float]:
-    """Its x and y in metres, and its heading. While a bake moves it, those from before the bake."""
+    """Return a rig's x and y in metres, and its heading. While a bake moves it, these are from before."""
     if STOOD in rig and is_performing(rig):
         x, y, heading = rig[STOOD]
         return x, y, heading
@@ -34,7 +34,7 @@ def standing_place(rig: Object, scene: Scene) -> tuple[float, float, float]:
 
 
 def read_set(scene: Scene) -> tuple[Scenery, list[Diagnostic]]:
-    """As it is on the scene's first frame, with modifiers and instances."""
+    """Read the set as it is on the scene's first frame, with modifiers and instances, and any warnings."""
     everything, notes = marked(scene), []
     children: dict[Object, list[Object]] = {}
     for item in sorted(bpy.data.objects, key=lambda item: item.name):
@@ -50,13 +50,11 @@ def read_set(scene: Scene) -> tuple[Scenery, list[Diagnostic]]:
         paths: dict[str, Floats] = {}
         for each in curves:
             lines = shown.lines(each) if each.item.type == "CURVE" else []
-            paths |= {
-                f"{each.name} {n}" if len(lines) > 1 else each.name: line for n, line in enumerate(lines, 1)
-            }
+            for number, line in enumerate(lines, 1):
+                paths[f"{each.name} {number}" if len(lines) > 1 else each.name] = line
             if not lines:
-                notes.append(
-                    Diagnostic("warning", each.name, "it is marked as a path, but is no curve of two points.")
-                )
+                reason = "it is marked as a path, but is no curve of two points."
+                notes.append(Diagnostic("warning", each.name, reason))
         ground, obstacles = (
             np.concatenate([_NOTHING, *(shown.triangles(each) for each in solid if each.mark == mark)])
             for mark in ("ground", "obstacle")
@@ -64,20 +62,15 @@ def read_set(scene: Scene) -> tuple[Scenery, list[Diagnostic]]:
         found = {each.name: _place(each, children, shown) for each in places}
     if not len(ground):
         ground = _floor(scene, [obstacles, *paths.values(), *(place.centre for place in found.values())])
-        notes.append(
-            Diagnostic(
-                "warning",
-                f"The set '{scene.name}'",
-                f"it has no ground, so they walk on a level floor. {_REMEDY}",
-            )
-        )
+        reason = f"it has no ground, so they walk on a level floor. {_REMEDY}"
+        notes.append(Diagnostic("warning", f"The set '{scene.name}'", reason))
     props = tuple(each.name for each in everything if each.mark == "prop")
     text = institution_of(scene)
     return Scenery(ground, obstacles, found, paths, props, text.as_string() if text else ""), notes
 
 
 def _floor(scene: Scene, things: Sequence[Floats]) -> Floats:
-    """Under all that is marked, and well beyond."""
+    """Return two level triangles that lie under all that is marked, and reach well beyond."""
     points = np.concatenate([thing.reshape(-1, 3) for thing in things])
     if not len(points):
         raise GeneticError(f"The set '{scene.name}' has no ground, and nothing else is marked. {_REMEDY}")
@@ -86,7 +79,7 @@ def _floor(scene: Scene, things: Sequence[Floats]) -> Floats:
 
 
 def visible_copies(scratch: Scene, items: Iterable[Object]) -> dict[Object, Object]:
-    """Blender evaluates only what is visible, so visible copies stand in for the objects."""
+    """Link a visible copy of each object into `scratch`, since Blender evaluates only what is visible."""
     copies = {item: item.copy() for item in dict.fromkeys(items)}
     for copy in copies.values():
         copy.hide_viewport = False
@@ -118,7 +111,7 @@ class _Shown:
         return np.array(self._copies[item].evaluated_get(self._graph).matrix_world)
 
     def _outer(self, each: Marked) -> Floats:
-        """From the space of the object's collection to the world, in metres."""
+        """Return the matrix from the space of the object's collection to the world, in metres."""
         matrix = np.diag([self._metres] * 3 + [1.0])
         for instancer in each.instancers:
             shift = np.eye(4)
@@ -147,7 +140,7 @@ def _corners(shown: Object) -> Floats:
 
 
 def _place(each: Marked, children: Mapping[Object, Sequence[Object]], shown: _Shown) -> Place:
-    """As large as its mesh and its children's, or else as its empty is drawn."""
+    """Read a place, which is as large as its mesh and its children's, or else as its empty is drawn."""
     item, matrix = each.item, shown.matrix(each)
     parts = [Marked(child, "", each.instancers) for child in children.get(item, ())]
     points = np.concatenate([shown.triangles(part) for part in (each, *parts)]).reshape(-1, 3)
@@ -156,13 +149,7 @@ def _place(each: Marked, children: Mapping[Object, Sequence[Object]], shown: _Sh
         centre, radius = np.append((low + high)[:2] / 2, low[2]), (high - low)[:2].max() / 2
     else:
         centre, radius = matrix[:3, 3], item.empty_display_size * np.linalg.norm(matrix[:3, :2], axis=0).max()
-    frames = [
-        shown.matrix(part)
-        for part in parts
-        if part.item.type == "EMPTY" and not part.item.instance_collection
-    ]
-    stands = np.array([(*frame[:3, 3], heading_in(frame)) for frame in frames]).reshape(-1, 4)
-    annotation = str(item.get(OFFERS, ""))
-    return Place(
-        each.name, centre, float(radius), stands, each.mark == "goal", each.mark == "start", annotation
-    )
+    empties = [part for part in parts if part.item.type == "EMPTY" and not part.item.instance_collection]
+    stands = np.array([(*m[:3, 3], heading_in(m)) for m in map(shown.matrix, empties)]).reshape(-1, 4)
+    goal, start, annotation = each.mark == "goal", each.mark == "start", str(item.get(OFFERS, ""))
+    return Place(each.name, centre, float(radius), stands, goal, start, annotation)

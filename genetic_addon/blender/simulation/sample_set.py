@@ -1,4 +1,4 @@
-"""Bringing the sample village into the artist's scene."""
+"""Appending the sample village to the artist's scene."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ SAMPLE = "genetic_sample_village"
 
 
 def append_set(path: Path, scene: Scene) -> None:
-    """Bring in a file's set, with its institution, in a collection of its own."""
+    """Append a file's set, with its institution, in a collection of its own."""
     if any(SAMPLE in collection for collection in scene.collection.children_recursive):
         raise GeneticError("The sample village is in this scene already. Press Simulate.")
     with all_or_nothing():
@@ -26,9 +26,8 @@ def append_set(path: Path, scene: Scene) -> None:
             with without_python(), quiet(), bpy.data.libraries.load(str(path)) as (inside, wanted):
                 wanted.scenes = inside.scenes[:1]
         except (OSError, ValueError) as error:
-            raise GeneticError(
-                f"Cannot append from {path}: it is missing, or it is the open file."
-            ) from error
+            reason = "it is missing, or it is the open file"
+            raise GeneticError(f"Cannot append from {path}: {reason}.") from error
     source, village = wanted.scenes[0], bpy.data.collections.new("Village")
     village[SAMPLE] = True
     for collection in source.collection.children:
@@ -36,9 +35,7 @@ def append_set(path: Path, scene: Scene) -> None:
     for item in source.collection.objects:
         village.objects.link(item)
     scene.collection.children.link(village)
-    hidden = {
-        layer.collection for layer in layers(source.view_layers[0].layer_collection) if layer.hide_viewport
-    }
+    hidden = {one.collection for one in layers(source.view_layers[0].layer_collection) if one.hide_viewport}
     for layer in layers(bpy.context.view_layer.layer_collection):
         layer.hide_viewport |= layer.collection in hidden
     if (size := metres_per_unit(source) / metres_per_unit(scene)) != 1:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
 import numpy as np
@@ -22,7 +21,7 @@ _PITCH = math.radians(35)
 
 
 def beside_open_scene(without: Sequence[str]) -> Scene:
-    """A new scene that shares the open one's set, but for earlier bakes and the objects of these names."""
+    """Return a new scene that shares the open one's set, but for earlier bakes and the objects named."""
     unwanted = {item for item in bpy.context.scene.objects if item.name in without}
 
     def prune(collection: Collection) -> None:
@@ -31,9 +30,7 @@ def beside_open_scene(without: Sequence[str]) -> Scene:
         for child in list(collection.children):
             if BAKED in child:
                 collection.children.unlink(child)
-            elif unwanted.intersection(child.all_objects) or any(
-                BAKED in one for one in child.children_recursive
-            ):
+            elif unwanted & set(child.all_objects) or any(BAKED in one for one in child.children_recursive):
                 collection.children.unlink(child)
                 collection.children.link(copy := child.copy())
                 prune(copy)
@@ -43,28 +40,27 @@ def beside_open_scene(without: Sequence[str]) -> Scene:
     return scene
 
 
-def shelve(species_block: Text, scene: Scene) -> None:
+def hide_sources(species_block: Text, scene: Scene) -> None:
     """Put the characters that a species is made of into the scene, hidden. It need not be the open scene."""
-    objects = [item for figure in species_store.load_figures(species_block) for item in figure.objects]
-    shelf = placement.template_collection(species_block) or placement.new_collection(
-        f"{objects[0].name} template"
-    )
+    objects = [item for source in species_store.load_figures(species_block) for item in source.objects]
+    name = f"{objects[0].name} template"
+    hidden = placement.template_collection(species_block) or placement.new_collection(name)
     for item in objects:
         for other in item.users_collection:
             other.objects.unlink(item)
-        shelf.objects.link(item)
-    species_block["genetic_template"], shelf[MARK] = shelf, "none"
-    shelf.hide_viewport = shelf.hide_render = True
-    if shelf not in scene.collection.children_recursive:
-        scene.collection.children.link(shelf)
+        hidden.objects.link(item)
+    species_block["genetic_template"], hidden[MARK] = hidden, "none"
+    hidden.hide_viewport = hidden.hide_render = True
+    if hidden not in scene.collection.children_recursive:
+        scene.collection.children.link(hidden)
 
 
-def furnish(scene: Any, places: Floats) -> None:
-    """Give it what it lacks of a camera on (points, 3), a sun and a sky."""
+def furnish(scene: Scene, places: Floats) -> None:
+    """Add a camera on the (points, 3) places, a sun and a sky, if the scene lacks them."""
     kinds = {item.type: item for item in scene.objects if not item.hide_render}
     scene.camera = scene.camera or kinds.get("CAMERA") or _camera(scene, places)
     if "LIGHT" not in kinds:
-        sun: Any = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
+        sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
         sun.data.energy, sun.rotation_euler = 3.0, (0.8, 0, 0.6)
         scene.collection.objects.link(sun)
     if scene.world is None:
@@ -75,7 +71,7 @@ def furnish(scene: Any, places: Floats) -> None:
 def _camera(scene: Scene, places: Floats) -> Object:
     low, high = np.percentile(places, (3, 97), axis=0)
     distance = 1.6 * float(np.linalg.norm(high - low)) + 6 / metres_per_unit(scene)
-    camera: Any = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     camera.data.lens, camera.data.clip_end = 40, 20 * distance
     camera.location = Vector((low + high) / 2) + distance * Vector((0, -math.cos(_PITCH), math.sin(_PITCH)))
     camera.rotation_euler = (math.pi / 2 - _PITCH, 0, 0)

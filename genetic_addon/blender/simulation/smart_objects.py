@@ -1,4 +1,4 @@
-"""Annotations on objects, and the institution that is stored with a scene."""
+"""Storing the actions that objects offer on those objects, and the institution with its scene."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import bpy
 from bpy.types import Object, Scene, Text
 from mathutils import Vector
 
-from ...diagnostics import Diagnostic, GeneticError
+from ...diagnostics import Diagnostic, GeneticError, report
 from ...formats.simulation.smart_objects import offers_text, read_offers
 from ...life.village.institution import Offer
 from ...wording import suggestion
@@ -34,7 +34,7 @@ def set_offers(thing: Object, offers: Sequence[Offer]) -> None:
 
 
 def add_stand(thing: Object, location: Vector) -> Object:
-    """A child empty whose -Y points at the object."""
+    """Add a stand: a child empty whose -Y points at the object."""
     _check_local(thing)
     toward = thing.matrix_world.translation - location
     stand = bpy.data.objects.new(f"Stand at {thing.name}", None)
@@ -46,8 +46,8 @@ def add_stand(thing: Object, location: Vector) -> Object:
     return stand
 
 
-def annotate(scene: Scene, annotations: Mapping[str, Sequence[Offer]]) -> tuple[int, list[Diagnostic]]:
-    """How many objects got offers. A name covers its copies, such as Well.001; other actions are kept."""
+def annotate(scene: Scene, annotations: Mapping[str, Sequence[Offer]]) -> int:
+    """Add offers to objects, and return how many got some. A name covers its copies, such as Well.001."""
     changes, used = {}, set()
     for thing in scene.objects:
         names = [name for name in dict.fromkeys((_stem(thing.name), thing.name)) if name in annotations]
@@ -60,10 +60,8 @@ def annotate(scene: Scene, annotations: Mapping[str, Sequence[Offer]]) -> tuple[
         set_offers(thing, merged)
     stems = sorted({_stem(thing.name) for thing in scene.objects})
     missing = (name for name in annotations if name not in used)
-    return len(changes), [
-        Diagnostic("left out", name, f"No object has this name. {suggestion(name, stems)}")
-        for name in missing
-    ]
+    report(Diagnostic("left out", n, f"No object has this name. {suggestion(n, stems)}") for n in missing)
+    return len(changes)
 
 
 def institution_of(scene: Scene) -> Text | None:
@@ -73,7 +71,7 @@ def institution_of(scene: Scene) -> Text | None:
 
 
 def store_institution(scene: Scene, name: str, content: str) -> Text:
-    """As a new text, so that one which the artist has edited is not lost."""
+    """Store the institution as a new text, so that one which the artist has edited is not lost."""
     text = next((text for text in bpy.data.texts if text.as_string() == content), None)
     if text is None:
         text = bpy.data.texts.new(name)

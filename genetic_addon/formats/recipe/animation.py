@@ -11,32 +11,29 @@ from ...genetics.genes import is_number
 from ...life.faces.expressions import BonePose, Expression, Vector
 from ...life.locomotion.rules import GaitRule, Rules
 from ..text.tables import Table
-from ..text.toml_source import within
 
 MOST_GAITS = 8
 MOST_EXPRESSIONS = 200
 
 
-def rules_from_data(data: Any) -> Rules:
-    table, usual = Table(data, "[locomotion]", [entry.name for entry in fields(Rules)]), Rules()
+def rules_from_data(data: Any, usual: Rules | None = None) -> Rules:
+    table, usual = Table(data, "[locomotion]", [entry.name for entry in fields(Rules)]), usual or Rules()
     gaits = []
     for entry in table.entries("gaits"):
         gait = Table(entry, "a gait of [locomotion]", ("clip", "above"))
         gait.require("clip")
         gaits.append(GaitRule(gait.text("clip", ""), gait.number("above", 0.0)))
     speeds = [gait.above for gait in gaits]
-    if "gaits" in table and not (
-        0 < len(gaits) <= MOST_GAITS and speeds == sorted(set(speeds)) and not speeds[0]
-    ):
-        raise table.wrong(
-            "gaits", f"1 to {MOST_GAITS} gaits: the first with no `above`, each next with a higher"
-        )
+    rising = 0 < len(gaits) <= MOST_GAITS and speeds == sorted(set(speeds)) and not speeds[0]
+    if "gaits" in table and not rising:
+        expected = f"1 to {MOST_GAITS} gaits: the first with no `above`, each next with a higher"
+        raise table.wrong("gaits", expected)
     acts = table.table("acts")
     return Rules(
         idle=table.text("idle", usual.idle),
         gaits=tuple(gaits) or usual.gaits,
-        blend=within(table, "blend", usual.blend, 0.05, 5),
-        stride_share=within(table, "stride_share", usual.stride_share, 0, 1),
+        blend=table.within("blend", usual.blend, 0.05, 5),
+        stride_share=table.within("stride_share", usual.stride_share, 0, 1),
         acts={act: acts.text(act, "") for act, _ in acts.items()},
         seated=table.texts("seated", usual.seated),
         eyes_shut=table.texts("eyes_shut", usual.eyes_shut),
@@ -50,15 +47,10 @@ def expressions_from_data(data: Any) -> dict[str, Expression]:
     for name, _ in table.items():
         entry = table.table(name, ("keys", "bones", "mix"))
         bones = entry.table("bones")
-        poses = {bone: bones.table(bone, ("rotation", "location")) for bone, _ in bones.items()}
-        library[name] = Expression(
-            _amounts(entry.table("keys")),
-            {
-                bone: BonePose(_vector(pose, "rotation"), _vector(pose, "location"))
-                for bone, pose in poses.items()
-            },
-            _amounts(entry.table("mix")),
-        )
+        tables = {bone: bones.table(bone, ("rotation", "location")) for bone, _ in bones.items()}
+        keys = _amounts(entry.table("keys"))
+        poses = {bone: BonePose(_vector(t, "rotation"), _vector(t, "location")) for bone, t in tables.items()}
+        library[name] = Expression(keys, poses, _amounts(entry.table("mix")))
     return library
 
 

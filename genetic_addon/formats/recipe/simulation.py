@@ -9,14 +9,13 @@ from typing import Any
 from ...diagnostics import GeneticError
 from ...life.senses import Sight
 from ..text.tables import Table, typed_path
-from ..text.toml_source import within
 from . import Recipe
 
 MINDS = ("auto", "walk", "village")
 MOST_AGENTS = 20_000
 MOST_MINUTES = 7 * 24 * 60
 _USUAL_BAKE, _MOST_BAKED = 600, 20_000
-"""Agents times minutes."""
+"""Both count agents times minutes."""
 _LONGEST_USUAL_BAKE = 10
 _MOST_TRACK_POINTS = 20_000_000
 _RANGES = {
@@ -33,7 +32,7 @@ _SIGHT = {"sight_range": (0.1, 100), "field_of_view": (1, 360), "glance_interval
 
 @dataclass(frozen=True)
 class Settings:
-    """What is None is chosen to suit the run."""
+    """A simulation's settings. One that is None is chosen to suit the run."""
 
     minutes: float = 1.0
     scene: Path | None = None
@@ -51,7 +50,7 @@ class Settings:
     sight: Sight = Sight()  # noqa: RUF009
 
     def window(self, agents: int) -> tuple[float, float] | None:
-        """The seconds that are baked."""
+        """Return the first and the last second that are baked, or None without baking."""
         if not self.bake:
             return None
         usual = min(max(_USUAL_BAKE / agents, 0.1), _LONGEST_USUAL_BAKE)
@@ -68,33 +67,29 @@ class Settings:
                 f"agents times minutes is at most {_MOST_BAKED:,}. Bake a shorter stretch."
             )
         if self.track_interval and agents * 60 * self.minutes / self.track_interval > _MOST_TRACK_POINTS:
-            raise GeneticError(
-                f"The tracks would have over {_MOST_TRACK_POINTS:,} points. Raise track_interval."
-            )
+            remedy = "Raise track_interval."
+            raise GeneticError(f"The tracks would have over {_MOST_TRACK_POINTS:,} points. {remedy}")
 
 
 def with_entries(recipe: Recipe, table: str, **entries: Any) -> Recipe:
-    """With the entries that are not None laid over one of its tables, so that crowd.json records them."""
-    given = {
-        key: value.resolve().as_posix() if isinstance(value, Path) else value
-        for key, value in entries.items()
-        if value is not None
-    }
+    """Lay the entries that are not None over one of the recipe's tables, so that crowd.json records them."""
+    given = {key: value for key, value in entries.items() if value is not None}
+    given |= {key: value.resolve().as_posix() for key, value in given.items() if isinstance(value, Path)}
     with recipe.blamed():
         own = dict(Table(recipe.tables.get(table, {}), f"[{table}]").items())
     return replace(recipe, tables={**recipe.tables, table: own | given}) if given else recipe
 
 
 def with_whole_paths(recipe: Recipe) -> Recipe:
-    """So that crowd.json, which lies in another folder, still finds the set and the institution."""
+    """Make the set's and the institution's paths absolute, so that crowd.json finds them from its folder."""
     for table, key in (("simulation", "scene"), ("village", "institution")):
         with recipe.blamed():
-            path = _path(recipe, Table(recipe.tables.get(table, {}), f"[{table}]"), key)
+            path = path_in(recipe, Table(recipe.tables.get(table, {}), f"[{table}]"), key)
         recipe = with_entries(recipe, table, **{key: path})
     return recipe
 
 
-def _path(recipe: Recipe, table: Table, key: str) -> Path | None:
+def path_in(recipe: Recipe, table: Table, key: str) -> Path | None:
     text = table.text(key, "")
     return Path(recipe.origin).parent / typed_path(text) if text else None
 
@@ -104,15 +99,11 @@ def settings_of(recipe: Recipe) -> Settings:
     table = Table(recipe.tables.get("simulation", {}), "[simulation]", keys)
     if table.text("mind", "").lower().endswith(".py"):
         raise GeneticError("A recipe cannot name a script, since reading it must be safe. Give it as --mind.")
-    numbers: dict[str, Any] = {
-        key: within(table, key, 0, *ends) for key, ends in _RANGES.items() if key in table
-    }
-    usual = Sight.range, Sight.field_of_view, Sight.interval
-    sight = Sight(
-        *(within(table, key, x, *ends) for (key, ends), x in zip(_SIGHT.items(), usual, strict=True))
-    )
+    numbers: dict[str, Any] = {k: table.within(k, 0, *ends) for k, ends in _RANGES.items() if k in table}
+    usual = zip(_SIGHT.items(), (Sight.range, Sight.field_of_view, Sight.interval), strict=True)
+    sight = Sight(*(table.within(key, default, *ends) for (key, ends), default in usual))
     settings = Settings(
-        scene=_path(recipe, table, "scene"),
+        scene=path_in(recipe, table, "scene"),
         mind=table.word("mind", Settings.mind, MINDS),
         bake=table.boolean("bake", Settings.bake),
         chart=table.boolean("chart", Settings.chart),

@@ -5,29 +5,43 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection
 from dataclasses import fields
+from functools import partial
 from typing import Any, TypeVar
 
 from ...diagnostics import GeneticError
+from ...life.locomotion.rules import Rules
 from ...life.village import language
-from ...life.village.institution import Action, Arc, Duty, Institution, Manner, Need, Role, Scene, Transition
+from ...life.village.institution import (
+    Arc,
+    Duty,
+    Institution,
+    Manner,
+    Need,
+    Role,
+    Scene,
+    Transition,
+    VillageAction,
+)
 from ...life.village.personality import FACETS
 from ...life.village.structure import check_structure
 from ...wording import suggestion
 from ..text.tables import Table
-from ..text.toml_source import TomlSource, within
+from ..text.toml_source import TomlSource
 
-FORMAT = 1
+FORMAT = 2
+FORMAT_1_LOCOMOTION, _FORMAT_1_TIRING = Rules(seated=("Sit", "Rule"), eyes_shut=("Sleep",)), "fatigue"
+"""Format 1 had no keys for these and implied them by name. A file that states no format is in format 1."""
 MOST_ENTRIES = 100
-"""Of each kind: roles, scenes, steps of one protocol, and so on."""
+"""The limit for each kind of entry: roles, scenes, steps of one protocol, and so on."""
 LARGEST_PARTY = 6
 _SECTIONS = ("needs", "goods", "roles", "manners", "actions", "scenes", "duties")
-_ACTION_KEYS = tuple(entry.name for entry in fields(Action))[1:]
+_ACTION_KEYS = tuple(entry.name for entry in fields(VillageAction))[1:]
 _ROLE_KEYS = ("parent", "share", "least", "most", "sex", "ages", "owns")
 T = TypeVar("T")
 
 
 def read_institution(source: TomlSource) -> Institution:
-    top = source.top(("start", "transitions", *_SECTIONS), FORMAT)
+    top = source.top(("start", "transitions", "locomotion", *_SECTIONS), FORMAT)
     with source.at():
         institution = _Reader(source, top).institution()
         check_structure(institution)
@@ -36,7 +50,7 @@ def read_institution(source: TomlSource) -> Institution:
 
 class _Reader:
     def __init__(self, source: TomlSource, top: Table) -> None:
-        self._source, self._top = source, top
+        self._source, self._top, self._format_1 = source, top, top.integer("format", 1) <= 1
         self._written = {key: dict(self._top.table(key).items()) for key in _SECTIONS}
         for key, entries in self._written.items():
             _check_count(key, entries)
@@ -48,7 +62,7 @@ class _Reader:
         self._top.require("start")
         return Institution(
             self._named("scenes", self._top, "start")[0],
-            self._each("needs", ("hours", "gene", "met_at"), self._need),
+            self._each("needs", ("hours", "gene", "met_at", "tiring"), self._need),
             self._each("goods", ("store",), self._good),
             self._each("roles", _ROLE_KEYS, self._role),
             self._each("manners", (*FACETS, "esteem"), _manner),
@@ -56,7 +70,15 @@ class _Reader:
             self._each("scenes", ("roles", "parts", "start", "final", "protocol", "open"), self._scene),
             self._listed(self._top, ("transitions",), self._transition),
             self._each("duties", ("do", "roles", "when", "weight"), self._duty),
+            self._locomotion(),
         )
+
+    def _locomotion(self) -> Rules:
+        with self._source.at("locomotion"):
+            table = self._top.table("locomotion", ("seated", "eyes_shut"))
+            usual = FORMAT_1_LOCOMOTION if self._format_1 else Rules()
+            seated = table.texts("seated", usual.seated)
+            return Rules(seated=seated, eyes_shut=table.texts("eyes_shut", usual.eyes_shut))
 
     def _each(self, section: str, keys: tuple[str, ...], read: Callable[[str, Table], T]) -> dict[str, T]:
         found = {}
@@ -76,12 +98,12 @@ class _Reader:
         return tuple(found)
 
     def _named(self, section: str, table: Table, key: str) -> tuple[str, ...]:
-        """The names under a key, all of which the section must define."""
+        """Read the names under a key, all of which the section must define."""
         names = table.texts(key, ())
         if key in table and not names:
             raise table.wrong(key, "at least one name")
         for name in names:
-            _check_known(section[:-1], name, self._written[section])
+            _check_known(table, key, section[:-1], name, self._written[section])
         return names
 
     def _one(self, section: str, table: Table, key: str) -> str:
@@ -89,8 +111,10 @@ class _Reader:
         return table.text(key, "")
 
     def _clauses(self, table: Table, key: str, parse: Callable[[str], tuple[Any, ...]]) -> tuple[Any, ...]:
-        clauses = parse(table.text(key, ""))
-        language.check_names(clauses, self._written["goods"], self._written["needs"])
+        text = table.text(key, "")
+        with table.at(key):
+            clauses = parse(text)
+            language.check_names(clauses, self._written["goods"], self._written["needs"])
         return clauses
 
     def _check_word(self, name: str, others: str) -> None:
@@ -100,12 +124,14 @@ class _Reader:
     def _need(self, name: str, table: Table) -> Need:
         self._check_word(name, "goods")
         table.require("hours")
-        met_at = within(table, "met_at", 0, 0, 24) if "met_at" in table else None
-        return Need(name, within(table, "hours", 0, 0.01, 10_000), table.text("gene", f"{name}_rate"), met_at)
+        met_at = table.within("met_at", 0, 0, 24) if "met_at" in table else None
+        hours, gene = table.within("hours", 0, 0.01, 10_000), table.text("gene", f"{name}_rate")
+        tiring = table.boolean("tiring", self._format_1 and name == _FORMAT_1_TIRING)
+        return Need(name, hours, gene, met_at, tiring)
 
     def _good(self, name: str, table: Table) -> float:
         self._check_word(name, "needs")
-        return within(table, "store", 0, 0, 10_000)
+        return table.within("store", 0, 0, 10_000)
 
     def _role(self, name: str, table: Table) -> Role:
         lineage = {name: table}
@@ -120,35 +146,35 @@ class _Reader:
         least, most = table.integer("least", 0), table.integer("most", math.inf)
         if not 0 <= least <= most:
             raise table.wrong("least" if least else "most", "0 or more, with least no larger than most")
-        return Role(name, tuple(lineage), within(table, "share", 0, 0, 10_000), least, most, sex, ages, owns)
+        return Role(name, tuple(lineage), table.within("share", 0, 0, 10_000), least, most, sex, ages, owns)
 
     def _belongings(self, table: Table) -> dict[str, tuple[int, int]]:
         owns = {}
         for good, value in table.items():
-            _check_known("good", good, self._written["goods"])
+            _check_known(table, good, "good", good, self._written["goods"])
             low, high = table.pair(good, (0, 0)) if isinstance(value, list) else (table.integer(good, 0),) * 2
             if not 0 <= low <= high <= 10_000 or low % 1 or high % 1:
                 raise table.wrong(good, "a whole number from 0 to 10,000, or two to draw between")
             owns[good] = int(low), int(high)
         return owns
 
-    def _action(self, name: str, table: Table) -> Action:
+    def _action(self, name: str, table: Table) -> VillageAction:
         otherwise = self._clauses(table, "otherwise", language.effects)
         if any(effect.name not in language.EMOTIONS for effect in otherwise):
             raise table.wrong("otherwise", f"changes to {', '.join(language.EMOTIONS)} only")
-        return Action(
+        return VillageAction(
             name,
             self._clauses(table, "when", language.conditions),
             self._clauses(table, "then", language.effects),
             otherwise,
-            chance=within(table, "chance", 1, 0.01, 1),
-            minutes=within(table, "minutes", 1, 0.01, 1440),
-            until=within(table, "until", 0, 0, 24) if "until" in table else None,
-            pace=within(table, "pace", 1, 0, 10),
+            chance=table.within("chance", 1, 0.01, 1),
+            minutes=table.within("minutes", 1, 0.01, 1440),
+            until=table.within("until", 0, 0, 24) if "until" in table else None,
+            pace=table.within("pace", 1, 0, 10),
             manner=self._one("manners", table, "manner"),
             clip=table.text("clip", ""),
             prop=table.text("prop", ""),
-            roam=within(table, "roam", 0, 0, 4),
+            roam=table.within("roam", 0, 0, 4),
             anywhere=table.boolean("anywhere", False),
         )
 
@@ -161,33 +187,28 @@ class _Reader:
         if (is_open := table.boolean("open", False)) and len(parts) > 1:
             raise table.wrong("open", "false, in a scene with several parts")
         roles = self._named("roles", table, "roles")
-        protocol = self._listed(
-            table,
-            ("scenes", name, "protocol"),
-            lambda entry, number: self._arc(entry, f"step {number} of [scenes.{name}]", parts, start),
-        )
+        read = partial(self._arc, name, parts, start)
+        protocol = self._listed(table, ("scenes", name, "protocol"), read)
         return Scene(name, roles, parts, start, final, protocol, is_open)
 
-    def _arc(self, entry: Any, where: str, parts: tuple[str, ...], start: str) -> Arc:
+    def _arc(self, scene: str, parts: tuple[str, ...], start: str, entry: Any, number: int) -> Arc:
+        where = f"step {number} of [scenes.{scene}]"
         table = Table(entry, where, ("from", "to", "action", "by", "roles", "after"))
         source = table.text("from", start)
         target, actions = table.text("to", source), self._named("actions", table, "action")
         if "after" in table:
             if actions or "by" in table or "roles" in table:
-                raise GeneticError(
-                    f"In {where}, a time-out has an action, a part or roles. Make it two steps."
-                )
-            return Arc(source, target, ("",) * len(parts), after=within(table, "after", 0, 0.01, 1440))
+                problem = "a time-out has an action, a part or roles"
+                raise GeneticError(f"In {where}, {problem}. Make it two steps.")
+            return Arc(source, target, ("",) * len(parts), after=table.within("after", 0, 0.01, 1440))
         table.require("action")
         doers = table.texts("by", parts)
         for part in doers:
-            _check_known("part", part, parts)
+            _check_known(table, "by", "part", part, parts)
         if len(actions) != len(set(doers)):
             raise table.wrong("action", "one action for each part, or name the part that acts with by")
-        by_part = dict(zip(doers, actions, strict=False))
-        return Arc(
-            source, target, tuple(by_part.get(p, "") for p in parts), self._named("roles", table, "roles")
-        )
+        by_part, roles = dict(zip(doers, actions, strict=False)), self._named("roles", table, "roles")
+        return Arc(source, target, tuple(by_part.get(part, "") for part in parts), roles)
 
     def _transition(self, entry: Any, number: int) -> Transition:
         table = Table(entry, f"transition {number}", ("kind", "from", "to", "roles", "party", "wait"))
@@ -199,28 +220,24 @@ class _Reader:
         elif party or "wait" in table:
             raise GeneticError(f'Transition {number} has a party or a wait. Add kind = "and".')
         sources, targets = self._named("scenes", table, "from"), self._named("scenes", table, "to")
-        wait = within(table, "wait", Transition.wait, 0.01, 1440)
+        wait = table.within("wait", Transition.wait, 0.01, 1440)
         return Transition(sources, targets, self._named("roles", table, "roles"), party, wait)
 
     def _duty(self, name: str, table: Table) -> Duty:
         table.require("do")
-        return Duty(
-            name,
-            self._one("actions", table, "do"),
-            self._named("roles", table, "roles"),
-            self._clauses(table, "when", language.conditions),
-            within(table, "weight", 1, 0.001, 10_000),
-        )
+        action, roles = self._one("actions", table, "do"), self._named("roles", table, "roles")
+        when = self._clauses(table, "when", language.conditions)
+        return Duty(name, action, roles, when, table.within("weight", 1, 0.001, 10_000))
 
 
 def _manner(_: str, table: Table) -> Manner:
-    facets = {facet: within(table, facet, 0, -1, 1) for facet in FACETS}
-    return Manner(facets, within(table, "esteem", 0, -1, 1))
+    facets = {facet: table.within(facet, 0, -1, 1) for facet in FACETS}
+    return Manner(facets, table.within("esteem", 0, -1, 1))
 
 
-def _check_known(kind: str, name: str, known: Collection[str]) -> None:
+def _check_known(table: Table, key: str, kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
-        raise GeneticError(f"The {kind} '{name}' is unknown. {suggestion(name, known)}")
+        raise table.error(f"The {kind} '{name}' is unknown. {suggestion(name, known)}", key, name)
 
 
 def _check_count(what: str, entries: Collection[Any]) -> None:

@@ -1,4 +1,4 @@
-"""life.json: where everybody was and what they did, in seconds and metres with Z up."""
+"""Writing life.json: where every agent was and what it did, in seconds and metres with Z up."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _SEAL = b',\n"checksum":"'
 
 
 def life_json(record: Record, top: Mapping[str, Any], traits: Callable[[str], Mapping[str, Any]]) -> bytes:
-    """One line for each agent. `top` is what says how it was made, and `traits` gives more keys by id."""
+    """Encode a record, a line for each agent. `top` says how it was made; `traits` adds keys by agent id."""
     tracks, lines = record.tracks, []
     for row, agent in enumerate(record.agents):
         headings = (np.degrees(tracks.headings[:, row]).round() + 180) % 360 - 180
@@ -38,16 +38,15 @@ def life_json(record: Record, top: Mapping[str, Any], traits: Callable[[str], Ma
         try:
             lines.append(_compact(entry))
         except (TypeError, ValueError) as error:
-            raise GeneticError(
-                f"The log of {agent.name} is not plain data ({error}). Log JSON values."
-            ) from error
+            problem = f"The log of {agent.name} is not plain data ({error})."
+            raise GeneticError(f"{problem} Log JSON values.") from error
     head = _compact({"format": FORMAT, **top})[:-1]
     body = (head + ',"agents":[\n' + ",\n".join(lines) + "\n]").encode()
     return body + _seal(body)
 
 
 def is_earlier_run(path: Path, species: str, seed: int) -> bool:
-    """Whether the file is a life.json of this crowd that nobody has edited, which may be replaced."""
+    """Return whether the file is an unedited life.json of this crowd, which may be replaced."""
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         head = _head(path)
         check_version(head, FORMAT, str(path))
@@ -58,7 +57,7 @@ def is_earlier_run(path: Path, species: str, seed: int) -> bool:
 
 
 def earlier_files(folder: Path, species: str, seed: int) -> list[Path]:
-    """Such a life.json, and those of the files that came with it that are unedited too."""
+    """List the folder's unedited life.json of this crowd, and the unedited files that came with it."""
     if not is_earlier_run(folder / LIFE, species, seed):
         return []
     sums = _head(folder / LIFE).get("files", {})
@@ -67,7 +66,7 @@ def earlier_files(folder: Path, species: str, seed: int) -> list[Path]:
 
 
 def _event(event: Event) -> dict[str, Any]:
-    """The time and the action come first, and no detail takes their place."""
+    """Return an event as data. The time and the action come first, and no detail takes their place."""
     own = {"time": event.time, "action": event.action}
     return {**own, **event.details, **own}
 

@@ -1,4 +1,4 @@
-"""What objects offer: the text that is stored on one object, and the file that annotates many."""
+"""Reading and writing what objects offer: the text stored on one object, and a file that annotates many."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ...diagnostics import GeneticError
 from ...life.village.institution import Offer
 from ...life.village.language import conditions, effects
 from ..text.tables import Table
-from ..text.toml_source import TomlSource, within
+from ..text.toml_source import TomlSource
 from ..text.toml_text import to_toml
 
 FORMAT = 1
@@ -24,13 +24,13 @@ def offers_text(offers: Iterable[Offer]) -> str:
 
 
 def read_offers(text: str, name: str) -> tuple[Offer, ...]:
-    """From the text on the object of this name."""
+    """Read the offers from the text that is stored on the object of this name."""
     source = TomlSource(text, f"The annotation of '{name}'")
     return tuple(_read(source, for_many=False).get("", ()))
 
 
 def read_annotations(text: str, origin: str) -> dict[str, list[Offer]]:
-    """From a file: by the names of objects."""
+    """Read the offers in a file, by the names of the objects."""
     if found := _read(TomlSource(text, origin), for_many=True):
         return found
     raise GeneticError(f"{origin} has no offers. Add an [[offers]] table with objects and an action.")
@@ -50,7 +50,7 @@ def _read(source: TomlSource, *, for_many: bool) -> dict[str, list[Offer]]:
             offer = offer_from(table)
             for name in table.texts("objects", ("",)):
                 if any(other.action == offer.action for other in found.setdefault(name, [])):
-                    raise GeneticError(f"The action '{offer.action}' is offered twice. Remove one.")
+                    raise table.error(f"The action '{offer.action}' is offered twice. Remove one.", "action")
                 found[name].append(offer)
     return found
 
@@ -60,12 +60,14 @@ def offer_from(table: Table) -> Offer:
     if not (action := table.text("action", "").strip()):
         raise table.wrong("action", "the name of an action")
     when, then = table.text("when", ""), table.text("then", "")
-    conditions(when)
-    effects(then)
+    with table.at("when"):
+        conditions(when)
+    with table.at("then"):
+        effects(then)
     stands: list[Any] = table.entries("stands")
     if not all(type(stand) is int and stand >= 0 for stand in stands):
         raise table.wrong("stands", "whole numbers, counted from 0, such as [0, 1]")
-    within(table, "capacity", 0, 0, 10_000)
+    table.within("capacity", 0, 0, 10_000)
     clip, prop = table.text("clip", ""), table.text("prop", "")
-    minutes = within(table, "minutes", 0, 0, 1440)
+    minutes = table.within("minutes", 0, 0, 1440)
     return Offer(action, when, then, clip, prop, minutes, table.integer("capacity", 0), tuple(stands))

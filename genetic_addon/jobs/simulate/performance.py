@@ -1,4 +1,4 @@
-"""A simulation's record, played by its characters, as arrays."""
+"""Turning a simulation's record into each character's poses and face, as arrays."""
 
 from __future__ import annotations
 
@@ -10,12 +10,20 @@ import numpy as np
 
 from ...body.develop.character import Character
 from ...body.develop.compiled_species import CompiledSpecies
-from ...diagnostics import Diagnostic, GeneticError
+from ...diagnostics import Diagnostic, GeneticError, report
 from ...formats.recipe import Recipe
 from ...formats.recipe.animation import expressions_from_data, rules_from_data
 from ...genetics import Individual, Population
-from ...life.faces import expressions as faces_expressions
-from ...life.faces.expressions import BLINK, Expression, Library
+from ...life.faces.expressions import (
+    BLINK,
+    Expression,
+    Features,
+    Library,
+    blinks,
+    features,
+    intensities,
+    with_face,
+)
 from ...life.faces.library import library_of, stated_expressions
 from ...life.locomotion.loops import act_loop, gait_loop, idle_loop, seated_loop
 from ...life.locomotion.movement import Movement, Repertoire, acts_of, frame_times, joined, move, presence
@@ -32,45 +40,40 @@ from ..source import species_blocks_in
 from .clips import clip_steps
 
 Properties: TypeAlias = Mapping[str, Mapping[str, Any]]
-"""By agent id, custom properties for its rig."""
+"""The custom properties for each agent's rig, by agent id."""
 
 
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """Holds no Blender data. An agent's frames are worked out when asked for, so memory stays small."""
+    """A record with all that is needed to animate it. Frames are computed on demand, to save memory."""
 
     loaded: LoadedSpecies
     recipe: Recipe
     population: Population
     record: Record
     people: Sequence[Individual]
-    """One for each agent."""
+    """There is one for each agent."""
     rules: Rules
     clips: Mapping[str, Prepared]
     library: Library
-    notes: tuple[Diagnostic, ...]
-    _fitted: dict[int, Repertoire] = field(default_factory=dict, init=False)
+    _adapted: dict[int, Repertoire] = field(default_factory=dict, init=False)
 
     def movement(self, agent: int, body: Character, rate: float) -> tuple[Movement, dict[str, Floats]]:
-        """How the body moves, and the (frames,) values of the face's keys."""
+        """Return how the agent's body moves, and the (frames,) values of its face's keys."""
         template, face = self.loaded.template, self.face(agent, rate)
-        if agent not in self._fitted:
-            self._fitted[agent] = self._repertoire(agent, body)
-        movement = move(self.record, agent, self._fitted[agent], self.rules, rate, template.metres_per_unit)
-        return replace(movement, clip=faces_expressions.with_face(movement.clip, face.bones)), face.keys
+        if agent not in self._adapted:
+            self._adapted[agent] = self._repertoire(agent, body)
+        movement = move(self.record, agent, self._adapted[agent], self.rules, rate, template.metres_per_unit)
+        return replace(movement, clip=with_face(movement.clip, face.bones)), face.keys
 
-    def face(self, agent: int, rate: float) -> faces_expressions.Features:
+    def face(self, agent: int, rate: float) -> Features:
         record, times = self.record, frame_times(self.record, rate)
-        shown = faces_expressions.intensities(record.feelings[agent], times, rate)
+        shown = intensities(record.feelings[agent], times, rate)
         if BLINK in self.library:
             naps = [act for act in joined(acts_of(record, agent)) if act.clip in self.rules.eyes_shut]
-            lids = faces_expressions.blinks(
-                record.agents[agent].id, times, (presence(act, times, 2.0) for act in naps)
-            )
+            lids = blinks(record.agents[agent].id, times, (presence(act, times, 2.0) for act in naps))
             shown[BLINK] = shown.get(BLINK, 0) + lids
-        face = faces_expressions.features(
-            self.library, {name: shown[name] for name in shown if name in self.library}
-        )
+        face = features(self.library, {name: shown[name] for name in shown if name in self.library})
         ranges = {name: self.loaded.template.keys[name].range for name in face.keys}
         keys = {name: np.clip(values, *ranges[name]) for name, values in face.keys.items()}
         return replace(face, keys={name: values for name, values in keys.items() if values.any()})
@@ -78,39 +81,33 @@ class Performance:
     def _repertoire(self, agent: int, body: Character) -> Repertoire:
         rules, gait = self.rules, gait_of(self.people[agent].genes)
 
-        def fitted(name: str) -> Clip:
+        def adapted(name: str) -> Clip:
             return fit(self.clips[name], body, gait).clip
 
         acts = {}
         for act in {act.clip for act in acts_of(self.record, agent)}:
             if (name := rules.acts.get(act, act)) in self.clips:
-                own = fitted(name)
+                own = adapted(name)
                 acts[act] = seated_loop(own, self.clips[name].clip) if act in rules.seated else act_loop(own)
-        return Repertoire(
-            body.skeleton,
-            self.loaded.template.anatomy,
-            idle_loop(fitted(rules.idle)),
-            [(rule.above, gait_loop(fitted(rule.clip))) for rule in rules.gaits if rule.clip in self.clips],
-            acts,
-        )
+        gaits = [(one.above, gait_loop(adapted(one.clip))) for one in rules.gaits if one.clip in self.clips]
+        idle = idle_loop(adapted(rules.idle))
+        return Repertoire(body.skeleton, self.loaded.template.anatomy, idle, gaits, acts)
 
 
-def check_tables(recipe: Recipe) -> tuple[Rules, dict[str, Expression]]:
-    """The recipe's [locomotion] and [expressions]. It is quick, so slips can be refused before a run."""
+def check_tables(recipe: Recipe, usual: Rules | None = None) -> tuple[Rules, dict[str, Expression]]:
+    """Read the recipe's [locomotion], with defaults from `usual`, and its [expressions]."""
     with recipe.blamed():
-        tables = recipe.tables
-        return rules_from_data(tables.get("locomotion", {})), expressions_from_data(
-            tables.get("expressions", {})
-        )
+        rules = rules_from_data(recipe.tables.get("locomotion", {}), usual)
+        return rules, expressions_from_data(recipe.tables.get("expressions", {}))
 
 
-def performance(
-    loaded: LoadedSpecies, recipe: Recipe, population: Population, record: Record
+def performance_steps(
+    loaded: LoadedSpecies, recipe: Recipe, population: Population, record: Record, usual: Rules | None = None
 ) -> Steps[Performance]:
-    """The clips and expressions for the record's window. What is missing is named in its `notes`."""
+    """Gather the clips and expressions for the record's window, and report those that are missing."""
     if record.window is None:
         raise GeneticError("The simulation kept no stretch to bake. Run it again with baking on.")
-    rules, given = check_tables(recipe)
+    rules, given = check_tables(recipe, usual)
     everyone = range(len(record.agents))
     acts = sorted({act.clip for agent in everyone for act in acts_of(record, agent) if act.clip})
     clips, notes = yield from clip_steps(loaded, recipe, rules, acts)
@@ -119,24 +116,21 @@ def performance(
         library, missing = face_library(loaded.compiled, _stored_expressions(loaded, recipe) | given)
     felt = {one.expression for own in record.feelings for one in own if one.time < record.window.times[-1]}
     if unknown := sorted(felt - {"", *library}):
-        reason = (
-            f"the face has {listing(library, 12) or 'no expression'}, so it stays at rest. See [expressions]."
-        )
-        missing.append(Diagnostic("warning", listing(unknown, 12), reason))
+        reason = f"the face has {listing(library, 12) or 'no expression'}, so it stays at rest."
+        missing.append(Diagnostic("warning", listing(unknown, 12), f"{reason} See [expressions]."))
+    report([*notes, *missing])
     people = [population.by_id(agent.id) for agent in record.agents]
-    return Performance(loaded, recipe, population, record, people, rules, clips, library, (*notes, *missing))
+    return Performance(loaded, recipe, population, record, people, rules, clips, library)
 
 
-def face_library(
-    compiled: CompiledSpecies, own: Mapping[str, Expression]
-) -> tuple[Library, list[Diagnostic]]:
+def face_library(compiled: CompiledSpecies, own: Library) -> tuple[Library, list[Diagnostic]]:
     keys = dict.fromkeys(key for piece in compiled.parts.values() for key in piece.expressions)
     stated = stated_expressions({name: key for name, key in compiled.template.keys.items() if name in keys})
     return library_of(keys, compiled.template.skeleton, own, stated)
 
 
 def _stored_expressions(loaded: LoadedSpecies, recipe: Recipe) -> dict[str, Expression]:
-    """Those that the artist saved with the species."""
+    """Read the expressions that the artist saved with the species."""
     from ...blender.read import sources
     from ...blender.spawn import expressions
 

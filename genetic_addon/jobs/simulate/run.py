@@ -1,4 +1,4 @@
-"""A crowd living in a set, up to its record: what the command and the panel share."""
+"""Running a simulation up to its record. The command and the panel share this part."""
 
 from __future__ import annotations
 
@@ -11,12 +11,14 @@ from typing import Any
 import numpy as np
 
 from ...body.develop.character import develop
-from ...diagnostics import Diagnostic
+from ...diagnostics import Diagnostic, report
 from ...formats.recipe import Recipe
 from ...formats.recipe.simulation import Settings
-from ...formats.simulation.life_json import life_json
+from ...formats.simulation.institution import FORMAT_1_LOCOMOTION
+from ...formats.simulation.life_json import LIFE, life_json
 from ...genetics import Individual
 from ...life.agents import agent_of, households
+from ...life.locomotion.rules import Rules
 from ...life.navigation.start_positions import Start
 from ...life.record import Agent, Record
 from ...life.scenery import Scenery
@@ -26,37 +28,43 @@ from ...life.world import World
 from ...version import VERSION
 from ..loaded_species import LoadedSpecies
 from ..progress import Progress, Steps
-from ..source import sample_file
 from .clips import clip_steps
-from .minds import MindMaker, Minds, blaming, load_script, minds_of
+from .mind_scripts import blaming, load_script
+from .minds import MindMaker, Minds, minds_of
 from .performance import check_tables
+from .village import CHART
 
 _AGENT_STEPS = 4000
-"""Between two reports of progress."""
+"""How many steps of one agent are made between two reports of progress."""
 
 
 @dataclass(frozen=True, eq=False)
-class Lived:
+class RunResult:
     record: Record
     minds: Minds
     notes: tuple[Diagnostic, ...]
+    """These are kept for life.json. They have been reported already."""
+
+    @property
+    def locomotion(self) -> Rules:
+        """The defaults of [locomotion]. A script states no format, so it keeps those of the first."""
+        return self.minds.village.locomotion if self.minds.village else FORMAT_1_LOCOMOTION
 
     def traits(self, id: str) -> dict[str, Any]:
         return self.minds.village.traits(id) if self.minds.village else {}
 
     def properties(self) -> dict[str, dict[str, Any]]:
-        """For each agent's rig, what the Village panel shows."""
+        """Return the custom properties for each agent's rig, which the Village panel shows."""
         village, window = self.minds.village, self.record.window
         if not (village and window):
             return {}
         first, last = window.times[[0, -1]].tolist()
         return {agent.id: {DIARY: village.diary(agent.id, first, last)} for agent in self.record.agents}
 
-    def as_json(
-        self, loaded: LoadedSpecies, recipe: Recipe, settings: Settings, files: Mapping[str, bytes]
-    ) -> bytes:
-        """`files` are written beside it."""
-        window = self.record.window
+    def log_files(self, loaded: LoadedSpecies, recipe: Recipe, settings: Settings) -> dict[str, bytes]:
+        """Return life.json and a village's chart, by file name."""
+        village, window = self.minds.village, self.record.window
+        files = village.files(self.record) if village and (settings.bake or settings.chart) else {}
         top = {
             "version": VERSION,
             "species": loaded.species.name,
@@ -67,14 +75,10 @@ class Lived:
             "files": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
             "notes": [f"{note.grade}: {note}" for note in self.notes],
         }
-        return life_json(self.record, top, self.traits)
+        return {LIFE: life_json(self.record, top, self.traits), **files}
 
 
-def sample_village() -> Path:
-    return sample_file().with_name("village.blend")
-
-
-def living_steps(
+def run_steps(
     loaded: LoadedSpecies,
     recipe: Recipe,
     settings: Settings,
@@ -82,8 +86,13 @@ def living_steps(
     people: Sequence[Individual],
     mind: Path | MindMaker | None = None,
     standing: Mapping[str, Start] | None = None,
-) -> Steps[Lived]:
-    """`mind` is a script, or what one defines. `standing` is where some are to begin, by id."""
+    notes: Sequence[Diagnostic] = (),
+) -> Steps[RunResult]:
+    """Let the people live in the scenery.
+
+    `mind` is a script or its function. `standing` gives, by id, where some agents begin.
+    `notes` are the caller's diagnostics so far, which are reported and logged with the run's own.
+    """
     settings.check_size(len(people))
     script = mind if isinstance(mind, Path) else None
     maker = load_script(mind) if isinstance(mind, Path) else mind
@@ -92,9 +101,7 @@ def living_steps(
     world, seconds = World(scenery, max(agent.radius for agent in agents)), 60 * settings.minutes
     with blaming(script):
         minds = minds_of(world, agents, recipe, settings.mind, maker)
-        starts = [
-            (standing or {}).get(agent.id, start) for agent, start in zip(agents, minds.starts, strict=True)
-        ]
+        starts = [(standing or {}).get(a.id, start) for a, start in zip(agents, minds.starts, strict=True)]
         simulation = Simulation(
             world,
             agents,
@@ -111,12 +118,15 @@ def living_steps(
             yield Progress("Simulating", int(simulation.tick * simulation.step), round(seconds))
             simulation.advance(int(np.clip(_AGENT_STEPS // len(agents), 1, 100)))
     record = simulation.record()
-    notes = [*record.notes, *(minds.village.notes if minds.village else ())]
+    notes = [*notes, *record.notes, *(minds.village.notes if minds.village else ())]
     if record.window and not settings.bake_minutes and record.window.times[-1] < seconds - 1:
         first, last = record.window.times[[0, -1]] / 60
         reason = f"only minutes {first:g} to {last:.3g} are baked. Say how many minutes to bake, for more."
         notes.append(Diagnostic("note", "The bake", reason))
-    return Lived(record, minds, tuple(notes))
+    if settings.chart and not minds.village:
+        notes.append(Diagnostic("warning", CHART, "only a village has a chart."))
+    report(notes)
+    return RunResult(record, minds, tuple(notes))
 
 
 def _agents(

@@ -15,7 +15,7 @@ from ...math3d.arrays import Floats
 from ...math3d.rotations import from_vectors, rotate
 from ...motion.clip import Clip
 from ...wording import suggestion
-from ..locomotion.easing import softened
+from ..locomotion.easing import smoothed
 from ..record import Feeling
 
 BLINK = "blink"
@@ -30,7 +30,7 @@ Vector: TypeAlias = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class BonePose:
-    """In the bone's own axes."""
+    """A bone's pose, in its own axes."""
 
     rotation: Vector = (0.0, 0.0, 0.0)
     """The axis times the angle in degrees."""
@@ -39,7 +39,7 @@ class BonePose:
 
 @dataclass(frozen=True)
 class Expression:
-    """A basic one has keys or bones, and a composite one mixes others. One may do all three."""
+    """A basic expression has keys or bones, and a composite one mixes others. One may do all three."""
 
     keys: Mapping[str, float] = field(default_factory=dict)
     bones: Mapping[str, BonePose] = field(default_factory=dict)
@@ -54,20 +54,19 @@ class Features:
     """What a face shows in each frame."""
 
     keys: dict[str, Floats]
-    """(frames,) for each."""
+    """Each key has (frames,) values."""
     bones: dict[str, Floats]
-    """(frames, 6) for each: the rotation and the location of a `BonePose`."""
+    """Each bone has (frames, 6) values: the rotation and the location of a `BonePose`."""
 
 
 def features(library: Library, intensities: Mapping[str, Floats]) -> Features:
-    """The sum of expressions, each at (frames,) intensities."""
+    """Add up expressions, each at its (frames,) intensities."""
     result = Features({}, {})
 
     def add(name: str, amounts: Floats, within: tuple[str, ...]) -> None:
         if name in within:
-            raise GeneticError(
-                f"The expression '{name}' is mixed from itself. Take it out of '{within[-1]}'."
-            )
+            remedy = f"Take it out of '{within[-1]}'."
+            raise GeneticError(f"The expression '{name}' is mixed from itself. {remedy}")
         if name not in library:
             raise GeneticError(f"There is no expression '{name}'. {suggestion(name, library)}")
         expression = library[name]
@@ -84,7 +83,7 @@ def features(library: Library, intensities: Mapping[str, Floats]) -> Features:
 
 
 def with_face(clip: Clip, bones: Mapping[str, Floats]) -> Clip:
-    """The clip with the bones of `Features` posed on top of it."""
+    """Return the clip with the bones of `Features` posed on top of it."""
     if not bones:
         return clip
     rotations, translations = clip.rotations.copy(), clip.translations.copy()
@@ -106,14 +105,14 @@ class State(Enum):
 
 @dataclass
 class Activity:
-    """One expression on one face."""
+    """The state of one expression on one face."""
 
     state: State = State.INACTIVE
     intensity: float = 0.0
     wanted: float = 0.0
 
     def activate(self, intensity: float) -> None:
-        """From any state, and from the intensity that it has."""
+        """Start to move from the present intensity toward this one, whatever the state."""
         self.state, self.wanted = State.ACTIVATING, intensity
 
     def deactivate(self) -> None:
@@ -131,7 +130,7 @@ class Activity:
 
 
 def intensities(feelings: Sequence[Feeling], times: Floats, rate: float) -> dict[str, Floats]:
-    """(frames,) for each expression that shows. What was felt long before the first frame is held by then."""
+    """Return the (frames,) intensity of each expression that shows. One felt long before is held at once."""
     lead = round(2 * FADE * rate)
     clock = np.concatenate([times[0] + np.arange(-lead, 0) / rate, times])
     due = dict(zip(np.searchsorted(clock, [one.time for one in feelings]).tolist(), feelings, strict=True))
@@ -146,19 +145,16 @@ def intensities(feelings: Sequence[Feeling], times: Floats, rate: float) -> dict
                 activity.deactivate()
             activity.update(1 / rate)
             curve[frame] = activity.intensity
-        curves[name] = softened(curve, 0.2 * rate)[lead:]
+        curves[name] = smoothed(curve, 0.2 * rate)[lead:]
     return {name: curve for name, curve in curves.items() if curve.any()}
 
 
 def blinks(who: str, times: Floats, shut: Iterable[Floats] = ()) -> Floats:
-    """(frames,): how closed the eyes are. Everyone blinks at their own moments, each on a frame."""
+    """Return how closed the eyes are, as (frames,). Each agent blinks at its own moments, each on a frame."""
     low, high = _BLINK_GAPS
     draws = keyed_random.numbered(keyed_random.label("blink", who), np.arange(int(np.ptp(times) / low) + 2))
-    moments = (
-        times[0]
-        - low
-        + np.cumsum(low + (high - low) * keyed_random.uniform(draws, keyed_random.label("gap")))
-    )
+    gaps = low + (high - low) * keyed_random.uniform(draws, keyed_random.label("gap"))
+    moments = times[0] - low + np.cumsum(gaps)
     moments = times[np.searchsorted(times, moments[moments <= times[-1]])]
     if not len(moments):
         return np.max([0 * times, *shut], axis=0)

@@ -22,7 +22,7 @@ _WHOLE = {
     "disgusted": ("disgusted", "disgust"),
     BLINK: ("blink", "blinking", "まばたき", "瞬き"),
 }
-"""What a key is called that is a whole expression."""
+"""The names of keys that are a whole expression."""
 _UNITS = {
     "smile": ("mouth smile", "mouth corner puller"),
     "frown": ("mouth frown", "mouth depression"),
@@ -55,11 +55,11 @@ _COMPOSITES = {
 }
 _FILLERS = {"expr", "expression", "face", "fcl", "vrc", "all", "key", "left", "right", "l", "r"}
 _JAW = 24.0
-"""Degrees, for a mouth that is wide open."""
+"""The degrees by which the jaw turns when the mouth is wide open."""
 
 
 def stated_expressions(keys: Mapping[str, Key]) -> dict[str, Expression]:
-    """Those that the character's file defines itself, as a VRM does."""
+    """Return the expressions that the character's file defines itself, as a VRM does."""
     weights: dict[str, dict[str, float]] = {}
     for key_name, key in keys.items():
         for name, weight in key.expressions.items():
@@ -74,13 +74,11 @@ def stated_expressions(keys: Mapping[str, Key]) -> dict[str, Expression]:
 def found_expressions(
     keys: Collection[str], skeleton: Skeleton, stated: Library | None = None
 ) -> dict[str, Expression]:
-    """A basic one is stated by the file, is a key of its name, is made of muscles, or opens a jaw bone."""
+    """Find the expressions that the file states, that a key is named for, or that muscles or a jaw make."""
     by_meaning: dict[str, list[str]] = {}
     for key in keys:
-        meaning = " ".join(
-            word for word in words(key.rpartition(".")[2] if _is_path(key) else key) if word not in _FILLERS
-        )
-        by_meaning.setdefault(meaning, []).append(key)
+        named = words(key.rpartition(".")[2] if _is_path(key) else key)
+        by_meaning.setdefault(" ".join(word for word in named if word not in _FILLERS), []).append(key)
 
     def called(names: tuple[str, ...]) -> list[str]:
         return next((by_meaning[name] for name in names if name in by_meaning), [])
@@ -103,14 +101,14 @@ def found_expressions(
 
 
 def _is_path(key: str) -> bool:
-    """As in 'blendShape1.jawOpen', but not 'Blink.L'."""
+    """Return whether the name has a prefix, as 'blendShape1.jawOpen' has and 'Blink.L' has not."""
     return len(key.rpartition(".")[2]) > 3
 
 
 def library_of(
     keys: Collection[str], skeleton: Skeleton, own: Mapping[str, Expression], stated: Library | None = None
 ) -> tuple[Library, list[Diagnostic]]:
-    """What is found, with the artist's own laid over it. What those name in vain is noted and left out."""
+    """Lay the artist's own expressions over the found ones. Parts that the character lacks get a warning."""
     library, notes = found_expressions(keys, skeleton, stated), []
     known = {"key": keys, "bone": skeleton.index, "expression": {*library, *own}}
     for name, expression in own.items():

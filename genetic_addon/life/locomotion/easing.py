@@ -1,4 +1,4 @@
-"""Taking the corners off values that change from frame to frame."""
+"""Smoothing values that change from frame to frame."""
 
 from __future__ import annotations
 
@@ -8,16 +8,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ...math3d.arrays import Floats
 
 
-def softened(values: Floats, frames: float) -> Floats:
-    """(frames, ...) with each jump spread over so many frames."""
+def smoothed(values: Floats, frames: float) -> Floats:
+    """Return (frames, ...) values with each jump spread over so many frames."""
     around = _around(values, frames)
     bell = np.hanning(around.shape[-1] + 2)[1:-1]
     return around @ (bell / bell.sum())
 
 
-def covering(values: Floats, frames: float) -> Floats:
-    """A smooth curve that is nowhere below the values."""
-    return softened(_around(values, frames).max(axis=-1), frames)
+def envelope(values: Floats, frames: float) -> Floats:
+    """Return a smooth curve that is nowhere below the values."""
+    return smoothed(_around(values, frames).max(axis=-1), frames)
 
 
 def _around(values: Floats, frames: float) -> Floats:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...math3d.arrays import Floats, smoothstep
-from ...math3d.rotations import about_z, cross_matrices, heading, quaternion_curves, rotate
-from ...math3d.vectors import norms, units
+from ...math3d.rotations import about_z, from_quaternions, heading, quaternion_curves, rotate
+from ...math3d.vectors import norms
 from ...motion.clip import Clip, in_place, moved
 from ...motion.contacts import planted_frames, runs
 from ...motion.feet import Foot, Point, find_feet, leg_length
@@ -17,9 +17,9 @@ from ...motion.stepping import at_distance
 FORWARD = np.array([0.0, -1.0, 0.0])
 LEVEL = np.array([1.0, 1.0, 0.0])
 _PLANTED_SHARE = 0.4
-"""Of a stride, for a foot in which no contact was found."""
+"""The share of a stride for which a foot is planted, if no contact was found for it."""
 _THIGH = 0.11
-"""From the hip joint down to the seat, in leg lengths."""
+"""The distance from the hip joint down to the seat, in leg lengths."""
 _GRAZING, _LONGEST_SKID = 0.015, 0.16
 """A ball that is no higher than this, in leg lengths, skids; for at most this share of a stride."""
 
@@ -43,7 +43,7 @@ class Loop:
     """A clip on the spot. Its tables run from phase 0 to phase 1."""
 
     poses: Floats
-    """(samples, joints, 7): each joint's shift, and its rotation as a quaternion."""
+    """(samples, joints, 7): each joint's translation, and its rotation as a quaternion."""
     feet: Floats
     """(samples, feet, 7): the same for each ball, in the world."""
     seconds: float
@@ -53,7 +53,7 @@ class Loop:
 
 
 def at_phase(table: Floats, phases: Floats) -> Floats:
-    """Rows of a table, between its samples and round and round."""
+    """Look rows up in a table by phase, interpolating between its samples and wrapping round."""
     places = phases % 1 * (len(table) - 1)
     before = np.minimum(places.astype(int), len(table) - 2)
     rows = table[before]
@@ -61,7 +61,7 @@ def at_phase(table: Floats, phases: Floats) -> Floats:
 
 
 def mixed(start: Floats, stop: Floats, share: Floats) -> Floats:
-    """Between (..., 7) poses, the short way round. `share` is (...,)."""
+    """Blend (..., 7) poses by (...,) shares, turning the short way round."""
     apart = np.einsum("...i,...i->...", start[..., 3:], stop[..., 3:]) < 0
     result = start + share[..., None] * (stop - start)
     result[..., 3:] -= (2 * share * apart)[..., None] * stop[..., 3:]
@@ -69,14 +69,12 @@ def mixed(start: Floats, stop: Floats, share: Floats) -> Floats:
 
 
 def rotations_of(poses: Floats) -> Floats:
-    """(..., 3, 3) from (..., 7) poses."""
-    quaternions = units(poses[..., 3:])
-    cross = cross_matrices(quaternions[..., 1:])
-    return np.eye(3) + 2 * (quaternions[..., :1, None] * cross + cross @ cross)
+    """Return the (..., 3, 3) rotations of (..., 7) poses."""
+    return from_quaternions(poses[..., 3:])
 
 
 def ball_of(foot: Foot) -> Point:
-    """The point over which the foot rolls."""
+    """Return the point over which the foot rolls."""
     return foot.parts.get("toe", foot.parts["heel"])
 
 
@@ -86,12 +84,12 @@ def act_loop(clip: Clip) -> Loop:
     places = np.zeros((len(clip), len(feet), 3))
     for number, foot in enumerate(feet):
         places[:, number] = ball_of(foot).track(clip)
-    turns = clip.world_rotations[:, [foot.leg.chain[-1] for foot in feet]]
-    return Loop(_poses(clip.translations, clip.rotations), _poses(places, turns), clip.duration)
+    world = clip.world_rotations[:, [foot.leg.chain[-1] for foot in feet]]
+    return Loop(_poses(clip.translations, clip.rotations), _poses(places, world), clip.duration)
 
 
 def seated_loop(clip: Clip, model: Clip) -> Loop:
-    """On the seat on which the `model` sits, whatever the length of its own legs. Short ones dangle."""
+    """Make a loop that sits on the `model`'s seat, whatever the length of its own legs. Short ones dangle."""
     leg = leg_length(clip.skeleton, clip.anatomy)
     way = model.positions[:, model.base].mean(axis=0) - clip.positions[:, clip.base].mean(axis=0)
     way[2] -= _THIGH * (leg_length(model.skeleton, model.anatomy) - leg)
@@ -101,14 +99,14 @@ def seated_loop(clip: Clip, model: Clip) -> Loop:
 
 
 def idle_loop(clip: Clip) -> Loop:
-    """Its treads keep each foot where the clip first has it."""
+    """Make a standing loop, in which each foot stays where the clip first has it."""
     loop = act_loop(_centred(in_place(clip)))
     treads = (_tread(0.0, feet[[0, 0]], np.zeros(2)) for feet in loop.feet.swapaxes(0, 1))
     return replace(loop, treads=tuple(treads))
 
 
 def gait_loop(clip: Clip) -> Loop:
-    """From one stride. Phase 0 is the middle of the first foot's stance, so that all gaits keep step."""
+    """Make a loop of one stride. Phase 0 is the first foot's mid-stance, so that all gaits keep step."""
     stride, frames = float(norms(clip.velocity)) * clip.duration, len(clip) - 1
     stances = [_stance(clip, foot) for foot in find_feet(clip.skeleton, clip.anatomy)]
     start, phases = stances[0][0] if stances else 0.0, np.linspace(0, 1, 2 * frames + 1)
@@ -127,7 +125,7 @@ def gait_loop(clip: Clip) -> Loop:
 
 
 def _stop_skidding(feet: Floats, phases: Floats, share: float, leg: float) -> tuple[float, float]:
-    """Holds a ball that grazes the ground beside its stance. Returns when it leaves and lands."""
+    """Hold a ball still while it grazes the ground. Return the phases at which it leaves and lands."""
     aloft = (phases > share / 2) & (phases < 1 - share / 2)
     reach = min(_LONGEST_SKID, (1 - share) / 4)
     clear = (feet[:, 2] > feet[0, 2] + _GRAZING * leg) | (np.abs(phases - 0.5) < (1 - share) / 2 - reach)
@@ -136,10 +134,8 @@ def _stop_skidding(feet: Floats, phases: Floats, share: float, leg: float) -> tu
         return share / 2, 1 - share / 2
     (off, on), leaves, lands = np.flatnonzero(aloft)[[0, -1]] + (-1, 1), free[0] - 1, free[-1] + 1
     skid = np.zeros((len(feet), 2))
-    skid[off : leaves + 1], skid[lands:on] = (
-        feet[off : leaves + 1, :2] - feet[off, :2],
-        feet[lands:on, :2] - feet[on, :2],
-    )
+    skid[off : leaves + 1] = feet[off : leaves + 1, :2] - feet[off, :2]
+    skid[lands:on] = feet[lands:on, :2] - feet[on, :2]
     skid[leaves : lands + 1] = np.linspace(skid[leaves], skid[lands], lands - leaves + 1)
     feet[:, :2] -= skid
     return phases[leaves], phases[lands]
@@ -150,15 +146,15 @@ def _poses(places: Floats, rotations: Floats) -> Floats:
 
 
 def _tread(middle: float, feet: Floats, swing: Floats) -> Tread:
-    turns = rotations_of(feet)
-    splay = float(heading(turns[0, :, 0]))
+    world = rotations_of(feet)
+    splay = float(heading(world[0, :, 0]))
     back = about_z(-splay)
-    poses = _poses(rotate(back, feet[:, :3] - feet[0, :3] * LEVEL), back @ turns)
+    poses = _poses(rotate(back, feet[:, :3] - feet[0, :3] * LEVEL), back @ world)
     return Tread(middle, np.array([*feet[0, :2], splay]), poses, swing)
 
 
 def _stance(clip: Clip, foot: Foot) -> tuple[float, float]:
-    """The phase at the middle of the foot's longest stay on the ground, and that stay's share of the lap."""
+    """Return the phase in the middle of the foot's longest contact, and that contact's share of the loop."""
     planted, frames = planted_frames(clip), len(clip) - 1
     down = np.any([planted[foot.name, part] for part in foot.parts], axis=0)[:-1]
     if down.all() or not down.any():
@@ -168,7 +164,7 @@ def _stance(clip: Clip, foot: Foot) -> tuple[float, float]:
 
 
 def _turned(clip: Clip, way: Floats) -> Clip:
-    """So that what went this way goes straight ahead."""
+    """Turn the clip so that the direction `way` points straight ahead."""
     turn = about_z(heading(FORWARD) - heading(way))
     rotations, translations = clip.rotations.copy(), clip.translations.copy()
     rotations[:, 0], translations[:, 0] = turn @ rotations[:, 0], rotate(turn, translations[:, 0])

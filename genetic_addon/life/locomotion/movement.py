@@ -1,4 +1,4 @@
-"""From where an agent goes and what it does, to the pose of its body in every frame."""
+"""Computing an agent's pose in every frame, from where it goes and what it does."""
 
 from __future__ import annotations
 
@@ -16,72 +16,66 @@ from ...math3d.vectors import UP, norms
 from ...motion.clip import Clip
 from ...motion.feet import find_feet, leg_length
 from ..record import Act, Record
-from .easing import softened
-from .footsteps import Route, footwork, pace_of
-from .legs import Foothold, planted
+from .easing import smoothed
+from .footsteps import Trajectory, footwork, pace_of
+from .legs import FootTarget, planted
 from .loops import LEVEL, Loop, at_phase, mixed, rotations_of
 from .rules import Rules
 
 _MARGIN = 2.0
-"""Seconds worked out beyond each end, where the steps that cross the end come from and go to."""
+"""The seconds that are computed beyond each end, for the steps that cross it."""
 _PROMPT = 0.25
-"""Seconds within which an act counts as reaching the start or the end of the run."""
+"""The seconds within which an act counts as reaching the start or the end of the run."""
 _FEET_APART = 0.14
-"""In leg lengths."""
+"""The least distance between passing feet, in leg lengths."""
 _BOW = 1.0
-"""Radians, halfway down to the ground."""
+"""The radians by which the spine bends, halfway down to the ground."""
 _GLANCE = 0.35
 """The seconds by which the head turns before the body."""
 
 
 @dataclass(frozen=True, eq=False)
 class Repertoire:
-    """One character's clips, fitted to its body."""
+    """One character's clips, adapted to its body."""
 
     skeleton: Skeleton
     anatomy: Anatomy
     idle: Loop
     gaits: Sequence[tuple[float, Loop]]
-    """Each after the `above` of its rule. With none, the character glides."""
+    """Each loop comes after the `above` of its rule. With none, the character glides."""
     acts: Mapping[str, Loop]
 
 
 @dataclass(frozen=True, eq=False)
 class Movement:
     clip: Clip
-    """On the spot, facing -Y."""
+    """The poses are on the spot, facing -Y."""
     places: Floats
     """(frames, 3): where that spot is, in the character's units."""
     headings: Floats
     """(frames,)"""
 
     def travelling(self) -> Clip:
-        """With the travel on the root bone."""
-        facing, rotations, translations = (
-            about_z(self.headings),
-            self.clip.rotations.copy(),
-            self.clip.translations.copy(),
-        )
-        rotations[:, 0], translations[:, 0] = (
-            facing @ rotations[:, 0],
-            self.places + rotate(facing, translations[:, 0]),
-        )
+        """Return the clip with the travel on its root bone."""
+        facing = about_z(self.headings)
+        rotations, translations = self.clip.rotations.copy(), self.clip.translations.copy()
+        rotations[:, 0] = facing @ rotations[:, 0]
+        translations[:, 0] = self.places + rotate(facing, translations[:, 0])
         return replace(self.clip, rotations=rotations, translations=translations)
 
 
 def frame_times(record: Record, rate: float, margin: int = 0) -> Floats:
-    """The seconds of the simulation at which the window's frames fall."""
+    """Return the seconds of the simulation at which the window's frames fall."""
     first, last = (record.window or record.tracks).times[[0, -1]]
     return first + np.arange(-margin, max(int((last - first) * rate + 1e-6), 1) + 1 + margin) / rate
 
 
 def move(record: Record, agent: int, own: Repertoire, rules: Rules, rate: float, metres: float) -> Movement:
-    """`metres` is the length in the set of one of the character's units."""
+    """Animate one agent through the window. `metres` is the length of one of the character's units."""
     margin, who = round(_MARGIN * rate), record.agents[agent]
     route = _route(record, agent, frame_times(record, rate, margin), rate, metres)
-    step, breath, tempo = keyed_random.uniform(
-        keyed_random.labels("phase", ("step", "breath", "tempo")), keyed_random.label(who.id)
-    )
+    keys = keyed_random.labels("phase", ("step", "breath", "tempo"))
+    step, breath, tempo = keyed_random.uniform(keys, keyed_random.label(who.id))
     clock = (route.times + 60 * breath) * (0.92 + 0.16 * tempo)
     leg, feet = leg_length(own.skeleton, own.anatomy), find_feet(own.skeleton, own.anatomy)
 
@@ -90,7 +84,7 @@ def move(record: Record, agent: int, own: Repertoire, rules: Rules, rate: float,
         poses, holds, climb = _walking(route, own, rules, poses, who.speed / metres, step)
     else:
         standing, climb = at_phase(own.idle.feet, clock / own.idle.seconds).swapaxes(0, 1), 0 * clock
-        holds = [Foothold(foot[:, :3].copy(), rotations_of(foot), 0 * clock) for foot in standing]
+        holds = [FootTarget(foot[:, :3].copy(), rotations_of(foot), 0 * clock) for foot in standing]
     bow = np.maximum(0.6 * climb, 0.15 * climb)
     for loop, frames, share in _acting(route, own, acts_of(record, agent), rules):
         phases = clock[frames] / loop.seconds
@@ -104,7 +98,7 @@ def move(record: Record, agent: int, own: Repertoire, rules: Rules, rate: float,
         rotations[:, joint] = from_vectors(bow[:, None] / 2 * own.anatomy.left) @ rotations[:, joint]
     if own.anatomy.head is not None:
         ahead = np.interp(route.times + _GLANCE, route.times, route.headings) - route.headings
-        glance = about_z(0.6 * np.tanh(softened(ahead, 0.5 * rate)))
+        glance = about_z(0.6 * np.tanh(smoothed(ahead, 0.5 * rate)))
         rotations[:, own.anatomy.head] = glance @ rotations[:, own.anatomy.head]
     clip = Clip(who.name, own.skeleton, own.anatomy, rate, rotations, poses[..., :3])
     clip, shown = planted(clip, holds) if feet else clip, slice(margin, -margin)
@@ -112,8 +106,8 @@ def move(record: Record, agent: int, own: Repertoire, rules: Rules, rate: float,
     return Movement(clip, route.places[shown], route.headings[shown])
 
 
-def _route(record: Record, agent: int, times: Floats, rate: float, metres: float) -> Route:
-    """The track without its corners and its jitter. Beyond its ends the agent goes straight on."""
+def _route(record: Record, agent: int, times: Floats, rate: float, metres: float) -> Trajectory:
+    """Smooth the corners and the jitter out of the track. Beyond its ends, the agent goes straight on."""
     tracks = record.window or record.tracks
     known = np.column_stack([tracks.positions[:, agent] / metres, tracks.headings[:, agent]])
     values = np.column_stack([np.interp(times, tracks.times, column) for column in known.T])
@@ -121,15 +115,16 @@ def _route(record: Record, agent: int, times: Floats, rate: float, metres: float
     if gap:
         beyond = (times - np.clip(times, *tracks.times[[0, -1]]))[:, None] / gap
         values[:, :3] += beyond * np.where(beyond < 0, known[1] - known[0], known[-1] - known[-2])[:, :3]
-    values = softened(values, max(0.4, 2 * gap) * rate)
-    values[:, 2:] = softened(values[:, 2:], 0.4 * rate)
-    return Route(rate, times, values[:, :3], values[:, 3], lambda at: record.height(at * metres) / metres)
+    values = smoothed(values, max(0.4, 2 * gap) * rate)
+    values[:, 2:] = smoothed(values[:, 2:], 0.4 * rate)
+    places, headings = values[:, :3], values[:, 3]
+    return Trajectory(rate, times, places, headings, lambda at: record.height(at * metres) / metres)
 
 
 def _walking(
-    route: Route, own: Repertoire, rules: Rules, idle: Floats, speed: float, start: float
-) -> tuple[Floats, list[Foothold], Floats]:
-    """The poses, where the feet belong, and how steeply the way climbs."""
+    route: Trajectory, own: Repertoire, rules: Rules, idle: Floats, speed: float, start: float
+) -> tuple[Floats, list[FootTarget], Floats]:
+    """Return the poses, the feet's targets, and how steeply the way climbs."""
     gaits, leg = [loop for _, loop in own.gaits], leg_length(own.skeleton, own.anatomy)
     pace = pace_of(route, gaits, speed * np.array([above for above, _ in own.gaits]), rules, leg, start)
     poses = at_phase(gaits[0].poses, pace.phases)
@@ -141,20 +136,15 @@ def _walking(
     for number, foot in enumerate(find_feet(own.skeleton, own.anatomy)):
         work = footwork(route, pace, own.idle, gaits, number, leg)
         shares[:, list(foot.leg.digits)] = work.roll[:, None]
-        holds.append(
-            Foothold(
-                rotate(back, work.balls - route.places),
-                back @ work.world_rotations,
-                smoothstep(1 - 2 * work.aloft),
-            )
-        )
+        balls = rotate(back, work.balls - route.places)
+        holds.append(FootTarget(balls, back @ work.world_rotations, smoothstep(1 - 2 * work.aloft)))
     if len(holds) == 2:
         _pass_clear(holds, np.sign(own.idle.treads[0].home[0] - own.idle.treads[1].home[0]), leg)
     return mixed(idle, poses, shares), holds, pace.climb
 
 
-def _pass_clear(pair: Sequence[Foothold], side: float, leg: float) -> None:
-    """In a tight turn, a foot swings round the other and not through it. `side` is the first one's."""
+def _pass_clear(pair: Sequence[FootTarget], side: float, leg: float) -> None:
+    """In a tight turn, swing a foot round the other and not through it. `side` is that of the first."""
     apart = (pair[0].balls - pair[1].balls) / leg
     push = np.clip(_FEET_APART - side * apart[:, 0], 0, 0.25) * smoothstep(1 - np.abs(apart[:, 1]) / 0.7)
     for hold, way in zip(pair, (side, -side), strict=True):
@@ -162,22 +152,16 @@ def _pass_clear(pair: Sequence[Foothold], side: float, leg: float) -> None:
 
 
 def acts_of(record: Record, agent: int) -> list[Act]:
-    """Those that show in the window. The run's ends cut no act short, or all would rise at once."""
+    """Return the acts that show in the window. The run's ends cut none short, or all would rise at once."""
     first, last = (record.window or record.tracks).times[[0, -1]]
     opens, closes = record.tracks.times[0] + _PROMPT, max(record.tracks.times[-1], last) - _PROMPT
-    return [
-        replace(
-            act,
-            start=act.start if act.start > opens else -np.inf,
-            end=act.end if act.end < closes else np.inf,
-        )
-        for act in record.acts[agent]
-        if act.start < last and act.end > first
-    ]
+    acts = (act for act in record.acts[agent] if act.start < last and act.end > first)
+    acts = (act if act.start > opens else replace(act, start=-np.inf) for act in acts)
+    return [act if act.end < closes else replace(act, end=np.inf) for act in acts]
 
 
 def joined(acts: Sequence[Act]) -> list[Act]:
-    """With an act that goes straight on as the same act made one with it."""
+    """Merge each act with the next, if that is the same act and follows at once."""
     result: list[Act] = []
     for act in acts:
         last = result[-1] if result else None
@@ -189,14 +173,14 @@ def joined(acts: Sequence[Act]) -> list[Act]:
 
 
 def presence(act: Act, times: Floats, seconds: float) -> Floats:
-    """From 0 to 1 and back, within the act's own time: when it ends, the agent is already walking off."""
+    """Return the act's weight, which rises and falls within its own time: at its end the agent walks off."""
     return np.clip(np.minimum(times - act.start, act.end - times) / seconds, 0, 1)
 
 
 def _acting(
-    route: Route, own: Repertoire, acts: Sequence[Act], rules: Rules
+    route: Trajectory, own: Repertoire, acts: Sequence[Act], rules: Rules
 ) -> Iterator[tuple[Loop, slice, Floats]]:
-    """Each act's loop, its frames, and its share in each. The further the hips go, the longer it takes."""
+    """Yield each act's loop, frames and weights. The further the hips go, the longer the blend takes."""
     for act in joined([replace(act, prop="") for act in acts]):
         frames = slice(*np.searchsorted(route.times, (act.start, act.end)))
         if (loop := own.acts.get(act.clip)) and frames.stop > frames.start:
@@ -205,31 +189,30 @@ def _acting(
 
 
 def _settling(own: Repertoire, poses: Floats, acted: Floats, share: Floats) -> tuple[Floats, Floats]:
-    """The poses on the way into an act, and how far the hips have come. One sits before one lies back."""
+    """Return the poses on the way into an act, and how far the hips have come. One sits, then lies back."""
     late = 0.45 * np.clip(1 - rotations_of(acted[:, own.anatomy.base or 0])[:, 2, 2].mean(), 0, 1)
     sunk = np.minimum(share / (1 - late), 1)
     shares = np.tile(smoothstep((share - late) / (1 - late))[:, None], len(own.skeleton))
-    shares[:, [joint for arm in own.anatomy.limbs_of("arm") for joint in arm.members]] = smoothstep(sunk)[
-        :, None
-    ]
+    arms = [joint for arm in own.anatomy.limbs_of("arm") for joint in arm.members]
+    shares[:, arms] = smoothstep(sunk)[:, None]
     result = mixed(poses, acted, shares)
     result[..., :3] = poses[..., :3] + smoothstep(sunk)[:, None, None] * (acted - poses)[..., :3]
     return result, sunk
 
 
 def _depth(own: Repertoire, act: Loop) -> float:
-    """How far an act takes the hips, in leg lengths and at most 1."""
+    """Return how far an act takes the hips, in leg lengths and at most 1."""
     way = norms(act.poses[0, :, :3] - own.idle.poses[0, :, :3]).max()
     return min(float(way) / leg_length(own.skeleton, own.anatomy), 1.0)
 
 
 def _step_into(
-    route: Route, hold: Foothold, frames: slice, foot: Floats, share: Floats, turn: int, leg: float
+    route: Trajectory, hold: FootTarget, frames: slice, foot: Floats, share: Floats, turn: int, leg: float
 ) -> None:
-    """Moves a foot to where an act has it: one foot a little after the other, and through the air."""
+    """Move a foot through the air to where an act has it, one foot a little after the other."""
     places, balls = route.places[frames], foot[:, :3].copy()
     under = places + rotate(about_z(route.headings[frames]), balls)
-    balls[:, 2] += softened(route.ground(under, places[:, 2], 0.2 * leg) - places[:, 2], 0.3 * route.rate)
+    balls[:, 2] += smoothed(route.ground(under, places[:, 2], 0.2 * leg) - places[:, 2], 0.3 * route.rate)
     way = balls - hold.balls[frames]
     far = norms(way * LEVEL)
     lag = 0.45 * np.clip(1.3 - far / leg, 0.2, 1)

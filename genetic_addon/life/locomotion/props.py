@@ -19,7 +19,7 @@ _GROWS = 0.25
 
 
 def grip(skeleton: Skeleton, anatomy: Anatomy) -> tuple[int, Floats] | None:
-    """The hand's joint, and the (4, 4) matrix of a prop in it at rest. None for a body with no arm.
+    """Return the hand's joint and the (4, 4) rest matrix of a prop in it, or None if there is no arm.
 
     With the arm hanging and the palm toward the thigh, the prop's axes are the world's.
     """
@@ -42,12 +42,11 @@ def grip(skeleton: Skeleton, anatomy: Anatomy) -> tuple[int, Floats] | None:
 
 
 def prop_sizes(acts: Sequence[Act], times: Floats) -> dict[str, Floats]:
-    """(frames,) for each prop that shows: 1 while it is held, and 0 while it is not."""
+    """Return the (frames,) size of each prop that shows: 1 while it is held, and 0 while it is not."""
     sizes: dict[str, Floats] = {}
     for act in joined(acts):
         if act.prop:
             frames = slice(*np.searchsorted(times, (act.start, act.end)))
-            sizes.setdefault(act.prop, np.zeros(len(times)))[frames] = smoothstep(
-                presence(act, times[frames], _GROWS)
-            )
+            size = sizes.setdefault(act.prop, np.zeros(len(times)))
+            size[frames] = smoothstep(presence(act, times[frames], _GROWS))
     return sizes

@@ -1,4 +1,4 @@
-"""Command translation: a wish to be somewhere becomes legs, and each leg a velocity at every step."""
+"""Planning journeys: a target becomes a list of legs, each of which gives a velocity at every step."""
 
 from __future__ import annotations
 
@@ -10,28 +10,28 @@ import numpy as np
 from ...genetics import keyed_random
 from ...math3d.arrays import Floats
 from ..world import World
-from .plane import Points, ahead, as_points, unit
+from .plane import Points, ahead, as_points, direction
 from .raster import AROUND
-from .routes import Field
+from .routes import FlowField
 
 Outcome: TypeAlias = Literal["arrived", "unreachable", "stuck"]
 EXACT = 0.03
-"""Metres within which a body is on its stand."""
+"""The metres within which a body is on its stand."""
 _PATH_SPACING, _PATH_SIDE = 1.0, 1.2
 _SPOTS = 48
 _NOOK = 3000
-"""Nodes of the terrain that are searched for a way out."""
+"""How many nodes of the terrain are searched for a way out."""
 _ROAM = 10.0
-"""Metres that a wanderer strays."""
+"""How many metres a wanderer strays."""
 _SWINGS = np.linspace(-np.pi, np.pi, 16, endpoint=False)
 _STROLL = np.arange(1, 33) * 0.25
 DETOUR = 9.0
-"""Metres from where it begins that a way round those who stand may lead."""
+"""How many metres from its start a detour round standing agents may lead."""
 _ABREAST = 3
 
 
 def chance(*key: str | int) -> float:
-    """From 0 to below 1, and always the same for the same key."""
+    """Return a random number from 0 to below 1, which is always the same for the same key."""
     return (int(keyed_random.label(*key)) >> 11) * 2.0**-53
 
 
@@ -39,9 +39,9 @@ def chance(*key: str | int) -> float:
 class Leg:
     aim: complex
     reach: float
-    """It ends within this many metres: of `aim`, or along the field if there is one."""
-    way: Field | None = None
-    """Without one, the body heads straight for `aim`."""
+    """The leg ends within this many metres of `aim`, measured along the field if there is one."""
+    way: FlowField | None = None
+    """The flow field to follow. Without one, the body heads straight for `aim`."""
     brakes: bool = False
     heading: float | None = None
     """How to face at its end."""
@@ -53,7 +53,7 @@ class Journey:
     kind: Literal["place", "stand", "path", "agent", "wander", "aside"]
     target: str
     legs: list[Leg]
-    """What is left of it, the present leg first."""
+    """The legs that are left, the present one first."""
     hurry: float = 1.0
     home: complex = 0j
     """Where a wander began."""
@@ -70,25 +70,20 @@ class Journey:
 
 
 def to_place(world: World, start: complex, name: str) -> list[Leg] | None:
-    """To its rim. `free_spot` goes on from there."""
+    """Plan the way to a place's rim. `free_spot` goes on from there."""
     routes, area = world.routes, world.areas[name]
     area = area[routes.region[area] == routes.region[routes.node(start)]]
     if not len(area):
         return None
     middle = complex(*world.scenery.places[name].centre[:2])
-    return [
-        Leg(
-            complex(routes.points[area[np.abs(routes.points[area] - middle).argmin()]]),
-            0.5,
-            world.to_place(name),
-        )
-    ]
+    nearest = area[np.abs(routes.points[area] - middle).argmin()]
+    return [Leg(complex(routes.points[nearest]), 0.5, world.to_place(name))]
 
 
 def free_spot(
     world: World, start: complex, name: str, taken: Points, kin: Points, coming: int, draw: float
 ) -> Leg | None:
-    """Somewhere in a place, clear of the `taken` points and near the `kin`.
+    """Choose a spot in a place, clear of the `taken` points and near the `kin`.
 
     The more are `coming`, the further in it is, so that a crowd fills the place instead of its entrance.
     """
@@ -121,7 +116,7 @@ def to_stand(world: World, start: complex, name: str, stand: int) -> list[Leg] |
 
 
 def to_point(world: World, start: complex, end: complex, reach: float, *, brakes: bool) -> list[Leg] | None:
-    """Straight if nothing is in the way."""
+    """Plan the way to a point, which is straight if nothing is in the way."""
     routes, last = world.routes, Leg(end, reach, brakes=brakes)
     here, there = routes.nodes(np.array([start, end])).tolist()
     if not here or routes.region[here] != routes.region[there]:
@@ -135,7 +130,7 @@ def to_point(world: World, start: complex, end: complex, reach: float, *, brakes
 
 
 def along_path(world: World, start: complex, name: str, draw: float) -> list[Leg] | None:
-    """To the path's first point and on to its last, round any obstacle that it runs through.
+    """Plan the way to a path's first point and on to its last, round any obstacle that it runs through.
 
     `draw` says how far to one side, where there is room, so that a crowd does not walk in single file.
     """
@@ -144,7 +139,7 @@ def along_path(world: World, start: complex, name: str, draw: float) -> list[Leg
     points = np.interp(np.linspace(0, lengths[-1], int(lengths[-1] / _PATH_SPACING) + 2), lengths, points)
     routes, points = world.routes, world.terrain.freed(points, world.radius + 0.1)
     spare = np.clip(world.terrain.room(points)[0] - world.radius - 0.1, 0, _PATH_SIDE)
-    points = points + 1j * unit(np.gradient(points)) * spare * (2 * draw - 1)
+    points = points + 1j * direction(np.gradient(points)) * spare * (2 * draw - 1)
     stops = points[routes.region[routes.nodes(points)] == routes.region[routes.node(start)]].tolist()
     legs: list[Leg] = []
     for number, stop in enumerate(stops, 1):
@@ -154,21 +149,17 @@ def along_path(world: World, start: complex, name: str, draw: float) -> list[Leg
 
 
 def strolling(world: World, start: complex, heading: float, home: complex, draw: float) -> list[Leg]:
-    """A few metres on, bearing a little to one side, by open ground, and not far from `home`."""
+    """Plan a stretch of a wander: a few metres on, a little to one side, and not far from `home`."""
     routes, turns = world.routes, _SWINGS + (draw - 0.5) * 1.4
     rays = start + ahead(heading + turns)[:, None] * _STROLL
     costs = routes.costs[routes.nodes(rays)] / routes.spacing
-    open_for = np.logical_and.accumulate(
-        costs < np.append([1e3] * 3, [2.0] * (len(_STROLL) - 3)), axis=1
-    ).sum(axis=1)
+    limits = np.append([1e3] * 3, [2.0] * (len(_STROLL) - 3))
+    open_for = np.logical_and.accumulate(costs < limits, axis=1).sum(axis=1)
     # It stops short of what bars the way, so as to turn before it.
     lengths = np.minimum(open_for - 3, int(len(_STROLL) * (0.5 + 0.4 * (draw * 64 % 1))))
     ends = rays[np.arange(len(rays)), lengths]
-    scores = (
-        np.minimum(open_for / 12, 1.5)
-        - 0.5 * np.abs(_SWINGS)
-        - 0.4 * np.maximum(np.abs(ends - home) - _ROAM, 0)
-    )
+    strayed = np.maximum(np.abs(ends - home) - _ROAM, 0)
+    scores = np.minimum(open_for / 12, 1.5) - 0.5 * np.abs(_SWINGS) - 0.4 * strayed
     best = int(np.where(lengths >= 4, scores, -np.inf).argmax())
     if lengths[best] >= 4:
         return [Leg(complex(ends[best]), 0.8)]
@@ -180,23 +171,20 @@ def strolling(world: World, start: complex, heading: float, home: complex, draw:
 
 
 def in_company(world: World, starts: Points, aim: complex) -> list[list[Leg] | None]:
-    """For each of a party, the legs to its own spot at `aim`. They walk abreast, and nobody crosses over."""
-    way, apart = complex(unit(aim - starts.mean())), 2 * world.radius + 0.15
+    """Plan each member's way to its own spot at `aim`. They walk abreast, and nobody crosses over."""
+    way, apart = complex(direction(aim - starts.mean())), 2 * world.radius + 0.15
     seen = starts * way.conjugate()
     front_first, spots = np.argsort(-seen.real, kind="stable"), np.zeros(len(starts), complex)
     for first in range(0, len(starts), _ABREAST):
         rank = front_first[first : first + _ABREAST]
         sides = seen.imag[rank].argsort(kind="stable").argsort() - (len(rank) - 1) / 2
         spots[rank] = aim + way * apart * (1j * sides - 1.3 * first / _ABREAST)
-    fitting = [spot if world.terrain.is_clear(aim, spot, world.radius) else aim for spot in spots.tolist()]
-    return [
-        to_point(world, start, spot, 0.8, brakes=False)
-        for start, spot in zip(starts.tolist(), fitting, strict=True)
-    ]
+    ends = [spot if world.terrain.is_clear(aim, spot, world.radius) else aim for spot in spots.tolist()]
+    return [to_point(world, *pair, 0.8, brakes=False) for pair in zip(starts.tolist(), ends, strict=True)]
 
 
 def round_about(world: World, start: complex, leg: Leg, standing: Points, widths: Floats) -> Leg | None:
-    """A leg to a few metres further along `leg` that keeps `widths` from those `standing`, if any does."""
+    """Plan a detour to a few metres along `leg` that keeps `widths` from those `standing`, if any does."""
     routes, here = world.routes, world.routes.nodes(np.array([start]))
     nodes = routes.within(start, DETOUR)
     apart = np.abs(routes.points[nodes] - start)
@@ -209,7 +197,7 @@ def round_about(world: World, start: complex, leg: Leg, standing: Points, widths
 
 
 def way_out(world: World, start: complex, radius: float) -> list[Leg]:
-    """Back onto the routes, which are laid for the widest, for a small body that slipped through a gap."""
+    """Plan a way back for a small body that slipped through a gap, since routes suit the widest."""
     routes, terrain = world.routes, world.terrain
     if routes.region[routes.node(start)] == routes.main:
         return []

@@ -1,4 +1,4 @@
-"""Taking every body along its journey, leg by leg."""
+"""Path following: taking every body along its journey, leg by leg."""
 
 from __future__ import annotations
 
@@ -13,17 +13,17 @@ from ..bodies import Bodies
 from ..record import Agent
 from ..world import World
 from .journeys import Journey, Leg, Outcome, chance, free_spot, in_company, strolling, to_point
-from .plane import TINY, ahead, unit
-from .routes import Atlas
+from .plane import TINY, ahead, direction
+from .routes import FieldTable
 
 _PAUSING = 0.3
 """The share of a wander's stretches that end in a pause."""
 _TALKING = 0.5
-"""Metres between two who have met."""
+"""The metres between two agents who have met."""
 LOST_KIN = 12.0
-"""Metres from the rest of the family, beyond which nobody waits."""
+"""Nobody waits for a relative who is more than this many metres from the rest of the family."""
 _BESIDE = 3.0
-"""Metres within which a wanderer joins the pause of its kin."""
+"""The metres within which a wanderer joins the pause of its kin."""
 
 
 class PathFollower:
@@ -32,7 +32,7 @@ class PathFollower:
         self.world, self.bodies, self.agents, self.seed = world, bodies, agents, seed
         self.journeys: dict[int, Journey] = {}
         self.ended: list[tuple[int, Outcome, str]] = []
-        """For the caller to empty."""
+        """The journeys that have ended. The caller empties the list."""
         self.performing, self.on_stand = np.zeros((2, count), bool)
         self.time = 0.0
         self._bound: dict[str, dict[int, None]] = {}
@@ -44,10 +44,10 @@ class PathFollower:
         for row, agent in enumerate(agents):
             if agent.family:
                 self._families.setdefault(agent.family, []).append(row)
-        self._atlas = Atlas(count)
+        self._fields = FieldTable(count)
         self._aim, self._facing = np.zeros((2, count), complex)
         self._reach, self.pace, self.left, self.best, self.since = np.zeros((5, count))
-        """Metres left of the leg, the fewest yet, and the time at which those last fell."""
+        """`left` is the metres left of the leg, `best` the fewest yet, and `since` when those last fell."""
         self.way, self.backing_until = np.zeros(count, complex), np.zeros(count)
         """Where each is heading, and until when it gives way."""
         self._brakes = np.zeros(count, bool)
@@ -65,7 +65,7 @@ class PathFollower:
         if journey := self.journeys.pop(agent, None):
             del self._bound[journey.target][agent]
         self.paused.pop(agent, None)
-        self._atlas.follow(agent, None)
+        self._fields.follow(agent, None)
         self.pace[agent], self._reach[agent], self._facing[agent], self.backing_until[agent] = 0, -1, 0, 0
         self.bodies.party[agent], self.bodies.mass[agent] = -1, 1
 
@@ -74,7 +74,7 @@ class PathFollower:
         self._take_leg(agent, legs[0])
 
     def _take_leg(self, agent: int, leg: Leg) -> None:
-        self._atlas.follow(agent, leg.way)
+        self._fields.follow(agent, leg.way)
         self._aim[agent], self._reach[agent], self._brakes[agent] = leg.aim, leg.reach, leg.brakes
         self.best[agent] = np.inf
         self._facing[agent] = 0 if leg.heading is None else ahead(leg.heading)
@@ -87,7 +87,8 @@ class PathFollower:
         if outcome == "arrived" and journey.kind == "stand":
             self.on_stand[agent], self.bodies.gaze[agent] = True, self._facing[agent]
         elif outcome == "arrived" and journey.kind == "agent":
-            self.bodies.gaze[agent] = unit(self.bodies.position[journey.quarry] - self.bodies.position[agent])
+            position = self.bodies.position
+            self.bodies.gaze[agent] = direction(position[journey.quarry] - position[agent])
         self.halt(agent)
         if journey.kind == "aside" and journey.sequel:
             self._pause(agent, journey.sequel, crowded=True)
@@ -121,11 +122,10 @@ class PathFollower:
         return kin
 
     def _pause(self, agent: int, journey: Journey, *, crowded: bool) -> None:
-        """A wanderer stops now and then to look about, and for longer where there is no getting through."""
+        """Stop a wanderer now and then to look about, and for longer where there is no getting through."""
         draw = chance(self.seed, self.agents[agent].id, "pause", round(self.time * 10))
-        if ends := [
-            own.retry for row, own in self._wandering_kin(agent, _BESIDE).items() if row in self.paused
-        ]:
+        kin = self._wandering_kin(agent, _BESIDE)
+        if ends := [own.retry for row, own in kin.items() if row in self.paused]:
             until = min(ends)
         elif crowded or draw <= _PAUSING:
             until = self.time + (10 + 30 * draw if crowded else 2 + 10 * draw / _PAUSING)
@@ -148,23 +148,23 @@ class PathFollower:
         reach = radius[agent] + radius[quarry] + _TALKING
         return to_point(self.world, position[agent], position[quarry], reach, brakes=True)
 
-    def set_wishes(self, movers: Ints) -> None:
-        """The velocity that each mover's journey asks for. Legs and journeys that are over are ended."""
+    def set_desired(self, movers: Ints) -> None:
+        """Set the velocity that each mover's journey asks for, and end legs and journeys that are over."""
         bodies, position = self.bodies, self.bodies.position[movers]
         offset, pace = self._aim[movers] - position, self.pace[movers]
-        ways = self._atlas.ways(movers, self.world.routes.nodes(position))
+        ways = self._fields.ways(movers, self.world.routes.nodes(position))
         length, direct = np.abs(ways), np.abs(offset)
         guided = length > 0
         left = np.where(guided, length - 1, direct)
         way = np.where(guided, ways, offset) / (np.where(guided, length, direct) + TINY)
         stop = np.where(guided, direct, np.maximum(direct - self._reach[movers] + 0.05, 0))
-        wish = np.where(self._brakes[movers], arriving(way * stop, pace), way * pace)
+        desired = np.where(self._brakes[movers], arriving(way * stop, pace), way * pace)
         # People turn before they set off, but take the last short step to a stand sideways if need be.
         facing, gaze = ahead(bodies.heading[movers]), self._facing[movers]
         settling = (gaze != 0) & (direct < 0.3)
         bodies.gaze[movers[settling]] = gaze[settling]
         turned = np.minimum(np.maximum((way * facing.conj()).real * 0.8 + 0.5, 0.2), 1)
-        bodies.wish[movers] = wish * np.where(bodies.gaze[movers] != 0, 1, turned)
+        bodies.wish[movers] = desired * np.where(bodies.gaze[movers] != 0, 1, turned)
         self.left[movers], self.way[movers] = left, way
         backing = self.backing_until[movers] > self.time
         if backing.any():
@@ -189,11 +189,8 @@ class PathFollower:
 
     def _spot(self, agent: int, place: str) -> Leg | None:
         bound = self._bound[place]
-        claims = {
-            row: self.journeys[row].legs[-1].aim
-            for row in bound
-            if self.journeys[row].entered and row != agent
-        }
+        others = {row: self.journeys[row] for row in bound if row != agent}
+        claims = {row: journey.legs[-1].aim for row, journey in others.items() if journey.entered}
         family, here = self.agents[agent].family, self.bodies.position[agent]
         kin = np.array([spot for row, spot in claims.items() if family and self.agents[row].family == family])
         taken = np.concatenate([self.bodies.position[~self.bodies.awake], list(claims.values())])

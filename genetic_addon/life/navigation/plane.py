@@ -13,16 +13,20 @@ from .raster import runs
 Points: TypeAlias = NDArray[np.complex128]
 TINY = 1e-9
 _FEW_PAIRS = 6000
-"""Up to this many, measuring every pair is quicker than sorting into a grid."""
+"""Up to this many pairs, measuring every one is quicker than sorting into a grid."""
 
 
 def as_points(vectors: Any) -> Points:
-    """From (..., 2 or more) coordinates."""
+    """Convert (..., 2 or more) coordinates to complex points."""
     array = np.asarray(vectors, float)
     return array[..., 0] + 1j * array[..., 1]
 
 
-def unit(vectors: Points) -> Points:
+def as_xy(points: Points) -> Floats:
+    return np.stack([points.real, points.imag], axis=-1)
+
+
+def direction(vectors: Points) -> Points:
     return vectors / (np.abs(vectors) + TINY)
 
 
@@ -31,7 +35,7 @@ def capped(vectors: Points, longest: Floats | float) -> Points:
 
 
 def ahead(headings: Any) -> Any:
-    """Unit vectors. Heading 0 faces -Y."""
+    """Return the unit vectors of headings. Heading 0 faces -Y."""
     return -1j * np.exp(1j * headings)
 
 
@@ -40,7 +44,7 @@ def heading_of(vectors: Any) -> Any:
 
 
 def neighbours(askers: Points, everyone: Points, reach: float) -> tuple[Ints, Ints]:
-    """Every pair within `reach`, as indices into the two arrays, in the order of the askers."""
+    """Return every pair within `reach`, as indices into the two arrays, in the order of the askers."""
     if len(askers) * len(everyone) <= _FEW_PAIRS:
         apart = everyone - askers[:, None]
         rows, columns = np.nonzero(apart.real**2 + apart.imag**2 < reach * reach)

@@ -1,4 +1,4 @@
-"""Laying triangles over a square lattice. Lengths across are in cells, with a node at every whole number."""
+"""Rasterising triangles onto a square lattice. Lengths across are in cells, with a node at each integer."""
 
 from __future__ import annotations
 
@@ -10,17 +10,17 @@ from ...body.mesh.surface import connected, facings
 from ...math3d.arrays import Floats, Ints
 
 _BATCH = 400_000
-"""Cells handled at once, which bounds the memory that a large mesh takes."""
+"""How many cells are handled at once, which bounds the memory that a large mesh takes."""
 
 
 def runs(counts: Ints) -> tuple[Ints, Ints]:
-    """For runs of these lengths laid end to end: each member's run, and its place in the run."""
+    """For runs of these lengths laid end to end, return each member's run and its place in the run."""
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)
 
 
 def covered(triangles: Floats, shape: tuple[int, int]) -> Iterator[tuple[Ints, Floats, Floats]]:
-    """In batches: the flat nodes under the triangles, the height above each, and that triangle's normal."""
+    """Yield in batches the flat nodes under the triangles, the height above each, and the normal there."""
     for batch in _batches(triangles, shape):
         owners, ends = _cuts(batch, 0, shape[0])
         low, high = ends[:, 0], ends[:, 1]
@@ -32,7 +32,7 @@ def covered(triangles: Floats, shape: tuple[int, int]) -> Iterator[tuple[Ints, F
 
 
 def pieces(triangles: Floats, shape: tuple[int, int]) -> Iterator[tuple[Floats, Floats, Floats]]:
-    """In batches: (pieces, 2) points at most a cell apart all over the triangles, with the lowest and
+    """Yield in batches (pieces, 2) points at most a cell apart all over the triangles, with the lowest and
     highest height at each. Upright and very thin triangles, which cover no node, are caught too."""
     for batch in _batches(triangles, shape):
         edges = np.stack([batch, np.roll(batch, 1, axis=1)], axis=2).reshape(-1, 2, 3)
@@ -57,7 +57,7 @@ def _batches(triangles: Floats, shape: tuple[int, int]) -> Iterator[Floats]:
 
 
 def _whole_numbers(low: Floats, high: Floats, count: int) -> tuple[Ints, Ints]:
-    """Every whole number from 0 to below `count` in each interval, and the interval that it is in."""
+    """List the whole numbers from 0 to below `count` in each interval, as the intervals and the numbers."""
     first = np.maximum(np.ceil(low - 1e-6), 0).astype(np.int64)
     last = np.minimum(np.floor(high + 1e-6), count - 1).astype(np.int64)
     owners, places = runs(np.maximum(last - first + 1, 0))
@@ -65,7 +65,7 @@ def _whole_numbers(low: Floats, high: Floats, count: int) -> tuple[Ints, Ints]:
 
 
 def _cuts(triangles: Floats, axis: int, count: int) -> tuple[Ints, Floats]:
-    """Where lattice lines cut the triangles: the triangle, and the cut's (cuts, 2, 3) ends in order."""
+    """Cut the triangles along lattice lines. Return each cut's triangle, and its (cuts, 2, 3) sorted ends."""
     order = np.argsort(triangles[:, :, axis], axis=1)
     corners = np.take_along_axis(triangles, order[:, :, None], axis=1)
     owners, lines = _whole_numbers(corners[:, 0, axis], corners[:, 2, axis], count)
@@ -82,7 +82,7 @@ def _cuts(triangles: Floats, axis: int, count: int) -> tuple[Ints, Floats]:
 
 
 def shifted(grid: np.ndarray, x: int, y: int, fill: complex) -> np.ndarray:
-    """What each node sees `x` and `y` nodes further on."""
+    """Return, for each node, the value that lies `x` and `y` nodes further on."""
     moved = np.full_like(grid, fill)
     width, depth = grid.shape
     if abs(x) < width and abs(y) < depth:
@@ -97,7 +97,7 @@ AROUND = (*SIDES, (1, 1), (1, -1), (-1, 1), (-1, -1))
 
 
 def regions(free: np.ndarray) -> Ints:
-    """A label for each connected region of a grid of booleans, and -1 outside them. The rim is not free."""
+    """Label each connected region of a grid of booleans, with -1 outside them. The rim is not free."""
     flat, depth = free.ravel(), free.shape[1]
     strips = np.cumsum(flat & ~np.roll(flat, 1))
     joined = np.flatnonzero(flat[:-depth] & flat[depth:])

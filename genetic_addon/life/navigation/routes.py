@@ -1,4 +1,4 @@
-"""Finding the way. A field tells, from anywhere, the way to one target, so all who go there share it."""
+"""Pathfinding by flow fields. A field gives the way to one target from anywhere, so agents share it."""
 
 from __future__ import annotations
 
@@ -13,22 +13,22 @@ from .raster import AROUND, regions, shifted
 from .terrain import Terrain
 
 _SHY = 0.6
-"""Metres. A route pays more the further it comes within this of brushing a wall."""
+"""A route costs more the further it comes within this many metres of brushing a wall."""
 _STAND_COST = 4.0
 """Routes go round the stands, where somebody may be at work."""
-_SHELF = 1 << 24
-"""Nodes of fields that are kept, at 8 bytes each."""
+_CACHED_NODES = 1 << 24
+"""How many nodes of flow fields are cached, at 8 bytes each."""
 _FAR = 1e6
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class FlowField:
     first: int
     ways: np.ndarray
     """For the nodes from `first` on: the direction times (1 + metres left), or 0 where no way is known."""
 
     def left(self, nodes: Ints) -> Floats:
-        """Metres from each node to the target, or infinity."""
+        """Return the metres from each node to the target, or infinity."""
         ways = np.abs(self.ways.take(nodes - self.first, mode="clip"))
         return np.where(ways > 0, ways - 1, np.inf)
 
@@ -40,9 +40,8 @@ class Routes:
         self.terrain, self.spacing = terrain, 2 * terrain.cell
         clearance = terrain.clearance[::2, ::2]
         width, self.depth = clearance.shape
-        self.points = (
-            terrain.origin + self.spacing * np.add.outer(np.arange(width), 1j * np.arange(self.depth)).ravel()
-        )
+        lattice = np.add.outer(np.arange(width), 1j * np.arange(self.depth)).ravel()
+        self.points = terrain.origin + self.spacing * lattice
         # More than half the spacing, so that no wall passes between two open nodes.
         self.region = regions(clearance >= max(radius + 0.02, 0.6 * self.spacing)).ravel()
         self._close_hollows()
@@ -50,11 +49,11 @@ class Routes:
         self.costs = np.where(self.region >= 0, self.spacing * (1 + 1.5 * brushing**2), np.inf)
         self._homes = self._nearest_open()
         self._sides = np.array([[-self.depth], [self.depth], [-1], [1]])
-        self._fields: dict[Hashable, Field] = {}
+        self._fields: dict[Hashable, FlowField] = {}
         self._kept = 0
 
     def _close_hollows(self) -> None:
-        """The inside of a solid wall or house is ground with a lid and no way out."""
+        """Close the insides of solid walls and houses, which are ground with a lid and no way out."""
         inside = self.region >= 0
         sizes = np.bincount(self.region[inside], minlength=1)
         lids = np.bincount(self.region[inside], self.terrain.roofed[::2, ::2].ravel()[inside], minlength=1)
@@ -65,7 +64,7 @@ class Routes:
         self.main = int(np.where(hollow, 0, sizes).argmax())
 
     def _nearest_open(self) -> Ints:
-        """For each node of the terrain, an open node close by on the same side of any wall, or else 0."""
+        """Find for each terrain node an open node close by on the same side of any wall, or else 0."""
         clearance = self.terrain.clearance
         homes = np.zeros(clearance.shape, np.int32)
         homes[::2, ::2] = np.where(self.region >= 0, np.arange(len(self.region)), 0).reshape(-1, self.depth)
@@ -77,14 +76,14 @@ class Routes:
         return homes.ravel().astype(np.int64)
 
     def nodes(self, points: Points) -> Ints:
-        """The open node at each point; 0, which is never open, for a point in a wall or off the ground."""
+        """Return the open node at each point, or 0, which is never open, in a wall or off the ground."""
         return self._homes[self.terrain.nearest(points)]
 
     def node(self, point: complex) -> int:
         return int(self.nodes(np.array([point]))[0])
 
     def within(self, centre: complex, radius: float) -> Ints:
-        """The open nodes in a circle."""
+        """Return the open nodes in a circle."""
         local, reach = (centre - self.terrain.origin) / self.spacing, radius / self.spacing
         x, y = (
             np.arange(max(int(middle - reach), 0), min(int(middle + reach) + 2, count))
@@ -94,7 +93,7 @@ class Routes:
         return nodes[(self.region[nodes] >= 0) & (np.abs(self.points[nodes] - centre) <= radius)]
 
     def near(self, nodes: Ints, centres: Points, radii: Floats) -> Bools:
-        """Which of the nodes lie in any of these small circles."""
+        """Return which of the nodes lie in any of these small circles."""
         reach = np.arange(-(cells := int(radii.max(initial=0) / self.spacing) + 1), cells + 1)
         local = (centres - self.terrain.origin) / self.spacing
         middles = np.rint(local.real).astype(np.int64) * self.depth + np.rint(local.imag).astype(np.int64)
@@ -110,21 +109,21 @@ class Routes:
             shunned[self.within(stand, radius)] = True
         self.costs[shunned] *= _STAND_COST
 
-    def kept(self, key: Hashable, make: Callable[[], Field]) -> Field:
-        """The field of this name, made if need be. Those longest unused make room."""
+    def kept(self, key: Hashable, make: Callable[[], FlowField]) -> FlowField:
+        """Return the cached field of this key, or make it. The least recently used ones are dropped."""
         field = self._fields.pop(key, None)
         if field is None:
             field = make()
             self._kept += len(field.ways)
         self._fields[key] = field
-        while self._kept > _SHELF and len(self._fields) > 1:
+        while self._kept > _CACHED_NODES and len(self._fields) > 1:
             self._kept -= len(self._fields.pop(next(iter(self._fields))).ways)
         return field
 
     def field(
         self, targets: Ints, serving: Ints | None = None, through: Ints | None = None, most: float = _FAR
-    ) -> Field:
-        """The way to the nearest target, from at most `most` metres, and only `through` these nodes.
+    ) -> FlowField:
+        """Make the field to the nearest target, from at most `most` metres, and only `through` these nodes.
 
         With `serving`, it spreads only a little past those nodes.
         """
@@ -136,16 +135,16 @@ class Routes:
         left = self._spread(targets, costs, serving, most)
         nodes = np.flatnonzero(left < _FAR)
         if not len(nodes):
-            return Field(0, np.zeros(1, np.complex64))
+            return FlowField(0, np.zeros(1, np.complex64))
         here = left[nodes]
         west, east, south, north = np.maximum(here - left[nodes + self._sides], 0)
         downhill = np.where(east > west, east, -west) + 1j * np.where(north > south, north, -south)
         ways = np.zeros(nodes[-1] - nodes[0] + 3, np.complex64)
         ways[nodes - nodes[0] + 1] = np.exp(1j * np.angle(downhill)) * (1 + here)
-        return Field(int(nodes[0]) - 1, ways)
+        return FlowField(int(nodes[0]) - 1, ways)
 
     def _spread(self, targets: Ints, costs: Floats, serving: Ints | None, most: float) -> Floats:
-        """Solves the eikonal equation by bands, so that routes run straight at any angle."""
+        """Solve the eikonal equation by bands, so that routes run straight at any angle."""
         left, marks = np.full(len(costs), _FAR), np.zeros(len(costs), np.int64)
         left[targets] = 0
         front, level, passable = targets, 0.0, np.isfinite(costs)
@@ -170,17 +169,17 @@ class Routes:
         return left
 
 
-class Atlas:
+class FieldTable:
     """The field that each agent follows, laid end to end so that one look-up serves the crowd."""
 
     def __init__(self, count: int) -> None:
-        self.fields: list[Field | None] = [None] * count
+        self.fields: list[FlowField | None] = [None] * count
         self._ways = np.zeros(1 << 18, np.complex64)
-        self._starts: dict[Field, int] = {}
+        self._starts: dict[FlowField, int] = {}
         self._used = 1
         self._spans = np.zeros((count, 3), np.int64)
 
-    def follow(self, agent: int, field: Field | None) -> None:
+    def follow(self, agent: int, field: FlowField | None) -> None:
         self.fields[agent] = field
         if field is None:
             self._spans[agent] = 0

@@ -1,4 +1,4 @@
-"""Where everybody begins: on open ground, and clear of one another."""
+"""Choosing where every agent begins: on open ground, and clear of the others."""
 
 from __future__ import annotations
 
@@ -16,23 +16,21 @@ from .journeys import chance
 from .plane import Points, heading_of
 
 Start: TypeAlias = tuple[str, int | None] | tuple[float, float, float] | None
-"""A place and perhaps its stand; or x, y and heading; or anywhere."""
+"""An agent starts at a place and perhaps its stand; or at x, y and a heading; or, with None, anywhere."""
 _ELBOW_ROOM = 0.2
 
 
-class _Floor:
-    """Who stands where so far, by square."""
+class _Occupancy:
+    """A spatial hash of the agents that have been placed so far."""
 
     def __init__(self, widest: float) -> None:
         self._side = 2 * widest + _ELBOW_ROOM
         self._squares: dict[tuple[int, int], list[tuple[complex, float]]] = {}
 
     def take(self, point: complex, radius: float, margin: float) -> bool:
-        """Whether the spot was free."""
+        """Occupy a spot if it is free, and return whether it was."""
         x, y = int(point.real // self._side), int(point.imag // self._side)
-        near = (
-            entry for i in (-1, 0, 1) for j in (-1, 0, 1) for entry in self._squares.get((x + i, y + j), ())
-        )
+        near = (one for i in (-1, 0, 1) for j in (-1, 0, 1) for one in self._squares.get((x + i, y + j), ()))
         if any(abs(point - other) < radius + size + margin for other, size in near):
             return False
         self._squares.setdefault((x, y), []).append((point, radius))
@@ -42,8 +40,8 @@ class _Floor:
 def place_agents(
     world: World, agents: Sequence[Agent], starts: Sequence[Start], seed: int
 ) -> tuple[Points, Floats, list[Diagnostic]]:
-    """Positions and headings. Whoever cannot begin where it should begins as near as can be."""
-    routes, floor, notes = world.routes, _Floor(world.radius), []
+    """Return positions, headings and warnings. An agent that cannot begin where it should begins nearby."""
+    routes, floor, notes = world.routes, _Occupancy(world.radius), []
     positions, headings = np.zeros(len(agents), complex), np.zeros(len(agents))
     mainland: Ints = np.flatnonzero(routes.region == routes.main)
     middle = routes.points[mainland].mean()
@@ -63,11 +61,8 @@ def place_agents(
         room = world.terrain.room(np.array([point]))[0][0]
         if walled_in or not routes.node(point) or room < agent.radius / 2:
             reason = "would start inside a wall or off the ground, so the nearest open ground is used."
-            notes.append(
-                Diagnostic(
-                    "warning", agent.name, f"{reason} Move {start[0] if start and len(start) == 2 else 'it'}."
-                )
-            )
+            culprit = start[0] if start and len(start) == 2 else "it"
+            notes.append(Diagnostic("warning", agent.name, f"{reason} Move {culprit}."))
         elif heading is not None and room >= agent.radius and floor.take(point, agent.radius, 0):
             positions[row] = point
             continue
@@ -77,9 +72,8 @@ def place_agents(
         spots = homes.setdefault(point, _spots(world, point, chance(seed, "spots")))
         spot = next((spot for spot in spots if floor.take(spot, agents[row].radius, _ELBOW_ROOM)), None)
         if spot is None:
-            raise GeneticError(
-                f"The ground has no room for {len(agents)} agents. Simulate fewer, or enlarge it."
-            )
+            remedy = "Simulate fewer, or enlarge it."
+            raise GeneticError(f"The ground has no room for {len(agents)} agents. {remedy}")
         positions[row] = spot
     return positions, headings, notes
 
@@ -87,16 +81,15 @@ def place_agents(
 def _at_place(world: World, agent: Agent, name: str, stand: int | None) -> tuple[complex, float | None]:
     places = world.scenery.places
     if name not in places:
-        raise GeneticError(
-            f"{agent.name} is to start at '{name}', which is no place. {suggestion(name, places)}"
-        )
+        hint = suggestion(name, places)
+        raise GeneticError(f"{agent.name} is to start at '{name}', which is no place. {hint}")
     if stand is None or not 0 <= stand < len(places[name].stands):
         return complex(*places[name].centre[:2]), None
     return complex(world.stands[name][stand]), float(places[name].stands[stand, 3])
 
 
 def _spots(world: World, point: complex, draw: float) -> Iterator[complex]:
-    """Open spots ever further from a point, on its side of any closed wall, and off the lattice's rows."""
+    """Yield open spots ever further from a point, on its side of any wall, and off the lattice's rows."""
     routes, inner, outer = world.routes, -1.0, 1.0
     region = routes.region[routes.node(point)] if routes.node(point) else routes.main
     farthest = np.abs(routes.points[[0, routes.depth - 1, -routes.depth, -1]] - point).max()

@@ -1,4 +1,4 @@
-"""One step of every moving body: from the velocity that it wishes for to one that hits nothing.
+"""Collision avoidance: one step of every moving body, from its desired velocity to one that hits nothing.
 
 Bodies look ahead and swerve or queue, which is what shows. Then contacts take away whatever speed would
 close a gap too fast. Last, anyone who would still overlap stays put, so that a valid crowd stays valid.
@@ -10,42 +10,42 @@ import numpy as np
 
 from ...math3d.arrays import Floats, Ints
 from ..bodies import Bodies
-from .plane import TINY, Points, ahead, capped, neighbours, unit
+from .plane import TINY, Points, ahead, capped, direction, neighbours
 from .terrain import Terrain
 
 REACH = 3.0
-"""Metres within which others are avoided."""
+"""Others are avoided within this many metres."""
 BERTH = 0.18
-"""Metres that a body likes to keep from another."""
+"""A body likes to keep this many metres from another."""
 SKIN = 0.03
-"""Metres that contacts keep."""
+"""Contacts keep bodies this many metres apart."""
 KEEP_RIGHT = 0.25
-"""Metres by which someone who comes the other way may be on the right, and still be passed on the left."""
+"""An oncoming body may be this many metres to the right, and still be passed on the left."""
 LANE = 0.22
 """How much each oncoming body turns one to the right, which sorts streams into lanes."""
 HEADWAY = 0.6
-"""Seconds behind the one in front."""
+"""A body stays this many seconds behind the one in front."""
 RESPONSE = 0.35
-"""Seconds in which the velocity follows the wish."""
+"""The velocity follows the desired one within this many seconds."""
 ACCELERATION = 2.5
 BRAKING = 0.35
-"""Seconds in which a gap may at most be closed. No step is longer."""
+"""A gap may not be closed in fewer seconds than this. No step is longer."""
 SHOVE = 0.2
-"""Metres a second that contacts can add to a body's speed."""
+"""Contacts can add this many metres a second to a body's speed."""
 TURN, TURN_RESPONSE = 3.2, 0.3
 """The fastest turn in radians a second, and the seconds in which the facing follows."""
 ROUNDS = 8
-"""Of contacts."""
+"""Contacts are relaxed at most this many times in a step."""
 OVERLAP = 0.04
 """The share of the smaller radius by which two bodies may overlap."""
 _MANY_PAIRS = 1000
-"""From here it pays to drop the neighbours who are behind, and change nothing."""
+"""From this many pairs on, it pays to drop the neighbours who are behind, which changes nothing."""
 
 
 def step(bodies: Bodies, movers: Ints, terrain: Terrain, seconds: float) -> None:
     """Move and turn the `movers`, which are in rising order. All others stand still."""
     position, radius = bodies.position[movers], bodies.radius[movers]
-    wish, velocity = bodies.wish[movers], bodies.velocity[movers]
+    desired, velocity = bodies.wish[movers], bodies.velocity[movers]
     # Each is its own neighbour, so that each has a run of pairs to sum over.
     own, other = neighbours(position, bodies.position, max(REACH, 5 * float(radius.max())))
     apart = bodies.position[other] - position[own]
@@ -54,28 +54,25 @@ def step(bodies: Bodies, movers: Ints, terrain: Terrain, seconds: float) -> None
     gap = np.where(distance > 0, distance - touch, 1e3)
     room, away = terrain.room(position)
 
-    target = wish
+    target = desired
     if len(own) > len(movers):
-        pairs = own, other, apart, distance, touch, gap
+        pairs = own, other, apart, touch, gap
         if len(own) > _MANY_PAIRS:
-            matters = ((apart * wish.conj()[own]).real >= 0) | (gap < BERTH) | (bodies.party[other] >= 0)
+            matters = ((apart * desired.conj()[own]).real >= 0) | (gap < BERTH) | (bodies.party[other] >= 0)
             kept = np.flatnonzero(matters)
-            pairs = own[kept], other[kept], apart[kept], distance[kept], touch[kept], gap[kept]
+            pairs = own[kept], other[kept], apart[kept], touch[kept], gap[kept]
         target = _avoiding(bodies, movers, *pairs)
     spare = room - radius - SKIN
-    target = target + away * np.maximum(
-        -(target * away.conj()).real - np.maximum(spare, 0) / (2 * BRAKING), 0
-    )
+    into_wall = -(target * away.conj()).real - np.maximum(spare, 0) / (2 * BRAKING)
+    target = target + away * np.maximum(into_wall, 0)
     velocity = velocity + capped((target - velocity) * min(seconds / RESPONSE, 1), ACCELERATION * seconds)
 
     bodies.velocity[movers] = velocity
     fastest = np.abs(bodies.velocity) + SHOVE
     close = np.flatnonzero(gap < SKIN + (fastest[movers][own] + fastest[other]) * BRAKING)
     if len(close) or (spare < fastest[movers] * BRAKING).any():
-        own, other = own[close], other[close]
-        _yield_to_contacts(
-            bodies, movers, own, other, apart[close] / distance[close], gap[close], spare, away
-        )
+        own, other, toward = own[close], other[close], apart[close] / distance[close]
+        _yield_to_contacts(bodies, movers, own, other, toward, gap[close], spare, away)
         bodies.velocity[movers] = capped(bodies.velocity[movers], fastest[movers])
         _hold_back(bodies, movers, own, other, room, terrain, seconds)
     bodies.position[movers] = position + bodies.velocity[movers] * seconds
@@ -83,24 +80,17 @@ def step(bodies: Bodies, movers: Ints, terrain: Terrain, seconds: float) -> None
 
 
 def _avoiding(
-    bodies: Bodies,
-    movers: Ints,
-    own: Ints,
-    other: Ints,
-    apart: Points,
-    distance: Floats,
-    touch: Floats,
-    gap: Floats,
+    bodies: Bodies, movers: Ints, own: Ints, other: Ints, apart: Points, touch: Floats, gap: Floats
 ) -> Points:
-    """The velocities that the movers choose, in view of their neighbours."""
-    wish = bodies.wish[movers]
-    speed = np.abs(wish)
-    way = wish / (speed + TINY)
+    """Return the velocities that the movers choose, in view of their neighbours."""
+    desired, distance = bodies.wish[movers], np.abs(apart)
+    speed = np.abs(desired)
+    way = desired / (speed + TINY)
     firsts = np.searchsorted(own, np.arange(len(movers)))
     # Everything is seen from the mover: the real part is ahead of it, the imaginary part to its left.
     frame, pace = way.conj()[own], speed[own]
     offset, theirs = apart * frame, bodies.velocity[other] * frame
-    their_way = unit(bodies.wish[other]) * frame
+    their_way = direction(bodies.wish[other]) * frame
     oncoming = np.maximum(-their_way.real, 0)
     fade = np.maximum(1 - np.maximum(gap, 0) / (REACH - 0.6), 0)
 
@@ -115,9 +105,9 @@ def _avoiding(
     urgency = rate / (np.maximum(passing.real - touch, 0) + 0.6 * rate + 0.2) * (passing.real > 0)
     swerve = course * (side * lacking * urgency * np.minimum(2 * fade, 1) * front)
     swerve += LANE * pace * oncoming * fade * front * (np.abs(offset.imag) < 1.2)
-    pressed = np.maximum(1 - gap / BERTH, 0) * bodies.awake[other]
+    squeezed = np.maximum(1 - gap / BERTH, 0) * bodies.awake[other]
     kin = (bodies.party[movers][own] == bodies.party[other]) & (bodies.party[other] >= 0)
-    drawn = kin * np.minimum(np.maximum(gap - 0.45, 0), 1) * 0.25 * pace - 0.3 * pressed
+    drawn = kin * np.minimum(np.maximum(gap - 0.45, 0), 1) * 0.25 * pace - 0.3 * squeezed
     change = np.add.reduceat(drawn * offset / (distance + TINY) - 1j * swerve, firsts)
 
     # Of two who go the same way only one is behind, so they never wait for each other.
@@ -150,9 +140,8 @@ def _yield_to_contacts(
         if worst > 0:
             push = toward * (excess * share)
             contacts = np.maximum(np.bincount(own, excess > 1e-6, count) * 0.6, 1)
-            velocity -= (
-                np.bincount(own, push.real, count) + 1j * np.bincount(own, push.imag, count)
-            ) / contacts
+            total = np.bincount(own, push.real, count) + 1j * np.bincount(own, push.imag, count)
+            velocity -= total / contacts
         velocity += away * np.maximum((velocity * inward).real - wall_allowed, 0)
         bodies.velocity[movers] = velocity
         if worst < 0.02:
@@ -182,13 +171,13 @@ def _hold_back(
 
 
 def _turn(bodies: Bodies, movers: Ints, seconds: float) -> None:
-    """A body that is jostled keeps facing where it wants to go."""
+    """Turn the movers. A body that is jostled keeps facing where it wants to go."""
     heading, gaze = bodies.heading[movers], bodies.gaze[movers]
-    velocity, wish = bodies.velocity[movers], bodies.wish[movers]
+    velocity, desired = bodies.velocity[movers], bodies.wish[movers]
     # One who turned to follow a push from the front would go on round in a full circle.
-    way = unit(wish)
+    way = direction(desired)
     pushed_back = way * np.minimum((velocity * way.conj()).real, 0)
-    look = np.where(gaze != 0, gaze, velocity - pushed_back + 0.3 * wish)
+    look = np.where(gaze != 0, gaze, velocity - pushed_back + 0.3 * desired)
     error = np.angle(look * ahead(heading).conj()) * np.minimum(np.abs(look) * 4, 1)
     error[bodies.backing[movers]] = 0
     spin = bodies.spin[movers]

@@ -9,21 +9,21 @@ import numpy as np
 from ...diagnostics import GeneticError
 from ...math3d.arrays import Floats, Ints
 from ..scenery import Scenery
-from .plane import Points, as_points, unit
+from .plane import Points, as_points, direction
 from .raster import AROUND, SIDES, covered, pieces, runs, shifted
 
 CELL = 0.125
-"""Metres. Cells grow, up to twice this, in a set that would have more than `_MOST_NODES`."""
+"""A cell's side in metres. It grows up to twofold in a set that would have more than `_MOST_NODES`."""
 _MOST_NODES = 4_000_000
 _MARGIN = 20.0
-"""Metres of open ground that are kept round all that is marked, where the whole ground is too large."""
+"""The metres of open ground that are kept round all that is marked, if the whole ground is too large."""
 _UNDERFOOT, _OVERHEAD = 0.25, 1.8
 """An obstacle is in the way between these heights above the ground."""
 _HIGHEST_STEP = 0.3
 _STEEPEST = np.radians(50)
 _JUMPS = (8, 4, 2, 1, 1)
 _FARTHEST = 15
-"""Cells. Clearance is not measured beyond."""
+"""Clearance is not measured beyond this many cells."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Terrain:
     """(nodes, 4) the clearance in each cell as a + b u + c v + d u v."""
 
     def locate(self, points: Points) -> tuple[Ints, Floats, Floats]:
-        """The flat node at the low corner of each point's cell, and how far across the cell it lies."""
+        """Return the flat node at each point's low cell corner, and how far across the cell it lies."""
         width, depth = self.heights.shape
         local = (points - self.origin) * (1 / self.cell)
         x = np.minimum(np.maximum(local.real, 0.0), width - 1.001)
@@ -54,33 +54,33 @@ class Terrain:
         return self.locate(points + self.cell * (0.5 + 0.5j))[0]
 
     def room(self, points: Points) -> tuple[Floats, Points]:
-        """Metres to the nearest wall or edge, and the way in which that grows, at most a unit long."""
+        """Return the metres to the nearest wall or edge, and their gradient, which is at most a unit long."""
         nodes, u, v = self.locate(points)
         a, b, c, d = self.patches.take(nodes, axis=0).T
         across = b + d * v
         return a + across * u + c * v, (across + 1j * (c + d * u)) * (1 / self.cell)
 
     def height(self, points: Floats) -> Floats:
-        """The ground's (...,) heights at (..., 2) points."""
+        """Return the ground's (...,) heights at (..., 2) points."""
         nodes, u, v = self.locate(as_points(points))
         flat, depth = self.heights.ravel(), self.heights.shape[1]
         near = flat[nodes] * (1 - v) + flat[nodes + 1] * v
         return near * (1 - u) + (flat[nodes + depth] * (1 - v) + flat[nodes + depth + 1] * v) * u
 
     def is_clear(self, start: complex, end: complex, radius: float) -> bool:
-        """Whether a body can walk straight from one point to the other."""
+        """Return whether a body can walk straight from one point to the other."""
         count = int(abs(end - start) / self.cell) + 2
         return bool(self.room(start + (end - start) / (count - 1) * np.arange(count))[0].min() >= radius)
 
     def freed(self, points: Points, radius: float) -> Points:
-        """The points, moved away from a wall that is nearer than `radius`."""
+        """Move the points away from any wall that is nearer than `radius`."""
         for _ in range(4):
             room, away = self.room(points)
-            points = points + unit(away) * np.maximum(radius - room, 0)
+            points = points + direction(away) * np.maximum(radius - room, 0)
         return points
 
     def in_sight(self, eyes: Points, levels: Floats, targets: Points, target_levels: Floats) -> np.ndarray:
-        """Whether each straight line, between points at these heights, passes over all in its way."""
+        """Return whether each straight line, between points at these heights, passes over all in its way."""
         counts = (np.abs(targets - eyes) / self.cell).astype(np.int64) + 1
         lines, places = runs(counts)
         share = places / counts[lines]
@@ -97,9 +97,8 @@ def make_terrain(scenery: Scenery) -> Terrain:
 
     heights, firm = _ground(in_cells(scenery.ground), shape, cell)
     if not firm.any():
-        raise GeneticError(
-            "The ground is too small or too steep to walk on. Mark a wide, level mesh as ground."
-        )
+        remedy = "Mark a wide, level mesh as ground."
+        raise GeneticError(f"The ground is too small or too steep to walk on. {remedy}")
     nodes = np.add.outer(np.arange(shape[0]), 1j * np.arange(shape[1])).astype(np.complex64)
     walls = np.where(firm, np.inf, nodes).astype(np.complex64)
     for x, y in SIDES:
@@ -127,17 +126,14 @@ def make_terrain(scenery: Scenery) -> Terrain:
 
 
 def _lattice(scenery: Scenery) -> tuple[Floats, float, tuple[int, int]]:
-    """Its low corner, its cell and its shape."""
+    """Return the low corner, the cell size and the shape of the lattice that covers the set."""
     if not len(scenery.ground):
-        raise GeneticError(
-            "The set has no ground. Mark a mesh as ground, or put it in a collection 'Ground'."
-        )
+        remedy = "Mark a mesh as ground, or put it in a collection 'Ground'."
+        raise GeneticError(f"The set has no ground. {remedy}")
     ground = scenery.ground.reshape(-1, 3)[:, :2]
     low, high = ground.min(axis=0), ground.max(axis=0)
     if (high - low).prod() > _MOST_NODES * CELL**2 / 4:
-        marks = [
-            place.centre[:2] + side * place.radius for place in scenery.places.values() for side in (-1, 1)
-        ]
+        marks = [p.centre[:2] + side * p.radius for p in scenery.places.values() for side in (-1, 1)]
         lines = [points.reshape(-1, 3)[:, :2] for points in (scenery.obstacles, *scenery.paths.values())]
         used = np.clip(np.vstack([*marks, *lines]), low, high)
         used = used if len(used) else (low + high)[None] / 2
@@ -155,7 +151,7 @@ def _lattice(scenery: Scenery) -> tuple[Floats, float, tuple[int, int]]:
 
 
 def _ground(triangles: Floats, shape: tuple[int, int], cell: float) -> tuple[Floats, np.ndarray]:
-    """The top of the ground at each node, NaN where there is none, and whether it can be stood on."""
+    """Return the top of the ground at each node, NaN where there is none, and whether it can be stood on."""
     top, level = np.full((2, shape[0] * shape[1]), -np.inf)
     for nodes, heights, normals in covered(triangles, shape):
         gentle = np.hypot(normals[:, 0], normals[:, 1]) < np.abs(normals[:, 2]) * cell * np.tan(_STEEPEST)
@@ -174,14 +170,14 @@ def _ground(triangles: Floats, shape: tuple[int, int], cell: float) -> tuple[Flo
 
 
 def _carried_on(heights: Floats) -> Floats:
-    """So that a foot which swings past the edge finds the ground's level there."""
+    """Extend the heights past the ground's edge, so that a foot which swings out finds a level there."""
     for x, y in SIDES * 4:
         heights = np.where(np.isnan(heights), shifted(heights, x, y, np.nan), heights)
     return np.nan_to_num(heights, nan=float(np.nanmin(heights)))
 
 
 def _distances(nodes: np.ndarray, walls: np.ndarray) -> Floats:
-    """Cells from each node to the nearest point of a wall, by jump flooding."""
+    """Return the cells from each node to the nearest point of a wall, by jump flooding."""
     best = np.abs(walls - nodes)
     for jump in _JUMPS:
         for x, y in AROUND:

@@ -1,1 +1,1 @@
-"""A mind for each agent: needs, personality, a role in an institution, and plans."""
+"""The village mind: each agent has needs, a personality and a role in an institution, and makes plans."""

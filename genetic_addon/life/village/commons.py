@@ -14,7 +14,7 @@ from .stands import Stands
 
 
 def venue(plan: Plan) -> Step | None:
-    """The step that decides where a party meets: the first in its scene that needs an object."""
+    """Return the step that decides where a party meets: the first in its scene that needs an object."""
     for step in plan:
         if step.scene is not plan[0].scene:
             break
@@ -40,7 +40,7 @@ class Commons:
         return (self.first_hour + time / HOUR) % 24
 
     def awaited(self, step: Step) -> bool:
-        """Whether a partner is waiting. Two who ignored this could miss each other all day."""
+        """Return whether a partner waits for this step. Otherwise two could miss each other all day."""
         seat = step.scene.name, step.part
         return any(
             transition.seat(member) == seat and any(other != member for other in gate.waiting[0].plans)
@@ -50,7 +50,7 @@ class Commons:
         )
 
     def admit(self, transition: Transition, ticket: Ticket, origin: str, time: float) -> None:
-        """Let the ticket's holder through, if a whole party waits and there is room for it."""
+        """Let the ticket's party through the gate, if all its members wait and there is room for them."""
         gate, together = self.gates[transition], len(transition.targets) == 1
         if not (party := gate.party_with(ticket)):
             return

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from ..messages import Command, GoTo, Log, Percept, Perform, Stop, Wander
 from .drives import HOUR
-from .institution import Action, Scene
+from .institution import Scene, VillageAction
 from .meetings import Meeting, Turn
 from .person import Person
 from .repertoire import Step
@@ -18,11 +18,11 @@ from .stands import Claim
 from .structure import Route
 
 T = TypeVar("T")
-Course: TypeAlias = Generator[float, None, T]
+Routine: TypeAlias = Generator[float, None, T]
 _GLANCE = 1.0
-"""Seconds between looks at whether a partner has spoken. One mind cannot wake another."""
+"""The seconds between checks of whether a partner has spoken. One mind cannot wake another."""
 _SLOWEST = 0.3
-"""Metres a second. A walk that takes longer is given up."""
+"""A walk is given up if it is slower than this, in metres a second."""
 _SHUN = 900.0
 _STEP_ASIDE = 4.0
 _FIRST_MOMENT = 0.1
@@ -47,12 +47,12 @@ class Conduct:
     def log(self, event: str, **details: Any) -> None:
         self.commands.append(Log(event, details))
 
-    def until(self, time: float) -> Course[None]:
+    def until(self, time: float) -> Routine[None]:
         while self.person.time < time:
             yield time
 
     def hold(self, claim: Claim | None) -> None:
-        """A stand is kept until the agent moves on, or the next would walk into it."""
+        """Swap the claimed stand. It is kept until the agent moves on, or the next would walk into it."""
         person = self.person
         if person.claim:
             person.commons.stands.release(person.claim)
@@ -60,12 +60,12 @@ class Conduct:
             person.commons.stands.take(claim)
         person.claim = claim
 
-    def roam(self, seconds: float, hurry: float = Wander.hurry) -> Course[None]:
+    def roam(self, seconds: float, hurry: float = Wander.hurry) -> Routine[None]:
         self.hold(None)
         self.commands.append(Wander(hurry))
         yield from self.until(self.person.time + seconds)
 
-    def walk(self, target: str, stand: int | None) -> Course[bool]:
+    def walk(self, target: str, stand: int | None) -> Routine[bool]:
         person = self.person
         partner = target in self._others()
         self.doing = f"Walking to {'a partner' if partner else target}"
@@ -87,8 +87,8 @@ class Conduct:
     def _others(self) -> list[str]:
         return [id for id in self.meeting.members if id != self.person.agent.id]
 
-    def approach(self, step: Step) -> Course[str]:
-        """Get to where one can do the step alone. The result says what went wrong, if anything did."""
+    def approach(self, step: Step) -> Routine[str]:
+        """Walk to where the step can be done alone. Return what went wrong, or '' if nothing did."""
         person, held = self.person, self.person.claim
         if not step.sites:
             yield from self.until(_FIRST_MOMENT)
@@ -112,7 +112,7 @@ class Conduct:
         party = {"part": meeting.scene.parts[part], "with": self._others()} if self._others() else {}
         self.log("enter", scene=meeting.scene.name, through=route.through, **party)
 
-    def turn(self, step: Step | None) -> Course[Turn]:
+    def turn(self, step: Step | None) -> Routine[Turn]:
         """Do or await the step, and live through whichever turn the protocol really takes next."""
         person, meeting = self.person, self.meeting
         waiting = False
@@ -149,7 +149,7 @@ class Conduct:
             yield from self.until(turn.end)
         return turn
 
-    def _seconds(self, action: Action) -> float:
+    def _seconds(self, action: VillageAction) -> float:
         person = self.person
         if action.until is not None:
             hours = (action.until - person.commons.hour(person.time)) % 24
@@ -158,7 +158,7 @@ class Conduct:
         self.under_way = False
         return action.minutes * 60 * share
 
-    def _act(self, step: Step, action: Action, turn: Turn, details: dict[str, Any]) -> Course[None]:
+    def _act(self, step: Step, action: VillageAction, turn: Turn, details: dict[str, Any]) -> Routine[None]:
         person, seconds = self.person, max(turn.end - self.person.time, 0.01)
         if step.sites and person.claim:
             details |= {"place": person.claim.place, "stand": person.claim.stand}
@@ -173,13 +173,10 @@ class Conduct:
         person.drives.during()
         person.drives.feel(action.then if turn.succeeded else action.otherwise)
 
-    def wind_up(self) -> Course[None]:
-        """A scene is left only in a final state: say what ends it, or else sit out its time-outs."""
+    def wind_up(self) -> Routine[None]:
+        """Bring the scene to a final state, where alone it can be left: take a last step, or wait it out."""
         meeting = self.meeting
         while meeting.state not in meeting.scene.final or self._seen < len(meeting.turns):
-            endings = (
-                step
-                for step in self.person.planner.steps
-                if self.continues(step) and step.arc.target in step.scene.final and step.action
-            )
-            yield from self.turn(next((s for s in endings if not s.sites and self.person.may(s)), None))
+            steps = (step for step in self.person.planner.steps if self.continues(step) and step.action)
+            endings = (step for step in steps if step.arc.target in step.scene.final and not step.sites)
+            yield from self.turn(next(filter(self.person.may, endings), None))

@@ -13,10 +13,10 @@ from .drives import HALF_LIFE, HOUR, Drives
 
 FORMAT = 1
 DIARY = "genetic_life"
-"""The rig's custom property."""
+"""The custom property that holds the diary on a rig."""
 _LARGEST = 1e30
 _SETTLED = 0.25
-"""Seconds after which one who starts on its stand knows that it has arrived."""
+"""The seconds after which an agent that starts on its stand knows that it has arrived."""
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,14 @@ class Entry:
 
 
 class Notebook:
-    """A run's entries as flat tuples, since the garbage collector is slow to walk over so many objects."""
+    """Collects a run's entries as flat tuples, since the garbage collector is slow with many objects."""
 
     def __init__(self, drives: Drives, goods: Mapping[str, int]) -> None:
         self._drives, self._goods = drives, goods
         self._rows: list[tuple[Any, ...]] = []
 
     def write(self, time: float, plan: Sequence[str], step: int, doing: str, why: str) -> None:
-        """With the drives and the goods as they are now."""
+        """Add an entry, with the drives and the goods as they are now."""
         values = (value for each in self._state() for value in each.values())
         self._rows.append((time, step, doing, why, *values, *plan))
 
@@ -62,13 +62,13 @@ class Notebook:
 class Diary:
     role: str
     hour: float
-    """At time 0."""
+    """The hour of the day at time 0."""
     start: float
     """The time at the first frame."""
     entries: Sequence[Entry]
 
     def at(self, seconds: float) -> Entry:
-        """This long after the first frame."""
+        """Return the villager's state this many seconds after the first frame."""
         entry = self.entries[self._index(time := self.start + max(seconds, 0))]
         passed = max(time - entry.time, 0)
         needs = {name: max(level + entry.slopes[name] * passed, 0) for name, level in entry.needs.items()}
@@ -79,7 +79,7 @@ class Diary:
         return max(bisect_right(self.entries, max(time, _SETTLED), key=lambda entry: entry.time) - 1, 0)
 
     def text(self, end: float) -> str:
-        """With the entries from the first frame up to the time `end`."""
+        """Encode the diary as JSON, with the entries from the first frame up to the time `end`."""
         entries = self.entries[self._index(self.start) : self._index(end) + 1]
         return json.dumps({"format": FORMAT, **vars(self), "entries": list(map(asdict, entries))})
 
@@ -90,15 +90,11 @@ def clock(hour: float, time: float = 0.0) -> str:
 
 
 def _check(diary: Diary) -> None:
-    """Every entry, since the panel may ask for any of them while it draws."""
+    """Check every entry now, since the panel may ask for any of them while it draws."""
     numbers, words = [diary.hour, diary.start, diary.entries[0].time], [diary.role]
     for entry in diary.entries:
-        numbers += (
-            entry.time,
-            entry.step,
-            *entry.needs.values(),
-            *map(entry.slopes.__getitem__, entry.needs),
-        )
+        slopes = map(entry.slopes.__getitem__, entry.needs)
+        numbers += (entry.time, entry.step, *entry.needs.values(), *slopes)
         numbers += (*entry.emotions.values(), *entry.goods.values())
         words += (entry.doing, entry.why, *entry.plan)
     if not (all(abs(number) < _LARGEST for number in numbers) and all(type(word) is str for word in words)):

@@ -11,7 +11,7 @@ HOUR = 3600.0
 DIRE = 3.0
 """The level of a need that counts as starving."""
 HALF_LIFE = 1800.0
-"""Of an emotion, in seconds."""
+"""The seconds in which an emotion fades to half."""
 _PAST_HOURS = 100
 _OVERDUE = 1.15
 _TEMPER = {"frustration": "neuroticism", "joy": "extraversion", "fear": "neuroticism"}
@@ -19,7 +19,7 @@ _FACES = {"frustration": "frustrated", "joy": "happy", "fear": "afraid"}
 
 
 def first_level(need: Need, rates: Mapping[str, float], hour: float) -> float:
-    """Where it is in its cycle follows from the rates alone, so those with equal rates are in step.
+    """Return a need's level at the start. It follows from the rates, so agents with equal rates are in step.
 
     All the rates count, since a few founders pass on only a few values of any one.
     """
@@ -36,6 +36,7 @@ class Drives:
         self._usual = {name: rates[name] / (need.hours * HOUR) for name, need in needs.items()}
         self._gains = {name: max(1 + traits[trait], 0.1) for name, trait in _TEMPER.items()}
         self._time = 0.0
+        self._tiring = [name for name, need in needs.items() if need.tiring]
         self.levels = {name: first_level(need, rates, hour) for name, need in needs.items()}
         self.slopes = dict(self._usual)
         self.emotions = dict.fromkeys(EMOTIONS, 0.0)
@@ -43,13 +44,11 @@ class Drives:
     def advance(self, time: float) -> None:
         passed, self._time = time - self._time, time
         fading = 0.5 ** (passed / HALF_LIFE)
-        self.levels = {
-            name: max(level + self.slopes[name] * passed, 0) for name, level in self.levels.items()
-        }
+        self.levels = {need: max(x + self.slopes[need] * passed, 0) for need, x in self.levels.items()}
         self.emotions = {name: level * fading for name, level in self.emotions.items()}
 
     def during(self, effects: Iterable[Effect] = (), seconds: float = 1.0, pace: float = 1.0) -> None:
-        """From now on, needs move so that the effects are complete after `seconds`."""
+        """Set how fast the needs change, so that the effects are complete after `seconds`."""
         self.slopes = {name: slope * pace for name, slope in self._usual.items()}
         for effect in effects:
             if effect.name in self.levels and effect.verb == "set":
@@ -61,14 +60,13 @@ class Drives:
         for effect in effects:
             if effect.name in self.emotions:
                 stirred = self.emotions[effect.name] + effect.amount * self._gains[effect.name]
-                self.emotions[effect.name] = min(
-                    max(effect.amount if effect.verb == "set" else stirred, 0), 1
-                )
+                level = effect.amount if effect.verb == "set" else stirred
+                self.emotions[effect.name] = min(max(level, 0), 1)
 
     def face(self) -> tuple[str, float]:
-        """The expression, and its intensity in steps coarse enough to be seen."""
+        """Return the expression to show, and its intensity in steps that are coarse enough to be seen."""
         shown = {_FACES[name]: level for name, level in self.emotions.items()}
-        shown["tired"] = self.levels.get("fatigue", 0) - 0.6
+        shown["tired"] = max((self.levels[name] for name in self._tiring), default=0) - 0.6
         shown["sad"] = max(self.levels.values(), default=0) - 1.3
         shown["content"] = 0.4 - 0.4 * max(self.levels.values(), default=0)
         name = max(shown, key=shown.__getitem__)

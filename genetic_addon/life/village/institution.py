@@ -1,4 +1,4 @@
-"""An institution, and what objects offer to it: plain values, as their files give them."""
+"""An institution (the roles, scenes and rules of a village) and the actions that objects offer to it."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ...diagnostics import GeneticError
+from ..locomotion.rules import Rules
 from .language import Condition, Effect
 
 
-class Flaw(GeneticError):
+class InstitutionError(GeneticError):
     """A mistake in an institution. `path` holds the keys that lead to it in the file."""
 
     def __init__(self, message: str, *path: str | int) -> None:
@@ -20,23 +21,25 @@ class Flaw(GeneticError):
 
 @dataclass(frozen=True)
 class Need:
-    """Its level is 0 when it has been met, and raises a goal at 1."""
+    """A need's level is 0 when it has been met, and raises a goal at 1."""
 
     name: str
     hours: float
-    """From 0 to 1, at the usual rate."""
+    """The hours in which it rises from 0 to 1, at the usual rate."""
     gene: str
     met_at: float | None = None
     """The hour at which all last met it before the start. Without one, each is somewhere in its own cycle."""
+    tiring: bool = False
+    """Whether the face looks tired as it rises."""
 
 
 @dataclass(frozen=True)
 class Role:
-    """Sex, ages and belongings include what it inherits."""
+    """A role's sex, ages and belongings include those that it inherits from its parent."""
 
     name: str
     lineage: tuple[str, ...]
-    """Itself, its parent, and so on."""
+    """The names of this role, its parent, and so on."""
     share: float = 0.0
     least: int = 0
     most: float = math.inf
@@ -45,7 +48,7 @@ class Role:
     owns: Mapping[str, tuple[int, int]] = field(default_factory=dict)
 
     def among(self, roles: tuple[str, ...]) -> bool:
-        """An empty list is open to all."""
+        """Return whether this role or an ancestor of it is listed. An empty list is open to all."""
         return not roles or any(name in roles for name in self.lineage)
 
 
@@ -58,7 +61,7 @@ class Manner:
 
 
 @dataclass(frozen=True)
-class Action:
+class VillageAction:
     name: str
     when: tuple[Condition, ...] = ()
     then: tuple[Effect, ...] = ()
@@ -66,7 +69,7 @@ class Action:
     chance: float = 1.0
     minutes: float = 1.0
     until: float | None = None
-    """An hour. The action lasts until then, and for up to `minutes` more."""
+    """The action lasts until this hour of the day, and for up to `minutes` more."""
     pace: float = 1.0
     """A factor on how fast needs grow meanwhile."""
     manner: str = ""
@@ -87,11 +90,11 @@ class Offer:
     clip: str = ""
     prop: str = ""
     minutes: float = 0.0
-    """0 leaves it to the institution."""
+    """With 0, the institution decides how long it takes."""
     capacity: int = 0
-    """0 is one for each stand."""
+    """How many can do it at once; with 0, one for each stand."""
     stands: tuple[int, ...] = ()
-    """Counted from 0; none is any."""
+    """The stands to use, counted from 0. With none, any will do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +105,7 @@ class Arc:
     """What each of the scene's parts does; '' for one who listens or waits."""
     roles: tuple[str, ...] = ()
     after: float | None = None
-    """Minutes, for a time-out."""
+    """The minutes after which the arc is taken, if it is a time-out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,24 +125,24 @@ class Scene:
 
 @dataclass(frozen=True, eq=False)
 class Transition:
-    """With a party it is an `and`, which all pass together. Without one it is an `or`: each one's choice."""
+    """A way between scenes. With a party it is an `and`, which all pass together; without, it is an `or`."""
 
     sources: tuple[str, ...]
     targets: tuple[str, ...]
     roles: tuple[str, ...] = ()
     party: tuple[str, ...] = ()
-    """A role for each member."""
+    """There is one role for each member."""
     wait: float = 15.0
-    """Minutes that a member waits for the others."""
+    """The minutes that a member waits for the others."""
 
     def seat(self, member: int) -> tuple[str, int]:
-        """The scene that a member of the party goes to, and its part there."""
+        """Return the scene that a member of the party goes to, and its part there."""
         return (self.targets[0], member) if len(self.targets) == 1 else (self.targets[member], 0)
 
 
 @dataclass(frozen=True)
 class Duty:
-    """A goal for when no need presses: to get an action done."""
+    """A goal for when no need is urgent: to get an action done."""
 
     name: str
     action: str
@@ -156,15 +159,17 @@ class Institution:
     """How many of each the common store holds at first, for each villager."""
     roles: Mapping[str, Role]
     manners: Mapping[str, Manner]
-    actions: Mapping[str, Action]
+    actions: Mapping[str, VillageAction]
     scenes: Mapping[str, Scene]
     transitions: tuple[Transition, ...]
     duties: Mapping[str, Duty]
+    locomotion: Rules
+    """Which of its clips are seated or have the eyes shut, unless a recipe says otherwise."""
 
     @property
     def open(self) -> bool:
         return any(scene.open for scene in self.scenes.values())
 
     def takes(self, action: str) -> bool:
-        """Whether an object's action has a place in it."""
+        """Return whether an object may offer this action."""
         return action in self.actions or self.open

@@ -25,7 +25,7 @@ class Condition:
     high: float = math.inf
 
     def holds(self, value: float) -> bool:
-        """With the ends the other way round, it is a stretch of hours across midnight."""
+        """Test a value. If `low` is above `high`, the range is a stretch of hours across midnight."""
         if self.low > self.high:
             return value >= self.low or value <= self.high
         return self.low <= value <= self.high
@@ -74,9 +74,8 @@ def _condition(clause: str) -> Condition:
 
 def _effect(clause: str) -> Effect:
     if match := re.fullmatch(rf"{_NAME}\s*([-+]?)=\s*{_NUMBER}", clause):
-        return Effect(
-            match[1], "add" if match[2] else "set", float(match[3]) * (-1 if match[2] == "-" else 1)
-        )
+        amount = float(match[3]) * (-1 if match[2] == "-" else 1)
+        return Effect(match[1], "add" if match[2] else "set", amount)
     if match := re.fullmatch(rf"(give|take)\s+([0-9]{{1,6}})\s+{_NAME}", clause):
         return Effect(match[3], "move", int(match[2]) * (-1 if match[1] == "give" else 1))
     raise GeneticError(
@@ -94,11 +93,7 @@ def check_names(
         known = readable if isinstance(clause, Condition) else goods if clause.verb == "move" else changeable
         if clause.name not in known:
             raise GeneticError(f"The name '{clause.name}' is unknown here. {suggestion(clause.name, known)}")
-        if (
-            isinstance(clause, Effect)
-            and clause.name in goods
-            and (clause.verb == "set" or clause.amount % 1)
-        ):
-            raise GeneticError(
-                f"The good '{clause.name}' is counted. Change it by a whole number, with += or -=."
-            )
+        is_good = clause.name in goods
+        if is_good and isinstance(clause, Effect) and (clause.verb == "set" or clause.amount % 1):
+            remedy = "Change it by a whole number, with += or -=."
+            raise GeneticError(f"The good '{clause.name}' is counted. {remedy}")

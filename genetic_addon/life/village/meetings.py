@@ -1,4 +1,4 @@
-"""One running of a scene's protocol, alone or with others. Goods change hands nowhere else."""
+"""Running a scene's protocol, alone or with others. Goods change hands nowhere else."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Turn:
     succeeded: bool = True
     made: tuple[Mapping[str, int], ...] = ()
     moved: tuple[Mapping[str, int], ...] = ()
-    """These two are by part, and are empty if nothing was done."""
+    """`made` and `moved` have an entry for each part, and are empty if nothing was done."""
 
 
 class Meeting:
@@ -31,7 +31,7 @@ class Meeting:
         self.state = scene.start
         self.turns: list[Turn] = []
         self.ready: dict[int, Step | None] = {}
-        """For the parts who are there and have seen every turn, what each means to do."""
+        """The step that each part means to take, once it is there and has seen every turn."""
         self._since = time
 
     @property
@@ -44,7 +44,7 @@ class Meeting:
             self._record(Turn(arc, deadline, deadline))
 
     def agreed(self, step: Step) -> bool:
-        """Whether all are there, and all who have something to do in the step mean to."""
+        """Return whether all are there, and all who act in the step mean to take it."""
         if len(self.ready) < len(self.members) or step.arc.source != self.state or not step.action:
             return False
         meant = (self.ready[part] for part, action in enumerate(step.deeds) if action)
@@ -75,12 +75,12 @@ class Meeting:
 
 @dataclass(eq=False)
 class Ticket:
-    """One who waits at an `and` transition."""
+    """An agent that waits at an `and` transition."""
 
     id: str
     goods: dict[str, int]
     plans: Mapping[int, Plan]
-    """For each member of the party that it could be, how it would go on."""
+    """The plan that it would follow as each member of the party that it could be."""
     member: int = 0
     meeting: Meeting | None = None
     claim: Claim | None = None
@@ -92,7 +92,7 @@ class Gate:
     waiting: list[Ticket] = field(default_factory=list)
 
     def party_with(self, ticket: Ticket) -> list[Ticket] | None:
-        """A ticket for each member, those who have waited longest first."""
+        """Return a ticket for each member, preferring those that have waited longest, or None."""
         members, party = range(len(self.transition.party)), dict[int, Ticket]()
         for each in (ticket, *(other for other in self.waiting if other is not ticket)):
             if self._seat(each, party, set()) and len(party) == len(members):
@@ -100,7 +100,7 @@ class Gate:
         return None
 
     def _seat(self, ticket: Ticket, party: dict[int, Ticket], tried: set[int]) -> bool:
-        """One who is seated moves over, if it can, for one who has fewer choices."""
+        """Seat the ticket by bipartite matching: a seated one moves over for one with fewer choices."""
         for member in ticket.plans:
             if member not in tried:
                 tried.add(member)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..messages import Command, Express, GoTo, Percept, Stop, Wander
 from .commons import venue
-from .conduct import Conduct, Course
+from .conduct import Conduct, Routine
 from .diary import Notebook
 from .institution import Duty, Need
 from .language import Effect
@@ -19,15 +19,15 @@ from .structure import Route
 _SETBACK = (Effect("frustration", "add", 0.15),)
 _IDLE = 120.0
 _LOOK_ROUND = 8.0
-"""Seconds between looks for a party."""
+"""The seconds between checks for a party."""
 _DISCOURAGED = 1800.0
-"""Seconds for which a party that nobody joined is not tried again."""
+"""The seconds for which a party that nobody joined is not tried again."""
 _OVERRIDING = 1.8
 """The level at which a need breaks into the plan for a lesser one."""
 
 
 def _other_halves(goal: Goal, plan: Plan) -> list[Duty]:
-    """Of a joint duty. Unless one lends a hand, two who both came to push would wait for one to pull."""
+    """Return the partner's sides of a joint duty, or two who came to push would wait for one to pull."""
     if not isinstance(goal, Duty):
         return []
     joint = (step.arc.actions for step in plan if step.scene is plan[0].scene and serves(step, goal))
@@ -46,7 +46,7 @@ class Villager:
         self._life = self._live()
 
     def begin(self) -> tuple[str, int | None]:
-        """Make the first decision, and say where it starts: most are at their task, some on the way."""
+        """Make the first decision, and return where to start: most are at their task, and some on the way."""
         person, conduct = self.person, self._conduct
         conduct.under_way = person.draw() < 0.6
         origin, settled = person.place, conduct.under_way
@@ -71,7 +71,7 @@ class Villager:
     def _names(self) -> tuple[str, ...]:
         return tuple(step.name for step in self._plan)
 
-    def _live(self) -> Course[None]:
+    def _live(self) -> Routine[None]:
         person, conduct = self.person, self._conduct
         while True:
             if not (choice := person.choose()):
@@ -90,8 +90,8 @@ class Villager:
                 conduct.commands.append(Stop())
                 yield from conduct.until(person.time + 2 + 3 * person.draw())
 
-    def _follow(self, choice: Choice) -> Course[str]:
-        """The result says why the plan failed, if it did."""
+    def _follow(self, choice: Choice) -> Routine[str]:
+        """Carry out the plan. Return why it failed, or '' if it did not."""
         person, conduct = self.person, self._conduct
         while self._step < len(self._plan):
             step = self._plan[self._step]
@@ -121,10 +121,10 @@ class Villager:
         return ""
 
     def _overridden(self, choice: Choice) -> bool:
-        pressing = self.person.pressing(_OVERRIDING if isinstance(choice.goal, Need) else 1.0)
-        return bool(pressing) and pressing[0] != choice.goal
+        urgent = self.person.urgent(_OVERRIDING if isinstance(choice.goal, Need) else 1.0)
+        return bool(urgent) and urgent[0] != choice.goal
 
-    def _gather(self, choice: Choice, route: Route) -> Course[str]:
+    def _gather(self, choice: Choice, route: Route) -> Routine[str]:
         """Wait at an `and` transition for a party, as any member that serves the goal, and go to meet it."""
         person, conduct, commons, gate = self.person, self._conduct, self.person.commons, route.gate
         assert gate

@@ -25,7 +25,7 @@ IMPATIENCE = 0.05
 _LIKING = 4.0
 """A duty's weight grows e-fold with each quarter of utility."""
 _PUT_OFF = 240.0
-"""Seconds, on average, before a goal with no plan is looked at again."""
+"""The mean seconds before a goal with no plan is looked at again."""
 _CALM = 0.05
 
 
@@ -39,9 +39,8 @@ class Choice:
 def _draws(seed: int, id: str) -> Iterator[float]:
     key, purpose = keyed_random.label(seed, "villager", id), keyed_random.label("decision")
     for first in count(0, 64):
-        yield from keyed_random.uniform(
-            keyed_random.numbered(key, np.arange(first, first + 64)), purpose
-        ).tolist()
+        keys = keyed_random.numbered(key, np.arange(first, first + 64))
+        yield from keyed_random.uniform(keys, purpose).tolist()
 
 
 def _gene(agent: Agent, name: str, default: float) -> float:
@@ -67,13 +66,11 @@ class Person:
         self.setbacks: set[str] = set()
         """The actions that have failed since it was last calm."""
         self.shunned: dict[str, float] = {}
-        """Places that it could not get to, and until when."""
+        """The places that it could not get to, each with the time until which it avoids them."""
         self.put_off: dict[Goal | Step, float] = {}
         self._duties = [duty for duty in institution.duties.values() if role.among(duty.roles)]
-        self._likes = {
-            name: utility(self.traits, manner.facets) + manner.esteem
-            for name, manner in institution.manners.items()
-        }
+        manners = institution.manners.items()
+        self._likes = {name: utility(self.traits, each.facets) + each.esteem for name, each in manners}
 
     def holds(self, conditions: Iterable[Condition]) -> bool:
         return all(condition.holds(self._value(condition.name)) for condition in conditions)
@@ -95,8 +92,8 @@ class Person:
         shunned = [place for place, until in self.shunned.items() if until > self.time]
         return self.commons.stands.vacancy(step, self.place, shunned, draw, self.claim)
 
-    def pressing(self, level: float = 1.0) -> list[Need]:
-        """The needs at this level or above, the worst first."""
+    def urgent(self, level: float = 1.0) -> list[Need]:
+        """Return the needs at this level or above, the worst first."""
         levels, needs = self.drives.levels, self.commons.institution.needs
         raised = [needs[name] for name in sorted(levels, key=lambda n: -levels[n]) if levels[name] >= level]
         return [need for need in raised if self.put_off.get(need, 0) <= self.time]
@@ -104,11 +101,10 @@ class Person:
     def choose(self) -> Choice | None:
         if self.drives.emotions["frustration"] < _CALM:
             self.setbacks.clear()
-        for need in self.pressing():
+        for need in self.urgent():
             if ranked := self.ranked(need):
-                return Choice(
-                    need, ranked[0][1], self._why(f"{need.name} is at {self._value(need.name):.0%}", ranked)
-                )
+                reason = f"{need.name} is at {self._value(need.name):.0%}"
+                return Choice(need, ranked[0][1], self._why(reason, ranked))
             self.put_off[need] = self.time + _PUT_OFF * (0.5 + self.draw())
         due = [d for d in self._duties if self.put_off.get(d, 0) <= self.time and self.holds(d.when)]
         # Exponential races draw by weight without replacement, so only the winner needs a plan.
@@ -125,7 +121,7 @@ class Person:
         return duty.weight * math.exp(_LIKING * (self._likes.get(manner, 0.5) - 0.5))
 
     def ranked(self, goal: Goal) -> list[tuple[float, Plan]]:
-        """The plans that can be followed now, each with its worth, the best first."""
+        """Return the plans that can be followed now, each with its worth, the best first."""
         urgency = self.drives.levels[goal.name] if isinstance(goal, Need) else 1.0
         usable: dict[Step, bool] = {}
         ranked = []
@@ -148,7 +144,7 @@ class Person:
         return stays or self.planner.route(self.scene, step) is not None
 
     def _worth(self, plan: Plan, urgency: float) -> float:
-        """A plan is liked as little as its least liked manner."""
+        """Score a plan. It is liked as little as its least liked manner."""
         actions = [step.action for step in plan if step.action]
         liking = min((self._likes[action.manner] for action in actions if action.manner), default=1.0)
         hours = sum(step.minutes for step in plan) / 60

@@ -1,4 +1,4 @@
-"""From the five OCEAN traits, through ten facets, to how well a manner of acting suits someone."""
+"""Scoring how well a manner of acting suits a personality, from the five OCEAN traits through ten facets."""
 
 from __future__ import annotations
 
@@ -18,13 +18,13 @@ FACETS = {
     "modesty": ("agreeableness", 1),
     "correctness": ("conscientiousness", 1),
 }
-"""Each is the trait that it belongs to in the five-factor model, or its opposite."""
+"""Each facet has its trait in the five-factor model, and the sign with which it follows it."""
 
 
 def utility(traits: Mapping[str, float], facets: Mapping[str, float]) -> float:
-    """1 less the root mean square gap between a person's facets and a manner's.
+    """Return 1 less the root mean square gap between a person's facets and a manner's.
 
-    A distance, because under a dot product the extreme manner always beats the mild one of its kind.
+    It is a distance, because under a dot product the extreme manner always beats the mild one of its kind.
     """
     gaps = (sign * traits[trait] - facets.get(facet, 0.0) for facet, (trait, sign) in FACETS.items())
     return 1 - math.hypot(*gaps) / math.sqrt(len(FACETS))

@@ -36,10 +36,8 @@ def serves(step: Step, goal: Goal) -> bool:
         return False
     if isinstance(goal, Duty):
         return step.action.name == goal.action
-    return any(
-        effect.name == goal.name and effect.amount < (1 if effect.verb == "set" else 0)
-        for effect in step.action.then
-    )
+    effects = (effect for effect in step.action.then if effect.name == goal.name)
+    return any(effect.amount < (1 if effect.verb == "set" else 0) for effect in effects)
 
 
 def owns(have: Mapping[str, int], wanted: Bounds) -> bool:
@@ -47,15 +45,12 @@ def owns(have: Mapping[str, int], wanted: Bounds) -> bool:
 
 
 class Planner:
-    """Shared by all of one role, so that each search is made once."""
+    """Finds plans for one role. All agents of the role share it, so that each search is made once."""
 
     def __init__(self, institution: Institution, role: Role, steps: Iterable[Step]) -> None:
         allowed = scenes_of(institution, role, institution.start)
-        self.steps = [
-            step
-            for step in steps
-            if step.scene.name in allowed and (step.action is None or role.among(step.arc.roles))
-        ]
+        reachable = (step for step in steps if step.scene.name in allowed)
+        self.steps = [step for step in reachable if step.action is None or role.among(step.arc.roles)]
         self.expanded = 0
         """How many nodes the last search looked at."""
         self._start = institution.start
@@ -67,7 +62,7 @@ class Planner:
         return self._routes(origin).get((step.scene.name, step.part))
 
     def plans(self, goal: Goal, have: Mapping[str, int]) -> tuple[Plan, ...]:
-        """The different ways to the goal, shortest first."""
+        """Return the different ways to the goal, the shortest first."""
         return self._known(goal, tuple(have.items()))
 
     def _leading_to(self, head: Step | None) -> list[Step]:
@@ -93,9 +88,8 @@ class Planner:
             head = node.plan[0] if node.plan else None
             opens = head is None or head.arc.source == head.scene.start
             # Some scenes lie behind another, whose protocol must be gone through first.
-            guarded = bool(
-                head and opens and head.scene.name != self._start and not self.route(self._start, head)
-            )
+            away = head and opens and head.scene.name != self._start
+            guarded = bool(head and away and not self.route(self._start, head))
             if opens and node.served and owns(have, node.wanted):
                 found.append(node.plan)
                 if not guarded:
@@ -112,7 +106,7 @@ class Planner:
 def _regressed(
     node: _Node, step: Step, goal: Goal, have: Mapping[str, int], opens: bool, guarded: bool
 ) -> _Node | None:
-    """The node with the step put in front, unless that is impossible or pointless."""
+    """Return the node with the step put in front, unless that is impossible or pointless."""
     helps = _supplies(step, node.wanted, have) if node.served else serves(step, goal)
     admits = guarded and step.scene is not node.plan[0].scene and step not in node.plan
     useful = helps or admits or (node.useful and not opens)
@@ -144,7 +138,5 @@ def _supplies(step: Step, wanted: Bounds, have: Mapping[str, int]) -> bool:
 
 
 def _harder(wanted: Bounds, than: Bounds) -> bool:
-    return all(
-        wanted.get(good, ANY)[0] >= low and wanted.get(good, ANY)[1] <= high
-        for good, (low, high) in than.items()
-    )
+    pairs = ((wanted.get(good, ANY), bounds) for good, bounds in than.items())
+    return all(least >= low and most <= high for (least, most), (low, high) in pairs)

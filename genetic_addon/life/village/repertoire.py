@@ -6,17 +6,17 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeAlias
 
-from .institution import Action, Arc, Institution, Offer, Scene
+from .institution import Arc, Institution, Offer, Scene, VillageAction
 from .language import STORE, Condition, conditions, effects
 
 Bounds: TypeAlias = dict[str, tuple[float, float]]
 """The fewest and the most of each good."""
 Offers: TypeAlias = Mapping[str, Sequence[Offer]]
-"""By the object's name."""
-Deeds: TypeAlias = tuple[Action | None, ...]
+"""What each object offers, by its name."""
+Deeds: TypeAlias = tuple[VillageAction | None, ...]
 """What each part of a scene does."""
 ANY = (0.0, math.inf)
 
@@ -25,22 +25,22 @@ ANY = (0.0, math.inf)
 class Site:
     place: str
     offers: tuple[Offer | None, ...]
-    """For each part."""
+    """The offer that each part takes up."""
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """One arc, as one part sees it."""
+    """One arc of a protocol, as one part of the scene sees it."""
 
     scene: Scene
     arc: Arc
     part: int
     deeds: Deeds
     sites: tuple[Site, ...]
-    """None if it needs no object."""
+    """Where it can be done. This is empty if it needs no object."""
     requires: Bounds
     changes: Mapping[str, int]
-    """To its own goods."""
+    """How it changes the agent's own goods."""
     circumstances: tuple[Condition, ...]
     """The conditions that no plan can bring about."""
     minutes: float
@@ -48,7 +48,7 @@ class Step:
     """For a step that is done on the spot, the same step at objects, which come first."""
 
     @cached_property
-    def action(self) -> Action | None:
+    def action(self) -> VillageAction | None:
         return self.deeds[self.part]
 
     @cached_property
@@ -58,19 +58,19 @@ class Step:
 
 
 def with_offered(institution: Institution, offers: Offers) -> Institution:
-    """With the actions that only objects know of, as single steps of the open scenes."""
+    """Add the actions that only objects know of, as single steps of the open scenes."""
     names = {offer.action for each in offers.values() for offer in each} - set(institution.actions)
     scenes = dict(institution.scenes)
     for scene in institution.scenes.values():
         if scene.open:
             arcs = (Arc(scene.start, scene.final[0], (name,)) for name in sorted(names))
             scenes[scene.name] = replace(scene, protocol=(*scene.protocol, *arcs))
-    actions = {**institution.actions, **{name: Action(name) for name in sorted(names)}}
+    actions = {**institution.actions, **{name: VillageAction(name) for name in sorted(names)}}
     return replace(institution, scenes=scenes, actions=actions)
 
 
 def steps_of(institution: Institution, offers: Offers, *, imagined: bool = False) -> list[Step]:
-    """`imagined` adds those that no object offers, to tell a flawed institution from a sparse set."""
+    """List all steps. `imagined` adds those that no object offers, to tell a mistake from a sparse set."""
     steps = []
     for scene in institution.scenes.values():
         for arc in scene.protocol:
@@ -79,14 +79,11 @@ def steps_of(institution: Institution, offers: Offers, *, imagined: bool = False
             for site in _sites(arc, offers):
                 grouped.setdefault(tuple(map(_as_offered, plain, site.offers)), []).append(site)
             for part in range(len(plain)):
-                sited = [
-                    _step(institution, scene, arc, part, d, tuple(sites)) for d, sites in grouped.items()
-                ]
+                make = partial(_step, institution, scene, arc, part)
+                sited = [make(deeds, tuple(sites)) for deeds, sites in grouped.items()]
                 steps += sited
                 if imagined or all(action is None or action.anywhere for action in plain):
-                    steps.append(
-                        replace(_step(institution, scene, arc, part, plain, ()), better=tuple(sited))
-                    )
+                    steps.append(replace(make(plain, ()), better=tuple(sited)))
     return steps
 
 
@@ -97,7 +94,7 @@ def _sites(arc: Arc, offers: Offers) -> Iterator[Site]:
             yield Site(place, tuple(map(by_action.get, arc.actions)))
 
 
-def _as_offered(action: Action | None, offer: Offer | None) -> Action | None:
+def _as_offered(action: VillageAction | None, offer: Offer | None) -> VillageAction | None:
     if action is None or offer is None:
         return action
     return replace(
@@ -111,7 +108,7 @@ def _as_offered(action: Action | None, offer: Offer | None) -> Action | None:
 
 
 def flows(deeds: Deeds, goods: Mapping[str, float]) -> tuple[list[Counter[str]], list[Counter[str]]]:
-    """What each part makes or uses up, and what it gets or hands over.
+    """Return what each part makes or uses up, and what it gets or hands over.
 
     Goods pass to and from the next part. With one part they pass to the store, which is then listed second.
     """

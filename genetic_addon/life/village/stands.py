@@ -23,7 +23,7 @@ class Claim:
 
 
 def _all_fit(options: Sequence[set[int]]) -> bool:
-    """Whether each part can have a stand of its own: any few of them must have as many to choose from."""
+    """Return whether each part can have its own stand: any few must have as many to choose from."""
     groups = (group for size in range(len(options)) for group in combinations(options, size + 1))
     return all(len(set().union(*group)) >= len(group) for group in groups)
 
@@ -34,14 +34,14 @@ class Stands:
         self._free = {name: set(range(len(place.stands))) for name, place in places.items()}
         self._users: Counter[tuple[str, str]] = Counter()
         self._full: set[Step] = set()
-        """Steps with no room at any object. In a crowded set, most who ask would search in vain."""
+        """The steps with no room at any object. In a crowded set, most who ask would search in vain."""
         self._wanted: defaultdict[str, set[Step]] = defaultdict(set)
         """For each object, the full steps that a stand there may open again."""
         self.metres = cache(lambda origin, target: 0.0 if origin == target else travel(origin, target))
         self._nearest = cache(self._sites)
 
     def _sites(self, step: Step, origin: str) -> list[Site]:
-        """Those that can be reached, nearest first."""
+        """Return the step's sites that can be reached, the nearest first."""
         near = (site for site in step.sites if math.isfinite(self.metres(origin, site.place)))
         return sorted(near, key=lambda site: self.metres(origin, site.place))
 
@@ -50,10 +50,10 @@ class Stands:
         step: Step,
         origin: str,
         shunned: Collection[str] = (),
-        draw: float = 0.0,
+        draw: float = 0,
         held: Claim | None = None,
     ) -> list[Claim] | None:
-        """A stand for each part, at the nearest object with room. A stand already `held` comes first."""
+        """Find a stand for each part, at the nearest object with room. A stand already `held` comes first."""
         if step in self._full and not (held and step in self._wanted[held.place]):
             return None
         for site in (sites := self._nearest(step, origin)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from .institution import Flaw, Institution, Role, Scene, Transition
+from .institution import Institution, InstitutionError, Role, Scene, Transition
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Route:
 
 
 def routes(institution: Institution, role: Role, origin: str) -> dict[tuple[str, int], Route]:
-    """The shortest way to each scene and part. A scene can be passed only if its start is a final state."""
+    """Find the shortest way to each scene and part. A scene can be passed only if its start is final."""
     found: dict[tuple[str, int], Route] = {}
     frontier: list[tuple[str, tuple[str, ...]]] = [(origin, ())]
     for here, through in frontier:
@@ -43,7 +43,7 @@ def _exits(
 
 
 def scenes_of(institution: Institution, role: Role, origin: str) -> set[str]:
-    """All that the role can come to in the end."""
+    """Return all scenes that the role can reach from `origin`."""
     return _closure([origin], lambda here: (seat[0] for seat, _ in _exits(institution, role, here)))
 
 
@@ -54,32 +54,28 @@ def check_structure(institution: Institution) -> None:
         _check_transition(institution, transition, index)
     start = institution.scenes[institution.start]
     if start.roles or start.start not in start.final or len(start.parts) > 1:
-        raise Flaw(
-            f"All begin in the scene '{start.name}'. Give it no roles or parts, and make its start final.",
-            *("scenes", start.name),
-        )
+        remedy = "Give it no roles or parts, and make its start final."
+        raise InstitutionError(f"All begin in the scene '{start.name}'. {remedy}", "scenes", start.name)
     reached: set[str] = set()
     for role in institution.roles.values():
         own = scenes_of(institution, role, start.name)
         reached |= own
         for name in sorted(own):
             if start.name not in scenes_of(institution, role, name):
-                raise Flaw(
-                    f"From the scene '{name}', the role '{role.name}' can never get back to "
-                    f"'{start.name}'. Add a transition.",
-                    *("scenes", name),
+                problem = (
+                    f"From the scene '{name}', the role '{role.name}' can never get back to '{start.name}'"
                 )
+                raise InstitutionError(f"{problem}. Add a transition.", "scenes", name)
     for name in institution.scenes:
         if name not in reached:
-            raise Flaw(
-                f"The scene '{name}' is unreachable. Add a transition to it, for a role that it is open to.",
-                *("scenes", name),
-            )
+            remedy = "Add a transition to it, for a role that it is open to."
+            raise InstitutionError(f"The scene '{name}' is unreachable. {remedy}", "scenes", name)
 
 
 def _check_protocol(scene: Scene) -> None:
-    def flaw(state: str, problem: str) -> Flaw:
-        return Flaw(f"The state '{state}' of the scene '{scene.name}' {problem}", "scenes", scene.name)
+    def flaw(state: str, problem: str) -> InstitutionError:
+        message = f"The state '{state}' of the scene '{scene.name}' {problem}"
+        return InstitutionError(message, "scenes", scene.name, state)
 
     def later(state: str) -> list[str]:
         return [arc.target] if (arc := scene.timeout(state)) else []
@@ -102,20 +98,16 @@ def _check_protocol(scene: Scene) -> None:
 
 
 def _check_transition(institution: Institution, transition: Transition, index: int) -> None:
-    members, targets = len(transition.party), transition.targets
+    members, targets, path = len(transition.party), transition.targets, ("transitions", index, "to")
     if members and len(targets) not in (1, members):
-        raise Flaw(
-            f"A party of {members} goes to {len(targets)} scenes. Give one for all, or one for each.",
-            *("transitions", index, "to"),
-        )
+        remedy = "Give one for all, or one for each."
+        raise InstitutionError(f"A party of {members} goes to {len(targets)} scenes. {remedy}", *path)
     arriving = members if members and len(targets) == 1 else 1
     for name in targets:
         if (parts := len(institution.scenes[name].parts)) != arriving:
-            raise Flaw(
-                f"The scene '{name}' has {parts} parts, and this transition brings {arriving}. "
-                'Several parts are filled by a transition of kind "and" with a party of that size.',
-                *("transitions", index, "to"),
-            )
+            problem = f"The scene '{name}' has {parts} parts, and this transition brings {arriving}."
+            remedy = 'Several parts are filled by a transition of kind "and" with a party of that size.'
+            raise InstitutionError(f"{problem} {remedy}", *path)
 
 
 def _closure(first: list[str], following: Callable[[str], Iterable[str]]) -> set[str]:

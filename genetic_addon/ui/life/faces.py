@@ -6,15 +6,14 @@ from bpy.props import BoolProperty, CollectionProperty, FloatProperty, StringPro
 from bpy.types import Context, PropertyGroup, Text, UILayout
 
 from ...blender.storage import species_store
-from ...diagnostics import Diagnostic, GeneticError
+from ...diagnostics import report
 from ...jobs.progress import Steps
 from ...scene import faces
-from ...scene.reading import preparing
-from ...scene.state import SpeciesState
+from ...scene.state import SpeciesState, cache_of
 from ..character.state import OnCharacter
 from ..common.operators import Job, needs_character
 from ..common.panels import SpeciesTab, big, paragraph
-from ..common.state import active_character, passing, title
+from ..common.state import active_character, errors_shown_in, passing, required_character, title
 
 
 def _mix(context: Context) -> dict[str, float]:
@@ -22,33 +21,28 @@ def _mix(context: Context) -> dict[str, float]:
 
 
 def _is_listed(context: Context) -> bool:
-    actor = active_character(context)
-    return bool(actor) and context.scene.genetic.faces.species == species_store.key_of(actor.species_block)
+    character, settings = active_character(context), context.scene.genetic.faces
+    return character is not None and settings.species == species_store.key_of(character.species_block)
 
 
 def _preview(_: Any, context: Context) -> None:
     passing.problem = ("", "")
-    try:
+    with errors_shown_in("faces"):
         if _is_listed(context):
-            faces.show(active_character(context), _mix(context))
-    except GeneticError as error:
-        passing.problem = ("faces", str(error))
+            faces.show(required_character(context), _mix(context))
 
 
-def _list(context: Context, species_block: Text, showing: str = "") -> list[Diagnostic]:
-    """Fill the sliders from the library, all at 0 but one."""
-    settings, (library, notes), saved = (
-        context.scene.genetic.faces,
-        faces.library(species_block),
-        faces.saved(species_block),
-    )
+def _list(context: Context, species_block: Text, showing: str = "") -> None:
+    """Fill the sliders from the library. All are at 0, but for the one named `showing`."""
+    settings, saved = context.scene.genetic.faces, faces.saved(species_block)
+    library, notes = faces.library(species_block)
     settings.species = ""  # No preview while they are set.
     settings.rows.clear()
     for name in library:
         row = settings.rows.add()
         row.name, row.saved, row.amount = name, name in saved, float(name == showing)
     settings.species = species_store.key_of(species_block)
-    return notes
+    report(notes)
 
 
 class GeneticFace(PropertyGroup):
@@ -76,11 +70,11 @@ class GENETIC_OT_mix_faces(OnCharacter, Job):
     bl_description = "List the expressions that this character has, each with a slider, and relax its face"
 
     def steps(self, context: Context) -> Steps[None]:
-        actor = active_character(context)
-        yield from preparing(actor.species_block)
-        notes = _list(context, actor.species_block)
-        faces.show(actor, {})
-        self.say(f"{len(context.scene.genetic.faces.rows)} expressions", notes)
+        character = required_character(context)
+        yield from cache_of(character.species_block).compile_steps()
+        _list(context, character.species_block)
+        faces.show(character, {})
+        self.say(f"{len(context.scene.genetic.faces.rows)} expressions")
 
 
 class GENETIC_OT_save_face(OnCharacter):
@@ -91,9 +85,11 @@ class GENETIC_OT_save_face(OnCharacter):
     name: StringProperty(name="Name", description="In place of the panel's", options={"SKIP_SAVE"})
 
     def run(self, context: Context) -> None:
-        actor, name = active_character(context), (self.name or context.scene.genetic.faces.new_name).strip()
-        faces.save(actor, name, _mix(context) if _is_listed(context) else {})
-        self.say(f"Saved '{name}'", _list(context, actor.species_block, name))
+        character = required_character(context)
+        name = (self.name or context.scene.genetic.faces.new_name).strip()
+        faces.save(character, name, _mix(context) if _is_listed(context) else {})
+        _list(context, character.species_block, name)
+        self.say(f"Saved '{name}'")
 
 
 class GENETIC_OT_remove_face(OnCharacter):
@@ -104,9 +100,9 @@ class GENETIC_OT_remove_face(OnCharacter):
     name: StringProperty(name="Name", description="The expression")
 
     def run(self, context: Context) -> None:
-        actor = active_character(context)
-        faces.remove(actor, self.name)
-        _list(context, actor.species_block)
+        character = required_character(context)
+        faces.remove(character, self.name)
+        _list(context, character.species_block)
 
 
 class GENETIC_PT_faces(SpeciesTab):
@@ -123,9 +119,8 @@ class GENETIC_PT_faces(SpeciesTab):
             big(layout).operator("genetic.mix_faces", icon="SHAPEKEY_DATA")
             return
         if not settings.rows:
-            paragraph(
-                layout, "No expression was found. Pose the face's keys or bones, and save that.", "INFO"
-            )
+            hint = "No expression was found. Pose the face's keys or bones, and save that."
+            paragraph(layout, hint, "INFO")
         column = layout.column(align=True)
         column.use_property_split = False
         for face in settings.rows:

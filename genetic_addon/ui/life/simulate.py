@@ -21,7 +21,6 @@ from ..common import viewport
 from ..common.operators import PATH_OPTIONS, Action, Job, needs_object_mode, progress_text
 from ..common.panels import SpeciesTab, big, fact
 from ..common.state import passing, selected, selected_characters, species_block_in, tidy
-from .village import village_table
 
 _MARKS: tuple[tuple[str, str, str, Any], ...] = (
     ("ground", "Ground", "Walked on: floors, slopes and stairs", "MESH_GRID"),
@@ -114,9 +113,8 @@ class GENETIC_OT_mark_set(Action):
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
-        return "Mark the selected objects. " + next(
-            entry[2] for entry in _MARKS if entry[0] == properties.mark
-        )
+        about = next(entry[2] for entry in _MARKS if entry[0] == properties.mark)
+        return f"Mark the selected objects. {about}"
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
@@ -156,38 +154,32 @@ class GENETIC_OT_simulate(_Options, Job):
     def steps(self, context: Context) -> Steps[None]:
         species_block, scene = species_block_in(context), context.scene
         self.share(options := scene.genetic.simulate)
+        characters = None
         if options.scope == "SELECTED":
-            actors = selected_characters(context, species_block)
-        else:
-            actors = (
-                (simulating.own_crowd(species_block, scene) or None) if options.scope == "SCENE" else None
-            )
+            characters = selected_characters(context, species_block)
+        elif options.scope == "SCENE":
+            characters = simulating.own_crowd(species_block, scene) or None
         scripted = options.mind == "script"
         if scripted and not options.script:
             raise GeneticError("No script is given. Choose a Python file, or another mind.")
-        table = {
-            name: tidy(getattr(options, name)) or None
-            for name in ("minutes", "bake_from", "bake_minutes", "speed")
-        }
+        numbers = ("minutes", "bake_from", "bake_minutes", "speed")
+        table = {name: tidy(getattr(options, name)) or None for name in numbers}
         recipe = Recipe(
             **{name: getattr(options, name) for name in ("count", "generations", "seed", "overwrite")},
             out=as_path(options.directory or None),
-            tables={
-                "simulation": table,
-                "village": village_table(scene),
-            },
+            tables={"simulation": table, "village": {"start_hour": tidy(scene.genetic.village.start_hour)}},
             origin="The Simulate panel",
         )
         recipe, script = with_mind(recipe, options.script if scripted else options.mind)
-        baked, notes = yield from simulating.simulate_scene_steps(
-            species_block, scene, actors, recipe, script, in_place=options.in_place
+        baked = yield from simulating.simulate_scene_steps(
+            species_block, scene, characters, recipe, script, in_place=options.in_place
         )
         viewport.show_colours(context)
         scene.frame_set(scene.frame_current)
         if options.scope != "SELECTED":
             viewport.present(context, baked, tilt=45)
         who = counted(len(baked), "character")
-        self.say(f"Baked {who} up to frame {scene.frame_end}. Press Space to play", notes)
+        self.say(f"Baked {who} up to frame {scene.frame_end}. Press Space to play")
 
 
 class GENETIC_PT_simulate(SpeciesTab):
@@ -205,16 +197,10 @@ class GENETIC_PT_simulate(SpeciesTab):
         if active := context.view_layer.objects.active:
             fact(box, "Active", marks.shown_mark(active).capitalize() or "Not marked")
         column = layout.column()
-        for name in (
-            "scope",
-            *("count", "generations") * (options.scope != "SELECTED"),
-            "seed",
-            "minutes",
-            "mind",
-        ):
+        breeding = ("count", "generations") if options.scope != "SELECTED" else ()
+        script = ("script",) if options.mind == "script" else ()
+        for name in ("scope", *breeding, "seed", "minutes", "mind", *script):
             column.prop(options, name)
-        if options.mind == "script":
-            column.prop(options, "script")
         if progress := passing.progress:
             big(layout).progress(text=progress_text(progress), factor=progress.done / max(progress.total, 1))
         else:

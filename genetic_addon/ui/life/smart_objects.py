@@ -18,7 +18,7 @@ from ...jobs.simulate.village import import_annotations
 from ...life.village.institution import Offer
 from ..common.operators import Action
 from ..common.panels import paragraph
-from ..common.state import active_row, passing, tidy
+from ..common.state import active_row, errors_shown_in, passing, tidy
 from .village_bases import FromToml, OnScene, VillageTab
 
 _TOPIC = "village"
@@ -32,8 +32,8 @@ def _stands(text: str) -> list[Any]:
     return [int(word) if word.isdecimal() else word for word in text.replace(",", " ").split()]
 
 
-def _field(kind: Callable[..., Any], key: str, **options: Any) -> Any:
-    """A property that is one key of the active object's chosen offer, which stays its only copy."""
+def _field(kind: Callable[..., Any], key: str, name: str, description: str, **options: Any) -> Any:
+    """Make a property that reads and writes one key of the active object's chosen offer."""
 
     def get(self: Any) -> Any:
         try:
@@ -46,17 +46,15 @@ def _field(kind: Callable[..., Any], key: str, **options: Any) -> Any:
 
     def put(self: Any, value: Any) -> None:
         passing.problem = ("", "")
-        try:
+        with errors_shown_in(_TOPIC):
             thing = _active(bpy.context)
             kept = list(smart_objects.offers_of(thing) if thing else ())
             if offer := active_row(kept, self.offer_index):
                 data = asdict(offer) | {key: _stands(value) if key == "stands" else tidy(value)}
                 kept[self.offer_index] = offer_from(Table(data, "this offer"))
                 smart_objects.set_offers(thing, kept)
-        except GeneticError as error:
-            passing.problem = (_TOPIC, str(error))
 
-    return kind(get=get, set=put, options=set(), **options)
+    return kind(name=name, description=description, get=get, set=put, options=set(), **options)
 
 
 def _actions(_: Any, context: Context, __: str = "") -> list[str]:
@@ -68,42 +66,22 @@ def _actions(_: Any, context: Context, __: str = "") -> list[str]:
 
 
 class OfferFields:
-    """For the village's settings."""
+    """The fields that edit the chosen offer. They are part of the village's settings."""
 
     offer_index: IntProperty(name="Offer", description="The action to edit", min=0)
     action: _field(
-        StringProperty,
-        "action",
-        name="Action",
-        description="One of the institution's, or a new one",
-        search=_actions,
+        StringProperty, "action", "Action", "One of the institution's, or a new one", search=_actions
     )
-    when: _field(
-        StringProperty, "when", name="Conditions", description="Such as: water >= 1, hour in 6 .. 18"
-    )
-    then: _field(StringProperty, "then", name="Effects", description="Such as: comfort -= 0.5, water += 1")
-    clip: _field(StringProperty, "clip", name="Clip", description="The action that is looped meanwhile")
-    prop: _field(StringProperty, "prop", name="Prop", description="An object that is held in the right hand")
+    when: _field(StringProperty, "when", "Conditions", "Such as: water >= 1, hour in 6 .. 18")
+    then: _field(StringProperty, "then", "Effects", "Such as: comfort -= 0.5, water += 1")
+    clip: _field(StringProperty, "clip", "Clip", "The action that is looped meanwhile")
+    prop: _field(StringProperty, "prop", "Prop", "An object that is held in the right hand")
     minutes: _field(
-        FloatProperty,
-        "minutes",
-        name="Minutes",
-        description="How long; 0 leaves it to the institution",
-        min=0,
-        max=1440,
+        FloatProperty, "minutes", "Minutes", "How long; 0 leaves it to the institution", min=0, max=1440
     )
-    capacity: _field(
-        IntProperty,
-        "capacity",
-        name="Capacity",
-        description="How many at once; 0 is one for each stand",
-        min=0,
-    )
+    capacity: _field(IntProperty, "capacity", "Capacity", "How many at once; 0 is one for each stand", min=0)
     stands: _field(
-        StringProperty,
-        "stands",
-        name="Stands",
-        description="Which of the object's child empties, by name and counted from 0. Empty for any",
+        StringProperty, "stands", "Stands", "Which child empties, sorted by name and from 0. Empty for any"
     )
 
 
@@ -161,8 +139,7 @@ class GENETIC_OT_import_offers(FromToml, OnScene):
     bl_label = "Import Annotations"
 
     def run(self, context: Context) -> None:
-        count, notes = import_annotations(context.scene, self.path())
-        self.say(f"Objects annotated: {count}", notes)
+        self.say(f"Objects annotated: {import_annotations(context.scene, self.path())}")
 
 
 class GENETIC_PT_offers(VillageTab):

@@ -12,22 +12,17 @@ from ...blender.discovery.characters import ancestors
 from ...blender.simulation import smart_objects
 from ...blender.simulation.marks import marked
 from ...formats.text.toml_source import TomlSource
+from ...jobs.simulate.sample import sample_village
 from ...jobs.simulate.village import FIRST_HOUR, check_village, import_institution
-from ...jobs.source import sample_file
 from ...life.village.diary import DIARY, clock, read_diary
 from ..common.operators import Action
 from ..common.panels import fact, paragraph
-from ..common.state import tidy, title
+from ..common.state import title
 from .smart_objects import CLASSES as OFFER_CLASSES
 from .smart_objects import OfferFields
 from .village_bases import FromToml, OnScene, VillageTab
 
 _diary = lru_cache(2)(read_diary)
-
-
-def village_table(scene: Scene) -> dict[str, Any]:
-    """The panel's settings as a recipe's [village]."""
-    return {"start_hour": tidy(scene.genetic.village.start_hour)}
 
 
 def _institution(self: Any) -> str:
@@ -74,7 +69,7 @@ class GENETIC_OT_use_uruk(OnScene):
     bl_label = "Start from Uruk"
 
     def run(self, context: Context) -> None:
-        import_institution(context.scene, sample_file().with_name("uruk.toml"))
+        import_institution(context.scene, sample_village("uruk.toml"))
 
 
 class GENETIC_OT_check_village(Action):
@@ -90,11 +85,10 @@ class GENETIC_OT_check_village(Action):
 
     def run(self, context: Context) -> None:
         text = smart_objects.institution_of(context.scene)
-        annotations = {
-            each.name: str(each.item.get(smart_objects.OFFERS, "")) for each in marked(context.scene)
-        }
-        notes = check_village(TomlSource(text.as_string(), text.name), annotations)
-        self.say("The institution is sound", notes)
+        assert text is not None  # The poll has made sure.
+        annotations = {one.name: str(one.item.get(smart_objects.OFFERS, "")) for one in marked(context.scene)}
+        check_village(TomlSource(text.as_string(), text.name), annotations)
+        self.say("The institution is sound")
 
 
 class GENETIC_PT_village(VillageTab):
@@ -114,7 +108,7 @@ def _rig_of(thing: Object | None) -> Object | None:
 
 
 def _seconds_in(rig: Object, scene: Scene) -> float:
-    """From the first key of the bake, since the scene's own range may have been trimmed."""
+    """Return the seconds since the bake's first key. The scene's own range may have been trimmed."""
     action = rig.animation_data and rig.animation_data.action
     first = action.frame_range[0] if action else scene.frame_start
     return (scene.frame_current - first) / scene_rate(scene)
@@ -145,7 +139,7 @@ class GENETIC_PT_villager(VillageTab):
         paragraph(box, now.doing)
         steps = box.column(align=True)
         for index, name in enumerate(now.plan):
-            icon: Any = "CHECKMARK" if index < now.step else "PLAY" if index == now.step else "BLANK1"
+            icon = "CHECKMARK" if index < now.step else "PLAY" if index == now.step else "BLANK1"
             steps.label(text=name, icon=icon, translate=False)
         paragraph(layout, f"Why: {now.why}.")
 

@@ -51,7 +51,7 @@ def test_stopping_a_simulation_changes_nothing(yard, scene):
 @pytest.mark.slow
 def test_a_spawned_crowd_sets_off_from_where_it_stands_at_any_frame(yard, addon, scene, tmp_path):
     addon.spawn_crowd(count=2)
-    rigs = [actor.rig for actor in actors()]
+    rigs = [character.rig for character in actors()]
     for rig, x in zip(rigs, (-5, 3), strict=True):
         rig.location = (x, -4, 0)
     # Left from a village that was baked before, in a scene whose units were then turned off.

@@ -11,15 +11,15 @@ from support.spawned import actors, choose, parts, shown, species_block
 
 
 @pytest.fixture
-def actor(addon, toy):
+def character(addon, toy):
     addon.spawn_crowd(count=1)
     choose(actors()[0].rig)
     addon.mix_faces()
     return actors()[0]
 
 
-def test_a_mix_shows_at_once_and_can_be_saved_and_removed(addon, actor, scene):
-    rows, body = scene.genetic.faces.rows, parts(actor)["Body"]
+def test_a_mix_shows_at_once_and_can_be_saved_and_removed(addon, character, scene):
+    rows, body = scene.genetic.faces.rows, parts(character)["Body"]
     rest = shown(body)
     rows["happy"].amount = 1
     smile = shown(body) - rest
@@ -45,14 +45,16 @@ def test_a_mix_shows_at_once_and_can_be_saved_and_removed(addon, actor, scene):
     assert set(faces.saved(species_block())) == {"wry", "happy"}
 
 
-def test_bones_are_posed_and_a_newer_library_is_left_alone(actor):
+def test_bones_are_posed_and_a_newer_library_is_left_alone(character):
     expressions.save_library(species_block(), {"nod": {"bones": {"Head": {"rotation": [20, 0, 0]}}}})
-    faces.show(actor, {"nod": 0.5})
-    assert np.degrees(actor.rig.pose.bones["Head"].matrix_basis.to_euler().x) == pytest.approx(10, abs=1e-3)
-    faces.save(actor, "nod", {})
+    faces.show(character, {"nod": 0.5})
+    assert np.degrees(character.rig.pose.bones["Head"].matrix_basis.to_euler().x) == pytest.approx(
+        10, abs=1e-3
+    )
+    faces.save(character, "nod", {})
     assert faces.saved(species_block())["nod"].bones["Head"].rotation == pytest.approx((10, 0, 0), abs=1e-3)
 
     bpy.data.texts[species_block().name]["genetic_faces"]["format"] = 99
     with pytest.raises(GeneticError, match="Update"):
-        faces.save(actor, "other", {})
+        faces.save(character, "other", {})
     assert species_block()["genetic_faces"]["format"] == 99

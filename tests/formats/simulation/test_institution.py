@@ -10,11 +10,13 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from genetic_addon.diagnostics import GeneticError
+from genetic_addon.diagnostics import GeneticError, listening
+from genetic_addon.formats.simulation.institution import read_institution
 from genetic_addon.formats.simulation.smart_objects import offers_text, read_annotations, read_offers
 from genetic_addon.formats.text.toml_source import TomlSource
 from genetic_addon.formats.text.toml_text import to_toml
 from genetic_addon.jobs.simulate.village import check_village
+from genetic_addon.life.locomotion.rules import Rules
 from genetic_addon.life.village.institution import Offer
 from genetic_addon.life.village.language import Condition, Effect, conditions, effects
 from support.village import PLACES, URUK, agents, scenery, village
@@ -77,7 +79,7 @@ JUNK = st.sampled_from(
         ("wait = 10", "wait = -1", "wait is -1", "wait = -1"),
         ('["fisherman", "fisherman"]', '["fisherman", "fisherman", "king"]', "has 2 parts", 'to = "Fishing"'),
         ('"Agree", by = "seller"', '"Agree", by = "sellr"', "part 'sellr'", "sellr"),
-        ("format = 1", "format = 2\nnovelty = 1", "Update Genetic Characters", ""),
+        ("format = 2", "format = 3\nnovelty = 1", "Update Genetic Characters", ""),
         ("[goods]", "[goods", "TOML", ""),
     ],
 )
@@ -142,7 +144,9 @@ def spoiled(text, data):
 @given(st.data())
 def test_a_spoiled_institution_is_checked_or_refused_by_name(data):
     try:
-        assert check_village(TomlSource(spoiled(URUK, data), "town.toml"), {})
+        with listening((notes := []).extend):
+            check_village(TomlSource(spoiled(URUK, data), "town.toml"), {})
+        assert notes
     except GeneticError as error:
         assert re.fullmatch(r"town\.toml.*[.?]", str(error))
 
@@ -161,3 +165,15 @@ def test_annotations_are_refused_by_name_or_survive_being_stored(data, clip, cla
     else:
         offers = tuple(replace(offer, clip=clip) for offer in found["Boat"])
         assert read_offers(offers_text(offers), "Boat") == offers
+
+
+@pytest.mark.parametrize(
+    ("first_line", "implied"), [("", True), ("format = 1", True), ("format = 2", False)], ids=str
+)
+def test_only_the_first_format_implies_the_samples_seats_sleep_and_tiredness(first_line, implied):
+    bare = re.sub(r", tiring = true|\[locomotion\]\n.*\n.*\n", "", URUK).replace("format = 2", first_line)
+    uruk, other = (read_institution(TomlSource(text, "town.toml")) for text in (URUK, bare))
+    assert (uruk.locomotion.seated, uruk.locomotion.eyes_shut) == (("Sit", "Rule"), ("Sleep",))
+    assert other.locomotion == (uruk.locomotion if implied else Rules())
+    assert [need.name for need in other.needs.values() if need.tiring] == ["fatigue"] * implied
+    assert not Rules().seated and not Rules().eyes_shut

@@ -137,12 +137,12 @@ def test_a_ring_of_stands_fills_exactly_and_performers_hold_their_places():
 
 
 @pytest.mark.parametrize(
-    ("row", "order", "end"),
+    ("row", "command", "end"),
     [(5, Perform("Sit"), "arrived"), (9, Perform("Sit"), "stuck"), (9, None, "arrived")],
 )
-def test_a_row_in_the_way_is_walked_round_or_steps_aside_or_is_reported(row, order, end):
+def test_a_row_in_the_way_is_walked_round_or_steps_aside_or_is_reported(row, command, end):
     world = World(scenery(floor(-8, -2.7, 8, 2.7), places=[place("End", 6, 0, goal=True)]))
-    minds = [Script(GoTo("End")), *(Script(*[order] * bool(order)) for _ in range(row))]
+    minds = [Script(GoTo("End")), *(Script(*[command] * bool(command)) for _ in range(row))]
     starts = [(-5.0, 0.0, 1.57), *((0.0, 0.58 * (n - row // 2), 0.0) for n in range(row))]
     run(world, people(row + 1), minds, 45, starts=starts)
     assert minds[0].ends() == [end]

@@ -10,12 +10,13 @@ from genetic_addon.blender.animation.curves import action_curves
 from genetic_addon.blender.spawn import character_objects
 from genetic_addon.blender.storage import species_store
 from genetic_addon.body.mesh.static_meshes import StaticMeshes
+from genetic_addon.diagnostics import listening
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.simulate.engine_recording import recording_files
-from genetic_addon.jobs.simulate.performance import performance
+from genetic_addon.jobs.simulate.performance import performance_steps
 from genetic_addon.life.record import Act, Feeling
 from genetic_addon.motion.feet import find_feet, leg_length
 from genetic_addon.scene.baking import bake_steps, scene_blend_steps
@@ -27,7 +28,7 @@ from support.sdk import farthest, open_in_sdk
 from support.spawned import inventory, parts, shown
 
 
-def staged(source, height=slope, pace=1.0):
+def performed(source, height=slope, pace=1.0):
     """One walks, and the other drinks and smiles."""
     recipe = Recipe(source=source, count=2)
     loaded = load_species(recipe)
@@ -41,7 +42,7 @@ def staged(source, height=slope, pace=1.0):
         acts=[(), (Act(0.5, 4, "Drink", "Cup"), Act(4, 5, "Juggle"))],
         feelings=[(Feeling(0, "smug", 1),), (Feeling(1, "happy", 0.8),)],
     )
-    return finish(performance(loaded, recipe, population, record))
+    return finish(performance_steps(loaded, recipe, population, record))
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +51,7 @@ def show(tmp_path_factory):
     toy.make_toy()
     source = toy.save(tmp_path_factory.mktemp("toy") / "toy.blend")
     bpy.ops.wm.read_homefile(use_empty=True)
-    return staged(source)
+    return performed(source)
 
 
 def add_cup():
@@ -61,7 +62,7 @@ def add_cup():
 def baked_drift(show, rig):
     """Of the balls of the feet, as Blender plays them."""
     scene, template = bpy.context.scene, show.loaded.template
-    skeleton = show._fitted[0].skeleton
+    skeleton = show._adapted[0].skeleton
     balls, tracks = [foot.parts["toe"] for foot in find_feet(skeleton, template.anatomy)], []
     for frame in range(scene.frame_start, scene.frame_end + 1):
         scene.frame_set(frame)
@@ -80,7 +81,9 @@ def baked_drift(show, rig):
 
 
 def test_what_is_missing_is_named_and_the_rest_carry_on(show):
-    assert {note.subject for note in show.notes} == {"Juggle", "smug"}
+    with listening((notes := []).extend):
+        finish(performance_steps(show.loaded, show.recipe, show.population, show.record))
+    assert {note.subject for note in notes} == {"Juggle", "smug"}
     assert set(show.clips) == {"Idle", "Walk", "Run", "Drink"}
 
 
@@ -111,16 +114,16 @@ def test_the_scene_file_stands_alone_and_the_open_file_is_untouched(show, scene,
 
 @pytest.mark.slow
 def test_a_character_that_stands_in_the_open_set_is_hidden_only_in_the_scene_file(show, scene, tmp_path):
-    scene.collection.children.link(cast_list := bpy.data.collections.new("Cast"))
+    scene.collection.children.link(people := bpy.data.collections.new("Cast"))
     toy.make_toy()
     add_cup()
     for item in list(scene.collection.objects):
-        cast_list.objects.link(item)
+        people.objects.link(item)
         scene.collection.objects.unlink(item)
     toy_in_set, before = replace(show, recipe=Recipe(source=tmp_path / "set.blend")), inventory()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "set.blend"))
     finish(scene_blend_steps(toy_in_set, None, tmp_path / "scene.blend"))
-    assert inventory() == before and "Toy" in cast_list.objects
+    assert inventory() == before and "Toy" in people.objects
 
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))
     seen = {item.name for item in bpy.context.scene.objects if item.visible_get() and not item.parent}
@@ -139,7 +142,9 @@ def test_baking_again_replaces_the_bake_and_keeps_the_artists_work(show, scene):
     action_curves(edited)[0].keyframe_points[0].co.y += 1
     fewer = replace(show, record=replace(show.record, agents=show.record.agents[:1]), people=show.people[:1])
     finish(bake_steps(fewer, scene))
-    assert [actor.rig for actor in character_objects.spawned(species_store.species_blocks()[0])] == rigs[:1]
+    assert [
+        character.rig for character in character_objects.spawned(species_store.species_blocks()[0])
+    ] == rigs[:1]
     assert set(bpy.data.actions) == {edited, rigs[0].animation_data.action}
 
 
@@ -158,7 +163,7 @@ def test_spawned_characters_play_themselves_and_stopping_changes_nothing(show, s
     steps.close()
     assert inventory() == before and spawned[0].rig.animation_data.action == own
 
-    assert finish(bake_steps(show, scene)) == [actor.rig for actor in spawned]
+    assert finish(bake_steps(show, scene)) == [character.rig for character in spawned]
     assert own.use_fake_user
     assert baked_drift(show, spawned[0].rig) < 0.02
 
@@ -192,8 +197,8 @@ def test_the_exported_scene_plays_the_same_in_the_sdk(show, scene, tmp_path):
         scene.frame_set(frame + 1)
         meshes, keys = posed_in_sdk(opened, frame)
         for rig in rigs:
-            name, actor = f"{rig.name.replace(' ', '_')}_Body", character_objects.actor_of(rig)
-            assert farthest(meshes[name], shown(parts(actor)["Body"])) < 0.004
+            name, character = f"{rig.name.replace(' ', '_')}_Body", character_objects.actor_of(rig)
+            assert farthest(meshes[name], shown(parts(character)["Body"])) < 0.004
             assert keys[name]["Smile"] == pytest.approx(rig.get("face:Smile", 0), abs=0.005)
     assert keys[name]["Smile"] == pytest.approx(0.8, abs=1e-3)
 
@@ -208,7 +213,7 @@ def test_the_exported_scene_plays_the_same_in_the_sdk(show, scene, tmp_path):
     ],
 )
 def test_other_rigs_walk_with_planted_feet(scene, name, walk, pace, height):
-    show = staged(real(name), height, pace)
+    show = performed(real(name), height, pace)
     add_cup()
     assert show.clips["Walk"].clip.name == walk
     assert baked_drift(show, finish(bake_steps(show, scene))[0]) < 0.02
@@ -216,6 +221,7 @@ def test_other_rigs_walk_with_planted_feet(scene, name, walk, pace, height):
 
 @pytest.mark.slow
 def test_an_animal_whose_walk_goes_nowhere_takes_its_next_and_no_human_clip(scene):
-    show = staged(real("creatures/quaternius_horse.blend"))
+    with listening((notes := []).extend):
+        show = performed(real("creatures/quaternius_horse.blend"))
     assert show.clips["Walk"].clip.name == "WalkSlow"
-    assert {"Walk", "Drink"} <= {note.subject for note in show.notes}
+    assert {"Walk", "Drink"} <= {note.subject for note in notes}

@@ -59,9 +59,9 @@ def test_hidden_objects_count_with_their_modifiers_in_metres(scene, walls):
 
 
 def test_cutters_ignored_objects_and_unticked_collections_are_left_out(scene, walls):
-    wall, cutter = cube(walls, 0, 0, 1), cube(walls, 1, 0, 1)
-    cutter.scale = (1, 2, 2)
-    wall.modifiers.new("Door", "BOOLEAN").object = cutter
+    wall, doorway = cube(walls, 0, 0, 1), cube(walls, 1, 0, 1)
+    doorway.scale = (1, 2, 2)
+    wall.modifiers.new("Door", "BOOLEAN").object = doorway
     cube(walls, 9, 9, 1)["genetic_mark"] = "none"
     cube(collection("Old", walls), -9, 9, 1)
     bpy.context.view_layer.layer_collection.children["Obstacles"].children["Old"].exclude = True

@@ -1,0 +1,109 @@
+"""The job behind `simulate`: breed a crowd, let it live in a set, and write the result into a folder.
+
+It belongs to `scene` because scene.blend is baked in the open file. The API imports this module where there
+may be no Blender, so all that needs bpy is imported on use.
+"""
+
+from __future__ import annotations
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from ..diagnostics import Diagnostic, GeneticError
+from ..formats.files import make_folder, write_atomic
+from ..formats.godot.scene import skipping
+from ..formats.recipe import Recipe, checked_for_export
+from ..formats.recipe.simulation import Settings, settings_of, with_entries, with_whole_paths
+from ..formats.simulation.life_json import LIFE
+from ..jobs.blas import on_one_thread
+from ..jobs.breed import bred, check_numbers, is_genome_file
+from ..jobs.loaded_species import load_species
+from ..jobs.progress import Progress, Steps
+from ..jobs.simulate.engine_recording import FBX
+from ..jobs.simulate.folder import BLEND, Life, check_out, engine_steps
+from ..jobs.simulate.minds import MindMaker
+from ..jobs.simulate.performance import check_tables, performance_steps
+from ..jobs.simulate.run import run_steps
+from ..jobs.simulate.sample import sample_village, scale_to_fit
+from ..jobs.simulate.village import CHART
+from ..jobs.source import opening_sources_once, sample_file
+from ..life.scenery import Scenery
+
+
+@on_one_thread
+@opening_sources_once
+def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Steps[Life]:
+    check_numbers(recipe)
+    recipe, settings, out = checked_for_export(recipe), settings_of(recipe), recipe.out
+    settings.check_size(1 if recipe.genomes else recipe.count)
+    check_tables(recipe)
+    if is_genome_file(recipe):
+        remedy = "Give the character, and this as --genomes."
+        raise GeneticError(f"{recipe.source} has no body to walk with. {remedy}")
+    if recipe.shard:
+        problem = "A simulation cannot be shared out in shards, since everyone meets."
+        raise GeneticError(f"{problem} Leave out shard.")
+    if out is None:
+        raise GeneticError("There is no output folder. Give one with --out.")
+    make_folder(out, keep=False)
+    yield Progress("Reading the set")
+    recipe, set_file, scenery, notes = _choose_set(with_whole_paths(recipe), settings)
+    yield Progress("Reading the character")
+    loaded = load_species(recipe)
+    scale = settings.scale or (scale_to_fit(loaded, notes) if set_file == sample_village() else 1)
+    if scale != 1:
+        metres = loaded.template.metres_per_unit * scale
+        loaded = replace(loaded, template=replace(loaded.template, metres_per_unit=metres))
+    earlier = check_out(out, loaded, recipe, settings)
+    yield Progress("Breeding")
+    population = bred(loaded, recipe)
+    people = population.individuals(population.characters or population.founders)
+    result = yield from run_steps(loaded, recipe, settings, scenery, people, mind, notes=notes)
+
+    yield Progress("Writing the log")
+    files = result.log_files(loaded, recipe, settings)
+    life = Life(out / LIFE, len(people), chart=out / CHART if CHART in files else None)
+    if not settings.bake:
+        make_folder(out)
+        for name, data in files.items():
+            write_atomic(out / name, data)
+        for stale in (path for path in earlier if path.name not in files):
+            stale.unlink()
+        return life
+    from ..blender.read.sources import close_kept, opened
+    from .baking import scene_blend_steps
+
+    performance = yield from performance_steps(loaded, recipe, population, result.record, result.locomotion)
+    close_kept(imported=False)  # Baking appends the files that are now linked.
+    with tempfile.TemporaryDirectory(prefix="genetic_") as folder:
+        blend, for_godot = Path(folder) / BLEND, skipping(BLEND) if recipe.engine == "godot" else {}
+        yield from scene_blend_steps(performance, set_file, blend, result.properties())
+        whole: dict[str, bytes | Path] = {**files, BLEND: blend, **for_godot}
+        crowd = yield from engine_steps(performance, result, whole, out, earlier, opened(set_file))
+    return replace(life, scene=out / BLEND, fbx=out / FBX, crowd=crowd)
+
+
+def _choose_set(recipe: Recipe, settings: Settings) -> tuple[Recipe, Path | None, Scenery, list[Diagnostic]]:
+    """Read the set that is named, or else the source if anything in it is marked, or else the sample village.
+
+    A source that is only a set gets the sample villagers. A path of None stands for the open file.
+    """
+    from ..blender.read import sources
+    from ..blender.simulation.marks import has_character, is_set
+    from ..blender.simulation.read_set import read_set
+
+    if settings.scene is None and (recipe.source is None or recipe.source.suffix.lower() == ".blend"):
+        with sources.opened(set_file := recipe.source) as scene:
+            if is_set(scene):
+                scenery, notes = read_set(scene)
+                if not has_character(scene):
+                    reason = "it has no character, so the sample villagers live in it."
+                    notes.append(Diagnostic("note", scene.name, reason))
+                    recipe = replace(with_entries(recipe, "simulation", scene=set_file), source=sample_file())
+                return recipe, set_file, scenery, notes
+    set_file = settings.scene or sample_village()
+    if set_file.suffix.lower() != ".blend":
+        raise GeneticError(f"The set {set_file} is not a .blend. Import it in Blender, mark it, and save it.")
+    with sources.opened(set_file) as scene:
+        return recipe, set_file, *read_set(scene)
