@@ -9,6 +9,7 @@ import pytest
 from genetic_addon import GeneticError
 from genetic_addon.api import verify
 from genetic_addon.cli import main
+from genetic_addon.diagnostics import listening
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import bred
 from genetic_addon.jobs.export.crowd import export_steps
@@ -85,8 +86,10 @@ def test_only_what_is_missing_is_made(steps, whole, out, encoded):
 def test_the_crowd_before_stays_whole_until_its_outdated_files_are_all_made(steps, whole, out, tmp_path):
     paused(steps(out, count=5, shape_keys=False), 4).close()
     assert contents(whole.manifest.parent).items() < contents(out).items() and verify(out) == ()
-    crowd = finish(steps(out, count=5, shape_keys=False))
-    assert crowd.kept == 4 and "5 earlier files were replaced, and 1 removed" in str(crowd.warnings[-1])
+    heard = []
+    with listening(heard.extend):
+        crowd = finish(steps(out, count=5, shape_keys=False))
+    assert crowd.kept == 4 and "5 earlier files were replaced, and 1 removed" in str(heard[-1])
     finish(steps(tmp_path / "fresh", count=5, shape_keys=False))
     assert contents(out) == contents(tmp_path / "fresh")
 
