@@ -1,4 +1,4 @@
-"""Moving arrays in and out of Blender's collections in one call."""
+"""Moves arrays in and out of Blender's collections, in one call each."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ..math3d.arrays import Floats, Ints
 
 
 def read(collection: Any, name: str, columns: int = 0, dtype: DTypeLike = np.float32) -> NDArray[Any]:
-    """One property of every item: (items,) or (items, columns)."""
+    """Return one property of every item, as (items,) or (items, columns)."""
     values = np.empty((len(collection), columns) if columns else len(collection), dtype)
     collection.foreach_get(name, values.ravel())
     return values

@@ -1,4 +1,4 @@
-"""Starting another Blender like this one."""
+"""Starts another Blender like this one."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import bpy
 
 
 def blender_command(script: str) -> list[str] | None:
-    """The command that runs a line of Python in it. None where Blender is a module of Python."""
+    """Return the command that runs a line of Python in a new Blender, or None if bpy is a Python module."""
     if not bpy.app.binary_path:
         return None
     options = ["--background", "--factory-startup", "--threads", "1", "--python-use-system-env"]

@@ -1,4 +1,4 @@
-"""Working in Blender without leaving a trace in the artist's file."""
+"""Lets code work in Blender without leaving a trace in the artist's file."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def _remove_all_but(kept: set[int]) -> None:
 
 
 def remove(blocks: Sequence[bpy.types.ID]) -> None:
-    """Scenes go first and singly, so that no evaluated copy outlives the data-block that it was made from."""
+    """Remove data-blocks. Scenes go first and singly, so that no evaluated copy outlives its original."""
     scenes = [block for block in blocks if isinstance(block, bpy.types.Scene)]
     others = [block for block in blocks if not isinstance(block, bpy.types.Scene)]
     for scene in scenes:
@@ -89,7 +89,7 @@ def acting_on(scene: bpy.types.Scene) -> Iterator[bpy.types.Scene]:
 
 
 def layer_with(objects: Iterable[bpy.types.Object]) -> bpy.types.ViewLayer:
-    """The view layer of a new scene that evaluates only these objects. Call within `temporary_data`."""
+    """Return the view layer of a new scene with only these objects. Call it within `temporary_data`."""
     scene = bpy.data.scenes.new("Genetic evaluation")
     for item in objects:
         scene.collection.objects.link(item)
@@ -97,8 +97,9 @@ def layer_with(objects: Iterable[bpy.types.Object]) -> bpy.types.ViewLayer:
 
 
 def renew_context() -> object:
-    """In 4.2, `context.window` counts as part of the scene whose `context.tool_settings` was read last.
+    """Keep Blender 4.2 from writing to a removed scene.
 
+    There `context.window` counts as part of the scene whose `context.tool_settings` was read last.
     If that scene is gone, setting the window's scene, as we and the glTF importer do, writes to freed memory.
     """
     return bpy.context.tool_settings

@@ -13,9 +13,9 @@ from typing import ClassVar, Literal, TypeAlias, get_args
 from ..genetics.genes import Colour
 
 SEX = "sex"
-"""Stands for a gene in a binding: -1 for a woman, 1 for a man, and near 0 for a child."""
+"""In place of a gene's name, this gives -1 for a woman, 1 for a man, and near 0 for a child."""
 AGE = "age"
-"""Stands for a gene in a binding: years."""
+"""In place of a gene's name, this gives the age in years."""
 
 Curve: TypeAlias = tuple[tuple[float, float], ...]
 """Points (gene value, result) in ascending order, joined by straight lines and level beyond the ends."""
@@ -53,7 +53,7 @@ class BoneBinding:
 
     gene: str
     bones: tuple[str, ...]
-    """Empty for all."""
+    """With none named, all bones are scaled."""
     axis: Literal["length", "girth", "size"] = "length"
     curve: Curve = ((-1.0, 0.9), (1.0, 1.1))
 
@@ -113,7 +113,7 @@ class InputBinding:
 
 @dataclass(frozen=True)
 class PartBinding:
-    """Parts, and the masks that go with them, worn when a choice gene has this option.
+    """Puts on parts, and the masks that go with them, when a choice gene has this option.
 
     A boolean gene wears them when it is true, and needs no option.
     """

@@ -1,17 +1,18 @@
-"""A species: genes, and what they drive on a template."""
+"""A species is a set of genes, and the bindings that say what they drive on a template."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, assert_never
 
 from ..diagnostics import GeneticError
 from ..genetics.genes import GeneSet, Value
 from ..wording import suggestion
 from .bindings import (
     AGE,
+    BINDING_KINDS,
     SEX,
     Binding,
     BoneBinding,
@@ -24,14 +25,6 @@ from .bindings import (
 from .template import Template
 
 _Kind = TypeVar("_Kind", bound=Binding)
-_GENE_KINDS: dict[type, tuple[str, ...]] = {
-    KeyBinding: ("real", "boolean"),
-    BoneBinding: ("real", "boolean"),
-    TintBinding: ("colour",),
-    MixBinding: ("real",),
-    InputBinding: ("real", "boolean", "colour"),
-    PartBinding: ("choice", "boolean"),
-}
 
 
 @dataclass(frozen=True)
@@ -50,14 +43,37 @@ class Species:
 
     @cached_property
     def _by_kind(self) -> dict[type, tuple[Any, ...]]:
-        return {kind: tuple(b for b in self.bindings if isinstance(b, kind)) for kind in _GENE_KINDS}
+        return {
+            kind: tuple(b for b in self.bindings if isinstance(b, kind)) for kind in BINDING_KINDS.values()
+        }
+
+    def on_material(self, name: str) -> tuple[list[InputBinding], list[MixBinding], list[TintBinding]]:
+        """Return the bindings that change a material, sorted by kind."""
+        inputs, mixes, tints = [], [], []
+        for binding in self._on_materials:
+            if binding.material == name:
+                match binding:
+                    case InputBinding():
+                        inputs.append(binding)
+                    case MixBinding():
+                        mixes.append(binding)
+                    case TintBinding():
+                        tints.append(binding)
+                    case _:
+                        assert_never(binding)
+        return inputs, mixes, tints
+
+    @cached_property
+    def _on_materials(self) -> list[InputBinding | MixBinding | TintBinding]:
+        """All but the kinds that `develop` applies to the shape, so that mypy lets no new kind be skipped."""
+        return [b for b in self.bindings if not isinstance(b, KeyBinding | BoneBinding | PartBinding)]
 
     @cached_property
     def defaults(self) -> Mapping[str, Value]:
         return {gene.name: gene.default for gene in self.genes}
 
     def span(self, gene: str) -> tuple[float, float]:
-        """The lowest and highest value that a binding of this gene can be given."""
+        """Return the lowest and highest value that a binding of this gene can be given."""
         return {SEX: (-1.0, 1.0), AGE: (0.0, 100.0)}.get(gene) or self.genes[gene].range
 
 
@@ -66,25 +82,28 @@ def check_species(species: Species, template: Template) -> None:
     masks = [name for part in template.parts.values() for name in part.masks]
     for binding in species.bindings:
         kind = "real" if binding.gene in (SEX, AGE) else species.genes[binding.gene].kind
-        if kind not in _GENE_KINDS[type(binding)]:
-            wanted = " or ".join(_GENE_KINDS[type(binding)])
+        if kind not in binding.gene_kinds:
+            wanted = " or ".join(binding.gene_kinds)
             raise GeneticError(
                 f"Gene '{binding.gene}' is a {kind} gene, but one of its bindings needs a {wanted} gene."
             )
-        if isinstance(binding, KeyBinding):
-            _require(binding, "shape key", binding.keys, template.keys)
-        elif isinstance(binding, BoneBinding):
-            _require(binding, "bone", binding.bones, template.skeleton.names)
-        elif isinstance(binding, PartBinding):
-            _require(binding, "part", binding.parts, template.parts)
-            _require(binding, "mask", binding.masks, masks)
-            if kind == "choice":
-                options = [option.name for option in species.genes[binding.gene].options]
-                _require(binding, "option", [binding.option], options)
-        else:
-            _require(binding, "material", [binding.material], template.materials)
-            if isinstance(binding, MixBinding):
-                _require(binding, "material", [binding.other], template.materials)
+        match binding:
+            case KeyBinding():
+                _require(binding, "shape key", binding.keys, template.keys)
+            case BoneBinding():
+                _require(binding, "bone", binding.bones, template.skeleton.names)
+            case PartBinding():
+                _require(binding, "part", binding.parts, template.parts)
+                _require(binding, "mask", binding.masks, masks)
+                if kind == "choice":
+                    options = [option.name for option in species.genes[binding.gene].options]
+                    _require(binding, "option", [binding.option], options)
+            case MixBinding():
+                _require(binding, "material", [binding.material, binding.other], template.materials)
+            case TintBinding() | InputBinding():
+                _require(binding, "material", [binding.material], template.materials)
+            case _:
+                assert_never(binding)
 
 
 def _require(binding: Binding, what: str, names: Iterable[str], known: Iterable[str]) -> None:

@@ -1,4 +1,4 @@
-"""A character read into arrays."""
+"""A template is the artist's character read into arrays. Every individual is developed from it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from ..diagnostics import Diagnostic
 from ..math3d.arrays import Floats
-from .anatomy import Anatomy
+from .anatomy.model import Anatomy
 from .appearance.materials import Material
 from .mesh.parts import Key, Part
 from .rig.skeleton import Skeleton
@@ -19,7 +19,7 @@ from .wardrobe.roles import part_role
 
 @dataclass(frozen=True, eq=False)
 class Template:
-    """In Blender units, Z up, facing -Y, with the root bone over the origin."""
+    """It is in Blender units, with Z up, facing -Y, and with the root bone over the origin."""
 
     name: str
     skeleton: Skeleton
@@ -32,9 +32,9 @@ class Template:
     metres_per_unit: float = 1.0
     notes: tuple[Diagnostic, ...] = ()
     sex: str = ""
-    """Where a property in the file says so."""
+    """The sex that a custom property in the file states, or empty."""
     joint_keys: Mapping[str, Floats] = field(default_factory=dict)
-    """(2 * joints, 3): how a key moves heads and tails, where parents' own rigs tell."""
+    """(2 * joints, 3) by key: how it moves the bones' heads and tails, as measured on the parents' rigs."""
     full_rig: Skeleton | None = None
     """The artist's rig, with the bones that `skeleton` leaves out."""
 
@@ -51,8 +51,13 @@ class Template:
 
     @property
     def visible_parts(self) -> list[Part]:
-        """Those that render, or all if none does."""
+        """The parts that render, or all of them if none does."""
         return [part for part in self.parts.values() if part.visible] or list(self.parts.values())
+
+    @property
+    def head_joints(self) -> list[int]:
+        """The head and all bones below it, or none if there is no head."""
+        return self.skeleton.subtree(self.anatomy.head) if self.anatomy.head else []
 
     @cached_property
     def keys(self) -> dict[str, Key]:

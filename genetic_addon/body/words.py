@@ -1,4 +1,4 @@
-"""Reading the names that artists give to keys, parts and materials."""
+"""Splits and interprets the names that artists give to keys, parts, materials and bones."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def words(name: str) -> tuple[str, ...]:
 
 
 def stems(name: str) -> set[str]:
-    """The words without their numbers, each also without a plural s."""
+    """Return the name's words without their numbers, each also without a plural s."""
     plain = {word.rstrip("0123456789") for word in words(name)} - {""}
     return plain | {word[:-1] for word in plain if word.endswith("s") and len(word) > 2}
 
@@ -32,7 +32,7 @@ def vocabulary(text: str) -> frozenset[str]:
 
 
 def meaning(name: str, table: Mapping[str, frozenset[str]]) -> str:
-    """The first entry that has one of the name's words; failing that, a long word run into another."""
+    """Return the table's first entry that has a word of the name, or else a long ending of one, or ""."""
     found = stems(name)
     exact = (entry for entry, known in table.items() if found & known)
     inside = (
@@ -44,7 +44,7 @@ def meaning(name: str, table: Mapping[str, frozenset[str]]) -> str:
 
 
 def identifier(parts: Iterable[str], taken: Iterable[str] = ()) -> str:
-    """A gene name that rules can use, and that no other gene has."""
+    """Join words into a gene name that rules can use, and that is not among those `taken`."""
     name = "_".join(parts) or "gene"
     name = f"key_{name}" if name[0].isdigit() else name
     taken = {*taken, "sex", "age"}

@@ -1,4 +1,4 @@
-"""Array types and sums shared by every layer. Shapes and units are stated where each array is used."""
+"""The array types of every layer, and two array functions. Shapes and units are stated at each use."""
 
 from typing import Any, TypeAlias
 
@@ -11,11 +11,11 @@ Bools: TypeAlias = NDArray[np.bool_]
 
 
 def transformed(points: Floats, matrix: Floats) -> Floats:
-    """(..., 3) points under a (4, 4) or (3, 4) matrix."""
+    """Transform (..., 3) points by a (4, 4) or (3, 4) matrix."""
     return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
 def smoothstep(shares: Floats) -> Floats:
-    """0 up to 0 and 1 from 1 on, with no corner between."""
+    """Rise smoothly from 0 at 0 to 1 at 1, and stay level beyond both."""
     shares = np.clip(shares, 0, 1)
     return shares * shares * (3 - 2 * shares)

@@ -16,13 +16,12 @@ def longest_side(box: Floats) -> float:
 
 
 def gap(one: Floats, other: Floats) -> float:
-    """The distance between two boxes, which is 0 where they overlap."""
+    """Return the distance between two boxes, which is 0 where they overlap."""
     return float(np.linalg.norm(np.maximum(np.maximum(one[0] - other[1], other[0] - one[1]), 0)))
 
 
 def lies_within(inner: Floats, outer: Floats) -> bool:
-    """Whether a box overlaps another, and sticks out of it by no more than a quarter of that one's size."""
+    """Return whether a box overlaps another, and sticks out by at most a quarter of that one's size."""
     margin = longest_side(outer) / 4
-    return not gap(inner, outer) and bool(
-        ((inner[0] > outer[0] - margin) & (inner[1] < outer[1] + margin)).all()
-    )
+    inside = (inner[0] > outer[0] - margin) & (inner[1] < outer[1] + margin)
+    return not gap(inner, outer) and bool(inside.all())

@@ -36,18 +36,23 @@ _ENCODED = np.round(linear_to_srgb(np.arange(_STEPS + 1) / _STEPS) * 255).astype
 
 
 def decode(pixels: Ints) -> Floats:
-    """8-bit sRGB to linear."""
+    """Convert 8-bit sRGB to linear colours."""
     return _DECODED[pixels]
 
 
 def encode(colours: Floats) -> Ints:
-    """Linear to 8-bit sRGB."""
+    """Convert linear colours to 8-bit sRGB."""
     return _ENCODED[(np.clip(colours, 0, 1) * _STEPS + 0.5).astype(np.uint16)]
 
 
 def oklab(colours: Floats) -> Floats:
-    """(..., 3) in Oklab, where distance is perceived difference; about 0.02 can just be seen."""
+    """Convert (..., 3) colours to Oklab, where distance is perceived difference: 0.02 can just be seen."""
     return np.cbrt(colours @ _RGB_TO_LMS.T) @ _LMS_TO_OKLAB.T
+
+
+def perceptual_mean(colours: Floats, weights: Floats) -> Floats:
+    """Average (n, 3) linear colours in sRGB, where a few highlights do not turn black hair grey."""
+    return srgb_to_linear(np.average(linear_to_srgb(colours), axis=0, weights=weights))
 
 
 def as_colour(values: Floats) -> Colour:

@@ -19,7 +19,7 @@ def rotate(rotations: Floats, vectors: Floats) -> Floats:
 
 
 def cross_matrices(vectors: Floats) -> Floats:
-    """The matrices that take v to `vectors` × v."""
+    """Return the matrices that take v to `vectors` × v."""
     result = np.zeros((*vectors.shape, 3))
     result[..., [2, 0, 1], [1, 2, 0]] = vectors
     result[..., [1, 2, 0], [2, 0, 1]] = -vectors
@@ -27,14 +27,14 @@ def cross_matrices(vectors: Floats) -> Floats:
 
 
 def from_vectors(vectors: Floats) -> Floats:
-    """From (..., 3) rotation vectors: the axis times the angle in radians."""
+    """Convert (..., 3) rotation vectors, which are the axis times the angle in radians, to rotations."""
     angle = np.maximum(norms(vectors), 1e-6)[..., None, None]
     cross = cross_matrices(vectors)
     return IDENTITY + np.sin(angle) / angle * cross + 2 * (np.sin(angle / 2) / angle) ** 2 * (cross @ cross)
 
 
 def right_jacobians(vectors: Floats) -> Floats:
-    """How a small change of a rotation vector turns the rotation, in the rotation's own frame."""
+    """Return how a small change of a rotation vector turns the rotation, in the rotation's own frame."""
     angle = np.maximum(norms(vectors), 1e-4)[..., None, None]
     cross = cross_matrices(vectors)
     first, second = 2 * (np.sin(angle / 2) / angle) ** 2, (angle - np.sin(angle)) / angle**3
@@ -42,7 +42,7 @@ def right_jacobians(vectors: Floats) -> Floats:
 
 
 def to_quaternions(rotations: Floats) -> Floats:
-    """(..., 4) as w, x, y, z, with w >= 0."""
+    """Convert rotations to (..., 4) quaternions as w, x, y, z, with w >= 0."""
     m = rotations
     trace = np.einsum("...ii->...", m)
     outer = np.empty((*m.shape[:-2], 4, 4))  # Four times the quaternion's product with itself.
@@ -72,7 +72,7 @@ def to_vectors(rotations: Floats) -> Floats:
 
 
 def quaternion_curves(rotations: Floats) -> Floats:
-    """(frames, ..., 4), each on the same side as the one before, so that curves interpolate the short way."""
+    """Return (frames, ..., 4) quaternions whose signs make curves interpolate the short way round."""
     result = to_quaternions(rotations)
     flips = np.where(np.sum(result[1:] * result[:-1], axis=-1, keepdims=True) < 0, -1.0, 1.0)
     result[1:] *= np.cumprod(flips, axis=0)
@@ -113,25 +113,25 @@ def euler_curves(rotations: Floats, order: str = "XYZ") -> Floats:
 
 
 def between(start: Floats, stop: Floats, share: Floats | float) -> Floats:
-    """The rotation `share` of the way from one to the other, along the shortest arc."""
+    """Return the rotation `share` of the way from one to the other, along the shortest arc."""
     return start @ from_vectors(to_vectors(inverse(start) @ stop) * np.asarray(share)[..., None])
 
 
 def mean_rotation(rotations: Floats) -> Floats:
-    """The mean over the first axis."""
+    """Return the mean over the first axis."""
     left, _, right = np.linalg.svd(rotations.mean(axis=0))
     left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
     return left @ right
 
 
 def swing(start: Floats, stop: Floats) -> Floats:
-    """The smallest rotation that turns one direction into another."""
+    """Return the smallest rotation that turns one direction into another."""
     axis = np.cross(start, stop)
     return from_vectors(units(axis) * np.arctan2(norms(axis), np.sum(start * stop, axis=-1))[..., None])
 
 
 def frame_of(first: Floats, second: Floats) -> Floats:
-    """Right-handed axes: one along `first`, the next as near to `second` as it can be."""
+    """Return right-handed axes, with the first along `first` and the next as near to `second` as can be."""
     along = units(first)
     third = units(np.cross(along, second))
     if not np.all(norms(third) > 0.5):
@@ -144,10 +144,10 @@ def about_z(angles: Floats | float) -> Floats:
 
 
 def heading(directions: Floats) -> Floats:
-    """The angle about Z from +X."""
+    """Return the angle of each direction about Z from +X."""
     return np.arctan2(directions[..., 1], directions[..., 0])
 
 
 def about_mean(rotations: Floats) -> Floats:
-    """(frames, ..., 3): the rotation vectors that lead from the mean over the first axis to each."""
+    """Return the (frames, ..., 3) rotation vectors that lead from the mean over the frames to each."""
     return to_vectors(rotations @ inverse(mean_rotation(rotations)))

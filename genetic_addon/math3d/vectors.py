@@ -14,20 +14,20 @@ def length(vector: Floats) -> float:
 
 
 def unit(vector: Floats) -> Floats:
-    """The direction of one vector, or zero if it has none."""
+    """Return the direction of one vector, or zero if it has none."""
     return vector / max(length(vector), 1e-30)
 
 
 def norms(vectors: Floats) -> Floats:
-    """The length of each of many vectors."""
+    """Return the length of each of many vectors."""
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 
 def units(vectors: Floats) -> Floats:
-    """The direction of each of many vectors, or zero for one that has none."""
+    """Return the direction of each of many vectors, or zero for one that has none."""
     return vectors / np.maximum(norms(vectors), 1e-30)[..., None]
 
 
 def extent(points: Floats) -> float:
-    """The longest side of the points' bounding box, which is never zero."""
+    """Return the longest side of the points' bounding box, which is never zero."""
     return max(float(np.ptp(points, axis=0).max()), 1e-9) if len(points) else 1.0

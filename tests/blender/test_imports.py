@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from genetic_addon import GeneticError, crowd, inspect
-from genetic_addon.body.anatomy import describe
+from genetic_addon.body.anatomy.model import describe
 from genetic_addon.body.mesh.parts import Key
 from genetic_addon.body.wardrobe.roles import performance_keys
 from genetic_addon.diagnostics import GeneticWarning

@@ -46,7 +46,7 @@ def boxed(rig, boxes, hints=NO_HINTS):
         joints=joints,
         weights=np.tile([1.0, 0, 0, 0], (len(positions), 1)),
     )
-    skeleton, (part,) = skinned(rig, [part], hints, None, [])
+    skeleton, (part,) = skinned(rig, [part], hints, None)
     return Template("Boxes", skeleton, find_anatomy(skeleton, hints), {"Body": part}, {})
 
 

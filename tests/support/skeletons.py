@@ -41,7 +41,7 @@ def _axes(directions):
 
 
 def person(*extra, legs=1.0, arm_drop=0.0, unweighted=()):
-    """A Mixamo-style figure facing -Y. `arm_drop` is 0 for a T-pose, and about 0.8 for an A-pose."""
+    """A Mixamo-style character facing -Y. `arm_drop` is 0 for a T-pose, and about 0.8 for an A-pose."""
     hip = 0.08 + 0.84 * legs
 
     def arm(reach, ahead=0.0):

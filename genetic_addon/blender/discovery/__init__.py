@@ -1,1 +1,1 @@
-"""Finding which objects of a scene make up each character."""
+"""Finds which objects of a scene make up each character."""

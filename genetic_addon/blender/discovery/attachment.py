@@ -1,4 +1,4 @@
-"""What an object hangs from, and where that puts it while every rig is at rest."""
+"""Finds what an object is attached to, and where that puts it while every rig is at rest."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def ancestors(item: Object) -> Iterator[Object]:
 
 
 def followed_bone(owner: Any) -> tuple[Any, Object, str] | None:
-    """The constraint by which an object or a pose bone follows a bone of another rig, that rig and bone."""
+    """Return the constraint, rig and bone by which an object or pose bone follows another rig, if it does."""
     for constraint in owner.constraints:
         if constraint.type in _FOLLOWING and constraint.enabled and constraint.influence > 0.5:
             for link in getattr(constraint, "targets", [constraint]):
@@ -35,7 +35,7 @@ def followed_bone(owner: Any) -> tuple[Any, Object, str] | None:
 
 
 def carrying_bone(item: Object) -> tuple[Object, str] | None:
-    """The rig and the bone that move an object whole, through its parents or a constraint."""
+    """Return the rig and the bone that move an object whole, through its parents or a constraint."""
     for each in (item, *ancestors(item)):
         if followed := followed_bone(each):
             return followed[1:]
@@ -45,13 +45,13 @@ def carrying_bone(item: Object) -> tuple[Object, str] | None:
 
 
 def skinning_rigs(item: Object) -> list[Object]:
-    """The targets of its Armature modifiers, the one with most bones first."""
+    """Return the targets of an object's Armature modifiers, the one with most bones first."""
     rigs = [m.object for m in item.modifiers if m.type == "ARMATURE" and m.object]
     return sorted(rigs, key=lambda rig: -len(rig.data.bones))
 
 
 def rig_of(mesh: Object) -> Object | None:
-    """The armature that moves an object: by skinning, as a parent, by a constraint, or through a mesh."""
+    """Return the armature that moves an object: by skinning, parenting, a constraint, or through a mesh."""
     pending = [mesh]
     for item in pending:
         if item.type == "ARMATURE":
@@ -66,7 +66,7 @@ def rig_of(mesh: Object) -> Object | None:
 
 
 def rest_matrix(item: Object, _within: tuple[Object, ...] = ()) -> Floats:
-    """(4, 4): where the object is with its rig at rest.
+    """Return the object's (4, 4) world matrix with its rig at rest.
 
     `matrix_world` will not do: it follows the pose, and is stale for hidden and freshly linked objects.
     """
@@ -77,9 +77,8 @@ def rest_matrix(item: Object, _within: tuple[Object, ...] = ()) -> Floats:
             bone = parent.data.bones.get(item.parent_bone)
             if bone and not bone.use_relative_parent:
                 socket = bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
-        matrix = (
-            rest_matrix(parent, within) @ np.array(socket @ item.matrix_parent_inverse, np.float64) @ matrix
-        )
+        offset = np.array(socket @ item.matrix_parent_inverse, np.float64)
+        matrix = rest_matrix(parent, within) @ offset @ matrix
     followed = followed_bone(item)
     if followed is None or item in _within:  # Constraints, unlike parents, can form a loop.
         return matrix
@@ -93,7 +92,7 @@ def rest_matrix(item: Object, _within: tuple[Object, ...] = ()) -> Floats:
 
 
 def rest_bounds(meshes: Iterable[Object]) -> Floats:
-    """(2, 3): the lowest and the highest corner of the box around mesh objects, without their modifiers."""
+    """Return the (2, 3) bounding box of mesh objects at rest, without their modifiers."""
     local = [(bulk.read(mesh.data.vertices, "co", 3), rest_matrix(mesh)) for mesh in meshes]
     world = np.concatenate([transformed(co if len(co) else np.zeros((1, 3)), matrix) for co, matrix in local])
     return np.array([world.min(axis=0), world.max(axis=0)])

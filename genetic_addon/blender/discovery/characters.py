@@ -1,24 +1,19 @@
-"""Finding the characters in a scene: which meshes belong with which rig."""
+"""Finds the characters in a scene: which meshes belong with which rig."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import cast
 
-from bpy.types import ID, Material, Mesh, Object, Scene
+from bpy.types import ID, Material, Object, Scene
 
 from ...math3d.arrays import Floats
-from .attachment import ancestors, rest_matrix, rig_of
+from .attachment import ancestors, rig_of
+from .attachment import rest_matrix as rest_matrix
 from .lods import coarser_levels, repeated_meshes
 from .secondary_rigs import main_rigs
 from .unrigged import unrigged_groups
-
-__all__ = [
-    "SourceCharacter", "ancestors", "characters_of", "find_characters", "heading_in", "instanced", "materials_of", "mesh_of",
-    "metres_per_unit", "rest_matrix", "rig_of",
-]  # fmt: skip
 
 _CONVERTIBLE = {"CURVE", "SURFACE", "FONT", "META", "CURVES"}
 
@@ -29,7 +24,7 @@ class SourceCharacter:
 
     rig: Object | None
     meshes: tuple[Object, ...]
-    """The most elaborate first. After the mesh objects come curves and the like, which are read as meshes."""
+    """The mesh objects, most elaborate first, and then curves and the like, which are read as meshes."""
     aliases: Mapping[ID, str] = field(default_factory=dict)
     """The names that a species knows its objects and materials by, which renaming does not change."""
 
@@ -55,7 +50,7 @@ class SourceCharacter:
 
 
 def find_characters(objects: Iterable[Object]) -> list[SourceCharacter]:
-    """The characters among the objects, most elaborate first. Beside a rig, loose meshes are scenery.
+    """Return the characters among the objects, most elaborate first. Beside a rig, loose meshes are scenery.
 
     Where no mesh is rigged, the characters in instanced collections count, as their own file has them.
     """
@@ -67,19 +62,18 @@ def find_characters(objects: Iterable[Object]) -> list[SourceCharacter]:
 
 
 def characters_of(chosen: Iterable[Object], objects: Iterable[Object]) -> list[SourceCharacter]:
-    """The characters that the chosen objects are part of or are instances of, rigged or not."""
+    """Return the characters that the chosen objects are part of or are instances of, rigged or not."""
     chosen, objects = set(chosen), list(objects)
+    found = (*_rigged(objects), *_unrigged([item for item in objects if rig_of(item) is None]))
     return [
-        figure
-        for figure in (*_rigged(objects), *_unrigged([item for item in objects if rig_of(item) is None]))
-        if any(
-            not chosen.isdisjoint((member, rig_of(member), *ancestors(member))) for member in figure.objects
-        )
+        character
+        for character in found
+        if any(chosen & {item, rig_of(item), *ancestors(item)} for item in character.objects)
     ] or find_characters(instanced(chosen))
 
 
 def instanced(objects: Iterable[Object]) -> list[Object]:
-    """What the collection instances among the objects show, at any depth."""
+    """Return what the collection instances among the objects show, at any depth."""
     found: dict[Object, None] = {}
     pending = list(objects)
     for item in pending:
@@ -90,14 +84,16 @@ def instanced(objects: Iterable[Object]) -> list[Object]:
     return list(found)
 
 
+def bone_shapes(objects: Iterable[Object]) -> set[Object]:
+    """Return the objects that the rigs among these use as the custom shapes of their bones."""
+    rigs = [item for item in objects if item.type == "ARMATURE" and item.pose]
+    return {bone.custom_shape for rig in rigs for bone in rig.pose.bones}
+
+
 def materials_of(item: Object) -> list[Material]:
-    """Those in its slots, and in the slots of what it instances."""
+    """Return the materials in an object's slots, and in the slots of what it instances."""
     slots = [slot for each in (item, *instanced([item])) for slot in each.material_slots]
     return [slot.material for slot in slots if slot.material]
-
-
-def mesh_of(item: Object) -> Mesh:
-    return cast(Mesh, item.data)
 
 
 def metres_per_unit(scene: Scene) -> float:
@@ -105,7 +101,7 @@ def metres_per_unit(scene: Scene) -> float:
 
 
 def heading_in(matrix: Floats) -> float:
-    """Radians about Z of what a (4, 4) matrix places. At 0 it faces -Y."""
+    """Return the rotation of a (4, 4) matrix about Z, in radians. At 0 a character faces -Y."""
     return math.atan2(-matrix[0, 1], matrix[1, 1])
 
 
@@ -122,26 +118,27 @@ def _rigged(objects: Sequence[Object]) -> list[SourceCharacter]:
     for item in (*meshes, *others):
         if (rig := rig_of(item)) in main:
             members.setdefault(main[rig], []).append(item)
-    return [_figure(rig, own) for rig, own in members.items()]
+    return [_at_finest_level(rig, own) for rig, own in members.items()]
 
 
 def _unrigged(objects: Sequence[Object]) -> list[SourceCharacter]:
     meshes, others = _candidates(objects)
     return [
-        _figure(None, [*group, *(item for item in others if not set(group).isdisjoint(ancestors(item)))])
+        _at_finest_level(
+            None, [*group, *(item for item in others if not set(group).isdisjoint(ancestors(item)))]
+        )
         for group in unrigged_groups(meshes)
     ]
 
 
-def _figure(rig: Object | None, members: Sequence[Object]) -> SourceCharacter:
+def _at_finest_level(rig: Object | None, members: Sequence[Object]) -> SourceCharacter:
     coarser = coarser_levels([item for item in members if item.type == "MESH"])
     return SourceCharacter(rig, tuple(item for item in members if item not in coarser))
 
 
 def _candidates(objects: Sequence[Object]) -> tuple[list[Object], list[Object]]:
-    """The meshes, most elaborate first, and the other objects that may give faces, without bone shapes."""
-    rigs = [item for item in objects if item.type == "ARMATURE" and item.pose]
-    widgets = {bone.custom_shape for rig in rigs for bone in rig.pose.bones}
+    """Return the meshes, most elaborate first, and other objects that may have faces, but no bone shapes."""
+    widgets = bone_shapes(objects)
     objects = sorted((item for item in objects if item not in widgets), key=lambda item: item.name)
     meshes = [item for item in objects if item.type == "MESH" and _has_faces(item)]
     others = [item for item in objects if item.type in _CONVERTIBLE or (not item.data and instanced([item]))]

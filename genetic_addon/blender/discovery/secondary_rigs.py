@@ -1,4 +1,4 @@
-"""Hair, clothes and props that have an armature of their own, beside the character's."""
+"""Handles hair, clothes and props that have an armature of their own, beside the character's."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _SAME_PLACE = 0.05
 
 
 def main_rigs(meshes: Mapping[Object, Sequence[Object]]) -> dict[Object, Object]:
-    """For each armature, given with its meshes, the armature of the character that it is part of."""
+    """Map each armature, given with its meshes, to the armature of the character that it is part of."""
     if len(meshes) == 1:
         return {rig: rig for rig in meshes}
     boxes = {rig: rest_bounds(own) for rig, own in meshes.items()}
@@ -44,7 +44,7 @@ def main_rigs(meshes: Mapping[Object, Sequence[Object]]) -> dict[Object, Object]
 
 
 def _leader(rig: Object) -> Object | None:
-    """The armature that this one hangs from, or that its bones follow."""
+    """Return the armature that this one hangs from, or that its bones follow."""
     if carried := carrying_bone(rig):
         return carried[0]
     followed = (found[1] for bone in (rig.pose.bones if rig.pose else ()) if (found := followed_bone(bone)))
@@ -52,7 +52,7 @@ def _leader(rig: Object) -> Object | None:
 
 
 def stand_in_bones(rig: Object, main: Object) -> dict[str, str]:
-    """For each bone of a secondary armature, the bone of the main one that it moves with."""
+    """Map each bone of a secondary armature to the bone of the main one that it moves with."""
     names = main.data.bones.keys()
     heads = transformed(np.array([bone.head_local for bone in main.data.bones]), rest_matrix(main))
     tails = transformed(np.array([bone.tail_local for bone in main.data.bones]), rest_matrix(main))

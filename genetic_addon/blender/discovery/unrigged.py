@@ -1,4 +1,4 @@
-"""Sorting meshes that have no armature into characters."""
+"""Sorts meshes that have no armature into characters."""
 
 from __future__ import annotations
 
@@ -17,11 +17,11 @@ _PLAIN_SHAPE = 8
 """A lone mesh with no keys and no more vertices than a box is scenery."""
 _FEWEST_PIECES = 3
 _LOOSE_JOINT = 0.25
-"""Two pieces of one figure may be this share of the larger one's size apart."""
+"""Two pieces of one character may be this share of the larger one's size apart."""
 
 
 def unrigged_groups(meshes: Sequence[Object]) -> list[list[Object]]:
-    """Each elaborate mesh, with the pieces that it is jointed to and the meshes that hang or lie on it.
+    """Group each elaborate mesh with the pieces jointed to it and the meshes that hang or lie on it.
 
     The meshes are given most elaborate first.
     """
@@ -35,22 +35,15 @@ def unrigged_groups(meshes: Sequence[Object]) -> list[list[Object]]:
             left = others
             continue
         whole = box_around(np.concatenate([boxes[piece] for piece in pieces]))
-        worn = [
-            other
-            for other in others
-            if other in pieces
-            or (
-                len(other.data.vertices) != count
-                and (not pieces.isdisjoint(ancestors(other)) or lies_within(boxes[other], whole))
-            )
-        ]
+        on_it = {o for o in others if not pieces.isdisjoint(ancestors(o)) or lies_within(boxes[o], whole)}
+        worn = [o for o in others if o in pieces or (o in on_it and len(o.data.vertices) != count)]
         groups.append([body, *worn])
         left = [other for other in others if other not in worn]
     return groups
 
 
 def _jointed_to(body: Object, others: Sequence[Object], boxes: Mapping[Object, Floats]) -> set[Object]:
-    """The body, and the pieces that touch it or each other and share its hierarchy or are named as limbs."""
+    """Return the body, and the chain of touching pieces that share its hierarchy or are named as limbs."""
     top, named = [body, *ancestors(body)][-1], body_section(body.name)
     kin = [o for o in others if [o, *ancestors(o)][-1] == top or (named and body_section(o.name))]
     kin = [other for other in kin if not _is_floor(boxes[other], boxes[body])]
@@ -58,12 +51,7 @@ def _jointed_to(body: Object, others: Sequence[Object], boxes: Mapping[Object, F
         return {body}
     pieces = [body]
     for piece in pieces:
-        near = [
-            other
-            for other in kin
-            if gap(boxes[piece], boxes[other])
-            < _LOOSE_JOINT * max(longest_side(boxes[o]) for o in (piece, other))
-        ]
+        near = [other for other in kin if _touch(boxes[piece], boxes[other])]
         pieces += near
         kin = [other for other in kin if other not in near]
     # Relatives who stand in a row under one empty touch too, but each is about as tall as the row.
@@ -73,15 +61,19 @@ def _jointed_to(body: Object, others: Sequence[Object], boxes: Mapping[Object, F
     return {body} if in_a_row or len(pieces) < _FEWEST_PIECES else set(pieces)
 
 
+def _touch(one: Floats, other: Floats) -> bool:
+    return gap(one, other) < _LOOSE_JOINT * max(longest_side(one), longest_side(other))
+
+
 def _is_floor(box: Floats, body: Floats) -> bool:
     width, depth, height = box[1] - box[0]
     return bool(min(width, depth) > max(2 * longest_side(body), 5 * height))
 
 
 def hinges(objects: Mapping[str, Object]) -> dict[str, Hinge]:
-    """How each of a character's named objects hangs from the others."""
+    """Return how each of a character's named objects hangs from the others."""
     names = {item: name for name, item in objects.items()}
-    # An empty that holds just one piece is that piece's joint, as in a figure built for stop motion.
+    # An empty that holds just one piece is that piece's joint, as in a character built for stop motion.
     held: dict[Object, list[Object]] = {}
     for item in names:
         if item.parent and item.parent not in names:

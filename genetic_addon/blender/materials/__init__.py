@@ -1,1 +1,1 @@
-"""Reading, baking and building shader nodes."""
+"""Reads, bakes and builds shader nodes."""

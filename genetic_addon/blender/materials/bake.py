@@ -1,15 +1,14 @@
-"""What a material's nodes compute, as a picture. Cycles does the work, on faces laid flat in UV space."""
+"""Bakes what a material's nodes compute into a picture, with Cycles, on faces laid flat in UV space."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Literal
 
 import bpy
 import numpy as np
-from bpy.types import Material, NodeSocket
+from bpy.types import Material, NodeSocket, Scene
 
-from ...body.appearance.materials import Layout
+from ...body.appearance.materials import UvLayout
 from ...math3d.arrays import Floats
 from .. import bulk
 from ..scratch import quiet, scratch_scene
@@ -18,14 +17,14 @@ from .texture_space import coordinates
 
 _PROCEDURAL_SIZE = 512
 _LARGEST = 2048
-"""Pixels along a side, for each unit of UV space."""
+"""The most pixels along a side, for each unit of UV space."""
 _LONGEST, _MOST_PIXELS = 8192, 4096**2
 _MARGIN = 8
 _TARGET = "Genetic bake"
 
 
-def bake_size(socket: NodeSocket, layout: Layout) -> tuple[int, int]:
-    """Columns and rows enough for what feeds an input; (1, 1) for a flat colour."""
+def bake_size(socket: NodeSocket, layout: UvLayout) -> tuple[int, int]:
+    """Return enough columns and rows for what feeds an input, or (1, 1) for a flat colour."""
     if not any(node.type.startswith("TEX_") for node in shaders.upstream(socket)):
         return 1, 1
     spans = np.linalg.norm(np.linalg.pinv(layout.matrix[:, :2]), axis=0)
@@ -43,9 +42,9 @@ def bake_size(socket: NodeSocket, layout: Layout) -> tuple[int, int]:
 
 
 def bake(
-    material: Material, pick: Callable[[Material], NodeSocket], size: tuple[int, int], layout: Layout
+    material: Material, pick: Callable[[Material], NodeSocket], size: tuple[int, int], layout: UvLayout
 ) -> Floats:
-    """(rows, columns, 3): the input that `pick` finds in a copy of the material, which it may also alter."""
+    """Bake to (rows, columns, 3) the input that `pick` finds, and may alter, in a copy of the material."""
     with scratch_scene() as scene:
         copy = material.copy()
         _own_groups(copy.node_tree)
@@ -53,29 +52,23 @@ def bake(
         for node in shaders.images(socket):
             _keep_alpha_in_use(node)
         _emit(copy, socket)
-        return _baked(scene, copy, "EMIT", size, layout if size != (1, 1) else Layout())
+        return _baked(scene, copy, "EMIT", size, layout if size != (1, 1) else UvLayout())
 
 
-def bake_normals(material: Material, size: tuple[int, int], layout: Layout) -> Floats:
-    """(rows, columns, 3): a normal map for the tangents of the layout."""
+def bake_normals(material: Material, size: tuple[int, int], layout: UvLayout) -> Floats:
+    """Bake a (rows, columns, 3) normal map for the tangents of the layout."""
     with scratch_scene() as scene:
         return _baked(scene, material.copy(), "NORMAL", size, layout)
 
 
-def _baked(
-    scene: bpy.types.Scene,
-    copy: Material,
-    kind: Literal["EMIT", "NORMAL"],
-    size: tuple[int, int],
-    layout: Layout,
-) -> Floats:
+def _baked(scene: Scene, copy: Material, kind: str, size: tuple[int, int], layout: UvLayout) -> Floats:
     image = bpy.data.images.new(_TARGET, *size, float_buffer=True, is_data=kind == "NORMAL")
     target = copy.node_tree.nodes.new("ShaderNodeTexImage")
     target.image, target.select = image, True
     copy.node_tree.nodes.active = target
     flat = bpy.data.objects.new(_TARGET, _flat_mesh(copy, size, layout))
     scene.collection.objects.link(flat)
-    scene.render.engine = "CYCLES"  # type: ignore[assignment]
+    scene.render.engine = "CYCLES"
     scene.cycles.samples, scene.cycles.device, scene.cycles.use_denoising = 1, "CPU", False
     layer = scene.view_layers[0]
     layer.objects.active = flat
@@ -89,7 +82,7 @@ def _baked(
 
 
 def _own_groups(tree: bpy.types.NodeTree) -> None:
-    """Groups are shared with the artist's material, and `_emit` may rewire them."""
+    """Copy the tree's node groups, which the artist's material shares and `_emit` may rewire."""
     for node in tree.nodes:
         if node.type == "GROUP" and node.node_tree:
             node.node_tree = node.node_tree.copy()
@@ -97,7 +90,7 @@ def _own_groups(tree: bpy.types.NodeTree) -> None:
 
 
 def _keep_alpha_in_use(node: bpy.types.Node) -> None:
-    """Cycles multiplies an image's colour by its alpha once nothing reads that, which would darken hair."""
+    """Keep an image's alpha linked, or Cycles multiplies its colour by it, which would darken hair."""
     tree, (colour, alpha) = node.id_data, node.outputs
     if alpha.is_linked:
         targets, both = [link.to_socket for link in colour.links], tree.nodes.new("ShaderNodeVectorMath")
@@ -120,17 +113,17 @@ def _emit(material: Material, socket: NodeSocket) -> None:
     output = glow.outputs[0]
     groups = [node for node in shaders.upstream(shaders.surface(material)) if node.type == "GROUP"]
     while tree != material.node_tree:
-        tree.interface.new_socket("Genetic bake", in_out="OUTPUT", socket_type="NodeSocketShader")
+        tree.interface.new_socket(_TARGET, in_out="OUTPUT", socket_type="NodeSocketShader")
         for node in tree.nodes:
             if node.type == "GROUP_OUTPUT":
-                tree.links.new(output, node.inputs["Genetic bake"])
+                tree.links.new(output, node.inputs[_TARGET])
         group = next(node for node in groups if node.node_tree == tree)
-        tree, output = group.id_data, group.outputs["Genetic bake"]
+        tree, output = group.id_data, group.outputs[_TARGET]
     tree.links.new(output, shaders.surface(material))
 
 
-def _flat_mesh(material: Material, size: tuple[int, int], layout: Layout) -> bpy.types.Mesh:
-    """Faces that lie where the layout puts them, with the UVs that the nodes read there."""
+def _flat_mesh(material: Material, size: tuple[int, int], layout: UvLayout) -> bpy.types.Mesh:
+    """Return a mesh whose faces lie where the layout puts them, with the UVs that the nodes read there."""
     nodes = list(shaders.upstream(shaders.surface(material)))
     if maps := layout.triangles:
         faces = layout.placed(maps[layout.uv_map])

@@ -32,7 +32,7 @@ _FLOOR = (DARKEST,) * 3
 
 
 def look_properties(key: str, look: Look) -> dict[str, Colour]:
-    """What an object needs, to show a look. `key` is the species'."""
+    """Return the custom properties that an object needs to show a look. `key` identifies the species."""
     values = {_name(key, binding): value for binding, value in look.tints}
     for binding, given in look.inputs:
         values[_name(key, binding)] = given if isinstance(given, tuple) else (given, given, given)
@@ -51,13 +51,10 @@ def wire(
     """Bring the materials' nodes in line with the species. Those that already are stay untouched."""
     notes = []
     for name, material in materials.items():
-        inputs = [binding for binding in species.bound(InputBinding) if binding.material == name]
+        inputs, mixes, tints = species.on_material(name)
         if name in template.materials and template.materials[name].zero_alpha and _has_alpha(material):
             inputs.insert(0, _opacity(name))
-        mixes = [binding for binding in species.bound(MixBinding) if binding.material == name]
-        tints = [binding for binding in species.bound(TintBinding) if binding.material == name]
-        wanted = [*inputs, *mixes, *tints]
-        recipe = short_key(repr(wanted))
+        recipe = short_key(repr([*inputs, *mixes, *tints]))
         present = [node for node in _our_nodes(material) if node[shaders.OURS] == f"{key} {short_key(name)}"]
         expected = len(inputs) + bool(mixes or tints)
         if [node.get(_RECIPE) for node in present if node.outputs[0].is_linked] == [recipe] * expected:
@@ -80,7 +77,7 @@ def wire(
 
 
 def settled_material(key: str, material: Material, look: Look) -> Material:
-    """A copy for one character. A flat colour is written into it, so that every exporter finds it."""
+    """Copy a material for one character. A flat colour is written into it, so that exporters find it."""
     copy = material.copy()
     shader = shaders.main_shader(copy)
     ours = [node for node in _our_nodes(copy) if node[shaders.OURS].startswith(key)]
@@ -105,7 +102,7 @@ def follow_instances(materials: Iterable[Material]) -> None:
 
 
 def _opacity(material: str) -> InputBinding:
-    """Makes characters opaque whose material has an alpha of 0. No gene feeds it."""
+    """Return a binding, fed by no gene, that makes characters opaque whose material has an alpha of 0."""
     return InputBinding("opacity", material, "Alpha")
 
 
@@ -115,14 +112,14 @@ def _has_alpha(material: Material) -> bool:
 
 
 def _name(key: str, binding: TintBinding | MixBinding | InputBinding) -> str:
-    """Several species may share a material, and must not answer to each other's properties."""
+    """Return a binding's property name. It depends on the species, since several may share a material."""
     value = (binding.gene, binding.greying) if isinstance(binding, TintBinding) else binding
     tag = short_key(f"{key} {value}")[:6]
     return f"{PREFIX}{re.sub(r'[^A-Za-z0-9]+', '_', binding.gene)[:40]}_{tag}"
 
 
 def _property(graph: Graph, name: str) -> tuple[NodeSocket, NodeSocket]:
-    """Its value, and 1 or 0 for whether the object has it."""
+    """Return the sockets of a custom property's value, and of 1 or 0 for whether the object has it."""
     node = graph.node("ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=name)
     return node.outputs["Vector"], node.outputs["Alpha"]
 
@@ -170,7 +167,7 @@ def _distance(graph: Graph, colours: NodeSocket, reference: Colour) -> NodeSocke
 
 
 def _base_colour(graph: Graph, material: Material | None, read: looks.Material) -> NodeSocket | Colour:
-    """Another material's base colour: its own image where that is all there is to it."""
+    """Return another material's base colour, using its own image if nothing else feeds that."""
     if read.picture is None:
         return read.colour
     shader = shaders.main_shader(material) if material else None
@@ -182,10 +179,8 @@ def _base_colour(graph: Graph, material: Material | None, read: looks.Material) 
         image.pixels.foreach_set((read.picture.pixels / np.float32(255)).ravel())
         image.pack()
     uvs = graph("ShaderNodeUVMap", uv_map=read.layout.uv_map)
-    rows_of = read.layout.matrix.tolist()
-    axes = [
-        graph.maths("ADD", graph.vectors("DOT_PRODUCT", uvs, (u, v, 0)), shift) for u, v, shift in rows_of
-    ]
+    matrix = read.layout.matrix.tolist()
+    axes = [graph.maths("ADD", graph.vectors("DOT_PRODUCT", uvs, (u, v, 0)), shift) for u, v, shift in matrix]
     return graph("ShaderNodeTexImage", graph("ShaderNodeCombineXYZ", *axes), image=image)
 
 
@@ -207,7 +202,7 @@ def _wire_input(key: str, material: Material, binding: InputBinding) -> Node:
 
 
 def _outermost(material: Material, socket: NodeSocket) -> NodeSocket:
-    """Where a colour enters the group that holds the shader, since other materials may use that group."""
+    """Return where a colour enters the shader's node group, which other materials may also use."""
     while (source := shaders.origin(socket)).node.type == "GROUP_INPUT":
         nodes = shaders.upstream(shaders.surface(material))
         group = next(node for node in nodes if getattr(node, "node_tree", None) == source.id_data)

@@ -1,4 +1,4 @@
-"""Reading a material into the values and pictures that an engine can take."""
+"""Reads a material into the values and pictures that an engine can take."""
 
 from __future__ import annotations
 
@@ -6,21 +6,19 @@ import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
 import bpy
 import numpy as np
 from bpy.types import Image, NodeSocket
 
-from ...body.appearance.materials import Layout, Material, Picture, Response
+from ...body.appearance.materials import Material, Picture, Response, UvLayout
 from ...body.appearance.outlines import is_hull
 from ...body.bindings import InputBinding
 from ...body.mesh.parts import Part
-from ...diagnostics import Diagnostic
+from ...diagnostics import Diagnostic, report
 from ...math3d.arrays import Floats, Ints
 from ...math3d.colour import as_colour, encode
-from ..decimate import cast_rays
-from ..geometry import nearest_on_surface
+from ..geometry import cast_rays, nearest_on_surface
 from ..read.parts import NO_MATERIAL
 from . import shaders
 from .bake import bake, bake_normals, bake_size
@@ -32,44 +30,36 @@ _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 
 
 def read_materials(
-    sources: Mapping[str, bpy.types.Material], parts: list[Part], notes: list[Diagnostic]
+    sources: Mapping[str, bpy.types.Material], parts: list[Part]
 ) -> tuple[list[Part], dict[str, Material]]:
-    """The parts, with first UVs that fit the pictures, and the materials that they use, by name."""
+    """Return the parts, with first UVs that fit the pictures, and the materials that they use, by name."""
     materials = {}
     for name in dict.fromkeys(name for part in parts for name in part.materials):
         if name not in sources:
             materials[name] = Material(NO_MATERIAL)
             continue
         faces = Faces(name, [part for part in parts if name in part.materials])
-        materials[name] = _read_material(sources[name], faces, notes)
+        materials[name] = _read_material(sources[name], faces)
         if shaders.hides_back_faces(sources[name]) and is_hull(name, parts, nearest_on_surface, cast_rays):
             materials[name] = replace(materials[name], one_sided=True)
             reason = "it is an outline, so it is one-sided and keeps its colour. An atlas leaves it out."
-            notes.append(Diagnostic("note", name, reason))
+            report([Diagnostic("note", name, reason)])
     return [laid_out(part, [materials[name].layout for name in part.materials]) for part in parts], materials
 
 
-def _read_material(material: bpy.types.Material, faces: Faces, notes: list[Diagnostic]) -> Material:
+def _read_material(material: bpy.types.Material, faces: Faces) -> Material:
     shader = shaders.main_shader(material)
     if shader is None:
-        return Material(
-            faces.material,
-            as_colour(np.array(material.diffuse_color)),
-            roughness=material.roughness,
-            metallic=material.metallic,
-        )
+        viewport = as_colour(np.array(material.diffuse_color))
+        return Material(faces.material, viewport, roughness=material.roughness, metallic=material.metallic)
     for image in dict.fromkeys(_missing(shaders.surface(material))):
         reason = f"texture {image.filepath or image.name} is missing. Restore it, or use Find Missing Files."
-        notes.append(Diagnostic("warning", material.name, reason))
+        report([Diagnostic("warning", material.name, reason)])
 
     colour, alpha, bumps = shaders.colour_input(shader), _alpha_input(material), _normal_input(shader)
     inputs = [socket for socket in (colour, alpha, bumps) if socket and not _missing(socket)]
-    result = Material(
-        faces.material,
-        as_colour(np.array(colour.default_value)),
-        shader=shader.name,
-        layout=choose_layout(faces, inputs, notes),
-    )
+    flat = as_colour(np.array(colour.default_value))
+    result = Material(faces.material, flat, shader=shader.name, layout=choose_layout(faces, inputs))
     if colour in inputs:
         result = _with_base_colour(result, material, faces)
     if alpha in inputs:
@@ -104,8 +94,8 @@ def _missing(socket: NodeSocket) -> list[Image]:
     return [node.image for node in shaders.images(socket) if not node.image.size[0]]
 
 
-def _plain_image(socket: NodeSocket, output: str, faces: Faces, layout: Layout) -> Image | None:
-    """The image that feeds an input directly, and needs no baking."""
+def _plain_image(socket: NodeSocket, output: str, faces: Faces, layout: UvLayout) -> Image | None:
+    """Return the image that feeds an input directly, and needs no baking."""
     source = shaders.origin(socket)
     if not source.is_output or source.node.type != "TEX_IMAGE" or source.identifier != output:
         return None
@@ -121,7 +111,7 @@ def _alpha_input(material: bpy.types.Material) -> NodeSocket:
 
 
 def _normal_input(shader: bpy.types.Node) -> NodeSocket | None:
-    """The shader's Normal, if an image feeds it through a Normal Map node."""
+    """Return the shader's Normal, if an image feeds it through a Normal Map node."""
     socket = shaders.named_input(shader, "Normal")
     return socket if socket and shaders.images(_normal_colours(socket)) else None
 
@@ -152,7 +142,7 @@ def _with_base_colour(result: Material, material: bpy.types.Material, faces: Fac
 
 
 def _before_vertex_colours(socket: NodeSocket) -> NodeSocket:
-    """What a colour attribute is multiplied by, if that is all. The part carries the attribute."""
+    """Return the input that a colour attribute simply multiplies, if any. The part keeps the attribute."""
     node = shaders.origin(socket).node
     if node.type == "MIX" and node.data_type == "RGBA" and node.blend_type == "MULTIPLY" and not node.mute:
         factor, *colours = (put for put in node.inputs if put.enabled)
@@ -163,7 +153,7 @@ def _before_vertex_colours(socket: NodeSocket) -> NodeSocket:
 
 
 def _with_alpha(result: Material, material: bpy.types.Material, faces: Faces) -> Material:
-    """Some FBX files arrive with every alpha at 0, though they are meant to be seen."""
+    """Add the material's opacity. An alpha of 0 is read as 1, since some FBX files arrive so by mistake."""
     (socket, inverted), layout, picture = shaders.alpha_input(material), result.layout, result.picture
 
     def baked(size: tuple[int, int]) -> Floats:
@@ -210,7 +200,7 @@ def _picture(image: Image) -> Picture:
 def _file(image: Image) -> tuple[str, bytes] | None:
     data = b""
     if image.packed_file and not image.is_dirty:
-        data = cast(bytes, image.packed_file.data)
+        data = image.packed_file.data
     elif image.source == "FILE" and not image.is_dirty:
         with contextlib.suppress(OSError):
             data = Path(bpy.path.abspath(image.filepath, library=image.library)).read_bytes()
@@ -218,12 +208,9 @@ def _file(image: Image) -> tuple[str, bytes] | None:
 
 
 def measure_response(
-    material: bpy.types.Material,
-    binding: InputBinding,
-    span: tuple[float, float],
-    layout: Layout | None = None,
+    material: bpy.types.Material, binding: InputBinding, span: tuple[float, float], layout: UvLayout
 ) -> Response | None:
-    """How the base colour follows a bound input over a span of values; None if it does not feed it."""
+    """Bake how the base colour follows a bound input over a span. Return None if it does not feed it."""
     socket, shader = shaders.bound_socket(material, binding), shaders.main_shader(material)
     base = shaders.colour_input(shader) if shader else None
     if base is None or (socket != base and socket.node not in shaders.upstream(base)):
@@ -239,7 +226,6 @@ def measure_response(
 
         return pick
 
-    layout = layout or Layout()
     size = bake_size(base, layout)
     inputs = np.linspace(0, 1, 2) if socket.type == "RGBA" else np.linspace(*span, _NUMBER_SAMPLES)
     changes = np.array([bake(material, at(float(value)), size, layout) for value in inputs])

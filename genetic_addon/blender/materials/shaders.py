@@ -1,4 +1,4 @@
-"""Finding the way through a material's nodes, by type and never by name."""
+"""Finds nodes and sockets in a material, by their type and never by their name."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def new_material(name: str) -> bpy.types.Material:
 
 
 def origin(socket: NodeSocket) -> NodeSocket:
-    """The output that feeds an input, past reroutes and our own nodes; if none does, the last input."""
+    """Return the output that feeds an input, past reroutes and our own nodes, or else the last input."""
     while True:
         link = next((link for link in socket.links if link.is_valid and not link.is_muted), None)
         if link is None:
@@ -41,7 +41,7 @@ def origin(socket: NodeSocket) -> NodeSocket:
 
 
 def upstream(socket: NodeSocket) -> Iterator[Node]:
-    """Every node that feeds an input, nearest first, with all that is inside groups."""
+    """Yield every node that feeds an input, nearest first, with all that is inside groups."""
     pending, seen = [socket], set()
     for current in pending:
         source = origin(current)
@@ -61,7 +61,7 @@ def surface(material: bpy.types.Material) -> NodeSocket | None:
 
 
 def main_shader(material: bpy.types.Material) -> Node | None:
-    """The Principled BSDF, or else the first shader that has a colour. It may lie inside a group."""
+    """Return the Principled BSDF, or else the first shader that has a colour. It may lie inside a group."""
     socket = surface(material)
     nodes = list(upstream(socket)) if socket else []
     shaders = [node for node in nodes if node.type == "BSDF_PRINCIPLED"] or [
@@ -74,18 +74,18 @@ def main_shader(material: bpy.types.Material) -> Node | None:
 
 
 def colour_input(shader: Node) -> NodeSocket:
-    """Where a shader takes its colour. A texture that glows on black is an unlit material's colour."""
+    """Return a shader's colour input. A texture that glows on black is an unlit material's colour."""
     base = next(socket for socket in shader.inputs if socket.type == "RGBA")
     if shader.type == "BSDF_PRINCIPLED" and not (source := origin(base)).is_output:
         glow, strength = named_input(shader, "Emission Color"), named_input(shader, "Emission Strength")
         painted = any(node.type == "TEX_IMAGE" for node in upstream(glow))
-        if painted and strength.default_value and not any(source.default_value[:3]):
+        if painted and strength and strength.default_value and not any(source.default_value[:3]):
             return glow
     return base
 
 
 def alpha_input(material: bpy.types.Material) -> tuple[NodeSocket | None, bool]:
-    """The input that sets the opacity, and whether it counts the other way, with 1 for clear."""
+    """Return the input that sets the opacity, and whether it counts the other way, with 1 for clear."""
     for factor, inverted in _transparent_mixes(material):
         if not any(node.type in _VIEW_DEPENDENT for node in upstream(factor)):
             return factor, inverted
@@ -94,7 +94,7 @@ def alpha_input(material: bpy.types.Material) -> tuple[NodeSocket | None, bool]:
 
 
 def hides_back_faces(material: bpy.types.Material) -> bool:
-    """By its setting, or by the nodes that do the same in Cycles."""
+    """Return whether a material culls back faces, by its setting or by nodes that do the same in Cycles."""
     return material.use_backface_culling or any(
         node.type == "NEW_GEOMETRY" and node.outputs["Backfacing"].is_linked
         for factor, _ in _transparent_mixes(material)
@@ -103,7 +103,7 @@ def hides_back_faces(material: bpy.types.Material) -> bool:
 
 
 def seen_from_front(tree: bpy.types.NodeTree, shader: NodeSocket) -> NodeSocket:
-    """A shader for Cycles that only the camera sees, and only on front faces, so that it casts no shadow."""
+    """Wrap a shader so that in Cycles only the camera sees it, on front faces, and it casts no shadow."""
     kinds = ("NewGeometry", "LightPath", "Math", "BsdfTransparent", "MixShader")
     geometry, path, seen, clear, mix = nodes = [tree.nodes.new(f"ShaderNode{kind}") for kind in kinds]
     for column, node in enumerate(nodes):
@@ -117,7 +117,7 @@ def seen_from_front(tree: bpy.types.NodeTree, shader: NodeSocket) -> NodeSocket:
 
 
 def _transparent_mixes(material: bpy.types.Material) -> Iterator[tuple[NodeSocket, bool]]:
-    """The factor of each mix with a Transparent BSDF, and whether that is the second shader."""
+    """Yield the factor of each mix with a Transparent BSDF, and whether that is the second shader."""
     socket = surface(material)
     for node in upstream(socket) if socket else ():
         if node.type == "MIX_SHADER":
@@ -127,25 +127,20 @@ def _transparent_mixes(material: bpy.types.Material) -> Iterator[tuple[NodeSocke
 
 
 def images(socket: NodeSocket | None) -> list[Node]:
-    """The Image Texture nodes that feed an input and have an image."""
+    """Return the Image Texture nodes that feed an input and have an image."""
     return [node for node in (upstream(socket) if socket else ()) if node.type == "TEX_IMAGE" and node.image]
 
 
 def named_input(node: Node, name: str) -> NodeSocket | None:
     usable = [socket for socket in node.inputs if socket.enabled]
-    return next((s for s in usable if name == s.identifier), None) or next(
-        (s for s in usable if name == s.name), None
-    )
+    found = [s for s in usable if name == s.identifier] or [s for s in usable if name == s.name]
+    return found[0] if found else None
 
 
 def bound_socket(material: bpy.types.Material, binding: InputBinding) -> NodeSocket:
-    """The socket that a binding sets. For an RGB or a Value node, that is its output."""
+    """Return the socket that a binding sets. For an RGB or a Value node, that is its output."""
     tree = node_tree(material)
-    nodes = (
-        {**{node.label: node for node in tree.nodes if node.label}, **dict(tree.nodes.items())}
-        if tree
-        else {}
-    )
+    nodes = {node.label: node for node in tree.nodes if node.label} | dict(tree.nodes.items()) if tree else {}
     node = nodes.get(binding.node) if binding.node else main_shader(material)
     where = f"Gene '{binding.gene}' is bound to material '{material.name}'"
     if node is None:
@@ -161,12 +156,12 @@ def bound_socket(material: bpy.types.Material, binding: InputBinding) -> NodeSoc
 
 
 def socket_value(material: bpy.types.Material | None, binding: InputBinding) -> float | Colour | None:
-    """What a bound socket is set to in a material; None if it has no such socket."""
-    try:
-        socket = bound_socket(material, binding) if material else None
-    except GeneticError:
+    """Return what a bound socket is set to in a material; None if it has no such socket."""
+    if material is None:
         return None
-    if socket is None:
+    try:
+        socket = bound_socket(material, binding)
+    except GeneticError:
         return None
     value = (socket if socket.is_output else origin(socket)).default_value
     return float(value) if socket.type == "VALUE" else (value[0], value[1], value[2])

@@ -1,1 +1,1 @@
-"""Reading characters and clips into arrays, without changing them."""
+"""Reads characters and clips into arrays, without changing them."""

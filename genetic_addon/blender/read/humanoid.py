@@ -1,4 +1,4 @@
-"""Anatomy hints from the humanoid bone map that a VRM brings."""
+"""Takes anatomy hints from the humanoid bone map of a VRM."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _FIRST_BONES: dict[LimbKind, tuple[str, ...]] = {"arm": ("Shoulder", "UpperArm")
 
 
 def with_humanoid_map(hints: AnatomyHints, rig: Object, skeleton: Skeleton) -> AnatomyHints:
-    """The artist's hints, with what they leave open taken from the rig's humanoid map, if it has one."""
+    """Fill in what the artist's hints leave open from the rig's humanoid map, if it has one."""
     spoken_for = set(hints.marked())
     for name in skeleton.index.keys() & hints.ignore:
         spoken_for.update(skeleton.names[joint] for joint in skeleton.subtree(skeleton.index[name]))
@@ -42,7 +42,7 @@ def with_humanoid_map(hints: AnatomyHints, rig: Object, skeleton: Skeleton) -> A
 
 
 def _facing(mapped: dict[str, str], skeleton: Skeleton) -> str:
-    """From where the left leg is: VRM 0.x faces +Y in Blender and 1.0 faces -Y, but not every file obeys."""
+    """Tell the facing from the legs. VRM 0.x should face +Y in Blender and 1.0 -Y, but not all files do."""
     legs = [skeleton.index[mapped[role]] for role in ("leftUpperLeg", "rightUpperLeg") if role in mapped]
     if len(legs) < len(_SIDES):
         return ""

@@ -1,4 +1,4 @@
-"""The last check of a reading: whatever renders on the character and is not in its template is named.
+"""Checks a template against the scene, and names whatever renders on the character but was not read.
 
 It asks Blender's dependency graph what is drawn, and shares no logic with the reader whose result it checks.
 """
@@ -17,7 +17,7 @@ from ...diagnostics import Diagnostic
 from ...math3d.arrays import Floats, transformed
 from ...math3d.boxes import box_around, lies_within
 from ..discovery.attachment import ancestors, rest_bounds, rest_matrix
-from ..discovery.characters import SourceCharacter, find_characters, instanced
+from ..discovery.characters import SourceCharacter, bone_shapes, find_characters, instanced
 from ..discovery.lods import coarser_levels
 from ..scratch import layer_with, temporary_data
 from ..spawn.character_objects import CHARACTER, LABEL, PART
@@ -38,7 +38,7 @@ _REASONS = {
 
 
 def renders(item: Object, layer: ViewLayer) -> bool:
-    """Whether it would render. The eye in the Outliner is a passing matter and changes nothing."""
+    """Return whether an object would render. The eye in the Outliner makes no difference."""
     switched_off, collections = [], item.users_collection
     pending = [(layer.layer_collection, False)]
     for branch, above in pending:
@@ -51,12 +51,12 @@ def renders(item: Object, layer: ViewLayer) -> bool:
     return not item.hide_render and not (switched_off and all(switched_off))
 
 
-def missing_notes(figure: SourceCharacter, template: Template, scene: Scene) -> list[Diagnostic]:
-    """A warning for each object, particle system or modifier that renders but is not in the template."""
-    parts = {item: part for item in figure.meshes if (part := template.parts.get(figure.name_of(item)))}
+def missing_notes(character: SourceCharacter, template: Template, scene: Scene) -> list[Diagnostic]:
+    """Return a warning for each object, particle system or modifier that renders but was not read."""
+    parts = {item: part for item in character.meshes if (part := template.parts.get(character.name_of(item)))}
     world = transformed(np.concatenate([part.positions for part in parts.values()]), template.to_world)
     box = box_around(world)
-    attached, loose = _surroundings(figure, scene, box)
+    attached, loose = _surroundings(character, scene, box)
     coarser = coarser_levels([item for item in (*attached, *loose) if item.type == "MESH"]) - parts.keys()
     notes = [Diagnostic("left out", item.name, "it is a coarser level of detail") for item in coarser]
     explained = {note.subject for note in template.notes if note.grade == "left out"}
@@ -74,18 +74,15 @@ def missing_notes(figure: SourceCharacter, template: Template, scene: Scene) -> 
     return sorted(set(notes), key=str)
 
 
-def _surroundings(figure: SourceCharacter, scene: Scene, box: Floats) -> tuple[list[Object], list[Object]]:
-    """The objects that depend on the character; and those that depend on no rig and may lie on it."""
-    objects, own = list(scene.objects), set(figure.objects)
-    if figure.anchor not in objects:
+def _surroundings(character: SourceCharacter, scene: Scene, box: Floats) -> tuple[list[Object], list[Object]]:
+    """Return the objects that depend on the character; and those that depend on no rig and may lie on it."""
+    objects, own = list(scene.objects), set(character.objects)
+    if character.anchor not in objects:
         objects = instanced(objects)
     objects = [item for item in objects if PART not in item and LABEL not in item]
-    rigs = [item for item in objects if item.type == "ARMATURE" and item.pose]
-    foreign = {bone.custom_shape for rig in rigs for bone in rig.pose.bones}
-    foreign.update(
-        item for other in find_characters(objects) if own.isdisjoint(other.objects) for item in other.objects
-    )
-    attached, loose = list(figure.meshes), []
+    others = [other.objects for other in find_characters(objects) if own.isdisjoint(other.objects)]
+    foreign = bone_shapes(objects).union(*others)
+    attached, loose = list(character.meshes), []
     for item in objects:
         if item in own or item in foreign or item.type in _NEVER_DRAWN:
             continue
@@ -100,14 +97,14 @@ def _surroundings(figure: SourceCharacter, scene: Scene, box: Floats) -> tuple[l
 
 
 def _sources(item: Object) -> Iterator[Object]:
-    """The objects that place or deform one."""
+    """Yield the objects that place or deform this one."""
     yield from filter(None, [item.parent, getattr(item.data, "surface", None)])
     for user in (*item.modifiers, *item.constraints):
         yield from filter(None, (getattr(user, name, None) for name in ("object", "target")))
 
 
 def _is_on(box: Floats, character: Floats) -> bool:
-    """What stays below the ankles is the ground, or lies on it."""
+    """Return whether a box lies on the character. What stays below the ankles belongs to the ground."""
     floor, top = character[:, 2]
     return lies_within(box, character) and box[1, 2] > floor + 0.03 * (top - floor)
 
@@ -115,7 +112,7 @@ def _is_on(box: Floats, character: Floats) -> bool:
 def _absences(
     watched: Collection[Object], parts: Mapping[Object, Part], loose: Collection[Object], box: Floats
 ) -> Iterator[tuple[Object, str]]:
-    """Each object that draws something which the parts lack, with a key of `_REASONS`."""
+    """Yield each object that draws something which the parts lack, with a key of `_REASONS`."""
     layer = layer_with(watched)
     layer.update()
     for shown in layer.depsgraph.object_instances:
@@ -153,7 +150,7 @@ def _triangles(item: Object) -> int:
 
 
 def _modifier_notes(item: Object) -> Iterator[Diagnostic]:
-    """What a render adds to the geometry that the graph gives."""
+    """Yield a warning for each modifier that adds geometry in a render but not in the viewport."""
     for modifier in item.modifiers:
         if modifier.show_render and modifier.type == "PARTICLE_SYSTEM":
             settings, name = modifier.particle_system.settings, modifier.particle_system.name

@@ -1,4 +1,4 @@
-"""Applying the modifiers that shape a mesh, on a copy, and carrying its keys through them."""
+"""Applies the modifiers that shape a mesh, on a copy, and carries its keys through them."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from bpy.types import Modifier, Object
 from mathutils import Matrix
 
 from ...body.mesh.parts import Key
-from ...diagnostics import Diagnostic
+from ...diagnostics import Diagnostic, report
 from ...math3d.arrays import Floats
 from ...wording import listing
 from .. import bulk
-from ..discovery.characters import mesh_of, rest_matrix
+from ..discovery.attachment import rest_matrix
 from ..scratch import layer_with
 from ..spawn.node_graph import Graph
 from .shape_keys import basis_positions
@@ -34,10 +34,9 @@ _TARGETS = {
 
 
 def shaping_modifiers(item: Object) -> list[Modifier]:
-    """The modifiers whose effect is part of the template."""
-    return [
-        m for m in item.modifiers if m.show_viewport and m.type not in _NOT_SHAPING and not _lost_target(m)
-    ]
+    """Return the modifiers whose effect is part of the template."""
+    shown = [modifier for modifier in item.modifiers if modifier.show_viewport]
+    return [one for one in shown if one.type not in _NOT_SHAPING and not _lost_target(one)]
 
 
 def _lost_target(modifier: Modifier) -> bool:
@@ -46,50 +45,44 @@ def _lost_target(modifier: Modifier) -> bool:
     return getattr(modifier, _TARGETS[modifier.type]) is None
 
 
-def modifier_notes(item: Object) -> list[Diagnostic]:
-    return [
-        Diagnostic(
-            "warning",
-            item.name,
-            f"modifier '{modifier.name}' has no target and is ignored. Set or remove it.",
-        )
-        for modifier in item.modifiers
-        if _lost_target(modifier)
-    ]
+def report_lost_targets(item: Object) -> None:
+    for modifier in filter(_lost_target, item.modifiers):
+        reason = f"modifier '{modifier.name}' has no target and is ignored. Set or remove it."
+        report([Diagnostic("warning", item.name, reason)])
 
 
 def shaped_mesh(item: Object) -> bpy.types.Mesh:
-    """A new mesh of what an object of any type shows at rest. Call within `temporary_data`."""
+    """Return a new mesh of what an object of any type shows at rest. Call it within `temporary_data`."""
     if item.type != "MESH":
         return _converted(item)
-    return apply_modifiers(item, {}, [])[0] if shaping_modifiers(item) else mesh_of(item).copy()
+    return apply_modifiers(item, {})[0] if shaping_modifiers(item) else item.data.copy()
 
 
 def _converted(item: Object) -> bpy.types.Mesh:
-    """The faces of a curve, a text, a metaball or a collection instance, in its own space."""
+    """Return the faces of a curve, a text, a metaball or a collection instance, in its own space."""
     graph = Graph("Genetic conversion", "GeometryNodeTree")
     # Metaballs melt into those of the same name, so a copy would lose its family.
     source = item if item.type == "META" else _resting_copy(item)
     shown = graph.node("GeometryNodeObjectInfo", source).outputs["Geometry"]
-    holder = bpy.data.objects.new("Genetic conversion", bpy.data.meshes.new("Genetic conversion"))
-    holder.modifiers.new("Convert", "NODES").node_group = graph.finish(
+    converter = bpy.data.objects.new("Genetic conversion", bpy.data.meshes.new("Genetic conversion"))
+    converter.modifiers.new("Convert", "NODES").node_group = graph.finish(
         "Geometry", "NodeSocketGeometry", graph("GeometryNodeRealizeInstances", shown)
     )
     family = item.name.partition(".")[0]
-    balls = (
-        [o for o in item.users_scene[0].objects if o.type == "META"]
-        if source == item and item.users_scene
-        else []
-    )
-    layer = layer_with([holder, *(ball for ball in balls if ball.name.partition(".")[0] == family)])
+    beside = item.users_scene[0].objects if item.type == "META" and item.users_scene else ()
+    balls = [other for other in beside if other.type == "META" and other.name.partition(".")[0] == family]
+    layer = layer_with([converter, *balls])
     layer.update()
-    return bpy.data.meshes.new_from_object(
-        holder.evaluated_get(layer.depsgraph), preserve_all_data_layers=True, depsgraph=layer.depsgraph
-    )
+    return _new_mesh(converter.evaluated_get(layer.depsgraph), layer)
+
+
+def _new_mesh(evaluated: Object, layer: bpy.types.ViewLayer) -> bpy.types.Mesh:
+    graph = layer.depsgraph
+    return bpy.data.meshes.new_from_object(evaluated, preserve_all_data_layers=True, depsgraph=graph)
 
 
 def _resting_copy(item: Object) -> Object:
-    """A copy that stands where the object rests, and has only its shaping modifiers."""
+    """Return a copy that stands where the object rests, and has only its shaping modifiers."""
     wanted = {modifier.name for modifier in shaping_modifiers(item)}
     copy = item.copy()
     copy.animation_data_clear()
@@ -101,11 +94,9 @@ def _resting_copy(item: Object) -> Object:
     return copy
 
 
-def apply_modifiers(
-    item: Object, keys: Mapping[str, Key], notes: list[Diagnostic]
-) -> tuple[bpy.types.Mesh, dict[str, Key]]:
-    """A new mesh with the shaping modifiers applied, and the keys on it. Call within `temporary_data`."""
-    basis = basis_positions(mesh_of(item))
+def apply_modifiers(item: Object, keys: Mapping[str, Key]) -> tuple[bpy.types.Mesh, dict[str, Key]]:
+    """Return a new mesh with the shaping modifiers applied, and its keys. Call it within `temporary_data`."""
+    basis = basis_positions(item.data)
     copy = _resting_copy(item)
     copy.data = item.data.copy()
     # Clearing the keys instead would leave a data-block behind that makes the next save fail.
@@ -120,9 +111,7 @@ def apply_modifiers(
         layer.update()
         return copy.evaluated_get(layer.depsgraph)
 
-    mesh = bpy.data.meshes.new_from_object(
-        evaluated(basis), preserve_all_data_layers=True, depsgraph=layer.depsgraph
-    )
+    mesh = _new_mesh(evaluated(basis), layer)
     rest = bulk.read(mesh.vertices, "co", 3)
     if np.array_equal(rest, basis):
         return mesh, dict(keys)
@@ -139,7 +128,6 @@ def apply_modifiers(
             lost.append(name)
     if lost:
         reason = f"its modifiers give another vertex count with keys {listing(lost)}, which are left out."
-        notes.append(
-            Diagnostic("warning", item.name, f"{reason} Apply or turn off the modifier that merges or cuts.")
-        )
+        remedy = "Apply or turn off the modifier that merges or cuts."
+        report([Diagnostic("warning", item.name, f"{reason} {remedy}")])
     return mesh, carried

@@ -1,4 +1,4 @@
-"""Reading one mesh object into a part."""
+"""Reads one mesh object into a part."""
 
 from __future__ import annotations
 
@@ -12,15 +12,15 @@ from bpy.types import Object
 from ...body.mesh.parts import INFLUENCES, Key, Mask, Part
 from ...body.mesh.surface import facings
 from ...body.words import words
-from ...diagnostics import Diagnostic
+from ...diagnostics import Diagnostic, report
 from ...math3d.arrays import Floats, Ints
 from ...wording import listing
 from .. import bulk
 from ..discovery.attachment import carrying_bone, rest_matrix, rig_of, skinning_rigs
-from ..discovery.characters import SourceCharacter, mesh_of
+from ..discovery.characters import SourceCharacter
 from ..discovery.secondary_rigs import stand_in_bones
 from ..scratch import temporary_data
-from .modifiers import apply_modifiers, modifier_notes, shaped_mesh, shaping_modifiers
+from .modifiers import apply_modifiers, report_lost_targets, shaped_mesh, shaping_modifiers
 from .shape_keys import basis_positions, read_keys
 from .vertex_colours import read_colours
 
@@ -30,28 +30,22 @@ _HIDDEN_AREA = 0.2
 
 
 def read_part(
-    figure: SourceCharacter,
-    item: Object,
-    bones: Mapping[str, int],
-    deforming: Collection[str],
-    notes: list[Diagnostic],
+    character: SourceCharacter, item: Object, bones: Mapping[str, int], deforming: Collection[str]
 ) -> Part:
-    """The mesh in the world's space. Vertices with no weight keep a row of zeros, for the caller to fill."""
+    """Read a mesh in world space. Vertices with no weight keep a row of zeros, for the caller to fill."""
     if item.mode == "EDIT":
         item.update_from_editmode()
-    notes.extend(modifier_notes(item))
+    report_lost_targets(item)
     with temporary_data():
-        mesh, groups, keys = _shaped(item, notes)
-        joints, weights, rigid = _skin(
-            item, groups, *_bones_for(figure, item, bones, deforming, notes), notes
-        )
+        mesh, groups, keys = _shaped(item)
+        joints, weights, rigid = _skin(item, groups, *_bones_for(character, item, bones, deforming))
         mesh.calc_loop_triangles()
-        slots = _slots(figure, item, mesh)
-        materials = tuple(figure.name_of(one) if one else NO_MATERIAL for one in slots) or (NO_MATERIAL,)
+        slots = _slots(character, item, mesh)
+        materials = tuple(character.name_of(one) if one else NO_MATERIAL for one in slots) or (NO_MATERIAL,)
         face_sizes = bulk.read(mesh.polygons, "loop_total", dtype=np.int32)
         face_slots = bulk.read(mesh.polygons, "material_index", dtype=np.int32).clip(0, len(materials) - 1)
         part = Part(
-            name=figure.name_of(item),
+            name=character.name_of(item),
             positions=basis_positions(mesh),
             corners=bulk.read(mesh.loops, "vertex_index", dtype=np.int32),
             face_sizes=face_sizes,
@@ -81,34 +75,33 @@ def read_part(
     return _with_switches(part).transformed(rest_matrix(item))
 
 
-def _shaped(item: Object, notes: list[Diagnostic]) -> tuple[bpy.types.Mesh, _Groups, dict[str, Key]]:
-    """The mesh with its shaping modifiers applied, and its groups and keys. Call within `temporary_data`."""
+def _shaped(item: Object) -> tuple[bpy.types.Mesh, _Groups, dict[str, Key]]:
+    """Return the mesh with shaping modifiers applied, its groups and its keys. It needs `temporary_data`."""
     if item.type != "MESH":
         mesh = shaped_mesh(item)
         return mesh, _Groups(item, mesh), {}
-    mesh = mesh_of(item)
+    mesh = item.data
     if mesh.shape_keys and not mesh.shape_keys.use_relative:
-        notes.append(
-            Diagnostic("left out", item.name, "its shape keys are absolute; only relative keys can be mixed.")
-        )
+        reason = "its shape keys are absolute; only relative keys can be mixed."
+        report([Diagnostic("left out", item.name, reason)])
     groups = _Groups(item, mesh)
     keys = read_keys(item, groups)
     if shaping_modifiers(item):
-        mesh, keys = apply_modifiers(item, keys, notes)
+        mesh, keys = apply_modifiers(item, keys)
         return mesh, _Groups(item, mesh), keys
     # In Edit mode, its UVs and colours can be read only from a copy.
     return mesh.copy() if mesh.is_editmode else mesh, groups, keys
 
 
-def _slots(figure: SourceCharacter, item: Object, mesh: bpy.types.Mesh) -> list[bpy.types.Material | None]:
+def _slots(character: SourceCharacter, item: Object, mesh: bpy.types.Mesh) -> list[bpy.types.Material | None]:
     if item.type == "MESH":
         return [slot.material for slot in item.material_slots]
-    known = figure.materials.values()
+    known = character.materials.values()
     return [one.original if one and one.original in known else None for one in mesh.materials]
 
 
 def _with_switches(part: Part) -> Part:
-    """Marks the keys that hide something, on a mesh whose file says which keys are expressions."""
+    """Mark the keys that hide something, on a mesh whose file says which keys are expressions."""
     if not any(key.expressions for key in part.keys.values()):
         return part
     triangles, keys = part.corners[part.triangles], dict(part.keys)
@@ -120,25 +113,21 @@ def _with_switches(part: Part) -> Part:
 
 
 def _bones_for(
-    figure: SourceCharacter,
-    item: Object,
-    bones: Mapping[str, int],
-    deforming: Collection[str],
-    notes: list[Diagnostic],
+    character: SourceCharacter, item: Object, bones: Mapping[str, int], deforming: Collection[str]
 ) -> tuple[Mapping[str, int], Collection[str]]:
-    """The character's joint for each bone name that the object may use, and the names that deform."""
+    """Return the character's joint for each bone name that the object may use, and the names that deform."""
     for rig in dict.fromkeys([*skinning_rigs(item), rig_of(item)]):
-        if rig and figure.rig and bones and rig != figure.rig:
-            stand_ins = stand_in_bones(rig, figure.rig)
+        if rig and character.rig and bones and rig != character.rig:
+            stand_ins = stand_in_bones(rig, character.rig)
             own = {name: bones[other] for name, other in stand_ins.items()}
-            bones = {**own, **bones} if figure.rig in skinning_rigs(item) else {**bones, **own}
+            bones = {**own, **bones} if character.rig in skinning_rigs(item) else {**bones, **own}
             deforming = {*deforming, *(bone.name for bone in rig.data.bones if bone.use_deform)}
             followed = listing(dict.fromkeys(stand_ins.values()))
             reason = (
                 f"it follows {followed}, and the bones of its own armature '{rig.name}' are not exported. "
                 "Join the armatures to keep them."
             )
-            notes.append(Diagnostic("note", item.name, reason))
+            report([Diagnostic("note", item.name, reason)])
     return bones, deforming
 
 
@@ -148,15 +137,10 @@ class _Groups(Mapping[str, Floats]):
     def __init__(self, item: Object, mesh: bpy.types.Mesh) -> None:
         self.names = {group.name: group.index for group in item.vertex_groups}
         self.count = len(mesh.vertices)
-        entries = (
-            [(v.index, g.group, g.weight) for v in mesh.vertices for g in v.groups] if self.names else []
-        )
-        table = np.array(entries, np.float64).reshape(-1, 3)
-        self.vertices, self.groups, self.weights = (
-            table[:, 0].astype(int),
-            table[:, 1].astype(int),
-            table[:, 2],
-        )
+        weighted = mesh.vertices if self.names else ()
+        entries = [(v.index, g.group, g.weight) for v in weighted for g in v.groups]
+        vertices, groups, self.weights = np.array(entries, np.float64).reshape(-1, 3).T
+        self.vertices, self.groups = vertices.astype(int), groups.astype(int)
 
     def __getitem__(self, name: str) -> Floats:
         chosen = self.groups == self.names[name]
@@ -172,11 +156,7 @@ class _Groups(Mapping[str, Floats]):
 
 
 def _skin(
-    item: Object,
-    groups: _Groups,
-    bones: Mapping[str, int],
-    deforming: Collection[str],
-    notes: list[Diagnostic],
+    item: Object, groups: _Groups, bones: Mapping[str, int], deforming: Collection[str]
 ) -> tuple[Ints, Floats, bool]:
     joints = np.zeros((groups.count, INFLUENCES), np.int32)
     weights = np.zeros((groups.count, INFLUENCES), np.float32)
@@ -185,19 +165,17 @@ def _skin(
         if name in deforming:
             joint_of[index] = bones[name]
     kept = (joint_of[groups.groups] >= 0) & (groups.weights > 0)
-    holder = carried[1] if (carried := carrying_bone(item)) else ""
+    carrier = carried[1] if (carried := carrying_bone(item)) else ""
     skinned = kept.any() and any(modifier.type == "ARMATURE" for modifier in item.modifiers)
-    if holder in bones and not skinned:
-        joints[:, 0], weights[:, 0] = bones[holder], 1
+    if carrier in bones and not skinned:
+        joints[:, 0], weights[:, 0] = bones[carrier], 1
         return joints, weights, True
 
     # Several bones of a secondary armature may stand for one joint, so their weights are added up.
     count = max(int(joint_of.max()) + 1, 1)
-    pairs, pair_of = np.unique(
-        groups.vertices[kept] * count + joint_of[groups.groups[kept]], return_inverse=True
-    )
+    codes = groups.vertices[kept] * count + joint_of[groups.groups[kept]]
+    pairs, first, pair_of = np.unique(codes, return_index=True, return_inverse=True)
     sums = np.bincount(pair_of, groups.weights[kept], len(pairs))
-    first = np.unique(pair_of, return_index=True)[1]
     order = np.lexsort((first, -sums, pairs // count))
     vertices = pairs[order] // count
     rank = np.arange(len(vertices)) - np.searchsorted(vertices, vertices)
@@ -207,7 +185,7 @@ def _skin(
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
     if not top.all():
         reason = f"some vertices have more than {INFLUENCES} bone weights; the heaviest are exported."
-        notes.append(Diagnostic("note", item.name, reason))
+        report([Diagnostic("note", item.name, reason)])
     return joints, weights, False
 
 
@@ -226,7 +204,5 @@ def _masks(item: Object, groups: _Groups) -> dict[str, Mask]:
 
 
 def _hints(item: Object) -> tuple[str, ...]:
-    types = [
-        str(value) for name, value in item.items() if name.lower().replace("_", "").endswith("objecttype")
-    ]
+    types = [str(value) for key, value in item.items() if key.lower().replace("_", "").endswith("objecttype")]
     return tuple(dict.fromkeys([*types, *(collection.name for collection in item.users_collection)]))

@@ -1,4 +1,4 @@
-"""Reading shape keys as Blender evaluates them."""
+"""Reads shape keys as Blender evaluates them."""
 
 from __future__ import annotations
 
@@ -16,12 +16,11 @@ from ...formats.gltf.vrm import EXPRESSIONS
 from ...math3d.arrays import Floats
 from .. import bulk
 from ..animation.curves import action_curves
-from ..discovery.characters import mesh_of
-from ..scratch import temporary_data
+from ..scratch import layer_with, temporary_data
 
 _VALUE_PATH = re.compile(r'key_blocks\["(.*)"\]\.value$')
 _SAMPLES = {1: 41, 2: 11, 3: 5}
-"""Along each axis of a driver's table, by the number of keys that it reads."""
+"""The samples along each axis of a driver's table, by the number of keys that it reads."""
 
 
 def basis_positions(mesh: bpy.types.Mesh) -> Floats:
@@ -30,11 +29,11 @@ def basis_positions(mesh: bpy.types.Mesh) -> Floats:
 
 
 def read_keys(item: Object, groups: Mapping[str, Floats]) -> dict[str, Key]:
-    """The relative keys of a mesh object, in its own space. `groups` holds each vertex group's weights."""
+    """Read the relative keys of a mesh object, in its own space. `groups` has the vertex groups' weights."""
     keys = item.data.shape_keys
     if keys is None or not keys.use_relative:
         return {}
-    basis = basis_positions(mesh_of(item))
+    basis = basis_positions(item.data)
     drivers = {_key_name(curve.data_path): curve for curve in _drivers(keys)}
     keyframed = _keyframed(keys)
     expressions = json.loads(item.data.get(EXPRESSIONS, "{}"))
@@ -70,7 +69,7 @@ def _drivers(keys: bpy.types.Key) -> list[FCurve]:
 
 
 def _keyframed(keys: bpy.types.Key) -> set[str]:
-    """Keys whose value changes in the playing action. Exporters also write curves that never move."""
+    """Return the keys whose value changes in the playing action. Exporters also write constant curves."""
     action = keys.animation_data.action if keys.animation_data else None
     curves = action_curves(action) if action else []
     moving = [curve for curve in curves if len({point.co.y for point in curve.keyframe_points}) > 1]
@@ -86,7 +85,7 @@ def _reads_pose(curve: FCurve) -> bool:
 
 
 def _sample(curve: FCurve, limits: tuple[float, float]) -> Driver | None:
-    """The table of a driver that reads only other keys, from a copy of it that reads stand-ins."""
+    """Sample a driver that reads only other keys into a table, using a copy of it that reads stand-ins."""
     sources = [_source_key(variable) for variable in curve.driver.variables]
     blocks = {block.name: block for block in sources if block}
     if not all(sources) or len(blocks) not in _SAMPLES:
@@ -110,17 +109,14 @@ def _source_key(variable: bpy.types.DriverVariable) -> bpy.types.ShapeKey | None
 
 def _evaluate(curve: FCurve, slots: Sequence[int], points: Sequence[Sequence[float]]) -> list[float]:
     with temporary_data():
-        scene = bpy.data.scenes.new("Genetic driver")
         inputs, output = (bpy.data.objects.new(name, None) for name in ("Inputs", "Output"))
-        for item in (inputs, output):
-            scene.collection.objects.link(item)
+        layer = layer_with([inputs, output])
         copy = output.animation_data_create().drivers.from_existing(src_driver=curve)
         copy.data_path, copy.array_index = "location", 0
         for variable, slot in zip(copy.driver.variables, slots, strict=True):
             target = variable.targets[0]
             target.id_type = "OBJECT"
             target.id, target.data_path = inputs, f"location[{slot}]"
-        layer = scene.view_layers[0]
         values = []
         for point in points:
             inputs.location = (*point, 0.0, 0.0)[:3]

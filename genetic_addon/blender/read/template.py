@@ -1,4 +1,4 @@
-"""Reading a character into a template. Nothing of the artist's is changed."""
+"""Reads a character into a template. Nothing of the artist's is changed."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ...body.anatomy import AnatomyHints, find_anatomy
+from ...body.anatomy.detection import find_anatomy
+from ...body.anatomy.hints import NO_HINTS, AnatomyHints
 from ...body.bindings import InputBinding
 from ...body.mesh.parts import INFLUENCES, Part
 from ...body.rig.jointed import jointed_skeleton
@@ -18,9 +19,10 @@ from ...body.species import Species
 from ...body.template import Template
 from ...body.wardrobe.guessed_roles import with_guessed_roles
 from ...body.words import words
-from ...diagnostics import Diagnostic, GeneticError
+from ...diagnostics import Diagnostic, GeneticError, listening, report
 from ...math3d.arrays import Floats
-from ..discovery.characters import SourceCharacter, instanced, metres_per_unit, rest_matrix
+from ..discovery.attachment import rest_matrix
+from ..discovery.characters import SourceCharacter, instanced, metres_per_unit
 from ..discovery.unrigged import hinges
 from ..geometry import nearest_on_surface
 from ..materials.reading import measure_response, read_materials
@@ -36,66 +38,66 @@ _HEIGHT_IN_CENTIMETRES = (50, 260)
 
 
 def read_template(
-    figure: SourceCharacter, scene: bpy.types.Scene, hints: AnatomyHints | None = None
+    character: SourceCharacter, scene: bpy.types.Scene, hints: AnatomyHints | None = None
 ) -> Template:
-    hints = hints or AnatomyHints()
+    """Read a character. What was left out or guessed is in the template's `notes`, and is not reported."""
     notes: list[Diagnostic] = []
-    rig = figure.rig
+    with listening(notes.extend):
+        template = _read(character, scene, hints or NO_HINTS)
+    # Only a mesh can be painted, so for anything else following the nearest skin is the normal way.
+    unpaintable = {character.name_of(item) for item in character.meshes if item.type != "MESH"}
+    notes = [note for note in notes if not (note.subject in unpaintable and "weights" in note.reason)]
+    template = replace(template, notes=tuple(notes))
+    lost = (*_instance_notes(character, scene), *missing_notes(character, template, scene))
+    return replace(template, notes=(*notes, *lost))
+
+
+def _read(character: SourceCharacter, scene: bpy.types.Scene, hints: AnatomyHints) -> Template:
+    rig = character.rig
     full = read_skeleton(rig, world=rest_matrix(rig)) if rig else None
     hints = with_humanoid_map(hints, rig, full) if rig and full else hints
     bones = full.index if full else {}
     deforming = {name for name, joint in bones.items() if full and full.deforms[joint]}
-    layer = scene.view_layers[0]
     parts = [
-        replace(read_part(figure, item, bones, deforming, notes), visible=renders(item, layer))
-        for item in figure.meshes
+        replace(read_part(character, item, bones, deforming), visible=renders(item, scene.view_layers[0]))
+        for item in character.meshes
     ]
     parts = [part for part in parts if len(part.triangles)]
     for part in parts:
         if not np.isfinite(part.positions).all():
             raise GeneticError(f"'{part.name}' has vertices whose position is not a number. Delete them.")
     if not parts:
-        raise GeneticError(f"'{figure.anchor.name}' has no faces. Choose a character with a mesh.")
+        raise GeneticError(f"'{character.anchor.name}' has no faces. Choose a character with a mesh.")
 
     if rig is None:
-        full, parts = _jointed(figure, parts, hints, notes)
-    skeleton, parts = skinned(full, parts, hints, nearest_on_surface, notes) if full else unrigged(parts)
-
-    # Only a mesh can be painted, so for anything else following the nearest skin is the normal way.
-    unpaintable = {figure.name_of(item) for item in figure.meshes if item.type != "MESH"}
-    notes = [note for note in notes if not (note.subject in unpaintable and "weights" in note.reason)]
-
-    to_world = _stance(
-        skeleton, find_anatomy(skeleton, hints).forward if full else np.array([0.0, -1.0, 0.0])
-    )
+        full, parts = _jointed(character, parts, hints)
+    skeleton, parts = skinned(full, parts, hints, nearest_on_surface) if full else unrigged(parts)
+    forward = find_anatomy(skeleton, hints).forward if full else np.array([0.0, -1.0, 0.0])
+    to_world = _stance(skeleton, forward)
     to_template = np.linalg.inv(to_world)
     skeleton = skeleton.transformed(to_template)
-    parts = [part.transformed(to_template) for part in parts]
-    parts, materials = read_materials(figure.materials, parts, notes)
+    parts, materials = read_materials(character.materials, [part.transformed(to_template) for part in parts])
     template = Template(
-        name=figure.name_of(figure.anchor),
+        name=character.name_of(character.anchor),
         skeleton=skeleton,
         anatomy=find_anatomy(skeleton, replace(hints, facing="-Y")),
         parts={part.name: part for part in parts},
         materials=materials,
         to_world=to_world,
         metres_per_unit=metres_per_unit(scene),
-        notes=tuple(notes),
-        sex=_stated_sex(figure),
+        sex=_stated_sex(character),
         full_rig=full.transformed(to_template) if full else None,
     )
-    template = _with_real_size(with_guessed_roles(template), scene)
-    lost = (*_instance_notes(figure, scene), *missing_notes(figure, template, scene))
-    return replace(template, notes=(*template.notes, *lost))
+    return _with_real_size(with_guessed_roles(template), scene)
 
 
 def with_responses(
     template: Template, species: Species, materials: Mapping[str, bpy.types.Material]
 ) -> Template:
-    """The template, knowing how its base colours follow the node inputs that the species binds."""
+    """Measure how the template's base colours follow the node inputs that the species binds."""
     measured = dict(template.materials)
-    for binding in species.bindings:
-        if isinstance(binding, InputBinding) and binding.material in materials:
+    for binding in species.bound(InputBinding):
+        if binding.material in materials:
             results = [result for _, result in binding.curve] or species.span(binding.gene)
             material, span = measured[binding.material], (min(results), max(results))
             if response := measure_response(materials[binding.material], binding, span, material.layout):
@@ -104,9 +106,9 @@ def with_responses(
     return replace(template, materials=measured)
 
 
-def _stated_sex(figure: SourceCharacter) -> str:
-    """From a custom property. Tools that keep a number there count from female at 0 to male at 1."""
-    for item in (figure.anchor, figure.meshes[0]):
+def _stated_sex(character: SourceCharacter) -> str:
+    """Read the sex from a custom property. As a number, it runs from female at 0 to male at 1."""
+    for item in (character.anchor, character.meshes[0]):
         for name, value in item.items():
             if words(name)[-1:] in (("sex",), ("gender",)):
                 if isinstance(value, str):
@@ -117,16 +119,16 @@ def _stated_sex(figure: SourceCharacter) -> str:
 
 
 def _jointed(
-    figure: SourceCharacter, parts: list[Part], hints: AnatomyHints, notes: list[Diagnostic]
+    character: SourceCharacter, parts: list[Part], hints: AnatomyHints
 ) -> tuple[Skeleton | None, list[Part]]:
-    """A rig from the hierarchy of a character's pieces, with each on its bone, if that gives it legs."""
+    """Build a rig from the hierarchy of a character's pieces and put each on its bone, if that gives legs."""
     if len(parts) < 3:
         return None, parts
-    rig = jointed_skeleton(parts, hinges({figure.name_of(item): item for item in figure.meshes}))
+    rig = jointed_skeleton(parts, hinges({character.name_of(item): item for item in character.meshes}))
     if len(find_anatomy(rig, hints).limbs_of("leg")) < 2 and not hints.marked():
         return None, parts
     reason = "it has no armature, so each of its pieces is given a bone, which turns at the piece's joint."
-    notes.append(Diagnostic("note", figure.anchor.name, reason))
+    report([Diagnostic("note", character.anchor.name, reason)])
     first = np.eye(INFLUENCES, dtype=np.float32)[0]
     return rig, [
         replace(p, joints=p.joints + rig.index[p.name], weights=p.weights + first, rigid=True) for p in parts
@@ -134,7 +136,7 @@ def _jointed(
 
 
 def _with_real_size(template: Template, scene: bpy.types.Scene) -> Template:
-    """An imported person as tall as a tower was written in centimetres. A .blend is taken at its word."""
+    """Take an imported person as tall as a tower to be in centimetres. A .blend's units are trusted."""
     height = template.size * template.metres_per_unit
     low, high = _HEIGHT_IN_CENTIMETRES
     if not (is_imported(scene) and template.anatomy.upright and low < height < high):
@@ -143,12 +145,12 @@ def _with_real_size(template: Template, scene: bpy.types.Scene) -> Template:
         f"it is {height:.0f} m tall, so it is taken to be in centimetres. "
         "To keep that size, import it into Blender and give the .blend."
     )
-    notes = (*template.notes, Diagnostic("note", template.name, reason))
-    return replace(template, metres_per_unit=template.metres_per_unit / 100, notes=notes)
+    report([Diagnostic("note", template.name, reason)])
+    return replace(template, metres_per_unit=template.metres_per_unit / 100)
 
 
-def _instance_notes(figure: SourceCharacter, scene: bpy.types.Scene) -> list[Diagnostic]:
-    """A character in an instanced collection is read as the collection has it."""
+def _instance_notes(character: SourceCharacter, scene: bpy.types.Scene) -> list[Diagnostic]:
+    """Warn of each scaled instance of the character, which is read as its collection has it."""
     reason = (
         "the scale of this instance is not used. Scale the character itself, or a library override of it."
     )
@@ -156,13 +158,13 @@ def _instance_notes(figure: SourceCharacter, scene: bpy.types.Scene) -> list[Dia
         Diagnostic("warning", item.name, reason)
         for item in scene.objects
         if item.instance_collection
-        and figure.anchor in instanced([item])
+        and character.anchor in instanced([item])
         and not np.allclose(np.linalg.norm(rest_matrix(item)[:3, :3], axis=0), 1, atol=1e-3)
     ]
 
 
 def _stance(skeleton: Skeleton, forward: Floats) -> Floats:
-    """(4, 4): from a character at the origin that faces -Y to where this one stands."""
+    """Return the (4, 4) matrix from a character at the origin that faces -Y to where this one stands."""
     turn = np.arctan2(forward[0], -forward[1])
     square = np.round(turn / (np.pi / 2)) * np.pi / 2
     turn = square if abs(turn - square) < _SNAP else turn

@@ -1,4 +1,4 @@
-"""Loading another .blend so that none of its Python runs, even where the artist lets scripts run."""
+"""Loads another .blend so that none of its Python runs, even where the artist lets scripts run."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from ...wording import listing
 
 _NAMES = {"frame", "abs", "min", "max", "round", "int", "float", "bool", "clamp", "lerp", "smoothstep"}
 _NAMES |= {name for name in dir(math) if not name.startswith("_")}
-_ARITHMETIC = (ast.Expression, ast.Constant, ast.Name, ast.Load, ast.Call, ast.IfExp, ast.Compare, ast.cmpop)
-_ARITHMETIC += (ast.BinOp, ast.operator, ast.UnaryOp, ast.unaryop, ast.BoolOp, ast.boolop)  # type: ignore[assignment]
+_OPS = (ast.BinOp, ast.operator, ast.UnaryOp, ast.unaryop, ast.BoolOp, ast.boolop, ast.Compare, ast.cmpop)
+_ARITHMETIC = (ast.Expression, ast.Constant, ast.Name, ast.Load, ast.Call, ast.IfExp, *_OPS)
 
 
 @contextlib.contextmanager

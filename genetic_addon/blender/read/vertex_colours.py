@@ -1,4 +1,4 @@
-"""Reading the colour attributes that a mesh's materials show, and no others."""
+"""Reads the colour attributes that a mesh's materials show, and no others."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ..materials import shaders
 
 
 def read_colours(mesh: Mesh, materials: Sequence[Material | None], corner_slots: Ints) -> Floats | None:
-    """(corners, 4) in sRGB, white where a face's material shows no attribute; None if no material does.
+    """Return (corners, 4) in sRGB, white where a material shows no attribute, or None if none does.
 
     Engines multiply vertex colours into every material, whether it asked for them or not.
     """
@@ -34,10 +34,10 @@ def read_colours(mesh: Mesh, materials: Sequence[Material | None], corner_slots:
 
 
 def _shown_attribute(mesh: Mesh, material: Material) -> tuple[Any, bool]:
-    """The attribute that feeds the base colour, or None; and whether the material uses its alpha too."""
+    """Return the attribute that feeds the base colour, or None, and whether its alpha is used too."""
     shader = shaders.main_shader(material)
     for node in shaders.upstream(shaders.colour_input(shader)) if shader else ():
-        layer: Any = mesh.color_attributes.get(_attribute_name(mesh, node))
+        layer = mesh.color_attributes.get(_attribute_name(mesh, node))
         # As the factor of a mix it is a mask, whose own colour never shows.
         if layer and any(link.to_socket.type != "VALUE" for link in node.outputs["Color"].links):
             return layer, node.outputs["Alpha"].is_linked

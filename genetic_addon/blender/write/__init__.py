@@ -1,1 +1,1 @@
-"""Building ordinary objects, files and pictures from templates."""
+"""Builds ordinary objects, files and pictures from templates."""

@@ -1,10 +1,9 @@
-"""Setting rest poses, whatever mode and selection the artist is in."""
+"""Sets rest poses, whatever mode and selection the artist is in."""
 
 from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -15,11 +14,7 @@ from ...body.rig.skeleton import Skeleton
 from .. import bulk
 
 _UNMOVED = 1e-5
-"""As a share of the skeleton's size."""
-
-
-def armature_of(rig: Object) -> Armature:
-    return cast(Armature, rig.data)
+"""A bone that is within this share of the skeleton's size of its place is left alone."""
 
 
 @contextlib.contextmanager
@@ -45,12 +40,7 @@ def editing(armatures: Sequence[Armature], idle: Sequence[Object] = ()) -> Itera
         for item in items:
             item.select_set(True, view_layer=layer)
         first = layer.objects.active = items[0]
-        context: dict[str, Any] = {
-            "scene": scene,
-            "view_layer": layer,
-            "active_object": first,
-            "object": first,
-        }
+        context = {"scene": scene, "view_layer": layer, "active_object": first, "object": first}
         # Without an area, so that Local View cannot keep any of them out.
         with bpy.context.temp_override(area=None, region=None, edit_object=None, **context):
             bpy.ops.object.editmode_toggle()

@@ -1,4 +1,4 @@
-"""Writing data-blocks as a .blend that stands alone."""
+"""Writes data-blocks as a .blend that stands alone."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.types import ID
@@ -18,8 +17,7 @@ from ...formats.files import rename, unwritable
 from ..program import blender_command
 from ..scratch import quiet
 
-_PATIENCE = 600
-"""Seconds."""
+_TIMEOUT_SECONDS = 600
 _RESAVE = """import os, bpy
 bpy.ops.wm.open_mainfile(filepath=os.environ['GENETIC_FROM'], load_ui=False, use_scripts=False)
 for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == 'VIEW_3D'):
@@ -30,11 +28,11 @@ os._exit(0)"""
 
 
 def write_blocks(path: Path, blocks: Sequence[ID], *, all_packed: bool = False) -> None:
-    """With all that they use. Blender writes under another name first, and then renames.
+    """Write the blocks with all that they use. Blender writes under another name first, and then renames.
 
     Paths are made absolute, unless everything is packed: then they only say where to unpack.
     """
-    remap: Any = "NONE" if all_packed else "ABSOLUTE"
+    remap = "NONE" if all_packed else "ABSOLUTE"
     try:
         with quiet():
             # Without a fake user, an action that nothing plays is lost when the file is next saved.
@@ -47,7 +45,7 @@ def write_blocks(path: Path, blocks: Sequence[ID], *, all_packed: bool = False) 
 
 
 def _give_interface(path: Path) -> None:
-    """A file of chosen data-blocks opens with a warning, and only a Blender that has it open can mend that.
+    """Resave the file in another Blender, since a file of chosen data-blocks opens with a warning.
 
     If none can be started, the file stays as it is: it opens on the same scene.
     """
@@ -62,7 +60,7 @@ def _give_interface(path: Path) -> None:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             check=True,
-            timeout=_PATIENCE,
+            timeout=_TIMEOUT_SECONDS,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         rename(whole, path)

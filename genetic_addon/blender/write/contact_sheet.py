@@ -1,4 +1,4 @@
-"""A labelled picture of a crowd: each character whole, at one scale, beside its portrait."""
+"""Renders a labelled picture of a crowd: each character whole, at one scale, beside its portrait."""
 
 from __future__ import annotations
 
@@ -27,16 +27,16 @@ from ..scratch import quiet, scratch_scene
 
 _PAPER, _CARD, _PARENT_CARD, _INK, _FAINT_INK = from_hex("F4F2EE", "CDD5DB", "E3D3B4", "1E2226", "596168")
 _WIDTH = 1.25
-"""Of a card whose height is 1."""
-_FIGURE = (0.02, 0.04, 0.75, 0.92)
+"""The width of a card whose height is 1."""
+_PERSON = (0.02, 0.04, 0.75, 0.92)
 _ANIMAL = (0.04, 0.3, 1.17, 0.66)
 _PORTRAIT = (0.58, 0.3, 0.63, 0.63)
 """Left, bottom, width and height on a card. Outstretched arms may reach behind the portrait."""
 _AMBIENT = 0.33
 _RAYS = 16e6
-"""About half a minute of one core."""
+"""The camera rays of a whole sheet, which take one core about half a minute."""
 _FAR = 60.0
-"""Figures stand this far behind the portraits, whose shadows then fall beside the sheet."""
+"""Whole characters stand this far behind the portraits, whose shadows then fall beside the sheet."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,33 +49,31 @@ class Sitter:
 
 
 def render_contact_sheet(
-    compiled: CompiledSpecies, sitters: Sequence[Sitter], folder: Path, path: Path
+    compiled: CompiledSpecies, entries: Sequence[Sitter], folder: Path, path: Path
 ) -> None:
-    """`folder` holds the textures that the finishes name. Cycles renders it, since it needs no display."""
-    columns = min(len(sitters), max(math.ceil(math.sqrt(len(sitters) * 1.1)), 4))
-    rows = math.ceil(len(sitters) / columns)
+    """Render the sheet with Cycles, which needs no display. `folder` holds the entries' textures."""
+    columns = min(len(entries), max(math.ceil(math.sqrt(len(entries) * 1.1)), 4))
+    rows = math.ceil(len(entries) / columns)
     person = compiled.template.anatomy.upright or len(compiled.template.skeleton) == 1
     # An animal is long or has wings, so it takes the whole card, seen from the side and a little above.
-    angles, frame = ((0, 0, -14), _FIGURE) if person else ((22, 0, -58), _ANIMAL)
-    spin = np.array(Euler(np.radians(angles).tolist(), "ZYX").to_matrix(), np.float32)
-    extents = np.array(
-        [np.ptp(np.concatenate([*s.character.shapes.values()]) @ spin.T, axis=0) for s in sitters]
-    )
-    widest, _, tallest = extents.max(axis=0)
+    angles, frame = ((0, 0, -14), _PERSON) if person else ((22, 0, -58), _ANIMAL)
+    view = np.array(Euler(np.radians(angles).tolist(), "ZYX").to_matrix(), np.float32)
+    extents = [np.ptp(np.concatenate([*s.character.shapes.values()]) @ view.T, axis=0) for s in entries]
+    widest, _, tallest = np.max(extents, axis=0)
     scale = min(frame[3] / tallest, frame[2] / widest)
     with scratch_scene() as scene:
-        studio = _Studio(scene, compiled, folder, spin, portraits=person)
-        studio.panel(np.array([0, _FAR + 4, 0]), columns * _WIDTH, rows, _PAPER)
-        for number, sitter in enumerate(sitters):
-            studio.card(sitter, np.array([number % columns * _WIDTH, 0, rows - 1 - number // columns]), scale)
-        _shoot(scene, columns * _WIDTH, rows, int(np.clip(2200 / (columns * _WIDTH), 220, 360)), path)
+        sheet = _SheetScene(scene, compiled, folder, view, portraits=person)
+        sheet.panel(np.array([0, _FAR + 4, 0]), columns * _WIDTH, rows, _PAPER)
+        for number, entry in enumerate(entries):
+            sheet.card(entry, np.array([number % columns * _WIDTH, 0, rows - 1 - number // columns]), scale)
+        _render(scene, columns * _WIDTH, rows, int(np.clip(2200 / (columns * _WIDTH), 220, 360)), path)
 
 
-class _Studio:
+class _SheetScene:
     def __init__(
-        self, scene: bpy.types.Scene, compiled: CompiledSpecies, folder: Path, spin: Floats, portraits: bool
+        self, scene: bpy.types.Scene, compiled: CompiledSpecies, folder: Path, view: Floats, portraits: bool
     ) -> None:
-        self.scene, self.compiled, self.folder, self.spin = scene, compiled, folder, spin
+        self.scene, self.compiled, self.folder, self.view = scene, compiled, folder, view
         self.portraits = portraits
         self.materials: dict[object, bpy.types.Material] = {}
         self.normals: dict[str, Normals] = {}
@@ -86,22 +84,18 @@ class _Studio:
         mesh.materials.append(self._ink(colour))
         self._place(mesh)
 
-    def card(self, sitter: Sitter, corner: Floats, scale: float) -> None:
-        self.panel(
-            corner + np.array([0.01, _FAR + 3, 0.01]),
-            _WIDTH - 0.02,
-            0.98,
-            _PARENT_CARD if sitter.is_founder else _CARD,
-        )
+    def card(self, entry: Sitter, corner: Floats, scale: float) -> None:
+        background = _PARENT_CARD if entry.is_founder else _CARD
+        self.panel(corner + np.array([0.01, _FAR + 3, 0.01]), _WIDTH - 0.02, 0.98, background)
         left = corner + np.array([_PORTRAIT[0], -2, 0])
-        self._text(sitter.title, left + np.array([0, 0, 0.21]), 0.075, _INK)
-        for number, line in enumerate(sitter.lines):
+        self._text(entry.title, left + np.array([0, 0, 0.21]), 0.075, _INK)
+        for number, line in enumerate(entry.lines):
             self._text(line, left + np.array([0, 0, 0.135 - 0.068 * number]), 0.06, _FAINT_INK)
 
-        shapes = {name: shape @ self.spin.T for name, shape in sitter.character.shapes.items()}
+        shapes = {name: shape @ self.view.T for name, shape in entry.character.shapes.items()}
         points = np.concatenate([*shapes.values()]) * scale
         low, width = points.min(axis=0), float(np.ptp(points[:, 0]))
-        frame = _FIGURE if self.portraits else _ANIMAL
+        frame = _PERSON if self.portraits else _ANIMAL
         room = _PORTRAIT[0] - frame[0] if self.portraits else frame[2]
         foot = corner + np.array([frame[0] + max(room - width, 0) / 2 - low[0], _FAR, frame[1] - low[2]])
         centre, size = self._head(shapes)
@@ -110,30 +104,22 @@ class _Studio:
             part = self.compiled.parts[name].part
             if name not in self.normals:
                 self.normals[name] = Normals.of(part, np.ones(len(part.face_sizes), bool))
-            normals = (self.normals[name](sitter.character.shapes[name]) @ self.spin.T)[
-                self.normals[name].fans
-            ]
-            faces = part.faces_without(part.hidden_by(sitter.character.masks[name]))
-            self._part(sitter, name, foot + shape * scale, normals, faces)
+            by_fan = self.normals[name](entry.character.shapes[name]) @ self.view.T
+            normals = by_fan[self.normals[name].fans]
+            faces = part.faces_without(part.hidden_by(entry.character.masks[name]))
+            self._part(entry, name, foot + shape * scale, normals, faces)
             if not self.portraits:
                 continue
             close = (shape - centre) / size
             outside = np.max(np.abs(close) - (0.5, 1.5, 0.5), axis=1) > 0
             seen = faces & ~part.faces_without(~outside)
-            self._part(
-                sitter,
-                name,
-                window + close.clip((-0.5, -2, -0.5), (0.5, 2, 0.5)) * _PORTRAIT[2],
-                normals,
-                seen,
-            )
+            cropped = close.clip((-0.5, -2, -0.5), (0.5, 2, 0.5))
+            self._part(entry, name, window + cropped * _PORTRAIT[2], normals, seen)
 
     def _head(self, shapes: Mapping[str, Floats]) -> tuple[Floats, float]:
-        """The middle and the width of the portrait's frame."""
-        template = self.compiled.template
-        joints = template.skeleton.subtree(template.anatomy.head) if template.anatomy.head else []
+        """Return the middle and the width of the portrait's frame."""
         heads = [
-            shape[np.isin(part.joints[:, 0], joints)]
+            shape[np.isin(part.joints[:, 0], self.compiled.template.head_joints)]
             for name, shape in shapes.items()
             if (part := self.compiled.parts[name].part) and part_role(part) not in {"hair", "hat"}
         ]
@@ -143,7 +129,7 @@ class _Studio:
         low, high = points.min(axis=0), points.max(axis=0)
         return (low + high) / 2, 1.3 * max(high[0] - low[0], high[2] - low[2], 1e-6)
 
-    def _part(self, sitter: Sitter, name: str, positions: Floats, normals: Floats, faces: Bools) -> None:
+    def _part(self, entry: Sitter, name: str, positions: Floats, normals: Floats, faces: Bools) -> None:
         part = self.compiled.parts[name].part
         kept = faces[part.corner_faces]
         if not kept.any():
@@ -154,9 +140,9 @@ class _Studio:
         bulk.write(mesh.polygons, "material_index", part.face_materials[faces], np.int32)
         bulk.write(mesh.attributes.new("facing", "FLOAT_VECTOR", "CORNER").data, "vector", normals[kept])
         if part.uvs:
-            bulk.write(mesh.uv_layers.new().uv, "vector", next(iter(part.uvs.values()))[kept])
+            bulk.write(mesh.uv_layers.new().uv, "vector", part.shown_uvs[kept])
         for material in part.materials:
-            mesh.materials.append(self._surface(sitter.finishes[material]))
+            mesh.materials.append(self._surface(entry.finishes[material]))
         self._place(mesh)
 
     def _place(self, data: bpy.types.ID) -> bpy.types.Object:
@@ -188,7 +174,7 @@ class _Studio:
         return self.materials[colour]
 
     def _surface(self, finish: Finish) -> bpy.types.Material:
-        """Ambient light is faked by a glow in the surface's own colour, which has no noise to sample away."""
+        """Return a material that fakes ambient light by glowing in its own colour, which adds no noise."""
         if finish.name not in self.materials:
             tree, shader = self._new_material(finish.name, "ShaderNodeBsdfPrincipled")
             inputs, facing = shader.inputs, tree.nodes.new("ShaderNodeAttribute")
@@ -198,15 +184,12 @@ class _Studio:
             inputs["Specular IOR Level"].default_value = 0.15
             inputs["Alpha"].default_value = finish.material.alpha
             inputs["Emission Strength"].default_value = _AMBIENT
-            inputs["Base Color"].default_value = inputs["Emission Color"].default_value = (
-                *finish.material.colour,
-                1,
-            )
+            colour = (*finish.material.colour, 1)
+            inputs["Base Color"].default_value = inputs["Emission Color"].default_value = colour
             if finish.texture:
                 texture = tree.nodes.new("ShaderNodeTexImage")
-                texture.image = bpy.data.images.load(
-                    str((self.folder / finish.texture).resolve()), check_existing=True
-                )
+                path = (self.folder / finish.texture).resolve()
+                texture.image = bpy.data.images.load(str(path), check_existing=True)
                 tree.links.new(texture.outputs[0], inputs["Base Color"])
                 tree.links.new(texture.outputs[0], inputs["Emission Color"])
                 if finish.material.cutout:
@@ -217,7 +200,7 @@ class _Studio:
         return self.materials[finish.name]
 
 
-def _shoot(scene: bpy.types.Scene, width: float, height: float, pixels: int, path: Path) -> None:
+def _render(scene: bpy.types.Scene, width: float, height: float, pixels: int, path: Path) -> None:
     """Render a wall of this size from the front, at so many pixels to a unit."""
     lens = bpy.data.cameras.new("Contact sheet")
     lens.type, lens.ortho_scale = "ORTHO", max(width, height)
@@ -231,18 +214,13 @@ def _shoot(scene: bpy.types.Scene, width: float, height: float, pixels: int, pat
         scene.collection.objects.link(item)
 
     render, cycles = scene.render, scene.cycles
-    samples = int(np.clip(_RAYS / (width * height * pixels**2), 3, 8))
-    render.engine = "CYCLES"  # type: ignore[assignment]
+    cycles.samples = int(np.clip(_RAYS / (width * height * pixels**2), 3, 8))
+    render.engine = "CYCLES"
     render.resolution_x, render.resolution_y = round(width * pixels), round(height * pixels)
     render.resolution_percentage, render.dither_intensity = 100, 0
     render.image_settings.color_mode = "RGB"
-    scene.view_settings.view_transform = "Standard"  # type: ignore[assignment]
-    cycles.device, cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = (
-        "CPU",
-        samples,
-        False,
-        False,
-    )
+    scene.view_settings.view_transform = "Standard"
+    cycles.device, cycles.use_denoising, cycles.use_adaptive_sampling = "CPU", False, False
     cycles.max_bounces, cycles.transparent_max_bounces, cycles.filter_width = 0, 32, 1.2
     with quiet(), contextlib.redirect_stderr(io.StringIO()):  # Cycles prints a traceback for Ctrl+C.
         bpy.ops.render.render(scene=scene.name)

@@ -1,4 +1,4 @@
-"""Standing hybrids in the scene, and playing their takes."""
+"""Places hybrids in the scene, and plays their takes."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .template import build_template
 
 
 def add_hybrids(templates: Sequence[Template], span: float) -> list[str]:
-    """In a new collection, in a row at the 3D cursor or to the right of what stands there. Gives the rigs."""
+    """Build hybrids in a row, at the 3D cursor or right of the rigs there, and return their rigs' names."""
     scene = bpy.context.scene
     step = 1.2 * max(span, 0.4 * templates[0].size)
     start = scene.cursor.location.copy()
@@ -34,7 +34,7 @@ def add_hybrids(templates: Sequence[Template], span: float) -> list[str]:
 
 
 def replace_takes(name: str, clips: Sequence[Clip], old: Sequence[str]) -> tuple[str, ...]:
-    """Gives a rig new actions in place of the `old`, and plays the first. A rig that is gone gets none."""
+    """Give a rig new actions in place of the `old`, play the first, and return their names."""
     rig: Object | None = bpy.data.objects.get(name)
     if rig is None or rig.type != "ARMATURE":
         return ()

@@ -1,10 +1,9 @@
-"""Ordinary Blender objects from a template, in the open file or in a .blend of their own."""
+"""Builds ordinary Blender objects from a template, in the open file or in a .blend of their own."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -15,30 +14,30 @@ from ...body.appearance.materials import Material, Picture
 from ...body.mesh.parts import Part
 from ...body.template import Template
 from ...formats.images.png import encode_png
-from ...math3d.colour import as_colour, decode, srgb_to_linear
+from ...math3d.colour import as_colour, srgb_to_linear
 from ...motion.clip import Clip
 from .. import bulk
 from ..animation.actions import play_action, write_action
-from ..discovery.characters import SourceCharacter, mesh_of
+from ..discovery.characters import SourceCharacter
 from ..materials import shaders
 from ..scratch import all_or_nothing, temporary_data
 from ..spawn.linked import new_rig
 from ..spawn.shape_nodes import SOLID_COLOUR
-from .armatures import armature_of, fit_armatures
+from .armatures import fit_armatures
 from .blend import write_blocks
 
 _COLOURS = "Colour"
 _WIDEST = 10.0
 """Blender's limit for a key's value."""
 _VIEW = Vector((0.8, -0.5, 0.33)).normalized()
-"""From a creature to the camera."""
+"""The direction from a creature to the camera."""
 
 
 def build_template(template: Template, collection: Collection) -> SourceCharacter:
-    """An armature at the origin, with a skinned mesh for each part. Nothing in them needs the add-on."""
+    """Build an armature at the origin, with a skinned mesh for each part. None of it needs the add-on."""
     with all_or_nothing():
         rig = new_rig(template.name, collection)
-        fit_armatures([(armature_of(rig), template.skeleton)])
+        fit_armatures([(rig.data, template.skeleton)])
         images: dict[Picture, Image] = {}
         materials = {
             name: _material(name, material, list(template.parts.values()), images)
@@ -60,7 +59,7 @@ def build_template(template: Template, collection: Collection) -> SourceCharacte
 
 
 def write_blend(path: Path, template: Template, clips: Sequence[Clip] = ()) -> None:
-    """A file whose one scene shows the creature playing the first clip. The open file is left as it is."""
+    """Write a file whose scene shows the creature playing the first clip. The open file is not changed."""
     with temporary_data():
         scene = bpy.data.scenes.new(template.name)
         scene.unit_settings.scale_length = template.metres_per_unit
@@ -80,9 +79,9 @@ def write_blend(path: Path, template: Template, clips: Sequence[Clip] = ()) -> N
 def _light_and_frame(scene: Scene, template: Template) -> None:
     points = np.concatenate([part.positions for part in template.parts.values()])
     middle = Vector(((points.min(axis=0) + points.max(axis=0)) / 2).tolist())
-    lens: Any = bpy.data.cameras.new("Camera")
+    lens = bpy.data.cameras.new("Camera")
     lens.clip_start, lens.clip_end = template.size / 100, template.size * 100
-    light: Any = bpy.data.lights.new("Sun", "SUN")
+    light = bpy.data.lights.new("Sun", "SUN")
     light.energy = 3
     camera, sun = bpy.data.objects.new("Camera", lens), bpy.data.objects.new("Sun", light)
     for item, side in ((camera, _VIEW), (sun, _VIEW + Vector((0, 0, 1)))):
@@ -93,7 +92,7 @@ def _light_and_frame(scene: Scene, template: Template) -> None:
 
 
 def _mesh_object(part: Part, materials: Mapping[str, bpy.types.Material], *, painted: bool) -> Object:
-    mesh: Any = bulk.new_mesh(part.name, part.positions, part.corners, part.face_sizes)
+    mesh = bulk.new_mesh(part.name, part.positions, part.corners, part.face_sizes)
     for name in part.materials:
         mesh.materials.append(materials[name])
     bulk.write(mesh.polygons, "material_index", part.face_materials, np.int32)
@@ -112,17 +111,14 @@ def _mesh_object(part: Part, materials: Mapping[str, bpy.types.Material], *, pai
 
 
 def _paint_for_solid_mode(item: Object, part: Part, materials: Mapping[str, Material]) -> None:
-    """Where the viewport shows attributes, as it does for spawned characters, a mesh without one is white."""
+    """Add a colour attribute, or the mesh is white where the viewport shows those of spawned characters."""
     colours = np.ones((len(part.corners), 4), np.float32)
     slots = part.face_materials[part.corner_faces]
     for slot, material in enumerate(materials[name] for name in part.materials):
-        chosen, picture = slots == slot, material.picture
-        colours[chosen, :3] = (
-            decode(picture.at(part.shown_uvs[chosen])[:, :3]) if picture else material.colour
-        )
+        colours[slots == slot, :3] = material.colours_at(part.shown_uvs[slots == slot])
     if part.colours is not None:
         colours[:, :3] *= srgb_to_linear(part.colours[:, :3])
-    layers: Any = mesh_of(item).color_attributes
+    layers = item.data.color_attributes
     rendered = layers.default_color_name
     bulk.write(layers.new(SOLID_COLOUR, "BYTE_COLOR", "CORNER").data, "color", colours)
     layers.active_color_name, layers.default_color_name = SOLID_COLOUR, rendered
@@ -139,10 +135,10 @@ def _skin(item: Object, part: Part, rig: Object, bones: Sequence[str]) -> None:
     for name, mask in part.masks.items():
         group = item.vertex_groups.new(name=mask.group or name)
         group.add(np.flatnonzero(mask.hidden).tolist(), 1, "REPLACE")
-        hiding: Any = item.modifiers.new(name, "MASK")
+        hiding = item.modifiers.new(name, "MASK")
         hiding.vertex_group, hiding.invert_vertex_group = group.name, True
         hiding.show_viewport = hiding.show_render = mask.enabled
-    skin: Any = item.modifiers.new("Armature", "ARMATURE")
+    skin = item.modifiers.new("Armature", "ARMATURE")
     skin.object = rig
 
 
@@ -154,13 +150,13 @@ def _add_keys(item: Object, part: Part) -> None:
         bulk.write(block.data, "co", part.positions + key.dense(len(part.positions)))
         block.slider_min, block.slider_max = -_WIDEST, key.range[1]
         block.slider_min, block.value, block.mute = key.range[0], key.value, key.muted
-    mesh_of(item).update()
+    item.data.update()
 
 
 def _material(
     name: str, source: Material, parts: Sequence[Part], images: dict[Picture, Image]
 ) -> bpy.types.Material:
-    material: Any = shaders.new_material(name)
+    material = shaders.new_material(name)
     tree, shader = material.node_tree, shaders.main_shader(material)
     assert shader is not None
     values = {
@@ -171,13 +167,13 @@ def _material(
         "Emission Color": (*source.emission, 1),
         "Emission Strength": float(any(source.emission)),
     }
-    inputs: dict[str, Any] = {label: shaders.named_input(shader, label) for label in (*values, "Normal")}
+    inputs = {socket.identifier: socket for socket in shader.inputs}
     for label, value in values.items():
         inputs[label].default_value = value
     material.diffuse_color = (*_swatch(name, source, parts), source.alpha)
     material.roughness, material.metallic = source.roughness, source.metallic
 
-    def texture(picture: Picture, height: float, *, colour: bool) -> Any:
+    def texture(picture: Picture, height: float, *, colour: bool) -> bpy.types.Node:
         node = tree.nodes.new("ShaderNodeTexImage")
         if picture not in images:
             images[picture] = _image(picture, colour=colour)
@@ -198,14 +194,14 @@ def _material(
     material.use_backface_culling = material.use_backface_culling_shadow = source.one_sided
     if source.one_sided:
         # Cycles ignores that setting. It gets an output of its own, so that exporters find the plain shader.
-        plain, cycles = shaders.surface(material).node, tree.nodes.new("ShaderNodeOutputMaterial")
+        plain, cycles = shader.outputs[0].links[0].to_node, tree.nodes.new("ShaderNodeOutputMaterial")
         cycles.target, cycles.location = "CYCLES", (500, 700)
         tree.links.new(shaders.seen_from_front(tree, shader.outputs[0]), cycles.inputs[0])
         plain.is_active_output = True
     return material
 
 
-def _multiply_by_vertex_colours(material: Any) -> None:
+def _multiply_by_vertex_colours(material: bpy.types.Material) -> None:
     tree, base = material.node_tree, shaders.colour_input(shaders.main_shader(material))
     paint, mix = tree.nodes.new("ShaderNodeVertexColor"), tree.nodes.new("ShaderNodeMix")
     paint.layer_name, paint.location, mix.location = _COLOURS, (-600, 500), (-250, 400)
@@ -219,17 +215,17 @@ def _multiply_by_vertex_colours(material: Any) -> None:
 
 
 def _swatch(name: str, material: Material, parts: Sequence[Part]) -> tuple[float, ...]:
-    """The mean of what shows on the meshes, which in an atlas is far from the mean of the picture."""
+    """Return the mean colour on the meshes, which in an atlas is far from the mean of the picture."""
     samples = [part.surface_samples(name) for part in parts if name in part.materials]
     if material.picture is None or not sum(areas.sum() for _, areas in samples):
         return material.colour
     uvs, areas = (np.concatenate(column) for column in zip(*samples, strict=True))
-    return as_colour(np.average(decode(material.picture.at(uvs)[:, :3]), axis=0, weights=areas))
+    return as_colour(np.average(material.colours_at(uvs), axis=0, weights=areas))
 
 
 def _image(picture: Picture, *, colour: bool) -> Image:
     suffix, data = picture.file or (".png", encode_png(picture.pixels))
-    image: Any = bpy.data.images.new(picture.name, 1, 1)
+    image = bpy.data.images.new(picture.name, 1, 1)
     image.pack(data=data, data_len=len(data))
     image.source, image.filepath_raw = "FILE", f"//textures/{bpy.path.clean_name(picture.name)}{suffix}"
     if not colour:

@@ -1,4 +1,4 @@
-"""The chains that leave a skeleton's trunk sideways, and which of them are arms, legs, wings or fins."""
+"""Finds the chains that leave a skeleton's trunk sideways, and which are arms, legs, wings or fins."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Branch:
     mount: int
     """The trunk joint that it hangs from, or -1."""
     length: float
-    """As a share of the skeleton's size."""
+    """Its length, as a share of the skeleton's size."""
     span: Floats
     """(3,), from its first head to its last; for a single bone, to its tail."""
     kind: LimbKind | None = None
@@ -36,7 +36,7 @@ class Branch:
 def find_branches(
     skeleton: Skeleton, symmetry: Symmetry, hints: AnatomyHints
 ) -> tuple[list[Branch], list[int]]:
-    """The side branches, with the kinds that are sure before the trunk is known; and the trunk's joints."""
+    """Return the side branches, with the kinds that can be told at once, and the trunk's joints."""
     size = extent(skeleton.heads)
     marks = {skeleton.index[limb.bone]: limb.kind for limb in hints.limbs if limb.bone in skeleton.index}
     marks = {int(symmetry.mirror[joint]): kind for joint, kind in marks.items()} | marks
@@ -52,9 +52,8 @@ def find_branches(
         if (parent >= 0 and parent not in trunk) or joint in marks:
             continue
         # A limb that has no opposite leaves the middle at once; a bent spine or tail does so gradually.
-        lone = (
-            parent >= 0 and len(skeleton.children[parent]) > 1 and not paired[skeleton.subtree(joint)].any()
-        )
+        forks = parent >= 0 and len(skeleton.children[parent]) > 1
+        lone = forks and not paired[skeleton.subtree(joint)].any()
         lone = lone and symmetry.posed and abs(symmetry.offsets[joint]) > 0.12 * size
         lone = lone and not says(skeleton.names[joint], "tail", "neck", "head", "spine")
         if joint in axial or not (paired[joint] or lone):
@@ -82,7 +81,7 @@ def find_branches(
 
 
 def _named_kind(skeleton: Skeleton, chain: list[int], posed: bool) -> LimbKind | None:
-    """Arms and legs are told by name only where there is no pose: many a foreleg is called an arm."""
+    """Tell a limb by its names. Arms and legs count only without a pose, as forelegs are called arms too."""
     known: dict[LimbKind, tuple[str, ...]] = {"wing": ("wing",), "fin": ("fin", "flipper")}
     if not posed:
         known |= {"arm": ("arm", "forearm", "hand"), "leg": ("leg", "thigh", "foot")}
@@ -93,7 +92,7 @@ def _named_kind(skeleton: Skeleton, chain: list[int], posed: bool) -> LimbKind |
 
 
 def _with_legs(skeleton: Skeleton, branches: list[Branch], trunk: list[int]) -> list[Branch]:
-    """Legs are the branches that go down to the level of the lowest."""
+    """Mark as legs the branches that go down to the level of the lowest."""
     lows = [
         float(chain_points(skeleton, b.chain)[: max(len(b.chain), 1 + (b.kind == "leg")), 2].min())
         for b in branches
@@ -122,7 +121,7 @@ def _with_legs(skeleton: Skeleton, branches: list[Branch], trunk: list[int]) -> 
 
 
 def stands_upright(skeleton: Skeleton, branches: list[Branch], trunk: list[int], posed: bool) -> bool:
-    """Whether the trunk rises from at most one pair of legs, as a person's does."""
+    """Return whether the trunk rises from at most one pair of legs, as a person's does."""
     legs = [branch for branch in branches if branch.kind == "leg"]
     if not posed:
         return len(legs) == 2
@@ -136,13 +135,13 @@ def stands_upright(skeleton: Skeleton, branches: list[Branch], trunk: list[int],
 
 
 def _summit(skeleton: Skeleton, trunk: list[int]) -> Floats:
-    """The highest place where the trunk ends. A central bone may float above an animal's back."""
+    """Return the highest place where the trunk ends. A central bone may float above an animal's back."""
     ends = skeleton.heads[sorted(set(trunk) - set(skeleton.parents[trunk].tolist()))]
     return ends[ends[:, 2].argmax()]
 
 
 def other_kinds(skeleton: Skeleton, branches: list[Branch], spine: list[int], vertical: bool) -> list[Branch]:
-    """The branches that are limbs, each with its kind. `spine` holds the joints that can carry one."""
+    """Return the branches that are limbs, each with its kind. `spine` holds the joints that can carry one."""
     legs = [branch for branch in branches if branch.kind == "leg"]
     unknown = [b for b in branches if b.kind is None and b.mount in spine and b.length > 0.12]
     kinds: dict[Branch, LimbKind] = {}

@@ -1,4 +1,4 @@
-"""Which way a skeleton faces. No one sign is sure, so several vote."""
+"""Finds which way a skeleton faces. No single sign is sure, so several vote."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ from .symmetry import Symmetry
 def find_forward(
     skeleton: Skeleton, symmetry: Symmetry, branches: list[Branch], trunk: list[int], vertical: bool
 ) -> Floats:
-    """(3,), level and in the plane of symmetry."""
-    axis = np.cross(symmetry.across, UP)  # Forward, if `across` points to the figure's left.
+    """Return the (3,) forward direction, which is level and lies in the plane of symmetry."""
+    axis = np.cross(symmetry.across, UP)  # Forward, if `across` points to the character's left.
     sides = {"left": 1.0, "right": -1.0, "centre": 0.0}
     voters = [branch for branch in branches if symmetry.posed or branch.kind == "leg"]
     named = [
@@ -37,7 +37,7 @@ def _mean(votes: list[float]) -> float:
 
 
 def _leg_vote(skeleton: Skeleton, leg: Branch, axis: Floats, vertical: bool) -> float:
-    """Toes point forwards, and so does a person's knee."""
+    """Vote on whether `axis` is forward: toes point forwards, and so does a person's knee."""
     heads = skeleton.heads
     limb = divide_limb(skeleton, leg.chain, "leg", "centre", np.ones(len(skeleton)), vertical)
     if limb.end is None:
@@ -56,7 +56,7 @@ def _leg_vote(skeleton: Skeleton, leg: Branch, axis: Floats, vertical: bool) -> 
 
 
 def _trunk_vote(skeleton: Skeleton, branches: list[Branch], trunk: list[int], axis: Floats) -> float:
-    """An animal's head is named so, is held higher than its tail, and has more bones about it."""
+    """Vote on whether `axis` is forward: a head is named so, is above the tail, and has more bones."""
     heads, size = skeleton.heads, extent(skeleton.heads)
     along = heads @ axis
     front, back = max(trunk, key=lambda j: along[j]), min(trunk, key=lambda j: along[j])

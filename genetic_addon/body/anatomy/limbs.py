@@ -1,4 +1,4 @@
-"""The parts of one limb: girdle, long bones, hand or foot, and digits."""
+"""Divides one limb into its girdle, long bones, hand or foot, and digits."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class Limb:
 
 
 def longest_chain(skeleton: Skeleton, first: int) -> list[int]:
-    """From a joint down to the leaf that is furthest along the bones."""
+    """Return the joints from `first` down to the leaf that is furthest along the bones."""
     reach: dict[int, tuple[float, list[int]]] = {}
     for joint in reversed(skeleton.subtree(first)):
         ways = []
@@ -63,7 +63,7 @@ def longest_chain(skeleton: Skeleton, first: int) -> list[int]:
 def divide_limb(
     skeleton: Skeleton, chain: list[int], kind: LimbKind, side: Side, sideways: Floats, upright: bool
 ) -> Limb:
-    """`sideways` is (joints,): each head's distance from the plane of symmetry."""
+    """Divide a chain into a limb. `sideways` (joints,) is each head's distance from the symmetry plane."""
     bend = None
     if kind == "arm" or (kind == "leg" and upright):
         start, bend, stop = _two_long_bones(skeleton, chain, sideways)
@@ -91,7 +91,7 @@ def divide_limb(
 
 
 def _two_long_bones(skeleton: Skeleton, chain: list[int], sideways: Floats) -> tuple[int, int | None, int]:
-    """The places in the chain of the shoulder, elbow and wrist: the longest two bones in a row."""
+    """Return the chain's indices of shoulder, elbow and wrist, from its longest two bones in a row."""
     points = chain_points(skeleton, chain)
     names = [skeleton.names[joint] for joint in chain]
     spans = [
@@ -117,7 +117,7 @@ def _two_long_bones(skeleton: Skeleton, chain: list[int], sideways: Floats) -> t
 
 
 def _is_one_bone(points: Floats, names: list[str]) -> bool:
-    """Whether these bones are one long bone, cut into segments so that it can twist."""
+    """Return whether these bones are one long bone, cut into segments so that it can twist."""
     if all(says(name, "twist", "roll") for name in names[1:]):
         return True
     steps = step_lengths(points)
@@ -126,7 +126,7 @@ def _is_one_bone(points: Floats, names: list[str]) -> bool:
 
 
 def _is_one_of_fingers(skeleton: Skeleton, joint: int) -> bool:
-    """Some rigs have no hand bone, and hang the fingers from the forearm."""
+    """Return whether a joint is a finger on the forearm, as in rigs that have no hand bone."""
     forearm = int(skeleton.parents[joint])
     near = 0.3 * length(skeleton.heads[joint] - skeleton.heads[forearm])
     fingers = [
@@ -138,7 +138,7 @@ def _is_one_of_fingers(skeleton: Skeleton, joint: int) -> bool:
 
 
 def _foot_place(skeleton: Skeleton, chain: list[int]) -> int:
-    """An animal's foot is its first bone that starts near the ground."""
+    """Return the chain's index of an animal's foot, which is its first bone that starts near the ground."""
     heights = skeleton.heads[chain, 2]
     lowest, tip = heights.min(), skeleton.tails[chain[-1], 2]
     if len(chain) == 2 or (lowest - tip > 0.3 * (heights.max() - tip) and abs(tip) < 0.1 * heights.max()):
@@ -148,7 +148,7 @@ def _foot_place(skeleton: Skeleton, chain: list[int]) -> int:
 
 
 def _girdle_count(skeleton: Skeleton, chain: list[int], sideways: Floats, kind: LimbKind) -> int:
-    """How many bones lead out from the trunk before the limb proper starts."""
+    """Return how many bones lead out from the trunk before the limb proper starts."""
     total = step_lengths(chain_points(skeleton, chain)).sum()
     for place, joint in enumerate(chain[:-2]):
         after = chain[place + 1]
@@ -156,9 +156,8 @@ def _girdle_count(skeleton: Skeleton, chain: list[int], sideways: Floats, kind: 
         outwards = sideways[joint] < 0.5 * sideways[after] and abs(unit(step)[2]) < 0.6
         from_middle = sideways[joint] < 0.1 * sideways[after]
         name = skeleton.names[joint]
-        leads_out = (from_middle or (outwards and place == 0 and kind == "leg")) and length(
-            step
-        ) < 0.35 * total
+        short = length(step) < 0.35 * total
+        leads_out = short and (from_middle or (outwards and place == 0 and kind == "leg"))
         if says(name, *_UPPER) or not (leads_out or says(name, *_GIRDLE)):
             return place
     return max(len(chain) - 2, 0)

@@ -1,4 +1,4 @@
-"""A skeleton's plane of symmetry, and each joint's opposite."""
+"""Finds a skeleton's plane of symmetry, and each joint's opposite."""
 
 from __future__ import annotations
 
@@ -29,16 +29,15 @@ class Symmetry:
 def find_symmetry(skeleton: Skeleton) -> Symmetry:
     size = extent(skeleton.heads)
     subtrees = [skeleton.subtree(joint) for joint in range(len(skeleton))]
-    points = skeleton.heads + [[0.25 * (not below)] for below in skeleton.children] * (
-        skeleton.tails - skeleton.heads
-    )
+    leaves = np.array([[not below] for below in skeleton.children])
+    points = skeleton.heads + 0.25 * leaves * (skeleton.tails - skeleton.heads)
     centres = np.array([points[members].mean(axis=0) for members in subtrees])
     across, middle = _plane(skeleton, centres, subtrees, size)
     offsets = centres @ across - middle
     reflected = centres - 2 * offsets[:, None] * across
 
     def mismatch(one: int, other: int, within_limbs: bool) -> float:
-        """Below 1 for a pair, and lowest for the likeliest."""
+        """Return a cost that is below 1 for a mirrored pair, and lowest for the likeliest."""
         error = length(reflected[one] - centres[other])
         if _named_opposites(skeleton, one, other):
             return 0.01 * error / (error + size)
@@ -72,7 +71,7 @@ def _named_opposites(skeleton: Skeleton, one: int, other: int) -> bool:
 
 
 def _twins(skeleton: Skeleton, ones: list[int], others: list[int]) -> bool:
-    """Whether two subtrees are built alike, as two limbs are even when they are posed differently."""
+    """Return whether two subtrees are built alike, as two limbs are even when they are posed differently."""
     if len(ones) != len(others) or len(ones) < 3:
         return False
     first, second = (
@@ -85,7 +84,7 @@ def _twins(skeleton: Skeleton, ones: list[int], others: list[int]) -> bool:
 def _plane(
     skeleton: Skeleton, centres: Floats, subtrees: list[list[int]], size: float
 ) -> tuple[Floats, float]:
-    """The upright plane that reflects the most joints onto other joints."""
+    """Return the upright plane that reflects the most joints onto other joints."""
     heads = skeleton.heads
     siblings = [pair for group in skeleton.children for pair in combinations(group, 2)]
     alike = [(a, b) for a, b in siblings if 0.6 < len(subtrees[a]) / len(subtrees[b]) < 1.6]
@@ -113,12 +112,12 @@ def _plane(
 
 
 def _snapped(direction: Floats) -> Floats:
-    """A direction within three degrees of an axis is meant to be that axis."""
+    """Snap a direction to an axis if it is within three degrees of it."""
     return np.round(direction) + 0.0 if np.abs(direction).max() > np.cos(np.radians(3)) else direction
 
 
 def _is_posed(skeleton: Skeleton, mirror: Ints, offsets: Floats, size: float) -> bool:
-    """In a real pose, all the limbs that are named left are on one side."""
+    """Return whether the rest pose is a real pose, in which all limbs that are named left are on one side."""
     limbs = [
         joint
         for joint, parent in enumerate(skeleton.parents.tolist())

@@ -1,4 +1,4 @@
-"""The line of joints from the tail's tip to the head, and its division into tail, spine and neck."""
+"""Finds the line of joints from the tail's tip to the head, and divides it into tail, spine and neck."""
 
 from __future__ import annotations
 
@@ -48,12 +48,10 @@ def find_axis(
     if hints.tail in skeleton.index:
         tip = longest_chain(skeleton, skeleton.index[hints.tail])[-1]
     else:
-        behind = [
-            j for j in body if not set(path_between(skeleton, j, hips)) & set(front[2 if vertical else 1 :])
-        ]
-        behind = (
-            [j for j in behind if j not in front and j not in ancestors(skeleton, hips)] if legs else behind
-        )
+        ahead = set(front[2 if vertical else 1 :])
+        behind = [j for j in body if ahead.isdisjoint(path_between(skeleton, j, hips))]
+        if legs:
+            behind = [j for j in behind if j not in front and j not in ancestors(skeleton, hips)]
         backwards = -UP if vertical and not legs else -forward
         far = [j for j in behind if (heads[j] - heads[hips]) @ backwards > 0.08 * size]
         named = [j for j in behind if says(skeleton.names[j], "tail")]
@@ -63,27 +61,22 @@ def find_axis(
 
 
 def _is_root(skeleton: Skeleton, joint: int) -> bool:
-    """Whether the bone only carries the body."""
+    """Return whether the bone only carries the body."""
     if skeleton.parents[joint] >= 0 or not skeleton.children[joint]:
         return False
+    if not skeleton.deforms[joint] or says(skeleton.names[joint], "root"):
+        return True
     heights = skeleton.heads[:, 2]
-    beneath = np.ptp(heights) > 0 and np.delete(heights, joint).min() >= heights[joint] - 0.02 * np.ptp(
-        heights
-    )
-    return (
-        not skeleton.deforms[joint]
-        or says(skeleton.names[joint], "root")
-        or bool(beneath and len(skeleton) > 8)
-    )
+    lowest = np.delete(heights, joint).min() >= heights[joint] - 0.02 * np.ptp(heights)
+    return bool(lowest and np.ptp(heights) > 0 and len(skeleton) > 8)
 
 
 def _find_head(
     skeleton: Skeleton, branches: list[Branch], body: list[int], hips: int, ahead: Floats, vertical: bool
 ) -> int:
     for joint in body:
-        if says(skeleton.names[joint], "head", "skull") and not {"top", "neck"} & set(
-            words(skeleton.names[joint])
-        ):
+        name = skeleton.names[joint]
+        if says(name, "head", "skull") and {"top", "neck"}.isdisjoint(words(name)):
             return joint
     heads = skeleton.heads
     way = path_between(skeleton, hips, max(body, key=lambda j: (3 * heads[j] + skeleton.tails[j]) @ ahead))
@@ -107,7 +100,7 @@ def _find_head(
 def divide_axis(
     skeleton: Skeleton, axis: Axis, limbs: list[Branch], vertical: bool, hints: AnatomyHints
 ) -> tuple[tuple[int, ...], tuple[int, ...], int | None, tuple[int, ...]]:
-    """The spine, neck, head and tail."""
+    """Return the spine, neck, head and tail."""
     line = axis.joints[:-1] if axis.has_head else axis.joints
     head = axis.joints[-1] if axis.has_head else None
     if not line:
@@ -139,7 +132,7 @@ def _hips_place(skeleton: Skeleton, line: list[int], limbs: list[Branch], hints:
 def _chest_place(
     skeleton: Skeleton, axis: list[int], count: int, hips: int, limbs: list[Branch], vertical: bool
 ) -> int:
-    """The place in the axis of the spine's last joint; `count` joints come before the head."""
+    """Return the place in the axis of the spine's last joint; `count` joints come before the head."""
     heads = skeleton.heads
     necks = [place for place in range(hips + 1, count) if says(skeleton.names[axis[place]], "neck")]
     last = min(necks, default=count) - 1

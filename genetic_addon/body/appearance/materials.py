@@ -1,4 +1,4 @@
-"""A material as an engine can take it, and the colour that genes give it."""
+"""Holds a material in the form that an engine takes, and computes the colour that genes give it."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Picture:
     """The suffix and bytes of the artist's own PNG or JPEG, which is copied where no tint changes it."""
 
     def at(self, uvs: Floats) -> Ints:
-        """(n, 4): the pixels nearest to (n, 2) UVs."""
+        """Return the (n, 4) pixels nearest to (n, 2) UVs."""
         rows, columns = self.pixels.shape[:2]
         cells = np.floor(np.nan_to_num(uvs) * (columns, rows)).astype(np.int64)
         return self.pixels[cells[:, 1] % rows, cells[:, 0] % columns]
@@ -48,8 +48,8 @@ class Response:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    """Where a material's pictures lie, given that its nodes read the artist's UV maps."""
+class UvLayout:
+    """Says where a material's pictures lie in the artist's UV maps."""
 
     uv_map: str = ""
     """The map that the pictures follow; empty for the one that renders."""
@@ -59,7 +59,7 @@ class Layout:
     """(triangles, 3, 2) in each map, by name as `uv_map` is, where the nodes read several maps."""
 
     def placed(self, uvs: Floats) -> Floats:
-        """(..., 2) in the pictures, from (..., 2) in the map."""
+        """Convert (..., 2) UVs of the map to UVs of the pictures."""
         return (uvs @ self.matrix[:, :2].T + self.matrix[:, 2]).astype(np.float32)
 
 
@@ -81,12 +81,16 @@ class Material:
     """By node and input, for bound inputs that feed the base colour."""
     one_sided: bool = False
     """Whether its back faces must stay hidden, as those of an outline's hull must."""
-    layout: Layout = field(default_factory=Layout)
+    layout: UvLayout = field(default_factory=UvLayout)
     zero_alpha: bool = False
     """Whether the artist's material has an alpha of 0, which is taken for an importer's mistake."""
 
+    def colours_at(self, uvs: Floats) -> Floats:
+        """Return the (n, 3) base colours at (n, 2) UVs."""
+        return decode(self.picture.at(uvs)[:, :3]) if self.picture else np.tile(self.colour, (len(uvs), 1))
+
     def base_colour(self, size: tuple[int, ...] | None = None) -> Floats:
-        """(rows, columns, 3), at its own size or the one given; a flat colour is one pixel."""
+        """Return (rows, columns, 3), at its own size or the one given. A flat colour is one pixel."""
         if self.picture is None:
             return np.array([[self.colour]], np.float32)
         pixels = self.picture.pixels
@@ -107,13 +111,11 @@ class Look:
     """Each with the other material and its share."""
 
     def responding(self) -> list[tuple[Response, float | Colour]]:
-        responses = self.material.responses
-        return [
-            (responses[b.node, b.input], value) for b, value in self.inputs if (b.node, b.input) in responses
-        ]
+        known = self.material.responses
+        return [(known[b.node, b.input], value) for b, value in self.inputs if (b.node, b.input) in known]
 
     def base_colour(self) -> Floats:
-        """(rows, columns, 3); a flat colour is one pixel."""
+        """Return (rows, columns, 3) with mixes, inputs and tints applied. A flat colour is one pixel."""
         own = colours = self.material.base_colour()
         for binding, other, share in self.mixes:
             if share:
@@ -124,7 +126,7 @@ class Look:
         return tinted(colours, self.tints)
 
     def settled(self) -> Material:
-        """The material with every value that is not a picture filled in."""
+        """Return the material with every value that is not a picture filled in."""
         material = self.material
         if material.picture is None:
             material = replace(material, colour=as_colour(self.base_colour()[0, 0]))
@@ -138,7 +140,7 @@ _FIELDS = {"Roughness": "roughness", "Metallic": "metallic", "Alpha": "alpha", "
 
 
 def tinted(colours: Floats, tints: Sequence[tuple[TintBinding, Colour]]) -> Floats:
-    """(..., 3) colours under tints. The shader nodes of a spawned character compute the same."""
+    """Apply tints to (..., 3) colours. The shader nodes of a spawned character compute the same."""
     result = colours
     for binding, value in tints:
         target, reference = np.array(value, np.float32), np.array(binding.reference, np.float32)
@@ -155,7 +157,7 @@ def tinted(colours: Floats, tints: Sequence[tuple[TintBinding, Colour]]) -> Floa
 
 
 def colour_distance(colours: Floats, reference: Floats) -> Floats:
-    """Mostly hue and saturation, so that one cloth in light and in shadow counts as one colour."""
+    """Measure mostly hue and saturation, so that one cloth in light and in shadow counts as one colour."""
     colours, reference = colours + DARKEST, reference + DARKEST
     lengths, length = np.linalg.norm(colours, axis=-1), np.linalg.norm(reference)
     hue = np.linalg.norm(colours / lengths[..., None] - reference / length, axis=-1)

@@ -1,4 +1,4 @@
-"""Telling a toon outline, which is an inverted hull, from other surfaces that hide their back faces."""
+"""Tells a toon outline, which is an inverted hull, from other surfaces that hide their back faces."""
 
 from __future__ import annotations
 
@@ -7,24 +7,22 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...math3d.arrays import Bools
-from ..mesh.clearance import Rays, face_normals
 from ..mesh.parts import Part
-from ..mesh.surface import Nearest
+from ..mesh.surface import Nearest, Rays, face_normals
 from .materials import Material
 
 _SAMPLES = 300
 _THICKEST = 0.03
-"""As a share of the character's size."""
+"""The greatest thickness of an outline, as a share of the character's size."""
 
 
 def is_hull(material: str, parts: Sequence[Part], nearest: Nearest, rays: Rays) -> bool:
-    """Whether a material's faces lie just outside of the others, and look back at them.
+    """Return whether a material's faces lie just outside of the others, and look back at them.
 
     A mouth's inside lies behind the skin instead, and a coat's lining is covered by the coat.
     """
     corners = np.concatenate([part.positions[part.corners[part.triangles]] for part in parts])
-    slots = [(np.array(p.materials) == material)[p.face_materials] for p in parts]
-    own = np.concatenate([s[p.corner_faces[p.triangles[:, 0]]] for s, p in zip(slots, parts, strict=True)])
+    own = np.concatenate([part.triangles_with(material) for part in parts])
     if own.all() or not own.any():
         return False
     hull, others = corners[own][:: own.sum() // _SAMPLES + 1], corners[~own]
@@ -43,5 +41,5 @@ def is_hull(material: str, parts: Sequence[Part], nearest: Nearest, rays: Rays) 
 
 
 def outline_faces(part: Part, materials: Mapping[str, Material]) -> Bools:
-    """(faces,)"""
+    """Return (faces,): whether each belongs to an outline."""
     return np.array([materials[name].one_sided for name in part.materials])[part.face_materials]

@@ -1,4 +1,4 @@
-"""Genome, sex and age to character."""
+"""Develops one character from its genes, sex and age."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from ...genetics.genes import Colour, Value
 from ...math3d.arrays import Floats
 from ...math3d.colour import as_colour, linear_to_srgb, srgb_to_linear
 from ..appearance.materials import Look
-from ..bindings import AGE, SEX, InputBinding, KeyBinding, MixBinding, PartBinding, TintBinding, along
+from ..bindings import AGE, SEX, InputBinding, KeyBinding, PartBinding, TintBinding, along
 from ..mesh.parts import Key
 from ..rig.skeleton import Skeleton
 from ..species import Species
 from .compiled_species import CompiledPart, CompiledSpecies
 from .growth import GREY, maturity
-from .stretch import stretch_matrices
+from .stretch import stretch_matrices, stretched_points
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +40,13 @@ class Character:
 
 
 def develop(compiled: CompiledSpecies, genes: Mapping[str, Value], sex: str, age: float) -> Character:
-    """A gene that `genes` leaves out has its default."""
+    """Return the character that these gene values give. A gene that is left out has its default."""
     values = with_sex_and_age(compiled.species, genes, sex, age)
     keys = key_values(compiled, values)
     column = np.array(list(keys.values()), np.float32)
     rest = compiled.template.skeleton
-    heads, tails = compiled.joints(column).astype(np.float64).reshape(2, -1, 3)
+    ends: Floats = compiled.joints(column).astype(np.float64)
+    heads, tails = ends.reshape(2, -1, 3)
     factors = bone_factors(compiled, values)
     stretch = stretch_matrices(rest, compiled.directions, heads, *factors)
 
@@ -54,9 +55,8 @@ def develop(compiled: CompiledSpecies, genes: Mapping[str, Value], sex: str, age
     for cover in compiled.covers:
         inner, outer = cover.inner, cover.outer
         if inner in masks and outer in masks:
-            shapes[outer] = cover.lifted(
-                shapes[outer], shapes[inner], compiled.parts[inner].part, masks[inner]
-            )
+            under = compiled.parts[inner].part
+            shapes[outer] = cover.lifted(shapes[outer], shapes[inner], under, masks[inner])
     lowest, all_hang = [], all(compiled.parts[name].hangs for name in masks)
     for name, on in masks.items():
         piece = compiled.parts[name]
@@ -68,7 +68,7 @@ def develop(compiled: CompiledSpecies, genes: Mapping[str, Value], sex: str, age
     for shape in shapes.values():
         shape[:, 2] += lift
 
-    heads, tails = (np.einsum("jab,jb->ja", stretch[:, :, :3], p) + stretch[:, :, 3] for p in (heads, tails))
+    heads, tails = stretched_points(stretch, heads), stretched_points(stretch, tails)
     lengths = np.maximum(np.linalg.norm(tails - heads, axis=1, keepdims=True), compiled.template.size * 1e-4)
     heads[:, 2] += lift
     heads[0] = 0
@@ -77,7 +77,7 @@ def develop(compiled: CompiledSpecies, genes: Mapping[str, Value], sex: str, age
 
 
 def with_sex_and_age(species: Species, genes: Mapping[str, Value], sex: str, age: float) -> dict[str, Value]:
-    """Everything that a binding can read."""
+    """Return every value that a binding can read: the genes with their defaults, and SEX and AGE."""
     maleness = maturity(age) * {"female": -1, "male": 1}.get(sex, 0)
     return {**species.defaults, **genes, SEX: maleness, AGE: age}
 
@@ -93,17 +93,15 @@ def key_values(compiled: CompiledSpecies, values: Mapping[str, Value]) -> dict[s
     keys = {name: bound.get(name, key.value) for name, key in compiled.keys.items()}
     driven = {name: key.driver for name, key in compiled.keys.items() if key.driver and name not in bound}
     for _ in driven:  # As often as a chain of drivers can be long.
-        changes = {
-            name: value for name, driver in driven.items() if (value := driver.value(keys)) != keys[name]
-        }
-        if not changes:
+        results = {name: driver.value(keys) for name, driver in driven.items()}
+        if results.items() <= keys.items():
             break
-        keys.update(changes)
+        keys |= results
     return keys
 
 
 def bone_factors(compiled: CompiledSpecies, values: Mapping[str, Value]) -> Floats:
-    """(2, joints): length, then girth."""
+    """Return (2, joints): the factors by which bone bindings scale each bone's length and its girth."""
     factors = np.ones((2, len(compiled.template.skeleton)))
     for binding, joints in compiled.stretched:
         axes = {"length": slice(0, 1), "girth": slice(1, 2), "size": slice(0, 2)}[binding.axis]
@@ -112,40 +110,31 @@ def bone_factors(compiled: CompiledSpecies, values: Mapping[str, Value]) -> Floa
 
 
 def worn(compiled: CompiledSpecies, values: Mapping[str, Value]) -> dict[str, frozenset[str]]:
-    """The parts that an individual wears, each with its masks that are on."""
+    """Return the parts that an individual wears, each with its masks that are on."""
     bindings = compiled.species.bound(PartBinding)
     chosen = [binding for binding in bindings if values[binding.gene] in (binding.option, True)]
     parts_on = {name for binding in chosen for name in binding.parts}
     parts_off = {name for binding in bindings for name in binding.parts} - parts_on
     masks_on = {name for binding in chosen for name in binding.masks}
     switched = {name for binding in bindings for name in binding.masks}
-    return {
-        name: frozenset(
-            label
-            for label, mask in piece.part.masks.items()
-            if (label in masks_on if label in switched else mask.enabled)
-        )
-        for name, piece in compiled.parts.items()
-        if name not in parts_off
-    }
+    parts = [piece.part for name, piece in compiled.parts.items() if name not in parts_off]
+    return {part.name: (part.enabled_masks - switched) | (masks_on & part.masks.keys()) for part in parts}
 
 
 def looks(
     compiled: CompiledSpecies, values: Mapping[str, Value], parts: Mapping[str, object]
 ) -> dict[str, Look]:
-    """The look of each material on the given parts."""
-    tints, inputs = compiled.species.bound(TintBinding), compiled.species.bound(InputBinding)
-    mixes, materials = compiled.species.bound(MixBinding), compiled.template.materials
-    return {
-        name: Look(
+    """Return the look of each material on the given parts."""
+    materials, found = compiled.template.materials, {}
+    for name in dict.fromkeys(name for part in parts for name in compiled.parts[part].part.materials):
+        inputs, mixes, tints = compiled.species.on_material(name)
+        found[name] = Look(
             materials[name],
-            tuple((b, _tint_value(b, values)) for b in tints if b.material == name),
-            tuple((b, _input_value(b, values[b.gene])) for b in inputs if b.material == name),
-            tuple((b, materials[b.other], cast(float, values[b.gene])) for b in mixes if b.material == name),
+            tuple((tint, _tint_value(tint, values)) for tint in tints),
+            tuple((binding, _input_value(binding, values[binding.gene])) for binding in inputs),
+            tuple((mix, materials[mix.other], cast(float, values[mix.gene])) for mix in mixes),
         )
-        for part in parts
-        for name in compiled.parts[part].part.materials
-    }
+    return found
 
 
 def _tint_value(binding: TintBinding, values: Mapping[str, Value]) -> Colour:
@@ -165,7 +154,7 @@ def _input_value(binding: InputBinding, value: Value) -> float | Colour:
 
 
 def expression_keys(compiled: CompiledSpecies, character: Character, part: str) -> dict[str, Key]:
-    """The keys that stay keys on one part, as they are on this character."""
+    """Return the keys of one part that are not baked in, as they are on this character."""
     piece = compiled.parts[part]
     own = _stretched_keys(piece, character)
     keys, faces = dict(own), {part: own}

@@ -1,4 +1,4 @@
-"""A species and its template, worked into the form from which any individual develops quickly."""
+"""Precomputes all that a species' individuals share, so that each of them develops quickly."""
 
 from __future__ import annotations
 
@@ -13,10 +13,9 @@ from ...math3d.arrays import Floats, Ints
 from ..appearance.outlines import outline_faces
 from ..bindings import BoneBinding, KeyBinding, PartBinding
 from ..face.mouth import Lining, find_linings
-from ..mesh.clearance import Rays
 from ..mesh.key_matrix import KeyMatrix
 from ..mesh.parts import Key, Part
-from ..mesh.surface import Nearest
+from ..mesh.surface import Nearest, Rays
 from ..species import Species, check_species
 from ..template import Template
 from ..wardrobe.covering import Cover, garment_covers, outside_of, skin_cover
@@ -33,19 +32,19 @@ _UNFELT = 5e-4
 
 @dataclass(frozen=True, eq=False)
 class CompiledPart:
-    """A part, ready to develop."""
+    """A part with its baked keys as a matrix and its weights laid out for skinning."""
 
     part: Part
     shape: KeyMatrix
     expressions: Mapping[str, Key]
-    """Its own, and those of the skin that it has to follow."""
+    """The part's own expression keys, and those of the skin that it has to follow."""
     skinning: Skinning
     linings: Mapping[str, Lining] = field(default_factory=dict)
     """By expression: what must stay behind the face."""
 
     @cached_property
     def hangs(self) -> bool:
-        """A cape or a coat may reach below short legs, and nobody stands on it."""
+        """Whether it is a cape or a coat, which may reach below short legs and is not stood on."""
         return part_role(self.part) == "coat"
 
 
@@ -69,7 +68,7 @@ class CompiledSpecies:
 def compile_species(
     template: Template, species: Species, nearest: Nearest, rays: Rays | None = None
 ) -> CompiledSpecies:
-    """Without `rays`, expressions are left as they are on every face."""
+    """Check and precompute a species. Without `rays`, expressions are not corrected for each face."""
     check_species(species, template)
     baked = _baked_keys(template, species)
     live = [name for name, key in template.keys.items() if name not in baked and not key.muted]
@@ -80,24 +79,24 @@ def compile_species(
     joints = KeyMatrix(points.astype(np.float32), ())
     stretched = tuple((binding, _joints(binding, template)) for binding in species.bound(BoneBinding))
     leaders = stretch_leaders(skeleton, stretched)
-    pieces = {part.name: _own_piece(part, list(baked), live, leaders) for part in hosts or parts}
+    pieces = {part.name: _compile_host(part, list(baked), live, leaders) for part in hosts or parts}
 
     covers: list[Cover] = []
     if hosts:
         names = [*baked, *live]
         basis = _skin(template, species, hosts, names)
         values = np.array([key.value for key in baked.values()] + [0.0] * len(live), np.float32)
-        # Clothes and rig were fitted either to the bare basis or to the keys as the artist left them.
-        fits = [(basis, np.zeros_like(values))] + [_fit(basis, values)] * bool(values.any())
-        skin, fitted = min(fits, key=lambda fit: _rig_misfit(fit[0]))
+        # Clothes and rig were made either for the bare basis or for the keys as the artist left them.
+        bind_shapes = [(basis, np.zeros_like(values))] + [_bind_shape(basis, values)] * bool(values.any())
+        skin, bind_keys = min(bind_shapes, key=lambda shape: _joint_error(shape[0]))
         offsets = follow_joints(skin, points, np.tile(np.arange(count), 2))
         for name in template.joint_keys.keys() & baked.keys():
             offsets[:, names.index(name)] = template.joint_keys[name]
         offsets[[0, count]] = 0
-        joints = KeyMatrix.of(points - fitted @ offsets, offsets[:, : len(baked)])
-        owners = {part.owner: part.fitted for part in parts if part.fitted is not None}
-        own_fits = {
-            owner: [_fit(basis, np.array([keys.get(name, 0) for name in names], np.float32))]
+        joints = KeyMatrix.of(points - bind_keys @ offsets, offsets[:, : len(baked)])
+        owners = {part.owner: part.bind_keys for part in parts if part.bind_keys is not None}
+        owner_shapes = {
+            owner: [_bind_shape(basis, np.array([keys.get(name, 0) for name in names], np.float32))]
             for owner, keys in owners.items()
         }
         body, garments, own_values = hosts[0], [], values[: len(baked)]
@@ -106,13 +105,11 @@ def compile_species(
         teeth = [part for part in parts if part_role(part) == "teeth"]
         animated = any(name in part.keys for part in teeth for name in live)
         for part in [part for part in parts if part.name not in pieces]:
-            piece, worn, under = _follower(
-                part, own_fits.get(part.owner, fits), names, len(baked), leaders, nearest
-            )
+            made_for = owner_shapes.get(part.owner, bind_shapes)
+            piece, worn, under = _compile_follower(part, made_for, names, len(baked), leaders, nearest)
             if animated and part in teeth:
-                piece = replace(
-                    piece, expressions={n: k for n, k in piece.expressions.items() if n in part.keys}
-                )
+                own = {name: key for name, key in piece.expressions.items() if name in part.keys}
+                piece = replace(piece, expressions=own)
             pieces[part.name] = piece
             if part_role(part) in CLOTHES:
                 outside = outside_of(worn, Layer(under.positions, under.triangles), nearest)
@@ -122,18 +119,11 @@ def compile_species(
         covers += _between_garments(garments, species, template.size, nearest)
         if rays and baked:
             face = Layer(pieces[body.name].shape(own_values), surface)
-            pieces |= _lined(pieces, body, face, own_values, template.size, nearest, rays)
+            pieces |= _with_mouth_linings(pieces, body, face, own_values, template.size, nearest, rays)
 
-    return CompiledSpecies(
-        template=template,
-        species=species,
-        keys=baked,
-        parts={part.name: pieces[part.name] for part in parts},
-        joints=joints,
-        directions=bone_directions(skeleton, template.anatomy),
-        stretched=stretched,
-        covers=tuple(covers),
-    )
+    ordered = {part.name: pieces[part.name] for part in parts}
+    directions = bone_directions(skeleton, template.anatomy)
+    return CompiledSpecies(template, species, baked, ordered, joints, directions, stretched, tuple(covers))
 
 
 def _between_garments(
@@ -152,7 +142,7 @@ def _between_garments(
     return sorted(covers, key=lambda cover: (covered[cover.outer], -len(cover.gaps)))
 
 
-def _lined(
+def _with_mouth_linings(
     pieces: Mapping[str, CompiledPart],
     body: Part,
     face: Layer,
@@ -161,13 +151,10 @@ def _lined(
     nearest: Nearest,
     rays: Rays,
 ) -> dict[str, CompiledPart]:
-    """The body and the teeth, with expressions that keep the mouth's inside behind the face."""
-    teeth = [
-        piece for piece in pieces.values() if part_role(piece.part) == "teeth" and piece.part is not body
-    ]
-    parts = [
-        replace(p.part, positions=p.shape(values), keys=p.expressions) for p in (pieces[body.name], *teeth)
-    ]
+    """Return the body and the teeth, with expressions that keep the mouth's inside behind the face."""
+    teeth = [piece for piece in pieces.values() if part_role(piece.part) == "teeth"]
+    mouth = dict.fromkeys([pieces[body.name], *teeth])
+    parts = [replace(piece.part, positions=piece.shape(values), keys=piece.expressions) for piece in mouth]
     return {
         name: replace(
             pieces[name],
@@ -178,7 +165,7 @@ def _lined(
     }
 
 
-def _fit(basis: Skin, values: Floats) -> tuple[Skin, Floats]:
+def _bind_shape(basis: Skin, values: Floats) -> tuple[Skin, Floats]:
     return replace(basis, positions=basis.positions + values @ basis.offsets), values
 
 
@@ -188,7 +175,7 @@ def _joints(binding: BoneBinding, template: Template) -> Ints:
 
 
 def _baked_keys(template: Template, species: Species) -> dict[str, Key]:
-    """Bound keys, those that they drive, and those that the artist set to make the character's shape."""
+    """Return the bound keys, those that they drive, and those that the artist set to shape the character."""
     bound = {name for binding in species.bound(KeyBinding) for name in binding.keys}
     acting = performance_keys(template.keys)
     return {
@@ -201,7 +188,7 @@ def _baked_keys(template: Template, species: Species) -> dict[str, Key]:
 def _skin_parts(
     template: Template, species: Species, parts: Sequence[Part], baked: Mapping[str, Key], nearest: Nearest
 ) -> list[Part]:
-    """The body: the part that has the keys, and large parts that continue it instead of covering it."""
+    """Return the skin: the part that has the keys, and large parts that continue it and do not cover it."""
     chosen = {name for binding in species.bound(PartBinding) for name in binding.parts}
     fixed = [part for part in parts if part.name not in chosen and not part.owner]
     area = {part.name: float(part.triangle_areas.sum()) for part in fixed}
@@ -222,7 +209,7 @@ def _skin_parts(
 
 
 def _offsets(part: Part, names: Sequence[str]) -> Floats:
-    """(vertices, keys, 3)"""
+    """Return the (vertices, keys, 3) offsets of the named keys, with zeros for those that the part lacks."""
     offsets = np.zeros((len(part.positions), len(names), 3), np.float32)
     for column, name in enumerate(names):
         if (key := part.keys.get(name)) and not key.muted:
@@ -230,7 +217,7 @@ def _offsets(part: Part, names: Sequence[str]) -> Floats:
     return offsets
 
 
-def _own_piece(part: Part, baked: Sequence[str], live: Sequence[str], leaders: Ints) -> CompiledPart:
+def _compile_host(part: Part, baked: Sequence[str], live: Sequence[str], leaders: Ints) -> CompiledPart:
     return CompiledPart(
         part,
         KeyMatrix.of(part.positions, _offsets(part, baked)),
@@ -258,8 +245,8 @@ def _skin(template: Template, species: Species, hosts: Sequence[Part], names: Se
     )
 
 
-def _rig_misfit(skin: Skin) -> float:
-    """How far the joints are from the middle of the skin that bends at them."""
+def _joint_error(skin: Skin) -> float:
+    """Return how far the joints are from the middle of the skin that bends at them."""
     weights, skeleton = skin.weights[skin.used], skin.skeleton
     bending = (weights * weights[:, skeleton.parents] * skin.areas[skin.used, None])[:, 1:]
     totals = bending.sum(axis=0)
@@ -267,24 +254,24 @@ def _rig_misfit(skin: Skin) -> float:
     return float(np.linalg.norm(middles - skeleton.heads[1:][totals > 0], axis=1).sum())
 
 
-def _follower(
+def _compile_follower(
     part: Part,
-    fits: Sequence[tuple[Skin, Floats]],
+    bind_shapes: Sequence[tuple[Skin, Floats]],
     names: Sequence[str],
     baked: int,
     leaders: Ints,
     nearest: Nearest,
 ) -> tuple[CompiledPart, Part, Skin]:
-    """With the part and the skin in the shapes in which the one was made for the other."""
+    """Bind a part to the skin. Also return both in the shapes in which the part was made for the skin."""
     own = np.array([name in part.keys for name in names])
     own_offsets = _offsets(part, [name for name in names if name in part.keys])
     shaped = [
         (skin, values, replace(part, positions=part.positions + values[own] @ own_offsets))
-        for skin, values in fits
+        for skin, values in bind_shapes
     ]
-    skin, fitted, worn = (
-        min(shaped, key=lambda fit: _gap(fit[0], fit[2], nearest)) if len(fits) > 1 else shaped[0]
-    )
+    if len(shaped) > 1:
+        shaped.sort(key=lambda shape: _gap(shape[0], shape[2], nearest))
+    skin, bind_keys, worn = shaped[0]
 
     offsets, gaps = follow_surface(skin, worn, nearest)
     if _is_solid(part, skin.size):
@@ -296,7 +283,7 @@ def _follower(
         for column, name in enumerate(names[baked:], baked)
         if np.abs(offsets[:, column]).max() > (0 if own[column] else _UNFELT * skin.size)
     }
-    shape = KeyMatrix.of(worn.positions - fitted @ offsets, offsets[:, :baked], _UNSEEN * skin.size)
+    shape = KeyMatrix.of(worn.positions - bind_keys @ offsets, offsets[:, :baked], _UNSEEN * skin.size)
     return CompiledPart(part, shape, expressions, Skinning.of(part, leaders)), worn, skin
 
 
@@ -306,7 +293,7 @@ def _gap(skin: Skin, part: Part, nearest: Nearest) -> float:
 
 
 def _is_solid(part: Part, size: float) -> bool:
-    """Eyeballs and props keep their shape; hair and clothes bend, even when parented to a bone."""
+    """Return whether the part keeps its shape, as eyes and props do. Hair and clothes always bend."""
     if role := part_role(part):
         return role == "eyes"
     small = np.ptp(part.positions, axis=0).max() < 0.15 * size

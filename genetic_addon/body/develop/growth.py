@@ -1,4 +1,4 @@
-"""How people grow."""
+"""Curves that say how height, maturity and hair colour change with age."""
 
 from __future__ import annotations
 
@@ -16,5 +16,5 @@ _MATURITY: Curve = ((0, 0.1), (9, 0.25), (16, 0.9), (18, 1.0))
 
 
 def maturity(age: float) -> float:
-    """How much of an adult's sex shows at an age."""
+    """Return how much of an adult's sex shows at an age."""
     return along(_MATURITY, age)

@@ -1,4 +1,4 @@
-"""How joints, clothes and eyes follow the skin.
+"""Binds joints, clothes and eyes to the skin, so that they follow its shape keys.
 
 Each follower is a fixed linear function of the skin's vertices, so following a key is worked out once,
 and from then on is a key like any other.
@@ -21,8 +21,8 @@ _PATCH = 1 / 50
 """Width of the patches of skin that loose cloth follows, as a share of the character's size."""
 _LOOSE = 1 / 40
 """From this far off the skin, a vertex follows only patches and no longer the nearest face."""
-_KINSHIP = 0.25
-"""How much less a vertex heeds skin for each bone that lies between them."""
+_AFFINITY = 0.25
+"""The factor by which skin's pull on a vertex falls with each bone that lies between them."""
 _SURROUNDED = 0.5
 """The squared Mahalanobis distance from the middle of the skin within which a point counts as inside."""
 _BATCH = 512
@@ -30,7 +30,7 @@ _BATCH = 512
 
 @dataclass(frozen=True, eq=False)
 class Skin:
-    """The surface that others follow, in the shape that they were fitted to."""
+    """The surface that others follow, in the shape in which they are bound to it."""
 
     positions: Floats
     """(vertices, 3)"""
@@ -49,17 +49,17 @@ class Skin:
 
     @cached_property
     def areas(self) -> Floats:
-        """(vertices,), so that a finely meshed nose does not outvote a thigh."""
+        """(vertices,): the weight of each, so that a finely meshed nose counts for no more than its area."""
         return vertex_areas(self.positions, self.triangles) + 1e-12 * self.size**2
 
     @cached_property
-    def kinship(self) -> Floats:
+    def bone_affinity(self) -> Floats:
         """(joints, joints): 1 for a bone and its neighbours, falling with each further bone between."""
         count = len(self.skeleton)
         steps = np.zeros((count, count))
         for joint, parent in enumerate(self.skeleton.parents):
             steps[joint, :joint] = steps[:joint, joint] = steps[parent, :joint] + 1
-        return (_KINSHIP ** np.maximum(steps - 1, 0)).astype(np.float32)
+        return (_AFFINITY ** np.maximum(steps - 1, 0)).astype(np.float32)
 
     @cached_property
     def patches(self) -> tuple[Floats, Floats, Floats, Floats]:
@@ -79,13 +79,13 @@ class Skin:
 
 
 def follow_joints(skin: Skin, points: Floats, joints: Ints) -> Floats:
-    """(n, keys, 3) offsets of (n, 3) points inside the body, each on the bone that `joints` names.
+    """Return the (n, keys, 3) offsets of (n, 3) points in the body, each on the bone that `joints` gives.
 
     A point is the affine combination of the skin around it that has the smallest coefficients, which
     reproduces any local scaling, turning or shearing exactly.
     """
     positions, areas = skin.positions[skin.used].astype(np.float64), skin.areas[skin.used]
-    related = skin.weights[skin.used] @ skin.kinship**4 + 1e-9
+    related = skin.weights[skin.used] @ skin.bone_affinity**4 + 1e-9
     offsets = np.zeros((len(points), *skin.offsets.shape[1:]), np.float32)
     for row, (point, joint) in enumerate(zip(points, joints, strict=True)):
         distances = np.linalg.norm(positions - point, axis=1)
@@ -103,14 +103,13 @@ def follow_joints(skin: Skin, points: Floats, joints: Ints) -> Floats:
             lean = np.linalg.solve(spread + np.eye(3) * (np.trace(spread) * 1e-6 + 1e-18), point - centre)
             if lean @ (point - centre) < _SURROUNDED:
                 break
-        offsets[row] = np.tensordot(
-            (pull * (1 + arms @ lean)).astype(np.float32), skin.offsets[skin.used[near]], 1
-        )
+        coefficients = (pull * (1 + arms @ lean)).astype(np.float32)
+        offsets[row] = np.tensordot(coefficients, skin.offsets[skin.used[near]], 1)
     return offsets
 
 
 def follow_surface(skin: Skin, part: Part, nearest: Nearest) -> tuple[Floats, Floats]:
-    """(vertices, keys, 3) offsets of a part that lies on the skin, and (vertices,) how far off it lies.
+    """Return the (vertices, keys, 3) offsets of a part on the skin, and its (vertices,) distance from it.
 
     Tight cloth follows the nearest face. Loose cloth follows a blur of the skin, or a skirt would tear
     between the legs. The gap between them grows and shrinks with the skin around it.
@@ -119,10 +118,10 @@ def follow_surface(skin: Skin, part: Part, nearest: Nearest) -> tuple[Floats, Fl
     corners = skin.triangles[found]
     shares = barycentric(skin.positions[corners], places).astype(np.float32)
     gaps = np.linalg.norm(part.positions - places, axis=1)
-    related = part.dense_weights(len(skin.skeleton)) @ skin.kinship
+    related = part.dense_weights(len(skin.skeleton)) @ skin.bone_affinity
     loose = smoothstep(gaps / (skin.size * _LOOSE))
     # A hand that hangs beside a hip is nearest to the coat there, but is no guide to it.
-    loose[(related * skin.weights[corners[:, 0]]).sum(axis=1) < _KINSHIP**2.5] = 1
+    loose[(related * skin.weights[corners[:, 0]]).sum(axis=1) < _AFFINITY**2.5] = 1
 
     areas, centres, weights, moves = skin.patches
     keys = moves.shape[1]
@@ -143,9 +142,8 @@ def follow_surface(skin: Skin, part: Part, nearest: Nearest) -> tuple[Floats, Fl
         middle = wide @ centres
         growth = wide @ moments - sum(middle[:, [axis]] * (wide @ by_axis[axis]) for axis in range(3))
         growth /= np.maximum(wide @ (centres**2).sum(1) - (middle**2).sum(1), (reach[:, 0] / 4) ** 2)[:, None]
-        offsets[rows] = (
-            tight + ((close * blur) @ flat).reshape(tight.shape) + growth[..., None] * gap[:, None]
-        )
+        blurred = ((close * blur) @ flat).reshape(tight.shape)
+        offsets[rows] = tight + blurred + growth[..., None] * gap[:, None]
     return offsets, gaps
 
 
@@ -156,7 +154,7 @@ def _softmax(scores: Floats) -> Floats:
 
 
 def kept_rigid(part: Part, offsets: Floats, gaps: Floats) -> Floats:
-    """The offsets reduced to a move and a uniform scaling of each solid, fitted where it meets the skin."""
+    """Reduce offsets to a translation and a uniform scale of each solid, judged where it meets the skin."""
     result = np.zeros_like(offsets)
     for solid in solids(part):
         points = part.positions[solid]
@@ -171,7 +169,7 @@ def kept_rigid(part: Part, offsets: Floats, gaps: Floats) -> Floats:
 
 
 def solids(part: Part) -> list[Ints]:
-    """The vertices of each separate thing in a part. Islands that overlap, as iris and eyeball, are one."""
+    """Return the vertices of each solid. Islands that overlap, as iris and eyeball do, are one solid."""
     islands = part.islands
     low, high = np.full((2, islands.max() + 1, 3), np.inf) * np.array([1, -1])[:, None, None]
     np.minimum.at(low, islands, part.positions)
@@ -186,10 +184,9 @@ def solids(part: Part) -> list[Ints]:
 
 
 def is_ball(points: Floats) -> bool:
-    """Whether (n, 3) points lie on a sphere, or on a good part of one."""
+    """Return whether (n, 3) points lie on a sphere, or on a good part of one."""
     points = points.astype(np.float64) - points.mean(axis=0)
-    fit = np.linalg.lstsq(
-        np.column_stack([2 * points, np.ones(len(points))]), (points**2).sum(1), rcond=None
-    )[0]
-    radii = np.linalg.norm(points - fit[:3], axis=1)
+    terms = np.column_stack([2 * points, np.ones(len(points))])
+    centre = np.linalg.lstsq(terms, (points**2).sum(1), rcond=None)[0][:3]
+    radii = np.linalg.norm(points - centre, axis=1)
     return bool(len(points) > 12 and radii.std() < 0.08 * radii.mean() < 0.08 * np.ptp(points, axis=0).max())

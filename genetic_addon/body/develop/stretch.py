@@ -1,4 +1,4 @@
-"""Bone length and girth, applied to the rest pose."""
+"""Scales the length and girth of bones in the rest pose, and skins the parts to them."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from itertools import pairwise
 import numpy as np
 
 from ...math3d.arrays import Floats, Ints
-from ..anatomy import Anatomy
+from ..anatomy.model import Anatomy
 from ..bindings import BoneBinding
 from ..mesh.parts import Part
 from ..rig.skeleton import Skeleton
 
 
 def bone_directions(skeleton: Skeleton, anatomy: Anatomy) -> Floats:
-    """(joints, 3): which way is length. That is toward the next joint, as imported bones point anywhere."""
+    """Return each bone's (joints, 3) length axis: toward the next joint, as imported bones point anywhere."""
     following = {joint: children[0] for joint, children in enumerate(skeleton.children) if len(children) == 1}
     following.pop(0, None)
     chains = [(*anatomy.spine, *anatomy.neck, anatomy.head), anatomy.tail]
@@ -33,7 +33,7 @@ def bone_directions(skeleton: Skeleton, anatomy: Anatomy) -> Floats:
 def stretch_matrices(
     skeleton: Skeleton, directions: Floats, heads: Floats, lengths: Floats, girths: Floats
 ) -> Floats:
-    """(joints, 3, 4): each bone scaled about its head, and carried along by its parent.
+    """Return (joints, 3, 4) matrices that scale each bone about its head and move it with its parent.
 
     `heads` are the joints before stretching; `lengths` and `girths` are (joints,) factors.
     """
@@ -46,8 +46,13 @@ def stretch_matrices(
     return np.concatenate([linear, shift[:, :, None]], axis=2)
 
 
+def stretched_points(stretch: Floats, points: Floats) -> Floats:
+    """Move one point of each bone, (joints, 3), by the bones' (joints, 3, 4) matrices."""
+    return np.einsum("jab,jb->ja", stretch[:, :, :3], points) + stretch[:, :, 3]
+
+
 def stretch_leaders(skeleton: Skeleton, stretched: Sequence[tuple[BoneBinding, Ints]]) -> Ints:
-    """(joints,): a bone that is only ever sized with its parent, as a finger is, has the same matrix."""
+    """Return (joints,): the topmost joint whose matrix each always shares, as a finger shares its hand's."""
     bound = [[binding for binding, joints in stretched if joint in joints] for joint in range(len(skeleton))]
     leaders = np.arange(len(skeleton))
     for joint, parent in enumerate(skeleton.parents):
@@ -67,13 +72,13 @@ class Skinning:
 
     @classmethod
     def of(cls, part: Part, leaders: Ints) -> Skinning:
-        """`leaders` are (joints,): for each, a joint whose matrix it always shares, or itself."""
+        """Lay out the weights. `leaders` (joints,) is what `stretch_leaders` returns."""
         weights = replace(part, joints=leaders[part.joints]).dense_weights(len(leaders))
         used = np.flatnonzero(weights.any(axis=0))
         return cls(used, np.ascontiguousarray(weights[:, used].T))
 
     def blended(self, matrices: Floats) -> Floats:
-        """(3, 4, vertices): each vertex's mix of (joints, 3, 4) matrices."""
+        """Return (3, 4, vertices): each vertex's weighted mix of (joints, 3, 4) matrices."""
         return (matrices[self.joints].reshape(-1, 12).T.astype(np.float32) @ self.weights).reshape(3, 4, -1)
 
     def __call__(self, matrices: Floats, positions: Floats) -> Floats:

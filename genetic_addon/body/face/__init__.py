@@ -1,1 +1,1 @@
-"""What is particular to faces."""
+"""Geometry that only faces need."""

@@ -1,4 +1,4 @@
-"""Keeping the inside of a mouth, and the teeth, behind the face.
+"""Keeps the inside of a mouth, and the teeth, behind the face.
 
 Genes can thin a cheek, and an expression can thin it too. Neither alone goes through, but their sum may.
 On such a face the expression also draws the hidden vertices back. The face itself moves as it was made to.
@@ -13,9 +13,9 @@ from itertools import product
 import numpy as np
 
 from ...math3d.arrays import Bools, Floats, Ints, smoothstep
-from ..mesh.clearance import Rays
+from ...math3d.vectors import units
 from ..mesh.parts import Key, Part
-from ..mesh.surface import Nearest, squared_distances
+from ..mesh.surface import Nearest, Rays, squared_distances
 from ..wardrobe.layers import Gaps, Layer
 
 _REACH = 0.008
@@ -26,13 +26,13 @@ _THINNED = 0.0003
 """An expression that brings the layers no closer than this cannot be what makes them cross."""
 _ANCHORS = 8
 _VIEWS = np.array([way for way in product((-1, 0, 1), repeat=3) if any(way)]) + np.array([0.03, 0.05, 0.07])
-"""Askew, since a ray along a plane of symmetry can slip between two faces."""
-_GLIMPSES = 1
+"""The views are askew, since a ray along a plane of symmetry can slip between two faces."""
+_MOST_OPEN_VIEWS = 1
 
 
 @dataclass(frozen=True, eq=False)
 class Lining:
-    """What one expression must keep behind the skin, of one part."""
+    """The vertices of one part that one expression must keep behind the skin."""
 
     skin: str
     """The part that has the face."""
@@ -51,11 +51,11 @@ class Lining:
     """(inner, 1, anchors)"""
     arms: Floats
     """(inner, 3): where each lies from its anchors' mean, when the template has the expression."""
-    freedom: Floats
+    mobility: Floats
     """(inner, 1), falling to 0 deep in the mouth."""
 
     def corrected(self, key: Key, shape: Floats, skin_key: Key | None, skin: Floats) -> Key:
-        """The part's key on one character, whose part and skin have these (vertices, 3)."""
+        """Return the part's key on one character, whose part and skin have these (vertices, 3)."""
         rows, face = np.searchsorted(key.vertices, self.inner), skin[self.outer]
         if skin_key:
             at = np.searchsorted(skin_key.vertices[:-1], self.outer)
@@ -67,7 +67,7 @@ class Lining:
         # All go back together, towards where they lie on the template. Single vertices would make spikes.
         moves = np.zeros_like(positions)
         wanted = (self.shares @ positions.take(self.anchors, axis=0))[:, 0] + self.arms
-        moves[: len(rows)] = (wanted - positions[: len(rows)]) * self.freedom
+        moves[: len(rows)] = (wanted - positions[: len(rows)]) * self.mobility
         needed = (lack / np.maximum(self._depths(moves), self.least)).max()
         offsets = key.offsets.copy()
         offsets[rows] += min(needed, 1) * moves[: len(rows)]
@@ -80,7 +80,7 @@ class Lining:
 def find_linings(
     parts: Sequence[Part], face: Layer, size: float, nearest: Nearest, rays: Rays
 ) -> dict[str, dict[str, tuple[Key, Lining]]]:
-    """By part and expression, with a key that lists every vertex which the lining may move.
+    """Return the linings by part and expression, each with a key that lists every vertex it may move.
 
     `parts` are the skin and then the teeth, at rest, with their expressions as keys. `face` is the skin's.
     """
@@ -104,41 +104,40 @@ def find_linings(
             moving = moving[np.abs(moving - rest).max(axis=1) > _THINNED * size / 2]
             around = Layer(moving, np.arange(len(moving))[:, None])
             under, over = Layer(own, inner), Layer(theirs, close)
-            gaps = Gaps.between(
-                under.near(around, reach), over.near(around, reach), reach, nearest, any_side=True
-            )
+            nearby = under.near(around, reach), over.near(around, reach)
+            gaps = Gaps.between(*nearby, reach, nearest, any_side=True)
             thinned = gaps.measured(rest)[0] - gaps.depths
             risky = (gaps.depths > 0) & (thinned > _THINNED * size)
             if (thinned[risky] > np.maximum(gaps.depths[risky] / 2, _MARGIN * size)).any():
                 gaps = gaps[risky]
                 lining = _lining(skin.name, under, over, gaps, size)
-                found[part.name][name] = _listing(part.keys.get(name), lining.inner, len(own)), lining
+                found[part.name][name] = _including(part.keys.get(name), lining.inner, len(own)), lining
     return found
 
 
 def _hidden(face: Layer, left: Ints, size: float, rays: Rays) -> Bools:
-    """(vertices,): which of those `left` are seen from hardly any side. Closed lips may leave a slit."""
+    """Return (vertices,): which of those `left` can hardly be seen. Closed lips may leave a slit."""
     labels = np.zeros(len(face.triangles), np.int64)
-    views = _VIEWS / np.linalg.norm(_VIEWS, axis=1, keepdims=True)
+    views = units(_VIEWS)
     # The views that a vertex faces most come first, and settle nearly all of the skin.
     order = np.argsort(-face.normals @ views.T, axis=1, kind="stable")
     seen = np.zeros(len(face.positions), np.int64)
-    for columns in np.split(order, [_GLIMPSES + 1], axis=1):
-        cast = np.stack(np.broadcast_arrays(face.positions[left, None], views[columns[left]]), axis=2)
-        flat = cast.reshape(-1, 2, 3)
+    for columns in np.split(order, [_MOST_OPEN_VIEWS + 1], axis=1):
+        probes = np.stack(np.broadcast_arrays(face.positions[left, None], views[columns[left]]), axis=2)
+        flat = probes.reshape(-1, 2, 3)
         distances = rays(face.positions, face.triangles, labels, flat, np.full(len(flat), -1), size)
-        seen[left] += np.isinf(distances).reshape(cast.shape[:2]).sum(axis=1)
-        left = left[seen[left] <= _GLIMPSES]
+        seen[left] += np.isinf(distances).reshape(probes.shape[:2]).sum(axis=1)
+        left = left[seen[left] <= _MOST_OPEN_VIEWS]
     return np.isin(np.arange(len(face.positions)), left)
 
 
 def _lining(skin: str, inner: Layer, outer: Layer, gaps: Gaps, size: float) -> Lining:
-    """The layers have the expression."""
+    """Build the lining of two layers that are given with the expression applied."""
     count, reach = len(inner.positions), _REACH * size
     positions = np.concatenate([inner.positions, outer.positions])
     own, theirs = np.unique(inner.triangles), np.unique(outer.triangles) + count
     apart = np.sqrt(squared_distances(positions[own], positions[np.unique(gaps.inner)]).min(axis=1))
-    own, freedom = own[apart < reach], 1 - smoothstep(apart[apart < reach, None] / reach)
+    own, mobility = own[apart < reach], 1 - smoothstep(apart[apart < reach, None] / reach)
     squares = squared_distances(positions[own], positions[theirs])
     closest = np.argsort(squares, axis=1, kind="stable")[:, :_ANCHORS]
     shares = 1 / (np.take_along_axis(squares, closest, axis=1) + (0.01 * reach) ** 2) ** 2
@@ -160,12 +159,12 @@ def _lining(skin: str, inner: Layer, outer: Layer, gaps: Gaps, size: float) -> L
         anchors=np.searchsorted(numbers, anchors),
         shares=shares.astype(np.float32),
         arms=arms.astype(np.float32),
-        freedom=freedom.astype(np.float32),
+        mobility=mobility.astype(np.float32),
     )
 
 
-def _listing(key: Key | None, vertices: Ints, count: int) -> Key:
-    """The key with these vertices among its own, of a part that has `count`."""
+def _including(key: Key | None, vertices: Ints, count: int) -> Key:
+    """Return the key with these vertices listed too, at zero offset. The part has `count` vertices."""
     key = key or Key(*Key.sparse(np.zeros((0, 3))))
     vertices = np.union1d(key.vertices, vertices).astype(np.int32)
     return replace(key, vertices=vertices, offsets=key.dense(count)[vertices])

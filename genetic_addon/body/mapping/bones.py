@@ -1,4 +1,4 @@
-"""Genes from the rig, for every proportion that no shape key already covers."""
+"""Makes genes from the rig, for every proportion that no shape key already covers."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from ...genetics.genes import Gene
-from ..anatomy import Limb
+from ..anatomy.hints import LimbKind
+from ..anatomy.limbs import Limb
 from ..bindings import AGE, SEX, BoneBinding, Curve
 from ..develop.growth import HEIGHT
 from ..words import stems
@@ -20,10 +21,7 @@ _SIZE = {"size", "scale"}
 
 def map_bones(draft: Draft) -> None:
     anatomy, skeleton = draft.template.anatomy, draft.template.skeleton
-    limbs = {
-        kind: [limb for limb in anatomy.limbs if limb.kind == kind] for kind in ("arm", "leg", "wing", "fin")
-    }
-    head = skeleton.subtree(anatomy.head) if anatomy.head else []
+    head = draft.template.head_joints
     keyed = [(gene.feature, stems(gene.name)) for gene in draft.genes.values()]
 
     def offer(gene: Gene, covered_by: set[str], *bindings: BoneBinding) -> None:
@@ -42,27 +40,23 @@ def map_bones(draft: Draft) -> None:
         names = tuple(skeleton.names[joint] for joint in joints)
         return [BoneBinding(gene, names, axis, _curve(by))] if names else []
 
-    def long_bones(*kinds: str) -> list[int]:
-        return [joint for kind in kinds for limb in limbs[kind] for joint in limb.joints]
+    def long_bones(*kinds: LimbKind) -> list[int]:
+        return [joint for kind in kinds for limb in anatomy.limbs_of(kind) for joint in limb.joints]
 
-    def ends(kind: str) -> list[int]:
+    def ends(kind: LimbKind) -> list[int]:
         # Some rigs have no hand bone, only fingers on the forearm.
-        tips = [skeleton.subtree(limb.end) if limb.end else limb.digits for limb in limbs[kind]]
+        tips = [skeleton.subtree(limb.end) if limb.end else limb.digits for limb in anatomy.limbs_of(kind)]
         return [joint for tip in tips for joint in tip]
 
     short_long, small_large = ("short", "long"), ("small", "large")
     size = BoneBinding("height", (), "size", _curve(0.12))
     offer(Gene("height", "size", labels=("short", "tall"), blends=True), set(), size)
     trunk = anatomy.spine or ([0] if len(skeleton) == 1 else range(1, len(skeleton)))
-    girth = scale("girth", trunk, "girth", 0.22) + scale(
-        "girth", [*anatomy.neck, *long_bones("arm", "leg")], "girth", 0.18
-    )
+    girth = scale("girth", trunk, "girth", 0.22)
+    girth += scale("girth", [*anatomy.neck, *long_bones("arm", "leg")], "girth", 0.18)
     offer(Gene("girth", "build", labels=("slight", "stout"), build=0.9), set(), *girth)
-    legs = [
-        b
-        for limb, share in _leg_shares(draft, limbs["leg"])
-        for b in scale("leg_length", limb.joints, "length", 0.14 * share)
-    ]
+    shares = _leg_shares(draft, anatomy.limbs_of("leg"))
+    legs = [b for limb, share in shares for b in scale("leg_length", limb.joints, "length", 0.14 * share)]
     offer(Gene("leg_length", "legs", labels=short_long), _LENGTH, *legs)
     for name, feature, joints, by in (
         ("arm_length", "arms", long_bones("arm"), 0.1),
@@ -82,26 +76,24 @@ def map_bones(draft: Draft) -> None:
 
     if anatomy.upright and not any(binding.gene == SEX for binding in draft.bindings):
         draft.bindings.append(BoneBinding(SEX, (), "size", ((-1.0, 0.97), (1.0, 1.03))))
-    _bind_growth(draft, head, limbs["leg"])
+    _bind_growth(draft, head, anatomy.limbs_of("leg"))
 
 
 def _curve(by: float) -> Curve:
-    """A gene's range of -1 to 1 scales by this share. The curve goes further, for whoever widens it."""
+    """Return a curve that scales by this share at -1 and 1. It goes further, in case the range is widened."""
     return (-3.0, round(1 - 3 * by, 6)), (3.0, round(1 + 3 * by, 6))
 
 
 def _leg_shares(draft: Draft, legs: Sequence[Limb]) -> list[tuple[Limb, float]]:
-    """How much of a change each leg takes, so that fore and hind legs lengthen alike and all stay down."""
+    """Return each leg's share of a change, so that fore and hind legs lengthen alike and stay grounded."""
     heads = draft.template.skeleton.heads
     drops = [abs(heads[limb.joints[0], 2] - heads[limb.end or limb.joints[-1], 2]) + 1e-9 for limb in legs]
-    shares = [
-        (limb, float(np.clip(np.mean(drops) / drop, 0.5, 2))) for limb, drop in zip(legs, drops, strict=True)
-    ]
+    shares = list(zip(legs, [float(np.clip(np.mean(drops) / drop, 0.5, 2)) for drop in drops], strict=True))
     return [(limb, share) for limb, share in shares if limb.side != "right"] or shares
 
 
 def _bind_growth(draft: Draft, head: Sequence[int], legs: Sequence[Limb]) -> None:
-    """The young are small, with large heads and short legs. Bones do what the keys leave undone."""
+    """Bind age to bones, for what the keys leave undone: the young are small, big-headed and short-legged."""
     template = draft.template
     names = template.skeleton.names
     remaining = [(age, min(share / draft.child_height, 1.0)) for age, share in HEIGHT]

@@ -1,16 +1,24 @@
-"""Colour genes from materials: natural ranges for skin, hair and eyes, and dyes for the rest."""
+"""Makes colour genes from materials: natural ranges for skin, hair and eyes, and dyes for the rest."""
 
 from __future__ import annotations
 
 import colorsys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...diagnostics import GeneticError
 from ...genetics.genes import Colour, Gene
 from ...math3d.arrays import Floats
-from ...math3d.colour import LUMINANCE, as_colour, decode, from_hex, linear_to_srgb, srgb_to_linear
+from ...math3d.colour import (
+    LUMINANCE,
+    as_colour,
+    decode,
+    from_hex,
+    linear_to_srgb,
+    perceptual_mean,
+    srgb_to_linear,
+)
 from ...wording import suggestion
 from ..appearance.materials import Material, colour_distance
 from ..bindings import PartBinding, TintBinding
@@ -52,7 +60,7 @@ class Swatch:
 
     @property
     def mean(self) -> Colour:
-        return _mean(self.colours, self.areas)
+        return as_colour(perceptual_mean(self.colours, self.areas))
 
 
 def map_colours(draft: Draft) -> None:
@@ -60,30 +68,23 @@ def map_colours(draft: Draft) -> None:
     swatches.sort(key=lambda swatch: -swatch.areas.sum())
     by_role = {role: [s for s in swatches if s.role == role] for role in ("skin", "lips", "hair", "eye")}
     if skins := by_role["skin"]:
-        tints = [
-            TintBinding("skin_colour", s.material.name, skins[0].mean, "multiply")
-            for s in skins + by_role["lips"]
-        ]
+        names = [swatch.material.name for swatch in skins + by_role["lips"]]
+        tints = [TintBinding("skin_colour", name, skins[0].mean, "multiply") for name in names]
         _add_natural(draft, "skin", tints)
     if hairs := by_role["hair"]:
         # Flat materials keep their shade against the main hair; each texture has a level of its own.
-        references = [
-            s.mean if s.material.picture or hairs[0].material.picture else hairs[0].mean for s in hairs
-        ]
-        tints = [
-            TintBinding("hair_colour", s.material.name, r, contrast=0.6, greying=GREYING)
-            for s, r in zip(hairs, references, strict=True)
-        ]
+        tints = []
+        for s in hairs:
+            reference = s.mean if s.material.picture or hairs[0].material.picture else hairs[0].mean
+            tints.append(
+                TintBinding("hair_colour", s.material.name, reference, contrast=0.6, greying=GREYING)
+            )
         _add_natural(draft, "hair", tints)
     _add_natural(draft, "eye", [tint for swatch in by_role["eye"] if (tint := iris_tint(swatch))])
 
     # Painted clothes keep their colours where a wardrobe gives variety, since every dye costs images.
-    varied = any(
-        part_role(draft.template.parts[p]) in CLOTHES
-        for b in draft.bindings
-        if isinstance(b, PartBinding)
-        for p in b.parts
-    )
+    chosen = [name for b in draft.bindings if isinstance(b, PartBinding) for name in b.parts]
+    varied = any(part_role(draft.template.parts[name]) in CLOTHES for name in chosen)
     total = sum(swatch.areas.sum() for swatch in swatches)
     for swatch in swatches:
         if swatch.role in {"cloth", "other"} and not (varied and swatch.material.picture):
@@ -91,7 +92,7 @@ def map_colours(draft: Draft) -> None:
 
 
 def shown_colour(template: Template, material: str) -> Colour:
-    """The mean colour that a material shows on the character."""
+    """Return the mean colour that a material shows on the character."""
     if material not in template.materials:
         raise GeneticError(f"There is no material '{material}'. {suggestion(material, template.materials)}")
     swatch = read_swatch(Draft(template), material)
@@ -117,11 +118,10 @@ def read_swatch(draft: Draft, name: str) -> Swatch | None:
     role = material_role(name) or (next(iter(roles)) if len(roles) == 1 else "")
     if roles <= CLOTHES and role not in CLOTHES:  # The braid on a tunic is not hair.
         return Swatch(material, colours, areas, "")
-    mean = _mean(colours, areas)
+    mean = as_colour(perceptual_mean(colours, areas))
     plain = areas[colour_distance(colours, np.array(mean)) < _ONE_COLOUR].sum() > 0.8 * areas.sum()
-    bare = "skin" in own or (
-        draft.template.anatomy.upright and (own & _SKIN_WORDS or _is_alone(name, draft.body, draft.template))
-    )
+    on_body = own & _SKIN_WORDS or _is_alone(name, draft.template.body, draft.template)
+    bare = "skin" in own or (draft.template.anatomy.upright and on_body)
     if own & _UNCHANGED or role in {"teeth", "lashes", "glasses"}:
         role = ""
     elif own & {"lip", "nail"}:
@@ -136,13 +136,8 @@ def read_swatch(draft: Draft, name: str) -> Swatch | None:
 
 
 def _is_alone(material: str, part: Part, template: Template) -> bool:
-    """Whether the part has no other material, but for an outline."""
+    """Return whether the part has no other material, but for an outline."""
     return [name for name in part.materials if not template.materials[name].one_sided] == [material]
-
-
-def _mean(colours: Floats, areas: Floats) -> Colour:
-    """Averaged as the eye does, or a few highlights would make black hair grey."""
-    return as_colour(srgb_to_linear(np.average(linear_to_srgb(colours), axis=0, weights=areas)))
 
 
 def _hsv(colour: Colour) -> tuple[float, float, float]:
@@ -163,16 +158,18 @@ def _add_natural(draft: Draft, kind: str, tints: list[TintBinding]) -> None:
     dyed = kind == "hair" and 0.2 < hue < 0.95 and saturation > 0.3 and value > 0.25
     if dyed or (kind == "skin" and not _is_skin(default)):  # An orc stays green.
         palette, labels, spread = _shades(default, 0.05), ("dark", "light"), 0.22
-    gene = Gene(
-        f"{kind}_colour", f"{kind}_colour", "colour", default=default, labels=labels, spread=spread,
-        blends=kind == "skin", palette=palette,
-    )  # fmt: skip
-    if gene.name not in draft.genes:
-        draft.add(gene, *tints)
+    if (name := f"{kind}_colour") not in draft.genes:
+        gene = _colour_gene(name, default, palette, spread)
+        draft.add(replace(gene, labels=labels, blends=kind == "skin"), *tints)
+
+
+def _colour_gene(name: str, default: Colour, palette: tuple[Colour, ...], spread: float) -> Gene:
+    labels = ("dark", "light")
+    return Gene(name, name, "colour", default=default, labels=labels, spread=spread, palette=palette)
 
 
 def iris_tint(swatch: Swatch) -> TintBinding | None:
-    """A tint for the coloured part of an eye, if it has one."""
+    """Return a tint for the coloured part of an eye, if it has one."""
     name, brightness = swatch.material.name, swatch.colours @ LUMINANCE
     if swatch.material.picture is None:
         coloured = "iris" in stems(name) or (_hsv(swatch.mean)[1] > 0.2 and brightness[0] > 0.01)
@@ -187,55 +184,36 @@ def iris_tint(swatch: Swatch) -> TintBinding | None:
 
 
 def _add_dyes(draft: Draft, swatch: Swatch, total: float) -> None:
-    """A gene for each main colour of a material. An atlas holds skin, hair and cloth side by side."""
+    """Add a gene for each main colour of a material, since an atlas holds skin, hair and cloth together."""
     person, name = draft.template.anatomy.upright, swatch.material.name
-    stem = [word for word in words(name) if not word.isdigit() and word not in {"mat", "material"}] or [
-        "main"
-    ]
+    stem = [word for word in words(name) if not word.isdigit() and word not in {"mat", "material"}]
     step = len(swatch.areas) // 4000 + 1
     colours, areas = swatch.colours[::step], swatch.areas[::step] * step
     for _ in range(_MOST_DYES):
-        candidates = colours[
-            np.argsort(-areas, kind="stable")[: (areas > 0).sum()][:: len(colours) // 100 + 1]
-        ]
-        if not len(candidates):
+        seeds = np.argsort(-areas, kind="stable")[: (areas > 0).sum() : len(colours) // 100 + 1]
+        if not len(seeds):
             return
-        near = max(
-            (colour_distance(colours, c) < _ONE_COLOUR / 2 for c in candidates), key=lambda n: areas[n].sum()
-        )
+        clusters = (colour_distance(colours, seed) < _ONE_COLOUR / 2 for seed in colours[seeds])
+        near = max(clusters, key=lambda cluster: areas[cluster].sum())
         if areas[near].sum() < (0.06 * total if swatch.role == "other" else 0.15 * swatch.areas.sum()):
             return
-        reference = _mean(colours[near], areas[near])
+        reference = as_colour(perceptual_mean(colours[near], areas[near]))
         areas = areas * (colour_distance(colours, np.array(reference)) > _ONE_COLOUR)
         tolerance = _ONE_COLOUR if swatch.material.picture else 0.0
-        gene = identifier([*stem, "colour"], draft.genes)
+        gene = identifier([*(stem or ["main"]), "colour"], draft.genes)
         worn = swatch.role == "cloth" or (person and tolerance > 0 and not _is_skin(reference))
         palette = _shades(reference, 0.3 if worn else 0.12 if person and not _is_skin(reference) else 0.025)
-        draft.add(
-            Gene(
-                gene,
-                gene,
-                "colour",
-                default=reference,
-                labels=("dark", "light"),
-                spread=0.3,
-                palette=palette,
-                inherited=not worn,
-            ),
-            TintBinding(gene, name, reference, tolerance=tolerance),
-        )
+        tint = TintBinding(gene, name, reference, tolerance=tolerance)
+        draft.add(replace(_colour_gene(gene, reference, palette, 0.3), inherited=not worn), tint)
 
 
 def _shades(colour: Colour, turn: float) -> tuple[Colour, ...]:
-    """A ramp through a colour, from darker to lighter, turning its hue by up to this share of the circle."""
+    """Return a ramp from dark to light through a colour, whose hue turns by up to `turn` of the circle."""
     hue, saturation, value = _hsv(colour)
     ramp = []
     for step in np.linspace(-1, 1, 7):
         # A saturation that is rich in red is garish in green, so the further the hue turns, the duller.
         dull = 1 - min(0.2 * abs(step) + 2 * turn * abs(step) * saturation, 0.55)
-        ramp.append(
-            colorsys.hsv_to_rgb(
-                (hue + turn * step) % 1, saturation * dull, min(value * (1 + 0.25 * step), 1.0)
-            )
-        )
+        brightness = min(value * (1 + 0.25 * step), 1.0)
+        ramp.append(colorsys.hsv_to_rgb((hue + turn * step) % 1, saturation * dull, brightness))
     return tuple(as_colour(srgb_to_linear(np.array(shade))) for shade in ramp)

@@ -1,4 +1,4 @@
-"""Sorting shape keys into traits by their names: sides together, opposites at the two ends."""
+"""Sorts shape keys into traits by their names: left and right go together, and opposites at the two ends."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class Trait:
 
     @property
     def feature(self) -> str:
-        """Empty if the name does not tell. The first word that does, decides: `ear_wing` is no wing."""
+        """The feature of the first word that names one (`ear_wing` is no wing), or empty."""
         features = [meaning(word, _FEATURES) for word in self.words] + [meaning(self.labels[1], _FEATURES)]
         specific = [feature for feature in features if feature not in ("", "size", "build")]
         if specific:

@@ -1,16 +1,18 @@
-"""Genes from shape keys, with ranges that give plausible people."""
+"""Makes genes from shape keys, with ranges that give plausible people."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from ...diagnostics import Diagnostic
 from ...genetics.genes import Gene
 from ...math3d.arrays import Floats
+from ...math3d.vectors import extent
 from ...wording import listing
 from ..bindings import AGE, SEX, Curve, KeyBinding
 from ..develop.growth import AGEING, HEIGHT
@@ -26,8 +28,9 @@ _SEX_AND_AGE = {
     "old": vocabulary("old elder elderly aged aging ageing senior"),
 }
 _GENERAL = vocabulary("body head face shape sex gender age macro full morph")
+_MORE, _LESS = vocabulary("incr max plus"), vocabulary("decr min minus")
 _ADULT = vocabulary("bust breast muscle muscular hip waist vshape")
-_ONE_SEX = {"female": vocabulary("breast pregnant pregnancy"), "male": vocabulary("beard adam")}
+_WOMEN, _MEN = vocabulary("breast pregnant pregnancy"), vocabulary("beard adam")
 
 _MOST_HEIGHT = 0.09
 """How far the gene for overall size may change height."""
@@ -36,14 +39,15 @@ _MOST_MOVE = 0.03
 _MOST_FACE_MOVE = 0.05
 """The same on the head, as a share of its height."""
 _FACE = frozenset({"brows", "eyes", "nose", "mouth", "ears", "cheeks", "jaw", "forehead", "head"})
+_BODY = frozenset({"build", "torso", "arms", "legs", "neck"})
 _FEW_GENES = 4
 """A feature with more genes than this gives each a smaller spread, since their effects pile up."""
 _MOST_VALUE = 2.0
 """Sliders are often opened to 10 for convenience, not because 10 looks right."""
 
 
-def map_keys(draft: Draft) -> None:
-    keys = {name: key for name, key in draft.template.keys.items() if name not in draft.inherited_keys}
+def map_keys(draft: Draft, from_parents: Collection[str]) -> None:
+    keys = {name: key for name, key in draft.template.keys.items() if name not in from_parents}
     acting = performance_keys(keys)
     aside = {name: f"{kind}, so it stays a shape key" for name, kind in acting.items()}
     for name, key in keys.items():
@@ -70,21 +74,21 @@ def map_keys(draft: Draft) -> None:
 
 
 def _offsets(draft: Draft, names: Sequence[str]) -> Floats:
-    return draft.body.shaped(dict.fromkeys(names, 1.0)) - draft.body.positions
+    return draft.template.body.shaped(dict.fromkeys(names, 1.0)) - draft.template.body.positions
 
 
 def _height_ratio(draft: Draft, names: Sequence[str]) -> float:
-    heights = draft.body.positions[:, 2]
+    heights = draft.template.body.positions[:, 2]
     return float(np.ptp(heights + _offsets(draft, names)[:, 2]) / max(float(np.ptp(heights)), 1e-9))
 
 
 def _sex_or_age(draft: Draft, name: str) -> str:
     own = set(sideless(name))
     telling = own - _GENERAL
-    if own & {"sex", "gender"} and telling <= {"incr", "max", "plus", "decr", "min", "minus"}:
+    if own & {"sex", "gender"} and telling <= _MORE | _LESS:
         return "male" if _height_ratio(draft, [name]) > 1 else "female"
-    if "age" in own and telling <= {"incr", "max", "plus", "decr", "min", "minus"}:
-        return "child" if _height_ratio(draft, [name]) < 0.9 or telling & {"decr", "min", "minus"} else "old"
+    if "age" in own and telling <= _MORE | _LESS:
+        return "child" if _height_ratio(draft, [name]) < 0.9 or telling & _LESS else "old"
     return next((kind for kind, known in _SEX_AND_AGE.items() if telling and telling <= known), "")
 
 
@@ -99,24 +103,19 @@ def _bind_sex_and_age(draft: Draft, keys: dict[str, tuple[str, ...]]) -> None:
     if keys["child"]:
         # Baby, child and teen keys each make a whole young body, so they must not add up.
         ratios = {name: _height_ratio(draft, [name]) for name in keys["child"]}
-        whole = sorted(
-            (name for name in ratios if ratios[name] < 0.9), key=lambda name: abs(ratios[name] - 0.7)
-        )
+        whole = sorted((key for key in ratios if ratios[key] < 0.9), key=lambda key: abs(ratios[key] - 0.7))
         keys["child"] = tuple(name for name in ratios if name not in whole[1:])
         draft.child_height = min(_height_ratio(draft, keys["child"]), 1.0)
         # A key that shrinks the body says by how much, and so what age it shows.
         shrinks = max(1 - draft.child_height, 0.0) if whole else 1 - dict(HEIGHT)[6]
-        curves["child"] = (
-            AGE,
-            tuple((age, round(min((1 - share) / shrinks, 1.0), 4)) for age, share in HEIGHT),
-        )
+        curves["child"] = AGE, tuple((age, round(min((1 - tall) / shrinks, 1.0), 4)) for age, tall in HEIGHT)
     draft.bindings.extend(
         KeyBinding(gene, keys[kind], curve) for kind, (gene, curve) in curves.items() if keys[kind]
     )
 
 
 def _as_asymmetry(draft: Draft, trait: Trait) -> Trait:
-    """`nose_left` and `nose_right` that undo each other are two ends, not two sides."""
+    """Make keys that undo each other, as `nose_left` and `nose_right` do, the two ends of their trait."""
     if trait.less or len(trait.more) != 2:
         return trait
     first, second = (_offsets(draft, [name]) for name in trait.more)
@@ -138,9 +137,7 @@ def _add_gene(draft: Draft, trait: Trait, exclusive: str) -> None:
     low = low if less else max(low, -high)
     low, high = round(min(low, default), 3), round(max(high, default, low + 0.01), 3)
     own = stems(" ".join(trait.words))
-    young = (
-        0.2 if own & _ADULT else 0.6 if feature in {"size", "build", "torso", "arms", "legs", "neck"} else 0.8
-    )
+    young = 0.2 if own & _ADULT else 0.6 if feature in _BODY | {"size"} else 0.8
     gene = Gene(
         name,
         feature,
@@ -153,27 +150,25 @@ def _add_gene(draft: Draft, trait: Trait, exclusive: str) -> None:
         exclusive=exclusive,
         build=_build(own, feature),
     )
-    sex = "female" if own & _ONE_SEX["female"] else "male" if own & _ONE_SEX["male"] else ""
+    sex: Literal["", "female", "male"] = "female" if own & _WOMEN else "male" if own & _MEN else ""
     top = max(more.range[1], high)
     bottom = 0.0 if less else min(more.range[0], low)
-    draft.add(gene, KeyBinding(name, trait.more, ((bottom, bottom), (top, top)), sex))  # type: ignore[arg-type]
+    draft.add(gene, KeyBinding(name, trait.more, ((bottom, bottom), (top, top)), sex))
     if less:
         top = max(less.range[1], -low)
-        draft.bindings.append(KeyBinding(name, trait.less, ((-top, top), (0.0, 0.0)), sex))  # type: ignore[arg-type]
+        draft.bindings.append(KeyBinding(name, trait.less, ((-top, top), (0.0, 0.0)), sex))
 
 
 def _plausible(draft: Draft, names: Sequence[str], feature: str) -> float:
-    """The highest value of these keys that still gives a believable body."""
+    """Return the highest value of these keys that still gives a believable body."""
     if feature == "size":
         return _MOST_HEIGHT / max(abs(_height_ratio(draft, names) - 1), 1e-9)
     if feature in {"ancestry", "build"}:
         return np.inf
     farthest = float(np.linalg.norm(_offsets(draft, names), axis=1).max())
-    head = draft.template.anatomy.head
-    if feature in _FACE and head and (on_head := draft.body.joints[:, 0] == head).any():
-        return (
-            _MOST_FACE_MOVE * float(np.ptp(draft.body.positions[on_head], axis=0).max()) / max(farthest, 1e-9)
-        )
+    body, head = draft.template.body, draft.template.anatomy.head
+    if feature in _FACE and head and (on_head := body.joints[:, 0] == head).any():
+        return _MOST_FACE_MOVE * extent(body.positions[on_head]) / max(farthest, 1e-9)
     return _MOST_MOVE * draft.template.size / max(farthest, 1e-9)
 
 
@@ -181,17 +176,17 @@ def _build(own: set[str], feature: str) -> float:
     if own & {"weight", "fat", "fatness", "heavy", "belly"}:
         return 0.85
     girth = own & {"circ", "girth", "thickness", "double", "waist", "hip"} and feature != "brows"
-    return 0.6 if girth and feature in {"torso", "arms", "legs", "neck", "build"} else 0.0
+    return 0.6 if girth and feature in _BODY else 0.0
 
 
 def _feature_by_place(draft: Draft, trait: Trait) -> str:
-    """For a name that tells nothing: the region of the body that the key moves most."""
-    body, anatomy = draft.body, draft.template.anatomy
+    """Return the region of the body that the key moves most, for a key whose name tells nothing."""
+    body, anatomy = draft.template.body, draft.template.anatomy
     moved = np.linalg.norm(_offsets(draft, trait.more), axis=1)
     if not moved.any() or len(draft.template.skeleton) == 1:
         return trait.words[0] if trait.words else "shape"
     regions = dict.fromkeys(range(len(draft.template.skeleton)), "torso")
-    regions |= dict.fromkeys(draft.template.skeleton.subtree(anatomy.head) if anatomy.head else (), "head")
+    regions |= dict.fromkeys(draft.template.head_joints, "head")
     regions |= dict.fromkeys(anatomy.tail, "tail")
     for limb in anatomy.limbs:
         regions |= dict.fromkeys(draft.template.skeleton.subtree(limb.joints[0]), f"{limb.kind}s")

@@ -1,4 +1,4 @@
-"""Choice genes from parts that are alternatives to each other, each with the masks that go with it."""
+"""Makes choice genes from parts that are alternatives to each other, each with the masks that go with it."""
 
 from __future__ import annotations
 
@@ -24,9 +24,9 @@ _PIECES = vocabulary("base scalp cap bang fringe front back side l r left right 
 _GENE_NAMES = {"hair": "hair_style"}
 
 
-def map_wardrobe(draft: Draft, nearest: Nearest) -> None:
-    parts = [part for part in draft.template.parts.values() if part is not draft.body]
-    if not draft.body.visible and not any(part.visible for part in parts):
+def map_wardrobe(draft: Draft, parents: Sequence[str], nearest: Nearest) -> None:
+    parts = [part for part in draft.template.parts.values() if part is not draft.template.body]
+    if not draft.template.body.visible and not any(part.visible for part in parts):
         parts = [replace(part, visible=True) for part in parts]
     slots: dict[str, list[Part]] = {}
     for part in parts:
@@ -34,7 +34,7 @@ def map_wardrobe(draft: Draft, nearest: Nearest) -> None:
     if "outfit" in slots:  # A shirt and trousers together are one more outfit.
         slots["outfit"] += slots.pop("top", []) + slots.pop("bottom", [])
 
-    choices, everyone = {}, set(draft.parents)
+    choices, everyone = {}, set(parents)
     for slot, members in slots.items():
         options = _options(slot, members) if slot else []
         wearers = {part.owner for part in members if part.visible}
@@ -44,19 +44,16 @@ def map_wardrobe(draft: Draft, nearest: Nearest) -> None:
         if len(options) > 1:
             choices[slot] = options
         elif slot not in CLOTHES | {"hair", "eyes", "brows"}:
-            for part in members:
-                if not part.visible:
-                    draft.unworn.append(part.name)
-                    draft.notes.append(
-                        Diagnostic("left out", part.name, "it does not render, and replaces no other part")
-                    )
+            draft.unworn += [part.name for part in members if not part.visible]
+    reason = "it does not render, and replaces no other part"
+    draft.notes += [Diagnostic("left out", name, reason) for name in draft.unworn]
     owners = _mask_owners(draft, parts, nearest) if choices else {}
     for slot, options in choices.items():
         _add_choice(draft, slot, options, owners)
 
 
 def _slot(draft: Draft, part: Part, parts: Sequence[Part]) -> str:
-    """What a part competes for with others; empty if nothing."""
+    """Return the slot for which a part competes with others, or "" if there is none."""
     if role := part_role(part):
         return role
     joint = int(part.joints[0, 0])
@@ -71,16 +68,13 @@ def _slot(draft: Draft, part: Part, parts: Sequence[Part]) -> str:
 
 
 def _options(slot: str, parts: Sequence[Part]) -> list[list[Part]]:
-    """Parts sorted into sets that are worn together. What shows now is one set, unless it is a pile."""
+    """Sort parts into sets that are worn together. The visible ones are one set, unless they overlap."""
     options: list[list[Part]] = []
     for part in sorted(parts, key=lambda part: (not part.visible, part.name)):
         for option in options:
             together = (part.visible and option[0].visible) or _same_set(part, option[0], parts)
-            if (
-                together
-                and part.owner == option[0].owner
-                and not any(_compete(slot, part, other) for other in option)
-            ):
+            together = together and part.owner == option[0].owner
+            if together and not any(_compete(slot, part, other) for other in option):
                 option.append(part)
                 break
         else:
@@ -89,7 +83,7 @@ def _options(slot: str, parts: Sequence[Part]) -> list[list[Part]]:
 
 
 def _same_set(part: Part, other: Part, parts: Sequence[Part]) -> bool:
-    """`Work_shirt` and `Work_trousers`, or two garments in a collection of their own."""
+    """Return whether two parts match, as `Work_shirt` and `Work_trousers` do, or share a collection."""
     telling = [{word for word in stems(p.name) - _PIECES if not material_role(word)} for p in (part, other)]
     own_collection = set(part.hints) & set(other.hints) - set.intersection(*(set(p.hints) for p in parts))
     different = part_role(part) != part_role(other) or bool(stems(f"{part.name} {other.name}") & _PIECES)
@@ -97,7 +91,7 @@ def _same_set(part: Part, other: Part, parts: Sequence[Part]) -> bool:
 
 
 def _compete(slot: str, part: Part, other: Part) -> bool:
-    """Whether two parts take the same place on the body."""
+    """Return whether two parts take the same place on the body."""
     if slot.startswith("prop"):
         return True
     if slot not in CLOTHES | {"hair", "beard"} or part_role(part) != part_role(other):
@@ -111,8 +105,8 @@ def _compete(slot: str, part: Part, other: Part) -> bool:
 
 
 def _mask_owners(draft: Draft, parts: Sequence[Part], nearest: Nearest) -> dict[str, str]:
-    """The part that each of the body's masks makes room for: the one it names, or else lies under."""
-    body, owners = draft.body, {}
+    """Map each of the body's masks to the part it makes room for: the one it names, or else lies under."""
+    body, reach, owners = draft.template.body, 0.02 * draft.template.size, {}
     covers: dict[str, np.ndarray] = {}
     for label, mask in body.masks.items():
         text = "_".join(("", *words(label), "", *words(mask.group), ""))
@@ -129,9 +123,7 @@ def _mask_owners(draft: Draft, parts: Sequence[Part], nearest: Nearest) -> dict[
         for part in candidates:
             if part.name not in covers:
                 places = nearest(part.positions, part.corners[part.triangles], body.positions)[1]
-                covers[part.name] = (
-                    np.linalg.norm(places - body.positions, axis=1) < 0.02 * draft.template.size
-                )
+                covers[part.name] = np.linalg.norm(places - body.positions, axis=1) < reach
         scores = {
             part.name: (covers[part.name] & mask.hidden).sum()
             / max((covers[part.name] | mask.hidden).sum(), 1)

@@ -1,4 +1,4 @@
-"""The faces of a part that are written, in full or at a lower level of detail."""
+"""A submesh is the faces of a part that are written, in full or at a lower level of detail."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ Worn: TypeAlias = tuple[str, frozenset[str]]
 
 @dataclass(frozen=True, eq=False)
 class Cut:
-    """Made of the part's own vertices and corners, so it has their skin, keys, UVs and normals."""
+    """It is made of the part's own vertices and corners, so it has their weights, keys, UVs and normals."""
 
     vertices: Ints
-    """(n,) of the part's, ascending."""
+    """(n,) indices of the part's vertices, ascending."""
     corners: Ints
     """(corners,) indices into `vertices`, face after face."""
     face_sizes: Ints
@@ -36,13 +36,13 @@ class Cut:
 
     @classmethod
     def of(cls, part: Part, masks: frozenset[str]) -> Cut:
-        """All that the masks leave."""
+        """Return the submesh of all faces that the masks leave."""
         vertices, corners = np.arange(len(part.positions), dtype=np.int32), np.arange(len(part.corners))
         whole = cls(vertices, part.corners, part.face_sizes, part.triangles, corners, corners)
         return whole.only(part.faces_without(part.hidden_by(masks)))
 
     def only(self, faces: Bools) -> Cut:
-        """With only the chosen ones of its own (faces,)."""
+        """Return the submesh of only the chosen (faces,)."""
         kept = np.repeat(faces, self.face_sizes)
         rows, corners = np.unique(self.corners[kept], return_inverse=True)
         triangles = (np.cumsum(kept) - 1)[self.triangles[kept[self.triangles[:, 0]]]]
@@ -51,11 +51,11 @@ class Cut:
         return Cut(self.vertices[rows], corners, sizes, triangles, sources, shading, pushes)
 
     def faces(self, part: Part) -> Ints:
-        """(faces,): the part's face whose material each has."""
+        """Return (faces,): the part's face whose material each has."""
         return part.corner_faces[self.sources[np.cumsum(self.face_sizes) - 1]]
 
     def positions(self, shape: Floats) -> Floats:
-        """(n, 3) from the part's (vertices, 3)."""
+        """Return the submesh's (n, 3) positions, given the part's (vertices, 3)."""
         own = shape.T.take(self.vertices, axis=1).T
         return own if self.pushes is None else own + self.pushes
 
@@ -65,7 +65,7 @@ Details: TypeAlias = Mapping[Worn, tuple[Cut, ...]]
 
 
 def charts_of(part: Part, triangles: Ints) -> tuple[Ints, Ints]:
-    """Labels for the corners of (n, 3) triangles: of wedges, and of charts.
+    """Label the corners of (n, 3) triangles by wedge and by UV chart.
 
     A wedge is the corners at one place that share a material and a UV. A chart is wedges that faces join.
     """

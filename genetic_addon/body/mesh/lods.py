@@ -1,4 +1,4 @@
-"""Lower levels of detail, decided once for a species.
+"""Makes the lower levels of detail, once for a species.
 
 Blender's Decimate says which triangles stay. Each vertex is then put back on one of the original vertices
 that it stands for, on a seam if it lies between two pieces of texture, so nothing is interpolated.
@@ -20,29 +20,29 @@ from ...math3d.arrays import Bools, Floats, Ints
 from ..develop.character import key_values, with_sex_and_age
 from ..develop.compiled_species import CompiledSpecies
 from ..wardrobe.roles import part_role
-from .clearance import Rays, face_normals, leeway, pushes
+from .clearance import leeway, pushes
 from .cuts import Cut, Details, Worn, charts_of
 from .parts import Part, row_labels
-from .surface import Nearest
+from .surface import Nearest, Rays, face_normals
 
-MOST_CUTS = 500
-"""Parts, counted once for each set of masks that they are worn with."""
+_MOST_SUBMESHES = 500
+"""The most parts that get levels, counting each once for each set of masks that it is worn with."""
 _FEWEST = 96
-"""Triangles that any part keeps. Fewer would save nothing, and leave no eyeball."""
+"""Any part keeps this many triangles. Fewer would save nothing, and leave no eyeball."""
 _BURIED = ("eyes", "teeth")
 """The roles of parts that lie in the skin and not on it."""
-_RELUCTANCE = 3e-3
-"""Against collapsing a border between materials, which costs a flat surface nothing."""
+_EDGE_PENALTY = 3e-3
+"""The added cost of collapsing a border between materials, which is otherwise free on a flat surface."""
 
 
 class Decimate(Protocol):
     def __call__(
-        self, positions: Floats, triangles: Ints, freedom: Floats, share: float, reluctance: float
+        self, positions: Floats, triangles: Ints, mobility: Floats, share: float, edge_penalty: float
     ) -> tuple[Floats, Ints, Ints]:
         """Collapse edges until a share of the triangles is left: the new positions and triangles, and which
         triangle each was, with its corners in the same order.
 
-        A vertex with a `freedom` of 0 stays. Below 1, its edges cost `reluctance` more by their length.
+        A vertex with a `mobility` of 0 stays. Below 1, its edges cost `edge_penalty` more by their length.
         """
 
 
@@ -54,12 +54,12 @@ def make_details(
     nearest: Nearest,
     rays: Rays,
 ) -> Details:
-    """For each part as it is worn, a cut for each share of its triangles."""
+    """Return, for each part as it is worn, a submesh for each of the `shares` of its triangles."""
     wanted = sorted(set(worn), key=lambda entry: (entry[0], sorted(entry[1])))
-    if len(wanted) > MOST_CUTS:
+    if len(wanted) > _MOST_SUBMESHES:
         raise GeneticError(
             f"The crowd wears its parts and masks in {len(wanted):,} ways, and levels of detail are made "
-            f"for at most {MOST_CUTS}. Switch fewer masks separately, or export without levels."
+            f"for at most {_MOST_SUBMESHES}. Switch fewer masks separately, or export without levels."
         )
     size, shapes = compiled.template.size, _adult_shapes(compiled)
     # Between the sexes, so that there are triangles for the curves of both.
@@ -76,22 +76,21 @@ def make_details(
         layers = ([], covers) if name in skins else ([*skins.values()] if part in covers else [], [])
         room = leeway(part, *layers, size, rays)
         for _, masks in ways:
-            full, cuts = Cut.of(part, masks), []
+            full, levels = Cut.of(part, masks), []
             for share in shares:
-                cut = _decimated(part, full, size, pinned, share, decimate)
-                if cut is not full:
-                    moves = pushes(shapes[name], full, cut, room, size, nearest)
-                    cut = replace(cut, pushes=moves * ~pinned[cut.vertices, None])
-                cuts.append(cut)
-            details[name, masks] = tuple(cuts)
+                submesh = _decimated(part, full, size, pinned, share, decimate)
+                if submesh is not full:
+                    moves = pushes(shapes[name], full, submesh, room, size, nearest)
+                    submesh = replace(submesh, pushes=moves * ~pinned[submesh.vertices, None])
+                levels.append(submesh)
+            details[name, masks] = tuple(levels)
     return details
 
 
 def _adult_shapes(compiled: CompiledSpecies) -> dict[str, list[Part]]:
-    """Each part on a woman and on a man whose genes all have their defaults."""
-    keys = (
-        key_values(compiled, with_sex_and_age(compiled.species, {}, sex, Individual.age)) for sex in SEXES
-    )
+    """Return each part as it is on a woman and on a man whose genes all have their defaults."""
+    adults = (with_sex_and_age(compiled.species, {}, sex, Individual.age) for sex in SEXES)
+    keys = (key_values(compiled, values) for values in adults)
     columns = [np.array(values, np.float32) for values in dict.fromkeys(tuple(own.values()) for own in keys)]
     return {
         name: [replace(piece.part, positions=piece.shape(column)) for column in columns]
@@ -100,7 +99,7 @@ def _adult_shapes(compiled: CompiledSpecies) -> dict[str, list[Part]]:
 
 
 def _joins(skins: dict[str, Part], size: float) -> dict[str, Bools]:
-    """The vertices at which one part continues another, as a head does a neck. Moving them opens a gap."""
+    """Return the vertices that two parts share, as head and neck do. Moving them would open a gap."""
     if len(skins) < 2:
         return {}
     places = np.concatenate([part.positions for part in skins.values()])
@@ -128,9 +127,9 @@ def _decimated(part: Part, full: Cut, size: float, pinned: Bools, share: float, 
     charts, slots = corner_charts.ravel()[samples], part.face_materials[part.corner_faces[sources]].ravel()
     rank = np.bincount(triangles.ravel()[samples], minlength=len(points)) + _on_border(triangles, len(points))
     painted = np.unique(np.column_stack([triangles.ravel(), slots]), axis=0)[:, 0]
-    freedom = np.where(np.bincount(painted, minlength=len(points)) > 1, 0.1, np.where(rank > 1, 0.9, 1.0))
+    mobility = np.where(np.bincount(painted, minlength=len(points)) > 1, 0.1, np.where(rank > 1, 0.9, 1.0))
 
-    places, coarse, kept = decimate(points, triangles, freedom * ~pinned[vertices], share, _RELUCTANCE)
+    places, coarse, kept = decimate(points, triangles, mobility * ~pinned[vertices], share, _EDGE_PENALTY)
     if not len(kept):
         return full
     clusters = _clusters(points, triangles, places, triangles[kept].ravel(), coarse.ravel())
@@ -138,37 +137,30 @@ def _decimated(part: Part, full: Cut, size: float, pinned: Bools, share: float, 
 
     # Best is a vertex in all the charts around the new one; then one on a seam or border; then the nearest.
     count = int(charts.max()) + 1
-    held = np.unique(triangles.ravel()[samples] * count + charts)
+    offered = triangles.ravel()[samples] * count + charts
+    held = np.unique(offered)
     members = held // count
-    fitting = np.isin(
-        clusters[members] * count + held % count, coarse.ravel().astype(np.int64) * count + own_charts
-    )
-    fits = np.bincount(members, fitting, len(points))
+    needed = coarse.ravel().astype(np.int64) * count + own_charts
+    fits = np.bincount(members, np.isin(clusters[members] * count + held % count, needed), len(points))
     order = np.lexsort((np.linalg.norm(points - places[clusters], axis=1), -rank, -fits, ~pinned[vertices]))
     order = order[clusters[order] >= 0]
     found, best = np.unique(clusters[order], return_index=True)
     chosen = np.zeros(len(places), np.int64)
     chosen[found] = order[best]
 
-    offered = triangles.ravel()[samples] * count + charts
     asked = chosen[coarse.ravel()] * count + own_charts
     uvs = part.shown_uvs
     own = sources[kept].ravel()
     taken = _nearest_corners(asked, offered, sources.ravel()[samples], uvs, uvs[own])
     placed = vertices[chosen[coarse]]
     used, corners = np.unique(placed.ravel(), return_inverse=True)
-    return Cut(
-        used,
-        corners,
-        np.full(len(kept), 3),
-        np.arange(len(corners)).reshape(-1, 3),
-        np.where(taken < 0, own, taken),
-        _shading(part, sources.ravel(), placed, sources[kept]),
-    )
+    shading = _shading(part, sources.ravel(), placed, sources[kept])
+    faces = np.arange(len(corners)).reshape(-1, 3)
+    return Cut(used, corners, np.full(len(kept), 3), faces, np.where(taken < 0, own, taken), shading)
 
 
 def _shading(part: Part, corners: Ints, triangles: Ints, were: Ints) -> Ints:
-    """Which of the `corners` give normals to (n, 3) triangles of vertices, which `were` other corners.
+    """Choose among `corners` the normals of (n, 3) new triangles, whose corners `were` others before.
 
     Each stays on its side of a sharp edge, and a flat face stays flat.
     """
@@ -181,7 +173,7 @@ def _shading(part: Part, corners: Ints, triangles: Ints, were: Ints) -> Ints:
 
 
 def _clusters(points: Floats, triangles: Ints, places: Floats, before: Ints, after: Ints) -> Ints:
-    """(points,): the new vertex that each went into, or -1. Corners that stayed tell of most."""
+    """Return (points,): the new vertex that each collapsed into, or -1. It spreads from the kept corners."""
     clusters = np.full(len(points), -1)
     clusters[before] = after
     starts, ends = np.concatenate([_edges(triangles), _edges(triangles)[:, ::-1]]).T
@@ -194,7 +186,7 @@ def _clusters(points: Floats, triangles: Ints, places: Floats, before: Ints, aft
 
 
 def _nearest_corners(asked: Ints, offered: Ints, corners: Ints, values: Floats, wanted: Floats) -> Ints:
-    """For each key asked for, the corner offered under that key whose value is nearest the wanted, or -1."""
+    """Return, for each key asked, the corner offered under it whose value is nearest the wanted, or -1."""
     order = np.argsort(offered, kind="stable")
     starts, stops = (np.searchsorted(offered[order], asked, side) for side in ("left", "right"))
     taken, least = np.full(len(asked), -1), np.full(len(asked), np.inf)

@@ -1,4 +1,4 @@
-"""Normals of a developed part, weighted by corner angle as Blender's are."""
+"""Computes the normals of a developed part, weighted by corner angle as Blender's are."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...math3d.arrays import Bools, Floats, Ints
+from ...math3d.vectors import units
 from .parts import Part, row_labels
 
 
@@ -22,13 +23,13 @@ class Normals:
     groups: tuple[Ints, ...]
     """For faces of each size: their vertices (size + 1, faces), with the first again at the end."""
     fan_sums: _Sums
-    """Over the corners, in the order of `groups`."""
+    """Adds up the corners of each fan, which it takes in the order of `groups`."""
     correction: Floats
     """(3, fans): from the computed normals of the template to its own, which may be custom."""
 
     @classmethod
     def of(cls, part: Part, faces: Bools) -> Normals:
-        """For the chosen faces; `fans` lists their corners only."""
+        """Prepare the normals of the chosen faces. `fans` lists only their corners."""
         kept = faces[part.corner_faces]
         corners, own, sizes = part.corners[kept], part.normals[kept], part.face_sizes[faces]
         flat = np.where(part.smooth, -1, np.arange(len(faces)))[part.corner_faces[kept]]
@@ -42,18 +43,18 @@ class Normals:
         return replace(plain, correction=np.ascontiguousarray((wanted - plain(part.positions)).T))
 
     def __call__(self, positions: Floats) -> Floats:
-        """(fans, 3) for the part's (vertices, 3)."""
+        """Return the (fans, 3) normals for the part's (vertices, 3)."""
         axes, start = np.ascontiguousarray(positions.T), 0
         weighted = np.empty((3, len(self.fans) + 1), np.float32)
         weighted[:, -1] = 0
         for vertices in self.groups:
             points: Floats = axes.take(vertices, axis=1, mode="wrap")  # The fastest mode.
-            angles, face = _corner_angles(points), unit(_face_normals(points[:, :-1]))
+            angles, face = _corner_angles(points), units(_face_normals(points[:, :-1]).T).T
             for axis in range(3):
                 room = weighted[axis, start : start + angles.size].reshape(angles.shape)
                 np.multiply(angles, face[axis], out=room)
             start += angles.size
-        return unit(unit(self.fan_sums(weighted)) + self.correction).T
+        return units(units(self.fan_sums(weighted).T) + self.correction.T)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ class _Sums:
         return cls(table, order[~fits], labels[order[~fits]])
 
     def __call__(self, values: Floats) -> Floats:
-        """(3, labels) from (3, columns + 1)."""
+        """Return the (3, labels) sums of (3, columns + 1) values."""
         sums: Floats = values.take(self.table, axis=1, mode="wrap").sum(axis=1)
         for axis in range(3) if len(self.further) else ():
             np.add.at(sums[axis], self.further_labels, values[axis].take(self.further))
@@ -84,7 +85,7 @@ class _Sums:
 
 
 def _corner_angles(points: Floats) -> Floats:
-    """(size, faces) from closed rings of (3, size + 1, faces)."""
+    """Return the (size, faces) angles of faces that are given as closed rings, (3, size + 1, faces)."""
     edges = np.empty_like(points)
     np.subtract(points[:, 1:], points[:, :-1], out=edges[:, 1:])
     edges[:, 0] = edges[:, -1]
@@ -95,7 +96,7 @@ def _corner_angles(points: Floats) -> Floats:
 
 
 def _face_normals(points: Floats) -> Floats:
-    """(3, faces) from (3, size, faces), of any length."""
+    """Return (3, faces) normals, of any length, of faces that are given as (3, size, faces)."""
     if points.shape[1] <= 4:
         return cross(points[:, 2] - points[:, 0], points[:, -1] - points[:, 1])
     arms = points - points[:, :1]
@@ -103,13 +104,8 @@ def _face_normals(points: Floats) -> Floats:
 
 
 def cross(a: Floats, b: Floats) -> Floats:
-    """Along the first axis."""
+    """Return the cross products of vectors that lie along the first axis, which is the faster layout."""
     result = np.empty_like(a)
     for axis in range(3):
         np.subtract(a[axis - 2] * b[axis - 1], a[axis - 1] * b[axis - 2], out=result[axis])
     return result
-
-
-def unit(vectors: Floats) -> Floats:
-    """Along the first axis."""
-    return vectors / np.sqrt(np.einsum("a...,a...->...", vectors, vectors) + np.float32(1e-36))

@@ -1,18 +1,19 @@
-"""The meshes that make up a character, as arrays."""
+"""A part is one of the meshes that make up a character, as arrays."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from ...math3d.arrays import Bools, Floats, Ints
-from .surface import connected, facings
+from ...math3d.arrays import Bools, Floats, Ints, transformed
+from ...math3d.vectors import extent, units
+from .surface import connected, facings, triangle_grid
 
 INFLUENCES = 4
-"""Bones to a vertex: what every engine accepts."""
+"""The most bones that move one vertex, which is a number that every engine accepts."""
 _SAMPLES = 30_000
 
 
@@ -47,16 +48,16 @@ class Key:
     range: tuple[float, float] = (0.0, 1.0)
     muted: bool = False
     animated: bool = False
-    """Keyframed, or driven by a bone: part of a performance, not of who the character is."""
+    """Whether it is keyframed or driven by a bone, and so part of a performance and not of the body."""
     driver: Driver | None = None
     expressions: Mapping[str, float] = field(default_factory=dict)
     """Its weight in each expression that the file itself defines, as a VRM does."""
     hides: bool = False
-    """It shrinks an accessory out of sight, which is how an avatar switches one off."""
+    """Whether it shrinks an accessory out of sight, which is how an avatar switches one off."""
 
     @staticmethod
     def sparse(offsets: Floats, least: float = 0.0) -> tuple[Ints, Floats]:
-        """The vertices that (vertices, 3) offsets move by more than `least`, and their offsets."""
+        """Return the vertices that (vertices, 3) offsets move by more than `least`, and their offsets."""
         moved = np.flatnonzero((np.abs(offsets) > least).any(axis=1)).astype(np.int32)
         return moved, offsets[moved].astype(np.float32)
 
@@ -109,18 +110,18 @@ class Part:
     masks: Mapping[str, Mask] = field(default_factory=dict)
     visible: bool = True
     rigid: bool = False
-    """Parented to a bone rather than skinned."""
+    """Whether it is parented to a bone rather than skinned."""
     is_section: bool = False
-    """A stretch of the body itself, such as its head or its legs, whatever else its name says."""
+    """Whether it is a section of the body itself, such as its head or its legs, whatever its name says."""
     hints: tuple[str, ...] = ()
     """What else the file calls it: its collections, and the type that a character tool gave it."""
     sex: str = ""
-    """Who wears it, where the file says."""
+    """The sex that wears it, if the file says."""
     regions: Mapping[str, Floats] = field(default_factory=dict)
     """(vertices,) for each feature that the artist painted as a vertex group."""
     owner: str = ""
-    """The parent that brought it, where not all have it."""
-    fitted: Mapping[str, float] | None = None
+    """The parent that it came from, if not all parents have it."""
+    bind_keys: Mapping[str, float] | None = None
     """The values of the body's keys that it was made for, where that is known."""
     label: str = ""
     """Its name without its owner's."""
@@ -141,8 +142,7 @@ class Part:
     @cached_property
     def welded(self) -> Ints:
         """(vertices,): a label shared by vertices in one place, which glTF splits along every seam."""
-        step = max(float(np.ptp(self.positions, axis=0).max()), 1e-9) * 1e-6
-        return row_labels(np.round(self.positions / step).astype(np.int64))
+        return row_labels(np.round(self.positions / (extent(self.positions) * 1e-6)).astype(np.int64))
 
     @cached_property
     def islands(self) -> Ints:
@@ -152,7 +152,7 @@ class Part:
         return connected(np.concatenate([a, b]), np.concatenate([b, c]), count)[self.welded]
 
     def faces_without(self, hidden: Bools) -> Bools:
-        """(faces,): those that keep all their vertices when some are hidden."""
+        """Return (faces,): those that keep all their vertices when some are hidden."""
         return np.bincount(self.corner_faces, hidden[self.corners], len(self.face_sizes)) == 0
 
     @property
@@ -160,14 +160,14 @@ class Part:
         return frozenset(name for name, mask in self.masks.items() if mask.enabled)
 
     def hidden_by(self, masks: frozenset[str]) -> Bools:
-        """(vertices,): hidden by any of the named masks."""
+        """Return (vertices,): those that any of the named masks hides."""
         hidden = np.zeros(len(self.positions), bool)
         for name in masks & self.masks.keys():
             hidden |= self.masks[name].hidden
         return hidden
 
     def shown(self, masks: frozenset[str]) -> Bools:
-        """(vertices,): those that still belong to a face under the named masks."""
+        """Return (vertices,): those that still belong to a face under the named masks."""
         if masks not in self._shown:
             self._shown[masks] = shown = np.zeros(len(self.positions), bool)
             shown[self.corners[self.faces_without(self.hidden_by(masks))[self.corner_faces]]] = True
@@ -178,12 +178,12 @@ class Part:
         return {}
 
     def without_helpers(self, masks: frozenset[str]) -> Bools:
-        """(vertices,): all but the islands that these masks hide whole, as MPFB's fitting cages are."""
+        """Return (vertices,): all but the islands that the masks hide whole, such as MPFB's helpers."""
         kept = np.bincount(self.islands, ~self.hidden_by(masks))[self.islands] > 0
         return kept if kept.any() else ~kept
 
     def shaped(self, values: Mapping[str, float]) -> Floats:
-        """(vertices, 3) with keys at the given values."""
+        """Return the (vertices, 3) positions with keys at the given values."""
         positions = self.positions.copy()
         for name, value in values.items():
             if value and name in self.keys:
@@ -191,10 +191,9 @@ class Part:
         return positions
 
     def transformed(self, matrix: Floats) -> Part:
-        """Moved by a (4, 4) matrix. Faces are turned over where it mirrors, to keep looking outward."""
+        """Transform it by a (4, 4) matrix. If that mirrors, faces are flipped to keep facing outward."""
         linear = matrix[:3, :3]
-        normals = self.normals @ np.linalg.pinv(linear)
-        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+        normals = units(self.normals @ np.linalg.pinv(linear))
         order = np.arange(len(self.corners))
         triangles = self.triangles
         if np.linalg.det(linear) < 0:
@@ -203,7 +202,7 @@ class Part:
             triangles = order[triangles][:, ::-1]
         return replace(
             self,
-            positions=(self.positions @ linear.T + matrix[:3, 3]).astype(np.float32),
+            positions=transformed(self.positions, matrix).astype(np.float32),
             corners=self.corners[order],
             triangles=triangles,
             normals=normals[order].astype(np.float32),
@@ -220,17 +219,20 @@ class Part:
         """(corners, 2) of the map that renders; zeros if there is none."""
         return next(iter(self.uvs.values()), np.zeros((len(self.corners), 2), np.float32))
 
-    def surface_samples(self, material: str) -> tuple[Floats, Floats]:
-        """Points spread over the faces that have a material: their UVs (n, 2), and the area of each."""
+    def triangles_with(self, material: str) -> Bools:
+        """Return (triangles,): whether each has this material."""
         slots = [slot for slot, name in enumerate(self.materials) if name == material]
-        chosen = np.isin(self.face_materials[self.corner_faces[self.triangles[:, 0]]], slots)
-        side = int(np.clip(np.sqrt(_SAMPLES / max(chosen.sum(), 1)), 2, 12))
-        grid = np.array([(i, j, side - 1 - i - j) for i in range(side) for j in range(side - i)])
-        points = ((grid + 1 / 3) / side) @ self.shown_uvs[self.triangles[chosen]]
+        return np.isin(self.face_materials[self.corner_faces[self.triangles[:, 0]]], slots)
+
+    def surface_samples(self, material: str) -> tuple[Floats, Floats]:
+        """Return the UVs (n, 2) and areas (n,) of points spread over the faces that have a material."""
+        chosen = self.triangles_with(material)
+        grid = triangle_grid(int(np.clip(np.sqrt(_SAMPLES / max(chosen.sum(), 1)), 2, 12)))
+        points = grid @ self.shown_uvs[self.triangles[chosen]]
         return points.reshape(-1, 2), np.repeat(self.triangle_areas[chosen] / len(grid), len(grid))
 
     def dense_weights(self, joint_count: int) -> Floats:
-        """(vertices, joints)"""
+        """Return the weights as (vertices, joints)."""
         dense = np.zeros((len(self.positions), joint_count), np.float32)
         rows = np.arange(len(dense))
         for column in range(self.joints.shape[1]):
@@ -238,8 +240,15 @@ class Part:
         return dense
 
 
+def joined_surface(parts: Sequence[Part]) -> tuple[Floats, Ints]:
+    """Return the positions (vertices, 3) and the triangles (n, 3) of several parts as those of one mesh."""
+    starts = np.cumsum([0, *(len(part.positions) for part in parts)])
+    triangles = [part.corners[part.triangles] + at for part, at in zip(parts, starts, strict=False)]
+    return np.concatenate([part.positions for part in parts]), np.concatenate(triangles)
+
+
 def row_labels(rows: Ints) -> Ints:
-    """(n,): labels counted from 0, equal where the rows of (n, columns) are equal."""
+    """Return (n,) labels, counted from 0, that are equal where the rows of (n, columns) are equal."""
     order = np.lexsort(rows.T)
     changes = np.concatenate([[False], (rows[order[1:]] != rows[order[:-1]]).any(axis=1)])
     labels = np.empty(len(rows), np.int64)

@@ -25,6 +25,6 @@ class StaticMeshes:
     meshes: tuple[Part, ...] = ()
     materials: Mapping[str, Material] = field(default_factory=dict)
     scenery: tuple[Instance, ...] = ()
-    """In the world."""
+    """The instances that stand in the world."""
     props: Mapping[str, tuple[Instance, ...]] = field(default_factory=dict)
     """The pieces of each prop, about the point at which it is held."""

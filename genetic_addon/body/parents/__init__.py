@@ -1,1 +1,1 @@
-"""Characters that the artist made, as parents: reading their genomes, and deriving genes from them."""
+"""Uses the artist's characters as parents: reads their genomes, and derives genes from their differences."""

@@ -1,4 +1,4 @@
-"""One template from several parents that share a topology."""
+"""Combines several parents that share a topology into one template."""
 
 from __future__ import annotations
 
@@ -8,18 +8,18 @@ from dataclasses import replace
 import numpy as np
 
 from ..mesh.parts import Key, Mask, Part
-from ..rig.weights import on_skeleton
+from ..rig.rigging import on_skeleton
 from ..template import Template
 from ..wardrobe.roles import CLOTHES, part_role, wearer
 from .matching import counterparts, shape_keys
-from .shapes import Cloud, Differences, Fit, differences
+from .shapes import Differences, Fit, SharedPoints, differences
 
 _ROUNDING = 2e-6
 """Offsets below this share of the character's size are no differences."""
 
 
 def combine(templates: Sequence[Template], fits: Mapping[str, Fit], averaged: bool) -> Template:
-    """The first template, with the wardrobes of the parents in `fits`, and keys that give each one back.
+    """Return the first template, with the wardrobes of the parents in `fits` and keys that reproduce each.
 
     When `averaged`, the first is only one of the parents: its own shape keys go, the rest shape is the
     parents' mean, and the difference between the sexes becomes a key.
@@ -27,18 +27,18 @@ def combine(templates: Sequence[Template], fits: Mapping[str, Fit], averaged: bo
     base = templates[0]
     parents = [(own, counterparts(base, own), fits[own.name]) for own in templates if own.name in fits]
     common = [part for part in base.parts.values() if all(part.name in parts for _, parts, _ in parents)]
-    # Where the species has keys, a parent's clothes and rig may not have been refitted to them. They follow.
+    # Where the species has keys, a parent's clothes and rig may not match them, and so follow the skin.
     follow = not averaged and bool(shape_keys(base))
-    cloud = Cloud(base, tuple(part for part in common if part is base.body or part.keys or not follow))
-    found = differences(cloud, parents, averaged)
+    shared = SharedPoints(
+        base, tuple(part for part in common if part is base.body or part.keys or not follow)
+    )
+    found = differences(shared, parents, averaged)
 
     parts = {part.name: part for part in (common if averaged else base.parts.values())}
-    gone = shape_keys(base) if averaged else {}
-    for part in cloud.parts:
-        span = cloud.spans[part.name]
-        derived = {
-            name: Key(*Key.sparse(o[span], _ROUNDING * base.size)) for name, o in found.offsets.items()
-        }
+    gone, least = shape_keys(base) if averaged else {}, _ROUNDING * base.size
+    for part in shared.parts:
+        span = shared.spans[part.name]
+        derived = {name: Key(*Key.sparse(offsets[span], least)) for name, offsets in found.offsets.items()}
         parts[part.name] = replace(
             part,
             positions=found.rest[span].astype(np.float32),
@@ -52,23 +52,22 @@ def combine(templates: Sequence[Template], fits: Mapping[str, Fit], averaged: bo
         taken = {own.name for name, own in theirs.items() if name in parts and not parts[name].owner}
         for part in parent.parts.values():
             if part.name not in taken:
-                parts[part.name] = _brought(
-                    on_skeleton(part, parent.skeleton, base.skeleton), parent, fit, found
-                )
+                renumbered = on_skeleton(part, parent.skeleton, base.skeleton)
+                parts[part.name] = _owned_part(renumbered, parent, fit, found)
 
-    heads, tails = found.rest[cloud.joints].reshape(2, -1, 3)
+    heads, tails = found.rest[shared.joints].reshape(2, -1, 3)
     return replace(
         base,
         skeleton=replace(base.skeleton, heads=heads, tails=tails),
         parts=parts,
         materials=materials,
-        joint_keys={} if follow else {name: offset[cloud.joints] for name, offset in found.offsets.items()},
+        joint_keys={} if follow else {name: offset[shared.joints] for name, offset in found.offsets.items()},
         notes=tuple(note for template in templates for note in template.notes),
     )
 
 
 def _label(part: Part, owner: Template) -> str:
-    """`Ada.body` is everyone's `body`."""
+    """Return a part's name without its owner's: `Ada.body` gives `body`."""
     stem, _, number = part.name.rpartition(".")
     name = stem if stem and number.isdigit() else part.name
     rest = name.removeprefix(owner.name)
@@ -76,7 +75,7 @@ def _label(part: Part, owner: Template) -> str:
 
 
 def _masks(part: Part, theirs: Mapping[str, Part], averaged: bool) -> dict[str, Mask]:
-    """Masks that all have stay as they are. Any other is its owner's, and off until its part is worn."""
+    """Keep the masks that all parents have. Any other gets an owner, and is off until its part is worn."""
     masks = {} if averaged else dict(part.masks)
     for name, mask in part.masks.items() if averaged else ():
         if all(name in other.masks for other in theirs.values()):
@@ -91,8 +90,8 @@ def _masks(part: Part, theirs: Mapping[str, Part], averaged: bool) -> dict[str, 
     }
 
 
-def _brought(part: Part, parent: Template, fit: Fit, found: Differences) -> Part:
-    """A part that only some have, at the scale of the rest, knowing the body that it was made for."""
+def _owned_part(part: Part, parent: Template, fit: Fit, found: Differences) -> Part:
+    """Scale a part that only some parents have to the template, and record the body it was made for."""
     own = shape_keys(parent)
     matrix = np.diag([1 / fit.scale] * 3 + [1.0])
     matrix[2, 3] = found.lifts[parent.name]
@@ -101,7 +100,7 @@ def _brought(part: Part, parent: Template, fit: Fit, found: Differences) -> Part
         replace(part, positions=part.shaped(own)).transformed(matrix),
         keys={name: key for name, key in part.keys.items() if name not in own},
         owner=parent.name,
-        fitted=found.keys[parent.name],
+        bind_keys=found.keys[parent.name],
         label=_label(part, parent),
         sex=wearer(part) or (("male" if fit.sex > 0 else "female") if styled else ""),
     )

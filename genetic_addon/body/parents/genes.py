@@ -1,4 +1,4 @@
-"""The genes that parents' own shapes and skins give: how much of each feature is whose."""
+"""Derives likeness genes from parents' shapes and skins. They say how much of each feature is whose."""
 
 from __future__ import annotations
 
@@ -29,16 +29,15 @@ def is_likeness(gene: Gene) -> bool:
 
 
 def likenesses(species: Species, parent: str) -> dict[str, Value]:
-    """The values at which every feature is this parent's."""
-    return {
-        g.name: float(g.name == likeness_gene(parent, g.feature)) for g in species.genes if is_likeness(g)
-    }
+    """Return the values at which every feature is this parent's."""
+    genes = filter(is_likeness, species.genes)
+    return {gene.name: float(gene.name == likeness_gene(parent, gene.feature)) for gene in genes}
 
 
 def derived_genes(
     combined: Template, templates: Sequence[Template], fits: Mapping[str, Fit], averaged: bool
 ) -> Derived:
-    """`templates` are those that `combined` was made of."""
+    """Return the genes and bindings for `combined`, which was made from `templates`."""
     keys = {name: key for name, key in combined.keys.items() if name.rpartition(": ")[0] in fits}
     moves = {name: float(np.abs(key.offsets).max(initial=0)) for name, key in keys.items()}
     differing = {name.rpartition(": ")[2] for name, move in moves.items() if move > _UNSEEN * combined.size}
@@ -54,9 +53,8 @@ def derived_genes(
     if averaged:
         women, men = ([fit.scale for fit in fits.values() if fit.sex * side > 0] for side in (-1, 1))
         ratio = float(np.clip(np.mean(men) / np.mean(women), 1.02, 1.15)) if women and men else 1.07
-        bindings.append(
-            BoneBinding(SEX, (), "size", ((-1.0, round(ratio**-0.5, 4)), (1.0, round(ratio**0.5, 4))))
-        )
+        curve = (-1.0, round(ratio**-0.5, 4)), (1.0, round(ratio**0.5, 4))
+        bindings.append(BoneBinding(SEX, (), "size", curve))
 
     for other in templates[1:]:
         mixes = _skin_mixes(templates[0], other) if other.name in fits else []
@@ -78,7 +76,7 @@ def _likeness(parent: str, feature: str, blends: bool = False) -> Gene:
 
 
 def _skin_mixes(base: Template, parent: Template) -> list[MixBinding]:
-    """Where a parent's skin has another texture on the same UVs."""
+    """Return a mix for each of a parent's skin materials that has another texture on the same UVs."""
     ours, theirs = base.body, counterparts(base, parent)[base.body.name]
     uvs = [next(iter(part.uvs.values()), None) for part in (ours, theirs)]
     if uvs[0] is None or uvs[1] is None or not np.allclose(uvs[0], uvs[1], atol=1e-3):

@@ -1,4 +1,4 @@
-"""Which parts of two characters are the same mesh."""
+"""Finds which parts of two characters are the same mesh."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _MOST_RATIO = 5.0
 
 
 def same_topology(part: Part, other: Part) -> bool:
-    """A mirrored object has the same faces with their corners the other way round."""
+    """Return whether the faces have the same vertices, in any order, since mirroring reverses them."""
     if (len(part.positions), len(part.corners)) != (len(other.positions), len(other.corners)):
         return False
     sums = [np.bincount(mesh.corner_faces, mesh.corners) for mesh in (part, other)]
@@ -26,7 +26,7 @@ def same_topology(part: Part, other: Part) -> bool:
 
 
 def aligned(template: Template, parent: Template) -> Template:
-    """The parent, mirrored or turned if that is what lays its body over the template's. Refuses a misfit."""
+    """Mirror or turn the parent so that its body lies over the template's. Refuse one that cannot match."""
     body = counterparts(template, parent).get(template.body.name)
     if body is None:
         ours, theirs = len(template.body.positions), len(parent.body.positions)
@@ -57,27 +57,24 @@ def same_picture(material: Material, other: Material) -> bool:
     return np.array_equal(material.picture.pixels, other.picture.pixels)
 
 
+def same_pictures(template: Template, part: Part, parent: Template, other: Part) -> bool:
+    """Return whether the template's part and the parent's have the same texture in each material slot."""
+    slots = zip(part.materials, other.materials, strict=False)
+    return all(same_picture(template.materials[ours], parent.materials[theirs]) for ours, theirs in slots)
+
+
 def counterparts(template: Template, parent: Template, without: Collection[str] = ()) -> dict[str, Part]:
-    """For each of the template's parts that the parent has too, the parent's own.
+    """Map the name of each of the template's parts that the parent has too to the parent's own part.
 
     The same cut of clothes or hair in another print is another part.
     """
     found: dict[str, Part] = {}
     free = {name: part for name, part in parent.parts.items() if name not in without}
-    for part in sorted(
-        template.parts.values(),
-        key=lambda part: (part is not template.body, part.name not in free, bool(part.owner)),
-    ):
+    body, parts = template.body, template.parts.values()
+    for part in sorted(parts, key=lambda part: (part is not body, part.name not in free, bool(part.owner))):
         alike = [other for other in free.values() if same_topology(part, other)]
         if part_role(part) in CLOTHES | {"hair"}:
-            alike = [
-                other
-                for other in alike
-                if all(
-                    same_picture(template.materials[ours], parent.materials[theirs])
-                    for ours, theirs in zip(part.materials, other.materials, strict=False)
-                )
-            ]
+            alike = [other for other in alike if same_pictures(template, part, parent, other)]
         if alike:
             found[part.name] = free.pop(min(alike, key=lambda other: _unlikeness(part, other)).name)
     return found
@@ -88,7 +85,7 @@ def _unlikeness(part: Part, other: Part) -> tuple[bool, float]:
 
 
 def shape_keys(template: Template) -> dict[str, float]:
-    """The keys that make the character's own shape, with their values."""
+    """Return the keys that make the character's own shape, with their values."""
     acting = performance_keys(template.keys)
     values = {name: key.value for name, key in template.keys.items() if name not in acting and not key.muted}
     driven = {name: key.driver for name in values if (key := template.keys[name]).driver}
@@ -98,6 +95,6 @@ def shape_keys(template: Template) -> dict[str, float]:
 
 
 def shares_keys(template: Template, parent: Template) -> bool:
-    """Whether the parent has most of the template's shape keys, if there are any."""
+    """Return whether the parent has most of the template's shape keys, if there are any."""
     ours = shape_keys(template).keys()
     return bool(ours) and len(ours & parent.keys.keys()) > 0.8 * len(ours)

@@ -1,4 +1,4 @@
-"""A parent's genes, read from its keys, bones, materials and what it wears."""
+"""Reads a parent's gene values from its keys, bones, materials and clothes."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ import numpy as np
 
 from ...genetics.genes import Colour, Value
 from ...math3d.arrays import Floats
-from ...math3d.colour import as_colour, decode, linear_to_srgb, srgb_to_linear
+from ...math3d.colour import as_colour, perceptual_mean
 from ..appearance.materials import DARKEST, Material, colour_distance
 from ..bindings import AGE, SEX, BoneBinding, Curve, InputBinding, KeyBinding, PartBinding, TintBinding, along
 from ..develop.character import bone_factors, develop, key_values, with_sex_and_age
 from ..develop.compiled_species import CompiledSpecies
-from ..develop.stretch import stretch_matrices
+from ..develop.stretch import stretch_matrices, stretched_points
 from ..mesh.parts import Part
 from ..species import Species
 from ..template import Template
@@ -28,15 +28,10 @@ EXACT = 5e-4
 
 
 def read_age(species: Species, parent: Template) -> float:
-    """From the age keys that are set; with none, an adult."""
+    """Return the age that the parent's age keys show, or an adult's if none is set."""
     keys = shape_keys(parent)
-    points = [
-        (b.curve, keys[name])
-        for b in species.bound(KeyBinding)
-        if b.gene == AGE
-        for name in b.keys
-        if name in keys
-    ]
+    ageing = [binding for binding in species.bound(KeyBinding) if binding.gene == AGE]
+    points = [(binding.curve, keys[name]) for binding in ageing for name in binding.keys if name in keys]
     return round(_inverse(points, ADULT), 2)
 
 
@@ -44,9 +39,8 @@ def read_keys(species: Species, parent: Template) -> dict[str, Value]:
     keys, wanted = shape_keys(parent), dict[str, list[tuple[Curve, float]]]()
     for binding in species.bound(KeyBinding):
         if binding.gene not in (SEX, AGE):
-            wanted.setdefault(binding.gene, []).extend(
-                (binding.curve, keys.get(name, 0.0)) for name in binding.keys
-            )
+            points = [(binding.curve, keys.get(name, 0.0)) for name in binding.keys]
+            wanted.setdefault(binding.gene, []).extend(points)
     return {gene: _typed(species, gene, _inverse(points, 0.0)) for gene, points in wanted.items()}
 
 
@@ -55,7 +49,7 @@ def _typed(species: Species, gene: str, value: float) -> Value:
 
 
 def _inverse(points: Sequence[tuple[Curve, float]], usual: float) -> float:
-    """The gene value at which these curves come nearest to these results; of equals, the most usual."""
+    """Return the gene value at which the curves come nearest the results. Ties go to the nearest `usual`."""
     candidates = [usual, *(x for curve, _ in points for x, _ in curve)]
     for curve, result in points:
         for (x0, y0), (x1, y1) in pairwise(curve):
@@ -69,7 +63,7 @@ def _inverse(points: Sequence[tuple[Curve, float]], usual: float) -> float:
 def read_bones(
     compiled: CompiledSpecies, parent: Template, known: Mapping[str, Value], sex: str, age: float
 ) -> dict[str, Value]:
-    """Bone genes, by least squares: from the body where that was stretched, or else from the rig alone."""
+    """Solve for the bone genes by least squares: from the body if that was stretched, or else the rig."""
     template = compiled.template
     names = list(dict.fromkeys(b.gene for b, _ in compiled.stretched if b.gene not in (*known, SEX, AGE)))
     values = with_sex_and_age(compiled.species, known, sex, age)
@@ -83,7 +77,7 @@ def read_bones(
     def misses(guess: Floats) -> Floats:
         factors = bone_factors(compiled, values | dict(zip(names, guess.tolist(), strict=True)))
         stretch = stretch_matrices(template.skeleton, compiled.directions, heads, *factors)
-        moved = np.einsum("jab,jb->ja", stretch[:, :, :3], heads) + stretch[:, :, 3]
+        moved = stretched_points(stretch, heads)
         difference = (moved[joints] if rig_alone else piece.skinning(stretch, shape)) - target
         return (difference - difference.mean(axis=0)).ravel()
 
@@ -102,10 +96,10 @@ def _centred(differences: Floats) -> Floats:
     return np.linalg.norm(differences - differences.mean(axis=0), axis=1)
 
 
-def gives_back(
+def reproduces(
     compiled: CompiledSpecies, parent: Template, genes: Mapping[str, Value], sex: str, age: float
 ) -> bool:
-    """Whether these genes develop the parent's body. Where only its rig was edited, that is the truth."""
+    """Return whether these genes develop the parent's body. It is taken so if only its rig was edited."""
     body = counterparts(compiled.template, parent)[compiled.template.body.name]
     if _only_the_rig_differs(compiled.template, parent):
         return True
@@ -114,17 +108,15 @@ def gives_back(
 
 
 def _common_joints(template: Template, parent: Template) -> tuple[list[int], Floats]:
-    """Our joints that the parent has too, without the root, and where it has them."""
+    """Return the template's joints that the parent has too, but for the root, and the parent's heads."""
     joints = [j for j, name in enumerate(template.skeleton.names) if j and name in parent.skeleton.index]
     return joints, parent.skeleton.heads[[parent.skeleton.index[template.skeleton.names[j]] for j in joints]]
 
 
 def _only_the_rig_differs(template: Template, parent: Template) -> bool:
-    """Edited bones under an untouched body. Under large keys, the rig was more likely refitted to those."""
-    body, (joints, theirs) = (
-        counterparts(template, parent)[template.body.name],
-        _common_joints(template, parent),
-    )
+    """Return whether bones were edited under an unchanged body, and not to follow large keys."""
+    body = counterparts(template, parent)[template.body.name]
+    joints, theirs = _common_joints(template, parent)
     moved = body.shaped(shape_keys(parent)) - template.body.shaped(shape_keys(template))
     tolerance = EXACT * template.size
     return (
@@ -141,17 +133,14 @@ def skin_height(parent: Template) -> float:
 
 
 def own_parts(template: Template, parent: Template) -> dict[str, Part]:
-    """The parent's part for each of the template's: one that it brought itself, or its twin."""
-    appended = {
-        name: parent.parts[name]
-        for name, part in template.parts.items()
-        if part.owner == parent.name and name in parent.parts
-    }
+    """Map the template's parts to the parent's: one that came from it, or else one of the same mesh."""
+    owned = [name for name, part in template.parts.items() if part.owner == parent.name]
+    appended = {name: parent.parts[name] for name in owned if name in parent.parts}
     return counterparts(template, parent, appended) | appended
 
 
 def read_parts(species: Species, parts: Mapping[str, Part]) -> dict[str, Value]:
-    """The options that a parent wears, given its `own_parts`."""
+    """Return the options that a parent wears, given its `own_parts`."""
     worn = {name for name, part in parts.items() if part.visible}
     values: dict[str, Value] = {}
     for binding in sorted(species.bound(PartBinding), key=lambda binding: len(worn & set(binding.parts))):
@@ -164,7 +153,7 @@ def read_parts(species: Species, parts: Mapping[str, Part]) -> dict[str, Value]:
 
 
 def own_materials(template: Template, parts: Mapping[str, Part]) -> dict[str, str]:
-    """The name of a parent's material for each of the template's, given its `own_parts`."""
+    """Return the name of a parent's material for each of the template's, given its `own_parts`."""
     ordered = sorted(parts.items(), key=lambda item: item[1].visible)
     return {
         ours: theirs
@@ -176,17 +165,13 @@ def own_materials(template: Template, parts: Mapping[str, Part]) -> dict[str, st
 def read_tints(
     template: Template, species: Species, parent: Template, parts: Mapping[str, Part]
 ) -> dict[str, Value]:
-    """Each colour, from the largest surface that shows it on the parent."""
+    """Read each colour gene from the largest surface that shows it on the parent."""
     found: dict[str, tuple[float, Colour]] = {}
     materials = own_materials(template, parts)
+    worn = [template.parts[name] for name, part in parts.items() if part.visible]
     for tint in species.bound(TintBinding):
-        users = [
-            name
-            for name, part in parts.items()
-            if part.visible and tint.material in template.parts[name].materials
-        ]
-        if users:
-            uvs, areas = template.parts[users[0]].surface_samples(tint.material)
+        if users := [part for part in worn if tint.material in part.materials]:
+            uvs, areas = users[0].surface_samples(tint.material)
             if areas.sum() > found.get(tint.gene, (0.0,))[0]:
                 ours, theirs = template.materials[tint.material], parent.materials[materials[tint.material]]
                 found[tint.gene] = float(areas.sum()), _tint(tint, ours, theirs, uvs, areas)
@@ -196,29 +181,24 @@ def read_tints(
 def _tint(tint: TintBinding, ours: Material, theirs: Material, uvs: Floats, areas: Floats) -> Colour:
     if ours.picture and same_picture(ours, theirs):
         return tint.reference
-    samples = [
-        decode(material.picture.at(uvs)[:, :3])
-        if material.picture
-        else np.tile(material.colour, (len(uvs), 1))
-        for material in (ours, theirs)
-    ]
+    samples = ours.colours_at(uvs), theirs.colours_at(uvs)
     if tint.tolerance:
         areas = areas * (colour_distance(samples[0], np.array(tint.reference)) < tint.tolerance / 2) + 1e-30
-    before, after = (srgb_to_linear(np.average(linear_to_srgb(s), axis=0, weights=areas)) for s in samples)
+    before, after = (perceptual_mean(colours, areas) for colours in samples)
     if tint.mode == "multiply":
         return as_colour(after * (np.array(tint.reference) + DARKEST) / (before + DARKEST))
     return as_colour(after)
 
 
 def read_input(species: Species, binding: InputBinding, value: float | Colour) -> Value:
-    """The gene value that sets an input so."""
+    """Return the gene value that sets a bound input to `value`."""
     if isinstance(value, tuple):
         return value
     return _typed(species, binding.gene, _inverse([(binding.curve, value)], 0.0) if binding.curve else value)
 
 
 def read_height(species: Species, scale: float, sex: str, age: float) -> dict[str, Value]:
-    """The gene that scales all bones, at the value that gives someone of this sex and age this scale."""
+    """Return the gene that scales all bones, at the value that gives this scale for this sex and age."""
     gene = next((binding for binding in _sizing(species) if binding.gene not in (SEX, AGE)), None)
     if gene is None:
         return {}

@@ -1,4 +1,4 @@
-"""Dividing a body into the regions that are inherited as features, by its rig and its shape."""
+"""Divides a body into the regions that are inherited as features, by its rig and its shape."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Region:
 def find_regions(
     template: Template, points: Floats, weights: Floats, skin: Bools, painted: Mapping[str, Floats]
 ) -> Region:
-    """The whole body, with limbs and head inside it, and hands or the nose inside those.
+    """Return the whole body, with limbs and head inside it, and hands or the nose inside those.
 
     `points` (n, 3) have `weights` (n, joints); `skin` marks those on the body's visible surface. A
     `painted` region replaces the one of its name.
@@ -47,14 +47,13 @@ def find_regions(
 
     if anatomy.head:
         head = below(anatomy.head)
-    else:  # With no rig to say, a tall figure's head is its top seventh.
+    else:  # With no rig to say, a tall character's head is its top seventh.
         low, high = points[skin].min(axis=0), points[skin].max(axis=0)
         tall = high[2] - low[2] > 2 * (high[1] - low[1])
         head = tall * smoothstep(((points[:, 2] - low[2]) / (high[2] - low[2] + 1e-9) - 0.83) / 0.04)
     own = {name: Region(name, share.clip(0, 1)) for name, share in painted.items() if share.any()}
-    on_head = {name for name, region in own.items() if region.share @ head > 0.8 * region.share.sum()} - {
-        "head"
-    }
+    on_head = {name for name, region in own.items() if region.share @ head > 0.8 * region.share.sum()}
+    on_head.discard("head")
     if (skin & (head > 0.5)).sum() > 3:
         person = anatomy.upright or not anatomy.head
         face = _face(template, points, skin & (head > 0.5)) if person else []
@@ -62,9 +61,8 @@ def find_regions(
         found = [Region(name, share * head, on_face=True) for name, share in face if name not in own]
         branches.append(Region("head", own["head"].share if "head" in own else head, (*marked, *found)))
     elsewhere = [region for name, region in own.items() if name not in on_head | {"head", TRUNK}]
-    return Region(
-        TRUNK, np.ones(len(points)), (*elsewhere, *_without(branches, own.keys() - on_head - {"head"}))
-    )
+    unpainted = _without(branches, own.keys() - on_head - {"head"})
+    return Region(TRUNK, np.ones(len(points)), (*elsewhere, *unpainted))
 
 
 def _without(regions: Sequence[Region], names: set[str]) -> tuple[Region, ...]:
@@ -76,7 +74,7 @@ def _without(regions: Sequence[Region], names: set[str]) -> tuple[Region, ...]:
 
 
 def _face(template: Template, points: Floats, head: Bools) -> list[tuple[str, Floats]]:
-    """Soft ovals around landmarks, most prominent first. Sizes are in shares of the way from chin to eyes."""
+    """Return soft ovals around the face's landmarks, most prominent first. Sizes are in chin-to-eye units."""
     surface = points[head]
     low, high = surface.min(axis=0), surface.max(axis=0)
     middle, (width, depth, _) = (low[0] + high[0]) / 2, high - low
@@ -91,9 +89,8 @@ def _face(template: Template, points: Floats, head: Bools) -> list[tuple[str, Fl
     eye_z = float(np.concatenate(balls)[:, 2].mean()) if balls else nose[2] + 0.17 * height
     unit = float(np.clip(eye_z - chin, 0.3 * height, 0.7 * height))
     eye_x = float(np.abs(np.concatenate(balls)[:, 0] - middle).mean()) if balls else 0.27 * unit
-    ears = surface[
-        np.argmax(off_centre - width * (np.abs(surface[:, 2] - (eye_z + nose[2]) / 2) > 0.3 * unit))
-    ]
+    off_ear_level = np.abs(surface[:, 2] - (eye_z + nose[2]) / 2) > 0.3 * unit
+    ears = surface[np.argmax(off_centre - width * off_ear_level)]
 
     def oval(x: float, z: float, radii: tuple[float, float, float], y: float | None = None) -> Floats:
         if y is None:  # On the face, where that is at this place.
@@ -117,7 +114,7 @@ def _face(template: Template, points: Floats, head: Bools) -> list[tuple[str, Fl
 
 
 def divide(region: Region, offsets: Floats, points: Floats, areas: Floats) -> dict[str, Floats]:
-    """(points, 3) offsets as one share for each feature. The shares add up to the offsets exactly.
+    """Split (points, 3) offsets into one share for each feature. The shares add up to the offsets exactly.
 
     A region keeps only what differs from the movement of its border, and the region around it carries it
     along. So a long neck lifts the whole head, and any mix of shares meets without a step.
@@ -132,11 +129,9 @@ def divide(region: Region, offsets: Floats, points: Floats, areas: Floats) -> di
         border: Floats = inner.share * (1 - inner.share) * areas
         if not border.sum():  # A limb that is a piece of its own hangs from its end nearest the rest.
             border = _rim(inner.share, points, areas)
-        own = (
-            (offsets - _carried(offsets, points, border / border.sum(), inner.on_face))
-            if border.sum()
-            else offsets
-        )
+        own = offsets
+        if border.sum():
+            own = offsets - _carried(offsets, points, border / border.sum(), inner.on_face)
         rest -= share[:, None] * own
         for feature, part in divide(inner, own, points, areas).items():
             shares[feature] = shares.get(feature, 0) + share[:, None] * part
@@ -153,7 +148,7 @@ def _rim(share: Floats, points: Floats, areas: Floats) -> Floats:
 
 
 def _carried(offsets: Floats, points: Floats, border: Floats, scaled: bool) -> Floats:
-    """The border's mean movement; on the face also its growth, which along a limb would run away."""
+    """Return the border's mean movement and, if `scaled`, its growth, which along a limb would run away."""
     shift = border @ offsets
     if not scaled:
         return np.broadcast_to(shift, offsets.shape)

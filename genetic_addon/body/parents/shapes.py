@@ -1,10 +1,11 @@
-"""The differences between parents' shapes, as keys for each region."""
+"""Turns the differences between parents' shapes into a key for each region."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,7 +23,7 @@ _BLUR = 0.008
 
 @dataclass(frozen=True)
 class Fit:
-    """As much of a parent as the species explains without keys of the parent's own."""
+    """The sex, scale and key values at which the species comes nearest to a parent."""
 
     sex: float
     """From -1 to 1."""
@@ -35,7 +36,7 @@ def key_name(parent: str, feature: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class SharedPoints:
     """The points that all parents have: the vertices of their common parts, then bones' heads and tails."""
 
     template: Template
@@ -43,18 +44,15 @@ class Cloud:
 
     @cached_property
     def spans(self) -> dict[str, slice]:
-        ends = np.cumsum([len(part.positions) for part in self.parts]).tolist()
-        return {
-            part.name: slice(end - len(part.positions), end)
-            for part, end in zip(self.parts, ends, strict=True)
-        }
+        bounds = np.cumsum([0, *(len(part.positions) for part in self.parts)]).tolist()
+        return {part.name: slice(*span) for part, span in zip(self.parts, pairwise(bounds), strict=True)}
 
     @property
     def joints(self) -> slice:
         return slice(-2 * len(self.template.skeleton), None)
 
     def of(self, character: Template, parts: Mapping[str, Part], keys: Mapping[str, float]) -> Floats:
-        """(points, 3) of a character whose own parts are given by our names. A bone that it lacks stays."""
+        """Return a character's (points, 3), given its parts by our names. A bone that it lacks stays put."""
         ours, theirs = self.template.skeleton, character.skeleton
         ends = np.array([ours.heads, ours.tails])
         for joint, name in enumerate(ours.names):
@@ -63,7 +61,7 @@ class Cloud:
         return np.concatenate([*(parts[part.name].shaped(keys) for part in self.parts), *ends])
 
     def on_body(self, values: Floats | Bools) -> Floats:
-        """(points,): the body's (vertices,), and 0 for the rest."""
+        """Return (points,), with the body's (vertices,) values and 0 for the rest."""
         spread = np.zeros(sum(len(part.positions) for part in self.parts) - self.joints.start)
         spread[self.spans[self.template.body.name]] = values
         return spread
@@ -79,19 +77,14 @@ class Cloud:
         skeleton = self.template.skeleton
         own = np.eye(len(skeleton))
         # A joint lies where the skin of its bone and of its parent meet.
-        weights = [
-            *(part.dense_weights(len(skeleton)) for part in self.parts),
-            (own + own[skeleton.parents.clip(0)]) / 2,
-            own,
-        ]
+        heads = (own + own[skeleton.parents.clip(0)]) / 2
+        weights = np.concatenate([*(part.dense_weights(len(skeleton)) for part in self.parts), heads, own])
         shaped = {part.name: replace(part, positions=rest[self.spans[part.name]]) for part in self.parts}
         template = replace(self.template, parts={**self.template.parts, **shaped})
-        return find_regions(
-            template, rest, np.concatenate(weights), self.areas > 0, self._spread(painted, rest)
-        )
+        return find_regions(template, rest, weights, self.areas > 0, self._spread(painted, rest))
 
     def _spread(self, painted: Mapping[str, Floats], rest: Floats) -> dict[str, Floats]:
-        """Groups painted on the body, also for the eyes, brows and joints that lie nearest to them."""
+        """Extend the groups painted on the body to the eyes, brows and joints that lie nearest to them."""
         if not painted:
             return {}
         skin, others = np.flatnonzero(self.areas), np.flatnonzero(self.areas == 0)
@@ -108,47 +101,47 @@ class Differences:
     offsets: Mapping[str, Floats]
     """(points, 3), by key."""
     keys: Mapping[str, Mapping[str, float]]
-    """For each parent, the key values that give it back."""
+    """For each parent, the key values that reproduce it."""
     lifts: Mapping[str, float]
     """For each parent, how far it was raised, once scaled, to stand on the same floor as the rest."""
 
 
 def differences(
-    cloud: Cloud, parents: Sequence[tuple[Template, Mapping[str, Part], Fit]], averaged: bool
+    shared: SharedPoints, parents: Sequence[tuple[Template, Mapping[str, Part], Fit]], averaged: bool
 ) -> Differences:
-    """Each parent comes with its own parts, by the template's names."""
-    base, skin = cloud.template, cloud.areas > 0
+    """Measure the parents, each of which is given with its own parts under the template's names."""
+    base, skin = shared.template, shared.areas > 0
     shapes, explained, lifts = [], [], {}
     for parent, parts, fit in parents:
-        shapes.append(cloud.of(parent, parts, shape_keys(parent)) / fit.scale)
-        explained.append(cloud.of(base, base.parts, fit.keys))
+        shapes.append(shared.of(parent, parts, shape_keys(parent)) / fit.scale)
+        explained.append(shared.of(base, base.parts, fit.keys))
         lifts[parent.name] = float(explained[-1][skin, 2].min() - shapes[-1][skin, 2].min())
         shapes[-1][:, 2] += lifts[parent.name]
-    rest = np.mean(shapes, axis=0) if averaged else cloud.of(base, base.parts, {})
+    rest = np.mean(shapes, axis=0) if averaged else shared.of(base, base.parts, {})
     painted = {
         name: weights for _, parts, _ in parents for name, weights in parts[base.body.name].regions.items()
     }
-    regions = cloud.regions(rest, {**painted, **base.body.regions})
+    regions = shared.regions(rest, {**painted, **base.body.regions})
 
     offsets = {}
     if averaged:
         sexes = np.array([fit.sex for _, _, fit in parents])
         offset = np.zeros_like(rest)
         if sexes.min() < 0 < sexes.max():
-            offset = offsets[SEX_KEY] = _sex_offset(cloud, np.array(shapes), sexes, regions, rest)
+            offset = offsets[SEX_KEY] = _sex_offset(shared, np.array(shapes), sexes, regions, rest)
         rest = rest - sexes.mean() * offset
         explained = [rest + sex * offset for sex in sexes]
     keys = {}
     for (parent, _, fit), shape, known in zip(parents, shapes, explained, strict=True):
-        shares = divide(regions, shape - known, rest, cloud.areas)
+        shares = divide(regions, shape - known, rest, shared.areas)
         own = {key_name(parent.name, feature): share for feature, share in shares.items()}
         offsets |= own
         keys[parent.name] = {**fit.keys, SEX_KEY: fit.sex, **dict.fromkeys(own, 1.0)}
     return Differences(rest, offsets, keys, lifts)
 
 
-def _sex_offset(cloud: Cloud, shapes: Floats, sexes: Floats, regions: Region, rest: Floats) -> Floats:
-    """(points, 3): half the way from the women's mean to the men's.
+def _sex_offset(shared: SharedPoints, shapes: Floats, sexes: Floats, regions: Region, rest: Floats) -> Floats:
+    """Return (points, 3): half the way from the women's mean to the men's.
 
     Few parents cannot tell what is a man's nose from what is this man's, so the head's share is blurred
     and shrunk; with one couple it is nothing, or every daughter would have her mother's face.
@@ -157,16 +150,16 @@ def _sex_offset(cloud: Cloud, shapes: Floats, sexes: Floats, regions: Region, re
     head = next((region for region in regions.inside if region.feature == "head"), None)
     if head is None:
         return half
-    shares = divide(regions, half, rest, cloud.areas)
+    shares = divide(regions, half, rest, shared.areas)
     face = np.sum([shares[name] for name in {"head", *(inner.feature for inner in head.inside)}], axis=0)
     fewest = min((sexes > 0).sum(), (sexes < 0).sum())
     rows = np.flatnonzero(head.share > 0)
-    sources = rows[cloud.areas[rows] > 0]
+    sources = rows[shared.areas[rows] > 0]
     sources = sources[:: len(sources) // 3000 + 1]
     blurred = np.zeros_like(face)
     for batch in np.array_split(rows, len(rows) // 512 + 1):
         squares = squared_distances(rest[batch], rest[sources])
-        pull = np.exp((squares.min(axis=1, keepdims=True) - squares) / (_BLUR * cloud.template.size) ** 2)
-        pull *= cloud.areas[sources]
+        pull = np.exp((squares.min(axis=1, keepdims=True) - squares) / (_BLUR * shared.template.size) ** 2)
+        pull *= shared.areas[sources]
         blurred[batch] = pull @ face[sources] / pull.sum(axis=1, keepdims=True) * head.share[batch, None]
     return half - face + blurred * (fewest - 1) / (fewest - 0.5)

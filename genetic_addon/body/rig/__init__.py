@@ -1,1 +1,1 @@
-"""Skeletons, and turning an artist's rig into a game rig."""
+"""Skeletons, and the conversion of an artist's rig into a game rig."""

@@ -1,4 +1,4 @@
-"""Measures of a skeleton that do not depend on the tails that importers invent."""
+"""Paths through a skeleton's hierarchy, and distances along its bones."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from .skeleton import Skeleton
 
 
 def ancestors(skeleton: Skeleton, joint: int) -> list[int]:
-    """The joint, its parent, and so on up to a root."""
+    """Return the joint, its parent, and so on up to a root."""
     found = []
     while joint >= 0:
         found.append(joint)
@@ -18,14 +18,14 @@ def ancestors(skeleton: Skeleton, joint: int) -> list[int]:
 
 
 def path_between(skeleton: Skeleton, start: int, goal: int) -> list[int]:
-    """The joints from one to the other, through their common ancestor if they have one."""
+    """Return the joints from one to the other, through their common ancestor if they have one."""
     rising, falling = ancestors(skeleton, start), ancestors(skeleton, goal)
     shared = [joint for joint in rising if joint in falling]
     return [j for j in rising if j not in shared] + shared[:1] + [j for j in falling[::-1] if j not in shared]
 
 
 def chain_points(skeleton: Skeleton, chain: list[int]) -> Floats:
-    """(bones + 1, 3): the heads along a chain, and the last bone's tail."""
+    """Return (bones + 1, 3): the heads along a chain, and the last bone's tail."""
     return np.vstack([skeleton.heads[chain], skeleton.tails[chain[-1]]])
 
 
@@ -34,14 +34,14 @@ def step_lengths(points: Floats) -> Floats:
 
 
 def distance_to_segments(point: Floats, starts: Floats, ends: Floats) -> Floats:
-    """From a point to each of (n, 3) segments, or from each of (n, 3) points to one segment."""
+    """Return the distances from a point to (n, 3) segments, or from (n, 3) points to one segment."""
     along = ends - starts
     share = np.sum((point - starts) * along, axis=-1) / np.maximum(np.sum(along * along, axis=-1), 1e-30)
     return np.linalg.norm(starts + np.clip(share, 0, 1)[:, None] * along - point, axis=1)
 
 
 def reordered(skeleton: Skeleton, parents: dict[int, int]) -> Skeleton:
-    """Only the joints that are keys of `parents`, hung from its values (-1 for a root), parents first."""
+    """Return a skeleton of only the joints in `parents`, which maps each to its parent or to -1."""
     below: dict[int, list[int]] = {}
     for joint in sorted(parents, reverse=True):
         below.setdefault(parents[joint], []).append(joint)

@@ -1,4 +1,4 @@
-"""From an animator's rig to the skeleton that is developed, spawned and exported."""
+"""Converts an animator's rig into the skeleton that is developed, spawned and exported."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from ...math3d.arrays import Bools, Floats
 from ...math3d.vectors import extent, length, unit
 from ..anatomy.hints import NO_HINTS, AnatomyHints, check_hints
 from .bone_geometry import ancestors, distance_to_segments, reordered
-from .bone_names import is_control, is_leaf_marker, says, words
+from .bone_names import is_control, is_helper, is_leaf_marker, says, words
 from .one_bone_limbs import aimed_by_names, named_limbs, standing_legs
 from .skeleton import Skeleton
 from .twin_chains import twin_bones
 
 
 def game_rig(skeleton: Skeleton, hints: AnatomyHints = NO_HINTS) -> Skeleton:
-    """One root (joint 0), every deforming bone unchanged, and only those other bones that link them.
+    """Return a rig of one root (joint 0), every deforming bone, and only the other bones that link them.
 
     Each bone hangs from the one that it continues, whatever controls the animator put in between.
     A limb of one bone is laid along that limb, and of two chains in the same place only one is kept.
@@ -28,7 +28,7 @@ def game_rig(skeleton: Skeleton, hints: AnatomyHints = NO_HINTS) -> Skeleton:
     wanted = skeleton.deforms.copy()
     wanted[list(twins)] = False
     if not wanted.any():
-        wanted[:] = [not (is_control(name) or is_leaf_marker(name)) for name in skeleton.names]
+        wanted[:] = [not is_helper(name) for name in skeleton.names]
     wanted[[skeleton.index[name] for name in hints.marked()]] = True
     if not wanted.any():
         return reordered(_with_root(skeleton, np.zeros(3)), {len(skeleton): -1})
@@ -36,7 +36,7 @@ def game_rig(skeleton: Skeleton, hints: AnatomyHints = NO_HINTS) -> Skeleton:
     ignored = {skeleton.index[name] for name in hints.ignore}
     parents = _linked_parents(skeleton, wanted, ignored, _doubles(skeleton, wanted) | twins)
     root = _own_root(skeleton, wanted, parents, skeleton.index.get(hints.hips))
-    _cut_loose(skeleton, wanted, parents, root)
+    _drop_idle_links(skeleton, wanted, parents, root)
     body = _largest_branch(parents, wanted, root)
     if root is None:
         root = len(skeleton)
@@ -44,14 +44,14 @@ def game_rig(skeleton: Skeleton, hints: AnatomyHints = NO_HINTS) -> Skeleton:
         skeleton = _with_root(skeleton, place)
     parents = {joint: root if parent < 0 else parent for joint, parent in parents.items()} | {root: -1}
     if body is not None:
-        _hang_strays(skeleton, parents, root, body, ignored)
+        _reparent_strays(skeleton, parents, root, body, ignored)
     return reordered(skeleton, parents)
 
 
 def _linked_parents(
     skeleton: Skeleton, wanted: Bools, ignored: set[int], doubles: dict[int, int]
 ) -> dict[int, int]:
-    """Each wanted bone's parent, through the unweighted links of its chain but not through controls."""
+    """Return each wanted bone's parent, keeping the unweighted links of its chain but skipping controls."""
     parents: dict[int, int] = {}
     for joint in np.flatnonzero(wanted).tolist():
         chain, top = [joint], -1
@@ -60,11 +60,11 @@ def _linked_parents(
             if stand_in is None:
                 if above not in ignored and not is_control(skeleton.names[above]):
                     chain.append(above)
-            elif joint not in _lineage(parents, stand_in) and (
+            elif joint not in _ancestors_in(parents, stand_in) and (
                 stand_in == above or joint not in ancestors(skeleton, stand_in)
             ):
                 top = stand_in
-                if stand_in != above:  # All that hangs between a double and a bone is machinery.
+                if stand_in != above:  # All that hangs between a double and a bone only serves the controls.
                     chain = [joint]
                 break
         parents.update(zip(chain, [*chain[1:], top], strict=True))
@@ -72,7 +72,7 @@ def _linked_parents(
 
 
 def _doubles(skeleton: Skeleton, wanted: Bools) -> dict[int, int]:
-    """Unweighted bones that stand for a deforming one, as Rigify's ORG-spine does for DEF-spine."""
+    """Map unweighted bones to the deforming ones that they stand for, as Rigify's ORG-spine to DEF-spine."""
     real = np.flatnonzero(wanted)
     by_stem = {words(skeleton.names[j])[1:]: int(j) for j in real if words(skeleton.names[j])[:1] == ("def",)}
     doubles = {}
@@ -87,7 +87,7 @@ def _doubles(skeleton: Skeleton, wanted: Bools) -> dict[int, int]:
     return doubles
 
 
-def _lineage(parents: dict[int, int], joint: int) -> list[int]:
+def _ancestors_in(parents: dict[int, int], joint: int) -> list[int]:
     found = []
     while joint >= 0:
         found.append(joint)
@@ -96,9 +96,9 @@ def _lineage(parents: dict[int, int], joint: int) -> list[int]:
 
 
 def _largest_branch(parents: dict[int, int], wanted: Bools, root: int | None) -> int | None:
-    """The top of the branch, below the root, that holds the most deforming bones."""
+    """Return the top of the branch, below the root, that holds the most deforming bones."""
     tops = Counter(
-        [above for above in _lineage(parents, joint) if above != root][-1]
+        [above for above in _ancestors_in(parents, joint) if above != root][-1]
         for joint in parents
         if joint != root and wanted[joint]
     )
@@ -106,24 +106,24 @@ def _largest_branch(parents: dict[int, int], wanted: Bools, root: int | None) ->
 
 
 def _body_points(skeleton: Skeleton, wanted: Bools) -> Floats:
-    """(points, 3): the wanted joints, and the feet of legs that have no joint there."""
+    """Return (points, 3): the wanted joints, and the feet of legs that have no joint there."""
     legs = standing_legs(replace(skeleton, deforms=wanted))
     return np.vstack([skeleton.heads[wanted], skeleton.tails[legs]])
 
 
 def _ground(heads: Floats) -> float:
-    """Height 0 if the figure stands there, or else the height of its lowest joint."""
+    """Return 0 if the character stands at that height, or else the height of its lowest joint."""
     lowest = float(heads[:, 2].min())
     return 0.0 if len(heads) == 1 or -0.05 < lowest / extent(heads) < 0.3 else lowest
 
 
 def _own_root(skeleton: Skeleton, wanted: Bools, parents: dict[int, int], hips: int | None) -> int | None:
-    """The bone on the ground that carries the body, if the rig has one."""
+    """Return the bone on the ground that carries the body, if the rig has one."""
     heads = _body_points(skeleton, wanted)
     size, lowest, height = extent(heads), float(heads[:, 2].min()), float(np.ptp(heads[:, 2]))
     carried = np.zeros(len(skeleton))
     for joint in np.flatnonzero(wanted).tolist():
-        line = _lineage(parents, joint)
+        line = _ancestors_in(parents, joint)
         carried[line + ancestors(skeleton, line[-1])[1:]] += 1
     found = []
     for joint in np.flatnonzero(carried > wanted.sum() / 2).tolist():
@@ -132,17 +132,16 @@ def _own_root(skeleton: Skeleton, wanted: Bools, parents: dict[int, int], hips: 
         # A snake's first bone is on the ground too, but is part of its body.
         below_body = level < lowest + 0.1 * height and (height > 0.25 * size or not wanted[joint])
         named = says(name, "root", "master") and (at_origin or level < lowest + 0.1 * size)
-        if joint != hips and (
-            below_body or named or (at_origin and not wanted[joint] and lowest > -0.3 * size)
-        ):
+        marks_origin = at_origin and not wanted[joint] and lowest > -0.3 * size
+        if joint != hips and (below_body or named or marks_origin):
             found.append(joint)
         elif joint in parents and wanted[joint]:
             break
     return min(found, key=lambda j: (not wanted[j], words(skeleton.names[j]) != ("root",)), default=None)
 
 
-def _cut_loose(skeleton: Skeleton, wanted: Bools, parents: dict[int, int], root: int | None) -> None:
-    """Drops the links that lead from the root to the body's top, or to a stray bone, and join nothing."""
+def _drop_idle_links(skeleton: Skeleton, wanted: Bools, parents: dict[int, int], root: int | None) -> None:
+    """Drop the unweighted bones below the root that lead to the body or to a stray bone and join nothing."""
     if root is not None:
         parents[root] = -1
     heads = _body_points(skeleton, wanted)
@@ -165,28 +164,27 @@ def _cut_loose(skeleton: Skeleton, wanted: Bools, parents: dict[int, int], root:
         parents.update({joint: -1 for joint, parent in parents.items() if parent in idle})
 
 
-def _hang_strays(
+def _reparent_strays(
     skeleton: Skeleton, parents: dict[int, int], root: int, body: int, ignored: set[int]
 ) -> None:
-    """Hangs IK feet, a free head and the like from the part of the body that they continue."""
+    """Parent IK feet, a free head and the like to the part of the body that they continue."""
     size = extent(skeleton.heads[list(parents)])
     strays = [
         joint
         for joint, parent in parents.items()
-        if parent in (root, body)
-        and joint not in ignored | {body}
-        and not is_control(skeleton.names[joint])
-        and not is_leaf_marker(skeleton.names[joint])
+        if parent in (root, body) and joint not in ignored | {body} and not is_helper(skeleton.names[joint])
     ]
     whole = {*named_limbs(skeleton), *standing_legs(skeleton)} - {body}
     for limb in whole.intersection(strays):  # A whole limb continues no other, and none continues it.
         parents[limb] = body
         strays.remove(limb)
     while strays:
-        hosts = [j for j in parents if body in _lineage(parents, j) and not is_leaf_marker(skeleton.names[j])]
+        hosts = [
+            j for j in parents if body in _ancestors_in(parents, j) and not is_leaf_marker(skeleton.names[j])
+        ]
         hosts = [host for host in hosts if host not in whole]
-        offers = [(*_best_host(skeleton, parents, hosts, j, body, size), j) for j in strays]
-        gap, host, stray = min(offers)
+        candidates = [(*_best_host(skeleton, parents, hosts, j, body, size), j) for j in strays]
+        gap, host, stray = min(candidates)
         if not np.isfinite(gap):
             return
         parents[stray] = host
@@ -196,9 +194,9 @@ def _hang_strays(
 def _best_host(
     skeleton: Skeleton, parents: dict[int, int], hosts: list[int], stray: int, body: int, size: float
 ) -> tuple[float, int]:
-    """How far the stray is from the bone that it should hang from (infinite for none), and that bone."""
+    """Return a stray bone's distance from its best parent (infinite if it has none), and that parent."""
     heads, tails, head = skeleton.heads, skeleton.tails, skeleton.heads[stray]
-    hosts = [host for host in hosts if stray not in _lineage(parents, host)]
+    hosts = [host for host in hosts if stray not in _ancestors_in(parents, host)]
     taken = {parents[host] for host in hosts}
     leaves = [host for host in hosts if host not in taken and host != body]
     if parents[stray] == body:
@@ -224,7 +222,7 @@ def _best_host(
 
 
 def _with_root(skeleton: Skeleton, place: Floats) -> Skeleton:
-    """The skeleton with one more bone, lying along the world's axes so that engines see no turn."""
+    """Add a root bone that lies along the world's axes, so that engines see no rotation on it."""
     taken = {name.casefold() for name in skeleton.names}
     names = ("Root", *(f"Root_{number}" for number in range(1, len(skeleton) + 1)))
     return Skeleton(

@@ -1,4 +1,4 @@
-"""A rig for a figure of rigid pieces that has no armature: one bone for each piece."""
+"""Builds a rig for a character of rigid pieces that has no armature, with one bone for each piece."""
 
 from __future__ import annotations
 
@@ -26,14 +26,12 @@ class Hinge:
 
 
 def jointed_skeleton(parts: Sequence[Part], hinges: Mapping[str, Hinge]) -> Skeleton:
-    """Bones named as the pieces. Where the hierarchy is flat, a piece hangs from the one that it touches."""
+    """Return a bone for each piece, of its name. In a flat hierarchy, its parent is a piece it touches."""
     boxes = {part.name: box_around(part.positions) for part in parts}
     parents = _parents(boxes, hinges)
     names = tuple(parents)
     whole = box_around(np.concatenate(list(boxes.values())))
-    pivots = {
-        n: _pivot(boxes[n], boxes[parent], hinges[n].origins) for n, parent in parents.items() if parent
-    }
+    pivots = {name: _pivot(boxes[name], boxes[parents[name]], hinges[name].origins) for name in names[1:]}
     pivots = _symmetric(pivots, boxes, boxes[names[0]].mean(axis=0))
     trunk = boxes[names[0]]
     heads = [np.append(trunk.mean(axis=0)[:2], trunk[0, 2]), *pivots.values()]
@@ -49,7 +47,7 @@ def jointed_skeleton(parts: Sequence[Part], hinges: Mapping[str, Hinge]) -> Skel
 
 
 def _parents(boxes: Mapping[str, Floats], hinges: Mapping[str, Hinge]) -> dict[str, str]:
-    """Each piece's parent, parents first. The trunk comes first, and has none."""
+    """Return each piece's parent, parents first. The trunk comes first, and has none."""
     given = {name: hinges[name].parent if hinges[name].parent in boxes else "" for name in boxes}
     middle = box_around(np.concatenate(list(boxes.values()))).mean(axis=0)
 
@@ -79,7 +77,7 @@ def _parents(boxes: Mapping[str, Floats], hinges: Mapping[str, Hinge]) -> dict[s
 
 
 def _pivot(box: Floats, parent: Floats, origins: Floats) -> Floats:
-    """An origin that was put at a joint; or else the end of the piece that is nearest to its parent."""
+    """Return an origin that was put at a joint, or else the end of the piece nearest to its parent."""
     centre, size = box.mean(axis=0), longest_side(box)
     for origin in origins:
         point = np.array([origin, origin])
@@ -97,10 +95,10 @@ def _pivot(box: Floats, parent: Floats, origins: Floats) -> Floats:
 def _symmetric(
     pivots: Mapping[str, Floats], boxes: Mapping[str, Floats], middle: Floats
 ) -> dict[str, Floats]:
-    """Pieces that mirror each other get mirrored pivots, since anatomy tells limbs by their symmetry."""
+    """Mirror the pivots of pieces that mirror each other, since limbs are found by their symmetry."""
     result = dict(pivots)
     width, depth, _ = np.ptp([boxes[name].mean(axis=0) for name in pivots], axis=0)
-    # A figure is symmetric across X unless all its pieces line up along Y.
+    # A character is symmetric across X unless all its pieces line up along Y.
     flip = (-1, 1, 1) if width > 0.2 * depth else (1, -1, 1)
     for one, other in permutations(pivots, 2):
         opposite = box_around(middle + (boxes[other] - middle) * flip)
@@ -110,7 +108,7 @@ def _symmetric(
 
 
 def _tip(box: Floats, pivot: Floats, whole: Floats) -> Floats:
-    """Where the line from the pivot through the middle of a piece leaves its box."""
+    """Return where the line from the pivot through the middle of a piece leaves its box."""
     centre, height = box.mean(axis=0), box[1, 2] - box[0, 2]
     if box[0, 2] - whole[0, 2] < 0.05 * height and height > 0.7 * longest_side(box) and pivot[2] > centre[2]:
         return np.append(pivot[:2], box[0, 2])  # A leg and its foot in one piece end at the heel.
@@ -120,7 +118,7 @@ def _tip(box: Floats, pivot: Floats, whole: Floats) -> Floats:
 
 
 def _axes(along: Floats) -> Floats:
-    """(3, 3): a bone's axes as columns, with Y along it."""
+    """Return a bone's (3, 3) axes as columns, with Y along it."""
     size = np.linalg.norm(along)
     y = along / size if size else np.array([0.0, 0.0, 1.0])
     x = np.cross(y, (0, -1, 0) if abs(y[1]) < 0.9 else (0, 0, 1))

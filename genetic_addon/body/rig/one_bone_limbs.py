@@ -1,4 +1,4 @@
-"""Arms and legs that are a single bone each, as on toy-like characters.
+"""Finds and aims arms and legs that are a single bone each, as on toy-like characters.
 
 Such a bone has no child to show where it ends, and its tail is often an importer's invention.
 """
@@ -11,7 +11,7 @@ import numpy as np
 
 from ...math3d.arrays import Floats, Ints
 from ...math3d.vectors import UP, extent, length, unit
-from .bone_names import is_accessory, is_control, is_leaf_marker, named_side, says
+from .bone_names import is_accessory, is_helper, is_leaf_marker, named_side, says
 from .skeleton import Skeleton
 
 _LOWER_BONES = {
@@ -22,7 +22,7 @@ _WELL_AIMED = np.cos(np.radians(20))
 
 
 def named_limbs(skeleton: Skeleton) -> dict[int, str]:
-    """The bones that are named as a whole arm or leg and carry no other, each with "arm" or "leg"."""
+    """Return the bones that are named as a whole arm or leg and carry no other, each with "arm" or "leg"."""
     names = skeleton.names
     real = [name for name, deforms in zip(names, skeleton.deforms, strict=True) if deforms]
     return {
@@ -35,7 +35,7 @@ def named_limbs(skeleton: Skeleton) -> dict[int, str]:
 
 
 def standing_legs(skeleton: Skeleton) -> list[int]:
-    """The single bones that reach from the trunk down to the ground, below every other joint."""
+    """Return the single bones that reach from the trunk down to the ground, below every other joint."""
     heads, tails = skeleton.heads, skeleton.tails
     lowest = heads[skeleton.deforms & (skeleton.parents >= 0), 2].min(initial=np.inf)
     return [
@@ -47,7 +47,7 @@ def standing_legs(skeleton: Skeleton) -> list[int]:
 
 
 def aimed_by_names(skeleton: Skeleton) -> Skeleton:
-    """The skeleton with limbs that point up or forward laid where they are likely to be, for want of a mesh.
+    """Aim limbs that point up or forward at where they are likely to end, when there is no mesh to tell.
 
     A leg then goes down to the ground, and an arm straight out to its side. Only tails move: the bones' axes
     stay, as a clip's poses are read against them.
@@ -65,7 +65,7 @@ def aimed_by_names(skeleton: Skeleton) -> Skeleton:
 
 
 def aimed_by_skin(skeleton: Skeleton, vertices: Floats, owners: Ints) -> Skeleton:
-    """The skeleton with each one-bone limb ending where its skin does.
+    """Make each one-bone limb end where its skin does.
 
     `owners` gives the joint that has most of the weight of each of the (vertices, 3).
     """
@@ -86,7 +86,7 @@ def aimed_by_skin(skeleton: Skeleton, vertices: Floats, owners: Ints) -> Skeleto
 
 
 def _side_leaves(skeleton: Skeleton) -> list[int]:
-    """The deforming bones that carry no other, and hang from the trunk beside another like them."""
+    """Return the deforming bones that carry no other, and hang from the trunk beside another like them."""
     names, heads = skeleton.names, skeleton.heads
     leaves = [
         joint
@@ -94,7 +94,7 @@ def _side_leaves(skeleton: Skeleton) -> list[int]:
         if skeleton.deforms[joint]
         and all(is_leaf_marker(names[child]) for child in skeleton.children[joint])
         and (parent < 0 or named_side(names[parent]) == "centre")
-        and not (is_accessory(names[joint]) or is_control(names[joint]) or is_leaf_marker(names[joint]))
+        and not (is_accessory(names[joint]) or is_helper(names[joint]))
     ]
     near = 0.02 * extent(heads)
     return [
@@ -109,7 +109,7 @@ def _side_leaves(skeleton: Skeleton) -> list[int]:
 
 
 def _aimed(skeleton: Skeleton, tips: dict[int, Floats]) -> Skeleton:
-    """These bones with new tails. One that points along its limb already keeps its axes."""
+    """Give the bones in `tips` new tails. One that already points along its limb keeps its axes."""
     tails, rotations = skeleton.tails.copy(), skeleton.rotations.copy()
     for joint, tip in tips.items():
         reach = tip - skeleton.heads[joint]

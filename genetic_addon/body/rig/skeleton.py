@@ -1,4 +1,4 @@
-"""A rig's rest pose as arrays."""
+"""A skeleton is a rig's rest pose as arrays."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...math3d.arrays import Bools, Floats, Ints
+from ...math3d.arrays import Bools, Floats, Ints, transformed
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,20 +47,19 @@ class Skeleton:
         return lineage
 
     def transformed(self, matrix: Floats) -> Skeleton:
-        """Turned and moved by a rigid (4, 4) matrix."""
-        turn, shift = matrix[:3, :3], matrix[:3, 3]
-        heads, tails = self.heads @ turn.T + shift, self.tails @ turn.T + shift
-        return replace(self, heads=heads, tails=tails, rotations=turn @ self.rotations)
+        """Return the skeleton rotated and moved by a rigid (4, 4) matrix."""
+        heads, tails = transformed(self.heads, matrix), transformed(self.tails, matrix)
+        return replace(self, heads=heads, tails=tails, rotations=matrix[:3, :3] @ self.rotations)
 
     def subtree(self, joint: int) -> list[int]:
-        """The joint and all below it, parents first."""
+        """Return the joint and all below it, parents first."""
         found = [joint]
         for member in found:
             found.extend(self.children[member])
         return found
 
     def matrices(self) -> Floats:
-        """(joints, 4, 4): each bone's rest matrix in the world."""
+        """Return (joints, 4, 4): each bone's rest matrix in the world."""
         result = np.tile(np.eye(4), (len(self), 1, 1))
         result[:, :3, :3] = self.rotations
         result[:, :3, 3] = self.heads

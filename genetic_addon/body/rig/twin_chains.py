@@ -1,4 +1,4 @@
-"""Two chains of bones in the same place, such as the posed leg and the "D" leg of an MMD model."""
+"""Finds two chains of bones in the same place, such as the posed leg and the "D" leg of an MMD model."""
 
 from __future__ import annotations
 
@@ -7,18 +7,18 @@ from itertools import combinations
 import numpy as np
 
 from ...math3d.vectors import extent
-from .bone_names import is_control, is_leaf_marker
+from .bone_names import is_helper
 from .skeleton import Skeleton
 
 
 def twin_bones(skeleton: Skeleton) -> dict[int, int]:
-    """For each deforming bone of a chain that only repeats another, the bone that it repeats.
+    """Map each deforming bone of a chain that only repeats another chain to the bone that it repeats.
 
     The chain that carries more deforming bones is kept; of two alike, the one with the longer name.
     """
     names, heads, lineage = skeleton.names, skeleton.heads, skeleton.lineage
     together = np.linalg.norm(heads[:, None] - heads, axis=2) < 1e-4 * extent(heads)
-    real = skeleton.deforms & [not (is_control(name) or is_leaf_marker(name)) for name in names]
+    real = skeleton.deforms & [not is_helper(name) for name in names]
 
     def next_pairs(one: int, other: int) -> list[tuple[int, int]]:
         below = skeleton.children

@@ -1,4 +1,4 @@
-"""Keeping clothes over the skin, and over the clothes that they cover.
+"""Keeps clothes over the skin, and over the clothes that they cover.
 
 Cloth follows the skin at its own vertices. Between them, what lies under it can still bulge through, and
 garments that were made apart often cut through each other a little. The outer layer is raised there.
@@ -12,21 +12,20 @@ from functools import cached_property
 import numpy as np
 
 from ...math3d.arrays import Bools, Floats, Ints
-from ..mesh.clearance import face_normals
 from ..mesh.parts import Part
-from ..mesh.surface import Nearest, connected
+from ..mesh.surface import Nearest, connected, face_normals
 from .layers import Gaps, Layer, spread
 
 _REACH = 0.015
 """What lies further under the cloth than this share of the character's size is safe."""
 _TIGHT = 0.003
-"""Only this near do the cloth's own vertices sink between those under it."""
+"""The cloth's own vertices can sink into the layer below only if they are this near to it."""
 _SHALLOW = 0.006
 """What stands further out of the cloth is meant to, as ears out of a hood are."""
 _MARGINS = 0.001, 0.0012
 """The depth that is kept is half of what it was, within these bounds."""
-_BETWEEN_GARMENTS = 0.0012, 0.0015
-"""Both are coarse, so their edges cross sooner."""
+_GARMENT_MARGINS = 0.0012, 0.0015
+"""The same between two garments, which are both coarse, so that their edges cross sooner."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +43,7 @@ class Cover:
         return {}
 
     def lifted(self, cloth: Floats, under: Floats, inner: Part, masks: frozenset[str]) -> Floats:
-        """The cloth's (vertices, 3), raised where what the inner part's masks leave would come through."""
+        """Raise the cloth's (vertices, 3) wherever the unmasked inner part would come through."""
         if masks not in self._shown:
             self._shown[masks] = self.gaps[np.asarray(inner.shown(masks)[self.gaps.inner].all(axis=1))]
         gaps = self._shown[masks]
@@ -53,7 +52,7 @@ class Cover:
 
 
 def outside_of(cloth: Part, skin: Layer, nearest: Nearest) -> Layer:
-    """A garment without its linings and the turned edges of its hems, which face the skin."""
+    """Return a garment without its linings and the turned edges of its hems, which face the skin."""
     triangles = cloth.corners[cloth.triangles]
     corners = cloth.positions[triangles]
     found = nearest(skin.positions, skin.triangles, corners.mean(axis=1))[0]
@@ -69,7 +68,7 @@ def skin_cover(body: Part, skin: Layer, cloth: Part, outside: Layer, size: float
 def garment_covers(
     first: tuple[Part, Layer], second: tuple[Part, Layer], size: float, nearest: Nearest
 ) -> list[Cover]:
-    """Each loose piece goes over those that it mostly covers: leggings over a sock, and a shoe over them."""
+    """Put each loose piece over those that it mostly covers: leggings over a sock, and a shoe over them."""
     covers = []
     for (inner, under), (outer, over) in ((first, second), (second, first)):
         gaps = Gaps.between(under, over, _REACH * size, nearest)
@@ -77,14 +76,12 @@ def garment_covers(
         pieces = inner.islands[gaps.inner[:, 0]] * (outer.islands.max() + 1) + theirs
         votes = np.bincount(pieces, np.sign(gaps.depths))[pieces]
         if len(gaps := _mendable(gaps, inner, size, votes > 0)):
-            covers.append(
-                Cover(inner.name, outer.name, _to_keep(gaps, _BETWEEN_GARMENTS, size), outer.welded)
-            )
+            covers.append(Cover(inner.name, outer.name, _to_keep(gaps, _GARMENT_MARGINS, size), outer.welded))
     return covers
 
 
 def _mendable(gaps: Gaps, inner: Part, size: float, wanted: Bools | bool = True) -> Gaps:
-    """Without the patches of the inner layer that stand far out anywhere, and the pairs that are safe."""
+    """Drop the pairs that are safe, and those in patches of the inner layer that stand far out on purpose."""
     welded, count = inner.welded[gaps.inner], int(inner.welded.max()) + 1
     out = np.zeros(count, bool)
     out[welded[gaps.under & (gaps.depths < 0)]] = True

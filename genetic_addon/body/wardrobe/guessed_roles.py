@@ -1,4 +1,4 @@
-"""What a part is when no name tells, judged by where it sits on a person."""
+"""Guesses what a part is from where it sits on a person, when no name tells."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from .roles import body_section, part_role, without_section
 
 
 def with_guessed_roles(template: Template) -> Template:
-    """Only around a body that is whole, or the pieces of a robot would be taken for its clothes."""
+    """Add a guessed role to parts' hints. It takes a whole body, or a robot's pieces would be clothes."""
     template = _with_sections(template)
     anatomy, skeleton, body = template.anatomy, template.skeleton, template.body
     feet = [joint for leg in anatomy.limbs_of("leg") if leg.end for joint in skeleton.subtree(leg.end)]
-    head = skeleton.subtree(anatomy.head) if anatomy.head else []
+    head = template.head_joints
     if not (anatomy.upright and _share(body, head) and _share(body, feet)):
         return template
 
@@ -30,21 +30,16 @@ def with_guessed_roles(template: Template) -> Template:
             return ("brows" if extent[2] < 0.02 else "hair" if extent[2] > 0.05 else "") if cards else ""
         if _share(part, feet) > 0.5:
             return "shoes"
-        return (
-            "outfit" if not part.rigid and _share(part, list(anatomy.spine)) > 0.1 and extent[2] > 0.4 else ""
-        )
+        on_torso = not part.rigid and _share(part, list(anatomy.spine)) > 0.1
+        return "outfit" if on_torso and extent[2] > 0.4 else ""
 
-    parts = {
-        name: part
-        if part is body or part.is_section or part_role(part)
-        else replace(part, hints=(*part.hints, guess(part)))
-        for name, part in template.parts.items()
-    }
-    return replace(template, parts=parts)
+    unknown = [p for p in template.parts.values() if not (p is body or p.is_section or part_role(p))]
+    guessed = {part.name: replace(part, hints=(*part.hints, guess(part))) for part in unknown}
+    return replace(template, parts={**template.parts, **guessed})
 
 
 def _with_sections(template: Template) -> Template:
-    """`Suit_Head`, `Suit_Body` and `Suit_Legs` are a man in a suit, unless there is a body beneath them."""
+    """Mark `Suit_Head`, `Suit_Body` and `Suit_Legs` as sections of the body, unless one lies beneath."""
     sets: dict[tuple[str, ...], list[Part]] = {}
     for part in template.parts.values():
         if body_section(part.name):
@@ -61,5 +56,5 @@ def _with_sections(template: Template) -> Template:
 
 
 def _share(part: Part, joints: list[int]) -> float:
-    """Of a part's vertices, those that these joints move most."""
+    """Return the share of a part's vertices whose heaviest weight is on one of these joints."""
     return float(np.isin(part.joints[:, 0], joints).mean())

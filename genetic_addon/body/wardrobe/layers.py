@@ -1,4 +1,4 @@
-"""Two surfaces that lie one over the other, and the gaps between them.
+"""Measures the gaps between two surfaces that lie one over the other.
 
 Each vertex of either is paired once with the nearest triangle of the other. On a character, checking
 those pairs is a little arithmetic, with no search.
@@ -12,9 +12,9 @@ from functools import cached_property
 import numpy as np
 
 from ...math3d.arrays import Bools, Floats, Ints
-from ..mesh.clearance import face_normals
-from ..mesh.normals import cross, unit
-from ..mesh.surface import Nearest, barycentric, facings
+from ...math3d.vectors import units
+from ..mesh.normals import cross
+from ..mesh.surface import Nearest, barycentric, face_normals, facings
 
 _ALIGNED = 0.3
 """The least cosine between the normals of two layers."""
@@ -32,10 +32,10 @@ class Layer:
         """(vertices, 3)"""
         sums = np.zeros(self.positions.shape)
         np.add.at(sums, self.triangles, facings(self.positions[self.triangles])[:, None])
-        return unit(sums.T).T
+        return units(sums)
 
     def near(self, other: Layer, reach: float) -> Layer:
-        """Without the triangles that are out of reach of the other's bounding box."""
+        """Drop the triangles that are out of reach of the other layer's bounding box."""
         theirs, own = other.positions[other.triangles.ravel()], self.positions[self.triangles]
         low, high = theirs.min(axis=0, initial=np.inf), theirs.max(axis=0, initial=-np.inf)
         within = ((own.max(axis=1) > low - reach) & (own.min(axis=1) < high + reach)).all(axis=1)
@@ -61,7 +61,7 @@ class Gaps:
     def between(
         cls, inner: Layer, outer: Layer, reach: float, nearest: Nearest, *, any_side: bool = False
     ) -> Gaps:
-        """With `any_side`, the inner layer may face any way; otherwise it faces as the outer does."""
+        """Pair up two layers. They must face the same way, unless `any_side` lets the inner face any."""
         inner, outer = inner.near(outer, reach), outer.near(inner, reach)
         count, found = len(inner.positions), []
         for under, own, other in ((True, inner, outer), (False, outer, inner)):
@@ -97,15 +97,15 @@ class Gaps:
         return np.where(self.under[:, None], self.corners, self.points[:, None])
 
     def measured(self, positions: Floats) -> tuple[Floats, Floats]:
-        """The depths (pairs,) and the triangles' normals (3, pairs), for both parts' (vertices, 3)."""
+        """Return the depths (pairs,) and triangle normals (3, pairs), given both parts' (vertices, 3)."""
         corners, shares = self._by_corner
         triangles = positions.T.take(corners, axis=1)  # By axis, corner and pair.
-        normals = unit(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+        normals = units(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]).T).T
         steps = np.einsum("cn,acn->an", shares, triangles) - positions.take(self.points, axis=0).T
         return np.einsum("an,an->n", steps, normals), normals
 
     def shortfalls(self, positions: Floats) -> tuple[Ints, Floats]:
-        """The pairs (n,) that lack their depth, and the outward step (n, 3) by which each lacks it.
+        """Return the pairs (n,) that are too shallow, and the outward step (n, 3) that each needs.
 
         The least come first, so that a vertex of several pairs is given the largest step last.
         """
@@ -121,7 +121,7 @@ class Gaps:
 
 
 def spread(vertices: Ints, steps: Floats, welded: Ints) -> Floats:
-    """(vertices, 3) from a step (n, 3) for each of (n, 3) vertices. A seam moves as one."""
+    """Return (vertices, 3) moves, given a step (n, 3) for each of (n, 3) vertices. A seam moves as one."""
     moves = np.zeros((len(welded), 3), np.float32)
     moves[welded[vertices].ravel()] = np.repeat(steps, 3, axis=0)
     return moves.take(welded, axis=0)

@@ -1,4 +1,4 @@
-"""What a part is, and what a key is for, judged by their names."""
+"""Tells from their names what a part is, and what a key is for."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ _JAPANESE_EXPRESSIONS = re.compile(
 
 
 def part_role(part: Part) -> str:
-    """One of the entries of `_PARTS`, or empty."""
+    """Return what the part is, such as "hair" or "shoes" (a key of `_PARTS`), or ""."""
     if part.is_section:
         return ""
     if role := next(filter(None, (meaning(name, _PARTS) for name in (part.title, *part.hints))), ""):
@@ -84,24 +84,23 @@ def material_role(name: str) -> str:
 
 
 def body_section(name: str) -> str:
-    """The stretch of a body that a mesh is named after: leg, arm, head, hips or torso; or empty."""
+    """Return the stretch of a body that a mesh is named after: leg, arm, head, hips or torso; or empty."""
     return meaning(name, _SECTIONS)
 
 
 def without_section(name: str) -> tuple[str, ...]:
-    """`Suit_Head` and `Suit_LegLeft` both give (suit,)."""
+    """Drop the words for a section and a side: `Suit_Head` and `Suit_LegLeft` both give (suit,)."""
     return tuple(word for word in words(name) if word not in SIDES and not body_section(word))
 
 
 def wearer(part: Part) -> str:
-    """The sex that a hair style or a garment is made for, or empty for anyone."""
+    """Return the sex that a hair style or a garment is made for, or empty for anyone."""
     if part.sex:
         return part.sex if part.sex in _WEARERS else ""
     found = stems(part.title) - (set() if part_role(part) == "hair" else {"long", "bob"})
     in_materials = {word for name in part.materials for word in stems(name)} & {"female", "male"}
-    return next((sex for sex, known in _WEARERS.items() if known & found), "") or next(
-        iter(in_materials if len(in_materials) == 1 else ()), ""
-    )
+    named = next((sex for sex, known in _WEARERS.items() if known & found), "")
+    return named or (in_materials.pop() if len(in_materials) == 1 else "")
 
 
 def sideless(name: str) -> tuple[str, ...]:
@@ -109,7 +108,7 @@ def sideless(name: str) -> tuple[str, ...]:
 
 
 def performance_keys(keys: Mapping[str, Key]) -> dict[str, str]:
-    """The keys that act rather than describe, each with what it is taken for."""
+    """Return the keys that animate a character rather than shape it, each with what it is taken for."""
     joined = {
         name: "".join(sideless(name.rsplit(".", 1)[-1] if "blendshape" in name.lower() else name))
         for name in keys

@@ -1,22 +1,32 @@
-"""How a species and its population change when parents bring something new."""
+"""Extends a species and its population when a parent adds parts, materials or keys."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import assert_never, cast
 
 from ...genetics import Gene, GeneSet, Population, with_genes
 from ...genetics.genes import Value
-from ..bindings import AGE, SEX, Binding, KeyBinding, MixBinding, PartBinding, TintBinding
+from ..bindings import (
+    AGE,
+    SEX,
+    Binding,
+    BoneBinding,
+    InputBinding,
+    KeyBinding,
+    MixBinding,
+    PartBinding,
+    TintBinding,
+)
 from ..species import Species
 from ..template import Template
 from .genes import is_likeness
 
 
 def extended(old: Species, mapped: Species, before: Template, after: Template, afresh: bool) -> Species:
-    """The artist's species, with what mapping finds in the parts, materials and keys that are new.
+    """Return the artist's species, with what mapping finds in the parts, materials and keys that are new.
 
     `afresh` is for a template that has just become its parents' mean, so that its own keys are gone.
     """
@@ -26,12 +36,18 @@ def extended(old: Species, mapped: Species, before: Template, after: Template, a
         lost |= {name for name in dyes if name not in mapped.genes}
 
     def is_new(binding: Binding) -> bool:
-        if isinstance(binding, KeyBinding):
-            likeness = binding.gene in mapped.genes and is_likeness(mapped.genes[binding.gene])
-            return likeness or not set(binding.keys) <= before.keys.keys()
-        if isinstance(binding, TintBinding):
-            return binding.material not in before.materials
-        return isinstance(binding, MixBinding | PartBinding)
+        match binding:
+            case KeyBinding():
+                likeness = binding.gene in mapped.genes and is_likeness(mapped.genes[binding.gene])
+                return likeness or not set(binding.keys) <= before.keys.keys()
+            case TintBinding():
+                return binding.material not in before.materials
+            case MixBinding() | PartBinding():
+                return True
+            case BoneBinding() | InputBinding():
+                return False
+            case _:
+                assert_never(binding)
 
     worn = {b.gene for b in mapped.bound(PartBinding)}
     redone = lost | worn | ({SEX, AGE} if afresh else set())
@@ -47,9 +63,8 @@ def extended(old: Species, mapped: Species, before: Template, after: Template, a
         if name not in genes or name in worn:
             genes[name] = _with_known_options(mapped.genes[name], genes.get(name))
     order = sorted(genes.values(), key=lambda gene: gene.chromosome != "appearance")
-    return Species(
-        GeneSet(order, old.name), (*kept, *added), tuple(dict.fromkeys((*old.unworn, *mapped.unworn)))
-    )
+    unworn = tuple(dict.fromkeys((*old.unworn, *mapped.unworn)))
+    return Species(GeneSet(order, old.name), (*kept, *added), unworn)
 
 
 def _with_known_options(gene: Gene, old: Gene | None) -> Gene:
@@ -58,7 +73,7 @@ def _with_known_options(gene: Gene, old: Gene | None) -> Gene:
 
 
 def conformed(population: Population, genes: GeneSet, shown: Mapping[str, Value]) -> Population:
-    """Those who were there already owe nothing to a newcomer; they show `shown` besides."""
+    """Fit the population to new genes, with no likeness to a new parent, and set the values in `shown`."""
     if not len(population):
         return Population.of(genes)
     still = [
@@ -66,15 +81,13 @@ def conformed(population: Population, genes: GeneSet, shown: Mapping[str, Value]
         for g in genes
     ]
     population = population.conformed(GeneSet(still, genes.species)).conformed(genes)
-    return (
-        Population.of(genes, (with_genes(person, genes, shown) for person in population))
-        if shown
-        else population
-    )
+    if not shown:
+        return population
+    return Population.of(genes, (with_genes(person, genes, shown) for person in population))
 
 
 def widened(species: Species, parents: Sequence[Mapping[str, Value]]) -> Species:
-    """With ranges that hold every parent, and no rule of exclusion that one of them breaks."""
+    """Widen the genes' ranges to hold every parent, and drop any exclusion that one of them breaks."""
     broken = set()
     for values in parents:
         for label in {gene.exclusive for gene in species.genes} - {""}:
@@ -86,10 +99,7 @@ def widened(species: Species, parents: Sequence[Mapping[str, Value]]) -> Species
         if gene.kind == "real" and own and not gene.range[0] <= min(own) <= max(own) <= gene.range[1]:
             low = min(gene.range[0], math.floor(min(own) * 1000) / 1000)
             high = max(gene.range[1], math.ceil(max(own) * 1000) / 1000)
-            gene = replace(
-                gene,
-                range=(low, high),
-                spread=round(gene.spread * (gene.range[1] - gene.range[0]) / (high - low), 4),
-            )
+            spread = round(gene.spread * (gene.range[1] - gene.range[0]) / (high - low), 4)
+            gene = replace(gene, range=(low, high), spread=spread)
         genes.append(replace(gene, exclusive="") if gene.exclusive in broken else gene)
     return replace(species, genes=GeneSet(genes, species.name))

@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 import pytest
 
-from genetic_addon.blender.decimate import cast_rays
-from genetic_addon.body.mesh.clearance import face_normals
+from genetic_addon.blender.geometry import cast_rays
+from genetic_addon.body.mesh.surface import face_normals
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.loaded_species import load_species
 from support.data import real
@@ -31,9 +31,9 @@ def triangles(opened, name):
 
 def levels(exporter, index):
     """For each part, the character's own mesh at each level."""
-    character, cutter, parts = exporter.actor(index).character, exporter.writer.cutter, {}
-    forms = cutter.forms(character)
-    for surface in cutter.surfaces(character, exporter.levels):
+    character, builder, parts = exporter.actor(index).character, exporter.writer.cutter, {}
+    forms = builder.forms(character)
+    for surface in builder.surfaces(character, exporter.levels):
         parts.setdefault(surface.part.name, []).append(surface.developed(forms))
     return parts
 

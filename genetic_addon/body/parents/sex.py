@@ -1,4 +1,4 @@
-"""Telling a parent's sex from what its file offers."""
+"""Tells a parent's sex from its file."""
 
 from __future__ import annotations
 
@@ -17,25 +17,23 @@ _WORDS = {
 
 
 def stated_sex(parent: Template) -> str:
-    """From a property, the keys that are set, the character's name, or what it wears; or empty."""
+    """Return the sex that a property, the keys that are set, the name or the clothes state, or ""."""
     if parent.sex:
         return parent.sex
     worn = [wearer(part) for part in parent.parts.values() if part.visible and part is not parent.body]
-    for votes in (
-        {
-            sex: sum(key.value for name, key in parent.keys.items() if stems(name) & known)
-            for sex, known in _WORDS.items()
-        },
-        {sex: bool(stems(f"{parent.name} {parent.body.name}") & known) for sex, known in _WORDS.items()},
-        {sex: worn.count(sex) for sex in _WORDS},
-    ):
+    by_keys = {
+        sex: sum(key.value for name, key in parent.keys.items() if stems(name) & known)
+        for sex, known in _WORDS.items()
+    }
+    by_name = {sex: bool(stems(f"{parent.name} {parent.body.name}") & known) for sex, known in _WORDS.items()}
+    for votes in (by_keys, by_name, {sex: worn.count(sex) for sex in _WORDS}):
         if abs(votes["female"] - votes["male"]) > 0.1:
             return max(votes, key=votes.__getitem__)
     return ""
 
 
 def guessed_sexes(parents: Sequence[Template], known: Sequence[str]) -> list[str]:
-    """`known`, with the gaps filled by build: the taller and broader-shouldered half are taken for men."""
+    """Fill the gaps in `known` by build: the taller and broader-shouldered half are taken for men."""
     builds = np.array([_build(parent) for parent in parents])
     middle = (builds.min() + builds.max()) / 2
     return [sex or ("male" if build > middle else "female") for sex, build in zip(known, builds, strict=True)]

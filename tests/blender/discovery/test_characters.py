@@ -7,12 +7,12 @@ from mathutils import Matrix
 
 from genetic_addon import inspect
 from genetic_addon.blender.discovery.characters import characters_of, find_characters
-from genetic_addon.body.anatomy import describe
+from genetic_addon.body.anatomy.model import describe
 from genetic_addon.body.wardrobe.roles import part_role
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.progress import finish
-from genetic_addon.scene.reading import loaded_of, shared_meshes_of
 from genetic_addon.scene.species import make_species_steps
+from genetic_addon.scene.state import cache_of
 from support.sdk import farthest
 from support.toy import BONES, TORSO, evaluated, flat, make_rig, make_toy, save, species_of_scene, tubes
 
@@ -154,7 +154,7 @@ def test_unrigged_relatives_in_a_row_under_one_empty_stay_apart(toy):
     root = new("Family")
     for number in range(3):
         hang(new(f"Relative {number}", toy.body.data.copy()), root).location.x = 1.5 * number
-    assert [len(figure.meshes) for figure in find_characters(root.children)] == [1, 1, 1]
+    assert [len(found.meshes) for found in find_characters(root.children)] == [1, 1, 1]
 
 
 def test_a_body_in_sections_is_not_taken_for_the_suit_that_it_is_named_after(scene):
@@ -246,12 +246,12 @@ def test_what_blender_can_make_faces_of_arrives_as_a_part(toy, kind):
     toy.rig.pose.bones["Neck"].location.x = 0.3
     scene = bpy.context.scene
     species_block = finish(make_species_steps(find_characters(scene.objects), scene, Recipe()))
-    loaded = loaded_of(species_block)
+    loaded = cache_of(species_block).loaded()
     part = loaded.template.parts["Thing"]
     assert farthest(part.positions, np.array(drawn)) < 1e-5
     assert {part.materials[slot] for slot in part.face_materials} == {"Red"}
     assert bones_of(loaded.template, "Thing") == {"Head"} and not warnings(loaded)
-    shared = shared_meshes_of(species_block)["Thing"].mesh
+    shared = cache_of(species_block).shared_meshes()["Thing"].mesh
     assert (
         len(shared.vertices) == len(drawn)
         and shared.materials[shared.polygons[0].material_index].name == "Red"
@@ -287,10 +287,10 @@ def test_scenery_and_what_does_not_render_raise_no_alarm(toy):
 
 
 def test_a_part_that_the_reader_overlooks_is_named(toy):
-    figure = find_characters(bpy.context.scene.objects)
+    sources = find_characters(bpy.context.scene.objects)
     hang(block("Hat", (0, 0, 1.75), (0.2, 0.2, 0.1)), toy.rig, "Head")
-    species_block = finish(make_species_steps(figure, bpy.context.scene, Recipe()))
-    assert warnings(loaded_of(species_block)).keys() == {"Hat"}
+    species_block = finish(make_species_steps(sources, bpy.context.scene, Recipe()))
+    assert warnings(cache_of(species_block).loaded()).keys() == {"Hat"}
 
 
 @pytest.mark.parametrize("node", ["", "ShaderNodeVertexColor", "ShaderNodeAttribute"])

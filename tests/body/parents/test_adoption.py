@@ -62,9 +62,9 @@ def assert_given_back(loaded, name, toy):
 
 def register(loaded, *toys, **details):
     scene = bpy.context.scene
-    figures = {figure.anchor.name: figure for figure in find_characters(scene.objects)}
-    sources = [figures[source.name] for source in loaded.sources]
-    return register_parents(loaded, sources, [figures[toy.rig.name] for toy in toys], scene, details)
+    by_name = {one.anchor.name: one for one in find_characters(scene.objects)}
+    sources = [by_name[source.name] for source in loaded.sources]
+    return register_parents(loaded, sources, [by_name[toy.rig.name] for toy in toys], scene, details)
 
 
 def test_a_genome_is_read_from_keys_materials_and_what_is_worn(scene):
@@ -106,7 +106,7 @@ def test_a_sculpted_parent_joins_a_keyed_species_and_changes_nobody_else(scene):
     bob = person("Bob", 2, sculpt=NOSE)
     bob.body.data.shape_keys.key_blocks["Male"].value = 1
     result = register(loaded, bob)
-    assert [figure.anchor.name for figure in result.sources] == ["Ann", "Bob"]
+    assert [one.anchor.name for one in result.sources] == ["Ann", "Bob"]
     likenesses = [name for name in founders(result.loaded)["Bob"].genes if name.endswith("_like_bob")]
     assert {
         tuple(person.genes[name] for person in founders(result.loaded).values()) for name in likenesses
@@ -172,10 +172,10 @@ def test_a_vertex_group_overrides_a_region(sculpted):
 
 def test_a_stored_species_of_several_parents_reads_back_and_takes_one_more(sculpted, tmp_path):
     scene = bpy.context.scene
-    figures = find_characters(scene.objects)
-    loaded = read_species(figures, scene, Recipe())
+    by_name = find_characters(scene.objects)
+    loaded = read_species(by_name, scene, Recipe())
     population = breed_population(loaded.species.genes, loaded.population, loaded.breeding, count=3, seed=1)
-    species_store.save(species_store.new_species_block("Folk"), loaded.tables(), population, figures)
+    species_store.save(species_store.new_species_block("Folk"), loaded.tables(), population, by_name)
     child = population[population.characters[0]]
 
     def body(loaded):

@@ -6,7 +6,8 @@ import pytest
 
 from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.blender.read.sources import opened
-from genetic_addon.body.anatomy import describe, find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
+from genetic_addon.body.anatomy.model import describe
 from genetic_addon.body.rig.game_rig import game_rig
 from support.data import real
 from support.rigify import generated_rig

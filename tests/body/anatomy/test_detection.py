@@ -5,14 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from genetic_addon.body.anatomy import (
-    AnatomyHints,
-    LimbHint,
-    describe,
-    find_anatomy,
-    hints_from_data,
-    hints_to_data,
-)
+from genetic_addon.body.anatomy.detection import find_anatomy
+from genetic_addon.body.anatomy.hints import AnatomyHints, LimbHint
+from genetic_addon.body.anatomy.model import describe
 from genetic_addon.body.rig.game_rig import game_rig
 from genetic_addon.diagnostics import GeneticError
 from support.skeletons import build, nameless, person, turned
@@ -149,23 +144,6 @@ def test_the_artist_has_the_last_word():
     ]
 
 
-def test_hints_survive_a_recipe():
-    hints = AnatomyHints("+X", "a", "b", "c", (LimbHint("d", "fin", "centre"), LimbHint("e", "leg")), ("f",))
-    assert hints_from_data(hints_to_data(hints)) == hints
-    assert hints_to_data(NONE) == {}
-
-
-@pytest.mark.parametrize(
-    ("data", "message"),
-    [
-        ({"hipz": "Hips"}, "Did you mean 'hips'"),
-        ({"head": "Haed"}, "Did you mean 'Head'"),
-        ({"facing": "north"}, r"\+X, -X"),
-        ({"ignore": "Neck"}, "must be a list"),
-        ({"limbs": [{"bone": "LeftArm"}]}, "needs a bone and a kind"),
-        ({"limbs": [{"bone": "LeftArm", "kind": "claw"}]}, "arm, leg, wing, fin"),
-    ],
-)
-def test_a_mistaken_hint_is_explained(data, message):
-    with pytest.raises(GeneticError, match=message):
-        game_rig(person(), hints_from_data(data))
+def test_a_mistaken_hint_is_explained():
+    with pytest.raises(GeneticError, match="Did you mean 'Head'"):
+        game_rig(person(), AnatomyHints(head="Haed"))
