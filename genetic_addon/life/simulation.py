@@ -194,7 +194,6 @@ def run(
     starts: Sequence[Start] | None = None,
     seed: int = 0,
 ) -> Record:
-    """Run a whole simulation in one call."""
     simulation = Simulation(world, agents, minds, seconds, window, starts=starts, seed=seed)
     while not simulation.done:
         simulation.advance(1000)

@@ -130,7 +130,6 @@ def face_library(compiled: CompiledSpecies, own: Library) -> tuple[Library, list
 
 
 def _stored_expressions(loaded: LoadedSpecies, recipe: Recipe) -> dict[str, Expression]:
-    """Read the expressions that the artist saved with the species."""
     from ...blender.read import sources
     from ...blender.spawn import expressions
 
