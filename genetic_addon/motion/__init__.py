@@ -1,1 +1,1 @@
-"""Clips, and their analysis, blending, retargeting and fitting to each body. Needs only numpy."""
+"""Clips, and their analysis, blending, retargeting and adaptation to each body. Only numpy is needed."""

@@ -13,7 +13,7 @@ from .clip import Clip, local_rotations, sampled
 from .feet import leg_length
 
 _PASSES = 6
-"""Few, so that a body whose arms really are long for its legs keeps the snap of its motion."""
+"""There are few, so that a body whose arms really are long for its legs keeps the snap of its motion."""
 
 
 def accelerations(clip: Clip) -> Floats:
@@ -39,13 +39,9 @@ def acceleration_filtered(clip: Clip, source: Clip, slack: float) -> Clip:
         share = np.minimum((excess[:, :, None] * clip.skeleton.lineage).max(axis=1), 0.5)
         before, after = sampled(clip, frames - 1), sampled(clip, frames + 1)
         # In the world's axes: where a thigh twists and its shin twists back, the foot must stay put.
-        turns = between(
-            clip.world_rotations, between(before.world_rotations, after.world_rotations, 0.5), share
-        )
-        clip = replace(
-            clip,
-            rotations=local_rotations(turns, clip.skeleton),
-            translations=clip.translations
-            + share[..., None] * ((before.translations + after.translations) / 2 - clip.translations),
-        )
+        halfway = between(before.world_rotations, after.world_rotations, 0.5)
+        rotations = local_rotations(between(clip.world_rotations, halfway, share), clip.skeleton)
+        middle = (before.translations + after.translations) / 2
+        translations = clip.translations + share[..., None] * (middle - clip.translations)
+        clip = replace(clip, rotations=rotations, translations=translations)
     return clip

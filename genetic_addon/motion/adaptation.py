@@ -1,4 +1,4 @@
-"""Playing one clip on every body of a species: prepare it once, then fit it to each character."""
+"""Playing one clip on every body of a species: prepare it once, then adapt it to each character."""
 
 from __future__ import annotations
 
@@ -11,19 +11,19 @@ from ..body.develop.character import Character
 from ..body.rig.skeleton import Skeleton
 from ..body.template import Template
 from ..diagnostics import GeneticError
-from ..math3d.vectors import UP, length, norms
+from ..math3d.vectors import UP, norms
 from .acceleration_filter import acceleration_filtered
 from .clip import Clip, at_rate, sampled, subdivided, travelling, with_translations
 from .contacts import planted_frames
 from .feet import Point, find_feet, ground_level, leg_length, measured_soles
-from .gait import Gait, stride_scale, with_bearing, with_pace
+from .gait import Gait, stride_scale, with_gait_pose, with_pace
 from .retargeting.arm_spacing import with_arms_clear
 from .retargeting.bone_map import is_same_rig
 from .retargeting.retarget import along_path, carried_path, retarget
 from .solver.constraints import TOLERANCE, Pin, Solution, Unmet, check_pin, solve
 from .solver.hull import Hull, hull_of
-from .solver.last_check import has_still_legs, sunk_skin
 from .solver.rolling import is_stiff
+from .solver.skin_checks import has_still_legs, sunk_skin
 
 _NEUTRAL = Gait()
 _RETARGET_SLACK, _FINER_SLACK, _SOLVED_SLACK = 1.25, 1.15, 1.2
@@ -32,10 +32,10 @@ _RETARGET_SLACK, _FINER_SLACK, _SOLVED_SLACK = 1.25, 1.15, 1.2
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """What is the same for every character. It holds only arrays, so it can be sent to a worker."""
+    """A clip with all that adapting it needs. It holds only arrays, so it can be sent to a worker."""
 
     clip: Clip
-    """On the template's skeleton."""
+    """The clip on the template's skeleton."""
     soles: tuple[Point, ...] | None = None
     pins: tuple[Pin, ...] = ()
     keys_a_frame: int = 1
@@ -44,7 +44,7 @@ class Prepared:
 
 
 def on_template(clip: Clip, template: Template, corrections: Mapping[str, str] | None = None) -> Clip:
-    """The clip retargeted, with its arms clear of the body, and hardly more jolting than it was."""
+    """Retargets a clip, moves its arms clear of the body, and eases any jolt that this sharpened."""
     skeleton, anatomy = template.skeleton, template.anatomy
     if len(skeleton) == 1:
         raise GeneticError(
@@ -61,7 +61,7 @@ def on_template(clip: Clip, template: Template, corrections: Mapping[str, str] |
 
 
 def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepared:
-    """An analysed clip, retargeted if it is not yet on the template's rig, and cleaned of its own slips.
+    """Retargets an analysed clip if it is not yet on the template's rig, and removes its own foot sliding.
 
     What is left for each character is then small and smooth, and takes one or two steps to solve.
     """
@@ -69,9 +69,7 @@ def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepare
     clip = clip if clip.skeleton is skeleton else on_template(clip, template)
     parts = template.visible_parts
     vertices = np.concatenate([part.positions for part in parts]).astype(np.float64)
-    owners = np.concatenate(
-        [part.joints[np.arange(len(part.joints)), part.weights.argmax(axis=1)] for part in parts]
-    )
+    owners = np.concatenate([p.joints[np.arange(len(p.joints)), p.weights.argmax(axis=1)] for p in parts])
     soles = measured_soles(skeleton, anatomy, vertices, owners) or None
     for pin in pins:
         check_pin(clip, pin)
@@ -88,7 +86,7 @@ def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepare
 
 
 def slip_between_keys(clip: Clip) -> float:
-    """In leg lengths. Engines join keys with straight lines, and a runner's leg turns far between two."""
+    """How far a planted foot slips, in leg lengths, when an engine joins the keys with straight lines."""
     moving = travelling(clip)
     halfway, planted = sampled(moving, np.arange(len(clip) - 1) + 0.5), planted_frames(clip)
     slip = 0.0
@@ -101,7 +99,7 @@ def slip_between_keys(clip: Clip) -> float:
 
 
 def fit(prepared: Prepared, body: Character | Skeleton, gait: Gait = _NEUTRAL) -> Solution:
-    """The clip on one character, at the prepared clip's rate. A bare skeleton's skin is estimated."""
+    """Adapts the clip to one character's body and gait. For a bare skeleton, the skin is estimated."""
     skeleton, hull = body.skeleton if isinstance(body, Character) else body, _hull_on(body, prepared)
     soles = None if prepared.soles is None else _resized(prepared.soles, prepared.clip, skeleton)
     anatomy, each = prepared.clip.anatomy, prepared.keys_a_frame
@@ -115,9 +113,8 @@ def fit(prepared: Prepared, body: Character | Skeleton, gait: Gait = _NEUTRAL) -
         unmet += sunk_skin(solution.clip, hull)
     if paced.lost_steps:
         unmet.append(Unmet("still", "", 0, len(paced) - 1, 0.0))
-    return Solution(
-        solution.clip, tuple(replace(m, first=m.first // each, last=m.last // each) for m in unmet)
-    )
+    in_frames = tuple(replace(miss, first=miss.first // each, last=miss.last // each) for miss in unmet)
+    return Solution(solution.clip, in_frames)
 
 
 def _hull_on(body: Character | Skeleton, prepared: Prepared) -> Hull | None:
@@ -143,9 +140,8 @@ def scaled(clip: Clip, skeleton: Skeleton, gait: Gait = _NEUTRAL) -> Clip:
     extra = (stride - 1) * np.linspace(0, 1, len(clip))[:, None] * (path[-1] - path[0]) * (1, 1, 0)
     translations = clip.translations * scale
     translations[:, 0] += extra
-    result = with_translations(
-        with_bearing(clip, gait), translations, skeleton=skeleton, treadmill=clip.treadmill * scale * stride
-    )
+    posed, treadmill = with_gait_pose(clip, gait), clip.treadmill * scale * stride
+    result = with_translations(posed, translations, skeleton=skeleton, treadmill=treadmill)
     return along_path(result, path + extra)
 
 
@@ -155,10 +151,7 @@ def _resized(soles: Sequence[Point], clip: Clip, skeleton: Skeleton) -> tuple[Po
     legs = leg_length(skeleton, anatomy) / leg_length(old, anatomy)
     ground = ground_level(skeleton, anatomy)
     for before, after in zip(find_feet(old, anatomy), find_feet(skeleton, anatomy), strict=True):
-        was, now = (
-            [point.rest(s) for point in foot.parts.values()] for foot, s in ((before, old), (after, skeleton))
-        )
-        scale = length(now[-1] - now[0]) / length(was[-1] - was[0]) if length(was[-1] - was[0]) > 0 else legs
+        scale = after.span(skeleton) / before.span(old) if before.span(old) > 0 else legs
         own = [point for point in soles if point.joint in before.leg.members]
         lowest = min((point.rest(old)[2] for point in own), default=0.0)
         for point in own:

@@ -30,7 +30,7 @@ def blend(
     parts: Mapping[str, float] | None = None,
     alignment: Alignment | None = None,
 ) -> Clip:
-    """`first` at x = 0 and `second` at x = 1; both analysed, and on one skeleton. Fit or solve the result.
+    """Mixes two analysed clips on one skeleton: `first` at x = 0, `second` at x = 1. Feet may still slide.
 
     `parts` gives some of `body_parts`, or a bone with all below it, an x of its own. Timing, travel and
     contacts follow the legs. Pass the pair's `alignment` to try many values of x quickly.
@@ -62,25 +62,15 @@ def blend(
         for path, s in zip(paths, sources, strict=True)
     ]
     translations = ours.translations + shares[:, None] * (theirs.translations - ours.translations)
-    translations[:, 0] = (1 - lead) * (ours.translations[:, 0] - ours.translations[0, 0]) + lead * (
-        theirs.translations[:, 0] - theirs.translations[0, 0]
-    )
-    mixed = replace(
-        ours,
-        name=f"{first.name}+{second.name}",
-        rate=rate,
-        rotations=between(ours.rotations, theirs.rotations, shares),
-        translations=translations,
-        loops=alignment.loops,
-    )
+    roots = [clip.translations[:, 0] - clip.translations[0, 0] for clip in (ours, theirs)]
+    translations[:, 0] = (1 - lead) * roots[0] + lead * roots[1]
+    rotations, name = between(ours.rotations, theirs.rotations, shares), f"{first.name}+{second.name}"
+    mixed = Clip(name, ours.skeleton, ours.anatomy, rate, rotations, translations, alignment.loops)
     mixed = along_path(mixed, (1 - lead) * paths[0] + lead * paths[1])
     mixed = replace(mixed, contacts=contacts_from(where_calm(mixed, planted, _MOST_SLIDE)))
-    on_the_spot = [clip.treadmill.any() or not clip.velocity.any() for clip in (first, second)]
-    return (
-        in_place(mixed)
-        if on_the_spot[lead > 0.5] and (first.treadmill.any() or second.treadmill.any())
-        else mixed
-    )
+    leader = second if lead > 0.5 else first
+    on_the_spot = leader.treadmill.any() or not leader.velocity.any()
+    return in_place(mixed) if on_the_spot and (first.treadmill.any() or second.treadmill.any()) else mixed
 
 
 def where_calm(
@@ -92,7 +82,7 @@ def where_calm(
     """
     size, lap = leg_length(clip.skeleton, clip.anatomy), len(clip) - 1 if clip.loops else 0
     every = np.arange(-lap, len(clip) + lap)
-    laps, calm = sampled(clip, every.astype(float)), {}
+    laps, steady = sampled(clip, every.astype(float)), {}
     for foot in find_feet(clip.skeleton, clip.anatomy):
         for part, point in foot.parts.items():
             down, track = planted[foot.name, part][every % lap if lap else every], point.track(laps) / size
@@ -100,8 +90,8 @@ def where_calm(
                 stay = track[first : last + 1]
                 near = norms(stay[:, None] - stay) < slide
                 down[first : last + 1] = near[near.sum(axis=1).argmax()]
-            calm[foot.name, part] = down[lap : lap + len(clip)]
-    return calm
+            steady[foot.name, part] = down[lap : lap + len(clip)]
+    return steady
 
 
 def body_parts(skeleton: Skeleton, anatomy: Anatomy) -> dict[str, list[int]]:
@@ -121,19 +111,16 @@ def body_parts(skeleton: Skeleton, anatomy: Anatomy) -> dict[str, list[int]]:
 def joint_shares(skeleton: Skeleton, anatomy: Anatomy, x: float, parts: Mapping[str, float]) -> Floats:
     """(joints,): each joint's x. A narrow part overrules a wide one, and the hips go with the legs."""
     named = body_parts(skeleton, anatomy)
+    others = parts.keys() - named.keys()
     for name, share in {"the blend": x, **parts}.items():
         if not 0 <= share <= 1:
             raise GeneticError(f"The share of {name} is {share}. Give a number from 0 to 1.")
-    for name in parts.keys() - named.keys() - skeleton.index.keys():
+    for name in others - skeleton.index.keys():
         raise GeneticError(
             f"The body has no part or bone '{name}' to blend. {suggestion(name, [*named, *skeleton.names])}"
         )
     shares = np.full(len(skeleton), float(x))
-    bones = {
-        name: skeleton.subtree(joint)
-        for joint, name in enumerate(skeleton.names)
-        if name in parts.keys() - named.keys()
-    }
+    bones = {name: skeleton.subtree(joint) for joint, name in enumerate(skeleton.names) if name in others}
     for name, joints in (named | bones).items():
         if name in parts:
             shares[joints] = parts[name]

@@ -40,9 +40,9 @@ class Clip:
     rate: float
     """Frames a second."""
     rotations: Floats
-    """(frames, joints, 3, 3): each joint's turn relative to its parent."""
+    """(frames, joints, 3, 3): each joint's rotation relative to its parent."""
     translations: Floats
-    """(frames, joints, 3): each joint's move from its place on its parent, in the parent's turned axes."""
+    """(frames, joints, 3): each joint's move from its place on its parent, in the parent's rotated axes."""
     loops: bool = False
     """Whether the last frame repeats the first, further along the ground."""
     contacts: tuple[Contact, ...] = ()
@@ -63,21 +63,26 @@ class Clip:
         return np.arange(len(self)) / self.rate
 
     @cached_property
+    def _memo(self) -> dict[str, Floats]:
+        """What `with_translations` hands on. It is not a field, so `replace` and digests leave it out."""
+        return {}
+
+    @property
     def world_rotations(self) -> Floats:
-        """(frames, joints, 3, 3): each joint's turn from rest, in the world."""
-        result = self.rotations.swapaxes(0, 1).copy()
-        for joint, parent in enumerate(self.skeleton.parents.tolist()):
-            if parent >= 0:
-                result[joint] = result[parent] @ result[joint]
-        return result.swapaxes(0, 1)
+        """(frames, joints, 3, 3): each joint's rotation from rest, in the world."""
+        if "world" not in self._memo:
+            result = self.rotations.swapaxes(0, 1).copy()
+            for joint, parent in enumerate(self.skeleton.parents.tolist()):
+                if parent >= 0:
+                    result[joint] = result[parent] @ result[joint]
+            self._memo["world"] = result.swapaxes(0, 1)
+        return self._memo["world"]
 
     @cached_property
     def positions(self) -> Floats:
         """(frames, joints, 3): each joint's head, in the world."""
-        steps = rotate(
-            _of_parents(self.world_rotations, self.skeleton), offsets(self.skeleton) + self.translations
-        )
-        return self.skeleton.lineage @ steps
+        parents = _of_parents(self.world_rotations, self.skeleton)
+        return self.skeleton.lineage @ rotate(parents, offsets(self.skeleton) + self.translations)
 
     @property
     def base(self) -> int:
@@ -96,34 +101,34 @@ def offsets(skeleton: Skeleton) -> Floats:
     return skeleton.heads - np.where(skeleton.parents[:, None] >= 0, skeleton.heads[skeleton.parents], 0)
 
 
-def _of_parents(turns: Floats, skeleton: Skeleton) -> Floats:
-    result = turns[:, skeleton.parents]
+def _of_parents(world: Floats, skeleton: Skeleton) -> Floats:
+    result = world[:, skeleton.parents]
     result[:, skeleton.parents < 0] = IDENTITY
     return result
 
 
-def local_rotations(turns: Floats, skeleton: Skeleton) -> Floats:
-    return inverse(_of_parents(turns, skeleton)) @ turns
+def local_rotations(world: Floats, skeleton: Skeleton) -> Floats:
+    return inverse(_of_parents(world, skeleton)) @ world
 
 
 def from_world(
-    name: str, skeleton: Skeleton, anatomy: Anatomy, rate: float, turns: Floats, positions: Floats
+    name: str, skeleton: Skeleton, anatomy: Anatomy, rate: float, world: Floats, positions: Floats
 ) -> Clip:
-    """The clip that has these `turns` and `positions`."""
+    """The clip that has these world rotations (frames, joints, 3, 3) and positions (frames, joints, 3)."""
     steps = positions - np.where(skeleton.parents[:, None] >= 0, positions[:, skeleton.parents], 0)
-    translations = rotate(inverse(_of_parents(turns, skeleton)), steps) - offsets(skeleton)
-    return Clip(name, skeleton, anatomy, rate, local_rotations(turns, skeleton), translations)
+    translations = rotate(inverse(_of_parents(world, skeleton)), steps) - offsets(skeleton)
+    return Clip(name, skeleton, anatomy, rate, local_rotations(world, skeleton), translations)
 
 
 def with_translations(clip: Clip, translations: Floats, **changes: Any) -> Clip:
-    """As `replace`, but keeping the turns, which no shift changes and which are slow to work out."""
+    """Like `replace`, but reuses the world rotations, which are slow to compute. They must not change."""
     result = replace(clip, translations=translations, **changes)
-    vars(result)["world_rotations"] = clip.world_rotations
+    result._memo["world"] = clip.world_rotations
     return result
 
 
 def moved(clip: Clip, path: Floats, **changes: Any) -> Clip:
-    """The whole figure moved by (3,) or (frames, 3)."""
+    """The clip with the whole body moved by a (3,) offset or along a (frames, 3) path."""
     translations = clip.translations.copy()
     translations[:, clip.skeleton.parents < 0] += path[..., None, :]
     return with_translations(clip, translations, **changes)
@@ -155,9 +160,8 @@ def sampled(clip: Clip, frames: Floats) -> Clip:
     before = np.minimum(within.astype(int), len(clip) - 2)
     share = (within - before)[:, None]
     rotations = between(clip.rotations[before], clip.rotations[before + 1], share)
-    translations = clip.translations[before] + share[..., None] * (
-        clip.translations[before + 1] - clip.translations[before]
-    )
+    start, stop = clip.translations[before], clip.translations[before + 1]
+    translations = start + share[..., None] * (stop - start)
     translations += laps[:, None, None] * (clip.translations[-1] - clip.translations[0])
     return replace(clip, rotations=rotations, translations=translations, contacts=(), loops=False)
 
@@ -197,33 +201,22 @@ def subdivided(clip: Clip) -> Clip:
     beyond = np.full((len(starts), 1), 1.125)
     if not clip.loops:
         beyond[[0, -1]] = 1
-    outer, inner = (
-        between(before.rotations, after.rotations, 0.5),
-        between(first.rotations, second.rotations, 0.5),
-    )
-    rotations, translations = (
-        np.repeat(clip.rotations, 2, axis=0)[:-1],
-        np.repeat(clip.translations, 2, axis=0)[:-1],
-    )
+    rotations, translations = (keys.repeat(2, axis=0)[:-1] for keys in (clip.rotations, clip.translations))
+    pairs = (before, after), (first, second)
+    outer, inner = (between(a.rotations, b.rotations, 0.5) for a, b in pairs)
     rotations[1::2] = between(outer, inner, beyond)
-    wide, narrow = (
-        (before.translations + after.translations) / 2,
-        (first.translations + second.translations) / 2,
-    )
-    translations[1::2] = wide + beyond[..., None] * (narrow - wide)
-    contacts = tuple(replace(c, first=2 * c.first, last=2 * c.last) for c in clip.contacts)
-    return replace(
-        clip, rate=2 * clip.rate, rotations=rotations, translations=translations, contacts=contacts
-    )
+    outer, inner = ((a.translations + b.translations) / 2 for a, b in pairs)
+    translations[1::2] = outer + beyond[..., None] * (inner - outer)
+    doubled = tuple(replace(c, first=2 * c.first, last=2 * c.last) for c in clip.contacts)
+    return replace(clip, rate=2 * clip.rate, rotations=rotations, translations=translations, contacts=doubled)
 
 
-def with_rest(clip: Clip, turns: Floats) -> Clip:
-    """The same motion, on a skeleton whose rest pose has these (joints, 3, 3) turns in the world."""
+def with_rest(clip: Clip, rest: Floats) -> Clip:
+    """The same motion, on a skeleton whose rest pose has these (joints, 3, 3) world rotations."""
     old = clip.skeleton
-    local = local_rotations(turns[None], old)
+    local = local_rotations(rest[None], old)
     heads = replace(clip, rotations=local, translations=np.zeros((1, len(old), 3))).positions[0]
-    tails = heads + rotate(turns, old.tails - old.heads)
-    skeleton = replace(old, heads=heads, tails=tails, rotations=turns @ old.rotations)
-    return from_world(
-        clip.name, skeleton, clip.anatomy, clip.rate, clip.world_rotations @ inverse(turns), clip.positions
-    )
+    tails = heads + rotate(rest, old.tails - old.heads)
+    skeleton = replace(old, heads=heads, tails=tails, rotations=rest @ old.rotations)
+    world = clip.world_rotations @ inverse(rest)
+    return from_world(clip.name, skeleton, clip.anatomy, clip.rate, world, clip.positions)

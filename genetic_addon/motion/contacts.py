@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -36,9 +36,8 @@ def with_contacts(clip: Clip) -> Clip:
     clip = replace(clip, treadmill=clip.treadmill if clip.treadmill.any() else find_treadmill(clip))
     # Three laps of a loop, so that a contact across its seam is judged whole.
     lap = len(clip) - 1 if clip.loops else 0
-    moving = (
-        sampled(travelling(clip), np.arange(-lap, len(clip) + lap, dtype=float)) if lap else travelling(clip)
-    )
+    moving = travelling(clip)
+    moving = sampled(moving, np.arange(-lap, len(clip) + lap, dtype=float)) if lap else moving
     size, ground = leg_length(clip.skeleton, clip.anatomy), ground_level(clip.skeleton, clip.anatomy)
     pace = _smoothed(_speeds(moving.positions[:, clip.base] / size, clip.rate), round(clip.rate / 4))
     # Only a figure that really goes somewhere can be climbing; a hovering one also holds its feet still.
@@ -58,9 +57,8 @@ def with_contacts(clip: Clip) -> Clip:
                 lowest = np.quantile(lift[stay], 0.3)
                 stair = climbs and speed[stay].min() < 0.5 * _STILL and last - first > 0.2 * clip.rate
                 # A heel leaves the ground slowly enough to seem still. Holding it would drag the hips down.
-                down[stay] = (abs(lowest) < NEAR_GROUND or stair) & (
-                    lift[stay] < max(lowest, 0) + _PEEL[part]
-                )
+                unpeeled = lift[stay] < max(lowest, 0) + _PEEL[part]
+                down[stay] = (abs(lowest) < NEAR_GROUND or stair) & unpeeled
             planted[foot.name, part] = down[lap : lap + len(clip)]
     hovers = 2 * len({foot for (foot, _), down in planted.items() if down.any()}) < len(feet)
     return replace(clip, contacts=() if hovers else contacts_from(planted))
@@ -83,7 +81,7 @@ def without_double_support(clip: Clip) -> Clip:
 
 
 def planted_frames(clip: Clip) -> dict[tuple[str, str], Bools]:
-    """(frames,) for each part of each foot."""
+    """For each part of each foot, whether it is planted in each frame."""
     feet = find_feet(clip.skeleton, clip.anatomy)
     planted = {(foot.name, part): np.zeros(len(clip), bool) for foot in feet for part in foot.parts}
     for contact in clip.contacts:
@@ -99,20 +97,15 @@ def contacts_from(planted: Mapping[tuple[str, str], Bools]) -> tuple[Contact, ..
     )
 
 
-def with_edited_contacts(clip: Clip, contacts: Iterable[Contact]) -> Clip:
+def with_edited_contacts(clip: Clip, contacts: Sequence[Contact]) -> Clip:
     """The clip with the artist's contacts in place of those found, for the feet that they name."""
-    contacts = tuple(contacts)
-    known = planted_frames(clip)
+    parts = {foot.name: foot.parts for foot in find_feet(clip.skeleton, clip.anatomy)}
     for contact in contacts:
-        feet = {foot for foot, _ in known}
-        if contact.foot not in feet:
-            raise GeneticError(
-                f"'{contact.foot}' is no foot in '{clip.name}'. {suggestion(contact.foot, sorted(feet))}"
-            )
-        if (contact.foot, contact.part) not in known:
-            parts = " or ".join(part for foot, part in known if foot == contact.foot)
-            raise GeneticError(f"The foot '{contact.foot}' has no part '{contact.part}'. Give {parts}.")
-        check_frames(clip, contact.first, contact.last, f"A contact of '{contact.foot}'")
+        if (foot := contact.foot) not in parts:
+            raise GeneticError(f"'{foot}' is no foot in '{clip.name}'. {suggestion(foot, sorted(parts))}")
+        if (part := contact.part) not in parts[foot]:
+            raise GeneticError(f"The foot '{foot}' has no part '{part}'. Give {' or '.join(parts[foot])}.")
+        check_frames(clip, contact.first, contact.last, f"A contact of '{foot}'")
     kept = [old for old in clip.contacts if all(old.foot != new.foot for new in contacts)]
     return replace(clip, contacts=contacts_from(planted_frames(replace(clip, contacts=(*kept, *contacts)))))
 
@@ -132,15 +125,14 @@ def runs(frames: Bools) -> list[tuple[int, int]]:
 
 
 def _speeds(track: Floats, rate: float) -> Floats:
-    """(frames,): over the calmer of the two steps beside each frame, so that a landing counts at once."""
+    """(frames,): the slower of the speeds before and after each frame, so that a landing counts at once."""
     steps = np.pad(norms(np.diff(track, axis=0)) * rate, 1, mode="edge")
     return np.minimum(steps[1:], steps[:-1])
 
 
 def _smoothed(values: Floats, reach: int) -> Floats:
-    return np.convolve(
-        np.pad(values, reach, mode="edge"), np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid"
-    )
+    width = 2 * reach + 1
+    return np.convolve(np.pad(values, reach, mode="edge"), np.full(width, 1 / width), "valid")
 
 
 def _steady(rate: float, track: Floats, still: Bools, pace: Floats) -> Bools:

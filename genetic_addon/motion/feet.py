@@ -29,7 +29,7 @@ class Point:
         return skeleton.heads[self.joint] + self.offset
 
     def track(self, clip: Clip) -> Floats:
-        """(frames, 3)"""
+        """(frames, 3): its place in the world."""
         return clip.positions[:, self.joint] + rotate(clip.world_rotations[:, self.joint], self.offset)
 
 
@@ -40,11 +40,25 @@ class Foot:
     parts: Mapping[str, Point]
     """What a contact holds still: the ankle for "heel", and the ball, if there is one, for "toe"."""
 
+    @property
+    def toe(self) -> Point:
+        """The ball, or the ankle if there is no ball."""
+        return self.parts.get("toe", self.parts["heel"])
+
+    def span(self, skeleton: Skeleton) -> float:
+        """The distance from the ankle to the ball at rest, or 0 if there is no ball."""
+        return length(self.toe.rest(skeleton) - self.parts["heel"].rest(skeleton))
+
 
 def wrist_or_ankle(skeleton: Skeleton, limb: Limb) -> Point:
     """The end of the limb's long bones."""
     last = limb.chain[-1]
     return Point(last, (skeleton.tails[last] - skeleton.heads[last]) * (limb.end is None))
+
+
+def limb_reach(clip: Clip, limb: Limb) -> Floats:
+    """(frames, 3): from the shoulder or hip to the wrist or ankle."""
+    return wrist_or_ankle(clip.skeleton, limb).track(clip) - clip.positions[:, limb.joints[0]]
 
 
 @lru_cache(maxsize=8)
@@ -67,6 +81,10 @@ def find_feet(skeleton: Skeleton, anatomy: Anatomy) -> tuple[Foot, ...]:
     return tuple(feet)
 
 
+def foot_points(skeleton: Skeleton, anatomy: Anatomy) -> list[Point]:
+    return [point for foot in find_feet(skeleton, anatomy) for point in foot.parts.values()]
+
+
 @lru_cache(maxsize=8)
 def leg_length(skeleton: Skeleton, anatomy: Anatomy) -> float:
     """The mean length from hip to ankle along the bones, or half the size of a body with no legs.
@@ -78,19 +96,15 @@ def leg_length(skeleton: Skeleton, anatomy: Anatomy) -> float:
         ankle = skeleton.tails[leg.joints[-1]] if leg.end is None else skeleton.heads[leg.end]
         points = np.vstack([skeleton.heads[list(leg.joints)], ankle])
         lengths.append(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
-    return (
-        max(float(np.mean(lengths)), 1e-9)
-        if lengths
-        else extent(skeleton.heads[min(1, len(skeleton) - 1) :]) / 2
-    )
+    if not lengths:
+        return extent(skeleton.heads[min(1, len(skeleton) - 1) :]) / 2
+    return max(float(np.mean(lengths)), 1e-9)
 
 
 @lru_cache(maxsize=8)
 def ground_level(skeleton: Skeleton, anatomy: Anatomy) -> float:
     """The height of the ground at rest: 0 if the feet stand there, and else just under them."""
-    heights = [
-        point.rest(skeleton)[2] for foot in find_feet(skeleton, anatomy) for point in foot.parts.values()
-    ]
+    heights = [point.rest(skeleton)[2] for point in foot_points(skeleton, anatomy)]
     size = leg_length(skeleton, anatomy)
     return 0.0 if not heights or -0.03 < min(heights) / size < 0.3 else float(min(heights)) - 0.02 * size
 
@@ -112,7 +126,7 @@ def measured_soles(skeleton: Skeleton, anatomy: Anatomy, vertices: Floats, owner
     """The corners of each sole, from (vertices, 3) and the joint that has most of each one's weight."""
     soles = []
     for foot in find_feet(skeleton, anatomy):
-        heel, toe = foot.parts["heel"], foot.parts.get("toe", foot.parts["heel"])
+        heel, toe = foot.parts["heel"], foot.toe
         own = np.isin(owners, [heel.joint, *foot.leg.digits])
         if not own.any():
             continue
@@ -120,17 +134,8 @@ def measured_soles(skeleton: Skeleton, anatomy: Anatomy, vertices: Floats, owner
         own |= np.isin(owners, foot.leg.joints[-1:]) & (vertices[:, 2] < heel.rest(skeleton)[2])
         skin, in_toe = vertices[own], np.isin(owners[own], skeleton.subtree(toe.joint))
         # The vertices that touch first when the foot tips back, forwards, or to either side.
-        tilts = [
-            (-0.5, 0.0),
-            (0.5, 0.0),
-            (4.0, 0.0),
-            (1.2, 0.6),
-            (1.2, -0.6),
-            (0.05, 0.25),
-            (0.05, -0.25),
-            (-0.12, 0.2),
-            (-0.12, -0.2),
-        ]
+        tilts = [(-0.5, 0.0), (0.5, 0.0), (4.0, 0.0)]
+        tilts += [(a, side * b) for a, b in ((1.2, 0.6), (0.05, 0.25), (-0.12, 0.2)) for side in (1, -1)]
         leaning = np.array([ahead * anatomy.forward + aside * anatomy.left - UP for ahead, aside in tilts])
         for vertex in np.unique((skin @ leaning.T).argmax(axis=0)):
             joint = toe.joint if in_toe[vertex] else heel.joint

@@ -20,7 +20,7 @@ _POSTURE = np.radians(9)
 
 
 def gait_genes() -> tuple[Gene, ...]:
-    """No model shows them, so they are physiology, which is drawn for a registered parent."""
+    """The gait genes. A mesh does not show them, so a registered parent's are drawn at random."""
     ends = {"stride": ("short", "long"), "pace": ("slow", "brisk"), "posture": ("stooped", "erect")}
     return tuple(
         Gene(f"gait_{name}", f"gait_{name}", chromosome="physiology", labels=labels)
@@ -30,7 +30,7 @@ def gait_genes() -> tuple[Gene, ...]:
 
 @dataclass(frozen=True)
 class Gait:
-    """Each from -1 to 1; 0 leaves a clip as it is."""
+    """How a character walks. Each value is from -1 to 1, and 0 leaves a clip as it is."""
 
     stride: float = 0.0
     pace: float = 0.0
@@ -38,11 +38,9 @@ class Gait:
 
 
 def gait_of(genes: Mapping[str, object]) -> Gait:
-    """From the values that a character shows. A species may lack any of the genes."""
+    """The gait that a character's gene values give. A species may lack any of the genes."""
     values = (genes.get(gene.name) for gene in gait_genes())
-    return Gait(
-        *(float(np.clip(value, -1, 1)) if isinstance(value, int | float) else 0.0 for value in values)
-    )
+    return Gait(*(float(np.clip(one, -1, 1)) if isinstance(one, int | float) else 0.0 for one in values))
 
 
 def stride_scale(clip: Clip, gait: Gait) -> float:
@@ -50,30 +48,28 @@ def stride_scale(clip: Clip, gait: Gait) -> float:
 
 
 def with_pace(clip: Clip, gait: Gait, keys_a_frame: int = 1) -> Clip:
-    """Only a walking cycle is retimed: a clip that plays once may be timed to something else.
+    """Retimes a walking cycle to the gait's pace. A clip that plays once may be timed to something else.
 
-    It keeps its keys, and still lasts a whole number of frames at its old rate, as Unreal demands.
+    The cycle keeps its keys, and still lasts a whole number of frames at its old rate, as Unreal demands.
     """
     if not (gait.pace and clip.loops and goes_somewhere(clip)):
         return clip
     frames = (len(clip) - 1) / keys_a_frame
     faster = frames / max(round(frames / (1 + _PACE * gait.pace)), 1)
-    return with_translations(
-        clip, clip.translations, rate=clip.rate * faster, treadmill=clip.treadmill * faster
-    )
+    rate, treadmill = clip.rate * faster, clip.treadmill * faster
+    return with_translations(clip, clip.translations, rate=rate, treadmill=treadmill)
 
 
-def with_bearing(clip: Clip, gait: Gait) -> Clip:
+def with_gait_pose(clip: Clip, gait: Gait) -> Clip:
     """The clip with its limbs swung to suit the stride, and its back bent to suit the posture."""
     if not (gait.stride or gait.posture):
         return clip
     anatomy, rotations = clip.anatomy, clip.rotations.copy()
 
     def turn(joint: int, vectors: Floats) -> None:
-        """By rotation vectors in the world."""
-        rotations[:, joint] = rotations[:, joint] @ from_vectors(
-            rotate(inverse(clip.world_rotations[:, joint]), vectors)
-        )
+        """Turns a joint by rotation vectors that are in the world's axes."""
+        local = rotate(inverse(clip.world_rotations[:, joint]), vectors)
+        rotations[:, joint] = rotations[:, joint] @ from_vectors(local)
 
     left = clip.world_rotations[:, clip.base] @ anatomy.left
     way = clip.velocity / max(float(np.linalg.norm(clip.velocity)), 1e-12)

@@ -30,16 +30,15 @@ def find_seam(clip: Clip) -> tuple[int, int] | None:
     count = min(len(clip), _MOST_FRAMES)
     joints = [*clip.anatomy.spine, *(joint for limb in clip.anatomy.limbs for joint in limb.chain)]
     # In the world's axes, so that a capture which bends round a corner is not joined across it.
-    poses = (clip.positions[:count, joints] - clip.positions[:count, [clip.base]] * (1, 1, 0)).reshape(
-        count, -1
-    )
+    under_hips = clip.positions[:count, [clip.base]] * (1, 1, 0)
+    poses = (clip.positions[:count, joints] - under_hips).reshape(count, -1)
     poses = np.hstack([poses, 0.1 * clip.rate * np.array(np.gradient(poses, axis=0))])
     squares = np.sum(poses**2, axis=1)
     gaps = np.sqrt(np.maximum(squares[:, None] + squares - 2 * poses @ poses.T, 0))
     spans = np.arange(count) - np.arange(count)[:, None]
     costs = np.where(spans > 0.7 * period * clip.rate, gaps * (1 + _SHORTNESS * (1 - spans / count)), np.inf)
 
-    planted, offers = planted_frames(clip), []
+    planted, candidates = planted_frames(clip), []
     # A runner's foot is down for less time than the settling takes.
     for frames in (round(_SETTLING * clip.rate) + 1, 1):
         for foot in find_feet(clip.skeleton, clip.anatomy):
@@ -50,7 +49,7 @@ def find_seam(clip: Clip) -> tuple[int, int] | None:
             steady = np.asarray(sliding_window_view(alone, frames).all(axis=1))
             allowed = np.where(steady[:, None] & down[-1], costs, np.inf)
             first, last = np.unravel_index(allowed.argmin(), allowed.shape)
-            offers.append((allowed[first, last], int(first), int(last)))
-        if offers and np.isfinite(min(offers)[0]):
-            return min(offers)[1:]
+            candidates.append((allowed[first, last], int(first), int(last)))
+        if candidates and np.isfinite(min(candidates)[0]):
+            return min(candidates)[1:]
     return None

@@ -20,14 +20,14 @@ _DETOUR = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """Two travelling clips, and the frames at which they do the same thing. It serves every x."""
+    """Two travelling clips, and the frames at which they do the same thing. It serves any blend of them."""
 
     first: Clip
     second: Clip
     frames: Floats
     """(steps, 2), ascending and fractional. In a loop, they may run on past its end."""
     ends: tuple[float, float] = (np.inf, np.inf)
-    """The last frame that is each clip's own, where the shorter walk was made to go on."""
+    """The last frame that is each clip's own, where the shorter walk was prolonged."""
 
     @property
     def loops(self) -> bool:
@@ -35,12 +35,12 @@ class Alignment:
 
 
 def align(first: Clip, second: Clip) -> Alignment:
-    """For two analysed clips on one skeleton. Of two walks that do not loop, the shorter is made to go on."""
+    """Aligns two analysed clips on one skeleton. Of two walks that do not loop, the shorter is prolonged."""
     first, second = _comparable(travelling(first), travelling(second))
     ends = len(first) - 1.0, len(second) - 1.0
     first, second = _equally_far(first, second)
     phases = gait_phase(first), gait_phase(second)
-    spans = _spans(first, second, *phases)
+    spans = _spans(first, second)
     count = int(np.clip(2 * max(stop - start for start, stop in spans), 8, _MOST_SAMPLES))
     frames = [np.linspace(start, stop, count) for start, stop in spans]
     features = [_features(clip, at) for clip, at in zip((first, second), frames, strict=True)]
@@ -63,13 +63,9 @@ def warp(first: Floats, second: Floats) -> Floats:
     chosen = np.zeros((count, count), int)
     for row in range(1, count):
         here = costs[row, 1:]
-        options = np.array(
-            [
-                totals[row, 1:-1] + 2 * here,
-                totals[row, :-2] + 1.5 * (here + costs[row, :-1]) + _DETOUR,
-                totals[row - 1, 1:-1] + 1.5 * (here + costs[row - 1, 1:]) + _DETOUR,
-            ]
-        )
+        flatter = totals[row, :-2] + 1.5 * (here + costs[row, :-1]) + _DETOUR
+        steeper = totals[row - 1, 1:-1] + 1.5 * (here + costs[row - 1, 1:]) + _DETOUR
+        options = np.array([totals[row, 1:-1] + 2 * here, flatter, steeper])
         chosen[row, 1:], totals[row + 1, 2:] = options.argmin(axis=0), options.min(axis=0)
     path = [np.array([count - 1, count - 1])]
     while path[-1].any():
@@ -104,10 +100,9 @@ def _equally_far(first: Clip, second: Clip) -> tuple[Clip, Clip]:
     return (first, prolonged(second, lead)) if lead > 0 else (prolonged(first, -lead), second)
 
 
-def _spans(
-    first: Clip, second: Clip, ours: Floats | None, theirs: Floats | None
-) -> list[tuple[float, float]]:
+def _spans(first: Clip, second: Clip) -> list[tuple[float, float]]:
     """The stretch of each clip that is to be aligned."""
+    ours, theirs = gait_phase(first), gait_phase(second)
     whole = [(0.0, len(first) - 1.0), (0.0, len(second) - 1.0)]
     if first.loops and second.loops:
         starts = np.arange(len(second) - 1.0)
@@ -117,24 +112,17 @@ def _spans(
             shares = np.linspace(0, 1, 24)
             wanted = _features(first, shares * whole[0][1])
             tried = starts[:: max(len(starts) // 48, 1)]
-            start = min(
-                tried, key=lambda s: np.sum((_features(second, s + shares * whole[1][1]) - wanted) ** 2)
-            )
+            misses = [np.sum((_features(second, s + shares * whole[1][1]) - wanted) ** 2) for s in tried]
+            start = tried[np.argmin(misses)]
         return [whole[0], (start, start + whole[1][1])]
     if ours is None or theirs is None:
         return whole
-    translations = np.arange(np.floor(ours[0] - theirs[-1]), np.ceil(ours[-1] - theirs[0]) + 1)
-    lows, highs = (
-        np.maximum(ours[0], theirs[0] + translations),
-        np.minimum(ours[-1], theirs[-1] + translations),
-    )
+    shifts = np.arange(np.floor(ours[0] - theirs[-1]), np.ceil(ours[-1] - theirs[0]) + 1)
+    lows, highs = np.maximum(ours[0], theirs[0] + shifts), np.minimum(ours[-1], theirs[-1] + shifts)
     best = int(np.argmax(np.round(highs - lows, 6)))
     if highs[best] - lows[best] < 0.4:
         return whole
-    ends = (
-        np.interp([lows[best], highs[best]], p, np.arange(len(p)))
-        for p in (ours, theirs + translations[best])
-    )
+    ends = (np.interp([lows[best], highs[best]], p, np.arange(len(p))) for p in (ours, theirs + shifts[best]))
     return [(float(start), float(stop)) for start, stop in ends]
 
 
@@ -158,9 +146,8 @@ def _smoothed(path: Floats, reach: int) -> Floats:
     """The path without its corners, which would be jerks in the blend. Its ends stay."""
     along = path.sum(axis=1)
     even = np.arange(along[-1] + 1)
-    lead = np.pad(
-        np.interp(even, along, path[:, 0] - path[:, 1]), 2 * reach, mode="reflect", reflect_type="odd"
-    )
+    lead = np.interp(even, along, path[:, 0] - path[:, 1])
+    lead = np.pad(lead, 2 * reach, mode="reflect", reflect_type="odd")
     window = np.hanning(4 * reach + 1)
     lead = np.convolve(lead, window / window.sum(), "valid")
     return np.column_stack([even + lead, even - lead]) / 2

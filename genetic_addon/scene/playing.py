@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..blender.animation import fitted_actions
-from ..blender.animation.fitted_actions import Cue, cue_of, is_reworked, is_tweaked
+from ..blender.animation.fitted_actions import Playback, cue_of, is_reworked, is_tweaked
 from ..blender.spawn import character_objects
 from ..blender.spawn.character_objects import CharacterObject
 from ..blender.storage import species_store, templates
@@ -78,11 +78,8 @@ def follow(species_block: Text, bodies: Sequence[tuple[CharacterObject, Characte
         if prepared and (person := state_of(species_block).person(one.id, one.age)):
             inputs = _inputs(pipeline.token(playback.take, prepared), body.skeleton, person)
             if inputs != playback.inputs and not is_reworked(one.rig):
-                clip, playback = (
-                    fit(prepared, body, gait_of(person.genes)).clip,
-                    replace(playback, inputs=inputs),
-                )
-                fitted_actions.assign(one.rig, clip, playback, pipeline.scene, pinned=bool(prepared.pins))
+                clip, now = fit(prepared, body, gait_of(person.genes)).clip, replace(playback, inputs=inputs)
+                fitted_actions.assign(one.rig, clip, now, pipeline.scene, pinned=bool(prepared.pins))
 
 
 def _adapt_steps(species_block: Text, take: Take, phases: dict[CharacterObject, float]) -> Steps[None]:
@@ -102,7 +99,7 @@ def _adapt_steps(species_block: Text, take: Take, phases: dict[CharacterObject, 
         yield Progress("Fitting", done, len(phases))
         if person := state_of(species_block).person(one.id, one.age):
             body = develop(compiled, person.genes, person.sex, person.age)
-            playback = Cue(take.key, phase, _inputs(token, body.skeleton, person))
+            playback = Playback(take.key, phase, _inputs(token, body.skeleton, person))
             results.append((one.rig, adapted(body, person.name, person), playback))
     if not phases:
         adapted(pipeline.template.skeleton, pipeline.template.name)
@@ -119,5 +116,5 @@ def _inputs(token: str, skeleton: Skeleton, person: Individual) -> str:
     return species_store.short_key(repr((token, skeleton.heads.tobytes(), gait_of(person.genes))))
 
 
-def _playback(character: CharacterObject) -> Cue | None:
+def _playback(character: CharacterObject) -> Playback | None:
     return None if is_tweaked(character.rig) else cue_of(character.rig)

@@ -86,7 +86,7 @@ def change_take(species_block: Text, take: Take, **changes: Any) -> None:
     if changes.keys() <= {"name", "export"}:
         take_store.save(species_block, list(takes.values()))
         return
-    pipeline, changed = pipeline_of(species_block), []
+    pipeline, changed = pipeline_of(species_block), list[str]()
     pipeline.takes = takes
     for key, one in takes.items():
         if key == take.key or set(one.blend) & set(changed):

@@ -6,8 +6,7 @@ import pytest
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.motion.clip import Contact, at_rate, in_place, moved, sampled, travelling
 from genetic_addon.motion.contacts import with_edited_contacts
-from genetic_addon.motion.cycles import analysed, as_loop, find_period, gait_phase
-from genetic_addon.motion.stepping import at_distance
+from genetic_addon.motion.cycles import analysed, as_loop, at_distance, find_period, gait_phase
 from support.motion import RIG, standing, walk
 
 

@@ -6,9 +6,9 @@ from genetic_addon.motion.clip import in_place, moved
 from genetic_addon.motion.cycles import analysed
 from genetic_addon.motion.feet import Point
 from genetic_addon.motion.solver.constraints import Pin, solve
-from genetic_addon.motion.solver.dofs import find_freedoms
+from genetic_addon.motion.solver.dofs import find_dofs
 from genetic_addon.motion.solver.kinematic_chain import KinematicChain
-from genetic_addon.motion.solver.spacetime import Goals, Problem
+from genetic_addon.motion.solver.spacetime import Goals, SpacetimeProblem
 from genetic_addon.motion.solver.spline import make_spline, solve_banded
 from support.motion import RIG, measures, peak_acceleration, standing, walk
 
@@ -19,7 +19,7 @@ HAND = RIG.index["LeftHand"]
 def small_problem(periodic):
     clip = walk(0.4)
     points = [Point(RIG.index[name], RANDOM.normal(size=3) / 10) for name in ("LeftToeBase", "RightHand")]
-    freedoms = find_freedoms(clip, [points[0].joint], [points[1].joint])
+    dofs = find_dofs(clip, [points[0].joint], [points[1].joint])
     shape = (len(clip), 2, 3)
     goals = Goals(
         RANDOM.normal(size=shape),
@@ -27,25 +27,21 @@ def small_problem(periodic):
         np.array([0.1, 0]),
         np.array([1e9, 0.1]),
     )
-    return Problem(
-        KinematicChain(clip, freedoms, points, 0.84), freedoms, goals, make_spline(len(clip), 2.0, periodic)
-    ), len(freedoms) + 3
+    return SpacetimeProblem(
+        KinematicChain(clip, dofs, points, 0.84), goals, make_spline(len(clip), 2.0, periodic)
+    ), len(dofs) + 3
 
 
 def test_the_jacobian_agrees_with_finite_differences():
     problem, channels = small_problem(False)
-    kinematic_chain = problem.kinematic_chain
-    displacement = RANDOM.normal(size=(len(kinematic_chain.clip), channels)) / 3
+    chain = problem.chain
+    displacement = RANDOM.normal(size=(len(chain.clip), channels)) / 3
     differences = [
-        (
-            kinematic_chain.pose(displacement + nudge).points
-            - kinematic_chain.pose(displacement - nudge).points
-        )
-        / 2e-6
+        (chain.pose(displacement + nudge).points - chain.pose(displacement - nudge).points) / 2e-6
         for nudge in 1e-6 * np.eye(channels)
     ]
     assert np.allclose(
-        kinematic_chain.jacobian(kinematic_chain.pose(displacement)),
+        chain.jacobian(chain.pose(displacement)),
         np.stack(differences, axis=-1),
         atol=1e-7,
     )
@@ -57,7 +53,7 @@ def test_the_gradient_of_the_whole_cost_agrees_with_finite_differences(periodic)
     controls, direction = RANDOM.normal(size=(2, problem.spline.count, channels)) / 2
     state = problem.state(controls)
     assert state.depths.any() and state.excess.any()
-    slope = 2 * np.sum(problem.gradient(state, problem.kinematic_chain.jacobian(state.pose)) * direction)
+    slope = 2 * np.sum(problem.gradient(state, problem.chain.jacobian(state.pose)) * direction)
     higher, lower = (problem.state(controls + step * direction).cost for step in (1e-6, -1e-6))
     assert slope == pytest.approx((higher - lower) / 2e-6, rel=1e-5)
 

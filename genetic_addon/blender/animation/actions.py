@@ -59,7 +59,7 @@ def play_action(rig: Object, action: Any) -> None:
 
 
 def new_curves(action: Any, rig: Object) -> Any:
-    """What holds the action's curves and groups."""
+    """Returns what holds a new action's curves and groups: a channel bag or, before 4.4, the action."""
     if bpy.app.version < (4, 4):
         action.id_root = "OBJECT"
         return action
@@ -77,21 +77,16 @@ def bone_bases(clip: Clip, rig: Object, bones: list[PoseBone]) -> Iterator[tuple
     scale *= np.cbrt(abs(np.linalg.det(world)))
     handed = np.diag([np.sign(np.linalg.det(world)), 1, 1])
     for bone, joint in zip(bones, joints, strict=True):
-        parent = next(
-            (skeleton.index[b.name] for b in bone.parent_recursive if b.name in skeleton.index), None
-        )
+        above = (skeleton.index[one.name] for one in bone.parent_recursive if one.name in skeleton.index)
         turn, step = clip.world_rotations[:, joint], clip.positions[:, joint] - skeleton.heads[joint]
-        if parent is not None:
+        if (parent := next(above, None)) is not None:
             back = inverse(clip.world_rotations[:, parent])
             turn = back @ turn
             step = rotate(back, clip.positions[:, joint] - clip.positions[:, parent])
             step -= skeleton.heads[joint] - skeleton.heads[parent]
         axes = skeleton.rotations[joint] @ handed
-        yield (
-            bone,
-            axes.T @ turn @ axes,
-            step @ (axes if bone.bone.use_local_location else _parent_axes(bone, axes)) / scale,
-        )
+        along = axes if bone.bone.use_local_location else _parent_axes(bone, axes)
+        yield bone, axes.T @ turn @ axes, step @ along / scale
 
 
 def _parent_axes(bone: PoseBone, axes: Floats) -> Floats:

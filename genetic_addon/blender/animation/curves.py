@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import Action, FCurve, Scene
 
 FITTED = "genetic_fitted"
-"""On an action that was fitted to one character, and so is no clip to choose from."""
+"""The property that marks an action that was adapted to one character, and so is not offered as a clip."""
 
 
 def curves_by_slot(action: Any) -> list[tuple[Any, Any]]:

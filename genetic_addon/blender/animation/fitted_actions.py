@@ -18,7 +18,7 @@ from .curves import FITTED, action_curves, scene_rate
 
 
 @dataclass(frozen=True)
-class Cue:
+class Playback:
     """How a character plays a take. The field names are stored on the action."""
 
     take: str
@@ -29,10 +29,10 @@ class Cue:
     """A digest of all that the adaptation depended on."""
 
 
-def cue_of(rig: Object) -> Cue | None:
+def cue_of(rig: Object) -> Playback | None:
     action = _action_of(rig)
     stored = action.get(FITTED) if action else None
-    return Cue(stored["take"], stored["phase"], stored["inputs"]) if stored else None
+    return Playback(stored["take"], stored["phase"], stored["inputs"]) if stored else None
 
 
 def is_reworked(rig: Object) -> bool:
@@ -48,7 +48,7 @@ def digest(action: Action) -> str:
     return keys.hexdigest()[:16]
 
 
-def assign(rig: Object, clip: Clip, playback: Cue, scene: Scene, *, pinned: bool) -> None:
+def assign(rig: Object, clip: Clip, playback: Playback, scene: Scene, *, pinned: bool) -> None:
     """Makes the clip the rig's action. At the scene's first frame the character is at its own place.
 
     A loop is shifted by its phase. A clip that plays once, or is `pinned`, keeps the timeline's frames.

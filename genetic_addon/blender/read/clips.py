@@ -21,7 +21,7 @@ from ...diagnostics import GeneticError
 from ...math3d.arrays import Floats
 from ...math3d.rotations import IDENTITY, inverse
 from ...motion.clip import Clip, from_world, moved
-from ...motion.feet import find_feet, ground_level
+from ...motion.feet import foot_points, ground_level
 from ...motion.retargeting.capture import from_joints
 from ...motion.retargeting.reference_pose import is_person, rests_neutrally
 from ...wording import listing, suggestion
@@ -37,7 +37,7 @@ _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
 
 
 class OnlyAPose(GeneticError):
-    """An action of one frame."""
+    """Raised for an action that has only one frame."""
 
 
 def short_name(name: str) -> str:
@@ -46,9 +46,7 @@ def short_name(name: str) -> str:
 
 
 def has_clip(rig: Object, name: str) -> bool:
-    tracks = (
-        [track.name for track in rig.animation_data.nla_tracks if track.strips] if rig.animation_data else []
-    )
+    tracks = [track.name for track in getattr(rig.animation_data, "nla_tracks", ()) if track.strips]
     return _find_action(rig, name) is not None or name in tracks or (name == WHOLE_NLA and bool(tracks))
 
 
@@ -61,8 +59,7 @@ def clip_names(rig: Object) -> list[str]:
     return [
         name
         for name, action in _actions_of(rig).items()
-        if 1.25 * _best_slot(action, rig)[0]
-        >= max((_best_slot(action, other)[0] for other in others), default=0)
+        if all(1.25 * _best_slot(action, rig)[0] >= _best_slot(action, other)[0] for other in others)
     ]
 
 
@@ -85,17 +82,17 @@ def read_clip(
     if bones is None:
         real = [bone.name for bone in rig.data.bones if bone.use_deform]
         bones = [bone for bone in real if not (is_control(bone) or is_leaf_marker(bone))]
-    with stand_ins([rig], scene) as ((double,), stage):
-        name, keys = _cue(double, rig, name, others)
+    with isolated_copies([rig], scene) as ((copy,), scratch):
+        name, keys = _select_clip(copy, rig, name, others)
         frames, rate = sample_frames(name, keys, scene)
-        worlds, poses = _play(double, stage, frames)
-        order = {bone.name: place for place, bone in enumerate(double.pose.bones)}
+        worlds, poses = _play(copy, scratch, frames)
+        index_of = {bone.name: place for place, bone in enumerate(copy.pose.bones)}
     # Where the action moves the object, its place on the current frame must not matter.
     world = worlds[0] if np.ptp(worlds, axis=0).max() > 1e-6 else rest_matrix(rig)
     rest = read_skeleton(rig, bones, world)
     skeleton, placed = game_rig(rest, hints), world @ np.linalg.inv(worlds[0]) @ worlds[:, None]
-    own = [joint for joint, bone in enumerate(skeleton.names) if bone in order]
-    matrices = placed @ poses[:, [order[skeleton.names[j]] for j in own]]
+    own = [joint for joint, bone in enumerate(skeleton.names) if bone in index_of]
+    matrices = placed @ poses[:, [index_of[skeleton.names[j]] for j in own]]
     if not np.isfinite(matrices).all():
         raise GeneticError(f"'{name}' poses a bone at a place that is not a number. Mend its curves.")
     turns = np.tile(IDENTITY, (len(frames), len(skeleton), 1, 1))
@@ -105,7 +102,7 @@ def read_clip(
     clip = from_world(name, skeleton, find_anatomy(skeleton, hints), rate, turns, positions)
     if unskinned and not rests_neutrally(clip):
         # The game rig was worked out from that rest pose too, so this starts again from the bones.
-        matrices = placed @ poses[:, [order[bone] for bone in rest.names]]
+        matrices = placed @ poses[:, [index_of[bone] for bone in rest.names]]
         axes, places = bone_axes(matrices[..., :3, :3]), matrices[..., :3, 3]
         capture = from_joints(name, rest.names, rest.parents, rate, axes, places, hints)
         if is_person(capture.anatomy):
@@ -129,20 +126,19 @@ def key_frames(curves: Iterable[FCurve]) -> list[Floats]:
 def read_track(item: Object, seconds: Floats, scene: Scene) -> Floats:
     """(times, 3): where an object is in the world, so many seconds after the scene's first frame."""
     frames = scene.frame_start + seconds * scene_rate(scene)
-    with stand_ins([item], scene) as ((double,), stage):
-        return _play(double, stage, frames)[0][:, :3, 3]
+    with isolated_copies([item], scene) as ((copy,), scratch):
+        return _play(copy, scratch, frames)[0][:, :3, 3]
 
 
 def _keyed_rate(seconds: Floats, usual: float) -> float:
     """The frame rate on which keys at these times lie. An imported file's may not be the scene's."""
-    fitting = (r for r in (usual, 30, 25, 24, 60) if np.abs(seconds * r - np.round(seconds * r)).max() < 0.02)
-    return next(fitting, usual)
+    rates = (r for r in (usual, 30, 25, 24, 60) if np.abs(seconds * r - np.round(seconds * r)).max() < 0.02)
+    return next(rates, usual)
 
 
 def _on_its_ground(clip: Clip) -> Clip:
-    """A rig that rests above or below height 0 either acts there too, or is stood on it by its actions."""
-    level = ground_level(clip.skeleton, clip.anatomy)
-    points = [point for foot in find_feet(clip.skeleton, clip.anatomy) for point in foot.parts.values()]
+    """Moves the clip to height 0 if its rig rests above or below that, and its action stays there too."""
+    level, points = ground_level(clip.skeleton, clip.anatomy), foot_points(clip.skeleton, clip.anatomy)
     if not level:
         return clip
     lift = float(np.median(np.min([p.track(clip)[:, 2] - p.rest(clip.skeleton)[2] for p in points], axis=0)))
@@ -154,9 +150,8 @@ def _best_slot(action: Action, rig: Object) -> tuple[int, Any, Any]:
     options = []
     for slot, curves in curves_by_slot(action):
         paths = (_BONE_PATH.match(curve.data_path) for curve in curves)
-        moved_bones = {bpy.utils.unescape_identifier(path[1]) for path in paths if path} & set(
-            rig.data.bones.keys()
-        )
+        keyed = {bpy.utils.unescape_identifier(path[1]) for path in paths if path}
+        moved_bones = keyed.intersection(rig.data.bones.keys())
         mine = slot is not None and (rig in slot.users() or slot.name_display == rig.name)
         options.append((bool(moved_bones), mine, len(moved_bones), slot, curves))
     return max(options, key=lambda option: option[:3], default=(False, False, 0, None, ()))[2:]
@@ -176,7 +171,7 @@ def own_actions(rig: Object) -> dict[Action, str]:
 
 
 def _actions_of(rig: Object) -> dict[str, Action]:
-    """By their short names, unless two would then have the same."""
+    """The actions that move the rig, by their short names unless two would then have the same."""
     names = {action: name for action, name in own_actions(rig).items() if _best_slot(action, rig)[0]}
     # Before Blender 4.4, glTF import names an action after its animation and its rig.
     shorts = {action: short_name(name).removesuffix(f"_{rig.name}") for action, name in names.items()}
@@ -191,9 +186,9 @@ def _find_action(rig: Object, name: str) -> tuple[str, Action] | None:
     return next(iter(exact + loose), None)
 
 
-def _cue(double: Object, rig: Object, name: str, others: Sequence[str]) -> tuple[str, Floats]:
-    """Sets the stand-in to play what is named. Returns the clip's name, and its key frames, ends included."""
-    playing: Any = double.animation_data_create()
+def _select_clip(copy: Object, rig: Object, name: str, others: Sequence[str]) -> tuple[str, Floats]:
+    """Sets the copy to play what is named. Returns the clip's name, and its key frames, ends included."""
+    playing: Any = copy.animation_data_create()
     playing.use_tweak_mode = False
     tracks = [track for track in playing.nla_tracks if track.strips]
     ranges: list[Any]
@@ -230,25 +225,25 @@ def _why_not(rig: Object, name: str, others: Sequence[str]) -> str:
 
 
 @contextlib.contextmanager
-def stand_ins(items: Sequence[Object], scene: Scene) -> Iterator[tuple[list[Object], Scene]]:
-    """Copies at rest, alone in a scene, so that a frame costs nothing for the meshes or the set."""
-    stage, doubles = bpy.data.scenes.new("Genetic stage"), {item: item.copy() for item in items}
-    made: list[Any] = [stage, *doubles.values()]
+def isolated_copies(items: Sequence[Object], scene: Scene) -> Iterator[tuple[list[Object], Scene]]:
+    """Gives copies at rest in a scene of their own, so that a frame costs nothing for meshes or scenery."""
+    scratch, copies = bpy.data.scenes.new("Genetic playback"), {item: item.copy() for item in items}
+    made: list[Any] = [scratch, *copies.values()]
     try:
-        stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
-        for item, double in doubles.items():
-            stage.collection.objects.link(double)
-            double.hide_viewport = False
-            if item.parent in doubles:
-                double.parent = doubles[item.parent]
-                double.matrix_parent_inverse = item.matrix_parent_inverse
+        scratch.render.fps, scratch.render.fps_base = scene.render.fps, scene.render.fps_base
+        for item, copy in copies.items():
+            scratch.collection.objects.link(copy)
+            copy.hide_viewport = False
+            if item.parent in copies:
+                copy.parent = copies[item.parent]
+                copy.matrix_parent_inverse = item.matrix_parent_inverse
             if item.type == "ARMATURE":
                 armature: Any = item.data.copy()
                 made.append(armature)
-                double.data, armature.pose_position = armature, "POSE"
-                stage.view_layers[0].update()
-                _clear_pose(double, imported=scene.name.startswith(SCRATCH))
-        yield list(doubles.values()), stage
+                copy.data, armature.pose_position = armature, "POSE"
+                scratch.view_layers[0].update()
+                _clear_pose(copy, imported=scene.name.startswith(SCRATCH))
+        yield list(copies.values()), scratch
     finally:
         remove(made)
 
@@ -269,14 +264,18 @@ def _clear_pose(rig: Object, imported: bool) -> None:
             setattr(bone, name, value)
 
 
-def _play(item: Object, stage: Scene, frames: Floats) -> tuple[Floats, Floats]:
+def _play(item: Object, scratch: Scene, frames: Floats) -> tuple[Floats, Floats]:
     """The object's matrix (frames, 4, 4), and its bones' (frames, bones, 4, 4) within it."""
-    layer = stage.view_layers[0]
-    layer.update()
     worlds, poses = [], []
-    for frame in frames.tolist():
-        stage.frame_set(int(frame // 1), subframe=frame % 1)
-        played = item.evaluated_get(layer.depsgraph)
+    for (played,) in evaluated([item], scratch, frames):
         worlds.append(np.array(played.matrix_world))
         poses.append(bulk.read(played.pose.bones, "matrix", 16) if played.pose else np.zeros((0, 16)))
     return np.array(worlds), np.array(poses, np.float64).reshape(len(frames), -1, 4, 4).swapaxes(2, 3)
+
+
+def evaluated(items: Sequence[Object], scene: Scene, frames: Floats) -> Iterator[list[Object]]:
+    """Steps a scene through the frames, and yields the objects as they are evaluated at each."""
+    scene.view_layers[0].update()
+    for frame in frames.tolist():
+        scene.frame_set(int(frame // 1), subframe=frame % 1)
+        yield [item.evaluated_get(scene.view_layers[0].depsgraph) for item in items]

@@ -13,33 +13,32 @@ from ...body.anatomy.hints import AnatomyHints
 from ...motion.clip import Clip
 from ...motion.retargeting.capture import from_joints
 from ..animation.curves import curves_by_slot
-from .clips import key_frames, own_actions, sample_frames, stand_ins
+from .clips import evaluated, isolated_copies, key_frames, own_actions, sample_frames
 from .rigs import bone_axes
 
+_Takes = dict[str, dict[Object, tuple[Any, Any]]]
 _FEWEST_ANIMATED = 3
-"""Fewer animated objects are a camera or a prop, and no figure."""
+"""Fewer animated objects are a camera or a prop, and not a skeleton."""
 
 
-def animated_figure(scene: Scene) -> list[Object]:
+def animated_joints(scene: Scene) -> list[Object]:
     """The tree of objects with the most animation, parents first. It is empty if there is none."""
     trees = [[item] for item in scene.objects if item.parent is None]
     for tree in trees:
         for item in tree:
-            tree += [
-                one for one in item.children if one.type == "EMPTY" or one.animation_data or one.children
-            ]
+            tree += [c for c in item.children if c.type == "EMPTY" or c.animation_data or c.children]
     counts = [sum(bool(_playing(item)) for item in tree) for tree in trees]
     return trees[counts.index(max(counts))] if max(counts, default=0) >= _FEWEST_ANIMATED else []
 
 
-def node_takes(joints: list[Object]) -> dict[str, dict[Object, tuple[Any, Any]]]:
+def node_takes(joints: list[Object]) -> _Takes:
     """For each take, the action and slot that each object plays in it.
 
     The FBX importer names an action `Object|Take|Layer`. If the actions are named otherwise, or their names
     were cut short, the one take is what the objects are playing now.
     """
     named = {item.name: item for item in joints}
-    takes: dict[str, dict[Object, tuple[Any, Any]]] = {}
+    takes: _Takes = {}
     for action, name in own_actions(joints[0]).items():
         owner, _, take = name.partition("|")
         for slot, _ in curves_by_slot(action):
@@ -49,36 +48,28 @@ def node_takes(joints: list[Object]) -> dict[str, dict[Object, tuple[Any, Any]]]
     return takes if any(now.items() <= take.items() for take in takes.values()) else {"Scene": now}
 
 
-def read_node_clip(
-    joints: list[Object], name: str, take: dict[Object, tuple[Any, Any]], scene: Scene, hints: AnatomyHints
-) -> Clip:
-    """One of the `node_takes`, as Blender plays it."""
-    curves = [
-        c for action, own in take.values() for slot, cs in curves_by_slot(action) if slot == own for c in cs
-    ]
+def read_node_clip(joints: list[Object], takes: _Takes, scene: Scene, name: str, hints: AnatomyHints) -> Clip:
+    """Reads one of the `node_takes` as Blender plays it."""
+    take = takes[name]
+    bags = [bag for action, own in take.values() for slot, bag in curves_by_slot(action) if slot == own]
+    curves = [curve for bag in bags for curve in bag]
     frames, rate = sample_frames(name, np.concatenate([np.zeros(0), *key_frames(curves)]), scene)
-    with stand_ins(joints, scene) as (doubles, stage):
-        for item, double in zip(joints, doubles, strict=True):
+    with isolated_copies(joints, scene) as (copies, scratch):
+        for item, copy in zip(joints, copies, strict=True):
             if item in take:
-                playing: Any = double.animation_data_create()
+                playing: Any = copy.animation_data_create()
                 playing.use_nla, playing.action = False, take[item][0]
                 if take[item][1] is not None:
                     playing.action_slot = take[item][1]
-        layer, played = stage.view_layers[0], []
-        layer.update()
-        for frame in frames.tolist():
-            stage.frame_set(int(frame // 1), subframe=frame % 1)
-            played.append([np.array(one.evaluated_get(layer.depsgraph).matrix_world) for one in doubles])
+        played = [[np.array(one.matrix_world) for one in now] for now in evaluated(copies, scratch, frames)]
     matrices = np.array(played, dtype=np.float64)
     parents = np.array([-1, *(joints.index(item.parent) for item in joints[1:])])
-    names = _names_in_file(joints)
-    return from_joints(
-        name, names, parents, rate, bone_axes(matrices[..., :3, :3]), matrices[..., :3, 3], hints
-    )
+    axes, places = bone_axes(matrices[..., :3, :3]), matrices[..., :3, 3]
+    return from_joints(name, _names_in_file(joints), parents, rate, axes, places, hints)
 
 
 def _names_in_file(joints: list[Object]) -> list[str]:
-    """An import adds a number to each name that the open file has already."""
+    """The joints' names, without the number that an import adds where the open file has a name already."""
     names = [item.name for item in joints]
     others = set(bpy.data.objects.keys()) - set(names)
     plain = [name[:-4] if re.search(r"\.\d{3}$", name) and name[:-4] in others else name for name in names]

@@ -20,16 +20,16 @@ _POINTERS = ("action", "rig", "pins")
 
 
 @dataclass(frozen=True)
-class Hold:
-    """A pin. Everyone reaches for the place that `target` has beside one character."""
+class StoredPin:
+    """A pin. Every character reaches for the place that `target` has relative to the rig `beside`."""
 
     bone: str
     start: float
     stop: float
-    """Seconds."""
+    """Both are in seconds from the take's start."""
     target: Object | None = None
     beside: Object | None = None
-    """None for the template."""
+    """None stands for the template."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ class Take:
     """The frames a second that the action was made for."""
     file: str = ""
     clip: str = ""
-    """Its name in the file."""
+    """The clip's name in the file."""
     blend: Sequence[str] = ()
-    """Keys."""
+    """The keys of the two takes that it mixes."""
     x: float = 0.5
     parts: Mapping[str, float] = field(default_factory=dict)
     bone_map: Mapping[str, str] = field(default_factory=dict)
@@ -58,7 +58,7 @@ class Take:
     travel: bool | None = None
     contacts: Sequence[Sequence[Any]] | None = None
     """Foot, part, start and stop, the last two as shares of the take, so that they outlast retiming."""
-    pins: Sequence[Hold] = ()
+    pins: Sequence[StoredPin] = ()
     export: bool = True
     found: Mapping[str, Any] = field(default_factory=dict)
     """What the panel shows without reading the clip."""
@@ -79,7 +79,7 @@ def save(species_block: Text, takes: Sequence[Take]) -> None:
 
 
 def file_of(species_block: Text, take: Take) -> str:
-    """A linked species' relative paths start from its own .blend."""
+    """The take's clip file. A linked species' relative paths start from its own .blend."""
     return bpy.path.abspath(take.file, library=species_block.library) if species_block.library else take.file
 
 
@@ -104,11 +104,11 @@ def _present(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _take(entry: Any) -> Take:
-    pins = tuple(Hold(**pin) for pin in entry["pins"])
+    pins = tuple(StoredPin(**pin) for pin in entry["pins"])
     return Take(**_parsed(entry["settings"]), action=entry.get("action"), rig=entry.get("rig"), pins=pins)
 
 
 @lru_cache(maxsize=256)
 def _parsed(text: str) -> Mapping[str, Any]:
-    """A panel asks for every field that it draws."""
+    """The result is cached, because a panel loads the takes for every field that it draws."""
     return json.loads(text)

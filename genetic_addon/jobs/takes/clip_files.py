@@ -6,6 +6,7 @@ import contextlib
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +26,12 @@ from ..source import known_as, named, source_path
 
 Found = tuple[dict[str, Clip], list[str]]
 """The clips to take from one file, and the names of all that it has."""
+_Hints = Mapping[str, AnatomyHints]
+"""Corrections to the anatomy of a clip's rig, by the take's name."""
+_Reader = Callable[[str, AnatomyHints], Clip]
 
 
-def read_clips(
-    loaded: LoadedSpecies, recipe: Recipe, names: Sequence[str], hints: Mapping[str, AnatomyHints]
-) -> dict[str, Clip]:
+def read_clips(loaded: LoadedSpecies, recipe: Recipe, names: Sequence[str], hints: _Hints) -> dict[str, Clip]:
     """The named clips, and those of each clip file in which none is named. Clip files are searched first."""
     clips: dict[str, Clip] = {}
     offered: list[str] = []
@@ -46,7 +48,7 @@ def read_clips(
     return clips
 
 
-def read_clip_file(path: Path, wanted: Sequence[str], hints: Mapping[str, AnatomyHints]) -> Found:
+def read_clip_file(path: Path, wanted: Sequence[str], hints: _Hints) -> Found:
     """The wanted clips of a file, or all if it has none of them."""
     if path.suffix.lower() == ".bvh":
         return {path.stem: read_bvh(path, hints.get(path.stem, NO_HINTS))}, [path.stem]
@@ -72,9 +74,7 @@ def read_clip_file(path: Path, wanted: Sequence[str], hints: Mapping[str, Anatom
     return found
 
 
-def _read_rig(
-    scene: Any, stem: str, wanted: Sequence[str], hints: Mapping[str, AnatomyHints]
-) -> Found | None:
+def _read_rig(scene: Any, stem: str, wanted: Sequence[str], hints: _Hints) -> Found | None:
     """The clips of the armature that suits best, if any has clips."""
     from ...blender.read.clips import clip_names, has_clip, read_clip
 
@@ -82,42 +82,32 @@ def _read_rig(
     if not rigs:
         return None
     rig = max(rigs, key=lambda item: (sum(has_clip(item, name) for name in wanted), len(clip_names(item))))
-    return _read_chosen(
-        stem,
-        [name for name in wanted if has_clip(rig, name)],
-        clip_names(rig),
-        lambda name, action: read_clip(rig, action, scene, hints.get(name, NO_HINTS)),
-    )
+    found = [name for name in wanted if has_clip(rig, name)]
+    return _read_chosen(stem, found, clip_names(rig), hints, lambda name, h: read_clip(rig, name, scene, h))
 
 
-def _read_nodes(
-    scene: Any, stem: str, wanted: Sequence[str], hints: Mapping[str, AnatomyHints]
-) -> Found | None:
-    """The clips of a figure whose joints are objects, if there is one."""
-    from ...blender.read.node_clips import animated_figure, node_takes, read_node_clip
+def _read_nodes(scene: Any, stem: str, wanted: Sequence[str], hints: _Hints) -> Found | None:
+    """The clips of a skeleton whose joints are objects, if there is one."""
+    from ...blender.read.node_clips import animated_joints, node_takes, read_node_clip
 
-    if not (joints := animated_figure(scene)):
+    if not (joints := animated_joints(scene)):
         return None
     takes = node_takes(joints)
-    return _read_chosen(
-        stem,
-        [name for name in wanted if name in takes],
-        list(takes),
-        lambda name, take: read_node_clip(joints, take, takes[take], scene, hints.get(name, NO_HINTS)),
-    )
+    found = [name for name in wanted if name in takes]
+    return _read_chosen(stem, found, list(takes), hints, partial(read_node_clip, joints, takes, scene))
 
 
-def _read_chosen(stem: str, named: list[str], present: list[str], read: Callable[[str, str], Clip]) -> Found:
-    """Those that are named, or else all. `read` takes a clip's name here, and its name in the file."""
+def _read_chosen(stem: str, named: list[str], present: list[str], hints: _Hints, read: _Reader) -> Found:
+    """Reads the named clips, or else all."""
     from ...blender.read.clips import OnlyAPose
 
     if not named and len(present) == 1:  # Exporters call a lone action 'mixamo.com' or 'Take 001'.
-        return {stem: read(stem, present[0])}, present
+        return {stem: read(present[0], hints.get(stem, NO_HINTS))}, present
     clips = {}
     for name in named or present:
         # A library holds poses too, which are an error only when asked for by name.
         with contextlib.nullcontext() if named else contextlib.suppress(OnlyAPose):
-            clips[name] = read(name, name)
+            clips[name] = read(name, hints.get(name, NO_HINTS))
     return clips, present
 
 
@@ -148,5 +138,4 @@ def object_track(loaded: LoadedSpecies, recipe: Recipe, name: str, seconds: Floa
             known = [item.name for item in scene.objects]
             raise GeneticError(f"A pin is at '{name}', which is not in the scene. {suggestion(name, known)}")
         places = read_track(item, seconds, scene)
-    to_template = np.linalg.inv(loaded.template.to_world)
-    return transformed(places, to_template)
+    return transformed(places, np.linalg.inv(loaded.template.to_world))

@@ -84,6 +84,7 @@ class PanelPipeline(TakePipeline):
             if take.clip not in clips:
                 raise GeneticError(f"{path.name} no longer has '{take.clip}'. It has: {', '.join(present)}.")
             return clips[take.clip]
+        assert take.action is not None
         if take.rig:
             clip = read_clip(take.rig, take.action.name, self.scene)
         elif own := species_store.load_figures(self.species_block)[0].rig:

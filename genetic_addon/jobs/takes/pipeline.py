@@ -42,8 +42,6 @@ class Takes:
         """Each take on one character, with the gait of its genes."""
         return [fit(take, body, gait_of(genes)) for take in self.prepared]
 
-    fitted = adapted
-
 
 class TakePipeline(ABC):
     """Makes clips on the template from takes, which it knows by keys. A subclass loads their settings.
@@ -168,9 +166,3 @@ class UnmetConstraints:
             Diagnostic("warning", f"{take} on {who}" + f" and {count - 1} more" * (count > 1), str(unmet))
             for (take, _, _), (unmet, who, count) in self._worst.items()
         )
-
-
-def load_takes(loaded: Any, recipe: Any) -> Takes:
-    from . import loading
-
-    return loading.load_takes(loaded, recipe)

@@ -13,15 +13,15 @@ from ...math3d.arrays import Floats, Ints
 from ...math3d.rotations import from_vectors, inverse, rotate
 from ...math3d.vectors import norms, units
 from ..clip import Clip
-from ..feet import wrist_or_ankle
-from ..solver.hull import species_blocks
+from ..feet import limb_reach
+from ..solver.hull import carrying_bones
 
 _WIDEST = np.radians(55)
 _SLIM = np.radians(6)
 """About the angle at which a slim person's arm hangs."""
 _EASING = np.radians(3)
-_PRESSED = 0.7
-"""The share of an arm's thickness that is kept clear. The rest may press against the body."""
+_CLEAR_SHARE = 0.7
+"""The share of an arm's thickness that is kept clear. The rest may sink into the body."""
 
 
 def with_arms_clear(clip: Clip, template: Template) -> Clip:
@@ -36,18 +36,14 @@ def with_arms_clear(clip: Clip, template: Template) -> Clip:
         top = arm.joints[0]
         outwards = anatomy.left * (1 if arm.side == "left" else -1)
         shoulder = rotate(into_chest, clip.positions[:, top] - clip.positions[:, chest])
-        needed = _clear_angle(
-            clip, arm, points, owners, clip.skeleton.heads[chest] + np.median(shoulder, axis=0), outwards
-        )
-        reach = wrist_or_ankle(clip.skeleton, arm).track(clip) - clip.positions[:, top]
-        way = units(rotate(into_chest, reach))
+        usual = clip.skeleton.heads[chest] + np.median(shoulder, axis=0)
+        needed = _clear_angle(clip, arm, points, owners, usual, outwards)
+        way = units(rotate(into_chest, limb_reach(clip, arm)))
         lacking = needed - np.arcsin(np.clip(way @ outwards, -1, 1))
         extra = np.minimum(_EASING * np.logaddexp(0, lacking / _EASING), max(needed - _SLIM, 0))
         extra *= np.clip(-1.5 * way @ anatomy.up, 0, 1)
-        axis = rotate(
-            inverse(clip.world_rotations[:, top]),
-            clip.world_rotations[:, chest] @ np.cross(outwards, anatomy.up),
-        )
+        in_world = clip.world_rotations[:, chest] @ np.cross(outwards, anatomy.up)
+        axis = rotate(inverse(clip.world_rotations[:, top]), in_world)
         rotations[:, top] = rotations[:, top] @ from_vectors(extra[:, None] * axis)
     return replace(clip, rotations=rotations)
 
@@ -61,7 +57,7 @@ def _surface(template: Template) -> tuple[Floats, Ints]:
         for shares in np.eye(3) * 0.7 + 0.1:
             points.append(shares @ part.positions[corners])
             owners.append(part.joints[corners[:, shares.argmax()], 0])
-    return np.concatenate(points), species_blocks(template.skeleton, template.anatomy)[np.concatenate(owners)]
+    return np.concatenate(points), carrying_bones(template.skeleton, template.anatomy)[np.concatenate(owners)]
 
 
 def _clear_angle(
@@ -86,5 +82,5 @@ def _clear_angle(
     far = norms(np.column_stack([aside, down, 0 * down]))
     # The top of the arm is part of the shoulder, and can never be clear of it.
     met = (down > 0.4 * length) & (far < length)
-    angles = np.arctan2(aside[met], down[met]) + np.arcsin(np.minimum(_PRESSED * radius / far[met], 1))
+    angles = np.arctan2(aside[met], down[met]) + np.arcsin(np.minimum(_CLEAR_SHARE * radius / far[met], 1))
     return float(min(np.quantile(angles, 0.99), _WIDEST)) if met.any() else 0.0

@@ -63,14 +63,11 @@ def find_drives(
         drives = _by_anatomy(clip, skeleton, anatomy)
     for name, driver in corrections.items():
         if name not in skeleton.index:
-            raise GeneticError(
-                f"The bone map names '{name}', which the character lacks. {suggestion(name, skeleton.names)}"
-            )
+            advice = suggestion(name, skeleton.names)
+            raise GeneticError(f"The bone map names '{name}', which the character lacks. {advice}")
         if driver and driver not in source.index:
-            raise GeneticError(
-                f"The bone map names '{driver}', which '{clip.name}' lacks. "
-                f"{suggestion(driver, source.names)}"
-            )
+            advice = suggestion(driver, source.names)
+            raise GeneticError(f"The bone map names '{driver}', which '{clip.name}' lacks. {advice}")
         drives.pop(skeleton.index[name], None)
         if driver:
             drives |= _one_to_one([source.index[driver]], [skeleton.index[name]])
@@ -80,10 +77,8 @@ def find_drives(
 def paired_limbs(source: Anatomy, target: Anatomy) -> Iterator[tuple[Limb, Limb]]:
     """Limbs of the same kind and side, counted from the back. A spare target limb repeats the last one."""
     for kind, side in dict.fromkeys((limb.kind, limb.side) for limb in target.limbs):
-        givers, takers = (
-            [limb for limb in a.limbs[::-1] if (limb.kind, limb.side) == (kind, side)]
-            for a in (source, target)
-        )
+        givers = [limb for limb in source.limbs[::-1] if (limb.kind, limb.side) == (kind, side)]
+        takers = [limb for limb in target.limbs[::-1] if (limb.kind, limb.side) == (kind, side)]
         for place, taker in enumerate(takers if givers else ()):
             yield givers[min(place, len(givers) - 1)], taker
 
@@ -110,9 +105,8 @@ def fingers(skeleton: Skeleton, arm: Limb) -> list[list[int]]:
     chains = [chain[-3:] for chain in chains if length(heads[chain[-1]] - heads[hand]) > 0]
     if len(chains) < 3:
         return []
-    thumb = min(
-        chains, key=lambda c: (not says(skeleton.names[c[0]], "thumb"), length(heads[c[0]] - heads[hand]))
-    )
+    named = [chain for chain in chains if says(skeleton.names[chain[0]], "thumb")]
+    thumb = min(named or chains, key=lambda chain: length(heads[chain[0]] - heads[hand]))
     others = [chain for chain in chains if chain is not thumb]
     knuckles = heads[[chain[0] for chain in others]]
     along = unit(knuckles.mean(axis=0) - heads[hand])
@@ -146,13 +140,9 @@ def _by_anatomy(clip: Clip, skeleton: Skeleton, anatomy: Anatomy) -> dict[int, D
         if giver in toes[0] and taker in toes[1]:
             drives |= _one_to_one([toes[0][giver]], [toes[1][taker]])
         # Captures often have finger bones but no finger data, and a hand looks better relaxed than flat.
-        if (
-            taker.kind == "arm"
-            and giver.digits
-            and np.ptp(clip.rotations[:, giver.digits], axis=0).max()
-            + np.abs(clip.rotations[0, giver.digits] - np.eye(3)).max()
-            > 0.02
-        ):
+        digits = clip.rotations[:, list(giver.digits)]
+        posed = np.ptp(digits, axis=0).max(initial=0) + np.abs(digits[0] - np.eye(3)).max(initial=0)
+        if taker.kind == "arm" and posed > 0.02:
             for finger in zip(fingers(clip.skeleton, giver), fingers(skeleton, taker), strict=False):
                 drives |= _one_to_one(*finger)
     placed = {*given.spine, *(joint for limb in given.limbs for joint in limb.members), 0}
@@ -168,10 +158,6 @@ def _one_to_one(givers: Sequence[int], takers: Sequence[int]) -> dict[int, Drive
 
 
 def _spread(givers: Sequence[int], takers: Sequence[int]) -> dict[int, Drive]:
-    """Chains of any two lengths, matched end to end."""
-    drives = {}
-    for taker, place in zip(
-        takers if givers else (), np.linspace(0, len(givers) - 1, len(takers)), strict=False
-    ):
-        drives[taker] = Drive(givers[int(place)], givers[int(np.ceil(place))], float(place % 1))
-    return drives
+    """Matches two chains of any lengths end to end."""
+    places = zip(takers if givers else (), np.linspace(0, len(givers) - 1, len(takers)), strict=False)
+    return {taker: Drive(givers[int(at)], givers[int(np.ceil(at))], float(at % 1)) for taker, at in places}

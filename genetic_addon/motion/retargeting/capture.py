@@ -29,7 +29,7 @@ from ...math3d.rotations import (
 )
 from ...math3d.vectors import UP, norms, units
 from ..clip import Clip, from_world, with_rest
-from ..feet import find_feet, leg_length
+from ..feet import find_feet, foot_points, leg_length
 from .reference_pose import (
     LEG_WORDS,
     is_person,
@@ -62,11 +62,11 @@ def settled(readings: Sequence[Clip], hints: AnatomyHints) -> Clip:
 
     `readings` are the same capture with each axis that may be up, the usual one first.
     """
-    figures = [clip for clip in readings if rests_as_figure(clip)]
-    clip = _likeliest(figures or readings)
-    if figures and rests_neutrally(clip):
+    plausible = [clip for clip in readings if rests_as_figure(clip)]
+    clip = max(plausible or readings, key=lambda one: (one.anatomy.upright, len(one.anatomy.limbs_of("leg"))))
+    if plausible and rests_neutrally(clip):
         return _facing_forward(_standing(stood_up(clip) if clip.anatomy.upright else clip, posed=True))
-    moving = with_rest_from_motion(stood_up(clip if figures else readings[0]), hints)
+    moving = with_rest_from_motion(stood_up(clip if plausible else readings[0]), hints)
     legs, found = (len(one.anatomy.limbs_of("leg")) for one in (clip, moving))
     if found > legs or (found and is_person(moving.anatomy)):
         return _facing_forward(_standing(moving, posed=False))
@@ -131,10 +131,6 @@ def _untwisted(clip: Clip, axes: Floats) -> Clip:
     return with_rest(clip, turns)
 
 
-def _likeliest(readings: Sequence[Clip]) -> Clip:
-    return max(readings, key=lambda clip: (clip.anatomy.upright, len(clip.anatomy.limbs_of("leg"))))
-
-
 def _standing(clip: Clip, posed: bool) -> Clip:
     """Stands the clip on the ground. Unless the rest pose is `posed` neutrally, a person's is learnt."""
     if is_person(clip.anatomy) and clip.anatomy.limbs_of("leg"):
@@ -163,9 +159,8 @@ def _standing_turns(clip: Clip, posed: bool) -> Floats:
     result: Floats = np.tile(IDENTITY, (len(skeleton), 1, 1))
     if not posed:
         # Measured against the trunk, since a runner's lean is not to be taken for standing straight.
-        result = mean_rotation(
-            (frame_of(UP, left) @ inverse(trunk[upright]))[:, None] @ clip.world_rotations[upright]
-        )
+        erect = frame_of(UP, left) @ inverse(trunk[upright])
+        result = mean_rotation(erect[:, None] @ clip.world_rotations[upright])
         result[: clip.base] = IDENTITY
         for joint in skeleton.subtree((*anatomy.neck, anatomy.head or 0)[0]):
             straightened = swing(result[joint] @ (skeleton.tails - skeleton.heads)[joint], UP) @ result[joint]
@@ -199,7 +194,7 @@ def _flattest(clip: Clip, ankle: int, frames: Ints) -> Ints:
 def _on_the_ground(clip: Clip) -> Clip:
     """Moves the rest pose, and the motion, so that in both the lowest foot touches height 0."""
     skeleton = clip.skeleton
-    points = [point for foot in find_feet(skeleton, clip.anatomy) for point in foot.parts.values()]
+    points = foot_points(skeleton, clip.anatomy)
     if not points:
         return clip
     size = leg_length(skeleton, clip.anatomy)
@@ -228,9 +223,8 @@ def _floor(clip: Clip, lifts: Floats, frames: Bools, size: float) -> Floats:
         lowest = frames & (heights <= np.quantile(heights[frames], share))
         spread = places[lowest] - places[lowest].mean(axis=0)
         # The added term keeps the floor level in any direction in which the figure hardly goes.
-        slope = np.linalg.solve(
-            spread.T @ spread + 0.02 * size**2 * len(spread) * np.eye(2), spread.T @ lifts[lowest]
-        )
+        damping = 0.02 * size**2 * len(spread) * np.eye(2)
+        slope = np.linalg.solve(spread.T @ spread + damping, spread.T @ lifts[lowest])
     tilt = places @ slope if norms(slope) < _MOST_ASKEW else np.zeros(len(clip))
     return tilt + np.quantile((lifts - tilt)[frames], 0.15)
 
@@ -240,10 +234,8 @@ def _facing_forward(clip: Clip) -> Clip:
     facing = np.cross(clip.world_rotations[0, base] @ clip.anatomy.left, UP)
     travel = clip.velocity * clip.duration
     # Hips swing from side to side in a walk, so the way that it goes is the surer sign.
-    goes_ahead = (
-        norms(travel) > leg_length(clip.skeleton, clip.anatomy) and units(travel) @ units(facing) > 0.85
-    )
-    turn = about_z(heading(forward) - heading(travel if goes_ahead else facing))
+    ahead = norms(travel) > leg_length(clip.skeleton, clip.anatomy) and units(travel) @ units(facing) > 0.85
+    turn = about_z(heading(forward) - heading(travel if ahead else facing))
     turns = turn @ clip.world_rotations
     positions = rotate(turn, clip.positions - clip.positions[0, base] * (1, 1, 0))
     turns[:, :base], positions[:, :base] = IDENTITY, 0

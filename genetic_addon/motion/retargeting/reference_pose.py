@@ -125,7 +125,7 @@ def _trunk_directions(clip: Clip, hips: int) -> Floats:
 
 
 def _likely_poses(clip: Clip, hips: int) -> Iterator[Floats]:
-    """Each is (joints, 3, 3) turns: the mean pose, the tallest, and the mean pose stood on its legs."""
+    """Yields (joints, 3, 3) world rotations: the mean pose, the tallest, and the mean pose stood up."""
     skeleton, rises = clip.skeleton, clip.world_rotations[:, hips, 2]
     usual = int((rises @ rises.mean(axis=0)).argmax())
     local = mean_rotation(clip.rotations)
@@ -149,9 +149,8 @@ def _with_roots_below(clip: Clip, hips: int) -> Clip:
     """Puts the joints that carry the body from afar on the ground under it."""
     skeleton = clip.skeleton
     heads, tails, body = skeleton.heads.copy(), skeleton.tails.copy(), skeleton.heads[skeleton.subtree(hips)]
-    far = [
-        j for j in ancestors(skeleton, hips) if j == 0 or norms(heads[j] - heads[hips]) > 0.25 * extent(body)
-    ]
+    near = 0.25 * extent(body)
+    far = [j for j in ancestors(skeleton, hips) if j == 0 or norms(heads[j] - heads[hips]) > near]
     heads[far] = tails[far] = np.append(heads[hips, :2], body[:, 2].min())
     grounded = replace(skeleton, heads=heads, tails=tails)
     return from_world(clip.name, grounded, clip.anatomy, clip.rate, clip.world_rotations, clip.positions)

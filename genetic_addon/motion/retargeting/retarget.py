@@ -16,7 +16,7 @@ from ...math3d.rotations import IDENTITY, about_z, between, frame_of, heading, i
 from ...math3d.vectors import UP, units
 from ..clip import Clip, Contact, local_rotations, moved, with_translations
 from ..contacts import without_double_support
-from ..feet import find_feet, ground_level, leg_length, wrist_or_ankle
+from ..feet import find_feet, ground_level, leg_length, limb_reach, wrist_or_ankle
 from ..solver.rolling import is_stiff
 from .bone_map import find_drives, fingers, has_two_long_bones, is_same_rig, long_bones, paired_limbs
 from .hinges import bones_at, moving_hinge, rest_hinge
@@ -25,7 +25,7 @@ from .hinges import bones_at, moving_hinge, rest_hinge
 def retarget(
     clip: Clip, skeleton: Skeleton, anatomy: Anatomy, corrections: Mapping[str, str] | None = None
 ) -> Clip:
-    """The clip on a game rig, scaled to its legs. Feet may still slide: fitting mends that.
+    """The clip on a game rig, scaled to its legs. Feet may still slide: adaptation mends that.
 
     `corrections` overrules the bone map: for a bone of `skeleton`, a bone of the clip, or "" for none.
     """
@@ -48,7 +48,7 @@ def retarget(
             if taker.kind == "arm" and taker.end is not None:
                 into_source[[taker.end, *taker.digits]] = into_source[taker.joints[-1]]
             if len(taker.joints) == 1 and skeleton.names[taker.joints[0]] not in (corrections or {}):
-                aims[taker.joints[0]] = ours, _moving_reach(clip, giver) @ facing.T
+                aims[taker.joints[0]] = ours, limb_reach(clip, giver) @ facing.T
 
     turns = np.tile(IDENTITY, (len(clip), len(skeleton), 1, 1))
     for joint, parent in enumerate(skeleton.parents.tolist()):
@@ -101,9 +101,8 @@ def carried_path(clip: Clip, skeleton: Skeleton, anatomy: Anatomy, facing: Float
         start, goal = _stance(clip.skeleton, clip.anatomy), _stance(skeleton, anatomy)
     else:
         # Animals stand with their legs bent, each in its own way, so only the change from rest carries over.
-        start, goal = (
-            s.heads[carriers(a)].mean(axis=0) for s, a in ((clip.skeleton, clip.anatomy), (skeleton, anatomy))
-        )
+        start = clip.skeleton.heads[carriers(clip.anatomy)].mean(axis=0)
+        goal = skeleton.heads[carriers(anatomy)].mean(axis=0)
     start = start - ground_level(clip.skeleton, clip.anatomy) * UP
     goal = goal - ground_level(skeleton, anatomy) * UP
     return goal + scale * (path - start) @ facing.T
@@ -112,26 +111,18 @@ def carried_path(clip: Clip, skeleton: Skeleton, anatomy: Anatomy, facing: Float
 def along_path(clip: Clip, path: Floats) -> Clip:
     """The clip with its hips moved so that its `carriers` follow a (frames, 3) path."""
     tops = carriers(clip.anatomy)
-    mover = max(
-        set.intersection(*(set(ancestors(clip.skeleton, joint)) for joint in (*tops, clip.base))), default=0
-    )
-    missing = path - clip.positions[:, tops].mean(axis=1)
+    above_all = set.intersection(*(set(ancestors(clip.skeleton, joint)) for joint in (*tops, clip.base)))
+    mover = max(above_all, default=0)
+    move = path - clip.positions[:, tops].mean(axis=1)
     parent = int(clip.skeleton.parents[mover])
     translations = clip.translations.copy()
-    translations[:, mover] += (
-        rotate(inverse(clip.world_rotations[:, parent]), missing) if parent >= 0 else missing
-    )
+    translations[:, mover] += rotate(inverse(clip.world_rotations[:, parent]), move) if parent >= 0 else move
     return with_translations(clip, translations)
 
 
 def _reach(skeleton: Skeleton, limb: Limb) -> Floats:
     """(3,): from the shoulder or hip to the wrist or ankle, at rest."""
     return wrist_or_ankle(skeleton, limb).rest(skeleton) - skeleton.heads[limb.joints[0]]
-
-
-def _moving_reach(clip: Clip, limb: Limb) -> Floats:
-    """(frames, 3)"""
-    return wrist_or_ankle(clip.skeleton, limb).track(clip) - clip.positions[:, limb.joints[0]]
 
 
 def _limb_alignment(
@@ -155,10 +146,8 @@ def _limb_alignment(
         return turns
     if taker.kind == "leg":
         # Both feet are flat at rest, and differ only in how far they are turned out.
-        splays = [
-            _splay(*pair) for pair in ((clip.skeleton, clip.anatomy, giver), (skeleton, anatomy, taker))
-        ]
-        return turns | dict.fromkeys((taker.end, *taker.digits), about_z(splays[0] - splays[1]))
+        splay = _splay(clip.skeleton, clip.anatomy, giver) - _splay(skeleton, anatomy, taker)
+        return turns | dict.fromkeys((taker.end, *taker.digits), about_z(splay))
     return turns | _hand_alignment(clip.skeleton, giver, skeleton, taker, turns[taker.bend])
 
 
@@ -181,9 +170,8 @@ def _hand_alignment(
         turn = hand
         for place, joint in enumerate(taken):
             if place + 1 < min(len(given), len(taken)):
-                wanted, has = (
-                    s.heads[c[place + 1]] - s.heads[c[place]] for s, c in ((source, given), (target, taken))
-                )
+                wanted = source.heads[given[place + 1]] - source.heads[given[place]]
+                has = target.heads[taken[place + 1]] - target.heads[joint]
                 turn = swing(turn @ has, wanted) @ turn
             turns[joint] = turn
     return turns

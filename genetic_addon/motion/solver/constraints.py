@@ -11,17 +11,17 @@ import numpy as np
 from ...diagnostics import GeneticError
 from ...math3d.arrays import Bools, Floats, Ints
 from ...math3d.rotations import inverse, rotate
-from ...math3d.vectors import length, norms, unit
+from ...math3d.vectors import norms, unit
 from ...wording import suggestion
 from ..clip import Clip, travelling
 from ..contacts import NEAR_GROUND, check_frames, planted_frames, runs
 from ..feet import Foot, Point, find_feet, ground_level, guessed_soles, leg_length
-from .dofs import find_freedoms
+from .dofs import find_dofs
 from .floor import SkinFloor, is_grounded
 from .hull import Hull
-from .kinematic_chain import Dof, KinematicChain
-from .rolling import footprint, is_stiff, rockers
-from .spacetime import FIRM, Goals, Problem
+from .kinematic_chain import KinematicChain
+from .rolling import footprint, is_stiff, sole_corners
+from .spacetime import FIRM, Goals, SpacetimeProblem
 from .spline import make_spline
 
 TOLERANCE = 0.005
@@ -45,12 +45,14 @@ class Pin:
 
 @dataclass(frozen=True)
 class Unmet:
+    """A constraint that the solver could not meet, with the frames in which it is missed."""
+
     kind: Literal["contact", "ground", "pin", "limit", "still"]
     bone: str
     first: int
     last: int
     miss: float
-    """The worst, as a share of a leg's length; for a limit, in radians."""
+    """The worst miss, as a share of a leg's length; for a limit, in radians."""
 
     def __str__(self) -> str:
         frames, share = f"in frames {self.first} to {self.last}", f"{self.miss:.1%} of a leg's length"
@@ -112,7 +114,7 @@ def _solved(
     """`low` gives the points other than feet that have a floor, with its height or its (frames,) heights."""
     moving, size = travelling(clip), leg_length(clip.skeleton, clip.anatomy)
     stiff = [foot for foot in feet if is_stiff(foot.leg, clip.anatomy)]
-    held = [rockers(clip, foot, soles) if foot in stiff else list(foot.parts.values()) for foot in feet]
+    held = [sole_corners(clip, foot, soles) if foot in stiff else list(foot.parts.values()) for foot in feet]
     marks = [point for own in held for point in own]
     underfoot = [*marks, *soles]
     pinned = [Point(clip.skeleton.index[pin.bone], np.zeros(3)) for pin in pins]
@@ -125,13 +127,12 @@ def _solved(
     goals = Goals(np.zeros(shape), np.zeros(shape), np.full(shape[:2], -np.inf), np.full(len(points), 1e9))
     for place, floor in enumerate([*_floors(clip, marks, underfoot), *low.values()]):
         goals.floors[:, place] = np.broadcast_to(floor, len(clip))[:frames] / size
-    planted = planted_frames(clip)
     for foot, own in zip(feet, held, strict=True):
         places = [marks.index(point) for point in own]
         if foot in stiff:
-            _plant_stiff(moving, own, planted[foot.name, "heel"], places, goals)
+            _plant_stiff(moving, own, planted_frames(clip)[foot.name, "heel"], places, goals)
         else:
-            _plant(moving, foot, planted, places, goals, [*soles, *low])
+            _plant(moving, foot, places, goals, [*soles, *low])
     for place, pin in enumerate(pins, len(points) - len(pins)):
         span = np.arange(pin.first, pin.last + 1)
         target = pin.target + (span / clip.rate)[:, None] * clip.treadmill
@@ -142,38 +143,30 @@ def _solved(
     tilts = [clip.anatomy.forward, clip.anatomy.up] if stiff else []
     if clip.anatomy.upright and any(point.joint == clip.anatomy.head for point in low):
         tilts = list(np.eye(3))
-    freedoms = find_freedoms(moving, (p.joint for p in underfoot), (p.joint for p in (*low, *pinned)), tilts)
-    kinematic_chain = KinematicChain(moving, freedoms, points, size)
-    displacement, unmet = _best_displacement(kinematic_chain, freedoms, points, goals, quick)
-    result = kinematic_chain.displaced(displacement[np.arange(len(clip)) % frames])
+    dofs = find_dofs(moving, (p.joint for p in underfoot), (p.joint for p in (*low, *pinned)), tilts)
+    chain = KinematicChain(moving, dofs, points, size)
+    displacement, unmet = _best_displacement(chain, goals, quick)
+    result = chain.displaced(displacement[np.arange(len(clip)) % frames])
     translations = result.translations + (clip.translations - moving.translations)
-    result = replace(result, translations=translations, treadmill=clip.treadmill)
-    return Solution(result, unmet)
+    return Solution(replace(result, translations=translations, treadmill=clip.treadmill), unmet)
 
 
-def _best_displacement(
-    kinematic_chain: KinematicChain,
-    freedoms: Sequence[Dof],
-    points: Sequence[Point],
-    goals: Goals,
-    quick: bool,
-) -> tuple[Floats, tuple[Unmet, ...]]:
-    clip, aims = kinematic_chain.clip, goals
+def _best_displacement(chain: KinematicChain, goals: Goals, quick: bool) -> tuple[Floats, tuple[Unmet, ...]]:
+    clip, aims = chain.clip, goals
     usual = max(clip.rate / (10 if quick else 15), 1)
     # Close knots and a firmer grip can follow a sharp landing, but are less smooth, so they come second.
     for spacing in (usual, 1.0):
         spline = make_spline(len(goals.targets), spacing, clip.loops)
-        displacement = Problem(kinematic_chain, freedoms, aims, spline).solve(quick)
-        reached = kinematic_chain.pose(displacement).points
+        displacement = SpacetimeProblem(chain, aims, spline).solve(quick)
+        reached = chain.pose(displacement).points
         hopeless = (norms(reached - aims.targets) > _HOPELESS) & (aims.patience == _PIN_PATIENCE)
         if aims is goals and (hopeless & aims.weights.any(axis=2)).any():
             # Straining for ever would wrench every joint, so reach most of the way that the body can.
-            start = kinematic_chain.pose(0 * displacement).points
-            aims = replace(
-                goals, targets=np.where(hopeless[..., None], start + 0.85 * (reached - start), goals.targets)
-            )
-            displacement = Problem(kinematic_chain, freedoms, aims, spline).solve(quick)
-        unmet = tuple(_unmet(kinematic_chain, freedoms, points, goals, displacement))
+            start = chain.pose(0 * displacement).points
+            nearer = start + 0.85 * (reached - start)
+            aims = replace(goals, targets=np.where(hopeless[..., None], nearer, goals.targets))
+            displacement = SpacetimeProblem(chain, aims, spline).solve(quick)
+        unmet = tuple(_unmet(chain, goals, displacement))
         if all(miss.kind == "pin" and miss.miss > _HOPELESS for miss in unmet):
             break
         aims = replace(aims, weights=np.where(aims.patience[:, None] == _PIN_PATIENCE, 1, 5) * aims.weights)
@@ -182,9 +175,8 @@ def _best_displacement(
 
 def check_pin(clip: Clip, pin: Pin) -> None:
     if pin.bone not in clip.skeleton.index:
-        raise GeneticError(
-            f"A pin holds '{pin.bone}', which is no bone. {suggestion(pin.bone, clip.skeleton.names)}"
-        )
+        advice = suggestion(pin.bone, clip.skeleton.names)
+        raise GeneticError(f"A pin holds '{pin.bone}', which is no bone. {advice}")
     check_frames(clip, pin.first, pin.last, f"The pin of '{pin.bone}'")
     if np.shape(pin.target) not in ((3,), (pin.last - pin.first + 1, 3)) or not np.isfinite(pin.target).all():
         raise GeneticError(
@@ -198,12 +190,13 @@ def _lap(clip: Clip) -> Floats:
 
 
 def _floors(clip: Clip, marks: list[Point], underfoot: list[Point]) -> Iterator[float]:
-    """A sole may come down to the ground. A foot's joints stay above it, unless the figure lies down."""
+    """The lowest height of each point: the ground for a sole, and its standing height for a foot's joint."""
     ground = ground_level(clip.skeleton, clip.anatomy)
     upright = clip.world_rotations[:, clip.base, 2, 2].min() > 0.3
     slack = 0.2 * TOLERANCE * leg_length(clip.skeleton, clip.anatomy)
     for point in underfoot:
         height = float(point.rest(clip.skeleton)[2]) - ground
+        # Joints may come lower when the body lies down.
         # The slack keeps the corners of a flat sole from contending with the joints that plant it.
         yield (height if upright else height / 2) if point in marks else min(height, 0.0) - slack
 
@@ -224,50 +217,33 @@ def _near_the_ground(clip: Clip) -> Iterator[tuple[Point, float]]:
         for tip in (joint for joint in arm.digits if not clip.skeleton.children[joint]):
             if arm.end is not None and clip.positions[:, tip, 2].min() < 0.06 * size:
                 # The hand is moved as a whole, with the finger where it mostly is.
-                reach = rotate(
-                    inverse(clip.world_rotations[:, arm.end]),
-                    clip.positions[:, tip] - clip.positions[:, arm.end],
-                )
+                into_hand = inverse(clip.world_rotations[:, arm.end])
+                reach = rotate(into_hand, clip.positions[:, tip] - clip.positions[:, arm.end])
                 yield Point(arm.end, 1.15 * np.median(reach, axis=0)), 0.01 * size
 
 
-def _plant(
-    clip: Clip,
-    foot: Foot,
-    planted: Mapping[tuple[str, str], Bools],
-    places: list[int],
-    goals: Goals,
-    soles: Sequence[Point],
-) -> None:
+def _plant(clip: Clip, foot: Foot, places: list[int], goals: Goals, soles: Sequence[Point]) -> None:
     """Sets the goals that hold a foot, for each contact, at the mean of where the clip has it then."""
     count, lap, size = len(goals.targets), _lap(clip), leg_length(clip.skeleton, clip.anatomy)
     ground = ground_level(clip.skeleton, clip.anatomy)
     points = list(foot.parts.values())
     tracks = [point.track(clip) for point in points]
-    span = length(points[0].rest(clip.skeleton) - points[-1].rest(clip.skeleton))
-    stays = [
-        (part, frames)
-        for part, name in enumerate(foot.parts)
-        for frames in _stays(clip, planted[foot.name, name])
-    ]
+    span, own = foot.span(clip.skeleton), [s for s in soles if s.joint in (points[0].joint, *foot.leg.digits)]
+    downs = [planted_frames(clip)[foot.name, name] for name in foot.parts]
+    stays = [(part, frames) for part, down in enumerate(downs) for frames in _stays(clip, down)]
     for part, frames in sorted(stays, key=lambda stay: -len(stay[1])):
         at, carried = frames % count, (frames // count)[:, None] * lap
         anchor = (tracks[part][at] + carried).mean(axis=0)
         standing = points[part].rest(clip.skeleton)[2] - ground
-        flat = clip.world_rotations[at, points[part].joint, 2, 2].max() > (
-            0.6 if part == len(points) - 1 else 0.9
-        )
-        if flat and abs(anchor[2] - standing) < NEAR_GROUND * size:
+        level = clip.world_rotations[at, points[part].joint, 2, 2].max()
+        if (
+            level > (0.6 if part == len(points) - 1 else 0.9)
+            and abs(anchor[2] - standing) < NEAR_GROUND * size
+        ):
             anchor[2] = standing
         else:  # On a step, or lying on its heel or side.
-            under = [
-                tracks[part][at, 2] - sole.track(clip)[at, 2]
-                for sole in soles
-                if sole.joint in (points[0].joint, *foot.leg.digits)
-            ]
-            anchor[2] = max(
-                anchor[2], goals.floors[0, places[part]] * size, *(depth.max() for depth in under)
-            )
+            depths = [(tracks[part][at, 2] - sole.track(clip)[at, 2]).max() for sole in own]
+            anchor[2] = max(anchor[2], goals.floors[0, places[part]] * size, *depths)
         shared = np.flatnonzero(goals.weights[at, places[-1 - part], 0])
         if len(points) == 2 and len(shared):
             # Heel and toe are both down, so the one that comes second must be a foot's length from the other.
@@ -297,25 +273,19 @@ def _stays(clip: Clip, down: Bools) -> list[Ints]:
     return [np.arange(first, last + 1) for first, last in found]
 
 
-def _unmet(
-    kinematic_chain: KinematicChain,
-    freedoms: Sequence[Dof],
-    points: Sequence[Point],
-    goals: Goals,
-    displacement: Floats,
-) -> Iterator[Unmet]:
-    names, frames = kinematic_chain.clip.skeleton.names, len(displacement)
-    reached = kinematic_chain.pose(displacement).points
+def _unmet(chain: KinematicChain, goals: Goals, displacement: Floats) -> Iterator[Unmet]:
+    names, frames = chain.clip.skeleton.names, len(displacement)
+    reached = chain.pose(displacement).points
     misses = norms((reached - goals.targets) * (goals.weights > 0))
     depths = goals.floors - reached[..., 2]
     worst: dict[tuple, Floats] = {}
-    for place, point in enumerate(points):
+    for place, point in enumerate(chain.points):
         held = "pin" if goals.patience[place] == _PIN_PATIENCE else "contact"
         for kind, values in ((held, misses[:, place]), ("ground", depths[:, place])):
             worst[kind, point.joint] = np.maximum(worst.get((kind, point.joint), 0), values)
-    for freedom, values in zip(freedoms, displacement.T[3:], strict=True):
-        beyond = np.maximum(freedom.lowest[:frames] - values, values - freedom.highest[:frames])
-        worst["limit", freedom.joint] = np.maximum(worst.get(("limit", freedom.joint), 0), beyond)
+    for dof, values in zip(chain.dofs, displacement.T[3:], strict=True):
+        beyond = np.maximum(dof.lowest[:frames] - values, values - dof.highest[:frames])
+        worst["limit", dof.joint] = np.maximum(worst.get(("limit", dof.joint), 0), beyond)
     for (kind, joint), values in worst.items():
         failing = np.flatnonzero(values > (np.radians(3) if kind == "limit" else TOLERANCE))
         if len(failing):

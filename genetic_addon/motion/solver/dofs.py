@@ -30,10 +30,10 @@ _STRAIGHTEST = np.radians((3.0, 7.0))
 _MOST_BENT = np.radians(155)
 
 
-def find_freedoms(
+def find_dofs(
     clip: Clip, feet: Iterable[int], others: Iterable[int], tilts: Sequence[Floats] = ()
 ) -> list[Dof]:
-    """The freedoms that move these joints. Legs alone place feet; other joints may bend the trunk.
+    """The degrees of dof that move these joints. Legs alone place feet; other joints may bend the trunk.
 
     `tilts` are the axes about which the body may also turn as a whole.
     """
@@ -45,29 +45,29 @@ def find_freedoms(
     joints -= set(ancestors(skeleton, clip.base))
     turned = sorted(joints | ({clip.base} if len(tilts) else set()))
     vectors = dict(zip(turned, to_vectors(clip.rotations[:, turned]).swapaxes(0, 1), strict=True))
-    freedoms = []
+    dofs = []
     for joint in turned:
         limb = limb_of.get(joint)
         if joint == clip.base:
-            freedoms += _ball(joint, "trunk", {joint: np.zeros((len(clip), 3))}, np.array(tilts))
+            dofs += _ball(joint, "trunk", {joint: np.zeros((len(clip), 3))}, np.array(tilts))
         elif limb is None:
-            freedoms += _ball(joint, "trunk", vectors)
+            dofs += _ball(joint, "trunk", vectors)
         elif joint in limb.girdle:
-            freedoms += _ball(joint, "girdle", vectors) if limb.kind != "leg" else []
+            dofs += _ball(joint, "girdle", vectors) if limb.kind != "leg" else []
         elif joint == limb.joints[0]:
-            freedoms += _ball(joint, "hip" if limb.kind == "leg" else "shoulder", vectors)
+            dofs += _ball(joint, "hip" if limb.kind == "leg" else "shoulder", vectors)
         elif joint in limb.joints:
             if not has_two_long_bones(limb, anatomy) or joint == long_bones(limb)[1][0]:
-                freedoms.append(_hinge(clip, limb, joint))
+                dofs.append(_hinge(clip, limb, joint))
         elif joint == limb.end:
-            freedoms += _ball(joint, "ankle" if limb.kind == "leg" else "wrist", vectors)
+            dofs += _ball(joint, "ankle" if limb.kind == "leg" else "wrist", vectors)
         elif joint in feet:
-            freedoms += _ball(joint, "toe", vectors, anatomy.left[None])
-    return freedoms
+            dofs += _ball(joint, "toe", vectors, anatomy.left[None])
+    return dofs
 
 
 def _ball(joint: int, kind: str, vectors: Mapping[int, Floats], axes: Floats = IDENTITY) -> list[Dof]:
-    """The limits give way to the clip: what the animator did is allowed, but no more of it."""
+    """A ball joint's degrees of dof. Its limits widen to admit the clip's own poses, but no more."""
     stiffness, ease, degrees = _BALLS[kind]
     reach, angles = np.radians(degrees), vectors[joint] @ axes.T
     lowest, highest = np.minimum(-reach - angles, -0.15), np.maximum(reach - angles, 0.15)

@@ -9,7 +9,7 @@ from ...math3d.vectors import norms
 from ..clip import Clip
 from ..contacts import planted_frames
 from ..feet import Point, find_feet, leg_length
-from .hull import Hull, species_blocks
+from .hull import Hull, carrying_bones
 
 SINKING = 0.01
 """The share of a leg's length by which skin may sink, as flesh does where it bears weight."""
@@ -20,7 +20,7 @@ _POINTS_A_BONE = 3
 
 
 def is_grounded(clip: Clip) -> bool:
-    """Whether it stands, kneels, sits or lies. In a swim, a flight or a fall the game sets the height."""
+    """Whether the body stands, kneels, sits or lies. In a swim, flight or fall the game sets its height."""
     feet, size = find_feet(clip.skeleton, clip.anatomy), leg_length(clip.skeleton, clip.anatomy)
     if not feet or clip.contacts:
         return bool(feet)
@@ -51,7 +51,7 @@ class SkinFloor:
 
     def __init__(self, clip: Clip, hull: Hull) -> None:
         hull = within_reach(clip, hull)
-        self._hull, self._holders = hull, species_blocks(clip.skeleton, clip.anatomy)[hull.owners]
+        self._hull, self._bones = hull, carrying_bones(clip.skeleton, clip.anatomy)[hull.owners]
         self._chosen: list[int] = []
         self._of_feet = np.zeros(len(hull.points), bool)
         self._free: Bools = np.ones((len(clip), len(hull.points)), bool)
@@ -60,9 +60,9 @@ class SkinFloor:
         for foot in find_feet(clip.skeleton, clip.anatomy):
             heel = foot.parts["heel"]
             low = hull.points[:, 2] < heel.rest(clip.skeleton)[2] + 0.05 * size
-            own = np.isin(self._holders, foot.leg.chain) & (low | (self._holders == foot.leg.end))
+            own = np.isin(self._bones, foot.leg.chain) & (low | (self._bones == foot.leg.end))
             down = np.any([planted[foot.name, part] for part in foot.parts], axis=0)
-            level = clip.world_rotations[:, foot.parts.get("toe", heel).joint, 2, 2] > 0.6
+            level = clip.world_rotations[:, foot.toe.joint, 2, 2] > 0.6
             self._free[np.ix_(down & level, own)] = False
             self._of_feet |= own
 
@@ -71,8 +71,8 @@ class SkinFloor:
         # Feet are near the ground in every walk, and their soles are held already.
         deep = np.where(self._free, depths(clip, self._hull) - SINKING * self._of_feet, -np.inf)
         urgency = deep - np.where(self._of_feet, SINKING, -_NEAR)
-        for holder in np.unique(self._holders[(urgency > 0).any(axis=0)]):
-            own = np.flatnonzero(self._holders == holder)
+        for bone in np.unique(self._bones[(urgency > 0).any(axis=0)]):
+            own = np.flatnonzero(self._bones == bone)
             held = np.intersect1d(own, self._chosen).astype(int)
             covered = np.maximum(urgency[:, held].max(axis=1, initial=0) + SINKING / 2 * len(held[:1]), 0)
             for _ in range(_POINTS_A_BONE):
@@ -84,9 +84,9 @@ class SkinFloor:
         return bool((deep > SINKING).any())
 
     def points(self, clip: Clip) -> dict[Point, Floats]:
-        """Each as it moves on its bone in this motion, with the (frames,) heights that it must stay above."""
+        """The chosen points as they move on their bones, with the (frames,) heights to stay above."""
         chosen: Ints = np.array(self._chosen, int)
-        hull, joints = self._hull.only(chosen), self._holders[chosen]
+        hull, joints = self._hull.only(chosen), self._bones[chosen]
         offsets = hull.offsets(clip, joints).swapaxes(0, 1)
         floors = np.where(self._free[:, chosen], np.minimum(hull.points[:, 2], 0), -np.inf).T
         return {Point(int(j), path): floor for j, path, floor in zip(joints, offsets, floors, strict=True)}

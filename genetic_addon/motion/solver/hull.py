@@ -53,7 +53,7 @@ class Hull:
         return Hull(*skin, self.parts[kept], self.vertices[kept], self.part_names)
 
     def worn(self, shapes: Mapping[str, Floats]) -> Hull:
-        """On a character, given the (vertices, 3) of each part that it wears."""
+        """The hull on a character, given the (vertices, 3) of each part that it wears."""
         points, kept = self.points.copy(), np.zeros(len(self.points), bool)
         for number, name in enumerate(self.part_names):
             if name in shapes:
@@ -62,16 +62,16 @@ class Hull:
         return replace(self, points=points).only(kept)
 
     def carried(self, old: Skeleton, new: Skeleton, scale: float) -> Hull:
-        """An estimate for a body of which only the skeleton is known: flesh scaled about the joints."""
+        """Estimates the hull of a body from its skeleton alone, by scaling the flesh about the joints."""
         places = new.heads[self.joints] + scale * (self.points[:, None] - old.heads[self.joints])
         return replace(self, points=np.einsum("nk,nka->na", self.weights, places))
 
     def heights(self, clip: Clip) -> Floats:
-        """(frames, points)"""
+        """(frames, points): each point's height in the clip."""
         return self._skinned(clip, slice(2, 3))[..., 0]
 
     def tracks(self, clip: Clip) -> Floats:
-        """(frames, points, 3)"""
+        """(frames, points, 3): each point's place in the clip."""
         return self._skinned(clip, slice(0, 3))
 
     def offsets(self, clip: Clip, joints: Ints) -> Floats:
@@ -98,9 +98,9 @@ class Hull:
 
 @lru_cache(maxsize=2)
 def hull_of(template: Template) -> Hull:
-    """Of every part that a character can wear, but for what would give way: hair, tails and loose cloth."""
+    """The hull of every part that can be worn, but for what would give way: hair, tails and loose cloth."""
     skeleton = template.skeleton
-    firm = species_blocks(skeleton, template.anatomy) >= 0
+    firm = carrying_bones(skeleton, template.anatomy) >= 0
     roles = {name: part_role(part) for name, part in template.parts.items()}
     parts = [part for name, part in template.parts.items() if roles[name] not in ("hair", "beard")]
     parts = parts or list(template.parts.values())
@@ -114,7 +114,9 @@ def hull_of(template: Template) -> Hull:
     for part, found in zip(parts, patches, strict=True):
         room = np.inf if roles[part.name] == "shoes" else _LOOSE * size
         snug = [vertices[reach <= bare.get(joint, reach) + room] for joint, vertices, reach in found]
-        chosen.append(_thinned(part, np.unique(np.concatenate([np.zeros(0, int), *snug])), _SPACING * size))
+        chosen.append(
+            _one_per_cell(part, np.unique(np.concatenate([np.zeros(0, int), *snug])), _SPACING * size)
+        )
     pairs = list(zip(parts, chosen, strict=True))
     return Hull(
         np.concatenate([part.positions[own] for part, own in pairs]).astype(np.float64),
@@ -127,7 +129,7 @@ def hull_of(template: Template) -> Hull:
 
 
 @lru_cache(maxsize=8)
-def species_blocks(skeleton: Skeleton, anatomy: Anatomy) -> Ints:
+def carrying_bones(skeleton: Skeleton, anatomy: Anatomy) -> Ints:
     """(joints,): the bone of the trunk or of a limb that carries each, or -1 for one that dangles."""
     main = {*anatomy.spine, *anatomy.neck, anatomy.head, *(j for limb in anatomy.limbs for j in limb.chain)}
     found = np.full(len(skeleton), anatomy.base or 0)
@@ -155,7 +157,7 @@ def _outermost(part: Part, firm: Bools) -> Iterator[tuple[int, Ints, Floats]]:
         yield int(patch // len(firm)), own[along.argmax(axis=1)], along.max(axis=1)
 
 
-def _thinned(part: Part, vertices: Ints, spacing: float) -> Ints:
-    """One of these vertices in each cell of a grid."""
+def _one_per_cell(part: Part, vertices: Ints, spacing: float) -> Ints:
+    """Keeps one of these vertices in each cell of a grid."""
     cells = np.round(part.positions[vertices] / spacing)
     return vertices[np.unique(cells, axis=0, return_index=True)[1]]

@@ -16,7 +16,7 @@ from ..feet import Point
 
 @dataclass(frozen=True, eq=False)
 class Dof:
-    """One channel of the displacement: a turn of a joint about an axis fixed in its bone."""
+    """A degree of dof: the rotation of a joint about an axis fixed in its bone."""
 
     joint: int
     axis: Floats
@@ -40,32 +40,31 @@ class Pose:
 
 
 class KinematicChain:
-    """A displacement is (frames, 3 + freedoms): a move of the hips, then the turns.
+    """The joints that carry some points, posed by a displacement of the clip.
 
+    A displacement is (frames, 3 + dofs): a translation of the hips, then an angle for each `Dof`.
     Lengths are in units of `size`, so that costs and tolerances mean the same on a mouse and on a giant.
     """
 
-    def __init__(self, clip: Clip, freedoms: Sequence[Dof], points: Sequence[Point], size: float) -> None:
+    def __init__(self, clip: Clip, dofs: Sequence[Dof], points: Sequence[Point], size: float) -> None:
         skeleton = clip.skeleton
-        self.clip, self.size = clip, size
-        self.joints = sorted(
-            {j for point in points for j in ancestors(skeleton, point.joint)}
-            | set(ancestors(skeleton, clip.base))
-        )
+        self.clip, self.dofs, self.points, self.size = clip, dofs, points, size
+        ends = clip.base, *(point.joint for point in points)
+        self.joints = sorted({joint for end in ends for joint in ancestors(skeleton, end)})
         link = {joint: place for place, joint in enumerate(self.joints)} | {-1: -1}
         self._parents = [link[int(skeleton.parents[joint])] for joint in self.joints]
         self._base = link[clip.base]
         self._rotations = clip.rotations[:, self.joints]
         self._offsets = (offsets(skeleton)[self.joints] + clip.translations[:, self.joints]) / size
-        self._holders: Ints = np.array([link[point.joint] for point in points], int)
+        self._point_links: Ints = np.array([link[point.joint] for point in points], int)
         places = [np.broadcast_to(point.offset, (len(clip), 3)) for point in points]
         self._places = np.array(places).reshape(-1, len(clip), 3).swapaxes(0, 1) / size
-        self._turned: Ints = np.array([link[freedom.joint] for freedom in freedoms], int)
-        self._axes = np.array([freedom.axis for freedom in freedoms]).reshape(-1, 3)
-        spread = np.zeros((len(freedoms), len(self.joints), 3))
-        spread[np.arange(len(freedoms)), self._turned] = self._axes
-        self._spread = spread.reshape(len(freedoms), 3 * len(self.joints))
-        movers = [clip.base] * 3 + [freedom.joint for freedom in freedoms]
+        self._turned: Ints = np.array([link[dof.joint] for dof in dofs], int)
+        self._axes = np.array([dof.axis for dof in dofs]).reshape(-1, 3)
+        spread = np.zeros((len(dofs), len(self.joints), 3))
+        spread[np.arange(len(dofs)), self._turned] = self._axes
+        self._spread = spread.reshape(len(dofs), 3 * len(self.joints))
+        movers = [clip.base] * 3 + [dof.joint for dof in dofs]
         self._moves = skeleton.lineage[[point.joint for point in points]][:, movers]
 
     def pose(self, displacement: Floats) -> Pose:
@@ -79,7 +78,7 @@ class KinematicChain:
                 turns[:, link] = turns[:, parent] @ turns[:, link]
             if link == self._base:
                 heads[:, link] += displacement[:, :3]
-        points = heads[:, self._holders] + rotate(turns[:, self._holders], self._places[:frames])
+        points = heads[:, self._point_links] + rotate(turns[:, self._point_links], self._places[:frames])
         return Pose(vectors, turns, heads, points)
 
     def jacobian(self, pose: Pose) -> Floats:
@@ -99,7 +98,6 @@ class KinematicChain:
         rotations, translations = self.clip.rotations.copy(), self.clip.translations.copy()
         rotations[:, self.joints] = self._rotations @ from_vectors(pose.vectors)
         move, parent = displacement[:, :3] * self.size, self._parents[self._base]
-        translations[:, self.clip.base] += (
-            rotate(inverse(pose.world_rotations[:, parent]), move) if parent >= 0 else move
-        )
+        local = rotate(inverse(pose.world_rotations[:, parent]), move) if parent >= 0 else move
+        translations[:, self.clip.base] += local
         return replace(self.clip, rotations=rotations, translations=translations)

@@ -16,11 +16,11 @@ from ..feet import Foot, Point, leg_length
 
 
 def is_stiff(leg: Limb, anatomy: Anatomy) -> bool:
-    """Whether it is a person's leg with neither knee nor ankle."""
+    """Whether this is a person's leg with neither knee nor ankle."""
     return anatomy.upright and len(leg.joints) == 1 and leg.end is None
 
 
-def rockers(clip: Clip, foot: Foot, soles: Sequence[Point]) -> list[Point]:
+def sole_corners(clip: Clip, foot: Foot, soles: Sequence[Point]) -> list[Point]:
     """The two ends of the sole's back edge, then those of its front edge. With no sole, all are the tip."""
     tip, skeleton, anatomy = foot.parts["heel"], clip.skeleton, clip.anatomy
     axes = np.array([anatomy.forward, anatomy.left])

@@ -6,14 +6,13 @@ Gauss-Newton steps solve for all control points at once, on banded normal equati
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...math3d.arrays import Floats
 from ...math3d.vectors import norms
-from .kinematic_chain import Dof, KinematicChain, Pose
+from .kinematic_chain import KinematicChain, Pose
 from .spline import Spline, solve_banded
 
 FIRM = 4e4
@@ -30,7 +29,7 @@ _MOST_STEPS = 40
 
 @dataclass(frozen=True, eq=False)
 class Goals:
-    """What the linkage's points must do, in leg lengths."""
+    """What the chain's points must do, in leg lengths."""
 
     targets: Floats
     """(frames, points, 3)"""
@@ -52,9 +51,9 @@ class _State:
     depths: Floats
     """(frames, points): 0, or how far below its floor a point is, negative."""
     excess: Floats
-    """(frames, channels): how far beyond its limits."""
+    """(frames, channels): how far each channel is beyond its limits."""
     room: Floats
-    """(frames, channels): how far within them."""
+    """(frames, channels): how far each is within them."""
     resistance: Floats
     """(controls, channels): half the gradient of the displacement's own cost."""
     cost: float
@@ -70,19 +69,17 @@ def _is_met(state: _State) -> bool:
     return bool(missed < _MET and np.abs(state.excess).max() < 0.02)
 
 
-class Problem:
-    def __init__(
-        self, kinematic_chain: KinematicChain, freedoms: Sequence[Dof], goals: Goals, spline: Spline
-    ) -> None:
-        self.kinematic_chain, self.goals, self.spline = kinematic_chain, goals, spline
-        frames = len(goals.targets)
+class SpacetimeProblem:
+    def __init__(self, chain: KinematicChain, goals: Goals, spline: Spline) -> None:
+        self.chain, self.goals, self.spline = chain, goals, spline
+        frames, dofs = len(goals.targets), chain.dofs
         self._lowest, self._highest = (
-            np.column_stack([np.tile(hips, (frames, 1)), *(getattr(f, side)[:frames] for f in freedoms)])
+            np.column_stack([np.tile(hips, (frames, 1)), *(getattr(f, side)[:frames] for f in dofs)])
             for hips, side in zip(_HIPS_RANGE, ("lowest", "highest"), strict=True)
         )
-        self._stiffness = spline.spacing * np.array([*_HIPS_STIFFNESS, *(f.stiffness for f in freedoms)])
-        ease = np.array([_HIPS_EASE] * 3 + [freedom.ease for freedom in freedoms])
-        self._smoothness = self._stiffness * (ease * kinematic_chain.clip.rate / spline.spacing) ** 4
+        self._stiffness = spline.spacing * np.array([*_HIPS_STIFFNESS, *(f.stiffness for f in dofs)])
+        ease = np.array([_HIPS_EASE] * 3 + [dof.ease for dof in dofs])
+        self._smoothness = self._stiffness * (ease * chain.clip.rate / spline.spacing) ** 4
         self._bends = spline.bends()
         self._own_band = np.zeros((spline.count, 4, len(ease)))
         self._own_band[:, 0] = self._stiffness
@@ -90,7 +87,7 @@ class Problem:
             self._own_band[self._bends[:, corner], : 3 - corner] += np.outer(products, self._smoothness)
 
     def solve(self, quick: bool = False) -> Floats:
-        """The displacement, (frames, channels)."""
+        """The best displacement, (frames, channels). With `quick`, the first that meets the goals."""
         state = self.state(np.zeros((self.spline.count, len(self._stiffness))))
         for _ in range(_MOST_STEPS):
             step, share = self._step(state), 1.0
@@ -109,9 +106,9 @@ class Problem:
     def state(self, controls: Floats) -> _State:
         goals = self.goals
         displacement = self.spline.evaluate(controls)
-        pose = self.kinematic_chain.pose(displacement)
+        pose = self.chain.pose(displacement)
         misses = pose.points - goals.targets
-        # Huber's loss: square up to a point's patience, and straight beyond.
+        # Huber's loss: square up to a point's `patience`, and straight beyond.
         yielding = np.minimum(goals.patience / np.maximum(norms(misses), 1e-12), 1)[..., None]
         weights = goals.weights * yielding
         depths = np.minimum(pose.points[..., 2] - goals.floors, 0)
@@ -134,7 +131,7 @@ class Problem:
         return self.spline.gather(forces + _LIMIT * state.excess) + state.resistance
 
     def _step(self, state: _State) -> Floats:
-        jacobian = self.kinematic_chain.jacobian(state.pose)
+        jacobian = self.chain.jacobian(state.pose)
         weights = state.weights.copy()
         # A floor or a limit that is near stiffens the step too, or each step would plunge through it anew.
         weights[..., 2] += FIRM * _nearness(state.pose.points[..., 2] - self.goals.floors, 1e-3)

@@ -16,10 +16,10 @@ _REACH = 3
 
 @dataclass(frozen=True, eq=False)
 class Spline:
-    """A basis. A periodic one wraps round, so whatever it displaces still loops."""
+    """A B-spline basis. A periodic one wraps round, so whatever it displaces still loops."""
 
     count: int
-    """Of control points."""
+    """The number of control points."""
     periodic: bool
     spacing: float
     """Frames between knots."""
@@ -33,7 +33,7 @@ class Spline:
     """(frames,): each frame's place in `frames`, flattened."""
 
     def evaluate(self, values: Floats) -> Floats:
-        """From (count, channels) to (frames, channels)."""
+        """The curve, (frames, channels), that has these (count, channels) control values."""
         return (self.weights @ values[self.controls]).reshape(-1, values.shape[1])[self.slots]
 
     def gather(self, forces: Floats) -> Floats:
@@ -59,14 +59,13 @@ class Spline:
 
     def bends(self) -> Ints:
         """(n, 3): the runs of control points whose second differences measure the curve's acceleration."""
-        return (
-            np.arange(self.count if self.periodic else self.count - 2)[:, None] + np.arange(3)
-        ) % self.count
+        starts = np.arange(self.count if self.periodic else self.count - 2)
+        return (starts[:, None] + np.arange(3)) % self.count
 
 
 @lru_cache(maxsize=32)
 def make_spline(frames: int, spacing: float, periodic: bool) -> Spline:
-    """Knots about `spacing` frames apart. A periodic spline's frames do not include the repeated one."""
+    """A basis with knots about `spacing` frames apart. A loop's repeated last frame is not counted."""
     length = frames if periodic else frames - 1
     spans = max(round(length / spacing), 4 if periodic else 1)
     places = np.arange(frames) * spans / length
@@ -88,14 +87,14 @@ def solve_banded(band: Floats, right: Floats, periodic: bool) -> Floats:
     which keeps its two ends side by side.
     """
     count, size = right.shape
-    order = np.arange(count)
-    place = np.minimum(2 * order, 2 * (count - 1 - order) + 1) if periodic else order
+    every = np.arange(count)
+    place = np.minimum(2 * every, 2 * (count - 1 - every) + 1) if periodic else every
     width = 2 * _REACH if periodic else _REACH
     groups = -(-count // width)
     # Each group's own block, and beside it the block that joins it to the next group.
     blocks = np.zeros((groups, width, size, 2 * width, size))
     for offset in range(_REACH + 1):
-        first = order if periodic else order[: count - offset]
+        first = every if periodic else every[: count - offset]
         rows, columns, values = place[first], place[(first + offset) % count], band[first, offset]
         sides = ((rows, columns, values), (columns, rows, values.swapaxes(1, 2)))
         for row, column, value in sides[: 2 if offset else 1]:

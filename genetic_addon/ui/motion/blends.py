@@ -1,4 +1,4 @@
-"""How much of each take a blend has, part by part."""
+"""The Blend sub-panel: how much of each take a blend has, part by part."""
 
 from typing import Any
 
@@ -7,10 +7,9 @@ from bpy.types import Context, Event, PropertyGroup, UILayout
 
 from ...blender.storage import templates
 from ...blender.storage.take_store import Take
-from ...scene.takes import change_take
 from ..common.panels import fact
 from ..common.state import SHARE, species_block_in, title
-from .state import MotionAction, TakeTab, chosen_take, needs_take, of_take, takes_in
+from .state import MotionAction, TakeTab, chosen_take, of_take, takes_in
 
 
 class GeneticPart(PropertyGroup):
@@ -38,9 +37,7 @@ class _OfBlend(MotionAction):
         search_options=set(),
     )
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return needs_take(context) or ("" if chosen_take(context).blend else "Choose a take that is a blend")
+    needs = (lambda take: take.blend), "Choose a take that is a blend"
 
 
 class GENETIC_OT_blend_part(_OfBlend):
@@ -55,7 +52,7 @@ class GENETIC_OT_blend_part(_OfBlend):
 
     def run(self, context: Context) -> None:
         take = chosen_take(context)
-        change_take(species_block_in(context), take, parts={self.part: take.x, **take.parts})
+        self.change(context, parts={self.part: take.x, **take.parts})
 
 
 class GENETIC_OT_unblend_part(_OfBlend):
@@ -66,9 +63,7 @@ class GENETIC_OT_unblend_part(_OfBlend):
 
     def run(self, context: Context) -> None:
         take = chosen_take(context)
-        change_take(
-            species_block_in(context), take, parts={p: x for p, x in take.parts.items() if p != self.part}
-        )
+        self.change(context, parts={p: x for p, x in take.parts.items() if p != self.part})
 
 
 class GENETIC_PT_blend(TakeTab):

@@ -1,4 +1,4 @@
-"""The bone map, which carries a clip to the template."""
+"""The Bone Map sub-panel: which bone of a clip drives each of the template's."""
 
 from typing import Any
 
@@ -6,10 +6,8 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup, UILayout
 
 from ...blender.storage.take_store import Take
-from ...scene.takes import change_take
 from ..common.panels import Rows
-from ..common.state import species_block_in
-from .state import MotionAction, TakeTab, chosen_take, draw_list, needs_take, of_take
+from .state import MotionAction, TakeTab, chosen_take, draw_list, of_take
 
 
 def _clip_bones(self: Any, context: Context, text: str) -> list[str]:
@@ -34,13 +32,10 @@ class GENETIC_OT_find_bone_map(MotionAction):
 
     bl_idname = "genetic.find_bone_map"
     bl_label = "Match by Anatomy"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return needs_take(context) or ("" if chosen_take(context).bone_map else "The bone map is as found")
+    needs = (lambda take: take.bone_map), "The bone map is as found"
 
     def run(self, context: Context) -> None:
-        change_take(species_block_in(context), chosen_take(context), bone_map={})
+        self.change(context, bone_map={})
 
 
 class GENETIC_UL_motion_bones(Rows):

@@ -1,4 +1,4 @@
-"""When a take's feet are planted."""
+"""The Contacts sub-panel: the frames in which a take's feet are planted."""
 
 from typing import Any
 
@@ -6,42 +6,25 @@ from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup, UILayout
 
 from ...blender.storage.take_store import Take
-from ...scene.takes import change_take
 from ..common.panels import Rows, paragraph
-from ..common.state import species_block_in
-from .state import (
-    ENDS,
-    MotionAction,
-    TakeTab,
-    chosen_take,
-    contacts_of,
-    draw_list,
-    moved_end,
-    needs_take,
-    of_take,
-    spliced,
-    to_frame,
-    to_seconds,
-)
+from .state import MotionAction, TakeTab, chosen_take, contacts_of, draw_list, span_end, spliced, to_seconds
 
 
-def _contact_end(end: int) -> Any:
-    def read(row: Any, take: Take) -> int:
-        return to_frame(contacts_of(take)[row.place][2 + end] * take.found["seconds"])
+def _contact_end(end: int, **options: Any) -> Any:
+    def read(row: Any, take: Take) -> list[float]:
+        return [share * take.found["seconds"] for share in contacts_of(take)[row.place][2:]]
 
-    def changes(row: Any, take: Take, frame: int) -> dict[str, Any]:
-        (foot, part, *span), seconds = contacts_of(take)[row.place], take.found["seconds"]
-        contact = (foot, part, *moved_end(span, end, to_seconds(frame, seconds) / seconds))
+    def changes(row: Any, take: Take, span: tuple[float, float]) -> dict[str, Any]:
+        contact = *contacts_of(take)[row.place][:2], *(time / take.found["seconds"] for time in span)
         return {"contacts": spliced(contacts_of(take), row.place, contact)}
 
-    name, about = ENDS[end]
-    return of_take(IntProperty, "contacts", read, changes, name=name, description=f"{about} on the ground")
+    return span_end(end, "contacts", read, changes, "seconds", **options)
 
 
 class GeneticContact(PropertyGroup):
     place: IntProperty(options={"HIDDEN"})
-    first: _contact_end(0)
-    last: _contact_end(1)
+    first: _contact_end(0, name="From", description="The first frame on the ground")
+    last: _contact_end(1, name="To", description="The last frame on the ground")
 
 
 def _feet(self: Any, context: Context, text: str) -> list[str]:
@@ -61,9 +44,7 @@ class GENETIC_OT_add_contact(MotionAction):
         items=[("heel", "Heel", "The ankle"), ("toe", "Toe", "The ball of the foot")],
     )
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return needs_take(context) or ("" if chosen_take(context).found["feet"] else "This body has no feet")
+    needs = (lambda take: take.found["feet"]), "This body has no feet"
 
     def invoke(self, context: Context, event: Any) -> Any:
         self.foot = self.foot or _feet(self, context, "")[0]
@@ -73,7 +54,7 @@ class GENETIC_OT_add_contact(MotionAction):
         take, now = chosen_take(context), context.scene.frame_current
         seconds, foot = take.found["seconds"], self.foot or _feet(self, context, "")[0]
         span = [to_seconds(frame, seconds) / seconds for frame in (now, now + 3)]
-        change_take(species_block_in(context), take, contacts=[*contacts_of(take), (foot, self.part, *span)])
+        self.change(context, contacts=[*contacts_of(take), (foot, self.part, *span)])
         context.scene.genetic.motion.contact_index = len(contacts_of(take))
 
 
@@ -82,14 +63,11 @@ class GENETIC_OT_remove_contact(MotionAction):
 
     bl_idname = "genetic.remove_contact"
     bl_label = "Remove Contact"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return needs_take(context) or ("" if contacts_of(chosen_take(context)) else "There are no contacts")
+    needs = contacts_of, "There are no contacts"
 
     def run(self, context: Context) -> None:
         take, place = chosen_take(context), context.scene.genetic.motion.contact_index
-        change_take(species_block_in(context), take, contacts=spliced(contacts_of(take), place))
+        self.change(context, contacts=spliced(contacts_of(take), place))
 
 
 class GENETIC_OT_find_contacts(MotionAction):
@@ -97,13 +75,10 @@ class GENETIC_OT_find_contacts(MotionAction):
 
     bl_idname = "genetic.find_contacts"
     bl_label = "Find Contacts"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return needs_take(context) or "The contacts are as found" * (chosen_take(context).contacts is None)
+    needs = (lambda take: take.contacts is not None), "The contacts are as found"
 
     def run(self, context: Context) -> None:
-        change_take(species_block_in(context), chosen_take(context), contacts=None)
+        self.change(context, contacts=None)
 
 
 class GENETIC_UL_motion_contacts(Rows):

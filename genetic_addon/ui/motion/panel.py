@@ -16,27 +16,22 @@ from ...scene.takes import analyse_again, change_take, remove_take, take_named
 from ..common.operators import Job
 from ..common.panels import Rows, SpeciesTab, big, fact, paragraph
 from ..common.state import SHARE, active_row, selected_characters, species_block_in, stored
-from . import blends, sources
-from . import bones as motion_bones
-from . import contacts as motion_contacts
-from . import pins as motion_pins
+from . import blends, bones, contacts, pins, sources
 from .state import (
     MotionAction,
     TakeTab,
     chosen_take,
     draw_list,
     fill_rows,
-    moved_end,
     needs_take,
     of_take,
     rows_are_current,
+    span_end,
     takes_in,
-    to_frame,
-    to_seconds,
 )
 
 _MOST_SHOWN = 3
-"""Of the constraints that were not met. The Info editor has them all."""
+"""How many unmet constraints the panel lists. The Info editor has them all."""
 
 
 def _of_row(kind: Any, field: str, **options: Any) -> Any:
@@ -58,41 +53,32 @@ class GeneticTake(PropertyGroup):
     )
 
 
-def _span(take: Take) -> Any:
-    return take.span or (0.0, take.found["whole"])
-
-
-def _span_end(end: int, **options: Any) -> Any:
-    def changes(_: Any, take: Take, frame: int) -> dict[str, Any]:
-        span = moved_end(_span(take), end, to_seconds(frame, take.found["whole"]))
+def _used_end(end: int, **options: Any) -> Any:
+    def changes(_: Any, take: Take, span: tuple[float, float]) -> dict[str, Any]:
         return {"span": None if span == (0.0, take.found["whole"]) else span}
 
-    return of_take(IntProperty, "timing", lambda _, take: to_frame(_span(take)[end]), changes, **options)
+    def read(_: Any, take: Take) -> Any:
+        return take.span or (0.0, take.found["whole"])
 
-
-def _show_take(_: Any, context: Context) -> None:
-    fill_rows(context)
+    return span_end(end, "timing", read, changes, "whole", **options)
 
 
 class GeneticMotion(PropertyGroup):
     takes: CollectionProperty(type=GeneticTake)
     take_index: IntProperty(
-        name="Take",
-        description="The take to edit and play",
-        min=0,
-        update=_show_take,
+        name="Take", description="The take to edit and play", min=0, update=lambda _, c: fill_rows(c)
     )
-    contacts: CollectionProperty(type=motion_contacts.GeneticContact)
+    contacts: CollectionProperty(type=contacts.GeneticContact)
     contact_index: IntProperty(name="Contact", description="Frames in which part of a foot is planted", min=0)
-    pins: CollectionProperty(type=motion_pins.GeneticPin)
+    pins: CollectionProperty(type=pins.GeneticPin)
     pin_index: IntProperty(name="Pin", description="The pin to edit", min=0)
     parts: CollectionProperty(type=blends.GeneticPart)
     part_index: IntProperty(options={"HIDDEN"})
-    bones: CollectionProperty(type=motion_bones.GeneticBone)
+    bones: CollectionProperty(type=bones.GeneticBone)
     bone_index: IntProperty(name="Bone", description="A bone of the template", min=0)
 
-    first: _span_end(0, name="Use From", description="The first frame of the clip that is used")
-    last: _span_end(1, name="To", description="The last frame of the clip that is used")
+    first: _used_end(0, name="Use From", description="The first frame of the clip that is used")
+    last: _used_end(1, name="To", description="The last frame of the clip that is used")
     loop: of_take(
         BoolProperty,
         "timing",
@@ -134,11 +120,8 @@ class GeneticMotion(PropertyGroup):
 
 
 def _needs_selection(context: Context) -> str:
-    return (
-        ""
-        if selected_characters(context, species_block_in(context))
-        else "Select some spawned characters first"
-    )
+    selected = selected_characters(context, species_block_in(context))
+    return "" if selected else "Select some spawned characters first"
 
 
 class GENETIC_OT_play_take(MotionAction, Job):
@@ -269,10 +252,10 @@ class GENETIC_PT_timing(TakeTab):
 
 
 CLASSES = (
-    *motion_contacts.CLASSES,
-    *motion_pins.CLASSES,
+    *contacts.CLASSES,
+    *pins.CLASSES,
     *blends.CLASSES,
-    *motion_bones.CLASSES,
+    *bones.CLASSES,
     *sources.CLASSES,
     GeneticTake,
     GeneticMotion,
@@ -284,7 +267,7 @@ CLASSES = (
     GENETIC_PT_motion,
     blends.GENETIC_PT_blend,
     GENETIC_PT_timing,
-    motion_contacts.GENETIC_PT_contacts,
-    motion_pins.GENETIC_PT_pins,
-    motion_bones.GENETIC_PT_bone_map,
+    contacts.GENETIC_PT_contacts,
+    pins.GENETIC_PT_pins,
+    bones.GENETIC_PT_bone_map,
 )

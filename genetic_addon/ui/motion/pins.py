@@ -1,4 +1,4 @@
-"""Pins, which hold a take's bones at the artist's objects."""
+"""The Pins sub-panel, which holds a take's bones at the artist's objects."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,49 +9,26 @@ from bpy.types import Context, PropertyGroup, UILayout
 
 from ...blender.spawn import character_objects
 from ...blender.storage import templates
-from ...blender.storage.take_store import Hold, Take
+from ...blender.storage.take_store import StoredPin, Take
 from ...diagnostics import GeneticError
-from ...scene.takes import change_take
 from ...wording import suggestion
 from ..common.panels import Rows, paragraph
-from ..common.state import active_character, selected, species_block_in, template_bones
-from .state import (
-    ENDS,
-    MotionAction,
-    TakeTab,
-    chosen_row,
-    chosen_take,
-    draw_list,
-    moved_end,
-    needs_take,
-    of_take,
-    spliced,
-    to_frame,
-    to_seconds,
-)
+from ..common.state import active_character, active_row, selected, species_block_in, template_bones
+from .state import MotionAction, TakeTab, chosen_take, draw_list, of_take, span_end, spliced, to_seconds
 
 
 def _with_pin(row: Any, take: Take, **changes: Any) -> dict[str, Any]:
     return {"pins": spliced(take.pins, row.place, replace(take.pins[row.place], **changes))}
 
 
-def _pin_end(end: int) -> Any:
-    def span(row: Any, take: Take) -> tuple[float, float]:
+def _pin_end(end: int, **options: Any) -> Any:
+    def read(row: Any, take: Take) -> tuple[float, float]:
         return take.pins[row.place].start, take.pins[row.place].stop
 
-    def changes(row: Any, take: Take, frame: int) -> dict[str, Any]:
-        start, stop = moved_end(span(row, take), end, to_seconds(frame, take.found["seconds"]))
-        return _with_pin(row, take, start=start, stop=stop)
+    def changes(row: Any, take: Take, span: tuple[float, float]) -> dict[str, Any]:
+        return _with_pin(row, take, start=span[0], stop=span[1])
 
-    name, about = ENDS[end]
-    return of_take(
-        IntProperty,
-        "pins",
-        lambda row, take: to_frame(span(row, take)[end]),
-        changes,
-        name=name,
-        description=f"{about} in which the bone is held",
-    )
+    return span_end(end, "pins", read, changes, "seconds", **options)
 
 
 def _object(name: str) -> Any:
@@ -66,7 +43,7 @@ def _props(self: Any, context: Context, text: str) -> list[str]:
 
 
 def _characters(self: Any, context: Context, text: str) -> list[str]:
-    return [actor.rig.name for actor in character_objects.spawned(species_block_in(context))]
+    return [character.rig.name for character in character_objects.spawned(species_block_in(context))]
 
 
 def _pin_object(field: str, **options: Any) -> Any:
@@ -100,8 +77,8 @@ class GeneticPin(PropertyGroup):
         "beside themselves. Empty for the template",
         search=_characters,
     )
-    first: _pin_end(0)
-    last: _pin_end(1)
+    first: _pin_end(0, name="From", description="The first frame in which the bone is held")
+    last: _pin_end(1, name="To", description="The last frame in which the bone is held")
 
 
 class GENETIC_OT_add_pin(MotionAction):
@@ -116,10 +93,9 @@ class GENETIC_OT_add_pin(MotionAction):
 
     def run(self, context: Context) -> None:
         species_block, take, scene = species_block_in(context), chosen_take(context), context.scene
-        actor = active_character(context) or next(
-            iter(character_objects.characters_among(selected(context))), None
-        )
-        rig = actor.rig if actor else next(iter(templates.anchors(species_block)), None)
+        others = iter(character_objects.characters_among(selected(context)))
+        character = active_character(context) or next(others, None)
+        rig = character.rig if character else next(iter(templates.anchors(species_block)), None)
         bones = rig.pose.bones.keys() if rig and rig.pose else []
         bone = self.bone or next(iter(take.found["hands"][::-1] or bones[-1:]), "")
         if rig is None or bone not in bones:
@@ -132,9 +108,9 @@ class GENETIC_OT_add_pin(MotionAction):
             scene.collection.objects.link(target)
         seconds = take.found["seconds"]
         start = min(to_seconds(scene.frame_current, seconds), 0.75 * seconds)
-        pin = Hold(bone, start, start + seconds / 4, target, actor.rig if actor else None)
+        pin = StoredPin(bone, start, start + seconds / 4, target, character.rig if character else None)
         try:
-            change_take(species_block, take, pins=[*take.pins, pin])
+            self.change(context, pins=[*take.pins, pin])
         except GeneticError:
             bpy.data.batch_remove([] if empty else [target])
             raise
@@ -146,14 +122,11 @@ class GENETIC_OT_remove_pin(MotionAction):
 
     bl_idname = "genetic.remove_pin"
     bl_label = "Remove Pin"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return needs_take(context) or ("" if chosen_take(context).pins else "There are no pins")
+    needs = (lambda take: take.pins), "There are no pins"
 
     def run(self, context: Context) -> None:
         take, place = chosen_take(context), context.scene.genetic.motion.pin_index
-        change_take(species_block_in(context), take, pins=spliced(take.pins, place))
+        self.change(context, pins=spliced(take.pins, place))
 
 
 class GENETIC_UL_motion_pins(Rows):
@@ -170,10 +143,11 @@ class GENETIC_PT_pins(TakeTab):
         buttons = draw_list(layout, context, "pin", 2)
         buttons.operator("genetic.add_pin", text="", icon="ADD")
         buttons.operator("genetic.remove_pin", text="", icon="REMOVE")
-        if row := chosen_row(context, "pin"):
+        motion = context.scene.genetic.motion
+        if row := active_row(motion.pins, motion.pin_index):
             column = layout.column()
             for name, icon in (("bone", "BONE_DATA"), ("target", "EMPTY_AXIS"), ("beside", "USER")):
-                column.prop(row, name, icon=icon)  # type: ignore[arg-type]
+                column.prop(row, name, icon=icon)
             ends = column.column(align=True)
             ends.prop(row, "first")
             ends.prop(row, "last")

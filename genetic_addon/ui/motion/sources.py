@@ -1,4 +1,4 @@
-"""Where takes come from: actions, files, and blends of other takes."""
+"""Operators that add takes: from actions, from files, and as blends of other takes."""
 
 import contextlib
 from collections.abc import Sequence
@@ -37,11 +37,8 @@ def _actions(self: Any, context: Context, text: str) -> list[str]:
 
 
 def _rigs(self: Any, context: Context, text: str) -> list[str]:
-    return [
-        item.name
-        for item in context.scene.objects
-        if item.type == "ARMATURE" and not character_objects.is_spawned(item)
-    ]
+    rigs = (item for item in context.scene.objects if item.type == "ARMATURE")
+    return [rig.name for rig in rigs if not character_objects.is_spawned(rig)]
 
 
 def _player(context: Context, action: Any) -> Any:
@@ -76,11 +73,8 @@ class GENETIC_OT_add_action(_Adding):
         return context.window_manager.invoke_props_dialog(self)
 
     def steps(self, context: Context) -> Steps[None]:
-        species_block, actions, rigs = (
-            species_block_in(context),
-            _actions(self, context, ""),
-            _rigs(self, context, ""),
-        )
+        species_block = species_block_in(context)
+        actions, rigs = _actions(self, context, ""), _rigs(self, context, "")
         if self.action not in actions:
             raise GeneticError(f"There is no action '{self.action}'. {suggestion(self.action, actions)}")
         if self.rig and self.rig not in rigs:
@@ -148,9 +142,8 @@ class GENETIC_OT_blend_takes(_Adding):
 
     def steps(self, context: Context) -> Steps[None]:
         self._complete(context)
-        self.show(
-            context, (yield from add_blend_steps(species_block_in(context), self.first, self.second, self.x))
-        )
+        added = yield from add_blend_steps(species_block_in(context), self.first, self.second, self.x)
+        self.show(context, added)
 
 
 class GENETIC_MT_add_take(Menu):

@@ -1,11 +1,12 @@
-"""What the Motion panels are looking at, and properties that live in the take that is chosen."""
+"""What the Motion panels share: the chosen take, properties that are stored in it, and base classes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
+from bpy.props import IntProperty
 from bpy.types import Context, UILayout
 
 from ...blender.animation.curves import scene_rate
@@ -17,9 +18,7 @@ from ...scene.takes import change_take
 from .. import upkeep
 from ..common.operators import Action
 from ..common.panels import SpeciesTab
-from ..common.state import active_row, species_block_in, stored
-
-ENDS = (("From", "The first frame"), ("To", "The last frame"))
+from ..common.state import species_block_in, stored
 
 
 def takes_in(context: Context) -> list[Take]:
@@ -28,7 +27,7 @@ def takes_in(context: Context) -> list[Take]:
 
 
 def chosen_take(context: Context) -> Any:
-    """None if there are no takes."""
+    """The take that is selected in the list, or None if there are no takes."""
     takes = takes_in(context)
     return takes[min(context.scene.genetic.motion.take_index, len(takes) - 1)] if takes else None
 
@@ -37,7 +36,7 @@ def contacts_of(take: Take) -> Sequence[Sequence[Any]]:
     return take.found["contacts"] if take.contacts is None else take.contacts
 
 
-def to_frame(seconds: float) -> int:
+def _to_frame(seconds: float) -> int:
     """The timeline's frame, so long after a take has started."""
     scene = bpy.context.scene
     return scene.frame_start + round(seconds * scene_rate(scene))
@@ -72,6 +71,22 @@ def of_take(
     return stored(kind, panel, get, put, **options)
 
 
+def span_end(
+    end: int, panel: str, read: Callable[..., Any], changes: Callable[..., Any], limit: str, **options: Any
+) -> Any:
+    """A property that shows the start (0) or stop (1) of a span of seconds as a frame of the timeline.
+
+    `read` and `changes` are as for `of_take`, with the whole span. It ends by `take.found[limit]`.
+    """
+
+    def moved(owner: Any, take: Take, frame: int) -> dict[str, Any]:
+        (start, stop), time = read(owner, take), to_seconds(frame, take.found[limit])
+        # An end that passes the other takes it along.
+        return changes(owner, take, (min(start, time), time) if end else (time, max(stop, time)))
+
+    return of_take(IntProperty, panel, lambda row, take: _to_frame(read(row, take)[end]), moved, **options)
+
+
 def _wanted_rows(context: Context) -> dict[str, list[str]]:
     take = chosen_take(context)
     return {
@@ -93,7 +108,7 @@ def fill_rows(context: Context) -> None:
 
 
 def rows_are_current(context: Context) -> bool:
-    """If not, they soon will be: nothing may be written while a panel draws."""
+    """Whether the lists match the takes. If not, a timer fills them, as a panel cannot write in drawing."""
     motion = context.scene.genetic.motion
     if all(getattr(motion, f"{kind}s").keys() == names for kind, names in _wanted_rows(context).items()):
         return True
@@ -108,13 +123,8 @@ def _catch_up() -> None:
         upkeep.redraw()
 
 
-def chosen_row(context: Context, kind: str) -> Any:
-    motion = context.scene.genetic.motion
-    return active_row(getattr(motion, f"{kind}s"), getattr(motion, f"{kind}_index"))
-
-
 def draw_list(layout: UILayout, context: Context, kind: str, rows: int) -> UILayout:
-    """Returns the column beside it, for buttons."""
+    """Draws one of the lists, and returns the column beside it, for buttons."""
     motion, row = context.scene.genetic.motion, layout.row()
     row.template_list(
         f"GENETIC_UL_motion_{kind}s", "", motion, f"{kind}s", motion, f"{kind}_index", rows=rows
@@ -130,11 +140,17 @@ def needs_take(context: Context) -> str:
 
 
 class MotionAction(Action):
-    """Works on the chosen take, and leaves the lists showing it."""
+    """An operator on the chosen take, which refreshes the lists when it is done."""
+
+    needs: ClassVar[tuple[Callable[[Take], object], str]] = (lambda take: True), ""
+    """What must be true of the chosen take, and what to say if it is not."""
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
-        return needs_take(context)
+        return needs_take(context) or ("" if cls.needs[0](chosen_take(context)) else cls.needs[1])
+
+    def change(self, context: Context, **changes: Any) -> None:
+        change_take(species_block_in(context), chosen_take(context), **changes)
 
     def done(self) -> set[str]:
         fill_rows(bpy.context)
@@ -142,7 +158,7 @@ class MotionAction(Action):
 
 
 class TakeTab(SpeciesTab):
-    """Subclasses give `draw_take`, and `suits` if they are not for every take."""
+    """A sub-panel of Motion. Subclasses give `draw_take`, and `suits` if they are not for every take."""
 
     bl_parent_id = "GENETIC_PT_motion"
     bl_options = {"DEFAULT_CLOSED"}
@@ -165,8 +181,3 @@ class TakeTab(SpeciesTab):
 
 def spliced(items: Sequence[Any], place: int, *new: Any) -> list[Any]:
     return [*items[:place], *new, *items[place + 1 :]]
-
-
-def moved_end(span: Sequence[float], end: int, value: float) -> tuple[float, float]:
-    """An end that passes the other takes it along."""
-    return (min(span[0], value), value) if end else (value, max(span[1], value))

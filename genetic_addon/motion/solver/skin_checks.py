@@ -1,4 +1,4 @@
-"""The last look at a fitted clip, for faults that no constraint describes. It judges by the skin."""
+"""Checks of an adapted clip's skin, for faults that no constraint describes."""
 
 from __future__ import annotations
 
@@ -14,14 +14,14 @@ from ..clip import Clip
 from ..feet import find_feet, leg_length
 from .constraints import Unmet
 from .floor import depths, is_grounded, within_reach
-from .hull import Hull, species_blocks
+from .hull import Hull, carrying_bones
 
 _STEPPING = 0.25
 """A foot that moves this share of a leg's length about the hips plainly moves."""
 _STILL = 0.1
 """A leg that keeps less than this share of that movement is still."""
 _SUNK, _BURIED = 0.05, 0.25
-"""In leg lengths: the depths that are told of, for a clip on the ground and for one that is not."""
+"""The depths in leg lengths that earn a warning, for a clip on the ground and for one that is not."""
 _OFF_THE_GROUND = (
     *("swim", "swimming", "tread", "treading", "dive", "diving", "float", "floating", "fly", "flying"),
     *("fall", "falling", "hang", "hanging", "climb", "climbing"),
@@ -54,7 +54,7 @@ def sunk_skin(clip: Clip, hull: Hull) -> Iterator[Unmet]:
     else:
         under = np.flatnonzero((worst > _BURIED) & (not says(clip.name, *_OFF_THE_GROUND)))
     if len(under):
-        joint = species_blocks(clip.skeleton, clip.anatomy)[hull.owners[deep.max(axis=0).argmax()]]
+        joint = carrying_bones(clip.skeleton, clip.anatomy)[hull.owners[deep.max(axis=0).argmax()]]
         yield Unmet("ground", clip.skeleton.names[joint], int(under[0]), int(under[-1]), float(worst.max()))
 
 
@@ -70,7 +70,5 @@ def _leg_movement(clip: Clip) -> float:
 
 def _movement(clip: Clip, tracks: Floats) -> Floats:
     """(points,): the size of the space that each of (frames, points, 3) sweeps, as the hips see it."""
-    about_hips = rotate(
-        inverse(clip.world_rotations[:, [clip.base]]), tracks - clip.positions[:, [clip.base]]
-    )
-    return norms(np.ptp(about_hips, axis=0))
+    into_hips = inverse(clip.world_rotations[:, [clip.base]])
+    return norms(np.ptp(rotate(into_hips, tracks - clip.positions[:, [clip.base]]), axis=0))
