@@ -36,7 +36,7 @@ def motion(addon, scene):
         write_action(retarget(clip, skeleton, find_anatomy(skeleton)), rig, 30)
         addon.add_action(action=clip.name)
     addon.spawn_crowd(count=2)
-    choose(*(actor.rig for actor in actors()))
+    choose(*(one.rig for one in actors()))
     return scene.genetic.motion
 
 
@@ -58,7 +58,7 @@ def test_characters_walk_on_out_of_step_and_are_refitted_until_the_keys_are_the_
     addon.play_take()
     first, second = actors()
     assert longest_stay(first.rig) > 12 and longest_stay(second.rig) > 12
-    assert len({actor.rig.animation_data.action.frame_start for actor in (first, second)}) == 2
+    assert len({one.rig.animation_data.action.frame_start for one in (first, second)}) == 2
     assert np.abs(track(second.rig, "Hips", [1])[0, :2]).max() < 0.1
 
     count, far = len(bpy.data.actions), track(first.rig, "Hips", [100])[0, 1]
