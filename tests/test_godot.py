@@ -17,7 +17,8 @@ from genetic_addon.jobs.export.crowd import export_steps
 from genetic_addon.jobs.export.exporter import People, make_exporter
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
-from genetic_addon.jobs.takes.pipeline import Takes, load_takes
+from genetic_addon.jobs.takes.loading import load_takes
+from genetic_addon.jobs.takes.pipeline import Takes
 from genetic_addon.life import Perform
 from genetic_addon.motion.adaptation import prepare
 from genetic_addon.motion.clip import in_place
@@ -252,7 +253,7 @@ def test_a_face_with_an_atlas_keeps_its_brows_and_has_no_dark_patches_when_it_mo
     loaded, jobs = load_species(recipe), []
     for kind in ("fbx", "glb"):
         exporter = exported(loaded, Takes(), replace(recipe, file_format=kind), tmp_path / kind)
-        eyes = exporter.actor(0).character.shapes["Eyes"][:, 2].mean().item()
+        eyes = exporter.scene_character(0).character.shapes["Eyes"][:, 2].mean().item()
         camera = [[0, eyes - 0.02, 0.45], [0, eyes - 0.02, 0]]
         for weight in (0, 1):
             shapes = {"expr-mouth-open": 0.002 * weight}

@@ -10,7 +10,7 @@ import pytest
 from support.data import ROOT
 
 SOURCES = [ROOT / "__init__.py", *sorted((ROOT / "genetic_addon").rglob("*.py"))]
-IN_BLENDER = {*sys.stdlib_module_names, "numpy", "bpy", "bmesh", "mathutils"}
+IN_BLENDER = {*sys.stdlib_module_names, "numpy", "bpy", "bmesh", "mathutils", "charset_normalizer"}
 OPTIONAL = {"distributed"}
 """For the pip package only. Its absence is a message."""
 THREADS = {"threading", "_thread", "concurrent"}
@@ -19,7 +19,8 @@ OF_ONE_SYSTEM = re.compile(
     r"|os\.(fork|killpg|setsid|nice|get(e?uid|loadavg)|sched_\w+|uname|statvfs)"
     r"|signal\.(SIG(KILL|HUP|PIPE|ALRM|USR\d|BREAK)|alarm)"
 )
-CHANGES = {"append", "insert", "extend", "remove", "pop", "clear"}
+CHANGES = {"append", "insert", "extend", "remove", "pop", "clear", "update", "setdefault", "popitem"}
+GLOBAL = ("sys.path", "sys.modules")
 
 
 def modules(node):
@@ -56,14 +57,14 @@ def faults(node, guarded=False):
     if isinstance(node, ast.Call):
         name = dotted(node.func)
         owner, _, method = name.rpartition(".")
-        if name in ("eval", "exec", "site.addsitedir") or (owner == "sys.path" and method in CHANGES):
+        if name in ("eval", "exec", "site.addsitedir") or (owner in GLOBAL and method in CHANGES):
             yield f"{node.lineno}: calls {name}"
         if lacks_encoding(node):
             yield f"{node.lineno}: gives no encoding"
     elif isinstance(node, ast.Attribute | ast.Subscript):
         name = dotted(node)
-        if not isinstance(node.ctx, ast.Load) and name == "sys.path":
-            yield f"{node.lineno}: changes sys.path"
+        if not isinstance(node.ctx, ast.Load) and name in GLOBAL:
+            yield f"{node.lineno}: changes {name}"
         if OF_ONE_SYSTEM.fullmatch(name) and not guarded:
             yield f"{node.lineno}: uses {name}"
     elif isinstance(node, ast.Constant) and re.match(r"/(tmp|proc|dev|usr|bin)\b", str(node.value)):

@@ -9,7 +9,8 @@ import pytest
 import zstandard
 
 from genetic_addon.blender.read.rigs import read_skeleton
-from genetic_addon.body.anatomy import describe, find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
+from genetic_addon.body.anatomy.model import describe
 
 SAMPLE = Path(__file__).parents[1] / "sample_blend" / "creatures.blend"
 LIMBS = {

@@ -59,7 +59,7 @@ def assert_holds(found, saved, where="it"):
 
 
 def newer(text):
-    return re.sub(r'(format"? ?[=:] ?)1', r"\g<1>2", text, count=1)
+    return re.sub(r'(format"? ?[=:] ?)1', r"\g<1>99", text, count=1)
 
 
 in_panels_blend = pytest.mark.parametrize("addon", [PANELS / "panels.blend"], indirect=True, ids=["panels"])

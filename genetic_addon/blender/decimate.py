@@ -7,7 +7,6 @@ import numpy as np
 
 from ..math3d.arrays import Floats, Ints
 from . import bulk
-from .geometry import cast_rays  # noqa: F401
 from .scratch import scratch_scene
 
 

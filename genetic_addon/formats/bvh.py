@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..body.anatomy import find_anatomy
+from ..body.anatomy.detection import find_anatomy
 from ..body.anatomy.hints import NO_HINTS, AnatomyHints, check_hints
 from ..body.rig.skeleton import Skeleton
 from ..diagnostics import GeneticError, about, warn

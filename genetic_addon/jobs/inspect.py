@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from ..body.anatomy import describe
+from ..body.anatomy.model import describe
 from ..body.bindings import AGE, SEX, KeyBinding, PartBinding
 from ..body.wardrobe.roles import part_role, performance_keys
 from ..diagnostics import Diagnostic, gathered

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..body.anatomy import AnatomyHints
+from ..body.anatomy.hints import AnatomyHints
 from ..body.develop.compiled_species import CompiledSpecies, compile_species
-from ..body.mapping import map_species
 from ..body.mapping.colours import shown_colour
+from ..body.mapping.species import map_species
 from ..body.mesh.surface import Nearest
 from ..body.parents.adoption import Candidate, Household, Lineage, adopt
 from ..body.species import Species, check_species
@@ -56,7 +56,7 @@ class LoadedSpecies:
     def compiled(self) -> CompiledSpecies:
         """The species compiled for its template. The first use takes seconds."""
         if not self._compiled:
-            from ..blender.decimate import cast_rays
+            from ..blender.geometry import cast_rays
 
             with one_thread():
                 self._compiled.append(compile_species(self.template, self.species, self.nearest, cast_rays))

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..body.anatomy import Anatomy
+from ..body.anatomy.model import Anatomy
 from ..body.rig.skeleton import Skeleton
 from ..diagnostics import GeneticError
 from ..math3d.arrays import Bools, Floats

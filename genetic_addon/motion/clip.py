@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..body.anatomy import Anatomy
+from ..body.anatomy.model import Anatomy
 from ..body.rig.skeleton import Skeleton
 from ..math3d.arrays import Floats
 from ..math3d.rotations import IDENTITY, between, inverse, rotate

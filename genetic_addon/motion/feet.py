@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..body.anatomy import Anatomy, Limb
-from ..body.anatomy.limbs import longest_chain
+from ..body.anatomy.limbs import Limb, longest_chain
+from ..body.anatomy.model import Anatomy
 from ..body.rig.skeleton import Skeleton
 from ..math3d.arrays import Floats, Ints
 from ..math3d.rotations import rotate

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..blender.discovery.characters import heading_in, rest_matrix
+from ..blender.discovery.attachment import rest_matrix
+from ..blender.discovery.characters import heading_in
 from ..blender.spawn.character_objects import CharacterObject
 from ..blender.storage.species_store import Text, species_blocks
 from ..diagnostics import GeneticError

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..blender.discovery.characters import metres_per_unit, rest_matrix
+from ..blender.discovery.attachment import rest_matrix
+from ..blender.discovery.characters import metres_per_unit
 from ..blender.simulation import baked_actions, marks
 from ..blender.simulation.read_set import read_set, standing_place
 from ..blender.simulation.sample_set import append_set

@@ -17,7 +17,7 @@ from ..blender.materials.colour_nodes import wire
 from ..blender.spawn.shared_meshes import SharedMeshes
 from ..blender.storage import species_store, templates
 from ..blender.storage.species_store import Stamps, Stored, Text
-from ..body.anatomy import AnatomyHints
+from ..body.anatomy.hints import AnatomyHints
 from ..body.bindings import InputBinding, KeyBinding, MixBinding, TintBinding
 from ..body.develop.compiled_species import CompiledSpecies
 from ..body.species import Species, check_species

@@ -110,7 +110,7 @@ def test_ufbx_finds_the_same_shape_normals_and_colours(mirrored, file):
 def test_both_readers_find_one_root_over_rigifys_deforming_bones(rigify, engine, tmp_path):
     loaded, bones = rigify
     exporter = pressed(loaded, [person("Ada", leg_length=1)], tmp_path, engine=engine)
-    wanted = shown(loaded, exporter.actor(0).character, "Body")
+    wanted = shown(loaded, exporter.scene_character(0).character, "Body")
     opened = open_in_sdk(tmp_path / "Ada.fbx")
     assert sorted(opened.bones) == sorted([*bones, "root"])
     assert farthest(opened.vertices()["Body"], wanted) < 1e-5

@@ -104,7 +104,7 @@ def take_names(engine):
 def test_the_sdk_finds_each_character_upright_at_its_height_with_the_same_clean_rig(source, crowds, engine):
     exporter, _, files = crowds[engine]
     for index, opened in enumerate(files):
-        character = exporter.actor(index).character
+        character = exporter.scene_character(index).character
         assert sorted(opened.bones) == sorted(bone_names(engine))
         assert ("Armature" in opened.nodes) == (engine != "unreal")
         for node in opened.nodes.values():
@@ -179,7 +179,7 @@ def test_ufbx_reads_the_same_rig_shape_shading_colour_and_takes(source, crowds, 
         rig.matrix_world @ rig.data.bones[name].head_local for name in exporter.writer.rig.names[: len(BONES)]
     ]
     np.testing.assert_allclose(heads, one.character.skeleton.heads, atol=1e-5)
-    builder = exporter.writer.cutter
+    builder = exporter.writer.surface_builder
     wanted = next(s for s in builder.surfaces(one.character) if s.part.name == "Body")
     turn = body.matrix_world.to_quaternion()
     np.testing.assert_allclose(

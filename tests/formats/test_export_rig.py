@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from genetic_addon import api
-from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.body.rig.game_rig import game_rig
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.export_rig.naming import standard_names

@@ -8,7 +8,7 @@ from genetic_addon.blender.animation.actions import write_action
 from genetic_addon.blender.read import sources
 from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.blender.scratch import all_blocks
-from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.export.crowd import crowd_steps

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.body.rig.game_rig import game_rig
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.math3d.rotations import about_z, from_vectors

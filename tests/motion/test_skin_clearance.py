@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from genetic_addon.body.anatomy import AnatomyHints, find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
+from genetic_addon.body.anatomy.hints import AnatomyHints
 from genetic_addon.body.develop.character import Character
 from genetic_addon.jobs.takes.pipeline import UnmetConstraints
 from genetic_addon.math3d.rotations import from_vectors

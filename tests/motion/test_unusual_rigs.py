@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from genetic_addon.body.anatomy import describe, find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
+from genetic_addon.body.anatomy.model import describe
 from genetic_addon.body.rig.game_rig import game_rig
 from genetic_addon.motion.adaptation import fit, prepare
 from genetic_addon.motion.clip import Clip

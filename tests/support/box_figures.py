@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.body.anatomy.hints import NO_HINTS
 from genetic_addon.body.mesh.parts import Part
 from genetic_addon.body.rig.rigging import skinned

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.body.rig.game_rig import game_rig
 from genetic_addon.math3d.rotations import from_vectors, swing
 from genetic_addon.motion.clip import Clip, local_rotations, travelling

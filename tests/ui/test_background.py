@@ -8,7 +8,7 @@ from genetic_addon.blender import bulk
 from genetic_addon.blender.animation.actions import write_action
 from genetic_addon.blender.materials.colour_nodes import PREFIX
 from genetic_addon.blender.read.rigs import read_skeleton
-from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.motion.retargeting.retarget import retarget
 from support.motion import walk
 from support.spawned import actors, assert_as_developed, inventory, parts, state

@@ -13,7 +13,7 @@ from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.blender.spawn.character_objects import all_characters
 from genetic_addon.blender.storage import take_store
 from genetic_addon.blender.storage.species_store import species_blocks
-from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.motion.retargeting.retarget import retarget
 from support.folders import contents

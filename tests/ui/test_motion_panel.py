@@ -11,7 +11,7 @@ from genetic_addon.blender.animation.actions import write_action
 from genetic_addon.blender.animation.curves import action_curves
 from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.blender.storage import take_store
-from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.formats.recipe import recipe_from_data
 from genetic_addon.jobs.takes.loading import load_takes
 from genetic_addon.motion.retargeting.retarget import retarget

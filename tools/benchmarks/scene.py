@@ -59,12 +59,13 @@ def sliders(source: str) -> dict[str, float]:
     from benchmarks import stock_route
     from genetic_addon.blender.spawn import character_objects
     from genetic_addon.blender.storage import species_store
-    from genetic_addon.scene import characters, reading
+    from genetic_addon.scene import characters
+    from genetic_addon.scene.state import cache_of
 
     prepare(source)
     layer, actor = bpy.context.view_layer, character_objects.actor_of(bpy.context.view_layer.objects.active)
     compiled, figure = (
-        reading.compiled_of(actor.species_block),
+        cache_of(actor.species_block).compiled(),
         species_store.load_figures(actor.species_block)[0],
     )
     character = characters.character_of(actor, compiled)

@@ -26,7 +26,7 @@ from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.blender.simulation import smart_objects
 from genetic_addon.blender.simulation.marks import MARK
 from genetic_addon.blender.spawn import expressions
-from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.formats.crowd.listing import JOURNAL, UNFINISHED
 from genetic_addon.formats.recipe import read_recipe
 from genetic_addon.formats.simulation.smart_objects import read_annotations

@@ -15,7 +15,7 @@ from ...math3d.rotations import IDENTITY, axis_angle, euler_curves, inverse, qua
 from ...math3d.vectors import extent
 from ...motion.clip import Clip
 from .. import bulk
-from ..discovery.characters import rest_matrix
+from ..discovery.attachment import rest_matrix
 
 _LINEAR = 1
 """The number of a keyframe's 'LINEAR' interpolation."""

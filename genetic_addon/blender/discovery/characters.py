@@ -10,7 +10,6 @@ from bpy.types import ID, Material, Object, Scene
 
 from ...math3d.arrays import Floats
 from .attachment import ancestors, rig_of
-from .attachment import rest_matrix as rest_matrix
 from .lods import coarser_levels, repeated_meshes
 from .secondary_rigs import main_rigs
 from .unrigged import unrigged_groups

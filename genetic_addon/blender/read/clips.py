@@ -13,7 +13,7 @@ import numpy as np
 from bpy.types import Action, FCurve, Object, Scene
 from mathutils import Matrix
 
-from ...body.anatomy import find_anatomy
+from ...body.anatomy.detection import find_anatomy
 from ...body.anatomy.hints import NO_HINTS, AnatomyHints
 from ...body.rig.bone_names import is_control, is_leaf_marker
 from ...body.rig.game_rig import game_rig
@@ -27,7 +27,7 @@ from ...motion.retargeting.reference_pose import is_person, rests_neutrally
 from ...wording import listing, suggestion
 from .. import bulk
 from ..animation.curves import FITTED, action_curves, curves_by_slot, scene_rate
-from ..discovery.characters import rest_matrix
+from ..discovery.attachment import rest_matrix
 from ..scratch import SCRATCH, remove
 from .rigs import bone_axes, read_skeleton
 

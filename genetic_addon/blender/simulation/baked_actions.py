@@ -22,7 +22,7 @@ from .. import bulk
 from ..animation import fitted_actions
 from ..animation.actions import bone_bases, new_curves, play_action, rotation_channel
 from ..animation.curves import FITTED
-from ..discovery.characters import rest_matrix
+from ..discovery.attachment import rest_matrix
 from ..spawn import character_objects, expressions
 from .marks import MARK
 

@@ -11,7 +11,8 @@ from bpy.types import ID, Collection, LayerCollection, Object, Scene
 
 from ...diagnostics import GeneticError
 from ...wording import suggestion
-from ..discovery.characters import ancestors, find_characters
+from ..discovery.attachment import ancestors
+from ..discovery.characters import find_characters
 from ..spawn.character_objects import is_spawned
 from ..storage import species_store
 from .smart_objects import OFFERS

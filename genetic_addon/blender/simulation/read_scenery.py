@@ -12,7 +12,8 @@ from bpy.types import LayerCollection, Mesh, Object, Scene
 from ...body.mesh.static_meshes import Instance, StaticMeshes
 from ...diagnostics import listening
 from ...math3d.arrays import Floats
-from ..discovery.characters import SourceCharacter, ancestors, find_characters, metres_per_unit, rest_matrix
+from ..discovery.attachment import ancestors, rest_matrix
+from ..discovery.characters import SourceCharacter, find_characters, metres_per_unit
 from ..materials.reading import read_materials
 from ..read.parts import read_part
 from ..scratch import scratch_scene

@@ -12,7 +12,8 @@ from ...diagnostics import Diagnostic, GeneticError
 from ...life.scenery import Place, Scenery
 from ...math3d.arrays import Floats, transformed
 from .. import bulk
-from ..discovery.characters import heading_in, metres_per_unit, rest_matrix
+from ..discovery.attachment import rest_matrix
+from ..discovery.characters import heading_in, metres_per_unit
 from ..scratch import scratch_scene
 from ..spawn.grounds import read_path
 from .baked_actions import is_performing

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import Collection, Object, Text
 
-from ..discovery.characters import ancestors
+from ..discovery.attachment import ancestors
 from ..storage import species_store
 from .shape_nodes import POSITIONS, get_input, shape_modifier
 

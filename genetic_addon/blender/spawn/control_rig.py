@@ -11,7 +11,7 @@ from ...body.rig.skeleton import Skeleton
 from ...body.template import Template
 from ...math3d.arrays import Floats, transformed
 from ...math3d.vectors import norms, units
-from ..discovery.characters import rest_matrix
+from ..discovery.attachment import rest_matrix
 from ..write.armatures import editing
 
 _SAME_PLACE = 1e-4

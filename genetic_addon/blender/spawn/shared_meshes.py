@@ -18,7 +18,8 @@ from ...diagnostics import GeneticError
 from ...genetics.genes import Colour
 from ...math3d.arrays import Bools, Floats
 from .. import bulk
-from ..discovery.characters import SourceCharacter, rest_matrix
+from ..discovery.attachment import rest_matrix
+from ..discovery.characters import SourceCharacter
 from ..read.modifiers import shaped_mesh, shaping_modifiers
 from ..read.shape_keys import basis_positions
 from ..scratch import temporary_data

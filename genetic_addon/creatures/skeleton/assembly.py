@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...body.anatomy import Anatomy, Limb
+from ...body.anatomy.limbs import Limb
+from ...body.anatomy.model import Anatomy
 from ...body.rig.bone_geometry import ancestors
 from ...body.rig.skeleton import Skeleton
 from ...math3d.rotations import swing

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...body.anatomy import Anatomy
+from ...body.anatomy.model import Anatomy
 from ...body.rig.bone_names import Side
 from ...body.rig.skeleton import Skeleton
 from ...body.template import Template

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...body.anatomy import Limb
+from ...body.anatomy.limbs import Limb
 from ...body.rig.bone_geometry import ancestors, chain_points, step_lengths
 from ...body.rig.bone_names import Side
 from ...body.template import Template

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ...body.anatomy import Anatomy
 from ...body.anatomy.limbs import Limb
+from ...body.anatomy.model import Anatomy
 from ...body.rig.bone_names import named_side, says, without_side
 from ...body.rig.skeleton import Skeleton
 from ...diagnostics import GeneticError

@@ -40,7 +40,7 @@ class ExportRig:
     has_sway: bool = False
     """Whether joint 1 is the SWAY bone."""
 
-    def fitted(self, game: Skeleton) -> Skeleton:
+    def scaled_to(self, game: Skeleton) -> Skeleton:
         """Return the file's skeleton in the proportions of a character who has this game rig."""
         if len(game) == len(self.skeleton):
             return replace(game, names=self.skeleton.names)
@@ -51,7 +51,7 @@ class ExportRig:
 
     def posed(self, clip: Clip) -> Clip:
         """Return the clip on the file's skeleton. It is only for writing: it keeps the game rig's anatomy."""
-        skeleton, anchors = self.fitted(clip.skeleton), self.anchors
+        skeleton, anchors = self.scaled_to(clip.skeleton), self.anchors
         if len(skeleton) == len(clip.skeleton):
             return replace(clip, skeleton=skeleton)
         rotations, offsets = clip.world_rotations[:, anchors], skeleton.heads - clip.skeleton.heads[anchors]

@@ -84,7 +84,7 @@ class FileRig:
         `world` is the (4, 4) matrix of the node that the character hangs from, and `moving` are the joints
         whose translation is keyed.
         """
-        heads, parents = self.vectors(self.export.fitted(game).heads), np.maximum(self.skeleton.parents, 0)
+        heads, parents = self.vectors(self.export.scaled_to(game).heads), np.maximum(self.skeleton.parents, 0)
         for joint in sorted({*self.carriers, *moving} - {0}):
             axes = self.rotations[parents[joint]]
             if np.abs((heads[joint] - heads[parents[joint]]) @ axes[:, ::2]).max() < _OFF_AXIS / 2:

@@ -56,7 +56,7 @@ class FbxWriter:
         rig: ExportRig | None = None,
     ) -> None:
         """Each file has the `levels` of detail, unless it is asked for others."""
-        self.cutter = SurfaceBuilder(compiled, shape_keys=shape_keys, details=details, atlas=atlas)
+        self.surface_builder = SurfaceBuilder(compiled, shape_keys=shape_keys, details=details, atlas=atlas)
         self._rate, self._engine, self._levels = rate, engine, tuple(levels)
         self.rig = FileRig.of(compiled.template, rig or export_rig(compiled.template, engine), engine)
         self._part_meshes: dict[Surface, FileMesh] = {}
@@ -106,8 +106,8 @@ class FbxWriter:
 
     def meshes(self, character: Character, levels: tuple[int, ...] = ()) -> list[FileMesh]:
         def encoded() -> list[FileMesh]:
-            surfaces = self.cutter.surfaces(character, levels or self._levels)
-            if self.cutter.atlas:
+            surfaces = self.surface_builder.surfaces(character, levels or self._levels)
+            if self.surface_builder.atlas:
                 return [FileMesh.of(surface, self.rig) for surface in surfaces]
             for surface in surfaces:
                 if surface not in self._part_meshes:
@@ -125,7 +125,7 @@ class FbxWriter:
         moving: Iterable[int] = (),
     ) -> dict[Hashable, Any]:
         """The values that fill the slots which `add_character` leaves in a document."""
-        forms = self.cutter.forms(character)
+        forms = self.surface_builder.forms(character)
         values: dict[Hashable, Any] = dict(self.rig.values(character.skeleton, world, moving))
         for mesh in meshes:
             values |= mesh.values(self.rig, forms)

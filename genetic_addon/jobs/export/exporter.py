@@ -87,7 +87,8 @@ def make_exporter(
     """Make the levels of detail, which needs Blender, and an exporter that has them."""
     compiled, details = loaded.compiled, None
     if recipe.lods:
-        from ...blender.decimate import cast_rays, decimate
+        from ...blender.decimate import decimate
+        from ...blender.geometry import cast_rays
 
         outfits = (worn(compiled, with_sex_and_age(compiled.species, p.genes, p.sex, p.age)) for p in people)
         parts = (part for outfit in outfits for part in outfit.items())
@@ -156,7 +157,7 @@ class CrowdExporter:
             rig=self.rig,
         )
 
-    def actor(self, index: int) -> SceneCharacter:
+    def scene_character(self, index: int) -> SceneCharacter:
         """The character at the origin, in its rest pose."""
         person = self.people[index]
         character = develop(self.compiled, person.genes, person.sex, person.age)
@@ -172,7 +173,7 @@ class CrowdExporter:
         return self.materials.paths
 
     def developed(self, index: int) -> DevelopedCharacter:
-        resting, anatomy = self.actor(index), self.compiled.template.anatomy
+        resting, anatomy = self.scene_character(index), self.compiled.template.anatomy
         character = resting.character
         solutions = [] if self.clips else self.takes.adapted(character, self.people[index].genes)
         entry: dict[str, Any] = {
@@ -202,7 +203,7 @@ class CrowdExporter:
             return reference_fbx(self.compiled, self.engine, self.rig, self.rate)
         if path in self._lod_owners:
             index, level = self._lod_owners[path]
-            resting = self.actor(index)
+            resting = self.scene_character(index)
             return bytes(self.writer.encode(resting.character, resting.finishes, levels=(level,)))
         return self.materials.image(path)
 
@@ -215,7 +216,7 @@ class CrowdExporter:
         unit = self.compiled.template.metres_per_unit
 
         def placed(index: int, place: Sequence[float], heading: float) -> SceneCharacter:
-            resting = self.actor(index)
+            resting = self.scene_character(index)
             adapted = first.adapted(resting.character, self.people[index].genes)
             clip = adapted[0].clip if adapted else None
             return replace(resting, place=[value / unit for value in place], heading=heading, clip=clip)

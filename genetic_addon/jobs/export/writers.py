@@ -37,7 +37,7 @@ class GlbWriter:
     def __init__(self, exporter: CrowdExporter) -> None:
         self._template, self._engine = exporter.compiled.template, exporter.engine
         self._rig, self._levels = exporter.rig, exporter.levels
-        self._builder, self._node_name = exporter.writer.cutter, exporter.writer.rig.unlike_bones
+        self._builder, self._node_name = exporter.writer.surface_builder, exporter.writer.rig.unlike_bones
         # Many characters share an image, and encoding one takes as long as all the rest.
         self._image = lru_cache(_KEPT_IMAGES)(exporter.materials.image)
 
@@ -52,7 +52,7 @@ class GlbWriter:
             parts[f"{part.name} {surface.level}"] = replace(
                 part, label=name, positions=part.positions * unit, keys=keys
             )
-        rest = self._rig.fitted(character.skeleton)
+        rest = self._rig.scaled_to(character.skeleton)
         in_metres = replace(
             self._template,
             name="Armature",

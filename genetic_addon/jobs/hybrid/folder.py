@@ -25,7 +25,7 @@ from ...motion.clip import Clip, travelling
 from ...wording import suggestion
 from ..progress import Progress, Steps
 from ..takes.pipeline import take_data
-from .engine_files import engine_files, helper_files, hybrid_fbx, named_for, scene_name  # noqa: F401
+from .engine_files import engine_files, helper_files, named_for, scene_name
 from .litter import Crossing, Match, hybrid_notes, litter_steps, match_steps, skinned
 
 _MANIFEST, _CHART = "hybrid.json", "motion.svg"

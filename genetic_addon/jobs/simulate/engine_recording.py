@@ -73,7 +73,7 @@ def _characters(
 ) -> Iterator[SceneCharacter]:
     times, anatomy = frame_times(performance.record, exporter.rate), performance.loaded.template.anatomy
     for agent in range(len(performance.people)):
-        one = exporter.actor(agent)
+        one = exporter.scene_character(agent)
         movement, keys = performance.movement(agent, one.character, exporter.rate)
         hand = grip(one.character.skeleton, anatomy)
         shown = prop_sizes(acts_of(performance.record, agent), times)

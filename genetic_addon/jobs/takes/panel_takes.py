@@ -9,7 +9,7 @@ import numpy as np
 
 from ...blender.animation.curves import scene_rate
 from ...blender.animation.fitted_actions import digest
-from ...blender.discovery.characters import rest_matrix
+from ...blender.discovery.attachment import rest_matrix
 from ...blender.read import sources
 from ...blender.read.clips import read_clip, read_track
 from ...blender.storage import species_store, take_store

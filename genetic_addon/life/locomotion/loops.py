@@ -11,8 +11,8 @@ from ...math3d.rotations import about_z, from_quaternions, heading, quaternion_c
 from ...math3d.vectors import norms
 from ...motion.clip import Clip, in_place, moved
 from ...motion.contacts import planted_frames, runs
+from ...motion.cycles import at_distance
 from ...motion.feet import Foot, Point, find_feet, leg_length
-from ...motion.stepping import at_distance
 
 FORWARD = np.array([0.0, -1.0, 0.0])
 LEVEL = np.array([1.0, 1.0, 0.0])

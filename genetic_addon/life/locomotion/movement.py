@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...body.anatomy import Anatomy
+from ...body.anatomy.model import Anatomy
 from ...body.rig.skeleton import Skeleton
 from ...genetics import keyed_random
 from ...math3d.arrays import Floats, smoothstep

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...body.anatomy import Anatomy
+from ...body.anatomy.model import Anatomy
 from ...body.rig.skeleton import Skeleton
 from ...math3d.arrays import Floats, smoothstep
 from ...math3d.rotations import swing

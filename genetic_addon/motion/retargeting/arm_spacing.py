@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...body.anatomy import Limb
+from ...body.anatomy.limbs import Limb
 from ...body.rig.bone_geometry import chain_points, distance_to_segments, step_lengths
 from ...body.template import Template
 from ...math3d.arrays import Floats, Ints

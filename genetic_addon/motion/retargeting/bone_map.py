@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...body.anatomy import Anatomy, Limb
-from ...body.anatomy.limbs import longest_chain
+from ...body.anatomy.limbs import Limb, longest_chain
+from ...body.anatomy.model import Anatomy
 from ...body.rig.bone_names import says
 from ...body.rig.skeleton import Skeleton
 from ...diagnostics import GeneticError

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...body.anatomy import find_anatomy
+from ...body.anatomy.detection import find_anatomy
 from ...body.anatomy.hints import AnatomyHints, check_hints
 from ...body.anatomy.symmetry import find_symmetry
 from ...body.rig.bone_names import says

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...body.anatomy import Anatomy, Limb
+from ...body.anatomy.limbs import Limb
+from ...body.anatomy.model import Anatomy
 from ...body.rig.skeleton import Skeleton
 from ...math3d.arrays import Floats
 from ...math3d.rotations import inverse, rotate

@@ -11,8 +11,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...body.anatomy import Anatomy, find_anatomy
+from ...body.anatomy.detection import find_anatomy
 from ...body.anatomy.hints import AnatomyHints
+from ...body.anatomy.model import Anatomy
 from ...body.anatomy.symmetry import find_symmetry
 from ...body.rig.bone_geometry import ancestors, step_lengths
 from ...body.rig.bone_names import says

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ...body.anatomy import Limb
+from ...body.anatomy.limbs import Limb
 from ...body.rig.bone_geometry import ancestors
 from ...math3d.arrays import Floats
 from ...math3d.rotations import IDENTITY, inverse, rotate, to_vectors

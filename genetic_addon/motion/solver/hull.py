@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from ...body.anatomy import Anatomy
+from ...body.anatomy.model import Anatomy
 from ...body.mesh.parts import Part
 from ...body.rig.bone_names import is_accessory
 from ...body.rig.skeleton import Skeleton

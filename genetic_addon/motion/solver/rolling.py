@@ -7,7 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from ...body.anatomy import Anatomy, Limb
+from ...body.anatomy.limbs import Limb
+from ...body.anatomy.model import Anatomy
 from ...math3d.arrays import Floats, Ints
 from ...math3d.rotations import about_z, heading, rotate
 from ...math3d.vectors import unit

@@ -8,7 +8,7 @@ from bpy.props import FloatProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup, Scene, UILayout
 
 from ...blender.animation.curves import scene_rate
-from ...blender.discovery.characters import ancestors
+from ...blender.discovery.attachment import ancestors
 from ...blender.simulation import smart_objects
 from ...blender.simulation.marks import marked
 from ...formats.text.toml_source import TomlSource

@@ -31,7 +31,7 @@ def triangles(opened, name):
 
 def levels(exporter, index):
     """For each part, the character's own mesh at each level."""
-    character, builder, parts = exporter.actor(index).character, exporter.writer.cutter, {}
+    character, builder, parts = exporter.scene_character(index).character, exporter.writer.surface_builder, {}
     forms = builder.forms(character)
     for surface in builder.surfaces(character, exporter.levels):
         parts.setdefault(surface.part.name, []).append(surface.developed(forms))

@@ -41,7 +41,7 @@ def test_everyone_stands_at_their_place_with_their_heading(loaded, tmp_path, eng
     for name, (index, place, heading) in zip(NAMES, PLACEMENTS, strict=True):
         mesh = f"{name}_Body"
         found = read.only(name).vertices()[mesh] if reader == "sdk" else evaluated(read[mesh])
-        wanted = placed(shown(loaded, exporter.actor(index).character, "Body"), place, heading)
+        wanted = placed(shown(loaded, exporter.scene_character(index).character, "Body"), place, heading)
         assert farthest(found, wanted) < 1e-4
 
 
@@ -49,7 +49,7 @@ def test_one_take_moves_each_ones_own_bones_and_blend_shapes(loaded, tmp_path):
     exporter, walking = pressed(loaded, PEOPLE), prepare(analysed(walk()), loaded.template)
     members = []
     for index, place, heading in PLACEMENTS:
-        member = exporter.actor(index)
+        member = exporter.scene_character(index)
         clip = fit(walking, member.character.skeleton).clip
         smile = np.clip(np.linspace(-1, 2, len(clip)), 0, 1) / (index + 1)
         members.append(replace(member, place=place, heading=heading, clip=clip, weights={"Smile": smile}))

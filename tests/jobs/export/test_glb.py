@@ -14,7 +14,7 @@ import pytest
 import genetic_addon
 from genetic_addon.blender.animation.actions import write_action
 from genetic_addon.blender.read.rigs import read_skeleton
-from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.motion.retargeting.retarget import retarget
 from support.data import ROOT, missing, real
 from support.motion import run, standing, walk

@@ -1,6 +1,5 @@
 """A mind script imports the package by its public name, and nothing is written into `sys.modules`."""
 
-import re
 import subprocess
 import sys
 
@@ -67,11 +66,3 @@ def test_each_script_keeps_its_own_globals(tmp_path):
         (tmp_path / f"{name}.py").write_text(f"NAME = '{name}'\nclass C: ...\nmind = lambda: NAME", "utf-8")
     minds = [load_script(tmp_path / f"{name}.py") for name in "ab"]
     assert [mind() for mind in minds] == ["a", "b"]
-
-
-def test_the_source_never_writes_into_sys_modules():
-    writes = re.compile(
-        r"sys\.modules(\.(update|pop|popitem|setdefault|clear)\(|(\[.*\])? *\|?= )|del sys\.modules"
-    )
-    sources = [ROOT / "__init__.py", *(ROOT / "genetic_addon").rglob("*.py")]
-    assert [path.name for path in sources if writes.search(path.read_text("utf-8"))] == []

@@ -9,7 +9,7 @@ import pytest
 import genetic_addon
 from genetic_addon.blender.animation.actions import write_action
 from genetic_addon.blender.read.rigs import read_skeleton
-from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.cli import main
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.recipe import recipe_from_data

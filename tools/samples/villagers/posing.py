@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genetic_addon.body.anatomy import find_anatomy
+from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.body.rig.skeleton import Skeleton
 from genetic_addon.math3d.rotations import frame_of, from_vectors, inverse, rotate
 from genetic_addon.math3d.vectors import units
