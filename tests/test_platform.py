@@ -87,12 +87,14 @@ def test_the_source_breaks_no_rule():
 @pytest.mark.parametrize(
     "line",
     [
-        "from genetic_addon.errors import GeneticError",
+        "from genetic_addon.diagnostics import GeneticError",
         "import scipy.spatial",
         "from threading import Thread",
         "eval(text)",
         "sys.path.insert(0, folder)",
         "sys.path[:0] = folders",
+        "sys.modules[name] = module",
+        "sys.modules.update(aliases)",
         "import resource",
         "os.kill(child, signal.SIGKILL)",
         "path.read_text()",

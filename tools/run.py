@@ -143,7 +143,10 @@ def main() -> int:
         )
     system_libraries()
     python = environment(task in ("test", "python"))
-    variables = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, (ROOT, ROOT / "tools")))}
+    variables = {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join(map(str, (ROOT, ROOT / "tools", ROOT / "tests"))),
+    }
     if task == "test":
         readers()
         variables["OPENBLAS_NUM_THREADS"] = "1"  # The tests already fill every core.

@@ -122,6 +122,7 @@ def read_species(
     """
     from ..blender.geometry import nearest_on_surface as nearest
     from ..blender.read.clips import clip_names
+    from ..blender.read.jointed_clips import jointed_clip_names
     from ..blender.read.template import read_template, with_responses
 
     kept: Mapping[str, Any] = stored.tables if stored else {}
@@ -150,6 +151,7 @@ def read_species(
         breeding = breeding_from_data(recipe.tables, breeding_from_data(kept))
         template = with_responses(home.template, species, characters[0].materials)
         population = home.population.conformed(species.genes)
+    first = characters[0]
     return LoadedSpecies(
         template=template,
         species=species,
@@ -157,7 +159,7 @@ def read_species(
         breeding=breeding,
         population=_corrected(population, home.lineage, details) if stored else population,
         notes=(*template.notes, *home.notes),
-        clips=tuple(clip_names(characters[0].rig)) if characters[0].rig else (),
+        clips=tuple(clip_names(first.rig) if first.rig else jointed_clip_names(first.meshes)),
         nearest=nearest,
         sources=home.sources,
         lineage=home.lineage,

@@ -26,6 +26,7 @@ from .texture_space import Faces, choose_layout, laid_out
 
 _NUMBER_SAMPLES = 9
 _UNLIT_ROUGHNESS = 0.9
+_FAINTEST_GLOW = 0.01
 _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 
 
@@ -57,13 +58,16 @@ def _read_material(material: bpy.types.Material, faces: Faces) -> Material:
         report([Diagnostic("warning", material.name, reason)])
 
     colour, alpha, bumps = shaders.colour_input(shader), _alpha_input(material), _normal_input(shader)
-    inputs = [socket for socket in (colour, alpha, bumps) if socket and not _missing(socket)]
+    glow = _emission_texture_input(shader)
+    inputs = [socket for socket in (colour, alpha, bumps, glow) if socket and not _missing(socket)]
     flat = as_colour(np.array(colour.default_value))
     result = Material(faces.material, flat, shader=shader.name, layout=choose_layout(faces, inputs))
     if colour in inputs:
         result = _with_base_colour(result, material, faces)
     if alpha in inputs:
         result = _with_alpha(result, material, faces)
+    if glow in inputs:
+        result = _with_emission_painted_in(result, material, glow)
     if bumps in inputs:
         result = replace(result, normal_map=_normal_map(result, material, bumps, faces))
     if shader.type == "EMISSION":
@@ -139,6 +143,32 @@ def _with_base_colour(result: Material, material: bpy.types.Material, faces: Fac
     if colours.shape[:2] == (1, 1):
         return replace(result, colour=as_colour(colours[0, 0]))
     return replace(result, picture=_opaque(result.name, encode(colours)))
+
+
+def _emission_texture_input(shader: bpy.types.Node) -> NodeSocket | None:
+    """Return the shader's Emission Color, if an image feeds it and it is not already the base colour."""
+    if shader.type != "BSDF_PRINCIPLED" or not _value(shaders.named_input(shader, "Emission Strength")):
+        return None
+    socket = shaders.named_input(shader, "Emission Color")
+    return socket if shaders.images(socket) and socket != shaders.colour_input(shader) else None
+
+
+def _with_emission_painted_in(result: Material, material: bpy.types.Material, socket: NodeSocket) -> Material:
+    """A face on a screen, or glowing eyes, must still show in a file that has no emission texture."""
+    size = np.maximum(bake_size(socket, result.layout), result.base_colour().shape[1::-1]).tolist()
+    glow = bake(
+        material, lambda copy: _emission_texture_input(shaders.main_shader(copy)), size, result.layout
+    )
+    glow *= _value(shaders.named_input(socket.node, "Emission Strength"))
+    if glow.max() < _FAINTEST_GLOW:
+        return result
+    reason = "its emission texture is painted into the base colour, so it shows but does not glow."
+    report([Diagnostic("warning", material.name, reason)])
+    picture = _opaque(result.name, encode(result.base_colour(glow.shape[:2]) + glow))
+    if result.picture and result.cutout:
+        middles = (np.indices(glow.shape[:2]).reshape(2, -1).T[:, ::-1] + 0.5) / size
+        picture.pixels[..., 3] = result.picture.at(middles)[:, 3].reshape(glow.shape[:2])
+    return replace(result, picture=picture)
 
 
 def _before_vertex_colours(socket: NodeSocket) -> NodeSocket:

@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...body.anatomy.hints import AnatomyHints
+from ...math3d.arrays import Floats
 from ...motion.clip import Clip
 from ...motion.retargeting.capture import from_joints
 from ..animation.curves import curves_by_slot
@@ -44,12 +45,27 @@ def node_takes(joints: list[Object]) -> _Takes:
         for slot, _ in curves_by_slot(action):
             if take and owner in named:
                 takes.setdefault(take.rpartition("|")[0] or take, {})[named[owner]] = action, slot
+    tracked: _Takes = {}  # The glTF importer puts each take on an NLA track of its name.
+    for item in joints:
+        for track in item.animation_data.nla_tracks if item.animation_data else ():
+            for strip in (strip for strip in track.strips[:1] if strip.action):
+                tracked.setdefault(track.name, {})[item] = strip.action, getattr(strip, "action_slot", None)
+    if tracked:
+        return tracked
     now = {item: playing for item in joints if (playing := _playing(item))}
     return takes if any(now.items() <= take.items() for take in takes.values()) else {"Scene": now}
 
 
 def read_node_clip(joints: list[Object], takes: _Takes, scene: Scene, name: str, hints: AnatomyHints) -> Clip:
     """Reads one of the `node_takes` as Blender plays it."""
+    matrices, rate = played_matrices(joints, takes, scene, name)
+    parents = np.array([-1, *(joints.index(item.parent) for item in joints[1:])])
+    axes, places = bone_axes(matrices[..., :3, :3]), matrices[..., :3, 3]
+    return from_joints(name, _names_in_file(joints), parents, rate, axes, places, hints)
+
+
+def played_matrices(joints: list[Object], takes: _Takes, scene: Scene, name: str) -> tuple[Floats, float]:
+    """Returns the (frames, objects, 4, 4) world matrices of one of the `node_takes`, and its frame rate."""
     take = takes[name]
     bags = [bag for action, own in take.values() for slot, bag in curves_by_slot(action) if slot == own]
     curves = [curve for bag in bags for curve in bag]
@@ -62,10 +78,7 @@ def read_node_clip(joints: list[Object], takes: _Takes, scene: Scene, name: str,
                 if take[item][1] is not None:
                     playing.action_slot = take[item][1]
         played = [[np.array(one.matrix_world) for one in now] for now in evaluated(copies, scratch, frames)]
-    matrices = np.array(played, dtype=np.float64)
-    parents = np.array([-1, *(joints.index(item.parent) for item in joints[1:])])
-    axes, places = bone_axes(matrices[..., :3, :3]), matrices[..., :3, 3]
-    return from_joints(name, _names_in_file(joints), parents, rate, axes, places, hints)
+    return np.array(played, dtype=np.float64), rate
 
 
 def _names_in_file(joints: list[Object]) -> list[str]:

@@ -116,9 +116,12 @@ def _read_own(
 ) -> dict[str, Clip]:
     from ...blender.read import sources
     from ...blender.read.clips import read_clip
+    from ...blender.read.jointed_clips import read_jointed_clip
 
     with sources.opened(source_path(recipe)) as scene:
         rig = known_as(scene, loaded.template.name)
+        if (rig is None or rig.type != "ARMATURE") and len(loaded.template.skeleton) > 1:
+            return {name: read_jointed_clip(loaded.template, name, scene) for name in names}
         if rig is None or rig.type != "ARMATURE":
             raise GeneticError(
                 f"'{loaded.template.name}' has no rig, so it has no action '{names[0]}'. Rig it first."
