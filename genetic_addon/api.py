@@ -14,14 +14,14 @@ from .formats.crowd.verification import Fault
 from .formats.recipe import OPTIONS, Recipe, read_recipe, recipe_from_data
 from .formats.recipe.simulation import with_entries
 from .genetics import Population
+from .jobs.arguments import as_path, as_tuple, with_arguments
 from .jobs.breed import breed_genomes
 from .jobs.export.crowd import Crowd, crowd_steps
 from .jobs.hybrid.folder import Hybrid, hybrid_steps
-from .jobs.hybrid.litter import Crossing
+from .jobs.hybrid.litter import HybridSettings
 from .jobs.hybrid.parents import source_of
-from .jobs.inspect import report
+from .jobs.inspect import describe_species
 from .jobs.loaded_species import load_species
-from .jobs.paths import as_path, as_tuple, with_arguments
 from .jobs.progress import Arguments, Result, Steps, Watcher, finish
 from .jobs.simulate.folder import Life
 from .jobs.simulate.minds import MindMaker, with_mind
@@ -66,7 +66,7 @@ def _with_options(*names: str) -> Callable[[Callable[Arguments, Result]], Callab
 
 def inspect(source: PathLike | None = None, *, recipe: RecipeLike | None = None) -> dict[str, Any]:
     """The genes, parts, anatomy, parents and clips of a character, and what was left out and why."""
-    return report(load_species(_recipe(recipe, source=source)))
+    return describe_species(load_species(_recipe(recipe, source=source)))
 
 
 @_with_options("count", "seed", "generations", "out", "founders", "overwrite")
@@ -99,8 +99,8 @@ def hybrid(
     out: PathLike,
     action_a: str | Sequence[str] = (),
     action_b: str | Sequence[str] = (),
-    blend: float = Crossing.blend,
-    proportions: float = Crossing.proportions,
+    blend: float = HybridSettings.blend,
+    proportions: float = HybridSettings.proportions,
     keep: str | Sequence[str] = (),
     drop: str | Sequence[str] = (),
     weights: Mapping[str, float] | None = None,
@@ -115,7 +115,7 @@ def hybrid(
     progress: Watcher | None = None,
 ) -> Hybrid:
     """Cross two creatures: each a file, `FILE:RIG`, a rig of the open file, or a sample such as "horse"."""
-    crossing = Crossing(
+    crossing = HybridSettings(
         a=source_of(a),
         b=source_of(b),
         actions_a=as_tuple(action_a),

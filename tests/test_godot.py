@@ -12,7 +12,7 @@ from PIL import Image
 from genetic_addon import api
 from genetic_addon.api import simulate
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.breed import bred
+from genetic_addon.jobs.breed import population_for
 from genetic_addon.jobs.export.crowd import export_steps
 from genetic_addon.jobs.export.exporter import People, make_exporter
 from genetic_addon.jobs.loaded_species import load_species
@@ -20,7 +20,7 @@ from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.takes.loading import load_takes
 from genetic_addon.jobs.takes.pipeline import Takes
 from genetic_addon.life import Perform
-from genetic_addon.motion.adaptation import prepare
+from genetic_addon.motion.adaptation import prepare_clip
 from genetic_addon.motion.clip import in_place
 from genetic_addon.motion.cycles import analysed
 from support.data import real
@@ -54,7 +54,7 @@ def read(path):
 
 def exported(loaded, takes, recipe, out):
     """The press that says what was written."""
-    population = bred(loaded, recipe)
+    population = population_for(loaded, recipe)
     finish(export_steps(loaded, population, population.characters, recipe, out, takes))
     return make_exporter(loaded, takes, replace(recipe, lods=()), People(population, population.characters))
 
@@ -107,7 +107,7 @@ def written(tmp_path_factory):
     source = yard(tmp_path_factory.mktemp("set") / "yard.blend")
     toy = species_of_scene()
     clips = [replace(in_place(analysed(walk())), name=name, loops=loops) for name, loops in AWKWARD.items()]
-    takes = Takes(tuple(prepare(clip, toy.template) for clip in clips))
+    takes = Takes(tuple(prepare_clip(clip, toy.template) for clip in clips))
     presses["names"] = exported(toy, takes, Recipe(count=2, engine="godot"), made / "names")
     bpy.ops.wm.read_homefile(use_empty=True)
     mind = lambda agent, scenery: Script(later={1.0: [Perform("Idle", prop="Cup")]})  # noqa: E731

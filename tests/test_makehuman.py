@@ -14,7 +14,7 @@ from genetic_addon.blender.discovery.characters import find_characters
 from genetic_addon.body.develop.skin_binding import solids
 from genetic_addon.body.mesh.normals import Normals
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.breed import bred
+from genetic_addon.jobs.breed import population_for
 from genetic_addon.jobs.export.crowd import export_steps
 from genetic_addon.jobs.progress import finish
 from support.data import real
@@ -60,7 +60,7 @@ def test_joints_land_where_makehuman_puts_them(loaded):
 
 def test_a_crowd_opens_in_the_sdk_dressed_and_standing_at_human_heights(loaded, tmp_path):
     recipe = Recipe(count=5, shape_keys=False)
-    population = bred(loaded, recipe)
+    population = population_for(loaded, recipe)
     crowd = finish(export_steps(loaded, population, population.characters, recipe, tmp_path))
     for person, path in zip(population.individuals(population.characters), crowd.files, strict=True):
         opened = open_in_sdk(path)

@@ -6,7 +6,7 @@ import pytest
 from mathutils import Matrix
 
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.breed import bred
+from genetic_addon.jobs.breed import population_for
 from genetic_addon.jobs.export.crowd import export_steps
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
@@ -52,7 +52,7 @@ def assert_fit_for_an_engine(loaded, opened):
 def test_every_file_gives_a_varied_crowd(scene, tmp_path, name):
     recipe = Recipe(source=real(name), count=2)
     loaded = load_species(recipe)
-    population = bred(loaded, recipe)
+    population = population_for(loaded, recipe)
     crowd = finish(export_steps(loaded, population, population.characters, recipe, tmp_path))
     first, second = (assert_fit_for_an_engine(loaded, open_in_sdk(path)) for path in crowd.files)
     assert np.ptp(first, axis=0) != pytest.approx(np.ptp(second, axis=0), rel=0.002)

@@ -31,10 +31,10 @@ from genetic_addon.formats.text.decoding import read_text
 from genetic_addon.formats.text.toml_source import TomlSource
 from genetic_addon.life.village.diary import read_diary
 from genetic_addon.life.village.institution import Offer
-from genetic_addon.scene.state import forget_ledgers
+from genetic_addon.scene.state import forget_all
 from support.fuzz import FIXTURES
 from support.saved import state_of_file
-from support.spawned import actors, assert_as_developed, choose, inventory, species_block, state
+from support.spawned import assert_as_developed, choose, inventory, spawned_characters, species_block, state
 
 pytestmark = pytest.mark.filterwarnings("error::genetic_addon.GeneticWarning")
 CHARACTERS = FIXTURES / "characters"
@@ -78,7 +78,7 @@ def addon(request, tmp_path):
 def test_a_blend_opens_whole(addon, tmp_path):
     assert_holds(state_of_file(), STATE)
     assert [(one.name, one.age) for one in state().population][::3] == [("Ann", 41.5), ("Günter Berg", 52)]
-    for actor in actors():
+    for actor in spawned_characters():
         choose(actor.rig)
         actor.rig.data.pose_position = "REST"
         addon.remove_expression(name="Smile")
@@ -92,10 +92,10 @@ def test_work_goes_on_in_a_saved_blend(addon, tmp_path):
     addon.load_recipe(filepath=str(CHARACTERS / "saved.toml"))
     assert_holds(state_of_file()["people"], STATE["people"])
     addon.breed(count=1)
-    choose(*(actor.rig for actor in actors()))
+    choose(*(actor.rig for actor in spawned_characters()))
     addon.play_take()
     addon.export_crowd(directory=str(tmp_path / "crowd"))
-    assert len(read_genomes(tmp_path / "crowd/crowd.json").characters) == len(actors()) == 3
+    assert len(read_genomes(tmp_path / "crowd/crowd.json").characters) == len(spawned_characters()) == 3
 
 
 def stored(part):
@@ -126,7 +126,7 @@ def test_a_newer_blend_is_refused_and_left_untouched(addon, tmp_path, part):
 def test_damaged_data_in_a_blend_is_named(addon):
     species_block()["genetic_species"]["tables"] = "{"
     species_block()["genetic_takes"]["takes"][0]["settings"] = '{"colour": 1}'
-    forget_ledgers()
+    forget_all()
     for load in (species_store.load, take_store.load):
         with pytest.raises(GeneticError, match="is damaged"):
             load(species_block())

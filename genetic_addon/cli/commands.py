@@ -15,10 +15,10 @@ from typing import Any, NoReturn
 
 from ..diagnostics import GeneticError, listening
 from ..formats.recipe import OPTIONS, Recipe, read_recipe
+from ..jobs.arguments import as_path, with_arguments
 from ..jobs.export.tasks import WorkerError
-from ..jobs.inspect import report, report_lines
+from ..jobs.inspect import describe_species, report_lines
 from ..jobs.loaded_species import load_species
-from ..jobs.paths import as_path, with_arguments
 from ..version import VERSION
 from .crowd import add_breed, add_crowd, add_verify
 from .hybrid import add_hybrid
@@ -80,7 +80,7 @@ def _parser() -> _Parser:
 
 
 def _inspect(recipe: Recipe, arguments: argparse.Namespace) -> None:
-    data = report(load_species(recipe))
+    data = describe_species(load_species(recipe))
     print(json.dumps(data, indent=1) if arguments.json else "\n".join(report_lines(data)))
 
 

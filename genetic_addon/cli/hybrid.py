@@ -7,10 +7,10 @@ from typing import Any
 
 from ..diagnostics import GeneticError
 from ..formats.hybrid_json import match_lines
+from ..jobs.arguments import as_path
 from ..jobs.hybrid.folder import hybrid_steps
-from ..jobs.hybrid.litter import Crossing, match_steps
+from ..jobs.hybrid.litter import HybridSettings, match_steps
 from ..jobs.hybrid.parents import SAMPLES, source_of
-from ..jobs.paths import as_path
 from .flags import add_flag
 from .terminal import print_paths, shown
 
@@ -41,7 +41,7 @@ def add_hybrid(commands: Any) -> None:
     add("--match", action="store_true", help="only print how the segments match, and which are kept")
     for name, metavar, about in _SHARES:
         about += " (default %(default)s)"
-        add(f"--{name}", type=float, default=getattr(Crossing, name), metavar=metavar, help=about)
+        add(f"--{name}", type=float, default=getattr(HybridSettings, name), metavar=metavar, help=about)
     for flag, metavar, about in _LISTS:
         add(flag, action="append", default=[], metavar=metavar, help=about)
     add("--seed", type=int, metavar="S", help="mutate; the same seed gives the same hybrid")
@@ -61,7 +61,7 @@ def _weight(text: str) -> tuple[str, float]:
 
 
 def _hybrid(given: argparse.Namespace) -> None:
-    crossing = Crossing(
+    crossing = HybridSettings(
         a=source_of(given.a),
         b=source_of(given.b),
         actions_a=tuple(given.action_a),

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..formats.recipe.options import ENGINE, Recipe
 from ..formats.recipe.simulation import Settings, with_entries
-from ..jobs.paths import as_path
+from ..jobs.arguments import as_path
 from ..jobs.simulate.minds import with_mind
 from ..scene.simulation_folder import simulate_steps
 from ..wording import counted

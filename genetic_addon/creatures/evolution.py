@@ -44,7 +44,7 @@ class Fitness:
 
 
 @dataclass(frozen=True, eq=False)
-class Young:
+class HybridCandidate:
     number: int
     """Its place in the litter, from 1. With the seed, it gives this hybrid again in any litter."""
     cross: Cross
@@ -60,7 +60,7 @@ def litter_design(
     return mutate(plans, design, seed, number, mutations)
 
 
-def moving(cross: Cross, pairs: Pairs, x: float, number: int = 1) -> Young:
+def animated(cross: Cross, pairs: Pairs, x: float, number: int = 1) -> HybridCandidate:
     """Blend a hybrid's takes, with `x` as parent b's share in the motion, and score the result."""
     takes = tuple(blend_motion(cross, actions, x, name) for name, actions in pairs.items())
     misses = [drift(take.clip) for take in takes]
@@ -72,7 +72,7 @@ def moving(cross: Cross, pairs: Pairs, x: float, number: int = 1) -> Young:
         constraints=_score(max(misses, default=0.0) / 0.02),
         motion_kept=float(np.mean([_motion_kept(cross, take) for take in takes] or [1.0])),
     )
-    return Young(number, cross, takes, fitness)
+    return HybridCandidate(number, cross, takes, fitness)
 
 
 def _score(error: float) -> float:

@@ -19,7 +19,7 @@ from ..math3d.arrays import Floats
 from ..math3d.rotations import IDENTITY, from_vectors
 from ..math3d.vectors import norms
 from ..motion.clip import Clip
-from ..motion.retargeting.capture import settled, without_calibration_pose
+from ..motion.retargeting.capture import normalised_capture, without_calibration_pose
 from ..motion.retargeting.reference_pose import joint_skeleton
 from .text.decoding import read_text
 
@@ -76,7 +76,7 @@ def read_bvh(path: Path, hints: AnatomyHints = NO_HINTS) -> Clip:
         turned = axes @ rotations @ axes.T, translations @ axes.T
         clip = Clip(path.stem, skeleton, find_anatomy(skeleton, hints), rate, *turned)
         readings.append(without_calibration_pose(clip))
-    return settled(readings, hints)
+    return normalised_capture(readings, hints)
 
 
 def _numbers(words: list[str]) -> Floats:

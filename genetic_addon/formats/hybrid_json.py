@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from ..creatures.evolution import Young
+from ..creatures.evolution import HybridCandidate
 from ..creatures.skeleton.crossover import Cross
 from ..creatures.skeleton.design import Design
 from ..creatures.skeleton.mutation import Analysis
-from ..creatures.skeleton.selection import Plan
+from ..creatures.skeleton.selection import BodyPlan
 
 FORMAT = 1
 
 
-def match_data(plans: Mapping[str, Plan], analysis: Analysis, design: Design) -> list[dict[str, Any]]:
+def match_data(plans: Mapping[str, BodyPlan], analysis: Analysis, design: Design) -> list[dict[str, Any]]:
     """Describe the meta skeleton: each part of either parent, how it moves, and what became of it."""
     rows = []
     for group in dict.fromkeys(group for plan in plans.values() for group in plan.groups):
@@ -27,7 +27,7 @@ def match_data(plans: Mapping[str, Plan], analysis: Analysis, design: Design) ->
                 row[parent] = {
                     "bones": [plan.template.skeleton.names[j] for p in plan.groups[group] for j in p.chain],
                     "deviation": round(lively.deviation, 3),
-                    "freedoms": lively.freedoms,
+                    "freedoms": lively.dofs,
                     "components": lively.components,
                 }
         rows.append(row)
@@ -68,7 +68,7 @@ def bone_data(cross: Cross) -> list[dict[str, Any]]:
     return rows
 
 
-def young_data(young: Young) -> dict[str, Any]:
+def young_data(young: HybridCandidate) -> dict[str, Any]:
     design, scores = young.cross.design, {"total": young.fitness.total, **asdict(young.fitness)}
     return {
         "number": young.number,

@@ -11,9 +11,9 @@ import numpy as np
 from ..body.appearance.outlines import outline_faces
 from ..body.develop.character import Character, expression_keys
 from ..body.develop.compiled_species import CompiledSpecies
-from ..body.mesh.cuts import Cut, Details, Worn
 from ..body.mesh.normals import Normals
 from ..body.mesh.parts import Key, Part
+from ..body.mesh.submesh import LodChains, SubMesh, Worn
 from ..math3d.arrays import Bools, Floats, Ints
 from .images.atlas import ATLAS, Atlas
 from .images.atlas_layout import box_uvs
@@ -39,7 +39,7 @@ class _SurfacePart:
     """One part's share of a surface."""
 
     part: Part
-    cut: Cut
+    cut: SubMesh
     fans: Ints
     """(corners,)"""
     fan_rows: Ints | slice
@@ -82,12 +82,12 @@ class SurfaceBuilder:
         compiled: CompiledSpecies,
         *,
         shape_keys: bool = True,
-        details: Details | None = None,
+        details: LodChains | None = None,
         atlas: Atlas | None = None,
     ) -> None:
         self.compiled, self.atlas = compiled, atlas
         self._shape_keys, self._details = shape_keys, details or {}
-        self._shading: dict[Worn, tuple[Cut, Normals]] = {}
+        self._shading: dict[Worn, tuple[SubMesh, Normals]] = {}
         self._hidden: set[Worn] = set()
         self._members: dict[tuple[Worn, int], _SurfacePart] = {}
         self._surfaces: dict[_SurfacePart, Surface] = {}
@@ -119,7 +119,7 @@ class SurfaceBuilder:
                 part = self.compiled.parts[worn[0]].part
                 faces = part.faces_without(part.hidden_by(worn[1]))
                 if (faces & self._drawn(part)).any():
-                    self._shading[worn] = Cut.of(part, worn[1]), Normals.of(part, faces)
+                    self._shading[worn] = SubMesh.of(part, worn[1]), Normals.of(part, faces)
                 else:
                     self._hidden.add(worn)
             if worn in self._shading:

@@ -30,7 +30,7 @@ def is_genome_file(recipe: Recipe) -> bool:
     return recipe.source is not None and recipe.source.suffix.lower() in GENOME_SUFFIXES
 
 
-def bred(loaded: LoadedSpecies, recipe: Recipe) -> Population:
+def population_for(loaded: LoadedSpecies, recipe: Recipe) -> Population:
     """The population that a recipe asks for: that of its genome file, or else a newly bred one."""
     if recipe.genomes:
         return read_genomes(recipe.genomes, loaded.species.genes)

@@ -20,7 +20,7 @@ from .loaded_species import LoadedSpecies
 _WIDTH = 100
 
 
-def report(loaded: LoadedSpecies) -> dict[str, Any]:
+def describe_species(loaded: LoadedSpecies) -> dict[str, Any]:
     """What was understood of a species, as plain data, as `genetic inspect --json` prints it."""
     template, species = loaded.template, loaded.species
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..body.mesh.surface import facings
+from ..body.mesh.surface import area_normals
 from ..diagnostics import GeneticError
 from ..genetics.keyed_random import label, mix, numbered, uniform
 from ..math3d.arrays import Floats
@@ -55,7 +55,7 @@ def along_path(radii: Floats, splines: Sequence[Floats]) -> tuple[Floats, Floats
 
 def on_surface(radii: Floats, triangles: Floats, weights: Floats, seed: int) -> tuple[Floats, Floats]:
     """Scatter the characters over (triangles, 3, 3) as densely as the corners' weights say, off any wall."""
-    normals = facings(triangles)
+    normals = area_normals(triangles)
     areas = np.linalg.norm(normals, axis=1)
     level = np.abs(normals[:, 2]) >= np.cos(_STEEPEST) * areas
     # A closed shape has a top to stand on and an underside; a lone sheet may face either way.

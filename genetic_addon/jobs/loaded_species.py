@@ -12,7 +12,7 @@ from ..body.develop.compiled_species import CompiledSpecies, compile_species
 from ..body.mapping.colours import shown_colour
 from ..body.mapping.species import map_species
 from ..body.mesh.surface import Nearest
-from ..body.parents.adoption import Candidate, Household, Lineage, adopt
+from ..body.parents.adoption import Candidate, Lineage, SpeciesWithParents, adopt
 from ..body.species import Species, check_species
 from ..body.template import Template
 from ..diagnostics import Diagnostic, GeneticError
@@ -133,10 +133,12 @@ def read_species(
     if stored:
         lineage = lineage_from_data(kept)
         species = species_from_data(kept, lambda: _mapped(templates[0], nearest)[0])
-        home = Household(templates, lineage, lineage.template(templates), species, stored.population)
+        home = SpeciesWithParents(templates, lineage, lineage.template(templates), species, stored.population)
     else:
         species, notes = _mapped(templates[0], nearest)
-        home = Household(templates[:1], Lineage(), templates[0], species, Population.of(species.genes), notes)
+        home = SpeciesWithParents(
+            templates[:1], Lineage(), templates[0], species, Population.of(species.genes), notes
+        )
     with recipe.blamed():
         people = [person.name for person in home.population.individuals(home.population.founders)]
         details = details_from_data(recipe.tables, [*(t.name for t in templates), *home.lineage.ids, *people])

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from ..body.parents.adoption import Household, adopt
+from ..body.parents.adoption import SpeciesWithParents, adopt
 from .loaded_species import LoadedSpecies, candidate
 
 if TYPE_CHECKING:
@@ -41,7 +41,9 @@ def register_parents(
         candidate(one, read_template(one, scene, loaded.hints), (details or {}).get(one.anchor.name, {}))
         for one in characters
     ]
-    home = Household(loaded.sources, loaded.lineage, loaded.template, loaded.species, loaded.population)
+    home = SpeciesWithParents(
+        loaded.sources, loaded.lineage, loaded.template, loaded.species, loaded.population
+    )
     home = adopt(home, candidates, loaded.nearest)
     by_name = {character.name_of(character.anchor): character for character in (*sources, *characters)}
     used = tuple(by_name[source.name] for source in home.sources)

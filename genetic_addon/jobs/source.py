@@ -75,7 +75,7 @@ def known_as(scene: Any, name: str) -> Any:
     renamed = (
         character.anchor
         for species_block in species_blocks_in(scene)
-        for character in templates.figures(species_block)[:1]
+        for character in templates.sources_of(species_block)[:1]
         if character.name_of(character.anchor) == name
     )
     return next(renamed, None) or named(scene, name)

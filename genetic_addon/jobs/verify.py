@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..formats.crowd.listing import MANIFEST
 from ..formats.crowd.verification import Fault, fault_of, listed_files
-from .paths import as_path
+from .arguments import as_path
 from .progress import Progress, Steps
 
 

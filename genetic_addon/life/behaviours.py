@@ -140,5 +140,5 @@ class PluggedBehaviours:
             if not np.isfinite(desired).all():
                 problem = f"The behaviour {name} gave a velocity that is not a number."
                 raise GeneticError(f"{problem} Check its values.")
-            np.add.at(bodies.wish, rows, desired)
-            bodies.wish[rows] = capped(bodies.wish[rows], FASTEST)
+            np.add.at(bodies.desired, rows, desired)
+            bodies.desired[rows] = capped(bodies.desired[rows], FASTEST)

@@ -21,7 +21,7 @@ class Bodies:
         self.speed = np.array([agent.speed for agent in agents], float)
         self.velocity = np.zeros(count, complex)
         self.spin = np.zeros(count)
-        self.wish = np.zeros(count, complex)
+        self.desired = np.zeros(count, complex)
         """The velocity that it would have if it were alone."""
         self.gaze = np.zeros(count, complex)
         """The unit direction that it is to face; 0 to face the way it goes."""

@@ -132,7 +132,7 @@ class Simulation:
             busy = agent in self._follower.journeys or agent in behaviours.plugged
             if not busy and (not gaze or abs(gaze - ahead(bodies.heading[agent])) < 0.03):
                 bodies.awake[agent] = False
-                bodies.velocity[agent] = bodies.wish[agent] = bodies.spin[agent] = bodies.gaze[agent] = 0
+                bodies.velocity[agent] = bodies.desired[agent] = bodies.spin[agent] = bodies.gaze[agent] = 0
 
     def _look(self, watching: np.ndarray) -> None:
         if watching.any():

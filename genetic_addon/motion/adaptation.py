@@ -31,7 +31,7 @@ _RETARGET_SLACK, _FINER_SLACK, _SOLVED_SLACK = 1.25, 1.15, 1.2
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
+class PreparedClip:
     """A clip with all that adapting it needs. It holds only arrays, so it can be sent to a worker."""
 
     clip: Clip
@@ -43,7 +43,7 @@ class Prepared:
     hull: Hull | None = None
 
 
-def on_template(clip: Clip, template: Template, corrections: Mapping[str, str] | None = None) -> Clip:
+def retargeted(clip: Clip, template: Template, corrections: Mapping[str, str] | None = None) -> Clip:
     """Retargets a clip, moves its arms clear of the body, and eases any jolt that this sharpened."""
     skeleton, anatomy = template.skeleton, template.anatomy
     if len(skeleton) == 1:
@@ -60,13 +60,13 @@ def on_template(clip: Clip, template: Template, corrections: Mapping[str, str] |
     return replace(acceleration_filtered(result, clip, _RETARGET_SLACK), lost_steps=lost)
 
 
-def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepared:
+def prepare_clip(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> PreparedClip:
     """Retargets an analysed clip if it is not yet on the template's rig, and removes its own foot sliding.
 
     What is left for each character is then small and smooth, and takes one or two steps to solve.
     """
     skeleton, anatomy = template.skeleton, template.anatomy
-    clip = clip if clip.skeleton is skeleton else on_template(clip, template)
+    clip = clip if clip.skeleton is skeleton else retargeted(clip, template)
     parts = template.visible_parts
     vertices = np.concatenate([part.positions for part in parts]).astype(np.float64)
     owners = np.concatenate([p.joints[np.arange(len(p.joints)), p.weights.argmax(axis=1)] for p in parts])
@@ -79,10 +79,10 @@ def prepare(clip: Clip, template: Template, pins: Sequence[Pin] = ()) -> Prepare
     solved = solve(clip, soles=standing, hull=shown).clip
     if slip_between_keys(solved) < TOLERANCE / 2:
         # Planting a heel sharpens its landing.
-        return Prepared(acceleration_filtered(solved, clip, _SOLVED_SLACK), soles, tuple(pins), 1, hull)
+        return PreparedClip(acceleration_filtered(solved, clip, _SOLVED_SLACK), soles, tuple(pins), 1, hull)
     finer = acceleration_filtered(subdivided(clip), clip, _FINER_SLACK)
     solved = solve(finer, soles=standing, hull=shown).clip
-    return Prepared(solved, soles, tuple(_retimed_pin(pin, 2) for pin in pins), 2, hull)
+    return PreparedClip(solved, soles, tuple(_retimed_pin(pin, 2) for pin in pins), 2, hull)
 
 
 def slip_between_keys(clip: Clip) -> float:
@@ -98,7 +98,7 @@ def slip_between_keys(clip: Clip) -> float:
     return slip / leg_length(clip.skeleton, clip.anatomy)
 
 
-def fit(prepared: Prepared, body: Character | Skeleton, gait: Gait = _NEUTRAL) -> Solution:
+def adapt(prepared: PreparedClip, body: Character | Skeleton, gait: Gait = _NEUTRAL) -> Solution:
     """Adapts the clip to one character's body and gait. For a bare skeleton, the skin is estimated."""
     skeleton, hull = body.skeleton if isinstance(body, Character) else body, _hull_on(body, prepared)
     soles = None if prepared.soles is None else _resized(prepared.soles, prepared.clip, skeleton)
@@ -107,7 +107,7 @@ def fit(prepared: Prepared, body: Character | Skeleton, gait: Gait = _NEUTRAL) -
         soles = measured_soles(skeleton, anatomy, hull.points, hull.owners)  # No joint tells the foot's size.
     paced = at_rate(with_pace(prepared.clip, gait, each), prepared.clip.rate)
     pins = [_retimed_pin(pin, (len(paced) - 1) / (len(prepared.clip) - 1)) for pin in prepared.pins]
-    solution = solve(scaled(paced, skeleton, gait), pins, soles, quick=True, hull=hull)
+    solution = solve(scaled_to(paced, skeleton, gait), pins, soles, quick=True, hull=hull)
     unmet = list(solution.unmet)
     if hull and not any(miss.kind == "ground" for miss in unmet):
         unmet += sunk_skin(solution.clip, hull)
@@ -117,7 +117,7 @@ def fit(prepared: Prepared, body: Character | Skeleton, gait: Gait = _NEUTRAL) -
     return Solution(solution.clip, in_frames)
 
 
-def _hull_on(body: Character | Skeleton, prepared: Prepared) -> Hull | None:
+def _hull_on(body: Character | Skeleton, prepared: PreparedClip) -> Hull | None:
     hull, old, anatomy = prepared.hull, prepared.clip.skeleton, prepared.clip.anatomy
     if isinstance(body, Character):
         return hull and hull.worn(body.shapes)
@@ -132,7 +132,7 @@ def _retimed_pin(pin: Pin, stretch: float) -> Pin:
     return Pin(pin.bone, first, last, np.column_stack([np.interp(new, old, axis) for axis in places.T]))
 
 
-def scaled(clip: Clip, skeleton: Skeleton, gait: Gait = _NEUTRAL) -> Clip:
+def scaled_to(clip: Clip, skeleton: Skeleton, gait: Gait = _NEUTRAL) -> Clip:
     """The clip's rotations on another body, with its travel in proportion and no foot corrected."""
     anatomy, stride = clip.anatomy, stride_scale(clip, gait)
     scale = leg_length(skeleton, anatomy) / leg_length(clip.skeleton, anatomy)

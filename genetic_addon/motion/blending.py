@@ -17,7 +17,7 @@ from ..wording import suggestion
 from .clip import Clip, in_place, sampled
 from .contacts import contacts_from, runs
 from .feet import find_feet, leg_length
-from .retargeting.retarget import along_path, carriers
+from .retargeting.retarget import along_path, hip_joints
 from .time_warping import Alignment, align, contact_margins
 
 _MOST_SLIDE = 0.06
@@ -39,7 +39,7 @@ def blend(
     if not shares.any() or (shares == 1).all():
         return second if shares.any() else first
     alignment = alignment or align(first, second)
-    lead = float(shares[carriers(first.anatomy)].mean())
+    lead = float(shares[hip_joints(first.anatomy)].mean())
     sources, rate = (alignment.first, alignment.second), max(first.rate, second.rate)
     weights = np.array([1 - lead, lead])
     times = (alignment.frames - alignment.frames[0]) / [source.rate for source in sources] @ weights
@@ -55,10 +55,10 @@ def blend(
 
     margins = [contact_margins(source, at) for source, at in zip(sources, frames, strict=True)]
     planted = {key: (1 - lead) * margins[0][key] + lead * margins[1][key] > 0 for key in margins[0]}
-    paths = [clip.positions[:, carriers(clip.anatomy)].mean(axis=1) for clip in (ours, theirs)]
+    paths = [clip.positions[:, hip_joints(clip.anatomy)].mean(axis=1) for clip in (ours, theirs)]
     # A stretch from the middle of a clip starts where the whole clip does.
     paths = [
-        path - (path[0] - s.positions[0, carriers(s.anatomy)].mean(axis=0)) * (1, 1, 0)
+        path - (path[0] - s.positions[0, hip_joints(s.anatomy)].mean(axis=0)) * (1, 1, 0)
         for path, s in zip(paths, sources, strict=True)
     ]
     translations = ours.translations + shares[:, None] * (theirs.translations - ours.translations)
@@ -67,13 +67,13 @@ def blend(
     rotations, name = between(ours.rotations, theirs.rotations, shares), f"{first.name}+{second.name}"
     mixed = Clip(name, ours.skeleton, ours.anatomy, rate, rotations, translations, alignment.loops)
     mixed = along_path(mixed, (1 - lead) * paths[0] + lead * paths[1])
-    mixed = replace(mixed, contacts=contacts_from(where_calm(mixed, planted, _MOST_SLIDE)))
+    mixed = replace(mixed, contacts=contacts_from(steady_contacts(mixed, planted, _MOST_SLIDE)))
     leader = second if lead > 0.5 else first
     on_the_spot = leader.treadmill.any() or not leader.velocity.any()
     return in_place(mixed) if on_the_spot and (first.treadmill.any() or second.treadmill.any()) else mixed
 
 
-def where_calm(
+def steady_contacts(
     clip: Clip, planted: Mapping[tuple[str, str], Bools], slide: float
 ) -> dict[tuple[str, str], Bools]:
     """Each contact, cut to where the blended foot stays within `slide` leg lengths of one place.
@@ -125,5 +125,5 @@ def joint_shares(skeleton: Skeleton, anatomy: Anatomy, x: float, parts: Mapping[
         if name in parts:
             shares[joints] = parts[name]
     if anatomy.limbs_of("leg"):
-        shares[[0, anatomy.base or 0]] = shares[carriers(anatomy)].mean()
+        shares[[0, anatomy.base or 0]] = shares[hip_joints(anatomy)].mean()
     return shares

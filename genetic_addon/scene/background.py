@@ -13,7 +13,7 @@ from ..blender.scratch import all_or_nothing
 from ..blender.spawn import instances, placement
 from ..blender.spawn.placement import Scene, Text
 from ..blender.storage import species_store, take_store
-from ..blender.storage.take_store import Take
+from ..blender.storage.take_store import StoredTake
 from ..body.bindings import TintBinding
 from ..body.develop.character import looks, with_sex_and_age, worn
 from ..body.develop.compiled_species import CompiledSpecies
@@ -80,7 +80,7 @@ def background_steps(
             places[:, :2] += np.column_stack([spread("x", 1), spread("y", 1)]) * slack[:, None]
         if focus is not None:
             headings = np.arctan2(focus[0] - places[:, 0], places[:, 1] - focus[1])
-        instances.sort_bodies(made.collection, made.actors)
+        instances.sort_bodies(made.collection, made.characters)
         instances.add_instances(
             collection,
             made.collection,
@@ -95,14 +95,14 @@ def background_steps(
         made = publish(species_block, scene, replace(made, collection=collection), population.without(unused))
     colour_nodes.follow_instances(cache_of(species_block).shared_meshes().materials.values())
     if played:
-        finish(play_steps(species_block, played, made.actors))
+        finish(play_steps(species_block, played, made.characters))
     else:
         advice = "it stands at rest. Add a take in the Motion panel, and spawn it again."
         report([Diagnostic("warning", name, advice)])
     return made
 
 
-def _stillest_take(species_block: Text) -> Take | None:
+def _stillest_take(species_block: Text) -> StoredTake | None:
     takes = take_store.load(species_block)
     return min(takes, key=lambda take: (not take.found["loops"], take.found["speed"]), default=None)
 

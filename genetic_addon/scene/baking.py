@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from ..blender.animation.adapted_actions import is_tweaked
 from ..blender.animation.curves import scene_rate
-from ..blender.animation.fitted_actions import is_tweaked
 from ..blender.discovery.characters import SourceCharacter, find_characters, metres_per_unit
 from ..blender.read import sources
 from ..blender.scratch import all_or_nothing, temporary_data
@@ -33,7 +33,7 @@ from ..wording import listing
 from .characters import redevelop
 from .faces import give_keys
 from .spawning import MOST_WITH_SOLID_COLOURS
-from .species import keep, mark_developed
+from .species import mark_developed, store_species
 from .state import cache_of, state_of, with_crowd
 
 _AT_A_TIME = 25
@@ -161,7 +161,7 @@ def _sources(performance: Performance, source: Appended) -> tuple[SourceCharacte
     """Find the appended characters that the performance's species was read from."""
     loaded = performance.loaded
     if species_block := expressions.species_block_named(loaded.species.name, source.species_blocks):
-        return species_store.load_figures(species_block)
+        return species_store.load_sources(species_block)
     found = {source.names[one.anchor]: one for one in find_characters(source.scene.objects)}
     if not found.keys() >= {template.name for template in loaded.sources}:
         raise GeneticError(f"'{loaded.template.name}' is no longer in its file. Simulate again.")
@@ -174,7 +174,7 @@ def _new_species(performance: Performance, source: Appended, scene: Scene) -> Te
     stored = expressions.species_block_named(loaded.species.name, source.species_blocks)
     species_block = stored or species_store.new_species_block(loaded.species.name)
     species_block.use_fake_user = True
-    keep(species_block, loaded, characters)
+    store_species(species_block, loaded, characters)
     for person in (one for one in performance.people if one.id in loaded.population):
         cache_of(species_block).save_person(person)  # The source's may have been bred with other settings.
     mark_developed(species_block)
@@ -194,10 +194,12 @@ def _spawn(
     characters = {}
     for agent in bodies:
         rig = linked.new_rig(performance.people[agent].name, into)
-        characters[agent] = character_objects.cast_as(rig, species_block, performance.people[agent].id)
+        characters[agent] = character_objects.assign_individual(
+            rig, species_block, performance.people[agent].id
+        )
         rig[baked_actions.BAKED] = True
         give_keys(characters[agent], performance.face(agent, rate).keys)
     pairs = list(zip(characters.values(), bodies.values(), strict=True))
     cache, solid = cache_of(species_block), len(performance.people) <= MOST_WITH_SOLID_COLOURS
-    linked.embody(cache.shared_meshes(), cache.compiled(), pairs, into=into, solid=solid)
+    linked.update_objects(cache.shared_meshes(), cache.compiled(), pairs, into=into, solid=solid)
     return characters

@@ -29,7 +29,7 @@ def person_of(character: CharacterObject) -> Individual:
     return person
 
 
-def character_of(character: CharacterObject, compiled: CompiledSpecies) -> Character:
+def developed_body(character: CharacterObject, compiled: CompiledSpecies) -> Character:
     person = person_of(character)
     return develop(compiled, person.genes, person.sex, person.age)
 
@@ -41,8 +41,8 @@ def redevelop(species_block: Text, characters: Sequence[CharacterObject], *, reb
     if characters:
         compiled, meshes = cache_of(species_block).compiled(), cache_of(species_block).shared_meshes()
         for start in range(0, len(characters), 100):
-            pairs = [(one, character_of(one, compiled)) for one in characters[start : start + 100]]
-            linked.embody(meshes, compiled, pairs, rebuild=rebuild)
+            pairs = [(one, developed_body(one, compiled)) for one in characters[start : start + 100]]
+            linked.update_objects(meshes, compiled, pairs, rebuild=rebuild)
             follow(species_block, pairs)
 
 
@@ -65,7 +65,7 @@ def set_age(character: CharacterObject, age: float) -> None:
         set_details(species_block, character.id, age=age)
     else:
         cache_of(species_block).compiled()  # If this fails, nothing must have changed.
-        character_objects.cast_as(character.rig, species_block, character.id, age=age)
+        character_objects.assign_individual(character.rig, species_block, character.id, age=age)
         redevelop(species_block, [character])
 
 
@@ -112,7 +112,7 @@ def editable_steps(character: CharacterObject) -> Steps[CharacterObject]:
     cache = cache_of(character.species_block)
     compiled = yield from cache.compile_steps()
     cache.colour_materials()
-    developed = character_of(character, compiled)
+    developed = developed_body(character, compiled)
     return editable.make_editable(cache.shared_meshes(), compiled, character, developed)
 
 
@@ -132,5 +132,7 @@ def separate_duplicates() -> None:
             if person := state.person(character.id, character.age):
                 # A copy of a registered parent is not one more parent.
                 twins.append(replace(person, id=id, generation=max(person.generation, 1)))
-            linked.detach(character_objects.cast_as(character.rig, species_block, id), children[character])
+            linked.detach(
+                character_objects.assign_individual(character.rig, species_block, id), children[character]
+            )
         cache_of(species_block).save_population(state.population.extended(twins))

@@ -18,7 +18,7 @@ from ..formats.files import make_folder, write_atomic
 from ..formats.recipe import Recipe, checked_for_export
 from ..genetics import Population
 from ..jobs.blas import on_one_thread
-from ..jobs.breed import bred, check_numbers
+from ..jobs.breed import check_numbers, population_for
 from ..jobs.export.crowd import Crowd, export_steps
 from ..jobs.export.manifest import placement_to_data
 from ..jobs.progress import Progress, Steps
@@ -43,7 +43,7 @@ def export_scene_steps(
         recipe = replace(recipe, tables={"species": {"character": loaded.species.name}})
     if characters is None:
         yield Progress("Breeding")
-        population = bred(loaded, recipe)
+        population = population_for(loaded, recipe)
         rows: Sequence[int] = population.characters
     else:
         population = with_ancestors(species_block, characters)

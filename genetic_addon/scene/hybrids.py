@@ -9,8 +9,8 @@ import numpy as np
 
 from ..blender.write.hybrids import add_hybrids, replace_takes
 from ..body.template import Template
-from ..creatures.evolution import Young, moving
-from ..jobs.hybrid.litter import Crossing, Match, litter_steps, match_steps, skinned
+from ..creatures.evolution import HybridCandidate, animated
+from ..jobs.hybrid.litter import HybridSettings, Match, litter_steps, match_steps, skinned
 from ..jobs.progress import Progress, Steps
 from ..motion.clip import Clip, in_place
 
@@ -20,13 +20,13 @@ class SceneLitter:
     """The hybrids that a cross left in the scene. It holds names and arrays, so undo cannot spoil it."""
 
     match: Match
-    litter: tuple[Young, ...]
+    litter: tuple[HybridCandidate, ...]
     rigs: tuple[str, ...]
     actions: tuple[tuple[str, ...], ...]
     """The names of each rig's actions."""
 
 
-def scene_litter_steps(crossing: Crossing) -> Steps[SceneLitter]:
+def scene_litter_steps(crossing: HybridSettings) -> Steps[SceneLitter]:
     """Add a litter to the scene in a row, the fittest first. Nothing is added until the last step."""
     match = yield from match_steps(crossing)
     litter = yield from litter_steps(match, crossing)
@@ -41,7 +41,7 @@ def scene_litter_steps(crossing: Crossing) -> Steps[SceneLitter]:
 
 def reblended(in_scene: SceneLitter, x: float) -> SceneLitter:
     """Replace the takes with those for another blend `x`. The match, skeletons and skins are reused."""
-    litter = [moving(one.cross, in_scene.match.pairs, x, one.number) for one in in_scene.litter]
+    litter = [animated(one.cross, in_scene.match.pairs, x, one.number) for one in in_scene.litter]
     return _with_takes(in_scene, litter)
 
 
@@ -50,7 +50,7 @@ def _loop_in_place(clip: Clip) -> Clip:
     return in_place(clip) if clip.loops else clip
 
 
-def _with_takes(in_scene: SceneLitter, litter: Sequence[Young]) -> SceneLitter:
+def _with_takes(in_scene: SceneLitter, litter: Sequence[HybridCandidate]) -> SceneLitter:
     actions = (
         replace_takes(rig, [_loop_in_place(take.clip) for take in candidate.takes], old)
         for rig, candidate, old in zip(in_scene.rigs, litter, in_scene.actions, strict=True)

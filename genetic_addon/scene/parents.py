@@ -15,7 +15,7 @@ from ..blender.storage.species_store import Text
 from ..jobs.parents import register_parents
 from ..jobs.progress import Progress, Steps
 from .characters import person_of, redevelop
-from .species import keep, mark_developed
+from .species import mark_developed, store_species
 from .state import cache_of, state_of
 
 
@@ -27,7 +27,7 @@ def register_steps(
     yield Progress("Reading the character")
     loaded, given = cache_of(species_block).loaded(), {}
     for source in sources:
-        character = character_objects.actor_of(source.anchor)
+        character = character_objects.owning_character(source.anchor)
         ours = character and character.species_block == species_block
         known = state_of(species_block).person(character.id) if character and ours else None
         kept = {name: getattr(known, name) for name in ("name", "sex", "age", "group")} if known else {}
@@ -35,13 +35,13 @@ def register_steps(
             kept["id"] = known.id
         given[source.anchor.name] = kept | dict(details)
     yield Progress("Reading the parents")
-    done = register_parents(loaded, species_store.load_figures(species_block), sources, scene, given)
+    done = register_parents(loaded, species_store.load_sources(species_block), sources, scene, given)
     extended = done.loaded.template is not loaded.template or done.loaded.species != loaded.species
     registered = done.loaded if extended else done.loaded.with_compiled(loaded.compiled_if_ready)
-    keep(species_block, registered, done.sources)
+    store_species(species_block, registered, done.sources)
     for source, id in zip(sources, done.ids, strict=True):
         if not source.anchor.library:
-            character_objects.cast_as(source.anchor, species_block, id, linked=False)
+            character_objects.assign_individual(source.anchor, species_block, id, linked=False)
     if characters := character_objects.spawned(species_block, None if extended else done.ids):
         redevelop(species_block, characters, rebuild=extended)
         cache_of(species_block).colour_materials()

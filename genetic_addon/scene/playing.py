@@ -6,13 +6,13 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..blender.animation import fitted_actions
-from ..blender.animation.fitted_actions import Playback, cue_of, is_reworked, is_tweaked
+from ..blender.animation import adapted_actions
+from ..blender.animation.adapted_actions import Playback, is_edited, is_tweaked, playback_of
 from ..blender.spawn import character_objects
 from ..blender.spawn.character_objects import CharacterObject
 from ..blender.storage import species_store, templates
 from ..blender.storage.species_store import Text
-from ..blender.storage.take_store import Take
+from ..blender.storage.take_store import StoredTake
 from ..body.develop.character import Character, develop
 from ..body.rig.skeleton import Skeleton
 from ..diagnostics import GeneticError, report
@@ -20,7 +20,7 @@ from ..genetics import Individual
 from ..jobs.progress import Progress, Steps
 from ..jobs.takes.panel_takes import PanelPipeline
 from ..jobs.takes.pipeline import UnmetConstraints
-from ..motion.adaptation import fit
+from ..motion.adaptation import adapt
 from ..motion.clip import Clip
 from ..motion.gait import gait_of
 from .state import cache_of, state_of
@@ -42,7 +42,7 @@ def players(species_block: Text, key: str) -> list[CharacterObject]:
 
 
 def play_steps(
-    species_block: Text, take: Take, characters: Sequence[CharacterObject], *, in_step: bool = False
+    species_block: Text, take: StoredTake, characters: Sequence[CharacterObject], *, in_step: bool = False
 ) -> Steps[None]:
     """Gives each character the take as an action, and warns of any constraint that is not met."""
     for one in characters:
@@ -53,15 +53,15 @@ def play_steps(
     yield from _adapt_steps(species_block, take, phases)
 
 
-def solve_steps(species_block: Text, take: Take) -> Steps[None]:
+def solve_steps(species_block: Text, take: StoredTake) -> Steps[None]:
     """Adapts the take again to all who play it or, if nobody does, tries it on the template."""
-    playing = {one: _playback(one) for one in players(species_block, take.key) if not is_reworked(one.rig)}
+    playing = {one: _playback(one) for one in players(species_block, take.key) if not is_edited(one.rig)}
     yield from _adapt_steps(species_block, take, {one: now.phase for one, now in playing.items() if now})
 
 
 def stop(characters: Sequence[CharacterObject]) -> None:
     for one in filter(_playback, characters):
-        fitted_actions.rest(one.rig)
+        adapted_actions.rest(one.rig)
 
 
 def follow(species_block: Text, bodies: Sequence[tuple[CharacterObject, Character]]) -> None:
@@ -77,12 +77,15 @@ def follow(species_block: Text, bodies: Sequence[tuple[CharacterObject, Characte
         prepared = ready.get(playback.take)
         if prepared and (person := state_of(species_block).person(one.id, one.age)):
             inputs = _inputs(pipeline.token(playback.take, prepared), body.skeleton, person)
-            if inputs != playback.inputs and not is_reworked(one.rig):
-                clip, now = fit(prepared, body, gait_of(person.genes)).clip, replace(playback, inputs=inputs)
-                fitted_actions.assign(one.rig, clip, now, pipeline.scene, pinned=bool(prepared.pins))
+            if inputs != playback.inputs and not is_edited(one.rig):
+                clip, now = (
+                    adapt(prepared, body, gait_of(person.genes)).clip,
+                    replace(playback, inputs=inputs),
+                )
+                adapted_actions.assign(one.rig, clip, now, pipeline.scene, pinned=bool(prepared.pins))
 
 
-def _adapt_steps(species_block: Text, take: Take, phases: dict[CharacterObject, float]) -> Steps[None]:
+def _adapt_steps(species_block: Text, take: StoredTake, phases: dict[CharacterObject, float]) -> Steps[None]:
     compiled = yield from cache_of(species_block).compile_steps()
     yield Progress("Reading the clip")
     pipeline, unmet, results = pipeline_of(species_block), UnmetConstraints(), []
@@ -90,7 +93,7 @@ def _adapt_steps(species_block: Text, take: Take, phases: dict[CharacterObject, 
     token = pipeline.token(take.key, prepared)
 
     def adapted(body: Character | Skeleton, name: str, person: Individual | None = None) -> Clip:
-        solution = fit(prepared, body, gait_of(person.genes if person else {}))
+        solution = adapt(prepared, body, gait_of(person.genes if person else {}))
         on_timeline = (replace(one, first=one.first + start, last=one.last + start) for one in solution.unmet)
         unmet.add(name, [replace(solution, unmet=tuple(on_timeline))])
         return solution.clip
@@ -106,7 +109,7 @@ def _adapt_steps(species_block: Text, take: Take, phases: dict[CharacterObject, 
     yield Progress("Writing actions")
     # From here on there is no stopping, so that Esc leaves everyone as they were.
     for rig, clip, playback in results:
-        fitted_actions.assign(rig, clip, playback, pipeline.scene, pinned=bool(prepared.pins))
+        adapted_actions.assign(rig, clip, playback, pipeline.scene, pinned=bool(prepared.pins))
     pipeline.takes[take.key] = replace(take, found={**take.found, "unmet": [*map(str, unmet.notes())]})
     pipeline.save()
     report(unmet.notes())
@@ -117,4 +120,4 @@ def _inputs(token: str, skeleton: Skeleton, person: Individual) -> str:
 
 
 def _playback(character: CharacterObject) -> Playback | None:
-    return None if is_tweaked(character.rig) else cue_of(character.rig)
+    return None if is_tweaked(character.rig) else playback_of(character.rig)

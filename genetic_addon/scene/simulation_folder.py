@@ -12,12 +12,12 @@ from pathlib import Path
 
 from ..diagnostics import Diagnostic, GeneticError
 from ..formats.files import make_folder, write_atomic
-from ..formats.godot.scene import skipping
+from ..formats.godot.scene import skip_import_file
 from ..formats.recipe import Recipe, checked_for_export
 from ..formats.recipe.simulation import Settings, settings_of, with_entries, with_whole_paths
 from ..formats.simulation.life_json import LIFE
 from ..jobs.blas import on_one_thread
-from ..jobs.breed import bred, check_numbers, is_genome_file
+from ..jobs.breed import check_numbers, is_genome_file, population_for
 from ..jobs.loaded_species import load_species
 from ..jobs.progress import Progress, Steps
 from ..jobs.simulate.engine_recording import FBX
@@ -57,7 +57,7 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
         loaded = replace(loaded, template=replace(loaded.template, metres_per_unit=metres))
     earlier = check_out(out, loaded, recipe, settings)
     yield Progress("Breeding")
-    population = bred(loaded, recipe)
+    population = population_for(loaded, recipe)
     people = population.individuals(population.characters or population.founders)
     result = yield from run_steps(loaded, recipe, settings, scenery, people, mind, notes=notes)
 
@@ -77,7 +77,7 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
     performance = yield from performance_steps(loaded, recipe, population, result.record, result.locomotion)
     close_kept(imported=False)  # Baking appends the files that are now linked.
     with tempfile.TemporaryDirectory(prefix="genetic_") as folder:
-        blend, for_godot = Path(folder) / BLEND, skipping(BLEND) if recipe.engine == "godot" else {}
+        blend, for_godot = Path(folder) / BLEND, skip_import_file(BLEND) if recipe.engine == "godot" else {}
         yield from scene_blend_steps(performance, set_file, blend, result.properties())
         whole: dict[str, bytes | Path] = {**files, BLEND: blend, **for_godot}
         crowd = yield from engine_steps(performance, result, whole, out, earlier, opened(set_file))

@@ -15,7 +15,7 @@ from ..blender.spawn.character_objects import CharacterObject
 from ..blender.spawn.placement import Collection, Scene, Text
 from ..body.develop.character import develop
 from ..diagnostics import GeneticError
-from ..formats.charts.pedigree import chart_of
+from ..formats.charts.pedigree import pedigree_layout
 from ..genetics import Individual, Population, breed_family, breed_litter, breed_population
 from ..genetics.breeding.founders import with_enough_founders
 from ..jobs.layouts import on_grid
@@ -41,7 +41,7 @@ class Spawned:
     """New characters, and the collection that they were built in."""
 
     collection: Collection
-    actors: list[CharacterObject]
+    characters: list[CharacterObject]
     radii: Floats
     """(characters,): how far each reaches from its root, seen from above."""
     heights: Floats
@@ -86,9 +86,9 @@ def roll_again_steps(litter: Collection, discarded: Sequence[CharacterObject]) -
     elsewhere = {one.id for one in character_objects.spawned(species_block, old) if one not in discarded}
     bodies = [develop(compiled, child.genes, child.sex, child.age) for child in children]
     for character, child in zip(discarded, children, strict=True):
-        character_objects.cast_as(character.rig, species_block, child.id)
+        character_objects.assign_individual(character.rig, species_block, child.id)
     pairs = list(zip(discarded, bodies, strict=True))
-    linked.embody(cache_of(species_block).shared_meshes(), compiled, pairs)
+    linked.update_objects(cache_of(species_block).shared_meshes(), compiled, pairs)
     parts = character_objects.children_of(discarded)
     for character, child in zip(discarded, children, strict=True):
         character_objects.rename(character, child.name, parts[character])
@@ -102,7 +102,7 @@ def family_steps(species_block: Text, scene: Scene, couple: Sequence[str], **num
     state = state_of(species_block)
     family = breed_family(state.population, state.breeding, couple=couple, **numbers)
     compiled = yield from cache_of(species_block).compile_steps()
-    chart, letter = chart_of(family.members), _LABEL * compiled.template.size
+    chart, letter = pedigree_layout(family.members), _LABEL * compiled.template.size
     surname = family.members[-1].name.partition(" ")[2] or family.members[0].name
     with all_or_nothing():
         made = yield from build_steps(species_block, family.population, family.members, f"{surname} family")
@@ -113,7 +113,7 @@ def family_steps(species_block: Text, scene: Scene, couple: Sequence[str], **num
         def at(point: tuple[float, float]) -> Floats:
             return corner + np.array([point[0] * column, 0, (rows - point[1]) * row])
 
-        for character, member in zip(made.actors, family.members, strict=True):
+        for character, member in zip(made.characters, family.members, strict=True):
             placement.stand(character, at(chart.places[member.id]))
             placement.add_label(character, member.name, letter, made.collection)
         tops = dict(zip((one.id for one in family.members), (made.heights + letter / 2) / row, strict=True))
@@ -132,7 +132,7 @@ def crowd_steps(
     with all_or_nothing():
         made = yield from build_steps(species_block, population, members, f"{compiled.species.name} crowd")
         places, headings = laid_out(scene, layout, made.radii + gap / 2)
-        for character, place, heading in zip(made.actors, places, headings, strict=True):
+        for character, place, heading in zip(made.characters, places, headings, strict=True):
             placement.stand(character, place, heading)
         return publish(species_block, scene, made, population)
 
@@ -180,7 +180,7 @@ def _row(
         column = _column(made, letter)
         places = on_grid(np.full(len(people), column / 2), len(people))[0]
         places += placement.free_place(scene, len(people) * column, 0, column)
-        for character, person, place in zip(made.actors, people, places, strict=True):
+        for character, person, place in zip(made.characters, people, places, strict=True):
             placement.stand(character, place)
             placement.add_label(character, person.name, letter, made.collection)
         return publish(species_block, scene, made, population)
@@ -207,11 +207,11 @@ def build_steps(
             age = None if person.age == population.columns.ages[population.row(person.id)] else person.age
             developed = develop(compiled, person.genes, person.sex, person.age)
             rig = linked.new_rig(person.name, collection)
-            characters[number] = character_objects.cast_as(rig, species_block, person.id, age=age)
+            characters[number] = character_objects.assign_individual(rig, species_block, person.id, age=age)
             pairs.append((characters[number], developed))
             x, y, z = np.concatenate(list(developed.shapes.values())).T
             radii[number], heights[number] = math.sqrt((x**2 + y**2).max()), z.max()
-        linked.embody(meshes, compiled, pairs, into=collection, solid=solid)
+        linked.update_objects(meshes, compiled, pairs, into=collection, solid=solid)
     return Spawned(collection, [characters[number] for number in range(len(people))], radii, heights)
 
 

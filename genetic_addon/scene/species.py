@@ -18,7 +18,7 @@ from ..diagnostics import GeneticError
 from ..formats.files import make_folder, write_atomic
 from ..formats.recipe import FORMAT, Recipe
 from ..formats.text.toml_text import to_toml
-from ..jobs.inspect import report
+from ..jobs.inspect import describe_species
 from ..jobs.loaded_species import LoadedSpecies, read_species
 from ..jobs.progress import Progress, Steps
 from ..jobs.source import sample_file
@@ -48,18 +48,18 @@ def make_species_steps(sources: Sequence[SourceCharacter], scene: Scene, recipe:
     loaded = read_species(sources, scene, recipe)
     species_block = species_store.new_species_block(loaded.species.name)
     by_name = {source.name_of(source.anchor): source for source in sources}
-    keep(species_block, loaded, [by_name[source.name] for source in loaded.sources])
+    store_species(species_block, loaded, [by_name[source.name] for source in loaded.sources])
     mark_developed(species_block)
     for name, id in loaded.lineage.ids.items():
         if not by_name[name].anchor.library:
-            character_objects.cast_as(by_name[name].anchor, species_block, id, linked=False)
+            character_objects.assign_individual(by_name[name].anchor, species_block, id, linked=False)
     return species_block
 
 
-def keep(species_block: Text, loaded: LoadedSpecies, sources: Sequence[SourceCharacter]) -> None:
+def store_species(species_block: Text, loaded: LoadedSpecies, sources: Sequence[SourceCharacter]) -> None:
     """Store a species that was just read, with the summary that the Species panel shows of it."""
     cache_of(species_block).save_loaded(loaded, sources)
-    summary = report(loaded)
+    summary = describe_species(loaded)
     # Only mapping says why a shape key got no gene, so keep its reasons for the keys that still have none.
     unexplained = loaded.template.keys.keys() - {note["subject"] for note in summary["left_out"]}
     unexplained -= {key for binding in loaded.species.bound(KeyBinding) for key in binding.keys}
@@ -89,7 +89,7 @@ def map_again_steps(species_block: Text, scene: Scene) -> Steps[None]:
 def _reread(species_block: Text, scene: Scene, recipe: Recipe, tables: dict[str, Any]) -> Steps[None]:
     species_store.check_writable(species_block)
     yield Progress("Reading the character")
-    template, *others = species_store.load_figures(species_block)
+    template, *others = species_store.load_sources(species_block)
     sources = (templates.as_it_is_now(template), *others)
     loaded = read_species(sources, scene, recipe, Stored(tables, state_of(species_block).population, sources))
     characters = character_objects.spawned(species_block)
@@ -98,7 +98,7 @@ def _reread(species_block: Text, scene: Scene, recipe: Recipe, tables: dict[str,
         _ = loaded.compiled
         yield Progress("Developing everyone")
     # From here on there is no stopping, so that everyone follows the same template.
-    keep(species_block, loaded, sources)
+    store_species(species_block, loaded, sources)
     redevelop(species_block, characters, rebuild=True)
     mark_developed(species_block)
     if characters:

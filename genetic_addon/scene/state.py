@@ -212,13 +212,13 @@ class SpeciesCache:
 
     def _reading_key(self) -> Hashable:
         """Return a value that changes whenever the template must be read again."""
-        state, outline = self.state(), templates.outline(species_store.load_figures(self.block))
+        state, outline = self.state(), templates.outline(species_store.load_sources(self.block))
         return state.stamps.figures, state.hints, tuple(state.species.bound(InputBinding)), outline
 
     def _reading(self) -> _Reading:
         if reading := self._readings.get(self._reading_key()):
             return reading
-        state, sources = self.state(), species_store.load_figures(self.block)
+        state, sources = self.state(), species_store.load_sources(self.block)
         stored = Stored(dict(state.tables), state.base, sources)
         loaded = read_species(sources, templates.scene(), Recipe(), stored)
         species_store.stand_ins(self.block).clear()
@@ -243,7 +243,7 @@ def cache_of(species_block: Text) -> SpeciesCache:
     return cache
 
 
-def forget_ledgers() -> None:
+def forget_all() -> None:
     """Drop every species' cache, as when another file is loaded."""
     _caches.clear()
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..blender.animation import fitted_actions
+from ..blender.animation import adapted_actions
 from ..blender.read.clips import short_name
 from ..blender.storage import species_store, take_store
 from ..blender.storage.species_store import Text
-from ..blender.storage.take_store import Take
+from ..blender.storage.take_store import StoredTake
 from ..diagnostics import GeneticError, listening
-from ..jobs.paths import as_path
+from ..jobs.arguments import as_path
 from ..jobs.progress import Progress, Steps, finish
 from ..jobs.takes.clip_files import read_clip_file
 from ..jobs.takes.panel_takes import PanelPipeline
@@ -30,23 +30,25 @@ _MOST_FOLLOWING = 8
 """With more characters playing a take than this, an edit waits for Solve."""
 
 
-def take_named(species_block: Text, name: str) -> Take:
+def take_named(species_block: Text, name: str) -> StoredTake:
     takes = {take.name: take for take in take_store.load(species_block)}
     if name not in takes:
         raise GeneticError(f"There is no take '{name}'. {suggestion(name, takes)}")
     return takes[name]
 
 
-def add_action_steps(species_block: Text, action: Any, rig: Any = None) -> Steps[list[Take]]:
+def add_action_steps(species_block: Text, action: Any, rig: Any = None) -> Steps[list[StoredTake]]:
     """Adds a take of an action. `rig` is the armature that it was made for, if that is not the template's."""
     yield from cache_of(species_block).compile_steps()
     pipeline, name = pipeline_of(species_block), short_name(action.name)
-    added = _add(pipeline, Take(species_store.new_token(), name, action=action, rig=rig, rate=pipeline.rate))
+    added = _add(
+        pipeline, StoredTake(species_store.new_token(), name, action=action, rig=rig, rate=pipeline.rate)
+    )
     pipeline.save()
     return [added]
 
 
-def add_file_steps(species_block: Text, file: str, names: Sequence[str] = ()) -> Steps[list[Take]]:
+def add_file_steps(species_block: Text, file: str, names: Sequence[str] = ()) -> Steps[list[StoredTake]]:
     """Adds the named clips of a file, or all. When a whole library is added, none is marked for export."""
     yield from cache_of(species_block).compile_steps()
     path: Any = as_path(file)
@@ -58,24 +60,24 @@ def add_file_steps(species_block: Text, file: str, names: Sequence[str] = ()) ->
     pipeline, export, added = pipeline_of(species_block), bool(names) or len(clips) == 1, []
     for done, (name, clip) in enumerate(clips.items()):
         yield Progress("Finding contacts", done, len(clips))
-        take = Take(species_store.new_token(), name, file=file, clip=name, export=export)
+        take = StoredTake(species_store.new_token(), name, file=file, clip=name, export=export)
         added.append(_add(pipeline, take, clip))
     pipeline.save()
     return added
 
 
-def add_blend_steps(species_block: Text, first: str, second: str, x: float) -> Steps[list[Take]]:
+def add_blend_steps(species_block: Text, first: str, second: str, x: float) -> Steps[list[StoredTake]]:
     keys = [take_named(species_block, name).key for name in (first, second)]
     if first == second:
         raise GeneticError(f"Both takes are '{first}'. Choose two different ones.")
     yield from cache_of(species_block).compile_steps()
     pipeline = pipeline_of(species_block)
-    added = _add(pipeline, Take(species_store.new_token(), f"{first} {second}", blend=keys, x=x))
+    added = _add(pipeline, StoredTake(species_store.new_token(), f"{first} {second}", blend=keys, x=x))
     pipeline.save()
     return [added]
 
 
-def change_take(species_block: Text, take: Take, **changes: Any) -> None:
+def change_take(species_block: Text, take: StoredTake, **changes: Any) -> None:
     """Changes fields of a take. Blends of it are updated, and so are their players if they are few."""
     takes = {one.key: one for one in take_store.load(species_block)}
     if changes.keys() & {"span", "loop"}:  # Contacts that were set for other frames would be nonsense.
@@ -109,7 +111,7 @@ def analyse_again(species_block: Text, key: str) -> None:
     pipeline.save()
 
 
-def remove_take(species_block: Text, take: Take) -> None:
+def remove_take(species_block: Text, take: StoredTake) -> None:
     """Removes a take. Its action stays in the file, and whoever played it goes back to rest."""
     takes = take_store.load(species_block)
     for other in takes:
@@ -119,10 +121,10 @@ def remove_take(species_block: Text, take: Take) -> None:
     if take.action and not take.action.users:
         take.action.use_fake_user = True
     for player in players(species_block, take.key):
-        fitted_actions.rest(player.rig)
+        adapted_actions.rest(player.rig)
 
 
-def _add(pipeline: PanelPipeline, take: Take, read: Clip | None = None) -> Take:
+def _add(pipeline: PanelPipeline, take: StoredTake, read: Clip | None = None) -> StoredTake:
     """Adds the take under a name that is free. `read` is its clip, if that has just been read."""
     names = {one.name for one in pipeline.takes.values()}
     numbered = (take.name, *(f"{take.name} {number}" for number in range(2, len(names) + 2)))

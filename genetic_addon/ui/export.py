@@ -14,7 +14,7 @@ from bpy.types import Context, Event, PropertyGroup, UILayout
 from ..blender.spawn import character_objects
 from ..blender.spawn.character_objects import CharacterObject
 from ..formats.recipe.options import BREEDING, OPTIONS, Option, Recipe
-from ..jobs.paths import as_path, with_arguments
+from ..jobs.arguments import as_path, with_arguments
 from ..jobs.progress import Steps
 from ..scene.exporting import export_scene_steps
 from ..scene.state import SpeciesState

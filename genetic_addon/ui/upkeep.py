@@ -11,9 +11,9 @@ from bpy.types import Context
 
 from ..blender.storage import species_store
 from ..scene.characters import separate_duplicates
-from ..scene.state import SpeciesState, forget_ledgers, state_of
+from ..scene.state import SpeciesState, forget_all, state_of
 from .character import sliders
-from .common.state import active_character, errors_shown_in, passing, species_block_in
+from .common.state import active_character, errors_shown_in, species_block_in, transient
 
 _object_count = [0]
 
@@ -56,9 +56,9 @@ def redraw() -> None:
 
 
 def _catch_up() -> None:
-    problem = passing.problem
+    problem = transient.problem
     settle()
-    if passing.problem == ("", "") or passing.problem != problem:  # Or a lasting fault would loop.
+    if transient.problem == ("", "") or transient.problem != problem:  # Or a lasting fault would loop.
         redraw()
 
 
@@ -108,13 +108,13 @@ def fill(rows: Any, wanted: Sequence[Mapping[str, Any]]) -> None:
 
 @persistent
 def _before_load(*_: Any) -> None:
-    forget_ledgers()
-    passing.problem, _object_count[0] = ("", ""), 0
+    forget_all()
+    transient.problem, _object_count[0] = ("", ""), 0
 
 
 @persistent
 def _after_undo(*_: Any) -> None:
-    passing.problem = ("", "")
+    transient.problem = ("", "")
     if species_store.species_blocks():
         settle()
 
@@ -134,7 +134,7 @@ _HANDLERS = (
 
 
 def register() -> None:
-    passing.after_edit = sync
+    transient.after_edit = sync
     for name, handler in _HANDLERS:
         getattr(bpy.app.handlers, name).append(handler)
 

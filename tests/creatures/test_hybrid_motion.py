@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from genetic_addon.creatures.evolution import moving
+from genetic_addon.creatures.evolution import animated
 from genetic_addon.creatures.motion.footing import drift
 from genetic_addon.creatures.skeleton.crossover import crossed
 from genetic_addon.creatures.skeleton.mutation import choose
 from genetic_addon.formats.charts.motion import angles
-from genetic_addon.jobs.hybrid.litter import Crossing, matched
+from genetic_addon.jobs.hybrid.litter import HybridSettings, matched
 from genetic_addon.motion.clip import sampled
 from support.creatures import match, parent
 
@@ -19,7 +19,7 @@ from support.creatures import match, parent
 @cache
 def candidate(a, b, x=0.5, keep=(), drop=()):
     pair = match(a, b)
-    return moving(crossed(pair.plans, choose(pair.plans, pair.analysis, keep, drop)), pair.pairs, x)
+    return animated(crossed(pair.plans, choose(pair.plans, pair.analysis, keep, drop)), pair.pairs, x)
 
 
 def curves(hybrid, segment):
@@ -79,8 +79,8 @@ def test_a_creature_crossed_with_itself_is_itself(name):
 
 def test_a_walker_with_no_action_stands_while_its_new_wings_beat():
     parents = {"a": replace(parent("horse"), clips={}), "b": parent("pterodactyl")}
-    pair = matched(parents, Crossing(parents["a"].source, parents["b"].source))
-    hybrid = moving(crossed(pair.plans, pair.design), pair.pairs, 0.5)
+    pair = matched(parents, HybridSettings(parents["a"].source, parents["b"].source))
+    hybrid = animated(crossed(pair.plans, pair.design), pair.pairs, 0.5)
     clip = hybrid.takes[0].clip
     assert np.ptp(clip.positions[:, [leg.end for leg in clip.anatomy.limbs_of("leg")]], axis=0).max() < 0.01
     assert np.ptp(
@@ -91,5 +91,5 @@ def test_a_walker_with_no_action_stands_while_its_new_wings_beat():
 def test_fitness_prefers_a_hybrid_that_can_stand():
     pair = match("horse", "pterodactyl")
     owners = {group: owner for group, owner in pair.design.owners.items() if group != "front_legs"}
-    toppling = moving(crossed(pair.plans, replace(pair.design, owners=owners)), {}, 0.5)
+    toppling = animated(crossed(pair.plans, replace(pair.design, owners=owners)), {}, 0.5)
     assert toppling.fitness.balance < 0.4

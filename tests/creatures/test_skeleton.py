@@ -126,7 +126,7 @@ def test_equations_1_and_2_measure_how_unevenly_a_bone_turns():
     ] == pytest.approx(2)
     parts = analyse(plan, nodding, {joint: 3.0})
     assert parts["head"].deviation == pytest.approx(3 * (2 + 1))
-    assert (parts["head"].freedoms, parts["head"].components, parts["tail"].freedoms) == (1, 1, 0)
+    assert (parts["head"].dofs, parts["head"].components, parts["tail"].dofs) == (1, 1, 0)
 
 
 def test_a_weight_decides_which_segment_is_redundant():

@@ -8,7 +8,7 @@ import pytest
 from mathutils import Matrix
 
 from genetic_addon.formats.engines import ENGINES
-from support.export import engine_colour, imported, paint, person, plain, pressed, shown, through_a_group
+from support.export import engine_colour, exporter_of, imported, paint, person, plain, shown, through_a_group
 from support.rigify import rigified_body
 from support.sdk import farthest, open_in_sdk
 from support.toy import evaluated, flat, make_toy, shader, species_of_scene, tubes
@@ -56,7 +56,7 @@ def rigify():
 @pytest.fixture(scope="module")
 def file(mirrored, engine, tmp_path_factory):
     folder = tmp_path_factory.mktemp(engine)
-    pressed(mirrored[0], [person("Ada", "", skin_colour=SKIN)], folder / "first", engine=engine)
+    exporter_of(mirrored[0], [person("Ada", "", skin_colour=SKIN)], folder / "first", engine=engine)
     return shutil.move(folder / "first", folder / "moved") / "Ada.fbx"
 
 
@@ -109,7 +109,7 @@ def test_ufbx_finds_the_same_shape_normals_and_colours(mirrored, file):
 @pytest.mark.slow
 def test_both_readers_find_one_root_over_rigifys_deforming_bones(rigify, engine, tmp_path):
     loaded, bones = rigify
-    exporter = pressed(loaded, [person("Ada", leg_length=1)], tmp_path, engine=engine)
+    exporter = exporter_of(loaded, [person("Ada", leg_length=1)], tmp_path, engine=engine)
     wanted = shown(loaded, exporter.scene_character(0).character, "Body")
     opened = open_in_sdk(tmp_path / "Ada.fbx")
     assert sorted(opened.bones) == sorted([*bones, "root"])

@@ -17,9 +17,9 @@ from genetic_addon.jobs.export.shared_clips import on_reference_body, shared_cli
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.takes.loading import load_takes
 from genetic_addon.jobs.takes.pipeline import Takes
-from genetic_addon.motion.adaptation import prepare
+from genetic_addon.motion.adaptation import prepare_clip
 from genetic_addon.motion.cycles import analysed
-from support.export import engine_colour, imported, paint, person, plain, pressed, shown
+from support.export import engine_colour, exporter_of, imported, paint, person, plain, shown
 from support.motion import played_in_sdk, walk
 from support.sdk import farthest, open_in_sdk, rotation_matrix
 from support.toy import BONES, evaluated, make_toy, save, species_of_scene
@@ -86,7 +86,7 @@ def crowds(source, tmp_path_factory):
     result = {}
     for engine in ENGINES:
         folder = tmp_path_factory.mktemp(engine)
-        exporter = pressed(source[0], PEOPLE, folder / "first", source[1], engine=engine)
+        exporter = exporter_of(source[0], PEOPLE, folder / "first", source[1], engine=engine)
         moved = shutil.move(folder / "first", folder / "moved")
         result[engine] = exporter, moved, [open_in_sdk(moved / name) for name in exporter.files]
     return result
@@ -191,7 +191,7 @@ def test_ufbx_reads_the_same_rig_shape_shading_colour_and_takes(source, crowds, 
 
 @presets
 def test_shared_clips_are_written_once_and_key_no_bones_length(source, tmp_path, engine):
-    exporter = pressed(source[0], PEOPLE, tmp_path, source[1], engine=engine, shared_clips=True)
+    exporter = exporter_of(source[0], PEOPLE, tmp_path, source[1], engine=engine, shared_clips=True)
     clips, names = exporter.preset()["clips"], take_names(engine)
     pattern = {"unity": "Toy@{}", "unreal": "AS_Toy_{}", "godot": "Toy_{}"}[engine]
     assert [clip["file"] for clip in clips] == [f"clips/{pattern.format(n)}.fbx" for n in ("Wave", "Nod")]
@@ -212,7 +212,7 @@ def test_shared_clips_are_written_once_and_key_no_bones_length(source, tmp_path,
 
 def test_a_shared_walk_keeps_any_bodys_feet_on_the_ground(source):
     loaded = source[0]
-    takes = Takes((prepare(analysed(walk()), loaded.template),))
+    takes = Takes((prepare_clip(analysed(walk()), loaded.template),))
     (clip,) = shared_clips(loaded.compiled, on_reference_body(loaded.compiled, takes), Engine()).values()
     for one in PEOPLE:
         skeleton = develop(loaded.compiled, one.genes, one.sex, one.age).skeleton
@@ -223,7 +223,7 @@ def test_a_shared_walk_keeps_any_bodys_feet_on_the_ground(source):
 
 def test_for_unreal_a_mesh_is_told_from_a_bone_whatever_the_case(scene, tmp_path):
     make_toy(wardrobe=False).body.name = "head"
-    pressed(species_of_scene(), [person("Ada")], tmp_path, engine="unreal")
+    exporter_of(species_of_scene(), [person("Ada")], tmp_path, engine="unreal")
     assert list(open_in_sdk(tmp_path / "Ada.fbx").meshes) == ["head_Mesh"]
 
 

@@ -12,11 +12,11 @@ from genetic_addon.formats.export_rig.naming import standard_names
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.takes.pipeline import Takes
-from genetic_addon.motion.adaptation import prepare
+from genetic_addon.motion.adaptation import prepare_clip
 from genetic_addon.motion.cycles import analysed
 from support import skeletons
 from support.data import real
-from support.export import imported, paint, person, plain, pressed
+from support.export import exporter_of, imported, paint, person, plain
 from support.motion import played_in_sdk, run, walk
 from support.rigify import rigified_body
 from support.sdk import open_in_sdk
@@ -42,7 +42,7 @@ def walking():
         bone.head, bone.tail, bone.parent = head, np.add(head, (0, 0.1, 0)), bones.edit_bones[parent]
     bpy.ops.object.mode_set(mode="OBJECT")
     loaded = species_of_scene()
-    return loaded, Takes((prepare(analysed(walk()), loaded.template),))
+    return loaded, Takes((prepare_clip(analysed(walk()), loaded.template),))
 
 
 @pytest.mark.parametrize(
@@ -50,12 +50,12 @@ def walking():
     [({}, False), ({"keep_bones": True}, True), ({"engine": "unreal", "keep_bones": False}, False)],
 )
 def test_unweighted_bones_are_written_only_when_wanted(walking, settings, kept):
-    names = pressed(walking[0], PEOPLE, **settings).rig.skeleton.names
+    names = exporter_of(walking[0], PEOPLE, **settings).rig.skeleton.names
     assert set(names) & set(SPARE) == (set(SPARE) - {"Head_end"} if kept else set())
 
 
 def test_an_ik_target_follows_its_foot_and_a_socket_its_hand_on_every_body(walking, tmp_path):
-    exporter = pressed(walking[0], PEOPLE, tmp_path, walking[1], engine="unreal")
+    exporter = exporter_of(walking[0], PEOPLE, tmp_path, walking[1], engine="unreal")
     reaches = []
     for file in exporter.files:
         opened = open_in_sdk(tmp_path / file)
@@ -75,14 +75,14 @@ def test_an_ik_target_follows_its_foot_and_a_socket_its_hand_on_every_body(walki
 
 def test_the_controls_of_a_rigify_rig_are_not_kept(scene):
     bones = rigified_body()
-    names = pressed(species_of_scene(), [person("Ada")], engine="unreal").rig.skeleton.names
+    names = exporter_of(species_of_scene(), [person("Ada")], engine="unreal").rig.skeleton.names
     assert not [name for name in set(names) - set(bones) - {"root"} if not name.startswith("DEF-")]
 
 
 @pytest.mark.parametrize("engine", ["unity", "unreal", "godot"])
 @pytest.mark.parametrize("shared", [False, True])
 def test_the_root_carries_the_travel_and_none_of_the_bob(walking, tmp_path, engine, shared):
-    exporter = pressed(walking[0], PEOPLE[:1], tmp_path, walking[1], engine=engine, shared_clips=shared)
+    exporter = exporter_of(walking[0], PEOPLE[:1], tmp_path, walking[1], engine=engine, shared_clips=shared)
     opened = open_in_sdk(tmp_path / (next(iter(exporter.clips)) if shared else exporter.files[0]))
     times, poses = played_in_sdk(
         opened, opened.gltf["animations"][0]["name"], [exporter.rig.skeleton.names[0], "Hips"]
@@ -97,8 +97,8 @@ def test_the_root_carries_the_travel_and_none_of_the_bob(walking, tmp_path, engi
 
 def test_every_key_lies_on_a_frame_that_the_file_declares(walking, tmp_path):
     loaded = walking[0]
-    takes = Takes(tuple(prepare(analysed(clip), loaded.template) for clip in (walk(), run())))
-    exporter = pressed(loaded, PEOPLE, tmp_path, takes, engine="unity")
+    takes = Takes(tuple(prepare_clip(analysed(clip), loaded.template) for clip in (walk(), run())))
+    exporter = exporter_of(loaded, PEOPLE, tmp_path, takes, engine="unity")
     lengths = set()
     for index, file in enumerate(exporter.files):
         imported(tmp_path / file, "python")
@@ -112,7 +112,7 @@ def test_every_key_lies_on_a_frame_that_the_file_declares(walking, tmp_path):
 
 @pytest.mark.parametrize("importer", ["python", "ufbx"])
 def test_blender_does_not_freeze_hips_that_stand_right_above_the_root(walking, tmp_path, importer):
-    exporter = pressed(walking[0], PEOPLE[1:], tmp_path, walking[1])
+    exporter = exporter_of(walking[0], PEOPLE[1:], tmp_path, walking[1])
     objects, lowest = imported(tmp_path / exporter.files[0], importer), []
     assert not objects["Armature"].data.bones["Hips"].use_connect
     for frame in range(2, 30, 3):
@@ -127,7 +127,7 @@ def test_for_unreal_a_cut_out_is_on_transparent_color_whose_value_is_zero(scene,
     material, pixels = make_toy(wardrobe=False).body.data.materials[0], plain(90, 60, 30)
     pixels[::2, :, 3] = 0
     material.node_tree.links.new(paint(material, pixels).outputs["Alpha"], shader(material).inputs["Alpha"])
-    pressed(species_of_scene(), [person("Ada")], tmp_path, engine="unreal")
+    exporter_of(species_of_scene(), [person("Ada")], tmp_path, engine="unreal")
     sections = {section.id: section.elems for section in parse(str(tmp_path / "Ada.fbx"))[0].elems}
     assert {link.props[3] for link in sections[b"Connections"] if link.props[0] == b"OP"} == {
         b"DiffuseColor",
@@ -174,7 +174,7 @@ def test_unreals_own_names_come_out_as_they_went_in():
 
 @pytest.mark.parametrize("file_format", ["fbx", "glb"])
 def test_renamed_bones_reach_the_file_with_their_motion(walking, tmp_path, file_format):
-    exporter = pressed(
+    exporter = exporter_of(
         walking[0],
         PEOPLE[:1],
         None,

@@ -8,7 +8,7 @@ import bpy
 from genetic_addon.formats.charts.pedigree import pedigree_svg
 from genetic_addon.formats.charts.svg import svg_text
 from genetic_addon.genetics import GeneSet, founder
-from support.export import person, pressed
+from support.export import exporter_of, person
 from support.sdk import open_in_sdk
 from support.toy import make_toy, species_of_scene
 
@@ -25,7 +25,7 @@ def test_names_stay_text_in_fbx_and_in_the_paths_of_its_files(scene, tmp_path):
     toy = make_toy(keys=False, wardrobe=False)
     toy.body.name, bpy.data.materials["Skin"].name = 'Bö"dy}, {', '../"Sk"in'
     names = ["Ann\0\1Geometry", "Model::Ann|..\\..", "\ud800"]
-    exporter = pressed(species_of_scene(), [person(name) for name in names])
+    exporter = exporter_of(species_of_scene(), [person(name) for name in names])
     assert exporter.files == ["Ann_Geometry.fbx", "Model_Ann.fbx", "character.fbx"]
     (tmp_path / "a.fbx").write_bytes(exporter.scene([(n, (n, 0.0, 0.0), 0.0) for n in range(3)]))
     (tmp_path / "b.fbx").write_bytes(exporter.character(0).data)

@@ -4,8 +4,8 @@ from pathlib import Path, PureWindowsPath
 
 import bpy
 
+from genetic_addon.jobs.arguments import as_path
 from genetic_addon.jobs.hybrid import parents
-from genetic_addon.jobs.paths import as_path
 
 
 def test_a_tilde_is_home_only_where_it_names_one():

@@ -7,7 +7,7 @@ from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.body.rig.game_rig import game_rig
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.math3d.rotations import about_z, from_vectors
-from genetic_addon.motion.adaptation import Prepared, fit, scaled
+from genetic_addon.motion.adaptation import PreparedClip, adapt, scaled_to
 from genetic_addon.motion.cycles import analysed
 from genetic_addon.motion.gait import Gait, gait_genes, gait_of
 from genetic_addon.motion.retargeting.bone_map import bone_map
@@ -64,9 +64,9 @@ def with_shins(share):
 @pytest.mark.parametrize("legs", [0.5, 1.3])
 def test_other_legs_neither_slide_nor_float_nor_change_their_lengths(legs):
     rig = with_shins(legs)
-    clip = fit(Prepared(WALK), rig).clip
+    clip = adapt(PreparedClip(WALK), rig).clip
     drift, sink, bend = measures(clip)
-    assert measures(scaled(WALK, rig))[0] > 0.02
+    assert measures(scaled_to(WALK, rig))[0] > 0.02
     assert drift < 0.01 and sink < 0.005 and bend > 0
     ankle = rig.index["LeftFoot"]
     assert np.allclose(clip.positions[2:17, ankle, 2], rig.heads[ankle, 2], atol=0.004)
@@ -80,7 +80,7 @@ def test_other_legs_neither_slide_nor_float_nor_change_their_lengths(legs):
 def test_gait_genes_change_stride_pace_and_posture_and_feet_still_hold():
     assert {gene.chromosome for gene in gait_genes()} == {"physiology"}
     plain, long, brisk, stooped = (
-        fit(Prepared(WALK), RIG, gait_of(genes)).clip
+        adapt(PreparedClip(WALK), RIG, gait_of(genes)).clip
         for genes in ({}, {"gait_stride": 1.0}, {"gait_pace": 1.0}, {"gait_posture": -1.0})
     )
     assert long.velocity[1] == pytest.approx(1.12 * plain.velocity[1])
@@ -91,4 +91,4 @@ def test_gait_genes_change_stride_pace_and_posture_and_feet_still_hold():
 
 def test_pace_leaves_the_timing_of_a_clip_that_plays_once():
     clip = analysed(walk(1.5))
-    assert fit(Prepared(clip), RIG, Gait(pace=1)).clip.duration == clip.duration
+    assert adapt(PreparedClip(clip), RIG, Gait(pace=1)).clip.duration == clip.duration

@@ -10,7 +10,7 @@ from genetic_addon.body.anatomy.hints import AnatomyHints
 from genetic_addon.body.develop.character import Character
 from genetic_addon.jobs.takes.pipeline import UnmetConstraints
 from genetic_addon.math3d.rotations import from_vectors
-from genetic_addon.motion.adaptation import fit, on_template, prepare
+from genetic_addon.motion.adaptation import adapt, prepare_clip, retargeted
 from genetic_addon.motion.clip import Clip, local_rotations, moved
 from genetic_addon.motion.cycles import analysed, as_loop
 from genetic_addon.motion.feet import leg_length
@@ -51,8 +51,8 @@ LOW_CLIPS = {
 
 def warnings_of(clip, template, corrections=None):
     shortfalls = UnmetConstraints()
-    prepared = prepare(on_template(clip, template, corrections), template)
-    shortfalls.add("Ann", [fit(prepared, template.skeleton)])
+    prepared = prepare_clip(retargeted(clip, template, corrections), template)
+    shortfalls.add("Ann", [adapt(prepared, template.skeleton)])
     return [str(note) for note in shortfalls.notes()]
 
 
@@ -61,7 +61,7 @@ def warnings_of(clip, template, corrections=None):
 def test_the_skin_rests_on_the_floor(name, legs, head):
     rig = person(legs=legs)
     template = boxed(rig, around(rig, Head=head, Hips=0.13, Spine=0.13))
-    solution = fit(prepare(LOW_CLIPS[name], template), template.skeleton)
+    solution = adapt(prepare_clip(LOW_CLIPS[name], template), template.skeleton)
     lowest = skin_tracks(solution.clip, template.body)[..., 2].min(axis=1)
     assert -0.025 < lowest.min() / leg_length(template.skeleton, template.anatomy) < 0.02
     assert not solution.unmet
@@ -70,9 +70,9 @@ def test_the_skin_rests_on_the_floor(name, legs, head):
 def test_a_character_is_judged_by_its_own_skin():
     stout = boxed(person(), around(person(), Hips=0.2, Spine=0.2, Spine1=0.2)).body.positions
     character = Character(PLAIN.skeleton, {"Body": stout}, {}, {}, {}, np.zeros(0), 0.0)
-    prepared = prepare(LOW_CLIPS["lie"], PLAIN)
+    prepared = prepare_clip(LOW_CLIPS["lie"], PLAIN)
     guessed, measured = (
-        skin_tracks(fit(prepared, body).clip, PLAIN.body, stout)[..., 2].min()
+        skin_tracks(adapt(prepared, body).clip, PLAIN.body, stout)[..., 2].min()
         for body in (PLAIN.skeleton, character)
     )
     assert guessed < -0.05 and measured > -0.01
@@ -82,9 +82,9 @@ def test_arms_pass_outside_wide_hips_and_stay_as_they_were_beside_narrow_ones():
     rig = person(legs=0.98)
     narrow, wide = (boxed(rig, around(rig, Hips=(width, 0.12, 0.1))) for width in (0.15, 0.36))
     hand = PLAIN.skeleton.index["LeftHand"]
-    assert on_template(WALK, wide).positions[:, hand, 0].min() > 0.36
+    assert retargeted(WALK, wide).positions[:, hand, 0].min() > 0.36
     np.testing.assert_allclose(
-        on_template(WALK, narrow).positions[:, hand, 0], WALK.positions[:, hand, 0], atol=0.01
+        retargeted(WALK, narrow).positions[:, hand, 0], WALK.positions[:, hand, 0], atol=0.01
     )
 
 
@@ -112,11 +112,11 @@ def test_a_body_under_the_floor_is_told_of_unless_it_swims():
 def test_sound_clips_and_legs_that_were_unmapped_on_purpose_raise_no_alarm():
     assert not warnings_of(WALK, PLAIN) and not warnings_of(analysed(standing()), PLAIN)
     unmapped = {side + bone: "" for side in ("Left", "Right") for bone in ("UpLeg", "Leg", "Foot", "ToeBase")}
-    assert not on_template(WALK, PLAIN, unmapped).lost_steps
+    assert not retargeted(WALK, PLAIN, unmapped).lost_steps
 
 
 def test_a_quicker_pace_keeps_the_keys_on_whole_frames():
-    prepared = prepare(as_loop(WALK), PLAIN)
-    clip = fit(prepared, PLAIN.skeleton, Gait(pace=1.0)).clip
+    prepared = prepare_clip(as_loop(WALK), PLAIN)
+    clip = adapt(prepared, PLAIN.skeleton, Gait(pace=1.0)).clip
     assert clip.rate == prepared.clip.rate
     assert clip.duration == pytest.approx(prepared.clip.duration / 1.15, abs=0.02)

@@ -8,7 +8,7 @@ import pytest
 from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.body.anatomy.model import describe
 from genetic_addon.body.rig.game_rig import game_rig
-from genetic_addon.motion.adaptation import fit, prepare
+from genetic_addon.motion.adaptation import adapt, prepare_clip
 from genetic_addon.motion.clip import Clip
 from genetic_addon.motion.cycles import analysed
 from genetic_addon.motion.retargeting.retarget import retarget
@@ -80,7 +80,7 @@ def test_single_bones_beside_whole_limbs_are_no_limbs():
 
 def test_legs_without_knees_rock_over_their_soles_without_sliding():
     template = boxed(*toy())
-    solution = fit(prepare(WALK, template), template.skeleton)
+    solution = adapt(prepare_clip(WALK, template), template.skeleton)
     part, index = template.body, template.skeleton.index
     tracks, owners = skin_tracks(solution.clip, part), part.joints[:, 0]
     assert not solution.unmet
@@ -109,7 +109,7 @@ def test_a_toy_that_topples_about_its_root_lands_on_the_floor():
     rotations = np.tile(np.eye(3), (*clip.translations.shape[:2], 1, 1))
     rotations[:, 0] = pitch(-1.6 * np.minimum(np.arange(len(clip)) / 6, 1))
     falling = replace(clip, rotations=rotations, loops=False, contacts=(), treadmill=np.zeros(3))
-    solution = fit(prepare(falling, template), template.skeleton)
+    solution = adapt(prepare_clip(falling, template), template.skeleton)
     assert skin_tracks(solution.clip, template.body)[..., 2].min() > -0.01
 
 
@@ -179,7 +179,7 @@ def test_an_mmd_model_has_two_legs_and_all_their_skin_walks(both):
         ("leg", "right", "右足D", "右ひざD"),
     ]
     assert template.skeleton.names[template.anatomy.head] == "頭"
-    solution = fit(prepare(WALK, template), template.skeleton)
+    solution = adapt(prepare_clip(WALK, template), template.skeleton)
     tracks = skin_tracks(solution.clip, template.body)
     about_body = tracks[..., 1] - tracks[..., 1].mean(axis=1, keepdims=True)
     assert not solution.unmet

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from genetic_addon.body.anatomy.hints import NO_HINTS
-from genetic_addon.jobs.hybrid.litter import Crossing, matched
+from genetic_addon.jobs.hybrid.litter import HybridSettings, matched
 from genetic_addon.jobs.hybrid.parents import read_parent, sample_source
 
 
@@ -17,7 +17,7 @@ def parent(name):
 @cache
 def match(a, b, **settings):
     parents = {"a": parent(a), "b": parent(b)}
-    return matched(parents, Crossing(parents["a"].source, parents["b"].source, **settings))
+    return matched(parents, HybridSettings(parents["a"].source, parents["b"].source, **settings))
 
 
 def assert_valid(template, clips, opened):

@@ -41,7 +41,7 @@ def person(name, sex="female", age=30, **genes):
     return Individual(name, name, sex, age, genes=genes)
 
 
-def pressed(loaded, people, folder=None, takes=None, **settings):
+def exporter_of(loaded, people, folder=None, takes=None, **settings):
     """An exporter, with all its files written if there is a folder."""
     exporter = make_exporter(loaded, takes or Takes(), Recipe(**settings), people)
     for path, data in files_of(exporter).items() if folder else ():

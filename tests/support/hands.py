@@ -49,7 +49,7 @@ class Hands:
 
     def idle(self):
         yield from self.wait()
-        yield from self.until(lambda: self.module("ui.common.state").passing.progress is None)
+        yield from self.until(lambda: self.module("ui.common.state").transient.progress is None)
         yield from self.wait()
 
     def send(self, kind, value, **options):

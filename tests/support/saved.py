@@ -5,13 +5,13 @@ import json
 
 import bpy
 
-from genetic_addon.blender.animation import fitted_actions
+from genetic_addon.blender.animation import adapted_actions
 from genetic_addon.blender.simulation.read_set import standing_place
 from genetic_addon.blender.simulation.smart_objects import institution_of, offers_of
 from genetic_addon.blender.spawn import expressions
 from genetic_addon.blender.storage import take_store
 from genetic_addon.life.village.diary import read_diary
-from support.spawned import actors, parts, shown, species_block, state
+from support.spawned import parts, shown, spawned_characters, species_block, state
 
 PANELS = ("litter", "family", "crowd", "export", "creatures", "background", "simulate", "village")
 
@@ -31,13 +31,13 @@ def state_of_file():
                 "id": actor.id,
                 "name": actor.rig.name,
                 "action": actor.rig.animation_data and actor.rig.animation_data.action,
-                "cue": fitted_actions.cue_of(actor.rig),
-                "reworked": fitted_actions.is_reworked(actor.rig),
+                "cue": adapted_actions.playback_of(actor.rig),
+                "reworked": adapted_actions.is_edited(actor.rig),
                 "stood": _rounded(standing_place(actor.rig, bpy.context.scene)),
                 "diary": read_diary(actor.rig["genetic_life"]) if "genetic_life" in actor.rig else None,
                 "vertices": {name: len(shown(item)) for name, item in parts(actor).items()},
             }
-            for actor in actors()
+            for actor in spawned_characters()
         ],
         "faces": expressions.load_library(species_block()),
         "institution": (text := institution_of(bpy.context.scene)) and text.as_string(),

@@ -19,7 +19,7 @@ def state():
     return state_of(species_block())
 
 
-def actors():
+def spawned_characters():
     """In the order in which they were bred."""
     known = state().base
     return sorted(
@@ -56,7 +56,7 @@ def shown(item, space=None):
 def developed(character):
     """By part, the vertices that the genome gives, without those under clothes."""
     compiled = cache_of(character.species_block).compiled()
-    body = characters.character_of(character, compiled)
+    body = characters.developed_body(character, compiled)
     return {
         name: shape[compiled.template.parts[name].shown(body.masks[name])]
         for name, shape in body.shapes.items()

@@ -138,7 +138,7 @@ def motion(tour):
 
 
 def refusals_and_progress(tour):
-    passing = tour.hands.module("ui.common.state").passing
+    passing = tour.hands.module("ui.common.state").transient
     passing.progress = tour.hands.module("jobs.progress").Progress("Working", 1, 3)
     passing.problem = ("genes", "A value was refused.")
     yield from tour.look()

@@ -11,7 +11,7 @@ from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.motion.retargeting.retarget import retarget
 from support.motion import walk
-from support.spawned import actors, assert_as_developed, inventory, parts, state
+from support.spawned import assert_as_developed, inventory, parts, spawned_characters, state
 
 
 def points():
@@ -33,7 +33,7 @@ def test_a_few_bodies_play_a_take_on_every_place_and_outlast_a_refresh(toy, addo
     addon.add_action(action="Walk")
     addon.spawn_background(count=40, bodies=3)
     addon.refresh()
-    assert len(actors()) == len(state().population.characters) == 3
+    assert len(spawned_characters()) == len(state().population.characters) == 3
     before = bodies_shown()
     places = np.array([place for place, _ in before])
     np.testing.assert_allclose(places, bulk.read(points().data.vertices, "co", 3), atol=1e-5)
@@ -44,7 +44,7 @@ def test_a_few_bodies_play_a_take_on_every_place_and_outlast_a_refresh(toy, addo
 
 def test_without_takes_the_bodies_stand_as_developed_and_face_what_is_named(toy, addon):
     addon.spawn_background(count=30, bodies=2, focus=toy.rig.name)
-    for character in actors():
+    for character in spawned_characters():
         assert_as_developed(character)
     mesh = points().data
     turns, away = bulk.read(mesh.attributes["turn"].data, "value"), bulk.read(mesh.vertices, "co", 3)[:, :2]
@@ -55,7 +55,7 @@ def test_without_takes_the_bodies_stand_as_developed_and_face_what_is_named(toy,
 def test_each_instance_renders_in_its_own_colour(toy, addon, scene, tmp_path):
     addon.spawn_background(count=4, bodies=1, gap=3)
     toy.body.hide_render = True
-    body, mesh = parts(actors()[0])["Body"], points().data
+    body, mesh = parts(spawned_characters()[0])["Body"], points().data
     (name,) = [key for key in body.keys() if key.startswith(PREFIX) and "skin" in key]  # noqa: SIM118
     assert len(np.unique(bulk.read(mesh.attributes[name].data, "color", 4), axis=0)) == 4
     wanted = np.array([(1, 0, 0, 1), (0, 1, 0, 1), (0, 0, 1, 1), (1, 0, 0, 1)])

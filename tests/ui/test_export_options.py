@@ -14,7 +14,7 @@ from genetic_addon.formats.file_formats import FILE_FORMATS
 from genetic_addon.formats.recipe import OPTIONS, Recipe, checked_for_export, recipe_from_data, recipe_to_data
 from genetic_addon.jobs.export.writers import WRITERS
 from genetic_addon.ui import export as panel
-from support.export import person, pressed
+from support.export import exporter_of, person
 from support.toy import make_toy, species_of_scene
 
 RELEASED = {
@@ -92,9 +92,9 @@ def test_the_panel_starts_at_the_defaults_and_each_control_reaches_the_recipe(ad
 def test_only_the_options_that_change_every_file_outdate_a_character(scene):
     make_toy(wardrobe=False)
     loaded, people = species_of_scene(), [person("Ada")]
-    before = pressed(loaded, people).digest(0)
+    before = exporter_of(loaded, people).digest(0)
     for name, option in OPTIONS.items():
-        after = pressed(loaded, people, **{name: example(name)[1]}).digest(0)
+        after = exporter_of(loaded, people, **{name: example(name)[1]}).digest(0)
         assert (after != before) == (option.group.changes == "every file"), name
 
 

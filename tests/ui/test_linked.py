@@ -16,7 +16,16 @@ from genetic_addon.scene import characters
 from genetic_addon.scene.state import cache_of
 from support.data import real
 from support.rigify import generated_rig
-from support.spawned import actors, assert_as_developed, choose, developed, parts, shown, species_block, state
+from support.spawned import (
+    assert_as_developed,
+    choose,
+    developed,
+    parts,
+    shown,
+    spawned_characters,
+    species_block,
+    state,
+)
 from support.toy import flat, make_toy, shader, tubes
 
 
@@ -30,18 +39,18 @@ def outward(item):
 
 def test_a_family_shares_the_templates_meshes_and_stands_as_developed(toy, addon):
     addon.spawn_family()
-    assert len(actors()) == 10
-    for character in actors():
+    assert len(spawned_characters()) == 10
+    for character in spawned_characters():
         assert parts(character)["Body"].data == toy.body.data
         assert_as_developed(character)
-    assert len({character.rig.data for character in actors()}) == 10
+    assert len({character.rig.data for character in spawned_characters()}) == 10
 
 
 def test_a_limb_bends_at_the_characters_own_joint(toy, addon):
     addon.breed(count=1)
-    (character,) = actors()
+    (character,) = spawned_characters()
     bpy.context.scene.genetic_sliders.leg_length = 1
-    skeleton = characters.character_of(character, cache_of(species_block()).compiled()).skeleton
+    skeleton = characters.developed_body(character, cache_of(species_block()).compiled()).skeleton
     rests = [character.rig.data.bones[name].matrix_local for name in skeleton.names]
     np.testing.assert_allclose(rests, skeleton.matrices(), atol=1e-5)
     body, knee = parts(character)["Body"], skeleton.heads[skeleton.index["LowerLeg.L"]]
@@ -86,7 +95,7 @@ def test_odd_templates_spawn_as_developed_and_leave_no_vertex_behind(addon, chan
     change(toy)
     addon.make_species()
     addon.breed(count=1)
-    (character,) = actors()
+    (character,) = spawned_characters()
     size = cache_of(species_block()).compiled().template.size
     assert_as_developed(character, 1e-4 * size)
     assert outward(parts(character)["Eyes"]) * outward(toy.parts["Eyes"]) > 0
@@ -110,7 +119,7 @@ def test_real_characters_spawn_as_developed(addon, name):
     bpy.ops.import_scene.gltf(filepath=str(real(f"characters/{name}")))
     addon.make_species()
     addon.breed(count=2)
-    for character in actors():
+    for character in spawned_characters():
         assert_as_developed(character, 1e-4 * cache_of(species_block()).compiled().template.size)
 
 
@@ -119,14 +128,14 @@ def test_an_edit_to_the_templates_uvs_reaches_everyone_at_once(toy, addon):
     uvs = toy.body.data.uv_layers[0].uv
     bulk.write(uvs, "vector", np.full((len(uvs), 2), 0.25))
     toy.body.data.update()
-    for character in actors():
+    for character in spawned_characters():
         seen = parts(character)["Body"].evaluated_get(bpy.context.evaluated_depsgraph_get())
         assert (bulk.read(seen.data.uv_layers[0].uv, "vector", 2) == 0.25).all()
 
 
 def test_refresh_takes_up_a_new_shape_and_keeps_place_animation_and_edits(toy, addon):
     addon.breed(count=2)
-    character = actors()[0]
+    character = spawned_characters()[0]
     bpy.context.scene.genetic_sliders.nose_length = 0.3
     character.rig.location = (5, 6, 7)
     character.rig.keyframe_insert("location")
@@ -145,7 +154,7 @@ def test_refresh_takes_up_a_new_shape_and_keeps_place_animation_and_edits(toy, a
 
 def test_new_vertices_on_the_template_pass_through_until_refresh(toy, addon):
     addon.breed(count=1)
-    (character,) = actors()
+    (character,) = spawned_characters()
     eyes, mesh = parts(character)["Eyes"], bmesh.new()
     mesh.from_mesh(eyes.data)
     bmesh.ops.poke(mesh, faces=mesh.faces[:3])
@@ -159,7 +168,7 @@ def test_new_vertices_on_the_template_pass_through_until_refresh(toy, addon):
 
 def test_one_sibling_smiles_while_the_other_does_not(toy, addon):
     addon.breed(count=2)
-    smiler, other = actors()
+    smiler, other = spawned_characters()
     addon.set_expression(name="Smile")
     bpy.context.scene.genetic_sliders.leg_length = 0.5
     lift = shown(parts(smiler)["Body"], smiler.rig) - developed(smiler)["Body"]
@@ -173,7 +182,7 @@ def test_one_sibling_smiles_while_the_other_does_not(toy, addon):
 
 def test_a_spawned_character_and_its_fbx_have_the_same_vertices(toy, addon, tmp_path):
     addon.spawn_family(generations=2, children=1)
-    grandmother = actors()[0]
+    grandmother = spawned_characters()[0]
     assert grandmother.age is not None
     wanted = {name: shown(item, grandmother.rig) for name, item in parts(grandmother).items()}
     addon.export_crowd(scope="SELECTED", directory=str(tmp_path))
@@ -188,7 +197,7 @@ def test_a_spawned_character_and_its_fbx_have_the_same_vertices(toy, addon, tmp_
 def test_solid_mode_gets_each_characters_colours(toy, addon):
     addon.breed(count=1)
     bpy.context.scene.genetic_sliders.skin_colour = (0.2, 0.1, 0.05)
-    seen = parts(actors()[0])["Body"].evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    seen = parts(spawned_characters()[0])["Body"].evaluated_get(bpy.context.evaluated_depsgraph_get()).data
     assert seen.color_attributes.active_color_name == SOLID_COLOUR
     colours = bulk.read(seen.color_attributes[SOLID_COLOUR].data, "color", 4)[:, :3]
     np.testing.assert_allclose(colours - (0.2, 0.1, 0.05), 0, atol=0.005)
@@ -196,17 +205,19 @@ def test_solid_mode_gets_each_characters_colours(toy, addon):
 
 def test_making_editable_gives_live_keys_that_the_clothes_follow(toy, addon):
     addon.breed(count=2)
-    hero, other = actors()
+    hero, other = spawned_characters()
     name, outfit = hero.rig.name, next(name for name in parts(hero) if name.startswith("Outfit"))
     addon.make_editable()
     body, clothes = (bpy.data.objects[f"{name} {part}"] for part in ("Body", outfit))
     assert body.data != toy.body.data
-    assert actors() == [other]
+    assert spawned_characters() == [other]
     depth = np.ptp(shown(clothes)[:, 1])
     body.data.shape_keys.key_blocks["body-weight-incr"].value = 1
     assert np.ptp(shown(clothes)[:, 1]) > 1.05 * depth
     skin = (
-        characters.character_of(hero, cache_of(species_block()).compiled()).looks["Skin"].base_colour()[0, 0]
+        characters.developed_body(hero, cache_of(species_block()).compiled())
+        .looks["Skin"]
+        .base_colour()[0, 0]
     )
     np.testing.assert_allclose(shader(body.active_material).inputs[0].default_value[:3], skin, atol=1e-6)
 
@@ -223,7 +234,7 @@ def test_an_editable_hero_gets_the_control_rig_refitted(addon):
     addon.make_species()
     addon.breed(count=1)
     bpy.context.scene.genetic.character.age = 8
-    (character,) = actors()
+    (character,) = spawned_characters()
     name, wanted = character.rig.name, shown(parts(character)["Body"])
     addon.make_editable()
     rig, body = bpy.data.objects[name], bpy.data.objects[f"{name} Body"]
@@ -245,7 +256,7 @@ def test_an_editable_heros_eye_still_looks_straight_at_its_target(addon):
     addon.make_species()
     addon.breed(count=1)
     bpy.context.scene.genetic.character.age = 4
-    name = actors()[0].rig.name
+    name = spawned_characters()[0].rig.name
     addon.make_editable()
     bpy.context.view_layer.update()
     eye = bpy.data.objects[name].pose.bones["MCH-eye.L"]
@@ -263,7 +274,7 @@ def test_an_editable_hero_of_a_rigify_rig_rests_as_it_stood_and_its_controls_wor
     addon.breed(count=1)
     bpy.context.scene.genetic_sliders.leg_length = bpy.context.scene.genetic_sliders.height = 1
     bpy.context.scene.genetic.character.age = age
-    (character,) = actors()
+    (character,) = spawned_characters()
     name, wanted, untouched = character.rig.name, shown(parts(character)["Body"]), shown(template)
     addon.make_editable()
     rig, body = bpy.data.objects[name], bpy.data.objects[f"{name} Body"]
@@ -339,8 +350,8 @@ def test_the_file_renders_each_characters_colours_with_the_add_on_disabled(addon
     addon.breed(count=1)
     sliders = bpy.context.scene.genetic_sliders
     sliders.freckles, sliders.paint, sliders.dye = 0.4, (0.1, 0.2, 0.9), (0.9, 0.1, 0.3)
-    (character,) = actors()
-    looks = characters.character_of(character, cache_of(species_block()).compiled()).looks
+    (character,) = spawned_characters()
+    looks = characters.developed_body(character, cache_of(species_block()).compiled()).looks
     names = {item.active_material.name: item.name for item in parts(character).values()}
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "family.blend"))
     shape = shown(parts(character)["Body"])
@@ -374,7 +385,7 @@ def test_the_reader_sees_through_the_colour_nodes_and_removing_a_gene_takes_them
 
 def test_a_slider_works_in_pose_mode_and_changes_nobody_else(toy, addon):
     addon.spawn_family(generations=2)
-    *others, child = actors()
+    *others, child = spawned_characters()
     before = [shown(parts(character)["Body"]) for character in others]
     choose(child.rig)
     bpy.ops.object.mode_set(mode="POSE")

@@ -18,11 +18,11 @@ from genetic_addon.motion.retargeting.retarget import retarget
 from genetic_addon.scene.characters import set_age
 from genetic_addon.scene.playing import pipeline_of
 from genetic_addon.scene.state import cache_of
-from genetic_addon.ui.common.state import passing
+from genetic_addon.ui.common.state import transient
 from support.bvh import bone_axes_along, bvh_text
 from support.data import real
 from support.motion import run, standing, walk
-from support.spawned import actors, choose, species_block, state
+from support.spawned import choose, spawned_characters, species_block, state
 from support.toy import make_toy
 
 
@@ -36,7 +36,7 @@ def motion(addon, scene):
         write_action(retarget(clip, skeleton, find_anatomy(skeleton)), rig, 30)
         addon.add_action(action=clip.name)
     addon.spawn_crowd(count=2)
-    choose(*(one.rig for one in actors()))
+    choose(*(one.rig for one in spawned_characters()))
     return scene.genetic.motion
 
 
@@ -56,7 +56,7 @@ def longest_stay(rig):
 
 def test_characters_walk_on_out_of_step_and_are_refitted_until_the_keys_are_the_artists(addon, motion):
     addon.play_take()
-    first, second = actors()
+    first, second = spawned_characters()
     assert longest_stay(first.rig) > 12 and longest_stay(second.rig) > 12
     assert len({one.rig.animation_data.action.frame_start for one in (first, second)}) == 2
     assert np.abs(track(second.rig, "Hips", [1])[0, :2]).max() < 0.1
@@ -142,7 +142,7 @@ def test_an_edit_repeats_only_the_steps_after_it(motion):
 
 
 def test_a_pin_holds_the_hand_at_its_empty_and_one_out_of_reach_is_reported(addon, motion, scene):
-    motion.take_index, rig = 0, actors()[0].rig
+    motion.take_index, rig = 0, spawned_characters()[0].rig
     choose(rig)
     addon.play_take()
     scene.frame_set(10)
@@ -157,7 +157,7 @@ def test_a_pin_holds_the_hand_at_its_empty_and_one_out_of_reach_is_reported(addo
     addon.solve_take()
     assert "'Hand.L' misses its pin" in take_store.load(species_block())[0].found["unmet"][0]
     motion.pins[0].bone = "Hnad.L"
-    assert "Did you mean 'Hand.L'" in passing.problem[1] and motion.pins[0].bone == "Hand.L"
+    assert "Did you mean 'Hand.L'" in transient.problem[1] and motion.pins[0].bone == "Hand.L"
 
 
 def test_a_capture_is_mapped_corrected_and_outlives_its_file(addon, motion, tmp_path):
@@ -169,8 +169,8 @@ def test_a_capture_is_mapped_corrected_and_outlives_its_file(addon, motion, tmp_
     assert motion.bones["Head"].source == "Neck" and motion.period == pytest.approx(1.1, abs=0.1)
     addon.play_take()
     path.unlink()
-    set_age(actors()[0], 9)
-    assert actors()[0].rig.animation_data.action
+    set_age(spawned_characters()[0], 9)
+    assert spawned_characters()[0].rig.animation_data.action
     with pytest.raises(RuntimeError, match=r"stroll\.bvh"):
         addon.solve_take()
 
@@ -179,7 +179,7 @@ def test_a_capture_whose_bones_all_lie_along_one_axis_moves_the_legs(motion, add
     (tmp_path / "stride.bvh").write_text(bvh_text(bone_axes=bone_axes_along("X"), positions="zeros"))
     addon.add_clip_file(filepath=str(tmp_path / "stride.bvh"))
     addon.play_take()
-    left, right = (track(actors()[0].rig, f"Foot.{side}", range(1, 31, 2)) for side in "LR")
+    left, right = (track(spawned_characters()[0].rig, f"Foot.{side}", range(1, 31, 2)) for side in "LR")
     assert np.ptp((left - right)[:, 1]) > 0.7
 
 

@@ -16,16 +16,25 @@ from genetic_addon.blender.spawn import character_objects
 from genetic_addon.body.bindings import BINDING_KINDS
 from genetic_addon.scene import spawning, species
 from genetic_addon.scene.genes import KEPT_FIELDS
-from genetic_addon.ui.common.state import passing
-from support.spawned import actors, assert_as_developed, choose, inventory, parts, shown, species_block, state
+from genetic_addon.ui.common.state import transient
+from support.spawned import (
+    assert_as_developed,
+    choose,
+    inventory,
+    parts,
+    shown,
+    spawned_characters,
+    species_block,
+    state,
+)
 from support.toy import make_toy, save
 
 
 def test_the_sample_loads_beside_what_is_there_with_six_parents(addon):
     bpy.ops.mesh.primitive_cube_add()
     addon.load_sample()
-    assert len(bpy.context.scene.genetic.parents) == len(actors()) == 6
-    assert min(shown(parts(character)["Body"])[:, 0].min() for character in actors()) > 1
+    assert len(bpy.context.scene.genetic.parents) == len(spawned_characters()) == 6
+    assert min(shown(parts(character)["Body"])[:, 0].min() for character in spawned_characters()) > 1
     assert not bpy.data.objects["Body"].visible_get()
     assert not bpy.data.libraries[:] or not any(item.library for item in bpy.data.objects)
     addon.show_template()
@@ -40,7 +49,9 @@ def test_every_public_operator_runs_with_no_arguments(addon, tmp_path):
     bpy.context.scene.genetic.crowd.count = 3
     for name in ("make_species", "register_parent", "breed", "spawn_family", "spawn_crowd", "export_crowd"):
         assert getattr(addon, name)() == {"FINISHED"}
-    assert len(list(tmp_path.glob("crowd/*.fbx"))) == len({character.id for character in actors()})
+    assert len(list(tmp_path.glob("crowd/*.fbx"))) == len(
+        {character.id for character in spawned_characters()}
+    )
 
 
 def test_buttons_that_cannot_work_say_why(addon):
@@ -72,7 +83,7 @@ def test_the_binding_dialog_has_every_field_of_every_kind(addon):
 
 def test_rolling_again_replaces_only_the_unselected_and_the_kept_breed_on(toy, addon):
     addon.breed(count=4)
-    litter, first = actors(), [character.id for character in actors()]
+    litter, first = spawned_characters(), [character.id for character in spawned_characters()]
     choose(parts(litter[1])["Body"])
     addon.roll_again()
     second = [character.id for character in litter]
@@ -85,23 +96,23 @@ def test_rolling_again_replaces_only_the_unselected_and_the_kept_breed_on(toy, a
     choose(litter[0].rig, litter[1].rig)
     addon.use_selected()
     addon.breed(count=1, model="average", father_share=0.25)
-    assert set(state().population.parents(actors()[-1].id)) == {litter[0].id, litter[1].id}
+    assert set(state().population.parents(spawned_characters()[-1].id)) == {litter[0].id, litter[1].id}
     assert (state().breeding.model, state().breeding.father_share) == ("average", 0.25)
 
 
 def test_randomising_leaves_locked_features_alone(toy, addon):
     addon.breed(count=1)
-    before = state().person(actors()[0].id).genes
+    before = state().person(spawned_characters()[0].id).genes
     addon.lock_feature(feature="nose")
     addon.randomise(seed=3)
-    after = state().person(actors()[0].id).genes
+    after = state().person(spawned_characters()[0].id).genes
     assert after["nose_length"] == before["nose_length"]
     assert after["leg_length"] != before["leg_length"]
 
 
 def test_relatives_are_selected_whole(toy, addon):
     addon.spawn_family(generations=2)
-    mother, father, child, sibling = actors()
+    mother, father, child, sibling = spawned_characters()
     for relation, wanted in (("parents", [mother, father]), ("children", [child, sibling])):
         choose(child.rig if relation == "parents" else mother.rig)
         addon.select_relatives(relation=relation)
@@ -112,8 +123,11 @@ def test_relatives_are_selected_whole(toy, addon):
 
 
 def assert_apart():
-    clouds = [np.concatenate([shown(item) for item in parts(character).values()]) for character in actors()]
-    places = [np.array(character.rig.location) for character in actors()]
+    clouds = [
+        np.concatenate([shown(item) for item in parts(character).values()])
+        for character in spawned_characters()
+    ]
+    places = [np.array(character.rig.location) for character in spawned_characters()]
     radii = [
         np.linalg.norm((cloud - at)[:, :2], axis=1).max() for cloud, at in zip(clouds, places, strict=True)
     ]
@@ -127,7 +141,7 @@ def test_crowds_on_grids_overlap_neither_themselves_nor_each_other(toy, addon):
     addon.spawn_crowd(count=5)
     addon.spawn_crowd(count=5)
     assert_apart()
-    assert len({character.id for character in actors()}) == 10
+    assert len({character.id for character in spawned_characters()}) == 10
     assert not state().population.founders
 
 
@@ -183,7 +197,9 @@ def test_the_pedigree_names_everyone(toy, addon, tmp_path):
     addon.export_pedigree(filepath=str(tmp_path / "tree"))
     texts = {node.text for node in ElementTree.parse(tmp_path / "tree.svg").iter()}
     assert texts >= {"Zoë <&>", *(person.name for person in state().population)}
-    assert any(item.type == "FONT" and item.data.body == "Zoë <&>" for item in actors()[0].rig.children)
+    assert any(
+        item.type == "FONT" and item.data.body == "Zoë <&>" for item in spawned_characters()[0].rig.children
+    )
 
 
 def test_a_new_gene_with_a_binding_reaches_everyone_on_refresh(toy, addon):
@@ -196,7 +212,7 @@ def test_a_new_gene_with_a_binding_reaches_everyone_on_refresh(toy, addon):
     widths = []
     for value in (-1, 1):
         bpy.context.scene.genetic_sliders.neck_girth = value
-        widths.append(np.ptp(shown(parts(actors()[0])["Eyes"])[:, 0]))
+        widths.append(np.ptp(shown(parts(spawned_characters()[0])["Eyes"])[:, 0]))
     assert widths[1] / widths[0] == pytest.approx(1.1 / 0.9, rel=0.01)
     with pytest.raises(RuntimeError, match="Did you mean 'Neck'"):
         addon.edit_binding(kind="bones", bones="Nek")
@@ -210,7 +226,7 @@ def test_narrowing_a_range_and_widening_it_again_loses_no_genome(toy, addon):
     bpy.context.scene.genetic_sliders.nose_length = -0.3
     row, before = bpy.context.scene.genetic.genes["nose_length"], state().population
     low, row.low = row.low, 0.1
-    assert state().person(actors()[0].id).genes["nose_length"] == 0.1
+    assert state().person(spawned_characters()[0].id).genes["nose_length"] == 0.1
     row.low = low
     assert list(state().population) == list(before)
 
@@ -218,15 +234,15 @@ def test_narrowing_a_range_and_widening_it_again_loses_no_genome(toy, addon):
 def test_mistakes_in_fields_are_shown_and_change_nothing(toy, addon):
     settings = bpy.context.scene.genetic
     settings.anatomy.head = "Hed"
-    assert passing.problem[0] == "anatomy"
-    assert "Did you mean 'Head'" in passing.problem[1]
+    assert transient.problem[0] == "anatomy"
+    assert "Did you mean 'Head'" in transient.problem[1]
     assert not state().hints.head
     addon.add_rule()
     addon.add_rule(text="nose_lenght = 1")
     assert list(state().rule_errors) == [1]
     settings.rules[1].text = "nose_length = 0.125"
     addon.breed(count=1)
-    assert state().person(actors()[0].id).genes["nose_length"] == 0.125
+    assert state().person(spawned_characters()[0].id).genes["nose_length"] == 0.125
 
 
 def test_a_recipe_carries_every_edit_to_another_file(addon, tmp_path):

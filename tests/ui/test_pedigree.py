@@ -10,34 +10,43 @@ from genetic_addon.blender.storage import species_store
 from genetic_addon.diagnostics import listening
 from genetic_addon.scene.state import cache_of
 from genetic_addon.ui import upkeep
-from support.spawned import actors, assert_as_developed, choose, inventory, parts, shown, species_block, state
+from support.spawned import (
+    assert_as_developed,
+    choose,
+    inventory,
+    parts,
+    shown,
+    spawned_characters,
+    species_block,
+    state,
+)
 from support.toy import make_toy, save
 
 
 def test_saving_renaming_and_reopening_lose_nothing(toy, addon, tmp_path):
     addon.spawn_family(generations=2)
     bpy.context.scene.genetic_sliders.nose_length = 0.25
-    population, ids = state().population, sorted(character.id for character in actors())
+    population, ids = state().population, sorted(character.id for character in spawned_characters())
     for number, block in enumerate([*bpy.data.objects, *bpy.data.materials, species_block()]):
         block.name = f"名前 {number}"
     bpy.ops.wm.open_mainfile(filepath=str(save(tmp_path / "family.blend")))
     assert state().population == population
-    assert sorted(character.id for character in actors()) == ids
+    assert sorted(character.id for character in spawned_characters()) == ids
     addon.refresh()
-    for character in actors():
+    for character in spawned_characters():
         assert_as_developed(character)
 
 
 @pytest.mark.parametrize("linked", [False, True])
 def test_a_duplicate_is_a_twin_that_changes_on_its_own(toy, addon, linked):
     addon.breed(count=1)
-    (original,) = actors()
+    (original,) = spawned_characters()
     addon.set_expression(name="Smile", value=0)
     id, before, meshes = original.id, shown(parts(original)["Body"]), len(bpy.data.shape_keys)
     addon.select_relatives(relation="whole")
     bpy.ops.object.duplicate(linked=linked)
     upkeep.settle()
-    twin = actors()[1]
+    twin = spawned_characters()[1]
     assert original.id == id != twin.id
     assert state().person(twin.id).genes == state().person(id).genes
     assert state().population.siblings(id) == (twin.id,)
@@ -53,7 +62,7 @@ def test_a_duplicate_is_a_twin_that_changes_on_its_own(toy, addon, linked):
 
 def test_children_keep_a_parent_who_is_deleted_or_removed(toy, addon):
     addon.spawn_family(generations=2)
-    mother, father, child, _ = actors()
+    mother, father, child, _ = spawned_characters()
     parents = (mother.id, father.id)
     addon.select_relatives(relation="whole")
     bpy.ops.object.delete()
@@ -61,7 +70,7 @@ def test_children_keep_a_parent_who_is_deleted_or_removed(toy, addon):
     settings.parent_index = [row.id for row in settings.parents].index(father.id)
     addon.remove_parent()
     assert [row.id for row in settings.parents] == [parents[0]]
-    assert len(actors()) == 2
+    assert len(spawned_characters()) == 2
     assert state().population.parents(child.id) == parents
     addon.refresh()
     assert_as_developed(child)
@@ -69,14 +78,14 @@ def test_children_keep_a_parent_who_is_deleted_or_removed(toy, addon):
 
 def test_appending_a_family_brings_its_species_and_it_breeds_on(toy, addon, tmp_path):
     addon.spawn_family(generations=2)
-    population, name = state().population, actors()[0].rig.users_collection[0].name
+    population, name = state().population, spawned_characters()[0].rig.users_collection[0].name
     path = save(tmp_path / "family.blend")
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.wm.append(directory=f"{path}/Collection/", filename=name)
     assert state().population == population
     addon.breed(count=1)
-    assert len(actors()) == 5
-    for character in actors():
+    assert len(spawned_characters()) == 5
+    for character in spawned_characters():
         assert_as_developed(character)
 
 
@@ -90,7 +99,7 @@ def test_a_template_linked_from_a_library_spawns_and_says_why_colours_are_missin
         bpy.context.scene.collection.objects.link(item)
     addon.make_species()
     addon.breed(count=1)
-    assert_as_developed(actors()[0])
+    assert_as_developed(spawned_characters()[0])
     heard = []
     with listening(heard.extend):
         cache_of(species_block()).colour_materials()
@@ -124,19 +133,19 @@ def test_parents_are_registered_updated_and_told_from_their_duplicates(toy, addo
     addon.register_parent(name="Ben", sex="male")
     assert [row.label for row in settings.parents] == ["Ada", "Ben"]
     addon.breed(count=1)
-    assert state().population.parents(actors()[0].id) == tuple(row.id for row in settings.parents)
-    assert_as_developed(actors()[0])
+    assert state().population.parents(spawned_characters()[0].id) == tuple(row.id for row in settings.parents)
+    assert_as_developed(spawned_characters()[0])
 
 
 def test_a_spawned_child_can_become_a_parent_and_stop_being_one(toy, addon):
     addon.breed(count=1)
-    (child,) = actors()
+    (child,) = spawned_characters()
     choose(parts(child)["Body"])
     addon.register_parent()
     assert state().population.row(child.id) in state().population.founders
     addon.remove_parent()
     assert state().person(child.id).generation == 1
-    assert actors() == [child]
+    assert spawned_characters() == [child]
 
 
 def test_disabling_leaves_nothing_registered(scene):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import genetic_addon
-from support.spawned import actors, assert_as_developed, choose
+from support.spawned import assert_as_developed, choose, spawned_characters
 from support.toy import make_toy, save
 
 
@@ -26,7 +26,7 @@ def test_with_nothing_active_or_selected_a_species_is_made_bred_and_exported(add
     for step in (addon.make_species, lambda: addon.breed(count=1), addon.refresh):
         choose()
         assert step() == {"FINISHED"}
-    assert_as_developed(actors()[0])
+    assert_as_developed(spawned_characters()[0])
     choose()
     assert len(genetic_addon.crowd(count=1, out=tmp_path).files) == 1
 

@@ -18,7 +18,7 @@ import numpy as np
 
 from genetic_addon.blender.animation.curves import action_curves
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.breed import bred
+from genetic_addon.jobs.breed import population_for
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.simulate.performance import Performance, performance_steps
@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("character", nargs="?", type=Path)
     recipe = Recipe(source=parser.parse_args().character, count=max(count for count, _ in SIZES))
     loaded = load_species(recipe)
-    population = bred(loaded, recipe)
+    population = population_for(loaded, recipe)
     people = population.individuals(population.characters)
     agents = tuple(Agent(one.id, one.name, one.sex, one.age, one.genes, 0.25, 0.9, 1.1) for one in people)
     show = finish(performance_steps(loaded, recipe, population, circling(agents, 1)))

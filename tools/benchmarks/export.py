@@ -28,7 +28,7 @@ from genetic_addon.blender.discovery.characters import find_characters
 from genetic_addon.blender.scratch import quiet
 from genetic_addon.body.develop.character import Character, develop
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.breed import bred
+from genetic_addon.jobs.breed import population_for
 from genetic_addon.jobs.export.crowd import export_steps
 from genetic_addon.jobs.loaded_species import LoadedSpecies, load_species
 
@@ -39,7 +39,7 @@ _TURN = 100
 class Race:
     def __init__(self, stock: LoadedSpecies, folder: Path, keep: bool) -> None:
         self._loaded, self._folder, self._keep = stock, folder, keep
-        people = bred(stock, Recipe(count=20))
+        people = population_for(stock, Recipe(count=20))
         grown = people.individuals(people.characters)
         self._characters = itertools.cycle(
             [develop(stock.compiled, one.genes, one.sex, one.age) for one in grown]
@@ -52,7 +52,7 @@ class Race:
         """Seconds for all, with breeding, textures, checksums and crowd.json."""
         out, recipe = self._folder / str(count), Recipe(count=count, shape_keys=False)
         start, paused = time.perf_counter(), 0.0
-        population = bred(self._loaded, recipe)
+        population = population_for(self._loaded, recipe)
         for progress in export_steps(self._loaded, population, population.characters, recipe, out):
             pause = time.perf_counter()
             turn = progress.task == "Writing" and progress.done % _TURN == 0

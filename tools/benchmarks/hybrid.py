@@ -15,9 +15,9 @@ from typing import TypeVar
 from genetic_addon.blender.read import sources
 from genetic_addon.blender.read.clips import has_clip, read_clip
 from genetic_addon.body.anatomy.hints import NO_HINTS
-from genetic_addon.creatures.evolution import moving
-from genetic_addon.jobs.hybrid.litter import Crossing, litter_steps, matched, skinned
-from genetic_addon.jobs.hybrid.parents import Source, read_parent, source_of
+from genetic_addon.creatures.evolution import animated
+from genetic_addon.jobs.hybrid.litter import HybridSettings, litter_steps, matched, skinned
+from genetic_addon.jobs.hybrid.parents import ParentSource, read_parent, source_of
 from genetic_addon.jobs.progress import finish
 
 Result = TypeVar("Result")
@@ -33,7 +33,7 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
     return min(times), result
 
 
-def import_and_sample(source: Source, action: str) -> None:
+def import_and_sample(source: ParentSource, action: str) -> None:
     with sources.opened(source.path) as scene:
         rigs = [
             item for item in scene.objects if item.type == "ARMATURE" and source.character in ("", item.name)
@@ -42,11 +42,11 @@ def import_and_sample(source: Source, action: str) -> None:
 
 
 def measure(a: str, b: str) -> str:
-    crossing = Crossing(source_of(a), source_of(b))
+    crossing = HybridSettings(source_of(a), source_of(b))
     parents = {"a": read_parent(crossing.a, (), NO_HINTS), "b": read_parent(crossing.b, (), NO_HINTS)}
     analysis, match = timed(lambda: matched(parents, crossing))
     solving, (young,) = timed(lambda: finish(litter_steps(match, crossing)))
-    again, _ = timed(lambda: moving(young.cross, match.pairs, 0.25))
+    again, _ = timed(lambda: animated(young.cross, match.pairs, 0.25))
     skin, _ = timed(lambda: skinned(young))
     acts = next(iter(match.pairs.values()))
     baseline, _ = timed(

@@ -18,15 +18,15 @@ from genetic_addon.body.anatomy.hints import NO_HINTS
 from genetic_addon.creatures.motion.footing import drift
 from genetic_addon.formats.images.textures import TextureLibrary
 from genetic_addon.jobs.hybrid.engine_files import hybrid_fbx
-from genetic_addon.jobs.hybrid.litter import Crossing, litter_steps, matched, skinned
-from genetic_addon.jobs.hybrid.parents import Parent, Source, read_parent
+from genetic_addon.jobs.hybrid.litter import HybridSettings, litter_steps, matched, skinned
+from genetic_addon.jobs.hybrid.parents import Parent, ParentSource, read_parent
 from genetic_addon.jobs.progress import finish
 from support.creatures import assert_valid
 from support.sdk import open_in_sdk
 
 
 def row(a: Parent, b: Parent, scratch: Path) -> str:
-    crossing = Crossing(a.source, b.source)
+    crossing = HybridSettings(a.source, b.source)
     (young,) = finish(litter_steps(matched({"a": a, "b": b}, crossing), crossing))
     start = time.process_time()
     template, clips = skinned(young), [take.clip for take in young.takes]
@@ -44,7 +44,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     paths = sorted(path for path in parser.parse_args().folder.rglob("*") if path.suffix in SUFFIXES)
-    parents = {path.stem: read_parent(Source(path), (), NO_HINTS) for path in paths}
+    parents = {path.stem: read_parent(ParentSource(path), (), NO_HINTS) for path in paths}
     print("| a | b | body | from the other | drift | fitness | skin |\n" + "|---" * 7 + "|")
     failures = 0
     for a, b in itertools.product(parents, repeat=2):

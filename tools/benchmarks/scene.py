@@ -63,12 +63,15 @@ def sliders(source: str) -> dict[str, float]:
     from genetic_addon.scene.state import cache_of
 
     prepare(source)
-    layer, actor = bpy.context.view_layer, character_objects.actor_of(bpy.context.view_layer.objects.active)
+    layer, actor = (
+        bpy.context.view_layer,
+        character_objects.owning_character(bpy.context.view_layer.objects.active),
+    )
     compiled, figure = (
         cache_of(actor.species_block).compiled(),
-        species_store.load_figures(actor.species_block)[0],
+        species_store.load_sources(actor.species_block)[0],
     )
-    character = characters.character_of(actor, compiled)
+    character = characters.developed_body(actor, compiled)
 
     def rebuild(_: int) -> None:
         built = stock_route.build(figure, character)

@@ -25,9 +25,9 @@ from genetic_addon.formats.bvh import read_bvh
 from genetic_addon.formats.fbx.writer import FbxWriter
 from genetic_addon.formats.images.textures import TextureLibrary
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.breed import bred
+from genetic_addon.jobs.breed import population_for
 from genetic_addon.jobs.loaded_species import LoadedSpecies, load_species
-from genetic_addon.motion.adaptation import fit, prepare
+from genetic_addon.motion.adaptation import adapt, prepare_clip
 from genetic_addon.motion.clip import Clip, at_rate
 from genetic_addon.motion.cycles import analysed, as_loop, cut
 from genetic_addon.motion.gait import Gait
@@ -50,8 +50,8 @@ def compare_routes(loaded: LoadedSpecies, walk: Clip, count: int, folder: Path) 
     scene.render.fps, scene.frame_start, scene.frame_end = RATE, 1, len(walk)
     figure = find_characters(scene.objects)[0]
     action = write_action(walk, figure.rig, RATE)
-    prepared, writer = prepare(walk, loaded.template), FbxWriter(loaded.compiled, shape_keys=False)
-    population = bred(loaded, Recipe(count=count))
+    prepared, writer = prepare_clip(walk, loaded.template), FbxWriter(loaded.compiled, shape_keys=False)
+    population = population_for(loaded, Recipe(count=count))
     people = list(population.individuals(population.characters))
     shelf, fitting = TextureLibrary(lambda name, data: None), []
 
@@ -60,7 +60,7 @@ def compare_routes(loaded: LoadedSpecies, walk: Clip, count: int, folder: Path) 
         character = develop(loaded.compiled, person.genes, person.sex, person.age)
         start = time.process_time()
         lean = place % 5 / 5 - 0.4
-        clip = fit(prepared, character.skeleton, Gait(lean, 0, -lean)).clip
+        clip = adapt(prepared, character.skeleton, Gait(lean, 0, -lean)).clip
         fitting.append(time.process_time() - start)
         finishes = {name: shelf.finish(look) for name, look in character.looks.items()}
         (folder / "ours.fbx").write_bytes(writer.encode(character, finishes, [clip]))

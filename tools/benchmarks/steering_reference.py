@@ -17,7 +17,7 @@ from genetic_addon.life.navigation.terrain import Terrain
 class Body:
     position: complex
     velocity: complex
-    wish: complex
+    desired: complex
     gaze: complex
     heading: float
     spin: float
@@ -60,12 +60,12 @@ def gap(body: Body, other: Body) -> float:
 
 
 def chosen_velocity(body: Body, others: list[Body]) -> complex:
-    speed = abs(body.wish)
-    way, change, limit = body.wish / (speed + TINY), 0j, math.inf
+    speed = abs(body.desired)
+    way, change, limit = body.desired / (speed + TINY), 0j, math.inf
     for other in others:
         offset = (other.position - body.position) * way.conjugate()
         theirs = other.velocity * way.conjugate()
-        their_way = other.wish / (abs(other.wish) + TINY) * way.conjugate()
+        their_way = other.desired / (abs(other.desired) + TINY) * way.conjugate()
         touch, space, oncoming = body.radius + other.radius, gap(body, other), max(-their_way.real, 0)
         fade, front = max(1 - max(space, 0) / (rules.REACH - 0.6), 0), clamp(offset.real / touch, 0, 1)
         rate = abs(speed - theirs) + TINY
@@ -116,8 +116,10 @@ def would_hit(body: Body, others: list[Body], room: float, terrain: Terrain, sec
 
 
 def turn(body: Body, seconds: float) -> None:
-    way = body.wish / (abs(body.wish) + TINY)
-    look = body.gaze or body.velocity - way * min((body.velocity * way.conjugate()).real, 0) + 0.3 * body.wish
+    way = body.desired / (abs(body.desired) + TINY)
+    look = (
+        body.gaze or body.velocity - way * min((body.velocity * way.conjugate()).real, 0) + 0.3 * body.desired
+    )
     error = (
         cmath.phase(look * 1j * cmath.exp(-1j * body.heading)) * min(4 * abs(look), 1) * (not body.backing)
     )

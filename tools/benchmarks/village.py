@@ -26,7 +26,7 @@ from genetic_addon.formats.recipe import Recipe
 from genetic_addon.formats.recipe.simulation import settings_of
 from genetic_addon.formats.simulation.institution import read_institution
 from genetic_addon.formats.text.toml_source import TomlSource
-from genetic_addon.jobs.breed import bred
+from genetic_addon.jobs.breed import population_for
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.simulate.run import run_steps
@@ -61,7 +61,7 @@ class Timed:
 def villagers(count: int, scenery: Scenery) -> list[Agent]:
     """Bred and measured as for any simulation."""
     recipe = Recipe(count=count, tables={"simulation": {"minutes": 0.01}})
-    population = bred(loaded := load_species(recipe), recipe)
+    population = population_for(loaded := load_species(recipe), recipe)
     people = population.individuals(population.characters)
     return list(finish(run_steps(loaded, recipe, settings_of(recipe), scenery, people)).record.agents)
 

@@ -37,7 +37,7 @@ from genetic_addon.scene.characters import set_age
 from samples.make_villagers import save
 from support.motion import run, walk
 from support.saved import PANELS, state_of_file
-from support.spawned import actors, choose
+from support.spawned import choose, spawned_characters
 from support.toy import make_toy
 
 
@@ -63,7 +63,7 @@ def characters(folder: Path) -> None:
     addon.blend_part(part="arms")
     addon.breed(count=1, seed=4)
     addon.spawn_crowd(count=1, seed=5)
-    last = actors()[-1]
+    last = spawned_characters()[-1]
     choose(last.rig)
     settings.motion.take_index = 0
     addon.play_take()
@@ -130,7 +130,7 @@ def panels(folder: Path) -> None:
     write_action(retarget(walk(), skeleton, find_anatomy(skeleton)), rig, 6)
     addon.add_action(action="Walk")
     addon.spawn_crowd(count=1)
-    choose(actors()[0].rig)
+    choose(spawned_characters()[0].rig)
     addon.set_expression(name="Smile", value=0.5)
     addon.save_face(name="wry")
     for size, name, mark in ((12, "Yard", "ground"), (0.1, "Bowl", "prop")):

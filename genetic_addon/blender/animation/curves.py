@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Action, FCurve, Scene
 
-FITTED = "genetic_fitted"
+ADAPTED = "genetic_fitted"
 """The property that marks an action that was adapted to one character, and so is not offered as a clip."""
 
 

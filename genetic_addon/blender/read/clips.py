@@ -26,7 +26,7 @@ from ...motion.retargeting.capture import from_joints
 from ...motion.retargeting.reference_pose import is_person, rests_neutrally
 from ...wording import listing, suggestion
 from .. import bulk
-from ..animation.curves import FITTED, action_curves, curves_by_slot, scene_rate
+from ..animation.curves import ADAPTED, action_curves, curves_by_slot, scene_rate
 from ..discovery.attachment import rest_matrix
 from ..scratch import SCRATCH, remove
 from .rigs import bone_axes, read_skeleton
@@ -162,7 +162,7 @@ def own_actions(rig: Object) -> dict[Action, str]:
     imported = [scene.session_uid for scene in rig.users_scene if scene.name.startswith(SCRATCH)]
     libraries = rig.library, (rig.data or rig).library
     actions = [action for action in bpy.data.actions if action.library in libraries]
-    actions = [action for action in actions if FITTED not in action]
+    actions = [action for action in actions if ADAPTED not in action]
     if not imported:
         return {action: action.name for action in actions}
     older = {action.name for action in actions if action.session_uid < imported[0]}

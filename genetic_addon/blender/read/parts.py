@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...body.mesh.parts import INFLUENCES, Key, Mask, Part
-from ...body.mesh.surface import facings
+from ...body.mesh.surface import area_normals
 from ...body.words import words
 from ...diagnostics import Diagnostic, report
 from ...math3d.arrays import Floats, Ints
@@ -107,7 +107,7 @@ def _with_switches(part: Part) -> Part:
     triangles, keys = part.corners[part.triangles], dict(part.keys)
     for name, key in part.keys.items():
         moved = np.isin(triangles, key.vertices).all(axis=1)
-        area = np.linalg.norm(facings(part.shaped({name: 1.0})[triangles[moved]]), axis=1).sum()
+        area = np.linalg.norm(area_normals(part.shaped({name: 1.0})[triangles[moved]]), axis=1).sum()
         keys[name] = replace(key, hides=bool(area < _HIDDEN_AREA * part.triangle_areas[moved].sum()))
     return replace(part, keys=keys)
 

@@ -19,9 +19,9 @@ from ...math3d.rotations import about_z
 from ...motion.feet import leg_length
 from ...motion.key_reduction import needed_keys
 from .. import bulk
-from ..animation import fitted_actions
+from ..animation import adapted_actions
 from ..animation.actions import bone_bases, new_curves, play_action, rotation_channel
-from ..animation.curves import FITTED
+from ..animation.curves import ADAPTED
 from ..discovery.attachment import rest_matrix
 from ..spawn import character_objects, expressions
 from .marks import MARK
@@ -65,11 +65,11 @@ def start(rig: Object, action: Action, size: float) -> None:
 
 def is_performing(item: Object) -> bool:
     """Return whether a bake's action moves the object."""
-    return bool((cue := fitted_actions.cue_of(item)) and cue.take == _TAKE)
+    return bool((cue := adapted_actions.playback_of(item)) and cue.take == _TAKE)
 
 
 def _release(rig: Object) -> None:
-    fitted_actions.rest(rig)
+    adapted_actions.rest(rig)
     rig.pop(DIARY, None)
 
 
@@ -117,7 +117,7 @@ def _written(item: Object, channels: Iterable[Channel], frames: Floats) -> Actio
             bulk.write(points, "co", keys)
             bulk.write(points, "interpolation", np.full(len(keys), _LINEAR), np.int32)
             curve.update()
-    action[FITTED] = {"take": _TAKE, "phase": 0.0, "inputs": "", "keys": fitted_actions.digest(action)}
+    action[ADAPTED] = {"take": _TAKE, "phase": 0.0, "inputs": "", "keys": adapted_actions.digest(action)}
     return action
 
 
@@ -176,7 +176,9 @@ def clear(scene: Scene, staying: Sequence[Object], into: Collection) -> None:
             _release(character.rig)
     leaving = [item for one in earlier for item in one.objects if BAKED in item and item in others]
     props = [item for item in leaving if character_objects.CHARACTER not in item]
-    ours = [item for item in props if fitted_actions.cue_of(item) and not fitted_actions.is_reworked(item)]
+    ours = [
+        item for item in props if adapted_actions.playback_of(item) and not adapted_actions.is_edited(item)
+    ]
     character_objects.remove_characters(character_objects.characters_among(set(leaving).difference(props)))
     bpy.data.batch_remove([*props, *(item.animation_data.action for item in ours)])
     for collection in earlier:

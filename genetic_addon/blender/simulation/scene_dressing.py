@@ -42,7 +42,7 @@ def beside_open_scene(without: Sequence[str]) -> Scene:
 
 def hide_sources(species_block: Text, scene: Scene) -> None:
     """Put the characters that a species is made of into the scene, hidden. It need not be the open scene."""
-    objects = [item for source in species_store.load_figures(species_block) for item in source.objects]
+    objects = [item for source in species_store.load_sources(species_block) for item in source.objects]
     name = f"{objects[0].name} template"
     hidden = placement.template_collection(species_block) or placement.new_collection(name)
     for item in objects:

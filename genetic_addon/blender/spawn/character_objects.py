@@ -47,7 +47,7 @@ class CharacterObject:
         return self.rig[CHARACTER].get("age")
 
 
-def cast_as(
+def assign_individual(
     rig: Object, species_block: Text, id: str, *, linked: bool = True, age: float | None = None
 ) -> CharacterObject:
     """Mark a rig as showing the individual with this id."""
@@ -59,7 +59,7 @@ def cast_as(
     return CharacterObject(rig)
 
 
-def actor_of(item: Object | None) -> CharacterObject | None:
+def owning_character(item: Object | None) -> CharacterObject | None:
     """Return the character that an object is, or is parented to."""
     line = (item, *ancestors(item)) if item else ()
     return next((CharacterObject(member) for member in line if _is_character(member)), None)
@@ -67,7 +67,11 @@ def actor_of(item: Object | None) -> CharacterObject | None:
 
 def characters_among(items: Iterable[Object]) -> list[CharacterObject]:
     """Return the spawned characters that the objects belong to, each once, in the order given."""
-    return [character for character in dict.fromkeys(map(actor_of, items)) if character and character.linked]
+    return [
+        character
+        for character in dict.fromkeys(map(owning_character, items))
+        if character and character.linked
+    ]
 
 
 def all_characters() -> list[CharacterObject]:

@@ -63,7 +63,7 @@ def make_editable(
         item.name = item.data.name = character_objects.part_name(name, part)
     for label, material in materials.items():
         material.name = character_objects.part_name(name, label)
-    return character_objects.cast_as(rig, species_block, id, linked=False)
+    return character_objects.assign_individual(rig, species_block, id, linked=False)
 
 
 def _reparent(item: Object, rig: Object, to_rig: Floats) -> None:

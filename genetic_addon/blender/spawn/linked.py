@@ -16,7 +16,7 @@ from ...genetics.genes import Colour
 from ...math3d.arrays import Floats
 from .. import bulk
 from ..materials.colour_nodes import PREFIX, look_properties
-from ..write.armatures import fit_armatures
+from ..write.armatures import set_rest_poses
 from . import character_objects, expressions
 from .character_objects import PART, CharacterObject
 from .shape_nodes import CUT, POSITIONS, SOLID, VERTICES, get_input, set_input, shape_group, shape_modifier
@@ -36,7 +36,7 @@ def new_rig(name: str, collection: Collection) -> Object:
     return rig
 
 
-def embody(
+def update_objects(
     meshes: SharedMeshes,
     compiled: CompiledSpecies,
     pairs: Sequence[tuple[CharacterObject, Character]],
@@ -54,7 +54,7 @@ def embody(
         if character.rig.data.users > 1:  # After Alt-D.
             character.rig.data = character.rig.data.copy()
     skeletons = [(character.rig.data, developed.skeleton) for character, developed in pairs]
-    fit_armatures(skeletons, [character.rig for character, _ in pairs] if into else ())
+    set_rest_poses(skeletons, [character.rig for character, _ in pairs] if into else ())
     children = {} if into else character_objects.children_of([character for character, _ in pairs])
     group, unworn = shape_group(), []
     for character, developed in pairs:

@@ -110,7 +110,7 @@ def select(characters: Sequence[CharacterObject], *, whole: bool, extend: bool =
 
 def show_template(species_block: Text, scene: Scene, shown: bool) -> None:
     """Show or hide the template. It moves to its own collection, so that each part keeps its visibility."""
-    objects = species_store.load_figures(species_block)[0].objects
+    objects = species_store.load_sources(species_block)[0].objects
     collection = template_collection(species_block)
     if collection is None:
         collection = species_block["genetic_template"] = new_collection(f"{objects[0].name} template")

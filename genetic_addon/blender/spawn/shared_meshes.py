@@ -60,7 +60,7 @@ class SharedMeshes:
 
     def __init__(self, species_block: Text, template: Template, memo: dict[str, Any]) -> None:
         self.template, self.key = template, species_store.key_of(species_block)
-        self.sources = species_store.load_figures(species_block)
+        self.sources = species_store.load_sources(species_block)
         self._block, self._memo = species_block, memo
         self._parts: dict[str, SharedPart] = {}
 

@@ -72,7 +72,7 @@ def save(
 
 def load(species_block: Text) -> Stored:
     population = with_edits(load_population(species_block), load_edits(species_block))
-    return Stored(load_tables(species_block), population, load_figures(species_block))
+    return Stored(load_tables(species_block), population, load_sources(species_block))
 
 
 def save_tables(species_block: Text, tables: Mapping[str, Any]) -> None:
@@ -115,7 +115,7 @@ def with_edits(population: Population, edits: Mapping[str, Individual]) -> Popul
     return population
 
 
-def load_figures(species_block: Text) -> tuple[SourceCharacter, ...]:
+def load_sources(species_block: Text) -> tuple[SourceCharacter, ...]:
     return tuple(_source(entry, species_block) for entry in _data(species_block)["figures"])
 
 

@@ -33,7 +33,7 @@ class StoredPin:
 
 
 @dataclass(frozen=True)
-class Take:
+class StoredTake:
     """A clip and what the artist has made of it. It comes from an action, a file, or two other takes."""
 
     key: str
@@ -64,13 +64,13 @@ class Take:
     """What the panel shows without reading the clip."""
 
 
-def load(species_block: Text) -> list[Take]:
+def load(species_block: Text) -> list[StoredTake]:
     with species_store.undamaged(species_block):
         data = _data(species_block)
         return [_take(entry) for entry in data["takes"]] if data else []
 
 
-def save(species_block: Text, takes: Sequence[Take]) -> None:
+def save(species_block: Text, takes: Sequence[StoredTake]) -> None:
     species_store.check_writable(species_block)
     _data(species_block)
     entries = [_entry(take) for take in takes]
@@ -78,7 +78,7 @@ def save(species_block: Text, takes: Sequence[Take]) -> None:
     species_block[_PROPERTY] = {"format": FORMAT, "takes": entries}
 
 
-def file_of(species_block: Text, take: Take) -> str:
+def file_of(species_block: Text, take: StoredTake) -> str:
     """The take's clip file. A linked species' relative paths start from its own .blend."""
     return bpy.path.abspath(take.file, library=species_block.library) if species_block.library else take.file
 
@@ -93,7 +93,7 @@ def _data(species_block: Text) -> Any:
     return data
 
 
-def _entry(take: Take) -> dict[str, Any]:
+def _entry(take: StoredTake) -> dict[str, Any]:
     plain = {one.name: getattr(take, one.name) for one in fields(take) if one.name not in _POINTERS}
     pins = [_present(vars(pin)) for pin in take.pins]
     return _present({"settings": json.dumps(plain), "action": take.action, "rig": take.rig, "pins": pins})
@@ -103,9 +103,11 @@ def _present(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _take(entry: Any) -> Take:
+def _take(entry: Any) -> StoredTake:
     pins = tuple(StoredPin(**pin) for pin in entry["pins"])
-    return Take(**_parsed(entry["settings"]), action=entry.get("action"), rig=entry.get("rig"), pins=pins)
+    return StoredTake(
+        **_parsed(entry["settings"]), action=entry.get("action"), rig=entry.get("rig"), pins=pins
+    )
 
 
 @lru_cache(maxsize=256)

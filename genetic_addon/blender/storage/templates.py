@@ -18,7 +18,7 @@ def scene() -> Scene:
     return bpy.context.scene
 
 
-def chosen_figures(chosen: Sequence[Object]) -> list[SourceCharacter]:
+def chosen_characters(chosen: Sequence[Object]) -> list[SourceCharacter]:
     """Return the characters that the objects belong to or, given none, the scene's most elaborate one."""
     objects = [item for item in scene().objects if not is_spawned(item)]
     found = characters_of(chosen, objects) if chosen else find_characters(objects)
@@ -26,21 +26,21 @@ def chosen_figures(chosen: Sequence[Object]) -> list[SourceCharacter]:
     return own if chosen else own[:1]
 
 
-def figures(species_block: Text) -> tuple[SourceCharacter, ...]:
+def sources_of(species_block: Text) -> tuple[SourceCharacter, ...]:
     """Return the characters that a species was read from, template first, or none if they are gone."""
     try:
-        return species_store.load_figures(species_block)
+        return species_store.load_sources(species_block)
     except GeneticError:
         return ()
 
 
 def anchors(species_block: Text) -> list[Object]:
     """Return the object that stands for each of those characters."""
-    return [source.anchor for source in figures(species_block)]
+    return [source.anchor for source in sources_of(species_block)]
 
 
 def bone_names(species_block: Text) -> list[str]:
-    return [bone.name for one in figures(species_block)[:1] if one.rig for bone in one.rig.data.bones]
+    return [bone.name for one in sources_of(species_block)[:1] if one.rig for bone in one.rig.data.bones]
 
 
 def outline(sources: Sequence[SourceCharacter]) -> Hashable:
@@ -63,6 +63,6 @@ def as_it_is_now(source: SourceCharacter) -> SourceCharacter:
     if not source.anchor.users_collection:
         return source
     kept = [item for item in source.meshes if item.users_collection]
-    now = chosen_figures([source.rig]) if source.rig else []
+    now = chosen_characters([source.rig]) if source.rig else []
     added = [item for found in now if found.rig == source.rig for item in found.meshes if item not in kept]
     return replace(source, meshes=(*kept, *added)) if kept else source

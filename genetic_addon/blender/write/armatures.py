@@ -52,7 +52,7 @@ def editing(armatures: Sequence[Armature], idle: Sequence[Object] = ()) -> Itera
         bpy.data.batch_remove([scene, *made.values()])
 
 
-def fit_armatures(pairs: Sequence[tuple[Armature, Skeleton]], idle: Sequence[Object] = ()) -> None:
+def set_rest_poses(pairs: Sequence[tuple[Armature, Skeleton]], idle: Sequence[Object] = ()) -> None:
     """Make or move each skeleton's bones. Bones that the artist has added stay."""
     pairs = [(armature, skeleton) for armature, skeleton in pairs if not _fits(armature, skeleton)]
     with editing([armature for armature, _ in pairs], idle):

@@ -40,7 +40,7 @@ _FAR = 60.0
 
 
 @dataclass(frozen=True, eq=False)
-class Sitter:
+class SheetEntry:
     character: Character
     finishes: Mapping[str, Finish]
     title: str
@@ -49,7 +49,7 @@ class Sitter:
 
 
 def render_contact_sheet(
-    compiled: CompiledSpecies, entries: Sequence[Sitter], folder: Path, path: Path
+    compiled: CompiledSpecies, entries: Sequence[SheetEntry], folder: Path, path: Path
 ) -> None:
     """Render the sheet with Cycles, which needs no display. `folder` holds the entries' textures."""
     columns = min(len(entries), max(math.ceil(math.sqrt(len(entries) * 1.1)), 4))
@@ -84,7 +84,7 @@ class _SheetScene:
         mesh.materials.append(self._ink(colour))
         self._place(mesh)
 
-    def card(self, entry: Sitter, corner: Floats, scale: float) -> None:
+    def card(self, entry: SheetEntry, corner: Floats, scale: float) -> None:
         background = _PARENT_CARD if entry.is_founder else _CARD
         self.panel(corner + np.array([0.01, _FAR + 3, 0.01]), _WIDTH - 0.02, 0.98, background)
         left = corner + np.array([_PORTRAIT[0], -2, 0])
@@ -129,7 +129,7 @@ class _SheetScene:
         low, high = points.min(axis=0), points.max(axis=0)
         return (low + high) / 2, 1.3 * max(high[0] - low[0], high[2] - low[2], 1e-6)
 
-    def _part(self, entry: Sitter, name: str, positions: Floats, normals: Floats, faces: Bools) -> None:
+    def _part(self, entry: SheetEntry, name: str, positions: Floats, normals: Floats, faces: Bools) -> None:
         part = self.compiled.parts[name].part
         kept = faces[part.corner_faces]
         if not kept.any():

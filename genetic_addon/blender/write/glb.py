@@ -13,7 +13,7 @@ import bpy
 
 from ...body.template import Template
 from ...diagnostics import GeneticError
-from ...formats.gltf.corrections import corrected
+from ...formats.gltf.corrections import corrected_glb
 from ...motion.clip import Clip
 from ..animation.actions import write_action
 from ..scratch import quiet, scratch_scene
@@ -46,7 +46,7 @@ def encode_glb(template: Template, clips: Sequence[Clip]) -> bytes:
         path = Path(folder) / "character.glb"
         _export(path, tangents=any(material.normal_map for material in template.materials.values()))
         cutouts = {material.name for material in template.materials.values() if material.cutout}
-        return corrected(path.read_bytes(), names, cutouts, {clip.name: clip.rate for clip in clips})
+        return corrected_glb(path.read_bytes(), names, cutouts, {clip.name: clip.rate for clip in clips})
 
 
 def _add_takes(scene: bpy.types.Scene, rig: Any, clips: Sequence[Clip]) -> dict[str, str]:

@@ -23,7 +23,7 @@ from ..materials import shaders
 from ..scratch import all_or_nothing, temporary_data
 from ..spawn.linked import new_rig
 from ..spawn.shape_nodes import SOLID_COLOUR
-from .armatures import fit_armatures
+from .armatures import set_rest_poses
 from .blend import write_blocks
 
 _COLOURS = "Colour"
@@ -37,7 +37,7 @@ def build_template(template: Template, collection: Collection) -> SourceCharacte
     """Build an armature at the origin, with a skinned mesh for each part. None of it needs the add-on."""
     with all_or_nothing():
         rig = new_rig(template.name, collection)
-        fit_armatures([(rig.data, template.skeleton)])
+        set_rest_poses([(rig.data, template.skeleton)])
         images: dict[Picture, Image] = {}
         materials = {
             name: _material(name, material, list(template.parts.values()), images)

@@ -13,8 +13,8 @@ import numpy as np
 from ...math3d.arrays import Floats, Ints
 from ...math3d.vectors import units
 from ..wardrobe.roles import CLOTHES, part_role
-from .cuts import Cut
 from .parts import Part, joined_surface
+from .submesh import SubMesh
 from .surface import Nearest, Rays, barycentric, face_normals
 
 _REACH = 0.025
@@ -58,7 +58,7 @@ def leeway(part: Part, under: Sequence[Part], over: Sequence[Part], size: float,
 
 
 def pushes(
-    shapes: Sequence[Part], full: Cut, coarse: Cut, room: Floats, size: float, nearest: Nearest
+    shapes: Sequence[Part], full: SubMesh, coarse: SubMesh, room: Floats, size: float, nearest: Nearest
 ) -> Floats:
     """Return (coarse vertices, 3) offsets that keep the coarse surface within the full one's `leeway`.
 
@@ -77,7 +77,7 @@ def pushes(
 
 
 def _needed_moves(
-    part: Part, full: Cut, coarse: Cut, room: Floats, size: float, nearest: Nearest
+    part: Part, full: SubMesh, coarse: SubMesh, room: Floats, size: float, nearest: Nearest
 ) -> list[Floats]:
     """Return how far each coarse vertex must go out, and how far in."""
     chosen = full.vertices[np.isfinite(room[:, full.vertices]).any(axis=0)]

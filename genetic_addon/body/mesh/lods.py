@@ -21,8 +21,8 @@ from ..develop.character import key_values, with_sex_and_age
 from ..develop.compiled_species import CompiledSpecies
 from ..wardrobe.roles import part_role
 from .clearance import leeway, pushes
-from .cuts import Cut, Details, Worn, charts_of
 from .parts import Part, row_labels
+from .submesh import LodChains, SubMesh, Worn, charts_of
 from .surface import Nearest, Rays, face_normals
 
 _MOST_SUBMESHES = 500
@@ -46,14 +46,14 @@ class Decimate(Protocol):
         """
 
 
-def make_details(
+def make_lods(
     compiled: CompiledSpecies,
     worn: Iterable[Worn],
     shares: Sequence[float],
     decimate: Decimate,
     nearest: Nearest,
     rays: Rays,
-) -> Details:
+) -> LodChains:
     """Return, for each part as it is worn, a submesh for each of the `shares` of its triangles."""
     wanted = sorted(set(worn), key=lambda entry: (entry[0], sorted(entry[1])))
     if len(wanted) > _MOST_SUBMESHES:
@@ -76,7 +76,7 @@ def make_details(
         layers = ([], covers) if name in skins else ([*skins.values()] if part in covers else [], [])
         room = leeway(part, *layers, size, rays)
         for _, masks in ways:
-            full, levels = Cut.of(part, masks), []
+            full, levels = SubMesh.of(part, masks), []
             for share in shares:
                 submesh = _decimated(part, full, size, pinned, share, decimate)
                 if submesh is not full:
@@ -112,7 +112,9 @@ def _joins(skins: dict[str, Part], size: float) -> dict[str, Bools]:
     }
 
 
-def _decimated(part: Part, full: Cut, size: float, pinned: Bools, share: float, decimate: Decimate) -> Cut:
+def _decimated(
+    part: Part, full: SubMesh, size: float, pinned: Bools, share: float, decimate: Decimate
+) -> SubMesh:
     if len(full.triangles) <= _FEWEST:
         return full
     share = max(share, _FEWEST / len(full.triangles))
@@ -156,7 +158,7 @@ def _decimated(part: Part, full: Cut, size: float, pinned: Bools, share: float, 
     used, corners = np.unique(placed.ravel(), return_inverse=True)
     shading = _shading(part, sources.ravel(), placed, sources[kept])
     faces = np.arange(len(corners)).reshape(-1, 3)
-    return Cut(used, corners, np.full(len(kept), 3), faces, np.where(taken < 0, own, taken), shading)
+    return SubMesh(used, corners, np.full(len(kept), 3), faces, np.where(taken < 0, own, taken), shading)
 
 
 def _shading(part: Part, corners: Ints, triangles: Ints, were: Ints) -> Ints:

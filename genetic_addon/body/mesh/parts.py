@@ -10,7 +10,7 @@ import numpy as np
 
 from ...math3d.arrays import Bools, Floats, Ints, transformed
 from ...math3d.vectors import extent, units
-from .surface import connected, facings, triangle_grid
+from .surface import area_normals, connected, triangle_grid
 
 INFLUENCES = 4
 """The most bones that move one vertex, which is a number that every engine accepts."""
@@ -137,7 +137,7 @@ class Part:
 
     @cached_property
     def triangle_areas(self) -> Floats:
-        return np.linalg.norm(facings(self.positions[self.corners[self.triangles]]), axis=1)
+        return np.linalg.norm(area_normals(self.positions[self.corners[self.triangles]]), axis=1)
 
     @cached_property
     def welded(self) -> Ints:

@@ -38,14 +38,14 @@ def squared_distances(points: Floats, others: Floats) -> Floats:
     return np.maximum((points**2).sum(1)[:, None] - 2 * points @ others.T + (others**2).sum(1), 0)
 
 
-def facings(triangles: Floats) -> Floats:
+def area_normals(triangles: Floats) -> Floats:
     """Return (n, 3): the normal of each of (n, 3, 3) triangles, times its area."""
     return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
 
 
 def face_normals(triangles: Floats) -> Floats:
     """Return the (n, 3) unit normals of (n, 3, 3) triangles."""
-    return units(facings(triangles))
+    return units(area_normals(triangles))
 
 
 def triangle_grid(side: int) -> Floats:
@@ -55,7 +55,7 @@ def triangle_grid(side: int) -> Floats:
 
 def vertex_areas(positions: Floats, triangles: Ints) -> Floats:
     """Return (vertices,): the area that each stands for, which is a third of the triangles around it."""
-    thirds = np.repeat(np.linalg.norm(facings(positions[triangles]), axis=1) / 3, 3)
+    thirds = np.repeat(np.linalg.norm(area_normals(positions[triangles]), axis=1) / 3, 3)
     return np.bincount(triangles.ravel(), thirds, len(positions)).astype(np.float64)
 
 

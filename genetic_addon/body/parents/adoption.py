@@ -28,7 +28,7 @@ from .extension import conformed, extended, widened
 from .genes import derived_genes, likenesses
 from .matching import aligned, counterparts, same_pictures, shape_keys, shares_keys
 from .sex import guessed_sexes, stated_sex
-from .shapes import Fit
+from .shapes import ParentFit
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Lineage:
 
     ids: Mapping[str, str] = field(default_factory=dict)
     """The founder that each registered character became."""
-    fits: Mapping[str, Fit] = field(default_factory=dict)
+    fits: Mapping[str, ParentFit] = field(default_factory=dict)
     averaged: bool = False
 
     def template(self, sources: Sequence[Template]) -> Template:
@@ -65,7 +65,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, eq=False)
-class Household:
+class SpeciesWithParents:
     sources: tuple[Template, ...]
     lineage: Lineage
     template: Template
@@ -74,7 +74,7 @@ class Household:
     notes: tuple[Diagnostic, ...] = ()
 
 
-def adopt(state: Household, candidates: Sequence[Candidate], nearest: Nearest) -> Household:
+def adopt(state: SpeciesWithParents, candidates: Sequence[Candidate], nearest: Nearest) -> SpeciesWithParents:
     candidates = [replace(own, template=aligned(state.sources[0], own.template)) for own in candidates]
     candidates, notes = _completed(state, candidates)
     base = state.sources[0]
@@ -98,12 +98,14 @@ def adopt(state: Household, candidates: Sequence[Candidate], nearest: Nearest) -
         values[name] = reading.read_keys(compiled.species, candidate.template)
         values[name] |= reading.read_height(compiled.species, scale, sex, age)
         keys = key_values(compiled, with_sex_and_age(compiled.species, values[name], sex, age))
-        fits[name] = Fit(_sex_value(candidate), scale, {key: value for key, value in keys.items() if value})
+        fits[name] = ParentFit(
+            _sex_value(candidate), scale, {key: value for key, value in keys.items() if value}
+        )
     return _with_sources(state, candidates, values, fits, nearest, notes)
 
 
 def _completed(
-    state: Household, candidates: Sequence[Candidate]
+    state: SpeciesWithParents, candidates: Sequence[Candidate]
 ) -> tuple[list[Candidate], tuple[Diagnostic, ...]]:
     stated = [candidate.sex or stated_sex(candidate.template) for candidate in candidates]
     sexes = guessed_sexes([candidate.template for candidate in candidates], stated)
@@ -142,13 +144,13 @@ def _needs_new_genes(compiled: CompiledSpecies, candidate: Candidate, values: Ma
 
 
 def _with_sources(
-    state: Household,
+    state: SpeciesWithParents,
     candidates: Sequence[Candidate],
     values: Mapping[str, Mapping[str, Value]],
-    new_fits: Mapping[str, Fit] | None,
+    new_fits: Mapping[str, ParentFit] | None,
     nearest: Nearest,
     notes: tuple[Diagnostic, ...],
-) -> Household:
+) -> SpeciesWithParents:
     """Add the parents in `new_fits` to the template or, if that is None, make it the mean of all parents."""
     averaged = new_fits is None
     templates = {candidate.template.name: candidate.template for candidate in candidates}
@@ -160,7 +162,7 @@ def _with_sources(
         candidates = [*earlier, *candidates]
         heights = np.array([reading.skin_height(candidate.template) for candidate in candidates])
         scales = (heights / heights.mean()).tolist()
-        fits = {c.template.name: Fit(_sex_value(c), s) for c, s in zip(candidates, scales, strict=True)}
+        fits = {c.template.name: ParentFit(_sex_value(c), s) for c, s in zip(candidates, scales, strict=True)}
     else:
         fits = {**state.lineage.fits, **new_fits}
     lineage = Lineage(state.lineage.ids, fits, averaged)
@@ -178,22 +180,22 @@ def _with_sources(
             own[name] |= reading.read_height(species, fits[name].scale, candidate.sex, candidate.years)
     before = likenesses(species, sources[0].name) if averaged and not state.lineage.averaged else {}
     population = conformed(state.population, species.genes, before)
-    state = Household(sources, lineage, template, species, population, (*left_out, *notes))
+    state = SpeciesWithParents(sources, lineage, template, species, population, (*left_out, *notes))
     return _with_founders(state, candidates, own)
 
 
-def _as_registered(state: Household, source: Template) -> Candidate:
+def _as_registered(state: SpeciesWithParents, source: Template) -> Candidate:
     """Make an earlier source a candidate again. If its founder was removed, it still gives its shape."""
     id = state.lineage.ids.get(source.name, "")
     if id in state.population and not (person := state.population.by_id(id)).absent:
         return Candidate(source, person.name, person.sex, person.age, person.group, id)
-    fit = state.lineage.fits.get(source.name, Fit(-1.0))
+    fit = state.lineage.fits.get(source.name, ParentFit(-1.0))
     return Candidate(source, sex="male" if fit.sex > 0 else "female", age=reading.ADULT)
 
 
 def _with_founders(
-    state: Household, candidates: Sequence[Candidate], shapes: Mapping[str, Mapping[str, Value]]
-) -> Household:
+    state: SpeciesWithParents, candidates: Sequence[Candidate], shapes: Mapping[str, Mapping[str, Value]]
+) -> SpeciesWithParents:
     """Add a founder for each candidate that has a name. Those without one are only sources."""
     candidates = [candidate for candidate in candidates if candidate.name]
     values = [{**shapes[c.template.name], **_surface_values(state, c)} for c in candidates]
@@ -206,7 +208,7 @@ def _with_founders(
     return replace(state, lineage=replace(state.lineage, ids=ids), species=species, population=population)
 
 
-def _surface_values(state: Household, candidate: Candidate) -> dict[str, Value]:
+def _surface_values(state: SpeciesWithParents, candidate: Candidate) -> dict[str, Value]:
     parts = reading.own_parts(state.template, candidate.template)
     values = reading.read_parts(state.species, parts)
     values |= reading.read_tints(state.template, state.species, candidate.template, parts)

@@ -12,13 +12,13 @@ from ..rig.rigging import on_skeleton
 from ..template import Template
 from ..wardrobe.roles import CLOTHES, part_role, wearer
 from .matching import counterparts, shape_keys
-from .shapes import Differences, Fit, SharedPoints, differences
+from .shapes import Differences, ParentFit, SharedPoints, differences
 
 _ROUNDING = 2e-6
 """Offsets below this share of the character's size are no differences."""
 
 
-def combine(templates: Sequence[Template], fits: Mapping[str, Fit], averaged: bool) -> Template:
+def combine(templates: Sequence[Template], fits: Mapping[str, ParentFit], averaged: bool) -> Template:
     """Return the first template, with the wardrobes of the parents in `fits` and keys that reproduce each.
 
     When `averaged`, the first is only one of the parents: its own shape keys go, the rest shape is the
@@ -90,7 +90,7 @@ def _masks(part: Part, theirs: Mapping[str, Part], averaged: bool) -> dict[str, 
     }
 
 
-def _owned_part(part: Part, parent: Template, fit: Fit, found: Differences) -> Part:
+def _owned_part(part: Part, parent: Template, fit: ParentFit, found: Differences) -> Part:
     """Scale a part that only some parents have to the template, and record the body it was made for."""
     own = shape_keys(parent)
     matrix = np.diag([1 / fit.scale] * 3 + [1.0])

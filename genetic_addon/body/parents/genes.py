@@ -14,7 +14,7 @@ from ..species import Species
 from ..template import Template
 from ..words import identifier, words
 from .matching import counterparts, same_picture
-from .shapes import SEX_KEY, Fit, key_name
+from .shapes import SEX_KEY, ParentFit, key_name
 
 _UNSEEN = 1e-4
 """A feature in which parents differ by less than this share of their size gets no genes."""
@@ -35,7 +35,7 @@ def likenesses(species: Species, parent: str) -> dict[str, Value]:
 
 
 def derived_genes(
-    combined: Template, templates: Sequence[Template], fits: Mapping[str, Fit], averaged: bool
+    combined: Template, templates: Sequence[Template], fits: Mapping[str, ParentFit], averaged: bool
 ) -> Derived:
     """Return the genes and bindings for `combined`, which was made from `templates`."""
     keys = {name: key for name, key in combined.keys.items() if name.rpartition(": ")[0] in fits}

@@ -22,7 +22,7 @@ _BLUR = 0.008
 
 
 @dataclass(frozen=True)
-class Fit:
+class ParentFit:
     """The sex, scale and key values at which the species comes nearest to a parent."""
 
     sex: float
@@ -107,7 +107,7 @@ class Differences:
 
 
 def differences(
-    shared: SharedPoints, parents: Sequence[tuple[Template, Mapping[str, Part], Fit]], averaged: bool
+    shared: SharedPoints, parents: Sequence[tuple[Template, Mapping[str, Part], ParentFit]], averaged: bool
 ) -> Differences:
     """Measure the parents, each of which is given with its own parts under the template's names."""
     base, skin = shared.template, shared.areas > 0

@@ -14,7 +14,7 @@ import numpy as np
 from ...math3d.arrays import Bools, Floats, Ints
 from ...math3d.vectors import units
 from ..mesh.normals import cross
-from ..mesh.surface import Nearest, barycentric, face_normals, facings
+from ..mesh.surface import Nearest, area_normals, barycentric, face_normals
 
 _ALIGNED = 0.3
 """The least cosine between the normals of two layers."""
@@ -31,7 +31,7 @@ class Layer:
     def normals(self) -> Floats:
         """(vertices, 3)"""
         sums = np.zeros(self.positions.shape)
-        np.add.at(sums, self.triangles, facings(self.positions[self.triangles])[:, None])
+        np.add.at(sums, self.triangles, area_normals(self.positions[self.triangles])[:, None])
         return units(sums)
 
     def near(self, other: Layer, reach: float) -> Layer:

@@ -10,7 +10,7 @@ from ...math3d.arrays import Floats, Ints
 from ...math3d.rotations import from_vectors, inverse, rotate
 from ...math3d.vectors import UP, norms, unit
 from ...motion.adaptation import slip_between_keys
-from ...motion.blending import where_calm
+from ...motion.blending import steady_contacts
 from ...motion.clip import Clip, sampled, subdivided, travelling
 from ...motion.contacts import contacts_from, planted_frames, runs
 from ...motion.feet import Point, find_feet, leg_length, measured_soles
@@ -31,7 +31,9 @@ def planted(clip: Clip, cross: Cross) -> tuple[Clip, tuple[Unmet, ...]]:
     for segment in cross.segments:
         if segment.kind in ("wing", "fin", "tail") and clip.loops:
             clip = _clear_of_the_ground(clip, cross, segment)
-    clip = replace(clip, contacts=contacts_from(where_calm(travelling(clip), planted_frames(clip), 0.12)))
+    clip = replace(
+        clip, contacts=contacts_from(steady_contacts(travelling(clip), planted_frames(clip), 0.12))
+    )
     soles = _soles(cross)
     # A gallop needs two keys a frame, which can often be told before a solve is spent on it.
     if slip_between_keys(clip) < TOLERANCE:

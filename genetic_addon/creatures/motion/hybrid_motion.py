@@ -14,12 +14,12 @@ from ...math3d.vectors import UP
 from ...motion.clip import Clip, local_rotations, travelling
 from ...motion.contacts import contacts_from
 from ...motion.feet import find_feet, ground_level, leg_length
-from ...motion.retargeting.retarget import along_path, carriers
+from ...motion.retargeting.retarget import along_path, hip_joints
 from ...motion.solver.constraints import Unmet
 from ..skeleton.crossover import Cross, matching_places
 from ..skeleton.design import other
 from ..skeleton.placing import PlacedPiece
-from ..skeleton.selection import Plan, SkeletonPiece
+from ..skeleton.selection import BodyPlan, SkeletonPiece
 from .actions import ParentAction
 from .footing import planted
 from .timing import Timing, common_cycle, walks
@@ -41,7 +41,7 @@ class HybridMotion:
 class _Swings:
     """A parent's action, as a mean pose and swings about it. Swings carry over to any anatomy."""
 
-    plan: Plan
+    plan: BodyPlan
     clip: Clip
 
     @cached_property
@@ -199,10 +199,10 @@ class _Blend:
     def with_root_motion(self, clip: Clip, actions: Mapping[str, ParentAction]) -> Clip:
         """Add the body's rise, sway and speed, scaled to the legs or, without any, to the trunk."""
         cross, timing, skeleton, anatomy = self.cross, self.timing, clip.skeleton, clip.anatomy
-        path = skeleton.heads[carriers(anatomy)].mean(axis=0) + np.zeros((timing.frames, 3))
+        path = skeleton.heads[hip_joints(anatomy)].mean(axis=0) + np.zeros((timing.frames, 3))
         travel = np.zeros(3)
         for parent, source in self.sources.items():
-            own, tops = source.clip, carriers(source.clip.anatomy)
+            own, tops = source.clip, hip_joints(source.clip.anatomy)
             scale = cross.placed["root"].scale * cross.plans[cross.design.host].size / source.plan.size
             if walks(cross) and actions[parent].stands:
                 scale = leg_length(skeleton, anatomy) / leg_length(own.skeleton, own.anatomy)

@@ -11,7 +11,7 @@ from ...math3d.arrays import Floats
 from ...math3d.rotations import about_mean, rotate
 from ...math3d.vectors import norms
 from ...motion.clip import Clip
-from ..skeleton.selection import Plan
+from ..skeleton.selection import BodyPlan
 
 _RATE = 30.0
 """Angles are given per frame at this frame rate, so that clips of any rate can be compared."""
@@ -25,7 +25,7 @@ class Liveliness:
 
     deviation: float = 0.0
     """The mean of its joints' σ (equation 2), in degrees, with the artist's weights."""
-    freedoms: int = 0
+    dofs: int = 0
     """The degrees of freedom in use: the number of axes about which its joints really turn."""
     components: int = 0
     """The number of principal components that explain its motion."""
@@ -34,7 +34,7 @@ class Liveliness:
     @property
     def score(self) -> float:
         """A part that moves in several independent ways counts for more than one that only wags."""
-        return self.deviation * np.sqrt(max(min(self.components, self.freedoms), 1))
+        return self.deviation * np.sqrt(max(min(self.components, self.dofs), 1))
 
 
 def turning(clip: Clip) -> Floats:
@@ -50,7 +50,7 @@ def deviations(clip: Clip) -> Floats:
     return turning(clip).std(axis=0)
 
 
-def analyse(plan: Plan, clip: Clip | None, weights: Mapping[int, float]) -> dict[str, Liveliness]:
+def analyse(plan: BodyPlan, clip: Clip | None, weights: Mapping[int, float]) -> dict[str, Liveliness]:
     """The liveliness of each group. `weights` are the artist's, by joint. Without a clip nothing moves."""
     sigma = deviations(clip) if clip else np.zeros(len(plan.template.skeleton))
     for joint, weight in weights.items():

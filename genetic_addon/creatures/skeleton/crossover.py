@@ -15,7 +15,7 @@ from .assembly import Bone, assemble, joined_anatomy
 from .design import Design, other
 from .mutation import are_twins, choose, plans_of
 from .placing import Placement, grounded, place
-from .selection import Plan, Plans, SkeletonPiece
+from .selection import BodyPlan, Plans, SkeletonPiece
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ def crossed(plans: Plans, design: Design) -> Cross:
     return Cross(skeleton, anatomy, tuple(segments), plans, design, placed, bones, is_parent)
 
 
-def matching_places(plan: Plan, piece: SkeletonPiece, rival: Plan, match: SkeletonPiece) -> Floats:
+def matching_places(plan: BodyPlan, piece: SkeletonPiece, rival: BodyPlan, match: SkeletonPiece) -> Floats:
     """For each bone of a piece's chain, the fractional place in another's chain that is as far along."""
     ours, theirs = ((at[1:] + at[:-1]) / 2 for at in (plan.progress(piece), rival.progress(match)))
     return np.interp(ours, theirs, np.arange(len(theirs)))

@@ -14,7 +14,7 @@ from ...motion.feet import ground_level
 from ..motion.liveliness import Liveliness, analyse
 from .design import PARENTS, Design, other
 from .overrides import named_groups, split
-from .selection import AXIS, TRUNK, Plan, Plans, select
+from .selection import AXIS, TRUNK, BodyPlan, Plans, select
 
 Analysis = Mapping[str, Mapping[str, Liveliness]]
 """The liveliness of every part, by parent and then by group."""
@@ -30,7 +30,7 @@ _SEEN_HANDICAP = 4.0
 _HEAD = AXIS[len(TRUNK) :]
 
 
-def plans_of(a: Template, b: Template) -> dict[str, Plan]:
+def plans_of(a: Template, b: Template) -> dict[str, BodyPlan]:
     """Both body plans. An upright parent crossed with a four-legged one takes the place of its neck."""
     on_fours = any(len(parent.anatomy.limbs_of("leg")) >= 4 for parent in (a, b))
     return {name: select(t, on_fours and t.anatomy.upright) for name, t in zip(PARENTS, (a, b), strict=True)}
@@ -81,7 +81,7 @@ def choose(
     return _with_neck_of_head(plans, design, (*keep, *drop))
 
 
-def _standing_rank(plan: Plan) -> tuple[int, bool]:
+def _standing_rank(plan: BodyPlan) -> tuple[int, bool]:
     """The number of legs, and whether the creature rests on them: a bird may be modelled in flight."""
     return plan.legs, not ground_level(plan.template.skeleton, plan.template.anatomy)
 

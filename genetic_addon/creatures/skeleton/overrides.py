@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from ...diagnostics import GeneticError
 from ...wording import suggestion
 from .design import PARENTS
-from .selection import TRUNK, Plan, Plans
+from .selection import TRUNK, BodyPlan, Plans
 
 _WHOLES = {
     "body": TRUNK,
@@ -25,7 +25,7 @@ def split(override: str) -> tuple[tuple[str, ...], str]:
     return ((parent.lower(),), rest.strip()) if names_one else (PARENTS, override.strip())
 
 
-def _parts(plan: Plan) -> dict[str, tuple[str, ...]]:
+def _parts(plan: BodyPlan) -> dict[str, tuple[str, ...]]:
     """Every name that a part goes by, with its groups."""
     names = {name: tuple(g for g in groups if g in plan.groups) for name, groups in _WHOLES.items()}
     names |= {group: (group,) for group in plan.groups}

@@ -11,7 +11,7 @@ from ...math3d.arrays import Floats, transformed
 from ...math3d.rotations import IDENTITY, about_z, swing
 from ...math3d.vectors import UP, length, unit
 from .design import Design, other
-from .selection import AXIS, TRUNK, Plan, Plans, SkeletonPiece
+from .selection import AXIS, TRUNK, BodyPlan, Plans, SkeletonPiece
 from .surface import Ring
 
 _MOST_CHANGE = 2.5
@@ -73,7 +73,7 @@ def stretch(direction: Floats, along: float, across: float) -> Floats:
     return across * IDENTITY + (along - across) * np.outer(way, way)
 
 
-def trunk_turn(source: Plan, host: Plan) -> Floats:
+def trunk_turn(source: BodyPlan, host: BodyPlan) -> Floats:
     """(3, 3): the rotation that stands a lying trunk upright, or lays an upright one down."""
     return host.axes.T @ source.axes
 
@@ -114,7 +114,7 @@ def _damped(ratio: Floats | float, share: float) -> Floats:
     return np.clip(ratio, 1 / _MOST_CHANGE, _MOST_CHANGE) ** share
 
 
-def _carrier(plan: Plan, piece: SkeletonPiece, placed: Placement) -> str:
+def _carrier(plan: BodyPlan, piece: SkeletonPiece, placed: Placement) -> str:
     """The segment that a limb or tail hangs from."""
     joint = plan.template.skeleton.parents[piece.members[0]]
     own = next(other.name for other in plan.pieces.values() if joint in other.members)
@@ -124,7 +124,7 @@ def _carrier(plan: Plan, piece: SkeletonPiece, placed: Placement) -> str:
     return "upper_spine" if ahead and "upper_spine" in placed else "lower_spine"
 
 
-def _counterpart(plan: Plan, piece: SkeletonPiece, above: PlacedPiece) -> SkeletonPiece | None:
+def _counterpart(plan: BodyPlan, piece: SkeletonPiece, above: PlacedPiece) -> SkeletonPiece | None:
     """The piece that grew where this one is to sit."""
     if piece.name in AXIS:
         following = AXIS[max(AXIS.index(above.name) + 1, len(TRUNK)) :]
@@ -162,7 +162,9 @@ def _attached(
     return PlacedPiece(piece.name, owner, piece, above.name, matrix, turn, seat is not piece)
 
 
-def _graft_scale(plan: Plan, bearer: Plan, piece: SkeletonPiece, socket: Ring | None, growth: float) -> float:
+def _graft_scale(
+    plan: BodyPlan, bearer: BodyPlan, piece: SkeletonPiece, socket: Ring | None, growth: float
+) -> float:
     """A scale in proportion to the new body, yet near enough to the stump's girth for the skins to meet."""
     scale = growth * bearer.size / plan.size
     if socket and piece.kind in ("neck", "head", "tail"):
@@ -175,7 +177,7 @@ def _graft_scale(plan: Plan, bearer: Plan, piece: SkeletonPiece, socket: Ring | 
     return float(np.clip(scale, shortest * trunk, longest * trunk))
 
 
-def _new_seat(plan: Plan, bearer: Plan, piece: SkeletonPiece) -> Ring:
+def _new_seat(plan: BodyPlan, bearer: BodyPlan, piece: SkeletonPiece) -> Ring:
     """The place on another trunk that corresponds to the piece's on its own."""
     if piece.limb is None:
         if piece.kind == "tail" and bearer.template.anatomy.upright:
@@ -192,7 +194,7 @@ def _new_seat(plan: Plan, bearer: Plan, piece: SkeletonPiece) -> Ring:
     return _on_trunk(bearer, float(np.clip(along, *span)), way)
 
 
-def _on_trunk(plan: Plan, along: float, way: Floats) -> Ring:
+def _on_trunk(plan: BodyPlan, along: float, way: Floats) -> Ring:
     """A socket just under the trunk's skin. `along` and `way` are in the trunk's axes and half sizes."""
     origin = plan.middle + along * plan.reach[1] * plan.axes[1]
     outwards = (unit(way) * plan.reach) @ plan.axes

@@ -55,7 +55,7 @@ class SkeletonPiece:
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class BodyPlan:
     """A creature divided into the pieces of the common body plan."""
 
     template: Template
@@ -92,7 +92,7 @@ class Plan:
         return along / along[-1]
 
 
-Plans = Mapping[str, Plan]
+Plans = Mapping[str, BodyPlan]
 """The body plans of the parents "a" and "b"."""
 
 
@@ -101,7 +101,7 @@ def opposite(name: str) -> str:
     return name.replace("left", "right") if "left" in name else name.replace("right", "left")
 
 
-def select(template: Template, as_rider: bool = False) -> Plan:
+def select(template: Template, as_rider: bool = False) -> BodyPlan:
     """Divide a creature into pieces. `as_rider` takes an upright back for a neck, to make a centaur."""
     skeleton, anatomy, surface = template.skeleton, template.anatomy, surface_of(template)
     if not [joint for joint in anatomy.spine if joint] or len(skeleton) < 3:
@@ -141,7 +141,7 @@ def select(template: Template, as_rider: bool = False) -> Plan:
         socket = _socket(template, surface, chain, set(joints), reach)
         tip = _tip(template, surface, chain, joints, socket)
         pieces[name] = SkeletonPiece(name, group, limb.kind, limb.side, chain, joints, socket, tip, limb)
-    return Plan(template, surface, pieces, middle, axes, reach, as_rider)
+    return BodyPlan(template, surface, pieces, middle, axes, reach, as_rider)
 
 
 def _axis_chains(

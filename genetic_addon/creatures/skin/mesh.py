@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...body.mesh.surface import connected, facings, vertex_areas
+from ...body.mesh.surface import area_normals, connected, vertex_areas
 from ...math3d.arrays import Bools, Floats, Ints
 from ...math3d.vectors import units
 
@@ -60,7 +60,7 @@ class GraftMesh:
     @cached_property
     def facings(self) -> Floats:
         """(triangles, 3): each one's normal times its area."""
-        return facings(self.positions[self.triangles])
+        return area_normals(self.positions[self.triangles])
 
     @cached_property
     def vertex_areas(self) -> Floats:

@@ -12,7 +12,7 @@ from ...body.mesh.surface import Nearest
 from ...body.template import Template
 from ...math3d.arrays import Bools, Floats, Ints
 from ..skeleton.crossover import Cross, Segment, joint_map
-from ..skeleton.selection import Plan
+from ..skeleton.selection import BodyPlan
 from .borders import by_shape, by_weights, with_islands_whole, with_jaw
 from .mesh import TILT, UNCUT, GraftMesh, cut, without_scraps
 
@@ -59,7 +59,7 @@ class Donor:
     """For the joints of its head, its tail and each limb: a (vertices,) field that is positive there."""
 
 
-def donor_of(plan: Plan, whole: GraftMesh) -> Donor:
+def donor_of(plan: BodyPlan, whole: GraftMesh) -> Donor:
     ends: dict[tuple[int, ...], Callable[[], Floats]] = {}
     for part in plan.pieces.values():
         # A shoulder blade or a haunch is part of the trunk's surface, whichever bone moves it.

@@ -57,7 +57,7 @@ class PedigreeLayout:
         return lines
 
 
-def chart_of(people: Sequence[Individual]) -> PedigreeLayout:
+def pedigree_layout(people: Sequence[Individual]) -> PedigreeLayout:
     """Lay out a family tree, with couples centred over their children. Unlisted parents are left out."""
     ids = dict.fromkeys(person.id for person in people)
     parents = {person.id: tuple(id for id in person.parents if id in ids) for person in people}
@@ -118,7 +118,7 @@ def _rows(
 
 def pedigree_svg(people: Sequence[Individual], title: str) -> str:
     """Draw women as circles and men as squares, as in any pedigree. Those who are absent are hollow."""
-    chart = chart_of(people)
+    chart = pedigree_layout(people)
 
     def at(point: Point) -> Point:
         return round(_MARGIN + point[0] * _COLUMN, 1), round(_MARGIN / 2 + point[1] * _ROW, 1)

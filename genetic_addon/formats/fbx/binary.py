@@ -53,18 +53,18 @@ Value: TypeAlias = bool | int | float | str | bytes | Slot | NDArray[Any]
 
 
 @dataclass
-class Record:
+class FbxRecord:
     """One node of the FBX tree."""
 
     name: str
     values: Sequence[Value] = ()
-    children: list[Record] = field(default_factory=list)
+    children: list[FbxRecord] = field(default_factory=list)
 
 
-def record(name: str, *items: Value | Record | None) -> Record:
+def record(name: str, *items: Value | FbxRecord | None) -> FbxRecord:
     """Build a record from its values and its children, given in one list. None is skipped."""
-    values = [item for item in items if item is not None and not isinstance(item, Record)]
-    return Record(name, values, [item for item in items if isinstance(item, Record)])
+    values = [item for item in items if item is not None and not isinstance(item, FbxRecord)]
+    return FbxRecord(name, values, [item for item in items if isinstance(item, FbxRecord)])
 
 
 def array(values: NDArray[Any]) -> Encoded:
@@ -77,10 +77,10 @@ def array(values: NDArray[Any]) -> Encoded:
     )
 
 
-class Layout:
+class FileLayout:
     """An encoded file with slots."""
 
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[FbxRecord]) -> None:
         self._bytes = bytearray(_HEADER)
         self._spans: dict[Hashable, list[slice]] = {}
         self._dtypes: dict[Hashable, np.dtype[Any]] = {}
@@ -109,12 +109,12 @@ class Layout:
             doubles[places] = np.asarray(values[key]).reshape(-1, places.shape[1])[rows]
         return self._bytes
 
-    def _encode_all(self, records: Sequence[Record]) -> None:
+    def _encode_all(self, records: Sequence[FbxRecord]) -> None:
         for item in records:
             self._encode(item, item is records[-1])
         self._bytes += _END
 
-    def _encode(self, item: Record, last: bool) -> None:
+    def _encode(self, item: FbxRecord, last: bool) -> None:
         out, name = self._bytes, item.name.encode()
         start = len(out)
         out += bytes(12) + bytes([len(name)]) + name

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..engines import Engine
-from .binary import CREATION_TIME, FILE_ID, VERSION, Long, Record, Slot, Value, record
+from .binary import CREATION_TIME, FILE_ID, VERSION, FbxRecord, Long, Slot, Value, record
 
 CREATOR = "Genetic Characters"
 SCENE = Long(0)
@@ -30,11 +30,11 @@ _PROPERTY_TYPES = {
 }
 
 
-def prop(name: str, kind: str, *values: Value) -> Record:
-    return Record("P", (name, *_PROPERTY_TYPES[kind], *values))
+def prop(name: str, kind: str, *values: Value) -> FbxRecord:
+    return FbxRecord("P", (name, *_PROPERTY_TYPES[kind], *values))
 
 
-def properties(*entries: Record | None) -> Record:
+def properties(*entries: FbxRecord | None) -> FbxRecord:
     return record("Properties70", *entries)
 
 
@@ -43,9 +43,9 @@ class Document:
 
     def __init__(self, rate: float, engine: Engine) -> None:
         self._rate, self.engine = rate, engine
-        self.takes: list[Record] = []
-        self._objects: list[Record] = []
-        self._connections: list[Record] = []
+        self.takes: list[FbxRecord] = []
+        self._objects: list[FbxRecord] = []
+        self._connections: list[FbxRecord] = []
         self._counts = Counter(["GlobalSettings"])
         self._ids = itertools.count(1_000_000)
 
@@ -59,7 +59,7 @@ class Document:
         name: str | Slot,
         family: str,
         subtype: str,
-        *children: Record | None,
+        *children: FbxRecord | None,
         reserved: Long | None = None,
     ) -> Long:
         """Add an object, and return its id."""
@@ -72,7 +72,7 @@ class Document:
         self._objects.append(record(kind, identity, label, subtype, *children))
         return identity
 
-    def model(self, name: str, subtype: str, parent: Long, *transform: Record) -> Long:
+    def model(self, name: str, subtype: str, parent: Long, *transform: FbxRecord) -> Long:
         identity = self.add(
             "Model",
             name,
@@ -88,21 +88,23 @@ class Document:
         self.connect(identity, parent)
         return identity
 
-    def add_attribute(self, model: Long, name: str, subtype: str, *children: Record) -> None:
+    def add_attribute(self, model: Long, name: str, subtype: str, *children: FbxRecord) -> None:
         self.connect(self.add("NodeAttribute", name, "NodeAttribute", subtype, *children), model)
 
     def connect(self, child: Long, parent: Long, to_property: str | None = None) -> None:
         self._connections.append(record("C", "OP" if to_property else "OO", child, parent, to_property))
 
-    def pop_records(self) -> tuple[list[Record], list[Record]]:
+    def pop_records(self) -> tuple[list[FbxRecord], list[FbxRecord]]:
         """Remove and return the objects and connections so far. They must be given back to `records`."""
         records, self._objects, self._connections = (self._objects, self._connections), [], []
         return records
 
-    def records(self, objects: Sequence[Record] = (), connections: Sequence[Record] = ()) -> list[Record]:
+    def records(
+        self, objects: Sequence[FbxRecord] = (), connections: Sequence[FbxRecord] = ()
+    ) -> list[FbxRecord]:
         counts = self._counts
         definitions = [record("ObjectType", kind, record("Count", count)) for kind, count in counts.items()]
-        source = Record("P", ("SourceObject", "object", "", ""))
+        source = FbxRecord("P", ("SourceObject", "object", "", ""))
         settings = properties(source, prop("ActiveAnimStackName", "text", ""))
         scene = record("Document", Long(999_999), "Scene", "Scene", settings, record("RootNode", SCENE))
         return [
@@ -120,7 +122,7 @@ class Document:
         ]
 
 
-def _header() -> Record:
+def _header() -> FbxRecord:
     # A fixed date, so that one seed gives the same bytes every time.
     stamp = {"Version": 1000, "Year": 1970, "Month": 1, "Day": 1, "Hour": 10}
     stamp |= dict.fromkeys(("Minute", "Second", "Millisecond"), 0)
@@ -134,7 +136,7 @@ def _header() -> Record:
     )
 
 
-def _settings(rate: float, engine: Engine) -> Record:
+def _settings(rate: float, engine: Engine) -> FbxRecord:
     up, front, sign = (1, 2, 1) if engine.up == "Y" else (2, 1, -1)
     axes = {
         "UpAxis": up, "UpAxisSign": 1, "FrontAxis": front, "FrontAxisSign": sign,

@@ -11,7 +11,7 @@ from ...body.mesh.parts import row_labels
 from ...body.mesh.tangents import tangent_frames
 from ...math3d.arrays import Floats, Ints
 from ..surfaces import Form, Surface
-from .binary import Encoded, Long, Record, Slot, array, record
+from .binary import Encoded, FbxRecord, Long, Slot, array, record
 from .document import Document, prop, properties
 from .rig import FileRig
 
@@ -26,7 +26,7 @@ class FileMesh:
     surface: Surface
     key: Hashable
     """The prefix that tells its slots from those of the file's other meshes."""
-    geometry: tuple[Record, ...]
+    geometry: tuple[FbxRecord, ...]
     clusters: Mapping[int, tuple[Encoded, Encoded]]
     """Vertices and weights, by joint of the game rig."""
     shapes: Mapping[str, tuple[Encoded, Encoded]]
@@ -175,7 +175,7 @@ def _indexed(values: Floats) -> tuple[Encoded, Encoded]:
     return array(distinct), array(labels.astype(np.int32))
 
 
-def _layer(kind: str, name: str, mapping: str, number: int = 0, **data: Slot | Encoded) -> Record:
+def _layer(kind: str, name: str, mapping: str, number: int = 0, **data: Slot | Encoded) -> FbxRecord:
     return record(
         f"LayerElement{kind}",
         number,
@@ -187,8 +187,8 @@ def _layer(kind: str, name: str, mapping: str, number: int = 0, **data: Slot | E
     )
 
 
-def _layer_table(layers: Sequence[Record]) -> list[Record]:
-    table: dict[object, Record] = {}
+def _layer_table(layers: Sequence[FbxRecord]) -> list[FbxRecord]:
+    table: dict[object, FbxRecord] = {}
     for layer in layers:
         number = layer.values[0]
         entry = record("LayerElement", record("Type", layer.name), record("TypedIndex", number))

@@ -15,7 +15,7 @@ from ...math3d.arrays import Floats
 from ...math3d.rotations import to_euler
 from ..engines import Engine
 from ..export_rig import ExportRig
-from .binary import Long, Record, Slot, record
+from .binary import FbxRecord, Long, Slot, record
 from .document import SCENE, Document, prop, properties
 
 _AXES = {"Y": np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]), "Z": np.eye(3)}
@@ -57,7 +57,7 @@ class FileRig:
     def names(self) -> tuple[str, ...]:
         return self.skeleton.names
 
-    def unlike_bones(self, name: str, suffix: str = "_Mesh") -> str:
+    def safe_node_name(self, name: str, suffix: str = "_Mesh") -> str:
         """Return a node name that the engine takes neither for a bone nor for an instruction."""
         fold = str.lower if self.engine.ignores_case else str
         if self.engine.misreads(name):
@@ -99,7 +99,7 @@ class FileRig:
         return {"translation": local, "bind": bind, "inverse bind": inverse}
 
 
-def add_null(document: Document, name: str, *transform: Record) -> Long:
+def add_null(document: Document, name: str, *transform: FbxRecord) -> Long:
     node = document.model(name, "Null", SCENE, *transform)
     document.add_attribute(node, name, "Null", record("TypeFlags", "Null"))
     return node
@@ -127,7 +127,7 @@ def add_rig(document: Document, rig: FileRig, top: Long) -> list[Long]:
 def add_bind_pose(document: Document, others: Sequence[Long], bones: Sequence[Long], world: Floats) -> None:
     """Add the bind pose. The `others`, which are not bones, all have the (4, 4) matrix `world`."""
 
-    def node(identity: Long, matrix: Slot | Floats) -> Record:
+    def node(identity: Long, matrix: Slot | Floats) -> FbxRecord:
         return record("PoseNode", record("Node", identity), record("Matrix", matrix))
 
     nodes = [node(identity, world.T) for identity in others]

@@ -17,7 +17,7 @@ from ...math3d.rotations import from_vectors
 from ...motion.clip import Clip
 from ..files import FileNames
 from ..images.textures import Finish
-from .binary import Layout, Long, Record
+from .binary import FbxRecord, FileLayout, Long
 from .document import Document, prop
 from .rig import FileRig, add_null
 from .static import StaticWriter, local_transform
@@ -32,7 +32,7 @@ _HIDDEN_SCALE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Held:
+class HeldProp:
     """A prop in a character's hand."""
 
     name: str
@@ -57,7 +57,7 @@ class SceneCharacter:
     """Its motion, on its own skeleton and relative to its place and heading, starting at time 0."""
     weights: Mapping[str, Floats] = field(default_factory=dict)
     """(frames,) at the clip's times, by shape key."""
-    props: Sequence[Held] = ()
+    props: Sequence[HeldProp] = ()
 
 
 def encode_scene(
@@ -82,7 +82,7 @@ def encode_scene(
         angles = np.degrees(member.heading) * writer.rig.axes[:, 2] + 0.0
         top = add_null(
             document,
-            writer.rig.unlike_bones(name, "_Rig"),
+            writer.rig.safe_node_name(name, "_Rig"),
             prop("Lcl Translation", "Lcl Translation", *world[:3, 3].tolist()),
             prop("Lcl Rotation", "Lcl Rotation", *angles.tolist()),
         )
@@ -97,7 +97,7 @@ def encode_scene(
                 _add_prop(document, layer, props, member, held, ticks(member.clip), added)
         values = writer.values(member.character, meshes, member.finishes, world) | props.values
         for packed, records in zip((objects, connections), document.pop_records(), strict=True):
-            size += packed.add(Layout(records).fill(values))
+            size += packed.add(FileLayout(records).fill(values))
         if size > MOST_BYTES:
             raise GeneticError(
                 f"One FBX holds 2 GB, which the first {count} characters fill. Put fewer in the scene, or "
@@ -133,7 +133,7 @@ def _add_prop(
     layer: Long,
     props: StaticWriter,
     member: SceneCharacter,
-    held: Held,
+    held: HeldProp,
     times: Ints,
     added: Added,
 ) -> None:
@@ -157,7 +157,7 @@ def _reduced_keys(times: Ints, keys: Floats) -> tuple[Ints, Floats]:
     return times[kept], keys[kept]
 
 
-class _Packed(Record):
+class _Packed(FbxRecord):
     """Encoded records. Each holds its end offset, which must be shifted when it is placed."""
 
     def __init__(self, name: str) -> None:
@@ -179,8 +179,8 @@ class _Packed(Record):
         return end - _FILE_HEADER
 
 
-class _Spliced(Layout):
-    def _encode(self, item: Record, last: bool) -> None:
+class _Spliced(FileLayout):
+    def _encode(self, item: FbxRecord, last: bool) -> None:
         if not isinstance(item, _Packed):
             super()._encode(item, last)
             return

@@ -14,7 +14,7 @@ from ...math3d.arrays import Floats
 from ..files import FileNames
 from ..images.textures import Finish
 from ..surfaces import Surface
-from .binary import Layout, Long, Record
+from .binary import FbxRecord, FileLayout, Long
 from .document import SCENE, Document, prop
 from .materials import add_material, material_values
 from .meshes import FileMesh
@@ -36,9 +36,9 @@ class StaticWriter:
         self._materials: dict[str, Long] = {}
         self._names = FileNames()
 
-    def node(self, name: str, subtype: str, parent: Long, *transform: Record) -> Long:
+    def node(self, name: str, subtype: str, parent: Long, *transform: FbxRecord) -> Long:
         """Add a node under a name that no other has, and that the engine does not take for an instruction."""
-        name = self.rig.unlike_bones(self._names.take(name, "mesh"))
+        name = self.rig.safe_node_name(self._names.take(name, "mesh"))
         return self._document.model(name, subtype, parent, *transform)
 
     def add(self, instances: Iterable[Instance], parent: Long) -> None:
@@ -84,7 +84,7 @@ class StaticWriter:
         return self._materials[name]
 
 
-def local_transform(place: Floats, rotation: Floats, scales: Floats) -> tuple[Record, ...]:
+def local_transform(place: Floats, rotation: Floats, scales: Floats) -> tuple[FbxRecord, ...]:
     values = {"Lcl Translation": place, "Lcl Rotation": euler_degrees(rotation), "Lcl Scaling": scales}
     return tuple(prop(name, name, *numbers.tolist()) for name, numbers in values.items())
 
@@ -95,4 +95,4 @@ def encode_set(
     """Encode the scenery in the axes and the unit of the characters' files. Instances share their mesh."""
     writer = StaticWriter(document, rig, statics, finishes)
     writer.add(statics.scenery, SCENE)
-    return bytes(Layout(document.records()).fill(writer.values))
+    return bytes(FileLayout(document.records()).fill(writer.values))

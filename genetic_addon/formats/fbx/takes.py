@@ -12,7 +12,7 @@ import numpy as np
 from ...math3d.arrays import Floats, Ints
 from ...math3d.rotations import euler_curves
 from ...motion.clip import Clip, offsets
-from .binary import Long, Record, Slot, array, record
+from .binary import FbxRecord, Long, Slot, array, record
 from .document import Document, prop, properties
 from .rig import FileRig
 
@@ -120,7 +120,7 @@ def add_curves(
         document.connect(curve, node, f"d|{label}")
 
 
-def _curve(times: Slot | Ints, keys: Slot | Floats) -> Iterator[Record]:
+def _curve(times: Slot | Ints, keys: Slot | Floats) -> Iterator[FbxRecord]:
     yield record("Default", 0.0)
     yield record("KeyVer", 4008)
     yield record("KeyTime", times)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...body.develop.character import Character
 from ...body.develop.compiled_species import CompiledSpecies
-from ...body.mesh.cuts import Details
+from ...body.mesh.submesh import LodChains
 from ...math3d.arrays import Floats
 from ...motion.clip import Clip
 from ..engines import ANY_ENGINE, Engine
@@ -19,7 +19,7 @@ from ..export_rig import ExportRig, export_rig
 from ..images.atlas import Atlas
 from ..images.textures import Finish
 from ..surfaces import Surface, SurfaceBuilder
-from .binary import Layout, Long
+from .binary import FileLayout, Long
 from .document import SCENE, Document
 from .materials import add_material, material_values
 from .meshes import FileMesh, add_lod_group, add_mesh
@@ -51,7 +51,7 @@ class FbxWriter:
         rate: float = 30.0,
         engine: Engine = ANY_ENGINE,
         levels: Sequence[int] = (0,),
-        details: Details | None = None,
+        details: LodChains | None = None,
         atlas: Atlas | None = None,
         rig: ExportRig | None = None,
     ) -> None:
@@ -61,7 +61,7 @@ class FbxWriter:
         self.rig = FileRig.of(compiled.template, rig or export_rig(compiled.template, engine), engine)
         self._part_meshes: dict[Surface, FileMesh] = {}
         self._outfits: dict[Hashable, list[FileMesh]] = {}
-        self._layouts: dict[Hashable, Layout] = {}
+        self._layouts: dict[Hashable, FileLayout] = {}
 
     def encode(
         self,
@@ -77,11 +77,11 @@ class FbxWriter:
         meshes = self.meshes(character, levels)
         takes, keyed = file_takes(self.rig, clips)
 
-        def lay_out() -> Layout:
+        def lay_out() -> FileLayout:
             document = self.document()
             top = add_null(document, self._engine.top_node) if self._engine.top_node else SCENE
             add_takes(document, takes, self.add_character(document, meshes, finishes, top, {}).bones)
-            return Layout(document.records())
+            return FileLayout(document.records())
 
         cutouts = tuple(finish.material.cutout for finish in finishes.values())
         layout = _recent(self._layouts, (tuple(character.masks.items()), levels, takes, cutouts), lay_out)
@@ -99,7 +99,7 @@ class FbxWriter:
         bones = add_rig(document, self.rig, top)
         add_bind_pose(document, [top] if top else [], bones, _ORIGIN)
         add_takes(document, takes, bones)
-        return Layout(document.records()).fill(self.rig.values(clip.skeleton) | keyed)
+        return FileLayout(document.records()).fill(self.rig.values(clip.skeleton) | keyed)
 
     def document(self) -> Document:
         return Document(self._rate, self._engine)
@@ -156,7 +156,7 @@ class FbxWriter:
         nodes, worn, channels = [top] if top else [], [], list[tuple[str, Long]]()
         for _, group in groupby(meshes, lambda mesh: mesh.surface.part.name):
             levels, parent = list(group), top if prefix else SCENE
-            title = self.rig.unlike_bones(prefix + levels[0].surface.part.title)
+            title = self.rig.safe_node_name(prefix + levels[0].surface.part.title)
             if len(levels) > 1 and self._engine.lods == "groups":
                 parent = add_lod_group(document, title, parent, len(levels))
                 nodes.append(parent)

@@ -16,7 +16,7 @@ _CHUNK = struct.Struct("<I4s")
 """A chunk's length and type."""
 
 
-def corrected(
+def corrected_glb(
     data: bytes, names: Mapping[str, Mapping[str, str]], cutouts: Collection[str], rates: Mapping[str, float]
 ) -> bytes:
     """Replace `names` in each list, such as "nodes", mask the materials in `cutouts`, and retime the takes.

@@ -50,7 +50,7 @@ def scripts() -> dict[str, bytes]:
     return {f"{_FOLDER}/{path.name}": path.read_bytes() for path in sorted(_SCRIPTS.glob("*.gd"))}
 
 
-def skipping(blend: str) -> dict[str, bytes]:
+def skip_import_file(blend: str) -> dict[str, bytes]:
     """Return the file that keeps Godot from importing a .blend, for which it would ask where Blender is."""
     return {f"{blend}.import": b'[remap]\n\nimporter="skip"\n'}
 

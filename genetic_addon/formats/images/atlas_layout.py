@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...body.appearance.materials import Material
-from ...body.mesh.cuts import charts_of
 from ...body.mesh.parts import Part
-from ...body.mesh.surface import facings
+from ...body.mesh.submesh import charts_of
+from ...body.mesh.surface import area_normals
 from ...diagnostics import GeneticError
 from ...math3d.arrays import Floats, Ints
 
@@ -120,7 +120,7 @@ def box_uvs(part: Part) -> Floats:
     """Return (corners, 2) UVs from 0 to 1, projecting each face along the axis that it faces most."""
     normals = np.zeros((len(part.face_sizes), 3))
     triangles = part.positions[part.corners[part.triangles]]
-    np.add.at(normals, part.corner_faces[part.triangles[:, 0]], facings(triangles))
+    np.add.at(normals, part.corner_faces[part.triangles[:, 0]], area_normals(triangles))
     axes = np.abs(normals).argmax(axis=1)[part.corner_faces]
     points = (part.positions - part.positions.min(axis=0)) / max(np.ptp(part.positions, axis=0).max(), 1e-12)
     return np.take_along_axis(points[part.corners], (axes[:, None] + (1, 2)) % 3, axis=1).astype(np.float32)

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ...body.parents.adoption import Lineage
-from ...body.parents.shapes import Fit
+from ...body.parents.shapes import ParentFit
 from ...diagnostics import GeneticError
 from ...genetics.genes import SEXES
 from ...wording import suggestion
@@ -42,6 +42,6 @@ def lineage_from_data(data: Mapping[str, Any]) -> Lineage:
     fits = {name: entry["fit"] for name, entry in parents.items() if "fit" in entry}
     return Lineage(
         {name: entry["id"] for name, entry in parents.items() if "id" in entry},
-        {name: Fit(fit["sex"], fit["scale"], fit["keys"]) for name, fit in fits.items()},
+        {name: ParentFit(fit["sex"], fit["scale"], fit["keys"]) for name, fit in fits.items()},
         any(fit["averaged"] for fit in fits.values()),
     )

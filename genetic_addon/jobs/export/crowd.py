@@ -17,15 +17,15 @@ from ...formats.files import make_folder
 from ...formats.recipe import Recipe, checked_for_export, recipe_to_data, shard_of
 from ...genetics import Population
 from ..blas import on_one_thread
-from ..breed import bred, check_numbers, is_genome_file
+from ..breed import check_numbers, is_genome_file, population_for
 from ..loaded_species import LoadedSpecies, load_species
 from ..progress import Progress, Steps
 from ..source import opening_sources_once
 from ..takes.loading import load_takes
 from ..takes.pipeline import Takes, UnmetConstraints
 from .cluster import connected, made_on_cluster
-from .engine_scene import GODOT_SCENE, extra_tasks, godot_tasks, overview_tasks
 from .exporter import People, make_exporter
+from .extra_files import GODOT_SCENE, extra_tasks, godot_tasks, overview_tasks
 from .incremental import outdated_steps, write_last, write_steps
 from .manifest import Entries, manifest_pieces, placements_of
 from .tasks import made_here, tasks_of
@@ -67,7 +67,7 @@ def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
     yield Progress("Reading the character")
     loaded = load_species(recipe)
     yield Progress("Breeding")
-    population = bred(loaded, recipe)
+    population = population_for(loaded, recipe)
     # A crowd that is written again from its own crowd.json stands as it stood, founders included.
     placed = read_manifest(recipe.genomes).placements if recipe.genomes else {}
     rows = sorted({*population.characters, *(population.row(id) for id in placed if id in population)})

@@ -11,9 +11,9 @@ from typing import Any, overload
 from ...body.appearance.materials import Picture
 from ...body.develop.character import Character, develop, with_sex_and_age, worn
 from ...body.develop.compiled_species import CompiledSpecies
-from ...body.mesh.cuts import Details, Worn
-from ...body.mesh.lods import make_details
+from ...body.mesh.lods import make_lods
 from ...body.mesh.parts import INFLUENCES
+from ...body.mesh.submesh import LodChains, Worn
 from ...diagnostics import Diagnostic
 from ...formats.crowd.digests import digest_of
 from ...formats.engines import Engine, engine_named
@@ -92,7 +92,7 @@ def make_exporter(
 
         outfits = (worn(compiled, with_sex_and_age(compiled.species, p.genes, p.sex, p.age)) for p in people)
         parts = (part for outfit in outfits for part in outfit.items())
-        details = make_details(compiled, parts, recipe.lods, decimate, loaded.nearest, cast_rays)
+        details = make_lods(compiled, parts, recipe.lods, decimate, loaded.nearest, cast_rays)
     return CrowdExporter(compiled, takes, recipe, people, details)
 
 
@@ -105,7 +105,7 @@ class CrowdExporter:
         takes: Takes,
         recipe: Recipe,
         people: Sequence[Individual],
-        details: Details | None = None,
+        details: LodChains | None = None,
     ) -> None:
         self.engine = engine = engine_named(recipe.engine)
         self.compiled, self.takes, self.people = compiled, _named_for(engine, takes), people

@@ -27,7 +27,7 @@ def preview(compiled: CompiledSpecies, population: Population, rows: Sequence[in
 
 
 def contact_sheet(compiled: CompiledSpecies, population: Population, people: Sequence[Individual]) -> bytes:
-    from ...blender.write.contact_sheet import Sitter, render_contact_sheet
+    from ...blender.write.contact_sheet import SheetEntry, render_contact_sheet
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -40,6 +40,6 @@ def contact_sheet(compiled: CompiledSpecies, population: Population, people: Seq
             parents = " + ".join(population.by_id(parent).name.split(" ")[0] for parent in person.parents)
             child = f"{person.sex}, {person.age:.0f}", f"of {parents}"
             lines = child if parents else (person.sex, "founder")
-            sitters.append(Sitter(character, finishes, person.name, lines, is_founder=not parents))
+            sitters.append(SheetEntry(character, finishes, person.name, lines, is_founder=not parents))
         render_contact_sheet(compiled, sitters, folder, folder / "sheet.png")
         return (folder / "sheet.png").read_bytes()

@@ -37,7 +37,7 @@ class GlbWriter:
     def __init__(self, exporter: CrowdExporter) -> None:
         self._template, self._engine = exporter.compiled.template, exporter.engine
         self._rig, self._levels = exporter.rig, exporter.levels
-        self._builder, self._node_name = exporter.writer.surface_builder, exporter.writer.rig.unlike_bones
+        self._builder, self._node_name = exporter.writer.surface_builder, exporter.writer.rig.safe_node_name
         # Many characters share an image, and encoding one takes as long as all the rest.
         self._image = lru_cache(_KEPT_IMAGES)(exporter.materials.image)
 

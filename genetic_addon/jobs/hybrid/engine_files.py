@@ -13,7 +13,7 @@ from ...body.template import Template
 from ...formats.engines import ANY_ENGINE, Engine
 from ...formats.export_rig import export_rig
 from ...formats.fbx.writer import FbxWriter
-from ...formats.godot.scene import PlacedCharacter, characters_scene, scripts, skipping
+from ...formats.godot.scene import PlacedCharacter, characters_scene, scripts, skip_import_file
 from ...formats.images.textures import TextureLibrary, finish_of
 from ...genetics.genes import GeneSet
 from ...motion.clip import Clip
@@ -27,7 +27,7 @@ def scene_name(stem: str, engine: Engine) -> str:
 
 def helper_files(stem: str, engine: Engine) -> dict[str, bytes]:
     """The files that a hybrid's scene needs beside it, which are the same for any hybrid."""
-    return scripts() | skipping(f"{stem}.blend") if scene_name(stem, engine) else {}
+    return scripts() | skip_import_file(f"{stem}.blend") if scene_name(stem, engine) else {}
 
 
 def named_for(engine: Engine, clips: Sequence[Clip]) -> list[Clip]:

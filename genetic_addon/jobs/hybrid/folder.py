@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...creatures.evolution import Young
+from ...creatures.evolution import HybridCandidate
 from ...creatures.motion.footing import drift
 from ...creatures.skeleton.crossover import Cross
 from ...diagnostics import Diagnostic, GeneticError
@@ -26,7 +26,7 @@ from ...wording import suggestion
 from ..progress import Progress, Steps
 from ..takes.pipeline import take_data
 from .engine_files import engine_files, helper_files, named_for, scene_name
-from .litter import Crossing, Match, hybrid_notes, litter_steps, match_steps, skinned
+from .litter import HybridSettings, Match, hybrid_notes, litter_steps, match_steps, skinned
 
 _MANIFEST, _CHART = "hybrid.json", "motion.svg"
 _SAME_RUN = 2.0
@@ -49,7 +49,7 @@ class Hybrid:
 
 
 def hybrid_steps(
-    crossing: Crossing,
+    crossing: HybridSettings,
     out: Path | None,
     *,
     plot: Sequence[str] = (),
@@ -87,7 +87,7 @@ def hybrid_steps(
     return Hybrid(out / _MANIFEST, out / "hybrid.fbx", out / "hybrid.blend", out / _CHART, data, (), scene)
 
 
-def _check_replaceable(crossing: Crossing, out: Path, names: Sequence[str], overwrite: bool) -> None:
+def _check_replaceable(crossing: HybridSettings, out: Path, names: Sequence[str], overwrite: bool) -> None:
     """Refuse to replace a parent, or a file that someone has saved since the last cross."""
     parents = [source.path for source in (crossing.a, crossing.b) if source.path]
     written = (out / _MANIFEST).stat().st_mtime if (out / _MANIFEST).exists() else 0.0
@@ -125,7 +125,7 @@ def _publish(out: Path, files: dict[str, bytes]) -> None:
                 path.unlink(missing_ok=True)
 
 
-def _clips(candidate: Young, travel: bool) -> list[Clip]:
+def _clips(candidate: HybridCandidate, travel: bool) -> list[Clip]:
     return [travelling(take.clip) if travel else take.clip for take in candidate.takes]
 
 
@@ -138,7 +138,11 @@ def _plotted(cross: Cross, names: Sequence[str]) -> list[int]:
 
 
 def _manifest_data(
-    crossing: Crossing, match: Match, litter: Mapping[str, Young], travel: bool, engine: Engine
+    crossing: HybridSettings,
+    match: Match,
+    litter: Mapping[str, HybridCandidate],
+    travel: bool,
+    engine: Engine,
 ) -> dict[str, Any]:
     """The contents of hybrid.json. `litter` has the candidates by file stem, the fittest first."""
     best = litter["hybrid"]

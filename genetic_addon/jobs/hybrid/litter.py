@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...body.template import Template
-from ...creatures.evolution import Pairs, Young, litter_design, moving
+from ...creatures.evolution import HybridCandidate, Pairs, animated, litter_design
 from ...creatures.motion.actions import analyse_action, pick_actions, standing_still
 from ...creatures.motion.liveliness import analyse
 from ...creatures.skeleton.crossover import crossed
@@ -18,7 +18,7 @@ from ...creatures.skeleton.selection import Plans
 from ...diagnostics import Diagnostic, GeneticError, report
 from ...formats.hybrid_json import match_data
 from ..progress import Progress, Steps
-from .parents import Parent, Source, marked_hints, read_parent
+from .parents import Parent, ParentSource, marked_hints, read_parent
 
 _LARGEST_LITTER = 100
 _USUAL_MUTATIONS = 2
@@ -27,11 +27,11 @@ _SHORTEST, _LONGEST = 0.05, 8.0
 
 
 @dataclass(frozen=True)
-class Crossing:
+class HybridSettings:
     """Every setting of a cross."""
 
-    a: Source
-    b: Source
+    a: ParentSource
+    b: ParentSource
     actions_a: tuple[str, ...] = ()
     actions_b: tuple[str, ...] = ()
     """The two lists are paired in order. A lone action is paired with each of the other parent's."""
@@ -66,7 +66,7 @@ class Match:
         return match_data(self.plans, self.analysis, design or self.design)
 
 
-def match_steps(crossing: Crossing) -> Steps[Match]:
+def match_steps(crossing: HybridSettings) -> Steps[Match]:
     """Read and match both parents, and report the notes on them."""
     _check(crossing)
     hints, parents = marked_hints(crossing.marks), {}
@@ -79,7 +79,7 @@ def match_steps(crossing: Crossing) -> Steps[Match]:
     return match
 
 
-def _check(crossing: Crossing) -> None:
+def _check(crossing: HybridSettings) -> None:
     for name, share in (("blend", crossing.blend), ("proportions", crossing.proportions)):
         if not 0 <= share <= 1:
             raise GeneticError(f"The {name} cannot be {share}. Give a number from 0 to 1.")
@@ -94,7 +94,7 @@ def _check(crossing: Crossing) -> None:
         )
 
 
-def matched(parents: Mapping[str, Parent], crossing: Crossing) -> Match:
+def matched(parents: Mapping[str, Parent], crossing: HybridSettings) -> Match:
     plans = plans_of(parents["a"].template, parents["b"].template)
     weights, given = joint_weights(plans, crossing.weights), crossing.actions
     offered = {name: list(parent.clips) for name, parent in parents.items()}
@@ -127,7 +127,7 @@ def matched(parents: Mapping[str, Parent], crossing: Crossing) -> Match:
     return Match(parents, plans, pairs, analysis, design, tuple(dict.fromkeys(notes)))
 
 
-def litter_steps(match: Match, crossing: Crossing) -> Steps[list[Young]]:
+def litter_steps(match: Match, crossing: HybridSettings) -> Steps[list[HybridCandidate]]:
     """Cross and animate the candidates, the fittest first, and report the notes on the fittest."""
     litter = []
     for number in range(1, crossing.litter + 1):
@@ -136,13 +136,13 @@ def litter_steps(match: Match, crossing: Crossing) -> Steps[list[Young]]:
         count = usual if crossing.mutations is None else crossing.mutations
         seed, fixed = 1 if crossing.seed is None else crossing.seed, (*crossing.keep, *crossing.drop)
         design = litter_design(match.plans, match.design, seed, number, count, fixed)
-        litter.append(moving(crossed(match.plans, design), match.pairs, crossing.blend, number))
+        litter.append(animated(crossed(match.plans, design), match.pairs, crossing.blend, number))
     litter.sort(key=lambda candidate: -candidate.fitness.total)
     report(hybrid_notes(litter[0]))
     return litter
 
 
-def skinned(candidate: Young) -> Template:
+def skinned(candidate: HybridCandidate) -> Template:
     from ...blender.geometry import nearest_on_surface
     from ...creatures.skin import graft
 
@@ -152,7 +152,7 @@ def skinned(candidate: Young) -> Template:
     return Template("Hybrid", cross.skeleton, cross.anatomy, parts, materials, metres_per_unit=unit)
 
 
-def hybrid_notes(candidate: Young) -> Iterator[Diagnostic]:
+def hybrid_notes(candidate: HybridCandidate) -> Iterator[Diagnostic]:
     """What an artist should know about one hybrid: missed constraints, an odd size, or poor balance."""
     for take in candidate.takes:
         for unmet in take.unmet:

@@ -17,7 +17,7 @@ from ...diagnostics import Diagnostic, GeneticError
 from ...formats.recipe.anatomy import hints_from_data
 from ...motion.clip import Clip
 from ...wording import listing, suggestion
-from ..paths import as_path
+from ..arguments import as_path
 from ..source import sample_file
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _MARKS = ("hips", "head", "tail", "facing", "ignore", *_LIMBS)
 
 
 @dataclass(frozen=True)
-class Source:
+class ParentSource:
     path: Path | None
     """The parent's file, or None for the open file."""
     character: str = ""
@@ -42,17 +42,17 @@ class Source:
 class Parent:
     """One creature as it was read. It holds no Blender data."""
 
-    source: Source
+    source: ParentSource
     template: Template
     clips: Mapping[str, Clip]
     """The actions that were asked for, or else its likely cycles."""
 
 
-def sample_source(name: str) -> Source:
-    return Source(sample_file().with_name("creatures.blend"), name.capitalize())
+def sample_source(name: str) -> ParentSource:
+    return ParentSource(sample_file().with_name("creatures.blend"), name.capitalize())
 
 
-def source_of(given: str | os.PathLike[str]) -> Source:
+def source_of(given: str | os.PathLike[str]) -> ParentSource:
     """Find a parent that is given as a file, `FILE:CHARACTER`, a rig of the open file or a sample's name."""
     from ...blender.read import sources
     from ...blender.storage import templates
@@ -61,17 +61,17 @@ def source_of(given: str | os.PathLike[str]) -> Source:
     # Not by `Path.suffix`: on Windows, `//beasts/horse.blend` is a server and a share, and has none.
     file, _, character = text.rpartition(":")
     if not text.lower().endswith(sources.SUFFIXES) and file.lower().endswith(sources.SUFFIXES):
-        return Source(as_path(file), character)
+        return ParentSource(as_path(file), character)
     if isinstance(given, str) and not Path(text).is_file() and Path(text).name == text:
         rigs = [item.name for item in templates.scene().objects if item.type == "ARMATURE"]
         if text in rigs:
-            return Source(None, text)
+            return ParentSource(None, text)
         if text.lower() in SAMPLES:
             return sample_source(text)
         if not Path(text).suffix:
             offer = suggestion(text, [*rigs, *SAMPLES])
             raise GeneticError(f"'{text}' is no file, rig or sample creature. {offer}")
-    return Source(as_path(given))
+    return ParentSource(as_path(given))
 
 
 def marked_hints(marks: Sequence[str]) -> dict[str, AnatomyHints]:
@@ -92,7 +92,7 @@ def marked_hints(marks: Sequence[str]) -> dict[str, AnatomyHints]:
     return {parent: hints_from_data(table) for parent, table in tables.items()}
 
 
-def read_parent(source: Source, actions: Sequence[str], hints: AnatomyHints) -> Parent:
+def read_parent(source: ParentSource, actions: Sequence[str], hints: AnatomyHints) -> Parent:
     from ...blender.discovery.characters import find_characters
     from ...blender.read import sources
     from ...blender.read.clips import OnlyAPose, clip_names, read_clip
@@ -120,7 +120,7 @@ def _own_first(names: Sequence[str], rig: str) -> list[str]:
 
 
 def _chosen(
-    characters: Sequence[SourceCharacter], source: Source
+    characters: Sequence[SourceCharacter], source: ParentSource
 ) -> tuple[SourceCharacter, list[Diagnostic]]:
     rigged = {character.anchor.name: character for character in characters if character.rig}
     where = source.path.name if source.path else "The open file"

@@ -12,7 +12,7 @@ from ...body.template import Template
 from ...diagnostics import Diagnostic, GeneticError
 from ...formats.recipe import Recipe
 from ...life.locomotion.rules import Rules
-from ...motion.adaptation import Prepared, prepare
+from ...motion.adaptation import PreparedClip, prepare_clip
 from ...motion.clip import Clip
 from ...motion.cycles import as_loop, closed, cut, find_period, goes_somewhere
 from ..loaded_species import LoadedSpecies
@@ -37,14 +37,14 @@ _OTHERWISE = {
 
 def clip_steps(
     loaded: LoadedSpecies, recipe: Recipe, rules: Rules, acts: Iterable[str]
-) -> Steps[tuple[dict[str, Prepared], list[Diagnostic]]]:
+) -> Steps[tuple[dict[str, PreparedClip], list[Diagnostic]]]:
     """Return looping clips on the template, by the names that rules and acts use, and warnings about them."""
     gaits = [gait.clip for gait in rules.gaits]
     wanted = list(dict.fromkeys([rules.idle, *gaits, *(rules.acts.get(act, act) for act in acts)]))
     template, notes = loaded.template, []
-    clips: dict[str, Prepared] = {}
+    clips: dict[str, PreparedClip] = {}
 
-    def take(name: str, prepared: Prepared) -> None:
+    def take(name: str, prepared: PreparedClip) -> None:
         if name in gaits and not goes_somewhere(prepared.clip):
             reason = f"it takes no steps, so it cannot be the {name}."
             notes.append(Diagnostic("warning", prepared.clip.name, reason))
@@ -85,16 +85,16 @@ def _named(name: str, offered: Sequence[str]) -> list[str]:
     return same + sorted(alike, key=lambda other: (len(words(other)), other))
 
 
-def _looped(prepared: Prepared, template: Template, *, stride: bool) -> Prepared:
+def _looped(prepared: PreparedClip, template: Template, *, stride: bool) -> PreparedClip:
     """Make the clip loop. With `stride`, also cut it to one stride."""
     clip = as_loop(prepared.clip)
     period = find_period(clip) if stride else None
     if period and period < 0.7 * clip.duration:
         clip = closed(cut(clip, 0, round(period * clip.rate)))
-    return replace(prepared, pins=()) if clip is prepared.clip else prepare(clip, template)
+    return replace(prepared, pins=()) if clip is prepared.clip else prepare_clip(clip, template)
 
 
-def _at_rest(template: Template) -> Prepared:
+def _at_rest(template: Template) -> PreparedClip:
     joints = len(template.skeleton)
     still = np.tile(np.eye(3), (5, joints, 1, 1)), np.zeros((5, joints, 3))
-    return Prepared(Clip("Rest", template.skeleton, template.anatomy, 4.0, *still, loops=True))
+    return PreparedClip(Clip("Rest", template.skeleton, template.anatomy, 4.0, *still, loops=True))

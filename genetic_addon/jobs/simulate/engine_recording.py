@@ -8,14 +8,14 @@ from typing import Any
 
 from ...body.appearance.materials import Look
 from ...body.mesh.static_meshes import StaticMeshes
-from ...formats.fbx.scene import Held, SceneCharacter, encode_scene
+from ...formats.fbx.scene import HeldProp, SceneCharacter, encode_scene
 from ...formats.fbx.static import encode_set
 from ...formats.godot.scene import recording_scene
 from ...formats.images.textures import FOLDER, Finish, TextureLibrary
 from ...life.locomotion.movement import acts_of, frame_times
 from ...life.locomotion.props import grip, prop_sizes
-from ..export.engine_scene import GODOT_SCENE
 from ..export.exporter import CrowdExporter, make_exporter
+from ..export.extra_files import GODOT_SCENE
 from ..takes.pipeline import Takes
 from .performance import Performance
 
@@ -77,5 +77,7 @@ def _characters(
         movement, keys = performance.movement(agent, one.character, exporter.rate)
         hand = grip(one.character.skeleton, anatomy)
         shown = prop_sizes(acts_of(performance.record, agent), times)
-        held = [Held(name, *hand, sizes) for name, sizes in shown.items() if hand and name in statics.props]
+        held = [
+            HeldProp(name, *hand, sizes) for name, sizes in shown.items() if hand and name in statics.props
+        ]
         yield replace(one, clip=movement.travelling(), weights=keys, props=held)

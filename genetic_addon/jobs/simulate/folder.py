@@ -18,7 +18,7 @@ from ...formats.recipe import Recipe
 from ...formats.recipe.simulation import Settings
 from ...formats.simulation.life_json import LIFE, earlier_files
 from ..export.crowd import Crowd, export_steps
-from ..export.engine_scene import GODOT_SCENE
+from ..export.extra_files import GODOT_SCENE
 from ..export.manifest import placement_to_data
 from ..loaded_species import LoadedSpecies
 from ..progress import Progress, Steps

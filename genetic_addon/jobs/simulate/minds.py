@@ -17,7 +17,7 @@ from ...life.record import Agent
 from ...life.scenery import Scenery
 from ...life.walkers import spread_starts, walkers
 from ...life.world import World
-from ..paths import as_path
+from ..arguments import as_path
 from .village import Village, village_of
 
 MindMaker: TypeAlias = Callable[[Agent, Scenery], Mind | None]

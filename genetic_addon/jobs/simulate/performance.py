@@ -30,7 +30,7 @@ from ...life.locomotion.movement import Movement, Repertoire, acts_of, frame_tim
 from ...life.locomotion.rules import Rules
 from ...life.record import Record
 from ...math3d.arrays import Floats
-from ...motion.adaptation import Prepared, fit
+from ...motion.adaptation import PreparedClip, adapt
 from ...motion.clip import Clip
 from ...motion.gait import gait_of
 from ...wording import listing
@@ -54,7 +54,7 @@ class Performance:
     people: Sequence[Individual]
     """There is one for each agent."""
     rules: Rules
-    clips: Mapping[str, Prepared]
+    clips: Mapping[str, PreparedClip]
     library: Library
     _adapted: dict[int, Repertoire] = field(default_factory=dict, init=False)
 
@@ -82,7 +82,7 @@ class Performance:
         rules, gait = self.rules, gait_of(self.people[agent].genes)
 
         def adapted(name: str) -> Clip:
-            return fit(self.clips[name], body, gait).clip
+            return adapt(self.clips[name], body, gait).clip
 
         acts = {}
         for act in {act.clip for act in acts_of(self.record, agent)}:

@@ -11,7 +11,7 @@ from ...diagnostics import GeneticError
 from ...formats.recipe import Recipe
 from ...formats.recipe.takes import TakeSettings, takes_from_data
 from ...math3d.arrays import Floats
-from ...motion.adaptation import Prepared
+from ...motion.adaptation import PreparedClip
 from ...motion.clip import Clip
 from ...wording import suggestion
 from ..loaded_species import LoadedSpecies
@@ -46,7 +46,7 @@ def load_takes(loaded: LoadedSpecies, recipe: Recipe) -> Takes:
         return pipeline.exported(key for name, key in pipeline.keys.items() if name not in only_mixed)
 
 
-def default_take(loaded: LoadedSpecies, clip: Clip) -> Prepared:
+def default_take(loaded: LoadedSpecies, clip: Clip) -> PreparedClip:
     """A clip that has been read already, as a take with no settings."""
     return RecipePipeline(loaded, Recipe(), {clip.name: clip}, {}).prepared(clip.name)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ...blender.animation.adapted_actions import digest
 from ...blender.animation.curves import scene_rate
-from ...blender.animation.fitted_actions import digest
 from ...blender.discovery.attachment import rest_matrix
 from ...blender.read import sources
 from ...blender.read.clips import read_clip, read_track
@@ -18,10 +18,10 @@ from ...diagnostics import GeneticError
 from ...formats.recipe import Recipe
 from ...formats.recipe.takes import PinSetting, Span, TakeSettings
 from ...math3d.arrays import Floats, transformed
-from ...motion.adaptation import Prepared
+from ...motion.adaptation import PreparedClip
 from ...motion.clip import Clip
+from ..arguments import as_path
 from ..loaded_species import LoadedSpecies
-from ..paths import as_path
 from ..source import source_path, species_blocks_in
 from .clip_files import read_clip_file
 from .pipeline import StepCache, TakePipeline, Takes
@@ -61,7 +61,7 @@ class PanelPipeline(TakePipeline):
             parts=take.parts,
         )
 
-    def token(self, key: str, prepared: Prepared) -> str:
+    def token(self, key: str, prepared: PreparedClip) -> str:
         """A text that is new whenever the take has been prepared anew."""
         return self._cached(key, "token", prepared, species_store.new_token)
 
@@ -87,7 +87,7 @@ class PanelPipeline(TakePipeline):
         assert take.action is not None
         if take.rig:
             clip = read_clip(take.rig, take.action.name, self.scene)
-        elif own := species_store.load_figures(self.species_block)[0].rig:
+        elif own := species_store.load_sources(self.species_block)[0].rig:
             clip = read_clip(own, take.action.name, self.scene, self._hints, self.template.skeleton.names)
         else:
             raise GeneticError(f"'{self.template.name}' has no rig to play '{take.name}'. Rig it first.")

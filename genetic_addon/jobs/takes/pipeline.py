@@ -15,7 +15,7 @@ from ...body.template import Template
 from ...diagnostics import Diagnostic, GeneticError
 from ...formats.recipe.takes import TakeSettings
 from ...math3d.arrays import Floats
-from ...motion.adaptation import Prepared, fit, on_template, prepare
+from ...motion.adaptation import PreparedClip, adapt, prepare_clip, retargeted
 from ...motion.blending import blend
 from ...motion.clip import Clip, Contact, at_rate, in_place, travelling
 from ...motion.contacts import check_frames, with_edited_contacts
@@ -34,13 +34,13 @@ _Result = TypeVar("_Result")
 class Takes:
     """The takes of a run, prepared once for the species. They hold no Blender data."""
 
-    prepared: tuple[Prepared, ...] = ()
+    prepared: tuple[PreparedClip, ...] = ()
     rate: float = DEFAULT_RATE
     """Frames a second, the same for all."""
 
     def adapted(self, body: Character | Skeleton, genes: Mapping[str, object]) -> list[Solution]:
         """Each take on one character, with the gait of its genes."""
-        return [fit(take, body, gait_of(genes)) for take in self.prepared]
+        return [adapt(take, body, gait_of(genes)) for take in self.prepared]
 
 
 class TakePipeline(ABC):
@@ -82,14 +82,14 @@ class TakePipeline(ABC):
             inputs = pair, take.x, take.parts
             return self._cached(key, "blend", inputs, lambda: blend(first, second, take.x, take.parts, pair))
         source, bones = self.source(key), take.bone_map
-        return self._cached(key, "map", (source, bones), lambda: on_template(source, self.template, bones))
+        return self._cached(key, "map", (source, bones), lambda: retargeted(source, self.template, bones))
 
     def clip(self, key: str) -> Clip:
         """The clip on the template, with all of the take's settings but its pins."""
         clip, take = self.unadjusted(key), replace(self.settings(key), pins=(), export=True)
         return self._cached(key, "clip", (clip, take), lambda: _adjusted(replace(clip, name=take.name), take))
 
-    def prepared(self, key: str) -> Prepared:
+    def prepared(self, key: str) -> PreparedClip:
         clip, pins = self.clip(key), []
         for number, pin in enumerate(self.settings(key).pins):
             first, last = pin.span.frames_in(clip)
@@ -97,7 +97,7 @@ class TakePipeline(ABC):
             target = self._pin_target(key, number, clip.times[first : last + 1])
             pins.append(Pin(pin.bone, first, last, target))
         inputs = clip, [(pin.bone, pin.first, pin.last, pin.target.tobytes()) for pin in pins]
-        return self._cached(key, "prepared", inputs, lambda: prepare(clip, self.template, pins))
+        return self._cached(key, "prepared", inputs, lambda: prepare_clip(clip, self.template, pins))
 
     def exported(self, keys: Iterable[str]) -> Takes:
         """Those of these takes that are marked for export."""

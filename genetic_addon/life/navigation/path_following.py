@@ -164,11 +164,11 @@ class PathFollower:
         settling = (gaze != 0) & (direct < 0.3)
         bodies.gaze[movers[settling]] = gaze[settling]
         turned = np.minimum(np.maximum((way * facing.conj()).real * 0.8 + 0.5, 0.2), 1)
-        bodies.wish[movers] = desired * np.where(bodies.gaze[movers] != 0, 1, turned)
+        bodies.desired[movers] = desired * np.where(bodies.gaze[movers] != 0, 1, turned)
         self.left[movers], self.way[movers] = left, way
         backing = self.backing_until[movers] > self.time
         if backing.any():
-            bodies.wish[movers[backing]] = (way * pace)[backing] * (-0.3 - 0.15j)
+            bodies.desired[movers[backing]] = (way * pace)[backing] * (-0.3 - 0.15j)
         bodies.backing[movers] = backing
         done = (left <= self._reach[movers]) & (pace > 0)
         done &= (gaze == 0) | (np.abs(gaze - facing) < 0.05)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...body.mesh.surface import connected, facings
+from ...body.mesh.surface import area_normals, connected
 from ...math3d.arrays import Floats, Ints
 
 _BATCH = 400_000
@@ -27,7 +27,7 @@ def covered(triangles: Floats, shape: tuple[int, int]) -> Iterator[tuple[Ints, F
         cuts, ys = _whole_numbers(low[:, 1], high[:, 1], shape[1])
         share = np.clip((ys - low[cuts, 1]) / np.maximum(high[cuts, 1] - low[cuts, 1], 1e-9), 0, 1)
         heights = low[cuts, 2] + share * (high[cuts, 2] - low[cuts, 2])
-        normals = facings(batch)
+        normals = area_normals(batch)
         yield np.rint(low[cuts, 0]).astype(np.int64) * shape[1] + ys, heights, normals[owners[cuts]]
 
 

@@ -45,7 +45,7 @@ _MANY_PAIRS = 1000
 def step(bodies: Bodies, movers: Ints, terrain: Terrain, seconds: float) -> None:
     """Move and turn the `movers`, which are in rising order. All others stand still."""
     position, radius = bodies.position[movers], bodies.radius[movers]
-    desired, velocity = bodies.wish[movers], bodies.velocity[movers]
+    desired, velocity = bodies.desired[movers], bodies.velocity[movers]
     # Each is its own neighbour, so that each has a run of pairs to sum over.
     own, other = neighbours(position, bodies.position, max(REACH, 5 * float(radius.max())))
     apart = bodies.position[other] - position[own]
@@ -83,14 +83,14 @@ def _avoiding(
     bodies: Bodies, movers: Ints, own: Ints, other: Ints, apart: Points, touch: Floats, gap: Floats
 ) -> Points:
     """Return the velocities that the movers choose, in view of their neighbours."""
-    desired, distance = bodies.wish[movers], np.abs(apart)
+    desired, distance = bodies.desired[movers], np.abs(apart)
     speed = np.abs(desired)
     way = desired / (speed + TINY)
     firsts = np.searchsorted(own, np.arange(len(movers)))
     # Everything is seen from the mover: the real part is ahead of it, the imaginary part to its left.
     frame, pace = way.conj()[own], speed[own]
     offset, theirs = apart * frame, bodies.velocity[other] * frame
-    their_way = direction(bodies.wish[other]) * frame
+    their_way = direction(bodies.desired[other]) * frame
     oncoming = np.maximum(-their_way.real, 0)
     fade = np.maximum(1 - np.maximum(gap, 0) / (REACH - 0.6), 0)
 
@@ -173,7 +173,7 @@ def _hold_back(
 def _turn(bodies: Bodies, movers: Ints, seconds: float) -> None:
     """Turn the movers. A body that is jostled keeps facing where it wants to go."""
     heading, gaze = bodies.heading[movers], bodies.gaze[movers]
-    velocity, desired = bodies.velocity[movers], bodies.wish[movers]
+    velocity, desired = bodies.velocity[movers], bodies.desired[movers]
     # One who turned to follow a push from the front would go on round in a full circle.
     way = direction(desired)
     pushed_back = way * np.minimum((velocity * way.conj()).real, 0)

@@ -57,7 +57,7 @@ def without_calibration_pose(clip: Clip) -> Clip:
     return replace(clip, rotations=clip.rotations[first:], translations=clip.translations[first:])
 
 
-def settled(readings: Sequence[Clip], hints: AnatomyHints) -> Clip:
+def normalised_capture(readings: Sequence[Clip], hints: AnatomyHints) -> Clip:
     """The capture with a standing rest pose, on the ground, starting at the origin and facing forward.
 
     `readings` are the same capture with each axis that may be up, the usual one first.

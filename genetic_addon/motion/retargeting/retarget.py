@@ -82,36 +82,36 @@ def retarget(
     return along_path(result, path)
 
 
-def carriers(anatomy: Anatomy) -> list[int]:
+def hip_joints(anatomy: Anatomy) -> list[int]:
     """The joints whose middle stands for the body: the tops of the legs, or else the hips."""
     return [leg.joints[0] for leg in anatomy.limbs_of("leg")] or [anatomy.base or 0]
 
 
 def _stance(skeleton: Skeleton, anatomy: Anatomy) -> Floats:
     """(3,): the place under the body at rest, at the height of the ankles."""
-    middle = skeleton.heads[carriers(anatomy)].mean(axis=0)
+    middle = skeleton.heads[hip_joints(anatomy)].mean(axis=0)
     ankles = [foot.parts["heel"].rest(skeleton)[2] for foot in find_feet(skeleton, anatomy)]
     return np.append(middle[:2], np.mean(ankles) if ankles else middle[2])
 
 
 def carried_path(clip: Clip, skeleton: Skeleton, anatomy: Anatomy, facing: Floats = IDENTITY) -> Floats:
-    """(frames, 3): where another body's `carriers` go, its steps and crouches in proportion to its legs."""
+    """(frames, 3): where another body's `hip_joints` go, its steps and crouches in proportion to its legs."""
     scale = leg_length(skeleton, anatomy) / leg_length(clip.skeleton, clip.anatomy)
-    path = clip.positions[:, carriers(clip.anatomy)].mean(axis=1)
+    path = clip.positions[:, hip_joints(clip.anatomy)].mean(axis=1)
     if anatomy.upright and clip.anatomy.upright:
         start, goal = _stance(clip.skeleton, clip.anatomy), _stance(skeleton, anatomy)
     else:
         # Animals stand with their legs bent, each in its own way, so only the change from rest carries over.
-        start = clip.skeleton.heads[carriers(clip.anatomy)].mean(axis=0)
-        goal = skeleton.heads[carriers(anatomy)].mean(axis=0)
+        start = clip.skeleton.heads[hip_joints(clip.anatomy)].mean(axis=0)
+        goal = skeleton.heads[hip_joints(anatomy)].mean(axis=0)
     start = start - ground_level(clip.skeleton, clip.anatomy) * UP
     goal = goal - ground_level(skeleton, anatomy) * UP
     return goal + scale * (path - start) @ facing.T
 
 
 def along_path(clip: Clip, path: Floats) -> Clip:
-    """The clip with its hips moved so that its `carriers` follow a (frames, 3) path."""
-    tops = carriers(clip.anatomy)
+    """The clip with its hips moved so that its `hip_joints` follow a (frames, 3) path."""
+    tops = hip_joints(clip.anatomy)
     above_all = set.intersection(*(set(ancestors(clip.skeleton, joint)) for joint in (*tops, clip.base)))
     mover = max(above_all, default=0)
     move = path - clip.positions[:, tops].mean(axis=1)

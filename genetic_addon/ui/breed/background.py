@@ -69,7 +69,7 @@ class GENETIC_OT_spawn_background(_Options, Job):
             **{name: getattr(self, name) for name in ("count", "bodies", "seed", "gap", "take")},
         )
         settings.seed = self.seed + 1
-        bodies = "1 body" if len(made.actors) == 1 else f"{len(made.actors)} bodies"
+        bodies = "1 body" if len(made.characters) == 1 else f"{len(made.characters)} bodies"
         self.say(f"{made.collection.name}: {counted(self.count, 'instance')} of {bodies}")
 
 

@@ -68,7 +68,7 @@ class GENETIC_OT_breed(_LitterOptions, inheritance.Adjustable, Job):
         made = yield from spawning.litter_steps(
             species_block, context.scene, couple, count=self.count, seed=self.seed
         )
-        viewport.present(context, made.actors)
+        viewport.present(context, made.characters)
         placement.select([], whole=False)  # None is chosen yet.
         self.say(f"{made.collection.name}: select those you like, and roll the rest again")
         litter.latest = made.collection
@@ -107,7 +107,9 @@ class GENETIC_OT_use_selected(Action):
 
     def run(self, context: Context) -> None:
         species_block, litter = species_block_in(context), context.scene.genetic.litter
-        characters = filter(None, map(character_objects.actor_of, context.view_layer.objects.selected))
+        characters = filter(
+            None, map(character_objects.owning_character, context.view_layer.objects.selected)
+        )
         ids = {character.id for character in characters if character.species_block == species_block}
         people = sorted(filter(None, map(state_in(context).person, ids)), key=lambda one: (one.sex, one.id))
         if not 1 <= len(people) <= 2:

@@ -49,8 +49,8 @@ class GENETIC_OT_spawn_family(_FamilyOptions, Job):
         couple = chosen_couple(settings.litter, state_of(species_block))
         numbers = {name: getattr(self, name) for name in _FAMILY}
         made = yield from spawning.family_steps(species_block, context.scene, couple, **numbers)
-        viewport.present(context, made.actors)
-        self.say(f"{made.collection.name}: {len(made.actors)} members")
+        viewport.present(context, made.characters)
+        self.say(f"{made.collection.name}: {len(made.characters)} members")
 
 
 class _CrowdOptions(PlacementOptions):
@@ -88,8 +88,8 @@ class GENETIC_OT_spawn_crowd(_CrowdOptions, Job):
             species_block_in(context), context.scene, chosen_layout(self, context), **numbers
         )
         settings.seed = self.seed + 1  # Or a second crowd would be the same people again.
-        viewport.present(context, made.actors, tilt=25)
-        self.say(f"Spawned {len(made.actors):,} with seed {self.seed}")
+        viewport.present(context, made.characters, tilt=25)
+        self.say(f"Spawned {len(made.characters):,} with seed {self.seed}")
 
 
 class GENETIC_OT_select_relatives(Action):

@@ -10,7 +10,7 @@ from ...scene.species import summary_of
 from ...scene.state import SpeciesState
 from ..common.panels import paragraph
 from ..common.state import required_character
-from .state import InFittingRoom, OnCharacter
+from .bases import InFittingRoom, OnCharacter
 
 
 class GENETIC_OT_set_expression(OnCharacter):

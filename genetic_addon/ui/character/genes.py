@@ -14,7 +14,7 @@ from ...scene.state import SpeciesState, cache_of
 from ..common.operators import Action
 from ..common.state import required_character, selected_characters, title
 from . import sliders
-from .state import InFittingRoom, OnCharacter
+from .bases import InFittingRoom, OnCharacter
 
 _LOCKS = "genetic_locks"
 """The scene's property that lists the features that Randomise leaves alone."""

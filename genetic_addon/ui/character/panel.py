@@ -16,7 +16,7 @@ from ..common.panels import big, paragraph
 from ..common.state import required_character, stored
 from ..species.parents import AGE_LIMITS, SEX_ITEMS
 from . import expressions, genes, sliders
-from .state import FittingTab, OnCharacter
+from .bases import FittingTab, OnCharacter
 
 
 def _detail(kind: Any, field: str, **options: Any) -> Any:

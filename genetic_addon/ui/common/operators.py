@@ -11,10 +11,10 @@ import bpy
 from bpy.types import Context, Event, Operator
 
 from ...diagnostics import Diagnostic, GeneticError, gathered, listening
-from ...jobs.paths import as_path
+from ...jobs.arguments import as_path
 from ...jobs.progress import Progress, Steps, finish
 from .. import upkeep
-from .state import active_character, passing, species_block_in
+from .state import active_character, species_block_in, transient
 
 _SLICE = 0.2
 """A modal job works for this many seconds before it lets Blender handle events."""
@@ -71,7 +71,7 @@ class Action(Operator):
 
     def done(self) -> set[str]:
         self._show_warnings()
-        passing.problem = ("", "")
+        transient.problem = ("", "")
         upkeep.sync()
         upkeep.redraw()
         return {"FINISHED"}
@@ -160,14 +160,14 @@ class Job(Action):
 
     def _advance(self) -> Progress:
         """Work for one slice, but stop at a new task, so that it is shown before it takes its seconds."""
-        end, task = time.monotonic() + _SLICE, passing.progress and passing.progress.task
+        end, task = time.monotonic() + _SLICE, transient.progress and transient.progress.task
         progress = next(self._steps)
         while progress.task == task and time.monotonic() < end:
             progress = next(self._steps)
         return progress
 
     def _show(self, context: Context, progress: Progress | None) -> None:
-        passing.progress = progress
+        transient.progress = progress
         if context.workspace:
             context.workspace.status_text_set(progress and f"{progress_text(progress)}    Esc stops")
         upkeep.redraw()

@@ -11,7 +11,7 @@ from bpy.types import Context, Panel, UILayout, UIList
 from ...diagnostics import GeneticError
 from ...scene.state import SpeciesState
 from .. import upkeep
-from .state import passing, peek_in, species_block_in
+from .state import peek_in, species_block_in, transient
 
 _LETTER = 6.4
 """A letter's mean width in pixels, at an interface scale of 1."""
@@ -40,8 +40,8 @@ class SpeciesTab(Tab):
     def draw(self, context: Context) -> None:
         layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        if self.topic and passing.problem[0] == self.topic:
-            paragraph(layout.box(), passing.problem[1], "ERROR", alert=True)
+        if self.topic and transient.problem[0] == self.topic:
+            paragraph(layout.box(), transient.problem[1], "ERROR", alert=True)
         try:
             state = peek_in(context)
             if state and upkeep.lists_are_current(context, state):

@@ -9,7 +9,7 @@ from bpy.props import EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Object, UILayout
 
 from ...blender.spawn import grounds
-from ...blender.spawn.character_objects import actor_of, is_spawned
+from ...blender.spawn.character_objects import is_spawned, owning_character
 from ...diagnostics import GeneticError
 from ...jobs import layouts
 from ...scene import spawning
@@ -74,7 +74,7 @@ def chosen_layout(options: Any, context: Context) -> spawning.Layout | None:
     ground = context.view_layer.objects.active
     if options.ground:
         ground = object_named(context, options.ground, _grounds(options, context, ""))
-    if ground is None or actor_of(ground):
+    if ground is None or owning_character(ground):
         raise GeneticError("There is nothing to stand on. Choose a curve or a mesh under Object.")
     if options.arrangement == "CURVE":
         return partial(layouts.along_path, splines=grounds.read_path(ground))

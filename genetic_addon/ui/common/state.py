@@ -33,7 +33,7 @@ class TransientState:
     after_edit: Callable[[], None] | None = None
 
 
-passing = TransientState()
+transient = TransientState()
 
 
 @contextlib.contextmanager
@@ -42,7 +42,7 @@ def errors_shown_in(topic: str) -> Iterator[None]:
     try:
         yield
     except GeneticError as error:
-        passing.problem = (topic, str(error))
+        transient.problem = (topic, str(error))
 
 
 def species_block_in(context: Context) -> Text | None:
@@ -62,7 +62,7 @@ def peek_in(context: Context) -> SpeciesState | None:
 
 
 def active_character(context: Context) -> CharacterObject | None:
-    character = character_objects.actor_of(context.view_layer.objects.active)
+    character = character_objects.owning_character(context.view_layer.objects.active)
     return character if character and character.linked else None
 
 
@@ -138,12 +138,12 @@ def stored(
         return empty.get(kind, 0) if value is None else value
 
     def put(self: Any, value: Any) -> None:
-        passing.problem = ("", "")
+        transient.problem = ("", "")
         with errors_shown_in(panel):
             if species_block := source(bpy.context):
                 write(self, species_block, tidy(value))
-        if passing.after_edit:
-            passing.after_edit()
+        if transient.after_edit:
+            transient.after_edit()
 
     return kind(get=get, set=put, options=set(), **options)
 

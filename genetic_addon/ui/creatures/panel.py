@@ -9,7 +9,7 @@ from bpy.types import Context, Event, UILayout
 from ...creatures.skeleton.design import PARENTS
 from ...diagnostics import GeneticError
 from ...jobs.hybrid.litter import match_steps
-from ...jobs.hybrid.parents import Source
+from ...jobs.hybrid.parents import ParentSource
 from ...jobs.progress import Steps
 from ...scene.hybrids import SceneLitter, reblended, scene_litter_steps
 from ...wording import listing
@@ -82,7 +82,7 @@ class GENETIC_OT_cross_creatures(CrossOptions, _CreatureJob):
         self.say(f"Made {listing(in_scene.rigs)} of {_parent_names((crossing.a, crossing.b))}")
 
 
-def _parent_names(sources: Iterable[Source]) -> str:
+def _parent_names(sources: Iterable[ParentSource]) -> str:
     return " and ".join(source.character or str(source) for source in sources)
 
 

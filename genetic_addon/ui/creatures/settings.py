@@ -15,8 +15,8 @@ from bpy.types import Context, Object, PropertyGroup
 from ...blender.read.clips import clip_names
 from ...blender.spawn.character_objects import is_spawned
 from ...creatures.skeleton.design import PARENTS
-from ...jobs.hybrid.litter import Crossing
-from ...jobs.hybrid.parents import Source, sample_source, source_of
+from ...jobs.hybrid.litter import HybridSettings
+from ...jobs.hybrid.parents import ParentSource, sample_source, source_of
 from ...wording import listing
 from ..common.state import completions, names_in, selected
 
@@ -79,9 +79,11 @@ def _factor(name: str, description: str, default: float) -> Any:
 
 
 class CrossOptions:
-    blend: _factor("Blend", "B's share in the motion", Crossing.blend)
+    blend: _factor("Blend", "B's share in the motion", HybridSettings.blend)
     proportions: _factor(
-        "Proportions", "How far a segment takes the proportions of the other parent's", Crossing.proportions
+        "Proportions",
+        "How far a segment takes the proportions of the other parent's",
+        HybridSettings.proportions,
     )
     mutations: IntProperty(
         name="Mutations", description="Segments to lengthen, shrink or repeat", min=0, soft_max=6
@@ -104,7 +106,7 @@ class GeneticCreatures(CrossOptions, PropertyGroup):
     segment_index: IntProperty(name="Segment", description="A part of either parent", min=0)
 
 
-def parents_in(context: Context, given: dict[str, str]) -> dict[str, Source]:
+def parents_in(context: Context, given: dict[str, str]) -> dict[str, ParentSource]:
     """Each parent as a script named it, or as the panel does; or else a selected rig, or a sample."""
     settings = settings_in(context)
     chosen = {name: getattr(settings, name).rig for name in PARENTS}
@@ -117,18 +119,18 @@ def parents_in(context: Context, given: dict[str, str]) -> dict[str, Source]:
         if given.get(name):
             sources[name] = source_of(given[name])
         elif rig or spare:
-            sources[name] = Source(None, (rig or spare.pop(0)).name)
+            sources[name] = ParentSource(None, (rig or spare.pop(0)).name)
         else:
             sources[name] = sample_source(_SAMPLES[name])
     return sources
 
 
-def crossing_of(context: Context, given: dict[str, str]) -> Crossing:
+def crossing_of(context: Context, given: dict[str, str]) -> HybridSettings:
     settings = settings_in(context)
     rows = [] if any(given.values()) else list(settings.segments)
     weights = {f"{p}:{row.name}": getattr(row, f"weight_{p}") for row in rows for p in PARENTS}
     sources = parents_in(context, given)
-    return Crossing(
+    return HybridSettings(
         a=sources["a"],
         b=sources["b"],
         actions_a=names_in(settings.a.actions),

@@ -10,10 +10,10 @@ from ...diagnostics import report
 from ...jobs.progress import Steps
 from ...scene import faces
 from ...scene.state import SpeciesState, cache_of
-from ..character.state import OnCharacter
+from ..character.bases import OnCharacter
 from ..common.operators import Job, needs_character
 from ..common.panels import SpeciesTab, big, paragraph
-from ..common.state import active_character, errors_shown_in, passing, required_character, title
+from ..common.state import active_character, errors_shown_in, required_character, title, transient
 
 
 def _mix(context: Context) -> dict[str, float]:
@@ -26,7 +26,7 @@ def _is_listed(context: Context) -> bool:
 
 
 def _preview(_: Any, context: Context) -> None:
-    passing.problem = ("", "")
+    transient.problem = ("", "")
     with errors_shown_in("faces"):
         if _is_listed(context):
             faces.show(required_character(context), _mix(context))

@@ -11,7 +11,7 @@ from ...blender.simulation import marks
 from ...diagnostics import GeneticError
 from ...formats.recipe import Recipe
 from ...formats.recipe.simulation import MOST_AGENTS, MOST_MINUTES, Settings
-from ...jobs.paths import as_path
+from ...jobs.arguments import as_path
 from ...jobs.progress import Steps
 from ...jobs.simulate.minds import with_mind
 from ...scene import simulating
@@ -20,7 +20,7 @@ from ...wording import counted
 from ..common import viewport
 from ..common.operators import PATH_OPTIONS, Action, Job, needs_object_mode, progress_text
 from ..common.panels import SpeciesTab, big, fact
-from ..common.state import passing, selected, selected_characters, species_block_in, tidy
+from ..common.state import selected, selected_characters, species_block_in, tidy, transient
 
 _MARKS: tuple[tuple[str, str, str, Any], ...] = (
     ("ground", "Ground", "Walked on: floors, slopes and stairs", "MESH_GRID"),
@@ -201,7 +201,7 @@ class GENETIC_PT_simulate(SpeciesTab):
         script = ("script",) if options.mind == "script" else ()
         for name in ("scope", *breeding, "seed", "minutes", "mind", *script):
             column.prop(options, name)
-        if progress := passing.progress:
+        if progress := transient.progress:
             big(layout).progress(text=progress_text(progress), factor=progress.done / max(progress.total, 1))
         else:
             big(layout).operator("genetic.simulate", icon="PLAY")

@@ -18,7 +18,7 @@ from ...jobs.simulate.village import import_annotations
 from ...life.village.institution import Offer
 from ..common.operators import Action
 from ..common.panels import paragraph
-from ..common.state import active_row, errors_shown_in, passing, tidy
+from ..common.state import active_row, errors_shown_in, tidy, transient
 from .village_bases import FromToml, OnScene, VillageTab
 
 _TOPIC = "village"
@@ -45,7 +45,7 @@ def _field(kind: Callable[..., Any], key: str, name: str, description: str, **op
         return ", ".join(map(str, value)) if key == "stands" else value
 
     def put(self: Any, value: Any) -> None:
-        passing.problem = ("", "")
+        transient.problem = ("", "")
         with errors_shown_in(_TOPIC):
             thing = _active(bpy.context)
             kept = list(smart_objects.offers_of(thing) if thing else ())
@@ -160,8 +160,8 @@ class GENETIC_PT_offers(VillageTab):
             pick.data_path, pick.value = "scene.genetic.village.offer_index", index
         buttons.operator("genetic.add_offer", text="", icon="ADD")
         buttons.operator("genetic.remove_offer", text="", icon="REMOVE")
-        if passing.problem[0] == _TOPIC:
-            paragraph(layout.box(), passing.problem[1], "ERROR", alert=True)
+        if transient.problem[0] == _TOPIC:
+            paragraph(layout.box(), transient.problem[1], "ERROR", alert=True)
         if active_row(kept, settings.offer_index):
             fields = layout.column()
             for key in ("action", "when", "then", "minutes", "capacity", "stands"):

@@ -6,7 +6,7 @@ from bpy.props import FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, PropertyGroup, UILayout
 
 from ...blender.storage import templates
-from ...blender.storage.take_store import Take
+from ...blender.storage.take_store import StoredTake
 from ..common.panels import fact
 from ..common.state import SHARE, species_block_in, title
 from .state import MotionAction, TakeTab, chosen_take, of_take, takes_in
@@ -72,10 +72,10 @@ class GENETIC_PT_blend(TakeTab):
     topic = "blend"
 
     @classmethod
-    def suits(cls, take: Take) -> bool:
+    def suits(cls, take: StoredTake) -> bool:
         return bool(take.blend)
 
-    def draw_take(self, layout: UILayout, context: Context, take: Take) -> None:
+    def draw_take(self, layout: UILayout, context: Context, take: StoredTake) -> None:
         motion, column = context.scene.genetic.motion, layout.column()
         names = {one.key: one.name for one in takes_in(context)}
         fact(column, "0 to 1", " to ".join(names[key] for key in take.blend))

@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup, UILayout
 
-from ...blender.storage.take_store import Take
+from ...blender.storage.take_store import StoredTake
 from ..common.panels import Rows
 from .state import MotionAction, TakeTab, chosen_take, draw_list, of_take
 
@@ -51,10 +51,10 @@ class GENETIC_PT_bone_map(TakeTab):
     topic = "bone_map"
 
     @classmethod
-    def suits(cls, take: Take) -> bool:
+    def suits(cls, take: StoredTake) -> bool:
         return not take.blend
 
-    def draw_take(self, layout: UILayout, context: Context, take: Take) -> None:
+    def draw_take(self, layout: UILayout, context: Context, take: StoredTake) -> None:
         draw_list(layout, context, "bone", 7)
         layout.operator("genetic.find_bone_map", icon="FILE_REFRESH")
 

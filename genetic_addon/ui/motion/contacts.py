@@ -5,16 +5,16 @@ from typing import Any
 from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup, UILayout
 
-from ...blender.storage.take_store import Take
+from ...blender.storage.take_store import StoredTake
 from ..common.panels import Rows, paragraph
 from .state import MotionAction, TakeTab, chosen_take, contacts_of, draw_list, span_end, spliced, to_seconds
 
 
 def _contact_end(end: int, **options: Any) -> Any:
-    def read(row: Any, take: Take) -> list[float]:
+    def read(row: Any, take: StoredTake) -> list[float]:
         return [share * take.found["seconds"] for share in contacts_of(take)[row.place][2:]]
 
-    def changes(row: Any, take: Take, span: tuple[float, float]) -> dict[str, Any]:
+    def changes(row: Any, take: StoredTake, span: tuple[float, float]) -> dict[str, Any]:
         contact = *contacts_of(take)[row.place][:2], *(time / take.found["seconds"] for time in span)
         return {"contacts": spliced(contacts_of(take), row.place, contact)}
 
@@ -94,7 +94,7 @@ class GENETIC_PT_contacts(TakeTab):
     bl_label = "Contacts"
     topic = "contacts"
 
-    def draw_take(self, layout: UILayout, context: Context, take: Take) -> None:
+    def draw_take(self, layout: UILayout, context: Context, take: StoredTake) -> None:
         buttons = draw_list(layout, context, "contact", 4)
         buttons.operator("genetic.add_contact", text="", icon="ADD")
         buttons.operator("genetic.remove_contact", text="", icon="REMOVE")

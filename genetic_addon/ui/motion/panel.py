@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProper
 from bpy.types import Context, PropertyGroup, Text, UILayout
 
 from ...blender.storage import take_store
-from ...blender.storage.take_store import Take
+from ...blender.storage.take_store import StoredTake
 from ...formats.recipe.takes import LONGEST_PERIOD, SHORTEST_PERIOD
 from ...jobs.progress import Steps
 from ...scene.playing import play_steps, players, solve_steps, stop
@@ -54,10 +54,10 @@ class GeneticTake(PropertyGroup):
 
 
 def _used_end(end: int, **options: Any) -> Any:
-    def changes(_: Any, take: Take, span: tuple[float, float]) -> dict[str, Any]:
+    def changes(_: Any, take: StoredTake, span: tuple[float, float]) -> dict[str, Any]:
         return {"span": None if span == (0.0, take.found["whole"]) else span}
 
-    def read(_: Any, take: Take) -> Any:
+    def read(_: Any, take: StoredTake) -> Any:
         return take.span or (0.0, take.found["whole"])
 
     return span_end(end, "timing", read, changes, "whole", **options)
@@ -234,7 +234,7 @@ class GENETIC_PT_timing(TakeTab):
     bl_label = "Timing"
     topic = "timing"
 
-    def draw_take(self, layout: UILayout, context: Context, take: Take) -> None:
+    def draw_take(self, layout: UILayout, context: Context, take: StoredTake) -> None:
         motion, found, column = context.scene.genetic.motion, take.found, layout.column()
         if not take.blend:
             fact(column, "Source", bpy.path.basename(take.file) or getattr(take.action, "name", "deleted"))

@@ -9,7 +9,7 @@ from bpy.types import Context, PropertyGroup, UILayout
 
 from ...blender.spawn import character_objects
 from ...blender.storage import templates
-from ...blender.storage.take_store import StoredPin, Take
+from ...blender.storage.take_store import StoredPin, StoredTake
 from ...diagnostics import GeneticError
 from ...wording import suggestion
 from ..common.panels import Rows, paragraph
@@ -17,15 +17,15 @@ from ..common.state import active_character, active_row, selected, species_block
 from .state import MotionAction, TakeTab, chosen_take, draw_list, of_take, span_end, spliced, to_seconds
 
 
-def _with_pin(row: Any, take: Take, **changes: Any) -> dict[str, Any]:
+def _with_pin(row: Any, take: StoredTake, **changes: Any) -> dict[str, Any]:
     return {"pins": spliced(take.pins, row.place, replace(take.pins[row.place], **changes))}
 
 
 def _pin_end(end: int, **options: Any) -> Any:
-    def read(row: Any, take: Take) -> tuple[float, float]:
+    def read(row: Any, take: StoredTake) -> tuple[float, float]:
         return take.pins[row.place].start, take.pins[row.place].stop
 
-    def changes(row: Any, take: Take, span: tuple[float, float]) -> dict[str, Any]:
+    def changes(row: Any, take: StoredTake, span: tuple[float, float]) -> dict[str, Any]:
         return _with_pin(row, take, start=span[0], stop=span[1])
 
     return span_end(end, "pins", read, changes, "seconds", **options)
@@ -139,7 +139,7 @@ class GENETIC_PT_pins(TakeTab):
     bl_label = "Pins"
     topic = "pins"
 
-    def draw_take(self, layout: UILayout, context: Context, take: Take) -> None:
+    def draw_take(self, layout: UILayout, context: Context, take: StoredTake) -> None:
         buttons = draw_list(layout, context, "pin", 2)
         buttons.operator("genetic.add_pin", text="", icon="ADD")
         buttons.operator("genetic.remove_pin", text="", icon="REMOVE")

@@ -8,11 +8,11 @@ import bpy
 from bpy.props import FloatProperty, StringProperty
 from bpy.types import Context, Event, Menu
 
-from ...blender.animation.curves import FITTED
+from ...blender.animation.curves import ADAPTED
 from ...blender.read.clips import has_clip
 from ...blender.spawn import character_objects
 from ...blender.storage import templates
-from ...blender.storage.take_store import Take
+from ...blender.storage.take_store import StoredTake
 from ...diagnostics import GeneticError
 from ...jobs.progress import Steps
 from ...scene.takes import add_action_steps, add_blend_steps, add_file_steps
@@ -27,13 +27,13 @@ class _Adding(MotionAction, Job):
     def obstacle(cls, context: Context) -> str:
         return Job.obstacle(context)
 
-    def show(self, context: Context, added: Sequence[Take]) -> None:
+    def show(self, context: Context, added: Sequence[StoredTake]) -> None:
         context.scene.genetic.motion.take_index = len(takes_in(context)) - len(added)
         self.say(f"Added {added[0].name}" if len(added) == 1 else f"Added {len(added)} takes")
 
 
 def _actions(self: Any, context: Context, text: str) -> list[str]:
-    return [action.name for action in bpy.data.actions if FITTED not in action]
+    return [action.name for action in bpy.data.actions if ADAPTED not in action]
 
 
 def _rigs(self: Any, context: Context, text: str) -> list[str]:

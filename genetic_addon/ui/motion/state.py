@@ -11,7 +11,7 @@ from bpy.types import Context, UILayout
 
 from ...blender.animation.curves import scene_rate
 from ...blender.storage import take_store
-from ...blender.storage.take_store import Take
+from ...blender.storage.take_store import StoredTake
 from ...diagnostics import GeneticError
 from ...scene.state import SpeciesState
 from ...scene.takes import change_take
@@ -21,7 +21,7 @@ from ..common.panels import SpeciesTab
 from ..common.state import species_block_in, stored
 
 
-def takes_in(context: Context) -> list[Take]:
+def takes_in(context: Context) -> list[StoredTake]:
     species_block = species_block_in(context)
     return take_store.load(species_block) if species_block else []
 
@@ -32,7 +32,7 @@ def chosen_take(context: Context) -> Any:
     return takes[min(context.scene.genetic.motion.take_index, len(takes) - 1)] if takes else None
 
 
-def contacts_of(take: Take) -> Sequence[Sequence[Any]]:
+def contacts_of(take: StoredTake) -> Sequence[Sequence[Any]]:
     return take.found["contacts"] if take.contacts is None else take.contacts
 
 
@@ -50,8 +50,8 @@ def to_seconds(frame: int, longest: float) -> float:
 def of_take(
     kind: Callable[..., Any],
     panel: str,
-    read: Callable[[Any, Take], Any],
-    changes: Callable[[Any, Take, Any], dict[str, Any]],
+    read: Callable[[Any, StoredTake], Any],
+    changes: Callable[[Any, StoredTake, Any], dict[str, Any]],
     **options: Any,
 ) -> Any:
     """A property of the chosen take. `read` and `changes` first get the property's owner."""
@@ -79,7 +79,7 @@ def span_end(
     `read` and `changes` are as for `of_take`, with the whole span. It ends by `take.found[limit]`.
     """
 
-    def moved(owner: Any, take: Take, frame: int) -> dict[str, Any]:
+    def moved(owner: Any, take: StoredTake, frame: int) -> dict[str, Any]:
         (start, stop), time = read(owner, take), to_seconds(frame, take.found[limit])
         # An end that passes the other takes it along.
         return changes(owner, take, (min(start, time), time) if end else (time, max(stop, time)))
@@ -142,7 +142,7 @@ def needs_take(context: Context) -> str:
 class MotionAction(Action):
     """An operator on the chosen take, which refreshes the lists when it is done."""
 
-    needs: ClassVar[tuple[Callable[[Take], object], str]] = (lambda take: True), ""
+    needs: ClassVar[tuple[Callable[[StoredTake], object], str]] = (lambda take: True), ""
     """What must be true of the chosen take, and what to say if it is not."""
 
     @classmethod
@@ -168,14 +168,14 @@ class TakeTab(SpeciesTab):
         return not needs_take(context) and cls.suits(chosen_take(context))
 
     @classmethod
-    def suits(cls, take: Take) -> bool:
+    def suits(cls, take: StoredTake) -> bool:
         return True
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         if rows_are_current(context):
             self.draw_take(layout, context, chosen_take(context))
 
-    def draw_take(self, layout: UILayout, context: Context, take: Take) -> None:
+    def draw_take(self, layout: UILayout, context: Context, take: StoredTake) -> None:
         raise NotImplementedError
 
 

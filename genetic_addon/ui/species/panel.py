@@ -18,7 +18,7 @@ from ...wording import counted, listing
 from ..common import viewport
 from ..common.operators import Action, FileAction, Job, needs_object_mode, progress_text
 from ..common.panels import SpeciesTab, big, fact, paragraph
-from ..common.state import passing, selected, species_block_in
+from ..common.state import selected, species_block_in, transient
 
 _MOST_NOTES = 12
 
@@ -52,7 +52,7 @@ class GENETIC_OT_make_species(Job):
         return "" if bpy.data.meshes else "There is no character in this file. Import one, or load the sample"
 
     def steps(self, context: Context) -> Steps[None]:
-        sources = templates.chosen_figures(selected(context))
+        sources = templates.chosen_characters(selected(context))
         species_block = yield from species.make_species_steps(sources, context.scene, Recipe())
         context.scene.genetic.species = species_block
         state = state_of(species_block)
@@ -131,7 +131,7 @@ class GENETIC_OT_load_recipe(FileAction, Action):
         if species_block := species_block_in(context):
             finish(species.refresh_steps(species_block, scene, recipe))
         else:
-            sources = templates.chosen_figures(selected(context))
+            sources = templates.chosen_characters(selected(context))
             scene.genetic.species = finish(species.make_species_steps(sources, scene, recipe))
         self.say(f"Loaded {self.path().name}")
 
@@ -173,7 +173,7 @@ class GENETIC_PT_species(SpeciesTab):
 
     def draw(self, context: Context) -> None:
         layout = self.layout
-        if progress := passing.progress:
+        if progress := transient.progress:
             layout.progress(text=progress_text(progress), factor=progress.done / max(progress.total, 1))
         elif species_block_in(context):  # In the bar's place, so that no panel jumps.
             row = layout.row(align=True)

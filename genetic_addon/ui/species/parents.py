@@ -81,7 +81,7 @@ class GENETIC_OT_register_parent(Job):
         given = {"name": self.name.strip(), "sex": self.sex, "age": self.age, "group": self.group}
         details = {name: value for name, value in given.items() if value not in ("", "auto", 0)}
         scene, species_block, ids = context.scene, species_block_in(context), []
-        sources = templates.chosen_figures(selected(context))
+        sources = templates.chosen_characters(selected(context))
         spawned = selected_characters(context, species_block)
         if not sources and not spawned:
             raise GeneticError("Nothing selected is a character of this species. Select its mesh or its rig.")
@@ -126,7 +126,7 @@ class GENETIC_OT_update_parent(_OnParent, Job):
         species_block, row = species_block_in(context), _active_parent(context)
         own = (one for one in character_objects.all_characters() if not one.linked)
         models = [one.rig for one in own if (one.species_block, one.id) == (species_block, row.id)]
-        if not (sources := templates.chosen_figures(models[:1]) if models else []):
+        if not (sources := templates.chosen_characters(models[:1]) if models else []):
             raise GeneticError(
                 f"{row.name} has no model in this scene. Change it in the Fitting Room instead."
             )
@@ -145,7 +145,7 @@ class GENETIC_OT_show_parent(_OnParent, Job):
             placement.select(found, whole=True)
         else:
             spawned = yield from spawning.row_steps(species_block, context.scene, [row.id], row.name)
-            viewport.present(context, spawned.actors)
+            viewport.present(context, spawned.characters)
 
 
 class GENETIC_UL_parents(Rows):

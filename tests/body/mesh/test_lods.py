@@ -9,7 +9,7 @@ from genetic_addon.body.mesh.surface import face_normals
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.loaded_species import load_species
 from support.data import real
-from support.export import imported, person, pressed
+from support.export import exporter_of, imported, person
 from support.sdk import farthest, open_in_sdk
 from support.toy import make_toy, species_of_scene
 
@@ -40,7 +40,7 @@ def levels(exporter, index):
 
 def test_each_level_has_its_share_of_the_triangles_and_moves_as_the_character_does(loaded, tmp_path):
     scenes = len(bpy.data.scenes), len(bpy.data.meshes)
-    exporter = pressed(loaded, PEOPLE, tmp_path, engine="unity", lods=(0.6, 0.3))
+    exporter = exporter_of(loaded, PEOPLE, tmp_path, engine="unity", lods=(0.6, 0.3))
     assert (len(bpy.data.scenes), len(bpy.data.meshes)) == scenes
     for name in exporter.files:
         opened = open_in_sdk(tmp_path / name)
@@ -58,7 +58,7 @@ def test_each_level_has_its_share_of_the_triangles_and_moves_as_the_character_do
 
 
 def test_unreal_gets_the_levels_in_groups_and_in_order(loaded, tmp_path):
-    exporter = pressed(loaded, PEOPLE[:1], tmp_path, engine="unreal", lods=(0.6, 0.3), atlas=True)
+    exporter = exporter_of(loaded, PEOPLE[:1], tmp_path, engine="unreal", lods=(0.6, 0.3), atlas=True)
     opened = open_in_sdk(tmp_path / exporter.files[0])
     children = [opened.gltf["nodes"][index]["name"] for index in opened.nodes["Body"]["children"]]
     assert children == list(opened.meshes) == ["Body_LOD0", "Body_LOD1", "Body_LOD2"]
@@ -66,7 +66,7 @@ def test_unreal_gets_the_levels_in_groups_and_in_order(loaded, tmp_path):
 
 
 def test_godot_gets_a_file_for_each_level(loaded, tmp_path):
-    exporter = pressed(loaded, PEOPLE[:1], tmp_path, engine="godot", lods=(0.5,))
+    exporter = exporter_of(loaded, PEOPLE[:1], tmp_path, engine="godot", lods=(0.5,))
     assert exporter.character(0).entry["lod_files"] == ["Ada.LOD1.fbx"]
     full, coarse = open_in_sdk(tmp_path / "Ada.fbx"), open_in_sdk(tmp_path / "Ada.LOD1.fbx")
     assert list(coarse.meshes) == [f"{name}_LOD1" for name in full.meshes] and coarse.bones == full.bones
@@ -76,7 +76,7 @@ def test_godot_gets_a_file_for_each_level(loaded, tmp_path):
 
 def test_flat_faces_stay_flat_and_face_their_own_way(scene):
     make_toy(wardrobe=False).body.data.shade_flat()
-    coarse = levels(pressed(species_of_scene(), [person("Ada")], lods=(0.4,)), 0)["Body"][1]
+    coarse = levels(exporter_of(species_of_scene(), [person("Ada")], lods=(0.4,)), 0)["Body"][1]
     normals = coarse.normals[coarse.triangles]
     assert np.ptp(normals, axis=1).max() < 1e-6
     agreement = (normals[:, 0] * face_normals(coarse.positions[coarse.corners[coarse.triangles]])).sum(axis=1)
@@ -95,7 +95,7 @@ def test_on_a_real_character_seams_hold_and_skin_stays_under_the_clothes(scene):
     loaded = load_species(Recipe(source=real("makehuman/base.blend")))
     outfits = [option.name for option in loaded.species.genes["outfit"].options]
     people = [person(name, ("female", "male")[n % 2], outfit=name) for n, name in enumerate(outfits)]
-    exporter = pressed(loaded, people, lods=(0.5, 0.2))
+    exporter = exporter_of(loaded, people, lods=(0.5, 0.2))
     for index in range(len(people)):
         parts = levels(exporter, index)
         outfit = next(own for name, own in parts.items() if name.startswith("Outfit"))

@@ -9,9 +9,9 @@ from mathutils import Matrix
 
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.fbx import scene as fbx_scene
-from genetic_addon.motion.adaptation import fit, prepare
+from genetic_addon.motion.adaptation import adapt, prepare_clip
 from genetic_addon.motion.cycles import analysed
-from support.export import imported, person, pressed, shown
+from support.export import exporter_of, imported, person, shown
 from support.motion import played_in_sdk, walk
 from support.sdk import farthest, open_in_sdk
 from support.toy import evaluated, make_toy, species_of_scene
@@ -35,7 +35,7 @@ def placed(points, place, heading):
 @pytest.mark.parametrize("reader", ["sdk", "ufbx", "python"])
 @pytest.mark.parametrize("engine", ["", "unreal"])
 def test_everyone_stands_at_their_place_with_their_heading(loaded, tmp_path, engine, reader):
-    exporter, path = pressed(loaded, PEOPLE, engine=engine), tmp_path / "scene.fbx"
+    exporter, path = exporter_of(loaded, PEOPLE, engine=engine), tmp_path / "scene.fbx"
     path.write_bytes(exporter.scene(PLACEMENTS))
     read = open_in_sdk(path) if reader == "sdk" else imported(path, reader)
     for name, (index, place, heading) in zip(NAMES, PLACEMENTS, strict=True):
@@ -46,11 +46,11 @@ def test_everyone_stands_at_their_place_with_their_heading(loaded, tmp_path, eng
 
 
 def test_one_take_moves_each_ones_own_bones_and_blend_shapes(loaded, tmp_path):
-    exporter, walking = pressed(loaded, PEOPLE), prepare(analysed(walk()), loaded.template)
+    exporter, walking = exporter_of(loaded, PEOPLE), prepare_clip(analysed(walk()), loaded.template)
     members = []
     for index, place, heading in PLACEMENTS:
         member = exporter.scene_character(index)
-        clip = fit(walking, member.character.skeleton).clip
+        clip = adapt(walking, member.character.skeleton).clip
         smile = np.clip(np.linspace(-1, 2, len(clip)), 0, 1) / (index + 1)
         members.append(replace(member, place=place, heading=heading, clip=clip, weights={"Smile": smile}))
     (tmp_path / "scene.fbx").write_bytes(fbx_scene.encode_scene(exporter.writer, iter(members), "Life"))
@@ -71,7 +71,7 @@ def test_one_take_moves_each_ones_own_bones_and_blend_shapes(loaded, tmp_path):
 
 
 def test_a_scene_too_big_for_the_format_is_refused(loaded, monkeypatch):
-    exporter = pressed(loaded, PEOPLE)
+    exporter = exporter_of(loaded, PEOPLE)
     monkeypatch.setattr(fbx_scene, "MOST_BYTES", len(exporter.scene(PLACEMENTS[:1])))
     with pytest.raises(GeneticError, match="Put fewer"):
         exporter.scene(PLACEMENTS)

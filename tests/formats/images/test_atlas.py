@@ -10,7 +10,7 @@ from PIL import Image
 
 from genetic_addon.formats.images.png import Strip, stacked_png
 from genetic_addon.math3d.colour import encode
-from support.export import imported, paint, person, plain, pressed
+from support.export import exporter_of, imported, paint, person, plain
 from support.sdk import farthest, open_in_sdk
 from support.toy import make_toy, shader, species_of_scene
 
@@ -70,8 +70,8 @@ def samples(opened, texture="baseColorTexture"):
 
 
 def test_one_mesh_and_material_show_what_the_parts_did(loaded, tmp_path):
-    plain_press = pressed(loaded, PEOPLE, tmp_path / "plain")
-    exporter = pressed(loaded, PEOPLE, tmp_path / "atlas", atlas=True)
+    plain_press = exporter_of(loaded, PEOPLE, tmp_path / "plain")
+    exporter = exporter_of(loaded, PEOPLE, tmp_path / "atlas", atlas=True)
     assert not set(exporter.shared) & set(plain_press.shared)
     for name in exporter.files:
         apart, joined = (open_in_sdk(tmp_path / folder / name) for folder in ("plain", "atlas"))
@@ -90,7 +90,7 @@ def test_one_mesh_and_material_show_what_the_parts_did(loaded, tmp_path):
 
 
 def test_ufbx_takes_the_atlas_for_colour_and_alpha_and_not_for_glass(loaded, tmp_path):
-    exporter = pressed(loaded, PEOPLE[:1], tmp_path, atlas=True)
+    exporter = exporter_of(loaded, PEOPLE[:1], tmp_path, atlas=True)
     (material,) = imported(tmp_path / exporter.files[0])["Body"].data.materials
     inputs = shader(material).inputs
     assert inputs["Base Color"].links[0].from_node.image.colorspace_settings.name == "sRGB"
@@ -99,7 +99,7 @@ def test_ufbx_takes_the_atlas_for_colour_and_alpha_and_not_for_glass(loaded, tmp
 
 def test_those_who_look_alike_share_an_image(loaded):
     twins = [person(name, leg_length=length) for name, length in (("Ada", -1.0), ("Eva", 1.0))]
-    assert sum("atlas" in path for path in pressed(loaded, [*twins, PEOPLE[1]], atlas=True).shared) == 2
+    assert sum("atlas" in path for path in exporter_of(loaded, [*twins, PEOPLE[1]], atlas=True).shared) == 2
 
 
 @pytest.mark.parametrize("channels", [3, 4])

@@ -12,11 +12,11 @@ import pytest
 
 from genetic_addon.formats.images import textures
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.breed import bred
+from genetic_addon.jobs.breed import population_for
 from genetic_addon.jobs.export.exporter import People
 from genetic_addon.version import VERSION
 from support.data import ROOT
-from support.export import files_of, paint, person, plain, pressed
+from support.export import exporter_of, files_of, paint, person, plain
 from support.toy import make_toy, species_of_scene
 
 EVERYTHING = {"engine": "godot", "lods": (0.5,), "atlas": True}
@@ -43,7 +43,7 @@ def loaded():
 
 @pytest.fixture(scope="module")
 def people(loaded):
-    population = bred(loaded, Recipe(count=70))
+    population = population_for(loaded, Recipe(count=70))
     return People(population, population.characters)
 
 
@@ -53,14 +53,14 @@ def digests(exporter):
 
 
 def test_people_are_those_of_the_population(loaded, people):
-    population = bred(loaded, Recipe(count=70))
+    population = population_for(loaded, Recipe(count=70))
     wanted = population.individuals(population.characters)
     assert list(people) == wanted and people[-1] == wanted[-1] and list(people[60:68]) == wanted[60:68]
 
 
 @pytest.mark.parametrize("settings", [{}, pytest.param(EVERYTHING, marks=pytest.mark.slow)])
 def test_another_process_without_blender_gives_the_same_files_in_another_order(loaded, people, settings):
-    exporter = pressed(loaded, people[:6], **settings)
+    exporter = exporter_of(loaded, people[:6], **settings)
     worker = subprocess.run(
         [sys.executable, "-c", WORKER],
         input=pickle.dumps(exporter),
@@ -74,7 +74,7 @@ def test_another_process_without_blender_gives_the_same_files_in_another_order(l
 
 @pytest.mark.parametrize("settings", [{}, EVERYTHING])
 def test_a_larger_crowd_outdates_nothing(loaded, people, settings):
-    few, many = (digests(pressed(loaded, people[:count], **settings)) for count in (3, 70))
+    few, many = (digests(exporter_of(loaded, people[:count], **settings)) for count in (3, 70))
     assert few.items() < many.items()
 
 
@@ -83,15 +83,15 @@ def test_a_larger_crowd_outdates_nothing(loaded, people, settings):
 def test_a_digest_changes_whenever_its_file_does(loaded, people, atlas):
     three = list(people[:3])
     paler = replace(three[0], genes=three[0].genes | {"skin_colour": (0.9, 0.8, 0.7)})
-    before = pressed(loaded, three, atlas=atlas)
+    before = exporter_of(loaded, three, atlas=atlas)
     files, known = files_of(before), digests(before)
     for after in (
-        pressed(loaded, [paler, *three[1:]], atlas=atlas),
-        pressed(loaded, [replace(three[0], age=5), *three[1:]], atlas=atlas),
-        pressed(loaded, three[::-1], atlas=atlas),
-        pressed(loaded, three, atlas=atlas, shape_keys=False),
-        pressed(loaded, three, atlas=atlas, engine="unreal"),
-        pressed(painted_species(200, 180, 100), three, atlas=atlas),
+        exporter_of(loaded, [paler, *three[1:]], atlas=atlas),
+        exporter_of(loaded, [replace(three[0], age=5), *three[1:]], atlas=atlas),
+        exporter_of(loaded, three[::-1], atlas=atlas),
+        exporter_of(loaded, three, atlas=atlas, shape_keys=False),
+        exporter_of(loaded, three, atlas=atlas, engine="unreal"),
+        exporter_of(painted_species(200, 180, 100), three, atlas=atlas),
     ):
         changed = [path for path, data in files_of(after).items() if files.get(path) != data]
         assert changed and all(digests(after)[path] != known.get(path) for path in changed)
@@ -100,7 +100,7 @@ def test_a_digest_changes_whenever_its_file_does(loaded, people, atlas):
 def test_no_image_is_encoded_until_it_is_asked_for(loaded, monkeypatch):
     encoded = []
     monkeypatch.setattr(textures, "encode_png", encoded.append)
-    exporter = pressed(loaded, [person("Ada", skin_colour=(0.2, 0.1, 0.05)), person("Eva")])
+    exporter = exporter_of(loaded, [person("Ada", skin_colour=(0.2, 0.1, 0.05)), person("Eva")])
     digests(exporter), exporter.character(0)
     assert len(exporter.shared) == 2 and not encoded
     exporter.shared_file(exporter.shared[0])

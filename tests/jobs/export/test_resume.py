@@ -11,7 +11,7 @@ from genetic_addon.api import verify
 from genetic_addon.cli import main
 from genetic_addon.diagnostics import listening
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.breed import bred
+from genetic_addon.jobs.breed import population_for
 from genetic_addon.jobs.export.crowd import export_steps
 from genetic_addon.jobs.export.exporter import CrowdExporter
 from genetic_addon.jobs.progress import finish
@@ -27,7 +27,7 @@ def steps():
 
     def steps(out, count=6, entries=None, extras=None, **settings):
         recipe = Recipe(count=count, **settings)
-        population = bred(loaded, recipe)
+        population = population_for(loaded, recipe)
         return export_steps(
             loaded, population, population.characters, recipe, out, entries=entries, extras=extras
         )

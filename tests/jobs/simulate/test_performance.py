@@ -12,7 +12,7 @@ from genetic_addon.blender.storage import species_store
 from genetic_addon.body.mesh.static_meshes import StaticMeshes
 from genetic_addon.diagnostics import listening
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs.breed import bred
+from genetic_addon.jobs.breed import population_for
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.simulate.engine_recording import recording_files
@@ -32,7 +32,7 @@ def performed(source, height=slope, pace=1.0):
     """One walks, and the other drinks and smiles."""
     recipe = Recipe(source=source, count=2)
     loaded = load_species(recipe)
-    population = bred(loaded, recipe)
+    population = population_for(loaded, recipe)
     record = scripted(
         population.individuals(population.characters),
         5,
@@ -154,7 +154,9 @@ def test_spawned_characters_play_themselves_and_stopping_changes_nothing(show, s
     finish(bake_steps(show, scene))
     species_block = species_store.species_blocks()[0]
     character_objects.remove_characters(character_objects.spawned(species_block))
-    spawned = finish(crowd_steps(species_block, scene, None, count=2, generations=1, seed=1, gap=1)).actors
+    spawned = finish(
+        crowd_steps(species_block, scene, None, count=2, generations=1, seed=1, gap=1)
+    ).characters
     spawned[0].rig.keyframe_insert("location")
     own, before = spawned[0].rig.animation_data.action, inventory()
     steps = bake_steps(show, scene)
@@ -197,7 +199,7 @@ def test_the_exported_scene_plays_the_same_in_the_sdk(show, scene, tmp_path):
         scene.frame_set(frame + 1)
         meshes, keys = posed_in_sdk(opened, frame)
         for rig in rigs:
-            name, character = f"{rig.name.replace(' ', '_')}_Body", character_objects.actor_of(rig)
+            name, character = f"{rig.name.replace(' ', '_')}_Body", character_objects.owning_character(rig)
             assert farthest(meshes[name], shown(parts(character)["Body"])) < 0.004
             assert keys[name]["Smile"] == pytest.approx(rig.get("face:Smile", 0), abs=0.005)
     assert keys[name]["Smile"] == pytest.approx(0.8, abs=1e-3)

@@ -8,7 +8,7 @@ from genetic_addon.formats.bvh import read_bvh
 from genetic_addon.formats.fbx.writer import FbxWriter
 from genetic_addon.formats.images.textures import TextureLibrary
 from genetic_addon.formats.recipe import recipe_from_data
-from genetic_addon.jobs.breed import bred
+from genetic_addon.jobs.breed import population_for
 from genetic_addon.jobs.takes.loading import load_takes
 from genetic_addon.motion.clip import at_rate
 from support.data import real
@@ -34,7 +34,7 @@ def crowd():
         }
     )
     loaded = base_stock()
-    population = bred(loaded, recipe)
+    population = population_for(loaded, recipe)
     people = sorted(population.individuals(population.characters), key=lambda person: person.age)
     bodies = [develop(loaded.compiled, person.genes, person.sex, person.age) for person in people]
     adults = [body for body, person in zip(bodies, people, strict=True) if person.age >= 18]

@@ -13,7 +13,7 @@ from genetic_addon.life.locomotion.movement import Repertoire, move
 from genetic_addon.life.locomotion.rules import GaitRule, Rules
 from genetic_addon.life.record import Act
 from genetic_addon.math3d.vectors import norms
-from genetic_addon.motion.adaptation import scaled
+from genetic_addon.motion.adaptation import scaled_to
 from genetic_addon.motion.clip import moved
 from genetic_addon.motion.cycles import analysed
 from genetic_addon.motion.feet import leg_length
@@ -114,7 +114,7 @@ def test_an_act_blends_in_and_is_over_when_the_agent_leaves():
 
 
 def test_a_child_sits_on_the_seat_and_not_in_it():
-    child = scaled(CROUCH, replace(RIG, heads=RIG.heads / 2, tails=RIG.tails / 2))
+    child = scaled_to(CROUCH, replace(RIG, heads=RIG.heads / 2, tails=RIG.tails / 2))
     own = Repertoire(child.skeleton, child.anatomy, idle_loop(child), [], {"Sit": seated_loop(child, CROUCH)})
     hips = played(steady(), own=own, acts=[(Act(-9, np.inf, "Sit"),)])[:, 1, 2]
     assert hips == pytest.approx(CROUCH.positions[0, 1, 2], abs=0.06)

@@ -80,7 +80,7 @@ def test_the_plain_reference_takes_the_same_steps(gate):
     simulation = Simulation(gate, people(80, family=2), minds, 60, starts=starts)
     simulation.advance(190)
     bodies = simulation.bodies
-    bodies.awake[:4], bodies.velocity[:4], bodies.wish[:4] = False, 0, 0
+    bodies.awake[:4], bodies.velocity[:4], bodies.desired[:4] = False, 0, 0
     plain, before = steering_reference.from_arrays(bodies), bodies.position.copy()
     for number in range(8):
         steering.step(bodies, np.flatnonzero(bodies.awake), gate.terrain, 0.1)

@@ -7,15 +7,15 @@ import pytest
 from genetic_addon.blender.spawn import expressions
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.scene import faces
-from support.spawned import actors, choose, parts, shown, species_block
+from support.spawned import choose, parts, shown, spawned_characters, species_block
 
 
 @pytest.fixture
 def character(addon, toy):
     addon.spawn_crowd(count=1)
-    choose(actors()[0].rig)
+    choose(spawned_characters()[0].rig)
     addon.mix_faces()
-    return actors()[0]
+    return spawned_characters()[0]
 
 
 def test_a_mix_shows_at_once_and_can_be_saved_and_removed(addon, character, scene):

@@ -9,7 +9,7 @@ from genetic_addon.blender.simulation.marks import marked
 from genetic_addon.blender.simulation.read_set import read_set
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.scene.simulating import _with_bystanders, own_crowd, simulate_scene_steps
-from support.spawned import actors, choose, inventory, species_block
+from support.spawned import choose, inventory, spawned_characters, species_block
 
 
 @pytest.fixture
@@ -45,13 +45,13 @@ def test_stopping_a_simulation_changes_nothing(yard, scene):
     before = inventory()
     next(progress for progress in steps if progress.task == "Simulating")
     steps.close()
-    assert inventory() == before and not actors()
+    assert inventory() == before and not spawned_characters()
 
 
 @pytest.mark.slow
 def test_a_spawned_crowd_sets_off_from_where_it_stands_at_any_frame(yard, addon, scene, tmp_path):
     addon.spawn_crowd(count=2)
-    rigs = [character.rig for character in actors()]
+    rigs = [character.rig for character in spawned_characters()]
     for rig, x in zip(rigs, (-5, 3), strict=True):
         rig.location = (x, -4, 0)
     # Left from a village that was baked before, in a scene whose units were then turned off.
@@ -63,7 +63,7 @@ def test_a_spawned_crowd_sets_off_from_where_it_stands_at_any_frame(yard, addon,
         scene.frame_set(scene.frame_start)
         assert [rig.location.x for rig in rigs] == pytest.approx([-5, 3], abs=0.02)
         scene.frame_set(scene.frame_end)
-        assert all(rig.location.y > -3 for rig in rigs) and len(actors()) == 2
+        assert all(rig.location.y > -3 for rig in rigs) and len(spawned_characters()) == 2
         assert "genetic_life" not in rigs[0]
     assert (
         len(json.loads((tmp_path / "life.json").read_text())["agents"]) == 2
@@ -75,12 +75,14 @@ def test_a_spawned_crowd_sets_off_from_where_it_stands_at_any_frame(yard, addon,
 def test_a_new_crowd_replaces_the_one_that_was_simulated_before(yard, addon, tmp_path):
     addon.simulate(count=3, minutes=0.03)
     addon.simulate(count=2, seed=2, directory=str(tmp_path))
-    assert len(actors()) == len(json.loads((tmp_path / "crowd.json").read_text())["characters"]) == 2
+    assert (
+        len(spawned_characters()) == len(json.loads((tmp_path / "crowd.json").read_text())["characters"]) == 2
+    )
 
 
 def test_characters_that_are_not_simulated_become_obstacles(yard, addon, scene):
     addon.spawn_crowd(count=2)
-    walker, bystander = actors()
+    walker, bystander = spawned_characters()
     bystander.rig.location = (3, 4, 0)
     posts = _with_bystanders(read_set(scene)[0], scene, {walker.id}).obstacles
     assert posts[..., :2].mean(axis=(0, 1)) == pytest.approx([3, 4])
@@ -88,7 +90,7 @@ def test_characters_that_are_not_simulated_become_obstacles(yard, addon, scene):
 
 def test_a_family_tree_is_not_taken_for_the_crowd(yard, addon, scene):
     addon.spawn_crowd(count=2)
-    crowd = actors()
+    crowd = spawned_characters()
     choose()
     addon.spawn_family(generations=2, children=1)
-    assert set(own_crowd(species_block(), scene)) == set(crowd) < set(actors())
+    assert set(own_crowd(species_block(), scene)) == set(crowd) < set(spawned_characters())

@@ -9,7 +9,7 @@ from benchmarks.village_minds import live
 from genetic_addon.blender.simulation.read_set import read_set
 from genetic_addon.blender.simulation.smart_objects import INSTITUTION, OFFERS, offers_of
 from genetic_addon.life.village.institution import Offer
-from genetic_addon.ui.common.state import passing
+from genetic_addon.ui.common.state import transient
 from genetic_addon.ui.life.village import GENETIC_PT_villager
 from support.village import SAMPLES, URUK, agents, scenery, village
 
@@ -28,7 +28,7 @@ def test_an_object_is_annotated_in_the_panel_and_a_villager_uses_it(addon, scene
     settings.action, settings.then, settings.clip = "Splash", "thirst = 0", "Drink"
     settings.capacity, settings.stands, settings.minutes = 1, "0", 0.1
     settings.when = "hour >> 3"
-    assert "Cannot read the condition" in passing.problem[1]
+    assert "Cannot read the condition" in transient.problem[1]
     assert offers_of(fountain) == (Offer("Splash", "", "thirst = 0", "Drink", "", 0.1, 1, (0,)),)
     scene.cursor.location = (0, 2, 0)
     addon.add_stand()

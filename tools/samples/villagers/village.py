@@ -85,7 +85,7 @@ def _add_takes(species_block: bpy.types.Text) -> None:
 
 def found_village() -> None:
     scene = bpy.context.scene
-    species_block = finish(make_species_steps(templates.chosen_figures([]), scene, Recipe()))
+    species_block = finish(make_species_steps(templates.chosen_characters([]), scene, Recipe()))
     species = _with_full_ranges(state_of(species_block).species)
     save_settings(species_block, species=species)
     parents = [_founder(species, parent) for parent in PARENTS]
@@ -95,7 +95,7 @@ def found_village() -> None:
     row = finish(row_steps(species_block, scene, [parent.id for parent in parents], "Parents"))
     _make_compressible()
     mark_developed(species_block)
-    placement.select(row.actors[:1], whole=False)
+    placement.select(row.characters[:1], whole=False)
     for screen in bpy.data.screens:
         for space in [space for area in screen.areas for space in area.spaces if space.type == "VIEW_3D"]:
             space.shading.color_type = "VERTEX"

@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ...motion.clip import Clip, moved
 from .. import bulk
 from .actions import play_action, write_action
-from .curves import FITTED, action_curves, scene_rate
+from .curves import ADAPTED, action_curves, scene_rate
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,16 @@ class Playback:
     """A digest of all that the adaptation depended on."""
 
 
-def cue_of(rig: Object) -> Playback | None:
+def playback_of(rig: Object) -> Playback | None:
     action = _action_of(rig)
-    stored = action.get(FITTED) if action else None
+    stored = action.get(ADAPTED) if action else None
     return Playback(stored["take"], stored["phase"], stored["inputs"]) if stored else None
 
 
-def is_reworked(rig: Object) -> bool:
+def is_edited(rig: Object) -> bool:
     """Whether the artist has changed the keys of the rig's action, which makes it theirs."""
     action = _action_of(rig)
-    return bool(action) and (FITTED not in action or action[FITTED]["keys"] != digest(action))
+    return bool(action) and (ADAPTED not in action or action[ADAPTED]["keys"] != digest(action))
 
 
 def digest(action: Action) -> str:
@@ -61,7 +61,7 @@ def assign(rig: Object, clip: Clip, playback: Playback, scene: Scene, *, pinned:
             cycles: Any = curve.modifiers.new("CYCLES")
             if curve.data_path.endswith("location") and np.abs(travel).max() > 1e-6:
                 cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET"
-    action[FITTED] = asdict(playback) | {"keys": digest(action)}
+    action[ADAPTED] = asdict(playback) | {"keys": digest(action)}
     _unassign(rig)
     action.name = f"{rig.name} {clip.name}"
     play_action(rig, action)
@@ -76,10 +76,10 @@ def rest(rig: Object) -> None:
 def _unassign(rig: Object) -> None:
     """Takes the action off the rig. One with any of the artist's work in it stays in the file."""
     if action := _action_of(rig):
-        theirs = is_reworked(rig)
+        theirs = is_edited(rig)
         rig.animation_data.action = None
         if theirs:
-            action.pop(FITTED, None)
+            action.pop(ADAPTED, None)
             action.use_fake_user = True
         elif not action.users:
             bpy.data.actions.remove(action)

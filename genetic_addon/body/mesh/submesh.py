@@ -16,7 +16,7 @@ Worn: TypeAlias = tuple[str, frozenset[str]]
 
 
 @dataclass(frozen=True, eq=False)
-class Cut:
+class SubMesh:
     """It is made of the part's own vertices and corners, so it has their weights, keys, UVs and normals."""
 
     vertices: Ints
@@ -35,20 +35,20 @@ class Cut:
     """(n, 3): added to the vertices on every character, to keep coarse layers apart."""
 
     @classmethod
-    def of(cls, part: Part, masks: frozenset[str]) -> Cut:
+    def of(cls, part: Part, masks: frozenset[str]) -> SubMesh:
         """Return the submesh of all faces that the masks leave."""
         vertices, corners = np.arange(len(part.positions), dtype=np.int32), np.arange(len(part.corners))
         whole = cls(vertices, part.corners, part.face_sizes, part.triangles, corners, corners)
         return whole.only(part.faces_without(part.hidden_by(masks)))
 
-    def only(self, faces: Bools) -> Cut:
+    def only(self, faces: Bools) -> SubMesh:
         """Return the submesh of only the chosen (faces,)."""
         kept = np.repeat(faces, self.face_sizes)
         rows, corners = np.unique(self.corners[kept], return_inverse=True)
         triangles = (np.cumsum(kept) - 1)[self.triangles[kept[self.triangles[:, 0]]]]
         pushes = None if self.pushes is None else self.pushes[rows]
         sizes, sources, shading = self.face_sizes[faces], self.sources[kept], self.shading[kept]
-        return Cut(self.vertices[rows], corners, sizes, triangles, sources, shading, pushes)
+        return SubMesh(self.vertices[rows], corners, sizes, triangles, sources, shading, pushes)
 
     def faces(self, part: Part) -> Ints:
         """Return (faces,): the part's face whose material each has."""
@@ -60,7 +60,7 @@ class Cut:
         return own if self.pushes is None else own + self.pushes
 
 
-Details: TypeAlias = Mapping[Worn, tuple[Cut, ...]]
+LodChains: TypeAlias = Mapping[Worn, tuple[SubMesh, ...]]
 """The lower levels of detail of each part, as it is worn."""
 
 
