@@ -22,8 +22,8 @@ from .retargeting.bone_map import is_same_rig
 from .retargeting.retarget import along_path, carried_path, retarget
 from .solver.constraints import TOLERANCE, Pin, Solution, Unmet, check_pin, solve
 from .solver.hull import Hull, hull_of
-from .solver.rolling import is_stiff
-from .solver.skin_checks import has_still_legs, sunk_skin
+from .solver.rolling import is_footless
+from .solver.skin_checks import has_still_legs, hovering_skin, sunk_skin
 
 _NEUTRAL = Gait()
 _RETARGET_SLACK, _FINER_SLACK, _SOLVED_SLACK = 1.25, 1.15, 1.2
@@ -103,7 +103,7 @@ def adapt(prepared: PreparedClip, body: Character | Skeleton, gait: Gait = _NEUT
     skeleton, hull = body.skeleton if isinstance(body, Character) else body, _hull_on(body, prepared)
     soles = None if prepared.soles is None else _resized(prepared.soles, prepared.clip, skeleton)
     anatomy, each = prepared.clip.anatomy, prepared.keys_a_frame
-    if hull and any(is_stiff(leg, anatomy) for leg in anatomy.limbs_of("leg")):
+    if hull and any(is_footless(leg, anatomy) for leg in anatomy.limbs_of("leg")):
         soles = measured_soles(skeleton, anatomy, hull.points, hull.owners)  # No joint tells the foot's size.
     paced = at_rate(with_pace(prepared.clip, gait, each), prepared.clip.rate)
     pins = [_retimed_pin(pin, (len(paced) - 1) / (len(prepared.clip) - 1)) for pin in prepared.pins]
@@ -111,6 +111,8 @@ def adapt(prepared: PreparedClip, body: Character | Skeleton, gait: Gait = _NEUT
     unmet = list(solution.unmet)
     if hull and not any(miss.kind == "ground" for miss in unmet):
         unmet += sunk_skin(solution.clip, hull)
+    if hull and (hovering := list(hovering_skin(solution.clip, hull))):
+        unmet = hovering + [miss for miss in unmet if miss.kind != "ground"]
     if paced.lost_steps:
         unmet.append(Unmet("still", "", 0, len(paced) - 1, 0.0))
     in_frames = tuple(replace(miss, first=miss.first // each, last=miss.last // each) for miss in unmet)

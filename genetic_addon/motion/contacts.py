@@ -175,8 +175,11 @@ def find_treadmill(clip: Clip) -> Floats:
         tracks = np.array([point.track(clip) - point.rest(clip.skeleton) for point in foot.parts.values()])
         heights = (np.maximum(tracks[:, 1:, 2], tracks[:, :-1, 2]) + ground) / size
         lowest = heights.min()
-        if abs(lowest) < NEAR_GROUND:
-            down = heights < max(lowest, 0) + 0.015
+        # An animal that is modelled with its legs spread out steps below where its feet rest.
+        rest = (foot.parts["heel"].rest(clip.skeleton)[2] - ground) / size
+        sprawls = not clip.anatomy.upright and -rest - NEAR_GROUND < lowest <= -NEAR_GROUND
+        if abs(lowest) < NEAR_GROUND or sprawls:
+            down = heights < (lowest if sprawls else max(lowest, 0)) + 0.015
             slides.append(np.diff(tracks, axis=1)[down] * (clip.rate, clip.rate, 0))
     if not slides:
         return np.zeros(3)

@@ -106,7 +106,11 @@ def ground_level(skeleton: Skeleton, anatomy: Anatomy) -> float:
     """The height of the ground at rest: 0 if the feet stand there, and else just under them."""
     heights = [point.rest(skeleton)[2] for point in foot_points(skeleton, anatomy)]
     size = leg_length(skeleton, anatomy)
-    return 0.0 if not heights or -0.03 < min(heights) / size < 0.3 else float(min(heights)) - 0.02 * size
+    if not heights or -0.03 < min(heights) / size < 0.3:
+        return 0.0
+    if anatomy.upright and skeleton.sole_height is not None:  # No joint of a tall boot is near the ground.
+        return float(skeleton.heads[0, 2]) + skeleton.sole_height
+    return float(min(heights)) - 0.02 * size
 
 
 def guessed_soles(skeleton: Skeleton, anatomy: Anatomy) -> tuple[Point, ...]:

@@ -17,6 +17,7 @@ from ...body.anatomy.detection import find_anatomy
 from ...body.anatomy.hints import NO_HINTS, AnatomyHints
 from ...body.rig.bone_names import is_control, is_leaf_marker
 from ...body.rig.game_rig import game_rig
+from ...body.rig.soles import with_guessed_shins
 from ...diagnostics import GeneticError
 from ...math3d.arrays import Floats
 from ...math3d.rotations import IDENTITY, inverse
@@ -99,7 +100,8 @@ def read_clip(
     positions = np.tile(skeleton.heads, (len(frames), 1, 1))
     turns[:, own] = bone_axes(matrices[..., :3, :3]) @ inverse(skeleton.rotations[own])
     positions[:, own] = matrices[..., :3, 3]
-    clip = from_world(name, skeleton, find_anatomy(skeleton, hints), rate, turns, positions)
+    anatomy = find_anatomy(skeleton, hints)
+    clip = from_world(name, with_guessed_shins(skeleton, anatomy), anatomy, rate, turns, positions)
     if unskinned and not rests_neutrally(clip):
         # The game rig was worked out from that rest pose too, so this starts again from the bones.
         matrices = placed @ poses[:, [index_of[bone] for bone in rest.names]]

@@ -16,6 +16,8 @@ from .hints import AnatomyHints, LimbKind
 from .limbs import longest_chain
 from .symmetry import Symmetry
 
+_LEG_BONES = ("leg", "upperleg", "lowerleg", "thigh", "shin", "calf", "femur", "tibia", "foot")
+
 
 @dataclass(frozen=True, eq=False)
 class Branch:
@@ -103,7 +105,10 @@ def _with_legs(skeleton: Skeleton, branches: list[Branch], trunk: list[int]) -> 
         top = float(skeleton.heads[branch.chain, 2].max())
         stands = abs(low) < 0.15 * top  # Even a lizard's sprawling legs end on the floor.
         steep = top - low > (0.25 if stands else 0.7) * length(branch.span)
-        if branch.kind is None and steep and low - ground < 0.25 * (top - ground):
+        # An insect is often modelled with its legs straight out to the sides, and then only names tell.
+        named = sum(says(skeleton.names[joint], *_LEG_BONES) for joint in branch.chain) > 1
+        sprawls = named and low - ground < 0.25 * length(branch.span)
+        if branch.kind is None and (sprawls or (steep and low - ground < 0.25 * (top - ground))):
             branch = replace(branch, kind="leg")
         result.append(branch)
     legs = [branch for branch in result if branch.kind == "leg"]

@@ -72,7 +72,8 @@ def develop(compiled: CompiledSpecies, genes: Mapping[str, Value], sex: str, age
     lengths = np.maximum(np.linalg.norm(tails - heads, axis=1, keepdims=True), compiled.template.size * 1e-4)
     heads[:, 2] += lift
     heads[0] = 0
-    skeleton = replace(rest, heads=heads, tails=heads + rest.rotations[:, :, 1] * lengths)
+    tails = heads + rest.rotations[:, :, 1] * lengths
+    skeleton = replace(rest, heads=heads, tails=tails, sole_height=None if rest.sole_height is None else 0.0)
     return Character(skeleton, shapes, masks, looks(compiled, values, masks), keys, stretch, lift)
 
 

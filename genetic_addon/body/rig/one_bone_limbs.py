@@ -82,7 +82,7 @@ def aimed_by_skin(skeleton: Skeleton, vertices: Floats, owners: Ints) -> Skeleto
         reach = skins[joint] - heads[joint]
         way = -UP if kind == "leg" else unit(reach.min(axis=0) + reach.max(axis=0))
         tips[joint] = heads[joint] + way * (reach @ way).max()
-    return _aimed(skeleton, tips)
+    return aimed_at(skeleton, tips)
 
 
 def _side_leaves(skeleton: Skeleton) -> list[int]:
@@ -96,6 +96,7 @@ def _side_leaves(skeleton: Skeleton) -> list[int]:
         and (parent < 0 or named_side(names[parent]) == "centre")
         and not (is_accessory(names[joint]) or is_helper(names[joint]))
     ]
+    leaves = [joint for joint in leaves if not _is_under_a_shin(skeleton, joint)]
     near = 0.02 * extent(heads)
     return [
         joint
@@ -108,7 +109,19 @@ def _side_leaves(skeleton: Skeleton) -> list[int]:
     ]
 
 
-def _aimed(skeleton: Skeleton, tips: dict[int, Floats]) -> Skeleton:
+def _is_under_a_shin(skeleton: Skeleton, joint: int) -> bool:
+    """Return whether the bone starts where a hanging chain would end, as a foot that IK moves does."""
+    heads, parents = skeleton.heads, skeleton.parents
+    for shin in np.flatnonzero(skeleton.deforms & (parents >= 0)).tolist():
+        thigh, gap = heads[shin] - heads[parents[shin]], heads[joint] - heads[shin]
+        in_line = unit(thigh)[2] < -0.7 and unit(gap) @ unit(thigh) > 0.85
+        ends = all(is_leaf_marker(skeleton.names[child]) for child in skeleton.children[shin])
+        if in_line and ends and parents[shin] != parents[joint] and length(gap) < 2 * length(thigh):
+            return True
+    return False
+
+
+def aimed_at(skeleton: Skeleton, tips: dict[int, Floats]) -> Skeleton:
     """Give the bones in `tips` new tails. One that already points along its limb keeps its axes."""
     tails, rotations = skeleton.tails.copy(), skeleton.rotations.copy()
     for joint, tip in tips.items():

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...diagnostics import Diagnostic, report
 from ...math3d.arrays import Floats, Ints
+from ..anatomy.detection import find_anatomy
 from ..anatomy.hints import AnatomyHints
 from ..mesh.parts import Part, joined_surface
 from ..mesh.surface import Nearest, barycentric
@@ -15,6 +16,7 @@ from .bone_geometry import distance_to_segments
 from .game_rig import game_rig
 from .one_bone_limbs import aimed_by_skin
 from .skeleton import Skeleton
+from .soles import on_its_soles
 from .twin_chains import twin_bones
 
 
@@ -28,7 +30,9 @@ def skinned(
     vertices = np.concatenate([part.positions for part in parts]).astype(np.float64)
     owners = np.concatenate([part.joints[:, 0] for part in parts])
     skeleton = game_rig(aimed_by_skin(rig, vertices, owners), hints)
-    return skeleton, [on_skeleton(part, rig, skeleton) for part in parts]
+    parts = [on_skeleton(part, rig, skeleton) for part in parts]
+    owners = np.concatenate([part.joints[:, 0] for part in parts])
+    return on_its_soles(skeleton, find_anatomy(skeleton, hints), vertices, owners), parts
 
 
 def unrigged(parts: list[Part]) -> tuple[Skeleton, list[Part]]:

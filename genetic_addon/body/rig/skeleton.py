@@ -25,6 +25,8 @@ class Skeleton:
     """(joints, 3, 3), right-handed and orthonormal; the columns are the bone's axes, Y along the bone."""
     deforms: Bools
     """(joints,). Whether the bone moves any vertex; for a rig with no mesh, its Deform setting."""
+    sole_height: float | None = None
+    """How far the soles are above the first joint, if the skin is known to stand on its feet."""
 
     def __len__(self) -> int:
         return len(self.names)

@@ -18,7 +18,7 @@ from ...math3d.vectors import UP, units
 from ..clip import Clip, Contact, local_rotations, moved, with_translations
 from ..contacts import without_double_support
 from ..feet import find_feet, ground_level, leg_length, limb_reach, wrist_or_ankle
-from ..solver.rolling import is_stiff
+from ..solver.rolling import is_footless
 from .bone_map import find_drives, fingers, has_two_long_bones, is_same_rig, long_bones, paired_limbs
 from .hinges import bones_at, moving_hinge, rest_hinge
 
@@ -186,10 +186,10 @@ def _palm(skeleton: Skeleton, hand: int, chains: list[list[int]]) -> Floats:
 def _carried_contacts(clip: Clip, skeleton: Skeleton, anatomy: Anatomy) -> tuple[Contact, ...]:
     feet = {foot.leg: foot for foot in find_feet(skeleton, anatomy)}
     return tuple(
-        replace(contact, foot=feet[taker].name, part="heel" if is_stiff(taker, anatomy) else contact.part)
+        replace(contact, foot=feet[taker].name, part="heel" if is_footless(taker, anatomy) else contact.part)
         for giver, taker in paired_limbs(clip.anatomy, anatomy)
         for contact in clip.contacts
         if taker in feet
         and contact.foot == clip.skeleton.names[giver.chain[-1]]
-        and (contact.part in feet[taker].parts or is_stiff(taker, anatomy))
+        and (contact.part in feet[taker].parts or is_footless(taker, anatomy))
     )

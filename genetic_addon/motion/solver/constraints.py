@@ -20,7 +20,7 @@ from .dofs import find_dofs
 from .floor import SkinFloor, is_grounded
 from .hull import Hull
 from .kinematic_chain import KinematicChain
-from .rolling import footprint, is_stiff, sole_corners
+from .rolling import footprint, is_footless, sole_corners
 from .spacetime import FIRM, Goals, SpacetimeProblem
 from .spline import make_spline
 
@@ -47,7 +47,7 @@ class Pin:
 class Unmet:
     """A constraint that the solver could not meet, with the frames in which it is missed."""
 
-    kind: Literal["contact", "ground", "pin", "limit", "still"]
+    kind: Literal["contact", "ground", "pin", "limit", "still", "hover"]
     bone: str
     first: int
     last: int
@@ -63,6 +63,8 @@ class Unmet:
             "limit": f"'{self.bone}' is {np.degrees(self.miss):.0f}° past its limit {frames}. Ease its pins.",
             "still": "the legs stay still, although the clip's legs move. Check with `genetic inspect` that "
             "both are found and have weights, and name them under [anatomy] or in the take's map if not.",
+            "hover": f"the body stays {share} above the ground, although the clip stands on it. Check with "
+            "`genetic inspect` that each leg is found down to its foot, and correct [anatomy] if not.",
         }[self.kind]
 
 
@@ -113,8 +115,10 @@ def _solved(
 ) -> Solution:
     """`low` gives the points other than feet that have a floor, with its height or its (frames,) heights."""
     moving, size = travelling(clip), leg_length(clip.skeleton, clip.anatomy)
-    stiff = [foot for foot in feet if is_stiff(foot.leg, clip.anatomy)]
-    held = [sole_corners(clip, foot, soles) if foot in stiff else list(foot.parts.values()) for foot in feet]
+    footless = [foot for foot in feet if is_footless(foot.leg, clip.anatomy)]
+    held = [
+        sole_corners(clip, foot, soles) if foot in footless else list(foot.parts.values()) for foot in feet
+    ]
     marks = [point for own in held for point in own]
     underfoot = [*marks, *soles]
     pinned = [Point(clip.skeleton.index[pin.bone], np.zeros(3)) for pin in pins]
@@ -129,8 +133,8 @@ def _solved(
         goals.floors[:, place] = np.broadcast_to(floor, len(clip))[:frames] / size
     for foot, own in zip(feet, held, strict=True):
         places = [marks.index(point) for point in own]
-        if foot in stiff:
-            _plant_stiff(moving, own, planted_frames(clip)[foot.name, "heel"], places, goals)
+        if foot in footless:
+            _plant_footless(moving, own, planted_frames(clip)[foot.name, "heel"], places, goals)
         else:
             _plant(moving, foot, places, goals, [*soles, *low])
     for place, pin in enumerate(pins, len(points) - len(pins)):
@@ -139,8 +143,8 @@ def _solved(
         goals.targets[span % frames, place] = (target - (span // frames)[:, None] * _lap(moving)) / size
         goals.weights[span % frames, place], goals.patience[place] = FIRM, _PIN_PATIENCE
 
-    # A body with no knees lifts a foot by leaning, and one with a large head lies down at a slant.
-    tilts = [clip.anatomy.forward, clip.anatomy.up] if stiff else []
+    # A body with no ankles lifts a foot by leaning, and one with a large head lies down at a slant.
+    tilts = [clip.anatomy.forward, clip.anatomy.up] if footless else []
     if clip.anatomy.upright and any(point.joint == clip.anatomy.head for point in low):
         tilts = list(np.eye(3))
     dofs = find_dofs(moving, (p.joint for p in underfoot), (p.joint for p in (*low, *pinned)), tilts)
@@ -254,7 +258,9 @@ def _plant(clip: Clip, foot: Foot, places: list[int], goals: Goals, soles: Seque
         goals.weights[at, places[part]] = FIRM
 
 
-def _plant_stiff(clip: Clip, corners: Sequence[Point], down: Bools, places: list[int], goals: Goals) -> None:
+def _plant_footless(
+    clip: Clip, corners: Sequence[Point], down: Bools, places: list[int], goals: Goals
+) -> None:
     """Sets the goals that hold, in each frame of a contact, the edge of the sole that bears the weight."""
     count, size = len(goals.targets), leg_length(clip.skeleton, clip.anatomy)
     for frames in _stays(clip, down):

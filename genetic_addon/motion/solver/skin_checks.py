@@ -22,6 +22,8 @@ _STILL = 0.1
 """A leg that keeps less than this share of that movement is still."""
 _SUNK, _BURIED = 0.05, 0.25
 """The depths in leg lengths that earn a warning, for a clip on the ground and for one that is not."""
+_HOVERING = 0.05
+"""A body that stays this share of a leg's length above the ground is seen to hover."""
 _OFF_THE_GROUND = (
     *("swim", "swimming", "tread", "treading", "dive", "diving", "float", "floating", "fly", "flying"),
     *("fall", "falling", "hang", "hanging", "climb", "climbing"),
@@ -56,6 +58,15 @@ def sunk_skin(clip: Clip, hull: Hull) -> Iterator[Unmet]:
     if len(under):
         joint = carrying_bones(clip.skeleton, clip.anatomy)[hull.owners[deep.max(axis=0).argmax()]]
         yield Unmet("ground", clip.skeleton.names[joint], int(under[0]), int(under[-1]), float(worst.max()))
+
+
+def hovering_skin(clip: Clip, hull: Hull) -> Iterator[Unmet]:
+    """Report a body that never touches the ground, although its clip has planted feet."""
+    if clip.contacts and len(hull.points):
+        near = within_reach(clip, hull)
+        lowest = float((near if len(near.points) else hull).heights(clip).min())
+        if (gap := lowest / leg_length(clip.skeleton, clip.anatomy)) > _HOVERING:
+            yield Unmet("hover", "", 0, len(clip) - 1, gap)
 
 
 def _leg_movement(clip: Clip) -> float:
