@@ -52,7 +52,7 @@ def read_bvh(path: Path, hints: AnatomyHints = NO_HINTS) -> Clip:
             raise ValueError("it lacks the lines MOTION, Frames and Frame Time")
         header, count, step, numbers = parts
         with about(path.name):
-            joints = _hierarchy(header)
+            joints = _hierarchy(header, path.name)
             values = _frames(numbers, int(count), joints, path.name)
         seconds = _numbers([step]).item()
         if not _FRAME_TIMES[0] <= seconds <= _FRAME_TIMES[1]:
@@ -112,7 +112,7 @@ def _frames(text: str, count: int, joints: list[_Joint], name: str) -> Floats:
     return _numbers(words[: count * width]).reshape(count, width)
 
 
-def _hierarchy(text: str) -> list[_Joint]:
+def _hierarchy(text: str, name: str) -> list[_Joint]:
     joints = [_Joint("", -1)]
     open_joints, in_end = [0], False
     for line in text.replace("{", "\n{\n").replace("}", "\n}\n").split("\n"):
@@ -120,7 +120,9 @@ def _hierarchy(text: str) -> list[_Joint]:
         word, joint = word.upper(), joints[open_joints[-1]]
         if word in ("ROOT", "JOINT"):
             if len(joints) > MOST_JOINTS or len(open_joints) > LONGEST_CHAIN:
-                raise ValueError(f"it has over {MOST_JOINTS:,} joints, or over {LONGEST_CHAIN} in one chain")
+                limit = f"{MOST_JOINTS:,} joints"
+                limit = limit if len(joints) > MOST_JOINTS else f"{LONGEST_CHAIN} joints in one chain"
+                raise GeneticError(f"{name} has over {limit}, which is the limit. Export fewer bones.")
             joints.append(_Joint(" ".join(rest), open_joints[-1]))
             open_joints.append(len(joints) - 1)
         elif word == "END":

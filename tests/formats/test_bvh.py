@@ -127,7 +127,8 @@ def test_lines_and_frames_are_never_lost_silently(tmp_path):
     for clean, typed, message in (
         ("CHANNELS 3", "CHANELS 3", r"\d+ channels, but its frames \d+ values"),
         ("Frames: 4", "Frames: 999999999", "shorter stretch"),
-        ("JOINT", "JOINT a {" * 300 + "JOINT", "in one chain"),
+        ("JOINT", "JOINT a {" * 300 + "JOINT", "^a.bvh has over 200 joints in one chain, .* fewer bones"),
+        ("JOINT", "JOINT a { }" * 2000 + "JOINT", "^a.bvh has over 2,000 joints, .* fewer bones"),
     ):
         path.write_bytes(SHORT.replace(clean, typed, 1).encode())
         with pytest.raises(GeneticError, match=message):

@@ -13,7 +13,7 @@ from ...genetics.palettes import from_code
 from ...genetics.population import MOST_PARENTS, Individual, Population
 from ...wording import is_slip, suggestion
 from ..text.spreadsheet import Sheet, read_sheet, write_sheet
-from ..text.tables import folded
+from ..text.tables import composed, folded
 from .json_format import check_format
 from .records import population_from_records
 
@@ -60,7 +60,13 @@ def population_to_csv(population: Population) -> str:
         ]
         for one in individuals
     ]
-    return write_sheet(rows)
+    text = write_sheet(rows)
+    if "\0" in text:
+        cell = next(cell for row in rows for cell in row if "\0" in str(cell))
+        raise GeneticError(
+            f"{cell!r} has a null character (NUL), which CSV cannot hold. Remove it, or write a .json file."
+        )
+    return text
 
 
 def population_from_csv(text: str, genes: GeneSet | None) -> Population:
@@ -83,7 +89,8 @@ def population_from_csv(text: str, genes: GeneSet | None) -> Population:
             rows.append(_individual(sheet, row, line))
         except GeneticError as error:
             raise GeneticError(f"Line {line}: {error}") from error
-    return population_from_records(rows, genes)
+    order = [name for kind in ("gene", "active", "passive") for part, name in columns if part == kind]
+    return population_from_records(rows, genes, order)
 
 
 def _warn_of_mistyped_columns(columns: Sequence[tuple[str, str]]) -> None:
@@ -157,7 +164,7 @@ def _individual(sheet: Sheet, row: dict[str, dict[str, Any]], line: int) -> Indi
     check_format(int(number("format", _VERSION)), _VERSION)
     if absent.casefold() not in (*_TRUTHS, "0", "1"):
         raise GeneticError(f"'absent' is '{absent[:40]}'. Give true or false, or leave it empty.")
-    name = personal.get("name") or personal.get("id") or f"Line {line}"
+    name = composed(personal.get("name") or personal.get("id") or f"Line {line}")
     parents = tuple(personal[column] for column in _PARENTS if column in personal)
     return Individual(
         id=personal.get("id", name),

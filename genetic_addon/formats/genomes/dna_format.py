@@ -13,7 +13,7 @@ from typing import Any
 from ...diagnostics import GeneticError, warn
 from ...genetics.genes import SEXES, GeneSet, Value
 from ...genetics.population import Individual, Population
-from ..text.tables import Table, check_version
+from ..text.tables import Table, check_version, composed
 from .json_format import check_format, from_json
 from .records import population_from_records
 
@@ -72,7 +72,7 @@ def population_from_dna(text: str, genes: GeneSet | None, name: str) -> Populati
             if token["who"]:
                 records.append(_individual(from_json(token["who"]), f"{name} {len(records) + 1}"))
             elif token["name"] and not records:
-                records.append(Individual(name, name, "male"))
+                records.append(Individual(composed(name), composed(name), "male"))
             position = _read_gene(text, token, records[-1]) if token["name"] else token.end()
         except GeneticError as error:
             start = len(text) - len(text[position:].lstrip())
@@ -86,7 +86,7 @@ def _individual(data: Any, name: str) -> Individual:
     check_version(data, _VERSION, "the individual")
     table = Table(data, "the individual", _HEADER_KEYS)
     check_format(table.integer("format", _VERSION), _VERSION)
-    name = table.text("name", table.text("id", name))
+    name = composed(table.text("name", table.text("id", name)))
     parents = table.texts("parents", ())
     return Individual(
         id=table.text("id", name),

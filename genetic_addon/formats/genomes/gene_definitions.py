@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any, get_args
@@ -32,7 +33,7 @@ def gene_from_data(name: str, data: Any, base: Gene | None = None) -> Gene:
     table = Table(data, f"[genes.{name}]", GENE_KEYS)
     if base is None:
         kind = "choice" if "options" in table else "colour" if "palette" in table else "real"
-        base = Gene(name, name.split("_")[0] or name, table.word("kind", kind, get_args(Kind)))
+        base = Gene(name, first_word(name), table.word("kind", kind, get_args(Kind)))
     kind = table.word("kind", base.kind, get_args(Kind))
     labels = table.texts("labels", base.labels)
     if len(labels) != 2:
@@ -58,6 +59,14 @@ def gene_from_data(name: str, data: Any, base: Gene | None = None) -> Gene:
         build=table.number("build", base.build),
     )
     return GeneSet([gene])[name]
+
+
+def first_word(name: str) -> str:
+    """Return the word that names a gene's feature if nothing else does, as in the thesis.
+
+    Numbered shape keys, such as `Blend 0` and `Blend 1`, have nothing in common, and each is one word.
+    """
+    return re.split(r"_|[\s-]++(?!\d+$)", name)[0] or name
 
 
 def value_from_data(kind: str, value: Any) -> Value:

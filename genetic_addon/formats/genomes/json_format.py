@@ -14,7 +14,7 @@ from ...diagnostics import GeneticError, warn
 from ...genetics.genes import SEXES, GeneSet
 from ...genetics.population import Individual, Population
 from ...wording import listing
-from ..text.tables import Table, check_nesting, check_version, folded
+from ..text.tables import Table, check_nesting, check_version, composed, folded
 from .gene_definitions import gene_from_data, gene_to_data, plain
 from .records import population_from_records
 
@@ -22,7 +22,8 @@ FORMAT = 1
 _KEYS = ("format", "seed", "species", "genes", "founders", "characters")
 _ENTRY_KEYS = (*(field.name for field in fields(Individual)), "likeness_age")
 _ENGINE_KEYS = ("engine", "lods", "atlas", "clips", "reference")
-EXPORT_KEYS = ("checksums", "made_from", "recipe", "scene", "extras", *_ENGINE_KEYS)
+_FOLDER_KEYS = ("checksum", "checksums", "made_from", "missing_textures")
+EXPORT_KEYS = ("recipe", "scene", "extras", *_FOLDER_KEYS, *_ENGINE_KEYS)
 _VILLAGER_KEYS = ("role", "personality", "need_rates")
 EXPORT_ENTRY_KEYS = ("file", "tints", "takes", "placement", "clip_scale", "lod_files", *_VILLAGER_KEYS)
 """The keys that an export adds to crowd.json, at the top and to each character."""
@@ -166,7 +167,7 @@ def _resembles(key: str, keys: tuple[str, ...]) -> bool:
 def _individual(entry: Any, where: str, in_crowd: bool, unknown: dict[str, str]) -> Individual:
     table = _known_part(entry, where, _ENTRY_KEYS, EXPORT_ENTRY_KEYS, unknown)
     table.require("sex", "genes")
-    name = table.text("name", table.text("id", where))
+    name = composed(table.text("name", table.text("id", where)))
     origins = table.table("origins")
     return Individual(
         id=table.text("id", name),

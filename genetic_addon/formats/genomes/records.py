@@ -11,14 +11,19 @@ from ...genetics.breeding.founders import founder
 from ...genetics.genes import Gene, GeneSet, Kind, Option, Value, is_number, temperament_genes
 from ...genetics.population import Individual, Population
 from ...wording import listing, suggestion
-from ..text.tables import as_colour, folded
-from .gene_definitions import value_from_data
+from ..text.tables import as_colour, composed, folded
+from .gene_definitions import first_word, value_from_data
 
 
-def population_from_records(records: Sequence[Individual], genes: GeneSet | None) -> Population:
-    """Missing values are filled in as for a registered parent. Without `genes`, they are inferred."""
+def population_from_records(
+    records: Sequence[Individual], genes: GeneSet | None, order: Sequence[str] = ()
+) -> Population:
+    """Missing values are filled in as for a registered parent.
+
+    Without `genes`, they are inferred: first those that `order` names, then the others as they appear.
+    """
     if genes is None:
-        genes = _inferred_genes(records)
+        genes = _inferred_genes(records, order)
     names = _Spelling(genes)
     features = {feature for record in records for feature in record.origins}
     if unknown := sorted(features.difference(genes.features)):
@@ -27,31 +32,38 @@ def population_from_records(records: Sequence[Individual], genes: GeneSet | None
 
 
 def _with_parents_ids(records: Sequence[Individual]) -> list[Individual]:
-    """Replace parents by their ids. A file may give one in another letter case, or by a unique name."""
+    """Give parents and origins as ids. A file may give one in another letter case, or by a unique name."""
     ids = {record.id for record in records}
     known: dict[str, set[str]] = {}
     for record in records:
         for word in (record.id, record.name):
             known.setdefault(folded(word), set()).add(record.id)
 
-    def meant(parent: str) -> str:
-        found = set() if parent in ids else known.get(folded(parent), set())
-        return min(found) if len(found) == 1 else parent
+    def meant(who: str) -> str:
+        found = ids & {who} or ids & {composed(who)} or known.get(folded(who), set())
+        return min(found) if len(found) == 1 else who
 
-    return [replace(record, parents=tuple(map(meant, record.parents))) for record in records]
+    return [
+        replace(
+            record,
+            parents=tuple(map(meant, record.parents)),
+            origins={feature: meant(who) for feature, who in record.origins.items()},
+        )
+        for record in records
+    ]
 
 
 class _Spelling:
     """The species' spelling of the genes and options that a file names."""
 
     def __init__(self, genes: GeneSet) -> None:
-        self._genes = genes
+        self._exact = {composed(gene.name): gene for gene in genes} | {gene.name: gene for gene in genes}
         self._folded = {folded(gene.name): gene for gene in genes}
 
     def values(self, record: Individual, given: Mapping[str, Any]) -> dict[str, Value]:
         values = {}
         for name, value in given.items():
-            gene = self._genes[name] if name in self._genes else self._folded.get(folded(name))
+            gene = self._exact.get(name) or self._exact.get(composed(name)) or self._folded.get(folded(name))
             if gene is None:
                 raise self._unknown(record, name)
             if gene.name in values:
@@ -66,15 +78,15 @@ class _Spelling:
                 f"{record.name} is of another species: this one lacks {unknown} of the {len(record.genes)} "
                 f"genes, such as '{name}'. Breed parents of one species."
             )
-        known = [gene.name for gene in self._genes]
-        return GeneticError(f"{record.name} has the unknown gene '{name}'. {suggestion(name, known)}")
+        return GeneticError(f"{record.name} has the unknown gene '{name}'. {suggestion(name, self._exact)}")
 
 
 def _option(gene: Gene, value: Any) -> Any:
     names = [option.name for option in gene.options]
     if value in names or not isinstance(value, str):
         return value
-    return next((name for name in names if folded(name) == folded(value)), value)
+    alike = (name for same in (composed, folded) for name in names if same(name) == same(value))
+    return next(alike, value)
 
 
 def _completed(record: Individual, genes: GeneSet, names: _Spelling) -> Individual:
@@ -93,25 +105,32 @@ def _completed(record: Individual, genes: GeneSet, names: _Spelling) -> Individu
     return replace(record, genes=shown, active=active, passive=passive)
 
 
-def _inferred_genes(records: Sequence[Individual]) -> GeneSet:
-    """Infer the genes from their values. As in the thesis, the first word of a gene's name is its feature."""
-    values: dict[str, list[Any]] = {}
+def _inferred_genes(records: Sequence[Individual], order: Sequence[str]) -> GeneSet:
+    """Infer the genes from their values. Those whose names begin with the same word are one feature."""
+    values: dict[str, list[Any]] = {composed(name): [] for name in order}
     for record in records:
         for given in (record.genes, record.active, record.passive):
             for name, value in given.items():
-                values.setdefault(name, []).append(value)
+                values.setdefault(composed(name), []).append(value)
     temperament = {gene.name: gene for gene in temperament_genes()}
-    return GeneSet(temperament.get(name) or _inferred_gene(name, seen) for name, seen in values.items())
+    features = {folded(word): word for word in map(first_word, reversed(values))}
+
+    def gene(name: str, seen: list[Any]) -> Gene:
+        if name in temperament or (folded(name) in temperament and all(map(is_number, seen))):
+            return replace(temperament[folded(name)], name=name)
+        return _inferred_gene(name, features[folded(first_word(name))], seen)
+
+    return GeneSet(gene(name, seen) for name, seen in values.items() if seen)
 
 
-def _inferred_gene(name: str, values: list[Any]) -> Gene:
+def _inferred_gene(name: str, feature: str, values: list[Any]) -> Gene:
     kinds = {_kind_of(value): value for value in values}
     if len(kinds) > 1:
         one, other = list(kinds.values())[:2]
         raise GeneticError(f"The gene '{name}' is both {one!r} and {other!r}. Give it values of one kind.")
-    gene = Gene(name, name.split("_")[0].strip() or name, next(iter(kinds)))
+    gene = Gene(name, feature, next(iter(kinds)))
     if gene.kind == "choice":
-        return replace(gene, options=tuple(Option(option) for option in sorted(set(map(str, values)))))
+        return replace(gene, options=tuple(map(Option, sorted({composed(str(value)) for value in values}))))
     if gene.kind == "real":
         low, high = min(values), max(values)
         return replace(gene, range=(float(min(low, -1 if low < 0 else 0)), float(max(high, 1))))

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...diagnostics import GeneticError
+from ...diagnostics import GeneticError, warn
 from ..crowd.listing import read_manifest
 from ..file_formats import FILE_FORMATS
 from ..text.decoding import read_text
-from ..text.tables import Table, check_version, typed_path
+from ..text.tables import Table, check_version, folded, typed_path
 from ..text.toml_text import from_setting, from_toml
 from .genetics import BREEDING_TABLES, breeding_from_data
 from .options import OPTIONS, Recipe, checked_for_export, lods_from, shard_of
@@ -23,6 +24,7 @@ __all__ = ["OPTIONS", "Recipe", "checked_for_export", "lods_from", "shard_of"]
 FORMAT = 1
 LIFE_TABLES = ("simulation", "locomotion", "expressions", "village")
 TABLES = (*SPECIES_TABLES, "anatomy", "parents", "takes", *BREEDING_TABLES, *LIFE_TABLES)
+_NOT_IN_A_MANIFEST = tuple(name for name, option in OPTIONS.items() if option.group.changes == "nothing")
 
 
 def recipe_to_data(recipe: Recipe, manifest: Path) -> dict[str, Any]:
@@ -35,9 +37,7 @@ def recipe_to_data(recipe: Recipe, manifest: Path) -> dict[str, Any]:
             return dict(value)
         return value.tolist() if hasattr(value, "tolist") else str(value)
 
-    settings = {
-        name: getattr(recipe, name) for name, one in OPTIONS.items() if one.group.changes != "nothing"
-    }
+    settings = {name: getattr(recipe, name) for name in OPTIONS if name not in _NOT_IN_A_MANIFEST}
     settings["panel_takes"] = recipe.panel_takes or None
     given = {name: value for name, value in settings.items() if value not in (None, "", ())}
     return json.loads(json.dumps({"format": FORMAT, **given, **recipe.tables}, default=plain))
@@ -53,9 +53,11 @@ def read_recipe(path: Path | None, changes: Iterable[str] = ()) -> Recipe:
         data = _recipe_of_crowd(path)
     elif path:
         data = from_toml(read_text(path), str(path))
-    for change in changes:
-        data = _merged(data, from_setting(change))
-    return recipe_from_data(data, path.parent if path else Path(), str(path or "--set"))
+    from_file = frozenset(map(folded, data)).intersection(OPTIONS)
+    for change in map(from_setting, changes):
+        data, from_file = _merged(data, change), from_file.difference(map(folded, change))
+    recipe = recipe_from_data(data, path.parent if path else Path(), str(path or "--set"))
+    return replace(recipe, from_file=from_file).overridden()
 
 
 def _recipe_of_crowd(path: Path) -> dict[str, Any]:
@@ -63,7 +65,12 @@ def _recipe_of_crowd(path: Path) -> dict[str, Any]:
     if not recipe:
         read_text(path)  # If it cannot be read, say why.
         raise GeneticError(f"{path} holds no recipe. Give a .toml file, or the crowd.json of a newer export.")
-    return recipe
+    if ignored := [key for key in recipe if folded(key) in _NOT_IN_A_MANIFEST]:
+        warn(
+            f"{path} says only what a crowd is, so these settings in it were passed over: "
+            f"{', '.join(ignored)}. If you want them, give them as options."
+        )
+    return {key: value for key, value in recipe.items() if key not in ignored}
 
 
 def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:

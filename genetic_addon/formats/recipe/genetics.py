@@ -12,7 +12,7 @@ from ...genetics.inheritance.crossover import model_names
 from ...genetics.settings import Breeding, Dominance, Group, Mutation, MutationKind, Names
 from ...wording import is_slip
 from ..genomes.gene_definitions import plain
-from ..text.tables import Table
+from ..text.tables import Table, composed
 
 BREEDING_TABLES = ("breeding", "dominance", "mutation", "population", "names", "groups", "rules")
 _BREEDING = ("model", "father_share", "passive_rate", "parents", "skipping")
@@ -114,7 +114,8 @@ def _mutation(table: Table, base: Mutation) -> Mutation:
 
 
 def _names(table: Table, base: Names) -> Names:
-    lists = {key: tuple(name.strip() for name in table.texts(key, getattr(base, key))) for key in _NAMES}
+    given = {key: table.texts(key, getattr(base, key)) for key in _NAMES}
+    lists = {key: tuple(composed(name.strip()) for name in names) for key, names in given.items()}
     for key, names in lists.items():
         if not all(names):
             raise table.wrong(key, "names that are not empty")

@@ -12,14 +12,15 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from ...diagnostics import GeneticError
+from ...diagnostics import GeneticError, warn
 from ...genetics.genes import is_number
 from ..engines import ENGINES, LEAST_SHARE, MOST_LODS, engine_named
 from ..file_formats import FILE_FORMATS
+from ..files import Overwrite
 from ..text.tables import Table
 
 USUAL_LODS = (0.5, 0.25, 0.125)
@@ -112,7 +113,7 @@ class Recipe:
         None, "path", BREEDING, Flag("write the characters of this genome file, without breeding", "FILE"))
     clips: tuple[Path, ...] = _option(
         (), "paths", CONTENTS,
-        Flag("a .bvh, .fbx, .glb, .gltf or .blend whose motion each character gets; repeatable",
+        Flag("a .bvh, .fbx, .glb, .gltf, .vrm or .blend whose motion each character gets; repeatable",
              "FILE", "--clip"))
     actions: tuple[str, ...] = _option(
         (), "texts", CONTENTS,
@@ -165,7 +166,7 @@ class Recipe:
     preview: bool = _option(
         False, "boolean", CONTENTS, Flag("also render preview.png, a contact sheet"),
         Control("Contact Sheet", "Also render everyone into preview.png"))
-    overwrite: bool = _option(
+    overwrite: Overwrite = _option(
         False, "boolean", FOLDER, Flag("replace another crowd, or files that were changed"),
         Control("Overwrite", "Replace another crowd that is in the folder"))
     workers: int = _option(
@@ -181,11 +182,20 @@ class Recipe:
     tables: Mapping[str, Any] = field(default_factory=dict)
     """The recipe's [tables]. They are laid over a species, so they can be read only once that is known."""
     origin: str = "The recipe"
-    """What an error calls the recipe."""
+    """What an error calls the recipe. For a recipe that was read from a file, this is its path."""
+    from_file: frozenset[str] = field(default=frozenset(), compare=False)
+    """The options that only the file asks for. Someone else may have written it, so they are trusted less."""
 
     def overridden(self, **settings: Any) -> Recipe:
-        """A copy with those of the settings that are not None."""
-        return replace(self, **{name: value for name, value in settings.items() if value is not None})
+        """A copy with those of the settings that are not None.
+
+        Outside its own folder, a file's `overwrite` reaches only our own unedited files.
+        """
+        given = {name: value for name, value in settings.items() if value is not None}
+        recipe = replace(self, **given, from_file=self.from_file.difference(given))
+        if recipe.overwrite and recipe.out and "overwrite" in recipe.from_file:
+            return replace(recipe, overwrite=_stays_in(Path(recipe.origin).parent, recipe.out) or "ours")
+        return recipe
 
     @contextlib.contextmanager
     def blamed(self) -> Iterator[None]:
@@ -199,6 +209,17 @@ class Recipe:
 
 
 OPTIONS: Mapping[str, Option] = {one.name: one.metadata["option"] for one in fields(Recipe) if one.metadata}
+
+
+def _stays_in(folder: Path, out: Path) -> bool:
+    """Whether `out` lies in the folder, and no link on the way to it or inside it leads out."""
+    # Path.resolve raises for a loop of links. A junction of Windows is a folder, and not a symbolic link.
+    inner = (path for path in out.rglob("*") if path.is_symlink() or path.is_dir())
+    home = os.path.realpath(folder)
+    try:
+        return all(Path(os.path.realpath(path)).is_relative_to(home) for path in chain([out], inner))
+    except OSError:
+        return False
 
 
 def shard_of(recipe: Recipe) -> tuple[int, int]:
@@ -250,6 +271,11 @@ def checked_for_export(recipe: Recipe) -> Recipe:
     table.text("scheduler", "")  # Refuses what is not text.
     recipe = replace(recipe, lods=tuple(map(float, lods)), **checked)
     check_options(recipe)
+    if recipe.scheduler and "scheduler" in recipe.from_file:
+        warn(
+            f"{recipe.origin} sends the characters to the Dask scheduler at {recipe.scheduler!r}, which can "
+            "run code on this machine. If you do not trust it, stop now and remove that line."
+        )
     return recipe
 
 

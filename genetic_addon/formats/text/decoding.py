@@ -34,9 +34,16 @@ def read_text(path: Path, *, strict: bool = True) -> str:
     except OSError as error:
         raise GeneticError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
     text = decoded(data, path)
-    if text is None or (strict and "\0" in text):
+    if text is None:
         raise GeneticError(f"{path} is not a text file. Save it as plain text in UTF-8.")
-    return text.rstrip("\x1a").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.rstrip("\x1a").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if strict and "\0" in text:
+        lines = text.partition("\0")[0].split("\n")
+        raise GeneticError(
+            f"{path} has a null character (NUL) in line {len(lines)}, column {len(lines[-1]) + 1}, so it is "
+            "not a text file. Remove the character, or save the file as plain text in UTF-8."
+        )
+    return text
 
 
 def decoded(data: bytes, origin: Path) -> str | None:

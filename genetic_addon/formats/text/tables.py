@@ -45,6 +45,11 @@ def folded(key: str) -> str:
     return re.sub(r"[\s_-]+", "_", plain).replace("color", "colour").replace("’", "'")
 
 
+def composed(name: str) -> str:
+    """Join each accent to its letter, so that names which look the same breed the same children."""
+    return unicodedata.normalize("NFC", name)
+
+
 class Table:
     def __init__(
         self, data: Any, where: str, keys: Iterable[str] | None = None, path: tuple[str, ...] = ()
