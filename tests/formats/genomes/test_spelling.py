@@ -7,7 +7,10 @@ import pytest
 
 import genetic_addon
 from genetic_addon import GeneticError, read_genomes
+from genetic_addon.genetics import Breeding, breed_population, founder
+from support.genes import people_genes
 
+GENES = people_genes()
 TABLE = """name,sex,mother,tête_large,hair
 Zoé Müller,f,,0.2,châtain
 René Müller,m,,0.9,chaud
@@ -69,3 +72,13 @@ def test_a_null_character_is_named_and_never_written_to_a_table(tmp_path):
     assert not (tmp_path / "a.csv").exists()
     with pytest.raises(GeneticError, match=r"null character \(NUL\) in line 3, column 3"):
         read_genomes(saved(tmp_path / "b.csv", TABLE.replace("René", "Re\0né")))
+
+
+def test_a_registered_parent_and_a_group_breed_alike_with_decomposed_accents():
+    def children(form):
+        name, group = (unicodedata.normalize(form, text) for text in ("René Müller", "élan"))
+        father = founder(GENES, name, "male", {}, group=group)
+        population = breed_population(GENES, [father], Breeding(), count=4, seed=1)
+        return [(one.id, one.name, one.genes) for one in population.individuals(population.characters)]
+
+    assert children("NFD") == children("NFC")

@@ -6,6 +6,7 @@ import socket
 import sys
 from pathlib import Path
 
+import bpy  # noqa: F401 - It makes bmesh importable.
 import pytest
 
 import genetic_addon
@@ -89,6 +90,19 @@ def test_a_link_does_not_extend_a_recipes_folder(tmp_path, link, out):
     assert read_recipe(recipe_for(out)).overwrite is True
     Path("theirs", link).symlink_to(tmp_path / "budget.csv" if link == "a.csv" else tmp_path)
     assert read_recipe(recipe_for(out)).overwrite == "ours"
+
+
+def test_outside_its_folder_a_recipe_replaces_a_crowd_only_if_it_is_unedited(scene, tmp_path):
+    make_toy()
+    save(tmp_path / "toy.blend")
+    genetic_addon.crowd("toy.blend", out="mine", count=1, seed=2)
+    crowd = genetic_addon.crowd("toy.blend", recipe=recipe_for("../mine"), count=1)
+    assert json.loads(crowd.manifest.read_text())["seed"] == 1
+    crowd.files[0].write_bytes(crowd.files[0].read_bytes() + b"edited")
+    mine = contents(Path("mine"))
+    with pytest.raises(GeneticError, match="--overwrite"):
+        genetic_addon.crowd("toy.blend", recipe=recipe_for("../mine"), count=1, engine="unity")
+    assert contents(Path("mine")) == mine
 
 
 def test_a_manifest_chooses_no_folder_and_no_cluster(scene, tmp_path, listener, capsys):
