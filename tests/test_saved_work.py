@@ -25,7 +25,7 @@ from genetic_addon.formats.recipe import read_recipe
 from genetic_addon.formats.recipe.animation import expressions_from_data, rules_from_data
 from genetic_addon.formats.recipe.simulation import settings_of
 from genetic_addon.formats.simulation.institution import read_institution
-from genetic_addon.formats.simulation.life_json import is_earlier_run
+from genetic_addon.formats.simulation.life_json import earlier_files
 from genetic_addon.formats.simulation.smart_objects import read_annotations, read_offers
 from genetic_addon.formats.text.decoding import read_text
 from genetic_addon.formats.text.toml_source import TomlSource
@@ -241,7 +241,7 @@ def test_a_simulated_crowd_and_its_log_open_whole():
     listing = read_manifest(LIFE / "crowd.json")
     assert listing.placements == {entry["id"]: entry["placement"] for entry in saved["characters"]}
     assert {record.name: record.checksum for record in listing.records} == saved["checksums"]
-    assert is_earlier_run(LIFE / "life.json", "Töys", 3)
+    assert "life.json" in earlier_files(LIFE, "Töys", 3)
 
 
 @pytest.mark.slow
@@ -340,7 +340,7 @@ def test_an_export_with_every_option_and_its_journal_open_whole(tmp_path):
 
 def test_a_newer_journal_is_refused_and_left_untouched(scene, tmp_path):
     path = stopped_export(tmp_path, journal := newer(read_text(FOLDERS / "journal.log")))
-    with pytest.raises(GeneticError, match=r"journal.log.*format 2.*Update"):
+    with pytest.raises(GeneticError, match=r"journal.log.*format 99.*Update"):
         genetic_addon.crowd(CHARACTERS / "toy.blend", count=1, seed=2, out=tmp_path, overwrite=True)
     assert list(tmp_path.rglob("*")) == [path.parent, path] and read_text(path) == journal
 
@@ -363,6 +363,6 @@ def test_a_hybrid_json_is_replaced_by_one_with_all_its_keys(scene, tmp_path):
 def test_a_newer_hybrid_json_is_refused_even_with_leave_to_overwrite(scene, tmp_path):
     path, toy = tmp_path / "hybrid.json", f"{CHARACTERS / 'toy.blend'}:Toy"
     path.write_bytes(later := newer(read_text(FOLDERS / "hybrid.json")).encode())
-    with pytest.raises(GeneticError, match=r"hybrid.json.*format 2.*Update"):
+    with pytest.raises(GeneticError, match=r"hybrid.json.*format 99.*Update"):
         genetic_addon.hybrid(toy, toy, out=tmp_path, overwrite=True)
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == later

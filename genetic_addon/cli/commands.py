@@ -9,12 +9,14 @@ import io
 import json
 import os
 import sys
+import tempfile
 import traceback
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from ..diagnostics import GeneticError, listening
 from ..formats.recipe import OPTIONS, Recipe, read_recipe
+from ..formats.temporary import temporary_folder, temporary_variables
 from ..jobs.arguments import as_path, with_arguments
 from ..jobs.export.tasks import WorkerError
 from ..jobs.inspect import describe_species, report_lines
@@ -115,6 +117,10 @@ def main(arguments: Sequence[str]) -> int:
         return INTERRUPTED
     except BrokenPipeError:  # A reader may stop early, but a check that was cut off has not passed.
         return FAILED if parsed.command == "verify" else DONE
+    except MemoryError:
+        remedy = "Lower the count, close other programs, or raise the memory limit."
+        print(f"error: The memory ran out. {remedy}", file=sys.stderr)
+        return FAILED
     except Exception:
         traceback.print_exc()
         message = f"this is a fault in Genetic Characters {VERSION}. Please report the lines above."
@@ -124,7 +130,13 @@ def main(arguments: Sequence[str]) -> int:
 
 def run() -> NoReturn:
     """The `genetic` program. It leaves abruptly, because bpy 4.x can hang as Python shuts down."""
-    code = main(sys.argv[1:])
+    with contextlib.ExitStack() as stack:
+        # Blender removes its session folder only in an orderly exit, so it is put inside one of ours.
+        with contextlib.suppress(GeneticError, OSError):  # A command may need no temporary files.
+            folder = stack.enter_context(temporary_folder())
+            os.environ.update(temporary_variables(folder))
+            tempfile.tempdir = str(folder)
+        code = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError):
             stream.flush()

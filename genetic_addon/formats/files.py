@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import glob
 import hashlib
 import os
 import re
@@ -11,9 +12,12 @@ import time
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal, TypeAlias
 
 from ..diagnostics import GeneticError
 
+Overwrite: TypeAlias = bool | Literal["ours"]
+"""True lets a run replace anything, and "ours" only the unedited files of any earlier run."""
 PARTIAL = ".partial"
 _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _LONGEST_STEM = 48
@@ -46,6 +50,14 @@ def write_atomic(path: Path, data: bytes | bytearray | memoryview) -> None:
             partial.write_bytes(data)
             rename(partial, path)
     finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+    sweep_partials(path)
+
+
+def sweep_partials(path: Path) -> None:
+    """Remove the temporary files that killed runs left while writing `path`."""
+    for partial in path.parent.glob(f".{glob.escape(path.name)}.[0-9]*{PARTIAL}"):
         with contextlib.suppress(OSError):
             partial.unlink()
 

@@ -7,17 +7,22 @@ from pathlib import Path
 
 from ..body.species import Species
 from ..diagnostics import GeneticError
-from ..formats.crowd.folder import MANIFEST
-from ..formats.files import make_folder, write_atomic
+from ..formats.checksums import edit_state, in_the_way, keep_possible_edits
+from ..formats.crowd.listing import read_manifest
+from ..formats.files import make_folder, write_atomic, writing
 from ..formats.genomes.genome_files import GENOME_SUFFIXES, encode_genomes, read_genomes
 from ..formats.genomes.json_format import FORMAT
 from ..formats.recipe import Recipe
 from ..formats.recipe.genetics import breeding_from_data
 from ..formats.recipe.species import species_from_data
+from ..formats.text.tables import composed
 from ..genetics import Breeding, Population, breed_litter, breed_population, make_parents, make_sibling
 from ..genetics.breeding.crowds import MOST_CHARACTERS, MOST_GENERATIONS, check_count
 from ..wording import suggestion
 from .loaded_species import LoadedSpecies, load_species
+
+_ENCODING_BYTES = 180
+"""The memory that writing a genome file takes, for each individual and each column of its genome."""
 
 
 def check_numbers(recipe: Recipe) -> None:
@@ -38,9 +43,15 @@ def population_for(loaded: LoadedSpecies, recipe: Recipe) -> Population:
     return _descendants(parents, loaded.breeding, recipe)
 
 
-def _descendants(parents: Population, breeding: Breeding, recipe: Recipe) -> Population:
+def _descendants(parents: Population, breeding: Breeding, recipe: Recipe, spare: int = 0) -> Population:
     return breed_population(
-        parents.genes, parents, breeding, count=recipe.count, seed=recipe.seed, generations=recipe.generations
+        parents.genes,
+        parents,
+        breeding,
+        count=recipe.count,
+        seed=recipe.seed,
+        generations=recipe.generations,
+        spare=spare,
     )
 
 
@@ -79,20 +90,25 @@ def breed_genomes(
         ids = [_id(parents, who) for who in children_of]
         population = breed_litter(parents, ids, breeding, count=recipe.count, seed=recipe.seed)
     else:
-        population = parents if recipe.genomes else _descendants(parents, breeding, recipe)
+        spare = _ENCODING_BYTES * parents.layout.width if recipe.out else 0
+        population = parents if recipe.genomes else _descendants(parents, breeding, recipe, spare)
     if recipe.out:
-        _write(recipe.out, encode_genomes(recipe.out, population, seed=recipe.seed), recipe.overwrite)
+        _write(recipe.out, encode_genomes(recipe.out, population, seed=recipe.seed), recipe)
     return population
 
 
-def _write(path: Path, data: bytes, overwrite: bool) -> None:
-    # Only bred JSON is replaced unasked: tables are for editing, and crowd.json lists files.
-    if path.is_file() and not overwrite:
-        old = path.read_bytes()
-        if old != data and not (old.startswith(b'{\n "format": %d,' % FORMAT) and path.name != MANIFEST):
-            raise GeneticError(
-                f"{path} exists, and may hold your edits. Choose another name, or use --overwrite."
-            )
+def _write(path: Path, data: bytes, recipe: Recipe) -> None:
+    """Write the file. Only bred JSON has a checksum, so a table or DNA is replaced unasked only by itself."""
+    with writing(path):
+        old = path.read_bytes() if path.is_file() else data
+    if recipe.overwrite is not True and old != data:
+        state, inputs = edit_state(path), (recipe.source, recipe.genomes, recipe.founders)
+        is_bred = old.replace(b"\r", b"").startswith(b'{\n "format": %d,\n "seed"' % FORMAT)
+        is_input = path.resolve() in [given.resolve() for given in inputs if given]
+        doubtful = state == "unknown" and (is_input or recipe.overwrite == "ours")
+        if not is_bred or state == "edited" or doubtful or read_manifest(path).identity:
+            raise in_the_way(path)
+        keep_possible_edits(path, data)
     make_folder(path.parent)
     write_atomic(path, data)
 
@@ -100,7 +116,8 @@ def _write(path: Path, data: bytes, overwrite: bool) -> None:
 def _id(population: Population, who: str) -> str:
     """The id of the individual with this id, or of the only one with this name."""
     people = list(population)
-    found = [person.id for person in people if who == person.id] or [p.id for p in people if who == p.name]
+    found = [person.id for person in people if who == person.id]
+    found = found or [person.id for person in people if composed(who) == composed(person.name)]
     if len(found) > 1:
         raise GeneticError(f"{len(found)} characters are called {who}. Give an id: {', '.join(found)}.")
     if not found:

@@ -80,7 +80,8 @@ def simulate_scene_steps(
     scenery, notes = read_set(scene)
     yield from cache_of(species_block).compile_steps()
     loaded = cache_of(species_block).loaded()
-    earlier = check_out(recipe.out, loaded, recipe, settings) if recipe.out else []
+    if recipe.out:
+        check_out(recipe.out, loaded, recipe, settings)
     if characters is None:
         yield Progress("Breeding")
         population, people = bred_crowd(
@@ -100,7 +101,7 @@ def simulate_scene_steps(
         files = result.log_files(loaded, recipe, settings)
         others = set(population.columns.ids) - {one.id for one in people}
         exported = replace(performance, population=population.without(others))
-        yield from engine_steps(exported, result, files, recipe.out, earlier, nullcontext(scene))
+        yield from engine_steps(exported, result, files, recipe.out, nullcontext(scene))
     rigs = yield from bake_steps(performance, scene, None, result.properties(), species_block)
     for character in characters or ():
         character.rig[marks.STOOD] = stands[character.id]

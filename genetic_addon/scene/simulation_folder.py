@@ -6,22 +6,22 @@ may be no Blender, so all that needs bpy is imported on use.
 
 from __future__ import annotations
 
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 from ..diagnostics import Diagnostic, GeneticError
-from ..formats.files import make_folder, write_atomic
+from ..formats.files import make_folder
 from ..formats.godot.scene import skip_import_file
 from ..formats.recipe import Recipe, checked_for_export
 from ..formats.recipe.simulation import Settings, settings_of, with_entries, with_whole_paths
 from ..formats.simulation.life_json import LIFE
+from ..formats.temporary import temporary_folder
 from ..jobs.blas import on_one_thread
 from ..jobs.breed import check_numbers, is_genome_file, population_for
 from ..jobs.loaded_species import load_species
 from ..jobs.progress import Progress, Steps
 from ..jobs.simulate.engine_recording import FBX
-from ..jobs.simulate.folder import BLEND, Life, check_out, engine_steps
+from ..jobs.simulate.folder import BLEND, Life, check_out, engine_steps, unbaked_folder
 from ..jobs.simulate.minds import MindMaker
 from ..jobs.simulate.performance import check_tables, performance_steps
 from ..jobs.simulate.run import run_steps
@@ -55,7 +55,7 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
     if scale != 1:
         metres = loaded.template.metres_per_unit * scale
         loaded = replace(loaded, template=replace(loaded.template, metres_per_unit=metres))
-    earlier = check_out(out, loaded, recipe, settings)
+    check_out(out, loaded, recipe, settings)
     yield Progress("Breeding")
     population = population_for(loaded, recipe)
     people = population.individuals(population.characters or population.founders)
@@ -65,22 +65,20 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
     files = result.log_files(loaded, recipe, settings)
     life = Life(out / LIFE, len(people), chart=out / CHART if CHART in files else None)
     if not settings.bake:
-        make_folder(out)
-        for name, data in files.items():
-            write_atomic(out / name, data)
-        for stale in (path for path in earlier if path.name not in files):
-            stale.unlink()
+        with unbaked_folder(out, loaded, recipe) as result_folder:
+            log = files.pop(LIFE)
+            result_folder.write(files, log)
         return life
     from ..blender.read.sources import close_kept, opened
     from .baking import scene_blend_steps
 
     performance = yield from performance_steps(loaded, recipe, population, result.record, result.locomotion)
     close_kept(imported=False)  # Baking appends the files that are now linked.
-    with tempfile.TemporaryDirectory(prefix="genetic_") as folder:
-        blend, for_godot = Path(folder) / BLEND, skip_import_file(BLEND) if recipe.engine == "godot" else {}
+    with temporary_folder() as folder:
+        blend, for_godot = folder / BLEND, skip_import_file(BLEND) if recipe.engine == "godot" else {}
         yield from scene_blend_steps(performance, set_file, blend, result.properties())
         whole: dict[str, bytes | Path] = {**files, BLEND: blend, **for_godot}
-        crowd = yield from engine_steps(performance, result, whole, out, earlier, opened(set_file))
+        crowd = yield from engine_steps(performance, result, whole, out, opened(set_file))
     return replace(life, scene=out / BLEND, fbx=out / FBX, crowd=crowd)
 
 

@@ -14,6 +14,7 @@ import bpy
 from bpy.types import ID
 
 from ...formats.files import rename, unwritable
+from ...formats.temporary import temporary_folder, temporary_variables
 from ..program import blender_command
 from ..scratch import quiet
 
@@ -52,11 +53,17 @@ def _give_interface(path: Path) -> None:
     with (
         contextlib.suppress(OSError, subprocess.SubprocessError),
         tempfile.TemporaryDirectory(dir=path.parent) as folder,
+        temporary_folder() as session,
     ):
         whole = Path(folder) / path.name
         subprocess.run(
             blender_command(_RESAVE) or [sys.executable, "-P", "-c", _RESAVE],
-            env={**os.environ, "GENETIC_FROM": str(path), "GENETIC_TO": str(whole)},
+            env={
+                **os.environ,
+                **temporary_variables(session),
+                "GENETIC_FROM": str(path),
+                "GENETIC_TO": str(whole),
+            },
             stdin=subprocess.DEVNULL,
             capture_output=True,
             check=True,

@@ -1,11 +1,12 @@
-"""Writing into a crowd's folder, so that a run may be killed at any moment and share it with other shards.
+"""Writing into an output folder, so that a run may be killed at any moment and share it with other shards.
 
-A file is written in UNFINISHED, entered in the run's journal, and only then given its name. One that
+A file is written in a staging folder, entered in the run's journal, and only then given its name. One that
 replaces a file waits there until all are made, so the crowd before stays whole as long as it can.
 """
 
 from __future__ import annotations
 
+import abc
 import contextlib
 import hashlib
 import shutil
@@ -15,10 +16,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from ...diagnostics import GeneticError
-from ..files import PARTIAL, checksum_of, make_folder, rename, writing
+from ..checksums import in_the_way, keep_possible_edits
+from ..files import PARTIAL, Overwrite, checksum_of, make_folder, rename, sweep_partials, writing
+from ..simulation.life_json import LIFE
 from .listing import (
     JOURNAL,
     MANIFEST,
@@ -51,16 +54,19 @@ class StagingDir:
         return name, checksum.hexdigest()
 
 
-class CrowdFolder:
+class GuardedFolder(abc.ABC):
     """A context in which to `survey` each file, `keep` those that were made, and `publish` when `alone`."""
 
     def __init__(
-        self, folder: Path, identity: Identity, job: str, shard: tuple[int, int], *, overwrite: bool
+        self, manifest: Path, identity: Identity, job: str, shard: tuple[int, int], *, overwrite: Overwrite
     ) -> None:
         """`job` is a digest of all the files. Only different shards of one job may run side by side."""
-        self.folder, self._identity, self._overwrite = folder, identity, overwrite
+        self.folder = folder = manifest.parent
+        self._manifest, self._identity = manifest, identity
+        self._keeps_edits = overwrite is not True
         self._siblings = f"{job[:12]}-{shard[1]}-"
-        self.staging = StagingDir(folder.absolute() / UNFINISHED, f"{self._siblings}{shard[0]}")
+        staging = manifest.absolute().with_suffix(Path(UNFINISHED).suffix)
+        self.staging = StagingDir(staging, f"{self._siblings}{shard[0]}")
         self.ready: dict[str, FileRecord] = {}
         """The files that are known to be as wanted, in place or staged."""
         self._known: dict[str, list[FileRecord]] = {}
@@ -68,7 +74,7 @@ class CrowdFolder:
         self._lock = Lock(self.staging.folder / f"{self.staging.run}{_LOCK}")
         self._is_new, self._has_written = not folder.exists(), False
 
-    def __enter__(self) -> CrowdFolder:
+    def __enter__(self) -> Self:
         make_folder(self.folder)
         with contextlib.ExitStack() as undo:
             undo.callback(self._leave, failed=True)
@@ -90,13 +96,20 @@ class CrowdFolder:
             self._sweep()
         self._leave(failed=error is not None)
 
+    def check(self, names: Iterable[str]) -> None:
+        """Refuse if one of these files is in the way. It needs no context, so it can precede slow work."""
+        self._read()
+        for name in names:
+            if self.survey(name, "") == "foreign":
+                raise in_the_way(self.folder / name)
+
     def survey(self, name: str, digest: str) -> Literal["ready", "wanted", "foreign"]:
         """Say if a file is up to date, must be made, or is foreign: not ours, and not to be overwritten."""
         target, known = self.folder / name, self._known.get(name, ())
         if target.is_dir():
-            raise GeneticError(f"{target} is a folder, where a file of the crowd belongs. Move it.")
+            raise GeneticError(f"Cannot write {target}, which is a folder. Move it.")
         found = self._found[name] = checksum_of(target)
-        if found and not self._overwrite and all(found != record.checksum for record in known):
+        if found and self._keeps_edits and all(found != record.checksum for record in known):
             return "foreign"
         for record in (record for record in known if record.checksum and record.answers(digest)):
             if found == record.checksum:
@@ -111,7 +124,7 @@ class CrowdFolder:
         """Refuse to replace a foreign file, unless it is the start of `data`, which loses nothing."""
         with writing(self.folder / name), (self.folder / name).open("rb") as file:
             if not data.startswith(file.read(len(data) + 1)):
-                raise self._in_the_way(name)
+                raise in_the_way(self.folder / name)
 
     def check_room(self, size: int) -> None:
         free = shutil.disk_usage(self.folder).free
@@ -151,30 +164,35 @@ class CrowdFolder:
             yield all(any(r.answers(digests[name]) for r in self._known.get(name, ())) for name in others)
 
     def publish(self, manifest: Iterable[bytes]) -> tuple[int, int]:
-        """Finish the crowd. Returns how many files of the one before were replaced, and how many removed."""
+        """Write the manifest last. Returns how many earlier files were replaced, and how many removed."""
         listing, checksum = self.staging.write(manifest)
         waiting = [record for record in self.ready.values() if record.staged]
-        for name in () if self._overwrite else (record.name for record in waiting):
+        waiting.sort(key=lambda record: record.name == LIFE)  # It vouches for an unbaked run's other files.
+        for name in (record.name for record in waiting if self._keeps_edits):
             if checksum_of(self.folder / name) not in ("", self._found[name]):  # It changed meanwhile.
-                raise self._in_the_way(name)
+                raise in_the_way(self.folder / name)
+        if self._keeps_edits:
+            keep_possible_edits(self._manifest, self.staging.folder / listing)
         with writing(self.folder):
             for record in waiting:
                 (self.folder / record.name).parent.mkdir(parents=True, exist_ok=True)
                 rename(self.staging.folder / record.staged, self.folder / record.name)
             removed = self._remove_leftovers()
-            if checksum_of(self.folder / MANIFEST) != checksum:
-                rename(self.staging.folder / listing, self.folder / MANIFEST)
+            if checksum_of(self._manifest) != checksum:
+                rename(self.staging.folder / listing, self._manifest)
         for path in self.staging.folder.iterdir():
             if path.suffix in (PARTIAL, JOURNAL):
                 with contextlib.suppress(OSError):
                     path.unlink()
         shutil.rmtree(self.folder / f".crowd{PARTIAL}", ignore_errors=True)  # Version 0.1 left this.
+        for name in (self._manifest.stem, self._manifest.name):
+            sweep_partials(self.folder / name)
         return sum(bool(self._found[record.name]) for record in waiting), removed
 
     def _remove_leftovers(self) -> int:
-        """Remove and count the unedited files of earlier runs that this crowd does not have."""
+        """Remove and count the unedited files of earlier runs that this run does not have."""
         root, removed = self.folder.resolve(), 0
-        by_folded = {name.lower(): self.folder / name for name in (*self.ready, MANIFEST)}
+        by_folded = {name.lower(): self.folder / name for name in (*self.ready, self._manifest.name)}
         for name in self._known.keys() - self.ready.keys():
             path, twin = self.folder / name, by_folded.get(name.lower())
             if not (path.is_file() and path.resolve().is_relative_to(root)):
@@ -188,18 +206,15 @@ class CrowdFolder:
                         path.parent.rmdir()
         return removed
 
+    @abc.abstractmethod
+    def _records(self) -> Iterable[FileRecord]:
+        """Return what earlier runs say that they wrote, or refuse the folder."""
+
     def _read(self) -> None:
-        crowd, self._known = self._identity, {}
-        for listing in check_folder(
-            self.folder,
-            species=crowd.species,
-            seed=crowd.seed,
-            overwrite=self._overwrite,
-            extras=crowd.has_extras,
-        ):
-            for record in listing.records:
-                if is_inside(record.name) and is_inside(record.staged or record.name):
-                    self._known.setdefault(record.name, []).append(record)
+        self._known = {}
+        for record in self._records():
+            if is_inside(record.name) and is_inside(record.staged or record.name):
+                self._known.setdefault(record.name, []).append(record)
 
     @contextlib.contextmanager
     def _gate(self) -> Iterator[None]:
@@ -230,8 +245,22 @@ class CrowdFolder:
             if failed and self._is_new:
                 self.folder.rmdir()
 
-    def _in_the_way(self, name: str) -> GeneticError:
-        return GeneticError(
-            f"{self.folder / name} is in the way, and is not as this crowd left it. "
-            "Move it, or replace it with --overwrite."
-        )
+
+class CrowdFolder(GuardedFolder):
+    """The folder of a crowd or of a baked simulation, whose manifest is crowd.json."""
+
+    def __init__(
+        self,
+        folder: Path,
+        identity: Identity,
+        job: str,
+        shard: tuple[int, int],
+        *,
+        overwrite: Overwrite,
+        rereads: bool = False,
+    ) -> None:
+        super().__init__(folder / MANIFEST, identity, job, shard, overwrite=overwrite)
+        self._overwrite, self._rereads = overwrite, rereads
+
+    def _records(self) -> Iterable[FileRecord]:
+        return check_folder(self.folder, self._identity, overwrite=self._overwrite, rereads=self._rereads)

@@ -11,7 +11,10 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ...diagnostics import GeneticError
+from ..checksums import edit_state, in_the_way
+from ..files import Overwrite
 from ..genomes.json_format import FORMAT
+from ..simulation.life_json import earlier_files
 from ..text.decoding import decoded
 from ..text.tables import check_version
 
@@ -63,6 +66,8 @@ class Listing:
     placements: dict[str, Any] = field(default_factory=dict)
     """Each character's placement, by id."""
     recipe: dict[str, Any] = field(default_factory=dict)
+    missing_textures: list[str] = field(default_factory=list)
+    """The textures that the source lacked when the crowd was written."""
 
 
 def seal(digest: str, entry: str) -> str:
@@ -100,7 +105,8 @@ def read_manifest(path: Path) -> Listing:
             FileRecord(name, sums[name], seals.get(name, ""), entries.get(name, "{}")) for name in sums
         ]
         identity = Identity(data["species"], data["seed"], bool(data.get("extras")))
-        return Listing(identity, records, placements, dict(data.get("recipe", {})))
+        missing = list(data.get("missing_textures", ()))
+        return Listing(identity, records, placements, dict(data.get("recipe", {})), missing)
     return Listing()
 
 
@@ -108,7 +114,11 @@ def read_listings(folder: Path) -> Iterator[Listing]:
     """Yield the listing of the finished crowd, if there is one, and that of each unfinished run."""
     if (folder / MANIFEST).exists():
         yield read_manifest(folder / MANIFEST)
-    for path in sorted((folder / UNFINISHED).glob(f"*{JOURNAL}")):
+    yield from read_journals(folder / UNFINISHED)
+
+
+def read_journals(staging: Path) -> Iterator[Listing]:
+    for path in sorted(staging.glob(f"*{JOURNAL}")):
         identity, records = None, []
         with contextlib.suppress(FileNotFoundError), path.open("rb") as lines:
             for line in lines:
@@ -128,14 +138,27 @@ def journal_line(item: Identity | FileRecord) -> bytes:
     return f"\n{json.dumps(data)}".encode()
 
 
-def check_folder(
-    folder: Path, *, species: str, seed: int, overwrite: bool, extras: bool = False
-) -> list[Listing]:
-    """Return the folder's listings, or raise an error if it holds another crowd that may not be replaced."""
-    listings = list(read_listings(folder))
-    replaceable = Identity(species, seed, extras), Identity(species, seed, has_extras=False)
+def check_folder(folder: Path, crowd: Identity, *, overwrite: Overwrite, rereads: bool) -> list[FileRecord]:
+    """Return the records of earlier runs, or refuse another crowd or an edited crowd.json.
+
+    A run that `rereads` this crowd.json takes up its edits, so they do not stop it.
+    """
+    listings, manifest = list(read_listings(folder)), folder / MANIFEST
+    replaceable = crowd, Identity(crowd.species, crowd.seed, has_extras=False)
     if not overwrite and any(listing.identity not in replaceable for listing in listings):
         raise GeneticError(
             f"{folder} already holds another crowd. Choose another folder, or use --overwrite."
         )
-    return listings
+    if overwrite is not True and manifest.exists():
+        if not listings[0].identity:
+            raise in_the_way(manifest)
+        if not rereads and edit_state(manifest) == "edited":
+            raise GeneticError(
+                f"{manifest} was edited. To export its characters as they are now, give it as --genomes. "
+                "Otherwise choose another folder, or replace it with --overwrite."
+            )
+    records = [record for listing in listings for record in listing.records]
+    if crowd.has_extras and not manifest.exists():  # A baked simulation replaces an unbaked one.
+        unbaked = earlier_files(folder, crowd.species, crowd.seed, of_any_run=bool(overwrite))
+        records += [FileRecord(name, checksum) for name, checksum in unbaked.items()]
+    return records

@@ -9,6 +9,7 @@ from ...genetics.conform import check_same_species
 from ...genetics.genes import GeneSet
 from ...genetics.population import Population
 from ...wording import listing
+from ..checksums import checksummed
 from ..files import write_atomic
 from ..text.decoding import read_text
 from .csv_format import population_from_csv, population_to_csv
@@ -63,7 +64,7 @@ def encode_genomes(path: Path, population: Population, *, seed: int) -> bytes:
     elif suffix == ".dna":
         text = population_to_dna(population)
     else:
-        text = to_json(population_to_data(population, seed=seed))
+        return checksummed(to_json(population_to_data(population, seed=seed)))
     return text.encode(errors="replace")
 
 

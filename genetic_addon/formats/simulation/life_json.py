@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -13,12 +12,12 @@ import numpy as np
 
 from ...diagnostics import GeneticError
 from ...life.record import Event, Record
+from ..checksums import edit_state, with_checksum
 from ..files import checksum_of
 from ..text.tables import check_version
 
 LIFE = "life.json"
 FORMAT = 1
-_SEAL = b',\n"checksum":"'
 
 
 def life_json(record: Record, top: Mapping[str, Any], traits: Callable[[str], Mapping[str, Any]]) -> bytes:
@@ -42,27 +41,20 @@ def life_json(record: Record, top: Mapping[str, Any], traits: Callable[[str], Ma
             raise GeneticError(f"{problem} Log JSON values.") from error
     head = _compact({"format": FORMAT, **top})[:-1]
     body = (head + ',"agents":[\n' + ",\n".join(lines) + "\n]").encode()
-    return body + _seal(body)
+    return b"".join(with_checksum([body]))
 
 
-def is_earlier_run(path: Path, species: str, seed: int) -> bool:
-    """Return whether the file is an unedited life.json of this crowd, which may be replaced."""
+def earlier_files(folder: Path, species: str, seed: int, *, of_any_run: bool = False) -> dict[str, str]:
+    """Return the checksums of an unedited life.json of this crowd, and of the files that came with it."""
+    path = folder / LIFE
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         head = _head(path)
         check_version(head, FORMAT, str(path))
-        data = path.read_bytes()
-        body = data[: data.rindex(_SEAL)]
-        return (head["species"], head["seed"]) == (species, seed) and data[len(body) :] == _seal(body)
-    return False
-
-
-def earlier_files(folder: Path, species: str, seed: int) -> list[Path]:
-    """List the folder's unedited life.json of this crowd, and the unedited files that came with it."""
-    if not is_earlier_run(folder / LIFE, species, seed):
-        return []
-    sums = _head(folder / LIFE).get("files", {})
-    others = (path for path in folder.iterdir() if path.name in sums and path.is_file())
-    return [folder / LIFE, *(path for path in others if checksum_of(path) == sums[path.name])]
+        if (of_any_run or (head["species"], head["seed"]) == (species, seed)) and edit_state(
+            path
+        ) == "unedited":
+            return {**head.get("files", {}), LIFE: checksum_of(path)}
+    return {}
 
 
 def _event(event: Event) -> dict[str, Any]:
@@ -74,10 +66,6 @@ def _event(event: Event) -> dict[str, Any]:
 def _head(path: Path) -> Any:
     with path.open("rb") as lines:
         return json.loads(lines.readline() + b"]}")
-
-
-def _seal(body: bytes) -> bytes:
-    return _SEAL + hashlib.sha256(body).hexdigest().encode() + b'"}\n'
 
 
 def _compact(data: Any) -> str:

@@ -6,14 +6,17 @@ import json
 import math
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from ...body.template import Template
 from ...diagnostics import GeneticError
-from ...formats.crowd.listing import FileRecord
+from ...formats.checksums import with_checksum
+from ...formats.crowd.listing import MANIFEST, FileRecord
 from ...formats.genomes.json_format import individual_to_data, population_to_data, to_json
+from ...formats.recipe import Recipe
 from ...formats.text.tables import Table
 from ...genetics import Population
 from ...genetics.genes import is_number
@@ -55,6 +58,12 @@ def _placement(data: Any, id: str) -> Placement:
     return (x, y, z), table.number("heading", 0.0)
 
 
+def reads_manifest(recipe: Recipe, out: Path) -> bool:
+    """Return whether the folder's own crowd.json gives this run its characters or its recipe."""
+    given = (recipe.genomes, Path(recipe.origin))
+    return (out / MANIFEST).resolve() in [path.resolve() for path in given if path]
+
+
 def manifest_pieces(
     population: Population,
     seed: int,
@@ -85,8 +94,12 @@ def manifest_pieces(
         "made_from": {name: record.made_from for name, record in records.items()},
     }
     *befores, end = to_json(data).encode(errors="replace").split(f'"{gap}"'.encode())
-    for before, rows in zip(befores, filter(None, lists.values()), strict=True):
-        for number, entry in enumerate(listed(rows)):
-            line = json.dumps(entry, ensure_ascii=False).encode(errors="replace")
-            yield (b",\n  " if number else before) + line
-    yield end
+
+    def pieces() -> Iterator[bytes]:
+        for before, rows in zip(befores, filter(None, lists.values()), strict=True):
+            for number, entry in enumerate(listed(rows)):
+                line = json.dumps(entry, ensure_ascii=False).encode(errors="replace")
+                yield (b",\n  " if number else before) + line
+        yield end.removesuffix(b"\n}\n")
+
+    return with_checksum(pieces())

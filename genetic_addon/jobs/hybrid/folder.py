@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
-import tempfile
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,14 @@ from ...creatures.motion.footing import drift
 from ...creatures.skeleton.crossover import Cross
 from ...diagnostics import Diagnostic, GeneticError
 from ...formats.charts.motion import motion_chart, usual_joints
+from ...formats.checksums import checksummed, edit_state
+from ...formats.crowd.results import ResultFolder
 from ...formats.engines import Engine, engine_named
-from ...formats.files import PARTIAL, make_folder, rename, writing
+from ...formats.files import checksum_of, make_folder
 from ...formats.genomes.json_format import from_json, to_json
 from ...formats.hybrid_json import FORMAT, bone_data, young_data
 from ...formats.images.textures import TextureLibrary
+from ...formats.temporary import temporary_folder
 from ...formats.text.decoding import read_text
 from ...formats.text.tables import check_version
 from ...motion.clip import Clip, travelling
@@ -29,8 +32,6 @@ from .engine_files import engine_files, helper_files, named_for, scene_name
 from .litter import HybridSettings, Match, hybrid_notes, litter_steps, match_steps, skinned
 
 _MANIFEST, _CHART = "hybrid.json", "motion.svg"
-_SAME_RUN = 2.0
-"""Seconds by which a file may seem newer than the manifest, which is written last, on a coarse disk."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,9 @@ def hybrid_steps(
     stems = ["hybrid", *(f"hybrid_{rank}" for rank in range(2, crossing.litter + 1))]
     files = {name: data for stem in stems for name, data in helper_files(stem, preset).items()}
     names = [n for stem in stems for n in (f"{stem}.fbx", f"{stem}.blend", scene_name(stem, preset)) if n]
-    _check_replaceable(crossing, out, [*names, _CHART, *files], overwrite)
+    _check_parents_stay(crossing, out, names)
+    guard = partial(ResultFolder, out / _MANIFEST, partial(_earlier_files, out), overwrite=overwrite)
+    guard().check([_MANIFEST, *names, _CHART])
     litter = yield from litter_steps(match, crossing)
     best = litter[0]
     files[_CHART] = motion_chart(best.cross, best.takes, _plotted(best.cross, plot)).encode()
@@ -77,52 +80,40 @@ def hybrid_steps(
         yield Progress("Grafting the skin", done, len(litter))
         template, clips = skinned(candidate), _clips(candidate, travel)
         files |= engine_files(stem, template, clips, textures, preset)
-        with tempfile.TemporaryDirectory() as folder:
-            write_blend(Path(folder, "hybrid.blend"), template, clips)
-            files[f"{stem}.blend"] = Path(folder, "hybrid.blend").read_bytes()
+        with temporary_folder() as folder:
+            write_blend(folder / "hybrid.blend", template, clips)
+            files[f"{stem}.blend"] = (folder / "hybrid.blend").read_bytes()
     data = _manifest_data(crossing, match, dict(zip(stems, litter, strict=True)), travel, preset)
     yield Progress("Writing")
-    _publish(out, files | {_MANIFEST: to_json(data).encode()})
+    with guard() as result:
+        checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+        data["checksums"] = dict(sorted((result.retain() | checksums).items()))
+        result.write(files, manifest := checksummed(to_json(data)))
+    data["checksum"] = from_json(manifest.decode())["checksum"]
     scene = out / name if (name := scene_name("hybrid", preset)) else None
     return Hybrid(out / _MANIFEST, out / "hybrid.fbx", out / "hybrid.blend", out / _CHART, data, (), scene)
 
 
-def _check_replaceable(crossing: HybridSettings, out: Path, names: Sequence[str], overwrite: bool) -> None:
-    """Refuse to replace a parent, or a file that someone has saved since the last cross."""
+def _check_parents_stay(crossing: HybridSettings, out: Path, names: Sequence[str]) -> None:
     parents = [source.path for source in (crossing.a, crossing.b) if source.path]
-    written = (out / _MANIFEST).stat().st_mtime if (out / _MANIFEST).exists() else 0.0
-    if written:
-        check_version(_read_manifest(out / _MANIFEST), FORMAT, str(out / _MANIFEST))
     for path in (out / name for name in names if (out / name).exists()):
         if any(path.samefile(parent) for parent in parents):
             raise GeneticError(f"{path} is a parent, and would be replaced. Choose another output folder.")
-        if not overwrite and path.stat().st_mtime > written + _SAME_RUN:
-            raise GeneticError(f"{path} is not as a cross left it. Move it, or replace it with --overwrite.")
 
 
-def _read_manifest(manifest: Path) -> dict[str, Any]:
-    """An earlier manifest's data. It is empty for an unreadable one, which has no version to respect."""
+def _earlier_files(out: Path) -> dict[str, str]:
+    """Return the checksums of an earlier cross, or none if its manifest was edited or is not ours."""
+    path = out / _MANIFEST
     try:
-        data = from_json(read_text(manifest))
+        data = from_json(read_text(path))
     except GeneticError:
         return {}
-    return data if isinstance(data, dict) else {}
-
-
-def _publish(out: Path, files: dict[str, bytes]) -> None:
-    make_folder(out)
-    # Not in a temporary folder: on Windows, files moved out of one stay closed to other users.
-    partials = {out / f".hybrid.{os.getpid()}.{number}{PARTIAL}": name for number, name in enumerate(files)}
-    with writing(out):
-        try:
-            for path, name in partials.items():
-                path.write_bytes(files[name])
-            for path, name in partials.items():
-                (out / name).parent.mkdir(exist_ok=True)
-                rename(path, out / name)
-        finally:
-            for path in partials:
-                path.unlink(missing_ok=True)
+    if not isinstance(data, dict):
+        return {}
+    check_version(data, FORMAT, str(path))
+    if "litter" not in data or (state := edit_state(path)) == "edited":
+        return {}
+    return {**(data.get("checksums", {}) if state == "unedited" else {}), _MANIFEST: checksum_of(path)}
 
 
 def _clips(candidate: HybridCandidate, travel: bool) -> list[Clip]:

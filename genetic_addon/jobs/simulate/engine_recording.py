@@ -42,7 +42,9 @@ def recording_files(performance: Performance, statics: StaticMeshes) -> dict[str
     files: dict[str, bytes] = {}
     finishes = _static_finishes(statics, files)
     characters = _characters(performance, exporter, statics)
-    files[FBX] = bytes(encode_scene(exporter.writer, characters, "Life", statics, finishes))
+    files[FBX] = bytes(
+        encode_scene(exporter.writer, characters, "Life", statics, finishes, len(performance.people))
+    )
     if exporter.file_format.self_contained:  # Then the crowd's folder has no images for scene.fbx.
         files |= {path: exporter.shared_file(path) for path in exporter.images}
     models = {"Life": FBX}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 
 from ...body.mesh.static_meshes import StaticMeshes
-from ...diagnostics import Diagnostic, GeneticError
-from ...formats.crowd.listing import MANIFEST, check_folder
-from ...formats.files import write_atomic
+from ...diagnostics import Diagnostic
+from ...formats.crowd.folder import CrowdFolder
+from ...formats.crowd.listing import MANIFEST, Identity
+from ...formats.crowd.results import ResultFolder
 from ...formats.recipe import Recipe
 from ...formats.recipe.simulation import Settings
 from ...formats.simulation.life_json import LIFE, earlier_files
 from ..export.crowd import Crowd, export_steps
 from ..export.extra_files import GODOT_SCENE
-from ..export.manifest import placement_to_data
+from ..export.manifest import placement_to_data, reads_manifest
 from ..loaded_species import LoadedSpecies
 from ..progress import Progress, Steps
 from .engine_recording import FBX, SET, read_statics, recording_files
@@ -49,10 +50,9 @@ def engine_steps(
     result: RunResult,
     files: Mapping[str, bytes | Path],
     out: Path,
-    earlier: Sequence[Path],
     set_scene: contextlib.AbstractContextManager[Any],
 ) -> Steps[Crowd]:
-    """Write the crowd and the animated scene, with `files` in place of the `earlier` ones.
+    """Write the crowd and the animated scene, with `files` beside them.
 
     `set_scene` gives the Blender scene from which an engine gets the set and the props.
     """
@@ -71,38 +71,25 @@ def engine_steps(
     extras = {**files, **recording_files(performance, statics)}
     rows = [population.row(agent.id) for agent in record.agents]
     steps = export_steps(performance.loaded, population, rows, recipe, out, entries=entries, extras=extras)
-    with _set_aside(earlier):
-        return (yield from steps)
+    return (yield from steps)
 
 
-@contextlib.contextmanager
-def _set_aside(paths: Sequence[Path]) -> Iterator[None]:
-    """Remove the files, and put them back if the block fails before it has replaced them."""
-    kept = {path: path.read_bytes() for path in paths if path.exists()}
-    try:
-        for path in kept:
-            path.unlink()
-        yield
-    except BaseException:
-        for path in (path for path in kept if not path.exists()):
-            write_atomic(path, kept[path])
-        raise
+def unbaked_folder(out: Path, loaded: LoadedSpecies, recipe: Recipe) -> ResultFolder:
+    def earlier() -> dict[str, str]:
+        if (out / MANIFEST).exists() and not recipe.overwrite:  # A baked run's log belongs to its crowd.
+            return {}
+        return earlier_files(out, loaded.species.name, recipe.seed, of_any_run=bool(recipe.overwrite))
+
+    return ResultFolder(out / LIFE, earlier, overwrite=recipe.overwrite)
 
 
-def check_out(out: Path, loaded: LoadedSpecies, recipe: Recipe, settings: Settings) -> list[Path]:
-    """Refuse now what would be refused after the run. Return the files that an unbaked run left there."""
-    species, names = loaded.species.name, [LIFE, *[CHART] * (settings.bake or settings.chart)]
-    listed = set()
-    if settings.bake:
-        listings = check_folder(
-            out, species=species, seed=recipe.seed, overwrite=recipe.overwrite, extras=True
-        )
-        listed, names = {record.name for one in listings for record in one.records}, [*names, BLEND, FBX]
-        names += [SET] * bool(recipe.engine) + [GODOT_SCENE] * (recipe.engine == "godot")
-    earlier = earlier_files(out, species, recipe.seed)
-    earlier = [path for path in earlier if path.name in (LIFE, CHART) and not (out / MANIFEST).exists()]
-    for path in () if recipe.overwrite else (out / name for name in names if name not in listed):
-        if path.exists() and path not in earlier:
-            remedy = "Choose another folder, or use --overwrite."
-            raise GeneticError(f"{path} exists, and is not this run's. {remedy}")
-    return earlier
+def check_out(out: Path, loaded: LoadedSpecies, recipe: Recipe, settings: Settings) -> None:
+    """Refuse now what would be refused after the run."""
+    if not settings.bake:
+        unbaked_folder(out, loaded, recipe).check([LIFE, *[CHART] * settings.chart])
+        return
+    identity, rereads = Identity(loaded.species.name, recipe.seed, True), reads_manifest(recipe, out)
+    folder = CrowdFolder(out, identity, "", (1, 1), overwrite=recipe.overwrite, rereads=rereads)
+    folder.check(
+        [LIFE, CHART, BLEND, FBX, *[SET] * bool(recipe.engine), *[GODOT_SCENE] * (recipe.engine == "godot")]
+    )

@@ -151,7 +151,7 @@ def test_a_callers_entries_and_files_are_listed_and_protected(steps, out):
 
 def test_a_folder_from_the_first_release_is_checked_and_continued(steps, whole, out):
     data = json.loads((out / "crowd.json").read_bytes())
-    del data["recipe"], data["made_from"]
+    del data["recipe"], data["made_from"], data["checksum"]
     (out / "crowd.json").write_text(json.dumps(data))
     assert verify(out) == ()
     before = stamps(out)

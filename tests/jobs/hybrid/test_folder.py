@@ -1,7 +1,6 @@
 """`genetic hybrid` and `genetic_addon.hybrid`, from files to files."""
 
 import json
-import os
 import xml.etree.ElementTree as xml
 
 import bpy
@@ -72,7 +71,7 @@ def test_a_litter_is_ranked_and_a_file_saved_since_is_not_replaced(scene, tmp_pa
     litter = json.loads((tmp_path / "hybrid.json").read_text())["litter"]
     assert litter[0]["fitness"]["total"] >= litter[1]["fitness"]["total"]
     assert litter[0]["lengths"] != litter[1]["lengths"] and (tmp_path / "hybrid_2.blend").exists()
-    os.utime(tmp_path / "hybrid.json", (1e9, 1e9))
+    (tmp_path / "hybrid.blend").write_text("mine")
     assert main(command) == 2 and "--overwrite" in capsys.readouterr().err
     assert sample.read_bytes() == before
 
