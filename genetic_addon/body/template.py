@@ -17,6 +17,14 @@ from .rig.skeleton import Skeleton
 from .wardrobe.roles import part_role
 
 
+@dataclass(frozen=True)
+class MissingTexture(Diagnostic):
+    """The warning of a missing image that an export would have shown."""
+
+    texture: str = field(default="", compare=False)
+    """The names of its file and its material, which stay the same when the source is moved."""
+
+
 @dataclass(frozen=True, eq=False)
 class Template:
     """It is in Blender units, with Z up, facing -Y, and with the root bone over the origin."""

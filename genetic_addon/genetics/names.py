@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from unicodedata import normalize
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def _name_list(settings: Breeding, kind: str, group: str) -> Sequence[str]:
 
 def _family_in(name: str) -> str:
     """The family name in a full name, which is all but its first word, or "" if there is none."""
-    family = name.strip().partition(" ")[2].strip()
+    family = normalize("NFC", name).strip().partition(" ")[2].strip()
     letters = "".join(letter for letter in family if letter not in " -'")
     return family if len(letters) > 1 and letters.isalpha() and family.title() not in _NOT_FAMILIES else ""
 

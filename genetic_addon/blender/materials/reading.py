@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import bpy
 import numpy as np
@@ -15,6 +15,7 @@ from ...body.appearance.materials import Material, Picture, Response, UvLayout
 from ...body.appearance.outlines import is_hull
 from ...body.bindings import InputBinding
 from ...body.mesh.parts import Part
+from ...body.template import MissingTexture
 from ...diagnostics import Diagnostic, report
 from ...math3d.arrays import Floats, Ints
 from ...math3d.colour import as_colour, encode
@@ -53,13 +54,19 @@ def _read_material(material: bpy.types.Material, faces: Faces) -> Material:
     if shader is None:
         viewport = as_colour(np.array(material.diffuse_color))
         return Material(faces.material, viewport, roughness=material.roughness, metallic=material.metallic)
-    for image in dict.fromkeys(_missing(shaders.surface(material))):
-        reason = f"texture {image.filepath or image.name} is missing. Restore it, or use Find Missing Files."
-        report([Diagnostic("warning", material.name, reason)])
-
     colour, alpha, bumps = shaders.colour_input(shader), _alpha_input(material), _normal_input(shader)
     glow = _emission_texture_input(shader)
-    inputs = [socket for socket in (colour, alpha, bumps, glow) if socket and not _missing(socket)]
+    exported = [socket for socket in (colour, alpha, bumps, glow) if socket]
+    for image in dict.fromkeys(_missing(shaders.surface(material))):
+        path = image.filepath or image.name
+        reason = f"texture {path} is missing. Restore it, or use Find Missing Files."
+        if any(image in _missing(socket) for socket in exported):
+            texture = f"{PureWindowsPath(path.lstrip('/')).name} of {faces.material}"
+            report([MissingTexture("warning", material.name, reason, texture=texture)])
+        else:
+            report([Diagnostic("warning", material.name, reason)])
+
+    inputs = [socket for socket in exported if not _missing(socket)]
     flat = as_colour(np.array(colour.default_value))
     result = Material(faces.material, flat, shader=shader.name, layout=choose_layout(faces, inputs))
     if colour in inputs:

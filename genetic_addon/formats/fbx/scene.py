@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import struct
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
@@ -66,18 +67,57 @@ def encode_scene(
     take: str = "Scene",
     statics: StaticMeshes | None = None,
     finishes: Mapping[str, Finish] | None = None,
+    count: int = 0,
 ) -> bytearray:
     """Encode the characters one at a time, so that memory stays under twice the file's size.
 
-    `statics` has the meshes of the characters' props, and `finishes` their materials.
+    `statics` has the meshes of the characters' props, and `finishes` their materials. Given the `count` of
+    the characters, a scene that is too large is refused as soon as the first few show it.
     """
-    document, names, materials = writer.document(), FileNames(), dict[str, Long]()
-    props = StaticWriter(document, writer.rig, statics or StaticMeshes(), finishes or {})
-    layer, stop, size = None, 0, 0
-    objects, connections = _Packed("Objects"), _Packed("Connections")
-    for count, member in enumerate(characters):
+    scene = _Scene(writer, count, statics or StaticMeshes(), finishes or {})
+    for member in characters:
+        scene.add(member)
+    if scene.layer:
+        add_stack(scene.document, take, Long(scene.stop), scene.layer)
+    return _Spliced(scene.document.records([scene.objects], [scene.connections])).fill({})
+
+
+def check_scene_size(writer: FbxWriter, characters: Iterable[SceneCharacter], count: int) -> None:
+    """Refuse a scene that is too large. It measures as few characters as it can, so shuffle them."""
+    scene = _Scene(writer, count, StaticMeshes(), {})
+    for member in characters:
+        scene.add(member)
+        scene.objects.runs.clear()
+        if sum(scene.estimate()) <= MOST_BYTES:
+            return
+
+
+class _Scene:
+    """A scene that is being encoded, and that will have `count` characters."""
+
+    def __init__(
+        self, writer: FbxWriter, count: int, statics: StaticMeshes, finishes: Mapping[str, Finish]
+    ) -> None:
+        self.document, self.objects = writer.document(), _Packed("Objects")
+        self.connections = _Packed("Connections")
+        self.layer: Long | None = None
+        self.stop = 0
+        self._writer, self._count, self._sizes = writer, count, list[int]()
+        self._names, self._materials = FileNames(), dict[str, Long]()
+        self._props = StaticWriter(self.document, writer.rig, statics, finishes)
+
+    def estimate(self) -> tuple[float, float]:
+        """Return the bytes that the whole scene is likely to have, and how far that may be off."""
+        sizes = np.array(self._sizes)
+        rest = max(self._count - len(sizes), 0)
+        # Three standard errors, and more while there are too few characters to show how much they vary.
+        error = 3 * sizes.std() / math.sqrt(len(sizes)) + 2 * sizes.mean() / len(sizes)
+        return float(sizes.sum() + rest * sizes.mean()), float(rest * error)
+
+    def add(self, member: SceneCharacter) -> None:
+        writer, document, props = self._writer, self.document, self._props
         world = _world(writer.rig, member)
-        name, meshes = names.take(member.name, "character"), writer.meshes(member.character)
+        name, meshes = self._names.take(member.name, "character"), writer.meshes(member.character)
         # The angles turn about the file's up axis alone, which is what an artist expects to read.
         angles = np.degrees(member.heading) * writer.rig.axes[:, 2] + 0.0
         top = add_null(
@@ -87,25 +127,23 @@ def encode_scene(
             prop("Lcl Rotation", "Lcl Rotation", *angles.tolist()),
         )
         added = writer.add_character(
-            document, meshes, member.finishes, top, materials, prefix=f"{name}_", world=world
+            document, meshes, member.finishes, top, self._materials, prefix=f"{name}_", world=world
         )
         if member.clip is not None:
-            layer = layer or document.reserve()
-            stop = max(stop, int(ticks(member.clip)[-1]))
+            self.layer = layer = self.layer or document.reserve()
+            self.stop = max(self.stop, int(ticks(member.clip)[-1]))
             _add_motion(document, layer, writer.rig, member.clip, member.weights, added)
             for held in member.props:
                 _add_prop(document, layer, props, member, held, ticks(member.clip), added)
         values = writer.values(member.character, meshes, member.finishes, world) | props.values
-        for packed, records in zip((objects, connections), document.pop_records(), strict=True):
-            size += packed.add(FileLayout(records).fill(values))
-        if size > MOST_BYTES:
+        sections = zip((self.objects, self.connections), document.pop_records(), strict=True)
+        self._sizes.append(sum(packed.add(FileLayout(records).fill(values)) for packed, records in sections))
+        size, error = self.estimate()
+        if size - error > MOST_BYTES:
             raise GeneticError(
-                f"One FBX holds 2 GB, which the first {count} characters fill. Put fewer in the scene, or "
-                "leave out shape keys, levels of detail or some of the animation."
+                f"The scene would take about {size / 1e9:,.1f} GB, and one FBX holds 2 GB. Put fewer "
+                "characters in it, or leave out shape keys, levels of detail or some of the animation."
             )
-    if layer:
-        add_stack(document, take, Long(stop), layer)
-    return _Spliced(document.records([objects], [connections])).fill({})
 
 
 def _world(rig: FileRig, member: SceneCharacter) -> Floats:

@@ -21,6 +21,7 @@ from ..conform import check_same_species
 from ..genes import GeneSet
 from ..inheritance.reproduction import Reproduction
 from ..keyed_random import as_ids, evenly, label, labels, mix, numbered, uniform
+from ..memory import available_memory
 from ..names import name_rows
 from ..pedigree import with_ancestors
 from ..population import Individual, Population
@@ -33,6 +34,8 @@ from .mating import all_couples, assign_births, matched_couples
 MOST_CHARACTERS = 10_000_000
 MOST_GENERATIONS = 1000
 _MOST_ALLELES = 2_000_000_000
+_ROW_BYTES = 300
+"""What breeding takes for an individual beside its alleles and origins, as measured at the peak."""
 
 
 def breed_population(
@@ -43,10 +46,12 @@ def breed_population(
     count: int,
     seed: int,
     generations: int = 1,
+    spare: int = 0,
 ) -> Population:
     """`count` characters, with the founders and ancestors that they descend from.
 
-    With no registered parents, founders are drawn.
+    With no registered parents, founders are drawn. `spare` is the bytes of memory that the caller will
+    need for each individual; a population that would not fit is refused before it is bred.
     """
     check_count("count", count, MOST_CHARACTERS)
     check_count("number of generations", generations, MOST_GENERATIONS)
@@ -57,6 +62,12 @@ def breed_population(
     sizes = [village] * (generations - living) + ([count] if living == 1 else [villages * village] * living)
     if sum(sizes) * start.layout.width > _MOST_ALLELES:
         raise GeneticError(f"{sum(sizes):,} genomes of {len(genes)} genes need over 16 GB. Breed fewer.")
+    need = sum(sizes) * (8 * start.layout.width + 4 * len(start.layout.features) + _ROW_BYTES + spare)
+    if need > (available := available_memory()):
+        raise GeneticError(
+            f"{sum(sizes):,} genomes of {len(genes)} genes need about {need / 1e9:,.1f} GB of memory, and "
+            f"{available / 1e9:,.1f} GB is available. Lower the count or the number of generations."
+        )
 
     reproduction = Reproduction(start, settings)
     shares = group_shares(settings, start.columns.groups[pool].tolist())

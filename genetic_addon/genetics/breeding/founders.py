@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 
@@ -40,7 +41,9 @@ def founder(
     Without an id, it gets one from its name.
     """
     layout = layout_of(genes)
-    person = Individual(id or f"{int(label('founder', name)):016x}", name, sex, age, group=group)
+    person = Individual(
+        id or f"{int(label('founder', normalize('NFC', name))):016x}", name, sex, age, group=group
+    )
     check_person(person)
     cohort = _cohort_of_one(person, labels("id", [person.id]))
     unseen = [gene for gene in genes if gene.chromosome != "appearance"]
@@ -158,7 +161,7 @@ def _topped_up(
     sexes = population.columns.male[members].tolist()
     for _ in range(more):
         sexes.append(2 * sum(sexes) < len(sexes))
-    key = label("founders", seed, group, len(members))
+    key = label("founders", seed, normalize("NFC", group), len(members))
     return with_drawn(population, settings, key, group, sexes[len(members) :], members)
 
 

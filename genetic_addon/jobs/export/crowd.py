@@ -27,7 +27,8 @@ from .cluster import connected, made_on_cluster
 from .exporter import People, make_exporter
 from .extra_files import GODOT_SCENE, extra_tasks, godot_tasks, overview_tasks
 from .incremental import outdated_steps, write_last, write_steps
-from .manifest import Entries, manifest_pieces, placements_of
+from .manifest import Entries, manifest_pieces, placements_of, reads_manifest
+from .missing_textures import check_textures, missing_textures
 from .tasks import made_here, tasks_of
 from .workers import made_by_workers
 
@@ -101,6 +102,11 @@ def export_steps(
     sources.close_kept()  # Nothing is read from here on, and a glb or a preview is made in the open file.
     yield Progress("Fitting clothes and joints")
     exporter = make_exporter(loaded, takes, recipe, People(population, rows))
+    missing = missing_textures(loaded.sources)
+    if missing and not recipe.overwrite:
+        check_textures(out, missing, exporter)
+    if recipe.scene:
+        exporter.check_scene_size()
     ids = population.columns.ids[list(rows)].tolist()
     placements = placements_of(loaded.template, ids, entries, recipe.spacing)
     tasks = tasks_of(exporter)
@@ -117,7 +123,10 @@ def export_steps(
     with contextlib.ExitStack() as stack:
         client = stack.enter_context(connected(recipe.scheduler)) if recipe.scheduler else None
         job = digest_of(repr(digests))
-        folder = CrowdFolder(out, identity, job, (number, shards), overwrite=recipe.overwrite)
+        rereads = reads_manifest(recipe, out)
+        folder = CrowdFolder(
+            out, identity, job, (number, shards), overwrite=recipe.overwrite, rereads=rereads
+        )
         stack.enter_context(folder)
         delegate = partial(made_here, exporter, staging=folder.staging)
         if client:
@@ -141,6 +150,7 @@ def export_steps(
             top = {**exporter.preset(), "recipe": recipe_to_data(again, out / MANIFEST)}
             top |= {"scene": SCENE} if recipe.scene else {}
             top |= {"extras": list(extras)} if extras else {}
+            top |= {"missing_textures": missing} if missing else {}
             written = dict(zip(rows, zip(placements, exporter.files, strict=True), strict=True))
             records = {task.name: folder.ready[task.name] for task in tasks}
             changes = folder.publish(manifest_pieces(population, recipe.seed, top, written, entries, records))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, overload
@@ -18,7 +19,7 @@ from ...diagnostics import Diagnostic
 from ...formats.crowd.digests import digest_of
 from ...formats.engines import Engine, engine_named
 from ...formats.export_rig import export_rig
-from ...formats.fbx.scene import SceneCharacter, encode_scene
+from ...formats.fbx.scene import SceneCharacter, check_scene_size, encode_scene
 from ...formats.fbx.writer import FbxWriter
 from ...formats.file_formats import FILE_FORMATS
 from ...formats.files import FileNames
@@ -212,6 +213,16 @@ class CrowdExporter:
 
         Where the crowd has takes, all play the first.
         """
+        take = self.takes.prepared[0].clip.name if self.takes.prepared else ""
+        return encode_scene(self.writer, self._placed(placements), take)
+
+    def check_scene_size(self) -> None:
+        """Refuse a scene of everyone if a sample of them shows that one FBX cannot hold it."""
+        count = len(self.people)
+        shuffled = ((index, (0, 0, 0), 0) for index in random.Random(0).sample(range(count), count))
+        check_scene_size(self.writer, self._placed(shuffled), count)
+
+    def _placed(self, placements: Iterable[tuple[int, Sequence[float], float]]) -> Iterator[SceneCharacter]:
         first = replace(self.takes, prepared=self.takes.prepared[:1])
         unit = self.compiled.template.metres_per_unit
 
@@ -221,8 +232,7 @@ class CrowdExporter:
             clip = adapted[0].clip if adapted else None
             return replace(resting, place=[value / unit for value in place], heading=heading, clip=clip)
 
-        take = first.prepared[0].clip.name if first.prepared else ""
-        return encode_scene(self.writer, itertools.starmap(placed, placements), take)
+        return itertools.starmap(placed, placements)
 
     def preset(self) -> dict[str, Any]:
         """What crowd.json says, at its top, of how the files are laid out."""
@@ -251,22 +261,26 @@ class CrowdExporter:
         person = self.people[index]
         values = with_sex_and_age(self.compiled.species, person.genes, person.sex, person.age)
         cuts = [self._cuts.get(part) for part in worn(self.compiled, values).items()] if self._details else []
-        return digest_of(self._common, repr((values, self.files[index], self.materials.chosen(index), cuts)))
+        images = self.materials.chosen(index)
+        embedded = self.materials.digests(index) if self.file_format.self_contained else []
+        return digest_of(self._common, repr((values, self.files[index], images, embedded, cuts)))
 
     def shared_digest(self, path: str) -> str:
-        if path in self.clips or path == self._reference:
+        if path in self.clips:
             return digest_of(self._common, path)
+        if path == self._reference:  # Its flat colours are the means of the textures.
+            return digest_of(self._common, path, self.compiled.template.materials)
         if path in self._lod_owners:
             return digest_of(self.digest(self._lod_owners[path][0]), path)
         return digest_of(VERSION, self.materials.digest(path))
 
     @cached_property
     def _common(self) -> str:
-        """The digest of what all characters share. It has no pixels, so repainting outdates only images."""
+        """The digest of what all characters share. It has no pixels, so repainting outdates no FBX."""
         options = [
             getattr(self._recipe, name) for name, one in OPTIONS.items() if one.group.changes == "every file"
         ]
-        shared = self.engine, self.rig, self.compiled, self.takes
+        shared = self.engine, self.rig, self.compiled, self.takes, self.materials.tile_sizes
         return digest_of(VERSION, options, shared, without=(Picture, Diagnostic))
 
     @cached_property

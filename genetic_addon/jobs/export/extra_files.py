@@ -18,7 +18,7 @@ from ...formats.recipe import Recipe
 from ...genetics import Population
 from .exporter import CrowdExporter
 from .manifest import Placement
-from .preview import MOST_SHOWN, preview
+from .preview import preview, preview_digest
 from .tasks import ExportTask
 
 GODOT_SCENE = "crowd.tscn"
@@ -40,8 +40,7 @@ def overview_tasks(
         digest = digest_of(repr((digests, placed)))
         found.append(ExportTask(SCENE, digest, make=partial(exporter.scene, placed)))
     if recipe.preview:
-        shown = population.individuals([*population.founders[:MOST_SHOWN], *rows[:MOST_SHOWN]])
-        digest = digest_of(repr((digests[: len(exporter.shared) + MOST_SHOWN], shown)))
+        digest = preview_digest(exporter.compiled, population, rows)
         found.append(ExportTask(PREVIEW, digest, make=partial(preview, exporter.compiled, population, rows)))
     return found
 

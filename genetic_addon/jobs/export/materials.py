@@ -62,12 +62,23 @@ class CrowdMaterials:
         return self.atlas.colours(parts, finishes)
 
     def digest(self, path: str) -> str:
+        """Changes whenever the image would."""
         if not self.atlas:
             return self._sources[path]
         # The path already stands for the flat colours.
-        parts, _ = self._dressed(self._wearers[path])
-        images = [self._sources.get(image) for image in self.chosen(self._wearers[path])]
-        return digest_of(repr((path, images, [self._parts[name] for name in parts])))
+        parts, own = self._dressed(self._wearers[path])
+        images, cutouts = self.digests(self._wearers[path]), [look.material.cutout for look in own.values()]
+        return digest_of(repr((path, images, cutouts, [self._parts[name] for name in parts])))
+
+    def digests(self, index: int) -> list[str]:
+        """The digests of a person's images, or of those that its atlas is made of."""
+        return [self._sources[path] for path in self.chosen(index) if path]
+
+    @property
+    def tile_sizes(self) -> list[tuple[int, ...]]:
+        """The sizes of the images that lay out an atlas, and so decide its meshes' UVs."""
+        materials = self._compiled.template.materials.values() if self.atlas else ()
+        return [picture.pixels.shape for m in materials if (picture := m.picture or m.normal_map)]
 
     @cached_property
     def _sources(self) -> dict[str, str]:
@@ -76,7 +87,7 @@ class CrowdMaterials:
         digests = {}
         for path, source in self._textures.sources.items():
             if isinstance(source, Picture):
-                digests[path] = digest_of(source.file or source.pixels)
+                digests[path] = digest_of(source)
             else:
                 mixed = [materials[source.material.name], *(materials[m.name] for _, m, _ in source.mixes)]
                 digests[path] = digest_of(mixed, source, without=(Picture, Response))

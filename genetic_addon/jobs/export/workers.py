@@ -22,6 +22,7 @@ from typing import IO, Any, NoReturn, cast
 from ...diagnostics import GeneticError
 from ...formats.crowd.folder import StagingDir
 from ...formats.files import writing
+from ...formats.temporary import temporary_folder, temporary_variables
 from .exporter import CrowdExporter
 from .tasks import ExportTask, StagedFile, StagedFiles, WorkerError, made_here
 
@@ -73,6 +74,7 @@ class _Worker:
         paths = paths if str(_ROOT) in paths else [str(_ROOT), *paths]
         variables = {"PYTHONPATH": os.pathsep.join(paths), _SHARE: f"{self.share.start} {self.share.step}"}
         try:
+            variables |= temporary_variables(self._running.enter_context(temporary_folder()))
             self._log = self._running.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             self._process = subprocess.Popen(
                 self._command,

@@ -9,6 +9,10 @@ from mathutils import Matrix
 
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.fbx import scene as fbx_scene
+from genetic_addon.formats.recipe import Recipe
+from genetic_addon.jobs.breed import population_for
+from genetic_addon.jobs.export.crowd import export_steps
+from genetic_addon.jobs.progress import finish
 from genetic_addon.motion.adaptation import adapt, prepare_clip
 from genetic_addon.motion.cycles import analysed
 from support.export import exporter_of, imported, person, shown
@@ -75,3 +79,27 @@ def test_a_scene_too_big_for_the_format_is_refused(loaded, monkeypatch):
     monkeypatch.setattr(fbx_scene, "MOST_BYTES", len(exporter.scene(PLACEMENTS[:1])))
     with pytest.raises(GeneticError, match="Put fewer"):
         exporter.scene(PLACEMENTS)
+
+
+def test_a_scene_is_refused_as_soon_as_its_first_characters_show_it_too_big(loaded):
+    exporter = exporter_of(loaded, PEOPLE)
+    members = iter([exporter.scene_character(0)] * 10)
+    with pytest.raises(GeneticError, match=r"would take about [\d,.]+ GB"):
+        fbx_scene.encode_scene(exporter.writer, members, count=1_000_000)
+    assert len(list(members)) == 7
+
+
+def test_a_scene_too_big_is_refused_before_any_file_is_written(loaded, tmp_path, monkeypatch):
+    recipe, out = Recipe(count=12, scene=True), tmp_path / "out"
+    population = population_for(loaded, recipe)
+
+    def export(out):
+        return finish(export_steps(loaded, population, population.characters, recipe, out))
+
+    size = export(tmp_path / "whole").scene.stat().st_size
+    monkeypatch.setattr(fbx_scene, "MOST_BYTES", size * 0.95)
+    with pytest.raises(GeneticError, match="Put fewer"):
+        export(out)
+    assert not out.exists()
+    monkeypatch.setattr(fbx_scene, "MOST_BYTES", size)
+    assert export(out).scene.stat().st_size == size
