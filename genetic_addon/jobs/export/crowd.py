@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from ...diagnostics import Diagnostic, GeneticError, report
@@ -88,11 +89,13 @@ def export_steps(
     *,
     entries: Entries | None = None,
     extras: Mapping[str, bytes | Path] | None = None,
+    extra_notes: Sequence[Diagnostic] = (),
 ) -> Steps[Crowd]:
     """Write the individuals in `rows`, as far as the folder lacks them. A stopped run keeps what it made.
 
     Without `takes`, they get those that the recipe asks for. `extras` are further files of the folder,
-    by name, which are listed and protected like the rest.
+    by name, which are listed and protected like the rest. `extra_notes` is what was reported while they
+    were made, which tells of the textures that they lack.
     """
     from ...blender.read import sources
 
@@ -102,9 +105,6 @@ def export_steps(
     sources.close_kept()  # Nothing is read from here on, and a glb or a preview is made in the open file.
     yield Progress("Fitting clothes and joints")
     exporter = make_exporter(loaded, takes, recipe, People(population, rows))
-    missing = missing_textures(loaded.sources)
-    if missing and not recipe.overwrite:
-        check_textures(out, missing, exporter)
     if recipe.scene:
         exporter.check_scene_size()
     ids = population.columns.ids[list(rows)].tolist()
@@ -114,6 +114,9 @@ def export_steps(
     tasks += extra_tasks(extras, tasks)
     if recipe.engine == "godot":
         tasks += godot_tasks(exporter, tasks, placements)
+    missing = missing_textures(chain(extra_notes, *(source.notes for source in loaded.sources)))
+    if missing and not recipe.overwrite:
+        check_textures(out, missing, exporter, tasks)
     divided = [task for task in tasks if not task.make_last]
     digests, (number, shards) = {task.name: task.digest for task in divided}, shard_of(recipe)
     share, unmet = divided[number - 1 :: shards], UnmetConstraints()

@@ -6,9 +6,14 @@ import bpy
 import pytest
 
 from genetic_addon import GeneticError, api
+from genetic_addon.body.template import MissingTexture
+from genetic_addon.formats.recipe import Recipe
+from genetic_addon.jobs.breed import population_for
+from genetic_addon.jobs.export.crowd import export_steps
+from genetic_addon.jobs.progress import finish
 from support.export import paint, plain
 from support.folders import contents
-from support.toy import flat, make_toy, save, shader
+from support.toy import flat, make_toy, save, shader, species_of_scene
 
 
 @pytest.fixture
@@ -63,3 +68,18 @@ def test_a_crowd_that_does_not_list_what_it_lacked_is_continued(export, tmp_path
     assert data.pop("missing_textures") == ["badge.png of Badge"]
     manifest.write_text(json.dumps({key: data[key] for key in data if key != "checksum"}))
     assert export().kept == 1
+
+
+def test_the_textures_of_a_set_are_kept_too(scene, tmp_path):
+    make_toy(wardrobe=False)
+    loaded, recipe = species_of_scene(), Recipe(count=1)
+    population = population_for(loaded, recipe)
+
+    def export(**more):
+        finish(export_steps(loaded, population, population.characters, recipe, tmp_path, **more))
+
+    export(extras={"set.fbx": b"set", "set_textures/wall.png": b"wall"})
+    lost = MissingTexture("warning", "Wall", "a texture is missing.", texture="wall.png of Wall")
+    with pytest.raises(GeneticError, match=r"missing wall\.png of Wall"):
+        export(extras={"set.fbx": b"bare"}, extra_notes=[lost])
+    assert (tmp_path / "set_textures/wall.png").read_bytes() == b"wall"
