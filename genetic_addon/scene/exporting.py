@@ -37,7 +37,7 @@ def export_scene_steps(
     make_folder(out, keep=False)
     if characters is not None and not characters:
         raise GeneticError("There are no spawned characters to export. Select some, or export a new crowd.")
-    yield from cache_of(species_block).compile_steps()
+    yield from cache_of(species_block).up_to_date_steps()
     loaded = cache_of(species_block).loaded()
     if len(species_blocks()) > 1:  # The recipe in crowd.json must then say which species it means.
         recipe = replace(recipe, tables={"species": {"character": loaded.species.name}})

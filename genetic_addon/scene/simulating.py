@@ -78,8 +78,9 @@ def simulate_scene_steps(
         raise GeneticError("No spawned characters are selected. Select some, or simulate a new crowd.")
     yield Progress("Reading the set")
     scenery, notes = read_set(scene)
-    yield from cache_of(species_block).compile_steps()
-    loaded = cache_of(species_block).loaded()
+    cache = cache_of(species_block)
+    yield from cache.up_to_date_steps() if recipe.out else cache.compile_steps()
+    loaded = cache.loaded()
     if recipe.out:
         check_out(recipe.out, loaded, recipe, settings)
     if characters is None:

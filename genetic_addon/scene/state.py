@@ -22,6 +22,7 @@ from ..body.bindings import InputBinding, KeyBinding, MixBinding, TintBinding
 from ..body.develop.compiled_species import CompiledSpecies
 from ..body.species import Species, check_species
 from ..diagnostics import report
+from ..formats.crowd.digests import digest_of
 from ..formats.recipe import Recipe
 from ..formats.recipe.anatomy import hints_from_data, hints_to_data
 from ..formats.recipe.genetics import breeding_from_data, breeding_to_data
@@ -135,6 +136,19 @@ class SpeciesCache:
             yield Progress("Fitting clothes and joints")
         return self.compiled()
 
+    def up_to_date_steps(self) -> Steps[CompiledSpecies]:
+        """Do what `compile_steps` does, and also notice repainted textures and edited materials or weights.
+
+        Spawned characters show those at once, so nothing else tells that the last reading is outdated.
+        """
+        species_store.check_writable(self.block)
+        yield Progress("Reading the character")
+        if reading := self._readings.get(self._reading_key()):
+            fresh = self._read()
+            if digest_of(fresh.template) != digest_of(reading.loaded.template):
+                self._keep_reading(fresh)
+        return (yield from self.compile_steps())
+
     def shared_meshes(self) -> SharedMeshes:
         reading = self._reading()
         return SharedMeshes(self.block, reading.loaded.template, reading.mesh_facts)
@@ -218,11 +232,15 @@ class SpeciesCache:
     def _reading(self) -> _Reading:
         if reading := self._readings.get(self._reading_key()):
             return reading
-        state, sources = self.state(), species_store.load_sources(self.block)
-        stored = Stored(dict(state.tables), state.base, sources)
-        loaded = read_species(sources, templates.scene(), Recipe(), stored)
+        loaded = self._read()
         species_store.stand_ins(self.block).clear()
         return self._keep_reading(loaded)
+
+    def _read(self) -> LoadedSpecies:
+        state, sources = self.state(), species_store.load_sources(self.block)
+        return read_species(
+            sources, templates.scene(), Recipe(), Stored(dict(state.tables), state.base, sources)
+        )
 
     def _keep_reading(self, loaded: LoadedSpecies) -> _Reading:
         # Registering a parent often leaves the template as it is, and then the takes' clips still hold.

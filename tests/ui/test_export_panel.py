@@ -18,7 +18,7 @@ from genetic_addon.diagnostics import GeneticError
 from genetic_addon.motion.retargeting.retarget import retarget
 from support.folders import contents
 from support.motion import walk
-from support.toy import make_toy, save
+from support.toy import make_toy, save, shader
 
 
 def test_spawned_characters_are_placed_where_they_stand_and_can_be_written_again(toy, addon, tmp_path):
@@ -73,3 +73,14 @@ def test_the_motion_panels_takes_are_written_again_from_the_saved_file(addon, sc
         genetic_addon.crowd(stale, recipe=recipe, out=tmp_path / "stale")
     with pytest.raises(GeneticError, match="and others too"):
         genetic_addon.crowd(recipe=recipe, out=tmp_path / "both", actions="Walk")
+
+
+def test_a_material_that_was_edited_since_the_last_export_is_written_again(toy, addon, tmp_path):
+    addon.export_crowd(directory=str(tmp_path), scope="NEW", count=1)
+    (file,) = tmp_path.glob("*.fbx")
+    before = file.read_bytes(), file.stat().st_mtime_ns
+    addon.export_as_set()
+    assert (file.read_bytes(), file.stat().st_mtime_ns) == before
+    shader(bpy.data.materials["Skin"]).inputs["Roughness"].default_value = 0.123
+    addon.export_as_set()
+    assert file.read_bytes() != before[0]
