@@ -85,7 +85,7 @@ def edit(path, old=b"a", new=b"e"):
 @pytest.mark.parametrize(
     ("name", "changes"), [("breed", 2), ("crowd", 13), ("hybrid", 13), ("unbaked", 6), ("baked", 24)]
 )
-def test_killing_a_command_and_editing_its_files_loses_nothing(out, tmp_path, name, changes):
+def test_killing_a_command_and_editing_its_files_loses_nothing(out, tmp_path, capsys, name, changes):
     (first, second), chance = COMMANDS[name], random.Random(f"17 {name}")
     (temporary := tmp_path / "temporary").mkdir()
     assert genetic(first) == 0
@@ -95,7 +95,8 @@ def test_killing_a_command_and_editing_its_files_loses_nothing(out, tmp_path, na
         assert earlier.keys() <= contents(out).keys()
         path = out / chance.choice(sorted(earlier))
         whole, edited = path.read_bytes(), edit(path)
-        assert genetic(second) == 2 and path.read_bytes() == edited
+        assert genetic(second) == 2 and "--overwrite" in capsys.readouterr().err
+        assert path.read_bytes() == edited
         path.write_bytes(whole)
     assert list(temporary.iterdir())
     assert program(second, temporary) == 0
@@ -166,11 +167,13 @@ def test_leave_to_replace_our_own_files_covers_another_crowd_but_no_edit(out):
 
 @pytest.mark.slow
 def test_a_hybrids_texture_and_an_earlier_litter_are_guarded(out, capsys):
-    command = "hybrid horse dolphin --out out --seed 1"
+    command = "hybrid toy.blend toy.blend --out out --seed 1"
     assert genetic(f"{command} --litter 2") == 0
     blend = edit(out / "hybrid_2.blend")
     assert genetic(command) == 0 and (out / "hybrid_2.fbx").exists()
     assert genetic(f"{command} --litter 2") == 2 and (out / "hybrid_2.blend").read_bytes() == blend
+    command = "hybrid horse dolphin --out out"
+    assert genetic(command) == 0
     edit(out / "textures/Graft.png")
     before = contents(out)
     assert genetic(command) == 2 and "Graft.png" in capsys.readouterr().err and contents(out) == before

@@ -33,6 +33,7 @@ from .listing import (
     journal_line,
 )
 from .locks import Lock, is_held
+from .verification import is_cut_short
 
 _LOCK = ".lock"
 
@@ -100,7 +101,10 @@ class GuardedFolder(abc.ABC):
         """Refuse if one of these files is in the way. It needs no context, so it can precede slow work."""
         self._read()
         for name in names:
-            if self.survey(name, "") == "foreign":
+            # One of ours that is cut short is judged later, against its new content.
+            if self.survey(name, "") == "foreign" and not (
+                name in self._known and is_cut_short(self.folder / name)
+            ):
                 raise in_the_way(self.folder / name)
 
     def survey(self, name: str, digest: str) -> Literal["ready", "wanted", "foreign"]:

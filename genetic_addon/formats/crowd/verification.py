@@ -52,12 +52,12 @@ def fault_of(folder: Path, record: FileRecord) -> Fault | None:
         return Fault(name, "missing", "there is no such file")
     if found == record.checksum:
         return None
-    if _is_cut_short(path):
+    if is_cut_short(path):
         return Fault(name, "damaged", "it is cut short")
     return Fault(name, "altered", f"its checksum is not the one in {MANIFEST}")
 
 
-def _is_cut_short(path: Path) -> bool:
+def is_cut_short(path: Path) -> bool:
     size, ending = path.stat().st_size, _ENDINGS.get(path.suffix, b"")
     with path.open("rb") as file:
         if path.suffix == ".glb":

@@ -18,6 +18,7 @@ from .state import active_character, species_block_in, transient
 
 _SLICE = 0.2
 """A modal job works for this many seconds before it lets Blender handle events."""
+_OUT_OF_MEMORY = "The memory ran out. Lower the count, or close other programs."
 PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 
 
@@ -48,6 +49,8 @@ class Action(Operator):
                 self.run(context)
         except GeneticError as error:
             return self.refuse(error)
+        except MemoryError:
+            return self.refuse(GeneticError(_OUT_OF_MEMORY))
         return self.done()
 
     def refuse(self, error: GeneticError) -> set[str]:
@@ -146,6 +149,8 @@ class Job(Action):
             self.cancel(context)
             if isinstance(error, GeneticError):
                 return self.refuse(error)
+            if isinstance(error, MemoryError):
+                return self.refuse(GeneticError(_OUT_OF_MEMORY))
             raise
         return {"RUNNING_MODAL"}
 
