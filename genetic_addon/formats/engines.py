@@ -13,6 +13,7 @@ from .godot import names as godot
 MOST_LODS = 7
 """Levels of detail beside the full mesh. Unity and Unreal both stop at eight in all."""
 LEAST_SHARE = 0.01
+"""The smallest share of the triangles that a level of detail may keep."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ..body.develop.compiled_species import CompiledSpecies, compile_species
 from ..body.mapping.colours import shown_colour
 from ..body.mapping.species import map_species
 from ..body.mesh.surface import Nearest
-from ..body.parents.adoption import Candidate, Lineage, SpeciesWithParents, adopt
+from ..body.parents.adoption import Candidate, SpeciesWithParents, TemplateMakeup, adopt
 from ..body.species import Species, check_species
 from ..body.template import Template
 from ..diagnostics import Diagnostic, GeneticError
@@ -48,7 +48,7 @@ class LoadedSpecies:
     nearest: Nearest
     sources: tuple[Template, ...]
     """The characters, as read, that the template is made of."""
-    lineage: Lineage
+    lineage: TemplateMakeup
     _compiled: list[CompiledSpecies] = field(default_factory=list, init=False, repr=False)
     """Empty until it is compiled. `replace` empties it, since a copy may have another template or species."""
 
@@ -137,7 +137,7 @@ def read_species(
     else:
         species, notes = _mapped(templates[0], nearest)
         home = SpeciesWithParents(
-            templates[:1], Lineage(), templates[0], species, Population.of(species.genes), notes
+            templates[:1], TemplateMakeup(), templates[0], species, Population.of(species.genes), notes
         )
     with recipe.blamed():
         people = [person.name for person in home.population.individuals(home.population.founders)]
@@ -177,7 +177,7 @@ def _mapped(template: Template, nearest: Nearest) -> tuple[Species, tuple[Diagno
 
 
 def _corrected(
-    population: Population, lineage: Lineage, details: Mapping[str, Mapping[str, Any]]
+    population: Population, lineage: TemplateMakeup, details: Mapping[str, Mapping[str, Any]]
 ) -> Population:
     """The population with a recipe's details applied to the founders who were registered in the file."""
     for person in population.individuals(population.founders) if details else ():

@@ -32,18 +32,20 @@ class Sight:
 
 
 class Eyes:
+    """Works out what each agent sees. Points on the ground are complex numbers, x + iy."""
+
     def __init__(self, world: World, agents: Sequence[Agent], sight: Sight) -> None:
         places = list(world.scenery.places.values())
         self._terrain, self._sight, self._count = world.terrain, sight, len(agents)
         self._names = [agent.id for agent in agents] + [place.name for place in places]
         self._places = as_points(np.reshape([place.centre for place in places], (-1, 3)))
         self._sizes = np.array([0.0] * len(agents) + [place.radius + 0.25 for place in places])
-        self._levels = np.array([1.8 * agent.leg for agent in agents] + [1.0] * len(places))
+        self._eye_heights = np.array([1.8 * agent.leg for agent in agents] + [1.0] * len(places))
 
     def look(self, bodies: Bodies, watchers: Ints) -> Iterator[tuple[int, Percept]]:
         """Yield each watcher with each thing that it sees."""
         things = np.concatenate([bodies.position, self._places])
-        levels = self._levels + self._terrain.height(as_xy(things))
+        levels = self._eye_heights + self._terrain.height(as_xy(things))
         for first in range(0, len(watchers), _WATCHERS):
             some = watchers[first : first + _WATCHERS]
             own, thing = neighbours(things[some], things, self._sight.range)

@@ -80,7 +80,7 @@ def bake_steps(
         for name, value in (properties or {}).get(part.character.id, {}).items():
             part.character.rig[name] = value
     cache.colour_materials()
-    baked_actions.publish(collection, scene, len(frame_times(performance.record, scene_rate(scene))))
+    baked_actions.link_to_scene(collection, scene, len(frame_times(performance.record, scene_rate(scene))))
     return rigs
 
 
@@ -144,7 +144,7 @@ def _action_steps(
             for name, sizes in prop_sizes(acts_of(performance.record, agent), times).items():
                 if hand and name in props:
                     shown = sizes / size
-                    baked_actions.hand_prop(props[name], rig, body.skeleton, hand, shown, frames, into)
+                    baked_actions.put_in_hand(props[name], rig, body.skeleton, hand, shown, frames, into)
                 else:
                     lacking.add(name)
     if lacking:

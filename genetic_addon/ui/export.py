@@ -143,8 +143,8 @@ class GENETIC_OT_export_as_set(Job):
     stopped = "Stopped. Any finished files are kept, and Export Again goes on from there"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return super().obstacle(context) or (
+    def why_disabled(cls, context: Context) -> str:
+        return super().why_disabled(context) or (
             "" if context.scene.genetic.export.directory else "Export once first"
         )
 

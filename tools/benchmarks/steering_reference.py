@@ -73,7 +73,9 @@ def chosen_velocity(body: Body, others: list[Body]) -> complex:
         passing = offset * course.conjugate()
         if passing.real > 0:
             side = clamp((passing.imag + rules.KEEP_RIGHT * oncoming + 0.02) * 12, -1, 1)
-            lacking = max(touch + (rules.BERTH if other.awake else 2 * rules.SKIN) - side * passing.imag, 0)
+            lacking = max(
+                touch + (rules.BERTH if other.awake else 2 * rules.CONTACT_GAP) - side * passing.imag, 0
+            )
             urgency = rate / (max(passing.real - touch, 0) + 0.6 * rate + 0.2)
             change -= 1j * course * side * lacking * urgency * min(2 * fade, 1) * front
         if abs(offset.imag) < 1.2:
@@ -85,7 +87,7 @@ def chosen_velocity(body: Body, others: list[Body]) -> complex:
             change += toward * clamp(space - 0.45, 0, 1) * 0.25 * speed
         in_line = abs(offset.imag) < 0.85 * touch and their_way.real > 0.3 and offset.real > 0
         if in_line and dot(offset, 1 + their_way) > 0:
-            limit = min(limit, max(space - rules.SKIN, 0) / rules.HEADWAY + 0.5 * max(theirs.real, 0))
+            limit = min(limit, max(space - rules.CONTACT_GAP, 0) / rules.HEADWAY + 0.5 * max(theirs.real, 0))
     return capped(speed + capped(change, 0.9 * speed), min(speed, max(limit, 0.1))) * way
 
 
@@ -93,12 +95,15 @@ def after_contacts(body: Body, others: list[Body], room: float, away: complex) -
     push, contacts, worst = 0j, 0, 0.0
     for other in others:
         toward = (other.position - body.position) / abs(other.position - body.position)
-        excess = dot(body.velocity - other.velocity, toward) - (gap(body, other) - rules.SKIN) / rules.BRAKING
+        excess = (
+            dot(body.velocity - other.velocity, toward)
+            - (gap(body, other) - rules.CONTACT_GAP) / rules.BRAKING_SECONDS
+        )
         if excess > 0:
             push += toward * excess * (other.mass / (other.mass + body.mass) if other.awake else 1)
             contacts, worst = contacts + (excess > 1e-6), max(worst, excess)
     velocity = body.velocity - push / max(0.6 * contacts, 1)
-    allowed = (room - body.radius - rules.SKIN) / rules.BRAKING
+    allowed = (room - body.radius - rules.CONTACT_GAP) / rules.BRAKING_SECONDS
     return velocity + away * max(-dot(velocity, away) - allowed, 0), worst
 
 
@@ -158,7 +163,8 @@ def step(crowd: list[Body], terrain: Terrain, seconds: float, *, grid: bool = Fa
         room, away = walls[body] = room_at(terrain, body.position)
         target = chosen_velocity(body, near[body])
         target += away * max(
-            -dot(target, away) - max(room - body.radius - rules.SKIN, 0) / (2 * rules.BRAKING), 0
+            -dot(target, away) - max(room - body.radius - rules.CONTACT_GAP, 0) / (2 * rules.BRAKING_SECONDS),
+            0,
         )
         change = (target - body.velocity) * min(seconds / rules.RESPONSE, 1)
         chosen[body] = body.velocity + capped(change, rules.ACCELERATION * seconds)
@@ -167,7 +173,9 @@ def step(crowd: list[Body], terrain: Terrain, seconds: float, *, grid: bool = Fa
     fastest = {body: abs(body.velocity) + rules.SHOVE for body in crowd}
     for body in movers:
         near[body] = [
-            o for o in near[body] if gap(body, o) < rules.SKIN + (fastest[body] + fastest[o]) * rules.BRAKING
+            o
+            for o in near[body]
+            if gap(body, o) < rules.CONTACT_GAP + (fastest[body] + fastest[o]) * rules.BRAKING_SECONDS
         ]
     for _ in range(rules.ROUNDS):
         results = [after_contacts(body, near[body], *walls[body]) for body in movers]

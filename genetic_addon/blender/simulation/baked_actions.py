@@ -49,7 +49,7 @@ class Channel:
 def new_action(
     rig: Object, movement: Movement, keys: Mapping[str, Floats], frames: Floats, size: float
 ) -> Action:
-    """Write an agent's action, unassigned. `size` is the scene's length of a character's unit."""
+    """Write an agent's action, unassigned. `size` is scene units for each template unit."""
     face = (Channel(expressions.path_of(key), "Face", row[:, None], _LOOSE) for key, row in keys.items())
     channels = (*_object_channels(rig, movement, size), *_bone_channels(rig, movement), *face)
     return _written(rig, channels, frames)
@@ -65,7 +65,7 @@ def start(rig: Object, action: Action, size: float) -> None:
 
 def is_performing(item: Object) -> bool:
     """Return whether a bake's action moves the object."""
-    return bool((cue := adapted_actions.playback_of(item)) and cue.take == _TAKE)
+    return bool((playback := adapted_actions.playback_of(item)) and playback.take == _TAKE)
 
 
 def _release(rig: Object) -> None:
@@ -121,7 +121,7 @@ def _written(item: Object, channels: Iterable[Channel], frames: Floats) -> Actio
     return action
 
 
-def hand_prop(
+def put_in_hand(
     prop: Object,
     rig: Object,
     skeleton: Skeleton,
@@ -130,7 +130,10 @@ def hand_prop(
     frames: Floats,
     collection: Collection,
 ) -> None:
-    """Put a copy of the prop and its children into the hand, and key it to these (frames,) sizes."""
+    """Put a copy of the prop and its children into the hand, and key its scale to the (frames,) `sizes`.
+
+    `grip` is the hand's joint, and the prop's matrix in the rest pose.
+    """
     joint, matrix = grip
     socket = skeleton.matrices()[joint]
     socket[:3, 3] = skeleton.tails[joint]
@@ -154,7 +157,8 @@ def hand_prop(
     play_action(held, action)
 
 
-def publish(collection: Collection, scene: Scene, frames: int) -> None:
+def link_to_scene(collection: Collection, scene: Scene, frames: int) -> None:
+    """Link the finished bake into the scene, and set the last frame."""
     collection[BAKED], collection[MARK], collection.name = True, "none", "Simulation"
     scene.collection.children.link(collection)
     # The props were made while those of the earlier bake still had their names.

@@ -52,7 +52,8 @@ def develop(compiled: CompiledSpecies, genes: Mapping[str, Value], sex: str, age
 
     masks = worn(compiled, values)
     shapes = {name: compiled.parts[name].shape(column) for name in masks}
-    for cover in compiled.covers:
+    is_parent = any(np.allclose(column, own, rtol=0, atol=1e-3) for own in compiled.parents_keys)
+    for cover in () if is_parent else compiled.covers:
         inner, outer = cover.inner, cover.outer
         if inner in masks and outer in masks:
             under = compiled.parts[inner].part

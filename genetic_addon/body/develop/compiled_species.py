@@ -63,6 +63,8 @@ class CompiledSpecies:
     """Each bone binding with its joints, mirror images included."""
     covers: tuple[Cover, ...] = ()
     """What each garment must stay over, from the inside out."""
+    parents_keys: tuple[Floats, ...] = ()
+    """The values of `keys` for each parent who brought parts. A parent stays as the artist made it."""
 
 
 def compile_species(
@@ -82,6 +84,7 @@ def compile_species(
     pieces = {part.name: _compile_host(part, list(baked), live, leaders) for part in hosts or parts}
 
     covers: list[Cover] = []
+    owners = {part.owner: part.bind_keys for part in parts if part.bind_keys is not None}
     if hosts:
         names = [*baked, *live]
         basis = _skin(template, species, hosts, names)
@@ -94,7 +97,6 @@ def compile_species(
             offsets[:, names.index(name)] = template.joint_keys[name]
         offsets[[0, count]] = 0
         joints = KeyMatrix.of(points - bind_keys @ offsets, offsets[:, : len(baked)])
-        owners = {part.owner: part.bind_keys for part in parts if part.bind_keys is not None}
         owner_shapes = {
             owner: [_bind_shape(basis, np.array([keys.get(name, 0) for name in names], np.float32))]
             for owner, keys in owners.items()
@@ -123,7 +125,10 @@ def compile_species(
 
     ordered = {part.name: pieces[part.name] for part in parts}
     directions = bone_directions(skeleton, template.anatomy)
-    return CompiledSpecies(template, species, baked, ordered, joints, directions, stretched, tuple(covers))
+    parents = tuple(np.array([keys.get(name, 0) for name in baked], np.float32) for keys in owners.values())
+    return CompiledSpecies(
+        template, species, baked, ordered, joints, directions, stretched, tuple(covers), parents
+    )
 
 
 def _between_garments(

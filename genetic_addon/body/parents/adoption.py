@@ -32,7 +32,7 @@ from .shapes import ParentFit
 
 
 @dataclass(frozen=True)
-class Lineage:
+class TemplateMakeup:
     """How a template is put together from its sources. Both mappings go by a character's name."""
 
     ids: Mapping[str, str] = field(default_factory=dict)
@@ -67,7 +67,7 @@ class Candidate:
 @dataclass(frozen=True, eq=False)
 class SpeciesWithParents:
     sources: tuple[Template, ...]
-    lineage: Lineage
+    lineage: TemplateMakeup
     template: Template
     species: Species
     population: Population
@@ -75,8 +75,9 @@ class SpeciesWithParents:
 
 
 def adopt(state: SpeciesWithParents, candidates: Sequence[Candidate], nearest: Nearest) -> SpeciesWithParents:
+    """Return the species with these founders, and with new genes for what the old ones cannot explain."""
     candidates = [replace(own, template=aligned(state.sources[0], own.template)) for own in candidates]
-    candidates, notes = _completed(state, candidates)
+    candidates, notes = _with_defaults(state, candidates)
     base = state.sources[0]
     other_keys = bool(shape_keys(base)) and not all(shares_keys(base, c.template) for c in candidates)
     registered = {*state.lineage.ids, *(candidate.template.name for candidate in candidates)}
@@ -104,9 +105,10 @@ def adopt(state: SpeciesWithParents, candidates: Sequence[Candidate], nearest: N
     return _with_sources(state, candidates, values, fits, nearest, notes)
 
 
-def _completed(
+def _with_defaults(
     state: SpeciesWithParents, candidates: Sequence[Candidate]
 ) -> tuple[list[Candidate], tuple[Diagnostic, ...]]:
+    """Fill in each missing name, sex and age."""
     stated = [candidate.sex or stated_sex(candidate.template) for candidate in candidates]
     sexes = guessed_sexes([candidate.template for candidate in candidates], stated)
     completed, notes = [], []
@@ -165,7 +167,7 @@ def _with_sources(
         fits = {c.template.name: ParentFit(_sex_value(c), s) for c, s in zip(candidates, scales, strict=True)}
     else:
         fits = {**state.lineage.fits, **new_fits}
-    lineage = Lineage(state.lineage.ids, fits, averaged)
+    lineage = TemplateMakeup(state.lineage.ids, fits, averaged)
     template = lineage.template(sources)
     mapped, left_out = map_species(template, nearest, derived_genes(template, sources, fits, averaged))
     species = extended(

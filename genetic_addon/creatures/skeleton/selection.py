@@ -1,4 +1,4 @@
-"""The paper's selection step: matches a creature to the body plan that all vertebrates share."""
+"""The selection step of Chen, Mu and Lu: matches a creature to the body plan that all vertebrates share."""
 
 from __future__ import annotations
 

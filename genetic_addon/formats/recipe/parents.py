@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from ...body.parents.adoption import Lineage
+from ...body.parents.adoption import TemplateMakeup
 from ...body.parents.shapes import ParentFit
 from ...diagnostics import GeneticError
 from ...genetics.genes import SEXES
@@ -29,18 +29,18 @@ def details_from_data(data: Mapping[str, Any], characters: Iterable[str]) -> dic
     return details
 
 
-def lineage_to_data(lineage: Lineage) -> dict[str, Any]:
+def lineage_to_data(lineage: TemplateMakeup) -> dict[str, Any]:
     parents: dict[str, Any] = {name: {"id": id} for name, id in lineage.ids.items()}
     for name, fit in lineage.fits.items():
         parents.setdefault(name, {})["fit"] = asdict(fit) | {"averaged": lineage.averaged}
     return {"parents": parents}
 
 
-def lineage_from_data(data: Mapping[str, Any]) -> Lineage:
+def lineage_from_data(data: Mapping[str, Any]) -> TemplateMakeup:
     """Read tables that the add-on stored itself, which therefore need no checks."""
     parents = data.get("parents", {})
     fits = {name: entry["fit"] for name, entry in parents.items() if "fit" in entry}
-    return Lineage(
+    return TemplateMakeup(
         {name: entry["id"] for name, entry in parents.items() if "id" in entry},
         {name: ParentFit(fit["sex"], fit["scale"], fit["keys"]) for name, fit in fits.items()},
         any(fit["averaged"] for fit in fits.values()),

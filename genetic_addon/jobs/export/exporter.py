@@ -110,7 +110,7 @@ class CrowdExporter:
     ) -> None:
         self.engine = engine = engine_named(recipe.engine)
         self.compiled, self.takes, self.people = compiled, _named_for(engine, takes), people
-        self._recipe, self._details = recipe, details or {}
+        self.recipe, self._details = recipe, details or {}
         self.shared_takes = on_reference_body(compiled, self.takes) if recipe.shared_clips else []
         self.clips = shared_clips(compiled, self.shared_takes, engine)
         """The shared clips, by path."""
@@ -142,14 +142,14 @@ class CrowdExporter:
 
     @cached_property
     def _character_writer(self) -> CharacterWriter:
-        return WRITERS[self._recipe.file_format](self)
+        return WRITERS[self.recipe.file_format](self)
 
     @cached_property
     def writer(self) -> FbxWriter:
         """The writer of shared clips, levels of detail and scenes, which are always FBX."""
         return FbxWriter(
             self.compiled,
-            shape_keys=self._recipe.shape_keys,
+            shape_keys=self.recipe.shape_keys,
             rate=self.rate,
             engine=self.engine,
             levels=self.levels,
@@ -236,7 +236,7 @@ class CrowdExporter:
 
     def preset(self) -> dict[str, Any]:
         """What crowd.json says, at its top, of how the files are laid out."""
-        recipe, engine, data = self._recipe, self.engine, dict[str, Any]()
+        recipe, engine, data = self.recipe, self.engine, dict[str, Any]()
         if recipe.engine:
             data["engine"] = {"name": recipe.engine}
         if recipe.engine and self._character_writer is self.writer:  # Only FBX leaves axes and units open.
@@ -278,7 +278,7 @@ class CrowdExporter:
     def _common(self) -> str:
         """The digest of what all characters share. It has no pixels, so repainting outdates no FBX."""
         options = [
-            getattr(self._recipe, name) for name, one in OPTIONS.items() if one.group.changes == "every file"
+            getattr(self.recipe, name) for name, one in OPTIONS.items() if one.group.changes == "every file"
         ]
         shared = self.engine, self.rig, self.compiled, self.takes, self.materials.tile_sizes
         return digest_of(VERSION, options, shared, without=(Picture, Diagnostic))
@@ -291,7 +291,7 @@ class CrowdExporter:
     def _lod_files(self, index: int) -> dict[int, str]:
         """The paths of a character's separate levels. No name has a dot, so they cannot be another's."""
         stem = self.files[index].partition(".")[0]
-        return {n: f"{stem}.LOD{n}.fbx" for n in range(len(self.levels), len(self._recipe.lods) + 1)}
+        return {n: f"{stem}.LOD{n}.fbx" for n in range(len(self.levels), len(self.recipe.lods) + 1)}
 
     def _take_data(self, clip: Clip) -> dict[str, Any]:
         return take_data(clip, self.compiled.template.metres_per_unit)

@@ -17,10 +17,10 @@ REACH = 3.0
 """Others are avoided within this many metres."""
 BERTH = 0.18
 """A body likes to keep this many metres from another."""
-SKIN = 0.03
+CONTACT_GAP = 0.03
 """Contacts keep bodies this many metres apart."""
 KEEP_RIGHT = 0.25
-"""An oncoming body may be this many metres to the right, and still be passed on the left."""
+"""A body swerves right for an oncoming one, even if that is up to this many metres to its right."""
 LANE = 0.22
 """How much each oncoming body turns one to the right, which sorts streams into lanes."""
 HEADWAY = 0.6
@@ -28,7 +28,7 @@ HEADWAY = 0.6
 RESPONSE = 0.35
 """The velocity follows the desired one within this many seconds."""
 ACCELERATION = 2.5
-BRAKING = 0.35
+BRAKING_SECONDS = 0.35
 """A gap may not be closed in fewer seconds than this. No step is longer."""
 SHOVE = 0.2
 """Contacts can add this many metres a second to a body's speed."""
@@ -62,15 +62,15 @@ def step(bodies: Bodies, movers: Ints, terrain: Terrain, seconds: float) -> None
             kept = np.flatnonzero(matters)
             pairs = own[kept], other[kept], apart[kept], touch[kept], gap[kept]
         target = _avoiding(bodies, movers, *pairs)
-    spare = room - radius - SKIN
-    into_wall = -(target * away.conj()).real - np.maximum(spare, 0) / (2 * BRAKING)
+    spare = room - radius - CONTACT_GAP
+    into_wall = -(target * away.conj()).real - np.maximum(spare, 0) / (2 * BRAKING_SECONDS)
     target = target + away * np.maximum(into_wall, 0)
     velocity = velocity + capped((target - velocity) * min(seconds / RESPONSE, 1), ACCELERATION * seconds)
 
     bodies.velocity[movers] = velocity
     fastest = np.abs(bodies.velocity) + SHOVE
-    close = np.flatnonzero(gap < SKIN + (fastest[movers][own] + fastest[other]) * BRAKING)
-    if len(close) or (spare < fastest[movers] * BRAKING).any():
+    close = np.flatnonzero(gap < CONTACT_GAP + (fastest[movers][own] + fastest[other]) * BRAKING_SECONDS)
+    if len(close) or (spare < fastest[movers] * BRAKING_SECONDS).any():
         own, other, toward = own[close], other[close], apart[close] / distance[close]
         _yield_to_contacts(bodies, movers, own, other, toward, gap[close], spare, away)
         bodies.velocity[movers] = capped(bodies.velocity[movers], fastest[movers])
@@ -100,7 +100,9 @@ def _avoiding(
     passing = offset * course.conj()
     side = np.minimum(np.maximum((passing.imag + KEEP_RIGHT * oncoming + 0.02) * 12, -1), 1)
     # Someone who stands still needs less berth, or nobody could reach the stand beside them.
-    lacking = np.maximum(touch + np.where(bodies.awake[other], BERTH, 2 * SKIN) - side * passing.imag, 0)
+    lacking = np.maximum(
+        touch + np.where(bodies.awake[other], BERTH, 2 * CONTACT_GAP) - side * passing.imag, 0
+    )
     front = np.minimum(np.maximum(offset.real / touch, 0), 1)
     urgency = rate / (np.maximum(passing.real - touch, 0) + 0.6 * rate + 0.2) * (passing.real > 0)
     swerve = course * (side * lacking * urgency * np.minimum(2 * fade, 1) * front)
@@ -113,7 +115,9 @@ def _avoiding(
     # Of two who go the same way only one is behind, so they never wait for each other.
     behind = (np.abs(offset.imag) < 0.85 * touch) & (their_way.real > 0.3) & (offset.real > 0)
     behind &= (offset * (1 + their_way).conj()).real > 0
-    allowed = np.where(behind, np.maximum(gap - SKIN, 0) / HEADWAY + 0.5 * np.maximum(theirs.real, 0), np.inf)
+    allowed = np.where(
+        behind, np.maximum(gap - CONTACT_GAP, 0) / HEADWAY + 0.5 * np.maximum(theirs.real, 0), np.inf
+    )
     limit = np.minimum(speed, np.maximum(np.minimum.reduceat(allowed, firsts), 0.1))
     return capped(speed + capped(change, 0.9 * speed), limit) * way
 
@@ -131,7 +135,7 @@ def _yield_to_contacts(
     """Take from the velocities what closes a gap, to a body or a wall, faster than braking allows."""
     count, rows = len(movers), movers[own]
     share = np.where(bodies.awake[other], bodies.mass[other] / (bodies.mass[other] + bodies.mass[rows]), 1.0)
-    allowed, wall_allowed = (gap - SKIN) / BRAKING, spare / BRAKING
+    allowed, wall_allowed = (gap - CONTACT_GAP) / BRAKING_SECONDS, spare / BRAKING_SECONDS
     across, inward = toward.conj(), -away.conj()
     velocity = bodies.velocity[movers]
     for _ in range(ROUNDS):

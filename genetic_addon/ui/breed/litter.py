@@ -81,7 +81,7 @@ class GENETIC_OT_roll_again(Job):
     bl_label = "Roll Unselected Again"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         latest = context.scene.genetic.litter.latest
         return "" if latest and latest.objects[:1] else "Breed a litter first"
 
@@ -101,9 +101,9 @@ class GENETIC_OT_use_selected(Action):
     bl_label = "Use Selected as Parents"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         chosen = context.view_layer.objects.selected[:1]
-        return super().obstacle(context) or ("" if chosen else "Select one or two characters first")
+        return super().why_disabled(context) or ("" if chosen else "Select one or two characters first")
 
     def run(self, context: Context) -> None:
         species_block, litter = species_block_in(context), context.scene.genetic.litter

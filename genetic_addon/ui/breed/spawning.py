@@ -118,7 +118,7 @@ class GENETIC_OT_select_relatives(Action):
         return properties.bl_rna.properties["relation"].enum_items[properties.relation].description
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return needs_character(context) or needs_object_mode(context)
 
     def run(self, context: Context) -> None:

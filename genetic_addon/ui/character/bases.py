@@ -14,7 +14,7 @@ from . import sliders
 
 class OnCharacter(Action):
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return needs_character(context)
 
 

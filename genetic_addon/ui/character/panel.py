@@ -83,7 +83,7 @@ class GENETIC_OT_make_editable(OnCharacter, Job):
     bl_label = "Make Editable"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return needs_character(context) or needs_object_mode(context)
 
     def steps(self, context: Context) -> Steps[None]:

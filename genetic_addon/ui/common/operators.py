@@ -23,21 +23,21 @@ PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5
 
 
 class Action(Operator):
-    """An operator that runs at once. Subclasses give `run`, and `obstacle` for a poll of their own."""
+    """An operator that runs at once. Subclasses give `run`, and `why_disabled` for a poll of their own."""
 
     bl_options = {"REGISTER", "UNDO"}
     _heard = cast("tuple[Diagnostic, ...]", ())  # Blender would take an annotation for a property.
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         """Return why the operator cannot run now, or an empty string if it can."""
         return "" if species_block_in(context) else "There is no species yet. Load the sample, or make one"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        if obstacle := cls.obstacle(context):
-            cls.poll_message_set(obstacle)
-        return not obstacle
+        if why_disabled := cls.why_disabled(context):
+            cls.poll_message_set(why_disabled)
+        return not why_disabled
 
     def run(self, context: Context) -> None:
         raise NotImplementedError

@@ -44,7 +44,7 @@ _litters: dict[int, SceneLitter] = {}
 
 class _CreatureJob(Job):
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return needs_object_mode(context)
 
 
@@ -98,7 +98,7 @@ class GENETIC_OT_blend_creatures(Action):
     bl_label = "Blend Again"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return "" if _last_litter(context) else "Cross two creatures first"
 
     def run(self, context: Context) -> None:
@@ -126,7 +126,7 @@ class GENETIC_OT_mark_creature(Action):
     )
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return ""
 
     def invoke(self, context: Context, event: Event) -> Any:

@@ -112,8 +112,8 @@ class GENETIC_PT_faces(SpeciesTab):
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         settings = context.scene.genetic.faces
-        if obstacle := needs_character(context):
-            paragraph(layout, f"{obstacle}.", "INFO")
+        if why_disabled := needs_character(context):
+            paragraph(layout, f"{why_disabled}.", "INFO")
             return
         if not _is_listed(context):
             big(layout).operator("genetic.mix_faces", icon="SHAPEKEY_DATA")

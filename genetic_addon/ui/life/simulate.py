@@ -117,7 +117,7 @@ class GENETIC_OT_mark_set(Action):
         return f"Mark the selected objects. {about}"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return "" if context.view_layer.objects.selected else "Select the objects to mark first"
 
     def run(self, context: Context) -> None:
@@ -132,7 +132,7 @@ class GENETIC_OT_load_village(Action):
     bl_label = "Load Sample Village"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return needs_object_mode(context)
 
     def run(self, context: Context) -> None:
@@ -148,8 +148,8 @@ class GENETIC_OT_simulate(_Options, Job):
     bl_options = {"UNDO"}
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return super().obstacle(context) or needs_object_mode(context)
+    def why_disabled(cls, context: Context) -> str:
+        return super().why_disabled(context) or needs_object_mode(context)
 
     def steps(self, context: Context) -> Steps[None]:
         species_block, scene = species_block_in(context), context.scene

@@ -87,7 +87,7 @@ class OfferFields:
 
 class _OnObject(Action):
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return "" if _active(context) else "Click on an object first"
 
 

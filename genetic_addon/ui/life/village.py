@@ -80,7 +80,7 @@ class GENETIC_OT_check_village(Action):
     bl_options = {"REGISTER"}
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return "" if smart_objects.institution_of(context.scene) else "Choose an institution first"
 
     def run(self, context: Context) -> None:

@@ -11,12 +11,16 @@ from ..common.panels import Tab, paragraph
 
 
 class OnScene(Action):
+    """An operator that can run without a species."""
+
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return ""
 
 
 class FromToml(FileAction):
+    """An operator that asks for a .toml file."""
+
     suffix = ".toml"
     filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
 

@@ -134,7 +134,7 @@ class GENETIC_OT_play_take(MotionAction, Job):
     in_step: BoolProperty(name="In Step", description="Start everyone at the same point of a loop")
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return needs_take(context) or _needs_selection(context)
 
     def steps(self, context: Context) -> Steps[None]:
@@ -152,7 +152,7 @@ class GENETIC_OT_stop_take(MotionAction):
     bl_label = "Back to Rest"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return _needs_selection(context)
 
     def run(self, context: Context) -> None:

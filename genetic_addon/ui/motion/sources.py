@@ -24,8 +24,8 @@ from .state import MotionAction, chosen_take, needs_take, takes_in
 
 class _Adding(MotionAction, Job):
     @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return Job.obstacle(context)
+    def why_disabled(cls, context: Context) -> str:
+        return Job.why_disabled(context)
 
     def show(self, context: Context, added: Sequence[StoredTake]) -> None:
         context.scene.genetic.motion.take_index = len(takes_in(context)) - len(added)
@@ -64,8 +64,8 @@ class GENETIC_OT_add_action(_Adding):
     )
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return Job.obstacle(context) or ("" if bpy.data.actions else "This file has no actions")
+    def why_disabled(cls, context: Context) -> str:
+        return Job.why_disabled(context) or ("" if bpy.data.actions else "This file has no actions")
 
     def invoke(self, context: Context, event: Event) -> Any:
         used = {take.action.name for take in takes_in(context) if take.action}
@@ -129,7 +129,7 @@ class GENETIC_OT_blend_takes(_Adding):
     x: FloatProperty(name="Blend", description="The second take's share", default=0.5, **SHARE)
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return needs_take(context) or ("" if len(takes_in(context)) > 1 else "Add a second take first")
 
     def _complete(self, context: Context) -> None:

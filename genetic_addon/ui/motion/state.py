@@ -146,7 +146,7 @@ class MotionAction(Action):
     """What must be true of the chosen take, and what to say if it is not."""
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return needs_take(context) or ("" if cls.needs[0](chosen_take(context)) else cls.needs[1])
 
     def change(self, context: Context, **changes: Any) -> None:

@@ -199,8 +199,8 @@ def _draw_bindings(layout: UILayout, state: SpeciesState, gene: str) -> None:
     for index, binding in enumerate(state.species.bindings):
         if binding.gene == gene:
             data, row = binding_to_data(binding), column.row(align=True)
-            icon = _KIND_LABELS[binding.kind][2]
-            text = data.get("material") or listing(data[binding.kind], 2) or "All bones"
+            label, _, icon = _KIND_LABELS[binding.kind]
+            text = data.get("material") or listing(data.get(binding.kind, [label]), 2) or "All bones"
             edit = row.operator("genetic.edit_binding", text=text, icon=icon, translate=False)
             edit.index, edit.gene = index, gene
             row.operator("genetic.remove_binding", text="", icon="X").index = index

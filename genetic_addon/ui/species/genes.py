@@ -181,7 +181,7 @@ class GENETIC_OT_remove_gene(Action):
     bl_label = "Remove Gene"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return "" if active_gene(context) else "Choose a gene in the list first"
 
     def run(self, context: Context) -> None:

@@ -91,7 +91,7 @@ def _active_group(context: Context) -> Group:
 
 class _OnGroup(Action):
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return "" if species_block_in(context) and context.scene.genetic.groups else "Add a group first"
 
 

@@ -30,7 +30,7 @@ class GENETIC_OT_load_sample(Action):
     bl_label = "Load Sample"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return needs_object_mode(context)
 
     def run(self, context: Context) -> None:
@@ -48,7 +48,7 @@ class GENETIC_OT_make_species(Job):
     bl_label = "Make Species"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return "" if bpy.data.meshes else "There is no character in this file. Import one, or load the sample"
 
     def steps(self, context: Context) -> Steps[None]:
@@ -123,8 +123,8 @@ class GENETIC_OT_load_recipe(FileAction, Action):
     filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return GENETIC_OT_make_species.obstacle(context)
+    def why_disabled(cls, context: Context) -> str:
+        return GENETIC_OT_make_species.why_disabled(context)
 
     def run(self, context: Context) -> None:
         recipe, scene = read_recipe(self.path()), context.scene

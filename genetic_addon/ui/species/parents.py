@@ -74,7 +74,7 @@ class GENETIC_OT_register_parent(Job):
     )
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return "" if context.view_layer.objects.selected[:1] else "Select one or more characters first"
 
     def steps(self, context: Context) -> Steps[None]:
@@ -101,7 +101,7 @@ class GENETIC_OT_register_parent(Job):
 
 class _OnParent(Action):
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return "" if _active_parent(context) else "Choose a parent in the list first"
 
 

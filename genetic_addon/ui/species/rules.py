@@ -55,7 +55,7 @@ class GENETIC_OT_remove_rule(Action):
     bl_label = "Remove Rule"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str:
+    def why_disabled(cls, context: Context) -> str:
         return "" if species_block_in(context) and context.scene.genetic.rules else "There are no rules"
 
     def run(self, context: Context) -> None:
