@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...body.mesh.static_meshes import StaticMeshes
-from ...diagnostics import Diagnostic
+from ...diagnostics import Diagnostic, listening, report
 from ...formats.crowd.folder import CrowdFolder
 from ...formats.crowd.listing import MANIFEST, Identity
 from ...formats.crowd.results import ResultFolder
@@ -64,13 +64,16 @@ def engine_steps(
         for agent, place in zip(record.agents, places, strict=True)
     }
     yield Progress("Writing the scene for an engine")
-    statics = StaticMeshes()
+    statics, notes = StaticMeshes(), list[Diagnostic]()
     if recipe.engine:
-        with set_scene as scene:
+        with set_scene as scene, listening(notes.extend):
             statics = read_statics(performance, scene)
+        report(notes)
     extras = {**files, **recording_files(performance, statics)}
     rows = [population.row(agent.id) for agent in record.agents]
-    steps = export_steps(performance.loaded, population, rows, recipe, out, entries=entries, extras=extras)
+    steps = export_steps(
+        performance.loaded, population, rows, recipe, out, entries=entries, extras=extras, extra_notes=notes
+    )
     return (yield from steps)
 
 
