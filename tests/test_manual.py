@@ -16,6 +16,7 @@ OWN_CHARACTERS = ("hero.blend", "town.blend", "people.blend")
 """The sample stands in for these."""
 OWN_THINGS = {"hero.glb", "run.bvh", "fox.glb", "abbey.toml", "--scheduler"}
 """Lines that need the reader's own files or cluster, of which other tests make their own."""
+FIRST_PAGES = ("README.md", "commands.md")
 SMALLER = {"--count": 4, "--minutes": 0.1, "--bake-from": 0.05, "--bake-minutes": 0.05}
 
 
@@ -49,7 +50,14 @@ def test_every_command_is_understood():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.thorough] * (page.name not in FIRST_PAGES))
+        for page in PAGES
+        if commands(page)
+    ],
+)
 def test_the_commands_run_with_smaller_numbers(scene, tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     for name in OWN_CHARACTERS:

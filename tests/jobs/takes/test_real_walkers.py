@@ -14,7 +14,7 @@ from genetic_addon.motion.feet import leg_length
 from support.box_figures import skin_tracks, sole_slip
 from support.data import real
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.thorough]
 
 WALK = "mocap/Male1_B3_Walk.bvh"
 OWN_WALKS = {
