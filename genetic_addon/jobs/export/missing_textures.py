@@ -29,9 +29,9 @@ def check_textures(
     # Version 0.2.0 did not list what was missing, so a crowd that would lose no image is let through.
     if lost and any(_loses_image(out, record, exporter, named) for record in earlier.records):
         raise GeneticError(
-            f"The source is missing {listing(lost)}, or cannot read it, so the crowd in {out} would lose "
-            "textures. Restore it, or use Find Missing Files. To export without it, choose another folder or "
-            "use --overwrite."
+            f"The source is missing {listing(lost)}, so the crowd in {out} would lose textures. Restore "
+            "what is missing or unreadable, or use Find Missing Files. To export without it, choose another "
+            "folder or use --overwrite."
         )
 
 
