@@ -19,7 +19,7 @@ from genetic_addon.jobs.progress import finish
 from genetic_addon.scene.playing import solve_steps
 from genetic_addon.scene.spawning import row_steps
 from genetic_addon.scene.species import make_species_steps, mark_developed
-from genetic_addon.scene.state import cache_of, save_settings, state_of
+from genetic_addon.scene.state import cache_of, state_of
 from genetic_addon.scene.takes import add_action_steps, change_take, take_named
 
 from .actions import idle, run, walk
@@ -87,7 +87,7 @@ def found_village() -> None:
     scene = bpy.context.scene
     species_block = finish(make_species_steps(templates.chosen_characters([]), scene, Recipe()))
     species = _with_full_ranges(state_of(species_block).species)
-    save_settings(species_block, species=species)
+    cache_of(species_block).save_settings(species=species)
     parents = [_founder(species, parent) for parent in PARENTS]
     cache_of(species_block).save_population(Population.of(species.genes, parents))
     _add_takes(species_block)
