@@ -8,8 +8,8 @@ import os
 import sys
 from pathlib import Path
 
-_ALREADY_MAPPED = 1.2e9
-"""About the bytes of address space that Python, numpy and Blender take, which count against `ulimit -v`."""
+_USABLE_SHARE = 0.875
+"""Of a `ulimit -v`. The rest is left for what Python, numpy and Blender have mapped already."""
 
 
 def available_memory() -> float:
@@ -23,5 +23,5 @@ def available_memory() -> float:
         import resource
 
         if (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
-            limits.append(max(cap - _ALREADY_MAPPED, cap / 2))
-    return max(min(limits), 0)
+            limits.append(_USABLE_SHARE * cap)
+    return min(limits)

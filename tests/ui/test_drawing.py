@@ -6,7 +6,7 @@ import pytest
 
 from support.window import run_in_window
 
-pytestmark = pytest.mark.installed
+pytestmark = [pytest.mark.installed, pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")
