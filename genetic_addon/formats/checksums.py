@@ -62,18 +62,23 @@ def keep_possible_edits(path: Path, successor: Path | bytes) -> None:
 
 
 def _contents(data: bytes) -> set[int]:
-    """Hash each value of a JSON object, and each member of its lists, whatever the layout of the text."""
+    """Hash each value of a JSON object, each member of its lists, and each key of an individual.
 
-    def hashed(table: dict[str, Any]) -> Any:
+    The layout of the text does not count, and neither do keys that a later version adds to an individual.
+    """
+    found: set[int] = set()
+
+    def take_individual(table: dict[str, Any]) -> Any:
         """Reduce each individual as it is parsed, since together they may take gigabytes."""
-        return hash(json.dumps(table, sort_keys=True)) if "id" in table else table
+        if "id" not in table:
+            return table
+        found.update(hash(json.dumps([table["id"], *item], sort_keys=True)) for item in table.items())
+        return table["id"]
 
     try:
-        return {
-            hash(json.dumps([key, member], sort_keys=True))
-            for key, value in json.loads(data, object_hook=hashed).items()
-            for member in (value if isinstance(value, list) else [value])
-            if key not in _DERIVED
-        }
+        for key, value in json.loads(data, object_hook=take_individual).items():
+            for member in () if key in _DERIVED else value if isinstance(value, list) else [value]:
+                found.add(hash(json.dumps([key, member], sort_keys=True)))
     except (ValueError, AttributeError, RecursionError):
         return {hash(data)}
+    return found
