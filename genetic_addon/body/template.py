@@ -12,6 +12,7 @@ from ..diagnostics import Diagnostic
 from ..math3d.arrays import Floats
 from .anatomy.model import Anatomy
 from .appearance.materials import Material
+from .face.model import Face
 from .mesh.parts import Key, Part
 from .rig.skeleton import Skeleton
 from .wardrobe.roles import part_role
@@ -45,6 +46,8 @@ class Template:
     """(2 * joints, 3) by key: how it moves the bones' heads and tails, as measured on the parents' rigs."""
     full_rig: Skeleton | None = None
     """The artist's rig, with the bones that `skeleton` leaves out."""
+    face: Face | None = None
+    """None for a head that shows no face, and before the template is completed."""
 
     @cached_property
     def body(self) -> Part:
@@ -53,7 +56,7 @@ class Template:
             self.parts.values(),
             key=lambda part: (
                 not (part_role(part) or part.owner),
-                (len(part.keys) + 1) * part.triangle_areas.sum(),
+                (sum(not key.generated for key in part.keys.values()) + 1) * part.triangle_areas.sum(),
             ),
         )
 

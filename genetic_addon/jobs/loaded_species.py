@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..body.anatomy.hints import AnatomyHints
+from ..body.completion import completed
 from ..body.develop.compiled_species import CompiledSpecies, compile_species
 from ..body.mapping.colours import shown_colour
 from ..body.mapping.species import map_species
@@ -120,6 +121,7 @@ def read_species(
 
     With nothing stored, several characters are all registered as parents.
     """
+    from ..blender.geometry import cast_rays
     from ..blender.geometry import nearest_on_surface as nearest
     from ..blender.read.clips import clip_names
     from ..blender.read.jointed_clips import jointed_clip_names
@@ -130,6 +132,8 @@ def read_species(
         corrections = dict(Table(recipe.tables.get("anatomy", {}), "[anatomy]", ANATOMY_KEYS).items())
         hints = hints_from_data({**kept.get("anatomy", {}), **corrections})
     templates = tuple(read_template(character, scene, hints) for character in characters)
+    if len(templates) == 1:
+        templates = (completed(templates[0], hints, nearest, cast_rays),)
     if stored:
         lineage = lineage_from_data(kept)
         species = species_from_data(kept, lambda: _mapped(templates[0], nearest)[0])

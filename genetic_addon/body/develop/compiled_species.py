@@ -73,12 +73,15 @@ def compile_species(
     """Check and precompute a species. Without `rays`, expressions are not corrected for each face."""
     check_species(species, template)
     baked = _baked_keys(template, species)
-    live = [name for name, key in template.keys.items() if name not in baked and not key.muted]
+    live = [name for name, key in template.keys.items() if not (name in baked or key.muted or key.generated)]
     parts = [part for part in template.parts.values() if part.name not in species.unworn]
     hosts = _skin_parts(template, species, parts, baked, nearest)
     skeleton, count = template.skeleton, len(template.skeleton)
     points = np.concatenate([skeleton.heads, skeleton.tails])
-    joints = KeyMatrix(points.astype(np.float32), ())
+    joint_offsets = np.zeros((2 * count, len(baked), 3), np.float32)
+    for column, name in enumerate(baked):
+        joint_offsets[:, column] = template.joint_keys.get(name, 0)
+    joints = KeyMatrix.of(points, joint_offsets)
     stretched = tuple((binding, _joints(binding, template)) for binding in species.bound(BoneBinding))
     leaders = stretch_leaders(skeleton, stretched)
     pieces = {part.name: _compile_host(part, list(baked), live, leaders) for part in hosts or parts}
@@ -198,11 +201,12 @@ def _skin_parts(
     fixed = [part for part in parts if part.name not in chosen and not part.owner]
     area = {part.name: float(part.triangle_areas.sum()) for part in fixed}
     skins = [part for part in fixed if part_role(part) != "teeth"]
-    shaped = [part for part in skins if part.keys.keys() & baked.keys()]
-    keyed = shaped or [part for part in skins if part.keys]
+    own = {part.name: {name for name, key in part.keys.items() if not key.generated} for part in skins}
+    shaped = [part for part in skins if own[part.name] & baked.keys()]
+    keyed = shaped or [part for part in skins if own[part.name]]
     if not keyed:
         return []
-    body = max(keyed, key=lambda part: (not part_role(part), area[part.name] * len(part.keys)))
+    body = max(keyed, key=lambda part: (not part_role(part), area[part.name] * len(own[part.name])))
     hosts = [body]
     for part in fixed:
         if part is not body and not part_role(part) and area[part.name] > 0.1 * area[body.name]:

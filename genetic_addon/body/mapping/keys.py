@@ -47,7 +47,8 @@ _MOST_VALUE = 2.0
 
 
 def map_keys(draft: Draft, from_parents: Collection[str]) -> None:
-    keys = {name: key for name, key in draft.template.keys.items() if name not in from_parents}
+    own = {name: key for name, key in draft.template.keys.items() if not key.generated}
+    keys = {name: key for name, key in own.items() if name not in from_parents}
     acting = performance_keys(keys)
     aside = {name: f"{kind}, so it stays a shape key" for name, kind in acting.items()}
     for name, key in keys.items():

@@ -54,6 +54,8 @@ class Key:
     """Its weight in each expression that the file itself defines, as a VRM does."""
     hides: bool = False
     """Whether it shrinks an accessory out of sight, which is how an avatar switches one off."""
+    generated: bool = False
+    """Whether the add-on made it. It shapes the body where a gene is bound to it, and is no expression."""
 
     @staticmethod
     def sparse(offsets: Floats, least: float = 0.0) -> tuple[Ints, Floats]:

@@ -87,7 +87,8 @@ def _unlikeness(part: Part, other: Part) -> tuple[bool, float]:
 def shape_keys(template: Template) -> dict[str, float]:
     """Return the keys that make the character's own shape, with their values."""
     acting = performance_keys(template.keys)
-    values = {name: key.value for name, key in template.keys.items() if name not in acting and not key.muted}
+    own = {name: key for name, key in template.keys.items() if not key.generated}
+    values = {name: key.value for name, key in own.items() if name not in acting and not key.muted}
     driven = {name: key.driver for name in values if (key := template.keys[name]).driver}
     return values | {
         name: driver.value(values) for name, driver in driven.items() if name not in driver.inputs

@@ -1,0 +1,52 @@
+"""What is known of a humanoid's head: its landmarks, and which of its vertices are what."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...math3d.arrays import Bools, Floats, Ints
+
+MIDLINE = (
+    "crown", "skull_back", "forehead", "nose_root", "nose_tip", "nose_base", "lip_upper", "lip_seam",
+    "lip_lower", "chin", "chin_bottom", "throat",
+)  # fmt: skip
+PAIRED = (
+    "brow", "eye_inner", "eye_outer", "eyelid_upper", "eyelid_lower", "nostril", "mouth", "cheek", "jaw",
+    "ear_top", "ear_bottom",
+)  # fmt: skip
+LANDMARKS = (*MIDLINE, *(f"{name}_{side}" for name in PAIRED for side in "lr"))
+"""The character's left is +X. `mouth` is the mouth's corner, and `cheek` the outside of the cheekbone."""
+
+
+@dataclass(frozen=True, eq=False)
+class Eyeball:
+    side: str
+    """"l" or "r"."""
+    vertices: Mapping[str, Ints]
+    """By part. They include the cornea and the iris, where those are separate."""
+    centre: Floats
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """It is in the template's space, on the parts' positions with every key at 0."""
+
+    landmarks: Mapping[str, Floats]
+    """(3,) for every name in `LANDMARKS`."""
+    skin: Mapping[str, Bools]
+    """(vertices,) by part: the surface of the head and neck themselves, without hair, hats or glasses."""
+    guessed: frozenset[str] = frozenset()
+    """The landmarks that were placed by proportion alone, because the head does not show the feature."""
+    eyeballs: tuple[Eyeball, ...] = ()
+    """Empty where the eyes are painted, flat or closed."""
+    teeth: Mapping[str, Bools] = field(default_factory=dict)
+    """(vertices,) by part: teeth, gums and tongue."""
+
+    @property
+    def eye_span(self) -> float:
+        """The distance between the eyes' outer corners, which is the unit of a face's measurements."""
+        return float(np.linalg.norm(self.landmarks["eye_outer_l"] - self.landmarks["eye_outer_r"]))
