@@ -21,6 +21,10 @@ Value: TypeAlias = float | bool | str | Colour
 SEXES: tuple[Sex, Sex] = ("female", "male")
 ADULT_AGE = 16.0
 """The age in years below which an individual is a child."""
+OF_AGE = 18.0
+"""The age in years from which an option that is for adults only is worn."""
+BODY = "base_body"
+"""The choice gene whose options are a species' bodies. Their limits say which sexes and ages it can show."""
 MOST_GENES = 10_000
 _RESERVED = ("sex", "age")
 _LARGEST = 1e8
@@ -35,6 +39,8 @@ class Option:
     sexes: tuple[Sex, ...] = ()
     ages: tuple[float, float] | None = None
     groups: tuple[str, ...] = ()
+    adults_only: str = ""
+    """The reason, such as "beard", if nobody under `OF_AGE` shows it. They show another option until then."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,13 @@ class Gene:
     """Real genes with the same label exclude each other: their values never add up to more than 1."""
     build: float = 0.0
     """How strongly a drawn founder's value follows its overall build (-1 to 1), so that girths agree."""
+    factors: tuple[tuple[str, float], ...] = ()
+    """Further causes like `build`, each a name and a loading. Genes that name one factor vary together."""
+
+    @property
+    def loadings(self) -> tuple[tuple[str, float], ...]:
+        """Its correlation with each factor among drawn founders. The squares add up to 1 at most."""
+        return (("build", self.build), *self.factors) if self.build else self.factors
 
 
 class GeneSet:
@@ -83,6 +96,12 @@ class GeneSet:
     @property
     def features(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(gene.feature for gene in self))
+
+    @property
+    def body(self) -> Gene | None:
+        """The gene that chooses the body. A species without one shows both sexes at every age."""
+        gene = self._genes.get(BODY)
+        return gene if gene and gene.kind == "choice" else None
 
     def named(self, name: str) -> tuple[Gene, ...]:
         """The genes of the feature with this name, or else the gene, or else the chromosome."""
@@ -134,6 +153,11 @@ def temperament_genes() -> tuple[Gene, ...]:
         "neuroticism": ("calm", "anxious"),
     }
     return *needs, *(Gene(name, name, "real", "personality", labels=ends) for name, ends in traits.items())
+
+
+def body_gene(bodies: Iterable[Option]) -> Gene:
+    """The gene that says which of these bodies a character wears."""
+    return Gene(BODY, BODY, "choice", options=tuple(bodies))
 
 
 def checked_value(gene: Gene, value: Any) -> Value:
@@ -191,7 +215,9 @@ def _checked(gene: Gene) -> Gene:
         default = float(min(max(default, gene.range[0]), gene.range[1]))
     # Each physiology and personality gene is inherited on its own.
     feature = gene.feature if gene.chromosome == "appearance" else gene.name
-    return replace(gene, default=default, palette=palette, feature=feature)
+    return replace(
+        gene, default=default, palette=palette, feature=feature, factors=tuple(sorted(gene.factors))
+    )
 
 
 def _problem(gene: Gene) -> str:
@@ -210,6 +236,10 @@ def _problem(gene: Gene) -> str:
         return f"has a spread of {gene.spread}. Give a share of its range, from 0 to 1"
     if not -1 <= gene.build <= 1:
         return f"has a build of {gene.build}. Give a number from -1 to 1"
+    if len(dict(gene.loadings)) < len(gene.loadings):
+        return "names one factor twice. Remove one"
+    if not sum(loading * loading for _, loading in gene.loadings) <= 1 + 1e-9:
+        return "follows its factors too strongly. Lower them until their squares add up to 1 at most"
     if gene.blends and gene.kind in ("boolean", "choice"):
         return f"is a {gene.kind} and cannot blend. Turn blending off"
     if gene.exclusive and gene.kind != "real":

@@ -13,6 +13,7 @@ from .genes import Colour, Value, is_number
 from .individual import OLDEST
 from .population import MOST_PARENTS
 
+MOST_VARIETY = 3.0
 MutationKind: TypeAlias = Literal["step", "random", "outside"]
 Limit: TypeAlias = Value | tuple[float, float] | tuple[str, ...] | tuple[Colour, ...]
 """In a group's profile: one value, a real gene's range, some options, or a palette."""
@@ -110,7 +111,7 @@ class Breeding:
     generation_size: int = 500
     """How many of one generation choose their mates among each other."""
     male_share: float = 0.5
-    ages: tuple[float, float] = (3.0, 80.0)
+    ages: tuple[float, float] = (3.0, 90.0)
     child_share: float = 0.2
     """The share of children in a crowd of one generation. With more, ages follow from the parents'."""
     parent_ages: tuple[float, float] = (18.0, 40.0)
@@ -118,10 +119,13 @@ class Breeding:
     names: Names = Names()
     min_difference: float = 0.0
     """Above 0, a child is bred again if it is nearer than this to another of its sex and generation."""
+    variety: float = 1.0
+    """Scales how far the looks that founders pass on lie from their mean: 0.4 siblings, 2 caricatures."""
 
     def __post_init__(self) -> None:
         for name in ("father_share", "passive_rate", "mixing", "male_share", "child_share", "min_difference"):
             _check_range(f"The setting {name}", getattr(self, name), 0, 1)
+        _check_range("The setting variety", self.variety, 0, MOST_VARIETY)
         _check_range("The setting parents", self.parents, 2, MOST_PARENTS)
         _check_range("The setting ancestry_depth", self.ancestry_depth, 0, 8)
         _check_range("The setting generation_size", self.generation_size, 4, 100_000)

@@ -20,9 +20,11 @@ def gene_to_data(gene: Gene) -> dict[str, Any]:
     usual = Gene(gene.name, "")
     data = {key: plain(getattr(gene, key)) for key in GENE_KEYS if getattr(gene, key) != getattr(usual, key)}
     data["default"] = plain(gene.default)
+    if gene.factors:
+        data["factors"] = dict(gene.factors)
     if gene.options:
         data["options"] = [
-            {key: plain(value) for key, value in asdict(option).items() if value not in ((), None)}
+            {key: plain(value) for key, value in asdict(option).items() if value not in ((), None, "")}
             for option in gene.options
         ]
     return data
@@ -57,6 +59,7 @@ def gene_from_data(name: str, data: Any, base: Gene | None = None) -> Gene:
         options=options,
         exclusive=table.text("exclusive", base.exclusive),
         build=table.number("build", base.build),
+        factors=_factors(table.table("factors")) if "factors" in table else base.factors,
     )
     return GeneSet([gene])[name]
 
@@ -81,6 +84,10 @@ def plain(value: Any) -> Any:
     return [plain(member) for member in value] if isinstance(value, tuple | list) else value
 
 
+def _factors(table: Table) -> tuple[tuple[str, float], ...]:
+    return tuple((name, table.number(name, 0.0)) for name, _ in table.items())
+
+
 def _palette(table: Table) -> Any:
     palette = tuple(as_colour(colour) for colour in table.entries("palette"))
     if None in palette:
@@ -103,5 +110,6 @@ def _options(table: Table, base: Gene) -> tuple[Option, ...]:
                 f"The option '{name}' of {table.where} has an unknown sex. Give female or male."
             )
         weight, ages = own.number("weight", was.weight), own.pair("ages", was.ages)
-        options.append(Option(name, weight, sexes, ages, own.texts("groups", was.groups)))
+        groups, reason = own.texts("groups", was.groups), own.text("adults_only", was.adults_only)
+        options.append(Option(name, weight, sexes, ages, groups, reason))
     return tuple(options)

@@ -27,6 +27,7 @@ _POPULATION = (
     "child_share",
     "parent_ages",
     "min_difference",
+    "variety",
 )
 _MUTATION = tuple(field.name for field in fields(Mutation))
 _NAMES = tuple(field.name for field in fields(Names))
@@ -73,6 +74,7 @@ def breeding_from_data(data: Mapping[str, Any], base: Breeding = _DEFAULTS) -> B
         parent_ages=population.pair("parent_ages", base.parent_ages),
         names=_names(Table(data.get("names", {}), "[names]", _NAMES), base.names),
         min_difference=population.number("min_difference", base.min_difference),
+        variety=population.number("variety", base.variety),
     )
 
 

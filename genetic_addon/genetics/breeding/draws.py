@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...math3d.arrays import Bools, Floats, Ints
 from .. import palettes
-from ..genes import Gene
+from ..genes import BODY, OF_AGE, Gene
 from ..keyed_random import Keys, bell, label, labels, pick, uniform
 from ..layout import GenomeLayout
 
@@ -45,7 +45,6 @@ def draw_values(
     the cohort shares out a wide palette and the members of an exclusive set, so that none is missed.
     """
     values = np.broadcast_to(base, (len(cohort.keys), layout.width)).copy()
-    build = bell(cohort.keys, label("build"))
     sets: dict[str, list[Gene]] = {}
     for gene in genes:
         columns, purpose = layout.columns[gene.name], label("draw", gene.name)
@@ -61,8 +60,7 @@ def draw_values(
             sets.setdefault(gene.exclusive, []).append(gene)
         else:
             low, high = gene.range
-            own = math.sqrt(1 - gene.build * gene.build) * bell(cohort.keys, purpose)
-            drawn = np.array(gene.default) + (gene.build * build + own) * (gene.spread * (high - low))
+            drawn = np.array(gene.default) + _scores(gene, cohort.keys) * (gene.spread * (high - low))
             values[:, columns.start] = _as_alleles(layout, gene, palettes.reflected(drawn, low, high))
     for name, members in sets.items():
         leader = (_shared_out(cohort.keys, label("leader", name), as_a_set) * len(members)).astype(np.intp)
@@ -75,21 +73,33 @@ def draw_values(
     return layout.without_excess(values) if sets else values
 
 
+def _scores(gene: Gene, keys: Keys) -> Floats:
+    """(individuals,) draws with a variance of 1, of which the gene's factors decide their share."""
+    left = max(1 - sum(loading * loading for _, loading in gene.loadings), 0)
+    scores = math.sqrt(left) * bell(keys, label("draw", gene.name))
+    for factor, loading in gene.loadings:
+        scores += loading * bell(keys, label(factor))
+    return scores
+
+
 def option_weights(gene: Gene, cohort: Cohort) -> Floats:
     """(individuals, options): the options' weights, which are zero for those whom an option excludes.
 
     Whoever no option admits ignores the limits on group, then on age, then on sex: nobody goes without.
+    A body is chosen for life, and `GenomeLayout.at_age` replaces one that a child cannot wear.
     """
     admitted = np.ones((len(cohort.keys), len(gene.options)), bool)
-    limits = np.ones((4, *admitted.shape), bool)
+    limits = np.ones((5, *admitted.shape), bool)
     for number, option in enumerate(gene.options):
-        limits[0, :, number] = option.weight > 0
+        if option.adults_only and gene.name != BODY:
+            limits[0, :, number] = cohort.ages >= OF_AGE
+        limits[1, :, number] = option.weight > 0
         if option.sexes:
-            limits[1, :, number] = np.where(cohort.male, "male" in option.sexes, "female" in option.sexes)
+            limits[2, :, number] = np.where(cohort.male, "male" in option.sexes, "female" in option.sexes)
         if option.ages:
-            limits[2, :, number] = (cohort.ages >= option.ages[0]) & (cohort.ages <= option.ages[1])
+            limits[3, :, number] = (cohort.ages >= option.ages[0]) & (cohort.ages <= option.ages[1])
         if option.groups:
-            limits[3, :, number] = [group in option.groups for group in cohort.groups]
+            limits[4, :, number] = [group in option.groups for group in cohort.groups]
     for limit in limits:
         narrower = admitted & limit
         admitted = np.where(narrower.any(axis=1, keepdims=True), narrower, admitted)
