@@ -15,25 +15,29 @@ from mathutils import Euler
 
 from ...body.develop.character import Character
 from ...body.develop.compiled_species import CompiledSpecies
+from ...body.face.shaping.portrait import portrait_frame
 from ...body.mesh.normals import Normals
-from ...body.wardrobe.roles import part_role
 from ...formats.images.textures import Finish
 from ...genetics.genes import Colour
 from ...math3d.arrays import Bools, Floats
 from ...math3d.colour import from_hex
+from ...math3d.vectors import unit
 from .. import bulk
 from ..materials.shaders import new_material, seen_from_front
 from ..scratch import quiet, scratch_scene
 
 _PAPER, _CARD, _PARENT_CARD, _INK, _FAINT_INK = from_hex("F4F2EE", "CDD5DB", "E3D3B4", "1E2226", "596168")
+_BACKDROP = from_hex("AEB8C0")[0]
+"""Behind a portrait. It is a middle grey, against which both dark and pale skin stand out."""
 _WIDTH = 1.25
 """The width of a card whose height is 1."""
 _PERSON = (0.02, 0.04, 0.75, 0.92)
 _ANIMAL = (0.04, 0.3, 1.17, 0.66)
-_PORTRAIT = (0.58, 0.3, 0.63, 0.63)
+_PORTRAIT = (0.51, 0.25, 0.72, 0.72)
 """Left, bottom, width and height on a card. Outstretched arms may reach behind the portrait."""
-_AMBIENT = 0.33
-_RAYS = 16e6
+_FILL = unit(np.array([0.7, -0.7, 0.15]))
+"""The direction to the soft light that opens the shadows of the sun."""
+_RAYS = 20e6
 """The camera rays of a whole sheet, which take one core about half a minute."""
 _FAR = 60.0
 """Whole characters stand this far behind the portraits, whose shadows then fall beside the sheet."""
@@ -43,16 +47,18 @@ _FAR = 60.0
 class SheetEntry:
     character: Character
     finishes: Mapping[str, Finish]
+    folder: Path
+    """Where the finishes' textures are."""
     title: str
     lines: tuple[str, ...]
     is_founder: bool = False
 
 
 def render_contact_sheet(
-    compiled: CompiledSpecies, entries: Sequence[SheetEntry], folder: Path, path: Path
+    compiled: CompiledSpecies, entries: Sequence[SheetEntry], path: Path, columns: int = 0
 ) -> None:
-    """Render the sheet with Cycles, which needs no display. `folder` holds the entries' textures."""
-    columns = min(len(entries), max(math.ceil(math.sqrt(len(entries) * 1.1)), 4))
+    """Render the sheet with Cycles, which needs no display. Without `columns`, it is about square."""
+    columns = columns or min(len(entries), max(math.ceil(math.sqrt(len(entries) * 0.9)), 4))
     rows = math.ceil(len(entries) / columns)
     person = compiled.template.anatomy.upright or len(compiled.template.skeleton) == 1
     # An animal is long or has wings, so it takes the whole card, seen from the side and a little above.
@@ -62,18 +68,18 @@ def render_contact_sheet(
     widest, _, tallest = np.max(extents, axis=0)
     scale = min(frame[3] / tallest, frame[2] / widest)
     with scratch_scene() as scene:
-        sheet = _SheetScene(scene, compiled, folder, view, portraits=person)
+        sheet = _SheetScene(scene, compiled, view, portraits=person)
         sheet.panel(np.array([0, _FAR + 4, 0]), columns * _WIDTH, rows, _PAPER)
         for number, entry in enumerate(entries):
             sheet.card(entry, np.array([number % columns * _WIDTH, 0, rows - 1 - number // columns]), scale)
-        _render(scene, columns * _WIDTH, rows, int(np.clip(2200 / (columns * _WIDTH), 220, 360)), path)
+        _render(scene, columns * _WIDTH, rows, int(np.clip(2600 / (columns * _WIDTH), 220, 420)), path)
 
 
 class _SheetScene:
     def __init__(
-        self, scene: bpy.types.Scene, compiled: CompiledSpecies, folder: Path, view: Floats, portraits: bool
+        self, scene: bpy.types.Scene, compiled: CompiledSpecies, view: Floats, portraits: bool
     ) -> None:
-        self.scene, self.compiled, self.folder, self.view = scene, compiled, folder, view
+        self.scene, self.compiled, self.view = scene, compiled, view
         self.portraits = portraits
         self.materials: dict[object, bpy.types.Material] = {}
         self.normals: dict[str, Normals] = {}
@@ -88,9 +94,9 @@ class _SheetScene:
         background = _PARENT_CARD if entry.is_founder else _CARD
         self.panel(corner + np.array([0.01, _FAR + 3, 0.01]), _WIDTH - 0.02, 0.98, background)
         left = corner + np.array([_PORTRAIT[0], -2, 0])
-        self._text(entry.title, left + np.array([0, 0, 0.21]), 0.075, _INK)
+        self._text(entry.title, left + np.array([0, 0, 0.175]), 0.07, _INK)
         for number, line in enumerate(entry.lines):
-            self._text(line, left + np.array([0, 0, 0.135 - 0.068 * number]), 0.06, _FAINT_INK)
+            self._text(line, left + np.array([0, 0, 0.108 - 0.062 * number]), 0.056, _FAINT_INK)
 
         shapes = {name: shape @ self.view.T for name, shape in entry.character.shapes.items()}
         points = np.concatenate([*shapes.values()]) * scale
@@ -98,7 +104,9 @@ class _SheetScene:
         frame = _PERSON if self.portraits else _ANIMAL
         room = _PORTRAIT[0] - frame[0] if self.portraits else frame[2]
         foot = corner + np.array([frame[0] + max(room - width, 0) / 2 - low[0], _FAR, frame[1] - low[2]])
-        centre, size = self._head(shapes)
+        centre, size = portrait_frame(self.compiled.body(entry.character.body).template, shapes)
+        if self.portraits:
+            self.panel(corner + np.array([_PORTRAIT[0], 3, _PORTRAIT[1]]), *_PORTRAIT[2:], _BACKDROP)
         window = corner + np.array([_PORTRAIT[0] + _PORTRAIT[2] / 2, 0, _PORTRAIT[1] + _PORTRAIT[3] / 2])
         for name, shape in shapes.items():
             part = self.compiled.parts[name].part
@@ -116,19 +124,6 @@ class _SheetScene:
             cropped = close.clip((-0.5, -2, -0.5), (0.5, 2, 0.5))
             self._part(entry, name, window + cropped * _PORTRAIT[2], normals, seen)
 
-    def _head(self, shapes: Mapping[str, Floats]) -> tuple[Floats, float]:
-        """Return the middle and the width of the portrait's frame."""
-        heads = [
-            shape[np.isin(part.joints[:, 0], self.compiled.template.head_joints)]
-            for name, shape in shapes.items()
-            if (part := self.compiled.parts[name].part) and part_role(part) not in {"hair", "hat"}
-        ]
-        points = np.concatenate([np.empty((0, 3)), *heads])
-        if not len(points):
-            points = np.concatenate([*shapes.values()])
-        low, high = points.min(axis=0), points.max(axis=0)
-        return (low + high) / 2, 1.3 * max(high[0] - low[0], high[2] - low[2], 1e-6)
-
     def _part(self, entry: SheetEntry, name: str, positions: Floats, normals: Floats, faces: Bools) -> None:
         part = self.compiled.parts[name].part
         kept = faces[part.corner_faces]
@@ -139,10 +134,11 @@ class _SheetScene:
         mesh.shade_smooth()
         bulk.write(mesh.polygons, "material_index", part.face_materials[faces], np.int32)
         bulk.write(mesh.attributes.new("facing", "FLOAT_VECTOR", "CORNER").data, "vector", normals[kept])
+        bulk.write(mesh.attributes.new("ambient", "FLOAT", "CORNER").data, "value", _ambient(normals[kept]))
         if part.uvs:
             bulk.write(mesh.uv_layers.new().uv, "vector", part.shown_uvs[kept])
         for material in part.materials:
-            mesh.materials.append(self._surface(entry.finishes[material]))
+            mesh.materials.append(self._surface(entry.finishes[material], entry.folder))
         self._place(mesh)
 
     def _place(self, data: bpy.types.ID) -> bpy.types.Object:
@@ -173,31 +169,64 @@ class _SheetScene:
             self._new_material(colour, "ShaderNodeEmission")[1].inputs[0].default_value = (*colour, 1)
         return self.materials[colour]
 
-    def _surface(self, finish: Finish) -> bpy.types.Material:
-        """Return a material that fakes ambient light by glowing in its own colour, which adds no noise."""
-        if finish.name not in self.materials:
-            tree, shader = self._new_material(finish.name, "ShaderNodeBsdfPrincipled")
-            inputs, facing = shader.inputs, tree.nodes.new("ShaderNodeAttribute")
-            facing.attribute_name = "facing"
-            tree.links.new(facing.outputs["Vector"], inputs["Normal"])
-            inputs["Roughness"].default_value = max(finish.material.roughness, 0.45)
-            inputs["Specular IOR Level"].default_value = 0.15
-            inputs["Alpha"].default_value = finish.material.alpha
-            inputs["Emission Strength"].default_value = _AMBIENT
-            colour = (*finish.material.colour, 1)
-            inputs["Base Color"].default_value = inputs["Emission Color"].default_value = colour
-            if finish.texture:
-                texture = tree.nodes.new("ShaderNodeTexImage")
-                path = (self.folder / finish.texture).resolve()
-                texture.image = bpy.data.images.load(str(path), check_existing=True)
-                tree.links.new(texture.outputs[0], inputs["Base Color"])
-                tree.links.new(texture.outputs[0], inputs["Emission Color"])
-                if finish.material.cutout:
-                    tree.links.new(texture.outputs[1], inputs["Alpha"])
-            if finish.material.one_sided:
-                output = shader.outputs[0].links[0].to_socket
-                tree.links.new(seen_from_front(tree, shader.outputs[0]), output)
-        return self.materials[finish.name]
+    def _surface(self, finish: Finish, folder: Path) -> bpy.types.Material:
+        """Return a material that fakes soft light by glowing in its own colour, which adds no noise."""
+        key = (folder, finish.name, finish.normal_map)
+        if key in self.materials:
+            return self.materials[key]
+        tree, shader = self._new_material(key, "ShaderNodeBsdfPrincipled")
+
+        def attribute(name: str) -> bpy.types.Node:
+            node = tree.nodes.new("ShaderNodeAttribute")
+            node.attribute_name = name
+            return node
+
+        def texture(path: str) -> bpy.types.Node:
+            node = tree.nodes.new("ShaderNodeTexImage")
+            node.image = bpy.data.images.load(str((folder / path).resolve()), check_existing=True)
+            return node
+
+        inputs, normal = shader.inputs, attribute("facing").outputs["Vector"]
+        if finish.normal_map:
+            normal = _tilted(tree, normal, texture(finish.normal_map))
+        tree.links.new(normal, inputs["Normal"])
+        tree.links.new(attribute("ambient").outputs["Fac"], inputs["Emission Strength"])
+        inputs["Roughness"].default_value = float(np.clip(finish.material.roughness, 0.45, 0.6))
+        inputs["Specular IOR Level"].default_value = 0.25  # Highlights are what shows the form of dark skin.
+        inputs["Alpha"].default_value = finish.material.alpha
+        colour = (*finish.material.colour, 1)
+        inputs["Base Color"].default_value = inputs["Emission Color"].default_value = colour
+        if finish.texture:
+            image = texture(finish.texture)
+            tree.links.new(image.outputs[0], inputs["Base Color"])
+            tree.links.new(image.outputs[0], inputs["Emission Color"])
+            if finish.material.cutout:
+                tree.links.new(image.outputs[1], inputs["Alpha"])
+        if finish.material.one_sided:
+            output = shader.outputs[0].links[0].to_socket
+            tree.links.new(seen_from_front(tree, shader.outputs[0]), output)
+        return self.materials[key]
+
+
+def _ambient(normals: Floats) -> Floats:
+    """Return (n,): the soft light on surfaces with these normals, from the fill, the sky and all around."""
+    return 0.2 + 0.33 * np.maximum(normals @ _FILL, 0) + 0.08 * (1 + normals[:, 2])
+
+
+def _tilted(
+    tree: bpy.types.NodeTree, normal: bpy.types.NodeSocket, image: bpy.types.Node
+) -> bpy.types.NodeSocket:
+    """Return the normal, tilted as a normal map tilts the mesh's own."""
+    bumps, flat = tree.nodes.new("ShaderNodeNormalMap"), tree.nodes.new("ShaderNodeNewGeometry")
+    image.image.colorspace_settings.is_data = True
+    tree.links.new(image.outputs[0], bumps.inputs["Color"])
+    for operation, other in (("ADD", bumps.outputs[0]), ("SUBTRACT", flat.outputs["Normal"])):
+        step = tree.nodes.new("ShaderNodeVectorMath")
+        step.operation = operation
+        tree.links.new(normal, step.inputs[0])
+        tree.links.new(other, step.inputs[1])
+        normal = step.outputs[0]
+    return normal
 
 
 def _render(scene: bpy.types.Scene, width: float, height: float, pixels: int, path: Path) -> None:
@@ -207,9 +236,9 @@ def _render(scene: bpy.types.Scene, width: float, height: float, pixels: int, pa
     scene.camera = bpy.data.objects.new(lens.name, lens)
     scene.camera.location, scene.camera.rotation_euler = (width / 2, -10, height / 2), (math.pi / 2, 0, 0)
     light = bpy.data.lights.new("Contact sheet", "SUN")
-    light.energy, light.angle = 2.2, 0
+    light.energy, light.angle = 1.9, math.radians(6)
     sun = bpy.data.objects.new(light.name, light)
-    sun.rotation_euler = (math.radians(62), 0, math.radians(-32))
+    sun.rotation_euler = (math.radians(66), 0, math.radians(-30))
     for item in (scene.camera, sun):
         scene.collection.objects.link(item)
 

@@ -10,6 +10,7 @@ from ..template import Template
 from .bones import map_bones
 from .colours import map_colours
 from .draft import NO_PARENTS, Derived, Draft
+from .face import map_face
 from .keys import map_keys
 from .wardrobe import map_wardrobe
 
@@ -21,6 +22,7 @@ def map_species(
     draft = Draft(template, bindings=list(derived.bindings))
     map_keys(draft, derived.keys)
     map_bones(draft)
+    map_face(draft)
     draft.genes |= {gene.name: gene for gene in derived.genes}
     map_wardrobe(draft, derived.parents, nearest)
     map_colours(draft)

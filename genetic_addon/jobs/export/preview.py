@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ...body.develop.character import develop
+from ...body.develop.character import develop, looks, with_sex_and_age, worn
 from ...body.develop.compiled_species import CompiledSpecies
 from ...diagnostics import Diagnostic
 from ...formats.crowd.digests import digest_of
 from ...formats.images.png import without_text
-from ...formats.images.textures import FOLDER, TextureLibrary
+from ...formats.images.textures import FOLDER, Finish, TextureLibrary
 from ...genetics import Individual, Population
 from ...version import VERSION
 
@@ -20,14 +20,16 @@ _MOST_FOUNDERS = 12
 
 
 def preview(compiled: CompiledSpecies, population: Population, rows: Sequence[int]) -> bytes:
-    return without_text(contact_sheet(compiled, population, _shown(population, rows)))
+    crowd = population.individuals(rows[:_MOST_SHOWN])
+    return without_text(contact_sheet(compiled, population, _shown(population, rows), crowd))
 
 
 def preview_digest(compiled: CompiledSpecies, population: Population, rows: Sequence[int]) -> str:
     """Changes whenever the preview would. It shows the founders' textures too, which the crowd may lack."""
     people = _shown(population, rows)
     parents = [population.by_id(parent).name for person in people for parent in person.parents]
-    return digest_of(VERSION, compiled, repr((people, parents)), without=(Diagnostic,))
+    crowd = [person.id for person in population.individuals(rows[:_MOST_SHOWN])]
+    return digest_of(VERSION, compiled, repr((people, parents, crowd)), without=(Diagnostic,))
 
 
 def _shown(population: Population, rows: Sequence[int]) -> list[Individual]:
@@ -40,20 +42,46 @@ def _shown(population: Population, rows: Sequence[int]) -> list[Individual]:
     return founders[:_MOST_FOUNDERS] + crowd
 
 
-def contact_sheet(compiled: CompiledSpecies, population: Population, people: Sequence[Individual]) -> bytes:
+def contact_sheet(
+    compiled: CompiledSpecies,
+    population: Population,
+    people: Sequence[Individual],
+    crowd: Sequence[Individual] = (),
+    columns: int = 0,
+) -> bytes:
+    """Return a PNG of these people. Those of them in `crowd` get the textures that its files have.
+
+    Which texture a person gets depends on who came before, so `crowd` is in the files' order.
+    """
     from ...blender.write.contact_sheet import SheetEntry, render_contact_sheet
 
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        (folder / FOLDER).mkdir()
-        textures = TextureLibrary(lambda name, data: (folder / name).write_bytes(data))
+        shared = Path(scratch)
+        exported = dict(zip((person.id for person in crowd), _finishes(compiled, crowd, shared), strict=True))
         sitters = []
-        for person in people:
+        for number, person in enumerate(people):
+            folder = shared if person.id in exported else shared / str(number)
+            finishes = exported.get(person.id) or _finishes(compiled, [person], folder)[0]
             character = develop(compiled, person.genes, person.sex, person.age)
-            finishes = {name: textures.finish(look) for name, look in character.looks.items()}
             parents = " + ".join(population.by_id(parent).name.split(" ")[0] for parent in person.parents)
             child = f"{person.sex}, {person.age:.0f}", f"of {parents}"
             lines = child if parents else (person.sex, "founder")
-            sitters.append(SheetEntry(character, finishes, person.name, lines, is_founder=not parents))
-        render_contact_sheet(compiled, sitters, folder, folder / "sheet.png")
-        return (folder / "sheet.png").read_bytes()
+            sitters.append(
+                SheetEntry(character, finishes, folder, person.name, lines, is_founder=not parents)
+            )
+        render_contact_sheet(compiled, sitters, shared / "sheet.png", columns)
+        return (shared / "sheet.png").read_bytes()
+
+
+def _finishes(
+    compiled: CompiledSpecies, people: Sequence[Individual], folder: Path
+) -> list[Mapping[str, Finish]]:
+    """Choose the people's materials as an export of them does, and write their textures into the folder."""
+    (folder / FOLDER).mkdir(parents=True, exist_ok=True)
+    textures = TextureLibrary(lambda name, data: (folder / name).write_bytes(data))
+    found: list[Mapping[str, Finish]] = []
+    for person in people:
+        values = with_sex_and_age(compiled.species, person.genes, person.sex, person.age)
+        own = looks(compiled, values, worn(compiled, values))
+        found.append({name: textures.finish(look) for name, look in own.items()})
+    return found

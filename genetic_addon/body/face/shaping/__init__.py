@@ -1,0 +1,1 @@
+"""Generates the shape keys of a face's genes, ages and sexes from its landmarks."""

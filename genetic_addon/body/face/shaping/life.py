@@ -1,0 +1,101 @@
+"""How a face differs in a child, in the old and in a man: mostly a mix of its genes' own deformations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from .head import Field, Head, beyond, ramp
+from .jaw import mid_cheek
+
+
+@dataclass(frozen=True)
+class Stage:
+    genes: Mapping[str, float]
+    """The value of each face gene."""
+    bone: Callable[[Head], Field] | None = None
+    skin: Callable[[Head], Field] | None = None
+    """What no gene does."""
+
+
+def grown(head: Head) -> float:
+    """Return 1 for an adult's proportions, and down to 0.5 for a cartoon whose face is a child's already."""
+    face = head.rise("chin_bottom", "eye_outer", 1) / head["cheek"].out
+    return float(np.interp(face, (1.0, 1.55), (0.5, 1.0)))
+
+
+def _small_face(head: Head) -> Field:
+    """The face shrinks towards the eyes, under a cranium that does not. The head settles on the neck."""
+    chin = head["chin_bottom"].up
+    below = beyond(-head.up, 4, 12) - beyond(-head.up, -chin, 12)
+    lower = ramp(head.up, 10, 0.8 * chin)
+    behind = head.forward - head.ear.forward
+    field = head.moved(
+        head.front, out=-0.06 * lower * head.out, forward=-0.07 * lower * behind, up=0.17 * below
+    )
+    field[2] += 0.07 * chin
+    return field
+
+
+def _sagging(head: Head) -> Field:
+    """The cheek slides down against the fold beside the mouth, and hangs over the jaw."""
+    cheek, wing, corner, chin = mid_cheek(head), head["nostril"], head["mouth"], head["chin"]
+    field = head.moved(head.around(cheek, (42, 0.8 * head.depth, 52), 0.2) * head.aside, up=-3.5)
+    hollow = (cheek.out + 4, cheek.forward - 5, cheek.up + 6)
+    field += head.moved(head.around(hollow, (28, 40, 22)), out=-2.2, forward=-1.5)
+    jowl = (0.5 * (corner.out + head["jaw"].out) + 5, corner.forward - 22, chin.up + 4)
+    field += head.moved(head.around(jowl, (26, 40, 28), 0.1), out=3.8, forward=2, up=-4.5)
+    # The fold runs from the wing of the nose, round the corner of the mouth, to the jaw.
+    drop = head.rise("mouth", "nostril", 10)
+    down = (wing.up + 4 - head.up) / drop
+    line = wing.out + 2 + (corner.out + 7 - wing.out) * np.tanh(1.1 * np.maximum(down, 0))
+    across = (head.out - line) / 5
+    along = (
+        ramp(down, -0.3, 0.3)
+        * ramp(down, 2.4, 1.0)
+        * ramp(head.forward, corner.forward - 35, corner.forward - 15)
+    )
+    field += head.moved(along, forward=2.0 * np.exp(-((across - 1.7) ** 2) / 2) - 1.5 * np.exp(-(across**2)))
+    lid = head["eyelid_lower"]
+    trough = head.around((head.eye.out - 2, lid.forward, lid.up - 14), (1.4 * head.eye_width, 25, 8))
+    return field + head.moved(trough, forward=-1.6)
+
+
+CHILD = Stage(
+    {
+        "skull_width": 0.9, "skull_height": 0.7, "skull_depth": 0.5, "forehead_slope": 0.7,
+        "forehead_height": 0.3, "brow_ridge": -0.8, "brow_thickness": -0.6, "brow_arch": -0.3,
+        "brow_tilt": -0.4, "brow_height": 0.25, "eye_size": 1.0, "eye_opening": 0.45, "eye_depth": 0.4,
+        "eye_spacing": 0.2, "nose_length": -0.7, "nose_width": -0.3, "nose_depth": -1.0, "nose_bridge": -1.0,
+        "nose_hump": -0.6, "nose_tilt": 0.7, "mouth_width": -0.75, "lower_lip": -0.2, "cheek_fullness": 1.1,
+        "cheekbone_width": -0.5, "jaw_angle": -0.4, "chin_depth": -0.5, "chin_height": -0.3,
+        "double_chin": 0.3, "ear_angle": 0.3,
+    },
+    bone=_small_face,
+)  # fmt: skip
+"""A child of three."""
+OLD = Stage(
+    {
+        "forehead_height": 0.4, "temple_width": -0.5, "brow_height": -0.35, "brow_tilt": -0.6,
+        "eye_size": -0.3, "eye_depth": -0.6, "eye_opening": -0.7, "eye_tilt": -0.55, "eyelid_fold": 1.1,
+        "eye_bags": 1.3, "nose_length": 0.45, "nose_width": 0.3, "nose_depth": 0.3, "nose_tilt": -0.7,
+        "nose_tip_size": 0.5, "upper_lip": -1.2, "lower_lip": -1.1, "mouth_corners": -0.8,
+        "mouth_height": -0.4, "mouth_depth": -0.5, "cheekbone_height": -0.3, "chin_depth": 0.3,
+        "double_chin": 1.2, "ear_size": 0.6, "ear_lobe": 0.9,
+    },
+    skin=_sagging,
+)  # fmt: skip
+"""A person of eighty."""
+MALE = Stage(
+    {
+        "face_length": 0.25, "forehead_slope": -0.6, "brow_ridge": 0.9, "brow_height": -0.55,
+        "brow_arch": -0.5, "brow_thickness": 0.6, "eye_size": -0.35, "eye_opening": -0.3, "eye_depth": -0.4,
+        "eye_tilt": -0.2, "nose_length": 0.2, "nose_width": 0.35, "nose_depth": 0.4, "nose_bridge": 0.4,
+        "nose_hump": 0.3, "nose_tilt": -0.3, "cheekbone_height": -0.4, "cheek_fullness": -0.3,
+        "mouth_width": 0.2, "upper_lip": -0.3, "lower_lip": -0.2, "jaw_width": 0.45, "jaw_angle": 0.6,
+        "chin_width": 0.6, "chin_height": 0.5, "chin_depth": 0.4,
+    }
+)  # fmt: skip
+"""The whole way from a woman's face to her brother's."""

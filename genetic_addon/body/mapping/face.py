@@ -1,0 +1,42 @@
+"""Binds the generated face keys: genes for each feature that has no keys of its own, and the face's ages."""
+
+from __future__ import annotations
+
+from ...genetics.genes import Gene
+from ..bindings import AGE, Curve, KeyBinding
+from ..face.shaping.keys import CHILD_KEY, FACE_GENES, OLD_KEY, key_name
+from .draft import Draft
+
+_CURVE: Curve = ((-1.5, -1.5), (1.5, 1.5))
+"""It goes beyond the genes' range, for caricatures."""
+_CHILD_RANGE = (-0.75, 0.75)
+_YOUTH: Curve = ((0, 1.15), (3, 1.0), (6, 0.84), (9, 0.66), (12, 0.45), (15, 0.2), (18, 0.05), (20, 0.0))
+_OLD_AGE: Curve = ((40, 0.0), (50, 0.2), (65, 0.62), (80, 1.0), (90, 1.15))
+
+
+def map_face(draft: Draft) -> None:
+    """Call it after `map_keys`, whose genes and ages come first."""
+    face, keys = draft.template.face, draft.template.keys
+    if face is None or CHILD_KEY not in keys:
+        return
+    covered = {gene.feature for gene in draft.genes.values()}
+    for gene in FACE_GENES:
+        if gene.feature not in covered and gene.needs not in face.guessed and gene.name not in draft.genes:
+            made = Gene(
+                gene.name,
+                gene.feature,
+                child_range=_CHILD_RANGE,
+                labels=gene.labels,
+                build=gene.build,
+                factors=gene.factors,
+            )
+            draft.add(made, KeyBinding(gene.name, (key_name(gene.name),), _CURVE))
+    own = [
+        binding.curve
+        for binding in draft.bindings
+        if isinstance(binding, KeyBinding) and binding.gene == AGE and not keys[binding.keys[0]].generated
+    ]
+    if not any(curve[0][1] for curve in own):
+        draft.bindings.append(KeyBinding(AGE, (CHILD_KEY,), _YOUTH))
+    if not any(curve[-1][1] for curve in own):
+        draft.bindings.append(KeyBinding(AGE, (OLD_KEY,), _OLD_AGE))
