@@ -6,7 +6,7 @@ that branches on the class ends in `assert_never`, so mypy lists those places wh
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import ClassVar, Literal, TypeAlias, get_args
 
@@ -42,6 +42,8 @@ class KeyBinding:
     curve: Curve = ((0.0, 0.0), (1.0, 1.0))
     sex: Literal["", "female", "male"] = ""
     """Shows only on adults of this sex."""
+    bodies: tuple[str, ...] = ()
+    """The bodies that it applies to, where they differ. Empty for all."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class BoneBinding:
     """With none named, all bones are scaled."""
     axis: Literal["length", "girth", "size"] = "length"
     curve: Curve = ((-1.0, 0.9), (1.0, 1.1))
+    bodies: tuple[str, ...] = ()
+    """The bodies that it applies to, where they differ. Empty for all."""
 
 
 @dataclass(frozen=True)
@@ -68,14 +72,25 @@ class TintBinding:
     gene: str
     material: str
     reference: Colour
-    mode: Literal["multiply", "recolour"] = "recolour"
-    """Multiplying keeps differences of hue, such as lips on skin; recolouring keeps only light and shade."""
+    mode: Literal["multiply", "recolour", "paint"] = "recolour"
+    """Multiplying keeps differences of hue, such as lips on skin; recolouring keeps only light and shade.
+
+    Painting lays a region, such as wrinkles, over all other tints, in shades of the gene's colour.
+    """
     contrast: float = 1.0
     """Below 1, recolouring flattens light and shade, so that dark hair can turn fair without burning out."""
     tolerance: float = 0.0
     """Above 0, only colours this near to the reference change: the iris, and not the white of the eye."""
     greying: Curve = ()
     """By age, how far the colour has turned to grey."""
+    region: str = ""
+    """One of the material's colour regions, which then decides alone what changes and how it is shaded."""
+    fading: Curve = ()
+    """By age, how much of its saturation the colour has lost."""
+    opacity: Curve = ()
+    """By age, how strongly a paint shows. Empty for always."""
+    hides: Literal["", "female", "male"] = ""
+    """The sex whose beard or make-up a paint hides. On the other sex it shows at every age."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +108,11 @@ class MixBinding:
     other: str
     gain: Colour = (1.0, 1.0, 1.0)
     """Multiplies the other's colour, to bring two skins to one tone so that only their detail mixes."""
+    # Spawned characters name their properties after a mix's repr, which must stay as 0.2.0 had it.
+    sex: Literal["", "female", "male"] = field(default="", repr=False)
+    """Whose skin the other material is. A man's goes only to men, and a woman's to women and children."""
+    own_sex: Literal["", "female", "male"] = field(default="", repr=False)
+    """The same for the material itself."""
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,7 @@ def _read_material(material: bpy.types.Material, faces: Faces) -> Material:
     inputs = [socket for socket in exported if not _missing(socket)]
     flat = as_colour(np.array(colour.default_value))
     result = Material(faces.material, flat, shader=shader.name, layout=choose_layout(faces, inputs))
+    result = replace(result, missing=colour not in inputs)
     if colour in inputs:
         result = _with_base_colour(result, material, faces)
     if alpha in inputs:

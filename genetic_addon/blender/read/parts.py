@@ -64,15 +64,18 @@ def read_part(
             keys=keys,
             masks=_masks(item, groups),
             rigid=rigid,
-            regions={
-                "_".join(words(name)[1:]): groups[name]
-                for name in groups
-                if words(name)[:1] == ("feature",) != words(name)
-            },
+            regions=_prefixed(groups, "feature"),
+            colour_groups=_prefixed(groups, "colour") | _prefixed(groups, "color"),
             hints=_hints(item),
             sex=str(item.get("genetic_sex", "")).lower(),
         )
     return _with_switches(part).transformed(rest_matrix(item))
+
+
+def _prefixed(groups: _Groups, prefix: str) -> dict[str, Floats]:
+    """Return the groups whose names begin with a word, by the rest of their names."""
+    named = {name: words(name) for name in groups}
+    return {"_".join(own[1:]): groups[name] for name, own in named.items() if own[:1] == (prefix,) != own}
 
 
 def _shaped(item: Object) -> tuple[bpy.types.Mesh, _Groups, dict[str, Key]]:

@@ -11,9 +11,8 @@ from ...genetics.genes import Colour
 from ...math3d.arrays import Floats, Ints
 from ...math3d.colour import LUMINANCE, as_colour, decode
 from ..bindings import InputBinding, MixBinding, TintBinding
+from .layers import DARKEST, Layer, fade_and_add
 
-DARKEST = 0.002
-"""Added to both sides of a ratio of colours, so that black can be tinted."""
 BRIGHTNESS_WEIGHT = 0.5
 """How much brightness counts beside hue, when a tint picks out one colour of a texture."""
 
@@ -63,6 +62,18 @@ class UvLayout:
         return (uvs @ self.matrix[:, :2].T + self.matrix[:, 2]).astype(np.float32)
 
 
+@dataclass(frozen=True)
+class Region:
+    """What one stretch of a material was taken for."""
+
+    kind: str
+    """It is "skin", "hair", "eye", "cloth", or "paint" for what age lays over the skin."""
+    colour: Colour
+    """Its typical colour, as made."""
+    area: float
+    """Its share of the character's surface."""
+
+
 @dataclass(frozen=True, eq=False)
 class Material:
     name: str
@@ -84,6 +95,11 @@ class Material:
     layout: UvLayout = field(default_factory=UvLayout)
     zero_alpha: bool = False
     """Whether the artist's material has an alpha of 0, which is taken for an importer's mistake."""
+    missing: bool = False
+    """Whether the texture of its base colour is missing. Any `picture` is then a stand-in."""
+    regions: Mapping[str, Region] = field(default_factory=dict)
+    layers: Mapping[str, Layer] = field(default_factory=dict)
+    """One for each region. Those of a picture are worked out when they are first used."""
 
     def colours_at(self, uvs: Floats) -> Floats:
         """Return the (n, 3) base colours at (n, 2) UVs."""
@@ -109,6 +125,13 @@ class Look:
     inputs: tuple[tuple[InputBinding, float | Colour], ...] = ()
     mixes: tuple[tuple[MixBinding, Material, float], ...] = ()
     """Each with the other material and its share."""
+    paints: tuple[tuple[TintBinding, Colour, float], ...] = ()
+    """Each with its colour and its opacity."""
+
+    @property
+    def is_layered(self) -> bool:
+        """Whether a texel's colour depends on where it is, and not only on the colour that it had."""
+        return bool(self.paints) or any(binding.region for binding, _ in self.tints)
 
     def responding(self) -> list[tuple[Response, float | Colour]]:
         known = self.material.responses
@@ -123,7 +146,17 @@ class Look:
                 colours = colours + share * (theirs - own)
         for response, value in self.responding():
             colours = np.maximum(colours + response.change(value), 0)
-        return tinted(colours, self.tints)
+        result = tinted(colours, [tint for tint in self.tints if not tint[0].region])
+        if not self.is_layered:
+            return result
+        result, layers = np.array(result, np.float32), self.material.layers
+        for tint, colour in self.tints:
+            if tint.region in layers and colour != tint.reference:
+                layers[tint.region].apply(result, colours, *fade_and_add(tint.reference, colour))
+        for paint, colour, opacity in self.paints:
+            if paint.region in layers and opacity:
+                layers[paint.region].apply(result, result, np.full(3, opacity), opacity * np.array(colour))
+        return np.maximum(result, 0, out=result)
 
     def settled(self) -> Material:
         """Return the material with every value that is not a picture filled in."""

@@ -91,10 +91,12 @@ def map_colours(draft: Draft) -> None:
             _add_dyes(draft, swatch, total)
 
 
-def shown_colour(template: Template, material: str) -> Colour:
-    """Return the mean colour that a material shows on the character."""
+def shown_colour(template: Template, material: str, region: str = "") -> Colour:
+    """Return the mean colour that a material, or one of its regions, shows on the character."""
     if material not in template.materials:
         raise GeneticError(f"There is no material '{material}'. {suggestion(material, template.materials)}")
+    if region in template.materials[material].regions:
+        return template.materials[material].regions[region].colour
     swatch = read_swatch(Draft(template), material)
     return swatch.mean if swatch else template.materials[material].colour
 

@@ -127,6 +127,8 @@ class Part:
     """The values of the body's keys that it was made for, where that is known."""
     label: str = ""
     """Its name without its owner's."""
+    colour_groups: Mapping[str, Floats] = field(default_factory=dict)
+    """(vertices,) for each colour region that the artist painted as a vertex group."""
 
     @property
     def title(self) -> str:

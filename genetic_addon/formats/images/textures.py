@@ -40,7 +40,7 @@ def finish_of(look: Look, texture: str, normal_map: str) -> Finish:
     """Return the look's exported material, with the images that a TextureLibrary chose for it."""
     material = look.settled()
     name = material.name
-    if look.tints or look.mixes or look.inputs:
+    if look.tints or look.paints or look.mixes or look.inputs:
         colours = (texture, material.colour, material.emission)
         numbers = (material.alpha, material.roughness, material.metallic)
         name += f"_{zlib.crc32(repr(colours + numbers).encode()):08x}"
@@ -81,7 +81,7 @@ class TextureLibrary:
         """Return the paths of the look's base colour and normal map, each empty if it has none."""
         material, texture = look.material, ""
         if material.picture:
-            changed = look.tints or look.mixes or look.responding()
+            changed = look.tints or look.paints or look.mixes or look.responding()
             texture = self._tinted(look) if changed else self._unchanged(material.picture)
         return texture, self._unchanged(material.normal_map) if material.normal_map else ""
 
@@ -90,7 +90,7 @@ class TextureLibrary:
         if isinstance(source, Picture):
             return source.file[1] if source.file else encode_png(source.pixels)
         picture = cast(Picture, source.material.picture)
-        if source.mixes or source.responding():
+        if source.mixes or source.responding() or source.is_layered:
             pixels = encode(source.base_colour())
         else:
             if picture not in self._distinct:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields
 from itertools import pairwise
-from typing import Any, assert_never
+from typing import Any, TypeAlias, assert_never
 
 from ...body.bindings import (
     BINDING_KINDS,
@@ -27,6 +27,8 @@ from ..text.tables import Table, are_numbers
 
 SPECIES_TABLES = ("species", "genes", "bindings")
 SPECIES_KEYS = ("name", "character", "automatic", "without", "unworn")
+Shown: TypeAlias = Callable[[str, str], Colour]
+"""Gives the colour that a material shows, as a whole or in one of its regions."""
 
 
 def species_to_data(species: Species) -> dict[str, Any]:
@@ -45,7 +47,7 @@ def binding_to_data(binding: Binding) -> dict[str, Any]:
 
 
 def species_from_data(
-    data: Mapping[str, Any], base: Callable[[], Species], shown: Callable[[str], Colour] | None = None
+    data: Mapping[str, Any], base: Callable[[], Species], shown: Shown | None = None
 ) -> Species:
     """Return the base species with the tables laid over it, or with `automatic = false` the tables alone.
 
@@ -78,7 +80,7 @@ def species_from_data(
     )
 
 
-def _binding(data: Any, where: str, shown: Callable[[str], Colour] | None) -> Binding:
+def _binding(data: Any, where: str, shown: Shown | None) -> Binding:
     head = Table({key.lower(): value for key, value in Table(data, where).items()}, where)
     head.require("kind")
     kind = BINDING_KINDS[head.word("kind", None, BINDING_KINDS)]
@@ -88,26 +90,23 @@ def _binding(data: Any, where: str, shown: Callable[[str], Colour] | None) -> Bi
         *(field.name for field in fields(kind) if field.default is MISSING and field.name not in optional)
     )
     gene, material = table.text("gene", ""), table.text("material", "")
+    bodies, sex = table.texts("bodies", ()), table.word("sex", "", ("female", "male"))
     if issubclass(kind, KeyBinding):
-        sex = table.word("sex", "", ("female", "male"))
-        return KeyBinding(gene, table.texts("keys", ()), _curve(table, KeyBinding.curve), sex)
+        return KeyBinding(gene, table.texts("keys", ()), _curve(table, KeyBinding.curve), sex, bodies)
     if issubclass(kind, BoneBinding):
         axis = table.word("axis", "length", ("length", "girth", "size"))
         curve = _curve(table, BoneBinding.curve)
         if min(factor for _, factor in curve) <= 0:
             raise table.wrong("curve", "factors above 0, such as [[-1, 0.9], [1, 1.1]]")
-        return BoneBinding(gene, table.texts("bones", ()), axis, curve)
+        return BoneBinding(gene, table.texts("bones", ()), axis, curve, bodies)
     if issubclass(kind, TintBinding):
-        own = shown(material) if shown and "reference" not in table else (0.0, 0.0, 0.0)
-        reference = table.colour("reference", own)
-        mode = table.word("mode", "recolour", ("multiply", "recolour"))
-        contrast, tolerance = table.number("contrast", 1.0), table.number("tolerance", 0.0)
-        return TintBinding(gene, material, reference, mode, contrast, tolerance, _curve(table, (), "greying"))
+        return _tint(table, gene, material, shown)
     if issubclass(kind, MixBinding):
         gain = table.entries("gain") or MixBinding.gain
         if not are_numbers(gain, 3):
             raise table.wrong("gain", "three numbers, such as [1, 1, 1]")
-        return MixBinding(gene, material, table.text("other", ""), (gain[0], gain[1], gain[2]))
+        own_sex = table.word("own_sex", "", ("female", "male"))
+        return MixBinding(gene, material, table.text("other", ""), (gain[0], gain[1], gain[2]), sex, own_sex)
     if issubclass(kind, InputBinding):
         return InputBinding(
             gene, material, table.text("input", ""), table.text("node", ""), _curve(table, ())
@@ -115,6 +114,26 @@ def _binding(data: Any, where: str, shown: Callable[[str], Colour] | None) -> Bi
     if issubclass(kind, PartBinding):
         return PartBinding(gene, table.texts("parts", ()), table.text("option", ""), table.texts("masks", ()))
     assert_never(kind)
+
+
+def _tint(table: Table, gene: str, material: str, shown: Shown | None) -> TintBinding:
+    region, mode = table.text("region", ""), table.word("mode", "recolour", ("multiply", "recolour", "paint"))
+    if mode == "paint" and not region:
+        raise table.wrong("mode", "'multiply' or 'recolour', unless a region to paint is named")
+    own = shown(material, region) if shown and "reference" not in table else (0.0, 0.0, 0.0)
+    return TintBinding(
+        gene,
+        material,
+        table.colour("reference", own),
+        mode,
+        table.number("contrast", 1.0),
+        table.number("tolerance", 0.0),
+        _curve(table, (), "greying"),
+        region,
+        _curve(table, (), "fading"),
+        _curve(table, (), "opacity"),
+        table.word("hides", "", ("female", "male")),
+    )
 
 
 def _curve(table: Table, default: Curve, key: str = "curve") -> Curve:

@@ -59,6 +59,13 @@ def _option_names(self: Any, context: Context, text: str) -> list[str]:
     return [option.name for option in known[self.gene].options] if self.gene in known else []
 
 
+def _region_names(self: Any, context: Context, text: str) -> list[str]:
+    def regions(template: Template) -> Iterable[str]:
+        return template.materials[self.material].regions if self.material in template.materials else ()
+
+    return list(_search(regions, several=False)(self, context, text))
+
+
 def _field(name: str) -> str:
     """Return the operator's property for a binding's field. It cannot be `keys`, which is a method."""
     return "shape_keys" if name == "keys" else name
@@ -101,7 +108,13 @@ class GENETIC_OT_edit_binding(Action):
         items=[
             ("recolour", "Recolour", "Keep only the material's light and shade"),
             ("multiply", "Multiply", "Also keep differences of hue, such as lips on skin"),
+            ("paint", "Paint", "Lay a region, such as wrinkles, over the other tints"),
         ],
+    )
+    region: StringProperty(
+        name="Region",
+        description="The stretch of the material that changes. Empty for all of it",
+        search=_region_names,
     )
     contrast: FloatProperty(
         name="Contrast", description="Below 1, light and shade are flattened", default=1, min=0, soft_max=2
@@ -201,6 +214,7 @@ def _draw_bindings(layout: UILayout, state: SpeciesState, gene: str) -> None:
             data, row = binding_to_data(binding), column.row(align=True)
             label, _, icon = _KIND_LABELS[binding.kind]
             text = data.get("material") or listing(data.get(binding.kind, [label]), 2) or "All bones"
+            text += f": {data['region']}" if "region" in data else ""
             edit = row.operator("genetic.edit_binding", text=text, icon=icon, translate=False)
             edit.index, edit.gene = index, gene
             row.operator("genetic.remove_binding", text="", icon="X").index = index
