@@ -1,0 +1,1 @@
+"""Finds the landmarks of a humanoid head, and its skin, eyeballs and teeth."""
