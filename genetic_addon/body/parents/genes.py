@@ -45,7 +45,7 @@ def derived_genes(
     bindings: list[Binding] = []
     for feature in dict.fromkeys(name.rpartition(": ")[2] for name in keys):
         for parent in fits if averaged or feature in differing else ():
-            genes.append(_likeness(parent, feature))
+            genes.append(likeness(parent, feature))
             bindings.append(KeyBinding(genes[-1].name, (key_name(parent, feature),)))
 
     if SEX_KEY in combined.keys:
@@ -58,12 +58,12 @@ def derived_genes(
 
     for other in templates[1:]:
         mixes = _skin_mixes(templates[0], other) if other.name in fits else []
-        genes += [_likeness(other.name, "skin", blends=True)] * bool(mixes)
+        genes += [likeness(other.name, "skin", blends=True)] * bool(mixes)
         bindings += mixes
     return Derived(tuple(fits), frozenset({*keys, SEX_KEY}), tuple(genes), tuple(bindings))
 
 
-def _likeness(parent: str, feature: str, blends: bool = False) -> Gene:
+def likeness(parent: str, feature: str, blends: bool = False) -> Gene:
     return Gene(
         likeness_gene(parent, feature),
         feature,

@@ -1,0 +1,134 @@
+"""Fits one set of points, the chart, to every parent's face, so that a point means the same place on all.
+
+The chart is the skin of one parent. Landmarks bring it near each other face. It is then drawn onto that
+face from coarse to fine, each point towards skin that lies close and faces the same way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....math3d.arrays import Floats, transformed
+from ....math3d.vectors import norms
+from ...mesh.surface import Nearest, squared_distances
+from ..model import LANDMARKS
+from .heads import FINE, Head, maleness, similarity
+from .smoothing import Cells, Kernel, closest
+
+STEPS = ((0.7, 3), (0.4, 3), (0.24, 3), (0.15, 3), (0.085, 2))
+"""The reach of the smoothing in eye spans, and how many times the chart is drawn in at that reach."""
+FACING = 0.3
+"""What a difference of 1 between unit normals counts for in a match, as a share of the reach."""
+SLIDING = 0.1
+"""How firmly a match holds a point along the surface, beside 1 across it."""
+LANDMARK = 6.0
+"""How many of the chart's points a landmark counts for."""
+DOUBT = 0.01
+_LID = 4.0
+"""A lid's edge has no skin beyond it to match, so its landmarks count this many times more."""
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """A head with the chart on it. All heads of one chart are in one space, and of one size."""
+
+    head: Head
+    points: Floats
+    """(points, 3)"""
+    spacing: Floats
+    """(points,)"""
+    maleness: Floats
+    """(points, 3): from this face as a woman's to this face as a man's, at one size."""
+
+
+def matched(heads: Sequence[Head], nearest: Nearest) -> list[Match]:
+    """Return each head's match. The order of the heads makes no difference."""
+    chart = _most_typical(heads)
+    points = np.concatenate([chart.points, chart.landmarks])
+    spacing = np.concatenate([chart.spacing, np.full(len(LANDMARKS), FINE)])
+    grids = [Cells.of(points, spacing, reach) for reach, _ in STEPS]
+    kernels = [Kernel.of(points, cells) for cells in grids]
+    ears = np.array([chart[name] for name in LANDMARKS if name.startswith("ear")])
+    weights = chart.spacing**2 * closest(chart.points, ears, 0.6)[1] ** 2
+    matches = []
+    for head in heads:
+        fitted = chart.points
+        if head is not chart:
+            head = head.laid_over(chart)
+            fitted = _fitted(chart, head, grids, kernels)
+        matrix = similarity(fitted, chart.points, weights)
+        head, fitted = head.moved(matrix), transformed(fitted, matrix)
+        male = fitted + maleness(head, fitted, nearest)
+        male = transformed(male, similarity(male, fitted, weights))
+        matches.append(Match(head, fitted, chart.spacing, male - fitted))
+    return matches
+
+
+def _most_typical(heads: Sequence[Head]) -> Head:
+    """Return, of the heads that show most features, the one that is nearest to the others."""
+    most = max(head.seen.sum() for head in heads)
+    full = sorted(
+        (head for head in heads if head.seen.sum() >= most - 2), key=lambda head: head.template.name
+    )
+    shapes = np.array([head.laid_over(full[0]).landmarks for head in full])
+    return full[int(np.argmin(norms(shapes - np.median(shapes, axis=0)).mean(axis=1).round(3)))]
+
+
+def _fitted(chart: Head, head: Head, grids: Sequence[Cells], kernels: Sequence[Kernel]) -> Floats:
+    count = len(chart.points)
+    trust = np.where(chart.seen & head.seen, 1.0, 0.05)
+    points = np.concatenate([chart.points, chart.landmarks])
+    points = points + _spline(chart.landmarks, head.landmarks - chart.landmarks, trust, points)
+    lids = np.char.startswith(LANDMARKS, "eye")
+    held = (LANDMARK * trust * np.where(lids, _LID, 1))[:, None, None] * np.eye(3)
+    for (reach, repeats), cells, kernel in zip(STEPS, grids, kernels, strict=True):
+        for turn in range(repeats):
+            stiffness, pulls = _pulls(points[:count], chart.normals, head, reach, turn)
+            stiffness = np.concatenate([stiffness, held])
+            pulls = np.concatenate([pulls, held[:, :1, 0] * (head.landmarks - points[count:])])
+            # Each place takes the one shift that best satisfies the matches around it.
+            sums = kernel(cells.means(np.column_stack([stiffness.reshape(-1, 9), pulls])))
+            points += np.linalg.solve(sums[:, :9].reshape(-1, 3, 3) + 0.05 * np.eye(3), sums[:, 9:, None])[
+                ..., 0
+            ]
+    return points[:count]
+
+
+def _spline(landmarks: Floats, shifts: Floats, trust: Floats, points: Floats) -> Floats:
+    """Return the (n, 3) shifts of points under a thin-plate spline that nearly meets the landmarks' own."""
+
+    def terms(at: Floats) -> Floats:
+        return np.column_stack([-np.sqrt(squared_distances(at, landmarks)), np.ones(len(at)), at])
+
+    count = len(landmarks)
+    system = np.zeros((count + 4, count + 4))
+    system[:count] = terms(landmarks)
+    system[count:, :count] = system[:count, count:].T
+    system += np.diag([*(DOUBT / trust), -1e-9, -1e-9, -1e-9, -1e-9])
+    return terms(points) @ np.linalg.solve(system, np.concatenate([shifts, np.zeros((4, 3))]))
+
+
+def _pulls(points: Floats, normals: Floats, head: Head, reach: float, turn: int) -> tuple[Floats, Floats]:
+    """Match both ways. Return the (n, 3, 3) stiffness and the (n, 3) force of the springs on each point."""
+    ours = np.column_stack([points, normals * FACING * reach])
+    theirs = np.column_stack([head.points, head.normals * FACING * reach])
+    limit = 0.06 + 0.35 * reach
+    # A wide kernel averages so many matches that a few of them will do, and others are taken each turn.
+    step = round(reach / 0.075)
+    asked, asking = (np.arange(turn % step, len(each), step) for each in (ours, theirs))
+    sparse = (step + 2) // 3
+    there, gaps = closest(ours[asked], theirs[::sparse], limit)
+    back, back_gaps = closest(theirs[asking], ours[::sparse], limit)
+    rows, targets = np.concatenate([asked, back * sparse]), np.concatenate([there * sparse, asking])
+    weights = (1 - (np.concatenate([gaps, back_gaps]) / limit) ** 2) ** 2 * step / 2
+    across, offsets = head.normals[targets], head.points[targets] - points[rows]
+    # Skin that the other head lacks finds its match at an edge, off to one side.
+    aside = norms(np.cross(offsets, across))
+    weights /= 1 + (aside / (0.03 + 0.12 * reach)) ** 4
+    springs = weights[:, None, None] * (across[:, :, None] * across[:, None] + SLIDING * np.eye(3))
+    terms = np.column_stack([springs.reshape(-1, 9), np.einsum("nab,nb->na", springs, offsets)])
+    sums = np.column_stack([np.bincount(rows, term, len(points)) for term in terms.T])
+    return sums[:, :9].reshape(-1, 3, 3), sums[:, 9:]

@@ -1,0 +1,39 @@
+"""Gives parents whose meshes differ their likeness genes, which say how much of each feature is whose."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ...bindings import KeyBinding
+from ...mapping.draft import NO_PARENTS, Derived
+from ...mesh.surface import Nearest, Rays
+from ...parents.genes import likeness
+from ...template import Template
+from .chart import matched
+from .features import FEATURES
+from .heads import head_of
+from .keys import key_name, with_keys
+
+
+def with_likeness(
+    bodies: Mapping[str, Template], nearest: Nearest, rays: Rays
+) -> dict[str, tuple[Template, Derived]]:
+    """Return each parent's completed body with keys for the others' features, and what binds them.
+
+    All bodies get the same genes. A parent's own genes are not bound on its own body, so its genome changes
+    nothing there. A parent with no face has no genes, and takes no keys.
+    """
+    heads = {name: head_of(body, body.face, rays) for name, body in bodies.items() if body.face}
+    if len(heads) < 2:
+        return {name: (body, NO_PARENTS) for name, body in bodies.items()}
+    matches = dict(zip(heads, matched(list(heads.values()), nearest), strict=True))
+    genes = {key_name(parent, feature): likeness(parent, feature) for feature in FEATURES for parent in heads}
+    found = {}
+    for name, body in bodies.items():
+        if name in matches:
+            body = with_keys(
+                matches[name], {other: match for other, match in matches.items() if other != name}
+            )
+        bound = {key: KeyBinding(gene.name, (key,)) for key, gene in genes.items() if key in body.keys}
+        found[name] = body, Derived((), frozenset(bound), tuple(genes.values()), tuple(bound.values()))
+    return found
