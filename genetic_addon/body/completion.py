@@ -7,6 +7,7 @@ from dataclasses import replace
 from .anatomy.hints import AnatomyHints
 from .face.landmarks.finding import find_face
 from .face.shaping.keys import with_face_keys
+from .figure.keys import with_figure
 from .mesh.surface import Nearest, Rays
 from .template import Template
 
@@ -14,4 +15,4 @@ from .template import Template
 def completed(template: Template, hints: AnatomyHints, nearest: Nearest, rays: Rays) -> Template:
     """Return one body's template, ready to be mapped. Each step leaves alone what it is unsure of."""
     template = replace(template, face=find_face(template))
-    return with_face_keys(template, nearest)
+    return with_figure(with_face_keys(template, nearest))
