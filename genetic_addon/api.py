@@ -30,6 +30,8 @@ from .scene.simulation_folder import simulate_steps
 
 _Written = TypeVar("_Written", Crowd, Hybrid, Life)
 PathLike: TypeAlias = str | os.PathLike[str]
+Sources: TypeAlias = PathLike | Sequence[PathLike]
+"""A character's file; or several, or a folder of them, whose characters are the parents."""
 RecipeLike: TypeAlias = PathLike | Mapping[str, Any]
 """A TOML file, a crowd.json, or the same tables as a dictionary."""
 _ANNOTATIONS = {
@@ -64,20 +66,20 @@ def _with_options(*names: str) -> Callable[[Callable[Arguments, Result]], Callab
     return decorate
 
 
-def inspect(source: PathLike | None = None, *, recipe: RecipeLike | None = None) -> dict[str, Any]:
+def inspect(source: Sources | None = None, *, recipe: RecipeLike | None = None) -> dict[str, Any]:
     """The genes, parts, anatomy, parents and clips of a character, and what was left out and why."""
     return describe_species(load_species(_recipe(recipe, source=source)))
 
 
 @_with_options("count", "seed", "generations", "out", "founders", "overwrite")
-def breed(source: PathLike | None = None, *, recipe: RecipeLike | None = None, **options: Any) -> Population:
+def breed(source: Sources | None = None, *, recipe: RecipeLike | None = None, **options: Any) -> Population:
     """Breed genomes, with no bodies. The source may also be a genome file, which needs no Blender."""
     return breed_genomes(_recipe(recipe, source=source, **options))
 
 
 @_with_options(*(name for name, option in OPTIONS.items() if option.flag))
 def crowd(
-    source: PathLike | None = None,
+    source: Sources | None = None,
     *,
     recipe: RecipeLike | None = None,
     progress: Watcher | None = None,
@@ -138,7 +140,7 @@ def hybrid(
 
 @_with_options("count", "seed", "generations", "out", "clips", "actions", "engine", "overwrite")
 def simulate(
-    source: PathLike | None = None,
+    source: Sources | None = None,
     *,
     minutes: float | None = None,
     scene: PathLike | None = None,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar, assert_never
 
@@ -47,6 +47,12 @@ class Species:
             kind: tuple(b for b in self.bindings if isinstance(b, kind)) for kind in BINDING_KINDS.values()
         }
 
+    def of_body(self, body: Template) -> Species:
+        """Return all the genes, with only the bindings that apply to one of several bodies."""
+        bindings = (own for binding in self.bindings if (own := _on_body(binding, body)))
+        unworn = tuple(name for name in self.unworn if name in body.parts)
+        return Species(self.genes, tuple(bindings), unworn)
+
     def on_material(self, name: str) -> tuple[list[InputBinding], list[MixBinding], list[TintBinding]]:
         """Return the bindings that change a material, sorted by kind."""
         inputs, mixes, tints = [], [], []
@@ -77,6 +83,23 @@ class Species:
         return {SEX: (-1.0, 1.0), AGE: (0.0, 100.0)}.get(gene) or self.genes[gene].range
 
 
+def _on_body(binding: Binding, body: Template) -> Binding | None:
+    """Return as much of a binding as the body has, or None if that is nothing."""
+    match binding:
+        case KeyBinding() | BoneBinding() if binding.bodies and body.name not in binding.bodies:
+            return None
+        case KeyBinding():
+            keys = tuple(name for name in binding.keys if name in body.keys)
+            return replace(binding, keys=keys, bodies=()) if keys else None
+        case BoneBinding():
+            return replace(binding, bodies=())
+        case PartBinding():
+            parts = tuple(name for name in binding.parts if name in body.parts)
+            return replace(binding, parts=parts) if parts or not binding.parts else None
+        case _:
+            return binding if binding.material in body.materials else None
+
+
 def check_species(species: Species, template: Template) -> None:
     """Refuse a binding that names what the template does not have, or does not suit its gene."""
     masks = [name for part in template.parts.values() for name in part.masks]
@@ -87,6 +110,8 @@ def check_species(species: Species, template: Template) -> None:
             raise GeneticError(
                 f"Gene '{binding.gene}' is a {kind} gene, but one of its bindings needs a {wanted} gene."
             )
+        if isinstance(binding, KeyBinding | BoneBinding):
+            _require(binding, "body", binding.bodies, [body.name for body in template.each_body])
         match binding:
             case KeyBinding():
                 _require(binding, "shape key", binding.keys, template.keys)
@@ -100,7 +125,11 @@ def check_species(species: Species, template: Template) -> None:
                     _require(binding, "option", [binding.option], options)
             case MixBinding():
                 _require(binding, "material", [binding.material, binding.other], template.materials)
-            case TintBinding() | InputBinding():
+            case TintBinding():
+                _require(binding, "material", [binding.material], template.materials)
+                regions = template.materials[binding.material].regions
+                _require(binding, "colour region", filter(None, [binding.region]), regions)
+            case InputBinding():
                 _require(binding, "material", [binding.material], template.materials)
             case _:
                 assert_never(binding)

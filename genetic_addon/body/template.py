@@ -48,12 +48,20 @@ class Template:
     """The artist's rig, with the bones that `skeleton` leaves out."""
     face: Face | None = None
     """None for a head that shows no face, and before the template is completed."""
+    bodies: Mapping[str, Template] = field(default_factory=dict)
+    """Where unlike parents were joined: each one's own template, by name. This one then has the parts and
+    materials of all, and the joints of the first. They share their bones' names, hierarchy and axes."""
+
+    @property
+    def each_body(self) -> list[Template]:
+        """The template of each body, which for a single body is this one."""
+        return list(self.bodies.values()) or [self]
 
     @cached_property
     def body(self) -> Part:
         """The part that is most like a body: not named as anything else, and with the most keys and skin."""
         return max(
-            self.parts.values(),
+            self.each_body[0].parts.values(),
             key=lambda part: (
                 not (part_role(part) or part.owner),
                 (sum(not key.generated for key in part.keys.values()) + 1) * part.triangle_areas.sum(),
@@ -62,8 +70,9 @@ class Template:
 
     @property
     def visible_parts(self) -> list[Part]:
-        """The parts that render, or all of them if none does."""
-        return [part for part in self.parts.values() if part.visible] or list(self.parts.values())
+        """The parts of the first body that render, or all of them if none does."""
+        parts = self.each_body[0].parts.values()
+        return [part for part in parts if part.visible] or list(parts)
 
     @property
     def head_joints(self) -> list[int]:
@@ -83,5 +92,5 @@ class Template:
     @cached_property
     def size(self) -> float:
         """The longest side of its bounding box: for a person, the height."""
-        positions = np.concatenate([part.positions for part in self.parts.values()])
+        positions = np.concatenate([part.positions for part in self.each_body[0].parts.values()])
         return max(float(np.ptp(positions, axis=0).max()), 1e-6)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from itertools import count
 
 _LETTERS = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+"
 _SHORTEST_INSIDE = 5
@@ -43,11 +44,13 @@ def meaning(name: str, table: Mapping[str, frozenset[str]]) -> str:
     return next(exact, "") or next(inside, "")
 
 
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """Return the name or, if it is taken, the first of `name_2`, `name_3` and so on that is not."""
+    return next(option for n in count(1) if (option := name + (f"_{n}" if n > 1 else "")) not in taken)
+
+
 def identifier(parts: Iterable[str], taken: Iterable[str] = ()) -> str:
     """Join words into a gene name that rules can use, and that is not among those `taken`."""
     name = "_".join(parts) or "gene"
     name = f"key_{name}" if name[0].isdigit() else name
-    taken = {*taken, "sex", "age"}
-    return next(
-        option for n in range(1, len(taken) + 2) if (option := name + (f"_{n}" if n > 1 else "")) not in taken
-    )
+    return unused_name(name, {*taken, "sex", "age"})

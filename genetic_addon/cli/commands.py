@@ -28,7 +28,10 @@ from .simulate import add_simulate
 from .terminal import interruptible, tell
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
-_SOURCE = "a .blend, .glb, .gltf, .vrm or .fbx (default: the open file, or else the sample villagers)"
+_SOURCE = (
+    "a .blend, .glb, .gltf, .vrm or .fbx; several, or a folder of them, are parents "
+    "(default: the open file, or else the sample villagers)"
+)
 _SET = "any setting of a recipe, such as mutation.level=0.1; repeatable"
 _RESUMING = ("crowd", "simulate")
 _KEPT = "Any finished files are kept. Run the same command again to complete the folder."
@@ -46,7 +49,8 @@ class _Parser(argparse.ArgumentParser):
         """Each command refuses what it does not know itself, so that it can offer its own nearest option."""
         parsed, unknown = super().parse_known_args(args, namespace)
         if unknown and not unknown[0].startswith("-"):
-            self.error(f"'{unknown[0]}' is one argument too many. Put quotes around a path that has spaces")
+            remedy = "Give all sources together, and put quotes around a path that has spaces"
+            self.error(f"'{unknown[0]}' is one argument too many. {remedy}")
         if unknown:
             flag = unknown[0].partition("=")[0]
             near = difflib.get_close_matches(flag.lower(), self._option_string_actions, n=1, cutoff=0.75)
@@ -64,7 +68,7 @@ def _parser() -> _Parser:
         sub = commands.add_parser(name, help=about, description=about)
         sub.set_defaults(action=action)
         add = sub.add_argument
-        add("source", nargs="?", metavar="SOURCE", help=_SOURCE)
+        add("source", nargs="*", metavar="SOURCE", help=_SOURCE)
         add("--recipe", metavar="FILE", help="a file of settings, or a crowd.json; flags override it")
         add("--set", action="append", default=[], metavar="KEY=VALUE", help=_SET)
         return sub

@@ -58,7 +58,7 @@ def add_crowd(command: Any) -> None:
 
 def _crowd(recipe: Recipe, given: argparse.Namespace) -> None:
     crowd = shown(crowd_steps(recipe))
-    characters = counted(len(crowd.files), "character")
+    characters = counted(crowd.count, "character")
     kept = f" ({crowd.kept:,} up to date already)" * bool(crowd.kept)
     if not crowd.complete:
         print(f"Wrote shard {recipe.shard}: {characters}{kept} in {crowd.manifest.parent}")

@@ -42,8 +42,10 @@ _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
 
 
 def with_arguments(recipe: Recipe, **arguments: Any) -> Recipe:
-    """The recipe, overridden by each argument that is not None."""
+    """The recipe, overridden by each argument that is not None. `source` may be one path or several."""
     for name, value in arguments.items():
-        if value is not None and (convert := _CONVERSIONS.get(OPTIONS[name].kind)):
+        if value is not None and (
+            convert := _CONVERSIONS.get("paths" if name == "source" else OPTIONS[name].kind)
+        ):
             arguments[name] = convert(value)
     return recipe.overridden(**arguments)

@@ -3,30 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..body.anatomy.hints import AnatomyHints
-from ..body.completion import completed
+from ..body.anatomy.hints import AnatomyHints, check_hints
+from ..body.bindings import InputBinding
+from ..body.bodies.adoption import share_a_mesh, template_of, with_parents
+from ..body.bodies.compatibility import family_among, lead_of
 from ..body.develop.compiled_species import CompiledSpecies, compile_species
 from ..body.mapping.colours import shown_colour
 from ..body.mapping.species import map_species
 from ..body.mesh.surface import Nearest
-from ..body.parents.adoption import Candidate, SpeciesWithParents, TemplateMakeup, adopt
+from ..body.parents.adoption import SpeciesWithParents, TemplateMakeup, Tools
 from ..body.species import Species, check_species
 from ..body.template import Template
 from ..diagnostics import Diagnostic, GeneticError
 from ..formats.recipe import Recipe
 from ..formats.recipe.anatomy import ANATOMY_KEYS, hints_from_data, hints_to_data
 from ..formats.recipe.genetics import breeding_from_data, breeding_to_data
-from ..formats.recipe.parents import details_from_data, lineage_from_data, lineage_to_data
+from ..formats.recipe.parents import details_from_data, lineage_from_data, lineage_to_data, parents_hints
 from ..formats.recipe.species import SPECIES_KEYS, species_from_data, species_to_data
 from ..formats.text.tables import Table
 from ..genetics import Breeding, GeneSet, Population
 from ..motion.gait import gait_genes
 from .blas import one_thread
-from .source import relatives, source_path, species_blocks_in
+from .source import chosen_characters, source_path, species_blocks_in
+from .source_files import each_source, has_several_sources
+from .source_reading import ClipOwner, Reading, clips_of, hints_for, read_character, with_measured_inputs
 
 if TYPE_CHECKING:
     from ..blender.discovery.characters import SourceCharacter
@@ -44,14 +50,20 @@ class LoadedSpecies:
     population: Population
     """The registered parents, and whoever has been bred from them."""
     notes: tuple[Diagnostic, ...]
-    clips: tuple[str, ...]
-    """The names of the source's actions."""
+    clip_owners: Mapping[str, ClipOwner]
+    """By the name of each of the sources' actions."""
     nearest: Nearest
     sources: tuple[Template, ...]
     """The characters, as read, that the template is made of."""
     lineage: TemplateMakeup
+    files: tuple[Path, ...] = ()
+    """Where several sources were given: those that were read, in that order."""
     _compiled: list[CompiledSpecies] = field(default_factory=list, init=False, repr=False)
     """Empty until it is compiled. `replace` empties it, since a copy may have another template or species."""
+
+    @property
+    def clips(self) -> tuple[str, ...]:
+        return tuple(self.clip_owners)
 
     @property
     def compiled(self) -> CompiledSpecies:
@@ -84,11 +96,13 @@ class LoadedSpecies:
 
 
 def load_species(recipe: Recipe) -> LoadedSpecies:
-    """Load the species of the recipe's source; without one, of the open file, or else of the sample."""
+    """Load the species of the recipe's sources; without any, of the open file, or else of the sample."""
     from ..blender.discovery.characters import find_characters
     from ..blender.read import sources
     from ..blender.storage import species_store
 
+    if has_several_sources(recipe):
+        return _load_several(recipe)
     source = source_path(recipe)
     with recipe.blamed():
         wanted = Table(recipe.tables.get("species", {}), "[species]", SPECIES_KEYS).text("character", "")
@@ -101,83 +115,148 @@ def load_species(recipe: Recipe) -> LoadedSpecies:
         if not characters:
             where = source or sources.open_file()
             raise GeneticError(f"{where} holds no character. Give a file with a mesh, rigged or not.")
-        chosen, notes = relatives(characters, wanted)
-        loaded = read_species(chosen, scene, recipe)
-        return replace(loaded, notes=(*loaded.notes, *notes))
+        return read_species(chosen_characters(characters, wanted), scene, recipe, leave_out_strangers=True)
 
 
-def candidate(character: SourceCharacter, template: Template, details: Mapping[str, Any]) -> Candidate:
-    from ..blender.materials.shaders import socket_value
-
-    material = character.materials.get
-    return Candidate(template, socket=lambda name, binding: socket_value(material(name), binding), **details)
+@one_thread()
+def _load_several(recipe: Recipe) -> LoadedSpecies:
+    """Make the characters of all sources parents. If one of the files holds a species, the others join it."""
+    readings, paths, stored = [], [], None
+    with closing(each_source(recipe)) as files:
+        for file in files:
+            paths.append(file.path)
+            stored = stored or file.stored
+            hints = _hints(recipe, stored)
+            readings += [
+                read_character(c, file.scene, hints_for(c, *hints), file.path) for c in file.characters
+            ]
+    if not readings:
+        raise GeneticError(f"No character in {recipe.source} could be read. See the warnings above.")
+    loaded = _species_of(readings, recipe, stored)
+    template = loaded.template
+    if loaded.species.bound(InputBinding):
+        with closing(each_source(recipe)) as files:
+            for file in files:
+                template = with_measured_inputs(template, loaded.species, file.characters)
+    return replace(loaded, template=template, files=tuple(paths))
 
 
 @one_thread()
 def read_species(
-    characters: Sequence[SourceCharacter], scene: Any, recipe: Recipe, stored: Stored | None = None
+    characters: Sequence[SourceCharacter],
+    scene: Any,
+    recipe: Recipe,
+    stored: Stored | None = None,
+    *,
+    leave_out_strangers: bool = False,
 ) -> LoadedSpecies:
     """Read a species from characters in a scene. The recipe overrides what was stored or mapped.
 
-    With nothing stored, several characters are all registered as parents.
+    With nothing stored, several characters are all registered as parents. Nobody chose the characters of a
+    whole file, so `leave_out_strangers` passes over the horse that stands beside a family.
     """
-    from ..blender.geometry import cast_rays
-    from ..blender.geometry import nearest_on_surface as nearest
-    from ..blender.read.clips import clip_names
-    from ..blender.read.jointed_clips import jointed_clip_names
-    from ..blender.read.template import read_template, with_responses
+    common, own = _hints(recipe, stored)
+    readings = [
+        read_character(one, scene, hints_for(one, common, own) if len(characters) > 1 else common)
+        for one in characters
+    ]
+    notes: list[Diagnostic] = []
+    if leave_out_strangers:
+        family, notes = family_among([reading.template for reading in readings])
+        readings = [reading for reading in readings if reading.template in family]
+    loaded = _species_of(readings, recipe, stored)
+    with recipe.blamed():
+        template = with_measured_inputs(loaded.template, loaded.species, characters)
+    return replace(loaded, template=template, notes=(*loaded.notes, *notes))
 
+
+def tools_for(hints: AnatomyHints) -> Tools:
+    from ..blender.geometry import cast_rays, nearest_on_surface
+
+    return Tools(hints, nearest_on_surface, cast_rays)
+
+
+def _hints(recipe: Recipe, stored: Stored | None) -> tuple[AnatomyHints, dict[str, AnatomyHints]]:
+    """The corrections to the anatomy: those for all, and those for one parent each."""
     kept: Mapping[str, Any] = stored.tables if stored else {}
     with recipe.blamed():
         corrections = dict(Table(recipe.tables.get("anatomy", {}), "[anatomy]", ANATOMY_KEYS).items())
-        hints = hints_from_data({**kept.get("anatomy", {}), **corrections})
-    templates = tuple(read_template(character, scene, hints) for character in characters)
-    if len(templates) == 1:
-        templates = (completed(templates[0], hints, nearest, cast_rays),)
-    if stored:
-        lineage = lineage_from_data(kept)
-        species = species_from_data(kept, lambda: _mapped(templates[0], nearest)[0])
-        home = SpeciesWithParents(templates, lineage, lineage.template(templates), species, stored.population)
-    else:
-        species, notes = _mapped(templates[0], nearest)
-        home = SpeciesWithParents(
-            templates[:1], TemplateMakeup(), templates[0], species, Population.of(species.genes), notes
-        )
+        common = hints_from_data({**kept.get("anatomy", {}), **corrections})
+        return common, parents_hints(kept) | parents_hints(recipe.tables)
+
+
+def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | None) -> LoadedSpecies:
+    """The species of characters that have been read. The sources of a stored species come first."""
+    common, own = _hints(recipe, stored)
+    tools, known = tools_for(common), len(stored.sources) if stored else 0
+    templates = [reading.template for reading in readings]
+    if len(templates) > 1:
+        check_hints(common, {name for one in templates for name in (one.full_rig or one.skeleton).names})
+    home = _restored(templates[:known], stored, own, tools) if stored else _unbred(templates, own, tools)
     with recipe.blamed():
         people = [person.name for person in home.population.individuals(home.population.founders)]
         details = details_from_data(recipe.tables, [*(t.name for t in templates), *home.lineage.ids, *people])
-    if not stored and (len(characters) > 1 or details):
-        pairs = zip(characters, templates, strict=True)
-        adopted = adopt(home, [candidate(c, t, details.get(t.name, {})) for c, t in pairs], nearest)
-        home = adopted if adopted.lineage.fits else replace(adopted, notes=(*home.notes, *adopted.notes))
+    if readings[known:] and (len(readings) > 1 or details):
+        candidates = [
+            replace(one.candidate, **details.get(one.template.name, {})) for one in readings[known:]
+        ]
+        grown = with_parents(home, candidates, tools)
+        remapped = grown.lineage.fits or grown.lineage.bodies
+        home = grown if remapped else replace(grown, notes=(*home.notes, *grown.notes))
 
     with recipe.blamed():
         species = species_from_data(recipe.tables, lambda: home.species, partial(shown_colour, home.template))
         check_species(species, home.template)
-        breeding = breeding_from_data(recipe.tables, breeding_from_data(kept))
-        template = with_responses(home.template, species, characters[0].materials)
+        breeding = breeding_from_data(recipe.tables, breeding_from_data(stored.tables if stored else {}))
         population = home.population.conformed(species.genes)
-    first = characters[0]
+    by_name = {reading.template.name: reading for reading in readings}
     return LoadedSpecies(
-        template=template,
+        template=home.template,
         species=species,
-        hints=hints,
+        hints=common,
         breeding=breeding,
         population=_corrected(population, home.lineage, details) if stored else population,
-        notes=(*template.notes, *home.notes),
-        clips=tuple(clip_names(first.rig) if first.rig else jointed_clip_names(first.meshes)),
-        nearest=nearest,
+        notes=(*home.template.notes, *home.notes),
+        clip_owners=clips_of(by_name[source.name] for source in home.sources),
+        nearest=tools.nearest,
         sources=home.sources,
         lineage=home.lineage,
     )
 
 
+def _restored(
+    sources: Sequence[Template], stored: Stored, hints: Mapping[str, AnatomyHints], tools: Tools
+) -> SpeciesWithParents:
+    lineage = replace(lineage_from_data(stored.tables), hints=hints)
+    template = template_of(sources, lineage, tools)
+    species = species_from_data(stored.tables, lambda: _mapped(template, tools.nearest)[0])
+    return SpeciesWithParents(tuple(sources), lineage, template, species, stored.population)
+
+
+def _unbred(
+    templates: Sequence[Template], hints: Mapping[str, AnatomyHints], tools: Tools
+) -> SpeciesWithParents:
+    """A species with no parents yet, of the character whose mesh or skeleton the others will share."""
+    if share_a_mesh(templates):
+        source = templates[0]
+        template = tools.completed(source)
+        species, notes = _mapped(template, tools.nearest)
+    else:
+        source = template = lead_of(templates)
+        species, notes = _with_gait(Species(GeneSet([], source.name), ()), source), ()
+    lineage = TemplateMakeup(hints=hints)
+    return SpeciesWithParents((source,), lineage, template, species, Population.of(species.genes), notes)
+
+
 def _mapped(template: Template, nearest: Nearest) -> tuple[Species, tuple[Diagnostic, ...]]:
-    """The species that automatic mapping finds, with gait genes if the body has legs."""
     species, notes = map_species(template, nearest)
+    return _with_gait(species, template), notes
+
+
+def _with_gait(species: Species, template: Template) -> Species:
     has_legs = template.anatomy.limbs_of("leg")
     gait = [gene for gene in gait_genes() if has_legs and gene.name not in species.genes]
-    return replace(species, genes=GeneSet([*species.genes, *gait], species.name)), notes
+    return replace(species, genes=GeneSet([*species.genes, *gait], species.name))
 
 
 def _corrected(

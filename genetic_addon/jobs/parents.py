@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from ..body.parents.adoption import SpeciesWithParents, adopt
-from .loaded_species import LoadedSpecies, candidate
+from ..body.bodies.adoption import with_parents
+from ..body.parents.adoption import SpeciesWithParents
+from .loaded_species import LoadedSpecies, tools_for
+from .source_reading import hints_for, read_character, with_measured_inputs
 
 if TYPE_CHECKING:
     from ..blender.discovery.characters import SourceCharacter
@@ -33,25 +35,26 @@ def register_parents(
 
     `details` may give each a name, sex, age and group, by its object's name; an id updates that parent.
     """
-    from ..blender.read.template import read_template, with_responses
-
     aliases = {source.anchor: source.aliases for source in sources}
     characters = [replace(one, aliases=aliases.get(one.anchor, one.aliases)) for one in characters]
     candidates = [
-        candidate(one, read_template(one, scene, loaded.hints), (details or {}).get(one.anchor.name, {}))
+        replace(
+            read_character(one, scene, hints_for(one, loaded.hints, loaded.lineage.hints)).candidate,
+            **(details or {}).get(one.anchor.name, {}),
+        )
         for one in characters
     ]
     home = SpeciesWithParents(
         loaded.sources, loaded.lineage, loaded.template, loaded.species, loaded.population
     )
-    home = adopt(home, candidates, loaded.nearest)
+    home = with_parents(home, candidates, tools_for(loaded.hints))
     by_name = {character.name_of(character.anchor): character for character in (*sources, *characters)}
     used = tuple(by_name[source.name] for source in home.sources)
     grown = replace(
         loaded,
         template=home.template
         if home.template is loaded.template
-        else with_responses(home.template, home.species, used[0].materials),
+        else with_measured_inputs(home.template, home.species, used),
         species=home.species,
         population=home.population,
         sources=home.sources,

@@ -8,7 +8,7 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..diagnostics import Diagnostic, GeneticError
+from ..diagnostics import GeneticError
 from ..formats.recipe import Recipe
 from ..wording import suggestion
 from .progress import Arguments, Result, Steps
@@ -88,24 +88,9 @@ def named(scene: Any, name: str) -> Any:
     return next((item for item in (*scene.objects, *instanced(scene.objects)) if item.name == name), None)
 
 
-def relatives(
-    characters: Sequence[SourceCharacter], wanted: str
-) -> tuple[list[SourceCharacter], list[Diagnostic]]:
-    """The character that is wanted, or else those with the first one's topology, and warnings on the rest."""
-    names = [character.anchor.name for character in characters]
-    if wanted:
-        if wanted not in names:
-            raise GeneticError(f"There is no character '{wanted}' in the source. {suggestion(wanted, names)}")
-        return [characters[names.index(wanted)]], []
-    size = characters[0].vertex_counts[0]
-    alike = [character for character in characters if size in character.vertex_counts]
-    reason = f"its topology is not {names[0]}'s. To breed it instead, use --set species.character=NAME."
-    others = [
-        Diagnostic("warning", character.anchor.name, reason)
-        for character in characters
-        if character not in alike
-    ]
-    # Two unlike characters were probably meant as a couple, and registering them says why they cannot be.
-    return sorted(
-        alike if len(alike) > 1 else characters, key=lambda character: character.anchor.name
-    ), others
+def chosen_characters(characters: Sequence[SourceCharacter], wanted: str) -> list[SourceCharacter]:
+    """The character that is wanted, or else all, by name."""
+    by_name = {character.anchor.name: character for character in characters}
+    if wanted and wanted not in by_name:
+        raise GeneticError(f"There is no character '{wanted}' in the source. {suggestion(wanted, by_name)}")
+    return [by_name[name] for name in ([wanted] if wanted else sorted(by_name))]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ from ..formats.recipe.animation import expressions_to_data
 from ..jobs.progress import Progress, Steps
 from ..jobs.simulate.performance import Performance, Properties, check_tables
 from ..jobs.source import source_path
+from ..jobs.source_files import Names
 from ..life.locomotion.movement import acts_of, frame_times
 from ..life.locomotion.props import grip, prop_sizes
 from ..wording import listing
@@ -65,7 +66,7 @@ def bake_steps(
         species_block = species_block or expressions.species_block_named(name, species_store.species_blocks())
         if species_block is None:
             yield Progress("Appending the character")
-            species_block = _new_species(performance, appended(source_path(performance.recipe)), scene)
+            species_block = _new_species(performance, *_appended_sources(performance, {})[:2], scene)
         yield from cache_of(species_block).compile_steps()
         collection, props = placement.new_collection("Simulation"), props or dict(scene.objects.items())
         parts = yield from _action_steps(performance, species_block, scene, props, collection)
@@ -88,20 +89,18 @@ def scene_blend_steps(
     performance: Performance, set_file: Path | None, path: Path, properties: Properties | None = None
 ) -> Steps[None]:
     """Write a .blend of the set with the crowd baked in. With no `set_file`, the open scene is copied."""
-    source_file = source_path(performance.recipe)
     with temporary_data():
         yield Progress("Appending the set")
         with packing():
             # The set comes first, so that its objects keep their names.
             own = None if sources.is_open_file(set_file) else appended(set_file)
-            source = own if own and set_file == source_file else appended(source_file)
+            characters, stored, models = _appended_sources(performance, {set_file: own} if own else {})
         if own:
             scene, props = own.scene, own.objects
         else:
-            models = [source.names[item] for one in _sources(performance, source) for item in one.objects]
-            scene, props = scene_dressing.beside_open_scene(models * sources.is_open_file(source_file)), None
+            scene, props = scene_dressing.beside_open_scene(models), None
         scene.name = "Simulation"
-        species_block = _new_species(performance, source, scene)
+        species_block = _new_species(performance, characters, stored, scene)
         yield from bake_steps(performance, scene, props, properties, species_block)
         places = (performance.record.window or performance.record.tracks).positions.reshape(-1, 3)
         scene_dressing.furnish(scene, places / metres_per_unit(scene))
@@ -157,21 +156,40 @@ def _size(performance: Performance, scene: Scene) -> float:
     return performance.loaded.template.metres_per_unit / metres_per_unit(scene)
 
 
-def _sources(performance: Performance, source: Appended) -> tuple[SourceCharacter, ...]:
-    """Find the appended characters that the performance's species was read from."""
-    loaded = performance.loaded
-    if species_block := expressions.species_block_named(loaded.species.name, source.species_blocks):
-        return species_store.load_sources(species_block)
-    found = {source.names[one.anchor]: one for one in find_characters(source.scene.objects)}
-    if not found.keys() >= {template.name for template in loaded.sources}:
-        raise GeneticError(f"'{loaded.template.name}' is no longer in its file. Simulate again.")
-    return tuple(replace(found[template.name], aliases=source.names) for template in loaded.sources)
+def _appended_sources(
+    performance: Performance, at_hand: Mapping[Path | None, Appended]
+) -> tuple[list[SourceCharacter], Text | None, list[str]]:
+    """Append the characters that the performance's species was read from, unless their file is `at_hand`.
+
+    Also return the species' data-block, if it came with them, and their objects' names in the open file.
+    """
+    loaded, names = performance.loaded, Names()
+    characters, stored, in_open_file = [], None, []
+    for number, path in enumerate(loaded.files or [source_path(performance.recipe)]):
+        source = at_hand.get(path) or appended(path)
+        if not number:
+            stored = expressions.species_block_named(loaded.species.name, source.species_blocks)
+        found = [replace(one, aliases=source.names) for one in find_characters(source.scene.objects)]
+        if stored and not number:
+            names.keep(found := list(species_store.load_sources(stored)))
+        elif loaded.files and path:
+            kept = [species_store.load_sources(block) for block in source.species_blocks[:1]]
+            found = names.given(path, kept[0] if kept else found)
+        found = [one for one in found if any(one.name_of(one.anchor) == t.name for t in loaded.sources)]
+        if sources.is_open_file(path):
+            in_open_file += [source.names[item] for one in found for item in one.objects]
+        characters += found
+    by_name = {one.name_of(one.anchor): one for one in characters}
+    for missing in (template for template in loaded.sources if template.name not in by_name):
+        raise GeneticError(f"'{missing.name}' is no longer in its file. Simulate again.")
+    return [by_name[template.name] for template in loaded.sources], stored, in_open_file
 
 
-def _new_species(performance: Performance, source: Appended, scene: Scene) -> Text:
+def _new_species(
+    performance: Performance, characters: Sequence[SourceCharacter], stored: Text | None, scene: Scene
+) -> Text:
     """Store the performance's species on the characters that were just appended, and hide them."""
-    loaded, characters = performance.loaded, _sources(performance, source)
-    stored = expressions.species_block_named(loaded.species.name, source.species_blocks)
+    loaded = performance.loaded
     species_block = stored or species_store.new_species_block(loaded.species.name)
     species_block.use_fake_user = True
     store_species(species_block, loaded, characters)

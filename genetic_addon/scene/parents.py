@@ -12,9 +12,10 @@ from ..blender.spawn.character_objects import CharacterObject
 from ..blender.spawn.placement import Scene
 from ..blender.storage import species_store
 from ..blender.storage.species_store import Text
+from ..formats.recipe.parents import lineage_from_data
 from ..jobs.parents import register_parents
-from ..jobs.progress import Progress, Steps
-from .characters import person_of, redevelop
+from ..jobs.progress import Progress, Steps, finish
+from .characters import person_of, redevelop, set_details
 from .species import mark_developed, store_species
 from .state import cache_of, state_of
 
@@ -29,7 +30,12 @@ def register_steps(
     for source in sources:
         character = character_objects.owning_character(source.anchor)
         ours = character and character.species_block == species_block
-        known = state_of(species_block).person(character.id) if character and ours else None
+        id = (
+            character.id
+            if character and ours
+            else loaded.lineage.ids.get(source.aliases.get(source.anchor, ""))
+        )
+        known = state_of(species_block).person(id) if id else None
         kept = {name: getattr(known, name) for name in ("name", "sex", "age", "group")} if known else {}
         if known and not known.generation:
             kept["id"] = known.id
@@ -48,6 +54,17 @@ def register_steps(
     if extended:
         mark_developed(species_block)
     return list(done.ids)
+
+
+def set_parent_details(species_block: Text, scene: Scene, id: str, **details: Any) -> None:
+    """Change a parent's name, sex, age or group. A body of its own is read again for a new sex."""
+    lineage = lineage_from_data(state_of(species_block).tables)
+    names = [name for name in lineage.bodies if lineage.ids.get(name) == id]
+    own = [one for one in species_store.load_sources(species_block) if one.name_of(one.anchor) in names]
+    if own and "sex" in details:
+        finish(register_steps(species_block, scene, own, details))
+    else:
+        set_details(species_block, id, **details)
 
 
 def promote(character: CharacterObject) -> str:

@@ -33,7 +33,7 @@ def load_sample(scene: Scene) -> tuple[Text, list[CharacterObject]]:
 
 
 def make_species_steps(sources: Sequence[SourceCharacter], scene: Scene, recipe: Recipe) -> Steps[Text]:
-    """Make a species of the characters. Several that share a topology also become its first parents."""
+    """Make a species of the characters. Several also become its first parents."""
     if not sources:
         raise GeneticError(
             "No character of your own is selected. Select its mesh or its rig, or press Load Sample. "

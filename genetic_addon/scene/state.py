@@ -124,7 +124,7 @@ class SpeciesCache:
             reading.compiled = replace(reading.loaded, species=species).compiled
         elif reading.compiled.species is not species:
             check_species(species, reading.loaded.template)
-            reading.compiled = replace(reading.compiled, species=species)
+            reading.compiled = reading.compiled.with_species(species)
         return reading.compiled
 
     def compile_steps(self) -> Steps[CompiledSpecies]:
@@ -290,7 +290,7 @@ def _compile_alike(one: Species, other: Species) -> bool:
     """Whether two species agree in all that goes into a compiled species' matrices."""
 
     def inputs(species: Species) -> Hashable:
-        keys = frozenset(key for binding in species.bound(KeyBinding) for key in binding.keys)
+        keys = frozenset((key, b.bodies) for b in species.bound(KeyBinding) for key in b.keys)
         ignored = KeyBinding | TintBinding | MixBinding | InputBinding
         return keys, tuple(b for b in species.bindings if not isinstance(b, ignored)), species.unworn
 

@@ -28,7 +28,9 @@ def make_editable(
 ) -> CharacterObject:
     """Convert a character. It keeps its rig and animation, unless the template has a control rig for it."""
     old, children = character.rig, character_objects.children_of([character])[character]
-    source = meshes.sources[0].rig
+    # The controls belong to the first body, whose skeleton the others were only skinned to.
+    source = meshes.sources[0].rig if compiled.body(developed.body) is compiled.body("") else None
+    compiled = compiled.body(developed.body)
     with all_or_nothing():
         rig = old
         to_character: Floats = np.eye(4)

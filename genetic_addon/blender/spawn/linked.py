@@ -113,6 +113,9 @@ def _link(item: Object, shared: SharedPart) -> None:
     if item.data != shared.mesh:
         item.data = shared.mesh
     take_materials(item, shared.source)
+    for slot, material in shared.copies.items():
+        item.material_slots[slot].link = "OBJECT"
+        item.material_slots[slot].material = material
     modifiers = item.modifiers
     skin = next((modifier for modifier in modifiers if modifier.type == "ARMATURE"), None)
     if shared.bone is None and skin is None:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import bpy
@@ -53,6 +54,8 @@ class SharedPart:
     inverse: Floats
     bone: int | None
     """The joint that it is parented to, if it is not skinned."""
+    copies: Mapping[int, Material]
+    """By slot: its body's own copy of a material that other bodies have too."""
 
 
 class SharedMeshes:
@@ -66,7 +69,10 @@ class SharedMeshes:
 
     @property
     def materials(self) -> dict[str, Material]:
-        return {name: one for owner in self.sources[::-1] for name, one in owner.materials.items()}
+        found = {name: one for owner in self.sources[::-1] for name, one in owner.materials.items()}
+        for part in self.template.parts.values() if self.template.bodies else ():
+            found |= {part.materials[slot]: copy for slot, copy in self._copies(part).items()}
+        return found
 
     def __getitem__(self, name: str) -> SharedPart:
         if name not in self._parts:
@@ -96,22 +102,26 @@ class SharedMeshes:
         bone = int(part.joints[0, 0]) if part.rigid or owner.rig is None else None
         modifiers = tuple(m for m in shaping_modifiers(source) if m.type not in _ONLY_MOVE)
         if (key := f"part {part.name}") not in self._memo:
+            body = self.template.bodies.get(owner.name_of(owner.anchor))
             # A parent's own clothes are taken as they sit on that parent, wherever it stands.
-            to_template = rest_matrix(self.sources[0].anchor) @ np.linalg.pinv(rest_matrix(owner.anchor))
-            matrix = np.linalg.inv(self.template.to_world) @ to_template @ rest_matrix(source)
+            to_first = rest_matrix(self.sources[0].anchor) @ np.linalg.pinv(rest_matrix(owner.anchor))
+            to_world = body.to_world if body else np.linalg.pinv(to_first) @ self.template.to_world
+            matrix = np.linalg.inv(to_world) @ rest_matrix(source)
+            reskinned = body is not None and owner is not self.sources[0]
             shares = (
                 source.type == "MESH"
                 and all(map(_is_shareable, modifiers))
                 and (modifiers or len(source.data.vertices) == len(part.positions))
                 and (bone is not None or self._is_weighted(source))
+                and (bone is not None or not reskinned or self._has_weights_of(part, source, owner))
             )
             self._memo[key] = bool(shares), matrix, np.linalg.pinv(matrix).astype(np.float32)
         shares, matrix, inverse = self._memo[key]
         if shares:
-            shared = SharedPart(source, source.data, modifiers, matrix, inverse, bone)
+            shared = SharedPart(source, source.data, modifiers, matrix, inverse, bone, self._copies(part))
         else:
             mesh = self._stored(part.name, lambda: plain_mesh(source, part, self.template.skeleton.names))
-            shared = SharedPart(source, mesh, (), matrix, inverse, bone)
+            shared = SharedPart(source, mesh, (), matrix, inverse, bone, self._copies(part))
         colours = shared.mesh.color_attributes
         if not colours.active_color_name and not shared.mesh.library:
             colours.active_color_name = SOLID_COLOUR  # Nodes can add the attribute, but cannot choose it.
@@ -129,6 +139,32 @@ class SharedMeshes:
         names = {name for name, deforms in zip(skeleton.names, skeleton.deforms, strict=True) if deforms}
         groups = {group.index for group in source.vertex_groups if group.name in names}
         return all(any(g.group in groups and g.weight for g in v.groups) for v in source.data.vertices)
+
+    def _has_weights_of(self, part: Part, source: Object, owner: SourceCharacter) -> bool:
+        """Whether a mesh's own vertex groups still hold, now that its part is on the crowd's skeleton."""
+        bones = {
+            g.index: g.name for g in source.vertex_groups if owner.rig and g.name in owner.rig.data.bones
+        }
+        skeleton, vertices = self.template.skeleton, source.data.vertices
+        if len(vertices) != len(part.joints):
+            return False
+        for vertex, joints, weights in zip(
+            vertices, part.joints.tolist(), part.weights.tolist(), strict=True
+        ):
+            own = {skeleton.index.get(bones[g.group]) for g in vertex.groups if g.group in bones and g.weight}
+            if None in own or not own.issuperset(compress(joints, weights)):
+                return False
+        return True
+
+    def _copies(self, part: Part) -> dict[int, Material]:
+        """Return, by slot, a copy of each material that the part's body knows by a name of its own."""
+        owner, source = self._source(part.name)
+        slots = zip(part.materials, source.material_slots, strict=False) if self.template.bodies else ()
+        return {
+            number: self._stored(f"material {name}", slot.material.copy)
+            for number, (name, slot) in enumerate(slots)
+            if slot.material and owner.name_of(slot.material) != name
+        }
 
     def _stored(self, name: str, make: Callable[[], Any]) -> Any:
         """Return a data-block that is kept on the species until Refresh, making it if need be."""

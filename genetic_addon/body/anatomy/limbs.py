@@ -60,6 +60,35 @@ def longest_chain(skeleton: Skeleton, first: int) -> list[int]:
     return reach[first][1]
 
 
+def long_bones(limb: Limb) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The joints above the elbow or knee, and those from it on."""
+    place = limb.joints.index(limb.bend) if limb.bend is not None else len(limb.joints)
+    return limb.joints[:place], limb.joints[place:]
+
+
+def fingers(skeleton: Skeleton, arm: Limb) -> list[list[int]]:
+    """A hand's chains from thumb to little finger, without palm bones; none if it has under three."""
+    if arm.end is None:
+        return []
+    hand, heads = arm.end, skeleton.heads
+    chains = [longest_chain(skeleton, leaf)[-1:] for leaf in arm.digits if not skeleton.children[leaf]]
+    for chain in chains:
+        while len(skeleton.children[parent := int(skeleton.parents[chain[0]])]) == 1 and parent != hand:
+            chain.insert(0, parent)
+    chains = [chain[-3:] for chain in chains if length(heads[chain[-1]] - heads[hand]) > 0]
+    if len(chains) < 3:
+        return []
+    named = [chain for chain in chains if says(skeleton.names[chain[0]], "thumb")]
+    thumb = min(named or chains, key=lambda chain: length(heads[chain[0]] - heads[hand]))
+    others = [chain for chain in chains if chain is not thumb]
+    knuckles = heads[[chain[0] for chain in others]]
+    along = unit(knuckles.mean(axis=0) - heads[hand])
+    aside = heads[thumb[-1]] - knuckles.mean(axis=0)
+    row = np.linalg.svd(knuckles - knuckles.mean(axis=0))[2][0]
+    row *= np.sign(row @ (aside - (aside @ along) * along))
+    return [thumb, *sorted(others, key=lambda chain: -float(heads[chain[0]] @ row))]
+
+
 def divide_limb(
     skeleton: Skeleton, chain: list[int], kind: LimbKind, side: Side, sideways: Floats, upright: bool
 ) -> Limb:

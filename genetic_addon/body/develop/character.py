@@ -8,16 +8,16 @@ from typing import cast
 
 import numpy as np
 
-from ...genetics.genes import Colour, Value
+from ...genetics.genes import BODY, Value
 from ...math3d.arrays import Floats
-from ...math3d.colour import as_colour, linear_to_srgb, srgb_to_linear
+from ..appearance.looks import look_of
 from ..appearance.materials import Look
-from ..bindings import AGE, SEX, InputBinding, KeyBinding, PartBinding, TintBinding, along
+from ..bindings import AGE, SEX, KeyBinding, PartBinding, along
 from ..mesh.parts import Key
 from ..rig.skeleton import Skeleton
 from ..species import Species
 from .compiled_species import CompiledPart, CompiledSpecies
-from .growth import GREY, maturity
+from .growth import maturity
 from .stretch import stretch_matrices, stretched_points
 
 
@@ -37,11 +37,16 @@ class Character:
     """(joints, 3, 4): what bone genes did after the keys."""
     lift: float
     """How far it was then raised, to stand on the ground."""
+    body: str = ""
+    """Whose body it wears, where the species has several."""
 
 
 def develop(compiled: CompiledSpecies, genes: Mapping[str, Value], sex: str, age: float) -> Character:
     """Return the character that these gene values give. A gene that is left out has its default."""
     values = with_sex_and_age(compiled.species, genes, sex, age)
+    if compiled.bodies:
+        own = body_of(compiled, values)
+        return replace(develop(own, genes, sex, age), body=own.template.name)
     keys = key_values(compiled, values)
     column = np.array(list(keys.values()), np.float32)
     rest = compiled.template.skeleton
@@ -84,6 +89,16 @@ def with_sex_and_age(species: Species, genes: Mapping[str, Value], sex: str, age
     return {**species.defaults, **genes, SEX: maleness, AGE: age}
 
 
+def body_of(compiled: CompiledSpecies, values: Mapping[str, Value]) -> CompiledSpecies:
+    """Return the body that an individual wears: the one in its genome, unless that is of the other sex."""
+    if not compiled.bodies or BODY not in compiled.species.genes:
+        return compiled.body("")
+    sex, options = "male" if cast(float, values[SEX]) > 0 else "female", compiled.species.genes[BODY].options
+    suitable = [option.name for option in options if not option.sexes or sex in option.sexes]
+    chosen = str(values[BODY])
+    return compiled.body(chosen if chosen in suitable or not suitable else suitable[0])
+
+
 def key_values(compiled: CompiledSpecies, values: Mapping[str, Value]) -> dict[str, float]:
     bound: dict[str, float] = {}
     for binding in compiled.species.bound(KeyBinding):
@@ -113,6 +128,7 @@ def bone_factors(compiled: CompiledSpecies, values: Mapping[str, Value]) -> Floa
 
 def worn(compiled: CompiledSpecies, values: Mapping[str, Value]) -> dict[str, frozenset[str]]:
     """Return the parts that an individual wears, each with its masks that are on."""
+    compiled = body_of(compiled, values)
     bindings = compiled.species.bound(PartBinding)
     chosen = [binding for binding in bindings if values[binding.gene] in (binding.option, True)]
     parts_on = {name for binding in chosen for name in binding.parts}
@@ -127,32 +143,9 @@ def looks(
     compiled: CompiledSpecies, values: Mapping[str, Value], parts: Mapping[str, object]
 ) -> dict[str, Look]:
     """Return the look of each material on the given parts."""
-    materials, found = compiled.template.materials, {}
-    for name in dict.fromkeys(name for part in parts for name in compiled.parts[part].part.materials):
-        inputs, mixes, tints = compiled.species.on_material(name)
-        found[name] = Look(
-            materials[name],
-            tuple((tint, _tint_value(tint, values)) for tint in tints),
-            tuple((binding, _input_value(binding, values[binding.gene])) for binding in inputs),
-            tuple((mix, materials[mix.other], cast(float, values[mix.gene])) for mix in mixes),
-        )
-    return found
-
-
-def _tint_value(binding: TintBinding, values: Mapping[str, Value]) -> Colour:
-    colour = cast(Colour, values[binding.gene])
-    share = along(binding.greying, cast(float, values[AGE])) if binding.greying else 0.0
-    if not share:
-        return colour
-    # Mixed as linear light, red hair would pass through pink.
-    own, grey = linear_to_srgb(np.array([colour, GREY]))
-    return as_colour(srgb_to_linear(own + share * (grey - own)))
-
-
-def _input_value(binding: InputBinding, value: Value) -> float | Colour:
-    if isinstance(value, tuple):
-        return value
-    return along(binding.curve, float(value)) if binding.curve else float(value)
+    materials = compiled.template.materials
+    names = dict.fromkeys(name for part in parts for name in compiled.parts[part].part.materials)
+    return {name: look_of(materials, name, compiled.species.on_material(name), values) for name in names}
 
 
 def expression_keys(compiled: CompiledSpecies, character: Character, part: str) -> dict[str, Key]:
@@ -169,9 +162,13 @@ def expression_keys(compiled: CompiledSpecies, character: Character, part: str) 
 
 
 def _stretched_keys(piece: CompiledPart, character: Character) -> dict[str, Key]:
-    if not piece.expressions or (character.stretch[:, :, :3] == np.eye(3)).all():
+    unstretched = (character.stretch[:, :, :3] == np.eye(3)).all()
+    if not piece.expressions or (unstretched and not piece.expression_scale):
         return dict(piece.expressions)
-    linear = np.ascontiguousarray(piece.skinning.blended(character.stretch)[:, :3].transpose(2, 0, 1))
+    linear = piece.skinning.blended(character.stretch)[:, :3]
+    if piece.expression_scale:
+        linear = piece.expression_scale.applied(linear, character.keys)
+    linear = np.ascontiguousarray(linear.transpose(2, 0, 1))
     return {
         name: replace(key, offsets=np.einsum("nab,nb->na", linear[key.vertices], key.offsets))
         for name, key in piece.expressions.items()

@@ -13,6 +13,7 @@ from ...math3d.arrays import Floats, Ints
 from ..appearance.outlines import outline_faces
 from ..bindings import BoneBinding, KeyBinding, PartBinding
 from ..face.mouth import Lining, find_linings
+from ..face.shaping.expressions import ExpressionScale, expression_scale
 from ..mesh.key_matrix import KeyMatrix
 from ..mesh.parts import Key, Part
 from ..mesh.surface import Nearest, Rays
@@ -41,6 +42,8 @@ class CompiledPart:
     skinning: Skinning
     linings: Mapping[str, Lining] = field(default_factory=dict)
     """By expression: what must stay behind the face."""
+    expression_scale: ExpressionScale | None = None
+    """How its expressions grow with the features that generated keys resize, so that blinks still close."""
 
     @cached_property
     def hangs(self) -> bool:
@@ -65,6 +68,22 @@ class CompiledSpecies:
     """What each garment must stay over, from the inside out."""
     parents_keys: tuple[Floats, ...] = ()
     """The values of `keys` for each parent who brought parts. A parent stays as the artist made it."""
+    bodies: Mapping[str, CompiledSpecies] = field(default_factory=dict)
+    """Each of several bodies, compiled alone. This one then has the parts of all, and the first one's keys
+    and joints, so a character is developed from its own body's."""
+
+    @property
+    def each_body(self) -> list[CompiledSpecies]:
+        return list(self.bodies.values()) or [self]
+
+    def body(self, name: str) -> CompiledSpecies:
+        """Return the body of this name, or else the first or only one."""
+        return self.bodies.get(name) or self.each_body[0]
+
+    def with_species(self, species: Species) -> CompiledSpecies:
+        """Return a copy for a species that has the same keys, bone bindings and parts."""
+        bodies = {name: own.with_species(species.of_body(own.template)) for name, own in self.bodies.items()}
+        return replace(self, species=species, bodies=bodies)
 
 
 def compile_species(
@@ -72,6 +91,18 @@ def compile_species(
 ) -> CompiledSpecies:
     """Check and precompute a species. Without `rays`, expressions are not corrected for each face."""
     check_species(species, template)
+    if not template.bodies:
+        return _compile_body(template, species, nearest, rays)
+    bodies = {own.name: _compile_body(own, species.of_body(own), nearest, rays) for own in template.each_body}
+    parts = {name: piece for body in bodies.values() for name, piece in body.parts.items()}
+    return replace(
+        next(iter(bodies.values())), template=template, species=species, parts=parts, bodies=bodies
+    )
+
+
+def _compile_body(
+    template: Template, species: Species, nearest: Nearest, rays: Rays | None
+) -> CompiledSpecies:
     baked = _baked_keys(template, species)
     live = [name for name, key in template.keys.items() if not (name in baked or key.muted or key.generated)]
     parts = [part for part in template.parts.values() if part.name not in species.unworn]
@@ -122,11 +153,14 @@ def compile_species(
                 covers.append(skin_cover(body, bare, part, outside, template.size, nearest))
                 garments.append((part, Layer(piece.shape(own_values), outside.triangles)))
         covers += _between_garments(garments, species, template.size, nearest)
-        if rays and baked:
+        if rays and not all(key.generated for key in baked.values()):
             face = Layer(pieces[body.name].shape(own_values), surface)
             pieces |= _with_mouth_linings(pieces, body, face, own_values, template.size, nearest, rays)
 
     ordered = {part.name: pieces[part.name] for part in parts}
+    for name, piece in ordered.items():
+        if piece.expressions:
+            ordered[name] = replace(piece, expression_scale=expression_scale(template, piece.part, baked))
     directions = bone_directions(skeleton, template.anatomy)
     parents = tuple(np.array([keys.get(name, 0) for name in baked], np.float32) for keys in owners.values())
     return CompiledSpecies(

@@ -14,12 +14,14 @@ import numpy as np
 from ...diagnostics import Diagnostic
 from ...genetics import Individual, Population, founder
 from ...genetics.genes import Colour, Sex, Value
+from ..anatomy.hints import AnatomyHints
 from ..bindings import InputBinding
+from ..completion import completed
 from ..develop.character import key_values, with_sex_and_age
 from ..develop.compiled_species import CompiledSpecies, compile_species
 from ..develop.growth import maturity
 from ..mapping.species import map_species
-from ..mesh.surface import Nearest
+from ..mesh.surface import Nearest, Rays
 from ..species import Species
 from ..template import Template
 from . import reading
@@ -33,17 +35,34 @@ from .shapes import ParentFit
 
 @dataclass(frozen=True)
 class TemplateMakeup:
-    """How a template is put together from its sources. Both mappings go by a character's name."""
+    """How a template is put together from its sources. All mappings go by a character's name."""
 
     ids: Mapping[str, str] = field(default_factory=dict)
     """The founder that each registered character became."""
     fits: Mapping[str, ParentFit] = field(default_factory=dict)
     averaged: bool = False
+    bodies: Mapping[str, str] = field(default_factory=dict)
+    """The sex of each source that is a body of its own, because its mesh is unlike the others'."""
+    hints: Mapping[str, AnatomyHints] = field(default_factory=dict)
+    """The artist's corrections that are for one parent only."""
 
     def template(self, sources: Sequence[Template]) -> Template:
+        """Return the template, not yet completed, of sources that share a mesh."""
         if not self.fits:
             return sources[0]
         return combine([aligned(sources[0], source) for source in sources], self.fits, self.averaged)
+
+
+@dataclass(frozen=True)
+class Tools:
+    """What completing a template takes."""
+
+    hints: AnatomyHints
+    nearest: Nearest
+    rays: Rays
+
+    def completed(self, template: Template) -> Template:
+        return completed(template, self.hints, self.nearest, self.rays)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +86,7 @@ class Candidate:
 @dataclass(frozen=True, eq=False)
 class SpeciesWithParents:
     sources: tuple[Template, ...]
+    """As they were read."""
     lineage: TemplateMakeup
     template: Template
     species: Species
@@ -74,24 +94,24 @@ class SpeciesWithParents:
     notes: tuple[Diagnostic, ...] = ()
 
 
-def adopt(state: SpeciesWithParents, candidates: Sequence[Candidate], nearest: Nearest) -> SpeciesWithParents:
+def adopt(state: SpeciesWithParents, candidates: Sequence[Candidate], tools: Tools) -> SpeciesWithParents:
     """Return the species with these founders, and with new genes for what the old ones cannot explain."""
     candidates = [replace(own, template=aligned(state.sources[0], own.template)) for own in candidates]
-    candidates, notes = _with_defaults(state, candidates)
+    candidates, notes = with_defaults(state, candidates)
     base = state.sources[0]
     other_keys = bool(shape_keys(base)) and not all(shares_keys(base, c.template) for c in candidates)
     registered = {*state.lineage.ids, *(candidate.template.name for candidate in candidates)}
     may_average = base.name in registered and len(registered) > 1
     if state.lineage.averaged or (may_average and other_keys and not state.population.characters):
-        return _with_sources(state, candidates, {}, None, nearest, notes)
+        return _with_sources(state, candidates, {}, None, tools, notes)
 
-    compiled = compile_species(state.template, state.species, nearest)
+    compiled = compile_species(state.template, state.species, tools.nearest)
     values = {c.template.name: _shape_values(compiled, c) for c in candidates}
     unexplained = [c for c in candidates if _needs_new_genes(compiled, c, values[c.template.name])]
     if not unexplained:
         return _with_founders(replace(state, notes=notes), candidates, values)
     if may_average and not shape_keys(base):
-        return _with_sources(state, candidates, {}, None, nearest, notes)
+        return _with_sources(state, candidates, {}, None, tools, notes)
     fits = {}
     for candidate in unexplained:
         name, sex, age = candidate.template.name, candidate.sex, candidate.years
@@ -100,32 +120,32 @@ def adopt(state: SpeciesWithParents, candidates: Sequence[Candidate], nearest: N
         values[name] |= reading.read_height(compiled.species, scale, sex, age)
         keys = key_values(compiled, with_sex_and_age(compiled.species, values[name], sex, age))
         fits[name] = ParentFit(
-            _sex_value(candidate), scale, {key: value for key, value in keys.items() if value}
+            sex_value(candidate), scale, {key: value for key, value in keys.items() if value}
         )
-    return _with_sources(state, candidates, values, fits, nearest, notes)
+    return _with_sources(state, candidates, values, fits, tools, notes)
 
 
-def _with_defaults(
+def with_defaults(
     state: SpeciesWithParents, candidates: Sequence[Candidate]
 ) -> tuple[list[Candidate], tuple[Diagnostic, ...]]:
     """Fill in each missing name, sex and age."""
     stated = [candidate.sex or stated_sex(candidate.template) for candidate in candidates]
     sexes = guessed_sexes([candidate.template for candidate in candidates], stated)
-    completed, notes = [], []
+    filled, notes = [], []
     for candidate, known, sex in zip(candidates, stated, sexes, strict=True):
         parent = candidate.template
         if not known:
             reason = f"taken to be {sex}, by build alone. Set the sex if it is wrong."
             notes.append(Diagnostic("warning", parent.name, reason))
         age = reading.read_age(state.species, parent) if candidate.age is None else candidate.age
-        completed.append(replace(candidate, name=candidate.name or parent.name, sex=sex, age=age))
+        filled.append(replace(candidate, name=candidate.name or parent.name, sex=sex, age=age))
     if len(set(sexes)) == 1 < len(sexes) and not state.population.founders:
         reason = f"all parents are {sexes[0]}, so their mates are drawn around them."
         notes.append(Diagnostic("warning", state.species.name, f"{reason} Add one of the other sex."))
-    return completed, tuple(notes)
+    return filled, tuple(notes)
 
 
-def _sex_value(candidate: Candidate) -> float:
+def sex_value(candidate: Candidate) -> float:
     return maturity(candidate.years) * (1 if candidate.sex == "male" else -1)
 
 
@@ -150,7 +170,7 @@ def _with_sources(
     candidates: Sequence[Candidate],
     values: Mapping[str, Mapping[str, Value]],
     new_fits: Mapping[str, ParentFit] | None,
-    nearest: Nearest,
+    tools: Tools,
     notes: tuple[Diagnostic, ...],
 ) -> SpeciesWithParents:
     """Add the parents in `new_fits` to the template or, if that is None, make it the mean of all parents."""
@@ -160,16 +180,16 @@ def _with_sources(
     sources = tuple(({source.name: source for source in state.sources} | fresh).values())
     if new_fits is None:
         # A newcomer moves the mean, so everyone is read again.
-        earlier = [_as_registered(state, aligned(sources[0], s)) for s in sources if s.name not in fresh]
+        earlier = [as_registered(state, aligned(sources[0], s)) for s in sources if s.name not in fresh]
         candidates = [*earlier, *candidates]
         heights = np.array([reading.skin_height(candidate.template) for candidate in candidates])
         scales = (heights / heights.mean()).tolist()
-        fits = {c.template.name: ParentFit(_sex_value(c), s) for c, s in zip(candidates, scales, strict=True)}
+        fits = {c.template.name: ParentFit(sex_value(c), s) for c, s in zip(candidates, scales, strict=True)}
     else:
         fits = {**state.lineage.fits, **new_fits}
-    lineage = TemplateMakeup(state.lineage.ids, fits, averaged)
-    template = lineage.template(sources)
-    mapped, left_out = map_species(template, nearest, derived_genes(template, sources, fits, averaged))
+    lineage = replace(state.lineage, fits=fits, averaged=averaged)
+    template = tools.completed(lineage.template(sources))
+    mapped, left_out = map_species(template, tools.nearest, derived_genes(template, sources, fits, averaged))
     species = extended(
         state.species, mapped, state.template, template, averaged and not state.lineage.averaged
     )
@@ -186,7 +206,7 @@ def _with_sources(
     return _with_founders(state, candidates, own)
 
 
-def _as_registered(state: SpeciesWithParents, source: Template) -> Candidate:
+def as_registered(state: SpeciesWithParents, source: Template) -> Candidate:
     """Make an earlier source a candidate again. If its founder was removed, it still gives its shape."""
     id = state.lineage.ids.get(source.name, "")
     if id in state.population and not (person := state.population.by_id(id)).absent:
@@ -200,7 +220,16 @@ def _with_founders(
 ) -> SpeciesWithParents:
     """Add a founder for each candidate that has a name. Those without one are only sources."""
     candidates = [candidate for candidate in candidates if candidate.name]
-    values = [{**shapes[c.template.name], **_surface_values(state, c)} for c in candidates]
+    values = {c.template.name: {**shapes[c.template.name], **_surface_values(state, c)} for c in candidates}
+    return with_founder_values(state, candidates, values)
+
+
+def with_founder_values(
+    state: SpeciesWithParents, candidates: Sequence[Candidate], genes: Mapping[str, Mapping[str, Value]]
+) -> SpeciesWithParents:
+    """Add or update the founder of each candidate that has a name. `genes` go by its template's name."""
+    candidates = [candidate for candidate in candidates if candidate.name]
+    values = [genes[candidate.template.name] for candidate in candidates]
     species = widened(state.species, values)
     population, ids = state.population.conformed(species.genes), dict(state.lineage.ids)
     for candidate, own in zip(candidates, values, strict=True):

@@ -12,9 +12,12 @@ from ..appearance.materials import Material
 from ..mesh.parts import Part
 from ..template import Template
 from ..wardrobe.roles import CLOTHES, part_role, performance_keys
+from .vertex_order import in_order_of
 
 _MOST_RATIO = 5.0
 """Parents further apart in size than this were saved in different units."""
+UNITS = (1.0, 100.0, 0.01, 1000.0, 0.001, 0.0254, 1 / 0.0254)
+"""Factors between metres, centimetres, millimetres and inches."""
 
 
 def same_topology(part: Part, other: Part) -> bool:
@@ -25,23 +28,29 @@ def same_topology(part: Part, other: Part) -> bool:
     return np.array_equal(sums[0], sums[1])
 
 
+def with_same_mesh(template: Template, parent: Template) -> Template | None:
+    """Return the parent with its body in the template's vertex order, or None if it has another mesh."""
+    if template.body.name in counterparts(template, parent):
+        return parent
+    body = next(filter(None, (in_order_of(template.body, part) for part in parent.parts.values())), None)
+    return body and replace(parent, parts={**parent.parts, body.name: body})
+
+
 def aligned(template: Template, parent: Template) -> Template:
-    """Mirror or turn the parent so that its body lies over the template's. Refuse one that cannot match."""
-    body = counterparts(template, parent).get(template.body.name)
-    if body is None:
-        ours, theirs = len(template.body.positions), len(parent.body.positions)
+    """Scale, mirror or turn a parent of the template's mesh so that its body lies over the template's."""
+    alike = with_same_mesh(template, parent)
+    if alike is None:
         raise GeneticError(
-            f"'{template.name}' has {ours:,} vertices and '{parent.name}' has {theirs:,}"
-            f"{', joined differently' if ours == theirs else ''}, so their shapes cannot mix. If they began "
-            "as one mesh, use the file from before masks and modifiers were applied; unlike bodies are for "
-            "creature crossing (genetic hybrid)."
+            f"The body of '{parent.name}' no longer has the mesh of '{template.name}', so their shapes "
+            "cannot mix. Undo the edit, or make a new species of them."
         )
+    parent = scaled(alike, alike.metres_per_unit / template.metres_per_unit)
+    body = counterparts(template, parent)[template.body.name]
     own, other = (mesh.positions - mesh.positions.mean(axis=0) for mesh in (template.body, body))
     ratio = float(np.linalg.norm(other) / np.linalg.norm(own))
     if not 1 / _MOST_RATIO < ratio < _MOST_RATIO:
-        raise GeneticError(
-            f"'{parent.name}' is {ratio:.3g} times the size of '{template.name}'. Scale parents to one unit."
-        )
+        unit = min(UNITS, key=lambda unit: abs(np.log(ratio * unit)))
+        parent = replace(scaled(parent, unit), metres_per_unit=template.metres_per_unit)
     left, _, right = np.linalg.svd(own[:, :2].T @ other[:, :2])
     matrix = np.eye(4)
     matrix[:2, :2] = left @ right
@@ -49,6 +58,22 @@ def aligned(template: Template, parent: Template) -> Template:
         return parent
     parts = {name: part.transformed(matrix) for name, part in parent.parts.items()}
     return replace(parent, parts=parts, skeleton=parent.skeleton.transformed(matrix))
+
+
+def scaled(template: Template, factor: float) -> Template:
+    """Return a template as it was read, but with `factor` times the units for the same real size."""
+    if factor == 1:
+        return template
+    matrix, rest = np.diag([factor, factor, factor, 1.0]), template.skeleton
+    soles = rest.sole_height and rest.sole_height * factor
+    return replace(
+        template,
+        skeleton=replace(rest, heads=rest.heads * factor, tails=rest.tails * factor, sole_height=soles),
+        parts={name: part.transformed(matrix) for name, part in template.parts.items()},
+        to_world=template.to_world @ np.linalg.inv(matrix),
+        metres_per_unit=template.metres_per_unit / factor,
+        full_rig=None,
+    )
 
 
 def same_picture(material: Material, other: Material) -> bool:

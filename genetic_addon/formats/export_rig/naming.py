@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ...body.anatomy.limbs import Limb
+from ...body.anatomy.limbs import Limb, fingers, long_bones
 from ...body.anatomy.model import Anatomy
 from ...body.rig.bone_names import named_side, says, without_side
 from ...body.rig.skeleton import Skeleton
 from ...diagnostics import GeneticError
 from ...motion.feet import find_feet
-from ...motion.retargeting.bone_map import fingers, long_bones
 
 BONE_NAMES = ("unreal", "humanoid")
 

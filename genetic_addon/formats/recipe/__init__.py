@@ -98,7 +98,7 @@ def recipe_from_data(data: Mapping[str, Any], folder: Path = Path(), origin: str
 
 
 def _read_option(table: Table, name: str, folder: Path) -> Any:
-    match OPTIONS[name].kind:
+    match "paths" if name == "source" and isinstance(table.raw(name), list | tuple) else OPTIONS[name].kind:
         case "path":
             return folder / typed_path(text) if (text := table.text(name, "")) else None
         case "paths":

@@ -97,6 +97,8 @@ class Recipe:
 
     # fmt: off
     source: Path | None = _option(None, "path", BREEDING)
+    """A file, or a folder of them. Where several are given, this is the first."""
+    other_sources: tuple[Path, ...] = _option((), "paths", BREEDING)
     count: int = _option(
         24, "integer", BREEDING, Flag("how many characters (default {default})", "N"),
         Control("Count", "How many", {"min": 1, "soft_max": 10_000}))
@@ -146,6 +148,10 @@ class Recipe:
     shared_clips: bool = _option(
         False, "boolean", ENGINE, Flag("write the takes once for all, instead of adapted inside each file"),
         Control("Shared Clips", "Write the takes once for all, instead of adapted inside each file"))
+    instanced: bool = _option(
+        False, "boolean", ENGINE,
+        Flag("write the meshes once and a short record for each character, for crowds of thousands"),
+        Control("Instanced", "Write the meshes once and a short record for each character, for thousands"))
     keep_bones: bool | None = _option(
         None, "boolean", ENGINE,
         Flag("write the unweighted bones too, such as IK targets and sockets (default: for Unreal)"),
@@ -189,9 +195,12 @@ class Recipe:
     def overridden(self, **settings: Any) -> Recipe:
         """A copy with those of the settings that are not None.
 
+        `source` may be a tuple of all sources.
         Outside its own folder, a file's `overwrite` reaches only our own unedited files.
         """
         given = {name: value for name, value in settings.items() if value is not None}
+        if isinstance(given.get("source"), tuple) and (paths := given.pop("source")):
+            given |= {"source": paths[0], "other_sources": paths[1:] or given.get("other_sources", ())}
         recipe = replace(self, **given, from_file=self.from_file.difference(given))
         if recipe.overwrite and recipe.out and "overwrite" in recipe.from_file:
             return replace(recipe, overwrite=_stays_in(Path(recipe.origin).parent, recipe.out) or "ours")
@@ -284,6 +293,19 @@ def check_options(recipe: Recipe) -> None:
     engine, suffix = engine_named(recipe.engine), recipe.file_format
     self_contained = FILE_FORMATS[suffix].self_contained
     shard_of(recipe)
+    for_files = {
+        f"--format {suffix}": self_contained,
+        "--atlas": recipe.atlas,
+        "--scene": recipe.scene,
+        "--keep-bones": recipe.keep_bones,
+        "--shard": recipe.shard,
+        "--scheduler": recipe.scheduler,
+    }
+    if recipe.instanced and (clash := next((flag for flag, given in for_files.items() if given), "")):
+        raise GeneticError(
+            f"An instanced crowd has no file for each character, so {clash} cannot apply. "
+            "Leave one of them out."
+        )
     if recipe.scheduler and recipe.workers > 1:
         raise GeneticError("A cluster has its own workers. Give either --workers or --scheduler.")
     if recipe.scheduler and FILE_FORMATS[suffix].needs_blender:

@@ -23,6 +23,7 @@ from ...motion.clip import Clip
 from ...wording import suggestion
 from ..loaded_species import LoadedSpecies
 from ..source import known_as, named, source_path
+from ..source_files import has_several_sources
 
 Found = tuple[dict[str, Clip], list[str]]
 """The clips to take from one file, and the names of all that it has."""
@@ -44,7 +45,8 @@ def read_clips(loaded: LoadedSpecies, recipe: Recipe, names: Sequence[str], hint
                 name += "_"
             clips[name] = replace(clip, name=name)
     if missing := [name for name in names if name not in clips]:
-        clips |= _read_own(loaded, recipe, missing, offered)
+        several = loaded.template.bodies or has_several_sources(recipe)
+        clips |= (_read_from_parents if several else _read_own)(loaded, recipe, missing, offered)
     return clips
 
 
@@ -128,6 +130,35 @@ def _read_own(
             )
         bones = loaded.template.skeleton.names
         return {name: read_clip(rig, name, scene, loaded.hints, bones, offered) for name in names}
+
+
+def _read_from_parents(
+    loaded: LoadedSpecies, recipe: Recipe, names: Sequence[str], offered: Sequence[str]
+) -> dict[str, Clip]:
+    """Reads each action from the rig of the first parent that has it."""
+    from ...blender.read import sources
+    from ...blender.read.clips import read_clip, short_name
+    from ...blender.read.jointed_clips import read_jointed_clip
+
+    owners = {short_name(name): owner for name, owner in reversed([*loaded.clip_owners.items()])}
+    owners, clips = owners | dict(loaded.clip_owners), {}
+    for name in (name for name in names if name not in owners):
+        raise GeneticError(f"No parent has an action '{name}'. {suggestion(name, [*owners, *offered])}")
+    for owner in dict.fromkeys(owners[name] for name in names):
+        parent = next(source for source in loaded.sources if source.name == owner.parent)
+        hints = loaded.lineage.hints.get(
+            parent.name, loaded.hints if parent is loaded.sources[0] else NO_HINTS
+        )
+        if owner.file:
+            sources.close_kept()
+        with sources.opened(owner.file or source_path(recipe)) as scene:
+            rig = named(scene, owner.rig)
+            for name in (name for name in names if owners[name] == owner):
+                if rig.type == "ARMATURE":
+                    clips[name] = read_clip(rig, name, scene, hints, parent.skeleton.names, offered)
+                else:
+                    clips[name] = read_jointed_clip(parent, name, scene)
+    return {name: clips[name] for name in names}
 
 
 def object_track(loaded: LoadedSpecies, recipe: Recipe, name: str, seconds: Floats) -> Floats:

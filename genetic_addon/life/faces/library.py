@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -98,6 +98,17 @@ def found_expressions(
         if name not in library and next(iter(mix)) in library:
             library[name] = Expression(mix={part: share for part, share in mix.items() if part in library})
     return library
+
+
+def merged(libraries: Iterable[Library]) -> dict[str, Expression]:
+    """Return the expressions of several bodies as one library. Each body shows the keys that it has."""
+    result: dict[str, Expression] = {}
+    for library in libraries:
+        for name, own in library.items():
+            known = result.get(name, Expression())
+            parts = {**own.keys, **known.keys}, {**own.bones, **known.bones}, {**own.mix, **known.mix}
+            result[name] = Expression(*parts)
+    return result
 
 
 def _is_path(key: str) -> bool:

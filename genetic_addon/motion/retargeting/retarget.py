@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...body.anatomy.limbs import Limb
+from ...body.anatomy.limbs import Limb, fingers, long_bones
 from ...body.anatomy.model import Anatomy
 from ...body.rig.bone_geometry import ancestors
 from ...body.rig.skeleton import Skeleton
@@ -19,7 +19,7 @@ from ..clip import Clip, Contact, local_rotations, moved, with_translations
 from ..contacts import without_double_support
 from ..feet import find_feet, ground_level, leg_length, limb_reach, wrist_or_ankle
 from ..solver.rolling import is_footless
-from .bone_map import find_drives, fingers, has_two_long_bones, is_same_rig, long_bones, paired_limbs
+from .bone_map import find_drives, has_two_long_bones, is_same_rig, paired_limbs
 from .hinges import bones_at, moving_hinge, rest_hinge
 
 

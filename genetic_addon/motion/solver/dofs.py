@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ...body.anatomy.limbs import Limb
+from ...body.anatomy.limbs import Limb, long_bones
 from ...body.rig.bone_geometry import ancestors
 from ...math3d.arrays import Floats
 from ...math3d.rotations import IDENTITY, inverse, rotate, to_vectors
 from ..clip import Clip
-from ..retargeting.bone_map import has_two_long_bones, long_bones
+from ..retargeting.bone_map import has_two_long_bones
 from ..retargeting.hinges import bend_angles, moving_hinge, rest_hinge
 from .kinematic_chain import Dof
 

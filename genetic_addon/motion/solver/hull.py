@@ -99,6 +99,8 @@ class Hull:
 @lru_cache(maxsize=2)
 def hull_of(template: Template) -> Hull:
     """The hull of every part that can be worn, but for what would give way: hair, tails and loose cloth."""
+    if template.bodies:
+        return _joined([hull_of(body) for body in template.each_body])
     skeleton = template.skeleton
     firm = carrying_bones(skeleton, template.anatomy) >= 0
     roles = {name: part_role(part) for name, part in template.parts.items()}
@@ -125,6 +127,18 @@ def hull_of(template: Template) -> Hull:
         np.repeat(np.arange(len(parts)), [len(own) for own in chosen]),
         np.concatenate(chosen),
         tuple(part.name for part in parts),
+    )
+
+
+def _joined(hulls: list[Hull]) -> Hull:
+    starts = np.cumsum([0, *(len(hull.part_names) for hull in hulls)])
+    return Hull(
+        np.concatenate([hull.points for hull in hulls]),
+        np.concatenate([hull.joints for hull in hulls]),
+        np.concatenate([hull.weights for hull in hulls]),
+        np.concatenate([hull.parts + start for hull, start in zip(hulls, starts, strict=False)]),
+        np.concatenate([hull.vertices for hull in hulls]),
+        tuple(name for hull in hulls for name in hull.part_names),
     )
 
 

@@ -42,7 +42,7 @@ class GENETIC_OT_load_sample(Action):
 
 class GENETIC_OT_make_species(Job):
     """Find genes in the selected character's shape keys, bones, materials and clothes.
-    Several characters that share a topology become its first parents"""
+    Several characters, whatever their meshes, become its first parents"""
 
     bl_idname = "genetic.make_species"
     bl_label = "Make Species"

@@ -32,7 +32,8 @@ def _detail(kind: Callable[..., Any], field: str, **options: Any) -> Any:
         return value and SEXES.index(value) if field == "sex" else value
 
     def write(row: Any, species_block: Any, value: Any) -> None:
-        characters.set_details(species_block, row.id, **{field: SEXES[value] if field == "sex" else value})
+        details = {field: SEXES[value] if field == "sex" else value}
+        parents.set_parent_details(species_block, templates.scene(), row.id, **details)
 
     return stored(kind, "parents", read, write, **options)
 
