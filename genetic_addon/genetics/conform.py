@@ -27,11 +27,13 @@ def check_same_species(theirs: GeneSet, ours: GeneSet) -> None:
         )
 
 
-def conform(columns: Columns, old_genes: GeneSet, genes: GeneSet, seed: int) -> Columns:
+def conform(columns: Columns, old_genes: GeneSet, genes: GeneSet, seed: int, neutral: bool) -> Columns:
     old, new = layout_of(old_genes), layout_of(genes)
     keys = mix(labels("id", columns.ids), label("conform", seed))
     # Drawn for every gene that changed, to stand in for whatever cannot be carried over.
     changed = [gene for gene in genes if gene.name not in old_genes or gene != old_genes[gene.name]]
+    if neutral:
+        changed = [gene for gene in changed if gene.name in old_genes or not _has_neutral(gene)]
     drawn = draw_values(new, columns.cohort(slice(None), keys), changed, new.default)
     active, passive = allele_pairs(new, changed, drawn, keys)
     origins = np.full((len(columns), len(new.features)), NOBODY, np.int32)
@@ -39,15 +41,20 @@ def conform(columns: Columns, old_genes: GeneSet, genes: GeneSet, seed: int) -> 
         if feature in old.features:
             origins[:, number] = columns.origins[:, old.features.index(feature)]
     result = replace(columns, active=active, passive=passive, origins=origins)
-    added = []
+    added, fresh = [], {gene.name for gene in changed}
     for gene in genes:
         if gene.name in old_genes and old_genes[gene.name].kind == gene.kind:
             _carry_over(columns, old, result, new, gene)
-        elif gene.inherited:
+        elif gene.inherited and gene.name in fresh and gene is not genes.body:
             added.append(gene)
     if added:
         _hand_down(result, new, added, keys)
     return result
+
+
+def _has_neutral(gene: Gene) -> bool:
+    """Whether the default leaves everyone looking as they did. An option may not suit their sex or age."""
+    return gene.chromosome == "appearance" and gene.kind != "choice"
 
 
 def _carry_over(source: Columns, old: GenomeLayout, target: Columns, new: GenomeLayout, gene: Gene) -> None:

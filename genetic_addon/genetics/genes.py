@@ -72,6 +72,8 @@ class Gene:
     """How strongly a drawn founder's value follows its overall build (-1 to 1), so that girths agree."""
     factors: tuple[tuple[str, float], ...] = ()
     """Further causes like `build`, each a name and a loading. Genes that name one factor vary together."""
+    darkens_with: str = ""
+    """A colour gene, such as the skin's. The further along its palette that is, the less far this one is."""
 
     @property
     def loadings(self) -> tuple[tuple[str, float], ...]:
@@ -236,6 +238,8 @@ def _problem(gene: Gene) -> str:
         return f"has a spread of {gene.spread}. Give a share of its range, from 0 to 1"
     if not -1 <= gene.build <= 1:
         return f"has a build of {gene.build}. Give a number from -1 to 1"
+    if gene.darkens_with and gene.kind != "colour":
+        return "is not a colour and cannot darken with another. Remove darkens_with"
     if len(dict(gene.loadings)) < len(gene.loadings):
         return "names one factor twice. Remove one"
     if not sum(loading * loading for _, loading in gene.loadings) <= 1 + 1e-9:

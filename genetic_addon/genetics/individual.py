@@ -10,7 +10,8 @@ import numpy as np
 from ..diagnostics import GeneticError
 from ..math3d.arrays import Ints
 from ..wording import suggestion
-from .genes import SEXES, GeneSet, Sex, Value, is_number
+from .bodies import in_own_body, suits
+from .genes import BODY, SEXES, GeneSet, Sex, Value, is_number
 from .layout import GenomeLayout, layout_of
 
 OLDEST = 100_000
@@ -40,16 +41,23 @@ class Individual:
 
 
 def with_genes(individual: Individual, genes: GeneSet, values: Mapping[str, Value]) -> Individual:
-    """Change an individual to show these values. With none, bring its values up to date with its age."""
+    """Change an individual to show these values. With none, bring it up to date with its sex and age."""
     layout = layout_of(genes)
     active, passive = alleles_of(individual, layout)
     active, passive = showing(layout, active, passive, values, individual.age)
+    if genes.body and BODY in values:
+        own = suits(genes.body)[SEXES.index(individual.sex)]
+        if own.any() and not own[active[layout.columns[BODY].start]]:
+            raise GeneticError(
+                f"'{values[BODY]}' is not a {individual.sex} body. Choose another, or change the sex first."
+            )
     changed = {genes[name].feature for name, value in values.items() if value != individual.genes.get(name)}
     origins = {feature: source for feature, source in individual.origins.items() if feature not in changed}
     return with_alleles(replace(individual, origins=origins), layout, active, passive)
 
 
 def with_alleles(individual: Individual, layout: GenomeLayout, active: Ints, passive: Ints) -> Individual:
+    active, passive = in_own_body(layout, individual.sex, active, passive)
     shown = layout.at_age(layout.shown(active, passive)[None], np.array([individual.age]))[0]
     genes, active_values, passive_values = layout.decode(np.array([shown, active, passive]))
     return replace(individual, genes=genes, active=active_values, passive=passive_values)

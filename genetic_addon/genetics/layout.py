@@ -14,7 +14,7 @@ import numpy as np
 
 from ..diagnostics import GeneticError
 from ..math3d.arrays import Floats, Ints
-from .genes import ADULT_AGE, Gene, GeneSet, Value, checked_value
+from .genes import ADULT_AGE, BODY, OF_AGE, Gene, GeneSet, Option, Value, checked_value
 
 LARGEST_ALLELE = 1 << 30
 _AT_A_TIME = 4096
@@ -27,6 +27,7 @@ class GenomeLayout:
         self.genes = tuple(genes)
         self.names = tuple(gene.name for gene in genes)
         self._set = genes
+        self.body = genes.body
         widths = [3 if gene.kind == "colour" else 1 for gene in genes]
         self.width = sum(widths)
         self.gene_of = np.repeat(np.arange(len(genes)), widths)
@@ -63,6 +64,11 @@ class GenomeLayout:
         self._growing = np.array([self.columns[gene.name].start for gene in growing], np.intp)
         child_ends = np.array([gene.child_range for gene in growing], np.float64).reshape(-1, 2)
         self._child_ends = child_ends.T * self.scale[self._growing]
+        self._stand_ins = {
+            self.columns[gene.name].start: np.array([_stand_in(gene, option) for option in gene.options])
+            for gene in genes
+            if gene.kind == "choice" and any(option.adults_only for option in gene.options)
+        }
 
     def gene(self, name: str) -> Gene:
         return self._set[name]
@@ -129,8 +135,11 @@ class GenomeLayout:
         return active, passive
 
     def at_age(self, values: Ints, ages: Floats, *, inverse: bool = False) -> Ints:
-        """Map adult values (individuals, columns) to these ages: a child's go into the child range."""
+        """Map adult values (individuals, columns) to these ages: a child's go into the child range,
+        and an option for adults only gives way to another."""
         values = values.copy()
+        for column, stand_ins in () if inverse else self._stand_ins.items():
+            values[:, column] = np.where(ages < OF_AGE, stand_ins[values[:, column]], values[:, column])
         children = np.flatnonzero(ages < ADULT_AGE)
         adult = np.array([self.low[self._growing], self.high[self._growing]], np.float64)
         source, target = (self._child_ends, adult) if inverse else (adult, self._child_ends)
@@ -157,6 +166,18 @@ class GenomeLayout:
 @lru_cache(maxsize=16)
 def layout_of(genes: GeneSet) -> GenomeLayout:
     return GenomeLayout(genes)
+
+
+def _stand_in(gene: Gene, option: Option) -> int:
+    """The number of the option that a minor shows for this one. A body gives way only to one of its sex."""
+
+    def same_sex(other: Option) -> bool:
+        return not other.sexes or set(other.sexes) == set(option.sexes)
+
+    others = [o for o in gene.options if not o.adults_only and (gene.name != BODY or same_sex(o))]
+    if not option.adults_only or not others:
+        return gene.options.index(option)
+    return gene.options.index(max(others, key=lambda o: (same_sex(o), not o.ages, not o.groups, o.weight)))
 
 
 def _ends(gene: Gene) -> tuple[float, float]:

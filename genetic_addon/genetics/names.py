@@ -33,8 +33,13 @@ _NOT_FAMILIES = frozenset(
 )
 
 
-def name_rows(columns: Columns, rows: Ints, settings: Breeding, key: np.uint64) -> None:
-    """Name these rows, fathers before their children. No full name is repeated until a list runs out."""
+def name_rows(
+    columns: Columns, rows: Ints, settings: Breeding, key: np.uint64, after: int | None = None
+) -> None:
+    """Name these rows, fathers before their children. No full name is repeated until a list runs out.
+
+    `after` is the row whose family name they take in place of their father's.
+    """
 
     @cache
     def given_names(sex: str, group: str, family: str) -> list[str]:
@@ -51,7 +56,7 @@ def name_rows(columns: Columns, rows: Ints, settings: Breeding, key: np.uint64) 
     fathers = np.where(columns.parents[rows, 1] == NOBODY, columns.parents[rows, 0], columns.parents[rows, 1])
     for row, father, male in zip(rows.tolist(), fathers.tolist(), columns.male[rows].tolist(), strict=True):
         group = columns.groups[row]
-        head = row if father == NOBODY else father
+        head = after if after is not None else row if father == NOBODY else father
         if head not in families:
             families[head] = _family_in(columns.names[head]) or _new_family(settings, columns, head, founded)
         family = families[row] = families[head]

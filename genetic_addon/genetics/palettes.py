@@ -51,12 +51,21 @@ def with_natural_hue(gene: Gene, pair: Ints, parents: Ints, scale: Floats) -> In
     In a plain mean the lighter colour decides the hue, and the children of pale and dark skin turn grey.
     What the (parents, n, 3) show off the palette, the child does too. Alleles of one hue stay as they are.
     """
-    brightness, theirs = (np.maximum(colours.max(axis=-1, keepdims=True), 1) for colours in (pair, parents))
-    off = sum(parents / theirs - _hue_at(gene, theirs / scale)) / len(parents)
-    hue = np.clip(_hue_at(gene, (brightness[0] + brightness[1]) / 2 / scale) + off, 0, None)
-    mixed = np.rint(hue / np.maximum(hue.max(axis=-1, keepdims=True), 1e-9) * brightness).astype(pair.dtype)
+    brightness = np.maximum(pair.max(axis=-1, keepdims=True), 1)
+    shares = np.full(parents.shape[:2], 1 / len(parents))
+    hue = natural_hue(gene, (brightness[0] + brightness[1]) / 2 / scale[0], parents / scale, shares)
+    mixed = np.rint(hue * brightness).astype(pair.dtype)
     alike = np.abs(pair[0] / brightness[0] - pair[1] / brightness[1]).max(axis=-1, keepdims=True) < 1e-3
     return np.where(alike, pair, mixed)
+
+
+def natural_hue(gene: Gene, brightness: Floats, parents: Floats, shares: Floats) -> Floats:
+    """(n, 3) hues whose brightest channel is 1: the palette's for an (n, 1) brightness, and as far off it
+    as the (parents, n, 3) colours are, by their (parents, n) shares."""
+    theirs = np.maximum(parents.max(axis=-1, keepdims=True), 1e-6)
+    off = sum(shares[..., None] * (parents / theirs - _hue_at(gene, theirs)))
+    hue = np.clip(_hue_at(gene, brightness) + off, 0, None)
+    return np.asarray(hue / np.maximum(hue.max(axis=-1, keepdims=True), 1e-9))
 
 
 def _hue_at(gene: Gene, brightness: Floats) -> Floats:

@@ -130,12 +130,13 @@ class Population:
         kept = np.flatnonzero(with_ancestors(self.columns.parents, ~absent))
         return Population(self.genes, replace(self.columns, absent=absent).keep(kept))
 
-    def conformed(self, genes: GeneSet, seed: int = 0) -> Population:
+    def conformed(self, genes: GeneSet, seed: int = 0, *, neutral: bool = False) -> Population:
         """Convert to another version of the gene set: new genes are inherited down the pedigree from drawn
-        founders' values, and alleles move into a range that has changed."""
+        founders' values, and alleles move into a range that has changed. With `neutral`, new appearance
+        genes have their defaults, so that everyone looks as before."""
         if genes == self.genes:
             return Population(genes, self.columns)
-        return Population(genes, conform(self.columns, self.genes, genes, seed))
+        return Population(genes, conform(self.columns, self.genes, genes, seed, neutral))
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..body.species import Species
@@ -47,12 +48,17 @@ def _descendants(parents: Population, breeding: Breeding, recipe: Recipe, spare:
     return breed_population(
         parents.genes,
         parents,
-        breeding,
+        _with_variety(breeding, recipe),
         count=recipe.count,
         seed=recipe.seed,
         generations=recipe.generations,
         spare=spare,
     )
+
+
+def _with_variety(breeding: Breeding, recipe: Recipe) -> Breeding:
+    variety = getattr(recipe, "variety", None)
+    return breeding if variety is None else replace(breeding, variety=variety)
 
 
 def breed_genomes(
@@ -79,6 +85,7 @@ def breed_genomes(
     else:
         loaded = load_species(recipe)
         parents, breeding = loaded.population, loaded.breeding
+    breeding = _with_variety(breeding, recipe)
     if given := recipe.genomes or recipe.founders:
         parents = read_genomes(given, parents.genes)
 

@@ -20,7 +20,7 @@ from ..genetics import Breeding, Gene, GeneSet, Group, Population
 from ..genetics.breeding.groups import profiled
 from .state import cache_of, state_of
 
-KEPT_FIELDS = ("reference", "gain", "greying")
+KEPT_FIELDS = ("reference", "gain", "greying", "bodies", "fading", "opacity", "hides", "own_sex")
 """The fields of a binding that the panel does not show, and that an edit leaves as they are."""
 
 
@@ -44,7 +44,9 @@ def set_binding(species_block: Text, index: int | None, data: Mapping[str, Any])
     if index is not None:
         was = binding_to_data(_binding_at(species, index))
         if all(was.get(name) == data.get(name) for name in ("kind", "material", "other")):
-            data = {name: was[name] for name in KEPT_FIELDS if name in was} | dict(data)
+            moved = was.get("region", "") != data.get("region", "")
+            kept = [name for name in KEPT_FIELDS if name in was and not (name == "reference" and moved)]
+            data = {name: was[name] for name in kept} | dict(data)
     tables = {"species": {"automatic": False}, "bindings": [data]}
     (binding,) = species_from_data(tables, lambda: species, partial(shown_colour, template)).bindings
     check_species(replace(species, bindings=(binding,)), template)

@@ -7,6 +7,7 @@ boolean and choice genes with ranges within 100 of 0, whose alleles are counted 
 from __future__ import annotations
 
 import hashlib
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -118,7 +119,7 @@ def _leads(genes: GeneSet, settings: Breeding, key: int) -> dict[str, int]:
         members = [gene for gene in genes if gene.chromosome == chromosome]
         draws = {feature: _uniform(key, "lead", feature) for feature in {gene.feature for gene in members}}
         ranks = {feature: rank for rank, feature in enumerate(sorted(draws, key=draws.__getitem__))}
-        least = min(3, len(ranks) // 2)
+        least = min(3, len(ranks) // 2, math.ceil(len(ranks) * min(share, 1 - share)))
         for place, gene in enumerate(members):
             if settings.model == "feature2":
                 rank = ranks[gene.feature]
@@ -167,6 +168,9 @@ def _crossed(
         (parent.passive if (_uniform(key, purpose, unit) < rate) != opposite else parent.active)[gene.name]
         for purpose, parent in zip(("passive 0", "passive 1"), parents, strict=True)
     ]
+    if gene.blends:
+        towards = parents[settings.father_share > 0.5].shown(gene)
+        gametes = [one + round((towards - one) * abs(2 * settings.father_share - 1)) for one in gametes]
     return gametes[lead], gametes[1 - lead]
 
 

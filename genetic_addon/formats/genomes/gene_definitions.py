@@ -60,6 +60,7 @@ def gene_from_data(name: str, data: Any, base: Gene | None = None) -> Gene:
         exclusive=table.text("exclusive", base.exclusive),
         build=table.number("build", base.build),
         factors=_factors(table.table("factors")) if "factors" in table else base.factors,
+        darkens_with=table.text("darkens_with", base.darkens_with),
     )
     return GeneSet([gene])[name]
 
@@ -79,6 +80,8 @@ def value_from_data(kind: str, value: Any) -> Value:
 
 def plain(value: Any) -> Any:
     """Replace tuples by lists and mappings by dicts, as JSON and TOML have them."""
+    if isinstance(value, float):  # Most values are, and the test for a mapping is slow.
+        return value
     if isinstance(value, Mapping):
         return {key: plain(member) for key, member in value.items()}
     return [plain(member) for member in value] if isinstance(value, tuple | list) else value

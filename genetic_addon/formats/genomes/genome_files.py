@@ -49,7 +49,7 @@ def _population(text: str, suffix: str, name: str, genes: GeneSet | None) -> Pop
     check_same_species(population.genes, genes)
     if lost := [gene.name for gene in population.genes if gene.name not in genes]:
         warn(f"Genes that this species lacks were left out: {listing(lost)}. Rename or remove them.")
-    return population.conformed(genes)
+    return population.conformed(genes, neutral=True)
 
 
 def write_genomes(path: Path | str, population: Population, *, seed: int) -> None:

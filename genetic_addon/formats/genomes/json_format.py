@@ -21,11 +21,20 @@ from .records import population_from_records
 FORMAT = 1
 _KEYS = ("format", "seed", "species", "genes", "founders", "characters")
 _ENTRY_KEYS = (*(field.name for field in fields(Individual)), "likeness_age")
-_ENGINE_KEYS = ("engine", "lods", "atlas", "clips", "reference")
+_ENGINE_KEYS = ("engine", "lods", "atlas", "clips", "reference", "instanced")
 _FOLDER_KEYS = ("checksum", "checksums", "made_from", "missing_textures")
 EXPORT_KEYS = ("recipe", "scene", "extras", *_FOLDER_KEYS, *_ENGINE_KEYS)
 _VILLAGER_KEYS = ("role", "personality", "need_rates")
-EXPORT_ENTRY_KEYS = ("file", "tints", "takes", "placement", "clip_scale", "lod_files", *_VILLAGER_KEYS)
+EXPORT_ENTRY_KEYS = (
+    "file",
+    "tints",
+    "takes",
+    "placement",
+    "clip_scale",
+    "lod_files",
+    "instance",
+    *_VILLAGER_KEYS,
+)
 """The keys that an export adds to crowd.json, at the top and to each character."""
 _NOT_SLIPS = ("generations", "generator", "parts", "groups", "formats")
 _HINTS = (

@@ -16,11 +16,13 @@ import numpy as np
 
 from ...diagnostics import GeneticError
 from ...math3d.arrays import Floats, Ints
+from ..bodies import check_shown, sexes_shown, suits
 from ..columns import Columns
 from ..conform import check_same_species
-from ..genes import GeneSet
+from ..genes import BODY, OF_AGE, SEXES, GeneSet
 from ..inheritance.reproduction import Reproduction
-from ..keyed_random import as_ids, evenly, label, labels, mix, numbered, uniform
+from ..keyed_random import Keys, as_ids, evenly, label, labels, mix, numbered, uniform
+from ..layout import GenomeLayout
 from ..memory import available_memory
 from ..names import name_rows
 from ..pedigree import with_ancestors
@@ -55,10 +57,14 @@ def breed_population(
     """
     check_count("count", count, MOST_CHARACTERS)
     check_count("number of generations", generations, MOST_GENERATIONS)
+    check_shown(genes, None, settings.ages[1])
+    if not sexes_shown(genes, minor=True):
+        settings = replace(settings, ages=_of_age(settings))
+    shown = sexes_shown(genes)
     start, pool = _parents(genes, registered, settings, seed)
     living = ages.living_generations(settings, generations)
     village = settings.generation_size
-    villages = math.ceil(count / (living * village))
+    villages = math.ceil(count / (village * (living if shown == SEXES else 1)))
     sizes = [village] * (generations - living) + ([count] if living == 1 else [villages * village] * living)
     if sum(sizes) * start.layout.width > _MOST_ALLELES:
         raise GeneticError(f"{sum(sizes):,} genomes of {len(genes)} genes need over 16 GB. Breed fewer.")
@@ -93,13 +99,20 @@ def breed_population(
         columns.generations[rows] = columns.generations[parents].max(axis=1) + 1
         columns.male[rows] = evenly(key ^ label("sex"), size, 0) < settings.male_share
         columns.absent[rows] = below >= living
+        if shown != SEXES and below:  # The other sex is needed as mates, who have no body.
+            columns.absent[rows] |= columns.male[rows] != (shown == ("male",))
+        elif shown != SEXES:
+            columns.male[rows] = shown == ("male",)
         columns.ages[rows] = _ages(settings, columns.ages[parents], below, living, key)
+        if not below:
+            _cast_minors(start.layout, columns, rows, settings, keys[rows], free=living == 1)
         reproduction.breed(columns, first, keys[rows])
         pool, first = rows, first + size
 
     if living > 1:
         eldest = len(columns) - living * villages * village
-        crowd = _in_families(columns, eldest, living, villages, village)[:count]
+        crowd = _in_families(columns, eldest, living, villages, village)
+        crowd = crowd[: np.flatnonzero(~columns.absent[crowd])[count - 1] + 1]
         columns.keep(np.concatenate([np.arange(eldest), crowd]))
     name_rows(columns, np.arange(len(start), len(columns)), settings, label("names", seed))
     return Population(genes, columns)
@@ -146,6 +159,35 @@ def _ages(settings: Breeding, parents: Floats, below: int, living: int, key: np.
     # Siblings are a fixed number of births apart, which in an even sequence could make them all twins.
     draws = uniform(numbered(key, np.arange(len(parents))), label("age"))
     return ages.children_ages(settings, parents.min(axis=1), below, draws)
+
+
+def _of_age(settings: Breeding) -> tuple[float, float]:
+    return max(settings.ages[0], OF_AGE), settings.ages[1]
+
+
+def _cast_minors(
+    layout: GenomeLayout, columns: Columns, rows: Ints, settings: Breeding, keys: Keys, *, free: bool
+) -> None:
+    """Where the parents have no body for a child of its sex, plan an adult if ages are `free`, or else a
+    child of the other sex."""
+    if layout.body is None:
+        return
+    fits, column = suits(layout.body, minor=True), layout.columns[BODY].start
+    parents = columns.parents[rows, : settings.parents]
+    # A parent without a body holds one of the other sex, which is not its own to give.
+    embodied = suits(layout.body).any(axis=1)[columns.male[parents].astype(np.intp)]
+    offered = (
+        fits[:, columns.active[parents, column]] | fits[:, columns.passive[parents, column]]
+    ) & embodied
+    girls, boys = offered.any(axis=2)
+    male = columns.male[rows]
+    stuck = (columns.ages[rows] < OF_AGE) & ~np.where(male, boys, girls)
+    if free and settings.ages[1] >= OF_AGE:
+        grown = replace(settings, ages=_of_age(settings))
+        columns.ages[rows[stuck]] = ages.free_ages(grown, uniform(keys[stuck], label("age")))
+    else:
+        impossible = ~fits.any(axis=1)[male.astype(np.intp)]
+        columns.male[rows] ^= stuck & (np.where(male, girls, boys) | impossible)
 
 
 def _in_families(columns: Columns, eldest: int, living: int, villages: int, size: int) -> Ints:

@@ -19,7 +19,6 @@ from ..layout import GenomeLayout
 WHOLE_PALETTE = 0.3
 """From this spread on, colours cover their whole palette evenly."""
 _LEAST_ROOM = 0.08
-_MOST_DARKER = 0.85
 _BEYOND_THE_PALETTE = 0.2
 
 
@@ -46,7 +45,7 @@ def draw_values(
     """
     values = np.broadcast_to(base, (len(cohort.keys), layout.width)).copy()
     sets: dict[str, list[Gene]] = {}
-    for gene in genes:
+    for gene in sorted(genes, key=lambda gene: bool(gene.darkens_with)):
         columns, purpose = layout.columns[gene.name], label("draw", gene.name)
         if gene.kind == "choice":
             values[:, columns.start] = pick(option_weights(gene, cohort), uniform(cohort.keys, purpose))
@@ -54,7 +53,7 @@ def draw_values(
             flipped = uniform(cohort.keys, purpose) < min(gene.spread, 0.5)
             values[:, columns.start] = flipped ^ bool(gene.default)
         elif gene.kind == "colour":
-            colours = _draw_colours(gene, cohort.keys, as_a_set)
+            colours = _draw_colours(gene, cohort.keys, as_a_set, palette_reach(layout, gene, values))
             values[:, columns] = layout.rounded(colours * layout.scale[columns], columns)
         elif gene.exclusive and len(layout.exclusive[gene.exclusive]) > 1:
             sets.setdefault(gene.exclusive, []).append(gene)
@@ -71,6 +70,16 @@ def draw_values(
             drawn = rest + share * (gene.range[1] - rest)
             values[:, layout.columns[gene.name].start] = _as_alleles(layout, gene, drawn)
     return layout.without_excess(values) if sets else values
+
+
+def palette_reach(layout: GenomeLayout, gene: Gene, values: Ints) -> Floats:
+    """(individuals,): how far along its palette a colour goes, given the one that it darkens with."""
+    if gene.darkens_with not in layout.columns or layout.gene(gene.darkens_with).kind != "colour":
+        return np.ones(len(values))
+    where = layout.columns[gene.darkens_with]
+    darkness = palettes.position_of(layout.gene(gene.darkens_with), values[:, where] / layout.scale[where])
+    # The fairest quarter may have any colour. From the middle on, only the darkest two fifths are left.
+    return np.maximum(np.minimum(1 - 2.4 * (darkness - 0.25), 1), 0.55 - 0.3 * darkness)
 
 
 def _scores(gene: Gene, keys: Keys) -> Floats:
@@ -107,21 +116,15 @@ def option_weights(gene: Gene, cohort: Cohort) -> Floats:
 
 
 def allele_pairs(layout: GenomeLayout, genes: Iterable[Gene], values: Ints, keys: Keys) -> tuple[Ints, Ints]:
-    """Founders' two alleles: equal, or for a blended gene a drawn gap either side of its value."""
+    """Founders' two alleles: equal, or for a blended real gene a drawn gap either side of its value."""
     half = np.zeros(values.shape, np.int32)
-    blended = [gene for gene in genes if gene.blends and gene.inherited]
+    blended = [gene for gene in genes if gene.blends and gene.inherited and gene.kind == "real"]
     draws = 2 * uniform(keys[:, None], labels("pair", (gene.name for gene in blended))) - 1
     # Sizes have a mean square of 1 and are never near 0, so that every couple's children differ.
     sizes = np.sign(draws) * (0.6 + 0.75 * np.abs(draws))
     for gene, size in zip(blended, sizes.T, strict=True):
         columns = layout.columns[gene.name]
-        if gene.kind == "real":
-            gaps = (size * (gene.spread * (gene.range[1] - gene.range[0])))[:, None]
-        else:
-            position = palettes.position_of(gene, values[:, columns] / layout.scale[columns])
-            reach = size * min(gene.spread, WHOLE_PALETTE)
-            ahead, behind = (palettes.colour_at(gene, at) for at in (position + reach, position - reach))
-            gaps = (ahead - behind) / 2
+        gaps = (size * (gene.spread * (gene.range[1] - gene.range[0])))[:, None]
         half[:, columns] = limited_gaps(layout, gene, values[:, columns], gaps * layout.scale[columns])
     return values + half, values - half
 
@@ -134,18 +137,12 @@ def limited_gaps(layout: GenomeLayout, gene: Gene, values: Ints, gaps: Floats) -
     columns = layout.columns[gene.name]
     low, high = limits(layout, gene)
     room = np.maximum(np.minimum(values - low, high - values), _LEAST_ROOM * (high - low))
-    if gene.kind == "colour":
-        # One colour, lighter and darker. A gap cut short channel by channel would give skin odd hues.
-        brightest = values.argmax(axis=1)[:, None]
-        room = np.minimum(_MOST_DARKER * values, layout.high[columns] - values)
-        gap, most, value = (np.take_along_axis(a, brightest, 1) for a in (gaps, room, values))
-        return layout.rounded(np.trunc(values * (np.clip(gap, -most, most) / np.maximum(value, 1))), columns)
     return layout.rounded(np.clip(gaps, -room, room), columns)
 
 
 def limits(layout: GenomeLayout, gene: Gene) -> tuple[Floats, Floats]:
     """The least and the greatest alleles in each of a gene's columns: its range, or a little beyond its
-    palette, which leaves the darkest and the lightest founders room for a pair."""
+    palette, which leaves room for the darkest and the lightest children."""
     ends = palettes.stops(gene) if gene.kind == "colour" else np.array(gene.range)[:, None]
     columns = layout.columns[gene.name]
     ends = np.rint(ends * layout.scale[columns])
@@ -162,10 +159,10 @@ def _as_alleles(layout: GenomeLayout, gene: Gene, drawn: Floats) -> Ints:
     return np.clip(alleles, *limits(layout, gene)).astype(np.int32)
 
 
-def _draw_colours(gene: Gene, keys: Keys, as_a_set: bool) -> Floats:
+def _draw_colours(gene: Gene, keys: Keys, as_a_set: bool, reach: Floats) -> Floats:
     purpose = label("draw", gene.name)
     if gene.spread >= WHOLE_PALETTE:
-        colours = palettes.colour_at(gene, _shared_out(keys, purpose, as_a_set))
+        colours = palettes.colour_at(gene, _shared_out(keys, purpose, as_a_set) * reach)
     else:
         colours = palettes.moved(gene, np.array(gene.default), bell(keys, purpose) * gene.spread)
     if len(gene.palette) < 2:

@@ -12,8 +12,9 @@ import numpy as np
 
 from ...diagnostics import GeneticError
 from ...math3d.arrays import Floats
+from ..bodies import check_shown, in_own_body, sexes_shown
 from ..columns import NOBODY
-from ..genes import SEXES, Sex
+from ..genes import BODY, OF_AGE, SEXES, Sex
 from ..individual import OLDEST, with_genes
 from ..inheritance.reproduction import Reproduction
 from ..keyed_random import as_ids, evenly, label, labels, mix, numbered, uniform
@@ -36,7 +37,8 @@ class Family:
     members: tuple[Individual, ...]
     """The members by generation, the first couple first, each at its age in the family portrait.
 
-    A founder's own record in the population keeps the age that its model shows.
+    A founder's own record in the population keeps the age that its model shows. Those of a sex that the
+    species has no body for are left out.
     """
 
 
@@ -61,12 +63,15 @@ def breed_litter(
         raise GeneticError(f"There is no sex {sex!r}. Give female or male.")
     if age is not None and not 0 <= age <= OLDEST:
         raise GeneticError(f"The age is {age}. Give years, 0 or more.")
+    check_shown(population.genes, sex, _LITTER_AGE if age is None else age)
     rows = [population.row(id) for id in parents]
     columns = population.columns
     limits = [
         float(columns.ages[row]) for row in rows if columns.generations[row] and not columns.absent[row]
     ]
     oldest = min((limit - min(1, limit / 2) for limit in limits), default=OLDEST)
+    if not set(sexes_shown(population.genes, minor=True)) & set([sex] if sex else SEXES):
+        oldest = max(oldest, OF_AGE)
     ages = np.full(count, min(_LITTER_AGE if age is None else age, oldest))
     return _with_children(population, rows, settings, ages, seed, first, sex)
 
@@ -76,7 +81,7 @@ def make_sibling(population: Population, id: str, settings: Breeding, *, seed: i
     if len(population.parents(id)) < 2:
         population = make_parents(population, id, settings, seed=seed)
     gap = int(label("sibling", seed, id, len(population.siblings(id)))) % 7 - 3
-    age = min(max(population.by_id(id).age + (gap or 4), 1), OLDEST)
+    age = min(max(population.by_id(id).age + (gap or 4), _youngest(population, 1)), OLDEST)
     return breed_litter(population, population.parents(id), settings, count=1, seed=seed, age=age)
 
 
@@ -105,6 +110,12 @@ def make_parents(population: Population, id: str, settings: Breeding, *, seed: i
         partner = np.where(layout.real, partner, np.clip(partner, 0, layout.high))
         active = np.where(shows | layout.blends, given, drawn)
         passive = np.where(layout.blends, partner, np.where(carries, given, drawn))
+        # A founder's children lie between it and its mate, so both have the child's skin.
+        skin, tone = layout.blends & ~layout.real, columns.shown(layout, [row])[0]
+        active, passive = np.where(skin, tone, active), np.where(skin, tone, passive)
+        if layout.body:
+            own = in_own_body(layout, SEXES[slot], own_active, own_passive)[0][layout.columns[BODY]]
+            active[layout.columns[BODY]] = passive[layout.columns[BODY]] = own
         tidy = layout.without_excess(layout.shown(active, passive)[None])[0]
         columns.active[parent], columns.passive[parent] = layout.show(active, passive, tidy)
     columns.parents[row, :2], columns.origins[row] = pair, pair[leads[:-1]]
@@ -141,7 +152,8 @@ def breed_family(
     gap = max(24.0, settings.parent_ages[0] + 2)
     first = population.row(couple[0]) if couple else tree.outsider(False, None)
     male = bool(tree.population.columns.male[first])
-    tree.join(first, _YOUNGEST_IN_A_PORTRAIT + (generations - 1) * (gap + span) + 25 * (generations == 1))
+    youngest = _youngest(population, _YOUNGEST_IN_A_PORTRAIT)
+    tree.join(first, youngest + (generations - 1) * (gap + span) + 25 * (generations == 1))
     second = population.row(couple[1]) if len(couple) == 2 else tree.outsider(not male, first)
     tree.join(second, tree.ages[first] + (-1 if male else 2))
     couples = [(first, second)]
@@ -150,7 +162,11 @@ def breed_family(
         for pair in parents:
             ages = np.rint(tree.ages[pair[0]] - gap - spacing * np.arange(children))
             start = len(tree.population)
-            tree.population = _with_children(tree.population, list(pair), settings, ages, seed, 0, None)
+            # The first couple's family name goes down through daughters too, so that the tree has one name.
+            after = pair[0] if level > 1 else None
+            tree.population = _with_children(
+                tree.population, list(pair), settings, ages, seed, 0, None, after
+            )
             for child, age in enumerate(ages.tolist(), start):
                 tree.join(child, age)
                 if level < generations - 1:
@@ -158,8 +174,14 @@ def breed_family(
                     spouse = tree.outsider(not male, child)
                     tree.join(spouse, age + (-1 if male else 2))
                     couples.append((child, spouse))
-    members = (replace(tree.population[row], age=age) for row, age in tree.ages.items())
+    everyone = [replace(tree.population[row], age=age) for row, age in tree.ages.items()]
+    members = [one for one in everyone if one.sex in sexes_shown(population.genes)]
     return Family(tree.population, tuple(with_genes(member, population.genes, {}) for member in members))
+
+
+def _youngest(population: Population, wanted: float) -> float:
+    """The age that is wanted, or the least that the species can show."""
+    return wanted if sexes_shown(population.genes, minor=True) else max(wanted, OF_AGE)
 
 
 class _FamilyTree:
@@ -195,6 +217,7 @@ def _with_children(
     seed: int,
     first: int,
     sex: Sex | None,
+    named_after: int | None = None,
 ) -> Population:
     if not 2 <= len(set(parents)) == len(parents) <= MOST_PARENTS:
         raise GeneticError(
@@ -217,7 +240,10 @@ def _with_children(
     columns.generations[rows] = columns.generations[parents].max() + 1
     sons = evenly(key, int(numbers[-1]) + 1, 0)[numbers] < settings.male_share
     columns.male[rows] = sons if sex is None else sex == "male"
+    for minor in (False, True):
+        if len(shown := sexes_shown(population.genes, minor=minor)) == 1:
+            columns.male[rows[(ages < OF_AGE) == minor]] = shown == ("male",)
     columns.groups[rows] = columns.groups[parents][(uniform(keys, label("group")) * 2).astype(np.intp)]
     reproduction.breed(columns, start, keys, mix(numbered(key, numbers - numbers % 2), label("child")))
-    name_rows(columns, rows, settings, key)
+    name_rows(columns, rows, settings, key, named_after)
     return Population(population.genes, columns)

@@ -10,8 +10,10 @@ from unicodedata import normalize
 import numpy as np
 
 from ...math3d.arrays import Ints
-from ..genes import Gene, GeneSet, Sex, Value
+from ..columns import Columns
+from ..genes import BODY, Gene, GeneSet, Sex, Value
 from ..individual import Individual, alleles_of, check_person, showing, with_alleles
+from ..inheritance.polygenic import mixed_ancestry
 from ..keyed_random import Keys, as_ids, label, labels, mix, numbered
 from ..layout import GenomeLayout, layout_of
 from ..names import name_rows
@@ -57,6 +59,7 @@ def randomise(individual: Individual, genes: GeneSet, seed: int, locked: Iterabl
     """Give an individual plausible new values, except in the locked features, genes or chromosomes."""
     layout = layout_of(genes)
     kept = {gene.name for name in locked for gene in genes.named(name)}
+    kept |= {BODY} if genes.body else set()
     # An exclusive set is drawn as a whole, so one lock holds all of it.
     sets = {genes[name].exclusive for name in kept} - {""}
     free = [gene for gene in genes if gene.name not in kept and gene.exclusive not in sets]
@@ -92,6 +95,8 @@ def with_drawn(
         genes = _centred(layout, genes, columns.shown(layout, around), settings.group(group).profile.keys())
     values = draw_values(layout, columns.cohort(rows, keys), genes, layout.default, as_a_set=True)
     columns.active[rows], columns.passive[rows] = allele_pairs(layout, genes, values, keys)
+    if not len(around):
+        _mix_ancestry(layout, columns, rows)
     name_rows(columns, rows, settings, key)
     return Population(population.genes, columns)
 
@@ -131,11 +136,25 @@ def with_measured_pairs(population: Population, settings: Breeding) -> Populatio
         shown = columns.shown(layout, rows)
         for gene in profiled(population.genes, settings.group(group)):
             where = layout.columns[gene.name]
-            if layout.blends[where.start]:
+            if layout.blends[where.start] and layout.real[where.start]:
                 values = shown[:, where]
                 gaps = _measured_gaps(layout, gene, values, columns.active[rows, where] - values)
                 columns.active[rows, where], columns.passive[rows, where] = values + gaps, values - gaps
     return Population(population.genes, columns)
+
+
+def _mix_ancestry(layout: GenomeLayout, columns: Columns, rows: Ints) -> None:
+    """Let founders who were drawn as a whole people carry all of its skin tones, unseen.
+
+    Otherwise their descendants would blend to one tone in a few generations.
+    """
+    for gene in layout.genes:
+        where = layout.columns[gene.name]
+        if layout.blends[where.start] and gene.kind == "colour":
+            shown, scale = columns.active[rows, where], layout.scale[where]
+            half = layout.rounded(mixed_ancestry(shown / scale) * scale, where)
+            half = np.minimum(half, np.minimum(shown, layout.high[where] - shown))
+            columns.active[rows, where], columns.passive[rows, where] = shown + half, shown - half
 
 
 def _measured_gaps(layout: GenomeLayout, gene: Gene, values: Ints, gaps: Ints) -> Ints:
@@ -171,7 +190,7 @@ def _centred(layout: GenomeLayout, genes: Sequence[Gene], values: Ints, fixed: I
     centre, fixed = layout.decode(mean[None])[0], set(fixed)
     return [
         gene
-        if gene.name in fixed or not gene.inherited or gene.chromosome != "appearance"
+        if gene.name in fixed or not gene.inherited or gene.name == BODY or gene.chromosome != "appearance"
         else replace(gene, default=centre[gene.name], spread=min(gene.spread, 0.2))
         for gene in genes
     ]

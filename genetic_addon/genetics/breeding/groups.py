@@ -73,7 +73,7 @@ def _narrowed(gene: Gene, limit: Any) -> Gene:
             for colour in given
         )
         ramp = palette * 2 if len(palette) == 1 else palette
-        return replace(gene, palette=ramp, default=palette[0], spread=1)
+        return replace(gene, palette=ramp, default=palette[0], spread=1, darkens_with="")
     values: Any = [checked_value(gene, value) for value in (limit if several else [limit])]
     if gene.kind == "choice":
         options = (option if option.name in values else replace(option, weight=0) for option in gene.options)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,11 +14,12 @@ from ...diagnostics import GeneticError
 from ...math3d.arrays import Bools, Floats, Ints
 from ...wording import suggestion
 from ..columns import NOBODY
-from ..keyed_random import Keys, label, labels, pick, uniform
+from ..keyed_random import Keys, bell, label, labels, pick, uniform
 from ..layout import GenomeLayout
 from ..settings import Breeding
 from .dominance import odds_of_showing
 from .mutation import random_values
+from .polygenic import polygenic
 
 LEAST_FEATURES = 3
 
@@ -39,6 +41,8 @@ class Mating:
     passive: Ints
     elders: Keys
     """(children,): for every second child of a couple, the key of the one before, and else its own."""
+    founders: Bools | bool = False
+    """(parents, children): whether each parent is a founder."""
 
     @cached_property
     def shown(self) -> Ints:
@@ -144,7 +148,8 @@ def feature2(mating: Mating) -> Offspring:
     paternal = draws < mating.settings.father_share
     for members in _chromosomes(layout):
         features = np.unique(layout.feature_of[members])
-        least = min(LEAST_FEATURES, len(features) // 2)
+        lesser = min(mating.shares)
+        least = min(LEAST_FEATURES, len(features) // 2, math.ceil(len(features) * lesser))
         if least:
             own = draws[:, features]
             ordered = np.sort(own, axis=1)
@@ -200,7 +205,7 @@ def _by_turns(mating: Mating, purpose: str, by_feature: bool) -> Bools:
     """(children, blended columns): whether the passive allele is passed on, which it is one time in two.
 
     Every second child of a couple gets the allele that the one before did not. So siblings differ, and
-    height and skin colour drift less over the generations than independent draws would let them.
+    height drifts less over the generations than independent draws would let it.
     """
     genes = [mating.layout.genes[gene] for gene in mating.layout.gene_of[mating.layout.blends]]
     units = labels(purpose, (gene.feature if by_feature else gene.name for gene in genes))
@@ -226,7 +231,28 @@ def _fertilised(mating: Mating, lead: Ints, passive_rate: float, *, by_feature: 
         swap = (odds != 1) & (draw("dominance")[:, unit_of] * (theirs + ours) < theirs)
         lead, other = np.where(swap, other, lead), np.where(swap, lead, other)
     active, passive = (_from_parents(gametes, which[:, layout.gene_of]) for which in (lead, other))
+    _blend(mating, active, passive)
     return Offspring(active, passive, np.where(layout.blends[layout.first], NOBODY, lead), by_feature)
+
+
+def _blend(mating: Mating, active: Ints, passive: Ints) -> None:
+    """Change the children's blended genes to follow the parents' shares, and make colours polygenic."""
+    layout, shares = mating.layout, mating.shares
+    if len(shares) == 2 and shares[1] != 0.5:
+        where = np.flatnonzero(layout.blends & layout.real)
+        towards = mating.shown[int(shares[1] > 0.5)][:, where]
+        for alleles in (active, passive):
+            pull = (towards - alleles[:, where]) * abs(2 * shares[1] - 1)
+            alleles[:, where] += np.rint(pull).astype(np.int32)
+    for gene in layout.genes:
+        if gene.blends and gene.inherited and gene.kind == "colour":
+            columns = layout.columns[gene.name]
+            scale = layout.scale[columns]
+            purposes = labels(gene.name, map(str, range(len(shares) + 1)))
+            pairs = np.array([mating.active[:, :, columns], mating.passive[:, :, columns]]) / scale
+            draws = bell(mating.keys, purposes[:, None])
+            child = polygenic(gene, pairs, np.asarray(mating.founders), shares, draws)
+            active[:, columns], passive[:, columns] = np.rint(child * scale)
 
 
 def _from_parents(alleles: Ints, parents: Ints) -> Ints:

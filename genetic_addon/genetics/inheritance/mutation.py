@@ -12,6 +12,9 @@ from ..keyed_random import labels, pick, uniform
 from ..layout import GenomeLayout
 from ..settings import Mutation
 
+_ONE_LOCUS = 0.25
+"""A blended colour is the sum of several genes, so a step in one of them moves it only this much."""
+
 
 def mutation_levels(genes: GeneSet, mutation: Mutation) -> Floats:
     """(genes,): the chance that each mutates. The narrowest level counts, and a lock overrides all."""
@@ -91,7 +94,8 @@ def _outside(
 
 def _mutated_colours(gene: Gene, mutation: Mutation, draws: Floats, old: Floats, parents: Floats) -> Floats:
     if mutation.kind == "step":
-        return palettes.moved(gene, old, (2 * draws - 1) * mutation.step)
+        step = mutation.step * (_ONE_LOCUS if gene.blends else 1)
+        return palettes.moved(gene, old, (2 * draws - 1) * step)
     if mutation.kind == "outside":
         between = palettes.position_of(gene, parents)
         draws = _outside(draws, 0, 1, between.min(0), between.max(0), palettes.position_of(gene, old))

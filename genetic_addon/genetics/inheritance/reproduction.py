@@ -8,21 +8,24 @@ from functools import cache
 import numpy as np
 
 from ...diagnostics import GeneticError
-from ...math3d.arrays import Ints
-from ..breeding.draws import Cohort, draw_values, option_weights
-from ..breeding.groups import GroupConstraints, group_constraints, group_traits
+from ...math3d.arrays import Bools, Ints
+from ..breeding.draws import Cohort, draw_values, option_weights, palette_reach
+from ..breeding.groups import GroupConstraints, group_constraints, group_traits, profiled
 from ..columns import NOBODY, Columns
 from ..diversity import LookAlikeFilter
+from ..genes import BODY, Gene
 from ..keyed_random import Keys, label, labels, mix, pick, uniform
-from ..palettes import with_natural_hue
+from ..palettes import position_of, with_natural_hue
 from ..pedigree import Kin
 from ..population import Population
 from ..rules.checker import compile_rules
 from ..rules.interpreter import apply_rules
 from ..settings import Breeding
+from .body_choice import inherited_bodies
 from .crossover import Mating, Offspring, model_named
 from .dominance import dominant_value
 from .mutation import mutated, mutation_levels
+from .variety import FounderAlleles
 
 SKIPPING = 0.1
 """The chance of skipping to any ancestor: 5% for grandparents, and half that for each generation before."""
@@ -46,8 +49,11 @@ class Reproduction:
             self._constraints(group.name)
         for entry in settings.dominance:
             dominant_value(layout, entry)
-        self._drawn = [gene for gene in layout.genes if not gene.inherited]
-        inherited = [gene for gene in layout.genes if gene.inherited]
+        self._founders = FounderAlleles(population, settings.variety)
+        self._profiled = cache(lambda name: profiled(population.genes, settings.group(name)))
+        inherited = [gene for gene in layout.genes if gene.inherited and gene is not layout.body]
+        dominated = {entry.gene for entry in settings.dominance}
+        self._darkening = [gene for gene in inherited if gene.darkens_with and gene.name not in dominated]
         self._limited = [g for g in inherited if any(o.sexes or o.ages or o.groups for o in g.options)]
 
     def breed(self, columns: Columns, start: int, keys: Keys, elders: Keys | None = None) -> None:
@@ -98,7 +104,8 @@ class Reproduction:
         parents = columns.parents[rows]
         parents = parents[:, parents[0] != NOBODY]
         cohort = columns.cohort(rows, keys)
-        mating = Mating(layout, settings, keys, columns.active[parents.T], columns.passive[parents.T], elders)
+        theirs = self._founders.of(columns, parents.T, cohort)
+        mating = Mating(layout, settings, keys, *theirs, elders, columns.generations[parents.T] == 0)
         child = self._crossed(mating)
         active, passive = child.active, child.passive
         sources = np.full((len(rows), len(layout.genes)), NOBODY, np.int32)
@@ -113,6 +120,9 @@ class Reproduction:
                 pair = np.array([active[:, where], passive[:, where]])
                 pair = with_natural_hue(gene, pair, mating.shown[:, :, where], layout.scale[where])
                 active[:, where], passive[:, where] = pair
+
+        for gene in self._darkening:
+            self._show_the_darker(gene, child, parents, sources)
 
         traits, locked, low, high = self._constraints_of(cohort)
         values = layout.shown(active, passive)
@@ -131,12 +141,16 @@ class Reproduction:
         values[:, bounded] = np.where(values[:, bounded] == before[:, bounded], values[:, bounded], within)
         values = layout.without_excess(self._with_drawn_genes(cohort, values))
 
+        values = self._with_bodies(columns, rows, mating, values, sources)
         columns.origins[rows] = self._origins(sources)
         if self._rules.rules:
             values = apply_rules(self._rules, layout, columns, rows, keys, values, kin)
             if (columns.male[rows] != cohort.male).any():
                 values = self._with_drawn_genes(columns.cohort(rows, keys), values)
+                values = self._with_bodies(columns, rows, mating, values, sources)
                 values = apply_rules(self._rules, layout, columns, rows, keys, values, kin)
+        if layout.body:
+            passive[:, layout.columns[BODY]] = columns.passive[rows, layout.columns[BODY]]
         active, passive = layout.show(active, passive, values)
         columns.active[rows] = active
         columns.passive[rows] = np.where(layout.feature_of[layout.gene_of] < 0, active, passive)
@@ -189,13 +203,44 @@ class Reproduction:
     def _with_drawn_genes(self, cohort: Cohort, values: Ints) -> Ints:
         """Draw the genes that are not inherited, and redraw inherited options that exclude the child."""
         layout = self._layout
-        if self._drawn:
-            values = draw_values(layout, cohort, self._drawn, values)
+        for members, genes in self._by_profile(cohort):
+            if drawn := [gene for gene in genes if not gene.inherited]:
+                values[members] = draw_values(layout, cohort.only(members), drawn, values[members])
         for gene in self._limited:
             column, weights = layout.columns[gene.name].start, option_weights(gene, cohort)
             barred = weights[np.arange(len(values)), values[:, column]] == 0
             values[barred, column] = pick(weights, uniform(cohort.keys, label("draw", gene.name)))[barred]
         return values
+
+    def _with_bodies(self, columns: Columns, rows: Ints, mating: Mating, values: Ints, sources: Ints) -> Ints:
+        """Give each child its body, note whose it was, and store the one that it carries."""
+        layout = self._layout
+        if layout.body is None:
+            return values
+        column, number = layout.columns[BODY].start, layout.names.index(BODY)
+        cohort, parents = columns.cohort(rows, mating.keys), columns.parents[rows, : len(mating.active)].T
+        for members, genes in self._by_profile(cohort):
+            worn, carried = inherited_bodies(genes[number], mating, cohort, columns.male[parents])
+            values[members, column], columns.passive[rows[members], column] = worn[members], carried[members]
+        wears_it = (mating.active[:, :, column] == values[:, column]) & (columns.male[parents] == cohort.male)
+        sources[:, number] = np.where(wears_it, parents, NOBODY).max(axis=0)
+        return values
+
+    def _by_profile(self, cohort: Cohort) -> Iterator[tuple[Bools, list[Gene]]]:
+        """The members of each group, with the genes as its profile narrows them."""
+        for group in dict.fromkeys(cohort.groups.tolist()):
+            yield cohort.groups == group, self._profiled(group)
+
+    def _show_the_darker(self, gene: Gene, child: Offspring, parents: Ints, sources: Ints) -> None:
+        """Where hair or eyes would be too fair for the skin, let the other allele show if it is darker."""
+        layout, where = self._layout, self._layout.columns[gene.name]
+        pair = np.array([child.active[:, where], child.passive[:, where]])
+        shown, hidden = position_of(gene, pair / layout.scale[where])
+        reach = palette_reach(layout, gene, layout.shown(child.active, child.passive))
+        swap = (shown > reach) & (hidden < shown)
+        child.active[swap, where], child.passive[swap, where] = pair[1, swap], pair[0, swap]
+        givers = sources[:, layout.names.index(gene.name)]
+        givers[swap] = np.where(givers == parents[:, 0], parents[:, 1], parents[:, 0])[swap]
 
     def _origins(self, sources: Ints) -> Ints:
         """(children, features): the one source of a feature's genes, blended ones aside, or NOBODY."""
