@@ -10,8 +10,9 @@ import numpy as np
 from ...genetics.genes import Gene
 from ..anatomy.hints import LimbKind
 from ..anatomy.limbs import Limb
-from ..bindings import AGE, SEX, BoneBinding, Curve
+from ..bindings import AGE, SEX, BoneBinding, Curve, KeyBinding
 from ..develop.growth import HEIGHT
+from ..template import Template
 from ..words import stems
 from .draft import Draft
 
@@ -22,7 +23,7 @@ _SIZE = {"size", "scale"}
 def map_bones(draft: Draft) -> None:
     anatomy, skeleton = draft.template.anatomy, draft.template.skeleton
     head = draft.template.head_joints
-    keyed = [(gene.feature, stems(gene.name)) for gene in draft.genes.values()]
+    keyed = [(gene.feature, stems(gene.name)) for gene in sculpted_genes(draft)]
 
     def offer(gene: Gene, covered_by: set[str], *bindings: BoneBinding) -> None:
         # `arm_hand_size` covers the hands as well as `hand_size` does.
@@ -79,6 +80,14 @@ def map_bones(draft: Draft) -> None:
     _bind_growth(draft, head, anatomy.limbs_of("leg"))
 
 
+def sculpted_genes(draft: Draft) -> list[Gene]:
+    """Return the draft's genes that drive shape keys of the artist's."""
+    keys = draft.template.keys
+    bindings = [binding for binding in draft.bindings if isinstance(binding, KeyBinding)]
+    names = {b.gene for b in bindings if not all(keys[name].generated for name in b.keys)}
+    return [gene for gene in draft.genes.values() if gene.name in names]
+
+
 def _curve(by: float) -> Curve:
     """Return a curve that scales by this share at -1 and 1. It goes further, in case the range is widened."""
     return (-3.0, round(1 - 3 * by, 6)), (3.0, round(1 + 3 * by, 6))
@@ -92,8 +101,15 @@ def _leg_shares(draft: Draft, legs: Sequence[Limb]) -> list[tuple[Limb, float]]:
     return [(limb, share) for limb, share in shares if limb.side != "right"] or shares
 
 
+def _legginess(template: Template, legs: Sequence[Limb]) -> float:
+    """Return how much shorter still a child's legs must be, if the adult's are longer than a person's."""
+    heights = np.concatenate([part.positions[:, 2] for part in template.parts.values()])
+    hips = max((template.skeleton.heads[leg.joints[0], 2] for leg in legs), default=0.0)
+    return float(np.clip(3 * ((hips - heights.min()) / max(float(np.ptp(heights)), 1e-9) - 0.54), 0, 0.2))
+
+
 def _bind_growth(draft: Draft, head: Sequence[int], legs: Sequence[Limb]) -> None:
-    """Bind age to bones, for what the keys leave undone: the young are small, big-headed and short-legged."""
+    """Bind age to bones, for what the keys leave undone: the young are small, big-headed and short-limbed."""
     template = draft.template
     names = template.skeleton.names
     remaining = [(age, min(share / draft.child_height, 1.0)) for age, share in HEIGHT]
@@ -108,6 +124,15 @@ def _bind_growth(draft: Draft, head: Sequence[int], legs: Sequence[Limb]) -> Non
         large = template.anatomy.upright and top - template.skeleton.heads[head[0], 2] > 0.25 * template.size
         power = -0.15 if large else -0.55 if template.anatomy.upright else -0.35
         draft.bindings.append(BoneBinding(AGE, tuple(names[joint] for joint in head), "size", curve(power)))
-    if template.anatomy.upright and legs:
-        bones = tuple(names[joint] for limb in legs for joint in limb.joints)
-        draft.bindings.append(BoneBinding(AGE, bones, "length", curve(0.18)))
+    arms = template.anatomy.limbs_of("arm")
+    shorter: tuple[tuple[list[int], Literal["length", "size"], float], ...] = (
+        ([joint for limb in legs for joint in limb.joints], "length", 0.24 + _legginess(template, legs)),
+        ([joint for limb in arms for joint in limb.joints], "length", 0.14),
+        ([joint for limb in arms if limb.end for joint in template.skeleton.subtree(limb.end)], "size", 0.1),
+        (list(template.anatomy.neck), "length", 0.2),
+    )
+    for joints, axis, power in shorter if template.anatomy.upright else ():
+        if joints:
+            draft.bindings.append(
+                BoneBinding(AGE, tuple(names[joint] for joint in joints), axis, curve(power))
+            )

@@ -1,0 +1,80 @@
+"""Gives an upright humanoid shape keys for its build and its ages, on every part and on its joints."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...math3d.arrays import Floats
+from ...math3d.rotations import cross_matrices
+from ..mesh.parts import Key, Part
+from ..template import Template
+from ..wardrobe.roles import CLOTHES, part_role
+from .changes import figure_changes
+from .frame import Frame, find_frame
+from .warp import Points, offsets
+
+_UNSEEN = 1e-5
+"""A key leaves out the vertices that it moves by less than this share of the character's size."""
+
+
+def with_figure(template: Template) -> Template:
+    """Return the template with the keys, or unchanged if it is no upright humanoid."""
+    if (frame := find_frame(template)) is None:
+        return template
+    changes, skeleton, parts = figure_changes(frame), template.skeleton, list(template.parts.values())
+    regions = _regions(template, frame)
+    shares = np.concatenate(
+        [regions, regions, *(np.einsum("nk,nkr->nr", part.weights, regions[part.joints]) for part in parts)]
+    ).T
+    places = [np.vstack([skeleton.heads, skeleton.tails]), *(part.positions for part in parts)]
+    points = Points(np.concatenate(places), shares[3:], *shares[:3])
+    moves = offsets(frame, points, list(changes.values()))
+    joints, *by_part = np.split(moves, np.cumsum([len(one) for one in places[:-1]]), axis=1)
+    joints[:, [0, len(skeleton)]] = 0
+
+    def keyed(part: Part, moves: Floats) -> Part:
+        moves = _rigid(part.positions, moves) if _is_prop(template, part) else moves
+        keys = [Key(*Key.sparse(move, _UNSEEN * template.size), generated=True) for move in moves]
+        return replace(part, keys={**part.keys, **dict(zip(changes, keys, strict=True))})
+
+    return replace(
+        template,
+        parts={
+            name: keyed(part, own) for (name, part), own in zip(template.parts.items(), by_part, strict=True)
+        },
+        joint_keys={**template.joint_keys, **dict(zip(changes, joints, strict=True))},
+    )
+
+
+def _regions(template: Template, frame: Frame) -> Floats:
+    """Return (joints, 3 + arms): 1 where a joint belongs to a hand, a foot, the head, and each arm."""
+    skeleton = template.skeleton
+    regions = np.zeros((len(skeleton), 3 + len(frame.arms)), np.float32)
+    for column, limbs in enumerate((frame.arms, frame.legs)):
+        for limb in (one.limb for one in limbs):
+            regions[skeleton.subtree(limb.end) if limb.end else list(limb.digits), column] = 1
+    regions[template.head_joints, 2] = 1
+    for column, arm in enumerate(frame.arms, 3):
+        regions[skeleton.subtree(arm.limb.joints[0]), column] = 1
+    return regions
+
+
+def _is_prop(template: Template, part: Part) -> bool:
+    """Return whether the part is carried, as a sword is. A robot's rigid trunk encloses its bone."""
+    if not part.rigid or part.is_section or not len(part.positions):
+        return False
+    joint, skeleton = int(part.joints[0, 0]), template.skeleton
+    if joint in template.head_joints or part_role(part) in CLOTHES:
+        return False
+    middle = (skeleton.heads[joint] + skeleton.tails[joint]) / 2
+    return not ((part.positions.min(axis=0) < middle) & (middle < part.positions.max(axis=0))).all()
+
+
+def _rigid(positions: Floats, moves: Floats) -> Floats:
+    """Return the shift and slight turn that come nearest each of (keys, vertices, 3) moves."""
+    turning = cross_matrices(positions - positions.mean(axis=0))
+    basis = np.concatenate([turning, np.broadcast_to(np.eye(3), turning.shape)], axis=2).reshape(-1, 6)
+    amounts = np.linalg.lstsq(basis, moves.reshape(len(moves), -1).T, rcond=1e-6)[0]
+    return (basis @ amounts).T.reshape(moves.shape)
