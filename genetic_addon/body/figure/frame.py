@@ -53,6 +53,8 @@ class Frame:
     """The z of the hip joints, lowered where a rig has them unusually high."""
     trunk: float
     """How far the shoulder joints are above them."""
+    yoke: float
+    """The z of the skin on top of the shoulders, which does not depend on where a rig has its joints."""
     ovals: Floats
     """(levels, 3): the y of the trunk's middle, its half width and its half depth."""
     head: Floats
@@ -131,7 +133,11 @@ def find_frame(template: Template) -> Frame | None:
     neck = oval(outline(points, near_neck, chin[2] - 0.02 * trunk), head[1])
     if not neck[1:].max() < 0.8 * ovals[-1, 1]:
         neck = np.array([head[1], 0.4 * ovals[-1, 1], 0.4 * ovals[-1, 1]])
-    return Frame(arms, legs, ground, hips, trunk, ovals, head, chin, neck)
+    slope = outline(points[:, ::-1], triangles[~on_head[triangles].any(axis=1)], 0.65 * float(shoulders))[
+        ..., 0
+    ]
+    yoke = float(slope.max(where=slope < axis[1, 2] + 0.3 * trunk, initial=axis[1, 2]))
+    return Frame(arms, legs, ground, hips, trunk, yoke, ovals, head, chin, neck)
 
 
 def _triangles(part: Part) -> Ints:

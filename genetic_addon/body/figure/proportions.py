@@ -26,11 +26,13 @@ _LONGER_IN_MEN = {
 """The logarithm of a man's measurement over a woman's. All but the height are shares of the height."""
 _PERSON = 1.3, 2.2
 """A height outside these metres tells of a wrong unit or of a toy, and not of a tall or short person."""
+_HIDDEN_NECK = 0.06
+"""The share of the height by which the neck reaches above the chin and below the shoulders."""
 _TRUNK_LEVELS = np.array([0.0, 0.35, 0.7])
 _THICKER_IN_MEN = np.array([-0.08, 0.02, 0.03, -0.05, 0.02, -0.02, 0.04, 0.07, 0.08, -0.06, -0.02, 0.1])
 """The same for the widths and then the depths of hips, waist and chest, the shoulders, the upper arm,
 the forearm, the thigh, the calf and the neck."""
-GIRTH_ERRORS = np.array([0.04, 0.04, 0.04, 0.05, 0.05, 0.05, 0.04, 0.08, 0.1, 0.09, 0.25, 0.14])
+GIRTH_ERRORS = np.array([0.06, 0.04, 0.04, 0.06, 0.05, 0.05, 0.04, 0.08, 0.1, 0.09, 0.25, 0.14])
 """By about what share clothes and the placing of joints falsify each of those."""
 
 
@@ -65,8 +67,8 @@ def measure(template: Template, frame: Frame) -> Proportions:
     sizes = {
         "leg_length": frame.hips - frame.ground + bent,
         "arm_length": arm.length,
-        "torso_length": frame.trunk,
-        "neck_length": max(frame.chin[2] - frame.hips - frame.trunk, 0.02 * height),
+        "torso_length": frame.yoke - frame.hips,
+        "neck_length": max(frame.chin[2] - frame.yoke, 0) + _HIDDEN_NECK * height,
         "head_size": max(crown - frame.chin[2], 0.02 * height),
         "hand_size": norms(hand - arm.points[2]).max() if len(hand) else np.nan,
         "foot_size": np.hypot(*np.ptp(foot[:, :2], axis=0)) if len(foot) else np.nan,

@@ -24,7 +24,10 @@ _MOST_LENGTH, _MOST_BUILD = 0.75, 0.5
 _BUILD_SPREADS = {"weight": 0.6, "muscle": 0.4, "shoulder_width": 0.5, "waist_width": 0.3, "hip_width": 0.4}
 """How much people differ in each. Weight explains all that it can, and the others what is left."""
 _STYLE = 0.3
-"""Where heads differ in relative size by about this share, girths tell of a style and not of a build."""
+"""Where heads differ in relative size by about this share, the parents differ in style.
+
+Their girths and heights then tell little of a person, and their proportions count for less.
+"""
 
 Figure = tuple[Species, dict[str, float]]
 
@@ -43,6 +46,11 @@ def measured_figures(bodies: Mapping[str, tuple[Template, Species]]) -> dict[str
     measured = [measure(bodies[name][0], frame) for name, frame in frames.items()]
     drafts = [_plain_draft(bodies[name][0]) for name in frames]
     values = _lengths(measured, drafts) | _builds(measured, list(frames.values()))
+    style = _from_middle(np.array([one.lengths["head_size"] for one in measured])) / _STYLE
+    values = {
+        gene: column / (1 + style**2) ** (1 if gene in (*BUILD_KEYS, "height") else 0.25)
+        for gene, column in values.items()
+    }
     for row, (name, draft) in enumerate(zip(frames, drafts, strict=True)):
         own = {gene: round(float(column[row]), 4) + 0.0 for gene, column in values.items()}
         spare = {gene: own[gene] - float(values[gene].min()) for gene in BUILD_KEYS}
@@ -88,9 +96,7 @@ def _builds(measured: Sequence[Proportions], frames: Sequence[Frame]) -> dict[st
     effects = slopes[:-2] * spreads[:, None] / GIRTH_ERRORS
     differences = _from_middle(np.array([one.girths for one in measured])) / GIRTH_ERRORS
     values = np.linalg.solve(effects @ effects.T + np.eye(len(effects)), effects @ differences.T)
-    style = _from_middle(np.array([one.lengths["head_size"] for one in measured])) / _STYLE
-    limited = _limited(values * spreads[:, None], _MOST_BUILD) / (1 + style**2)
-    return dict(zip(BUILD_KEYS, limited, strict=True))
+    return dict(zip(BUILD_KEYS, _limited(values * spreads[:, None], _MOST_BUILD), strict=True))
 
 
 def _with_shared_genes(
