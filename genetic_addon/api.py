@@ -71,7 +71,7 @@ def inspect(source: Sources | None = None, *, recipe: RecipeLike | None = None) 
     return describe_species(load_species(_recipe(recipe, source=source)))
 
 
-@_with_options("count", "seed", "generations", "out", "founders", "overwrite")
+@_with_options("count", "seed", "generations", "variety", "out", "founders", "overwrite")
 def breed(source: Sources | None = None, *, recipe: RecipeLike | None = None, **options: Any) -> Population:
     """Breed genomes, with no bodies. The source may also be a genome file, which needs no Blender."""
     return breed_genomes(_recipe(recipe, source=source, **options))
@@ -138,7 +138,7 @@ def hybrid(
     return _run(steps, progress)
 
 
-@_with_options("count", "seed", "generations", "out", "clips", "actions", "engine", "overwrite")
+@_with_options("count", "seed", "generations", "variety", "out", "clips", "actions", "engine", "overwrite")
 def simulate(
     source: Sources | None = None,
     *,

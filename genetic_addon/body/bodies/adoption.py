@@ -13,6 +13,8 @@ from typing import cast
 from ...diagnostics import Diagnostic, GeneticError
 from ...genetics.genes import BODY, GeneSet, Option, Sex, Value
 from ..anatomy.hints import NO_HINTS
+from ..face.likeness.genes import with_likeness
+from ..figure.sharing import measured_figures
 from ..mapping.draft import Derived
 from ..mapping.species import map_species
 from ..parents import extension, reading
@@ -45,14 +47,6 @@ def _late(module, name, fallback):  # noqa: ANN001, ANN202
         return fallback
 
 
-with_likeness = _late(
-    "..face.likeness.genes",
-    "with_likeness",
-    lambda b, *_: {n: (t, Derived((), frozenset(), (), ())) for n, t in b.items()},
-)
-measured_figures = _late(
-    "..figure.sharing", "measured_figures", lambda b: {n: (s, {}) for n, (_, s) in b.items()}
-)
 body_option = _late("..parents.sex", "body_option", lambda t: Option(t.name))
 _FACELESS = "no face was found on it, so it passes on its body, build and colours, but no features."
 

@@ -24,9 +24,11 @@ def reskinned(body: Template, lead: Template, pairs: Mapping[int, int]) -> Templ
     A bone that only the body has gives its weights to the bone that carries it.
     """
     own, theirs = body.skeleton, lead.skeleton
-    heirs = _heirs(body, pairs)
-    parts = {name: _renumbered(part, heirs) for name, part in body.parts.items()}
-    heads, scales = _joints(body, lead, pairs)
+    heirs, (heads, scales) = _heirs(body, pairs), _joints(body, lead, pairs)
+    parts = {
+        name: _weighted(part, _with_new_joints(heirs[part.joints], part.positions, heads, lead, pairs))
+        for name, part in body.parts.items()
+    }
     lengths = scales * norms(theirs.tails - theirs.heads)
     lengths[list(pairs.values())] = norms(own.tails - own.heads)[list(pairs)]
     used = np.concatenate([part.joints[part.weights > 0] for part in parts.values()])
@@ -50,9 +52,22 @@ def _heirs(body: Template, pairs: Mapping[int, int]) -> Ints:
     return heirs
 
 
-def _renumbered(part: Part, heirs: Ints) -> Part:
-    """Give a part's weights to their heirs, adding up those that come to the same bone."""
-    joints, weights = heirs[part.joints], part.weights.copy()
+def _with_new_joints(
+    joints: Ints, positions: Floats, heads: Floats, lead: Template, pairs: Mapping[int, int]
+) -> Ints:
+    """Hand on the skin beyond each elbow, knee, wrist or ankle that the body never had, so that it bends."""
+    for limb in lead.anatomy.limbs:
+        hinges = [limb.joints[0], *filter(None, (limb.bend, limb.end))]
+        for above, joint in pairwise(hinges):
+            if joint not in pairs.values():
+                beyond = (positions - heads[joint]) @ (heads[joint] - heads[above]) > 0
+                joints[(joints == above) & beyond[:, None]] = joint
+    return joints
+
+
+def _weighted(part: Part, joints: Ints) -> Part:
+    """Give a part's weights to new (vertices, influences) joints, adding up those that come to one bone."""
+    weights = part.weights.copy()
     for later in range(1, joints.shape[1]):
         for earlier in range(later):
             same = joints[:, later] == joints[:, earlier]

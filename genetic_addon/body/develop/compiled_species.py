@@ -94,6 +94,8 @@ def compile_species(
     if not template.bodies:
         return _compile_body(template, species, nearest, rays)
     bodies = {own.name: _compile_body(own, species.of_body(own), nearest, rays) for own in template.each_body}
+    for name, body in bodies.items():  # With every key at 0, a body is its parent.
+        bodies[name] = replace(body, parents_keys=(*body.parents_keys, np.zeros(len(body.keys), np.float32)))
     parts = {name: piece for body in bodies.values() for name, piece in body.parts.items()}
     return replace(
         next(iter(bodies.values())), template=template, species=species, parts=parts, bodies=bodies

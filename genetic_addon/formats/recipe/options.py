@@ -108,6 +108,9 @@ class Recipe:
     generations: int = _option(
         1, "integer", BREEDING, Flag("generations below the founders (default {default})", "G"),
         Control("Generations", "With more than 1, the crowd is made of families", {"min": 1}))
+    variety: float | None = _option(
+        None, "number", BREEDING,
+        Flag("how unlike they look: 0.4 for siblings, 1 as usual, 2 for caricatures", "V"))
     out: Path | None = _option(None, "path", FOLDER, Flag("the folder to write", "DIR"))
     founders: Path | None = _option(
         None, "path", BREEDING, Flag("a genome file to breed from, in place of the source's parents", "FILE"))
