@@ -29,6 +29,8 @@ from ..scratch import quiet, scratch_scene
 _PAPER, _CARD, _PARENT_CARD, _INK, _FAINT_INK = from_hex("F4F2EE", "CDD5DB", "E3D3B4", "1E2226", "596168")
 _BACKDROP = from_hex("AEB8C0")[0]
 """Behind a portrait. It is a middle grey, against which both dark and pale skin stand out."""
+TURN = 14.0
+"""The degrees by which people are turned, which shows the nose and the jaw better than a front view."""
 _WIDTH = 1.25
 """The width of a card whose height is 1."""
 _PERSON = (0.02, 0.04, 0.75, 0.92)
@@ -55,14 +57,17 @@ class SheetEntry:
 
 
 def render_contact_sheet(
-    compiled: CompiledSpecies, entries: Sequence[SheetEntry], path: Path, columns: int = 0
+    compiled: CompiledSpecies, entries: Sequence[SheetEntry], path: Path, columns: int = 0, turn: float = TURN
 ) -> None:
-    """Render the sheet with Cycles, which needs no display. Without `columns`, it is about square."""
+    """Render the sheet with Cycles, which needs no display. Without `columns`, it is about square.
+
+    People are turned by `turn` degrees.
+    """
     columns = columns or min(len(entries), max(math.ceil(math.sqrt(len(entries) * 0.9)), 4))
     rows = math.ceil(len(entries) / columns)
     person = compiled.template.anatomy.upright or len(compiled.template.skeleton) == 1
     # An animal is long or has wings, so it takes the whole card, seen from the side and a little above.
-    angles, frame = ((0, 0, -14), _PERSON) if person else ((22, 0, -58), _ANIMAL)
+    angles, frame = ((0, 0, -turn), _PERSON) if person else ((22, 0, -58), _ANIMAL)
     view = np.array(Euler(np.radians(angles).tolist(), "ZYX").to_matrix(), np.float32)
     extents = [np.ptp(np.concatenate([*s.character.shapes.values()]) @ view.T, axis=0) for s in entries]
     widest, _, tallest = np.max(extents, axis=0)
@@ -73,6 +78,13 @@ def render_contact_sheet(
         for number, entry in enumerate(entries):
             sheet.card(entry, np.array([number % columns * _WIDTH, 0, rows - 1 - number // columns]), scale)
         _render(scene, columns * _WIDTH, rows, int(np.clip(2600 / (columns * _WIDTH), 220, 420)), path)
+
+
+def portrait_box(number: int, columns: int, width: int) -> tuple[int, int, int, int]:
+    """Return the left, top, right and bottom pixel of an entry's portrait, on a sheet of this width."""
+    left, top = number % columns * _WIDTH + _PORTRAIT[0], number // columns + 1 - _PORTRAIT[1] - _PORTRAIT[3]
+    x, y, side = (round(at * width / (columns * _WIDTH)) for at in (left, top, _PORTRAIT[2]))
+    return x, y, x + side, y + side
 
 
 class _SheetScene:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from ...genetics.genes import Gene
 from ..bindings import AGE, Curve, KeyBinding
-from ..face.shaping.keys import CHILD_KEY, FACE_GENES, OLD_KEY, key_name
+from ..face.shaping.keys import CHILD_KEY, FACE_GENES, INFANT_KEY, OLD_KEY, key_name
 from .draft import Draft
 
 _CURVE: Curve = ((-1.5, -1.5), (1.5, 1.5))
 """It goes beyond the genes' range, for caricatures."""
 _CHILD_RANGE = (-0.75, 0.75)
-_YOUTH: Curve = ((0, 1.15), (3, 1.0), (6, 0.84), (9, 0.66), (12, 0.45), (15, 0.2), (18, 0.05), (20, 0.0))
+_INFANCY: Curve = ((0, 1.3), (3, 1.0), (6, 0.5), (8, 0.15), (11, 0.0))
+_CHILDHOOD: Curve = ((8, 1.0), (11, 0.9), (14, 0.5), (17, 0.15), (20, 0.0))
 _OLD_AGE: Curve = ((40, 0.0), (50, 0.2), (65, 0.62), (80, 1.0), (90, 1.15))
 
 
@@ -37,6 +38,9 @@ def map_face(draft: Draft) -> None:
         if isinstance(binding, KeyBinding) and binding.gene == AGE and not keys[binding.keys[0]].generated
     ]
     if not any(curve[0][1] for curve in own):
-        draft.bindings.append(KeyBinding(AGE, (CHILD_KEY,), _YOUTH))
+        draft.bindings += [
+            KeyBinding(AGE, (INFANT_KEY,), _INFANCY),
+            KeyBinding(AGE, (CHILD_KEY,), _CHILDHOOD),
+        ]
     if not any(curve[-1][1] for curve in own):
         draft.bindings.append(KeyBinding(AGE, (OLD_KEY,), _OLD_AGE))

@@ -11,6 +11,7 @@ from .bones import map_bones
 from .colours import map_colours
 from .draft import NO_PARENTS, Derived, Draft
 from .face import map_face
+from .figure import map_figure
 from .keys import map_keys
 from .wardrobe import map_wardrobe
 
@@ -23,6 +24,7 @@ def map_species(
     map_keys(draft, derived.keys)
     map_bones(draft)
     map_face(draft)
+    map_figure(draft)
     draft.genes |= {gene.name: gene for gene in derived.genes}
     map_wardrobe(draft, derived.parents, nearest)
     map_colours(draft)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ...body.develop.character import develop, looks, with_sex_and_age, worn
 from ...body.develop.compiled_species import CompiledSpecies
@@ -47,11 +48,12 @@ def contact_sheet(
     population: Population,
     people: Sequence[Individual],
     crowd: Sequence[Individual] = (),
-    columns: int = 0,
+    **layout: Any,
 ) -> bytes:
     """Return a PNG of these people. Those of them in `crowd` get the textures that its files have.
 
     Which texture a person gets depends on who came before, so `crowd` is in the files' order.
+    `layout` is passed on to `render_contact_sheet`.
     """
     from ...blender.write.contact_sheet import SheetEntry, render_contact_sheet
 
@@ -69,7 +71,7 @@ def contact_sheet(
             sitters.append(
                 SheetEntry(character, finishes, folder, person.name, lines, is_founder=not parents)
             )
-        render_contact_sheet(compiled, sitters, shared / "sheet.png", columns)
+        render_contact_sheet(compiled, sitters, shared / "sheet.png", **layout)
         return (shared / "sheet.png").read_bytes()
 
 

@@ -38,8 +38,8 @@ def brow_spacing(head: Head) -> Field:
 
 @face_gene("brows", "flat", "heavy", "skin", relief=0.5, strength=0.3)
 def brow_ridge(head: Head) -> Field:
-    ridge = head.around((0, head["brow"].forward, head["brow"].up), (2.6 * head.eye.out, 60, 30), 0.3)
-    return head.moved(ridge * ramp(head.up, head.eye.up, head["brow"].up), forward=4)
+    ridge = head.around((0, head["brow"].forward, head["brow"].up), (2.6 * head.eye.out, 60, 38), 0.25)
+    return head.moved(ridge * ramp(head.up, head.eye.up, head["brow"].up), forward=3)
 
 
 @face_gene("eyes", "small", "large", openness=0.5)
@@ -65,7 +65,7 @@ def eye_height(head: Head) -> Field:
 
 @face_gene("eyes", "deep-set", "prominent", relief=-0.5)
 def eye_depth(head: Head) -> Field:
-    return head.moved(head.near_eye, forward=2.8)
+    return head.moved(head.near_eye, forward=2.3)
 
 
 @face_gene("eyes", "falling", "rising", "skin", slant=0.7)

@@ -108,6 +108,18 @@ class Head:
         return Place(*((a + b) / 2 for a, b in zip(self["ear_top"], self["ear_bottom"], strict=True)))
 
     @cached_property
+    def cheekbone(self) -> Place:
+        """Where the face is widest. Its landmark alone says little, since a cheek has no corner."""
+        out = (self["cheek"].out + max(0.9 * self["ear_bottom"].out, self["cheek"].out)) / 2
+        return Place(out, self.eye.forward - 0.35 * self.depth, self["cheek"].up)
+
+    @cached_property
+    def gonion(self) -> Place:
+        """The angle of the jaw."""
+        out = max(self["jaw"].out, 0.8 * self.cheekbone.out)
+        return Place(out, self.eye.forward - 0.6 * self.depth, self["jaw"].up)
+
+    @cached_property
     def depth(self) -> float:
         """How far the ears lie behind the eyes."""
         return max(self.eye.forward - self.ear.forward, 30.0)

@@ -9,56 +9,59 @@ from .head import Field, Head, Place, ramp
 
 @face_gene("cheeks", "narrow", "wide", breadth=0.5)
 def cheekbone_width(head: Head) -> Field:
-    cheek = head["cheek"]
-    centre = (cheek.out, head.eye.forward - 0.3 * head.depth, cheek.up - 4)
-    return head.moved(head.around(centre, (0.75 * cheek.out, 0.8 * head.depth, 42), 0.15), out=4.5)
+    cheek = head.cheekbone
+    centre = cheek._replace(up=cheek.up - 4)
+    return head.moved(head.around(centre, (0.75 * cheek.out, 0.9 * head.depth, 52), 0.15), out=3.4)
 
 
 @face_gene("cheeks", "flat", "high", relief=-0.2, slant=0.3)
 def cheekbone_height(head: Head) -> Field:
     centre = (head["eye_outer"].out, head.eye.forward - 3, head["eyelid_lower"].up - 20)
-    return head.moved(head.around(centre, (36, 50, 32), 0.1), out=1.2, forward=3.5, up=2.2)
+    return head.moved(head.around(centre, (36, 50, 32), 0.1), out=0.8, forward=2.6, up=1.8)
 
 
-@face_gene("cheeks", "hollow", "full", "skin", build=0.7)
+@face_gene("cheeks", "hollow", "full", "skin", build=0.7, breadth=0.3)
 def cheek_fullness(head: Head) -> Field:
-    weights = head.around(mid_cheek(head), (0.72 * head["cheek"].out, 0.85 * head.depth, 48), 0.1)
-    return head.moved(weights * head.aside, out=5.5, forward=3.2)
+    centre = mid_cheek(head)
+    weights = head.around(
+        centre._replace(up=centre.up - 5), (0.75 * head.cheekbone.out, 0.85 * head.depth, 58), 0.1
+    )
+    return head.moved(weights * head.aside, out=4.8, forward=2.6)
 
 
 @face_gene("jaw", "narrow", "wide", build=0.35, breadth=0.4, strength=0.55)
 def jaw_width(head: Head) -> Field:
-    lower = ramp(head.up, head["cheek"].up + 5, head["jaw"].up)
-    return head.moved(lower * _before_nape(head) * ramp(head.out, -15, head["jaw"].out), out=0.125 * head.out)
+    lower = ramp(head.up, head.cheekbone.up + 5, head.gonion.up)
+    return head.moved(lower * _before_nape(head) * ramp(head.out, -15, head.gonion.out), out=0.125 * head.out)
 
 
 @face_gene("jaw", "tapering", "square", strength=0.6)
 def jaw_angle(head: Head) -> Field:
-    jaw = head["jaw"]
+    jaw = head.gonion
     weights = head.around((jaw.out, jaw.forward + 10, jaw.up - 10), (jaw.out, 65, 50), 0.15)
-    return head.moved(weights * head.aside, out=2, up=-6)
+    return head.moved(weights * head.aside, out=1.5, up=-5)
 
 
 @face_gene("jaw", "receding", "jutting", strength=0.4)
 def jaw_depth(head: Head) -> Field:
-    return head.moved(ramp(head.up, head["nose_base"].up + 5, head["chin"].up) * head.front, forward=4.5)
+    return head.moved(ramp(head.up, head["nose_base"].up + 5, head["chin"].up) * head.front, forward=3.8)
 
 
 @face_gene("jaw", "pointed", "broad", strength=0.55, breadth=0.25)
 def chin_width(head: Head) -> Field:
-    return head.moved(_chin(head, 58), out=0.3 * head.out)
+    return head.moved(_chin(head, 58), out=0.24 * head.out)
 
 
 @face_gene("jaw", "short", "long", length=0.5, strength=0.3)
 def chin_height(head: Head) -> Field:
     lip, height = head["lip_lower"].up, head.rise("chin_bottom", "lip_lower", 12)
-    weights = ramp(head.up, lip + 4, lip - height) * ramp(head.out, 1.4 * head["jaw"].out, 10)
+    weights = ramp(head.up, lip + 4, lip - height) * ramp(head.out, 1.4 * head.gonion.out, 10)
     return head.moved(weights * head.front, up=-0.16 * height)
 
 
 @face_gene("jaw", "receding", "prominent", strength=0.4, relief=0.3)
 def chin_depth(head: Head) -> Field:
-    return head.moved(_chin(head, 45), forward=4.2)
+    return head.moved(_chin(head, 45), forward=3.5)
 
 
 @face_gene("jaw", "lean", "full", "skin", build=0.75)
@@ -70,7 +73,7 @@ def double_chin(head: Head) -> Field:
 
 def mid_cheek(head: Head) -> Place:
     """The soft part of the cheek, between the cheekbone and the jaw."""
-    out = 0.45 * head["cheek"].out + 0.45 * head["jaw"].out
+    out = 0.42 * (head.cheekbone.out + head.gonion.out)
     return Place(out, head.eye.forward - 0.18 * head.depth, (head["nose_base"].up + head["lip_seam"].up) / 2)
 
 

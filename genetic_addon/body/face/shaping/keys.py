@@ -16,8 +16,9 @@ from .glasses import find_glasses
 from .head import Field, Frame, Head
 
 FACE_GENES = (*skull.GENES, *eyes.GENES, *nose.GENES, *lips.GENES, *jaw.GENES)
-CHILD_KEY, OLD_KEY, MALE_KEY = "generated: child's face", "generated: old face", "generated: man's face"
-_STAGES = {CHILD_KEY: life.CHILD, OLD_KEY: life.OLD, MALE_KEY: life.MALE}
+INFANT_KEY, CHILD_KEY = "generated: infant's face", "generated: child's face"
+OLD_KEY, MALE_KEY = "generated: old face", "generated: man's face"
+_STAGES = {INFANT_KEY: life.INFANT, CHILD_KEY: life.CHILD, OLD_KEY: life.OLD, MALE_KEY: life.MALE}
 _UNSEEN = 0.01
 """A key leaves out the vertices that it moves less than this, in the head's units."""
 _REACH = 60.0
@@ -42,7 +43,8 @@ def with_face_keys(template: Template, nearest: Nearest) -> Template:
         for layer, extra in (("bone", stage.bone), ("skin", stage.skin)):
             if extra:
                 keyed[name] += cloud.settled(extra(head), layer)
-    keyed[CHILD_KEY] *= life.grown(head)
+    for name in (INFANT_KEY, CHILD_KEY):
+        keyed[name] *= life.grown(head)
 
     keys = {name: dict(part.keys) for name, part in template.parts.items()}
     joint_keys = dict(template.joint_keys)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....math3d.arrays import Floats
 from .head import Field, Head, beyond, ramp
 from .jaw import mid_cheek
 
@@ -22,31 +23,39 @@ class Stage:
 
 def grown(head: Head) -> float:
     """Return 1 for an adult's proportions, and down to 0.5 for a cartoon whose face is a child's already."""
-    face = head.rise("chin_bottom", "eye_outer", 1) / head["cheek"].out
-    return float(np.interp(face, (1.0, 1.55), (0.5, 1.0)))
+    face = head.rise("chin_bottom", "eye_outer", 1) / head.cheekbone.out
+    return float(np.interp(face, (0.9, 1.45), (0.5, 1.0)))
+
+
+def _round_head(head: Head) -> Field:
+    """A child's head is wide and deep for its height, and its face is tucked in under the forehead."""
+    behind = head.forward - head.ear.forward
+    field = head.moved(np.ones_like(behind), out=0.02 * head.out, forward=0.035 * behind)
+    return field + 0.35 * _small_face(head) + head.moved(_lower_face(head), forward=-0.015 * behind)
 
 
 def _small_face(head: Head) -> Field:
     """The face shrinks towards the eyes, under a cranium that does not. The head settles on the neck."""
     chin = head["chin_bottom"].up
     below = beyond(-head.up, 4, 12) - beyond(-head.up, -chin, 12)
-    lower = ramp(head.up, 10, 0.8 * chin)
     behind = head.forward - head.ear.forward
-    field = head.moved(
-        head.front, out=-0.06 * lower * head.out, forward=-0.07 * lower * behind, up=0.17 * below
-    )
-    field[2] += 0.07 * chin
+    field = head.moved(_lower_face(head), out=-0.025 * head.out, forward=-0.015 * behind)
+    field[2] = 0.085 * below * head.front + 0.04 * chin
     return field
+
+
+def _lower_face(head: Head) -> Floats:
+    return head.front * ramp(head.up, 10, 0.8 * head["chin_bottom"].up)
 
 
 def _sagging(head: Head) -> Field:
     """The cheek slides down against the fold beside the mouth, and hangs over the jaw."""
     cheek, wing, corner, chin = mid_cheek(head), head["nostril"], head["mouth"], head["chin"]
-    field = head.moved(head.around(cheek, (42, 0.8 * head.depth, 52), 0.2) * head.aside, up=-3.5)
+    field = head.moved(head.around(cheek, (42, 0.8 * head.depth, 52), 0.2) * _off_mouth(head), up=-3.5)
     hollow = (cheek.out + 4, cheek.forward - 5, cheek.up + 6)
     field += head.moved(head.around(hollow, (28, 40, 22)), out=-2.2, forward=-1.5)
-    jowl = (0.5 * (corner.out + head["jaw"].out) + 5, corner.forward - 22, chin.up + 4)
-    field += head.moved(head.around(jowl, (26, 40, 28), 0.1), out=3.8, forward=2, up=-4.5)
+    jowl = (0.5 * (corner.out + head.gonion.out) + 7, corner.forward - 26, chin.up + 8)
+    field += head.moved(head.around(jowl, (26, 40, 30), 0.1), out=3.2, forward=1.8, up=-3.8)
     # The fold runs from the wing of the nose, round the corner of the mouth, to the jaw.
     drop = head.rise("mouth", "nostril", 10)
     down = (wing.up + 4 - head.up) / drop
@@ -63,27 +72,45 @@ def _sagging(head: Head) -> Field:
     return field + head.moved(trough, forward=-1.6)
 
 
+def _off_mouth(head: Head) -> Floats:
+    """Weights that spare the mouth's corners, since a mouth that sags with the cheeks looks cross."""
+    return ramp(head.out, 0.7 * head["mouth"].out, head["mouth"].out + 22)
+
+
 CHILD = Stage(
     {
-        "skull_width": 0.9, "skull_height": 0.7, "skull_depth": 0.5, "forehead_slope": 0.7,
-        "forehead_height": 0.3, "brow_ridge": -0.8, "brow_thickness": -0.6, "brow_arch": -0.3,
-        "brow_tilt": -0.4, "brow_height": 0.25, "eye_size": 1.0, "eye_opening": 0.45, "eye_depth": 0.4,
-        "eye_spacing": 0.2, "nose_length": -0.7, "nose_width": -0.3, "nose_depth": -1.0, "nose_bridge": -1.0,
-        "nose_hump": -0.6, "nose_tilt": 0.7, "mouth_width": -0.75, "lower_lip": -0.2, "cheek_fullness": 1.1,
-        "cheekbone_width": -0.5, "jaw_angle": -0.4, "chin_depth": -0.5, "chin_height": -0.3,
-        "double_chin": 0.3, "ear_angle": 0.3,
+        "skull_width": 0.55, "skull_height": 0.55, "skull_depth": -0.1, "forehead_slope": 0.15,
+        "forehead_height": 0.3, "brow_ridge": -0.3, "brow_thickness": -0.35, "brow_tilt": -0.3,
+        "brow_height": 0.2, "eye_size": 0.45, "eye_opening": 0.7, "eye_tilt": -0.2, "eye_bags": -0.3,
+        "nose_length": -0.15, "nose_width": -0.25, "nose_depth": -0.7, "nose_bridge": -0.45,
+        "nose_bridge_width": 0.15, "nose_hump": -0.45, "nose_tilt": 0.45, "mouth_width": -0.7,
+        "mouth_depth": 0.15, "upper_lip": 0.1, "mouth_corners": 0.15, "cheek_fullness": 0.4,
+        "cheekbone_height": -0.2, "jaw_width": -0.2, "jaw_angle": -0.35, "chin_width": -0.1,
+        "chin_height": -0.55, "ear_size": -0.35, "ear_angle": -0.2,
+    },
+    bone=_round_head,
+)  # fmt: skip
+"""A child of eight."""
+INFANT = Stage(
+    {
+        "skull_width": 0.2, "skull_height": 0.2, "forehead_slope": 0.4, "brow_ridge": -0.3,
+        "brow_thickness": -0.35, "brow_arch": -0.3, "brow_height": 0.25, "eye_size": 0.35, "eye_opening": 0.1,
+        "nose_length": -0.3, "nose_depth": -0.3, "nose_bridge": -0.6, "nose_bridge_width": 0.3,
+        "nose_tilt": 0.2, "nose_tip_size": 0.25, "mouth_width": -0.1, "cheek_fullness": 0.7,
+        "cheekbone_width": -0.7, "jaw_width": 0.2, "chin_width": 0.45, "chin_depth": -0.3,
+        "double_chin": 0.45,
     },
     bone=_small_face,
 )  # fmt: skip
-"""A child of three."""
+"""What a child of three has besides."""
 OLD = Stage(
     {
-        "forehead_height": 0.4, "temple_width": -0.5, "brow_height": -0.35, "brow_tilt": -0.6,
-        "eye_size": -0.3, "eye_depth": -0.6, "eye_opening": -0.7, "eye_tilt": -0.55, "eyelid_fold": 1.1,
-        "eye_bags": 1.3, "nose_length": 0.45, "nose_width": 0.3, "nose_depth": 0.3, "nose_tilt": -0.7,
-        "nose_tip_size": 0.5, "upper_lip": -1.2, "lower_lip": -1.1, "mouth_corners": -0.8,
-        "mouth_height": -0.4, "mouth_depth": -0.5, "cheekbone_height": -0.3, "chin_depth": 0.3,
-        "double_chin": 1.2, "ear_size": 0.6, "ear_lobe": 0.9,
+        "forehead_height": 0.4, "temple_width": -0.5, "brow_height": -0.1, "brow_tilt": -0.7,
+        "brow_thickness": -0.2, "eye_size": -0.25, "eye_depth": -0.5, "eye_opening": -0.45, "eye_tilt": -0.55,
+        "eyelid_fold": 1.0, "eye_bags": 1.4, "nose_length": 0.25, "nose_width": 0.35, "nose_depth": 0.3,
+        "nose_tilt": -0.65, "nose_tip_size": 0.5, "upper_lip": -1.05, "lower_lip": -0.95,
+        "mouth_corners": -0.1, "mouth_height": -0.4, "mouth_depth": -0.4, "cheekbone_height": -0.2,
+        "jaw_depth": 0.2, "chin_height": -0.3, "double_chin": 1.1, "ear_size": 0.5, "ear_lobe": 0.9,
     },
     skin=_sagging,
 )  # fmt: skip

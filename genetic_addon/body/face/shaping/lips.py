@@ -11,7 +11,7 @@ from .head import Field, Head, ramp
 
 @face_gene("mouth", "narrow", "wide", needs="lip_seam", breadth=0.4, fullness=0.3)
 def mouth_width(head: Head) -> Field:
-    return head.moved(_mouth(head), out=0.17 * head.out)
+    return head.moved(_mouth(head), out=0.16 * head.out)
 
 
 @face_gene("mouth", "low", "high", needs="lip_seam", length=-0.3)
@@ -23,7 +23,7 @@ def mouth_height(head: Head) -> Field:
 def mouth_depth(head: Head) -> Field:
     seam = head["lip_seam"]
     weights = head.around((0, seam.forward - 15, seam.up), (2.4 * _width(head), 80, 45), 0.3)
-    return head.moved(weights, forward=3.8)
+    return head.moved(weights, forward=3.2)
 
 
 @face_gene("mouth", "thin", "full", "skin", needs="lip_seam", fullness=0.75)
@@ -40,7 +40,7 @@ def lower_lip(head: Head) -> Field:
 def mouth_corners(head: Head) -> Field:
     width = _width(head)
     weights = head.around(head["mouth"], (1.05 * width, 45, 24), 0.1)
-    return head.moved(weights, up=0.09 * width)
+    return head.moved(weights, up=0.07 * width)
 
 
 @face_gene("mouth", "flat", "peaked", "skin", needs="lip_seam")

@@ -22,51 +22,53 @@ def nose_length(head: Head) -> Field:
 @face_gene("nose", "narrow", "wide", needs="nose_tip", breadth=0.4, fullness=0.5)
 def nose_width(head: Head) -> Field:
     wing, width = head["nostril"], _width(head)
-    weights = head.around((0, wing.forward + 5, wing.up + 3), (2.5 * width, 55, 0.65 * _length(head)), 0.3)
-    return head.moved(weights * _above_lip(head), out=0.26 * head.out)
+    weights = head.around((0, wing.forward + 5, wing.up + 3), (2.7 * width, 60, 0.85 * _length(head)), 0.3)
+    return head.moved(weights * _above_lip(head), out=0.23 * head.out)
 
 
 @face_gene("nose", "flat", "projecting", needs="nose_tip", relief=0.65)
 def nose_depth(head: Head) -> Field:
     tip, wing = head["nose_tip"], head["nostril"]
     weights = head.around((0, tip.forward, tip.up + 4), (2 * _width(head), 70, 0.95 * _length(head)), 0.4)
-    return head.moved(weights * _above_lip(head) * beyond(head.forward, wing.forward, 6), forward=0.24)
+    return head.moved(weights * _above_lip(head) * beyond(head.forward, wing.forward, 6), forward=0.2)
 
 
 @face_gene("nose", "low", "high", needs="nose_tip", relief=0.7)
 def nose_bridge(head: Head) -> Field:
-    return head.moved(_ridge(head, 0.12, 1.1, 0.65), forward=3.8)
+    return head.moved(
+        _ridge(head, 0.2, 1.5, 0.75) * beyond(head.forward, head["eye_inner"].forward, 4), forward=0.24
+    )
 
 
 @face_gene("nose", "narrow", "wide", needs="nose_tip", breadth=0.3, fullness=0.3)
 def nose_bridge_width(head: Head) -> Field:
-    return head.moved(_ridge(head, 0.42, 1.6, 0.65), out=0.38 * head.out)
+    return head.moved(_ridge(head, 0.42, 1.6, 0.65), out=0.26 * head.out)
 
 
 @face_gene("nose", "concave", "convex", needs="nose_tip", relief=0.4)
 def nose_hump(head: Head) -> Field:
-    return head.moved(_ridge(head, 0.52, 1.0, 0.42), forward=2.8)
+    return head.moved(_ridge(head, 0.52, 1.0, 0.48), forward=2.0)
 
 
 @face_gene("nose", "drooping", "upturned", needs="nose_tip", relief=-0.3, length=-0.3)
 def nose_tilt(head: Head) -> Field:
     tip = head["nose_tip"]
     weights = head.around(tip, (1.7 * _width(head), 45, 0.6 * _length(head)), 0.3) * _above_lip(head)
-    return head.moved(weights * beyond(head.forward, head["nostril"].forward, 6), up=0.2)
+    return head.moved(weights * beyond(head.forward, head["nostril"].forward, 6), up=0.16)
 
 
-@face_gene("nose", "pointed", "bulbous", needs="nose_tip", fullness=0.4)
+@face_gene("nose", "pointed", "bulbous", needs="nose_tip", fullness=0.5, breadth=0.3)
 def nose_tip_size(head: Head) -> Field:
     tip, width = head["nose_tip"], _width(head)
     centre = (0, tip.forward - 0.45 * width, tip.up)
-    return head.scaled(head.around(centre, (1.3 * width,) * 3, 0.2), centre, (0.32, 0.1, 0.22))
+    return head.scaled(head.around(centre, (1.3 * width,) * 3, 0.2), centre, (0.24, 0.08, 0.16))
 
 
 @face_gene("nose", "low", "raised", needs="nose_tip")
 def nostril_height(head: Head) -> Field:
     width = _width(head)
     weights = head.around(head["nostril"], (1.1 * width, 30, width), 0.2)
-    return head.moved(weights * np.minimum(head.out / (0.7 * width), 1), up=0.11 * width)
+    return head.moved(weights * np.minimum(head.out / (0.7 * width), 1), up=0.07 * width)
 
 
 def _length(head: Head) -> float:

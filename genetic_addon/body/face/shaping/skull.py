@@ -45,13 +45,13 @@ def forehead_height(head: Head) -> Field:
 @face_gene("forehead", "sloping", "upright", relief=-0.3)
 def forehead_slope(head: Head) -> Field:
     brow, height = head["brow"].up, head.rise("brow", "crown", 40)
-    return head.moved(ramp(head.up, brow - 5, brow + 0.7 * height) * head.front, forward=7)
+    return head.moved(ramp(head.up, brow - 5, brow + 0.7 * height) * head.front, forward=5.5)
 
 
 @face_gene("forehead", "narrow", "wide", breadth=0.4)
 def temple_width(head: Head) -> Field:
-    temple = (head["cheek"].out, head.eye.forward - 0.4 * head.depth, head["brow"].up + 12)
-    return head.moved(head.around(temple, (45, 0.9 * head.depth, 50), 0.2) * head.aside, out=3.5)
+    temple = (head.cheekbone.out, head.eye.forward - 0.4 * head.depth, head["brow"].up + 12)
+    return head.moved(head.around(temple, (45, 0.9 * head.depth, 50), 0.2) * head.aside, out=2.6)
 
 
 @face_gene("ears", "small", "large", needs="ear_top_l", length=0.3)
@@ -62,7 +62,7 @@ def ear_size(head: Head) -> Field:
 
 @face_gene("ears", "flat", "protruding", needs="ear_top_l")
 def ear_angle(head: Head) -> Field:
-    return head.moved(_ear(head) * beyond(head.out, _ear_root(head), 4), out=0.3, forward=0.15)
+    return head.moved(_ear(head) * beyond(head.out, _ear_root(head), 4), out=0.26, forward=0.12)
 
 
 @face_gene("ears", "short", "long", needs="ear_top_l")
