@@ -29,7 +29,7 @@ def here(scene, tmp_path, monkeypatch):
     ("arguments", "cause"),
     [
         ("crowd gone.blend --out crowd", "no file gone.blend"),
-        ("crowd . --out crowd", "is a folder"),
+        ("crowd toy.blend cube.blend --out crowd", "cube.blend holds no character"),
         ("crowd cube.blend --out crowd", "holds no character"),
         ("crowd toy.blend --count 0 --out crowd", "count is 0"),
         ("crowd toy.blend --count many --out crowd", "--count"),

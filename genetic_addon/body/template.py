@@ -48,6 +48,8 @@ class Template:
     """The artist's rig, with the bones that `skeleton` leaves out."""
     face: Face | None = None
     """None for a head that shows no face, and before the template is completed."""
+    file_name: str = ""
+    """The stem of the file that it was read from, if that holds no other character."""
     bodies: Mapping[str, Template] = field(default_factory=dict)
     """Where unlike parents were joined: each one's own template, by name. This one then has the parts and
     materials of all, and the joints of the first. They share their bones' names, hierarchy and axes."""

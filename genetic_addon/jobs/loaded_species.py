@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..body.anatomy.hints import AnatomyHints, check_hints
 from ..body.bindings import InputBinding
-from ..body.bodies.adoption import share_a_mesh, template_of, with_parents
+from ..body.bodies.adoption import mapped_again, share_a_mesh, template_of, with_parents
 from ..body.bodies.compatibility import family_among, lead_of
 from ..body.develop.compiled_species import CompiledSpecies, compile_species
 from ..body.mapping.colours import shown_colour
@@ -23,6 +23,7 @@ from ..body.template import Template
 from ..diagnostics import Diagnostic, GeneticError
 from ..formats.recipe import Recipe
 from ..formats.recipe.anatomy import ANATOMY_KEYS, hints_from_data, hints_to_data
+from ..formats.recipe.cast import cast_from_data
 from ..formats.recipe.genetics import breeding_from_data, breeding_to_data
 from ..formats.recipe.parents import details_from_data, lineage_from_data, lineage_to_data, parents_hints
 from ..formats.recipe.species import SPECIES_KEYS, species_from_data, species_to_data
@@ -60,6 +61,10 @@ class LoadedSpecies:
     """Where several sources were given: those that were read, in that order."""
     _compiled: list[CompiledSpecies] = field(default_factory=list, init=False, repr=False)
     """Empty until it is compiled. `replace` empties it, since a copy may have another template or species."""
+
+    @property
+    def with_parents(self) -> SpeciesWithParents:
+        return SpeciesWithParents(self.sources, self.lineage, self.template, self.species, self.population)
 
     @property
     def clips(self) -> tuple[str, ...]:
@@ -115,7 +120,9 @@ def load_species(recipe: Recipe) -> LoadedSpecies:
         if not characters:
             where = source or sources.open_file()
             raise GeneticError(f"{where} holds no character. Give a file with a mesh, rigged or not.")
-        return read_species(chosen_characters(characters, wanted), scene, recipe, leave_out_strangers=True)
+        return read_species(
+            chosen_characters(characters, wanted), scene, recipe, whole_file=source or sources.open_file()
+        )
 
 
 @one_thread()
@@ -148,12 +155,12 @@ def read_species(
     recipe: Recipe,
     stored: Stored | None = None,
     *,
-    leave_out_strangers: bool = False,
+    whole_file: Path | None = None,
 ) -> LoadedSpecies:
     """Read a species from characters in a scene. The recipe overrides what was stored or mapped.
 
-    With nothing stored, several characters are all registered as parents. Nobody chose the characters of a
-    whole file, so `leave_out_strangers` passes over the horse that stands beside a family.
+    With nothing stored, several characters are all registered as parents. `whole_file` is given where they
+    are all that a file holds. Nobody chose them then, so the horse that stands beside a family is left out.
     """
     common, own = _hints(recipe, stored)
     readings = [
@@ -161,13 +168,27 @@ def read_species(
         for one in characters
     ]
     notes: list[Diagnostic] = []
-    if leave_out_strangers:
+    if whole_file and len(readings) == 1:
+        lone = replace(
+            readings[0].candidate, template=replace(readings[0].template, file_name=whole_file.stem)
+        )
+        readings = [replace(readings[0], candidate=lone)]
+    elif whole_file:
         family, notes = family_among([reading.template for reading in readings])
         readings = [reading for reading in readings if reading.template in family]
     loaded = _species_of(readings, recipe, stored)
     with recipe.blamed():
         template = with_measured_inputs(loaded.template, loaded.species, characters)
     return replace(loaded, template=template, notes=(*loaded.notes, *notes))
+
+
+@one_thread()
+def remapped(loaded: LoadedSpecies) -> LoadedSpecies:
+    """The species with the genes and bindings that mapping finds in its template. Other settings stay."""
+    gait = _with_gait(Species(GeneSet([], loaded.species.name), ()), loaded.template).genes
+    found = mapped_again(loaded.with_parents, tools_for(loaded.hints), gait)
+    species, notes = found.species, (*found.template.notes, *found.notes)
+    return replace(loaded, template=found.template, species=species, population=found.population, notes=notes)
 
 
 def tools_for(hints: AnatomyHints) -> Tools:
@@ -206,6 +227,7 @@ def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | No
 
     with recipe.blamed():
         species = species_from_data(recipe.tables, lambda: home.species, partial(shown_colour, home.template))
+        species = cast_from_data(recipe.tables, species)
         check_species(species, home.template)
         breeding = breeding_from_data(recipe.tables, breeding_from_data(stored.tables if stored else {}))
         population = home.population.conformed(species.genes)
@@ -228,8 +250,8 @@ def _restored(
     sources: Sequence[Template], stored: Stored, hints: Mapping[str, AnatomyHints], tools: Tools
 ) -> SpeciesWithParents:
     lineage = replace(lineage_from_data(stored.tables), hints=hints)
+    species = species_from_data(stored.tables, lambda: Species(GeneSet([]), ()))
     template = template_of(sources, lineage, tools)
-    species = species_from_data(stored.tables, lambda: _mapped(template, tools.nearest)[0])
     return SpeciesWithParents(tuple(sources), lineage, template, species, stored.population)
 
 
@@ -240,17 +262,12 @@ def _unbred(
     if share_a_mesh(templates):
         source = templates[0]
         template = tools.completed(source)
-        species, notes = _mapped(template, tools.nearest)
+        species, notes = map_species(template, tools.nearest)
     else:
         source = template = lead_of(templates)
-        species, notes = _with_gait(Species(GeneSet([], source.name), ()), source), ()
-    lineage = TemplateMakeup(hints=hints)
+        species, notes = Species(GeneSet([], source.name), ()), ()
+    species, lineage = _with_gait(species, template), TemplateMakeup(hints=hints)
     return SpeciesWithParents((source,), lineage, template, species, Population.of(species.genes), notes)
-
-
-def _mapped(template: Template, nearest: Nearest) -> tuple[Species, tuple[Diagnostic, ...]]:
-    species, notes = map_species(template, nearest)
-    return _with_gait(species, template), notes
 
 
 def _with_gait(species: Species, template: Template) -> Species:

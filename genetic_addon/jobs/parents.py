@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from ..body.bodies.adoption import with_parents
-from ..body.parents.adoption import SpeciesWithParents
 from .loaded_species import LoadedSpecies, tools_for
 from .source_reading import hints_for, read_character, with_measured_inputs
 
@@ -44,10 +43,7 @@ def register_parents(
         )
         for one in characters
     ]
-    home = SpeciesWithParents(
-        loaded.sources, loaded.lineage, loaded.template, loaded.species, loaded.population
-    )
-    home = with_parents(home, candidates, tools_for(loaded.hints))
+    home = with_parents(loaded.with_parents, candidates, tools_for(loaded.hints))
     by_name = {character.name_of(character.anchor): character for character in (*sources, *characters)}
     used = tuple(by_name[source.name] for source in home.sources)
     grown = replace(

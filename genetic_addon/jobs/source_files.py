@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -112,8 +113,10 @@ def each_source(recipe: Recipe) -> Generator[OpenSource, None, None]:
 def _has_species(path: Path) -> bool:
     from ..blender.read import sources
 
-    with sources.opened(path) as scene:
+    # A file that cannot be opened is reported when its turn comes.
+    with suppress(GeneticError), sources.opened(path) as scene:
         return bool(species_blocks_in(scene))
+    return False
 
 
 def _stored_in(scene: Any) -> Stored | None:

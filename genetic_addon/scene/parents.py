@@ -16,7 +16,7 @@ from ..formats.recipe.parents import lineage_from_data
 from ..jobs.parents import register_parents
 from ..jobs.progress import Progress, Steps, finish
 from .characters import person_of, redevelop, set_details
-from .species import mark_developed, store_species
+from .species import edited_genes, mark_developed, mark_mapped, store_species
 from .state import cache_of, state_of
 
 
@@ -44,7 +44,9 @@ def register_steps(
     done = register_parents(loaded, species_store.load_sources(species_block), sources, scene, given)
     extended = done.loaded.template is not loaded.template or done.loaded.species != loaded.species
     registered = done.loaded if extended else done.loaded.with_compiled(loaded.compiled_if_ready)
+    edited = edited_genes(species_block)
     store_species(species_block, registered, done.sources)
+    mark_mapped(species_block, edited)
     for source, id in zip(sources, done.ids, strict=True):
         if not source.anchor.library:
             character_objects.assign_individual(source.anchor, species_block, id, linked=False)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +15,21 @@ from ..blender.spawn.placement import Scene
 from ..blender.storage import species_store, templates
 from ..blender.storage.species_store import Stored, Text
 from ..body.bindings import KeyBinding
+from ..body.mapping.remapping import Fingerprints, edits, fingerprints, with_edits
 from ..diagnostics import GeneticError
 from ..formats.files import make_folder, write_atomic
 from ..formats.recipe import FORMAT, Recipe
+from ..formats.recipe.parents import lineage_from_data
 from ..formats.text.toml_text import to_toml
 from ..jobs.inspect import describe_species
-from ..jobs.loaded_species import LoadedSpecies, read_species
+from ..jobs.loaded_species import LoadedSpecies, read_species, remapped
 from ..jobs.progress import Progress, Steps
 from ..jobs.source import sample_file
+from ..jobs.source_reading import with_measured_inputs
 from .characters import redevelop
 from .state import SpeciesState, cache_of, state_of
 
-_DEVELOPED = "developed"
+_DEVELOPED, _MAPPED = "developed", "mapped"
 
 
 def load_sample(scene: Scene) -> tuple[Text, list[CharacterObject]]:
@@ -40,9 +44,9 @@ def make_species_steps(sources: Sequence[SourceCharacter], scene: Scene, recipe:
             "The default cube and spawned characters do not count."
         )
     for species_block in species_store.species_blocks():
-        if sources[0].anchor in templates.anchors(species_block)[:1]:
+        for taken in {source.anchor for source in sources} & set(templates.anchors(species_block)[:1]):
             raise GeneticError(
-                f"'{sources[0].anchor.name}' is already the template of a species. Use Refresh, or Map Again."
+                f"'{taken.name}' is already the template of a species. Use Refresh, or Map Again."
             )
     yield Progress("Reading the character")
     loaded = read_species(sources, scene, recipe)
@@ -50,6 +54,8 @@ def make_species_steps(sources: Sequence[SourceCharacter], scene: Scene, recipe:
     by_name = {source.name_of(source.anchor): source for source in sources}
     store_species(species_block, loaded, [by_name[source.name] for source in loaded.sources])
     mark_developed(species_block)
+    if not recipe.tables.keys() & {"genes", "bindings"}:
+        mark_mapped(species_block)
     for name, id in loaded.lineage.ids.items():
         if not by_name[name].anchor.library:
             character_objects.assign_individual(by_name[name].anchor, species_block, id, linked=False)
@@ -76,22 +82,64 @@ def summary_of(species_block: Text) -> dict[str, Any]:
 
 def refresh_steps(species_block: Text, scene: Scene, recipe: Recipe | None = None) -> Steps[None]:
     """Read the template again, lay any recipe over the species, and redevelop everyone."""
-    yield from _reread(species_block, scene, recipe or Recipe(), dict(state_of(species_block).tables))
+    loaded, sources = yield from _reread(
+        species_block, scene, recipe or Recipe(), state_of(species_block).tables
+    )
+    yield from _replace_species(species_block, loaded, sources)
 
 
-def map_again_steps(species_block: Text, scene: Scene) -> Steps[None]:
-    """Replace the genes and bindings with those that are found automatically. Other settings stay."""
+def map_again_steps(species_block: Text, scene: Scene, *, keep_edits: bool = True) -> Steps[None]:
+    """Find the genes and bindings anew, but for those that the artist has edited. Other settings stay."""
     state = state_of(species_block)
-    tables = {name: table for name, table in state.tables.items() if name not in ("genes", "bindings")}
-    yield from _reread(species_block, scene, Recipe(), tables | {"species": {"name": state.species.name}})
+    # The old bindings may name what is gone, which reading would refuse.
+    loaded, sources = yield from _reread(species_block, scene, Recipe(), {**state.tables, "bindings": []})
+    yield Progress("Finding the genes")
+    loaded = remapped(loaded)
+    edited = edited_genes(species_block) if keep_edits else set()
+    species = with_edits(loaded.species, state.species, edited, loaded.template)
+    population = loaded.population.conformed(species.genes)
+    template = with_measured_inputs(loaded.template, species, sources)
+    yield from _replace_species(
+        species_block, replace(loaded, template=template, species=species, population=population), sources
+    )
+    mark_mapped(species_block, edited)
 
 
-def _reread(species_block: Text, scene: Scene, recipe: Recipe, tables: dict[str, Any]) -> Steps[None]:
+def edited_genes(species_block: Text) -> set[str]:
+    """Return what differs from the last mapping. If that was not recorded, all may be the artist's work."""
+    return edits(state_of(species_block).species, _as_mapped(species_block))
+
+
+def mark_mapped(species_block: Text, edited: Collection[str] = ()) -> None:
+    """Record the present genes and bindings as mapping's own, but for those that are `edited`."""
+    now, before = fingerprints(state_of(species_block).species), _as_mapped(species_block)
+    prints = {label: now[label] for label in now if label not in edited}
+    prints |= {label: before[label] for label in before if label in edited}
+    species_store.remarks(species_block)[_MAPPED] = json.dumps(prints)
+
+
+def _as_mapped(species_block: Text) -> Fingerprints:
+    with species_store.undamaged(species_block):
+        return dict(json.loads(species_store.remarks(species_block).get(_MAPPED, "{}")))
+
+
+def _reread(
+    species_block: Text, scene: Scene, recipe: Recipe, tables: Mapping[str, Any]
+) -> Steps[tuple[LoadedSpecies, tuple[SourceCharacter, ...]]]:
     species_store.check_writable(species_block)
     yield Progress("Reading the character")
-    template, *others = species_store.load_sources(species_block)
-    sources = (templates.as_it_is_now(template), *others)
-    loaded = read_species(sources, scene, recipe, Stored(tables, state_of(species_block).population, sources))
+    bodies, known = lineage_from_data(tables).bodies, species_store.load_sources(species_block)
+    sources = tuple(
+        templates.as_it_is_now(one) if one is known[0] or one.name_of(one.anchor) in bodies else one
+        for one in known
+    )
+    stored = Stored(dict(tables), state_of(species_block).population, sources)
+    return read_species(sources, scene, recipe, stored), sources
+
+
+def _replace_species(
+    species_block: Text, loaded: LoadedSpecies, sources: Sequence[SourceCharacter]
+) -> Steps[None]:
     characters = character_objects.spawned(species_block)
     if characters:
         yield Progress("Fitting clothes and joints")

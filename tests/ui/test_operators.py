@@ -217,7 +217,7 @@ def test_a_new_gene_with_a_binding_reaches_everyone_on_refresh(toy, addon):
     with pytest.raises(RuntimeError, match="Did you mean 'Neck'"):
         addon.edit_binding(kind="bones", bones="Nek")
     addon.remove_binding(index=len(state().species.bindings) - 1)
-    addon.map_again()
+    addon.map_again(keep_edits=False)
     assert "neck_girth" not in state().species.genes
 
 

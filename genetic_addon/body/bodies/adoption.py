@@ -13,9 +13,10 @@ from typing import cast
 from ...diagnostics import Diagnostic, GeneticError
 from ...genetics.genes import BODY, GeneSet, Option, Sex, Value
 from ..anatomy.hints import NO_HINTS
+from ..cast.limits import worn_by
 from ..face.likeness.genes import with_likeness
 from ..figure.sharing import measured_figures
-from ..mapping.draft import Derived
+from ..mapping.draft import NO_PARENTS, Derived
 from ..mapping.species import map_species
 from ..parents import extension, reading
 from ..parents.adoption import (
@@ -29,25 +30,15 @@ from ..parents.adoption import (
     with_defaults,
     with_founder_values,
 )
-from ..parents.genes import is_likeness, likenesses
+from ..parents.genes import derived_genes, is_likeness, likenesses
 from ..parents.matching import with_same_mesh
+from ..parents.sex import body_option
 from ..species import Species
 from ..template import Template
 from .compatibility import check_body_plans
 from .conforming import baked, conformed, with_own_materials
 from .joining import as_made_at, joined_species, joined_template, with_own_wardrobe
 
-
-def _late(module, name, fallback):  # noqa: ANN001, ANN202
-    import importlib
-
-    try:
-        return getattr(importlib.import_module(module, __package__), name)
-    except (ImportError, AttributeError):
-        return fallback
-
-
-body_option = _late("..parents.sex", "body_option", lambda t: Option(t.name))
 _FACELESS = "no face was found on it, so it passes on its body, build and colours, but no features."
 
 
@@ -90,6 +81,29 @@ def with_parents(
     if not state.lineage.bodies and share_a_mesh([state.sources[0], *(own.template for own in candidates)]):
         return adopt(state, candidates, tools)
     return _with_bodies(state, candidates, tools)
+
+
+def mapped_again(state: SpeciesWithParents, tools: Tools, unseen: GeneSet) -> SpeciesWithParents:
+    """Return the species with the genes and bindings that mapping finds now, and its bodies measured anew.
+
+    `unseen` has the species' name, and further genes that no body shows.
+    """
+    lineage, species = state.lineage, Species(unseen, ())
+    if home := [source for source in state.sources if source.name not in lineage.bodies]:
+        template = template_of(home, replace(lineage, bodies={}), tools) if lineage.bodies else state.template
+        derived = (
+            derived_genes(template, home, lineage.fits, lineage.averaged) if lineage.fits else NO_PARENTS
+        )
+        species, notes = map_species(template, tools.nearest, derived)
+        genes = [*species.genes, *(gene for gene in unseen if gene.name not in species.genes)]
+        species = replace(species, genes=GeneSet(genes, unseen.species))
+        state = replace(state, notes=notes)
+    founders = state.population.individuals(state.population.founders)
+    own = {state.lineage.ids.get(name) for name in lineage.bodies}
+    state = replace(state, species=worn_by(species, (one.sex for one in founders if one.id not in own)))
+    if bodies := [as_registered(state, source) for source in state.sources if source.name in lineage.bodies]:
+        return _with_bodies(state, bodies, tools)
+    return replace(state, species=extension.widened(state.species, [person.genes for person in founders]))
 
 
 def share_a_mesh(parents: Sequence[Template]) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
@@ -77,7 +76,22 @@ def lead_of(parents: Sequence[Template]) -> Template:
 def rescaling(parent: Template, lead: Template) -> float:
     """Return the factor by which a parent's real size must change to suit the lead's. Mostly it is 1."""
     ratio = _height(parent) / _height(lead)
-    return next((unit for unit in UNITS if abs(math.log(ratio * unit)) < math.log(_MOST_RATIO)), 1 / ratio)
+    if parent.anatomy.head and lead.anatomy.head and _is_near(_head_height(parent) / _head_height(lead)):
+        return 1.0  # A tall hat is no other scale.
+    return next((unit for unit in UNITS if _is_near(ratio * unit)), 1 / ratio)
+
+
+def _is_near(ratio: float) -> bool:
+    return 1 / _MOST_RATIO < ratio < _MOST_RATIO
+
+
+def _head_height(template: Template) -> float:
+    """Return how far, in metres, the head's joint is above the lowest skin."""
+    lowest = min(float(part.positions[:, 2].min()) for part in template.visible_parts)
+    return (
+        max(float(template.skeleton.heads[template.head_joints[0], 2]) - lowest, 1e-9)
+        * template.metres_per_unit
+    )
 
 
 def _height(template: Template) -> float:

@@ -16,6 +16,7 @@ from ...genetics import Individual, Population, founder
 from ...genetics.genes import Colour, Sex, Value
 from ..anatomy.hints import AnatomyHints
 from ..bindings import InputBinding
+from ..cast.limits import worn_by
 from ..completion import completed
 from ..develop.character import key_values, with_sex_and_age
 from ..develop.compiled_species import CompiledSpecies, compile_species
@@ -212,7 +213,8 @@ def as_registered(state: SpeciesWithParents, source: Template) -> Candidate:
     if id in state.population and not (person := state.population.by_id(id)).absent:
         return Candidate(source, person.name, person.sex, person.age, person.group, id)
     fit = state.lineage.fits.get(source.name, ParentFit(-1.0))
-    return Candidate(source, sex="male" if fit.sex > 0 else "female", age=reading.ADULT)
+    sex = state.lineage.bodies.get(source.name, "male" if fit.sex > 0 else "female")
+    return Candidate(source, sex=sex, age=reading.ADULT)
 
 
 def _with_founders(
@@ -220,6 +222,9 @@ def _with_founders(
 ) -> SpeciesWithParents:
     """Add a founder for each candidate that has a name. Those without one are only sources."""
     candidates = [candidate for candidate in candidates if candidate.name]
+    founders = state.population.individuals(state.population.founders)
+    sexes = [one.sex for one in (*founders, *candidates)]
+    state = replace(state, species=worn_by(state.species, sexes))
     values = {c.template.name: {**shapes[c.template.name], **_surface_values(state, c)} for c in candidates}
     return with_founder_values(state, candidates, values)
 

@@ -61,13 +61,14 @@ def extended(old: Species, mapped: Species, before: Template, after: Template, a
     ]
     for name in dict.fromkeys(binding.gene for binding in added if binding.gene not in (SEX, AGE)):
         if name not in genes or name in worn:
-            genes[name] = _with_known_options(mapped.genes[name], genes.get(name))
+            genes[name] = with_known_options(mapped.genes[name], genes.get(name))
     order = sorted(genes.values(), key=lambda gene: gene.chromosome != "appearance")
     unworn = tuple(dict.fromkeys((*old.unworn, *mapped.unworn)))
     return Species(GeneSet(order, old.name), (*kept, *added), unworn)
 
 
-def _with_known_options(gene: Gene, old: Gene | None) -> Gene:
+def with_known_options(gene: Gene, old: Gene | None) -> Gene:
+    """Return a gene with the artist's settings for those of its options that the old one had."""
     known = {option.name: option for option in old.options} if old else {}
     return replace(gene, options=tuple(known.get(option.name, option) for option in gene.options))
 

@@ -74,14 +74,23 @@ class GENETIC_OT_refresh(Job):
 
 
 class GENETIC_OT_map_again(Job):
-    """Replace the genes and bindings with those found automatically, as after correcting the anatomy or
-    adding shape keys. Your own edits to genes and bindings are lost"""
+    """Find the genes and bindings anew, as after correcting the anatomy or adding shape keys.
+    Those that you have changed, added or removed stay so"""
 
     bl_idname = "genetic.map_again"
     bl_label = "Map Again"
 
+    keep_edits: BoolProperty(
+        name="Keep Edits",
+        description="Keep your own changes to genes and bindings. Without this, all are found anew",
+        default=True,
+        options={"SKIP_SAVE"},
+    )
+
     def steps(self, context: Context) -> Steps[None]:
-        yield from species.map_again_steps(species_block_in(context), context.scene)
+        yield from species.map_again_steps(
+            species_block_in(context), context.scene, keep_edits=self.keep_edits
+        )
         self.say("Mapped again")
 
 
@@ -161,6 +170,9 @@ class GENETIC_MT_species(Menu):
         layout.operator("genetic.save_recipe", text="Save Recipe…", icon="FILE_TICK")
         layout.separator()
         layout.operator("genetic.map_again", icon="RECOVER_LAST")
+        layout.operator(
+            "genetic.map_again", text="Map Again, Discarding Edits", icon="TRASH"
+        ).keep_edits = False
 
 
 class GENETIC_PT_species(SpeciesTab):

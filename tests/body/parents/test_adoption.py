@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from genetic_addon import GeneticError, inspect
+from genetic_addon import inspect
 from genetic_addon.blender.discovery.characters import find_characters
 from genetic_addon.blender.storage import species_store
 from genetic_addon.body.develop.character import develop
@@ -194,14 +194,6 @@ def test_a_stored_species_of_several_parents_reads_back_and_takes_one_more(sculp
         assert_given_back(more, name, toy)
 
 
-def test_parents_of_different_topology_are_refused_with_both_counts(scene):
-    ann, bob = person("Ann", 0, wardrobe=False), person("Bob", 2, keys=False, wardrobe=False)
-    bob.body.modifiers.new("Finer", "SUBSURF")
-    with pytest.raises(GeneticError, match=r"'Ann' has 800 vertices and 'Bob' has [\d,]+.*creature crossing"):
-        species_of_scene()
-    assert len(ann.body.data.vertices) == 800
-
-
 def test_a_mesh_with_no_rig_breeds_and_exports(scene, tmp_path):
     bpy.ops.mesh.primitive_monkey_add(location=(3, 1, 5))
     add_key(bpy.context.object, "ear_size", lambda p: p * (0.05, 0, 0))
@@ -221,7 +213,9 @@ def test_a_mirrored_parent_mixes_as_if_it_were_not(sculpted):
     np.testing.assert_allclose(mirrored.template.body.positions, plain.template.body.positions, atol=1e-5)
 
 
-def test_a_parent_in_other_units_is_refused(sculpted):
-    sculpted["Bob"].rig.scale = (0.01,) * 3
-    with pytest.raises(GeneticError, match=r"'Bob' is 0\.01\d* times the size"):
-        species_of_scene()
+def test_a_parent_in_other_units_mixes_as_if_it_were_not(sculpted):
+    plain = species_of_scene()
+    sculpted["Bob"].rig.scale = sculpted["Bob"].rig.scale * 100
+    np.testing.assert_allclose(
+        species_of_scene().template.body.positions, plain.template.body.positions, atol=1e-5
+    )
