@@ -23,6 +23,7 @@ from ...math3d.colour import LUMINANCE
 from ..spawn.node_graph import Graph
 from ..storage.species_store import short_key
 from . import shaders
+from .layer_nodes import LAYER, texture, with_paint, with_region
 
 PREFIX = "genetic:"
 _MIXES_IN_A_PROPERTY = 3
@@ -34,6 +35,10 @@ _FLOOR = (DARKEST,) * 3
 def look_properties(key: str, look: Look) -> dict[str, Colour]:
     """Return the custom properties that an object needs to show a look. `key` identifies the species."""
     values = {_name(key, binding): value for binding, value in look.tints}
+    values |= {_name(key, binding): value for binding, value, _ in look.paints}
+    for start in range(0, len(look.paints), 3):
+        first, second, third = (*(opacity for _, _, opacity in look.paints[start : start + 3]), 0.0, 0.0)[:3]
+        values[_opacities_name(key, look.paints[start][0])] = (first, second, third)
     for binding, given in look.inputs:
         values[_name(key, binding)] = given if isinstance(given, tuple) else (given, given, given)
     if look.material.zero_alpha:
@@ -54,7 +59,9 @@ def wire(
         inputs, mixes, tints = species.on_material(name)
         if name in template.materials and template.materials[name].zero_alpha and _has_alpha(material):
             inputs.insert(0, _opacity(name))
-        recipe = short_key(repr([*inputs, *mixes, *tints]))
+        read = template.materials.get(name)
+        tints = [tint for tint in tints if not tint.region or (read and tint.region in read.regions)]
+        recipe = short_key(repr([*inputs, *mixes, *tints]) + (read.layers_key if read else ""))
         present = [node for node in _our_nodes(material) if node[shaders.OURS] == f"{key} {short_key(name)}"]
         expected = len(inputs) + bool(mixes or tints)
         if [node.get(_RECIPE) for node in present if node.outputs[0].is_linked] == [recipe] * expected:
@@ -70,7 +77,7 @@ def wire(
         if (mixes or tints) and (shader := shaders.main_shader(material)):
             others = [(b, materials.get(b.other), template.materials[b.other]) for b in mixes]
             socket = _outermost(material, shaders.colour_input(shader))
-            added.append(_put_before(socket, _colour_group(key, name, others, tints)))
+            added.append(_put_before(socket, _colour_group(key, template.materials[name], others, tints)))
         for node in added:
             node[shaders.OURS], node[_RECIPE] = f"{key} {short_key(name)}", recipe
     return notes
@@ -113,9 +120,16 @@ def _has_alpha(material: Material) -> bool:
 
 def _name(key: str, binding: TintBinding | MixBinding | InputBinding) -> str:
     """Return a binding's property name. It depends on the species, since several may share a material."""
-    value = (binding.gene, binding.greying) if isinstance(binding, TintBinding) else binding
+    value: object = binding
+    if isinstance(binding, TintBinding):
+        value = (binding.gene, binding.greying, *binding.fading)
     tag = short_key(f"{key} {value}")[:6]
     return f"{PREFIX}{re.sub(r'[^A-Za-z0-9]+', '_', binding.gene)[:40]}_{tag}"
+
+
+def _opacities_name(key: str, first: TintBinding) -> str:
+    """Return the name of the property that holds the opacities of three paints."""
+    return f"{PREFIX}paints_{short_key(f'{key} {first}')[:6]}"
 
 
 def _property(graph: Graph, name: str) -> tuple[NodeSocket, NodeSocket]:
@@ -126,25 +140,44 @@ def _property(graph: Graph, name: str) -> tuple[NodeSocket, NodeSocket]:
 
 def _colour_group(
     key: str,
-    name: str,
+    own_material: looks.Material,
     mixes: Sequence[tuple[MixBinding, Material | None, looks.Material]],
     tints: Sequence[TintBinding],
 ) -> NodeTree:
-    graph = Graph(f"Genetic {name}", "ShaderNodeTree")
-    own = colours = graph.input("Colour", "NodeSocketColor", "The template's own colour")
+    graph = Graph(f"Genetic {own_material.name}", "ShaderNodeTree")
+    own = graph.input("Colour", "NodeSocketColor", "The template's own colour")
+    if own_material.missing and own_material.picture and tints:
+        own = graph.mix(
+            _property(graph, _name(key, tints[0]))[1], own, _base_colour(graph, None, own_material)
+        )
+    colours = own
     for start in range(0, len(mixes), _MIXES_IN_A_PROPERTY):
         shares = graph.node("ShaderNodeSeparateXYZ", _property(graph, _name(key, mixes[start][0]))[0]).outputs
         for share, (binding, material, read) in zip(shares, mixes[start:], strict=False):
             theirs = graph.vectors("MULTIPLY", _base_colour(graph, material, read), binding.gain)
             colours = graph.vectors("MULTIPLY_ADD", graph.vectors("SUBTRACT", theirs, own), share, colours)
     result = colours
-    for tint in tints:
+    for tint in (tint for tint in tints if not tint.region):
         target, share = _property(graph, _name(key, tint))
         if tint.tolerance:
             distance = _distance(graph, colours, tint.reference)
             near = graph.maths("MULTIPLY_ADD", distance, -2 / tint.tolerance, 2.0, clamp=True)
             share = graph.maths("MULTIPLY", share, near)
         result = graph.mix(share, result, _tinted(graph, colours, tint, target))
+    for tint in (tint for tint in tints if tint.region and tint.mode != "paint"):
+        target, present = _property(graph, _name(key, tint))
+        result = with_region(
+            graph, result, colours, own_material, tint, graph.mix(present, tint.reference, target)
+        )
+    paints = [tint for tint in tints if tint.mode == "paint"]
+    for start in range(0, len(paints), 3):
+        opacities = graph.node(
+            "ShaderNodeSeparateXYZ", _property(graph, _opacities_name(key, paints[start]))[0]
+        )
+        for opacity, paint in zip(opacities.outputs, paints[start:], strict=False):
+            result = with_paint(
+                graph, result, own_material, paint, _property(graph, _name(key, paint))[0], opacity
+            )
     return graph.finish("Result", "NodeSocketColor", result)
 
 
@@ -178,10 +211,7 @@ def _base_colour(graph: Graph, material: Material | None, read: looks.Material) 
         image = bpy.data.images.new(read.picture.name, columns, rows)
         image.pixels.foreach_set((read.picture.pixels / np.float32(255)).ravel())
         image.pack()
-    uvs = graph("ShaderNodeUVMap", uv_map=read.layout.uv_map)
-    matrix = read.layout.matrix.tolist()
-    axes = [graph.maths("ADD", graph.vectors("DOT_PRODUCT", uvs, (u, v, 0)), shift) for u, v, shift in matrix]
-    return graph("ShaderNodeTexImage", graph("ShaderNodeCombineXYZ", *axes), image=image)
+    return texture(graph, image, read.layout).outputs["Color"]
 
 
 def _wire_input(key: str, material: Material, binding: InputBinding) -> Node:
@@ -238,7 +268,9 @@ def _take_out(node: Node) -> None:
             target.default_value = first.default_value
     tree.nodes.remove(node)
     if not group.users:
+        images = {one.image for one in group.nodes if getattr(one, "image", None) and LAYER in one.image}
         bpy.data.node_groups.remove(group)
+        bpy.data.batch_remove([image for image in images if not image.users])
 
 
 def _our_nodes(material: Material) -> Iterator[Node]:

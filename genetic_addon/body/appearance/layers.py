@@ -1,7 +1,7 @@
 """A layer says how each texel of one region, such as the skin in an atlas, answers to a gene's colour.
 
-Where the gene's colour is darker than the region's, the texel is multiplied, which keeps all its detail.
-Where it is lighter, the difference is added in the layer's own shading, so that black takes any colour and
+The texel fades until the region's colour is nowhere lighter than the gene's, which keeps all its detail.
+What then lacks is added in the layer's own shading, so that black takes any colour and
 nothing burns out. Both are linear in the layer, which can therefore be filtered like any texture.
 """
 
@@ -60,6 +60,10 @@ class Layer:
 
 
 def fade_and_add(reference: Colour, target: Colour) -> tuple[Floats, Floats]:
-    """Return the two (3,) factors with which a layer turns the reference colour into the target."""
+    """Return the two (3,) factors with which a layer turns the reference colour into the target.
+
+    All channels fade alike, or the pale highlights of brown hair would turn blue as it is made black.
+    """
     before, after = np.array(reference), np.array(target)
-    return 1 - np.minimum((after + DARKEST) / (before + DARKEST), 1), np.maximum(after - before, 0)
+    kept = min(((after + DARKEST) / (before + DARKEST)).min(), 1.0)
+    return np.full(3, 1 - kept), np.maximum(after - kept * before, 0)

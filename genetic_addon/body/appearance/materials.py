@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -100,10 +100,36 @@ class Material:
     regions: Mapping[str, Region] = field(default_factory=dict)
     layers: Mapping[str, Layer] = field(default_factory=dict)
     """One for each region. Those of a picture are worked out when they are first used."""
+    layers_key: str = ""
+    """A checksum of what the layers are made from."""
 
     def colours_at(self, uvs: Floats) -> Floats:
         """Return the (n, 3) base colours at (n, 2) UVs."""
         return decode(self.picture.at(uvs)[:, :3]) if self.picture else np.tile(self.colour, (len(uvs), 1))
+
+    def shares_at(self, region: str, uvs: Floats) -> Floats:
+        """Return (n,): how much of the colour at (n, 2) UVs is a region's. All of it is that of no region."""
+        if region not in self.layers:
+            return np.ones(len(uvs))
+        return Picture(region, self.layers[region].pixels()).at(uvs)[:, 3] / 255
+
+    def averaged_layers(self, uvs: Floats, weights: Floats) -> dict[str, Layer]:
+        """Return each layer as one pixel: its mean at (n, 2) UVs with (n,) weights."""
+        weights = weights / max(float(weights.sum()), 1e-30)
+        means = {name: weights @ Picture(name, layer.pixels()).at(uvs) for name, layer in self.layers.items()}
+        return {name: Layer.of(mean[None, None]) for name, mean in means.items()}
+
+    def resampled(self, sample: Callable[[Floats | Ints], Floats]) -> Material:
+        """Return the material with `sample` applied to its picture, its responses and its layers."""
+        picture, layers = self.picture, self.layers
+        if picture:
+            picture = Picture(picture.name, sample(picture.pixels).round().astype(np.uint8))
+            layers = {name: Layer.of(sample(layer.pixels())) for name, layer in layers.items()}
+        responses = {
+            key: replace(response, changes=np.array([sample(change) for change in response.changes]))
+            for key, response in self.responses.items()
+        }
+        return replace(self, picture=picture, responses=responses, layers=layers)
 
     def base_colour(self, size: tuple[int, ...] | None = None) -> Floats:
         """Return (rows, columns, 3), at its own size or the one given. A flat colour is one pixel."""

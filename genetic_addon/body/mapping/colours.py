@@ -1,50 +1,49 @@
-"""Makes colour genes from materials: natural ranges for skin, hair and eyes, and dyes for the rest."""
+"""Makes colour genes: natural ranges for skin, hair and eyes, and dyes for the rest.
+
+A person's come from the regions of its materials. Any other character's come from their names and colours.
+"""
 
 from __future__ import annotations
 
-import colorsys
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
 from ...diagnostics import GeneticError
-from ...genetics.genes import Colour, Gene
+from ...genetics.genes import Colour, Sex
 from ...math3d.arrays import Floats
 from ...math3d.colour import (
     LUMINANCE,
     as_colour,
     decode,
-    from_hex,
-    linear_to_srgb,
     perceptual_mean,
-    srgb_to_linear,
 )
 from ...wording import suggestion
-from ..appearance.materials import Material, colour_distance
-from ..bindings import PartBinding, TintBinding
+from ..appearance.ageing import SMOOTH, WRINKLES
+from ..appearance.materials import Material, Region, colour_distance
+from ..appearance.regions.labels import SKIN_WORDS
+from ..appearance.regions.tones import apart, hsv, is_human_skin
+from ..bindings import Curve, MixBinding, PartBinding, TintBinding
 from ..develop.growth import GREYING
 from ..mesh.parts import Part
+from ..parents.sex import stated_sex
 from ..template import Template
 from ..wardrobe.roles import CLOTHES, material_role, part_role
 from ..words import identifier, stems, vocabulary, words
 from .draft import Draft
+from .palettes import dye_gene, garment_gene, natural_gene
 
-SKIN = from_hex("E4BCA2", "DDAE8E", "D09A75", "BB835B", "9E6843", "825335", "68412A")
-HAIR = from_hex("16120F", "261A13", "3F291A", "5E3D22", "7E4724", "9A7040", "C4A26C")
-EYES = from_hex("2E190D", "4A2A12", "6B4620", "6E6634", "54734F", "5B7683", "4C76A8")
-_NATURAL = {
-    "skin": (SKIN, ("light", "dark")),
-    "hair": (HAIR, ("dark", "fair")),
-    "eye": (EYES, ("brown", "blue")),
-}
-
-_SKIN_WORDS = vocabulary("skin flesh body face head")
 _UNCHANGED = vocabulary(
     "white sclera pupil cornea teeth tooth tongue gum mouth lash lashes eyelash eyelashes"
 )
 _ONE_COLOUR = 0.3
 """Texels within this `colour_distance` are shades of one colour."""
 _MOST_DYES = 3
+_ONE_DYE = 0.004
+_WRINKLING: Curve = ((36.0, 0.0), (50.0, 0.3), (65.0, 0.7), (82.0, 1.0))
+_SMOOTHNESS: Curve = ((12.0, 1.0), (16.0, 0.75), (19.0, 0.0))
+_FADING: Curve = ((45.0, 0.0), (85.0, 0.25))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +63,68 @@ class Swatch:
 
 
 def map_colours(draft: Draft) -> None:
+    template = draft.template
+    worn = {
+        name for part in template.parts.values() if part.name not in draft.unworn for name in part.materials
+    }
+    regions = [
+        (m, *one) for m in template.materials if m in worn for one in template.materials[m].regions.items()
+    ]
+    if regions:
+        _map_regions(draft, regions)
+    else:
+        _map_by_names(draft)
+
+
+def _map_regions(draft: Draft, regions: list[tuple[str, str, Region]]) -> None:
+    """Bind a gene to each region, given with the names of its material and of itself."""
+    template = draft.template
+    shown = {name for part in template.visible_parts for name in part.materials}
+    regions.sort(key=lambda one: (one[0] not in shown, -one[2].area))
+    # Where parents' skins are mixed, the whole is multiplied, which gives each parent its own back exactly.
+    mixed = {binding.material for binding in draft.bindings if isinstance(binding, MixBinding)}
+    regions = [one for one in regions if one[0] not in mixed or one[2].kind == "skin"]
+    for kind, ageing in (("skin", {"fading": _FADING}), ("hair", {"greying": GREYING}), ("eye", {})):
+        tints = [
+            replace(TintBinding(f"{kind}_colour", material, region.colour, region=name), **ageing)  # type: ignore[arg-type]
+            for material, name, region in regions
+            if region.kind == kind
+        ]
+        tints = [
+            replace(tint, region="", mode="multiply") if tint.material in mixed else tint for tint in tints
+        ]
+        faces = [
+            tint for tint in tints if kind == "skin" and SMOOTH in template.materials[tint.material].regions
+        ]
+        for face in faces:
+            sex = cast(Sex, stated_sex(template))
+            tints.append(replace(face, mode="paint", region=SMOOTH, opacity=_SMOOTHNESS, hides=sex))
+            tints.append(replace(face, mode="paint", region=WRINKLES, opacity=_WRINKLING))
+        _add_natural(draft, kind, tints)
+
+    dyes: dict[str, tuple[str, Colour]] = {}
+    for material, name, region in (one for one in regions if one[2].kind == "cloth"):
+        # The halves of a suit share a dye, though they are two materials.
+        alike = (gene for gene, (_, colour) in dyes.items() if apart(colour, region.colour) < _ONE_DYE)
+        gene = next(
+            (gene for gene in alike if "shoes" not in (name, dyes[gene][0]) and material in shown), ""
+        )
+        if not gene:
+            alone = len(template.materials[material].regions) == 1
+            called = _stem(material) if alone else [name] if material in shown else [*_stem(material), name]
+            gene = identifier([*called, "colour"], draft.genes)
+            draft.add(garment_gene(gene, name, region.colour))
+            dyes[gene] = name, region.colour
+        draft.bindings.append(TintBinding(gene, material, dyes[gene][1], region=name))
+
+
+def _stem(material: str) -> list[str]:
+    return [word for word in words(material) if not word.isdigit() and word not in {"mat", "material"}] or [
+        "main"
+    ]
+
+
+def _map_by_names(draft: Draft) -> None:
     swatches = [swatch for name in draft.template.materials if (swatch := read_swatch(draft, name))]
     swatches.sort(key=lambda swatch: -swatch.areas.sum())
     by_role = {role: [s for s in swatches if s.role == role] for role in ("skin", "lips", "hair", "eye")}
@@ -122,7 +183,7 @@ def read_swatch(draft: Draft, name: str) -> Swatch | None:
         return Swatch(material, colours, areas, "")
     mean = as_colour(perceptual_mean(colours, areas))
     plain = areas[colour_distance(colours, np.array(mean)) < _ONE_COLOUR].sum() > 0.8 * areas.sum()
-    on_body = own & _SKIN_WORDS or _is_alone(name, draft.template.body, draft.template)
+    on_body = own & SKIN_WORDS or _is_alone(name, draft.template.body, draft.template)
     bare = "skin" in own or (draft.template.anatomy.upright and on_body)
     if own & _UNCHANGED or role in {"teeth", "lashes", "glasses"}:
         role = ""
@@ -142,39 +203,16 @@ def _is_alone(material: str, part: Part, template: Template) -> bool:
     return [name for name in part.materials if not template.materials[name].one_sided] == [material]
 
 
-def _hsv(colour: Colour) -> tuple[float, float, float]:
-    return colorsys.rgb_to_hsv(*linear_to_srgb(np.array(colour)))
-
-
-def _is_skin(colour: Colour) -> bool:
-    hue, saturation, value = _hsv(colour)
-    return (hue < 0.115 or hue > 0.98) and 0.1 < saturation < 0.68 and value > 0.2
-
-
 def _add_natural(draft: Draft, kind: str, tints: list[TintBinding]) -> None:
-    if not tints:
-        return
-    palette, labels = _NATURAL[kind]
-    default, spread = tints[0].reference, 0.3
-    hue, saturation, value = _hsv(default)
-    dyed = kind == "hair" and 0.2 < hue < 0.95 and saturation > 0.3 and value > 0.25
-    if dyed or (kind == "skin" and not _is_skin(default)):  # An orc stays green.
-        palette, labels, spread = _shades(default, 0.05), ("dark", "light"), 0.22
-    if (name := f"{kind}_colour") not in draft.genes:
-        gene = _colour_gene(name, default, palette, spread)
-        draft.add(replace(gene, labels=labels, blends=kind == "skin"), *tints)
-
-
-def _colour_gene(name: str, default: Colour, palette: tuple[Colour, ...], spread: float) -> Gene:
-    labels = ("dark", "light")
-    return Gene(name, name, "colour", default=default, labels=labels, spread=spread, palette=palette)
+    if tints and f"{kind}_colour" not in draft.genes:
+        draft.add(natural_gene(kind, tints[0].reference, draft.genes), *tints)
 
 
 def iris_tint(swatch: Swatch) -> TintBinding | None:
     """Return a tint for the coloured part of an eye, if it has one."""
     name, brightness = swatch.material.name, swatch.colours @ LUMINANCE
     if swatch.material.picture is None:
-        coloured = "iris" in stems(name) or (_hsv(swatch.mean)[1] > 0.2 and brightness[0] > 0.01)
+        coloured = "iris" in stems(name) or (hsv(swatch.mean)[1] > 0.2 and brightness[0] > 0.01)
         return TintBinding("eye_colour", name, swatch.mean) if coloured else None
     white = np.median(swatch.colours[brightness >= np.percentile(brightness, 70)], axis=0)
     iris = (colour_distance(swatch.colours, white) > 0.35) & (brightness > 0.004)
@@ -188,7 +226,6 @@ def iris_tint(swatch: Swatch) -> TintBinding | None:
 def _add_dyes(draft: Draft, swatch: Swatch, total: float) -> None:
     """Add a gene for each main colour of a material, since an atlas holds skin, hair and cloth together."""
     person, name = draft.template.anatomy.upright, swatch.material.name
-    stem = [word for word in words(name) if not word.isdigit() and word not in {"mat", "material"}]
     step = len(swatch.areas) // 4000 + 1
     colours, areas = swatch.colours[::step], swatch.areas[::step] * step
     for _ in range(_MOST_DYES):
@@ -202,20 +239,8 @@ def _add_dyes(draft: Draft, swatch: Swatch, total: float) -> None:
         reference = as_colour(perceptual_mean(colours[near], areas[near]))
         areas = areas * (colour_distance(colours, np.array(reference)) > _ONE_COLOUR)
         tolerance = _ONE_COLOUR if swatch.material.picture else 0.0
-        gene = identifier([*(stem or ["main"]), "colour"], draft.genes)
-        worn = swatch.role == "cloth" or (person and tolerance > 0 and not _is_skin(reference))
-        palette = _shades(reference, 0.3 if worn else 0.12 if person and not _is_skin(reference) else 0.025)
+        gene = identifier([*_stem(name), "colour"], draft.genes)
+        worn = swatch.role == "cloth" or (person and tolerance > 0 and not is_human_skin(reference))
+        turn = 0.3 if worn else 0.12 if person and not is_human_skin(reference) else 0.025
         tint = TintBinding(gene, name, reference, tolerance=tolerance)
-        draft.add(replace(_colour_gene(gene, reference, palette, 0.3), inherited=not worn), tint)
-
-
-def _shades(colour: Colour, turn: float) -> tuple[Colour, ...]:
-    """Return a ramp from dark to light through a colour, whose hue turns by up to `turn` of the circle."""
-    hue, saturation, value = _hsv(colour)
-    ramp = []
-    for step in np.linspace(-1, 1, 7):
-        # A saturation that is rich in red is garish in green, so the further the hue turns, the duller.
-        dull = 1 - min(0.2 * abs(step) + 2 * turn * abs(step) * saturation, 0.55)
-        brightness = min(value * (1 + 0.25 * step), 1.0)
-        ramp.append(colorsys.hsv_to_rgb((hue + turn * step) % 1, saturation * dull, brightness))
-    return tuple(as_colour(srgb_to_linear(np.array(shade))) for shade in ramp)
+        draft.add(replace(dye_gene(gene, reference, turn), inherited=not worn), tint)

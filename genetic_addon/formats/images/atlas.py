@@ -112,13 +112,7 @@ class Atlas:
 
     def _shrunk(self, material: Material, tile: Tile) -> Material:
         if (material.name, tile) not in self._small:
-            if picture := material.picture:
-                picture = Picture(picture.name, tile.sampled(picture.pixels).round().astype(np.uint8))
-            responses = {
-                key: replace(response, changes=np.array([tile.sampled(c) for c in response.changes]))
-                for key, response in material.responses.items()
-            }
-            self._small[material.name, tile] = replace(material, picture=picture, responses=responses)
+            self._small[material.name, tile] = material.resampled(tile.sampled)
         return self._small[material.name, tile]
 
 

@@ -18,6 +18,12 @@ from .png import encode_png
 FOLDER = "textures"
 PALETTE = 24
 """The most images that one material gets, however large the crowd."""
+PEOPLE_PALETTE = 64
+"""The same where one image holds skin or hair with other regions. The further ones only keep those true."""
+_UNLIKE_PEOPLE = 0.055
+_WEIGHTS = {"cloth": 0.1, "eye": 0.2, "hair": 0.5, "skin": 1.0}
+"""How much a wrong colour matters in each kind of region, once a character has to share an image."""
+_PAINT_WEIGHT = 0.15
 _ALIKE = 0.02
 """Looks this near in Oklab share an image. It grows as the palette fills, to leave room for outliers."""
 _MIX_WEIGHT = 0.06
@@ -123,9 +129,20 @@ class TextureLibrary:
             self._palettes[name] = _Palette(self._names.take(name, "material"), np.empty((0, *point.shape)))
         palette = self._palettes[name]
         if palette.paths:
-            distances = np.linalg.norm(palette.points - point, axis=-1).max(axis=1)
-            if len(distances) == PALETTE or distances.min() < _ALIKE * (1 + len(distances) / 8):
-                return palette.paths[int(distances.argmin())]
+            differences, count = np.linalg.norm(palette.points - point, axis=-1), len(palette.paths)
+            regions = look.material.regions
+            kinds = [regions[tint.region].kind if tint.region in regions else "" for tint, _ in look.tints]
+            weights = np.array(
+                [_WEIGHTS.get(kind, 1.0) for kind in kinds] + [1.0] * (len(point) - len(kinds))
+            )
+            distances = differences * weights
+            if count < PALETTE:
+                is_new = differences.max(axis=1).min() >= _ALIKE * (1 + count / 8)
+            else:
+                crowded = len(point) > 1 and {"skin", "hair"} & set(kinds) and count < PEOPLE_PALETTE
+                is_new = bool(crowded) and distances.max(axis=1).min() > _UNLIKE_PEOPLE
+            if not is_new:
+                return palette.paths[int(np.square(distances).sum(axis=1).argmin())]
         palette.points = np.concatenate([palette.points, point[None]])
         palette.paths.append(self._add(f"{FOLDER}/{palette.stem}.{len(palette.points):02}.png", look))
         return palette.paths[-1]
@@ -137,7 +154,9 @@ def _palette_point(look: Look) -> Floats:
     for response, value in look.responding():
         low, high = response.inputs[[0, -1]]
         colours.append((np.broadcast_to(value, 3) - low) / ((high - low) or 1))
-    shares = np.array([(share * _MIX_WEIGHT, 0, 0) for _, _, share in look.mixes]).reshape(-1, 3)
+    amounts = [share * _MIX_WEIGHT for _, _, share in look.mixes]
+    amounts += [opacity * _PAINT_WEIGHT for _, _, opacity in look.paints]
+    shares = np.array([(amount, 0, 0) for amount in amounts]).reshape(-1, 3)
     return np.concatenate([oklab(np.array(colours).reshape(-1, 3)), shares])
 
 

@@ -1,0 +1,81 @@
+"""The shader nodes for a material's colour regions. They compute what `Layer.apply` does."""
+
+from __future__ import annotations
+
+import bpy
+import numpy as np
+from bpy.types import Image, Node, NodeSocket
+
+from ...body.appearance.layers import DARKEST, PLAIN
+from ...body.appearance.materials import Material, UvLayout
+from ...body.bindings import TintBinding
+from ...formats.images.png import encode_png
+from ...genetics.genes import Colour
+from ..spawn.node_graph import Graph
+
+LAYER = "genetic_layer"
+"""The property that marks a layer's image, and says what it was made from."""
+
+
+def with_region(
+    graph: Graph,
+    result: NodeSocket,
+    own: NodeSocket,
+    material: Material,
+    tint: TintBinding,
+    target: NodeSocket,
+) -> NodeSocket:
+    """Return `result` with a region turned to the target colour. `own` is the colour before any tint."""
+    shading, share = _layer(graph, material, tint.region)
+    floored = graph.vectors("ADD", target, (DARKEST,) * 3)
+    ratios = graph.vectors("DIVIDE", floored, tuple(np.array(tint.reference) + DARKEST))
+    red, green, blue = graph.node("ShaderNodeSeparateXYZ", ratios).outputs
+    kept = graph.maths("MINIMUM", graph.maths("MINIMUM", red, green), blue, clamp=True)
+    lacking = graph.vectors("SUBTRACT", target, graph.vectors("SCALE", tint.reference, kept))
+    change = graph.maths("MULTIPLY", graph.maths("SUBTRACT", kept, 1.0), share)
+    faded = graph.vectors("MULTIPLY_ADD", own, change, result)
+    return graph.vectors("MULTIPLY_ADD", shading, graph.vectors("MAXIMUM", lacking, (0, 0, 0)), faded)
+
+
+def with_paint(
+    graph: Graph,
+    result: NodeSocket,
+    material: Material,
+    paint: TintBinding,
+    colour: NodeSocket,
+    opacity: NodeSocket,
+) -> NodeSocket:
+    shading, share = _layer(graph, material, paint.region)
+    under = graph.vectors(
+        "SCALE", result, graph.maths("SUBTRACT", 1.0, graph.maths("MULTIPLY", share, opacity))
+    )
+    return graph.vectors("MULTIPLY_ADD", shading, graph.vectors("SCALE", colour, opacity), under)
+
+
+def texture(graph: Graph, image: Image, layout: UvLayout) -> Node:
+    """Return an Image Texture node that lies as a material's pictures do."""
+    uvs = graph("ShaderNodeUVMap", uv_map=layout.uv_map)
+    matrix = layout.matrix.tolist()
+    axes = [graph.maths("ADD", graph.vectors("DOT_PRODUCT", uvs, (u, v, 0)), shift) for u, v, shift in matrix]
+    return graph.node("ShaderNodeTexImage", graph("ShaderNodeCombineXYZ", *axes), image=image)
+
+
+def _layer(graph: Graph, material: Material, region: str) -> tuple[NodeSocket | Colour, NodeSocket | float]:
+    """Return a layer's shading and its share."""
+    if material.picture is None:
+        red, green, blue, share = material.layers[region].pixels()[0, 0].tolist()
+        return (red / PLAIN, green / PLAIN, blue / PLAIN), share / 255
+    node = texture(graph, _image(material, region), material.layout)
+    return graph.vectors("SCALE", node.outputs["Color"], 255 / PLAIN), node.outputs["Alpha"]
+
+
+def _image(material: Material, region: str) -> Image:
+    key = f"{material.layers_key} {region}"
+    image = next((image for image in bpy.data.images if image.get(LAYER) == key), None)
+    if image is None:
+        data = encode_png(material.layers[region].pixels())
+        image = bpy.data.images.new(f"Genetic {material.name} {region}", 1, 1)
+        image.pack(data=data, data_len=len(data))
+        image.source, image.alpha_mode, image[LAYER] = "FILE", "CHANNEL_PACKED", key
+        image.colorspace_settings.is_data = True
+    return image

@@ -1,0 +1,148 @@
+"""Gives a person's materials their regions."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ....math3d.arrays import Bools
+from ....math3d.colour import as_colour
+from ...face.model import Face
+from ...template import Template
+from ..ageing import SMOOTH, WRINKLES, FaceSurface, age_layers
+from ..layers import Layer
+from ..materials import Material, Picture, Region
+from ..stand_in import with_stand_ins
+from .cells import Cells, cells_of
+from .garments import label_garments
+from .labels import HAIR, IRIS, SKIN, Labels, label_points
+from .masks import Shading, flat_layer, region_layers
+from .places import FaceChart, Places
+from .samples import Role, Samples, sample
+from .tones import dominant
+
+_KINDS = {SKIN: "skin", HAIR: "hair", IRIS: "eye"}
+_BROWS = 0.5
+"""How light brows are beside fair hair."""
+_FEWEST_FACE_CELLS = 150
+_WIDEST_CELL = 0.08
+"""The points in a cell of an unwrapped face lie within this share of the eyes' span."""
+
+
+@dataclass(frozen=True, eq=False)
+class _LazyLayers(Mapping[str, Layer]):
+    """The layers of a picture, which are worked out texel by texel only when an image is wanted."""
+
+    picture: Picture
+    cells: Cells
+    labels: Mapping[str, int]
+    shadings: Mapping[int, Shading]
+    face: FaceSurface | None
+
+    def __getitem__(self, name: str) -> Layer:
+        return self._regions[self.labels[name]] if name in self.labels else self._paints[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in tuple(self)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self.labels, *((WRINKLES, SMOOTH) if self.face else ())])
+
+    def __len__(self) -> int:
+        return len(self.labels) + 2 * bool(self.face)
+
+    @cached_property
+    def _regions(self) -> dict[int, Layer]:
+        return region_layers(self.picture, self.cells, self.shadings)
+
+    @cached_property
+    def _paints(self) -> dict[str, Layer]:
+        return age_layers(self.face, self._regions[SKIN], self._regions.get(HAIR)) if self.face else {}
+
+
+def with_regions(template: Template) -> Template:
+    """Return the template with its skin, hair, irises and garments found. What is no person is left alone."""
+    if not (template.face or template.anatomy.upright):
+        return template
+    template = with_stand_ins(template)
+    samples = sample(template)
+    if (found := label_points(template, samples)) is None:
+        return template
+    label_garments(template, samples, *found)
+    materials = dict(template.materials)
+    for number, name in enumerate(template.materials):
+        if (own := samples.materials == number).any():
+            materials[name] = _with_regions(template, name, own, samples, *found)
+    return replace(template, materials=materials)
+
+
+def _with_regions(
+    template: Template, name: str, own: Bools, samples: Samples, labels: Labels, places: Places
+) -> Material:
+    material = template.materials[name]
+    cells = cells_of(material, own, samples, labels, places)
+    regions, shadings, layers = {}, {}, {}
+    for label in (label for label in np.unique(cells.labels[cells.areas > 0]).tolist() if label >= SKIN):
+        kind, chosen = _KINDS.get(label, "cloth"), cells.labels == label
+        colours, areas = cells.colours[chosen], cells.areas[chosen]
+        points = own & (labels.of_points == label)
+        shown = samples.dominant(points if points.any() else own)[0]
+        # Each wig has a level of its own; brows and the skin of hands keep theirs against the whole.
+        is_wig = material.picture and kind == "hair" and (samples.roles[own] == Role.HAIR).mean() > 0.5
+        typical = shown if is_wig else labels.colours.get(label, shown)
+        regions[labels.names[label]] = Region(kind, typical, round(float(areas.sum()), 5))
+        if material.picture:
+            painted = not np.array_equal(samples.colours[points], samples.texels[points])
+            level = typical if kind in ("skin", "eye") and not painted else dominant(colours, areas)[0]
+            shadings[label] = Shading.of(kind, colours, areas, level)
+            if (samples.roles[own] == Role.BROWS).all():
+                shadings[label] = replace(shadings[label], level=_BROWS)
+        else:
+            layers[labels.names[label]] = flat_layer(as_colour(cells.colours[0, 0]), typical)
+    if not material.picture:
+        return replace(material, regions=regions, layers=layers)
+    face = None
+    if (
+        template.face
+        and SKIN in shadings
+        and not cells.is_palette
+        and _is_unwrapped(template.face, own, samples, places)
+    ):
+        face = _face_surface(template, template.face, name)
+        regions |= dict.fromkeys((WRINKLES, SMOOTH), Region("paint", labels.colours[SKIN], 0.0))
+    named = {labels.names[label]: label for label in shadings}
+    made_from = cells.labels, cells.colours, *(face.landmarks.values() if face else ())
+    key = f"{zlib.crc32(b''.join(values.tobytes() for values in made_from)):08x}"
+    lazy = _LazyLayers(material.picture, cells, named, shadings, face)
+    return replace(material, regions=regions, layers=lazy, layers_key=key)
+
+
+def _is_unwrapped(face: Face, own: Bools, samples: Samples, places: Places) -> bool:
+    """Return whether each place on the face, or its mirror image, has texels of its own to be painted."""
+    cells = np.unique(samples.cells[own & places.face & samples.on_head])
+    if len(cells) < _FEWEST_FACE_CELLS:
+        return False
+    points = own & np.isin(samples.cells, cells)
+    chart, index = (
+        FaceChart.of(face.landmarks, samples.positions[points]),
+        np.searchsorted(cells, samples.cells[points]),
+    )
+    strays = [np.abs(at - (np.bincount(index, at) / np.bincount(index))[index]) for at in (chart.x, chart.z)]
+    return bool(np.average(np.hypot(*strays) > _WIDEST_CELL, weights=samples.areas[points] + 1e-20) < 0.25)
+
+
+def _face_surface(template: Template, face: Face, material: str) -> FaceSurface:
+    uvs, positions = [], []
+    for name, on_head in face.skin.items():
+        part = template.parts[name]
+        corners = part.triangles[part.triangles_with(material)]
+        wanted = on_head & (part.positions[:, 1] < face.landmarks["ear_bottom_l"][1])
+        wanted &= part.positions[:, 2] < face.landmarks["brow_l"][2] + 0.7 * face.eye_span
+        corners = corners[wanted[part.corners[corners]].any(axis=1)]
+        uvs.append(part.shown_uvs[corners])
+        positions.append(part.positions[part.corners[corners]])
+    return FaceSurface(face.landmarks, np.concatenate(uvs), np.concatenate(positions))

@@ -1,0 +1,210 @@
+"""Refines a picture's labelled cells to its texels, and makes a layer of each region."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from ....math3d.arrays import Floats, Ints
+from ....math3d.colour import LUMINANCE, Colour, as_colour, decode, encode
+from ..layers import PLAIN, Layer
+from ..materials import Picture
+from .cells import Cells, box_mean, neighbours
+from .labels import HAIR, SKIN
+from .samples import grid_of
+
+_STEPS = tuple(product((-1, 0, 1), repeat=2))
+_CHUNK = 1 << 15
+_STYLES = {
+    "skin": (0.004, 0.15, 1.15),
+    "hair": (0.004, 0.4, 1.9),
+    "eye": (0.002, 0.7, 1.7),
+    "cloth": (0.008, 0.26, 1.3),
+}
+"""By kind: what is added to a colour to drown noise in the dark, the most deviation of the shading's
+logarithm, and the brightest shading."""
+_FLUSH = np.array([0.3, -0.3, -0.14], np.float32)
+"""How lips and cheeks differ from the skin around them, in the logarithms of red, green and blue."""
+
+
+@dataclass(frozen=True)
+class Shading:
+    """Turns a region's texels into the light and shade in which a lighter colour is added to them."""
+
+    kind: str
+    colour: Colour
+    """The colour whose shading is 1."""
+    contrast: float
+    level: float = 1.0
+
+    @classmethod
+    def of(cls, kind: str, colours: Floats, areas: Floats, colour: Colour) -> Shading:
+        """Measure (n, 3) colours. Highlights on black hair or dark skin would burn out at full contrast."""
+        floor, deviation, _ = _STYLES[kind]
+        logs = np.log((colours @ LUMINANCE + floor) / (np.dot(colour, LUMINANCE) + floor))
+        spread = 1.25 * float(np.average(np.abs(logs), weights=areas + 1e-20))
+        return cls(kind, colour, round(min(deviation / max(spread, 1e-6), 1.0), 3))
+
+    def at(self, pixels: Ints) -> Floats:
+        """Return the (3, ...) shading of (..., 3) sRGB bytes."""
+        floor, _, brightest = _STYLES[self.kind]
+        table = np.log((decode(np.arange(256)) + floor) / (np.array(self.colour)[:, None] + floor))
+        red, green, blue = (table[n].astype(np.float32).take(pixels[..., n]) for n in range(3))
+        weights = (np.array(self.colour) + floor) * LUMINANCE
+        r, g, b = (weights / weights.sum()).tolist()
+        light, top = r * red + g * green + b * blue, float(np.log(brightest))
+        # What is far darker, such as a print or a nostril, keeps its full contrast.
+        light = self.contrast * light + (1 - self.contrast) * np.minimum(light + 1.2, 0)
+        light = np.where(light > 0, light / (1 + np.abs(light) / top), light)
+        if self.kind != "skin":
+            return np.broadcast_to(self.level * np.exp(light), (3, *light.shape))
+        flush = np.clip(0.7 * red + 0.3 * blue - green, -0.1, 1.0)
+        return np.exp(light + np.multiply.outer(_FLUSH, flush))
+
+
+def flat_layer(colour: Colour, typical: Colour) -> Layer:
+    """Return the layer of a flat colour, which keeps its shade against the region's typical colour."""
+    shading = (np.array(colour) + 0.004) / (np.array(typical) + 0.004)
+    return Layer.of(np.array([[[*np.minimum(shading * PLAIN, 255), 255]]]))
+
+
+def region_layers(picture: Picture, cells: Cells, shadings: Mapping[int, Shading]) -> dict[int, Layer]:
+    """Return the layer of each label that has a shading."""
+    grid, (size, cell, _) = cells.labels, grid_of(picture)
+    packed = np.ascontiguousarray(picture.pixels).view("<u4").reshape(-1)
+    every = np.arange(grid.size)
+    around = np.array([grid.reshape(-1)[neighbours(every, grid.shape, step)] for step in _STEPS])
+    hairline = _Hairline.of(cells, shadings)
+    mixed = (around != around[0]).any(axis=0) | (hairline.cells if hairline else False)
+    down, across = (steps.reshape(-1) for steps in np.indices(tuple(cell)))
+    found: dict[int, list[tuple[Ints, Ints]]] = {label: [] for label in shadings}
+
+    def blocks(chosen: Ints) -> list[tuple[Ints, Ints, Ints]]:
+        """Split cells into runs, each with (cells, texels in a cell) indices and their sRGB bytes."""
+        runs = []
+        for run in np.array_split(chosen, len(chosen) * len(down) // _CHUNK + 1):
+            row, column = np.divmod(run[:, None], grid.shape[1])
+            rows = np.minimum(row * cell[0] + down, size[0] - 1)
+            texels = rows * size[1] + np.minimum(column * cell[1] + across, size[1] - 1)
+            runs.append((run, texels.astype(np.int32), packed.take(texels)[..., None].view(np.uint8)))
+        return runs
+
+    # Brows and roots are darker than a head of fair hair.
+    thick = box_mean(grid != SKIN, 3).reshape(-1, 1) if hairline else np.ones((grid.size, 1), np.float32)
+    levels = {label: 0.4 + 0.6 * thick**2 if label == HAIR else np.ones_like(thick) for label in shadings}
+    for label, shading in shadings.items():
+        for run, texels, pixels in blocks(np.flatnonzero(~mixed & (around[0] == label))):
+            values = _bytes(shading.at(pixels) * levels[label][run], 1.0)
+            found[label].append((texels.reshape(-1), values.reshape(4, -1)))
+    offsets = (down + 0.5) / cell[0] - 0.5, (across + 0.5) / cell[1] - 0.5
+    examples = encode(cells.colours).reshape(-1, 3).astype(np.float32)
+    for run, texels, pixels in blocks(np.flatnonzero(mixed)):
+        covers, shares = _border_shares(run, pixels, offsets, cells, examples, list(shadings))
+        if hairline:
+            hairline.unmix(run, pixels, offsets, covers, shares)
+        for label, shading in shadings.items():
+            inside = shares[label] + covers[label] > 0.01
+            cover, own = covers[label][inside], shading.at(pixels[inside])
+            # A texel that is partly another region's says little about this one's shading.
+            own = (1 + (own - 1) * cover**3) * levels[label][run[inside.nonzero()[0]], 0]
+            found[label].append((texels[inside], _bytes(own * cover, shares[label][inside])))
+    return {
+        label: Layer(
+            (int(size[0]), int(size[1])), *(np.concatenate(one, axis=-1) for one in zip(*runs, strict=True))
+        )
+        for label, runs in found.items()
+    }
+
+
+def _bytes(shading: Floats, share: Floats | float) -> Ints:
+    values = np.empty((4, *shading.shape[1:]), np.uint8)
+    values[:3], values[3] = np.minimum(shading * PLAIN + 0.5, 255), share * 255 + 0.5
+    return values
+
+
+def _border_shares(
+    run: Ints, pixels: Ints, offsets: tuple[Floats, Floats], cells: Cells, examples: Floats, wanted: list[int]
+) -> tuple[dict[int, Floats], dict[int, Floats]]:
+    """Return how much of each texel's area, and of its light, is each label's.
+
+    A texel takes after the cells around it whose colours it has, which is joint bilateral upsampling.
+    """
+    channels = [pixels[..., n].astype(np.float32) for n in range(3)]
+    weights, labels, lights = [], [], []
+    for step in _STEPS:
+        other = neighbours(run, cells.labels.shape, step)
+        near = np.prod(
+            [np.maximum(1.5 - np.abs(at - to), 0) for at, to in zip(offsets, step, strict=True)], axis=0
+        )
+        unlike = sum((own - examples[other, n, None]) ** 2 for n, own in enumerate(channels)) + np.float32(
+            150
+        )
+        weights.append(near.astype(np.float32) / (unlike * unlike))
+        labels.append(cells.labels.reshape(-1)[other])
+        lights.append(cells.colours.reshape(-1, 3)[other] @ LUMINANCE + 0.01)
+    members = (np.transpose(labels)[:, None] == np.array(wanted)[:, None]).astype(np.float32)
+    by_area = np.stack(weights, axis=1)
+    results = []
+    for by in (by_area, by_area * np.transpose(lights)[..., None].astype(np.float32)):
+        parts = members @ by / by.sum(axis=1, keepdims=True)
+        results.append({label: parts[:, number] for number, label in enumerate(wanted)})
+    return results[0], results[1]
+
+
+@dataclass(frozen=True, eq=False)
+class _Hairline:
+    """Painted hair and brows thin out over skin, so each texel near both is split between them."""
+
+    hairiness: Floats
+    """(rows, columns): the hair's share of the skin and hair around each cell."""
+    cells: Ints
+    skin: Colour
+    hair: Colour
+
+    @classmethod
+    def of(cls, cells: Cells, shadings: Mapping[int, Shading]) -> _Hairline | None:
+        if SKIN not in shadings or HAIR not in shadings:
+            return None
+        skin, hair = (
+            box_mean(box_mean((cells.labels == one) & (cells.areas > 0), 1), 1) for one in (SKIN, HAIR)
+        )
+        both = (skin > 0) & (hair > 0) & (skin + hair > 0.3)
+        if not both.any():
+            return None
+        hairiness = np.where(both, hair / np.maximum(skin + hair, 1e-6), cells.labels == HAIR).astype(
+            np.float32
+        )
+        beside = both & (cells.labels == SKIN)
+        tone = np.median(cells.colours[beside], axis=0) if beside.any() else np.array(shadings[SKIN].colour)
+        return cls(hairiness, both.reshape(-1), as_colour(tone), shadings[HAIR].colour)
+
+    def unmix(
+        self,
+        run: Ints,
+        pixels: Ints,
+        offsets: tuple[Floats, Floats],
+        covers: dict[int, Floats],
+        shares: dict[int, Floats],
+    ) -> None:
+        """Divide again, in place, what the skin and the hair have between them."""
+        near = self.cells[run]
+        run, pixels, around = run[near], pixels[near], np.float32(0)
+        for step in _STEPS:
+            weight = np.prod(
+                [np.maximum(1 - np.abs(at - to), 0) for at, to in zip(offsets, step, strict=True)], axis=0
+            )
+            around = (
+                around
+                + self.hairiness.reshape(-1)[neighbours(run, self.hairiness.shape, step), None] * weight
+            )
+        skin, hair = encode(np.array([self.skin, self.hair])).astype(np.float32)
+        along = (pixels[..., :3] - skin) @ (hair - skin) / max(float((hair - skin) @ (hair - skin)), 1)
+        hairy = np.clip((along - 0.12) / 0.76, np.maximum(5 * around - 4, 0), np.minimum(10 * around, 1))
+        light_skin, light_hair = (float(np.dot(one, LUMINANCE)) + 0.004 for one in (self.skin, self.hair))
+        of_light = hairy * light_hair / (hairy * light_hair + (1 - hairy) * light_skin)
+        for parts, fraction in ((covers, hairy), (shares, of_light)):
+            both = parts[SKIN][near] + parts[HAIR][near]
+            parts[HAIR][near], parts[SKIN][near] = both * fraction, both * (1 - fraction)
