@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,21 +16,26 @@ from ..blender.spawn.placement import Collection, Scene, Text
 from ..body.develop.character import develop
 from ..diagnostics import GeneticError
 from ..formats.charts.pedigree import pedigree_layout
-from ..genetics import Individual, Population, breed_family, breed_litter, breed_population
+from ..genetics import Breeding, Individual, Population, breed_family, breed_litter, breed_population
+from ..genetics.bodies import check_shown, sexes_shown
 from ..genetics.breeding.founders import with_enough_founders
+from ..genetics.breeding.groups import only_group
+from ..genetics.genes import OF_AGE, Sex
 from ..jobs.layouts import on_grid
 from ..jobs.progress import Progress, Steps
 from ..math3d.arrays import Floats
 from .playing import follow
-from .state import cache_of, state_of, with_crowd
+from .state import at_age, cache_of, state_of, with_crowd
 
 Layout: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 """Takes (characters,) radii, and returns (characters, 3) places and (characters,) headings in radians."""
 
 _LITTER = "genetic_litter"
-"""The property of a litter's collection that holds its seed and the number of the next child."""
+"""The property of a litter's collection that holds how it was bred, and the number of the next child."""
 MOST_WITH_SOLID_COLOURS = 200
 """If more are spawned at once, Solid mode shows one colour for each part, which saves memory."""
+LIFE_STAGES = (4.0, 9.0, 15.0, 25.0, 45.0, 65.0, 85.0)
+"""The ages at which one person is shown side by side."""
 _AT_A_TIME = 50
 _LABEL = 0.1
 """The height of a letter, as a share of the template's size."""
@@ -50,25 +55,57 @@ class Spawned:
 def row_steps(species_block: Text, scene: Scene, ids: Sequence[str], name: str) -> Steps[Spawned]:
     """Spawn members of the population side by side, with their names under them."""
     population = state_of(species_block).population
-    return _row(species_block, scene, population, [population.by_id(id) for id in ids], name)
+    people = [population.by_id(id) for id in ids]
+    for person in people:
+        check_shown(population.genes, person.sex, person.age)
+    return _row(species_block, scene, population, people, name)
+
+
+def ages_steps(species_block: Text, scene: Scene, id: str) -> Steps[Spawned]:
+    """Spawn one member at each of the `LIFE_STAGES` that its body can show. All follow one genome."""
+    population = state_of(species_block).population
+    person = population.by_id(id)
+    grows_up = person.sex in sexes_shown(population.genes, minor=True)
+    stages = [at_age(person, population.genes, age) for age in LIFE_STAGES if grows_up or age >= OF_AGE]
+    people = [replace(one, name=f"{person.name.partition(' ')[0]} at {one.age:g}") for one in stages]
+    return _row(species_block, scene, population, people, f"Ages of {person.name}")
 
 
 def litter_steps(
-    species_block: Text, scene: Scene, parents: Sequence[str], *, count: int, seed: int
+    species_block: Text,
+    scene: Scene,
+    parents: Sequence[str],
+    *,
+    count: int,
+    seed: int,
+    sex: Sex | None = None,
+    age: float | None = None,
+    takes_after: float = 0.0,
 ) -> Steps[Spawned]:
-    """Spawn a row of children. A missing parent is the first founder of that sex, drawn if there is none."""
+    """Spawn a row of children. A missing parent is the first founder of that sex, drawn if there is none.
+
+    `takes_after` runs from -1, for the mother's looks alone, to 1, for the father's.
+    """
     state = state_of(species_block)
     population = state.population
     if len(parents) < 2:
         population = with_enough_founders(population, state.breeding, seed)
         parents = _couple(population, parents)
-    larger = breed_litter(population, parents, state.breeding, count=count, seed=seed)
+    breeding = _leaning(state.breeding, takes_after)
+    larger = breed_litter(population, parents, breeding, count=count, seed=seed, sex=sex, age=age)
     children = larger.individuals(range(len(population), len(larger)))
     drawn = [id for id in population.columns.ids[len(state.population) :] if id not in parents]
     names = " and ".join(population.by_id(id).name.partition(" ")[0] for id in parents)
     litter = yield from _row(species_block, scene, larger.without(drawn), children, f"Children of {names}")
-    litter.collection[_LITTER] = {"seed": seed, "next": count}
+    given = {key: value for key, value in (("sex", sex), ("age", age)) if value is not None}
+    litter.collection[_LITTER] = {"seed": seed, "next": count, "takes_after": takes_after} | given
     return litter
+
+
+def _leaning(breeding: Breeding, takes_after: float) -> Breeding:
+    """Move the father's share from the species' own towards none, at -1, or all, at 1."""
+    share = breeding.father_share
+    return replace(breeding, father_share=share + takes_after * (1 - share if takes_after > 0 else share))
 
 
 def roll_again_steps(litter: Collection, discarded: Sequence[CharacterObject]) -> Steps[None]:
@@ -79,9 +116,11 @@ def roll_again_steps(litter: Collection, discarded: Sequence[CharacterObject]) -
     population, old = state.population, [character.id for character in discarded]
     # Numbers are never used twice, so that a child who was discarded does not return.
     seed, first = kept["seed"], kept["next"] + len(population)
+    breeding = _leaning(state.breeding, kept.get("takes_after", 0.0))
+    given = {key: kept.get(key) for key in ("sex", "age")}
     for number, id in enumerate(old, first):
         parents = population.parents(id)
-        population = breed_litter(population, parents, state.breeding, count=1, seed=seed, first=number)
+        population = breed_litter(population, parents, breeding, count=1, seed=seed, first=number, **given)
     children = population.individuals(range(len(state.population), len(population)))
     elsewhere = {one.id for one in character_objects.spawned(species_block, old) if one not in discarded}
     bodies = [develop(compiled, child.genes, child.sex, child.age) for child in children]
@@ -123,7 +162,7 @@ def family_steps(species_block: Text, scene: Scene, couple: Sequence[str], **num
 
 
 def crowd_steps(
-    species_block: Text, scene: Scene, layout: Layout | None, *, gap: float, **numbers: int
+    species_block: Text, scene: Scene, layout: Layout | None, *, gap: float, **numbers: Any
 ) -> Steps[Spawned]:
     """Spawn the crowd that `bred_crowd` gives for the `numbers`. With no layout it stands on a grid."""
     yield Progress("Breeding")
@@ -138,16 +177,30 @@ def crowd_steps(
 
 
 def bred_crowd(
-    species_block: Text, *, count: int, generations: int, seed: int
+    species_block: Text,
+    *,
+    count: int,
+    generations: int,
+    seed: int,
+    ages: tuple[float, float] | None = None,
+    group: str = "",
 ) -> tuple[Population, list[Individual]]:
-    """Breed as `genetic crowd` does, storing nothing. Return the enlarged population and the new crowd."""
+    """Breed as `genetic crowd` does, storing nothing. Return the enlarged population and the new crowd.
+
+    `ages` replaces the species' range of ages, and with a `group` all are of that one.
+    """
     state = state_of(species_block)
     known = state.population
-    crowd = breed_population(
-        known.genes, known, state.breeding, count=count, seed=seed, generations=generations
-    )
+    breeding = replace(state.breeding, ages=ages or state.breeding.ages)
+    if group:
+        breeding = only_group(known, breeding, group)
+    crowd = breed_population(known.genes, known, breeding, count=count, seed=seed, generations=generations)
     population = with_crowd(known, crowd)
-    return population, [population.by_id(id) for id in crowd.columns.ids[list(crowd.characters)]]
+    members = population.individuals([population.row(id) for id in crowd.columns.ids[list(crowd.characters)]])
+    if ages:  # An earlier crowd of this seed may hold the same people at other ages.
+        bred = crowd.columns.ages[list(crowd.characters)].tolist()
+        members = [at_age(one, known.genes, age) for one, age in zip(members, bred, strict=True)]
+    return population, members
 
 
 def laid_out(scene: Scene, layout: Layout | None, radii: Floats) -> tuple[Floats, Floats]:

@@ -11,12 +11,13 @@ from .character import sliders
 from .creatures import panel
 from .life import faces, simulate, village
 from .motion import panel as motion_panel
-from .species import anatomy, bindings, genes, groups, parents, rules
+from .species import anatomy, bindings, cast, genes, groups, parents, rules
 from .species import panel as species_panel
 
 # Panels appear in this order.
 _CLASSES = (
     *species_panel.CLASSES,
+    *cast.CLASSES,
     *genes.CLASSES,
     *bindings.CLASSES,
     *groups.CLASSES,

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, product, takewhile
 
 import numpy as np
 
 from ...diagnostics import Diagnostic
-from ...genetics.genes import Gene, Option
-from ..bindings import PartBinding
+from ...genetics.genes import BODY, SEXES, Gene, Option, body_gene
+from ..bindings import SEX, KeyBinding, PartBinding
+from ..cast.limits import BARE, BEARD
+from ..figure.frame import figure_parts
 from ..mesh.parts import Part
 from ..mesh.surface import Nearest
+from ..parents.sex import SourceReading
 from ..wardrobe.roles import CLOTHES, material_role, part_role, wearer
 from ..words import identifier, stems, vocabulary, words
 from .draft import Draft
@@ -48,8 +51,41 @@ def map_wardrobe(draft: Draft, parents: Sequence[str], nearest: Nearest) -> None
     reason = "it does not render, and replaces no other part"
     draft.notes += [Diagnostic("left out", name, reason) for name in draft.unworn]
     owners = _mask_owners(draft, parts, nearest) if choices else {}
+    reading = SourceReading(draft.template)
+    revealing, bare = _revealing(draft, reading, choices)
     for slot, options in choices.items():
-        _add_choice(draft, slot, options, owners)
+        _add_choice(draft, slot, options, owners, revealing)
+    _add_body(draft, reading.option(bare), bool(parents))
+
+
+def _revealing(
+    draft: Draft, reading: SourceReading, choices: Mapping[str, list[list[Part]]]
+) -> tuple[set[str], bool]:
+    """Return the garments that bare much skin whatever is worn with them, and whether all outfits do."""
+    slots = [slot for slot in ("outfit", "top", "bottom") if slot in choices]
+    # A coat may be left off, so it covers nothing.
+    switched = {part.name for slot in (*slots, "coat") for parts in choices.get(slot, ()) for part in parts}
+    always = [part for part in figure_parts(draft.template) if part.name not in switched]
+    revealing = {slot: {parts[0].name for parts in choices[slot] if parts} for slot in slots}
+    bare = True
+    for outfit in product(*(choices[slot] for slot in slots)):
+        names = [parts[0].name if parts else "" for parts in outfit]
+        unproven = not slots or any(name in revealing[slot] for slot, name in zip(slots, names, strict=True))
+        if unproven and not reading.bares_much([*always, *chain(*outfit)]):
+            bare = False
+            for slot, name in zip(slots, names, strict=True):
+                revealing[slot].discard(name)
+    return set() if bare else set().union(*revealing.values()), bare
+
+
+def _add_body(draft: Draft, body: Option, of_parents: bool) -> None:
+    """Add the gene that keeps the source's sex and keeps it adult, if either is called for."""
+    keys = draft.template.keys
+    sexed = [b for b in draft.bindings if isinstance(b, KeyBinding) and b.gene == SEX]
+    if of_parents or any(not keys[name].generated for binding in sexed for name in binding.keys):
+        body = Option(body.name, adults_only=BARE if body.adults_only == BARE else "")
+    if (body.sexes or body.adults_only) and BODY not in draft.genes:
+        draft.add(body_gene([body]))
 
 
 def _slot(draft: Draft, part: Part, parts: Sequence[Part]) -> str:
@@ -135,7 +171,9 @@ def _mask_owners(draft: Draft, parts: Sequence[Part], nearest: Nearest) -> dict[
     return owners
 
 
-def _add_choice(draft: Draft, slot: str, sets: Sequence[Sequence[Part]], owners: dict[str, str]) -> None:
+def _add_choice(
+    draft: Draft, slot: str, sets: Sequence[Sequence[Part]], owners: dict[str, str], revealing: set[str]
+) -> None:
     name = identifier([_GENE_NAMES.get(slot, slot)], draft.genes)
     columns = zip(*(words(parts[0].title) for parts in sets if parts), strict=False)
     shared = list(takewhile(lambda column: len(set(column)) == 1, columns))
@@ -147,7 +185,9 @@ def _add_choice(draft: Draft, slot: str, sets: Sequence[Sequence[Part]], owners:
             label = identifier(own, [option.name for option in options])
         sexes = {"male" if slot == "beard" else wearer(part) for part in parts} - {""}
         ages = (18.0, 120.0) if slot == "beard" and parts else None
-        options.append(Option(label, sexes=tuple(sexes) if len(sexes) == 1 else (), ages=ages))  # type: ignore[arg-type]
+        reason = BEARD if ages else BARE if parts and parts[0].name in revealing else ""
+        only = tuple(sex for sex in SEXES if sexes == {sex})
+        options.append(Option(label, sexes=only, ages=ages, adults_only=reason))
         masks = tuple(mask for mask, owner in owners.items() if owner in [part.name for part in parts])
         draft.bindings.append(PartBinding(name, tuple(part.name for part in parts), label, masks))
     if any(all(option.sexes == (sex,) for option in options) for sex in ("female", "male")):

@@ -141,6 +141,21 @@ def warn_of_unknown_groups(population: Population, settings: Breeding) -> None:
             )
 
 
+def group_names(population: Population, settings: Breeding) -> list[str]:
+    """The groups that are declared, and then those that only founders name."""
+    lived = population.columns.groups[list(population.founders)].tolist()
+    return list(dict.fromkeys([*(group.name for group in settings.groups), *lived]))
+
+
+def only_group(population: Population, settings: Breeding, name: str) -> Breeding:
+    """The settings for a crowd in which everyone belongs to this group."""
+    names = group_names(population, settings)
+    if name not in names:
+        raise GeneticError(f"There is no group '{name}'. {suggestion(name, names)}")
+    groups = tuple(replace(settings.group(one), share=float(one == name)) for one in names)
+    return replace(settings, groups=groups, mixing=0.0)
+
+
 def group_shares(settings: Breeding, groups: Sequence[str]) -> dict[str, float]:
     """The share of the crowd of each group, given the group of each parent."""
     names = list(dict.fromkeys(groups))

@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context, PropertyGroup, Text, UILayout
 
 from ...genetics import Breeding, Mutation
+from ...genetics.settings import MOST_VARIETY
 from ...scene.genes import change_breeding, change_mutation
 from ...scene.state import SpeciesState, state_of
 from ..common.operators import Action
@@ -33,6 +34,15 @@ _SKIPPING = {
     "description": "Let genes come straight from grandparents and beyond",
 }
 _MUTATION = {"name": "Mutation", "description": "The share of a child's genes that mutate", **SHARE}
+VARIETY: dict[str, Any] = {
+    "name": "Variety",
+    "description": "How unlike each other they look: 0.4 for siblings, 1 as usual, 2 for caricatures",
+    "default": Breeding.variety,
+    "min": 0.0,
+    "soft_min": 0.3,
+    "soft_max": 2.2,
+    "max": MOST_VARIETY,
+}
 _PRESETS = {
     "LIKENESS": ("Family Likeness", "Her nose, his ears, and a little that is new", Breeding()),
     "FAITHFUL": (
@@ -91,6 +101,7 @@ class GeneticInheritance(PropertyGroup):
         description="How often a parent passes on the allele that it does not show",
         **SHARE,
     )
+    variety: _setting(FloatProperty, "variety", **VARIETY)
     mixing: _setting(
         FloatProperty,
         "mixing",
@@ -192,6 +203,7 @@ class GENETIC_PT_inheritance(SpeciesTab):
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         for name in _MAIN:
             layout.prop(context.scene.genetic.inheritance, name)
+        layout.prop(context.scene.genetic.inheritance, "variety", slider=True)
 
 
 class GENETIC_PT_mutation(SpeciesTab):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from bpy.props import EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Collection, Context, Event, PropertyGroup, UILayout
 
 from ...blender.spawn import character_objects, placement
 from ...diagnostics import GeneticError
 from ...genetics.genes import SEXES
+from ...genetics.individual import OLDEST
 from ...jobs.progress import Steps
 from ...scene import spawning
 from ...scene.state import SpeciesState, state_of
@@ -20,6 +21,7 @@ from ..common.state import selected_characters, species_block_in, state_in
 from . import inheritance
 
 _ROLES = ("mother", "father")
+_CAST = ("count", "sex", "age", "takes_after", "seed")
 _MOST_OFFERED = 2000
 _offered: list[tuple[str, str, str]] = []
 """This keeps the latest menu's texts alive, which Blender does not do for a menu made on the fly."""
@@ -32,6 +34,33 @@ class _LitterOptions:
         name="Children", description="How many to breed", default=5, min=1, soft_max=12, max=1000
     )
     seed: IntProperty(name="Seed", description="Another number gives other children", default=1, min=0)
+    sex: EnumProperty(
+        name="Sex",
+        description="Whether to breed daughters, sons or both",
+        items=[
+            ("ANY", "Both", "Daughters and sons"),
+            ("FEMALE", "Daughters", "Only daughters"),
+            ("MALE", "Sons", "Only sons"),
+        ],
+    )
+    age: FloatProperty(
+        name="Age",
+        description="In years. They stay younger than a parent who was bred too",
+        default=25,
+        min=0,
+        soft_min=3,
+        soft_max=90,
+        max=OLDEST,
+        precision=0,
+        step=100,
+    )
+    takes_after: FloatProperty(
+        name="Takes After",
+        description="Whose features, height and skin these children get: -1 the mother's, 1 the father's",
+        min=-1,
+        max=1,
+        subtype="FACTOR",
+    )
 
 
 class GeneticLitter(_LitterOptions, PropertyGroup):
@@ -51,7 +80,7 @@ class GENETIC_OT_breed(_LitterOptions, inheritance.Adjustable, Job):
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
-        for name in ("count", "seed", *inheritance.ADJUSTABLE):
+        for name in (*_CAST, *inheritance.ADJUSTABLE):
             self.layout.prop(self, name)
 
     def steps(self, context: Context) -> Steps[None]:
@@ -65,9 +94,9 @@ class GENETIC_OT_breed(_LitterOptions, inheritance.Adjustable, Job):
         self.share(litter)
         self.share(context.scene.genetic.inheritance)
         couple = chosen_couple(self, state)
-        made = yield from spawning.litter_steps(
-            species_block, context.scene, couple, count=self.count, seed=self.seed
-        )
+        cast = {name: getattr(self, name) for name in _CAST}
+        cast["sex"] = None if self.sex == "ANY" else self.sex.lower()
+        made = yield from spawning.litter_steps(species_block, context.scene, couple, **cast)
         viewport.present(context, made.characters)
         placement.select([], whole=False)  # None is chosen yet.
         self.say(f"{made.collection.name}: select those you like, and roll the rest again")
@@ -163,8 +192,9 @@ class GENETIC_PT_breed(SpeciesTab):
             split.operator("genetic.choose_parent", text=name, icon="USER", translate=False).role = role
         column.operator("genetic.use_selected", icon="RESTRICT_SELECT_OFF")
         column = layout.column()
-        column.prop(litter, "count")
-        column.prop(litter, "seed")
+        leaning = "Mother" if litter.takes_after < 0 else "Father" if litter.takes_after > 0 else "Both"
+        for name in _CAST:
+            column.prop(litter, name, **({"text": f"Like {leaning}"} if name == "takes_after" else {}))
         big(layout).operator("genetic.breed", icon="RNA")
         layout.operator("genetic.roll_again", icon="FILE_REFRESH")
 

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup, UILayout
 
 from ...blender.spawn import character_objects, placement
+from ...diagnostics import GeneticError
+from ...genetics import Breeding
+from ...genetics.breeding.groups import group_names
+from ...genetics.individual import OLDEST
 from ...jobs.progress import Steps
 from ...scene import exporting, spawning
 from ...scene.state import SpeciesState, state_of
@@ -15,11 +19,14 @@ from ..common import viewport
 from ..common.operators import Action, FileAction, Job, needs_character, needs_object_mode
 from ..common.panels import SpeciesTab, big
 from ..common.placement import PlacementOptions, chosen_layout, draw_placement
-from ..common.state import required_character, selected_characters, species_block_in
+from ..common.state import peek_in, required_character, selected_characters, species_block_in
+from .inheritance import VARIETY
 from .litter import chosen_couple
 
 _FAMILY = ("generations", "children", "seed")
 _CROWD = ("count", "generations", "seed")
+_CAST = ("youngest", "oldest", "group")
+_YEARS: dict[str, Any] = {"min": 0, "soft_min": 3, "soft_max": 90, "max": OLDEST}
 
 
 class _FamilyOptions:
@@ -53,6 +60,11 @@ class GENETIC_OT_spawn_family(_FamilyOptions, Job):
         self.say(f"{made.collection.name}: {len(made.characters)} members")
 
 
+def _groups(self: Any, context: Context, text: str) -> list[str]:
+    state = peek_in(context)
+    return list(filter(None, group_names(state.base, state.breeding))) if state else []
+
+
 class _CrowdOptions(PlacementOptions):
     count: IntProperty(name="Count", description="How many", default=24, min=1, soft_max=1000, max=100_000)
     generations: IntProperty(
@@ -64,6 +76,15 @@ class _CrowdOptions(PlacementOptions):
         max=1000,
     )
     seed: IntProperty(name="Seed", description="Another number gives another crowd", default=1, min=0)
+    youngest: IntProperty(
+        name="Youngest", description="The least age, in years", default=int(Breeding.ages[0]), **_YEARS
+    )
+    oldest: IntProperty(
+        name="Oldest", description="The greatest age, in years", default=int(Breeding.ages[1]), **_YEARS
+    )
+    group: StringProperty(
+        name="Group", description="The group that all belong to. Empty for any", search=_groups
+    )
 
 
 class GeneticCrowd(_CrowdOptions, PropertyGroup):
@@ -76,14 +97,22 @@ class GENETIC_OT_spawn_crowd(_CrowdOptions, Job):
     bl_idname = "genetic.spawn_crowd"
     bl_label = "Spawn Crowd"
 
+    variety: FloatProperty(**VARIETY)
+
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
-        draw_placement(self.layout, self, *_CROWD)
+        self.layout.prop(self, "variety", slider=True)
+        draw_placement(self.layout, self, *_CROWD, *_CAST)
 
     def steps(self, context: Context) -> Steps[None]:
         settings = context.scene.genetic.crowd
         self.share(settings)
-        numbers = {name: getattr(self, name) for name in (*_CROWD, "gap")}
+        self.share(context.scene.genetic.inheritance)
+        if self.youngest > self.oldest:
+            raise GeneticError(f"The youngest, {self.youngest}, is older than the oldest. Lower it.")
+        numbers = {name: getattr(self, name) for name in (*_CROWD, "gap", "group")}
+        ages = (float(self.youngest), float(self.oldest))
+        numbers["ages"] = None if ages == Breeding.ages else ages  # Left alone, they are the species' own.
         made = yield from spawning.crowd_steps(
             species_block_in(context), context.scene, chosen_layout(self, context), **numbers
         )
@@ -172,7 +201,10 @@ class GENETIC_PT_crowd(SpeciesTab):
     bl_parent_id = "GENETIC_PT_spawn"
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        draw_placement(layout, context.scene.genetic.crowd, *_CROWD)
+        settings = context.scene.genetic
+        layout.prop(settings.inheritance, "variety", slider=True)
+        grouped = any(group_names(state.base, state.breeding)) or settings.crowd.group
+        draw_placement(layout, settings.crowd, *_CROWD, *(_CAST if grouped else _CAST[:-1]))
         big(layout).operator("genetic.spawn_crowd", icon="COMMUNITY")
 
 

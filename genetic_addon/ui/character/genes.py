@@ -67,6 +67,8 @@ class GENETIC_PT_sliders(InFittingRoom):
         row.prop(own, "passive", text="", icon="GHOST_ENABLED")
         sections: dict[str, list[Gene]] = {}
         for gene in state.species.genes:
+            if gene is state.species.genes.body and len(gene.options) == 1:
+                continue
             if own.search.casefold().replace(" ", "_") in f"{gene.name} {gene.feature}".casefold():
                 section = gene.feature if gene.chromosome == "appearance" else gene.chromosome
                 sections.setdefault(section, []).append(gene)

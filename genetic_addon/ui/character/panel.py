@@ -1,4 +1,4 @@
-"""The Fitting Room's main panel edits the active character's name, sex and age, or makes it editable."""
+"""The Fitting Room's main panel edits a character's name, sex, age and height, or makes it editable."""
 
 from typing import Any
 
@@ -7,10 +7,12 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, PropertyGroup, Text, UILayout
 
 from ...blender.spawn import linked, placement
+from ...body.cast.stature import height_gene
 from ...genetics.genes import SEXES
 from ...jobs.progress import Steps
-from ...scene import characters
+from ...scene import casting, characters, spawning
 from ...scene.state import SpeciesState, cache_of
+from ..common import viewport
 from ..common.operators import Job, needs_character, needs_object_mode
 from ..common.panels import big, paragraph
 from ..common.state import required_character, stored
@@ -28,14 +30,24 @@ def _detail(kind: Any, field: str, **options: Any) -> Any:
         return value and SEXES.index(value) if field == "sex" else value
 
     def write(_: Any, species_block: Text, value: Any) -> None:
-        character = required_character(bpy.context)
         if field == "age":
-            characters.set_age(character, value)
+            casting.edit_age(sliders.edited(bpy.context), value)
+        elif field == "sex":
+            casting.edit_sex(sliders.edited(bpy.context), SEXES[value])
         else:
-            details = {field: SEXES[value] if field == "sex" else value}
-            characters.set_details(species_block, character.id, **details)
+            characters.set_details(species_block, required_character(bpy.context).id, name=value)
 
     return stored(kind, "fitting", read, write, sliders.active_species_block, **options)
+
+
+def _read_height(_: Any, state: SpeciesState) -> float | None:
+    character = required_character(bpy.context)
+    ready = bpy.app.background or cache_of(character.species_block).is_ready()
+    return 100 * casting.height_of(character) if ready else None
+
+
+def _write_height(_: Any, species_block: Text, value: float) -> None:
+    casting.edit_height(sliders.edited(bpy.context), value / 100)
 
 
 class GeneticCharacter(PropertyGroup):
@@ -53,6 +65,18 @@ class GeneticCharacter(PropertyGroup):
         items=SEX_ITEMS,
     )
     age: _detail(FloatProperty, "age", name="Age", description="In years", **AGE_LIMITS)
+    height: stored(
+        FloatProperty,
+        "fitting",
+        _read_height,
+        _write_height,
+        sliders.active_species_block,
+        name="Height (cm)",
+        description="To the top of the head, in centimetres. The age and the height gene's range limit it",
+        min=0,
+        precision=0,
+        step=100,
+    )
     search: StringProperty(
         name="Search",
         description="Show only the genes whose name or feature has this",
@@ -90,6 +114,19 @@ class GENETIC_OT_make_editable(OnCharacter, Job):
         placement.select([(yield from characters.editable_steps(required_character(context)))], whole=False)
 
 
+class GENETIC_OT_show_ages(OnCharacter, Job):
+    """Stand this character in a row at several ages, from childhood to old age"""
+
+    bl_idname = "genetic.show_ages"
+    bl_label = "Show at Several Ages"
+
+    def steps(self, context: Context) -> Steps[None]:
+        character = required_character(context)
+        made = yield from spawning.ages_steps(character.species_block, context.scene, character.id)
+        viewport.present(context, made.characters)
+        self.say(f"{made.collection.name}: one genome, so a change to a gene shows in all")
+
+
 class GENETIC_PT_fitting(FittingTab):
     bl_label = "Fitting Room"
     bl_options = {"DEFAULT_CLOSED"}
@@ -110,18 +147,24 @@ class GENETIC_PT_fitting(FittingTab):
         column.prop(own, "label")
         column.row().prop(own, "sex", expand=True)
         column.prop(own, "age", slider=True)
+        if ready and height_gene(state.species):
+            column.prop(own, "height")
+        if len(context.view_layer.objects.selected[:2]) > 1 and len(sliders.edited(context)) > 1:
+            paragraph(layout, "Changes apply to all selected characters.", "COMMUNITY")
         if person.parents:
             parents = filter(None, map(state.person, person.parents))
             paragraph(layout, "Child of " + " and ".join(parent.name for parent in parents))
         row = layout.row(align=True)
         row.operator("genetic.randomise", icon="FILE_REFRESH")
         row.operator("genetic.make_editable")
+        layout.operator("genetic.show_ages", icon="TIME")
 
 
 CLASSES = (
     GeneticCharacter,
     GENETIC_OT_start_fitting,
     GENETIC_OT_make_editable,
+    GENETIC_OT_show_ages,
     GENETIC_PT_fitting,
     *genes.CLASSES,
     *expressions.CLASSES,

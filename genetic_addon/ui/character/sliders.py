@@ -14,10 +14,11 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, PointerProperty
 from bpy.types import Context, PropertyGroup, Text
 
+from ...blender.spawn.character_objects import CharacterObject
 from ...genetics import Gene, GeneSet
-from ...scene import characters
+from ...scene import casting
 from ...scene.state import SpeciesState
-from ..common.state import active_character, required_character, stored, title
+from ..common.state import active_character, required_character, selected_characters, stored, title
 
 
 @dataclass
@@ -33,6 +34,13 @@ _registered = _Registered()
 def active_species_block(context: Context) -> Text | None:
     character = active_character(context)
     return character.species_block if character else None
+
+
+def edited(context: Context) -> list[CharacterObject]:
+    """Return those whom an edit applies to: the active character, and the selected ones of its species."""
+    active = required_character(context)
+    others = [one for one in selected_characters(context, active.species_block) if one.linked]
+    return [active, *(one for one in others if one != active)]
 
 
 def are_for(genes: GeneSet) -> bool:
@@ -76,9 +84,7 @@ def _slider(gene: Gene) -> Any:
         return value
 
     def write(_: Any, species_block: Text, value: Any) -> None:
-        characters.set_genes(
-            required_character(bpy.context), {gene.name: options[value] if options else value}
-        )
+        casting.edit_genes(edited(bpy.context), {gene.name: options[value] if options else value})
 
     low, high = gene.range
     kinds: dict[str, tuple[Any, dict[str, Any]]] = {
