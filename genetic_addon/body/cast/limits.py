@@ -38,6 +38,15 @@ def corrected(
     return replace(body, sexes=body.sexes if sexes is None else sexes, adults_only=reason)
 
 
+def cast_of(body: Option) -> str:
+    """Return whom a body plays, in words."""
+    adults = {("female",): "women", ("male",): "men"}.get(body.sexes, "women and men")
+    children = {("female",): "women and girls", ("male",): "men and boys"}.get(body.sexes, "both sexes")
+    return (
+        f"{adults} only, no children: {body.adults_only}" if body.adults_only else f"{children}, at every age"
+    )
+
+
 def with_bodies(species: Species, bodies: Iterable[Option]) -> Species:
     """Return the species with these limits on its bodies. One body for everyone needs no gene."""
     bodies, gene = tuple(bodies), species.genes.body

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ...genetics.genes import SEXES, Option
 from ..cast.build import Build, build_of
-from ..cast.limits import BARE, BEARD, FIGURE
+from ..cast.limits import BARE, BEARD, FIGURE, bodies_of, cast_of
 from ..cast.skin import Complexion, bares_much, complexion_of, has_fixed_beard
 from ..figure.frame import Frame, figure_parts, find_frame
 from ..mesh.parts import Part
+from ..species import Species
 from ..template import Template
 from ..wardrobe.roles import CLOTHES, part_role, wearer
 from ..words import stems, vocabulary
@@ -89,6 +91,20 @@ def body_option(template: Template) -> Option:
     """Return who may wear a completed template, in what it has on."""
     reading = SourceReading(template)
     return reading.option(reading.bares_much(figure_parts(template)))
+
+
+def describe_cast(template: Template, species: Species) -> list[dict[str, Any]]:
+    """Return, for each body, whom it plays and what its sex was read from, as plain data."""
+    sex, evidence = ("", "") if template.bodies else SourceReading(template).sex
+    rows = []
+    for body in bodies_of(species):
+        own = body.sexes[0] if len(body.sexes) == 1 else "both"
+        told = evidence if own == sex else ""
+        text = cast_of(body) + f" ({own}, by {told})" * bool(told)
+        rows.append(
+            {"body": body.name, "sex": own, "told_by": told, "adults_only": body.adults_only, "plays": text}
+        )
+    return rows
 
 
 def _statements(parent: Template) -> Iterator[tuple[str, str]]:

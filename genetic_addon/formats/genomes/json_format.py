@@ -13,13 +13,16 @@ from typing import Any
 from ...diagnostics import GeneticError, warn
 from ...genetics.genes import SEXES, GeneSet
 from ...genetics.population import Individual, Population
+from ...version import VERSION
 from ...wording import listing
 from ..text.tables import Table, check_nesting, check_version, composed, folded
 from .gene_definitions import gene_from_data, gene_to_data, plain
 from .records import population_from_records
 
 FORMAT = 1
-_KEYS = ("format", "seed", "species", "genes", "founders", "characters")
+WRITTEN_BY = "written_by"
+"""The key for the release that wrote a file. Those of 0.2.0 have none."""
+_KEYS = ("format", "seed", "species", WRITTEN_BY, "genes", "founders", "characters")
 _ENTRY_KEYS = (*(field.name for field in fields(Individual)), "likeness_age")
 _ENGINE_KEYS = ("engine", "lods", "atlas", "clips", "reference", "instanced")
 _FOLDER_KEYS = ("checksum", "checksums", "made_from", "missing_textures")
@@ -55,6 +58,7 @@ def population_to_data(population: Population, *, seed: int) -> dict[str, Any]:
         "format": FORMAT,
         "seed": seed,
         "species": population.genes.species,
+        WRITTEN_BY: VERSION,
         "genes": genes_to_data(population.genes),
         "founders": [],
         "characters": [],

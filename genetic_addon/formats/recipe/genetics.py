@@ -41,7 +41,7 @@ def breeding_from_data(data: Mapping[str, Any], base: Breeding = _DEFAULTS) -> B
     Names of genes are checked when the settings are used, since only then is the species known.
     """
     breeding = Table(data.get("breeding", {}), "[breeding]", (*_BREEDING, "rules"))
-    population = Table(data.get("population", {}), "[population]", _POPULATION)
+    population = Table(data.get("population", {}), "[population]", (*_POPULATION, "keep"))
     groups = {group.name: group for group in base.groups}
     for name, table in Table(data.get("groups", {}), "[groups]").items():
         for known in base.groups if name not in groups else ():
@@ -76,6 +76,11 @@ def breeding_from_data(data: Mapping[str, Any], base: Breeding = _DEFAULTS) -> B
         min_difference=population.number("min_difference", base.min_difference),
         variety=population.number("variety", base.variety),
     )
+
+
+def keeps_earlier(data: Mapping[str, Any]) -> bool:
+    """Return whether a crowd of an earlier release is to stay as it was, which it does unless told not to."""
+    return Table(data.get("population", {}), "[population]", (*_POPULATION, "keep")).boolean("keep", True)
 
 
 def breeding_to_data(settings: Breeding) -> dict[str, Any]:
