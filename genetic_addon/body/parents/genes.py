@@ -7,14 +7,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...genetics.genes import Gene, Value
-from ..bindings import SEX, Binding, BoneBinding, KeyBinding, MixBinding
-from ..mapping.colours import shown_colour
+from ..bindings import SEX, Binding, BoneBinding, KeyBinding
 from ..mapping.draft import Derived
 from ..species import Species
 from ..template import Template
 from ..words import identifier, words
-from .matching import counterparts, same_picture
 from .shapes import SEX_KEY, ParentFit, key_name
+from .skins import skin_mixes
 
 _UNSEEN = 1e-4
 """A feature in which parents differ by less than this share of their size gets no genes."""
@@ -56,9 +55,11 @@ def derived_genes(
         curve = (-1.0, round(ratio**-0.5, 4)), (1.0, round(ratio**0.5, 4))
         bindings.append(BoneBinding(SEX, (), "size", curve))
 
-    for other in templates[1:]:
-        mixes = _skin_mixes(templates[0], other) if other.name in fits else []
-        genes += [likeness(other.name, "skin", blends=True)] * bool(mixes)
+    own = fits[templates[0].name].sex if templates[0].name in fits else 0.0
+    for other in (other for other in templates[1:] if other.name in fits):
+        gene = likeness(other.name, "skin", blends=True)
+        mixes = skin_mixes(templates[0], other, gene.name, (own, fits[other.name].sex))
+        genes += [gene] * bool(mixes)
         bindings += mixes
     return Derived(tuple(fits), frozenset({*keys, SEX_KEY}), tuple(genes), tuple(bindings))
 
@@ -73,19 +74,3 @@ def likeness(parent: str, feature: str, blends: bool = False) -> Gene:
         blends=blends,
         exclusive=f"{feature}_likeness",
     )
-
-
-def _skin_mixes(base: Template, parent: Template) -> list[MixBinding]:
-    """Return a mix for each of a parent's skin materials that has another texture on the same UVs."""
-    ours, theirs = base.body, counterparts(base, parent)[base.body.name]
-    uvs = [next(iter(part.uvs.values()), None) for part in (ours, theirs)]
-    if uvs[0] is None or uvs[1] is None or not np.allclose(uvs[0], uvs[1], atol=1e-3):
-        return []
-    mixes = []
-    for own, other in dict(zip(ours.materials, theirs.materials, strict=False)).items():
-        material, source = base.materials[own], parent.materials[other]
-        if material.picture and source.picture and not same_picture(material, source):
-            tones = np.array([shown_colour(base, own), shown_colour(parent, other)]) + 1e-6
-            red, green, blue = np.round(tones[0] / tones[1], 5).tolist()
-            mixes.append(MixBinding(likeness_gene(parent.name, "skin"), own, other, (red, green, blue)))
-    return mixes

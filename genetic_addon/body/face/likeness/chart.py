@@ -11,24 +11,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....math3d.arrays import Floats, transformed
+from ....math3d.arrays import Floats
 from ....math3d.vectors import norms
 from ...mesh.surface import Nearest, squared_distances
 from ..model import LANDMARKS
-from .heads import FINE, Head, maleness, similarity
+from .heads import FINE, Head, maleness
 from .smoothing import Cells, Kernel, closest
 
 STEPS = ((0.7, 3), (0.4, 3), (0.24, 3), (0.15, 3), (0.085, 2))
 """The reach of the smoothing in eye spans, and how many times the chart is drawn in at that reach."""
 FACING = 0.3
 """What a difference of 1 between unit normals counts for in a match, as a share of the reach."""
-SLIDING = 0.1
+SLIDING = 0.15
 """How firmly a match holds a point along the surface, beside 1 across it."""
-LANDMARK = 6.0
-"""How many of the chart's points a landmark counts for."""
-DOUBT = 0.01
-_LID = 4.0
-"""A lid's edge has no skin beyond it to match, so its landmarks count this many times more."""
+LANDMARK = 3.0
+"""How many of the chart's points a landmark counts for, at a trust of 1."""
+DOUBT = 0.03
+"""How far the first spline may miss a landmark to stay smooth."""
+TRUST = {
+    "eye": 4.0, "lip_seam": 2.0, "mouth": 1.0, "lip": 0.5, "nose_root": 0.2, "nos": 0.5, "chin": 0.1,
+    "ear": 0.1, "brow": 0.05, "cheek": 0.02, "jaw": 0.02, "forehead": 0.01, "": 0.003,
+}  # fmt: skip
+"""How exactly a landmark marks a place, by the start of its name. A lid's edge does, and a cheek does not."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,19 +55,13 @@ def matched(heads: Sequence[Head], nearest: Nearest) -> list[Match]:
     spacing = np.concatenate([chart.spacing, np.full(len(LANDMARKS), FINE)])
     grids = [Cells.of(points, spacing, reach) for reach, _ in STEPS]
     kernels = [Kernel.of(points, cells) for cells in grids]
-    ears = np.array([chart[name] for name in LANDMARKS if name.startswith("ear")])
-    weights = chart.spacing**2 * closest(chart.points, ears, 0.6)[1] ** 2
     matches = []
     for head in heads:
         fitted = chart.points
         if head is not chart:
             head = head.laid_over(chart)
             fitted = _fitted(chart, head, grids, kernels)
-        matrix = similarity(fitted, chart.points, weights)
-        head, fitted = head.moved(matrix), transformed(fitted, matrix)
-        male = fitted + maleness(head, fitted, nearest)
-        male = transformed(male, similarity(male, fitted, weights))
-        matches.append(Match(head, fitted, chart.spacing, male - fitted))
+        matches.append(Match(head, fitted, chart.spacing, maleness(head, fitted, nearest)))
     return matches
 
 
@@ -79,11 +77,10 @@ def _most_typical(heads: Sequence[Head]) -> Head:
 
 def _fitted(chart: Head, head: Head, grids: Sequence[Cells], kernels: Sequence[Kernel]) -> Floats:
     count = len(chart.points)
-    trust = np.where(chart.seen & head.seen, 1.0, 0.05)
+    trust = _trust(chart, head)
     points = np.concatenate([chart.points, chart.landmarks])
     points = points + _spline(chart.landmarks, head.landmarks - chart.landmarks, trust, points)
-    lids = np.char.startswith(LANDMARKS, "eye")
-    held = (LANDMARK * trust * np.where(lids, _LID, 1))[:, None, None] * np.eye(3)
+    held = (LANDMARK * trust)[:, None, None] * np.eye(3)
     for (reach, repeats), cells, kernel in zip(STEPS, grids, kernels, strict=True):
         for turn in range(repeats):
             stiffness, pulls = _pulls(points[:count], chart.normals, head, reach, turn)
@@ -95,6 +92,15 @@ def _fitted(chart: Head, head: Head, grids: Sequence[Cells], kernels: Sequence[K
                 ..., 0
             ]
     return points[:count]
+
+
+def _trust(chart: Head, head: Head) -> Floats:
+    """Return (landmarks,) weights. One that was guessed, or lies far out of line, counts for little."""
+    exact = np.array([next(TRUST[start] for start in TRUST if name.startswith(start)) for name in LANDMARKS])
+    apart = norms(head.landmarks - chart.landmarks)
+    return (
+        exact * np.where(chart.seen & head.seen, 1, 0.02) / (1 + (apart / (3 * np.median(apart) + 0.03)) ** 8)
+    )
 
 
 def _spline(landmarks: Floats, shifts: Floats, trust: Floats, points: Floats) -> Floats:

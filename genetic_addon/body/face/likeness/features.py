@@ -2,35 +2,45 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from ....math3d.arrays import Floats, smoothstep
+from ....math3d.arrays import Bools, Floats, smoothstep
 from ..model import MIDLINE
 from .heads import Head, below_jaw
 from .smoothing import closest, squares_between
 
+
+@dataclass(frozen=True)
+class Feature:
+    detail: tuple[float, ...]
+    """How much it takes of each level of a warp. On plain skin, fine detail is wrinkles, facets or error."""
+    landmarks: tuple[str, ...] = ()
+    """Those that tell whether a head has it. Every head has a feature with none."""
+
+
 FEATURES = {
-    "head": (),
-    "forehead": (),
-    "brows": (),
-    "eyes": ("eye_inner_l", "eye_outer_l", "eyelid_upper_l", "eyelid_lower_l"),
-    "nose": ("nose_tip", "nose_base", "nostril_l"),
-    "cheeks": (),
-    "mouth": ("lip_seam", "mouth_l", "lip_upper", "lip_lower"),
-    "jaw": (),
-    "ears": ("ear_top_l", "ear_bottom_l"),
+    "head": Feature((1, 1, 1, 0.3, 0, 0)),
+    "forehead": Feature((1, 1, 1, 0.3, 0, 0)),
+    "brows": Feature((1, 1, 1, 0.9, 0.3, 0)),
+    "eyes": Feature((1, 1, 1, 1, 1, 0.7), ("eye_inner_l", "eyelid_upper_l", "eyelid_lower_l")),
+    "nose": Feature((1, 1, 1, 1, 1, 1), ("nose_tip", "nose_base", "nostril_l")),
+    "cheeks": Feature((1, 1, 1, 0.8, 0.2, 0)),
+    "mouth": Feature((1, 1, 1, 1, 1, 1), ("lip_seam", "mouth_l", "lip_upper", "lip_lower")),
+    "jaw": Feature((1, 1, 1, 1, 0.8, 0)),
+    "ears": Feature((1, 1, 1, 0.7, 0, 0), ("ear_top_l", "ear_bottom_l")),
 }
-"""Each feature, with the landmarks that tell whether a head has it. Every head has those with none."""
 _NECK = 0.55
 """How far below the jaw a likeness has faded away, in eye spans."""
 _SLIGHT = 0.02
 """A smaller share is dropped, which keeps each key local."""
 
 
-def shown_features(head: Head) -> Floats:
-    """Return (features,): 1 for each that the head has, and 0 where most of its landmarks were guessed."""
-    guessed = head.face.guessed
-    return np.array([float(2 * len(guessed & set(names)) <= len(names)) for names in FEATURES.values()])
+def shown_features(head: Head) -> Bools:
+    """Return (features,): false for each of which most landmarks were guessed."""
+    guessed = [[name in head.guessed for name in feature.landmarks] for feature in FEATURES.values()]
+    return np.array([2 * sum(each) <= len(each) for each in guessed])
 
 
 def feature_shares(head: Head, points: Floats) -> Floats:
@@ -69,6 +79,7 @@ def _cores(head: Head, side: str) -> list[Floats]:
     bridge = 0.75 * at("nose_root") + 0.25 * at("nose_tip")
     apple = (at("cheek") + at("nostril") + at("eyelid_lower", back=-0.2, up=-0.25)) / 3
     hollow = (at("cheek") + at("mouth") + at("jaw")) / 3
+    angle = (at("jaw") + at("ear_bottom", up=-0.4)) / 2
     cores = {
         "head": line(
             at("cheek", back=0.15, up=0.4), at("ear_top", up=0.45), at("crown"), at("skull_back"),
@@ -80,7 +91,7 @@ def _cores(head: Head, side: str) -> list[Floats]:
         "nose": line(bridge, at("nose_tip"), at("nostril"), (bridge + at("nostril")) / 2, at("nose_base")),
         "cheeks": on_skin(at("cheek"), apple, hollow),
         "mouth": line(at("lip_upper"), at("mouth"), at("lip_lower"), at("lip_seam")),
-        "jaw": on_skin(at("chin"), at("chin_bottom"), (at("chin") + at("jaw")) / 2, at("jaw")),
+        "jaw": on_skin(at("chin"), at("chin_bottom"), (at("chin") + at("jaw")) / 2, at("jaw"), angle),
         "ears": line(at("ear_top"), at("ear_top", back=0.12, up=-0.2), at("ear_bottom")),
     }  # fmt: skip
     return [cores[feature] for feature in FEATURES]

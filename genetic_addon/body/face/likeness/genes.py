@@ -31,9 +31,8 @@ def with_likeness(
     found = {}
     for name, body in bodies.items():
         if name in matches:
-            body = with_keys(
-                matches[name], {other: match for other, match in matches.items() if other != name}
-            )
+            others = {other: match for other, match in matches.items() if other != name}
+            body = with_keys(matches[name], others, nearest)
         bound = {key: KeyBinding(gene.name, (key,)) for key, gene in genes.items() if key in body.keys}
         found[name] = body, Derived((), frozenset(bound), tuple(genes.values()), tuple(bound.values()))
     return found

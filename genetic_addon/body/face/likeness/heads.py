@@ -19,9 +19,13 @@ from .smoothing import cell_labels, closest
 FINE, COARSE = 0.024, 0.046
 """The spacing of points on the eyes, nose and mouth, and elsewhere, in eye spans (about 2 and 4 mm)."""
 _FINE_AROUND = ("eyelid_upper_l", "eyelid_upper_r", "nose_tip", "nostril_l", "nostril_r", "lip_seam")
-_OFF_THE_FACE = ("crown", "skull_back", "throat", "forehead")
-"""Hair and collars make these too uncertain to align heads by."""
-_ROUNDING = 0.6
+_ALIGNING = 1.0 * np.array(
+    [not name.startswith(("crown", "skull", "throat", "forehead", "ear")) for name in LANDMARKS]
+)
+"""Heads are aligned by the face alone, since hair and collars make the other landmarks uncertain."""
+_CLOSED = 0.12
+"""An eye whose height is a smaller share of its width is closed."""
+_ROUNDING = 0.4
 """How far a flat triangle is bent towards its corners' normals, so that its facets are not passed on."""
 
 
@@ -46,9 +50,19 @@ class Head:
         return self.landmarks[LANDMARKS.index(landmark)]
 
     @cached_property
+    def guessed(self) -> frozenset[str]:
+        """The landmarks that say nothing of the person: those placed by proportion, and closed lids."""
+        height, width = (
+            self["eyelid_upper_l"] - self["eyelid_lower_l"],
+            self["eye_outer_l"] - self["eye_inner_l"],
+        )
+        lids = [name for name in LANDMARKS if name.startswith("eyelid")]
+        return self.face.guessed.union(lids if height[2] < _CLOSED * width[0] else ())
+
+    @cached_property
     def seen(self) -> Bools:
-        """(landmarks,): those that were found on the face, and not placed by proportion."""
-        return np.array([name not in self.face.guessed for name in LANDMARKS])
+        """(landmarks,): the others."""
+        return np.array([name not in self.guessed for name in LANDMARKS])
 
     def moved(self, matrix: Floats) -> Head:
         """Return it under a (4, 4) similarity."""
@@ -62,7 +76,7 @@ class Head:
 
     def laid_over(self, other: Head) -> Head:
         """Return it turned, scaled and moved so that its landmarks lie nearest to another's."""
-        weights = np.where(self.seen & other.seen, 1, 0.2) * ~np.isin(LANDMARKS, _OFF_THE_FACE)
+        weights = np.where(self.seen & other.seen, 1, 0.2) * _ALIGNING
         return self.moved(similarity(self.landmarks, other.landmarks, weights))
 
 
@@ -127,13 +141,13 @@ def maleness(head: Head, points: Floats, nearest: Nearest) -> Floats:
     """Return (n, 3): how points on the skin move as the face turns from a woman's into her brother's."""
     template, face = head.template, head.face
     skin, triangles = _skin(template, face)
-    moves = _skin(template, face, {MALE_KEY: 1.0})[0] - skin
     skin = transformed(skin, head.to_head)
+    moves = transformed(_skin(template, face, {MALE_KEY: 1.0})[0], head.to_head) - skin
+    count, points = len(points), np.concatenate([points, head.landmarks])
     found, places = nearest(skin, triangles, points)
     corners = triangles[found]
-    return (
-        np.einsum("nc,nca->na", barycentric(skin[corners], places), moves[corners]) @ head.to_head[:3, :3].T
-    )
+    male = points + np.einsum("nc,nca->na", barycentric(skin[corners], places), moves[corners])
+    return (transformed(male, similarity(male[count:], head.landmarks, _ALIGNING)) - points)[:count]
 
 
 def _skin(template: Template, face: Face, keys: Mapping[str, float] | None = None) -> tuple[Floats, Ints]:

@@ -2,123 +2,108 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ....math3d.arrays import Floats, Ints, smoothstep
+from ....math3d.arrays import Floats, Ints
 from ...mesh.parts import Key
+from ...mesh.surface import Nearest
 from ...template import Template
+from ..shaping.glasses import find_glasses
+from ..shaping.head import Frame
+from .allowances import Allowances
 from .chart import Match
-from .features import FEATURES, feature_shares, shown_features
+from .features import FEATURES, feature_shares
 from .folds import Folds
 from .movable import Movable
 from .warp import Warp
 
 _HEAD, _EYES, _MOUTH, _EARS = (list(FEATURES).index(name) for name in ("head", "eyes", "mouth", "ears"))
-_BROAD = 3
-"""So many levels of a warp make a face's proportions. The rest make the form of its features."""
-_MALENESS = {"female": 0, "male": 1}
-ONE_STYLE = 0.11
-"""Faces of one style lie within this distance of each other, in eye spans, as a root mean square."""
 
 
 def key_name(parent: str, feature: str) -> str:
     return f"generated: {feature} like {parent}"
 
 
-def with_keys(own: Match, others: Mapping[str, Match]) -> Template:
+def with_keys(own: Match, others: Mapping[str, Match], nearest: Nearest) -> Template:
     """Return the head's template with a key for each feature of each other parent."""
-    template, transfer = own.head.template, _Transfer(own)
+    template, transfer = own.head.template, _Transfer(own, nearest)
     to_template = np.linalg.inv(own.head.to_head[:3, :3]).T.astype(np.float32)
     keys = {name: dict(part.keys) for name, part in template.parts.items()}
     joint_keys, joints = dict(template.joint_keys), transfer.movable.joints
-    reached = transfer.reached()
-    for parent, other in others.items():
-        offsets = transfer.offsets(other).transpose(1, 0, 2)
-        for feature, moves, vertices in zip(FEATURES, offsets, reached, strict=True):
-            name, moves = key_name(parent, feature), moves @ to_template
+    reached = [transfer.reached(feature) for feature in range(len(FEATURES))]
+    for parent, offsets in zip(others, transfer.offsets(list(others.values())), strict=True):
+        for column, feature in enumerate(FEATURES):
+            name, moves = key_name(parent, feature), offsets[:, column] @ to_template
             joint_keys[name] = moves[joints] * (joints >= 0)[:, None]
             # A part that stays has an empty key, or it would be made to follow the skin.
-            for part, (moved, rows) in vertices.items():
-                keys[part][name] = Key(moved, moves[rows], generated=True)
+            for part, (vertices, rows) in reached[column].items():
+                keys[part][name] = Key(vertices, moves.take(rows, axis=0), generated=True)
     parts = {name: replace(part, keys=keys[name]) for name, part in template.parts.items()}
     return replace(template, parts=parts, joint_keys=joint_keys)
-
-
-def difference(own: Match, other: Match) -> tuple[Floats, float]:
-    """Return the (points, 3) shifts to another face as it would be in this one's sex, and their mean size."""
-
-    def size(shifts: Floats) -> float:
-        return float(np.sqrt(np.average((shifts**2).sum(axis=1), weights=own.spacing**2)))
-
-    shifts = other.points - own.points
-    change = _MALENESS.get(own.head.template.sex, np.nan) - _MALENESS.get(other.head.template.sex, np.nan)
-    if abs(change) == 1:
-        # A style may give both sexes one face. No more is allowed for than the faces differ.
-        shifts = shifts + change * other.maleness * min(1, size(shifts) / (size(other.maleness) + 1e-9))
-    return shifts, size(shifts)
 
 
 class _Transfer:
     """All that is worked out once for a head, so that each other parent costs little."""
 
-    def __init__(self, own: Match) -> None:
-        self.own, self.movable = own, Movable.of(own.head)
-        points = self.movable.points
-        teeth, eyes = self.movable.teeth(), [self.movable.eye(ball) for ball in own.head.face.eyeballs]
+    def __init__(self, own: Match, nearest: Nearest) -> None:
+        head, face = own.head, own.head.face
+        self.allowances = Allowances(own)
+        self.movable = movable = Movable.of(head)
+        teeth, eyes = movable.teeth(), [movable.eye(ball) for ball in face.eyeballs]
         self.solids = [teeth, *eyes]
-        self.soft = np.setdiff1d(
-            np.arange(len(points)), np.concatenate([each.points for each in self.solids])
-        )
-        self.warp = Warp.of(own, points[self.soft])
+        self.glasses = movable.among(find_glasses(head.template, face, Frame.of(face), nearest))
+        hard = np.concatenate([solid.points for solid in self.solids])
+        self.soft = np.setdiff1d(np.arange(len(movable.points)), hard)
+        self.warp = Warp.of(own, movable.points[self.soft])
+
         only = np.eye(len(FEATURES), dtype=np.float32)
-        self.shares = np.zeros((len(points), len(FEATURES)), np.float32)
-        self.shares[self.soft] = feature_shares(own.head, points[self.soft])
+        self.shares = np.zeros((len(movable.points), len(FEATURES)), np.float32)
+        self.shares[self.soft] = feature_shares(head, movable.points[self.soft])
         for eye in eyes:
             self.shares[eye.lids] += eye.hold[:, None] * (only[_EYES] - self.shares[eye.lids])
             self.shares[eye.points] = only[_EYES]
         self.shares[teeth.points] = only[_MOUTH]
-        self.folds = Folds.of(points, self.movable.triangles(), self.shares.T)
         self.moves = self.shares > 0
         """(points, features): whether the feature's keys may move the point."""
         self.moves[:, _HEAD] |= self.moves[:, _EARS]
+        self.moves[self.glasses] = True
+        self.folds = Folds.of(movable.points, movable.triangles(), self.shares.T)
 
-    def reached(self) -> list[dict[str, tuple[Ints, Ints]]]:
-        """Return, for each feature and part, the vertices that its keys move, and their points."""
-        found = []
-        for moves in self.moves.T:
-            rows = self.movable.rows
-            moved = {
-                name: np.flatnonzero((own >= 0) & moves[own]).astype(np.int32) for name, own in rows.items()
-            }
-            found.append({name: (vertices, rows[name][vertices]) for name, vertices in moved.items()})
+    def reached(self, feature: int) -> dict[str, tuple[Ints, Ints]]:
+        """Return, by part, the vertices that a feature's keys move, and their points."""
+        found = {}
+        for name, rows in self.movable.rows.items():
+            vertices = np.flatnonzero((rows >= 0) & self.moves[rows, feature]).astype(np.int32)
+            found[name] = vertices, rows[vertices]
         return found
 
-    def offsets(self, other: Match) -> Floats:
-        """Return (points, features, 3), in the head's space. Together they give the other face."""
-        points, shares = self.movable.points, self.shares
-        # Another style passes on some of its proportions, and none of its facets or painted-on features.
-        shifts, size = difference(self.own, other)
-        apart = size / ONE_STYLE
-        detail = (
-            shares
-            @ (shown_features(self.own.head) * shown_features(other.head))
-            * smoothstep(np.array(2 - apart))
-        )
-        levels = self.warp(shifts / max(apart, 1))
-        broad, whole = np.zeros((2, len(points), 3), np.float32)
-        broad[self.soft] = levels[:_BROAD].sum(axis=0)
-        whole[self.soft] = broad[self.soft] + levels[_BROAD:].sum(axis=0) * detail[self.soft, None]
-        fade = self.movable.fade[:, None]
-        whole *= fade
-        for solid in self.solids:
-            solid.seat(points, whole)
-        offsets = shares[:, :, None] * whole[:, None]
-        # Ears sit where the skull puts them.
-        seat = shares[:, [_EARS]] * fade * broad
-        offsets[:, _EARS] -= seat
-        offsets[:, _HEAD] += seat
-        self.folds.unfold(offsets, self.moves)
-        return offsets
+    def offsets(self, others: Sequence[Match]) -> Iterator[Floats]:
+        """Yield (points, features, 3) for each, in the head's space. The features add up to its face."""
+        points, soft, fade = self.movable.points, self.soft, self.movable.fade[self.soft, None]
+        shifts = [self.allowances.shifts(other) for other in others]
+        warped = np.split(self.warp(np.column_stack(shifts)), len(others), axis=2)
+        for other, shift, levels in zip(others, shifts, warped, strict=True):
+            strengths = self.allowances.strengths(other, shift).astype(np.float32) @ self.shares[soft].T
+            levels = levels * (strengths[:, :, None] * fade.astype(np.float32))
+            whole = np.zeros((len(points), 3), np.float32)
+            whole[soft] = levels.sum(axis=0)
+            for solid in self.solids:
+                solid.seat(points, whole)
+            offsets = self.shares[:, :, None] * whole[:, None]
+            # Ears sit where the skull puts them.
+            seat = self.shares[soft, _EARS, None] * levels[:2].sum(axis=0)
+            offsets[soft, _EARS] -= seat
+            offsets[soft, _HEAD] += seat
+            if len(self.glasses):
+                offsets[self.glasses] = _stiffened(points[self.glasses], offsets[self.glasses])
+            self.folds.unfold(offsets, self.moves)
+            yield offsets
+
+
+def _stiffened(points: Floats, offsets: Floats) -> Floats:
+    """Return the (n, features, 3) offsets of (n, 3) points as a shift and an even stretch along each axis."""
+    arms = (points - points.mean(axis=0))[:, None]
+    return offsets.mean(axis=0) + arms * (arms * offsets).sum(axis=0) / ((arms**2).sum(axis=0) + 1e-9)

@@ -16,7 +16,7 @@ from .smoothing import Cells, Kernel
 
 REACHES = (1.3, 0.6, 0.3, 0.15, 0.085)
 """In eye spans. Each level of detail takes up what the coarser ones left."""
-_PASSES = 2
+_PASSES = 3
 _STEADY = 0.02
 """It keeps the stretch of the whole head small in a direction in which the face says little."""
 
