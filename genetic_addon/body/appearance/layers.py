@@ -59,11 +59,11 @@ class Layer:
                 target[texels] = target.take(texels) + change
 
 
-def fade_and_add(reference: Colour, target: Colour) -> tuple[Floats, Floats]:
-    """Return the two (3,) factors with which a layer turns the reference colour into the target.
+def fade_and_add(reference: Colour, target: Colour | Floats) -> tuple[Floats, Floats]:
+    """Return the two (..., 3) factors with which a layer turns the reference colour into the target.
 
     All channels fade alike, or the pale highlights of brown hair would turn blue as it is made black.
     """
     before, after = np.array(reference), np.array(target)
-    kept = min(((after + DARKEST) / (before + DARKEST)).min(), 1.0)
-    return np.full(3, 1 - kept), np.maximum(after - kept * before, 0)
+    kept = np.minimum(((after + DARKEST) / (before + DARKEST)).min(axis=-1, keepdims=True), 1.0)
+    return np.broadcast_to(1 - kept, after.shape), np.maximum(after - kept * before, 0)

@@ -40,6 +40,7 @@ def with_stand_ins(template: Template) -> Template:
 
 def _painted(template: Template, face: Face, material: str, parts: list[Part]) -> Ints:
     uvs, values = [], []
+    shoulders = face.landmarks["chin_bottom"][2] - 1.5 * face.eye_span
     for part in parts:
         corners, facts = part.triangles[part.triangles_with(material)], vertex_facts(template, part)
         zones, roles = facts["zones"], facts["roles"]
@@ -47,7 +48,7 @@ def _painted(template: Template, face: Face, material: str, parts: list[Part]) -
         loose = (loose < 0.5 * np.bincount(part.islands))[part.islands] & ~facts["on_head"]
         own = part.corners[corners]
         # Hair cards have a material to themselves, though they may be joined to the head.
-        loose |= (zones[own] == Zone.HEAD).mean() > 0.7 and facts["on_head"][own].mean() < 0.4
+        loose |= (part.positions[own, 2] > shoulders).mean() > 0.8 and facts["on_head"][own].mean() < 0.4
         loose &= roles == Role.NONE
         flags = (
             facts["on_head"],
@@ -65,7 +66,8 @@ def _painted(template: Template, face: Face, material: str, parts: list[Part]) -
     waist = -np.inf if hips is None else template.skeleton.heads[hips, 2] + 0.02 * template.size
     colours = np.where(((positions[:, 2] > waist) | arm)[:, None], _TOP, _BOTTOM)
     colours[foot] = _SHOES
-    # A head's own texture ends at the collar.
+    # A head's own texture ends at the collar, and a collar in another texture is no skin.
+    on_head &= (positions[on_head, 2] > face.landmarks["nose_base"][2]).any()
     colours[on_head | hand | (on_head.mean() > 0.4)] = _SKIN
     chart = FaceChart.of(face.landmarks, positions)
     colours[on_head] = _head(chart, positions, face)[on_head]

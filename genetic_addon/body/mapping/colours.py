@@ -40,7 +40,7 @@ _UNCHANGED = vocabulary(
 _ONE_COLOUR = 0.3
 """Texels within this `colour_distance` are shades of one colour."""
 _MOST_DYES = 3
-_ONE_DYE = 0.004
+_ONE_DYE = 0.001
 _WRINKLING: Curve = ((36.0, 0.0), (50.0, 0.3), (65.0, 0.7), (82.0, 1.0))
 _SMOOTHNESS: Curve = ((12.0, 1.0), (16.0, 0.75), (19.0, 0.0))
 _FADING: Curve = ((45.0, 0.0), (85.0, 0.25))
@@ -101,21 +101,35 @@ def _map_regions(draft: Draft, regions: list[tuple[str, str, Region]]) -> None:
             tints.append(replace(face, mode="paint", region=SMOOTH, opacity=_SMOOTHNESS, hides=sex))
             tints.append(replace(face, mode="paint", region=WRINKLES, opacity=_WRINKLING))
         _add_natural(draft, kind, tints)
+    _map_garments(draft, [one for one in regions if one[2].kind == "cloth"])
 
-    dyes: dict[str, tuple[str, Colour]] = {}
-    for material, name, region in (one for one in regions if one[2].kind == "cloth"):
-        # The halves of a suit share a dye, though they are two materials.
-        alike = (gene for gene, (_, colour) in dyes.items() if apart(colour, region.colour) < _ONE_DYE)
-        gene = next(
-            (gene for gene in alike if "shoes" not in (name, dyes[gene][0]) and material in shown), ""
-        )
-        if not gene:
-            alone = len(template.materials[material].regions) == 1
-            called = _stem(material) if alone else [name] if material in shown else [*_stem(material), name]
-            gene = identifier([*called, "colour"], draft.genes)
-            draft.add(garment_gene(gene, name, region.colour))
-            dyes[gene] = name, region.colour
-        draft.bindings.append(TintBinding(gene, material, dyes[gene][1], region=name))
+
+def _map_garments(draft: Draft, regions: list[tuple[str, str, Region]]) -> None:
+    template, varied = draft.template, _has_wardrobe(draft)
+    dyes: dict[tuple[str, str], str] = {}
+    for material, name, region in regions:
+        own = template.materials[material]
+        owner = next(part.owner for part in template.parts.values() if material in part.materials)
+        if (
+            varied and own.picture
+        ):  # One gene dyes whichever top is worn. A parent's second top keeps its colour.
+            gene = "" if owner and (owner, name) in dyes else f"{name}_colour"
+        else:  # The halves of a suit share a dye, though they are two materials.
+            suit = (one for (_, kind), one in dyes.items() if "shoes" not in (name, kind) and not varied)
+            alike = (
+                one for one in suit if apart(cast(Colour, draft.genes[one].default), region.colour) < _ONE_DYE
+            )
+            called = _stem(material) if len(own.regions) == 1 else [name]
+            gene = next(alike, "") or identifier([*called, "colour"], draft.genes)
+        if gene:
+            draft.add(draft.genes.get(gene) or garment_gene(gene, name, region.colour))
+            draft.bindings.append(TintBinding(gene, material, region.colour, region=name))
+            dyes[owner, name] = gene
+
+
+def _has_wardrobe(draft: Draft) -> bool:
+    chosen = [name for b in draft.bindings if isinstance(b, PartBinding) for name in b.parts]
+    return any(part_role(draft.template.parts[name]) in CLOTHES for name in chosen)
 
 
 def _stem(material: str) -> list[str]:
@@ -144,8 +158,7 @@ def _map_by_names(draft: Draft) -> None:
     _add_natural(draft, "eye", [tint for swatch in by_role["eye"] if (tint := iris_tint(swatch))])
 
     # Painted clothes keep their colours where a wardrobe gives variety, since every dye costs images.
-    chosen = [name for b in draft.bindings if isinstance(b, PartBinding) for name in b.parts]
-    varied = any(part_role(draft.template.parts[name]) in CLOTHES for name in chosen)
+    varied = _has_wardrobe(draft)
     total = sum(swatch.areas.sum() for swatch in swatches)
     for swatch in swatches:
         if swatch.role in {"cloth", "other"} and not (varied and swatch.material.picture):

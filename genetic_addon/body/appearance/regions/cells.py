@@ -12,13 +12,16 @@ from ...mesh.surface import connected
 from ..materials import Material
 from .labels import HAIR, IRIS, KEPT, OPEN, SKIN, Labels
 from .places import Places
-from .samples import Samples, grid_of
-from .tones import distances, is_bleached, tones_of
+from .samples import Role, Samples, grid_of
+from .tones import ALIKE, distances, is_bleached, tones_of
 
 _SIDES = ((0, 1), (0, -1), (1, 0), (-1, 0))
 _SMOOTH_STEP, _FURTHEST, _GROWTH = 0.035, 0.15, 8
 """A region grows through gradients, in steps of tone this small, to this distance, by so many cells."""
 _SWATCH_STEP = 0.008
+_PLAIN_PICTURE = 128 * 128
+"""A picture this small may be a single gradient."""
+_LEAST_BEARD = 0.06
 _GUTTER = 10
 """Labels reach so many cells beyond their faces, so that a distant mip level shows no old colour."""
 
@@ -31,6 +34,9 @@ class Cells:
     """(rows, columns, 3): what the points of that label show there."""
     areas: Floats
     """(rows, columns): the share of the character's surface, which is 0 in a gutter."""
+    lips: Bools
+    beard: Bools
+    """(rows, columns): where a painted beard grows, however thinly."""
     is_palette: bool
     """Whether faces all over the body share its cells, so that it holds colours and no drawing."""
 
@@ -41,28 +47,50 @@ def cells_of(material: Material, own: Bools, samples: Samples, labels: Labels, p
     count, cells, given, areas = rows * columns, samples.cells[own], labels.of_points[own], samples.areas[own]
     # A viewer looks at the head first.
     weights = areas * np.where((given == HAIR) | (given == SKIN) & places.face[own], 4, 1) + 1e-12
-    weights *= np.where(samples.groups[own] >= 0, 1000, np.where(places.eyes[own] & (given == KEPT), 30, 1))
+    weights *= np.where(samples.groups[own] >= 0, 1000, 1)
     is_palette = material.picture is None or _is_shared(cells, samples.positions[own], areas, samples.height)
+    is_palette = is_palette or (count <= _PLAIN_PICTURE and not _swatches(material).any())
     swatches = _swatches(material) if is_palette else np.arange(count)
     votes = np.bincount(swatches[cells] * len(labels.names) + given, weights, count * len(labels.names))
     votes = votes.reshape(count, -1)
-    # Where eyes and brows are one colour, neither may have its own.
-    rivals = (votes[:, IRIS] > 0.2 * votes[:, HAIR]) & (votes[:, HAIR] > 0.2 * votes[:, IRIS]) & is_palette
-    winners = np.where(rivals, KEPT, votes.argmax(axis=1)).astype(np.int8)[swatches]
+    winners = votes.argmax(axis=1).astype(np.int8)
+    if is_palette:  # Where eyes share their colour with hair, brows or clothes, it must stay.
+        in_eyes = places.eyes[own] | (samples.roles[own] == Role.EYE)
+        eyes = np.bincount(swatches[cells], areas * (in_eyes & ((given == KEPT) | (given == IRIS))), count)
+        is_eye = eyes > 0.2 * samples.areas[places.eyes & np.isin(labels.of_points, (KEPT, IRIS))].sum()
+        winners[
+            is_eye & np.where(winners == IRIS, votes[:, HAIR] > 0.2 * votes[:, IRIS], winners != SKIN)
+        ] = KEPT
+    winners = winners[swatches]
     weights *= (winners[cells] == given) | is_palette
     total = np.bincount(cells, weights, count)
     sums = np.array([np.bincount(cells, weights * channel, count) for channel in samples.texels[own].T])
     colours = (sums / np.maximum(total, 1e-30)).T.astype(np.float32).reshape(rows, columns, 3)
     grid, used = winners.reshape(rows, columns), total.reshape(rows, columns) > 0
-    if is_palette:
-        colours = material.base_colour((rows, columns))
-    else:
-        scalp = np.bincount(cells, places.scalp[own], count).reshape(rows, columns) > 0
-        _grow(grid, used, colours, labels.colours[SKIN])
-        _close_holes(grid, used, scalp)
-        _fill_gutters(grid, used, colours)
     covered = np.bincount(cells, areas, count).reshape(rows, columns).astype(np.float32)
-    return Cells(grid, colours, covered, is_palette)
+    if is_palette:
+        nowhere = np.zeros_like(used)
+        return Cells(grid, material.base_colour((rows, columns)), covered, nowhere, nowhere, True)
+    scalp, lips, beard = (
+        np.bincount(cells, one[own], count).reshape(used.shape) > 0
+        for one in (places.scalp, places.lips, places.beard)
+    )
+    spots = np.zeros((count, 3), np.float32)
+    spots[cells] = (
+        np.abs(samples.positions[own] - (0, *samples.positions[:, 1:].min(axis=0))) / samples.height
+    )
+    _grow(grid, used, colours, spots, labels.colours[SKIN])
+    _close_holes(grid, used, scalp)
+    if (grid[beard] == HAIR).sum() < _LEAST_BEARD * beard.sum():
+        beard[:] = False
+    _fill_gutters(grid, used, colours)
+    # A gutter is often filled with the skin's colour, whatever it lies beside.
+    outside = ~used & (box_mean(used, 1) < 0.5)
+    gutter = material.base_colour((rows, columns))[outside]
+    is_skin = (distances(tones_of(gutter), labels.colours[SKIN]) < ALIKE) & (grid == SKIN).any()
+    bare = tuple(index[is_skin] for index in outside.nonzero())
+    grid[bare], colours[bare] = SKIN, gutter[is_skin]
+    return Cells(grid, colours, covered, lips, beard, False)
 
 
 def _is_shared(cells: Ints, positions: Floats, areas: Floats, height: float) -> bool:
@@ -100,12 +128,17 @@ def neighbours(cells: Ints, shape: tuple[int, ...], step: tuple[int, int]) -> In
     return np.clip(row + step[0], 0, shape[0] - 1) * shape[1] + np.clip(column + step[1], 0, shape[1] - 1)
 
 
-def _grow(grid: Ints, used: Bools, colours: Floats, skin: Colour) -> None:
-    """Let each region take the open cells that its colour shades into, such as a red knee."""
+def _grow(grid: Ints, used: Bools, colours: Floats, spots: Floats, skin: Colour) -> None:
+    """Let each region take the open cells that its colour shades into, such as a red knee.
+
+    `spots` is (cells, 3): where each lies on the body, in heights, so that nothing leaps a gutter.
+    """
     flat, open_cells = grid.reshape(-1), np.flatnonzero(used & (grid == OPEN))
     tones = tones_of(colours.reshape(-1, 3))
     sides = [neighbours(open_cells, grid.shape, step) for step in _SIDES]
     smooth = [np.linalg.norm(tones[:, side] - tones[:, open_cells], axis=0) < _SMOOTH_STEP for side in sides]
+    for side, joined in zip(sides, smooth, strict=True):
+        joined &= np.abs(spots[side] - spots[open_cells]).max(axis=1) < 0.04
     near = np.zeros((max(int(flat.max()), SKIN) + 1, len(open_cells)), bool)
     for label in set(np.unique(flat).tolist()) - {OPEN, KEPT, IRIS}:
         typical = as_colour(np.median(colours[grid == label][::7], axis=0))

@@ -99,10 +99,14 @@ def _with_regions(
             painted = not np.array_equal(samples.colours[points], samples.texels[points])
             level = typical if kind in ("skin", "eye") and not painted else dominant(colours, areas)[0]
             shadings[label] = Shading.of(kind, colours, areas, level)
+            if label == SKIN and (lips := own & places.lips).any():
+                shadings[label] = shadings[label].with_lips(
+                    as_colour(np.median(samples.texels[lips], axis=0))
+                )
             if (samples.roles[own] == Role.BROWS).all():
                 shadings[label] = replace(shadings[label], level=_BROWS)
         else:
-            layers[labels.names[label]] = flat_layer(as_colour(cells.colours[0, 0]), typical)
+            layers[labels.names[label]] = flat_layer(kind, as_colour(cells.colours[0, 0]), typical)
     if not material.picture:
         return replace(material, regions=regions, layers=layers)
     face = None

@@ -9,7 +9,7 @@ import numpy as np
 from ....math3d.arrays import Bools, Floats, Ints
 from ....math3d.colour import Colour
 from ...template import Template
-from .labels import OPEN, SKIN, Labels
+from .labels import HAIR, OPEN, SKIN, Labels
 from .places import Places
 from .samples import Role, Samples, Zone
 from .tones import ALIKE, LIGHTNESS, apart, distances, dominant, tones_of
@@ -54,6 +54,9 @@ def label_garments(template: Template, samples: Samples, labels: Labels, places:
             continue
         tones, zones = samples.tones[:, points], samples.zones[points]
         nearest = np.where(is_skin[points], distances(tones, labels.colours[SKIN]), np.inf)
+        if HAIR in labels.colours:  # Black hair may meet a black collar. Each then grows from its own side.
+            from_hair = distances(tones, labels.colours[HAIR]) - _SAME_CLOTH
+            nearest = np.where(places.nape[points], np.minimum(nearest, from_hair), nearest)
         # The head's bone also moves the top of a collar.
         on_hat = (zones == Zone.HEAD) & ~places.low[points]
         areas = samples.areas[points] * ~is_skin[points] * (~on_hat | places.scalp[points])
@@ -62,7 +65,7 @@ def label_garments(template: Template, samples: Samples, labels: Labels, places:
             garment, away = _GARMENTS[name], distances(tones, colour)
             chosen = _within(zones, garment.reach) & _shades_of(tones, colour)
             chosen |= _within(zones, garment.fringe) & (away < ALIKE) & ~on_hat
-            chosen &= away < nearest
+            chosen &= (away < nearest) & ((away < ALIKE) | ~places.nape[points] | (name == "hat"))
             nearest[chosen], labels.of_points[points[chosen]] = away[chosen], labels.named(name)
 
 

@@ -88,7 +88,8 @@ def _is_mannequin(template: Template, samples: Samples, labels: Labels) -> bool:
     """Return whether it is one colour nearly all over, which no material's name calls skin."""
     shown = samples.areas * samples.visible
     called = any(stems(name) & SKIN_WORDS for name in template.materials)
-    return not called and shown[labels.of_points == SKIN].sum() > 0.6 * shown.sum()
+    most = 0.6 if is_human_skin(labels.colours[SKIN]) else 0.35
+    return not called and shown[labels.of_points == SKIN].sum() > most * shown.sum()
 
 
 def _skin_tone(
@@ -100,10 +101,10 @@ def _skin_tone(
     cheeks, area = samples.dominant(places.cheeks & head)
     hands, bare = samples.dominant(samples.within(Zone.HAND) & (samples.roles <= Role.SKIN))
     shared = samples.areas[head & (distances(samples.tones, hands) < _SKIN_ON_BODY)].sum()
-    confirmed = bare and shared > 0.1 * samples.areas[head].sum()
+    confirmed = bare and shared > 0.06 * samples.areas[head].sum()
     if area and is_human_skin(cheeks) and (face or not confirmed or apart(cheeks, hands) < _SKIN_ON_BODY):
         return cheeks
-    if confirmed and is_human_skin(hands):
+    if confirmed and (is_human_skin(hands) or not face):
         return hands
     return cheeks if face and area else None
 
@@ -163,9 +164,9 @@ def _label_hair(samples: Samples, places: Places, labels: Labels, head: Bools, f
     like = free & nearer & (from_hair < _HAIR_REACH)
     collar, area = samples.dominant(samples.within(Zone.TORSO) & unlike)
     tells = not area or apart(collar, colour) > 2 * ALIKE
-    beard = places.face & (tells | samples.on_head)
-    hair = like & head & ~places.hairless & (~places.low | beard)
-    hair &= ~places.low | (distances(samples.tones, collar) > from_hair) | beard
+    beard = places.beard | (places.face & tells)
+    nape = places.nape & (from_hair + 0.03 < distances(samples.tones, collar))
+    hair = like & head & ~places.hairless & (~places.low | beard | nape)
     # A separate piece is hair as a whole, wherever it hangs, or not at all.
     loose = samples.island_share(samples.on_head | (places.cheeks & ~unlike)) < 0.01
     share = samples.island_share(like)
@@ -197,7 +198,7 @@ def _label_skin(
 ) -> None:
     free = (samples.roles <= Role.SKIN) & (labels.of_points == OPEN)
     hands, area = samples.dominant(free & samples.within(Zone.HAND))
-    if area and apart(hands, labels.colours[SKIN]) < 0.1:
+    if gloveless := bool(area) and apart(hands, labels.colours[SKIN]) < 0.1:
         from_skin = np.minimum(from_skin, distances(samples.tones, hands))
     sure = free & (places.cheeks | samples.within(Zone.HAND)) & (from_skin < ALIKE)
     textured = np.array([material.picture is not None for material in template.materials.values()])
@@ -211,6 +212,20 @@ def _label_skin(
     reach[on_face] = _SKIN_ON_FACE
     skin = (from_skin < reach) & (samples.roles != Role.PROP)
     skin &= on_face | (reach == np.inf) | ~is_bleached(samples.tones, labels.colours[SKIN])
+    bare_hands = free & samples.within(Zone.HAND) & holds_skin[samples.materials] & gloveless
+    # Palms, nails and a shaven scalp are paler than the rest.
+    pale = (bare_hands | (reach == 2 * _SKIN_ON_BODY)) & (from_skin < 2 * _SKIN_ON_BODY)
+    skin |= pale & ~is_bleached(samples.tones, labels.colours[SKIN], 0.25)
+    if HAIR in labels.colours:  # Stubble and thin hair are between the two colours.
+        between = from_skin + distances(samples.tones, labels.colours[HAIR])
+        thin = between < 1.25 * apart(labels.colours[SKIN], labels.colours[HAIR])
+        skin |= (
+            thin
+            & free
+            & samples.on_head
+            & (places.face | places.beard | ~places.low)
+            & holds_skin[samples.materials]
+        )
     # Khaki trousers or tan boots are nearly the colour of skin, but all over just as far from it.
     for zone in (Zone.TORSO, Zone.LEG, Zone.FOOT):
         own = skin & samples.within(zone) & textured[samples.materials] & (samples.roles != Role.SKIN)

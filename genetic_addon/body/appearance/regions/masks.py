@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -19,13 +19,15 @@ from .samples import grid_of
 _STEPS = tuple(product((-1, 0, 1), repeat=2))
 _CHUNK = 1 << 15
 _STYLES = {
-    "skin": (0.004, 0.15, 1.15),
+    "skin": (0.004, 0.19, 1.15),
     "hair": (0.004, 0.4, 1.9),
     "eye": (0.002, 0.7, 1.7),
     "cloth": (0.008, 0.26, 1.3),
 }
 """By kind: what is added to a colour to drown noise in the dark, the most deviation of the shading's
 logarithm, and the brightest shading."""
+_FAIREST = (0.82, 0.51, 0.36)
+_LIPS = 0.65
 _FLUSH = np.array([0.3, -0.3, -0.14], np.float32)
 """How lips and cheeks differ from the skin around them, in the logarithms of red, green and blue."""
 
@@ -39,6 +41,8 @@ class Shading:
     """The colour whose shading is 1."""
     contrast: float
     level: float = 1.0
+    lips: float = 0.0
+    """How much redness the lips lack."""
 
     @classmethod
     def of(cls, kind: str, colours: Floats, areas: Floats, colour: Colour) -> Shading:
@@ -48,7 +52,13 @@ class Shading:
         spread = 1.25 * float(np.average(np.abs(logs), weights=areas + 1e-20))
         return cls(kind, colour, round(min(deviation / max(spread, 1e-6), 1.0), 3))
 
-    def at(self, pixels: Ints) -> Floats:
+    def with_lips(self, lips: Colour) -> Shading:
+        """Return it so that these lips are red on fair skin, though on dark skin they hardly were."""
+        floor = _STYLES[self.kind][0]
+        own = _flush(*np.log((np.array(lips) + floor) / (np.array(self.colour) + floor)))
+        return replace(self, lips=round(float(np.clip(_LIPS - own, 0, _LIPS)), 2))
+
+    def at(self, pixels: Ints, on_lips: Floats | float = 0.0) -> Floats:
         """Return the (3, ...) shading of (..., 3) sRGB bytes."""
         floor, _, brightest = _STYLES[self.kind]
         table = np.log((decode(np.arange(256)) + floor) / (np.array(self.colour)[:, None] + floor))
@@ -61,13 +71,25 @@ class Shading:
         light = np.where(light > 0, light / (1 + np.abs(light) / top), light)
         if self.kind != "skin":
             return np.broadcast_to(self.level * np.exp(light), (3, *light.shape))
-        flush = np.clip(0.7 * red + 0.3 * blue - green, -0.1, 1.0)
-        return np.exp(light + np.multiply.outer(_FLUSH, flush))
+        flush = np.clip(_flush(red, green, blue) + self.lips * on_lips, -0.08, 1.0)
+        shading = np.exp(light - 0.3 * self.lips * on_lips + np.multiply.outer(_FLUSH, flush))
+        # The texel's own light stays under what is added, and would burn out a palm or a highlight.
+        for channel, (own, fairest) in enumerate(zip(self.colour, _FAIREST, strict=True)):
+            excess = np.maximum(decode(pixels[..., channel]) - shading[channel] * own, 0)
+            shading[channel] -= excess / max(fairest - own, 0.6 * fairest)
+        return np.maximum(shading, 0)
 
 
-def flat_layer(colour: Colour, typical: Colour) -> Layer:
+def _flush(red: Floats, green: Floats, blue: Floats) -> Floats:
+    """Measure redness in logarithms. It is 0 for a highlight, which has more green and yet more blue."""
+    return 0.6 * red + 0.4 * blue - green
+
+
+def flat_layer(kind: str, colour: Colour, typical: Colour) -> Layer:
     """Return the layer of a flat colour, which keeps its shade against the region's typical colour."""
     shading = (np.array(colour) + 0.004) / (np.array(typical) + 0.004)
+    if kind != "skin":
+        shading[:] = (np.dot(colour, LUMINANCE) + 0.004) / (np.dot(typical, LUMINANCE) + 0.004)
     return Layer.of(np.array([[[*np.minimum(shading * PLAIN, 255), 255]]]))
 
 
@@ -78,7 +100,9 @@ def region_layers(picture: Picture, cells: Cells, shadings: Mapping[int, Shading
     every = np.arange(grid.size)
     around = np.array([grid.reshape(-1)[neighbours(every, grid.shape, step)] for step in _STEPS])
     hairline = _Hairline.of(cells, shadings)
-    mixed = (around != around[0]).any(axis=0) | (hairline.cells if hairline else False)
+    mixed = (around != around[0]).any(axis=0) | (box_mean(cells.lips, 2).reshape(-1) > 0)
+    mixed |= hairline.cells if hairline else False
+    lips = box_mean(cells.lips, 1)
     down, across = (steps.reshape(-1) for steps in np.indices(tuple(cell)))
     found: dict[int, list[tuple[Ints, Ints]]] = {label: [] for label in shadings}
 
@@ -93,7 +117,7 @@ def region_layers(picture: Picture, cells: Cells, shadings: Mapping[int, Shading
         return runs
 
     # Brows and roots are darker than a head of fair hair.
-    thick = box_mean(grid != SKIN, 3).reshape(-1, 1) if hairline else np.ones((grid.size, 1), np.float32)
+    thick = box_mean(np.where(cells.beard, 0.5, grid != SKIN), 3).reshape(-1, 1)
     levels = {label: 0.4 + 0.6 * thick**2 if label == HAIR else np.ones_like(thick) for label in shadings}
     for label, shading in shadings.items():
         for run, texels, pixels in blocks(np.flatnonzero(~mixed & (around[0] == label))):
@@ -105,9 +129,10 @@ def region_layers(picture: Picture, cells: Cells, shadings: Mapping[int, Shading
         covers, shares = _border_shares(run, pixels, offsets, cells, examples, list(shadings))
         if hairline:
             hairline.unmix(run, pixels, offsets, covers, shares)
+        on_lips = _interpolated(lips, run, offsets)
         for label, shading in shadings.items():
             inside = shares[label] + covers[label] > 0.01
-            cover, own = covers[label][inside], shading.at(pixels[inside])
+            cover, own = covers[label][inside], shading.at(pixels[inside], on_lips[inside])
             # A texel that is partly another region's says little about this one's shading.
             own = (1 + (own - 1) * cover**3) * levels[label][run[inside.nonzero()[0]], 0]
             found[label].append((texels[inside], _bytes(own * cover, shares[label][inside])))
@@ -125,6 +150,18 @@ def _bytes(shading: Floats, share: Floats | float) -> Ints:
     return values
 
 
+def _interpolated(values: Floats, run: Ints, offsets: tuple[Floats, Floats]) -> Floats:
+    """Return (cells, texels in a cell): a grid's values between the centres of its cells."""
+    around = np.column_stack([values.reshape(-1)[neighbours(run, values.shape, step)] for step in _STEPS])
+    return around @ _nearness(offsets, 1.0)
+
+
+def _nearness(offsets: tuple[Floats, Floats], reach: float) -> Floats:
+    """Return (9, texels in a cell): each neighbouring cell's weight, which falls to 0 at `reach` cells."""
+    down, across = (np.maximum(reach - np.abs(at - np.array([[-1], [0], [1]])), 0) for at in offsets)
+    return (down[:, None] * across).reshape(9, -1).astype(np.float32)
+
+
 def _border_shares(
     run: Ints, pixels: Ints, offsets: tuple[Floats, Floats], cells: Cells, examples: Floats, wanted: list[int]
 ) -> tuple[dict[int, Floats], dict[int, Floats]]:
@@ -134,15 +171,12 @@ def _border_shares(
     """
     channels = [pixels[..., n].astype(np.float32) for n in range(3)]
     weights, labels, lights = [], [], []
-    for step in _STEPS:
+    for step, near in zip(_STEPS, _nearness(offsets, 1.5), strict=True):
         other = neighbours(run, cells.labels.shape, step)
-        near = np.prod(
-            [np.maximum(1.5 - np.abs(at - to), 0) for at, to in zip(offsets, step, strict=True)], axis=0
-        )
         unlike = sum((own - examples[other, n, None]) ** 2 for n, own in enumerate(channels)) + np.float32(
             150
         )
-        weights.append(near.astype(np.float32) / (unlike * unlike))
+        weights.append(near / (unlike * unlike))
         labels.append(cells.labels.reshape(-1)[other])
         lights.append(cells.colours.reshape(-1, 3)[other] @ LUMINANCE + 0.01)
     members = (np.transpose(labels)[:, None] == np.array(wanted)[:, None]).astype(np.float32)
@@ -168,9 +202,10 @@ class _Hairline:
     def of(cls, cells: Cells, shadings: Mapping[int, Shading]) -> _Hairline | None:
         if SKIN not in shadings or HAIR not in shadings:
             return None
-        skin, hair = (
-            box_mean(box_mean((cells.labels == one) & (cells.areas > 0), 1), 1) for one in (SKIN, HAIR)
+        shares = (
+            np.where(cells.beard, 0.5, (cells.labels == one) & (cells.areas > 0)) for one in (SKIN, HAIR)
         )
+        skin, hair = (box_mean(box_mean(share, 1), 1) for share in shares)
         both = (skin > 0) & (hair > 0) & (skin + hair > 0.3)
         if not both.any():
             return None
@@ -191,15 +226,7 @@ class _Hairline:
     ) -> None:
         """Divide again, in place, what the skin and the hair have between them."""
         near = self.cells[run]
-        run, pixels, around = run[near], pixels[near], np.float32(0)
-        for step in _STEPS:
-            weight = np.prod(
-                [np.maximum(1 - np.abs(at - to), 0) for at, to in zip(offsets, step, strict=True)], axis=0
-            )
-            around = (
-                around
-                + self.hairiness.reshape(-1)[neighbours(run, self.hairiness.shape, step), None] * weight
-            )
+        pixels, around = pixels[near], _interpolated(self.hairiness, run[near], offsets)
         skin, hair = encode(np.array([self.skin, self.hair])).astype(np.float32)
         along = (pixels[..., :3] - skin) @ (hair - skin) / max(float((hair - skin) @ (hair - skin)), 1)
         hairy = np.clip((along - 0.12) / 0.76, np.maximum(5 * around - 4, 0), np.minimum(10 * around, 1))

@@ -79,10 +79,13 @@ class Places:
     scalp: Bools
     back: Bools
     """The back of the skull, which hair covers and a hat seldom does."""
+    nape: Bools
     low: Bools
     """Below where short hair ends."""
     brows: Bools
     eyes: Bools
+    lips: Bools
+    beard: Bools
     hairless: Bools
     """Around the eyes, nose and lips, whose shadows are no hair."""
 
@@ -92,34 +95,41 @@ def places_on(face: Face, positions: Floats, head: Bools, on_head: Bools) -> Pla
     chart = FaceChart.of(face.landmarks, positions)
     x, z, level = chart.x, chart.z, chart.level
     centre, width, height = chart.eye
-    front, nape = chart.front & head, (level("ear_bottom") + level("chin_bottom")) / 2
-    behind = head & (positions[:, 1] > face.landmarks["ear_top_l"][1] + 0.25 * face.eye_span)
-    around_eyes = (chart.radius(centre, 1.5 * width, height + 0.08) < 1) | (
-        chart.radius((0, 0), 0.14, 0.1) < 1
-    )
-    around_eyes |= (np.abs(x - centre[0]) < 1.3 * width) & (
-        np.abs(z - centre[1]) < 0.68 * (level("brow") - centre[1])
-    )
-    middle = (z < centre[1]) & (z > level("nose_base") - 0.03) & (x < 0.55)
-    cheeks = front & on_head & (z < centre[1] - height - 0.04) & (z > level("lip_upper")) & (x < 0.55)
-    # The inside of the mouth lies behind them.
-    depths, columns = (
-        positions[cheeks, 1],
-        (x[cheeks] // 0.1 * 100 + (centre[1] - z[cheeks]) // 0.1).astype(np.intp),
-    )
-    nearest = np.full(columns.max(initial=0) + 1, np.inf)
-    np.minimum.at(nearest, columns, depths)
-    cheeks[cheeks] = depths < nearest[columns] + 0.12 * face.eye_span
+    eye_x, eye_z = centre
+    front, chin, lips = chart.front & head, level("chin_bottom"), chart.lips
+
+    def depth(landmark: str) -> Floats:
+        return (positions[:, 1] - face.landmarks[landmark][1]) / face.eye_span
+
+    behind, deep = head & (depth("ear_top_l") > 0.25), depth("mouth_l")
+    sockets = (chart.radius(centre, 1.5 * width, height + 0.08) < 1) | (chart.radius((0, 0), 0.14, 0.1) < 1)
+    lids = (np.abs(x - eye_x) < 1.3 * width) & (np.abs(z - eye_z) < 0.68 * (level("brow") - eye_z))
+    nose = (z < eye_z) & (z > level("nose_base") - 0.03) & (x < 0.55)
+    in_mouth = (x < 0.42) & (deep > 0.08) & (z > chin + 0.15) & (z < eye_z)
+    hairless = front & (sockets | lids | nose | in_mouth | (lips < 1.15))
+    cheeks = front & on_head & (z < eye_z - height - 0.04) & (z > level("lip_upper")) & (x < 0.55)
+    cheeks[cheeks] = _is_foremost(x[cheeks], eye_z - z[cheeks], deep[cheeks])
     return Places(
         cheeks=cheeks,
-        face=front & (x < 0.62) & (z > level("chin_bottom")) & (z < level("brow") + 0.2),
+        face=front & (x < 0.62) & (z > chin) & (z < level("brow") + 0.2),
         scalp=head & ((z > level("brow") + 0.25) | (behind & (z > level("ear_bottom")))),
         back=behind & (z > level("ear_bottom")) & (z < level("brow") + 0.1),
-        low=z < nape,
+        nape=behind & (z > chin - 0.1),
+        low=z < (level("ear_bottom") + chin) / 2,
         brows=front & (chart.brows < 1) & (z > level("eyelid_upper") + 0.03),
         eyes=front & (chart.radius(centre, 1.15 * width, 1.25 * height) < 1),
-        hairless=front & (around_eyes | middle | (chart.lips < 1.15)),
+        lips=front & on_head & (lips < 0.8) & (deep < 0),
+        beard=front & on_head & ~hairless & (z < level("nose_tip")) & (z > chin - 0.2),
+        hairless=hairless,
     )
+
+
+def _is_foremost(x: Floats, down: Floats, depths: Floats) -> Bools:
+    """Return which points are seen from the front, and so are not inside the mouth."""
+    columns = (x // 0.1 * 100 + down // 0.1).astype(np.intp)
+    nearest = np.full(columns.max(initial=0) + 1, np.inf)
+    np.minimum.at(nearest, columns, depths)
+    return depths < nearest[columns] + 0.12
 
 
 def places_by_bounds(positions: Floats, head: Bools, bare: Bools) -> Places:
@@ -135,5 +145,8 @@ def places_by_bounds(positions: Floats, head: Bools, bare: Bools) -> Places:
         low=z < 0.25,
         brows=nowhere,
         eyes=nowhere,
+        nape=nowhere,
+        lips=nowhere,
+        beard=nowhere,
         hairless=front & (z < 0.65),
     )

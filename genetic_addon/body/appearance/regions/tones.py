@@ -13,12 +13,14 @@ LIGHTNESS = 0.35
 """How much Oklab's lightness counts beside hue and saturation."""
 ALIKE = 0.05
 """Tones within this distance are one colour."""
+_BLACK = 0.004
+"""Added to every colour, because the hue of what is nearly black is noise."""
 _DRAWN = 600
 
 
 def tones_of(colours: Floats | Colour) -> Floats:
     """Return (3, ...) tones of (..., 3) colours: weighted lightness, redness and yellowness."""
-    light, red, yellow = np.moveaxis(oklab(np.asarray(colours)).astype(np.float32), -1, 0)
+    light, red, yellow = np.moveaxis(oklab(np.asarray(colours) + _BLACK).astype(np.float32), -1, 0)
     return np.array([LIGHTNESS * light, red / (light + 0.1), yellow / (light + 0.1)])
 
 
@@ -44,10 +46,12 @@ def dominant(colours: Floats, areas: Floats) -> tuple[Colour, float]:
     return as_colour(np.median(drawn[members], axis=0)), total * float(members.mean())
 
 
-def is_bleached(tones: Floats, skin: Colour) -> Bools:
+def is_bleached(tones: Floats, skin: Colour, share: float = 0.55) -> Bools:
     """Return which of (3, ...) tones lack the skin's hue. A white collar is near to pale skin, but grey."""
     _, red, yellow = tones_of(skin)
-    return (tones[1] * red + tones[2] * yellow < 0.55 * (red**2 + yellow**2)) & (np.hypot(red, yellow) > 0.02)
+    return (tones[1] * red + tones[2] * yellow < share * (red**2 + yellow**2)) & (
+        np.hypot(red, yellow) > 0.02
+    )
 
 
 def hsv(colour: Colour) -> tuple[float, float, float]:
