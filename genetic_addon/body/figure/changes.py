@@ -31,11 +31,11 @@ BUILD = {
         neck=0.24,
     ),
     FEMALE_FAT: Change(
-        side=((-0.6, 0), (-0.08, 0.035), (0.1, 0.038), (0.4, -0.005), (0.7, 0)),
+        side=((-0.6, 0), (-0.08, 0.027), (0.1, 0.032), (0.6, 0)),
         front=((0.1, 0), (0.45, -0.015), (0.68, 0.04), (1, 0)),
         back=((-0.4, 0), (-0.05, 0.045), (0.35, 0)),
         arm=(0, 0.08, 0.02, 0, 0),
-        leg=(0.1, 0.1, 0.06, 0.03, 0),
+        leg=(0.07, 0.07, 0.07, 0.03, 0),
     ),
     MALE_FAT: Change(
         side=((-0.3, 0), (-0.05, -0.01), (0.3, 0.015), (0.7, 0)),
@@ -58,7 +58,7 @@ BUILD = {
         back=((0.05, 0), (0.35, 0.012), (0.7, 0)),
     ),
     HIPS: Change(
-        side=((-0.7, 0), (-0.05, 0.045), (0.08, 0.042), (0.45, 0)),
+        side=((-0.7, 0), (-0.05, 0.04), (0.08, 0.038), (0.5, 0)),
         back=((-0.4, 0), (-0.05, 0.03), (0.35, 0)),
         leg=(0.03, 0.05, 0.01, 0, 0),
     ),
@@ -107,7 +107,7 @@ def _child(frame: Frame) -> Change:
     def straightened(own: Floats, target: float, shape: Floats) -> Floats:
         waist = float(own[2:8].mean())
         return (
-            np.clip(waist * (1 + toward(target, waist, 0.1, -0.05)) * shape - own, -0.2 * own, 0.2 * own)
+            np.clip(waist * (1 + toward(target, waist, 0.1, -0.05)) * shape - own, -0.2 * own, 0.25 * own)
             / unit
         )
 
@@ -126,7 +126,7 @@ def _child(frame: Frame) -> Change:
         side=curve(side, -0.6),
         front=curve(deep * np.interp(LEVELS, (0.4, 0.7), (1, 0.4)) + belly, -0.4),
         back=curve(deep, -0.4),
-        shoulders=(narrower, 0, -0.015),
+        shoulders=(narrower, 0, -0.035),
         arm=(1.2 * arm, arm, 0.5 * arm, 0.75 * arm, 0.2 * arm),
         leg=(0.6 * leg, leg, 0.3 * leg, 0.8 * leg, 0),
         neck=toward(_CHILD_NECK, frame.neck[1], 0.24, 0.08),
@@ -144,9 +144,9 @@ def _stoop(frame: Frame) -> Change:
         lean=(
             *(legs if ankle < knee < 0 else ()),
             (0, 0),
-            (0.4, 8),
-            (0.75, 22),
-            (1.05, 32),
+            (0.4, 10),
+            (0.75, 26),
+            (1.05, 37),
             (head + 0.08, 0),
         ),
         shrink=((-0.1, 0), (0.2, 0.05), (1, 0.05), (head, 0)),

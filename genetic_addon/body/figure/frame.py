@@ -16,8 +16,8 @@ from .sections import limb_radius, outline, oval
 
 LEVELS = np.linspace(0.0, 0.9, 10)
 """Where the trunk is measured. A level is 0 at the hip joints and 1 at the shoulder joints."""
-_HIP_HEIGHT = 0.65
-"""The height of a person's hip joints, as a share of that of the shoulder joints."""
+_HIP_HEIGHT, _HIGHEST_HIPS = 0.65, 0.675
+"""The usual and the greatest height of a person's hip joints, as shares of that of the shoulder joints."""
 _NOT_FIGURE = frozenset({"hair", "hat", "beard", "teeth", "eyes", "brows", "lashes", "glasses"})
 _LIMB_RADII = {"arm": (0.09, 0.075), "leg": (0.15, 0.11)}
 """A person's, as shares of the trunk's length, for limbs that cannot be measured."""
@@ -73,9 +73,10 @@ class Frame:
 
     @property
     def unit(self) -> float:
-        """What girths change in proportion to: the trunk's length, or more for a squat or leggy figure."""
+        """What girths change in proportion to: a person's trunk length, adjusted for a cartoon's shape."""
         standing = (self.hips + self.trunk - self.ground) * (1 - _HIP_HEIGHT)
-        return max(self.trunk, standing, 2.4 * float(self.ovals[:, 1:].mean()))
+        radius = float(self.ovals[:, 1:].mean())
+        return float(np.clip(max(self.trunk, standing), 2.4 * radius, 4.0 * radius))
 
     @property
     def shoulders(self) -> float:
@@ -101,8 +102,8 @@ def find_frame(template: Template) -> Frame | None:
     axis = np.array([top.mean(axis=0) for top in tops])
     on_leg = np.isin(owners, [j for leg in anatomy.limbs_of("leg") for j in skeleton.subtree(leg.joints[0])])
     ground = float(points[on_leg, 2].min() if on_leg.any() else points[:, 2].min())
-    usual = ground + _HIP_HEIGHT * (axis[1, 2] - ground)
-    hips = float(min(axis[0, 2], (axis[0, 2] + usual) / 2))
+    excess = axis[0, 2] - ground - _HIGHEST_HIPS * (axis[1, 2] - ground)
+    hips = float(axis[0, 2] - 0.75 * max(excess, 0))
     trunk = float(axis[1, 2] - hips)
     if min(trunk, hips - ground) < 0.05 * template.size or np.abs(axis[:, 0]).max() > 0.15 * trunk:
         return None
@@ -158,7 +159,7 @@ def _limb_points(template: Template, limb: Limb, skin: Floats) -> Floats:
 
 
 def _ovals(points: Floats, triangles: Ints, heights: Floats, depths: Floats) -> Floats | None:
-    """Return (levels, 3), smoothed, or None if the trunk is open at most levels."""
+    """Return (levels, 3), or None if the trunk is open at most levels."""
     found = np.array([oval(outline(points, triangles, z), y) for z, y in zip(heights, depths, strict=True)])
     closed = np.isfinite(found).all(axis=1)
     if closed.sum() < 3:
@@ -166,11 +167,9 @@ def _ovals(points: Floats, triangles: Ints, heights: Floats, depths: Floats) -> 
     found = np.column_stack([np.interp(heights, heights[closed], column[closed]) for column in found.T])
     # Hip joints may lie below the crotch, where the gap between the legs would be measured.
     found[:2, 1:] = np.maximum(found[:2, 1:], found[2, 1:])
-    # The median drops a belt or a strap, and the mean then rounds the steps at hems.
-    for average in (np.median, np.mean):
-        padded = np.pad(found, ((1, 1), (0, 0)), mode="edge")
-        found = average([padded[:-2], padded[1:-1], padded[2:]], axis=0)
-    return found
+    # The median of three levels drops a belt or a strap.
+    padded = np.pad(found, ((1, 1), (0, 0)), mode="edge")
+    return np.median([padded[:-2], padded[1:-1], padded[2:]], axis=0)
 
 
 def _chin(template: Template, skin: Floats, head: Floats, shoulders: float) -> Floats:

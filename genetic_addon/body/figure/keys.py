@@ -35,7 +35,14 @@ def with_figure(template: Template) -> Template:
     joints[:, [0, len(skeleton)]] = 0
 
     def keyed(part: Part, moves: Floats) -> Part:
-        moves = _rigid(part.positions, moves) if _is_prop(template, part) else moves
+        if (
+            part.rigid
+            and part_role(part) != "hair"
+            and np.isin(part.joints[:, 0], template.head_joints).all()
+        ):
+            moves = np.broadcast_to(joints[:, template.anatomy.head, None], moves.shape)
+        elif _is_prop(template, part):
+            moves = _rigid(part.positions, moves)
         keys = [Key(*Key.sparse(move, _UNSEEN * template.size), generated=True) for move in moves]
         return replace(part, keys={**part.keys, **dict(zip(changes, keys, strict=True))})
 
@@ -49,12 +56,13 @@ def with_figure(template: Template) -> Template:
 
 
 def _regions(template: Template, frame: Frame) -> Floats:
-    """Return (joints, 3 + arms): 1 where a joint belongs to a hand, a foot, the head, and each arm."""
+    """Return (joints, 3 + arms): a joint's share in a hand, a foot, the head and each arm."""
     skeleton = template.skeleton
     regions = np.zeros((len(skeleton), 3 + len(frame.arms)), np.float32)
     for column, limbs in enumerate((frame.arms, frame.legs)):
-        for limb in (one.limb for one in limbs):
-            regions[skeleton.subtree(limb.end) if limb.end else list(limb.digits), column] = 1
+        for one in limbs:
+            tip = skeleton.subtree(one.limb.end) if one.limb.end else list(one.limb.digits)
+            regions[tip, column] = one.side if column else 1
     regions[template.head_joints, 2] = 1
     for column, arm in enumerate(frame.arms, 3):
         regions[skeleton.subtree(arm.limb.joints[0]), column] = 1
@@ -63,11 +71,9 @@ def _regions(template: Template, frame: Frame) -> Floats:
 
 def _is_prop(template: Template, part: Part) -> bool:
     """Return whether the part is carried, as a sword is. A robot's rigid trunk encloses its bone."""
-    if not part.rigid or part.is_section or not len(part.positions):
+    if not part.rigid or part.is_section or part_role(part) in {"hair", *CLOTHES}:
         return False
     joint, skeleton = int(part.joints[0, 0]), template.skeleton
-    if joint in template.head_joints or part_role(part) in CLOTHES:
-        return False
     middle = (skeleton.heads[joint] + skeleton.tails[joint]) / 2
     return not ((part.positions.min(axis=0) < middle) & (middle < part.positions.max(axis=0))).all()
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...genetics.genes import GeneSet
 from ...math3d.arrays import Floats
+from ...math3d.vectors import norms
 from ..bindings import Binding, BoneBinding, KeyBinding, along
 from ..mapping.bones import map_bones
 from ..mapping.draft import Draft
@@ -23,11 +24,10 @@ _MOST_LENGTH, _MOST_BUILD = 0.75, 0.5
 """No parent's value goes further from 0, so no body is pushed toward another by more than twice this."""
 _BUILD_SPREADS = {"weight": 0.6, "muscle": 0.4, "shoulder_width": 0.5, "waist_width": 0.3, "hip_width": 0.4}
 """How much people differ in each. Weight explains all that it can, and the others what is left."""
-_STYLE = 0.3
-"""Where heads differ in relative size by about this share, the parents differ in style.
-
-Their girths and heights then tell little of a person, and their proportions count for less.
-"""
+_STYLE = 0.17
+"""People's proportions differ from their middle by up to half this share, and a cartoon's by more."""
+_LEAST_TRUST = 0.45
+"""A cartoon passes on this much of its proportions, though little of its girths or its height."""
 
 Figure = tuple[Species, dict[str, float]]
 
@@ -46,11 +46,9 @@ def measured_figures(bodies: Mapping[str, tuple[Template, Species]]) -> dict[str
     measured = [measure(bodies[name][0], frame) for name, frame in frames.items()]
     drafts = [_plain_draft(bodies[name][0]) for name in frames]
     values = _lengths(measured, drafts) | _builds(measured, list(frames.values()))
-    style = _from_middle(np.array([one.lengths["head_size"] for one in measured])) / _STYLE
-    values = {
-        gene: column / (1 + style**2) ** (1 if gene in (*BUILD_KEYS, "height") else 0.25)
-        for gene, column in values.items()
-    }
+    trust = _trust(measured)
+    for gene, column in values.items():
+        column *= trust if gene in (*BUILD_KEYS, "height") else np.maximum(trust, _LEAST_TRUST)
     for row, (name, draft) in enumerate(zip(frames, drafts, strict=True)):
         own = {gene: round(float(column[row]), 4) + 0.0 for gene, column in values.items()}
         spare = {gene: own[gene] - float(values[gene].min()) for gene in BUILD_KEYS}
@@ -75,6 +73,13 @@ def _from_middle(rows: Floats) -> Floats:
 def _limited(values: Floats, most: float) -> Floats:
     """Leave small values nearly as they are, and bend large ones toward `most`, keeping their order."""
     return values / (1 + (values / most) ** 4) ** 0.25
+
+
+def _trust(measured: Sequence[Proportions]) -> Floats:
+    """Return (parents,): near 1 for one that is drawn in the others' style, and less for one that is not."""
+    genes = "leg_length", "torso_length", "head_size", "hand_size"
+    differences = _from_middle(np.array([[one.lengths[gene] for gene in genes] for one in measured]))
+    return 1 / (1 + (norms(differences) / _STYLE) ** 4)
 
 
 def _lengths(measured: Sequence[Proportions], drafts: Sequence[Draft]) -> dict[str, Floats]:
@@ -105,13 +110,13 @@ def _with_shared_genes(
     """Give the species the draft's genes of these names, in place of any that it has.
 
     Build genes become straight lines, so that a step is the same on every body. `spare` says how much a
-    body has over the slightest parent, and so how much more it can lose.
+    body has over the slightest parent, all of which it can lose.
     """
 
     def straight(binding: Binding) -> Binding:
         if not (isinstance(binding, KeyBinding) and binding.gene in spare):
             return binding
-        low, high = round(BUILD_KEYS[binding.gene][1] - spare[binding.gene], 4), 1.2
+        low, high = round(min(BUILD_KEYS[binding.gene][1], -spare[binding.gene]), 4), 1.2
         slope = along(binding.curve, 1.0)
         return replace(
             binding, curve=((low, round(low * slope, 6)), (0.0, 0.0), (high, round(high * slope, 6)))

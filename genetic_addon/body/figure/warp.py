@@ -62,6 +62,7 @@ class Points:
     hands: Floats
     """(n,), as are `feet` and `head`."""
     feet: Floats
+    """It is negative for the right foot."""
     head: Floats
 
 
@@ -88,9 +89,9 @@ def offsets(frame: Frame, points: Points, changes: Sequence[Change]) -> Floats:
 
 def _above_body(frame: Frame, places: Floats) -> Floats:
     """Return (n,): 1 on the head, and 0 below the chin and the nape, where hair lies on the body."""
-    nape = max(frame.head[2] + 0.08 * frame.trunk, frame.chin[2])
+    nape = frame.chin[2] + 1.7 * max(frame.head[2] - frame.chin[2], 0)
     lowest = np.interp(places[:, 1], frame.neck[0] + np.array([0, frame.neck[2]]), (frame.chin[2], nape))
-    return smoothstep((places[:, 2] - lowest) / (0.15 * frame.trunk) + 1.1)
+    return smoothstep((places[:, 2] - lowest) / (0.2 * frame.trunk) + 1.1)
 
 
 def _at(curve: Curve, levels: Floats) -> Floats:
@@ -144,23 +145,21 @@ def _legs(frame: Frame, places: Floats, feet: Floats, changes: Sequence[Change])
     x, _, z = places.T
     for leg in frame.legs:
         heights = np.maximum.accumulate(leg.points[::-1, 2])
+        ankle = max(heights[0] - frame.ground, 0.05 * frame.unit)
         along = np.interp(z, heights, (2, 1, 0))
         centres = np.column_stack([np.interp(z, heights, leg.points[::-1, axis]) for axis in (0, 1)])
         radius = np.interp(along, (0.5, 1.35), leg.radii)
         gain = np.minimum(radius, _THICKEST["leg"] * frame.unit)
         inward = leg.side * x / max(0.5 * abs(leg.points[0, 0]), 0.02 * frame.trunk)
-        share = smoothstep(0.5 + inward / 2) * (1 - feet) + feet * (inward > 0)
-        swell = _saturated((places[:, :2] - centres) / radius[:, None]) * (gain * share * (1 - feet))[:, None]
-        free = smoothstep(np.abs(inward) / 1.5)
+        share, free = smoothstep(0.5 + inward / 2), smoothstep(np.abs(inward) / 1.5)
+        # At the top the trunk takes over, and below the ankle the sole stays as it is.
+        gain *= share * smoothstep(along / 0.5) * smoothstep((z - frame.ground) / ankle)
+        swell = _saturated((places[:, :2] - centres) / radius[:, None]) * gain[:, None]
         swell[:, 0] *= free
         apart = leg.side * min(leg.radii[0], _THICKEST["leg"] * frame.unit) * smoothstep(along / 0.5)
-        apart *= share * (free * (1 - feet) + feet)
+        apart *= share * free * (1 - np.abs(feet)) + np.maximum(feet * leg.side, 0)
         for move, change in zip(result, changes, strict=True):
-            move += (
-                _at(tuple(zip(_ALONG_LIMB, change.leg, strict=True)), along)[:, None]
-                * swell
-                * smoothstep(along / 0.5)[:, None]
-            )
+            move += _at(tuple(zip(_ALONG_LIMB, change.leg, strict=True)), along)[:, None] * swell
             move[:, 0] += 0.3 * change.leg[1] * apart
     return result
 
@@ -203,7 +202,8 @@ def _bent(frame: Frame, change: Change, levels: Floats, behind: Floats) -> Float
     line = np.cumsum([-kept * np.sin(angles), kept * np.cos(angles) - 1], axis=1) * step * frame.trunk
     angle = np.interp(levels, grid, angles)
     # What is far from the spine turns less, or it would fold where the neck straightens again.
-    lever = 0.4 * frame.trunk * np.tanh(behind / (0.4 * frame.trunk))
+    reach = np.interp(levels, (0.6, 1.15), (0.45, 0.17)) * frame.trunk
+    lever = reach * np.tanh(behind / reach)
     y, z = (np.interp(levels, grid, axis) for axis in line)
     return np.column_stack([y + lever * (np.cos(angle) - 1), z + lever * np.sin(angle)])
 

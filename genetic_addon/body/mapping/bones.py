@@ -122,14 +122,14 @@ def _bind_growth(draft: Draft, head: Sequence[int], legs: Sequence[Limb]) -> Non
         # A cartoon's head is a child's already.
         top = max(float(part.positions[:, 2].max()) for part in template.parts.values())
         large = template.anatomy.upright and top - template.skeleton.heads[head[0], 2] > 0.25 * template.size
-        power = -0.15 if large else -0.55 if template.anatomy.upright else -0.35
+        power = -0.15 if large else -0.58 if template.anatomy.upright else -0.35
         draft.bindings.append(BoneBinding(AGE, tuple(names[joint] for joint in head), "size", curve(power)))
     arms = template.anatomy.limbs_of("arm")
     shorter: tuple[tuple[list[int], Literal["length", "size"], float], ...] = (
         ([joint for limb in legs for joint in limb.joints], "length", 0.24 + _legginess(template, legs)),
         ([joint for limb in arms for joint in limb.joints], "length", 0.14),
         ([joint for limb in arms if limb.end for joint in template.skeleton.subtree(limb.end)], "size", 0.1),
-        (list(template.anatomy.neck), "length", 0.2),
+        (list(template.anatomy.neck), "length", 0.3),
     )
     for joints, axis, power in shorter if template.anatomy.upright else ():
         if joints:

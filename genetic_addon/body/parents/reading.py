@@ -170,8 +170,9 @@ def read_tints(
     materials = own_materials(template, parts)
     worn = [template.parts[name] for name, part in parts.items() if part.visible]
     for tint in species.bound(TintBinding):
-        if users := [part for part in worn if tint.material in part.materials]:
+        if tint.mode != "paint" and (users := [part for part in worn if tint.material in part.materials]):
             uvs, areas = users[0].surface_samples(tint.material)
+            areas = areas * template.materials[tint.material].shares_at(tint.region, uvs)
             if areas.sum() > found.get(tint.gene, (0.0,))[0]:
                 ours, theirs = template.materials[tint.material], parent.materials[materials[tint.material]]
                 found[tint.gene] = float(areas.sum()), _tint(tint, ours, theirs, uvs, areas)
