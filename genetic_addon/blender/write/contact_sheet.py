@@ -39,6 +39,8 @@ _PORTRAIT = (0.51, 0.25, 0.72, 0.72)
 """Left, bottom, width and height on a card. Outstretched arms may reach behind the portrait."""
 _FILL = unit(np.array([0.7, -0.7, 0.15]))
 """The direction to the soft light that opens the shadows of the sun."""
+_LENS = 4.0
+"""A portrait is seen from so many times its width away. Without perspective, every face looks broad."""
 _RAYS = 20e6
 """The camera rays of a whole sheet, which take one core about half a minute."""
 _FAR = 60.0
@@ -131,6 +133,7 @@ class _SheetScene:
             if not self.portraits:
                 continue
             close = (shape - centre) / size
+            close[:, ::2] /= np.maximum(1 + close[:, 1:2] / _LENS, 0.5)
             outside = np.max(np.abs(close) - (0.5, 1.5, 0.5), axis=1) > 0
             seen = faces & ~part.faces_without(~outside)
             cropped = close.clip((-0.5, -2, -0.5), (0.5, 2, 0.5))
@@ -204,7 +207,7 @@ class _SheetScene:
         tree.links.new(normal, inputs["Normal"])
         tree.links.new(attribute("ambient").outputs["Fac"], inputs["Emission Strength"])
         inputs["Roughness"].default_value = float(np.clip(finish.material.roughness, 0.45, 0.6))
-        inputs["Specular IOR Level"].default_value = 0.25  # Highlights are what shows the form of dark skin.
+        inputs["Specular IOR Level"].default_value = 0.15  # Highlights are what shows the form of dark skin.
         inputs["Alpha"].default_value = finish.material.alpha
         colour = (*finish.material.colour, 1)
         inputs["Base Color"].default_value = inputs["Emission Color"].default_value = colour
@@ -222,7 +225,7 @@ class _SheetScene:
 
 def _ambient(normals: Floats) -> Floats:
     """Return (n,): the soft light on surfaces with these normals, from the fill, the sky and all around."""
-    return 0.2 + 0.33 * np.maximum(normals @ _FILL, 0) + 0.08 * (1 + normals[:, 2])
+    return 0.15 + 0.24 * np.maximum(normals @ _FILL, 0) + 0.06 * (1 + normals[:, 2])
 
 
 def _tilted(
@@ -248,9 +251,9 @@ def _render(scene: bpy.types.Scene, width: float, height: float, pixels: int, pa
     scene.camera = bpy.data.objects.new(lens.name, lens)
     scene.camera.location, scene.camera.rotation_euler = (width / 2, -10, height / 2), (math.pi / 2, 0, 0)
     light = bpy.data.lights.new("Contact sheet", "SUN")
-    light.energy, light.angle = 1.9, math.radians(6)
+    light.energy, light.angle = 1.85, math.radians(6)
     sun = bpy.data.objects.new(light.name, light)
-    sun.rotation_euler = (math.radians(66), 0, math.radians(-30))
+    sun.rotation_euler = (math.radians(62), 0, math.radians(-30))
     for item in (scene.camera, sun):
         scene.collection.objects.link(item)
 

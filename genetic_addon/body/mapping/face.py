@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from ...genetics.genes import Gene
 from ..bindings import AGE, Curve, KeyBinding
-from ..face.shaping.keys import CHILD_KEY, FACE_GENES, INFANT_KEY, OLD_KEY, key_name
+from ..face.shaping import life
+from ..face.shaping.genes import FaceGene
+from ..face.shaping.keys import CHILD_KEY, FACE_GENES, INFANT_KEY, MALE_KEY, OLD_KEY, key_name
+from ..parents.sex import stated_sex
 from .draft import Draft
 
-_CURVE: Curve = ((-1.5, -1.5), (1.5, 1.5))
-"""It goes beyond the genes' range, for caricatures."""
-_CHILD_RANGE = (-0.75, 0.75)
+_SPREAD = 0.22
+_FARTHEST = 1.5
+"""The keys follow the genes this far beyond their range, in case the artist widens it."""
 _INFANCY: Curve = ((0, 1.3), (3, 1.0), (6, 0.5), (8, 0.15), (11, 0.0))
 _CHILDHOOD: Curve = ((8, 1.0), (11, 0.9), (14, 0.5), (17, 0.15), (20, 0.0))
+_BOYHOOD: Curve = ((10, -0.6), (14, -0.4), (18, -0.1), (20, 0.0))
+"""A boy has yet to grow what makes his face a man's."""
 _OLD_AGE: Curve = ((40, 0.0), (50, 0.2), (65, 0.62), (80, 1.0), (90, 1.15))
 
 
@@ -23,15 +28,8 @@ def map_face(draft: Draft) -> None:
     covered = {gene.feature for gene in draft.genes.values()}
     for gene in FACE_GENES:
         if gene.feature not in covered and gene.needs not in face.guessed and gene.name not in draft.genes:
-            made = Gene(
-                gene.name,
-                gene.feature,
-                child_range=_CHILD_RANGE,
-                labels=gene.labels,
-                build=gene.build,
-                factors=gene.factors,
-            )
-            draft.add(made, KeyBinding(gene.name, (key_name(gene.name),), _CURVE))
+            curve = ((-_FARTHEST, round(_FARTHEST * gene.least, 3)), (0.0, 0.0), (_FARTHEST, _FARTHEST))
+            draft.add(_gene(gene), KeyBinding(gene.name, (key_name(gene.name),), curve))
     own = [
         binding.curve
         for binding in draft.bindings
@@ -42,5 +40,22 @@ def map_face(draft: Draft) -> None:
             KeyBinding(AGE, (INFANT_KEY,), _INFANCY),
             KeyBinding(AGE, (CHILD_KEY,), _CHILDHOOD),
         ]
+        if stated_sex(draft.template) == "male":
+            draft.bindings.append(KeyBinding(AGE, (MALE_KEY,), _BOYHOOD))
     if not any(curve[-1][1] for curve in own):
         draft.bindings.append(KeyBinding(AGE, (OLD_KEY,), _OLD_AGE))
+
+
+def _gene(gene: FaceGene) -> Gene:
+    # Where childhood has changed a measurement much already, a child has less room to vary it.
+    changed = abs(life.CHILD.genes.get(gene.name, 0) + life.INFANT.genes.get(gene.name, 0))
+    young = round(max(0.75 - 0.5 * changed, 0.35), 2)
+    return Gene(
+        gene.name,
+        gene.feature,
+        child_range=(-young, young),
+        labels=gene.labels,
+        spread=_SPREAD,
+        build=gene.build,
+        factors=gene.factors,
+    )

@@ -9,7 +9,7 @@ from .genes import face_gene
 from .head import Field, Head, ramp
 
 
-@face_gene("brows", "low", "high", "skin", openness=0.4, relief=-0.3)
+@face_gene("brows", "low", "high", "skin", least=-0.7, openness=0.4, relief=-0.3)
 def brow_height(head: Head) -> Field:
     return head.moved(_brow(head), up=0.24 * _brow_gap(head))
 
@@ -36,7 +36,7 @@ def brow_spacing(head: Head) -> Field:
     return head.moved(_brow(head) * head.aside * ramp(_along_brow(head), 2.0, -1.0), out=4)
 
 
-@face_gene("brows", "flat", "heavy", "skin", relief=0.5, strength=0.3)
+@face_gene("brows", "flat", "heavy", "skin", relief=0.5, strength=0.3, cartoon=0.5)
 def brow_ridge(head: Head) -> Field:
     ridge = head.around((0, head["brow"].forward, head["brow"].up), (2.6 * head.eye.out, 60, 38), 0.25)
     return head.moved(ridge * ramp(head.up, head.eye.up, head["brow"].up), forward=3)
@@ -54,16 +54,16 @@ def eye_spacing(head: Head) -> Field:
     inner = max(head["eye_inner"].out, 6.0)
     return head.moved(
         _orbit(head) * ramp(head.out, -inner, inner) * np.tanh(2 * head.out / inner),
-        out=min(0.2 * inner, 3.2),
+        out=min(0.22 * inner, 3.6),
     )
 
 
 @face_gene("eyes", "low", "high", length=0.3)
 def eye_height(head: Head) -> Field:
-    return head.moved(_orbit(head), up=2.8)
+    return head.moved(_orbit(head), up=3.2)
 
 
-@face_gene("eyes", "deep-set", "prominent", relief=-0.5)
+@face_gene("eyes", "deep-set", "prominent", relief=-0.5, cartoon=0.4)
 def eye_depth(head: Head) -> Field:
     return head.moved(head.near_eye, forward=2.3)
 
@@ -77,21 +77,21 @@ def eye_tilt(head: Head) -> Field:
     return _over_eyeball(head, turned)
 
 
-@face_gene("eyes", "narrow", "wide", "skin", openness=0.7)
+@face_gene("eyes", "narrow", "wide", "skin", least=-0.8, openness=0.7, cartoon=1.2)
 def eye_opening(head: Head) -> Field:
     above = _above_corners(head)
     return _over_eyeball(head, head.moved(_lids(head), up=min(0.22, 2 / head.eye_height) * above))
 
 
-@face_gene("eyes", "open", "hooded", "skin", openness=-0.4)
+@face_gene("eyes", "open", "hooded", "skin", openness=-0.4, cartoon=0.2)
 def eyelid_fold(head: Head) -> Field:
     gap, lid = _brow_gap(head), head["eyelid_upper"]
     fold = (head.eye.out + 0.3 * head.eye_width, lid.forward, lid.up + 0.45 * gap)
     weights = head.around(fold, (1.7 * head.eye_width, 30, 0.9 * gap)) * ramp(head.up, lid.up - 1, fold[2])
-    return head.moved(weights, forward=1.5, up=-0.13 * gap)
+    return head.moved(weights, forward=1.5, up=-0.1 * gap)
 
 
-@face_gene("eyes", "flat", "full", "skin", build=0.2)
+@face_gene("eyes", "flat", "full", "skin", build=0.2, cartoon=0.2)
 def eye_bags(head: Head) -> Field:
     lid = head["eyelid_lower"]
     weights = head.around((head.eye.out, lid.forward, lid.up - 6), (1.3 * head.eye_width, 25, 10))

@@ -14,6 +14,8 @@ from .head import Frame
 
 _BAND = 48.0
 """Glasses lie within this height of the eyes, in the head's units."""
+_BRIDGE = 20.0
+"""Their bridge lies within this height of the nose's root."""
 _CLEAR = 5.0
 """Most of a lens or an arm is further from the skin than this. Lashes and brows are nearer."""
 
@@ -32,10 +34,13 @@ def find_glasses(template: Template, face: Face, frame: Frame, nearest: Nearest)
         loose = ~face.skin.get(name, np.zeros(len(up), bool)) & ~face.teeth.get(name, np.zeros(len(up), bool))
         for ball in face.eyeballs:
             loose[ball.vertices.get(name, [])] = False
-        bridging = loose & (np.abs(side) < 10) & (forward > root[1] + 1) & (np.abs(up - root[2]) < 14)
+        ahead = (np.abs(side) < 10) & (forward > root[1] + 1)
+        bridging = loose & ahead & (np.abs(up - root[2]) < _BRIDGE)
         if not bridging.any():
             continue
-        pieces = np.bincount(part.islands, ~loose | (np.abs(up) > _BAND))[part.islands] == 0
+        # A fringe hangs in front of the nose too, but it comes from higher up.
+        misfits = ~loose | (np.abs(up) > _BAND) | (ahead & ~bridging)
+        pieces = np.bincount(part.islands, misfits)[part.islands] == 0
         if not (pieces & bridging).any():
             continue
         skin = [template.parts[owner] for owner in face.skin]

@@ -17,7 +17,7 @@ Field: TypeAlias = Floats
 
 _EYE_SPAN, _EYES_TO_CHIN = 90.0, 115.0
 """An adult's measurements in millimetres, which fix the head's unit."""
-_NECK = 50.0
+NECK = 50.0
 """A deformation dies away over this distance below the jaw, so that it has ended at the collar."""
 
 
@@ -68,6 +68,9 @@ class Head:
         marks = face.landmarks
         self._places = {name: folded(marks[name])._replace(out=0.0) for name in MIDLINE}
         self._places |= {name: folded(marks[f"{name}_l"], marks[f"{name}_r"]) for name in PAIRED}
+        # A beard or a painted smile can make a mouth seem wider than any is.
+        mouth = self["mouth"]
+        self._places["mouth"] = mouth._replace(out=min(mouth.out, 0.78 * self["eye_outer"].out))
         inner, outer = self["eye_inner"], self["eye_outer"]
         upper, lower = self["eyelid_upper"], self["eyelid_lower"]
         self.eye = Place(
@@ -101,6 +104,16 @@ class Head:
     def scaled(self, weights: Floats, centre: tuple[float, ...], by: tuple[float, ...]) -> Field:
         """Return the field that enlarges about a centre, by a share along each axis."""
         return self.moved(weights, *((v - at) * s for v, at, s in zip(self.points, centre, by, strict=True)))
+
+    @cached_property
+    def stylised(self) -> float:
+        """0 for human proportions, and 1 for a cartoon's."""
+        ratios = (
+            max(self.eye_height / 5.5, 1),
+            self.rise("chin_bottom", "eye_outer", 1) / self.cheekbone.out / 1.7,
+            min(self.rise("nose_base", "eye_outer", 1) / 47, 1),
+        )
+        return float(np.interp(np.linalg.norm(np.log(ratios)), (0.25, 0.7), (0, 1)))
 
     @cached_property
     def ear(self) -> Place:
@@ -140,7 +153,7 @@ class Head:
         chin = self["chin_bottom"]
         behind = ramp(self.forward, chin.forward, self.eye.forward - 1.5 * self.depth)
         edge = chin.up * (1 - 0.45 * behind)
-        return ramp(edge - self.up, _NECK, 0.0)
+        return ramp(edge - self.up, NECK, 0.0)
 
     @cached_property
     def near_eye(self) -> Floats:

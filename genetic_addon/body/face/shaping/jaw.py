@@ -7,20 +7,20 @@ from .genes import face_gene
 from .head import Field, Head, Place, ramp
 
 
-@face_gene("cheeks", "narrow", "wide", breadth=0.5)
+@face_gene("cheeks", "narrow", "wide", breadth=0.5, cartoon=0.8)
 def cheekbone_width(head: Head) -> Field:
     cheek = head.cheekbone
     centre = cheek._replace(up=cheek.up - 4)
     return head.moved(head.around(centre, (0.75 * cheek.out, 0.9 * head.depth, 52), 0.15), out=3.4)
 
 
-@face_gene("cheeks", "flat", "high", relief=-0.2, slant=0.3)
+@face_gene("cheeks", "flat", "high", relief=-0.2, slant=0.3, cartoon=0.5)
 def cheekbone_height(head: Head) -> Field:
     centre = (head["eye_outer"].out, head.eye.forward - 3, head["eyelid_lower"].up - 20)
     return head.moved(head.around(centre, (36, 50, 32), 0.1), out=0.8, forward=2.6, up=1.8)
 
 
-@face_gene("cheeks", "hollow", "full", "skin", build=0.7, breadth=0.3)
+@face_gene("cheeks", "hollow", "full", "skin", least=-0.7, build=0.25, breadth=0.3, cartoon=0.9)
 def cheek_fullness(head: Head) -> Field:
     centre = mid_cheek(head)
     weights = head.around(
@@ -29,42 +29,42 @@ def cheek_fullness(head: Head) -> Field:
     return head.moved(weights * head.aside, out=4.8, forward=2.6)
 
 
-@face_gene("jaw", "narrow", "wide", build=0.35, breadth=0.4, strength=0.55)
+@face_gene("jaw", "narrow", "wide", build=0.15, breadth=0.4, strength=0.55, cartoon=0.65)
 def jaw_width(head: Head) -> Field:
     lower = ramp(head.up, head.cheekbone.up + 5, head.gonion.up)
-    return head.moved(lower * _before_nape(head) * ramp(head.out, -15, head.gonion.out), out=0.125 * head.out)
+    return head.moved(lower * _before_nape(head) * ramp(head.out, -15, head.gonion.out), out=0.11 * head.out)
 
 
-@face_gene("jaw", "tapering", "square", strength=0.6)
+@face_gene("jaw", "tapering", "square", strength=0.6, cartoon=0.4)
 def jaw_angle(head: Head) -> Field:
     jaw = head.gonion
     weights = head.around((jaw.out, jaw.forward + 10, jaw.up - 10), (jaw.out, 65, 50), 0.15)
     return head.moved(weights * head.aside, out=1.5, up=-5)
 
 
-@face_gene("jaw", "receding", "jutting", strength=0.4)
+@face_gene("jaw", "receding", "jutting", strength=0.4, cartoon=0.7)
 def jaw_depth(head: Head) -> Field:
     return head.moved(ramp(head.up, head["nose_base"].up + 5, head["chin"].up) * head.front, forward=3.8)
 
 
-@face_gene("jaw", "pointed", "broad", strength=0.55, breadth=0.25)
+@face_gene("jaw", "pointed", "broad", strength=0.55, breadth=0.25, cartoon=0.45)
 def chin_width(head: Head) -> Field:
     return head.moved(_chin(head, 58), out=0.24 * head.out)
 
 
-@face_gene("jaw", "short", "long", length=0.5, strength=0.3)
+@face_gene("jaw", "short", "long", length=0.5, strength=0.3, cartoon=1.0)
 def chin_height(head: Head) -> Field:
     lip, height = head["lip_lower"].up, head.rise("chin_bottom", "lip_lower", 12)
     weights = ramp(head.up, lip + 4, lip - height) * ramp(head.out, 1.4 * head.gonion.out, 10)
-    return head.moved(weights * head.front, up=-0.16 * height)
+    return head.moved(weights * head.front, up=-0.19 * height)
 
 
-@face_gene("jaw", "receding", "prominent", strength=0.4, relief=0.3)
+@face_gene("jaw", "receding", "prominent", strength=0.4, relief=0.3, cartoon=0.7)
 def chin_depth(head: Head) -> Field:
     return head.moved(_chin(head, 45), forward=3.5)
 
 
-@face_gene("jaw", "lean", "full", "skin", build=0.75)
+@face_gene("jaw", "lean", "full", "skin", build=0.3, cartoon=0.6)
 def double_chin(head: Head) -> Field:
     chin, throat = head["chin_bottom"], head["throat"]
     centre = (0, 0.35 * chin.forward + 0.65 * throat.forward, (chin.up + throat.up) / 2 - 3)

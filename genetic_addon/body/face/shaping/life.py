@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ....math3d.arrays import Floats
+from .genes import Layer
 from .head import Field, Head, beyond, ramp
 from .jaw import mid_cheek
 
@@ -16,22 +17,21 @@ from .jaw import mid_cheek
 class Stage:
     genes: Mapping[str, float]
     """The value of each face gene."""
-    bone: Callable[[Head], Field] | None = None
-    skin: Callable[[Head], Field] | None = None
+    cartoon: Mapping[str, float] = field(default_factory=dict)
+    """What a cartoon adds to those, since it has no fine forms to change."""
+    fields: tuple[tuple[Callable[[Head], Field], Layer], ...] = ()
     """What no gene does."""
 
-
-def grown(head: Head) -> float:
-    """Return 1 for an adult's proportions, and down to 0.5 for a cartoon whose face is a child's already."""
-    face = head.rise("chin_bottom", "eye_outer", 1) / head.cheekbone.out
-    return float(np.interp(face, (0.9, 1.45), (0.5, 1.0)))
+    def values(self, stylised: float) -> dict[str, float]:
+        names = {**self.genes, **self.cartoon}
+        return {name: self.genes.get(name, 0) + stylised * self.cartoon.get(name, 0) for name in names}
 
 
 def _round_head(head: Head) -> Field:
     """A child's head is wide and deep for its height, and its face is tucked in under the forehead."""
     behind = head.forward - head.ear.forward
-    field = head.moved(np.ones_like(behind), out=0.02 * head.out, forward=0.035 * behind)
-    return field + 0.35 * _small_face(head) + head.moved(_lower_face(head), forward=-0.015 * behind)
+    moves = head.moved(np.ones_like(behind), out=0.02 * head.out, forward=0.035 * behind)
+    return moves + 0.35 * _small_face(head) + head.moved(_lower_face(head), forward=-0.015 * behind)
 
 
 def _small_face(head: Head) -> Field:
@@ -39,9 +39,9 @@ def _small_face(head: Head) -> Field:
     chin = head["chin_bottom"].up
     below = beyond(-head.up, 4, 12) - beyond(-head.up, -chin, 12)
     behind = head.forward - head.ear.forward
-    field = head.moved(_lower_face(head), out=-0.025 * head.out, forward=-0.015 * behind)
-    field[2] = 0.085 * below * head.front + 0.04 * chin
-    return field
+    moves = head.moved(_lower_face(head), out=-0.025 * head.out, forward=-0.015 * behind)
+    moves[2] = 0.085 * below * head.front + 0.04 * chin
+    return moves
 
 
 def _lower_face(head: Head) -> Floats:
@@ -51,11 +51,11 @@ def _lower_face(head: Head) -> Floats:
 def _sagging(head: Head) -> Field:
     """The cheek slides down against the fold beside the mouth, and hangs over the jaw."""
     cheek, wing, corner, chin = mid_cheek(head), head["nostril"], head["mouth"], head["chin"]
-    field = head.moved(head.around(cheek, (42, 0.8 * head.depth, 52), 0.2) * _off_mouth(head), up=-3.5)
+    moves = head.moved(head.around(cheek, (42, 0.8 * head.depth, 52), 0.2) * _off_mouth(head), up=-3.5)
     hollow = (cheek.out + 4, cheek.forward - 5, cheek.up + 6)
-    field += head.moved(head.around(hollow, (28, 40, 22)), out=-2.2, forward=-1.5)
+    moves += head.moved(head.around(hollow, (28, 40, 22)), out=-2.2, forward=-1.5)
     jowl = (0.5 * (corner.out + head.gonion.out) + 7, corner.forward - 26, chin.up + 8)
-    field += head.moved(head.around(jowl, (26, 40, 30), 0.1), out=3.2, forward=1.8, up=-3.8)
+    moves += head.moved(head.around(jowl, (26, 40, 30), 0.1), out=3.2, forward=1.8, up=-3.8)
     # The fold runs from the wing of the nose, round the corner of the mouth, to the jaw.
     drop = head.rise("mouth", "nostril", 10)
     down = (wing.up + 4 - head.up) / drop
@@ -66,10 +66,10 @@ def _sagging(head: Head) -> Field:
         * ramp(down, 2.4, 1.0)
         * ramp(head.forward, corner.forward - 35, corner.forward - 15)
     )
-    field += head.moved(along, forward=2.0 * np.exp(-((across - 1.7) ** 2) / 2) - 1.5 * np.exp(-(across**2)))
+    creases = head.moved(along, forward=2.0 * np.exp(-((across - 1.7) ** 2) / 2) - 1.5 * np.exp(-(across**2)))
     lid = head["eyelid_lower"]
     trough = head.around((head.eye.out - 2, lid.forward, lid.up - 14), (1.4 * head.eye_width, 25, 8))
-    return field + head.moved(trough, forward=-1.6)
+    return moves + (1 - head.stylised) * (creases + head.moved(trough, forward=-1.6))
 
 
 def _off_mouth(head: Head) -> Floats:
@@ -88,19 +88,23 @@ CHILD = Stage(
         "cheekbone_height": -0.2, "jaw_width": -0.2, "jaw_angle": -0.35, "chin_width": -0.1,
         "chin_height": -0.55, "ear_size": -0.35, "ear_angle": -0.2,
     },
-    bone=_round_head,
+    {
+        "face_length": -0.2, "brow_height": 0.2, "eye_size": 0.1, "eye_height": -0.3, "nose_tip_size": -0.4,
+        "cheek_fullness": -0.25,
+    },
+    ((_round_head, "bone"),),
 )  # fmt: skip
 """A child of eight."""
 INFANT = Stage(
     {
         "skull_width": 0.2, "skull_height": 0.2, "forehead_slope": 0.4, "brow_ridge": -0.3,
-        "brow_thickness": -0.35, "brow_arch": -0.3, "brow_height": 0.25, "eye_size": 0.35, "eye_opening": 0.1,
+        "brow_thickness": -0.35, "brow_arch": -0.3, "brow_height": 0.25, "eye_size": 0.28, "eye_opening": 0.1,
         "nose_length": -0.3, "nose_depth": -0.3, "nose_bridge": -0.6, "nose_bridge_width": 0.3,
         "nose_tilt": 0.2, "nose_tip_size": 0.25, "mouth_width": -0.1, "cheek_fullness": 0.7,
         "cheekbone_width": -0.7, "jaw_width": 0.2, "chin_width": 0.45, "chin_depth": -0.3,
         "double_chin": 0.45,
     },
-    bone=_small_face,
+    fields=((_small_face, "bone"),),
 )  # fmt: skip
 """What a child of three has besides."""
 OLD = Stage(
@@ -108,11 +112,16 @@ OLD = Stage(
         "forehead_height": 0.4, "temple_width": -0.5, "brow_height": -0.1, "brow_tilt": -0.7,
         "brow_thickness": -0.2, "eye_size": -0.25, "eye_depth": -0.5, "eye_opening": -0.45, "eye_tilt": -0.55,
         "eyelid_fold": 1.0, "eye_bags": 1.4, "nose_length": 0.25, "nose_width": 0.35, "nose_depth": 0.3,
-        "nose_tilt": -0.65, "nose_tip_size": 0.5, "upper_lip": -1.05, "lower_lip": -0.95,
+        "nose_tilt": -0.65, "nose_tip_size": 0.5, "upper_lip": -0.85, "lower_lip": -0.85,
         "mouth_corners": -0.1, "mouth_height": -0.4, "mouth_depth": -0.4, "cheekbone_height": -0.2,
         "jaw_depth": 0.2, "chin_height": -0.3, "double_chin": 1.1, "ear_size": 0.5, "ear_lobe": 0.9,
     },
-    skin=_sagging,
+    {
+        "face_length": 0.5, "eye_size": -0.45, "eye_opening": -0.8, "eye_height": 0.3, "brow_tilt": -0.3,
+        "brow_thickness": 0.6, "nose_length": 0.3, "nose_width": 0.3, "nose_depth": 0.4, "nose_tip_size": 0.3,
+        "jaw_width": 0.5, "jaw_angle": 0.5, "ear_size": 0.3,
+    },
+    ((_sagging, "skin"),),
 )  # fmt: skip
 """A person of eighty."""
 MALE = Stage(

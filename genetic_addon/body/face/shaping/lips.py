@@ -11,27 +11,27 @@ from .head import Field, Head, ramp
 
 @face_gene("mouth", "narrow", "wide", needs="lip_seam", breadth=0.4, fullness=0.3)
 def mouth_width(head: Head) -> Field:
-    return head.moved(_mouth(head), out=0.16 * head.out)
+    return head.moved(_mouth(head), out=0.18 * head.out)
 
 
 @face_gene("mouth", "low", "high", needs="lip_seam", length=-0.3)
 def mouth_height(head: Head) -> Field:
-    return head.moved(_mouth(head), up=0.13 * min(head.rise("lip_seam", "nose_base", 8), 24))
+    return head.moved(_mouth(head), up=0.15 * min(head.rise("lip_seam", "nose_base", 8), 24))
 
 
-@face_gene("mouth", "receding", "protruding", needs="lip_seam", fullness=0.5, relief=-0.2)
+@face_gene("mouth", "receding", "protruding", needs="lip_seam", fullness=0.5, relief=-0.2, cartoon=0.7)
 def mouth_depth(head: Head) -> Field:
     seam = head["lip_seam"]
     weights = head.around((0, seam.forward - 15, seam.up), (2.4 * _width(head), 80, 45), 0.3)
     return head.moved(weights, forward=3.2)
 
 
-@face_gene("mouth", "thin", "full", "skin", needs="lip_seam", fullness=0.75)
+@face_gene("mouth", "thin", "full", "skin", needs="lip_seam", least=-0.65, fullness=0.75, cartoon=0.8)
 def upper_lip(head: Head) -> Field:
     return _lip(head, 1, head.rise("lip_seam", "lip_upper", 3), head.rise("lip_upper", "nose_base", 6) + 4)
 
 
-@face_gene("mouth", "thin", "full", "skin", needs="lip_seam", fullness=0.75)
+@face_gene("mouth", "thin", "full", "skin", needs="lip_seam", least=-0.65, fullness=0.75, cartoon=0.8)
 def lower_lip(head: Head) -> Field:
     return _lip(head, -1, head.rise("lip_lower", "lip_seam", 3), head.rise("chin", "lip_lower", 10))
 
@@ -43,11 +43,11 @@ def mouth_corners(head: Head) -> Field:
     return head.moved(weights, up=0.07 * width)
 
 
-@face_gene("mouth", "flat", "peaked", "skin", needs="lip_seam")
+@face_gene("mouth", "flat", "peaked", "skin", needs="lip_seam", cartoon=0.3)
 def cupids_bow(head: Head) -> Field:
     lip, width = head["lip_upper"], _width(head)
-    weights = head.around((0, lip.forward, lip.up), (width, 25, head.rise("lip_seam", "lip_upper", 3) + 2))
-    return head.moved(weights, up=np.exp(-((head.out / (0.17 * width) - 1.5) ** 2)) - 0.35)
+    weights = head.around((0, lip.forward, lip.up), (width, 25, head.rise("lip_seam", "lip_upper", 3) + 4))
+    return head.moved(weights, up=0.8 * np.exp(-((head.out / (0.17 * width) - 1.5) ** 2)) - 0.3)
 
 
 def _width(head: Head) -> float:
@@ -57,7 +57,7 @@ def _width(head: Head) -> float:
 
 def _mouth(head: Head) -> Floats:
     seam, width = head["lip_seam"], _width(head)
-    upper = ramp(head.up, head["nose_base"].up + 8, head["lip_upper"].up - 2)
+    upper = ramp(head.up, head["nose_base"].up + 14, head["lip_upper"].up)
     lower = ramp(head.up, head["chin_bottom"].up - 5, head["lip_lower"].up)
     depth = ramp(head.forward, seam.forward - 85, seam.forward - 35)
     return upper * lower * depth * ramp(head.out, width + 42, 0.8 * width)
@@ -71,7 +71,7 @@ def _lip(head: Head, way: int, height: float, room: float) -> Field:
     across = ramp(head.out, 1.35 * width, 0.35 * width)
     weights = across * ramp(head.forward, corner.forward - 25, corner.forward - 5)
     weights *= np.minimum(away / height, 1) * ramp(away, height + room, height)
-    share = min(0.36, 0.3 * room / height)
+    share = min(0.4, 0.33 * room / height)
     return head.moved(weights, forward=0.16 * height, up=way * share * height)
 
 

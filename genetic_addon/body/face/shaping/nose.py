@@ -13,13 +13,13 @@ from .head import Field, Head, beyond, ramp
 def nose_length(head: Head) -> Field:
     root, base = head["nose_root"].up, head["nose_base"].up
     # The mouth goes part of the way, so that the upper lip is not crushed.
-    down = ramp(head.up, root + 5, base + 6) * (1 - 0.45 * ramp(head.up, base, head["lip_upper"].up - 4))
+    down = ramp(head.up, root + 5, base + 6) * (1 - 0.3 * ramp(head.up, base + 4, head["lip_upper"].up))
     down *= ramp(head.up, head["chin_bottom"].up - 20, head["lip_lower"].up)
     across = ramp(head.out, _width(head) + 45, _width(head))
-    return head.moved(down * across * head.front, up=-0.1 * _length(head))
+    return head.moved(down * across * head.front, up=-0.12 * _length(head))
 
 
-@face_gene("nose", "narrow", "wide", needs="nose_tip", breadth=0.4, fullness=0.5)
+@face_gene("nose", "narrow", "wide", needs="nose_tip", least=-0.75, breadth=0.4, fullness=0.5)
 def nose_width(head: Head) -> Field:
     wing, width = head["nostril"], _width(head)
     weights = head.around((0, wing.forward + 5, wing.up + 3), (2.7 * width, 60, 0.85 * _length(head)), 0.3)
@@ -33,19 +33,19 @@ def nose_depth(head: Head) -> Field:
     return head.moved(weights * _above_lip(head) * beyond(head.forward, wing.forward, 6), forward=0.2)
 
 
-@face_gene("nose", "low", "high", needs="nose_tip", relief=0.7)
+@face_gene("nose", "low", "high", needs="nose_tip", least=-0.8, relief=0.7, cartoon=0.8)
 def nose_bridge(head: Head) -> Field:
     return head.moved(
         _ridge(head, 0.2, 1.5, 0.75) * beyond(head.forward, head["eye_inner"].forward, 4), forward=0.24
     )
 
 
-@face_gene("nose", "narrow", "wide", needs="nose_tip", breadth=0.3, fullness=0.3)
+@face_gene("nose", "narrow", "wide", needs="nose_tip", least=-0.7, breadth=0.3, fullness=0.3)
 def nose_bridge_width(head: Head) -> Field:
     return head.moved(_ridge(head, 0.42, 1.6, 0.65), out=0.26 * head.out)
 
 
-@face_gene("nose", "concave", "convex", needs="nose_tip", relief=0.4)
+@face_gene("nose", "concave", "convex", needs="nose_tip", relief=0.4, cartoon=0.6)
 def nose_hump(head: Head) -> Field:
     return head.moved(_ridge(head, 0.52, 1.0, 0.48), forward=2.0)
 
@@ -57,14 +57,14 @@ def nose_tilt(head: Head) -> Field:
     return head.moved(weights * beyond(head.forward, head["nostril"].forward, 6), up=0.16)
 
 
-@face_gene("nose", "pointed", "bulbous", needs="nose_tip", fullness=0.5, breadth=0.3)
+@face_gene("nose", "pointed", "bulbous", needs="nose_tip", least=-0.7, fullness=0.5, breadth=0.3)
 def nose_tip_size(head: Head) -> Field:
     tip, width = head["nose_tip"], _width(head)
     centre = (0, tip.forward - 0.45 * width, tip.up)
     return head.scaled(head.around(centre, (1.3 * width,) * 3, 0.2), centre, (0.24, 0.08, 0.16))
 
 
-@face_gene("nose", "low", "raised", needs="nose_tip")
+@face_gene("nose", "low", "raised", needs="nose_tip", cartoon=0.5)
 def nostril_height(head: Head) -> Field:
     width = _width(head)
     weights = head.around(head["nostril"], (1.1 * width, 30, width), 0.2)

@@ -22,15 +22,15 @@ def skull_depth(head: Head) -> Field:
     return head.moved(beyond(-head.forward, -head.ear.forward, 25), forward=-0.11)
 
 
-@face_gene("head", "narrow", "wide", build=0.25, breadth=0.75)
+@face_gene("head", "narrow", "wide", breadth=0.75, cartoon=1.1)
 def face_width(head: Head) -> Field:
-    return head.moved(1 - 0.6 * ramp(head.up, 0, head["crown"].up), out=0.085 * head.out)
+    return head.moved(1 - 0.6 * ramp(head.up, 0, head["crown"].up), out=0.08 * head.out)
 
 
 @face_gene("head", "short", "long", length=0.75)
 def face_length(head: Head) -> Field:
     below = head["chin_bottom"].up
-    return head.moved(head.front * (beyond(-head.up, 0, 12) - beyond(-head.up, -below, 12)), up=-0.07)
+    return head.moved(head.front * (beyond(-head.up, 0, 12) - beyond(-head.up, -below, 12)), up=-0.095)
 
 
 @face_gene("forehead", "low", "high", length=0.3)
@@ -42,13 +42,13 @@ def forehead_height(head: Head) -> Field:
     return head.moved(band * head.front, up=0.085 * height)
 
 
-@face_gene("forehead", "sloping", "upright", relief=-0.3)
+@face_gene("forehead", "sloping", "upright", relief=-0.3, cartoon=0.8)
 def forehead_slope(head: Head) -> Field:
     brow, height = head["brow"].up, head.rise("brow", "crown", 40)
     return head.moved(ramp(head.up, brow - 5, brow + 0.7 * height) * head.front, forward=5.5)
 
 
-@face_gene("forehead", "narrow", "wide", breadth=0.4)
+@face_gene("forehead", "narrow", "wide", breadth=0.4, cartoon=0.7)
 def temple_width(head: Head) -> Field:
     temple = (head.cheekbone.out, head.eye.forward - 0.4 * head.depth, head["brow"].up + 12)
     return head.moved(head.around(temple, (45, 0.9 * head.depth, 50), 0.2) * head.aside, out=2.6)
