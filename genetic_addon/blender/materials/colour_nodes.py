@@ -146,7 +146,7 @@ def _colour_group(
 ) -> NodeTree:
     graph = Graph(f"Genetic {own_material.name}", "ShaderNodeTree")
     own = graph.input("Colour", "NodeSocketColor", "The template's own colour")
-    if own_material.missing and own_material.picture and tints:
+    if own_material.missing and own_material.picture and any(tint.region for tint in tints):
         own = graph.mix(
             _property(graph, _name(key, tints[0]))[1], own, _base_colour(graph, None, own_material)
         )

@@ -8,6 +8,7 @@ from bpy.types import Image, Node, NodeSocket
 
 from ...body.appearance.layers import DARKEST, PLAIN
 from ...body.appearance.materials import Material, UvLayout
+from ...body.appearance.vertex_palette import LEVELS, SIDE
 from ...body.bindings import TintBinding
 from ...formats.images.png import encode_png
 from ...genetics.genes import Colour
@@ -26,7 +27,7 @@ def with_region(
     target: NodeSocket,
 ) -> NodeSocket:
     """Return `result` with a region turned to the target colour. `own` is the colour before any tint."""
-    shading, share = _layer(graph, material, tint.region)
+    shading, share = _layer(graph, material, tint.region, own)
     floored = graph.vectors("ADD", target, (DARKEST,) * 3)
     ratios = graph.vectors("DIVIDE", floored, tuple(np.array(tint.reference) + DARKEST))
     red, green, blue = graph.node("ShaderNodeSeparateXYZ", ratios).outputs
@@ -45,7 +46,7 @@ def with_paint(
     colour: NodeSocket,
     opacity: NodeSocket,
 ) -> NodeSocket:
-    shading, share = _layer(graph, material, paint.region)
+    shading, share = _layer(graph, material, paint.region, result)
     under = graph.vectors(
         "SCALE", result, graph.maths("SUBTRACT", 1.0, graph.maths("MULTIPLY", share, opacity))
     )
@@ -60,13 +61,34 @@ def texture(graph: Graph, image: Image, layout: UvLayout) -> Node:
     return graph.node("ShaderNodeTexImage", graph("ShaderNodeCombineXYZ", *axes), image=image)
 
 
-def _layer(graph: Graph, material: Material, region: str) -> tuple[NodeSocket | Colour, NodeSocket | float]:
+def _layer(
+    graph: Graph, material: Material, region: str, own: NodeSocket
+) -> tuple[NodeSocket | Colour, NodeSocket | float]:
     """Return a layer's shading and its share."""
     if material.picture is None:
         red, green, blue, share = material.layers[region].pixels()[0, 0].tolist()
         return (red / PLAIN, green / PLAIN, blue / PLAIN), share / 255
-    node = texture(graph, _image(material, region), material.layout)
+    if material.layout.by_colour:
+        node = graph.node(
+            "ShaderNodeTexImage", _swatch(graph, own), image=_image(material, region), interpolation="Closest"
+        )
+    else:
+        node = texture(graph, _image(material, region), material.layout)
     return graph.vectors("SCALE", node.outputs["Color"], 255 / PLAIN), node.outputs["Alpha"]
+
+
+def _swatch(graph: Graph, colour: NodeSocket) -> NodeSocket:
+    """Return where a palette of vertex colours has this colour."""
+    roots = [
+        graph.maths("SQRT", one, clamp=True) for one in graph.node("ShaderNodeSeparateXYZ", colour).outputs
+    ]
+    scaled = graph.vectors(
+        "MULTIPLY_ADD", graph("ShaderNodeCombineXYZ", *roots), (LEVELS - 1,) * 3, (0.5,) * 3
+    )
+    number = graph.vectors("DOT_PRODUCT", graph.vectors("FLOOR", scaled), (1, LEVELS, LEVELS**2))
+    across = graph.maths("DIVIDE", graph.maths("ADD", number, 0.5), SIDE)
+    up = graph.maths("DIVIDE", graph.maths("ADD", graph.maths("FLOOR", across), 0.5), SIDE)
+    return graph("ShaderNodeCombineXYZ", graph.maths("FRACT", across), up)
 
 
 def _image(material: Material, region: str) -> Image:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -26,6 +27,8 @@ def look_of(
 ) -> Look:
     """Return a material's look. `bindings` are those on it, and `values` include SEX and AGE."""
     inputs, mixes, tints = bindings
+    if materials[name].missing or materials[name].layout.by_colour:
+        tints = [_as_on_a_flat_colour(materials[name], tint) for tint in tints]
     age, maleness = cast(float, values[AGE]), cast(float, values[SEX])
     sex = "male" if maleness > 0 else "female" if maleness < 0 else ""
     shares = _mix_shares(mixes, values, along(_MANHOOD, age) * (sex == "male"))
@@ -42,6 +45,15 @@ def look_of(
         tuple((binding, _input_value(binding, values[binding.gene])) for binding in inputs),
         tuple((mix, materials[mix.other], share) for mix, share in zip(mixes, shares, strict=True)),
         tuple(paints),
+    )
+
+
+def _as_on_a_flat_colour(material: Material, tint: TintBinding) -> TintBinding:
+    """Return a tint for a flat colour so that it does the same to a picture made in its place."""
+    if tint.region or tint.reference != material.colour:
+        return tint
+    return (
+        replace(tint, mode="recolour", contrast=0.0) if material.missing else replace(tint, mode="multiply")
     )
 
 

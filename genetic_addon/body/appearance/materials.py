@@ -56,6 +56,8 @@ class UvLayout:
     """(2, 3): from that map to the pictures' unit square."""
     triangles: Mapping[str, Floats] = field(default_factory=dict)
     """(triangles, 3, 2) in each map, by name as `uv_map` is, where the nodes read several maps."""
+    by_colour: bool = False
+    """Whether the picture is a palette made of vertex colours, in which a place follows from its colour."""
 
     def placed(self, uvs: Floats) -> Floats:
         """Convert (..., 2) UVs of the map to UVs of the pictures."""
@@ -176,6 +178,8 @@ class Look:
         if not self.is_layered:
             return result
         result, layers = np.array(result, np.float32), self.material.layers
+        if self.material.picture is None:  # TEMPORARY
+            layers = {name: layer for name, layer in layers.items() if layer.size == (1, 1)}
         for tint, colour in self.tints:
             if tint.region in layers and colour != tint.reference:
                 layers[tint.region].apply(result, colours, *fade_and_add(tint.reference, colour))

@@ -24,6 +24,7 @@ from ..appearance.ageing import SMOOTH, WRINKLES
 from ..appearance.materials import Material, Region, colour_distance
 from ..appearance.regions.labels import SKIN_WORDS
 from ..appearance.regions.tones import apart, hsv, is_human_skin
+from ..appearance.vertex_palette import is_vertex_painted
 from ..bindings import Curve, MixBinding, PartBinding, TintBinding
 from ..develop.growth import GREYING
 from ..mesh.parts import Part
@@ -81,8 +82,9 @@ def _map_regions(draft: Draft, regions: list[tuple[str, str, Region]]) -> None:
     template = draft.template
     shown = {name for part in template.visible_parts for name in part.materials}
     regions.sort(key=lambda one: (one[0] not in shown, -one[2].area))
-    # Where parents' skins are mixed, the whole is multiplied, which gives each parent its own back exactly.
+    # Mixed skins are multiplied whole, which gives each parent its own back. So is skin in vertex colours.
     mixed = {binding.material for binding in draft.bindings if isinstance(binding, MixBinding)}
+    mixed |= {name for name, _, _ in regions if is_vertex_painted(template, name)}
     regions = [one for one in regions if one[0] not in mixed or one[2].kind == "skin"]
     for kind, ageing in (("skin", {"fading": _FADING}), ("hair", {"greying": GREYING}), ("eye", {})):
         tints = [

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ....diagnostics import Diagnostic
 from ....math3d.arrays import Bools
 from ....math3d.colour import as_colour
 from ...face.model import Face
@@ -17,6 +18,7 @@ from ..ageing import SMOOTH, WRINKLES, FaceSurface, age_layers
 from ..layers import Layer
 from ..materials import Material, Picture, Region
 from ..stand_in import with_stand_ins
+from ..vertex_palette import is_vertex_painted, with_vertex_palettes
 from .cells import Cells, cells_of
 from .garments import label_garments
 from .labels import HAIR, IRIS, SKIN, Labels, label_points
@@ -26,6 +28,7 @@ from .samples import Role, Samples, sample
 from .tones import dominant
 
 _KINDS = {SKIN: "skin", HAIR: "hair", IRIS: "eye"}
+_ALL_SKIN = 0.85
 _BROWS = 0.5
 """How light brows are beside fair hair."""
 _FEWEST_FACE_CELLS = 150
@@ -68,16 +71,23 @@ def with_regions(template: Template) -> Template:
     """Return the template with its skin, hair, irises and garments found. What is no person is left alone."""
     if not (template.face or template.anatomy.upright):
         return template
-    template = with_stand_ins(template)
+    as_read, template = template, with_vertex_palettes(with_stand_ins(template))
     samples = sample(template)
     if (found := label_points(template, samples)) is None:
-        return template
+        return as_read
     label_garments(template, samples, *found)
-    materials = dict(template.materials)
+    materials, notes = dict(template.materials), list(template.notes)
     for number, name in enumerate(template.materials):
-        if (own := samples.materials == number).any():
+        own = samples.materials == number
+        skin = samples.areas[own & (found[0].of_points == SKIN)].sum()
+        if is_vertex_painted(template, name) and skin < _ALL_SKIN * samples.areas[own].sum():
+            reason = (
+                "its vertex colours blend across faces, so they stay. Bake them to a texture to vary them."
+            )
+            notes.append(Diagnostic("note", name, reason))
+        elif own.any():
             materials[name] = _with_regions(template, name, own, samples, *found)
-    return replace(template, materials=materials)
+    return replace(template, materials=materials, notes=tuple(notes))
 
 
 def _with_regions(

@@ -17,6 +17,7 @@ from .tones import ALIKE, LIGHTNESS, apart, distances, dominant, tones_of
 _MOST = 4
 """In one material. EEVEE lets it read eight properties, and skin, hair, eyes and age take four."""
 _SAME_CLOTH = 0.03
+_WHITE = 0.6
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ def _main_colours(
         for colour, _ in found.values() if name == "coat" else ():
             seeds &= ~_shades_of(tones, colour) & (distances(tones, colour) > 2 * ALIKE)
         colour, area = dominant(colours[seeds], areas[seeds])
+        if name == "hat" and not named and min(colour) > _WHITE:  # It may as well be the eyes.
+            continue
         if area > (min(garment.least, 0.4 * areas.sum()) if named else garment.least):
             found[name] = colour, area
     if {"top", "bottom"} <= found.keys() and apart(found["top"][0], found["bottom"][0]) < _SAME_CLOTH:

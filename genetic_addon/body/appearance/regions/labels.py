@@ -72,6 +72,8 @@ def label_points(template: Template, samples: Samples) -> tuple[Labels, Places] 
     ) is None:
         return None
     labels.colours[SKIN], from_skin = tone, distances(samples.tones, tone)
+    if not face and (own := skull & (from_skin < _SKIN_ON_BODY)).any():  # Now without any hat.
+        places = places_by_bounds(samples.positions, head, own)
     labels.give(KEPT, samples.roles == Role.KEPT)
     _label_irises(samples, places, labels, face, from_skin)
     _label_hair(samples, places, labels, head, from_skin)
