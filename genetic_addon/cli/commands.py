@@ -23,6 +23,7 @@ from ..jobs.inspect import describe_species, report_lines
 from ..jobs.loaded_species import load_species
 from ..version import VERSION
 from .crowd import add_breed, add_crowd, add_verify
+from .demo import add_demo
 from .hybrid import add_hybrid
 from .simulate import add_simulate
 from .terminal import interruptible, tell
@@ -33,7 +34,7 @@ _SOURCE = (
     "(default: the open file, or else the sample villagers)"
 )
 _SET = "any setting of a recipe, such as mutation.level=0.1; repeatable"
-_RESUMING = ("crowd", "simulate")
+_RESUMING = ("crowd", "simulate", "demo")
 _KEPT = "Any finished files are kept. Run the same command again to complete the folder."
 
 
@@ -82,6 +83,7 @@ def _parser() -> _Parser:
     add_verify(commands)
     add_hybrid(commands)
     add_simulate(command)
+    add_demo(command)
     return parser
 
 

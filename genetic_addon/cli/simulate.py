@@ -18,6 +18,7 @@ _OPTIONS = {
     "count": "how many agents (default {default})",
     "seed": "the same seed gives the same run (default {default})",
     "generations": "with more than 1, parents walk with their children (default {default})",
+    "variety": "how unlike they look: 0.4 for siblings, 1 as usual, 2 for caricatures",
     "founders": "a genome file whose founders breed the agents",
     "genomes": "a genome file whose characters are the agents",
     "clips": "a file with Idle, Walk, Run or an act",

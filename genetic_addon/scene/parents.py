@@ -12,6 +12,7 @@ from ..blender.spawn.character_objects import CharacterObject
 from ..blender.spawn.placement import Scene
 from ..blender.storage import species_store
 from ..blender.storage.species_store import Text
+from ..body.cast.limits import worn_by
 from ..formats.recipe.parents import lineage_from_data
 from ..jobs.parents import register_parents
 from ..jobs.progress import Progress, Steps, finish
@@ -65,8 +66,12 @@ def set_parent_details(species_block: Text, scene: Scene, id: str, **details: An
     own = [one for one in species_store.load_sources(species_block) if one.name_of(one.anchor) in names]
     if own and "sex" in details:
         finish(register_steps(species_block, scene, own, details))
-    else:
-        set_details(species_block, id, **details)
+        return
+    if "sex" in details:
+        cache_of(species_block).save_settings(
+            species=worn_by(state_of(species_block).species, [details["sex"]])
+        )
+    set_details(species_block, id, **details)
 
 
 def promote(character: CharacterObject) -> str:

@@ -97,7 +97,7 @@ def map_again_steps(species_block: Text, scene: Scene, *, keep_edits: bool = Tru
     loaded = remapped(loaded)
     edited = edited_genes(species_block) if keep_edits else set()
     species = with_edits(loaded.species, state.species, edited, loaded.template)
-    population = loaded.population.conformed(species.genes)
+    population = loaded.population.conformed(species.genes, neutral=True)
     template = with_measured_inputs(loaded.template, species, sources)
     yield from _replace_species(
         species_block, replace(loaded, template=template, species=species, population=population), sources

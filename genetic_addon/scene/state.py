@@ -28,7 +28,7 @@ from ..formats.recipe.anatomy import hints_from_data, hints_to_data
 from ..formats.recipe.genetics import breeding_from_data, breeding_to_data
 from ..formats.recipe.species import species_from_data, species_to_data
 from ..genetics import Breeding, GeneSet, Individual, Population, RuleError, check_rules, with_genes
-from ..genetics.genes import ADULT_AGE
+from ..genetics.genes import OF_AGE
 from ..genetics.individual import check_person
 from ..jobs.loaded_species import LoadedSpecies, read_species
 from ..jobs.progress import Progress, Steps
@@ -275,9 +275,9 @@ def peek(species_block: Text) -> SpeciesState | None:
 
 
 def at_age(person: Individual, genes: GeneSet, age: float) -> Individual:
-    """Return the person at another age. Genes are expressed anew only if either age is a child's."""
+    """Return the person at another age. Genes are expressed anew only if either age is a minor's."""
     aged = replace(person, age=age)
-    return with_genes(aged, genes, {}) if min(age, person.age) < ADULT_AGE else aged
+    return with_genes(aged, genes, {}) if min(age, person.age) < OF_AGE else aged
 
 
 def with_crowd(known: Population, crowd: Population) -> Population:

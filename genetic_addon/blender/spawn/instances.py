@@ -5,7 +5,7 @@ Blender deforms each body once a frame, however many instances show it.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import bpy
 import numpy as np
@@ -16,7 +16,7 @@ from .. import bulk
 from . import character_objects
 from .character_objects import CharacterObject
 from .node_graph import Graph
-from .shape_nodes import set_input
+from .shape_nodes import get_input, set_input
 
 _BODY, _HEADING, _SIZE = "body", "turn", "size"
 _BODIES, _SHARE = "Bodies", "Viewport Share"
@@ -83,3 +83,24 @@ def _group() -> NodeTree:
     body, size = attribute(_BODY, "INT"), attribute(_SIZE)
     crowd = graph("GeometryNodeInstanceOnPoints", points, drawn, each, True, body, rotation, size)
     return graph.finish("Result", "NodeSocketGeometry", crowd)
+
+
+def backgrounds_among(
+    objects: Iterable[Object], species_block: object
+) -> dict[Object, list[CharacterObject]]:
+    """Return the background crowds of a species among these objects, each with the bodies that it shows."""
+    found = {}
+    for item in (item for item in objects if item.type == "MESH" and _HEADING in item.data.attributes):
+        groups = (one for one in item.modifiers if one.type == "NODES" and one.node_group)
+        modifier = next((one for one in groups if _BODIES in one.node_group.interface.items_tree), None)
+        if modifier and (bodies := get_input(modifier, _BODIES)):
+            shown = character_objects.characters_among(bodies.all_objects)
+            if own := [one for one in shown if one.species_block == species_block]:
+                found[item] = own
+    return found
+
+
+def read_instances(item: Object) -> tuple[Floats, Floats]:
+    """Return the (instances, 3) places and the (instances,) headings of a crowd, in its object's space."""
+    headings = bulk.read(item.data.attributes[_HEADING].data, "value")
+    return bulk.read(item.data.vertices, "co", 3), headings.ravel()

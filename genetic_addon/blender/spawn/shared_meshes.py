@@ -247,6 +247,7 @@ def _flattened(material: ReadMaterial, template: Template) -> ReadMaterial:
         texels = replace(material, picture=replace(material.picture, pixels=pixels[None])).base_colour()[0]
         red, green, blue = (weights @ texels / max(weights.sum(), 1e-30)).tolist()
         colour = red, green, blue
+        material = replace(material, layers=material.averaged_layers(uvs, weights))
     responses = {
         name: Response(response.inputs, response.changes.mean(axis=(1, 2), keepdims=True))
         for name, response in material.responses.items()

@@ -74,14 +74,10 @@ def with_known_options(gene: Gene, old: Gene | None) -> Gene:
 
 
 def conformed(population: Population, genes: GeneSet, shown: Mapping[str, Value]) -> Population:
-    """Fit the population to new genes, with no likeness to a new parent, and set the values in `shown`."""
+    """Fit the population to new genes, which change nobody's looks, and set the values in `shown`."""
     if not len(population):
         return Population.of(genes)
-    still = [
-        replace(g, spread=0.0, exclusive="") if is_likeness(g) and g.name not in population.genes else g
-        for g in genes
-    ]
-    population = population.conformed(GeneSet(still, genes.species)).conformed(genes)
+    population = population.conformed(genes, neutral=True)
     if not shown:
         return population
     return Population.of(genes, (with_genes(person, genes, shown) for person in population))
