@@ -12,7 +12,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...math3d.arrays import Floats, Ints, smoothstep
+from ...math3d.arrays import Bools, Floats, Ints, smoothstep
+from ...math3d.vectors import norms
 from ..mesh.parts import Part, row_labels
 from ..mesh.surface import Nearest, barycentric, squared_distances, vertex_areas
 from ..rig.skeleton import Skeleton
@@ -25,6 +26,8 @@ _AFFINITY = 0.25
 """The factor by which skin's pull on a vertex falls with each bone that lies between them."""
 _SURROUNDED = 0.5
 """The squared Mahalanobis distance from the middle of the skin within which a point counts as inside."""
+_FELT = 5.0
+"""How many times its reach a blur is followed. Its weight has then fallen to 1e-11."""
 _BATCH = 512
 
 
@@ -46,6 +49,17 @@ class Skin:
     @cached_property
     def used(self) -> Ints:
         return np.unique(self.triangles)
+
+    @cached_property
+    def moving(self) -> Bools:
+        """(keys,): whether each moves the skin at all."""
+        return np.asarray(self.offsets.any(axis=0).any(axis=1))
+
+    @cached_property
+    def boxes(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest corner (triangles, 3) of the box around each triangle."""
+        corners = self.positions[self.triangles.T]
+        return corners.min(axis=0), corners.max(axis=0)
 
     @cached_property
     def areas(self) -> Floats:
@@ -108,14 +122,16 @@ def follow_joints(skin: Skin, points: Floats, joints: Ints) -> Floats:
     return offsets
 
 
-def follow_surface(skin: Skin, part: Part, nearest: Nearest) -> tuple[Floats, Floats]:
+def follow_surface(
+    skin: Skin, part: Part, nearest: Nearest, wanted: Bools | bool = True
+) -> tuple[Floats, Floats]:
     """Return the (vertices, keys, 3) offsets of a part on the skin, and its (vertices,) distance from it.
 
     Tight cloth follows the nearest face. Loose cloth follows a blur of the skin, or a skirt would tear
-    between the legs. The gap between them grows and shrinks with the skin around it.
+    between the legs. The gap between them grows and shrinks with the skin around it. Keys that are
+    not among the (keys,) `wanted` get zeros.
     """
-    found, places = nearest(skin.positions, skin.triangles, part.positions)
-    corners = skin.triangles[found]
+    corners, places = _nearest_faces(skin, part.positions, nearest)
     shares = barycentric(skin.positions[corners], places).astype(np.float32)
     gaps = np.linalg.norm(part.positions - places, axis=1)
     related = part.dense_weights(len(skin.skeleton)) @ skin.bone_affinity
@@ -123,28 +139,50 @@ def follow_surface(skin: Skin, part: Part, nearest: Nearest) -> tuple[Floats, Fl
     # A hand that hangs beside a hip is nearest to the coat there, but is no guide to it.
     loose[(related * skin.weights[corners[:, 0]]).sum(axis=1) < _AFFINITY**2.5] = 1
 
-    areas, centres, weights, moves = skin.patches
-    keys = moves.shape[1]
-    flat = moves.reshape(len(moves), -1)
-    by_axis = np.ascontiguousarray(moves.transpose(2, 0, 1))
-    moments = np.einsum("pa,pka->pk", centres, moves)
-    offsets = np.empty((len(gaps), keys, 3), np.float32)
-    for start in range(0, len(gaps), _BATCH):
+    offsets = np.zeros((len(gaps), *skin.offsets.shape[1:]), np.float32)
+    keys = np.flatnonzero(wanted & skin.moving)
+    reaches = np.maximum(gaps, skin.size * _PATCH * 0.7)[:, None].astype(np.float32)
+    for start in range(0, len(gaps) if len(keys) else 0, _BATCH):
         rows = slice(start, start + _BATCH)
-        points, blur = part.positions[rows], loose[rows, None]
+        points, blur, reach = part.positions[rows], loose[rows, None], reaches[rows]
+        areas, centres, weights, moves = _patches_around(skin, points, 4 * float(reach.max()))
+        moves = moves[:, keys]
+        flat = moves.reshape(len(moves), -1)
         squares = squared_distances(points, centres).astype(np.float32)
         prior = np.log((related[rows] @ weights.T + 1e-9) * areas)
-        reach = np.maximum(gaps[rows, None], skin.size * _PATCH * 0.7)
         close, wide = (_softmax(prior - squares / (reach * factor) ** 2) for factor in (1.0, 4.0))
 
-        tight = np.einsum("nc,ncka->nka", shares[rows] * (1 - blur), skin.offsets[corners[rows]])
+        tight = np.einsum(
+            "nc,ncka->nka", shares[rows] * (1 - blur), skin.offsets[corners[rows, :, None], keys]
+        )
         gap = points - (1 - blur) * places[rows] - blur * (close @ centres)
         middle = wide @ centres
-        growth = wide @ moments - sum(middle[:, [axis]] * (wide @ by_axis[axis]) for axis in range(3))
+        growth = wide @ np.einsum("pa,pka->pk", centres, moves)
+        growth -= np.einsum("na,nka->nk", middle, (wide @ flat).reshape(tight.shape))
         growth /= np.maximum(wide @ (centres**2).sum(1) - (middle**2).sum(1), (reach[:, 0] / 4) ** 2)[:, None]
         blurred = ((close * blur) @ flat).reshape(tight.shape)
-        offsets[rows] = tight + blurred + growth[..., None] * gap[:, None]
+        offsets[rows, keys] = tight + blurred + growth[..., None] * gap[:, None]
     return offsets, gaps
+
+
+def _nearest_faces(skin: Skin, points: Floats, nearest: Nearest) -> tuple[Ints, Floats]:
+    """Return the corners (n, 3) and places (n, 3) nearest the points, searching only skin that can be."""
+    sample = skin.positions[skin.used[:: len(skin.used) // 300 + 1]]
+    reach = 1.01 * np.sqrt(squared_distances(points, sample).min(axis=1).max())
+    low, high = skin.boxes
+    faces = skin.triangles[
+        ((high >= points.min(axis=0) - reach) & (low <= points.max(axis=0) + reach)).all(1)
+    ]
+    used, local = np.unique(faces.ravel(), return_inverse=True)
+    found, places = nearest(skin.positions[used], local.reshape(-1, 3), points)
+    return faces[found], places
+
+
+def _patches_around(skin: Skin, points: Floats, reach: float) -> list[Floats]:
+    """Return `Skin.patches` without those that a blur of this reach, around any point, would not feel."""
+    centres = skin.patches[1]
+    distances = norms(centres - np.clip(centres, points.min(axis=0), points.max(axis=0)))
+    return [values[distances < _FELT * reach] for values in skin.patches]
 
 
 def _softmax(scores: Floats) -> Floats:
