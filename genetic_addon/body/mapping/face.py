@@ -8,6 +8,7 @@ from ..face.shaping import life
 from ..face.shaping.genes import FaceGene
 from ..face.shaping.keys import CHILD_KEY, FACE_GENES, INFANT_KEY, MALE_KEY, OLD_KEY, key_name
 from ..parents.sex import stated_sex
+from .bones import sculpted_genes
 from .draft import Draft
 
 _SPREAD = 0.22
@@ -25,7 +26,7 @@ def map_face(draft: Draft) -> None:
     face, keys = draft.template.face, draft.template.keys
     if face is None or CHILD_KEY not in keys:
         return
-    covered = {gene.feature for gene in draft.genes.values()}
+    covered = {gene.feature for gene in sculpted_genes(draft)}
     for gene in FACE_GENES:
         if gene.feature not in covered and gene.needs not in face.guessed and gene.name not in draft.genes:
             curve = ((-_FARTHEST, round(_FARTHEST * gene.least, 3)), (0.0, 0.0), (_FARTHEST, _FARTHEST))

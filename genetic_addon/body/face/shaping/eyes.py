@@ -72,7 +72,7 @@ def eye_depth(head: Head) -> Field:
 def eye_tilt(head: Head) -> Field:
     angle = 0.13
     turned = head.moved(
-        head.near_eye, out=-angle * (head.up - head.eye.up), up=angle * (head.out - head.eye.out)
+        _lids(head), out=-angle * (head.up - head.eye.up), up=angle * (head.out - head.eye.out)
     )
     return _over_eyeball(head, turned)
 
@@ -94,7 +94,7 @@ def eyelid_fold(head: Head) -> Field:
 @face_gene("eyes", "flat", "full", "skin", build=0.2, cartoon=0.2)
 def eye_bags(head: Head) -> Field:
     lid = head["eyelid_lower"]
-    weights = head.around((head.eye.out, lid.forward, lid.up - 6), (1.3 * head.eye_width, 25, 10))
+    weights = head.around((head.eye.out + 3, lid.forward, lid.up - 8), (1.35 * head.eye_width, 25, 11))
     return head.moved(weights * ramp(head.up, lid.up, lid.up - 5), forward=1.3, up=-0.6)
 
 
@@ -110,7 +110,7 @@ def _along_brow(head: Head) -> Floats:
 def _brow(head: Head) -> Floats:
     lid, gap = head["eyelid_upper"].up, _brow_gap(head)
     brow = max(head["brow"].up, lid + gap)
-    band = ramp(head.up, lid - 1, lid + gap) * ramp(head.up, brow + 40, brow + 6)
+    band = ramp(head.up, lid - 1, lid + gap) * ramp(head.up, brow + 62, brow + 8)
     outer = head["eye_outer"].out
     return band * ramp(head.out, outer + 32, outer + 8) * head.front
 
@@ -130,7 +130,7 @@ def _above_corners(head: Head) -> Floats:
 
 def _lids(head: Head) -> Floats:
     away = np.abs(head.up - head.eye.up)
-    return head.near_eye * ramp(away, head.eye_height + 14, head.eye_height)
+    return head.near_eye * ramp(away, head.eye_height + 16, head.eye_height + 1)
 
 
 def _over_eyeball(head: Head, field: Field) -> Field:

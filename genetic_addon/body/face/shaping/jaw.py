@@ -16,8 +16,8 @@ def cheekbone_width(head: Head) -> Field:
 
 @face_gene("cheeks", "flat", "high", relief=-0.2, slant=0.3, cartoon=0.5)
 def cheekbone_height(head: Head) -> Field:
-    centre = (head["eye_outer"].out, head.eye.forward - 3, head["eyelid_lower"].up - 20)
-    return head.moved(head.around(centre, (36, 50, 32), 0.1), out=0.8, forward=2.6, up=1.8)
+    centre = (head["eye_outer"].out + 5, head.eye.forward - 8, head["eyelid_lower"].up - 23)
+    return head.moved(head.around(centre, (36, 50, 32), 0.1), out=1.3, forward=2.4, up=1.8)
 
 
 @face_gene("cheeks", "hollow", "full", "skin", least=-0.7, build=0.25, breadth=0.3, cartoon=0.9)

@@ -68,7 +68,7 @@ def _sagging(head: Head) -> Field:
     )
     creases = head.moved(along, forward=2.0 * np.exp(-((across - 1.7) ** 2) / 2) - 1.5 * np.exp(-(across**2)))
     lid = head["eyelid_lower"]
-    trough = head.around((head.eye.out - 2, lid.forward, lid.up - 14), (1.4 * head.eye_width, 25, 8))
+    trough = head.around((head.eye.out - 2, lid.forward, lid.up - 16), (1.4 * head.eye_width, 25, 8))
     return moves + (1 - head.stylised) * (creases + head.moved(trough, forward=-1.6))
 
 

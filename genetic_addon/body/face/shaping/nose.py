@@ -13,10 +13,11 @@ from .head import Field, Head, beyond, ramp
 def nose_length(head: Head) -> Field:
     root, base = head["nose_root"].up, head["nose_base"].up
     # The mouth goes part of the way, so that the upper lip is not crushed.
-    down = ramp(head.up, root + 5, base + 6) * (1 - 0.3 * ramp(head.up, base + 4, head["lip_upper"].up))
-    down *= ramp(head.up, head["chin_bottom"].up - 20, head["lip_lower"].up)
-    across = ramp(head.out, _width(head) + 45, _width(head))
-    return head.moved(down * across * head.front, up=-0.12 * _length(head))
+    down = ramp(head.up, root + 5, base + 6) * (1 - 0.25 * ramp(head.up, base + 4, head["lip_upper"].up))
+    down *= ramp(head.up, head["chin_bottom"].up - 10, head["lip_upper"].up)
+    across = ramp(head.out, _width(head) + 38, 0.8 * _width(head))
+    depth = ramp(head.forward, head["nostril"].forward - 75, head["nostril"].forward - 20)
+    return head.moved(down * across * depth, up=-0.12 * _length(head))
 
 
 @face_gene("nose", "narrow", "wide", needs="nose_tip", least=-0.75, breadth=0.4, fullness=0.5)
@@ -36,13 +37,13 @@ def nose_depth(head: Head) -> Field:
 @face_gene("nose", "low", "high", needs="nose_tip", least=-0.8, relief=0.7, cartoon=0.8)
 def nose_bridge(head: Head) -> Field:
     return head.moved(
-        _ridge(head, 0.2, 1.5, 0.75) * beyond(head.forward, head["eye_inner"].forward, 4), forward=0.24
+        _ridge(head, 0.08, 1.5, 0.8) * beyond(head.forward, head["eye_inner"].forward, 4), forward=0.24
     )
 
 
 @face_gene("nose", "narrow", "wide", needs="nose_tip", least=-0.7, breadth=0.3, fullness=0.3)
 def nose_bridge_width(head: Head) -> Field:
-    return head.moved(_ridge(head, 0.42, 1.6, 0.65), out=0.26 * head.out)
+    return head.moved(_ridge(head, 0.25, 1.5, 0.75), out=0.26 * head.out)
 
 
 @face_gene("nose", "concave", "convex", needs="nose_tip", relief=0.4, cartoon=0.6)
