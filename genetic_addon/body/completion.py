@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from .anatomy.hints import AnatomyHints
-from .face.landmarks.finding import find_face
+from .appearance.regions.finding import with_regions
+from .face.landmarks.corrections import with_face
 from .face.shaping.keys import with_face_keys
 from .figure.keys import with_figure
 from .mesh.surface import Nearest, Rays
@@ -14,5 +13,5 @@ from .template import Template
 
 def completed(template: Template, hints: AnatomyHints, nearest: Nearest, rays: Rays) -> Template:
     """Return one body's template, ready to be mapped. Each step leaves alone what it is unsure of."""
-    template = replace(template, face=find_face(template))
+    template = with_regions(with_face(template, hints))
     return with_figure(with_face_keys(template, nearest))

@@ -8,7 +8,11 @@ from dataclasses import asdict
 from typing import Any
 
 from ..body.anatomy.model import describe
+from ..body.appearance.regions.report import regions_report, regions_summary
 from ..body.bindings import AGE, SEX, KeyBinding, PartBinding
+from ..body.face.landmarks.corrections import describe_face
+from ..body.face.model import MIDLINE, PAIRED, feature_of
+from ..body.parents.sex import describe_cast
 from ..body.wardrobe.roles import part_role, performance_keys
 from ..diagnostics import Diagnostic, gathered
 from ..formats.genomes.gene_definitions import gene_to_data, plain
@@ -64,6 +68,9 @@ def describe_species(loaded: LoadedSpecies) -> dict[str, Any]:
         ],
         "bones": list(template.skeleton.names),
         "anatomy": describe(template.anatomy, template.skeleton),
+        "faces": [describe_face(body) for body in template.each_body],
+        "colours": regions_report(template),
+        "cast": describe_cast(template, species),
         "parents": [
             {"id": person.id, "name": person.name, "sex": person.sex, "age": person.age}
             for person in loaded.population.individuals(loaded.population.founders)
@@ -88,6 +95,7 @@ def report_lines(data: dict[str, Any]) -> Iterator[str]:
         feature = gene["feature"] if gene["chromosome"] == "appearance" else gene["chromosome"]
         features.setdefault(feature, []).append(label)
     yield from _section("Genes", {feature: ", ".join(names) for feature, names in features.items()})
+    yield from _section("Cast", {row["body"]: row["plays"] for row in data["cast"]})
     yield from _section("Sex and age", {name: _how_shown(data[name]) for name in ("sex", "age")})
     yield from _section("Parts", {part["name"]: _part(part) for part in data["parts"]})
 
@@ -98,6 +106,10 @@ def report_lines(data: dict[str, Any]) -> Iterator[str]:
         bones = [*limb["joints"], *filter(None, [limb["end"]])]
         rows[f"{number}. {limb['side']} {limb['kind']}"] = listing(bones)
     yield from _section("Anatomy", rows)
+    yield from _section("Faces", {face["body"]: face_facts(face) for face in data["faces"]})
+    for face in data["faces"]:
+        yield from _section(f"Landmarks of {face['body']}, in metres from its head's bone", _landmarks(face))
+    yield from _section("Colours", regions_summary(data["colours"]))
     parents = {person["name"]: f"{person['sex']}, {person['age']:.0f}" for person in data["parents"]}
     yield from _section("Parents", parents or {"none": "founders will be drawn around the character"})
     traits = {group or "all": ", ".join(names) for group, names in data["group_traits"].items()}
@@ -108,6 +120,27 @@ def report_lines(data: dict[str, Any]) -> Iterator[str]:
             yield f"\n{title}"
         for note in gathered(Diagnostic(**note) for note in data[key]):
             yield textwrap.fill(str(note), _WIDTH, initial_indent="  ", subsequent_indent="    ")
+
+
+def face_facts(face: dict[str, Any]) -> str:
+    """Sum up one of a report's faces in a few words."""
+    if not face["landmarks"]:
+        return "no face"
+    guessed = dict.fromkeys(feature_of(name) for name in face["guessed"])
+    facts = [f"{len(face['landmarks'])} landmarks", *(name for name in ("eyeballs", "teeth") if face[name])]
+    facts += [f"{len(face['corrected'])} corrected"] * bool(face["corrected"])
+    return ", ".join(facts) + f"; guessed: {', '.join(guessed)}" * bool(guessed)
+
+
+def _landmarks(face: dict[str, Any]) -> dict[str, str]:
+    """The midline's and the left side's, each with the right's beside it."""
+
+    def entry(name: str) -> str:
+        marks = [f" ({word})" for word in ("guessed", "corrected") if name in face[word]]
+        return f"{face['landmarks'][name]}{''.join(marks)}"
+
+    rows = {name: entry(name) for name in MIDLINE if face["landmarks"]}
+    return rows | {f"{n}_l, _r": f"{entry(f'{n}_l')}, {entry(f'{n}_r')}" for n in PAIRED if face["landmarks"]}
 
 
 def _how_shown(bindings: list[dict[str, Any]]) -> str:

@@ -11,6 +11,7 @@ from ...wording import suggestion
 from ..rig.bone_names import Side
 
 LimbKind: TypeAlias = Literal["arm", "leg", "wing", "fin"]
+Point: TypeAlias = tuple[float, float, float]
 
 FACINGS = {"+X": (1.0, 0.0, 0.0), "-X": (-1.0, 0.0, 0.0), "+Y": (0.0, 1.0, 0.0), "-Y": (0.0, -1.0, 0.0)}
 
@@ -26,7 +27,7 @@ class LimbHint:
 
 @dataclass(frozen=True)
 class AnatomyHints:
-    """Corrections by bone name. What is left empty is found automatically."""
+    """Corrections by bone name, and to the face. What is left empty is found automatically."""
 
     facing: str = ""
     """One of FACINGS."""
@@ -37,6 +38,10 @@ class AnatomyHints:
     limbs: tuple[LimbHint, ...] = ()
     ignore: tuple[str, ...] = ()
     """Bones that, with all below them, are no part of the anatomy. They still move their vertices."""
+    face: bool = True
+    """False says that the head has no face, whatever it looks like."""
+    landmarks: tuple[tuple[str, Point], ...] = ()
+    """The landmarks that were placed by hand, in metres from the head's bone."""
 
     def marked(self) -> tuple[str, ...]:
         """Return the names of the bones that the hints give a role."""

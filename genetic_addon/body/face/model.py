@@ -21,6 +21,17 @@ LANDMARKS = (*MIDLINE, *(f"{name}_{side}" for name in PAIRED for side in "lr"))
 """The character's left is +X. `mouth` is the mouth's corner, and `cheek` the outside of the cheekbone."""
 
 
+def feature_of(landmark: str) -> str:
+    """Return what a landmark is part of: `nostril_l` gives "nose"."""
+    word = landmark.partition("_")[0]
+    return {"nostril": "nose", "lip": "mouth", "eyelid": "eye"}.get(word, word)
+
+
+def opposite(landmark: str) -> str:
+    """Return the same landmark on the other side. One on the midline is its own."""
+    return landmark if landmark in MIDLINE else landmark[:-1] + ("r" if landmark.endswith("l") else "l")
+
+
 @dataclass(frozen=True, eq=False)
 class Eyeball:
     side: str
@@ -38,13 +49,22 @@ class Face:
     landmarks: Mapping[str, Floats]
     """(3,) for every name in `LANDMARKS`."""
     skin: Mapping[str, Bools]
-    """(vertices,) by part: the surface of the head and neck themselves, without hair, hats or glasses."""
+    """(vertices,) by part: the surface of the head and neck, with the inside of the mouth.
+
+    It has no hair, hat or glasses, unless they are modelled as one surface and material with it.
+    """
     guessed: frozenset[str] = frozenset()
     """The landmarks that were placed by proportion alone, because the head does not show the feature."""
     eyeballs: tuple[Eyeball, ...] = ()
     """Empty where the eyes are painted, flat or closed."""
     teeth: Mapping[str, Bools] = field(default_factory=dict)
     """(vertices,) by part: teeth, gums and tongue."""
+    eyes: Mapping[str, Bools] = field(default_factory=dict)
+    """(vertices,) by part: the eyes' own meshes, whether round or flat. Empty where they are painted."""
+    decals: Mapping[str, Bools] = field(default_factory=dict)
+    """(vertices,) by part: the small meshes that show on the face, such as brows, lashes or a flat mouth."""
+    corrected: frozenset[str] = frozenset()
+    """The landmarks that the artist placed."""
 
     @property
     def eye_span(self) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,15 +10,19 @@ from ....math3d.arrays import Bools, Floats, Ints
 from .portrait import Patch, Portrait
 from .view import blurred, peaks, widened
 
-_LIKELY = -2.0
-"""A pair of patches with a lower score is not taken for eyes."""
-_ROUND = 0.08
-"""A ball's vertices lie within this share of its radius of one sphere, on average."""
+_LIKELY, _CERTAIN = -2.0, 1.0
+"""Below the first score, two patches are no eyes. Above the second, paint need not be looked at."""
+_ROLES = {"eyes": 2, "brows": -3, "lashes": -2, "cards": -2}
+_ROUND = 0.07
+"""Most of a ball's vertices lie within this share of its radius of one sphere."""
+_BALL_VERTICES = 16
+"""The corners of a box lie on a sphere too."""
+_OPEN = 0.27
+"""Paint that is thinner than this share of its width is a line: a brow, or a closed eye."""
 
 
 @dataclass(frozen=True, eq=False)
 class Ball:
-    pieces: Bools
     centre: Floats
     radius: float
 
@@ -34,39 +38,41 @@ class Eye:
     def centre(self) -> Floats:
         return (self.opening.min(axis=0) + self.opening.max(axis=0)) / 2
 
+    @property
+    def is_line(self) -> bool:
+        columns = np.unique(self.opening[:, 0], return_counts=True)[1]
+        return not self.pieces and bool(np.percentile(columns, 75) < _OPEN * len(columns))
+
 
 def find_eyes(portrait: Portrait, clues: Floats) -> tuple[Eye, Eye] | None:
     """Return the left and the right eye. (n, 3) `clues` are where bones and blinks put them."""
-    at = portrait.view.pixel(clues)
-    for patches in (portrait.pieces, None):
-        patches = _halved(portrait, portrait.paint if patches is None else patches)
-        scored = [(_score(portrait, patch, patches, at), patch) for patch in patches]
-        scored = [(score, patch) for score, patch in scored if score > 2 * _LIKELY]
-        pairs = [
-            ((a + b) / 2, left, right)
-            for a, left in scored
-            for b, right in scored
-            if left.centre[0] > portrait.middle > right.centre[0] and are_mirrored(portrait, left, right)
-        ]
-        if pairs and (best := max(pairs, key=lambda pair: pair[0]))[0] > _LIKELY:
-            return _whole(portrait, best[1], patches), _whole(portrait, best[2], patches)
-    return None
+    best, found = _LIKELY, None
+    for painted in (False, True):
+        patches = _halved(portrait, portrait.paint if painted else portrait.pieces)
+        scores = [_score(portrait, patch, patches, portrait.view.pixel(clues)) for patch in patches]
+        scored = [(score, patch) for score, patch in zip(scores, patches, strict=True) if score > 2 * _LIKELY]
+        for a, left in scored:
+            for b, right in scored:
+                if (a + b) / 2 - painted > best and _are_mirrored(portrait, left, right):
+                    best, found = (a + b) / 2 - painted, (left, right, patches)
+        if best > _CERTAIN:
+            break
+    return found and (_whole(portrait, found[0], found[2]), _whole(portrait, found[1], found[2]))
 
 
-def are_mirrored(portrait: Portrait, left: Patch, right: Patch) -> bool:
+def _are_mirrored(portrait: Portrait, left: Patch, right: Patch) -> bool:
     apart = np.hypot(left.centre[0] + right.centre[0] - 2 * portrait.middle, left.centre[1] - right.centre[1])
-    return bool(apart < 0.15 * portrait.half_width and 0.5 < len(left.pixels) / len(right.pixels) < 2)
+    alike = apart < 0.15 * portrait.half_width and 0.5 < len(left.pixels) / len(right.pixels) < 2
+    return bool(alike and left.centre[0] > portrait.middle > right.centre[0])
 
 
 def _halved(portrait: Portrait, patches: list[Patch]) -> list[Patch]:
-    """Split those that show on both sides but not in the middle, as one mesh for both eyes does."""
+    """Drop those that cross the middle, and split any that shows on both sides of it."""
     found = []
     for patch in patches:
         across = patch.pixels[:, 0] - portrait.middle
         sides = [across > 0, across < 0] if np.abs(across).min() > 2 else []
-        found += [
-            Patch(patch.pixels[side], patch.piece, patch.contrast, patch.gap) for side in sides if side.any()
-        ]
+        found += [replace(patch, pixels=patch.pixels[side]) for side in sides if side.sum() > 5]
     return found
 
 
@@ -74,11 +80,12 @@ def _score(portrait: Portrait, patch: Patch, patches: list[Patch], clues: Floats
     """Return something like the logarithm of the odds that a patch is an eye."""
     (width, height), half = patch.size / portrait.half_width, portrait.half_width
     across, up = abs(patch.centre[0] - portrait.middle) / half, patch.centre[1] / len(portrait.hits)
-    if not (0.05 < width < 0.95 and 0.1 < across < 0.85 and len(patch.pixels) > 5):
+    if not (0.05 < width < 0.95 and 0.1 < across < 0.85):
         return -np.inf
     score = -0.5 * ((across - 0.45) / 0.17) ** 2 - 0.5 * ((up - 0.52) / 0.15) ** 2
-    score += min(np.log(height / width / 0.5), 0) + min(np.log(width / height / 0.4), 0)
-    score += min(np.log(width / 0.2), 0) + np.log(min(patch.contrast / 0.2 + 0.1, 1))
+    # It is neither flat, tall, tiny, hollow nor faint.
+    shares = height / width / 0.5, width / height / 0.4, width / 0.2, patch.fill / 0.6
+    score += np.log(np.minimum([*shares, patch.contrast / 0.2 + 0.1], 1)).sum()
     score += 2 * (np.abs(clues - patch.centre) < np.maximum(patch.size / 2, 0.1 * half)).all(axis=1).any()
     # A brow has an eye just below it.
     score -= any(
@@ -89,9 +96,9 @@ def _score(portrait: Portrait, patch: Patch, patches: list[Patch], clues: Floats
         for other in patches
     )
     if patch.piece is not None:
-        role = portrait.head.pieces[patch.piece].role
-        score += {"eyes": 2, "brows": -3, "lashes": -2, "cards": -2}.get(role, 0)
-        score += 2 * (_ball(portrait, patch) is not None)
+        score += _ROLES.get(portrait.head.pieces[patch.piece].role, 0) + 2 * (
+            _ball(portrait, patch) is not None
+        )
     return float(score)
 
 
@@ -99,87 +106,81 @@ def _ball(portrait: Portrait, patch: Patch) -> Ball | None:
     """Return the sphere that a patch's piece lies on, if it is one or the front of one."""
     if patch.piece is None:
         return None
-    pieces = portrait.head.only(patch.piece)
-    points = np.unique(portrait.head.positions[portrait.head.vertices(pieces)], axis=0).astype(np.float64)
-    if len(points) < 12:
+    points = np.unique(portrait.head.points(patch.piece), axis=0).astype(np.float64)
+    if len(points) < _BALL_VERTICES:
         return None
-    arms = points - points.mean(axis=0)
-    fit = np.linalg.lstsq(np.column_stack([2 * arms, np.ones(len(arms))]), (arms**2).sum(axis=1), rcond=None)[
-        0
-    ]
-    radii = np.linalg.norm(arms - fit[:3], axis=1)
-    radius, size = float(radii.mean()), np.ptp(points, axis=0)
-    is_round = (
-        radii.std() < _ROUND * radius and min(size[0], size[2]) > 1.3 * radius and size[1] > 0.4 * radius
-    )
-    return (
-        Ball(pieces, points.mean(axis=0) + fit[:3], radius) if is_round and fit[1] > -0.2 * radius else None
-    )
+    arms, size = points - points.mean(axis=0), np.ptp(points, axis=0)
+    fitting = np.ones(len(arms), bool)
+    for _ in range(2):  # The second fit leaves out a sunken iris or a bulging cornea.
+        rows = np.column_stack([2 * arms, np.ones(len(arms))])[fitting]
+        centre = np.linalg.lstsq(rows, (arms[fitting] ** 2).sum(axis=1), rcond=None)[0][:3]
+        radii = np.linalg.norm(arms - centre, axis=1)
+        radius = float(np.median(radii))
+        errors = np.abs(radii - radius)
+        fitting = errors <= np.percentile(errors, 70)
+    is_round = errors[fitting].max() < _ROUND * radius and size[::2].max() < 1.2 * size[::2].min()
+    is_deep = size[::2].min() > 1.3 * radius and size[1] > 0.4 * radius and centre[1] > -0.2 * radius
+    return Ball(points.mean(axis=0) + centre, radius) if is_round and is_deep else None
 
 
 def _whole(portrait: Portrait, seed: Patch, patches: list[Patch]) -> Eye:
     """Join the white, the iris and whatever else lies in one eye."""
 
     def holds(outer: Patch, inner: Patch) -> bool:
-        return bool((np.abs(inner.pixels - outer.centre) < 0.6 * outer.size + 1).all(axis=1).mean() > 0.6)
+        return bool((np.abs(inner.pixels - outer.centre) < 0.55 * outer.size + 1).all(axis=1).mean() > 0.85)
 
     head = portrait.head
     cards = head.with_role("lashes", "brows", "cards")
     patches = [patch for patch in patches if patch is seed or patch.piece is None or not cards[patch.piece]]
-    if not (ball := _ball(portrait, seed)):
-        around = [p for p in patches if holds(p, seed) and p.size[0] < 3 * seed.size[0] and p.contrast > 0.04]
-        seed = max([seed, *around], key=lambda patch: len(patch.pixels))
-        ball = _ball(portrait, seed)
-    if not ball:
+    whites = [
+        patch
+        for patch in patches
+        if holds(patch, seed)
+        and 1.5 < len(patch.pixels) / len(seed.pixels) < 12
+        and patch.fill > 0.5
+        and patch.contrast > 0.04
+    ]
+    seed = max([seed, *whites], key=lambda patch: len(patch.pixels))
+    if ball := _ball(portrait, seed):
+        pieces = [seed.piece, *_layers(portrait, ball, portrait.small & ~cards)]
+        own = [patch for patch in patches if patch.piece in pieces]
+    else:
         own = [patch for patch in patches if holds(seed, patch)]
-        pieces = tuple(patch.piece for patch in own if patch.piece is not None)
-        return Eye(np.concatenate([patch.pixels for patch in own]), pieces)
-    within = np.zeros(len(head.pieces), bool)
-    near = portrait.small & ~cards & (np.abs(head.boxes - ball.centre) < 1.35 * ball.radius).all(axis=(1, 2))
-    for piece in np.flatnonzero(near):
-        points = head.positions[head.vertices(head.only(piece))]
-        centred = np.abs((points.mean(axis=0) - ball.centre)[[0, 2]]).max() < 0.4 * ball.radius
-        within[piece] = centred and np.linalg.norm(points - ball.centre, axis=1).max() < 1.3 * ball.radius
-    within |= ball.pieces
-    own = [patch for patch in patches if patch.piece is not None and within[patch.piece]]
-    ball = Ball(within, ball.centre, ball.radius)
-    return Eye(np.concatenate([patch.pixels for patch in own]), tuple(np.flatnonzero(within).tolist()), ball)
+        pieces = [patch.piece for patch in own]
+    opening = np.concatenate([patch.pixels for patch in own])
+    return Eye(opening, tuple(sorted({piece for piece in pieces if piece is not None})), ball)
+
+
+def _layers(portrait: Portrait, ball: Ball, chosen: Bools) -> list[int]:
+    """Return the chosen pieces that turn with a ball: its iris, pupil and cornea, but no lid or tear line."""
+    head, found = portrait.head, []
+    boxes = (head.boxes - ball.centre) / ball.radius
+    near = (np.abs(boxes) < 1.35).all(axis=(1, 2)) & (np.abs(boxes.mean(axis=1)[:, ::2]) < 0.4).all(axis=1)
+    for piece in np.flatnonzero(chosen & near).tolist():
+        width, _, height = np.ptp(boxes[piece], axis=0)
+        if (
+            width < 1.3 * height
+            and np.linalg.norm(head.points(piece) - ball.centre, axis=1).max() < 1.3 * ball.radius
+        ):
+            found.append(piece)
+    return found
 
 
 def closed_eyes(portrait: Portrait, root: Floats) -> tuple[Eye, Eye]:
-    """Return the dark creases beside the nose's root, which is at this column and row."""
+    """Return the creases beside the nose's root, which is at this column and row."""
     half = portrait.half_width
-    reach, length = max(round(0.05 * half), 1), round(0.18 * half)
+    reach = max(round(0.05 * half), 1)
     crease = peaks(portrait.depth, reach) / reach + 4 * peaks(-portrait.colour[..., 0], reach)
     crease = blurred(widened(np.minimum(crease, 1), 1), 0.1 * half, 1)
-    rows, eyes = np.arange(len(crease)), []
-    likely = np.exp(-0.5 * ((rows - root[1] + 0.1 * half) / (0.1 * half)) ** 2)
-    for sign in (1, -1):
-        column = int(np.clip(root[0] + sign * 0.44 * half, 0, crease.shape[1] - 1))
-        row = int(np.argmax((crease[:, column] + 0.02) * likely))
-        steps = np.arange(-length, length + 1)
-        eyes.append(
-            Eye(
-                np.column_stack([column + steps, row + np.round(0.1 * steps**2 / max(length, 1))]).astype(int)
-            )
-        )
-    return eyes[0], eyes[1]
+    likely = np.exp(-0.5 * ((np.arange(len(crease)) - root[1] + 0.13 * half) / (0.08 * half)) ** 2)
+    columns = np.clip(root[0] + np.array([0.42, -0.42]) * half, 0, crease.shape[1] - 1).astype(int)
+    left, right = (
+        slit(column, np.argmax((crease[:, column] + 0.02) * likely), 0.18 * half) for column in columns
+    )
+    return left, right
 
 
-def eye_landmarks(portrait: Portrait, eye: Eye, side: str) -> dict[str, Floats]:
-    """Place the corners and the middles of the lids, on the rim of the opening."""
-    columns, rows = eye.opening.T
-    depth = portrait.depth
-    if eye.pieces:
-        front = portrait.in_pixels(
-            portrait.view.depth(portrait.view.nearest(portrait.head.only(*eye.pieces)))
-        )
-        depth = np.minimum(depth, front)
-    sign, found = 1 if side == "l" else -1, {}
-    for name, way in (("eye_outer", sign), ("eye_inner", -sign)):
-        end = (columns * way).max()
-        found[name] = (way * (end + 0.5), rows[columns * way >= end - 1].mean())
-    middle = np.abs(columns - eye.centre[0]) <= np.abs(columns - eye.centre[0]).min() + 1
-    found["eyelid_upper"] = (eye.centre[0], rows[middle].max() + 0.5)
-    found["eyelid_lower"] = (eye.centre[0], rows[middle].min() - 0.5)
-    return {f"{name}_{side}": portrait.point(*at, depth, reach=1) for name, at in found.items()}
+def slit(column: float, row: float, reach: float) -> Eye:
+    """Return a closed eye, which sags a little in its middle at this pixel."""
+    steps = np.arange(-round(reach), round(reach) + 1)
+    return Eye(np.round([column + steps, row + 0.15 * steps**2 / max(reach, 1)]).T.astype(int))

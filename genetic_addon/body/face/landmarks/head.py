@@ -82,6 +82,16 @@ class Head:
         chosen[self.triangles[pieces[self.piece_of]]] = True
         return chosen
 
+    def points(self, piece: int) -> Floats:
+        """Return the (n, 3) vertices of one piece."""
+        first, end = np.searchsorted(self.piece_of, [piece, piece + 1])
+        return self.positions[np.unique(self.triangles[first:end])]
+
+    def box_above_neck(self, pieces: Bools) -> Floats | None:
+        """Return the (2, 3) box around what the head carries of the chosen (pieces,), if it carries any."""
+        points = self.positions[self.vertices(pieces) & self.above_neck]
+        return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else None
+
     def only(self, *pieces: int) -> Bools:
         """Return (pieces,) with these chosen."""
         return np.isin(np.arange(len(self.pieces)), pieces)
@@ -155,10 +165,9 @@ def gather_head(template: Template, shapes: Mapping[str, Floats]) -> Head | None
 
 
 def _role(part: Part, material: Material) -> str:
-    """Trust a material's name before its part's, and neither on the part that is the whole character."""
-    return (
-        material_role(material.name) or part_role(part) or ("cards" if stems(material.name) & _CARDS else "")
-    )
+    """Trust a material's name before its part's, except that brows and beards often share the hair's."""
+    own, cards = material_role(material.name), "cards" if stems(material.name) & _CARDS else ""
+    return part_role(part) or own if own == "hair" else own or part_role(part) or cards
 
 
 def _connected(part: Part, triangles: Ints) -> Ints:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from ....math3d.arrays import Bools, Floats, Ints
 from .head import WORN, Head
-from .skin import fleshy_pieces, skin_pieces, unlike
-from .view import View, blobs, draw, grouped, widened
+from .skin import SAME_TONE, skin_pieces, unlike
+from .view import View, blobs, closed, draw, grouped
 
 _ROWS = 220
 """This makes a pixel about a millimetre on a real head."""
+_GREY = 0.01
 _PAINTED = 0.07
 """What differs from the skin's tone by more than this, in Oklab, is painted on it."""
 
@@ -27,8 +29,6 @@ class Patch:
     piece: int | None
     contrast: float
     """How much its most striking part differs from the skin's tone."""
-    gap: float = 0.0
-    """How far most of it floats in front of the skin, in pixels."""
 
     @cached_property
     def box(self) -> Floats:
@@ -42,14 +42,19 @@ class Patch:
     def size(self) -> Floats:
         return self.box[1] - self.box[0]
 
+    @property
+    def fill(self) -> float:
+        """The share of its box that it covers."""
+        return len(self.pixels) / float(self.size.prod())
+
 
 @dataclass(frozen=True, eq=False)
 class Portrait:
     view: View
     skin: Bools
     """(pieces,)"""
-    fleshy: Bools
-    """(pieces,): small ones that look like skin."""
+    tones: Floats
+    """(pieces, 3) in Oklab."""
     small: Bools
     """(pieces,): those that may be features."""
     box: Floats
@@ -99,33 +104,42 @@ class Portrait:
         return np.median(self.colour[rows, columns][central if central.any() else ~central][::7], axis=0)
 
     @cached_property
+    def fleshy(self) -> Bools:
+        """(pieces,): the small ones that look like skin. Where all is grey, their material must be its."""
+        materials = {self.head.pieces[piece].material for piece in np.flatnonzero(self.skin)}
+        same = np.array([piece.material in materials for piece in self.head.pieces])
+        alike = (unlike(self.tones, self.tone) < SAME_TONE) & (same | (np.hypot(*self.tone[1:]) > _GREY))
+        return self.small & alike & ~self.head.with_role("eyes", "brows", "lashes", "cards")
+
+    @cached_property
     def pieces(self) -> list[Patch]:
         """What shows of each small piece in front of the skin, or through a hole in it."""
         view, found = self.view, []
         hits = np.flatnonzero(self.small[view.pieces])
         gaps = self.depth.ravel()[view.pixels[hits]] - self.in_pixels(view.depths[hits])
-        hits, gaps = hits[gaps > -0.01], gaps[gaps > -0.01]
+        hits = hits[gaps > -0.01]
         contrasts = unlike(view.colour(hits), self.tone)
         rows, columns = np.divmod(view.pixels[hits], view.shape[1])
         for own in grouped(np.arange(len(hits)), view.pieces[hits]):
             own = own[np.unique(view.pixels[hits[own]], return_index=True)[1]]
             if self.inside[rows[own], columns[own]].mean() > 0.9:
                 pixels, piece = np.column_stack([columns[own], rows[own]]), int(view.pieces[hits[own[0]]])
-                contrast, gap = np.percentile(contrasts[own], 90), np.percentile(gaps[own], 10)
-                found.append(Patch(pixels, piece, float(contrast), float(gap)))
+                found.append(Patch(pixels, piece, float(np.percentile(contrasts[own], 90))))
         return found
 
     @cached_property
     def paint(self) -> list[Patch]:
         """The spots on the skin that have another colour."""
         contrast = unlike(self.colour, self.tone) * (self.hits >= 0)
-        mask = contrast > _PAINTED
-        closed = ~widened(widened(~widened(widened(mask, 1), 1, 1), 1), 1, 1)
         return [
             Patch(pixels, None, float(np.percentile(contrast[pixels[:, 1], pixels[:, 0]], 90)))
-            for pixels in blobs(closed)
+            for pixels in blobs(closed(contrast > _PAINTED))
             if len(pixels) > 5
         ]
+
+    def row(self, row: float) -> int:
+        """Return the nearest row that the images have."""
+        return int(np.clip(round(row), 0, len(self.hits) - 1))
 
     def point(self, column: float, row: float, depth: Floats | None = None, reach: int = 0) -> Floats:
         """Return the place on the skin at a pixel: the foremost within reach, or the nearest if it is off."""
@@ -142,11 +156,10 @@ class Portrait:
 
 def portrait_of(head: Head, face: int, tones: Floats) -> Portrait | None:
     """Draw the head that has this piece as its face, or return None if that has no extent."""
-    if not (head.vertices(head.only(face)) & head.above_neck).any():
+    if (box := head.box_above_neck(head.only(face))) is None:
         return None
-    skin = skin_pieces(head, face, tones)
-    points = head.positions[head.vertices(skin) & head.above_neck]
-    box = np.array([points.min(axis=0), points.max(axis=0)])
+    skin = skin_pieces(head, face, tones, box)
+    box = cast(Floats, head.box_above_neck(skin))
     size = box[1] - box[0]
     if size.min() <= 0.05 * size.max():
         return None
@@ -157,4 +170,4 @@ def portrait_of(head: Head, face: int, tones: Floats) -> Portrait | None:
     view = draw(head, np.flatnonzero((skin | small)[head.piece_of]), frame, _ROWS)
     if skin[view.pieces].sum() < _ROWS:
         return None
-    return Portrait(view, skin, fleshy_pieces(head, skin, face, tones) & small, small, box)
+    return Portrait(view, skin, tones, small, box)

@@ -11,7 +11,7 @@ from .portrait import Portrait
 from .view import blurred, peaks
 
 _NOSE = 0.035
-"""A nose stands out from the profile by at least this share of the eye span."""
+"""A nose stands out from the profile and from the cheeks by at least this share of the eye span."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,83 +19,114 @@ class Profile:
     """All is in the portrait's pixels."""
 
     column: float
-    depth: Floats
-    """(rows,): the front of the head."""
+    image: Floats
+    """(rows, columns): the depth of the skin, with a separate nose if there is one."""
     outline: Floats
     """(n, 2) depths and rows, closely spaced all round the head."""
 
+    @property
+    def depth(self) -> Floats:
+        """(rows,): the front of the head."""
+        return self.image[:, int(np.clip(round(self.column), 0, self.image.shape[1] - 1))]
 
-def profile_of(portrait: Portrait, pieces: Bools, depth: Floats, column: float) -> Profile:
-    """Cut the chosen pieces, whose (rows, columns) depth this is, along a column."""
+
+@dataclass(frozen=True)
+class Nose:
+    """Rows in the portrait."""
+
+    root: float
+    tip: float
+    base: float
+
+
+def profile_of(portrait: Portrait, pieces: Bools, column: float) -> Profile:
+    """Cut the chosen (pieces,) along a column. A scalp that is joined to them completes the outline."""
     head, view = portrait.head, portrait.view
-    corners = head.corners[pieces[head.piece_of]]
+    image = portrait.in_pixels(view.depth(view.nearest(pieces)))
+    islands = {head.pieces[piece].island for piece in np.flatnonzero(portrait.skin)}
+    scalp = np.array([piece.island in islands for piece in head.pieces]) & head.with_role("hair")
+    corners = head.corners[(pieces | scalp)[head.piece_of]]
     across = corners[..., 0] - view.point(column + 0.01, 0, 0)[0]
-    crossed = (across > 0) != np.roll(across > 0, -1, axis=1)
-    rows, starts = np.nonzero(crossed)
+    rows, starts = np.nonzero((across > 0) != np.roll(across > 0, -1, axis=1))
     a, b = across[rows, starts, None], across[rows, (starts + 1) % 3, None]
-    ends = (corners[rows, starts] * b - corners[rows, (starts + 1) % 3] * a) / (b - a)
-    ends = np.column_stack([(ends[:, 1] - portrait.box[0, 1]) / view.step, view.pixel(ends)[:, 1]]).reshape(
-        -1, 2, 2
-    )
-    counts = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1).astype(int) + 2
-    own = np.repeat(np.arange(len(ends)), counts)
+    cuts = (corners[rows, starts] * b - corners[rows, (starts + 1) % 3] * a) / (b - a)
+    ends = np.column_stack([(cuts[:, 1] - portrait.box[0, 1]) / view.step, view.pixel(cuts)[:, 1]])
+    firsts, lasts = ends[::2], ends[1::2]
+    counts = np.minimum(np.linalg.norm(lasts - firsts, axis=1), 1000).astype(int) * 2 + 2
+    own = np.repeat(np.arange(len(counts)), counts)
     shares = (np.arange(len(own)) - (np.cumsum(counts) - counts)[own]) / (counts[own] - 1)
-    outline = ends[own, 0] + shares[:, None] * (ends[own, 1] - ends[own, 0])
-    front = depth[:, int(np.clip(round(column), 0, depth.shape[1] - 1))]
-    if not len(outline):
-        outline = np.column_stack([front, np.arange(len(front))])
-    return Profile(column, front, outline)
+    return Profile(column, image, firsts[own] + shares[:, None] * (lasts - firsts)[own])
 
 
-def bare_nose(portrait: Portrait) -> tuple[Floats, Floats] | None:
-    """Return the column and row of a clear nose's tip and root, for a head whose eyes do not show."""
+def bare_nose(portrait: Portrait) -> Floats | None:
+    """Return the column and row of a clear nose's root, found with no help from the eyes."""
     half, depth = portrait.half_width, portrait.depth
     reach = max(round(0.35 * half), 1)
     bulge = np.minimum(peaks(-depth, reach, 1), peaks(-depth, 2 * reach, 0)) * portrait.inside
     rows, columns = np.indices(depth.shape)
     bulge *= (np.abs(columns - portrait.middle) < 0.2 * half) & (np.abs(rows / len(rows) - 0.42) < 0.22)
-    row, column = np.unravel_index(blurred(bulge, 1, 1).argmax(), depth.shape)
+    row, column = (int(at) for at in np.unravel_index(blurred(bulge, 1, 1).argmax(), depth.shape))
     if not 0.1 * half < bulge[row, column] < 0.8 * half:
         return None
-    above = depth[row : row + round(1.1 * half), column]
-    root = row + int(np.argmax(above - np.linspace(above[0], above[-1], len(above))))
-    return (np.array([column, row]), np.array([column, root])) if root - row > 0.25 * half else None
+    column = int(np.argmin(blurred(depth[row : row + reach // 2 + 1].mean(axis=0), 0.03 * half)))
+    root = hollow(depth[:, column], row, row + round(0.95 * half))
+    return np.array([column, root]) if root - row > 0.25 * half else None
 
 
 def chin_and_throat(profile: Profile, eyes: float, span: float) -> tuple[Floats, Floats]:
     """Return the depth and row of the chin's bottom and of the throat, for eyes at a row."""
     depth, outline = profile.depth, profile.outline
-    start = int(np.clip(eyes - 0.3 * span, 1, len(depth) - 1))
-    # Down from the nose, the face ends where the profile falls back for good.
-    rows = np.arange(start)
-    corner = int(np.argmin(np.where(rows > eyes - 2 * span, depth[:start] + 0.9 * rows, np.inf)))
-    front = depth[corner]
-    near = outline[(outline[:, 1] <= corner + 1) & (outline[:, 1] > corner - 0.5 * span)]
-    near = near[near[:, 0] < front + 0.25 * span]
-    if not len(near):
-        return np.array([front, corner]), np.array([front + 0.3 * span, corner - 0.1 * span])
-    bottom = near[np.argmin(near[:, 1] + 0.4 * near[:, 0] + 10 * (near[:, 1] < corner - 0.15 * span) * span)]
-    under = outline[(np.abs(outline[:, 1] - bottom[1] + 0.12 * span) < 0.2 * span)]
-    under = under[(under[:, 0] >= bottom[0]) & (under[:, 0] < bottom[0] + 0.8 * span)]
-    lowest = np.array([under[np.abs(under[:, 0] - deep) < 1, 1].min() for deep in under[:, 0]])
-    under = under[under[:, 1] < lowest + 0.15 * span]
-    return bottom, under[np.argmax(under[:, 0] + 0.8 * under[:, 1])]
+    rows = np.arange(int(np.clip(eyes - 0.2 * span, 1, len(depth))))
+    # The chin's corner is what a plane meets first when it comes from in front and below.
+    row = int(np.argmin(np.where(rows > eyes - 1.8 * span, depth[rows] + 0.9 * rows, np.inf)))
+    corner = np.array([depth[row], row])
+    # Only what can be seen from there counts, and not the inside of the mouth.
+    along = np.round(outline @ (1, -1)).astype(int)
+    order = np.lexsort((outline @ (1, 1), along))
+    seen = outline[order[np.unique(along[order], return_index=True)[1]]]
+    behind, below = ((seen - corner) * (1, -1) / span).T
+    near = seen[(below > -0.02) & (below < 0.12) & (behind < 0.18)]
+    bottom = near[np.argmin(near @ (0.4, 1))] if len(near) else corner
+    under = seen[(seen[:, 0] > bottom[0]) & (behind < 0.8) & (np.abs(below - 0.12) < 0.35)]
+    return bottom, under[np.argmax(under @ (1, 0.8))] if len(under) else bottom + np.array([0.3 * span, 0])
 
 
-def nose_rows(profile: Profile, eyes: float, chin: float, span: float) -> tuple[float, float, float] | None:
-    """Return the rows of the nose's root, tip and base, or None if no nose stands out."""
+def skull_ends(profile: Profile, eyes: float, span: float) -> tuple[Floats, Floats]:
+    """Return the depth and row of the crown and of the back of the skull, without a bun or a ponytail."""
+    skull = profile.outline[profile.outline[:, 1] > eyes - 0.3 * span]
+    if not len(skull):
+        return np.array([span, eyes + span]), np.array([2 * span, eyes])
+    crown = skull[skull[:, 1] > skull[:, 1].max() - 0.01 * span].mean(axis=0)
+    rear = skull[skull[:, 0] >= crown[0] - 1]
+    rows, first = np.unique(np.round(rear[np.argsort(rear[:, 0]), 1]), return_index=True)
+    back = np.sort(rear[:, 0])[first]
+    back -= peaks(back, round(0.35 * span))
+    return crown, np.array([back.max(), rows[back > back.max() - 0.01 * span].mean()])
+
+
+def find_nose(profile: Profile, eyes: float, chin: float, span: float) -> Nose | None:
+    """Return the nose between the rows of the eyes and the chin, if one stands out."""
     depth, rows, length = blurred(profile.depth, 0.7), np.arange(len(profile.depth)), eyes - chin
     bulge = peaks(-depth, max(round(0.3 * length), 1))
-    bulge = np.where((rows < eyes + 0.05 * length) & (rows > eyes - 0.62 * length), bulge, 0)
-    if bulge.max() < _NOSE * span:
-        return None
+    bulge = np.where((rows < eyes + 0.05 * length) & (rows > eyes - 0.65 * length), bulge, 0)
     tip = round(float(rows[bulge >= bulge.max() - 0.004 * span].mean()))
+    sides = np.clip(np.round(profile.column + np.array([-0.25, 0.25]) * span), 0, profile.image.shape[1] - 1)
+    if min(bulge.max(), profile.image[tip, sides.astype(int)].min() - depth[tip]) < _NOSE * span:
+        return None
     base = hollow(depth, max(tip - round(0.2 * length), 0), tip)
-    root = hollow(depth, tip, min(round(eyes + 0.25 * length), len(depth) - 1))
-    return float(np.clip(root, eyes - 0.05 * length, eyes + 0.12 * length)), tip, base
+    root = hollow(depth, tip, round(eyes + 0.25 * length))
+    return Nose(float(np.clip(root, max(eyes - 0.05 * length, tip + 1), eyes + 0.12 * length)), tip, base)
+
+
+def nose_wing(profile: Profile, nose: Nose, way: int, span: float) -> tuple[float, float]:
+    """Return the column and row of the nose's wing, just inside the crease where it meets the cheek."""
+    image, row = profile.image, (nose.tip + 2 * nose.base) / 3 + 0.02 * span
+    columns = np.clip(round(profile.column) + way * np.arange(round(0.36 * span) + 2), 0, image.shape[1] - 1)
+    rows = np.clip(np.arange(round(row - 0.03 * span), round(row + 0.03 * span) + 1), 0, len(image) - 1)
+    return float(columns[max(hollow(image[np.ix_(rows, columns)].mean(axis=0), 0, len(columns)) - 1, 1)]), row
 
 
 def hollow(depth: Floats, low: int, high: int) -> int:
-    """Return the row that lies deepest behind the chord between two rows of a profile."""
+    """Return the index that lies deepest behind the chord between two places of a row of depths."""
     part = depth[low : high + 1]
     return low + int(np.argmax(part - np.linspace(part[0], part[-1], len(part)))) if len(part) else low

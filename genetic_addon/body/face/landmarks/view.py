@@ -124,6 +124,11 @@ def peaks(image: Floats, reach: int, axis: int = 0) -> Floats:
     return image - widened(-widened(-image, reach, axis), reach, axis)
 
 
+def closed(mask: Bools) -> Bools:
+    """Fill the gaps of one or two pixels in a (rows, columns) mask."""
+    return ~widened(widened(~widened(widened(mask, 1), 1, 1), 1), 1, 1)
+
+
 def blobs(mask: Bools) -> list[Ints]:
     """Return the (n, 2) columns and rows of each connected patch of a (rows, columns) mask."""
     if not mask.any():
