@@ -1,6 +1,7 @@
 """Real characters from different hands, as parents of one crowd."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -37,7 +38,7 @@ CASES = [pytest.param(name, marks=[pytest.mark.thorough] * (name != "quaternius"
 
 @pytest.fixture(scope="module", params=CASES)
 def family(request):
-    recipe = Recipe(count=6, engine="godot", shape_keys=False, clips=(real("mocap/Male1_B3_Walk.bvh"),))
+    recipe = Recipe(count=6, engine="godot", shape_keys=False, clips=(sample_file(),), actions=("Walk",))
     recipe = recipe.overridden(source=tuple(map(real, SETS[request.param])))
     return load_species(recipe), recipe
 
@@ -75,6 +76,7 @@ def test_the_children_walk_in_godot_with_planted_feet(family, tmp_path):
         child = develop(loaded.compiled, person.genes, person.sex, person.age)
         model, clip = models[person.name], adapt(take, child, gait_of(person.genes)).clip
         assert np.ptp(model.bone(bones[0])[:, :2, 3], axis=0).max() > 0.2
-        assert foot_drift(model, clip, child.skeleton, unit=loaded.template.metres_per_unit) < 0.02
+        playing = replace(model, frames=model.frames[1:])
+        assert foot_drift(playing, clip, child.skeleton, unit=loaded.template.metres_per_unit) < 0.01
         bodies.add(child.body)
     assert len(bodies) > 1

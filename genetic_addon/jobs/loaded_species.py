@@ -222,8 +222,8 @@ def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | No
             replace(one.candidate, **details.get(one.template.name, {})) for one in readings[known:]
         ]
         grown = with_parents(home, candidates, tools)
-        remapped = grown.lineage.fits or grown.lineage.bodies
-        home = grown if remapped else replace(grown, notes=(*home.notes, *grown.notes))
+        mapped_anew = grown.lineage.fits or grown.lineage.bodies
+        home = grown if mapped_anew else replace(grown, notes=(*home.notes, *grown.notes))
 
     with recipe.blamed():
         species = species_from_data(recipe.tables, lambda: home.species, partial(shown_colour, home.template))
@@ -231,7 +231,6 @@ def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | No
         check_species(species, home.template)
         breeding = breeding_from_data(recipe.tables, breeding_from_data(stored.tables if stored else {}))
         population = home.population.conformed(species.genes)
-    by_name = {reading.template.name: reading for reading in readings}
     return LoadedSpecies(
         template=home.template,
         species=species,
@@ -239,7 +238,7 @@ def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | No
         breeding=breeding,
         population=_corrected(population, home.lineage, details) if stored else population,
         notes=(*home.template.notes, *home.notes),
-        clip_owners=clips_of(by_name[source.name] for source in home.sources),
+        clip_owners=clips_of(sorted(readings, key=lambda one: one.template.name != home.template.name)),
         nearest=tools.nearest,
         sources=home.sources,
         lineage=home.lineage,

@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from ..blender.discovery.characters import SourceCharacter
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ClipOwner:
     """The character that an action was made for."""
 
-    parent: str
+    parent: Template
     rig: str
     """What its rig is called in its file."""
     file: Path | None = None
@@ -51,7 +51,7 @@ def read_character(
         candidate = replace(candidate, socket=lambda name, binding: socket_value(material(name), binding))
     clips = clip_names(character.rig) if character.rig else jointed_clip_names(character.meshes)
     return Reading(
-        candidate, dict.fromkeys(clips, ClipOwner(candidate.template.name, character.anchor.name, file))
+        candidate, dict.fromkeys(clips, ClipOwner(candidate.template, character.anchor.name, file))
     )
 
 

@@ -71,7 +71,7 @@ def store_species(species_block: Text, loaded: LoadedSpecies, sources: Sequence[
     unexplained -= {key for binding in loaded.species.bound(KeyBinding) for key in binding.keys}
     earlier = summary_of(species_block).get("left_out", [])
     summary["left_out"] += [note for note in earlier if note["subject"] in unexplained]
-    shown = ("size", "parts", "bones", "anatomy", "expressions", "left_out", "warnings")
+    shown = ("size", "parts", "bones", "anatomy", "faces", "expressions", "left_out", "warnings")
     species_store.remarks(species_block)["summary"] = json.dumps({name: summary[name] for name in shown})
 
 

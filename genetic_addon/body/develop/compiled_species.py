@@ -318,7 +318,7 @@ def _compile_follower(
         shaped.sort(key=lambda shape: _gap(shape[0], shape[2], nearest))
     skin, bind_keys, worn = shaped[0]
 
-    offsets, gaps = follow_surface(skin, worn, nearest)
+    offsets, gaps = follow_surface(skin, worn, nearest, ~own)
     if _is_solid(part, skin.size):
         offsets = kept_rigid(worn, offsets, gaps)
         offsets[:, baked:] = 0

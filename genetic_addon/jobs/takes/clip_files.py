@@ -145,7 +145,7 @@ def _read_from_parents(
     for name in (name for name in names if name not in owners):
         raise GeneticError(f"No parent has an action '{name}'. {suggestion(name, [*owners, *offered])}")
     for owner in dict.fromkeys(owners[name] for name in names):
-        parent = next(source for source in loaded.sources if source.name == owner.parent)
+        parent = owner.parent
         hints = loaded.lineage.hints.get(
             parent.name, loaded.hints if parent is loaded.sources[0] else NO_HINTS
         )
