@@ -53,7 +53,7 @@ class Skin:
     @cached_property
     def moving(self) -> Bools:
         """(keys,): whether each moves the skin at all."""
-        return np.asarray(self.offsets.any(axis=0).any(axis=1))
+        return np.asarray(np.asarray(self.offsets.any(axis=0)).any(axis=1))
 
     @cached_property
     def boxes(self) -> tuple[Floats, Floats]:
