@@ -15,6 +15,7 @@ from genetic_addon.math3d.colour import decode
 from genetic_addon.scene import characters
 from genetic_addon.scene.state import cache_of
 from support.data import real
+from support.rendering import rendered
 from support.rigify import generated_rig
 from support.spawned import (
     assert_as_developed,
@@ -288,42 +289,6 @@ def test_an_editable_hero_of_a_rigify_rig_rests_as_it_stood_and_its_controls_wor
     rig.update_tag()
     np.testing.assert_allclose(shown(body), wanted, atol=5e-4)
     assert np.array_equal(shown(template), untouched)
-
-
-def rendered(item):
-    """The base colour that Cycles computes for an object's material, over UV space: (8, 8, 3)."""
-    scene = bpy.data.scenes.new("Swatch")
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
-    mesh = bulk.new_mesh("Swatch", np.pad(corners, ((0, 0), (0, 1))), np.arange(4), np.array([4]))
-    bulk.write(mesh.uv_layers.new().uv, "vector", corners)
-    material = item.active_material.copy()
-    mesh.materials.append(material)
-    links, lit = material.node_tree.links, shader(material)
-    glow = material.node_tree.nodes.new("ShaderNodeEmission")
-    links.new(lit.inputs[0].links[0].from_socket, glow.inputs[0])
-    links.new(glow.outputs[0], lit.outputs[0].links[0].to_socket)
-    square, camera = (
-        bpy.data.objects.new("Swatch", mesh),
-        bpy.data.objects.new("Eye", bpy.data.cameras.new("")),
-    )
-    for name, value in item.items():
-        square[name] = value
-    camera.data.type, camera.data.ortho_scale, camera.location = "ORTHO", 1, (0.5, 0.5, 1)
-    for one in (square, camera):
-        scene.collection.objects.link(one)
-    scene.camera, scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = (
-        camera,
-        "CYCLES",
-        8,
-        8,
-    )
-    scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.filter_width = 1, False, 0.01
-    scene.render.image_settings.file_format, scene.render.filepath = (
-        "OPEN_EXR",
-        f"{bpy.app.tempdir}swatch.exr",
-    )
-    bpy.ops.render.render(write_still=True, scene=scene.name)
-    return np.reshape(bpy.data.images.load(scene.render.filepath).pixels[:], (8, 8, 4))[..., :3]
 
 
 def textured(material, seed):

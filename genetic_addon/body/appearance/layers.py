@@ -7,6 +7,7 @@ nothing burns out. Both are linear in the layer, which can therefore be filtered
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,6 +46,12 @@ class Layer:
         packed = np.zeros(self.size[0] * self.size[1], "<u4")
         packed[self.texels] = np.ascontiguousarray(self.values.T).view("<u4")[:, 0]
         return packed.view(np.uint8).reshape(*self.size, 4)
+
+    def resampled(self, sample: Callable[[Floats | Ints], Floats], light: Floats) -> Layer:
+        """Shrink it. A share is one of light, so it is averaged by the picture's (rows, columns, 1) light."""
+        pixels = self.pixels()
+        shares = sample(pixels[..., 3:] * light) / sample(light)
+        return Layer.of(np.concatenate([sample(pixels[..., :3]), shares], axis=2))
 
     def apply(self, result: Floats, own: Floats, fade: Floats, add: Floats) -> None:
         """Change (texels, 3) `result` in place: take the layer's share of `own` times `fade`, add `add`."""

@@ -29,7 +29,8 @@ class Picture:
         """Return the (n, 4) pixels nearest to (n, 2) UVs."""
         rows, columns = self.pixels.shape[:2]
         cells = np.floor(np.nan_to_num(uvs) * (columns, rows)).astype(np.int64)
-        return self.pixels[cells[:, 1] % rows, cells[:, 0] % columns]
+        texels = cells[:, 1] % rows * columns + cells[:, 0] % columns
+        return self.pixels.reshape(rows * columns, -1).take(texels, axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,8 +126,9 @@ class Material:
         """Return the material with `sample` applied to its picture, its responses and its layers."""
         picture, layers = self.picture, self.layers
         if picture:
+            light = (self.base_colour() @ LUMINANCE + DARKEST)[..., None] if layers else np.ones(())
+            layers = {name: layer.resampled(sample, light) for name, layer in layers.items()}
             picture = Picture(picture.name, sample(picture.pixels).round().astype(np.uint8))
-            layers = {name: Layer.of(sample(layer.pixels())) for name, layer in layers.items()}
         responses = {
             key: replace(response, changes=np.array([sample(change) for change in response.changes]))
             for key, response in self.responses.items()
@@ -178,8 +180,6 @@ class Look:
         if not self.is_layered:
             return result
         result, layers = np.array(result, np.float32), self.material.layers
-        if self.material.picture is None:  # TEMPORARY
-            layers = {name: layer for name, layer in layers.items() if layer.size == (1, 1)}
         for tint, colour in self.tints:
             if tint.region in layers and colour != tint.reference:
                 layers[tint.region].apply(result, colours, *fade_and_add(tint.reference, colour))

@@ -68,7 +68,7 @@ def _painted(template: Template, face: Face, material: str, parts: list[Part]) -
     colours[foot] = _SHOES
     # A head's own texture ends at the collar, and a collar in another texture is no skin.
     on_head &= (positions[on_head, 2] > face.landmarks["nose_base"][2]).any()
-    colours[on_head | hand | (on_head.mean() > 0.4)] = _SKIN
+    colours[on_head | hand | (on_head.any() and not (arm | foot).any())] = _SKIN
     chart = FaceChart.of(face.landmarks, positions)
     colours[on_head] = _head(chart, positions, face)[on_head]
     colours[loose], colours[teeth] = _HAIR, _WHITE

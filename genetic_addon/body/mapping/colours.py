@@ -171,8 +171,11 @@ def shown_colour(template: Template, material: str, region: str = "") -> Colour:
     """Return the mean colour that a material, or one of its regions, shows on the character."""
     if material not in template.materials:
         raise GeneticError(f"There is no material '{material}'. {suggestion(material, template.materials)}")
-    if region in template.materials[material].regions:
-        return template.materials[material].regions[region].colour
+    if region:
+        regions = template.materials[material].regions
+        if region not in regions:
+            raise GeneticError(f"{material} has no colour region '{region}'. {suggestion(region, regions)}")
+        return regions[region].colour
     swatch = read_swatch(Draft(template), material)
     return swatch.mean if swatch else template.materials[material].colour
 

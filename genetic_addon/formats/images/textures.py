@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import cast
 
 import numpy as np
 
 from ...body.appearance.materials import Look, Material, Picture, tinted
+from ...body.bindings import TintBinding
 from ...math3d.arrays import Floats, Ints
-from ...math3d.colour import decode, encode, oklab
+from ...math3d.colour import Colour, decode, encode, oklab
 from ..files import FileNames
 from .png import encode_png
 
 FOLDER = "textures"
 PALETTE = 24
-"""The most images that one material gets, however large the crowd."""
-PEOPLE_PALETTE = 64
-"""The same where one image holds skin or hair with other regions. The further ones only keep those true."""
-_UNLIKE_PEOPLE = 0.055
-_WEIGHTS = {"cloth": 0.1, "eye": 0.2, "hair": 0.5, "skin": 1.0}
+"""The most images that one material gets, however large the crowd, unless it holds a person's skin."""
+TONES = 16
+"""The most skin tones. Skin gets an image for each tone and stage of life that the crowd has, and up to
+twice PALETTE in all so that painted hair stays near its colour."""
+_ONE_TONE = 0.028
+_OTHER_HAIR = 0.07
+_WEIGHTS = {"cloth": 0.1, "eye": 0.2, "hair": 0.5}
 """How much a wrong colour matters in each kind of region, once a character has to share an image."""
 _PAINT_WEIGHT = 0.15
 _ALIKE = 0.02
@@ -59,6 +62,8 @@ class _Palette:
     points: Floats
     """(images, values, 3)"""
     paths: list[str] = field(default_factory=list)
+    groups: dict[tuple[object, ...], list[int]] = field(default_factory=dict)
+    """The images of each skin tone and stage of life. A look never gets one from another group."""
 
 
 class TextureLibrary:
@@ -73,6 +78,7 @@ class TextureLibrary:
         self._write = write
         self._names = FileNames()
         self._palettes: dict[str, _Palette] = {}
+        self._tones: list[Colour] = []
         self._plain: dict[tuple[str, int], str] = {}
         self._paths: dict[Picture, str] = {}
         self._distinct: dict[Picture, tuple[Floats, Ints]] = {}
@@ -124,28 +130,53 @@ class TextureLibrary:
         return self._paths[picture]
 
     def _tinted(self, look: Look) -> str:
+        look, tone = self._with_shared_tone(look)
         name, point = look.material.name, _palette_point(look)
         if name not in self._palettes:
             self._palettes[name] = _Palette(self._names.take(name, "material"), np.empty((0, *point.shape)))
         palette = self._palettes[name]
-        if palette.paths:
-            differences, count = np.linalg.norm(palette.points - point, axis=-1), len(palette.paths)
-            regions = look.material.regions
-            kinds = [regions[tint.region].kind if tint.region in regions else "" for tint, _ in look.tints]
-            weights = np.array(
-                [_WEIGHTS.get(kind, 1.0) for kind in kinds] + [1.0] * (len(point) - len(kinds))
-            )
-            distances = differences * weights
+        group = (tone, *(round(opacity) for _, _, opacity in look.paints))
+        if members := palette.groups.setdefault(group, []):
+            differences, count = np.linalg.norm(palette.points[members] - point, axis=-1), len(palette.paths)
+            kinds = [_kind(look, tint) for tint, _ in look.tints]
+            distances = differences * [
+                *(_WEIGHTS.get(kind, 1) for kind in kinds),
+                *[1] * (len(point) - len(kinds)),
+            ]
             if count < PALETTE:
                 is_new = differences.max(axis=1).min() >= _ALIKE * (1 + count / 8)
             else:
-                crowded = len(point) > 1 and {"skin", "hair"} & set(kinds) and count < PEOPLE_PALETTE
-                is_new = bool(crowded) and distances.max(axis=1).min() > _UNLIKE_PEOPLE
+                is_new = (
+                    tone is not None and count < 2 * PALETTE and distances.max(axis=1).min() > _OTHER_HAIR
+                )
             if not is_new:
-                return palette.paths[int(np.square(distances).sum(axis=1).argmin())]
+                return palette.paths[members[int(distances.max(axis=1).argmin())]]
+        members.append(len(palette.paths))
         palette.points = np.concatenate([palette.points, point[None]])
         palette.paths.append(self._add(f"{FOLDER}/{palette.stem}.{len(palette.points):02}.png", look))
         return palette.paths[-1]
+
+    def _with_shared_tone(self, look: Look) -> tuple[Look, Colour | None]:
+        """Round a look's skin to a tone that all materials share, so that face and hands always match."""
+        own = next((colour for tint, colour in look.tints if _kind(look, tint) == "skin"), None)
+        if own is None:
+            return look, None
+        distances = np.linalg.norm(oklab(np.array([*self._tones, own])) - oklab(np.array(own)), axis=1)[:-1]
+        if distances.min(initial=1) > _ONE_TONE and len(self._tones) < TONES:
+            self._tones.append(tone := own)
+        else:
+            tone = self._tones[int(distances.argmin())]
+        tints = tuple((tint, tone if colour == own else colour) for tint, colour in look.tints)
+        paints = tuple(
+            (paint, tone if colour == own else colour, opacity) for paint, colour, opacity in look.paints
+        )
+        return replace(look, tints=tints, paints=paints), tone
+
+
+def _kind(look: Look, tint: TintBinding) -> str:
+    """Return the kind of region that a tint colours, if that is known. Only skin fades with age."""
+    region = look.material.regions.get(tint.region)
+    return region.kind if region else "skin" if tint.fading else ""
 
 
 def _palette_point(look: Look) -> Floats:

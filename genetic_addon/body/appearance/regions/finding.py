@@ -107,7 +107,12 @@ def _with_regions(
         regions[labels.names[label]] = Region(kind, typical, round(float(areas.sum()), 5))
         if material.picture:
             painted = not np.array_equal(samples.colours[points], samples.texels[points])
-            level = typical if kind in ("skin", "eye") and not painted else dominant(colours, areas)[0]
+            on_skin = kind == "hair" and (cells.labels == SKIN).any()
+            level = (
+                typical
+                if (kind in ("skin", "eye") or on_skin) and not painted
+                else dominant(colours, areas)[0]
+            )
             shadings[label] = Shading.of(kind, colours, areas, level)
             if label == SKIN and (lips := own & places.lips).any():
                 shadings[label] = shadings[label].with_lips(
