@@ -12,7 +12,7 @@ from .view import blurred, peaks, widened
 
 _LIKELY, _CERTAIN = -2.0, 1.0
 """Below the first score, two patches are no eyes. Above the second, paint need not be looked at."""
-_ROLES = {"eyes": 2, "brows": -3, "lashes": -2, "cards": -2}
+_ROLES = {"eyes": 2, "hair": -3, "brows": -3, "lashes": -2, "cards": -2}
 _ROUND = 0.07
 """Most of a ball's vertices lie within this share of its radius of one sphere."""
 _BALL_VERTICES = 16
@@ -61,8 +61,12 @@ def find_eyes(portrait: Portrait, clues: Floats) -> tuple[Eye, Eye] | None:
 
 
 def _are_mirrored(portrait: Portrait, left: Patch, right: Patch) -> bool:
-    apart = np.hypot(left.centre[0] + right.centre[0] - 2 * portrait.middle, left.centre[1] - right.centre[1])
-    alike = apart < 0.15 * portrait.half_width and 0.5 < len(left.pixels) / len(right.pixels) < 2
+    # A scan may look a little aside, which shifts both eyes within the outline.
+    aside, uneven = left.centre[0] + right.centre[0] - 2 * portrait.middle, left.centre[1] - right.centre[1]
+    alike = (
+        np.hypot(aside / 3, uneven) < 0.13 * portrait.half_width
+        and 0.5 < len(left.pixels) / len(right.pixels) < 2
+    )
     return bool(alike and left.centre[0] > portrait.middle > right.centre[0])
 
 
@@ -83,9 +87,11 @@ def _score(portrait: Portrait, patch: Patch, patches: list[Patch], clues: Floats
     if not (0.05 < width < 0.95 and 0.1 < across < 0.85):
         return -np.inf
     score = -0.5 * ((across - 0.45) / 0.17) ** 2 - 0.5 * ((up - 0.52) / 0.15) ** 2
+    if patch.piece is not None and not _is_seated(portrait, patch):
+        return -np.inf
     # It is neither flat, tall, tiny, hollow nor faint.
     shares = height / width / 0.5, width / height / 0.4, width / 0.2, patch.fill / 0.6
-    score += np.log(np.minimum([*shares, patch.contrast / 0.2 + 0.1], 1)).sum()
+    score += np.log(np.minimum([*shares, 1 if portrait.is_plain else patch.contrast / 0.2 + 0.1], 1)).sum()
     score += 2 * (np.abs(clues - patch.centre) < np.maximum(patch.size / 2, 0.1 * half)).all(axis=1).any()
     # A brow has an eye just below it.
     score -= any(
@@ -100,6 +106,17 @@ def _score(portrait: Portrait, patch: Patch, patches: list[Patch], clues: Floats
             _ball(portrait, patch) is not None
         )
     return float(score)
+
+
+def _is_seated(portrait: Portrait, patch: Patch) -> bool:
+    """Tell whether skin lies close around a piece. Hair or a helmet, if taken for skin, does not."""
+    turns = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+    ring = patch.centre + (patch.size / 2 + 0.1 * portrait.half_width) * np.column_stack(
+        [np.cos(turns), np.sin(turns)]
+    )
+    columns, rows = np.clip(np.round(ring).astype(int), 0, np.array(portrait.depth.shape[::-1]) - 1).T
+    front = portrait.in_pixels(portrait.head.boxes[patch.piece, 0, 1])
+    return bool((np.abs(portrait.depth[rows, columns] - front) < 0.45 * portrait.half_width).mean() > 0.7)
 
 
 def _ball(portrait: Portrait, patch: Patch) -> Ball | None:
@@ -130,7 +147,7 @@ def _whole(portrait: Portrait, seed: Patch, patches: list[Patch]) -> Eye:
         return bool((np.abs(inner.pixels - outer.centre) < 0.55 * outer.size + 1).all(axis=1).mean() > 0.85)
 
     head = portrait.head
-    cards = head.with_role("lashes", "brows", "cards")
+    cards = head.with_role("lashes", "brows", "hair", "cards")
     patches = [patch for patch in patches if patch is seed or patch.piece is None or not cards[patch.piece]]
     whites = [
         patch

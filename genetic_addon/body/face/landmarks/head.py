@@ -22,8 +22,8 @@ _CARDS = frozenset({"opacity", "transparent", "transparency", "alpha"})
 """What a material for the cards of hair and lashes is often called."""
 _SOLID = 100
 """A texel of a cut-out with less alpha than this, of 255, is a hole."""
-_SLICES = 48
-_NECK = 0.9
+_SLICES = 96
+_NECK = 0.85
 """Below a skull, a bust narrows to less than this share of its width."""
 
 
@@ -135,7 +135,9 @@ def gather_head(template: Template, shapes: Mapping[str, Floats]) -> Head | None
     """Return what the head and neck carry of the parts that have these shapes, or None if that is nothing."""
     parts = tuple(template.parts[name] for name in shapes)
     positions = np.concatenate(list(shapes.values())).astype(np.float32)
-    above_neck, around = _by_weight(template, parts) if template.head_joints else _top_of_bust(positions)
+    above_neck, around = (
+        _by_weight(template, parts) if template.head_joints else _top_of_bust(parts, positions)
+    )
     rows, pieces, start = [], [], 0
     for part in parts:
         own = around[start : start + len(part.positions)]
@@ -197,19 +199,25 @@ def _by_weight(template: Template, parts: tuple[Part, ...]) -> tuple[Bools, Bool
     return head > 0.5, np.einsum("nk,nk->n", carries[joints], weights) > 0.25
 
 
-def _top_of_bust(positions: Floats) -> tuple[Bools, Bools]:
+def _top_of_bust(parts: tuple[Part, ...], positions: Floats) -> tuple[Bools, Bools]:
     """Return the same as `_by_weight` with no rig, where the neck is the narrows under the top."""
-    below = positions[:, 2].max() - positions[:, 2]
+    bare = [part for part in parts if part_role(part) not in ("hair", "hat")] or parts
+    corners = np.concatenate([part.positions[part.corners[part.triangles]] for part in bare])
+    top = corners[..., 2].max(initial=positions[:, 2].min())
+    below = top - positions[:, 2]
     step = max(float(below.max()), 1e-9) / _SLICES
-    slices = np.minimum(below / step, _SLICES - 1).astype(np.int64)
+    slices = np.clip((top - corners[..., 2]) / step, 0, _SLICES - 1).astype(np.int64)
+    firsts, counts = slices.min(axis=1), np.ptp(slices, axis=1) + 1
+    own = np.repeat(np.arange(len(counts)), counts)
+    crossed = firsts[own] + np.arange(len(own)) - (np.cumsum(counts) - counts)[own]
     left, right = np.full(_SLICES, -np.inf), np.full(_SLICES, np.inf)
-    np.maximum.at(left, slices, positions[:, 0])
-    np.minimum.at(right, slices, positions[:, 0])
+    np.maximum.at(left, crossed, corners[own, :, 0].mean(axis=1))
+    np.minimum.at(right, crossed, corners[own, :, 0].mean(axis=1))
     widths = np.where(left > right, left - right, np.nan)
     widest = np.fmax.accumulate(widths)
     depths = (np.arange(_SLICES) + 0.5) * step
-    # A head is between one and two times as high as it is wide.
-    narrow = (widths < _NECK * widest) & (depths > widest) & (depths < 2 * widest)
+    # A head is about one to two times as high as it is wide.
+    narrow = (widths < _NECK * widest) & (depths > 0.8 * widest) & (depths < 2 * widest)
     if not narrow.any():
         return np.ones(len(positions), bool), np.ones(len(positions), bool)
     neck = depths[np.argmin(np.where(narrow, widths, np.inf))]

@@ -51,6 +51,9 @@ def measured_face(portrait: Portrait, eyes: tuple[Eye, Eye], clues: Clues) -> Fa
     """Return the face with these left and right eyes. What it does not show is placed by proportion."""
     span = float(eyes[0].opening[:, 0].max() - eyes[1].opening[:, 0].min() + 1)
     column, level = (eyes[0].centre + eyes[1].centre) / 2
+    # Pixels are too coarse for the mirror plane of a head that has one.
+    plane = portrait.view.pixel(portrait.box.mean(axis=0))[0]
+    column = plane if abs(plane - column) < 1 else column
     stuck_on = _separate_nose(portrait, column, level, span)
     skin = portrait.skin | portrait.head.only(*(patch.piece or 0 for patch in stuck_on))
     profile = profile_of(portrait, skin, column)
@@ -144,11 +147,15 @@ def _outline(marks: _Marks, side: str, chin: Floats, seam: float) -> None:
     out = way * (np.arange(portrait.depth.shape[1]) - column)
     cheek, jaw = marks.level - 0.15 * (marks.level - chin[1]), chin[1] + 0.75 * (seam - chin[1])
     across = portrait.depth[portrait.row(cheek)]
-    turning = np.where(out > 0, out - across / _CHEEK_SLOPE, -1e6)
+    turning = np.where((out > 0) & (out < 1.15 * portrait.half_width), out - across / _CHEEK_SLOPE, -1e6)
     weights = np.exp(np.maximum(turning - turning.max(), -50))
     marks.on_skin(f"cheek_{side}", column + way * float(weights @ out / weights.sum()), cheek)
     across, limit = portrait.depth[portrait.row(jaw)], chin[0] + _JAW_DEPTH * portrait.half_width
-    marks.on_skin(f"jaw_{side}", column + way * out[across < limit].max(initial=1), jaw)
+    marks.on_skin(
+        f"jaw_{side}",
+        column + way * out[(across < limit) & (out < 1.15 * portrait.half_width)].max(initial=1),
+        jaw,
+    )
 
 
 def _ear(marks: _Marks, side: str, nose: Nose) -> Bools:

@@ -46,6 +46,8 @@ def find_mouth(
     top = nose.base if nose else chin + 0.62 * (eyes - chin)
     opening = _opening(portrait, profile, clues, (chin, top), span)
     mouth = _modelled(portrait, profile, (chin, top), span, opening)
+    if mouth and not nose and mouth.left[0] - mouth.right[0] > 0.9 * span:
+        mouth = None  # It is a groove that runs round the head.
     mouth = mouth or _drawn(portrait, column, (chin, nose.base if nose else eyes), span)
     if not mouth and opening:
         return usual_mouth(column, chin + (opening - chin) / _USUAL_HEIGHT, chin, span)
@@ -87,6 +89,7 @@ def _modelled(
     seam = int(np.argmax(blurred(strength[:, middle].mean(axis=1), 0.7) * likely))
     if not likely[seam] or crease[max(seam - 1, 0) : seam + 2, middle].max(axis=0).mean() < _CREASE * span:
         return None
+    strength *= portrait.depth < profile.depth[max(seam - reach, 0) : seam + reach + 1].min() + 0.35 * span
     left, right = (_corner(strength, round(profile.column), seam, way, span) for way in (1, -1))
     depth = blurred(profile.depth, 0.7)
     upper = hollow(-depth, seam, round(seam + 0.75 * (nose - seam)))

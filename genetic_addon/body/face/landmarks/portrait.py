@@ -104,12 +104,17 @@ class Portrait:
         return np.median(self.colour[rows, columns][central if central.any() else ~central][::7], axis=0)
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether all has one colour, as when a texture is missing."""
+        return bool(unlike(self.tones[self.small], self.tone).max(initial=0) < _GREY)
+
+    @cached_property
     def fleshy(self) -> Bools:
         """(pieces,): the small ones that look like skin. Where all is grey, their material must be its."""
         materials = {self.head.pieces[piece].material for piece in np.flatnonzero(self.skin)}
         same = np.array([piece.material in materials for piece in self.head.pieces])
         alike = (unlike(self.tones, self.tone) < SAME_TONE) & (same | (np.hypot(*self.tone[1:]) > _GREY))
-        return self.small & alike & ~self.head.with_role("eyes", "brows", "lashes", "cards")
+        return self.small & alike & ~self.head.with_role("eyes", "hair", "brows", "lashes", "cards")
 
     @cached_property
     def pieces(self) -> list[Patch]:
@@ -166,6 +171,8 @@ def portrait_of(head: Head, face: int, tones: Floats) -> Portrait | None:
     sizes = np.ptp(head.boxes, axis=1)
     small = ~skin & ~head.with_role(*WORN - {head.pieces[face].role}, "teeth")
     small &= (sizes[:, 0] < 0.9 * size[0]) & (sizes[:, 2] < 0.5 * size[2])
+    # Brows often have the hair's material.
+    small |= head.with_role("hair") & (sizes[:, 0] < 0.4 * size[0]) & (sizes[:, 2] < 0.5 * sizes[:, 0])
     frame = box + np.array([[-0.02, -0.5, -0.1], [0.02, -0.3, 0.01]]) * size
     view = draw(head, np.flatnonzero((skin | small)[head.piece_of]), frame, _ROWS)
     if skin[view.pieces].sum() < _ROWS:

@@ -52,7 +52,7 @@ def profile_of(portrait: Portrait, pieces: Bools, column: float) -> Profile:
     cuts = (corners[rows, starts] * b - corners[rows, (starts + 1) % 3] * a) / (b - a)
     ends = np.column_stack([(cuts[:, 1] - portrait.box[0, 1]) / view.step, view.pixel(cuts)[:, 1]])
     firsts, lasts = ends[::2], ends[1::2]
-    counts = np.minimum(np.linalg.norm(lasts - firsts, axis=1), 1000).astype(int) * 2 + 2
+    counts = np.minimum(np.linalg.norm(lasts - firsts, axis=1), 1000).astype(int) * 2 + 3
     own = np.repeat(np.arange(len(counts)), counts)
     shares = (np.arange(len(own)) - (np.cumsum(counts) - counts)[own]) / (counts[own] - 1)
     return Profile(column, image, firsts[own] + shares[:, None] * (lasts - firsts)[own])
@@ -75,10 +75,14 @@ def bare_nose(portrait: Portrait) -> Floats | None:
 
 def chin_and_throat(profile: Profile, eyes: float, span: float) -> tuple[Floats, Floats]:
     """Return the depth and row of the chin's bottom and of the throat, for eyes at a row."""
-    depth, outline = profile.depth, profile.outline
+    depth, outline = _without_slits(profile.depth, span), profile.outline
     rows = np.arange(int(np.clip(eyes - 0.2 * span, 1, len(depth))))
+    rows = rows[rows >= min(eyes - 1.8 * span, rows[-1])]
+    neck = rows[np.argmax(np.where(depth[rows] < profile.image.max(), depth[rows], 0))]
+    if depth[neck] > depth[rows[-1]] + 0.25 * span:
+        rows = rows[rows >= neck]
     # The chin's corner is what a plane meets first when it comes from in front and below.
-    row = int(np.argmin(np.where(rows > eyes - 1.8 * span, depth[rows] + 0.9 * rows, np.inf)))
+    row = rows[np.argmin(depth[rows] + 0.9 * rows)]
     corner = np.array([depth[row], row])
     # Only what can be seen from there counts, and not the inside of the mouth.
     along = np.round(outline @ (1, -1)).astype(int)
@@ -89,6 +93,11 @@ def chin_and_throat(profile: Profile, eyes: float, span: float) -> tuple[Floats,
     bottom = near[np.argmin(near @ (0.4, 1))] if len(near) else corner
     under = seen[(seen[:, 0] > bottom[0]) & (behind < 0.8) & (np.abs(below - 0.12) < 0.35)]
     return bottom, under[np.argmax(under @ (1, 0.8))] if len(under) else bottom + np.array([0.3 * span, 0])
+
+
+def _without_slits(depth: Floats, span: float) -> Floats:
+    """Close the gap between parted lips in a row of depths."""
+    return depth - peaks(depth, round(0.06 * span) + 1)
 
 
 def skull_ends(profile: Profile, eyes: float, span: float) -> tuple[Floats, Floats]:
@@ -107,11 +116,13 @@ def skull_ends(profile: Profile, eyes: float, span: float) -> tuple[Floats, Floa
 def find_nose(profile: Profile, eyes: float, chin: float, span: float) -> Nose | None:
     """Return the nose between the rows of the eyes and the chin, if one stands out."""
     depth, rows, length = blurred(profile.depth, 0.7), np.arange(len(profile.depth)), eyes - chin
-    bulge = peaks(-depth, max(round(0.3 * length), 1))
+    bulge = peaks(-_without_slits(depth, span), max(round(0.3 * length), 1))
     bulge = np.where((rows < eyes + 0.05 * length) & (rows > eyes - 0.65 * length), bulge, 0)
     tip = round(float(rows[bulge >= bulge.max() - 0.004 * span].mean()))
-    sides = np.clip(np.round(profile.column + np.array([-0.25, 0.25]) * span), 0, profile.image.shape[1] - 1)
-    if min(bulge.max(), profile.image[tip, sides.astype(int)].min() - depth[tip]) < _NOSE * span:
+    columns = np.round(profile.column + np.array([[-0.22, 0.22], [-0.44, 0.44]]) * span).astype(int)
+    near, far = profile.image[tip].take(columns, mode="clip").min(axis=1) - depth[tip]
+    # A round head with no nose falls back four times as much at twice the distance.
+    if min(bulge.max(), near - min(far, 0.4 * span) / 4) < _NOSE * span:
         return None
     base = hollow(depth, max(tip - round(0.2 * length), 0), tip)
     root = hollow(depth, tip, round(eyes + 0.25 * length))

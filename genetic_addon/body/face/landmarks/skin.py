@@ -26,7 +26,7 @@ def face_pieces(head: Head) -> list[int]:
         return []
     view = draw(head, np.flatnonzero(bare[head.piece_of]), box, _ROWS)
     hits = view.nearest(bare)
-    rows, columns = np.nonzero(hits >= 0)
+    rows, columns = np.nonzero(view.depth(hits) < box[:, 1] @ (0.4, 0.6))
     if not len(rows):
         return []
     across = (columns - np.median(columns)) / max(columns.std(), 1)
@@ -34,6 +34,7 @@ def face_pieces(head: Head) -> list[int]:
     seen = np.bincount(view.pieces[hits[rows, columns]], weights, len(bare))
     # What a mask or a beard hides still counts, but for less.
     seen += 0.1 * np.bincount(view.pieces, minlength=len(bare)) * weights.mean()
+    seen *= np.array([0.3 if piece.material.cutout else 1 for piece in head.pieces])
     likeliest = np.argsort(-seen, kind="stable")[:_TRIES]
     return [int(piece) for piece in likeliest if seen[piece] > 0.05 * seen.max()]
 
