@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar, assert_never
 
-from ..diagnostics import GeneticError
+from ..diagnostics import GeneticError, warn
 from ..genetics.genes import GeneSet, Value
 from ..wording import suggestion
 from .bindings import (
@@ -127,8 +127,13 @@ def check_species(species: Species, template: Template) -> None:
                 _require(binding, "material", [binding.material, binding.other], template.materials)
             case TintBinding():
                 _require(binding, "material", [binding.material], template.materials)
-                regions = template.materials[binding.material].regions
-                _require(binding, "colour region", filter(None, [binding.region]), regions)
+                # Regions are found in the pixels, and repainting must not make a species unreadable.
+                if binding.region not in ("", *template.materials[binding.material].regions):
+                    warn(
+                        f"Gene '{binding.gene}' tints the region '{binding.region}', which "
+                        f"'{binding.material}' does not have, so that tint does nothing. "
+                        "Use Map Again, or edit the binding."
+                    )
             case InputBinding():
                 _require(binding, "material", [binding.material], template.materials)
             case _:

@@ -61,7 +61,9 @@ def _limb_turns(
     own: Skeleton, theirs: Skeleton, limb: Limb, other: Limb, pairs: Mapping[int, int]
 ) -> tuple[dict[int, Floats], bool]:
     """Return the (3, 3) turns that lay a limb's bones along another's, and whether they are worth making."""
-    turns, turn, differs = {}, np.eye(3), False
+    turns: dict[int, Floats] = {}
+    turn: Floats = np.eye(3)
+    differs = False
     two_bones = limb.bend is not None and other.bend is not None
     starts = [(limb.joints[0], other.joints[0]), *([(limb.bend or 0, other.bend or 0)] * two_bones)]
     stops = [(own.heads[a], theirs.heads[b]) for a, b in starts[1:]] + [

@@ -338,8 +338,8 @@ def _gap(skin: Skin, part: Part, nearest: Nearest) -> float:
 
 
 def _is_solid(part: Part, size: float) -> bool:
-    """Return whether the part keeps its shape, as eyes and props do. Hair and clothes always bend."""
+    """Return whether the part keeps its shape, as eyes, glasses and props do. Hair and clothes bend."""
     if role := part_role(part):
-        return role == "eyes"
+        return role in ("eyes", "glasses")
     small = np.ptp(part.positions, axis=0).max() < 0.15 * size
     return part.rigid or bool(small and all(is_ball(part.positions[solid]) for solid in solids(part)))

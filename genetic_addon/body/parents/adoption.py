@@ -223,7 +223,7 @@ def _with_founders(
     """Add a founder for each candidate that has a name. Those without one are only sources."""
     candidates = [candidate for candidate in candidates if candidate.name]
     founders = state.population.individuals(state.population.founders)
-    sexes = [one.sex for one in (*founders, *candidates)]
+    sexes = [*(person.sex for person in founders), *(candidate.sex for candidate in candidates)]
     state = replace(state, species=worn_by(state.species, sexes))
     values = {c.template.name: {**shapes[c.template.name], **_surface_values(state, c)} for c in candidates}
     return with_founder_values(state, candidates, values)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import assert_never, cast
 
 from ...genetics import Gene, GeneSet, Population, with_genes
-from ...genetics.genes import Value
+from ...genetics.genes import BODY, Value
 from ..bindings import (
     AGE,
     SEX,
@@ -33,7 +33,13 @@ def extended(old: Species, mapped: Species, before: Template, after: Template, a
     lost = {b.gene for b in old.bound(KeyBinding) if not set(b.keys) <= after.keys.keys()} - {SEX, AGE}
     if afresh:  # With a wardrobe to give variety, the first parent's clothes keep their colours.
         dyes = {gene.name for gene in old.genes if gene.kind == "colour" and not gene.inherited}
-        lost |= {name for name in dyes if name not in mapped.genes}
+        # Nor does a limit on who may wear the first parent's outfit hold for the whole wardrobe.
+        lost |= {name for name in (*dyes, BODY) if name not in mapped.genes}
+
+    # Colour regions are found anew on the combined template, where a first parent's may be gone.
+    tints = old.bound(TintBinding)
+    moved = {b.gene for b in tints if b.region and (afresh or not _has_place(after, b))} - {SEX, AGE}
+    lost |= {name for name in moved if name not in mapped.genes}
 
     def is_new(binding: Binding) -> bool:
         match binding:
@@ -41,7 +47,7 @@ def extended(old: Species, mapped: Species, before: Template, after: Template, a
                 likeness = binding.gene in mapped.genes and is_likeness(mapped.genes[binding.gene])
                 return likeness or not set(binding.keys) <= before.keys.keys()
             case TintBinding():
-                return binding.material not in before.materials
+                return not _has_place(before, binding)
             case MixBinding() | PartBinding():
                 return True
             case BoneBinding() | InputBinding():
@@ -50,8 +56,9 @@ def extended(old: Species, mapped: Species, before: Template, after: Template, a
                 assert_never(binding)
 
     worn = {b.gene for b in mapped.bound(PartBinding)}
-    redone = lost | worn | ({SEX, AGE} if afresh else set())
+    redone = lost | moved | worn | ({SEX, AGE} if afresh else set())
     kept = [binding for binding in old.bindings if binding.gene not in redone]
+    kept = [b for b in kept if not isinstance(b, TintBinding) or _has_place(after, b)]
     genes = {gene.name: gene for gene in old.genes if gene.name not in lost}
     added = [
         binding
@@ -65,6 +72,11 @@ def extended(old: Species, mapped: Species, before: Template, after: Template, a
     order = sorted(genes.values(), key=lambda gene: gene.chromosome != "appearance")
     unworn = tuple(dict.fromkeys((*old.unworn, *mapped.unworn)))
     return Species(GeneSet(order, old.name), (*kept, *added), unworn)
+
+
+def _has_place(template: Template, tint: TintBinding) -> bool:
+    material = template.materials.get(tint.material)
+    return material is not None and tint.region in ("", *material.regions)
 
 
 def with_known_options(gene: Gene, old: Gene | None) -> Gene:

@@ -33,7 +33,7 @@ def with_same_mesh(template: Template, parent: Template) -> Template | None:
     if template.body.name in counterparts(template, parent):
         return parent
     body = next(filter(None, (in_order_of(template.body, part) for part in parent.parts.values())), None)
-    return body and replace(parent, parts={**parent.parts, body.name: body})
+    return replace(parent, parts={**parent.parts, body.name: body}) if body else None
 
 
 def aligned(template: Template, parent: Template) -> Template:
