@@ -52,10 +52,12 @@ def with_natural_hue(gene: Gene, pair: Ints, parents: Ints, scale: Floats) -> In
     What the (parents, n, 3) show off the palette, the child does too. Alleles of one hue stay as they are.
     """
     brightness = np.maximum(pair.max(axis=-1, keepdims=True), 1)
+    alike = np.abs(pair[0] / brightness[0] - pair[1] / brightness[1]).max(axis=-1, keepdims=True) < 1e-3
+    if alike.all():
+        return pair
     shares = np.full(parents.shape[:2], 1 / len(parents))
     hue = natural_hue(gene, (brightness[0] + brightness[1]) / 2 / scale[0], parents / scale, shares)
     mixed = np.rint(hue * brightness).astype(pair.dtype)
-    alike = np.abs(pair[0] / brightness[0] - pair[1] / brightness[1]).max(axis=-1, keepdims=True) < 1e-3
     return np.where(alike, pair, mixed)
 
 

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from ..body.cast.limits import BARE
 from ..body.species import Species
-from ..diagnostics import GeneticError
+from ..diagnostics import GeneticError, warn
 from ..formats.checksums import edit_state, in_the_way, keep_possible_edits
 from ..formats.crowd.listing import read_manifest
 from ..formats.files import make_folder, write_atomic, writing
@@ -18,8 +21,10 @@ from ..formats.recipe.genetics import breeding_from_data
 from ..formats.recipe.species import species_from_data
 from ..formats.text.tables import composed
 from ..genetics import Breeding, Population, breed_litter, breed_population, make_parents, make_sibling
+from ..genetics.bodies import suits
 from ..genetics.breeding.crowds import MOST_CHARACTERS, MOST_GENERATIONS, check_count
-from ..wording import suggestion
+from ..genetics.genes import BODY, OF_AGE
+from ..wording import listing, suggestion
 from .loaded_species import LoadedSpecies, load_species
 
 _ENCODING_BYTES = 180
@@ -39,9 +44,31 @@ def is_genome_file(recipe: Recipe) -> bool:
 def population_for(loaded: LoadedSpecies, recipe: Recipe) -> Population:
     """The population that a recipe asks for: that of its genome file, or else a newly bred one."""
     if recipe.genomes:
-        return read_genomes(recipe.genomes, loaded.species.genes)
+        return _castable(read_genomes(recipe.genomes, loaded.species.genes), recipe.genomes)
     parents = read_genomes(recipe.founders, loaded.species.genes) if recipe.founders else loaded.population
     return _descendants(parents, loaded.breeding, recipe)
+
+
+def _castable(population: Population, path: Path) -> Population:
+    """Leave out the children whom only a bare body could show, and warn of others whom no body suits."""
+    gene, columns = population.genes.body, population.columns
+    if gene is None:
+        return population
+    rows = np.array(population.characters or population.founders, np.intp)
+    shown = population.layout.at_age(columns.shown(population.layout, rows), columns.ages[rows])
+    worn, minor = shown[:, population.layout.columns[BODY].start], columns.ages[rows] < OF_AGE
+    reasons = np.array([body.adults_only for body in gene.options])[worn]
+    bare = minor & (reasons == BARE)
+    unsuited = ~bare & ((minor & (reasons != "")) | ~suits(gene)[columns.male[rows].astype(np.intp), worn])
+    if bare.all():
+        raise GeneticError(f"{path} holds only children, and the source shows much bare skin. Clothe it.")
+    if bare.any():
+        names = listing(columns.names[rows[bare]].tolist())
+        warn(f"The source shows much bare skin, so the children of {path} were left out: {names}.")
+    if unsuited.any():
+        names = listing(columns.names[rows[unsuited]].tolist())
+        warn(f"The source has no body for the sex or age of {names}. They wear the one that there is.")
+    return population.without(columns.ids[rows[bare]]) if bare.any() else population
 
 
 def _descendants(parents: Population, breeding: Breeding, recipe: Recipe, spare: int = 0) -> Population:
@@ -57,8 +84,7 @@ def _descendants(parents: Population, breeding: Breeding, recipe: Recipe, spare:
 
 
 def _with_variety(breeding: Breeding, recipe: Recipe) -> Breeding:
-    variety = getattr(recipe, "variety", None)
-    return breeding if variety is None else replace(breeding, variety=variety)
+    return breeding if recipe.variety is None else replace(breeding, variety=recipe.variety)
 
 
 def breed_genomes(
@@ -80,7 +106,7 @@ def breed_genomes(
         parents = read_genomes(recipe.source)
         unbound = Species(parents.genes, ())
         with recipe.blamed():
-            genes = species_from_data(recipe.tables, lambda: unbound, lambda _: (1, 1, 1)).genes
+            genes = species_from_data(recipe.tables, lambda: unbound, lambda *_: (1, 1, 1)).genes
             parents, breeding = parents.conformed(genes, recipe.seed), breeding_from_data(recipe.tables)
     else:
         loaded = load_species(recipe)

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..body.bindings import AGE, SEX, KeyBinding
 from ..body.bodies.adoption import mapped_again
+from ..body.cast.limits import BARE, bodies_of, with_bodies
 from ..body.mapping.colours import shown_colour
 from ..body.species import check_species
 from ..diagnostics import Diagnostic, report, warn
@@ -108,5 +109,7 @@ def _as_it_was(loaded: LoadedSpecies, recipe: Recipe, stored: GeneSet) -> Loaded
         gene.name: gene for gene in species.genes if gene.name != BODY
     }
     species = replace(species, genes=GeneSet(genes.values(), species.name))
+    if (body := bodies_of(loaded.species)[0]).adults_only == BARE:
+        species = with_bodies(species, [replace(body, sexes=())])
     population = loaded.population.conformed(species.genes, neutral=True)
     return replace(loaded, template=template, species=species, population=population)

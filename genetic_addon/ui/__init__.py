@@ -11,7 +11,7 @@ from .character import sliders
 from .creatures import panel
 from .life import faces, simulate, village
 from .motion import panel as motion_panel
-from .species import anatomy, bindings, cast, genes, groups, parents, rules
+from .species import anatomy, bindings, cast, genes, groups, landmarks, parents, rules
 from .species import panel as species_panel
 
 # Panels appear in this order.
@@ -23,6 +23,7 @@ _CLASSES = (
     *groups.CLASSES,
     *rules.CLASSES,
     *anatomy.CLASSES,
+    *landmarks.CLASSES,
     *parents.CLASSES,
     *character_panel.CLASSES,
     *litter.CLASSES,

@@ -40,8 +40,9 @@ def corrected(
 
 def cast_of(body: Option) -> str:
     """Return whom a body plays, in words."""
-    adults = {("female",): "women", ("male",): "men"}.get(body.sexes, "women and men")
-    children = {("female",): "women and girls", ("male",): "men and boys"}.get(body.sexes, "both sexes")
+    sex = body.sexes[0] if len(body.sexes) == 1 else ""
+    adults = {"female": "women", "male": "men"}.get(sex, "adults")
+    children = {"female": "women and girls", "male": "men and boys"}.get(sex, "both sexes")
     return (
         f"{adults} only, no children: {body.adults_only}" if body.adults_only else f"{children}, at every age"
     )

@@ -12,11 +12,15 @@ from ..develop.character import develop
 from ..develop.compiled_species import CompiledSpecies
 from ..species import Species
 from ..wardrobe.roles import part_role
+from ..words import stems, vocabulary
+
+_HEIGHT = vocabulary("height stature tall tallness short")
 
 
 def height_gene(species: Species) -> str:
-    """Return the name of the real gene that scales the whole body, or ""."""
-    sizing = (b.gene for b in species.bound(BoneBinding) if b.axis == "size" and not b.bones)
+    """Return the name of the real gene that scales the whole body or else is called its height, or ""."""
+    sizing = [b.gene for b in species.bound(BoneBinding) if b.axis == "size" and not b.bones]
+    sizing += [gene.name for gene in species.genes if set() < stems(gene.name) - {"body"} <= _HEIGHT]
     return next(
         (name for name in sizing if name not in (SEX, AGE) and species.genes[name].kind == "real"), ""
     )

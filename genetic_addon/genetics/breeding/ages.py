@@ -33,7 +33,9 @@ def eldest_ages(settings: Breeding, below: int, draws: Floats) -> Floats:
     least = youngest + below * settings.parent_ages[0]
     # Grandparents start later still, or the generation between would all be very young.
     usual = least + (below - 1) * (settings.parent_ages[1] - settings.parent_ages[0])
-    return _between(max(min(usual, (least + oldest) / 2) // 1, least), oldest, draws * draws * draws)
+    # Few grandparents are very old, or hardly any grandchild would be a child.
+    along = draws * draws * draws if below > 1 else _tapered(draws)
+    return _between(max(min(usual, (least + oldest) / 2) // 1, least), oldest, along)
 
 
 def children_ages(settings: Breeding, parents: Floats, below: int, draws: Floats) -> Floats:

@@ -31,7 +31,7 @@ from ..settings import Breeding
 from . import ages
 from .founders import with_enough_founders, with_measured_pairs
 from .groups import group_shares
-from .mating import all_couples, assign_births, matched_couples
+from .mating import alike_in_skin, all_couples, assign_births, matched_couples
 
 MOST_CHARACTERS = 10_000_000
 MOST_GENERATIONS = 1000
@@ -89,6 +89,7 @@ def breed_population(
         for part, (mates, births) in enumerate(zip(pools, np.split(rows, len(pools)), strict=True)):
             own = key ^ label("village", part)
             couples = (matched_couples if number else all_couples)(columns, mates, settings, own)
+            couples = couples if number else alike_in_skin(start.layout, columns, couples)
             parents, groups = assign_births(columns, couples, len(births), shares, settings.mixing, own)
             columns.parents[births, : settings.parents], columns.groups[births] = parents, groups
         parents = columns.parents[rows, : settings.parents]
@@ -175,18 +176,18 @@ def _cast_minors(
     fits, column = suits(layout.body, minor=True), layout.columns[BODY].start
     parents = columns.parents[rows, : settings.parents]
     # A parent without a body holds one of the other sex, which is not its own to give.
-    embodied = suits(layout.body).any(axis=1)[columns.male[parents].astype(np.intp)]
+    embodied = np.asarray(suits(layout.body).any(axis=1))[columns.male[parents].astype(np.intp)]
     offered = (
         fits[:, columns.active[parents, column]] | fits[:, columns.passive[parents, column]]
     ) & embodied
-    girls, boys = offered.any(axis=2)
+    girls, boys = np.asarray(offered.any(axis=2))
     male = columns.male[rows]
     stuck = (columns.ages[rows] < OF_AGE) & ~np.where(male, boys, girls)
     if free and settings.ages[1] >= OF_AGE:
         grown = replace(settings, ages=_of_age(settings))
         columns.ages[rows[stuck]] = ages.free_ages(grown, uniform(keys[stuck], label("age")))
     else:
-        impossible = ~fits.any(axis=1)[male.astype(np.intp)]
+        impossible = ~np.asarray(fits.any(axis=1))[male.astype(np.intp)]
         columns.male[rows] ^= stuck & (np.where(male, girls, boys) | impossible)
 
 

@@ -53,7 +53,7 @@ def draw_values(
             flipped = uniform(cohort.keys, purpose) < min(gene.spread, 0.5)
             values[:, columns.start] = flipped ^ bool(gene.default)
         elif gene.kind == "colour":
-            colours = _draw_colours(gene, cohort.keys, as_a_set, palette_reach(layout, gene, values))
+            colours = _draw_colours(gene, cohort, as_a_set, palette_reach(layout, gene, values))
             values[:, columns] = layout.rounded(colours * layout.scale[columns], columns)
         elif gene.exclusive and len(layout.exclusive[gene.exclusive]) > 1:
             sets.setdefault(gene.exclusive, []).append(gene)
@@ -159,10 +159,12 @@ def _as_alleles(layout: GenomeLayout, gene: Gene, drawn: Floats) -> Ints:
     return np.clip(alleles, *limits(layout, gene)).astype(np.int32)
 
 
-def _draw_colours(gene: Gene, keys: Keys, as_a_set: bool, reach: Floats) -> Floats:
-    purpose = label("draw", gene.name)
+def _draw_colours(gene: Gene, cohort: Cohort, as_a_set: bool, reach: Floats) -> Floats:
+    keys, purpose = cohort.keys, label("draw", gene.name)
     if gene.spread >= WHOLE_PALETTE:
-        colours = palettes.colour_at(gene, _shared_out(keys, purpose, as_a_set) * reach)
+        # The sexes take turns along the skin tones, so that everyone finds a mate of a like tone.
+        positions = _shared_out(keys, purpose, as_a_set, cohort.male if gene.blends else None)
+        colours = palettes.colour_at(gene, positions * reach)
     else:
         colours = palettes.moved(gene, np.array(gene.default), bell(keys, purpose) * gene.spread)
     if len(gene.palette) < 2:
@@ -171,9 +173,11 @@ def _draw_colours(gene: Gene, keys: Keys, as_a_set: bool, reach: Floats) -> Floa
     return colours
 
 
-def _shared_out(keys: Keys, purpose: np.uint64, as_a_set: bool) -> Floats:
+def _shared_out(keys: Keys, purpose: np.uint64, as_a_set: bool, halves: Bools | None = None) -> Floats:
     draws = uniform(keys, purpose)
     if not as_a_set:
         return draws
+    for half in () if halves is None else (halves, ~halves):
+        draws[half] = _shared_out(keys[half], purpose, as_a_set)
     ranks = np.argsort(np.argsort(draws, kind="stable"), kind="stable")
     return np.asarray((ranks + uniform(keys, purpose ^ label("within"))) / len(keys))

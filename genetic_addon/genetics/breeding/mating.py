@@ -10,13 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...diagnostics import GeneticError
-from ...math3d.arrays import Bools, Ints
+from ...math3d.arrays import Bools, Floats, Ints
 from ..columns import Columns
 from ..keyed_random import evenly, label, numbered, pick, uniform
+from ..layout import GenomeLayout
 from ..pedigree import lineage
 from ..settings import Breeding
 
 _MOST_PAIRS = 2500
+_A_PEOPLE = 8
+_ALIKE = 0.26
+"""Mates differ in rank by at most this share, which leaves each of a few founders two or three."""
 
 
 def unrelated_pairs(parents: Ints, first: Sequence[int], second: Sequence[int], depth: int) -> Iterator[Ints]:
@@ -48,6 +52,32 @@ def all_couples(columns: Columns, pool: Ints, settings: Breeding, key: np.uint64
         for man in hers.tolist()
     )
     return _with_further_parents(columns, pool, [[woman, man] for _, _, woman, man in pairs], settings, key)
+
+
+def alike_in_skin(layout: GenomeLayout, columns: Columns, couples: Ints) -> Ints:
+    """The couples, without those of one drawn people who are far apart in skin tone.
+
+    Children lie between their parents, so if all of them mated, most of the crowd would be the middle tone.
+    """
+    skin, mates = np.flatnonzero(layout.blends & ~layout.real), couples[:, :2]
+    tones = columns.shown(layout, slice(int(mates.max()) + 1))[:, skin].sum(axis=1)
+    kept, groups = np.ones(len(couples), bool), columns.groups[mates]
+    for group in dict.fromkeys(groups[:, 0].tolist()) if len(skin) else ():
+        within = (groups == group).all(axis=1)
+        founders = np.unique(mates[within])
+        # Only founders who were drawn as a whole people carry other tones than the one that they show.
+        mixed = (columns.active[founders][:, skin] != columns.passive[founders][:, skin]).any(axis=1)
+        if len(founders) >= _A_PEOPLE and mixed.all() and not columns.generations[founders].any():
+            hers, his = (_ranks(rows, tones) for rows in mates[within].T)
+            kept[within] = np.abs(hers - his) <= _ALIKE
+    return couples[kept] if kept.any() else couples
+
+
+def _ranks(rows: Ints, values: Ints) -> Floats:
+    """For each row, where its value lies among those of the different rows, from 0 to 1."""
+    different, which = np.unique(rows, return_inverse=True)
+    ranks = np.argsort(np.argsort(values[different], kind="stable"), kind="stable")
+    return np.asarray((ranks[which] + 0.5) / len(different))
 
 
 def matched_couples(columns: Columns, pool: Ints, settings: Breeding, key: np.uint64) -> Ints:

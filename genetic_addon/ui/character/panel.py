@@ -147,8 +147,10 @@ class GENETIC_PT_fitting(FittingTab):
         column.prop(own, "label")
         column.row().prop(own, "sex", expand=True)
         column.prop(own, "age", slider=True)
-        if ready and height_gene(state.species):
-            column.prop(own, "height")
+        if ready:
+            row = column.row()
+            row.enabled = bool(height_gene(state.species))
+            row.prop(own, "height")
         if len(context.view_layer.objects.selected[:2]) > 1 and len(sliders.edited(context)) > 1:
             paragraph(layout, "Changes apply to all selected characters.", "COMMUNITY")
         if person.parents:

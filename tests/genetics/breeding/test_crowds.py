@@ -47,7 +47,7 @@ def test_a_seed_gives_the_same_genomes_on_every_platform_and_numpy():
         rules=("hips = mean(sibling.hips) / 2",),
         min_difference=0.15,
     )
-    assert hashlib.sha256(repr(list(population)).encode()).hexdigest()[:16] == "35e445b105fc7a1f"
+    assert hashlib.sha256(repr(list(population)).encode()).hexdigest()[:16] == "e72d3ae7a7d08d00"
     assert crowd(seed=2) != crowd(seed=1)
 
 
