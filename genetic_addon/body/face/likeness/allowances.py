@@ -8,10 +8,12 @@ from ....math3d.arrays import Floats, smoothstep
 from ....math3d.vectors import norms
 from ...template import Template
 from .chart import Match
-from .features import FEATURES, feature_shares, shown_features
+from .features import DETAIL, FEATURES, feature_shares, shown_features
+from .sampling import FINE
 from .smoothing import closest
+from .warp import REACHES
 
-_MALENESS = {"female": -0.35, "male": 0.35}
+_MALENESS = {"female": -0.4, "male": 0.4}
 """Real men's and women's faces differ by most of `MALE_KEY`. All of it makes daughters look like dolls."""
 _MOST_SCALE, _MOST_SHIFT = 0.06, 0.08
 """A head keeps its size and its place on the neck within this share, and this many eye spans."""
@@ -23,8 +25,9 @@ _FARTHEST = 0.13
 """No face moves further than this many eye spans, as a root mean square."""
 _GAUGE = 0.15
 """The length in eye spans over which strain is measured."""
+_FINEST = np.array([*REACHES, 0.05]) / 3.5
+"""For each level after the first, the size of the facets that it would show."""
 _TELLING = np.isin(list(FEATURES), ("eyes", "nose", "mouth"))
-_DETAIL = np.array([feature.detail for feature in FEATURES.values()]).T
 
 
 def sex_allowance(body: Template, parent: Template) -> float:
@@ -42,7 +45,8 @@ class Allowances:
         ends = closest(own.points[starts] + _GAUGE * ways, own.points, 2 * _GAUGE)[0]
         long = norms(own.points[starts] - own.points[ends]) > 0.4 * _GAUGE
         self.gauges = starts[long], ends[long]
-        self.shares = feature_shares(own.head, own.points[starts[long]])
+        shares = feature_shares(own.head, own.points[starts[long]])
+        self.shares = shares / (shares.sum(axis=0) + 1e-9)
 
     def shifts(self, other: Match) -> Floats:
         """Return the (chart, 3) shifts to the other face, as it would be in this one's sex and size."""
@@ -64,12 +68,16 @@ class Allowances:
         (starts, ends), points = self.gauges, self.own.points
         gauges, changes = points[starts] - points[ends], shifts[starts] - shifts[ends]
         squares = (2 * norms(changes) / (norms(gauges) + norms(gauges + changes))) ** 2
-        strains = np.sqrt(squares @ self.shares / (self.shares.sum(axis=0) + 1e-9)) + 1e-9
+        strains = np.sqrt(squares @ self.shares) + 1e-9
         shown = shown_features(self.own.head) & shown_features(other.head)
         apart = np.mean(strains[_TELLING & shown] if (_TELLING & shown).any() else strains) / _ONE_STYLE
         overall = min(1, apart**-2, _FARTHEST / (self._size(shifts) + 1e-9))
-        strengths = _DETAIL * np.minimum(overall, (_MOST_STRAIN / strains) ** 2)
+        strengths = DETAIL * np.minimum(overall, (_MOST_STRAIN / strains) ** 2)
         strengths[3:] *= shown * smoothstep((1.4 - apart) / 0.4)
+        # A coarser mesh would print its facets on this one, unless this is too coarse to show them.
+        ours, theirs = (match.facets[starts] @ self.shares for match in (self.own, other))
+        coarser = np.maximum(theirs - ours, 0) * smoothstep(2.5 - ours / FINE)
+        strengths[1:] /= 1 + (coarser / _FINEST[:, None]) ** 4
         return strengths
 
     def _size(self, vectors: Floats) -> float:

@@ -11,11 +11,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....math3d.arrays import Floats
+from ....math3d.arrays import Floats, transformed
 from ....math3d.vectors import norms
-from ...mesh.surface import Nearest, squared_distances
+from ...mesh.surface import Nearest, area_normals, barycentric, squared_distances
 from ..model import LANDMARKS
-from .heads import FINE, Head, maleness
+from ..shaping.keys import MALE_KEY
+from .heads import ALIGNING, Head, similarity
+from .sampling import FINE, skin_mesh
 from .smoothing import Cells, Kernel, closest
 
 STEPS = ((0.7, 3), (0.4, 3), (0.24, 3), (0.15, 3), (0.085, 2))
@@ -44,6 +46,8 @@ class Match:
     """(points, 3)"""
     spacing: Floats
     """(points,)"""
+    facets: Floats
+    """(points,): the size of the triangle under each, as the root of its area."""
     maleness: Floats
     """(points, 3): from this face as a woman's to this face as a man's, at one size."""
 
@@ -61,8 +65,19 @@ def matched(heads: Sequence[Head], nearest: Nearest) -> list[Match]:
         if head is not chart:
             head = head.laid_over(chart)
             fitted = _fitted(chart, head, grids, kernels)
-        matches.append(Match(head, fitted, chart.spacing, maleness(head, fitted, nearest)))
+        matches.append(_match(head, fitted, chart.spacing, nearest))
     return matches
+
+
+def _match(head: Head, fitted: Floats, spacing: Floats, nearest: Nearest) -> Match:
+    skin, triangles = skin_mesh(head)
+    count, points = len(fitted), np.concatenate([fitted, head.landmarks])
+    found, places = nearest(skin, triangles, points)
+    corners = triangles[found]
+    shares = barycentric(skin[corners], places)
+    male = points + np.einsum("nc,nca->na", shares, (skin_mesh(head, {MALE_KEY: 1.0})[0] - skin)[corners])
+    male = transformed(male[:count], similarity(male[count:], head.landmarks, ALIGNING))
+    return Match(head, fitted, spacing, np.sqrt(norms(area_normals(skin[corners[:count]]))), male - fitted)
 
 
 def _most_typical(heads: Sequence[Head]) -> Head:
@@ -80,8 +95,9 @@ def _fitted(chart: Head, head: Head, grids: Sequence[Cells], kernels: Sequence[K
     trust = _trust(chart, head)
     points = np.concatenate([chart.points, chart.landmarks])
     points = points + _spline(chart.landmarks, head.landmarks - chart.landmarks, trust, points)
-    held = (LANDMARK * trust)[:, None, None] * np.eye(3)
     for (reach, repeats), cells, kernel in zip(STEPS, grids, kernels, strict=True):
+        # A narrow kernel would leave a kink at each landmark, so their hold loosens.
+        held = (LANDMARK * trust * min(1, reach / 0.3) ** 3)[:, None, None] * np.eye(3)
         for turn in range(repeats):
             stiffness, pulls = _pulls(points[:count], chart.normals, head, reach, turn)
             stiffness = np.concatenate([stiffness, held])

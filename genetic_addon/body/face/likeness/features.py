@@ -15,22 +15,27 @@ from .smoothing import closest, squares_between
 @dataclass(frozen=True)
 class Feature:
     detail: tuple[float, ...]
-    """How much it takes of each level of a warp. On plain skin, fine detail is wrinkles, facets or error."""
+    """How much it takes of each level of a warp, from the broadest, and then of the fit of its facets.
+
+    On plain skin, fine detail is wrinkles or error. Hair hides the skull, whose form is only inferred.
+    """
     landmarks: tuple[str, ...] = ()
     """Those that tell whether a head has it. Every head has a feature with none."""
 
 
 FEATURES = {
-    "head": Feature((1, 1, 1, 0.3, 0, 0)),
-    "forehead": Feature((1, 1, 1, 0.3, 0, 0)),
-    "brows": Feature((1, 1, 1, 0.9, 0.3, 0)),
-    "eyes": Feature((1, 1, 1, 1, 1, 0.7), ("eye_inner_l", "eyelid_upper_l", "eyelid_lower_l")),
-    "nose": Feature((1, 1, 1, 1, 1, 1), ("nose_tip", "nose_base", "nostril_l")),
-    "cheeks": Feature((1, 1, 1, 0.8, 0.2, 0)),
-    "mouth": Feature((1, 1, 1, 1, 1, 1), ("lip_seam", "mouth_l", "lip_upper", "lip_lower")),
-    "jaw": Feature((1, 1, 1, 1, 0.8, 0)),
-    "ears": Feature((1, 1, 1, 0.7, 0, 0), ("ear_top_l", "ear_bottom_l")),
+    "head": Feature((0.7, 0.7, 0.7, 0.3, 0, 0, 0)),
+    "forehead": Feature((1, 1, 1, 0.3, 0, 0, 0)),
+    "brows": Feature((1, 1, 1, 0.9, 0.3, 0, 0)),
+    "eyes": Feature((1, 1, 1, 1, 1, 0.7, 0), ("eye_inner_l", "eyelid_upper_l", "eyelid_lower_l")),
+    "nose": Feature((1, 1, 1, 1, 1, 1, 1), ("nose_tip", "nose_base", "nostril_l")),
+    "cheeks": Feature((1, 1, 1, 0.8, 0.2, 0, 0)),
+    "mouth": Feature((1, 1, 1, 1, 1, 1, 1), ("lip_seam", "mouth_l", "lip_upper", "lip_lower")),
+    "jaw": Feature((1, 1, 1, 1, 0.8, 0, 1)),
+    "ears": Feature((0.7, 0.7, 1, 0.7, 0, 0, 0), ("ear_top_l", "ear_bottom_l")),
 }
+DETAIL = np.array([feature.detail for feature in FEATURES.values()]).T
+"""(levels, features)"""
 _NECK = 0.55
 """How far below the jaw a likeness has faded away, in eye spans."""
 _SLIGHT = 0.02

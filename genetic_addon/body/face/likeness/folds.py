@@ -23,7 +23,7 @@ class Folds:
     slopes: Floats
     """(triangles, 2, 3): the gradients of the second and the third corner's barycentric coordinate."""
     steepness: Floats
-    """(triangles,): their summed length."""
+    """(triangles, 2): their lengths."""
     blending: Floats
     """(triangles,): how fast the features' shares change across each."""
 
@@ -39,11 +39,14 @@ class Folds:
         changes = np.abs(shares[:, triangles[:, 1:]] - shares[:, triangles[:, :1]]).sum(axis=0)
         return cls(triangles, slopes, norms(slopes), (changes * norms(slopes)).sum(axis=1))
 
-    def unfold(self, offsets: Floats, free: Bools) -> None:
-        """Even out (points, features, 3) offsets, in place, over each triangle that they would fold."""
-        whole = offsets.sum(axis=1)[self.triangles]
-        strain = (norms(whole[:, 1:] - whole[:, :1]) * self.steepness).sum(axis=1)
-        suspects = np.flatnonzero(strain + self.blending * norms(whole[:, 0]) > 0.7)
+    def unfold(self, offsets: Floats, whole: Floats, free: Bools) -> None:
+        """Even out (points, features, 3) offsets, in place, over each triangle that they would fold.
+
+        `whole` (points, 3) is their sum, and only those that are `free` (points, features) are changed.
+        """
+        first, second, third = (whole.take(corner, axis=0) for corner in self.triangles.T)
+        strain = norms(second - first) * self.steepness[:, 0] + norms(third - first) * self.steepness[:, 1]
+        suspects = np.flatnonzero(strain + self.blending * norms(first) > 0.7)
         for turn in range(1, 4 * _ROUNDS):
             folded = suspects[self._least_areas(offsets, suspects) < _LEAST_AREA]
             if not len(folded):

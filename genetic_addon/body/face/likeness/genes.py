@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from ....diagnostics import warn
 from ...bindings import KeyBinding
 from ...mapping.draft import NO_PARENTS, Derived
 from ...mesh.surface import Nearest, Rays
@@ -11,8 +12,12 @@ from ...parents.genes import likeness
 from ...template import Template
 from .chart import matched
 from .features import FEATURES
-from .heads import head_of
+from .heads import Head
 from .keys import key_name, with_keys
+from .sampling import sampled
+
+_FEWEST_POINTS = 200
+"""A face has thousands. With fewer than this, its landmarks do not lie on its skin."""
 
 
 def with_likeness(
@@ -23,7 +28,10 @@ def with_likeness(
     All bodies get the same genes. A parent's own genes are not bound on its own body, so its genome changes
     nothing there. A parent with no face has no genes, and takes no keys.
     """
-    heads = {name: head_of(body, body.face, rays) for name, body in bodies.items() if body.face}
+    heads = {name: sampled(Head.of(body, body.face), rays) for name, body in bodies.items() if body.face}
+    for name in [name for name, head in heads.items() if len(head.points) < _FEWEST_POINTS]:
+        warn(f"'{name}' passes on no features, since its landmarks lie off its skin. Correct them.")
+        del heads[name]
     if len(heads) < 2:
         return {name: (body, NO_PARENTS) for name, body in bodies.items()}
     matches = dict(zip(heads, matched(list(heads.values()), nearest), strict=True))

@@ -15,9 +15,11 @@ from ..shaping.glasses import find_glasses
 from ..shaping.head import Frame
 from .allowances import Allowances
 from .chart import Match
-from .features import FEATURES, feature_shares
+from .facets import Facets
+from .features import DETAIL, FEATURES, feature_shares
 from .folds import Folds
 from .movable import Movable
+from .sampling import FINE
 from .warp import Warp
 
 _HEAD, _EYES, _MOUTH, _EARS = (list(FEATURES).index(name) for name in ("head", "eyes", "mouth", "ears"))
@@ -70,7 +72,11 @@ class _Transfer:
         """(points, features): whether the feature's keys may move the point."""
         self.moves[:, _HEAD] |= self.moves[:, _EARS]
         self.moves[self.glasses] = True
-        self.folds = Folds.of(movable.points, movable.triangles(), self.shares.T)
+        triangles = movable.triangles()
+        skin = triangles[np.isin(triangles, movable.among(face.skin)).all(axis=1)]
+        fitted = np.flatnonzero((feature_shares(head, own.points) @ DETAIL[-1] > 0) & (own.facets > FINE))
+        self.facets = Facets.of(movable.points, skin, own.points, fitted, nearest)
+        self.folds = Folds.of(movable.points, triangles[~np.isin(triangles, hard).all(axis=1)], self.shares.T)
 
     def reached(self, feature: int) -> dict[str, tuple[Ints, Ints]]:
         """Return, by part, the vertices that a feature's keys move, and their points."""
@@ -82,13 +88,15 @@ class _Transfer:
 
     def offsets(self, others: Sequence[Match]) -> Iterator[Floats]:
         """Yield (points, features, 3) for each, in the head's space. The features add up to its face."""
-        points, soft, fade = self.movable.points, self.soft, self.movable.fade[self.soft, None]
+        points, soft = self.movable.points, self.soft
+        weights = (self.shares.T * self.movable.fade)[:, soft].astype(np.float32)
         shifts = [self.allowances.shifts(other) for other in others]
         warped = np.split(self.warp(np.column_stack(shifts)), len(others), axis=2)
         for other, shift, levels in zip(others, shifts, warped, strict=True):
-            strengths = self.allowances.strengths(other, shift).astype(np.float32) @ self.shares[soft].T
-            levels = levels * (strengths[:, :, None] * fade.astype(np.float32))
             whole = np.zeros((len(points), 3), np.float32)
+            whole[soft] = levels.sum(axis=0)
+            levels = np.concatenate([levels, self.facets.correction(shift, whole)[None, soft]], dtype="f")
+            levels *= (self.allowances.strengths(other, shift).astype("f") @ weights)[:, :, None]
             whole[soft] = levels.sum(axis=0)
             for solid in self.solids:
                 solid.seat(points, whole)
@@ -99,7 +107,7 @@ class _Transfer:
             offsets[soft, _HEAD] += seat
             if len(self.glasses):
                 offsets[self.glasses] = _stiffened(points[self.glasses], offsets[self.glasses])
-            self.folds.unfold(offsets, self.moves)
+            self.folds.unfold(offsets, whole, self.moves)
             yield offsets
 
 

@@ -16,7 +16,8 @@ from .smoothing import Cells, Kernel
 
 REACHES = (1.3, 0.6, 0.3, 0.15, 0.085)
 """In eye spans. Each level of detail takes up what the coarser ones left."""
-_PASSES = 3
+_PASSES = (1, 1, 2, 3, 3)
+"""How often each level is fitted to what it has left itself, which sharpens it."""
 _STEADY = 0.02
 """It keeps the stretch of the whole head small in a direction in which the face says little."""
 
@@ -49,9 +50,9 @@ class Warp:
         """Split (chart, k) shifts into (levels, points, k), from the whole head's stretch to the finest."""
         affine = (self.stretch @ shifts).astype(np.float32)
         left, levels = shifts.astype(np.float32) - self.chart @ affine, [self.points @ affine]
-        for cells, onto_chart, onto_points in self.levels:
+        for (cells, onto_chart, onto_points), passes in zip(self.levels, _PASSES, strict=True):
             total = np.zeros((len(cells.centres), shifts.shape[1]), np.float32)
-            for _ in range(_PASSES):
+            for _ in range(passes):
                 means = cells.means(left)
                 total += means
                 left -= onto_chart(means)
