@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from .anatomy.hints import AnatomyHints
 from .appearance.regions.finding import with_regions
+from .face.fitted import carried, fitted_shape, on_basis
 from .face.landmarks.corrections import with_face
 from .face.shaping.keys import with_face_keys
 from .figure.keys import with_figure
@@ -13,5 +16,13 @@ from .template import Template
 
 def completed(template: Template, hints: AnatomyHints, nearest: Nearest, rays: Rays) -> Template:
     """Return one body's template, ready to be mapped. Each step leaves alone what it is unsure of."""
-    template = with_regions(with_face(template, hints))
-    return with_figure(with_face_keys(template, nearest))
+    fitted = fitted_shape(template, nearest)
+    basis = with_face(template, hints, fitted)
+    if fitted is template:
+        return _generated(basis, nearest)
+    face = carried(basis.face, template, fitted)
+    return on_basis(_generated(replace(fitted, face=face, notes=basis.notes), nearest), basis)
+
+
+def _generated(template: Template, nearest: Nearest) -> Template:
+    return with_figure(with_face_keys(with_regions(template), nearest))

@@ -34,7 +34,7 @@ MODELLED = {
     "lip_seam": (0, -0.066),
     "lip_lower": (0, -0.076),
     "mouth_l": (0.024, -0.066),
-    "chin_bottom": (0, -0.11),
+    "chin_bottom": (0, -0.106),
     "crown": (0, 0.115),
     "ear_top_l": (0.078, 0.016),
     "ear_bottom_l": (0.075, -0.04),

@@ -12,6 +12,7 @@ from ....math3d.arrays import Floats
 from ....math3d.vectors import length
 from ...anatomy.hints import AnatomyHints, Point
 from ...template import Template
+from ..fitted import carried
 from ..model import Face, feature_of, opposite
 from .finding import assumed_face, find_face
 
@@ -25,13 +26,15 @@ _ASTRAY = (
 )
 
 
-def with_face(template: Template, hints: AnatomyHints) -> Template:
-    """Return the template with its face, or with a note that it has none."""
+def with_face(template: Template, hints: AnatomyHints, fitted: Template) -> Template:
+    """Return the template with its face, or with a note that it has none. It is sought on `fitted`."""
     if not hints.face:
         return template
     origin = _origin(template)
     given = {name: origin + np.array(point) / template.metres_per_unit for name, point in hints.landmarks}
-    face = find_face(template) or (assumed_face(template, _mirrored(given, origin[0])) if given else None)
+    face = carried(find_face(fitted), fitted, template)
+    if given and not face:
+        face = assumed_face(template, _mirrored(given, origin[0]))
     astray = [name for name, point in given.items() if not face or _is_astray(face, point)]
     notes = [Diagnostic("warning", name, _ASTRAY.format(template.name)) for name in astray]
     given = {name: point for name, point in given.items() if name not in astray}

@@ -149,15 +149,15 @@ def _whole(portrait: Portrait, seed: Patch, patches: list[Patch]) -> Eye:
     head = portrait.head
     cards = head.with_role("lashes", "brows", "hair", "cards")
     patches = [patch for patch in patches if patch is seed or patch.piece is None or not cards[patch.piece]]
-    whites = [
-        patch
-        for patch in patches
-        if holds(patch, seed)
-        and 1.5 < len(patch.pixels) / len(seed.pixels) < 12
-        and patch.fill > 0.5
-        and patch.contrast > 0.04
-    ]
-    seed = max([seed, *whites], key=lambda patch: len(patch.pixels))
+
+    def is_white(patch: Patch) -> bool:
+        """Tell whether a patch lies behind the seed and around it. A lens lies in front."""
+        pieces = [patch.piece or 0, seed.piece or 0]
+        behind = np.subtract(*head.boxes[pieces, 0, 1]) > -0.1 * seed.size[0] * portrait.view.step
+        larger = 1.5 < len(patch.pixels) / len(seed.pixels) < 12
+        return bool(behind and larger and patch.fill > 0.5 and patch.contrast > 0.04 and holds(patch, seed))
+
+    seed = max([seed, *filter(is_white, patches)], key=lambda patch: len(patch.pixels))
     if ball := _ball(portrait, seed):
         pieces = [seed.piece, *_layers(portrait, ball, portrait.small & ~cards)]
         own = [patch for patch in patches if patch.piece in pieces]
