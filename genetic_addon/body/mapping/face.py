@@ -7,6 +7,7 @@ from ..bindings import AGE, Curve, KeyBinding
 from ..face.shaping import life
 from ..face.shaping.genes import FaceGene
 from ..face.shaping.keys import CHILD_KEY, FACE_GENES, INFANT_KEY, MALE_KEY, OLD_KEY, key_name
+from ..face.shaping.norms import strengths
 from ..parents.sex import stated_sex
 from .bones import sculpted_genes
 from .draft import Draft
@@ -16,7 +17,7 @@ _FARTHEST = 1.5
 """The keys follow the genes this far beyond their range, in case the artist widens it."""
 _INFANCY: Curve = ((0, 1.3), (3, 1.0), (6, 0.5), (8, 0.15), (11, 0.0))
 _CHILDHOOD: Curve = ((8, 1.0), (11, 0.9), (14, 0.5), (17, 0.15), (20, 0.0))
-_BOYHOOD: Curve = ((10, -0.6), (14, -0.4), (18, -0.1), (20, 0.0))
+_BOYHOOD: Curve = ((10, -0.7), (14, -0.45), (18, -0.1), (20, 0.0))
 """A boy has yet to grow what makes his face a man's."""
 _OLD_AGE: Curve = ((40, 0.0), (50, 0.2), (65, 0.62), (80, 1.0), (90, 1.15))
 
@@ -27,9 +28,13 @@ def map_face(draft: Draft) -> None:
     if face is None or CHILD_KEY not in keys:
         return
     covered = {gene.feature for gene in sculpted_genes(draft)}
+    sex = stated_sex(draft.template)
+    ends = strengths(face, sex)
     for gene in FACE_GENES:
         if gene.feature not in covered and gene.needs not in face.guessed and gene.name not in draft.genes:
-            curve = ((-_FARTHEST, round(_FARTHEST * gene.least, 3)), (0.0, 0.0), (_FARTHEST, _FARTHEST))
+            less, more = ends.get(gene.name, (1.0, 1.0))
+            low, high = round(_FARTHEST * gene.least * less, 2), round(_FARTHEST * more, 2)
+            curve = ((-_FARTHEST, low), (0.0, 0.0), (_FARTHEST, high))
             draft.add(_gene(gene), KeyBinding(gene.name, (key_name(gene.name),), curve))
     own = [
         binding.curve
@@ -41,7 +46,7 @@ def map_face(draft: Draft) -> None:
             KeyBinding(AGE, (INFANT_KEY,), _INFANCY),
             KeyBinding(AGE, (CHILD_KEY,), _CHILDHOOD),
         ]
-        if stated_sex(draft.template) == "male":
+        if sex == "male":
             draft.bindings.append(KeyBinding(AGE, (MALE_KEY,), _BOYHOOD))
     if not any(curve[-1][1] for curve in own):
         draft.bindings.append(KeyBinding(AGE, (OLD_KEY,), _OLD_AGE))

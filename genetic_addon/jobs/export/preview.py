@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,27 +20,40 @@ _MOST_SHOWN = 100
 _MOST_FOUNDERS = 12
 
 
-def preview(compiled: CompiledSpecies, population: Population, rows: Sequence[int]) -> bytes:
+def preview(
+    compiled: CompiledSpecies, population: Population, rows: Sequence[int], registered: Container[str] = ()
+) -> bytes:
+    """Return a PNG of the crowd, after those of its parents whose ids are `registered`."""
     crowd = population.individuals(rows[:_MOST_SHOWN])
-    return without_text(contact_sheet(compiled, population, _shown(population, rows), crowd))
+    return without_text(contact_sheet(compiled, population, _shown(population, crowd, registered), crowd))
 
 
-def preview_digest(compiled: CompiledSpecies, population: Population, rows: Sequence[int]) -> str:
+def preview_digest(
+    compiled: CompiledSpecies, population: Population, rows: Sequence[int], registered: Container[str] = ()
+) -> str:
     """Changes whenever the preview would. It shows the founders' textures too, which the crowd may lack."""
-    people = _shown(population, rows)
-    parents = [population.by_id(parent).name for person in people for parent in person.parents]
-    crowd = [person.id for person in population.individuals(rows[:_MOST_SHOWN])]
-    return digest_of(VERSION, compiled, repr((people, parents, crowd)), without=(Diagnostic,))
-
-
-def _shown(population: Population, rows: Sequence[int]) -> list[Individual]:
-    """The founders and then the first of the crowd, with brothers and sisters side by side."""
     crowd = population.individuals(rows[:_MOST_SHOWN])
-    ids = {person.id for person in crowd}
-    parents = {parent for person in crowd for parent in person.parents} - ids
-    founders = [person for person in population.individuals(population.founders) if person.id in parents]
-    crowd = sorted(crowd, key=lambda person: (person.generation, person.parents, -person.age))
-    return founders[:_MOST_FOUNDERS] + crowd
+    people = _shown(population, crowd, registered)
+    parents = [population.by_id(parent).name for person in people for parent in person.parents]
+    order = [person.id for person in crowd]
+    return digest_of(VERSION, compiled, repr((people, parents, order)), without=(Diagnostic,))
+
+
+def _shown(
+    population: Population, crowd: Sequence[Individual], registered: Container[str]
+) -> list[Individual]:
+    """The registered parents and then the crowd, with brothers and sisters side by side.
+
+    Drawn founders are in no file, and may be of a sex that no body shows.
+    """
+    parents = {parent for person in crowd for parent in person.parents} - {person.id for person in crowd}
+    founders = [
+        person
+        for person in population.individuals(population.founders)
+        if person.id in parents and person.id in registered
+    ]
+    siblings = sorted(crowd, key=lambda person: (person.generation, person.parents, -person.age))
+    return founders[:_MOST_FOUNDERS] + siblings
 
 
 def contact_sheet(

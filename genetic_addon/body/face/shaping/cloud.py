@@ -53,18 +53,20 @@ class Cloud:
                 norms(ends[: len(bones)] - ball.centre) < ball.radius, 2
             )
         glasses = self._gathered(find_glasses(template, face, frame, nearest)) > 0
-        hard = in_ball | glasses | (self._gathered(face.teeth) > 0)
+        hard, teeth = in_ball | glasses, self._gathered(face.teeth) > 0
+        self._teeth = np.flatnonzero(teeth)
         self._glasses, self._hard = np.flatnonzero(glasses), np.flatnonzero(hard)
         seat = np.maximum(head.near_eye, in_ball)
         self._socket = np.flatnonzero(seat)
         self._seat = seat[self._socket]
-        loose = (self._gathered(face.skin, others=1) == 0) & ~hard
+        loose = (self._gathered(face.skin, others=1) == 0) & ~hard & ~teeth
         self._decals = Decals.find(head, local, self._skin(template, face), loose, nearest)
 
     def settled(self, field: Field, layer: Layer) -> Field:
         """Return the field as it applies to each kind of point. The one that is given is changed."""
         if layer == "skin":
             field[:, self._hard] = 0
+            field[::2, self._teeth] = 0  # They follow in depth, or they would come through a thinner lip.
         else:
             self._seat_eyes(field)
             self._stiffen_glasses(field)

@@ -30,7 +30,7 @@ class ExpressionScale:
 
     keys: tuple[str, ...]
     strains: Floats
-    """(keys, 9, regions): what each key adds to the identity matrix, in each eye and in the rest."""
+    """(keys, 9, regions): each key's addition to the identity in each eye's lids, the rest, each eyeball."""
     shares: Floats
     """(regions, vertices)"""
 
@@ -46,12 +46,19 @@ def expression_scale(template: Template, part: Part, baked: Collection[str]) -> 
     keys = tuple(name for name in baked if template.keys[name].generated)
     if face is None or not keys or not any(skin.any() for skin in face.skin.values()):
         return None
-    strains = np.stack([_strains(template, face, names, keys) for names in _MEASURES], axis=2)
+    measured = [_strains(template, face, names, keys) for names in _MEASURES]
     frame = Frame.of(face)
     points = frame.local(part.positions)
-    eye = Head(face, frame, points).near_eye
-    shares = np.array([eye * (points[0] > 0), eye * (points[0] < 0), 1 - eye], np.float32)
-    return ExpressionScale(keys, strains.astype(np.float32), shares)
+    lids, ball = Head(face, frame, points).near_eye, np.zeros(len(part.positions))
+    for eyeball in face.eyeballs:
+        ball[eyeball.vertices.get(part.name, [])] = 1
+    # An eyeball that turns must stay round, so it grows by its width along every axis.
+    even = [strain[:, :1] * np.eye(3).ravel() for strain in measured[:2]]
+    left, soft = points[0] > 0, 1 - ball
+    shares = [soft * lids * left, soft * lids * ~left, soft * (1 - lids), ball * left, ball * ~left]
+    return ExpressionScale(
+        keys, np.stack([*measured, *even], axis=2).astype(np.float32), np.array(shares, np.float32)
+    )
 
 
 def _strains(template: Template, face: Face, names: tuple[str, ...], keys: tuple[str, ...]) -> Floats:

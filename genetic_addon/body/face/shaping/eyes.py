@@ -45,11 +45,11 @@ def brow_ridge(head: Head) -> Field:
 @face_gene("eyes", "small", "large", openness=0.5)
 def eye_size(head: Head) -> Field:
     # Large eyes have less room to grow.
-    share = min(0.14, 3.2 / max(head.eye_width, head.eye_height))
+    share = min(0.14, 2.1 / max(head.eye_width, head.eye_height))
     return head.scaled(head.near_eye, head.eye, (share, share, share))
 
 
-@face_gene("eyes", "close", "far", breadth=0.45)
+@face_gene("eyes", "close", "far", breadth=0.45, cartoon=1.1)
 def eye_spacing(head: Head) -> Field:
     inner = max(head["eye_inner"].out, 6.0)
     return head.moved(
@@ -58,7 +58,7 @@ def eye_spacing(head: Head) -> Field:
     )
 
 
-@face_gene("eyes", "low", "high", length=0.3)
+@face_gene("eyes", "low", "high")
 def eye_height(head: Head) -> Field:
     return head.moved(_orbit(head), up=3.2)
 
@@ -68,7 +68,7 @@ def eye_depth(head: Head) -> Field:
     return head.moved(head.near_eye, forward=2.3)
 
 
-@face_gene("eyes", "falling", "rising", "skin", slant=0.7)
+@face_gene("eyes", "falling", "rising", "skin", slant=0.7, cartoon=1.0)
 def eye_tilt(head: Head) -> Field:
     angle = 0.13
     turned = head.moved(
@@ -77,7 +77,7 @@ def eye_tilt(head: Head) -> Field:
     return _over_eyeball(head, turned)
 
 
-@face_gene("eyes", "narrow", "wide", "skin", least=-0.8, openness=0.7, cartoon=1.2)
+@face_gene("eyes", "narrow", "wide", "skin", least=-0.8, openness=0.7, cartoon=1.0)
 def eye_opening(head: Head) -> Field:
     above = _above_corners(head)
     return _over_eyeball(head, head.moved(_lids(head), up=min(0.22, 2 / head.eye_height) * above))
@@ -87,7 +87,7 @@ def eye_opening(head: Head) -> Field:
 def eyelid_fold(head: Head) -> Field:
     gap, lid = _brow_gap(head), head["eyelid_upper"]
     fold = (head.eye.out + 0.3 * head.eye_width, lid.forward, lid.up + 0.45 * gap)
-    weights = head.around(fold, (1.7 * head.eye_width, 30, 0.9 * gap)) * ramp(head.up, lid.up - 1, fold[2])
+    weights = head.around(fold, (1.7 * head.eye_width, 30, gap)) * ramp(head.up, lid.up - 3, fold[2])
     return head.moved(weights, forward=1.5, up=-0.1 * gap)
 
 
@@ -110,7 +110,7 @@ def _along_brow(head: Head) -> Floats:
 def _brow(head: Head) -> Floats:
     lid, gap = head["eyelid_upper"].up, _brow_gap(head)
     brow = max(head["brow"].up, lid + gap)
-    band = ramp(head.up, lid - 1, lid + gap) * ramp(head.up, brow + 62, brow + 8)
+    band = ramp(head.up, lid - 1, lid + gap + 2) * ramp(head.up, brow + 62, brow + 8)
     outer = head["eye_outer"].out
     return band * ramp(head.out, outer + 32, outer + 8) * head.front
 

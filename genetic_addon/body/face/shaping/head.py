@@ -157,11 +157,13 @@ class Head:
 
     @cached_property
     def near_eye(self) -> Floats:
-        """Weights that are 1 on the eye and its lids, and 0 from the brow, the temple and the midline."""
+        """Weights that are 1 on the eye and its lids, and fade out over brow, cheek and temple."""
         width, height = 1.1 * self.eye_width, self.eye_height + 3
-        beyond = np.hypot((self.out - self.eye.out) / width, (self.up - self.eye.up) / height)
-        reach = np.hypot((self.out - self.eye.out) / (width + 24), (self.up - self.eye.up) / (height + 24))
-        share = np.maximum(beyond - 1, 0) * reach / np.maximum(beyond - reach, 1e-6)
+        rim = 22 + 1.2 * self.eye_height
+        past = np.hypot((self.out - self.eye.out) / width, (self.up - self.eye.up) / height)
+        reach = np.hypot((self.out - self.eye.out) / (width + rim), (self.up - self.eye.up) / (height + rim))
+        # It runs from 0 on the inner of these two ellipses to 1 on the outer.
+        share = np.maximum(past - 1, 0) * reach / np.maximum(past - reach, 1e-6)
         behind = self.eye.forward - 2 * max(self.eye_radius, self.eye_width)
         depth = ramp(self.forward, behind - 30, behind)
         return ramp(share, 1.0, 0.0) * depth * ramp(self.out, 0.0, max(self["eye_inner"].out, 6.0))

@@ -29,7 +29,7 @@ def cheek_fullness(head: Head) -> Field:
     return head.moved(weights * head.aside, out=4.8, forward=2.6)
 
 
-@face_gene("jaw", "narrow", "wide", build=0.15, breadth=0.4, strength=0.55, cartoon=0.65)
+@face_gene("jaw", "narrow", "wide", build=0.15, breadth=0.2, strength=0.55, cartoon=0.65)
 def jaw_width(head: Head) -> Field:
     lower = ramp(head.up, head.cheekbone.up + 5, head.gonion.up)
     return head.moved(lower * _before_nape(head) * ramp(head.out, -15, head.gonion.out), out=0.11 * head.out)
@@ -52,7 +52,7 @@ def chin_width(head: Head) -> Field:
     return head.moved(_chin(head, 58), out=0.24 * head.out)
 
 
-@face_gene("jaw", "short", "long", length=0.5, strength=0.3, cartoon=1.0)
+@face_gene("jaw", "short", "long", length=0.15, strength=0.3, cartoon=1.0)
 def chin_height(head: Head) -> Field:
     lip, height = head["lip_lower"].up, head.rise("chin_bottom", "lip_lower", 12)
     weights = ramp(head.up, lip + 4, lip - height) * ramp(head.out, 1.4 * head.gonion.out, 10)

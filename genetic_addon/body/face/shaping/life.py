@@ -82,10 +82,10 @@ CHILD = Stage(
         "skull_width": 0.55, "skull_height": 0.55, "skull_depth": -0.1, "forehead_slope": 0.15,
         "forehead_height": 0.3, "brow_ridge": -0.3, "brow_thickness": -0.35, "brow_tilt": -0.3,
         "brow_height": 0.2, "eye_size": 0.45, "eye_opening": 0.7, "eye_tilt": -0.2, "eye_bags": -0.3,
-        "nose_length": -0.15, "nose_width": -0.25, "nose_depth": -0.7, "nose_bridge": -0.45,
+        "nose_length": -0.15, "nose_width": -0.15, "nose_depth": -0.7, "nose_bridge": -0.45,
         "nose_bridge_width": 0.15, "nose_hump": -0.45, "nose_tilt": 0.45, "mouth_width": -0.7,
         "mouth_depth": 0.15, "upper_lip": 0.1, "mouth_corners": 0.15, "cheek_fullness": 0.4,
-        "cheekbone_height": -0.2, "jaw_width": -0.2, "jaw_angle": -0.35, "chin_width": -0.1,
+        "cheekbone_height": -0.2, "jaw_width": -0.2, "jaw_angle": -0.5, "chin_width": 0.1,
         "chin_height": -0.55, "ear_size": -0.35, "ear_angle": -0.2,
     },
     {
@@ -99,22 +99,22 @@ INFANT = Stage(
     {
         "skull_width": 0.2, "skull_height": 0.2, "forehead_slope": 0.4, "brow_ridge": -0.3,
         "brow_thickness": -0.35, "brow_arch": -0.3, "brow_height": 0.25, "eye_size": 0.28, "eye_opening": 0.1,
-        "nose_length": -0.3, "nose_depth": -0.3, "nose_bridge": -0.6, "nose_bridge_width": 0.3,
-        "nose_tilt": 0.2, "nose_tip_size": 0.25, "mouth_width": -0.1, "cheek_fullness": 0.7,
+        "nose_length": -0.5, "nose_depth": -0.3, "nose_bridge": -0.6, "nose_bridge_width": 0.3,
+        "nose_tilt": 0.2, "nose_tip_size": 0.25, "mouth_width": -0.1, "cheek_fullness": 0.9,
         "cheekbone_width": -0.7, "jaw_width": 0.2, "chin_width": 0.45, "chin_depth": -0.3,
-        "double_chin": 0.45,
+        "double_chin": 0.45, "face_length": -0.35,
     },
     fields=((_small_face, "bone"),),
 )  # fmt: skip
 """What a child of three has besides."""
 OLD = Stage(
     {
-        "forehead_height": 0.4, "temple_width": -0.5, "brow_height": -0.1, "brow_tilt": -0.7,
+        "forehead_height": 0.4, "temple_width": -0.5, "brow_tilt": -0.5,
         "brow_thickness": -0.2, "eye_size": -0.25, "eye_depth": -0.5, "eye_opening": -0.45, "eye_tilt": -0.55,
-        "eyelid_fold": 1.0, "eye_bags": 1.4, "nose_length": 0.25, "nose_width": 0.35, "nose_depth": 0.3,
+        "eyelid_fold": 0.85, "eye_bags": 1.4, "nose_length": 0.25, "nose_width": 0.35, "nose_depth": 0.3,
         "nose_tilt": -0.65, "nose_tip_size": 0.5, "upper_lip": -0.85, "lower_lip": -0.85,
-        "mouth_corners": -0.1, "mouth_height": -0.4, "mouth_depth": -0.4, "cheekbone_height": -0.2,
-        "jaw_depth": 0.2, "chin_height": -0.3, "double_chin": 1.1, "ear_size": 0.5, "ear_lobe": 0.9,
+        "mouth_corners": 0.1, "mouth_height": -0.4, "mouth_depth": -0.4, "cheekbone_height": -0.2,
+        "jaw_depth": 0.2, "chin_height": -0.3, "double_chin": 1.1, "ear_size": 0.5, "ear_lobe": 0.7,
     },
     {
         "face_length": 0.5, "eye_size": -0.45, "eye_opening": -0.8, "eye_height": 0.3, "brow_tilt": -0.3,

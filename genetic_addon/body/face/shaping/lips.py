@@ -36,11 +36,11 @@ def lower_lip(head: Head) -> Field:
     return _lip(head, -1, head.rise("lip_lower", "lip_seam", 3), head.rise("chin", "lip_lower", 10))
 
 
-@face_gene("mouth", "down", "up", "skin", needs="lip_seam")
+@face_gene("mouth", "down", "up", "skin", needs="lip_seam", least=-0.35)
 def mouth_corners(head: Head) -> Field:
     width = _width(head)
     weights = head.around(head["mouth"], (1.05 * width, 45, 24), 0.1)
-    return head.moved(weights, up=0.07 * width)
+    return head.moved(weights, up=0.085 * width)
 
 
 @face_gene("mouth", "flat", "peaked", "skin", needs="lip_seam", cartoon=0.3)

@@ -9,7 +9,7 @@ from .genes import face_gene
 from .head import Field, Head, beyond, ramp
 
 
-@face_gene("nose", "short", "long", needs="nose_tip", length=0.5, relief=0.3)
+@face_gene("nose", "short", "long", needs="nose_tip", length=0.15, relief=0.3)
 def nose_length(head: Head) -> Field:
     root, base = head["nose_root"].up, head["nose_base"].up
     # The mouth goes part of the way, so that the upper lip is not crushed.

@@ -12,9 +12,9 @@ def skull_width(head: Head) -> Field:
     return head.moved(ramp(head.up, head["lip_seam"].up, head["forehead"].up), out=0.065 * _outside(head))
 
 
-@face_gene("head", "low", "high", length=0.3)
+@face_gene("head", "low", "high", length=-0.2)
 def skull_height(head: Head) -> Field:
-    return head.moved(beyond(head.up, head["brow"].up + 25, 20), up=0.11)
+    return head.moved(beyond(head.up, head["brow"].up + 25, 20), up=0.09)
 
 
 @face_gene("head", "short", "long", breadth=-0.3)
@@ -22,18 +22,18 @@ def skull_depth(head: Head) -> Field:
     return head.moved(beyond(-head.forward, -head.ear.forward, 25), forward=-0.11)
 
 
-@face_gene("head", "narrow", "wide", breadth=0.75, cartoon=1.1)
+@face_gene("head", "narrow", "wide", breadth=0.6, cartoon=1.1)
 def face_width(head: Head) -> Field:
-    return head.moved(1 - 0.6 * ramp(head.up, 0, head["crown"].up), out=0.08 * head.out)
+    return head.moved(1 - 0.6 * ramp(head.up, 0, head["crown"].up), out=0.07 * head.out)
 
 
 @face_gene("head", "short", "long", length=0.75)
 def face_length(head: Head) -> Field:
     below = head["chin_bottom"].up
-    return head.moved(head.front * (beyond(-head.up, 0, 12) - beyond(-head.up, -below, 12)), up=-0.095)
+    return head.moved(head.front * (beyond(-head.up, 0, 12) - beyond(-head.up, -below, 12)), up=-0.08)
 
 
-@face_gene("forehead", "low", "high", length=0.3)
+@face_gene("forehead", "low", "high")
 def forehead_height(head: Head) -> Field:
     brow, height = head["brow"].up, head.rise("brow", "crown", 40)
     band = ramp(head.up, brow, brow + 0.5 * height) - 0.6 * ramp(
@@ -54,7 +54,7 @@ def temple_width(head: Head) -> Field:
     return head.moved(head.around(temple, (45, 0.9 * head.depth, 50), 0.2) * head.aside, out=2.6)
 
 
-@face_gene("ears", "small", "large", needs="ear_top_l", length=0.3)
+@face_gene("ears", "small", "large", needs="ear_top_l", length=0.3, cartoon=1.2)
 def ear_size(head: Head) -> Field:
     root = (_ear_root(head), head.ear.forward + 10, head.ear.up)
     return head.scaled(_ear(head), root, (0.16, 0.17, 0.17))
@@ -69,7 +69,7 @@ def ear_angle(head: Head) -> Field:
 def ear_lobe(head: Head) -> Field:
     lobe, height = head["ear_bottom"], head.rise("ear_bottom", "ear_top", 20)
     weights = head.around(lobe, (30, 0.5 * height, 0.55 * height), 0.2)
-    return head.moved(weights * ramp(head.out, lobe.out - 14, lobe.out), up=-0.07 * height)
+    return head.moved(weights * ramp(head.out, lobe.out - 20, lobe.out + 2), up=-0.07 * height)
 
 
 def _outside(head: Head) -> Floats:
@@ -84,7 +84,7 @@ def _ear_root(head: Head) -> float:
 def _ear(head: Head) -> Floats:
     height, root = head.rise("ear_bottom", "ear_top", 20), _ear_root(head)
     weights = head.around(head.ear, (1.2 * height, 0.75 * height, height), 0.5)
-    return weights * ramp(head.out, root - 14, root + 4)
+    return weights * ramp(head.out, root - 20, root + 4)
 
 
 GENES = (

@@ -171,7 +171,7 @@ def test_nothing_below_the_neck_moves():
 def test_glasses_follow_the_head_without_bending(name):
     lenses = [ball(CENTRE + np.array([x, -0.108, 0]), (0.024, 0.001, 0.016)) for x in (-0.032, 0.032)]
     bridge = ball(CENTRE + np.array([0, -0.116, 0.004]), (0.009, 0.001, 0.001))
-    glasses = with_part(part_of(name, [*lenses, bridge], "Shirt")).parts[name]
+    glasses = with_part(part_of(name, [*lenses, bridge], "Metal")).parts[name]
     moved = glasses.shaped({key_name(gene): value for gene, value in extremes(1)[0].items()} | {OLD_KEY: 1})
     rest = np.column_stack([glasses.positions, np.ones(len(moved))])
     assert np.abs(rest @ np.linalg.lstsq(rest, moved, rcond=None)[0] - moved).max() < 1e-4
