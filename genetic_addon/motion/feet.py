@@ -91,14 +91,19 @@ def leg_length(skeleton: Skeleton, anatomy: Anatomy) -> float:
 
     Every tolerance in this layer is a share of it.
     """
+    return float(leg_lengths(skeleton.heads[None], skeleton.tails[None], anatomy)[0])
+
+
+def leg_lengths(heads: Floats, tails: Floats, anatomy: Anatomy) -> Floats:
+    """The `leg_length` of many skeletons, given their bones' (skeletons, joints, 3) ends."""
     lengths = []
     for leg in anatomy.limbs_of("leg"):
-        ankle = skeleton.tails[leg.joints[-1]] if leg.end is None else skeleton.heads[leg.end]
-        points = np.vstack([skeleton.heads[list(leg.joints)], ankle])
-        lengths.append(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
+        ankle = tails[:, leg.joints[-1]] if leg.end is None else heads[:, leg.end]
+        points = np.concatenate([heads[:, list(leg.joints)], ankle[:, None]], axis=1)
+        lengths.append(np.linalg.norm(np.diff(points, axis=1), axis=2).sum(axis=1))
     if not lengths:
-        return extent(skeleton.heads[min(1, len(skeleton) - 1) :]) / 2
-    return max(float(np.mean(lengths)), 1e-9)
+        return np.array([extent(own[min(1, len(own) - 1) :]) / 2 for own in heads])
+    return np.maximum(np.mean(lengths, axis=0), 1e-9)
 
 
 @lru_cache(maxsize=8)

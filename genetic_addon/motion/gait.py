@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -19,6 +20,7 @@ _PACE = 0.15
 _POSTURE = np.radians(9)
 
 
+@cache
 def gait_genes() -> tuple[Gene, ...]:
     """The gait genes. A mesh does not show them, so a registered parent's are drawn at random."""
     ends = {"stride": ("short", "long"), "pace": ("slow", "brisk"), "posture": ("stooped", "erect")}
@@ -40,11 +42,15 @@ class Gait:
 def gait_of(genes: Mapping[str, object]) -> Gait:
     """The gait that a character's gene values give. A species may lack any of the genes."""
     values = (genes.get(gene.name) for gene in gait_genes())
-    return Gait(*(float(np.clip(one, -1, 1)) if isinstance(one, int | float) else 0.0 for one in values))
+    return Gait(*(float(min(max(one, -1), 1)) if isinstance(one, int | float) else 0.0 for one in values))
 
 
 def stride_scale(clip: Clip, gait: Gait) -> float:
     return 1 + _STRIDE * gait.stride if clip.contacts and goes_somewhere(clip) else 1.0
+
+
+def pace_scale(gait: Gait) -> float:
+    return 1 + _PACE * gait.pace
 
 
 def with_pace(clip: Clip, gait: Gait, keys_a_frame: int = 1) -> Clip:
@@ -55,7 +61,7 @@ def with_pace(clip: Clip, gait: Gait, keys_a_frame: int = 1) -> Clip:
     if not (gait.pace and clip.loops and goes_somewhere(clip)):
         return clip
     frames = (len(clip) - 1) / keys_a_frame
-    faster = frames / max(round(frames / (1 + _PACE * gait.pace)), 1)
+    faster = frames / max(round(frames / pace_scale(gait)), 1)
     rate, treadmill = clip.rate * faster, clip.treadmill * faster
     return with_translations(clip, clip.translations, rate=rate, treadmill=treadmill)
 

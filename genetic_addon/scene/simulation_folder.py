@@ -18,6 +18,7 @@ from ..formats.simulation.life_json import LIFE
 from ..formats.temporary import temporary_folder
 from ..jobs.blas import on_one_thread
 from ..jobs.breed import check_numbers, is_genome_file, population_for
+from ..jobs.earlier_crowds import load_keeping_earlier
 from ..jobs.loaded_species import load_species
 from ..jobs.progress import Progress, Steps
 from ..jobs.simulate.engine_recording import FBX
@@ -50,7 +51,10 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
     yield Progress("Reading the set")
     recipe, set_file, scenery, notes = _choose_set(with_whole_paths(recipe), settings)
     yield Progress("Reading the character")
-    loaded = load_species(recipe)
+    if recipe.genomes or recipe.founders:
+        recipe, loaded = load_keeping_earlier(recipe)
+    else:
+        loaded = load_species(recipe)
     scale = settings.scale or (scale_to_fit(loaded, notes) if set_file == sample_village() else 1)
     if scale != 1:
         metres = loaded.template.metres_per_unit * scale
@@ -73,6 +77,10 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
     from .baking import scene_blend_steps
 
     performance = yield from performance_steps(loaded, recipe, population, result.record, result.locomotion)
+    if recipe.instanced:
+        return replace(
+            life, crowd=(yield from engine_steps(performance, result, files, out, opened(set_file)))
+        )
     close_kept(imported=False)  # Baking appends the files that are now linked.
     with temporary_folder() as folder:
         blend, for_godot = folder / BLEND, skip_import_file(BLEND) if recipe.engine == "godot" else {}

@@ -13,6 +13,8 @@ from bpy.types import Context, Event, PropertyGroup, UILayout
 
 from ..blender.spawn import character_objects
 from ..blender.spawn.character_objects import CharacterObject
+from ..blender.spawn.instances import backgrounds_among
+from ..diagnostics import warn
 from ..formats.recipe.options import BREEDING, OPTIONS, Option, Recipe
 from ..jobs.arguments import as_path, with_arguments
 from ..jobs.progress import Steps
@@ -21,10 +23,12 @@ from ..scene.state import SpeciesState
 from ..wording import counted
 from .common.operators import PATH_OPTIONS, Job
 from .common.panels import SpeciesTab, big
-from .common.state import selected_characters, species_block_in
+from .common.state import selected, selected_characters, species_block_in
 from .motion.panel import draw_exported_takes
 
 _SHOWN = {name: option for name, option in OPTIONS.items() if option.control}
+_ONLY_FOR_FILES = ("file_format", "atlas", "shared_clips", "keep_bones", "scene", "workers")
+"""An instanced crowd does not use these. They are greyed out, and keep their values for the next export."""
 
 
 def _property(name: str, option: Option) -> Any:
@@ -47,7 +51,8 @@ def _recipe_of(settings: Any) -> Recipe:
     values = {name: getattr(settings, name) for name in _SHOWN}
     for name, option in _SHOWN.items():
         unticked = values[name] is False and getattr(Recipe, name) is None
-        if unticked or (option.unset and values[name] == option.unset[0]):
+        unused = settings.instanced and name in _ONLY_FOR_FILES
+        if unticked or unused or (option.unset and values[name] == option.unset[0]):
             values[name] = None
     return with_arguments(Recipe(), **values)
 
@@ -79,7 +84,9 @@ def _draw_options(layout: UILayout, options: Any) -> None:
     whom.prop(options, "scope")
     for name, option in sorted(_SHOWN.items(), key=lambda item: item[1].kind == "boolean"):
         if option.group is not BREEDING:
-            (files if option.group.changes == "every file" else rest).prop(options, name)
+            row = (files if option.group.changes == "every file" else rest).row()
+            row.active = not (options.instanced and name in _ONLY_FOR_FILES)
+            row.prop(options, name)
         elif options.scope == "NEW":
             whom.prop(options, name)
 
@@ -89,7 +96,7 @@ class GeneticExport(_ExportOptions, PropertyGroup):
 
 
 class GENETIC_OT_export_crowd(_ExportOptions, Job):
-    """Write one file for each character, with textures and crowd.json, into a folder"""
+    """Write one file for each character, or an instanced crowd, with crowd.json into a folder"""
 
     bl_idname = "genetic.export_crowd"
     bl_label = "Export Characters"
@@ -156,18 +163,25 @@ def _export(job: Job, context: Context) -> Steps[None]:
     species_block, options = species_block_in(context), context.scene.genetic.export
     characters: list[CharacterObject] | None
     if options.scope == "SELECTED":
-        characters = selected_characters(context, species_block)
+        objects, characters = selected(context), selected_characters(context, species_block)
     else:
-        here = set(context.scene.objects) if options.scope == "SCENE" else set()
-        characters = [one for one in character_objects.spawned(species_block) if one.rig in here] or None
+        objects = list(context.scene.objects) if options.scope == "SCENE" else []
+        here = set(objects)
+        characters = [one for one in character_objects.spawned(species_block) if one.rig in here]
+    backgrounds = backgrounds_among(sorted(objects, key=lambda item: item.name), species_block)
+    if backgrounds and not options.instanced:
+        warn(f"{next(iter(backgrounds)).name} is left out. To export a background crowd, tick Instanced.")
+        backgrounds = {}
+    if not (characters or backgrounds or options.scope == "SELECTED"):
+        characters = None
     if options.directory or bpy.data.filepath:
         out = as_path(options.directory or "//crowd")
     else:
         out = Path(tempfile.mkdtemp(prefix="genetic_crowd_"))
     options.directory = options.directory or str(out)  # Now, so that a stopped export can go on.
-    crowd = yield from export_scene_steps(species_block, characters, _recipe_of(options), out)
+    crowd = yield from export_scene_steps(species_block, characters, _recipe_of(options), out, backgrounds)
     kept = f" ({crowd.kept:,} up to date already)" * bool(crowd.kept)
-    job.say(f"Wrote {counted(len(crowd.files), 'character')}{kept} to {out}")
+    job.say(f"Wrote {counted(crowd.count, 'character')}{kept} to {out}")
 
 
 def menu_entry(self: Any, context: Context) -> None:

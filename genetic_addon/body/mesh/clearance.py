@@ -111,6 +111,10 @@ def _amounts(lack: Floats, corners: Ints, effects: Floats, count: int) -> Floats
 
 
 def _vertex_normals(part: Part) -> Floats:
-    sums, triangles = np.zeros(part.positions.shape), part.corners[part.triangles]
-    np.add.at(sums, part.welded[triangles], face_normals(part.positions[triangles])[:, None])
+    triangles = part.corners[part.triangles]
+    labels, normals = (
+        part.welded[triangles].ravel(),
+        face_normals(part.positions[triangles]).repeat(3, axis=0),
+    )
+    sums = np.column_stack([np.bincount(labels, axis, len(part.positions)) for axis in normals.T])
     return units(sums)[part.welded]

@@ -6,7 +6,7 @@ that it stands for, on a seam if it lies between two pieces of texture, so nothi
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Protocol
@@ -55,30 +55,54 @@ def make_lods(
     rays: Rays,
 ) -> LodChains:
     """Return, for each part as it is worn, a submesh for each of the `shares` of its triangles."""
-    wanted = sorted(set(worn), key=lambda entry: (entry[0], sorted(entry[1])))
+    return lods_by_part(compiled, dict.fromkeys(worn, shares), _FEWEST, decimate, nearest, rays)
+
+
+def lods_by_part(
+    compiled: CompiledSpecies,
+    wanted: Mapping[Worn, Sequence[float]],
+    fewest: int,
+    decimate: Decimate,
+    nearest: Nearest,
+    rays: Rays,
+) -> LodChains:
+    """Do as `make_lods` does, with each part's own shares. No part keeps under `fewest` triangles."""
     if len(wanted) > _MOST_SUBMESHES:
         raise GeneticError(
             f"The crowd wears its parts and masks in {len(wanted):,} ways, and levels of detail are made "
             f"for at most {_MOST_SUBMESHES}. Switch fewer masks separately, or export without levels."
         )
-    size, shapes = compiled.template.size, _adult_shapes(compiled)
-    # Between the sexes, so that there are triangles for the curves of both.
-    parts = {
-        name: replace(own[0], positions=np.mean([shape.positions for shape in own], axis=0))
-        for name, own in shapes.items()
-    }
+    details: dict[Worn, tuple[SubMesh, ...]] = {}
+    for body in compiled.each_body:
+        if own := {worn: shares for worn, shares in wanted.items() if worn[0] in body.parts}:
+            details |= _lods_of_body(body, own, fewest, decimate, nearest, rays)
+    return details
+
+
+def _lods_of_body(
+    compiled: CompiledSpecies,
+    wanted: Mapping[Worn, Sequence[float]],
+    fewest: int,
+    decimate: Decimate,
+    nearest: Nearest,
+    rays: Rays,
+) -> LodChains:
+    size, shapes = compiled.template.size, adult_shapes(compiled)
+    parts = {name: between_sexes(own) for name, own in shapes.items()}
     skins = {name: part for name, part in parts.items() if not part_role(part)}
     covers = [part for part in parts.values() if part_role(part) not in ("", *_BURIED)]
     joins, details = _joins(skins, size), {}
-    for name, ways in groupby(wanted, lambda entry: entry[0]):
+    in_order = sorted(wanted, key=lambda entry: (entry[0], sorted(entry[1])))
+    for name, ways in groupby(in_order, lambda entry: entry[0]):
         part = parts[name]
         pinned = joins.get(name, np.zeros(len(part.positions), bool))
         layers = ([], covers) if name in skins else ([*skins.values()] if part in covers else [], [])
         room = leeway(part, *layers, size, rays)
         for _, masks in ways:
             full, levels = SubMesh.of(part, masks), []
-            for share in shares:
-                submesh = _decimated(part, full, size, pinned, share, decimate)
+            for share in wanted[name, masks]:
+                kept = max(share, fewest / max(len(full.triangles), 1))
+                submesh = _decimated(part, full, size, pinned, kept, decimate) if kept < 1 else full
                 if submesh is not full:
                     moves = pushes(shapes[name], full, submesh, room, size, nearest)
                     submesh = replace(submesh, pushes=moves * ~pinned[submesh.vertices, None])
@@ -87,7 +111,7 @@ def make_lods(
     return details
 
 
-def _adult_shapes(compiled: CompiledSpecies) -> dict[str, list[Part]]:
+def adult_shapes(compiled: CompiledSpecies) -> dict[str, list[Part]]:
     """Return each part as it is on a woman and on a man whose genes all have their defaults."""
     adults = (with_sex_and_age(compiled.species, {}, sex, Individual.age) for sex in SEXES)
     keys = (key_values(compiled, values) for values in adults)
@@ -96,6 +120,11 @@ def _adult_shapes(compiled: CompiledSpecies) -> dict[str, list[Part]]:
         name: [replace(piece.part, positions=piece.shape(column)) for column in columns]
         for name, piece in compiled.parts.items()
     }
+
+
+def between_sexes(shapes: Sequence[Part]) -> Part:
+    """Return the mean of a part's `adult_shapes`, so that a level has triangles for the curves of both."""
+    return replace(shapes[0], positions=np.mean([shape.positions for shape in shapes], axis=0))
 
 
 def _joins(skins: dict[str, Part], size: float) -> dict[str, Bools]:
@@ -115,9 +144,6 @@ def _joins(skins: dict[str, Part], size: float) -> dict[str, Bools]:
 def _decimated(
     part: Part, full: SubMesh, size: float, pinned: Bools, share: float, decimate: Decimate
 ) -> SubMesh:
-    if len(full.triangles) <= _FEWEST:
-        return full
-    share = max(share, _FEWEST / len(full.triangles))
     sources = full.sources[full.triangles]
     _, first, triangles = np.unique(part.welded[part.corners[sources]].ravel(), True, True)
     vertices, triangles = part.corners[sources].ravel()[first], triangles.reshape(-1, 3)

@@ -20,7 +20,7 @@ class SubMesh:
     """It is made of the part's own vertices and corners, so it has their weights, keys, UVs and normals."""
 
     vertices: Ints
-    """(n,) indices of the part's vertices, ascending."""
+    """(n,) indices of the part's vertices, ascending except in a proxy."""
     corners: Ints
     """(corners,) indices into `vertices`, face after face."""
     face_sizes: Ints

@@ -92,8 +92,8 @@ def read_manifest(path: Path) -> Listing:
         if "file" in table:
             # The export writes its own keys last, from `file` on.
             entries[table["file"]] = json.dumps(dict(list(table.items())[list(table).index("file") :]))
-            if "placement" in table:
-                placements[table["id"]] = table["placement"]
+        if "placement" in table and ("file" in table or "instance" in table):
+            placements[table["id"]] = table["placement"]
         return None
 
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):

@@ -10,6 +10,7 @@ from typing import Literal
 from ...diagnostics import GeneticError
 from ..fbx.binary import LAST_BYTES
 from ..files import checksum_of
+from ..instanced.binary import stated_length
 from .listing import MANIFEST, UNFINISHED, FileRecord, is_inside, read_manifest
 
 _ENDINGS = {".fbx": LAST_BYTES, ".png": b"IEND\xaeB`\x82", ".jpg": b"\xff\xd9"}
@@ -62,5 +63,7 @@ def is_cut_short(path: Path) -> bool:
     with path.open("rb") as file:
         if path.suffix == ".glb":
             return size < max(12, int.from_bytes(file.read(12)[8:], "little"))
+        if path.suffix == ".bin":
+            return size < stated_length(file)
         file.seek(-min(size, len(ending)), os.SEEK_END)
         return not size or file.read() != ending

@@ -96,3 +96,14 @@ def encode_set(
     writer = StaticWriter(document, rig, statics, finishes)
     writer.add(statics.scenery, SCENE)
     return bytes(FileLayout(document.records()).fill(writer.values))
+
+
+def encode_props(
+    document: Document, rig: FileRig, statics: StaticMeshes, finishes: Mapping[str, Finish]
+) -> bytes:
+    """Encode the props about the points at which they are held, under nodes named Prop0, Prop1 and so on."""
+    writer = StaticWriter(document, rig, statics, finishes)
+    holders = [writer.node(f"Prop{number}", "Null", SCENE) for number in range(len(statics.props))]
+    for holder, pieces in zip(holders, statics.props.values(), strict=True):
+        writer.add(pieces, holder)
+    return bytes(FileLayout(document.records()).fill(writer.values))

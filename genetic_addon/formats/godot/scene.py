@@ -19,6 +19,7 @@ from ...motion.cycles import goes_somewhere
 from ...motion.feet import find_feet, ground_level
 from ...motion.seams import find_seam
 from ..export_rig import ExportRig
+from ..files import write_atomic
 from ..images.textures import Finish
 from . import names
 from .text_scene import TextScene, constructed
@@ -29,6 +30,15 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 """Multiples of this number spread evenly from 0 to 1, however many there are."""
 _LOD_HEIGHTS = 6.0
 """The distance at which the first coarser level shows, in sizes of the character."""
+_PROJECT = """config_version=5
+
+[application]
+config/name="Genetic Characters"
+run/main_scene="res://{scene}"
+
+[rendering]
+anti_aliasing/quality/msaa_3d=2
+"""
 
 
 @dataclass(frozen=True)
@@ -45,14 +55,23 @@ class PlacedCharacter:
     lod_files: Sequence[str] = ()
 
 
-def scripts() -> dict[str, bytes]:
-    """Return the scripts that every scene needs beside it, by their paths from its folder."""
-    return {f"{_FOLDER}/{path.name}": path.read_bytes() for path in sorted(_SCRIPTS.glob("*.gd"))}
+def scripts(*, instanced: bool = False) -> dict[str, bytes]:
+    """Return the scripts and shaders that a scene needs beside it, by their paths from its folder."""
+    paths = [*_SCRIPTS.glob("*.gd"), *(_SCRIPTS.glob("instanced/*.gd*") if instanced else ())]
+    return {f"{_FOLDER}/{path.relative_to(_SCRIPTS).as_posix()}": path.read_bytes() for path in sorted(paths)}
 
 
 def skip_import_file(blend: str) -> dict[str, bytes]:
     """Return the file that keeps Godot from importing a .blend, for which it would ask where Blender is."""
     return {f"{blend}.import": b'[remap]\n\nimporter="skip"\n'}
+
+
+def write_project(scene: Path) -> Path:
+    """Make a scene's folder a project that runs it, unless it is one. Godot changes this file as it likes."""
+    project = scene.with_name("project.godot")
+    if not project.exists():
+        write_atomic(project, _PROJECT.format(scene=scene.name).encode())
+    return project
 
 
 def characters_scene(
@@ -103,6 +122,18 @@ def recording_scene(models: Mapping[str, str], finishes: Iterable[Finish], *, ha
     species = _species(scene, finishes, {})
     for name, file in models.items():
         scene.node(name, {"script": _script(scene, "recording"), "species": species}, file)
+    return scene.encode()
+
+
+def instanced_scene(set_file: str = "", props_file: str = "", finishes: Iterable[Finish] = ()) -> bytes:
+    """Encode the scene of an instanced crowd. A simulation's has a set and props, with these `finishes`."""
+    scene = TextScene()
+    scene.node("Crowd", {"script": _script(scene, "instanced/viewer"), "has_ground": bool(set_file)})
+    species = _species(scene, finishes, {}) if set_file or props_file else ""
+    props = {"props": scene.file(props_file), "prop_materials": species} if props_file else {}
+    scene.node("People", {"script": _script(scene, "instanced/instanced_crowd"), **props})
+    if set_file:
+        scene.node("Set", {"script": _script(scene, "recording"), "species": species}, set_file)
     return scene.encode()
 
 

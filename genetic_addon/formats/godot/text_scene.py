@@ -35,8 +35,9 @@ class TextScene:
         return RawValue(f'SubResource("{name}")')
 
     def node(self, name: str, properties: Mapping[str, Any], model: str = "") -> None:
-        """Add a node. The first is the root, and each later one is its child and an instance of `model`."""
-        kind = f'parent="." instance={self.file(model)}' if self._nodes else 'type="Node3D"'
+        """Add a node, as an instance of any `model`. The first is the root, and the others its children."""
+        parent = ' parent="."' if self._nodes else ""
+        kind = f'parent="." instance={self.file(model)}' if model else f'type="Node3D"{parent}'
         self._nodes.append(_section(f"node name={_written(name)} {kind}", properties))
 
     def encode(self) -> bytes:

@@ -15,11 +15,12 @@ from ...formats.crowd.folder import CrowdFolder
 from ...formats.crowd.listing import MANIFEST, PREVIEW, SCENE, Identity, read_manifest
 from ...formats.file_formats import FILE_FORMATS
 from ...formats.files import make_folder
-from ...formats.recipe import Recipe, checked_for_export, recipe_to_data, shard_of
+from ...formats.recipe import Recipe, checked_for_export, shard_of
 from ...genetics import Population
 from ..blas import on_one_thread
 from ..breed import check_numbers, is_genome_file, population_for
-from ..loaded_species import LoadedSpecies, load_species
+from ..earlier_crowds import load_keeping_earlier
+from ..loaded_species import LoadedSpecies
 from ..progress import Progress, Steps
 from ..source import opening_sources_once
 from ..takes.loading import load_takes
@@ -28,7 +29,8 @@ from .cluster import connected, made_on_cluster
 from .exporter import People, make_exporter
 from .extra_files import GODOT_SCENE, extra_tasks, godot_tasks, overview_tasks
 from .incremental import outdated_steps, write_last, write_steps
-from .manifest import Entries, manifest_pieces, placements_of, reads_manifest
+from .instanced import Direction, instanced_steps
+from .manifest import Entries, manifest_pieces, placements_of, reads_manifest, run_to_data
 from .missing_textures import check_textures, missing_textures
 from .tasks import made_here, tasks_of
 from .workers import made_by_workers
@@ -51,6 +53,8 @@ class Crowd:
     """How many of `files` were up to date already."""
     engine_scene: Path | None = None
     """The scene to open in the engine, where one is written: crowd.tscn for Godot."""
+    count: int = 0
+    """How many characters were written. An instanced crowd has no `files` for them."""
 
 
 @on_one_thread
@@ -67,7 +71,7 @@ def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
         raise GeneticError("There is no output folder. Give one with --out.")
     make_folder(recipe.out, keep=False)
     yield Progress("Reading the character")
-    loaded = load_species(recipe)
+    recipe, loaded = load_keeping_earlier(recipe)
     yield Progress("Breeding")
     population = population_for(loaded, recipe)
     # A crowd that is written again from its own crowd.json stands as it stood, founders included.
@@ -90,12 +94,13 @@ def export_steps(
     entries: Entries | None = None,
     extras: Mapping[str, bytes | Path] | None = None,
     extra_notes: Sequence[Diagnostic] = (),
+    direction: Direction | None = None,
 ) -> Steps[Crowd]:
     """Write the individuals in `rows`, as far as the folder lacks them. A stopped run keeps what it made.
 
     Without `takes`, they get those that the recipe asks for. `extras` are further files of the folder,
     by name, which are listed and protected like the rest. `extra_notes` is what was reported while they
-    were made, which tells of the textures that they lack.
+    were made, which tells of the textures that they lack. `direction` is for an instanced crowd.
     """
     from ...blender.read import sources
 
@@ -104,17 +109,31 @@ def export_steps(
     takes = takes or load_takes(loaded, recipe)
     sources.close_kept()  # Nothing is read from here on, and a glb or a preview is made in the open file.
     yield Progress("Fitting clothes and joints")
+    missing = missing_textures(chain(extra_notes, *(source.notes for source in loaded.sources)))
+    if recipe.instanced:
+        kept, changes = yield from instanced_steps(
+            *(loaded, population, rows, recipe, out, takes),
+            entries=entries,
+            extras=extras,
+            missing=missing,
+            direction=direction or Direction(),
+        )
+        _report(loaded, out, changes)
+        preview, scene = out / PREVIEW if recipe.preview else None, out / GODOT_SCENE
+        engine_scene = scene if recipe.engine == "godot" else None
+        return Crowd(
+            out / MANIFEST, (), preview, kept=kept * len(rows), engine_scene=engine_scene, count=len(rows)
+        )
     exporter = make_exporter(loaded, takes, recipe, People(population, rows))
     if recipe.scene:
         exporter.check_scene_size()
     ids = population.columns.ids[list(rows)].tolist()
     placements = placements_of(loaded.template, ids, entries, recipe.spacing)
     tasks = tasks_of(exporter)
-    tasks += overview_tasks(exporter, tasks, population, rows, placements, recipe)
+    tasks += overview_tasks(exporter, tasks, population, rows, placements, recipe, loaded.population)
     tasks += extra_tasks(extras, tasks)
     if recipe.engine == "godot":
         tasks += godot_tasks(exporter, tasks, placements)
-    missing = missing_textures(chain(extra_notes, *(source.notes for source in loaded.sources)))
     if missing and not recipe.overwrite:
         check_textures(out, missing, exporter, tasks)
     divided = [task for task in tasks if not task.make_last]
@@ -148,31 +167,33 @@ def export_steps(
                 complete = folder.survey(task.name, task.digest) == "ready"
         if complete:
             write_last(folder, last)
-            # A recipe that names no source means the open file, which a later run will not have open.
-            again = recipe.overridden(source=recipe.source or sources.open_file())
-            top = {**exporter.preset(), "recipe": recipe_to_data(again, out / MANIFEST)}
-            top |= {"scene": SCENE} if recipe.scene else {}
-            top |= {"extras": list(extras)} if extras else {}
-            top |= {"missing_textures": missing} if missing else {}
+            top = exporter.preset() | run_to_data(recipe, out, extras, missing)
             written = dict(zip(rows, zip(placements, exporter.files, strict=True), strict=True))
             records = {task.name: folder.ready[task.name] for task in tasks}
             changes = folder.publish(manifest_pieces(population, recipe.seed, top, written, entries, records))
 
-    report(note for note in loaded.notes if note.grade != "left out")
-    report([*unmet.notes(), *_option_warnings(recipe, takes)])
-    if any(changes):
-        reason = "{:,} earlier files were replaced, and {:,} removed.".format(*changes)
-        report([Diagnostic("note", str(out), reason)])
+    _report(loaded, out, changes, [*unmet.notes(), *_option_warnings(recipe, takes)])
     paths = {task.name: out / task.name for task in tasks} if complete else {}
+    files = tuple(out / task.name for task in (tasks if complete else share) if task.index is not None)
     return Crowd(
         manifest=out / MANIFEST,
-        files=tuple(out / task.name for task in (tasks if complete else share) if task.index is not None),
+        files=files,
+        count=len(files),
         preview=paths.get(PREVIEW),
         scene=paths.get(SCENE),
         complete=complete,
         engine_scene=paths.get(GODOT_SCENE),
         kept=sum(task.index is not None for task in share) - sum(task.index is not None for task in wanted),
     )
+
+
+def _report(
+    loaded: LoadedSpecies, out: Path, changes: tuple[int, int], notes: Sequence[Diagnostic] = ()
+) -> None:
+    report([*(note for note in loaded.notes if note.grade != "left out"), *notes])
+    if any(changes):
+        reason = "{:,} earlier files were replaced, and {:,} removed.".format(*changes)
+        report([Diagnostic("note", str(out), reason)])
 
 
 def _option_warnings(recipe: Recipe, takes: Takes) -> Iterator[Diagnostic]:

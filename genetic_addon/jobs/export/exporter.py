@@ -109,7 +109,7 @@ class CrowdExporter:
         details: LodChains | None = None,
     ) -> None:
         self.engine = engine = engine_named(recipe.engine)
-        self.compiled, self.takes, self.people = compiled, _named_for(engine, takes), people
+        self.compiled, self.takes, self.people = compiled, named_for(engine, takes), people
         self.recipe, self._details = recipe, details or {}
         self.shared_takes = on_reference_body(compiled, self.takes) if recipe.shared_clips else []
         self.clips = shared_clips(compiled, self.shared_takes, engine)
@@ -297,7 +297,7 @@ class CrowdExporter:
         return take_data(clip, self.compiled.template.metres_per_unit)
 
 
-def _named_for(engine: Engine, takes: Takes) -> Takes:
+def named_for(engine: Engine, takes: Takes) -> Takes:
     """The takes under the names that they will have in the engine."""
     names = engine.take_names(take.clip.name for take in takes.prepared)
     prepared = (

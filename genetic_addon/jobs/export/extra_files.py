@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -32,16 +32,20 @@ def overview_tasks(
     rows: Sequence[int],
     placements: Sequence[Placement],
     recipe: Recipe,
+    registered: Container[str] = (),
 ) -> list[ExportTask]:
-    """The placed scene and the preview, which show everyone, if the recipe asks for them."""
+    """The placed scene and the preview, which show everyone, if the recipe asks for them.
+
+    `registered` has the ids of the artist's own parents.
+    """
     digests, found = [task.digest for task in tasks], []
     if recipe.scene:
         placed = [(index, place, math.radians(heading)) for index, (place, heading) in enumerate(placements)]
         digest = digest_of(repr((digests, placed)))
         found.append(ExportTask(SCENE, digest, make=partial(exporter.scene, placed)))
     if recipe.preview:
-        digest = preview_digest(exporter.compiled, population, rows)
-        found.append(ExportTask(PREVIEW, digest, make=partial(preview, exporter.compiled, population, rows)))
+        shown = exporter.compiled, population, rows, registered
+        found.append(ExportTask(PREVIEW, preview_digest(*shown), make=partial(preview, *shown)))
     return found
 
 

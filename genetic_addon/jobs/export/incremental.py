@@ -75,6 +75,11 @@ def write_last(folder: CrowdFolder, tasks: Sequence[ExportTask]) -> None:
             folder.keep(write_staged(folder.staging, task, EncodedFile(task.make_last(folder.ready))).record)
 
 
+def manifest_bytes(characters: int, genes: int) -> int:
+    """Estimate the size of crowd.json."""
+    return characters * (_ENTRY_BYTES + _GENE_BYTES * genes)
+
+
 def _check_room(
     folder: CrowdFolder, exporter: CrowdExporter, wanted: Sequence[ExportTask]
 ) -> dict[str, EncodedFile]:
@@ -84,7 +89,7 @@ def _check_room(
         # A folder of images or clips; or else the characters, or one of their levels of detail.
         kinds.setdefault(task.name.rpartition("/")[0] or task.name.partition(".")[2], []).append(task)
     samples: dict[str, EncodedFile] = {}
-    room = len(exporter.files) * (_ENTRY_BYTES + _GENE_BYTES * len(exporter.compiled.species.genes))
+    room = manifest_bytes(len(exporter.files), len(exporter.compiled.species.genes))
     for kind in kinds.values():
         chosen = kind[:: -(-len(kind) // _SAMPLES)]
         samples |= {task.name: encode_to_keep(exporter, task) for task in chosen}

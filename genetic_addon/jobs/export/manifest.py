@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,9 +14,9 @@ import numpy as np
 from ...body.template import Template
 from ...diagnostics import GeneticError
 from ...formats.checksums import with_checksum
-from ...formats.crowd.listing import MANIFEST, FileRecord
+from ...formats.crowd.listing import MANIFEST, SCENE, FileRecord
 from ...formats.genomes.json_format import individual_to_data, population_to_data, to_json
-from ...formats.recipe import Recipe
+from ...formats.recipe import Recipe, recipe_to_data
 from ...formats.text.tables import Table
 from ...genetics import Population
 from ...genetics.genes import is_number
@@ -64,15 +64,29 @@ def reads_manifest(recipe: Recipe, out: Path) -> bool:
     return (out / MANIFEST).resolve() in [path.resolve() for path in given if path]
 
 
+def run_to_data(recipe: Recipe, out: Path, extras: Iterable[str], missing: Sequence[str]) -> dict[str, Any]:
+    """What crowd.json says, at its top, of the run: its recipe, further files and missing textures."""
+    from ...blender.read import sources
+
+    # A recipe that names no source means the open file, which a later run will not have open.
+    again = recipe.overridden(source=recipe.source or sources.open_file())
+    lists = {"extras": list(extras), "missing_textures": list(missing)}
+    top = {"recipe": recipe_to_data(again, out / MANIFEST), **({"scene": SCENE} if recipe.scene else {})}
+    return top | {key: names for key, names in lists.items() if names}
+
+
 def manifest_pieces(
     population: Population,
     seed: int,
     top: Mapping[str, Any],
-    written: Mapping[int, tuple[Placement, str]],
+    written: Mapping[int, tuple[Placement, str | int]],
     entries: Entries,
     records: Mapping[str, FileRecord],
 ) -> Iterator[bytes]:
-    """The bytes of crowd.json, a line at a time. `written` has each exported row's placement and file."""
+    """The bytes of crowd.json, a line at a time.
+
+    `written` has each exported row's placement, and its file or else its number in an instanced crowd.
+    """
 
     def listed(rows: Sequence[int]) -> Iterator[dict[str, Any]]:
         for row, person in zip(rows, People(population, rows), strict=True):
@@ -80,7 +94,7 @@ def manifest_pieces(
             if row in written:
                 placement, file = written[row]
                 entry |= {**entries.get(person.id, {}), "placement": placement_to_data(placement)}
-                entry |= json.loads(records[file].entry)
+                entry |= json.loads(records[file].entry) if isinstance(file, str) else {"instance": file}
             yield entry
 
     in_crowd = (population.columns.generations > 0) & np.isin(np.arange(len(population)), list(written))

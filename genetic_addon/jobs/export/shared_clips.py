@@ -22,7 +22,7 @@ _ADULT_AGE = 30.0
 
 
 def on_reference_body(compiled: CompiledSpecies, takes: Takes) -> list[Solution]:
-    return takes.adapted(_reference_body(compiled), {})
+    return takes.adapted(reference_body(compiled), {})
 
 
 def shared_clips(compiled: CompiledSpecies, solutions: Sequence[Solution], engine: Engine) -> dict[str, Clip]:
@@ -41,7 +41,7 @@ def reference_path(compiled: CompiledSpecies, engine: Engine) -> str:
 
 def reference_fbx(compiled: CompiledSpecies, engine: Engine, rig: ExportRig, rate: float) -> bytes:
     """The reference body in flat colours. Engines measure a character against it to scale the clips."""
-    body, finishes = _reference_body(compiled), {}
+    body, finishes = reference_body(compiled), {}
     for name, look in body.looks.items():
         colour = as_colour(look.base_colour().mean(axis=(0, 1)))
         finishes[name] = Finish(f"{name}_Reference", replace(look.settled(), colour=colour, cutout=False))
@@ -49,7 +49,7 @@ def reference_fbx(compiled: CompiledSpecies, engine: Engine, rig: ExportRig, rat
     return bytes(writer.encode(body, finishes))
 
 
-def _reference_body(compiled: CompiledSpecies) -> Character:
+def reference_body(compiled: CompiledSpecies) -> Character:
     """An adult whose genes all have their defaults."""
     return develop(compiled, {}, "", _ADULT_AGE)
 

@@ -58,7 +58,7 @@ def clip_steps(
             if name in clips:
                 break
             yield Progress("Reading the clips")
-            own = Recipe(source=recipe.source, actions=(found,))
+            own = Recipe(source=recipe.source, other_sources=recipe.other_sources, actions=(found,))
             try:
                 take(name, given.get(found) or load_takes(loaded, own).prepared[0])
             except GeneticError as error:

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ...body.appearance.materials import Look
 from ...body.mesh.static_meshes import StaticMeshes
 from ...formats.fbx.scene import HeldProp, SceneCharacter, encode_scene
-from ...formats.fbx.static import encode_set
-from ...formats.godot.scene import recording_scene
+from ...formats.fbx.static import encode_props, encode_set
+from ...formats.godot.scene import instanced_scene, recording_scene
 from ...formats.images.textures import FOLDER, Finish, TextureLibrary
+from ...formats.instanced.tracks import Playback
 from ...life.locomotion.movement import acts_of, frame_times
 from ...life.locomotion.props import grip, prop_sizes
+from ...motion.feet import leg_length
 from ..export.exporter import CrowdExporter, make_exporter
 from ..export.extra_files import GODOT_SCENE
 from ..takes.pipeline import Takes
 from .performance import Performance
 
-FBX, SET = "scene.fbx", "set.fbx"
+FBX, SET, PROPS = "scene.fbx", "set.fbx", "props.fbx"
 _USUAL_RATE = 24.0
 _GODOT_RATE = 30.0
 """Godot's importer samples every take at this rate."""
@@ -55,6 +57,37 @@ def recording_files(performance: Performance, statics: StaticMeshes) -> dict[str
         worn = [one for agent in range(len(performance.people)) for one in exporter.finishes(agent).values()]
         files[GODOT_SCENE] = recording_scene(models, [*worn, *finishes.values()], has_ground=SET in files)
     return files
+
+
+def instanced_files(performance: Performance, statics: StaticMeshes) -> dict[str, bytes]:
+    """Return, by path, what an instanced simulation needs beyond its crowd: the set and the props."""
+    writer = CrowdExporter(performance.loaded.compiled, Takes(), performance.recipe, ()).writer
+    files: dict[str, bytes] = {}
+    finishes = _static_finishes(statics, files)
+    if statics.scenery:
+        files[SET] = encode_set(writer.document(), writer.rig, statics, finishes)
+    if statics.props:
+        files[PROPS] = encode_props(writer.document(), writer.rig, statics, finishes)
+    if performance.recipe.engine == "godot":
+        files[GODOT_SCENE] = instanced_scene(
+            SET * (SET in files), PROPS * (PROPS in files), finishes.values()
+        )
+    return files
+
+
+def playback_of(performance: Performance, props: Sequence[str]) -> tuple[Takes, Playback]:
+    """Return the clips, under the names by which the rules know them, and what the agents do."""
+    rules, unit, record = performance.rules, performance.loaded.template.metres_per_unit, performance.record
+    clips = {name: replace(one, clip=replace(one.clip, name=name)) for name, one in performance.clips.items()}
+    seats = {}
+    for name in {rules.acts.get(act, act) for act in rules.seated} & clips.keys():
+        clip = clips[name].clip
+        seats[name] = (
+            clip.positions[:, clip.base].mean(axis=0) * unit,
+            leg_length(clip.skeleton, clip.anatomy) * unit,
+        )
+    playback = Playback(record, rules, list(clips), props, dict(sorted(seats.items())))
+    return Takes(tuple(clips.values())), playback
 
 
 def _static_finishes(statics: StaticMeshes, files: dict[str, bytes]) -> dict[str, Finish]:

@@ -15,15 +15,17 @@ from ...diagnostics import Diagnostic, listening, report
 from ...formats.crowd.folder import CrowdFolder
 from ...formats.crowd.listing import MANIFEST, Identity
 from ...formats.crowd.results import ResultFolder
+from ...formats.instanced.index import PATHS
 from ...formats.recipe import Recipe
 from ...formats.recipe.simulation import Settings
 from ...formats.simulation.life_json import LIFE, earlier_files
 from ..export.crowd import Crowd, export_steps
 from ..export.extra_files import GODOT_SCENE
+from ..export.instanced import Direction
 from ..export.manifest import placement_to_data, reads_manifest
 from ..loaded_species import LoadedSpecies
 from ..progress import Progress, Steps
-from .engine_recording import FBX, SET, read_statics, recording_files
+from .engine_recording import FBX, PROPS, SET, instanced_files, playback_of, read_statics, recording_files
 from .performance import Performance
 from .run import RunResult
 from .village import CHART
@@ -33,7 +35,7 @@ BLEND = "scene.blend"
 
 @dataclass(frozen=True)
 class Life:
-    """What a simulation wrote. Without baking there is no scene and no crowd."""
+    """What a simulation wrote. Without baking there is no crowd, and an instanced one has no scene or fbx."""
 
     log: Path
     """life.json"""
@@ -69,10 +71,15 @@ def engine_steps(
         with set_scene as scene, listening(notes.extend):
             statics = read_statics(performance, scene)
         report(notes)
-    extras = {**files, **recording_files(performance, statics)}
+    extras = {**files, **(instanced_files if recipe.instanced else recording_files)(performance, statics)}
+    takes, playback = playback_of(performance, list(statics.props)) if recipe.instanced else (None, None)
     rows = [population.row(agent.id) for agent in record.agents]
     steps = export_steps(
-        performance.loaded, population, rows, recipe, out, entries=entries, extras=extras, extra_notes=notes
+        *(performance.loaded, population, rows, recipe, out, takes),
+        entries=entries,
+        extras=extras,
+        extra_notes=notes,
+        direction=Direction(playback=playback),
     )
     return (yield from steps)
 
@@ -93,6 +100,7 @@ def check_out(out: Path, loaded: LoadedSpecies, recipe: Recipe, settings: Settin
         return
     identity, rereads = Identity(loaded.species.name, recipe.seed, True), reads_manifest(recipe, out)
     folder = CrowdFolder(out, identity, "", (1, 1), overwrite=recipe.overwrite, rereads=rereads)
+    baked = [*PATHS, PROPS] if recipe.instanced else [BLEND, FBX]
     folder.check(
-        [LIFE, CHART, BLEND, FBX, *[SET] * bool(recipe.engine), *[GODOT_SCENE] * (recipe.engine == "godot")]
+        [LIFE, CHART, *baked, *[SET] * bool(recipe.engine), *[GODOT_SCENE] * (recipe.engine == "godot")]
     )

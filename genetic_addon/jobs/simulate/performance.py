@@ -24,7 +24,7 @@ from ...life.faces.expressions import (
     intensities,
     with_face,
 )
-from ...life.faces.library import library_of, stated_expressions
+from ...life.faces.library import library_of, merged, stated_expressions
 from ...life.locomotion.loops import act_loop, gait_loop, idle_loop, seated_loop
 from ...life.locomotion.movement import Movement, Repertoire, acts_of, frame_times, joined, move, presence
 from ...life.locomotion.rules import Rules
@@ -125,7 +125,12 @@ def performance_steps(
 
 def face_library(compiled: CompiledSpecies, own: Library) -> tuple[Library, list[Diagnostic]]:
     keys = dict.fromkeys(key for piece in compiled.parts.values() for key in piece.expressions)
-    stated = stated_expressions({name: key for name, key in compiled.template.keys.items() if name in keys})
+    if compiled.bodies:  # Each body names its keys in its own way.
+        stated = merged(face_library(body, {})[0] for body in compiled.each_body)
+    else:
+        stated = stated_expressions(
+            {name: key for name, key in compiled.template.keys.items() if name in keys}
+        )
     return library_of(keys, compiled.template.skeleton, own, stated)
 
 

@@ -73,7 +73,7 @@ def frame_times(record: Record, rate: float, margin: int = 0) -> Floats:
 def move(record: Record, agent: int, own: Repertoire, rules: Rules, rate: float, metres: float) -> Movement:
     """Animate one agent through the window. `metres` is the length of one of the character's units."""
     margin, who = round(_MARGIN * rate), record.agents[agent]
-    route = _route(record, agent, frame_times(record, rate, margin), rate, metres)
+    route = route_of(record, agent, frame_times(record, rate, margin), rate, metres)
     keys = keyed_random.labels("phase", ("step", "breath", "tempo"))
     step, breath, tempo = keyed_random.uniform(keys, keyed_random.label(who.id))
     clock = (route.times + 60 * breath) * (0.92 + 0.16 * tempo)
@@ -106,7 +106,7 @@ def move(record: Record, agent: int, own: Repertoire, rules: Rules, rate: float,
     return Movement(clip, route.places[shown], route.headings[shown])
 
 
-def _route(record: Record, agent: int, times: Floats, rate: float, metres: float) -> Trajectory:
+def route_of(record: Record, agent: int, times: Floats, rate: float, metres: float) -> Trajectory:
     """Smooth the corners and the jitter out of the track. Beyond its ends, the agent goes straight on."""
     tracks = record.window or record.tracks
     known = np.column_stack([tracks.positions[:, agent] / metres, tracks.headings[:, agent]])

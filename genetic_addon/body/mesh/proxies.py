@@ -1,0 +1,174 @@
+"""A proxy stands for a part in the far distance: one closed skin around it, of a few dozen triangles.
+
+Decimating the part itself that far leaves its buttons and hems, which cannot collapse, and loses its body.
+So the part is filled with voxels, and their surface is decimated. Each vertex is then tied to one of the
+part's, whose keys and weights it follows, and has the colour that is seen around it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ...math3d.arrays import Bools, Floats, Ints
+from ...math3d.vectors import norms, units
+from ..appearance.materials import Material
+from ..wardrobe.roles import part_role
+from .lods import Decimate
+from .parts import Part
+from .submesh import SubMesh
+from .surface import Nearest, area_normals, connected, triangle_grid
+
+_VOXELS = 88
+"""So many voxels span the character's size. Finer ones would part the fingers, and coarser join the legs."""
+_SMALLEST_PIECE = 0.03
+"""A loose piece with less than this share of the surface is dropped."""
+_LAYERS = {"": -0.1, "hair": 0.6}
+"""By how many voxels a part is swollen, so that it stays over the skin. Any other role has `_CLOTH`."""
+_CLOTH = 0.2
+
+
+def make_proxies(
+    part: Part,
+    full: SubMesh,
+    counts: Sequence[int],
+    materials: Mapping[str, Material],
+    size: float,
+    decimate: Decimate,
+    nearest: Nearest,
+) -> list[SubMesh | None]:
+    """Return a proxy of about each of these numbers of triangles, or None if the part shows nothing."""
+    corners, voxel = full.sources[full.triangles], size / _VOXELS
+    own = [materials[name] for name in part.materials]
+    slots = part.face_materials[part.corner_faces]
+    corners = corners[~np.array([material.one_sided for material in own])[slots[corners[:, 0]]]]
+    samples, seen = _samples(part, corners, own, voxel)
+    if not len(samples):
+        return [None] * len(counts)
+    points, triangles = _surface(_solid(samples, voxel))
+    points = (points + np.floor(samples.min(axis=0) / voxel) - 1) * voxel
+    corners = corners[seen]
+    found, places = nearest(part.positions, part.corners[corners], points)
+    apart = norms(part.positions[part.corners[corners[found]]] - places[:, None])
+    sources = corners[found, apart.argmin(axis=1)]
+    # Where the voxels close an opening, there is no surface to go to.
+    points = np.where(norms(places - points)[:, None] < 2 * voxel, places, points)
+    points = _smoothed(points, triangles)
+    points += _LAYERS.get(part_role(part), _CLOTH) * voxel * vertex_normals(points, triangles)
+    points[:, 2] = np.maximum(points[:, 2], samples[:, 2].min())
+    colours = _colours(part, sources, own)
+
+    proxies: list[SubMesh | None] = []
+    for count in counts:
+        share = min(count / len(triangles), 1.0)
+        coarse, faces, _ = decimate(points / size, triangles, np.ones(len(points)), share, 0.0)
+        coarse = coarse * size
+        ties = np.array([norms(points - one).argmin() for one in coarse], np.int64)
+        painted = sources[_typical(nearest(coarse, faces, points)[0], faces, ties, slots[sources], colours)]
+        # The corners of one material at a vertex share a colour, so that an engine has few vertices.
+        _, first, shared = np.unique((faces * len(own) + slots[painted][:, None]).ravel(), True, True)
+        vertices, numbers = part.corners[sources[ties]], np.arange(faces.size).reshape(-1, 3)
+        pushes = (coarse - part.positions[vertices]).astype(np.float32)
+        tints, shading = painted[first // 3][shared], sources[ties][faces.ravel()]
+        proxy = SubMesh(vertices, faces.ravel(), np.full(len(faces), 3), numbers, tints, shading, pushes)
+        proxies.append(proxy if len(faces) else None)
+    return proxies
+
+
+def vertex_normals(points: Floats, triangles: Ints) -> Floats:
+    sums = np.zeros(points.shape)
+    np.add.at(sums, triangles, area_normals(points[triangles])[:, None])
+    return units(sums)
+
+
+def _samples(part: Part, corners: Ints, materials: Sequence[Material], voxel: float) -> tuple[Floats, Ints]:
+    """Return points that lie closer than a voxel all over what is not cut out, and the triangles with any."""
+    triangles = part.positions[part.corners[corners]]
+    steps = np.ceil(1.5 * norms(triangles - np.roll(triangles, 1, axis=1)).max(axis=1, initial=0) / voxel)
+    points, uvs, owners = [np.zeros((0, 3))], [np.zeros((0, 2))], [np.zeros(0, np.int64)]
+    for count in np.unique(steps).astype(int).tolist():
+        chosen, grid = np.flatnonzero(steps == count), triangle_grid(max(count, 1))
+        points.append((grid @ triangles[chosen]).reshape(-1, 3))
+        uvs.append((grid @ part.shown_uvs[corners[chosen]]).reshape(-1, 2))
+        owners.append(np.repeat(chosen, len(grid)))
+    owner, uv = np.concatenate(owners), np.concatenate(uvs)
+    slots, shown = part.face_materials[part.corner_faces[corners[owner, 0]]], np.ones(len(owner), bool)
+    for slot, material in enumerate(materials):
+        shown[slots == slot] = _is_opaque(material, uv[slots == slot])
+    return np.concatenate(points)[shown], np.unique(owner[shown])
+
+
+def _is_opaque(material: Material, uvs: Floats) -> Bools:
+    cut = material.cutout and material.picture
+    return (cut.at(uvs)[:, 3] / 255 if cut else np.ones(len(uvs))) * material.alpha > 0.5
+
+
+def _solid(samples: Floats, voxel: float) -> Bools:
+    """Return the voxels that hold samples, or lie between them from front to back and along another axis."""
+    cells = (np.floor(samples / voxel) - np.floor(samples.min(axis=0) / voxel)).astype(np.int64) + 1
+    shell = np.zeros(cells.max(axis=0) + 2, bool)
+    shell[tuple(cells.T)] = True
+    across, deep, high = (
+        np.logical_or.accumulate(shell, axis)
+        & np.flip(np.logical_or.accumulate(np.flip(shell, axis), axis), axis)
+        for axis in range(3)
+    )
+    solid = shell | (deep & (across | high))
+    # Voxels that touch only along an edge would make a surface that cannot be collapsed there.
+    for _ in range(3):
+        for first, second in ((0, 1), (1, 2), (2, 0)):
+            right, up = np.roll(solid, -1, first), np.roll(solid, -1, second)
+            both = np.roll(right, -1, second)
+            solid |= (right & up & ~both) | np.roll(solid & both & ~right & ~up, 1, first)
+    return solid
+
+
+def _surface(solid: Bools) -> tuple[Floats, Ints]:
+    """Return the corners (n, 3), in voxels, and the triangles of the faces between solid and empty voxels."""
+    quads, axes = [], np.eye(3, dtype=np.int64)
+    for axis in range(3):
+        u, v = axes[(axis + 1) % 3], axes[(axis + 2) % 3]
+        for way, ring in ((1, [0 * u, u, u + v, v]), (-1, [0 * u, v, u + v, u])):
+            cells = np.argwhere(solid & ~np.roll(solid, -way, axis))
+            quads.append(cells[:, None] + np.array(ring) + axes[axis] * (way > 0))
+    shape = np.add(solid.shape, 1)
+    codes = np.concatenate(quads) @ (shape[1] * shape[2], shape[2], 1)
+    triangles = np.unique(codes.ravel(), return_inverse=True)[1].reshape(-1, 4)
+    pieces = connected(triangles[:, :3].ravel(), triangles[:, 1:].ravel(), int(triangles.max()) + 1)[
+        triangles[:, 0]
+    ]
+    sizes = np.bincount(pieces)
+    kept = codes[sizes[pieces] >= min(_SMALLEST_PIECE * len(pieces), sizes.max())]
+    used, triangles = np.unique(kept[:, [0, 1, 2, 0, 2, 3]].ravel(), return_inverse=True)
+    return np.column_stack(np.unravel_index(used, shape)).astype(float), triangles.reshape(-1, 3)
+
+
+def _smoothed(points: Floats, triangles: Ints) -> Floats:
+    """Move each point halfway to the middle of its triangles, which unfolds those that have flipped."""
+    sums = np.zeros(points.shape)
+    np.add.at(sums, triangles, points[triangles].mean(axis=1, keepdims=True))
+    return (points + sums / np.bincount(triangles.ravel())[:, None]) / 2
+
+
+def _colours(part: Part, corners: Ints, materials: Sequence[Material]) -> Floats:
+    """Return (n, 3) colours, which are not numbers where the material is cut out."""
+    slots, colours = part.face_materials[part.corner_faces[corners]], np.zeros((len(corners), 3))
+    for slot, material in enumerate(materials):
+        uvs = part.shown_uvs[corners[slots == slot]]
+        colours[slots == slot] = np.where(
+            _is_opaque(material, uvs)[:, None], material.colours_at(uvs), np.nan
+        )
+    return colours if part.colours is None else colours * part.colours[corners, :3]
+
+
+def _typical(covering: Ints, faces: Ints, ties: Ints, slots: Ints, colours: Floats) -> Ints:
+    """Return, for each face, the point of its commonest material and median colour among those it covers."""
+    chosen, opaque = ties[faces[:, 0]], ~np.isnan(colours[:, 0])
+    for face in range(len(faces)):
+        if len(own := np.flatnonzero((covering == face) & opaque)):
+            own = own[slots[own] == np.bincount(slots[own]).argmax()]
+            chosen[face] = own[norms(colours[own] - np.median(colours[own], axis=0)).argmin()]
+        elif opaque.any() and not opaque[chosen[face]]:
+            chosen[face] = opaque.argmax()
+    return chosen
