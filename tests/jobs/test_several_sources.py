@@ -39,6 +39,7 @@ def test_parents_are_named_after_their_files_in_any_order(library):
     )
 
 
+@pytest.mark.slow
 def test_a_crowd_plays_any_parents_action_and_its_listing_makes_it_again(library, tmp_path):
     files = [str(library / name) for name in ("mother.blend", "Uncle Tom.blend")]
     assert main(["crowd", *files, "--count", "4", "--action", "Wave", "--out", str(tmp_path / "a")]) == 0
@@ -48,6 +49,7 @@ def test_a_crowd_plays_any_parents_action_and_its_listing_makes_it_again(library
         assert file.read_bytes() == (tmp_path / "a" / file.name).read_bytes()
 
 
+@pytest.mark.slow
 def test_a_folders_unreadable_file_is_left_out_but_one_that_is_named_is_refused(library, tmp_path):
     with pytest.raises(GeneticError, match="folder with no character file"):
         inspect(tmp_path)

@@ -21,6 +21,8 @@ from support.spawned import (
 from support.toy import make_toy, save
 from support.unlike import make_stranger
 
+pytestmark = pytest.mark.slow
+
 
 def spawned(addon, count=5):
     """One character of each body, by its name."""
@@ -63,6 +65,7 @@ def test_both_bodies_spawn_follow_the_crowds_rig_and_can_be_made_editable(couple
     np.testing.assert_allclose(shown(own), posed, atol=1e-4)
 
 
+@pytest.mark.thorough
 def test_the_species_opens_again_from_its_file_and_its_recipe(couple, addon, tmp_path):
     crowd, made = spawned(addon), inspect()
     before = {

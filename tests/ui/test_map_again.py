@@ -26,6 +26,7 @@ def test_new_keys_get_genes_lost_ones_lose_them_and_edits_stay(toy, addon):
         assert [binding for binding in species.bindings if binding.gene == "foot_size"] == own
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("alike", [True, False])
 def test_a_species_of_several_parents_keeps_its_parents(addon, alike):
     ann, bob = (

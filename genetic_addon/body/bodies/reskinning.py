@@ -11,6 +11,7 @@ import numpy as np
 from ...math3d.arrays import Floats, Ints
 from ...math3d.vectors import length, norms
 from ..anatomy.limbs import Limb
+from ..mapping.wardrobe import HELD, is_held
 from ..mesh.parts import Part
 from ..rig.bone_geometry import ancestors
 from ..rig.skeleton import Skeleton
@@ -29,6 +30,8 @@ def reskinned(body: Template, lead: Template, pairs: Mapping[int, int]) -> Templ
         name: _weighted(part, _with_new_joints(heirs[part.joints], part.positions, heads, lead, pairs))
         for name, part in body.parts.items()
     }
+    for name in (name for name, part in body.parts.items() if is_held(part, body)):
+        parts[name] = replace(parts[name], hints=(*parts[name].hints, HELD))
     lengths = scales * norms(theirs.tails - theirs.heads)
     lengths[list(pairs.values())] = norms(own.tails - own.heads)[list(pairs)]
     used = np.concatenate([part.joints[part.weights > 0] for part in parts.values()])
