@@ -38,6 +38,8 @@ DETAIL = np.array([feature.detail for feature in FEATURES.values()]).T
 """(levels, features)"""
 _NECK = 0.55
 """How far below the jaw a likeness has faded away, in eye spans."""
+_UNCLAIMED = 40.0
+"""It gives the head what lies more than about half an eye span from every core."""
 _SLIGHT = 0.02
 """A smaller share is dropped, which keeps each key local."""
 
@@ -56,6 +58,7 @@ def feature_shares(head: Head, points: Floats) -> Floats:
         near = 1 / (squares * squares)
         pulls.append((near * near).sum(axis=1, dtype=float) ** 0.55)
     shares = np.column_stack(pulls)
+    shares[:, list(FEATURES).index("head")] += _UNCLAIMED
     shares = np.maximum(shares / shares.sum(axis=1, keepdims=True) - _SLIGHT, 0)
     return shares / shares.sum(axis=1, keepdims=True)
 
