@@ -14,7 +14,7 @@ from ..body.template import Template
 from ..math3d.arrays import Floats, transformed
 
 _SPECIES, _BODY, _LANDMARK, _START = "genetic_markers", "genetic_body", "genetic_landmark", "genetic_start"
-_MARKER_SIZE = 0.016
+_MARKER_SIZE = 0.022
 """A marker's radius, as a share of the eye span."""
 _MOVED = 0.05
 """A marker that is further from its start than this share of its radius was dragged."""
@@ -44,6 +44,7 @@ def show_markers(
     for name, marker in markers.items():
         marker.parent, marker.location = head, face.landmarks[name] - middle
         marker.empty_display_type, marker.empty_display_size = "SPHERE", _MARKER_SIZE * face.eye_span
+        marker.show_in_front = name not in ("skull_back", "throat")
         marker.lock_location[0] = mirror and name in MIDLINE
         marker.lock_rotation = marker.lock_scale = (True, True, True)
         if mirror and name.endswith("_r"):
@@ -59,11 +60,13 @@ def show_markers(
 
 def _follow(marker: Object, leader: Object, start: Floats) -> None:
     """Make a marker mirror the moves of another, which starts here. An uneven face stays uneven."""
-    marker.location, marker.hide_select = np.array(marker.location) - start * (-1, 1, 1), True
-    copy = marker.constraints.new("COPY_LOCATION")
-    copy.target, copy.invert_x, copy.use_offset = leader, True, True
-    copy.target_space = copy.owner_space = "CUSTOM"
-    copy.space_object = marker.parent
+    marker.hide_select = True
+    for axis, sign in enumerate((-1, 1, 1)):
+        driver = marker.driver_add("location", axis).driver
+        variable = driver.variables.new()
+        variable.targets[0].id, variable.targets[0].data_path = leader, f"location[{axis}]"
+        # Blender evaluates so simple an expression without Python, so it needs no leave to run scripts.
+        driver.expression = f"{sign} * {variable.name} + {marker.location[axis] - sign * start[axis]:.9f}"
 
 
 def _head_mesh(body: Template, face: Face, middle: Floats, material_named: Callable[[str], Any]) -> Any:

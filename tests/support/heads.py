@@ -104,7 +104,7 @@ def skull(*, nose=1.0, lips=1.0, ears=1.0, open_eyes=True):
     x, y, z = np.abs(points[:, 0]), points[:, 1].copy(), points[:, 2]
     front = np.clip(-y / np.maximum(np.hypot(x, y), 1e-9), 0, 1) ** 2
     jaw = np.interp(z, [-0.115, -0.11, -0.1, -0.08, -0.04, 0], [0, 0.04, 0.036, 0.018, 0.005, 0])
-    ridge = np.interp(z, [-0.046, -0.033, 0.004], [0, 0.022, 0])
+    ridge = np.interp(z, [-0.046, -0.033, 0.004 if open_eyes else 0.011], [0, 0.022, 0])
     ridge *= np.clip(1 - (x / np.interp(z, [-0.034, 0], [0.018, 0.009])) ** 2, 0, 1)
     pout = np.interp(z, [-0.082, -0.072, -0.066, -0.06, -0.048], [0, 0.005, -0.001, 0.005, 0])
     points[:, 1] -= front * (jaw + nose * ridge + lips * pout * np.clip(1 - (x / 0.026) ** 4, 0, 1))
@@ -119,6 +119,8 @@ def skull(*, nose=1.0, lips=1.0, ears=1.0, open_eyes=True):
             middles + (points[rim, ::2] - middles) / np.maximum(_from_eye(points[rim]), 1e-6)[:, None]
         )
         _shape_lids(points)
+    else:
+        points[:, 1] += 0.003 * _bump(z, 0, 0.002) * (np.abs(x - EYE[0]) < _OPENING[0]) * (y < 0)
     return points + CENTRE, quads
 
 

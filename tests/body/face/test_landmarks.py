@@ -113,7 +113,7 @@ def test_a_bust_with_no_rig_and_closed_eyes_has_a_face():
     anatomy = replace(template.anatomy, head=None, neck=(), limbs=(), upright=False)
     face = find_face(replace(template, parts=parts, anatomy=anatomy))
     assert_as_built(face, [name for name in heads.MODELLED if "eye" not in name])
-    assert max(errors(face, ["eye_outer_l", "eye_inner_l"]).values()) < 10
+    assert max(errors(face, ["eye_outer_l", "eye_inner_l"]).values()) < 6
     assert not face.eyeballs
 
 

@@ -187,12 +187,12 @@ def closed_eyes(portrait: Portrait, root: Floats) -> tuple[Eye, Eye]:
     """Return the creases beside the nose's root, which is at this column and row."""
     half = portrait.half_width
     reach = max(round(0.05 * half), 1)
-    crease = peaks(portrait.depth, reach) / reach + 4 * peaks(-portrait.colour[..., 0], reach)
-    crease = blurred(widened(np.minimum(crease, 1), 1), 0.1 * half, 1)
+    lines = peaks(portrait.depth, reach) / reach + 4 * peaks(-portrait.colour[..., 0], reach)
+    crease = blurred(widened(np.minimum(lines, 1), 1), 0.1 * half, 1)
     likely = np.exp(-0.5 * ((np.arange(len(crease)) - root[1] + 0.13 * half) / (0.08 * half)) ** 2)
     columns = np.clip(root[0] + np.array([0.42, -0.42]) * half, 0, crease.shape[1] - 1).astype(int)
     left, right = (
-        slit(column, np.argmax((crease[:, column] + 0.02) * likely), 0.18 * half) for column in columns
+        slit(column, int(np.argmax((crease[:, column] + 0.02) * likely)), 0.18 * half) for column in columns
     )
     return left, right
 

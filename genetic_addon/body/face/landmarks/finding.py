@@ -82,4 +82,7 @@ def _eyes_at(portrait: Portrait, points: Floats) -> tuple[Eye, Eye] | None:
     left, right = pixels[on_head & (across > 0.1)], pixels[on_head & (across < -0.1)]
     if not len(left) or not len(right):
         return None
-    return slit(*left.mean(axis=0), 0.18 * half), slit(*right.mean(axis=0), 0.18 * half)
+    first, second = (
+        slit(column, row, 0.18 * half) for column, row in (left.mean(axis=0), right.mean(axis=0))
+    )
+    return first, second

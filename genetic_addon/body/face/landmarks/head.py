@@ -123,7 +123,8 @@ class Head:
     def _by_material(
         self, triangles: Ints, shares: Floats, *, cutouts: bool = False
     ) -> list[tuple[Material, Ints, Floats]]:
-        found, pieces = [], self.piece_of[triangles]
+        found: list[tuple[Material, Ints, Floats]] = []
+        pieces = self.piece_of[triangles]
         for material in dict.fromkeys(piece.material for piece in self.pieces):
             if material.cutout or not cutouts:
                 rows = np.flatnonzero(np.array([p.material is material for p in self.pieces])[pieces])
@@ -138,7 +139,8 @@ def gather_head(template: Template, shapes: Mapping[str, Floats]) -> Head | None
     above_neck, around = (
         _by_weight(template, parts) if template.head_joints else _top_of_bust(parts, positions)
     )
-    rows, pieces, start = [], [], 0
+    pieces: list[Piece] = []
+    rows, start = [], 0
     for part in parts:
         own = around[start : start + len(part.positions)]
         if own.any() and part.masks:

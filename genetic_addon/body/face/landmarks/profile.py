@@ -64,7 +64,7 @@ def bare_nose(portrait: Portrait) -> Floats | None:
     reach = max(round(0.35 * half), 1)
     bulge = np.minimum(peaks(-depth, reach, 1), peaks(-depth, 2 * reach, 0)) * portrait.inside
     rows, columns = np.indices(depth.shape)
-    bulge *= (np.abs(columns - portrait.middle) < 0.2 * half) & (np.abs(rows / len(rows) - 0.42) < 0.22)
+    bulge *= (np.abs(columns - portrait.middle) < 0.2 * half) & (np.abs(rows / len(depth) - 0.42) < 0.22)
     row, column = (int(at) for at in np.unravel_index(blurred(bulge, 1, 1).argmax(), depth.shape))
     if not 0.1 * half < bulge[row, column] < 0.8 * half:
         return None

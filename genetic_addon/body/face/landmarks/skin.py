@@ -61,7 +61,7 @@ def skin_pieces(head: Head, face: int, tones: Floats, box: Floats) -> Bools:
     large = np.ptp(head.boxes, axis=1)[:, 0] > 0.3 * width
     within = (head.boxes[:, 0] >= box[0]).all(axis=1) & (head.boxes[:, 1] <= box[1]).all(axis=1)
     under = (head.boxes[:, 0, 2] < box[0, 2]) & (head.boxes[:, 1, 2] > box[0, 2])
-    for number in np.flatnonzero(head.with_role("", own.role) & ~skin):
+    for number in np.flatnonzero(head.with_role("", own.role) & ~skin).tolist():
         piece, similar = head.pieces[number], large[number] and alike[number] < 2 * SAME_TONE
         if piece.island == own.island:
             skin[number] = similar or (within[number] and not piece.material.cutout)
@@ -75,5 +75,7 @@ def skin_pieces(head: Head, face: int, tones: Floats, box: Floats) -> Bools:
 
 def _shared(points: Floats, others: Floats, width: float) -> int:
     """Count the places that two sets of points have in common."""
-    cells = (np.round(each / (1e-3 * width)).astype(np.int64) for each in (points, others))
-    return len(np.intersect1d(*(cell @ (1, 1 << 20, 1 << 40) for cell in cells)))
+    ours, theirs = (
+        np.round(each / (1e-3 * width)).astype(np.int64) @ (1, 1 << 20, 1 << 40) for each in (points, others)
+    )
+    return len(np.intersect1d(ours, theirs))

@@ -126,7 +126,8 @@ def peaks(image: Floats, reach: int, axis: int = 0) -> Floats:
 
 def closed(mask: Bools) -> Bools:
     """Fill the gaps of one or two pixels in a (rows, columns) mask."""
-    return ~widened(widened(~widened(widened(mask, 1), 1, 1), 1), 1, 1)
+    grown = widened(widened(mask.astype(np.float32), 1), 1, 1)
+    return widened(widened(-grown, 1), 1, 1) < 0
 
 
 def blobs(mask: Bools) -> list[Ints]:
