@@ -138,7 +138,9 @@ def hybrid(
     return _run(steps, progress)
 
 
-@_with_options("count", "seed", "generations", "variety", "out", "clips", "actions", "engine", "overwrite")
+@_with_options(
+    "count", "seed", "generations", "variety", "out", "clips", "actions", "engine", "instanced", "overwrite"
+)
 def simulate(
     source: Sources | None = None,
     *,

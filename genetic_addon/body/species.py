@@ -25,6 +25,7 @@ from .bindings import (
 from .template import Template
 
 _Kind = TypeVar("_Kind", bound=Binding)
+_GENERATED = "generated: "
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,9 @@ def check_species(species: Species, template: Template) -> None:
             _require(binding, "body", binding.bodies, [body.name for body in template.each_body])
         match binding:
             case KeyBinding():
-                _require(binding, "shape key", binding.keys, template.keys)
+                # A correction to the anatomy may leave nothing to generate a key from. Its gene then rests.
+                own = [name for name in binding.keys if not name.startswith(_GENERATED)]
+                _require(binding, "shape key", own, template.keys)
             case BoneBinding():
                 _require(binding, "bone", binding.bones, template.skeleton.names)
             case PartBinding():
