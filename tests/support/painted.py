@@ -67,7 +67,7 @@ def _unwrapped(name, part):
 
 @cache
 def painted_person(skin=PALE, way="atlas"):
-    """The raw template. `way` is "atlas", "vertex" for vertex colours, or "missing" for a lost texture."""
+    """The raw template. `way` is "atlas", "grainy", "vertex" for vertex colours, or "missing"."""
     template = wearing(list(head_parts().values()))
     pixels, parts = np.zeros((SIDE * SIDE, 4), np.uint8), {}
     pixels[:, 3] = 255
@@ -84,11 +84,12 @@ def painted_person(skin=PALE, way="atlas"):
         texels, places = rasterised(uvs[part.triangles], points[part.triangles], (SIDE, SIDE))
         pixels[texels, :3] = encode(_colours(template, name, places, skin))
         parts[name] = replace(part, uvs={"UVMap": uvs})
+    if way == "grainy":
+        pixels[:, :3] = pixels[:, :3] * np.random.default_rng(0).uniform(0.92, 1, (len(pixels), 1))
     material = {
-        "atlas": Material(NAME, picture=Picture("Paint", pixels.reshape(SIDE, SIDE, 4))),
         "vertex": Material(NAME, (1.0, 1.0, 1.0)),
         "missing": Material(NAME, (0.0, 0.0, 0.0), missing=True),
-    }[way]
+    }.get(way, Material(NAME, picture=Picture("Paint", pixels.reshape(SIDE, SIDE, 4))))
     return replace(template, parts=parts, materials={NAME: material})
 
 

@@ -35,6 +35,7 @@ def test_the_nodes_compute_what_is_exported_and_leave_with_their_genes(addon):
     np.testing.assert_allclose(
         rendered(bpy.data.objects["Head"], SIDE), look.material.base_colour(), atol=0.01
     )
+    bpy.data.batch_remove([copy for copy in bpy.data.materials if copy.name != NAME])
     for gene in [gene for gene in state().species.genes if gene.kind == "colour"]:
         genes.remove_gene(species_block(), gene.name)
     addon.refresh()

@@ -35,6 +35,8 @@ class FaceSurface:
     """(triangles, 3, 2)"""
     positions: Floats
     """(triangles, 3, 3)"""
+    is_drawn: bool
+    """Whether the face is painted in plain colours, as a cartoon's is. It then gets a few faint lines."""
 
 
 def age_layers(surface: FaceSurface, skin: Layer, hair: Layer | None) -> dict[str, Layer]:
@@ -47,7 +49,7 @@ def age_layers(surface: FaceSurface, skin: Layer, hair: Layer | None) -> dict[st
     if hair:  # Thin dark hair has little of a texel's light, but its shading tells how much it covers.
         hairy = np.minimum(np.maximum(_at(hair, 3, texels) / 255, _at(hair, 1, texels) * (2.5 / PLAIN)), 1)
     old, young = _Paint(len(texels)), _Paint(len(texels))
-    _paint_old(old, chart, positions[:, 0] / span)
+    _paint_old(old, chart, positions[:, 0] / span, surface.is_drawn)
     beard = _paint_young(young, chart)
     return {
         WRINKLES: old.layer(skin.size, texels, before_ears * bare * (1 - hairy) ** 2),
@@ -79,9 +81,9 @@ class _Paint:
             channel += (value - channel) * opacity
 
     def layer(self, size: tuple[int, int], texels: Ints, where: Floats) -> Layer:
-        values = (self._values * where * np.float32([[PLAIN], [PLAIN], [PLAIN], [255]]) + 0.5).astype(
-            np.uint8
-        )
+        values = (
+            self._values * where * np.array([[PLAIN], [PLAIN], [PLAIN], [255]], np.float32) + 0.5
+        ).astype(np.uint8)
         return Layer(size, texels[values[3] > 0], np.ascontiguousarray(values[:, values[3] > 0]))
 
 
@@ -108,14 +110,14 @@ def _paint_young(paint: _Paint, chart: FaceChart) -> Floats:
     return beard * _ramp(lips, 0.9, 1.2)
 
 
-def _paint_old(paint: _Paint, chart: FaceChart, across: Floats) -> None:
+def _paint_old(paint: _Paint, chart: FaceChart, across: Floats, is_drawn: bool) -> None:
     """`across` is signed, and makes the two halves of the face differ a little."""
     rows, columns = round((_TOP - _BOTTOM) / _PIXEL), round(_WIDTH / _PIXEL)
     dark, spots = np.zeros((2, rows, columns), np.float32)
-    for line in _lines(chart):
+    for line in (_drawn_lines if is_drawn else _lines)(chart):
         _draw(dark, line)
     # Steps of irrational size scatter the spots evenly over the temples and cheeks.
-    for number in range(46):
+    for number in range(0 if is_drawn else 46):
         x, z, size = (
             0.25 + 0.5 * (number * 0.7549 % 1),
             1.3 * (number * 0.5698 % 1) - 0.65,
@@ -131,8 +133,10 @@ def _paint_old(paint: _Paint, chart: FaceChart, across: Floats) -> None:
         )
     # Light from above catches the skin below a crease.
     light = np.maximum(np.roll(dark, -round(0.02 / _PIXEL), axis=0) - dark, 0)
-    z = chart.z + 0.006 * np.sin(9 * across + 14 * chart.z + 1) + 0.003 * np.sin(31 * across + 23 * chart.z)
-    row = np.clip((z - _BOTTOM) / _PIXEL, 0, rows - 1).astype(np.intp)
+    wavy = (
+        chart.z + 0.006 * np.sin(9 * across + 14 * chart.z + 1) + 0.003 * np.sin(31 * across + 23 * chart.z)
+    )
+    row = np.clip((wavy - _BOTTOM) / _PIXEL, 0, rows - 1).astype(np.intp)
     pixels = row * columns + np.minimum(chart.x / _PIXEL, columns - 1).astype(np.intp)
     uneven = 0.85 + 0.15 * np.sin(17 * across + 41 * chart.z) * np.sin(7 * across - 29 * chart.z)
     paint.coat(
@@ -140,8 +144,17 @@ def _paint_old(paint: _Paint, chart: FaceChart, across: Floats) -> None:
         0.6 * _ramp(chart.lips, 1.15, 0.8) * _ramp(np.abs(chart.z - chart.level("lip_seam")), 0.005, 0.03),
     )
     paint.coat(_SPOT, spots.take(pixels) * (np.sin(23 * across + 5) > -0.3))
-    paint.coat(_RIDGE, 0.8 * light.take(pixels))
+    paint.coat(_RIDGE, 0.8 * light.take(pixels) * (not is_drawn))
     paint.coat(_CREASE, np.minimum(1.3 * dark.take(pixels) * uneven, 0.85).astype(np.float32))
+
+
+def _drawn_lines(chart: FaceChart) -> Iterator[_Line]:
+    """The strokes with which a cartoonist ages a face: under the eyes, and beside the mouth."""
+    at = {name: complex(*place) for name, place in chart.marks.items()}
+    under = (at["eye_inner"] + at["eye_outer"]).real / 2 + (at["eyelid_lower"].imag - 0.05) * 1j
+    yield (under - 0.08 + 0.005j, under + 0.01 - 0.01j, under + 0.11 + 0.025j), 0.007, 0.3
+    mouth = at["mouth"]
+    yield (mouth + 0.01 + 0.11j, mouth + 0.055 + 0.04j, mouth + 0.065 - 0.05j), 0.007, 0.3
 
 
 def _lines(chart: FaceChart) -> Iterator[_Line]:

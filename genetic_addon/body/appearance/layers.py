@@ -1,8 +1,8 @@
 """A layer says how each texel of one region, such as the skin in an atlas, answers to a gene's colour.
 
 The texel fades until the region's colour is nowhere lighter than the gene's, which keeps all its detail.
-What then lacks is added in the layer's own shading, so that black takes any colour and
-nothing burns out. Both are linear in the layer, which can therefore be filtered like any texture.
+What then lacks is added in the layer's own shading, so that black takes any colour and nothing burns out.
+Both steps are linear in the layer, which can therefore be filtered like any texture.
 """
 
 from __future__ import annotations

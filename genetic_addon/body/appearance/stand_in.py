@@ -17,8 +17,9 @@ from .regions.places import FaceChart
 from .regions.raster import rasterised
 from .regions.samples import Role, Zone, vertex_facts
 
-_SKIN, _LIPS, _HAIR, _IRIS, _PUPIL, _WHITE, _TOP, _BOTTOM, _SHOES = np.float32(
-    from_hex("C8936E", "AE6C5C", "33231A", "5A3A1E", "0A0808", "DDD8D2", "4E6C94", "38393D", "38251A")
+_SKIN, _LIPS, _HAIR, _IRIS, _PUPIL, _WHITE, _TOP, _BOTTOM, _SHOES = np.array(
+    from_hex("C8936E", "AE6C5C", "33231A", "5A3A1E", "0A0808", "DDD8D2", "4E6C94", "38393D", "38251A"),
+    np.float32,
 )
 _SIDE = 512
 _GUTTER = 6

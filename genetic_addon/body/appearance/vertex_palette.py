@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...math3d.arrays import Bools, Floats
+from ...math3d.arrays import Bools, Floats, Ints
 from ...math3d.colour import encode, srgb_to_linear
 from ..mesh.parts import Part
 from ..template import Template
@@ -63,7 +63,7 @@ def with_vertex_palettes(template: Template) -> Template:
     return template
 
 
-def _swatches(colours: Floats) -> Floats:
+def _swatches(colours: Floats) -> Ints:
     return np.floor(np.sqrt(colours.clip(0, 1)) * (LEVELS - 1) + 0.5).astype(np.intp) @ LEVELS ** np.arange(3)
 
 

@@ -259,7 +259,7 @@ class GENETIC_PT_colour_regions(SpeciesTab):
         paragraph(
             layout,
             "To correct a region, put its vertices in a group named 'colour: skin', 'colour: hair', "
-            "'colour: iris', 'colour: top' or 'colour: keep', and press Refresh.",
+            "'colour: iris', 'colour: top' or 'colour: keep', and press Map Again.",
         )
 
 

@@ -77,11 +77,15 @@ def test_green_skin_stays_green():
     assert all(green > 2 * max(red, blue) for red, green, blue in palette)
 
 
-def test_the_old_have_wrinkles_and_grey_hair_and_a_child_has_no_stubble():
-    person = coloured_person()
-    face = np.s_[300:420, 10:90]
+@pytest.mark.parametrize(("way", "least", "most"), [("grainy", 0.03, 0.5), ("atlas", 0.001, 0.02)])
+def test_the_old_have_wrinkles_and_a_face_in_plain_colours_has_only_a_few(way, least, most):
+    person, face = coloured_person(way=way), np.s_[300:420, 10:90]
     adult, old = (person.look(age).base_colour()[face] @ LUMINANCE for age in (30, 80))
-    assert 0.03 < (old < 0.85 * adult).mean() < 0.5
+    assert least < (old < 0.9 * adult).mean() < most
+
+
+def test_only_the_old_have_grey_hair_and_a_child_has_no_stubble():
+    person = coloured_person()
     child, adult, old = (person.seen(age=age) for age in (6, 30, 80))
     assert old["scalp"].min() > 0.3
     assert alike(child["scalp"], adult["scalp"], 0.001)

@@ -13,7 +13,7 @@ from ..materials import Material
 from .labels import HAIR, IRIS, KEPT, OPEN, SKIN, Labels
 from .places import Places
 from .samples import Role, Samples, grid_of
-from .tones import ALIKE, distances, is_bleached, tones_of
+from .tones import ALIKE, distances, has_hue, is_bleached, tones_of
 
 _SIDES = ((0, 1), (0, -1), (1, 0), (-1, 0))
 _SMOOTH_STEP, _FURTHEST, _GROWTH = 0.035, 0.15, 8
@@ -65,7 +65,7 @@ def cells_of(material: Material, own: Bools, samples: Samples, labels: Labels, p
     weights *= (winners[cells] == given) | is_palette
     total = np.bincount(cells, weights, count)
     sums = np.array([np.bincount(cells, weights * channel, count) for channel in samples.texels[own].T])
-    colours = (sums / np.maximum(total, 1e-30)).T.astype(np.float32).reshape(rows, columns, 3)
+    colours = (sums / np.maximum(total, 1e-30)).T.astype(np.float32, order="C").reshape(rows, columns, 3)
     grid, used = winners.reshape(rows, columns), total.reshape(rows, columns) > 0
     covered = np.bincount(cells, areas, count).reshape(rows, columns).astype(np.float32)
     if is_palette:
@@ -85,7 +85,7 @@ def cells_of(material: Material, own: Bools, samples: Samples, labels: Labels, p
         beard[:] = False
     _fill_gutters(grid, used, colours)
     # A gutter is often filled with the skin's colour, whatever it lies beside.
-    outside = ~used & (box_mean(used, 1) < 0.5)
+    outside = ~used & (box_mean(used, 1) < 0.5) & (box_mean(used & (grid > IRIS), 2) == 0)
     gutter = material.base_colour((rows, columns))[outside]
     is_skin = (distances(tones_of(gutter), labels.colours[SKIN]) < ALIKE) & (grid == SKIN).any()
     bare = tuple(index[is_skin] for index in outside.nonzero())
@@ -122,7 +122,7 @@ def box_mean(values: Floats | Bools, radius: int) -> Floats:
     return result / np.float32((2 * radius + 1) ** 2)
 
 
-def neighbours(cells: Ints, shape: tuple[int, ...], step: tuple[int, int]) -> Ints:
+def neighbours(cells: Ints, shape: tuple[int, ...], step: tuple[int, ...]) -> Ints:
     """Return the flat indices of the cells that lie a step away, staying inside the grid."""
     row, column = np.divmod(cells, shape[1])
     return np.clip(row + step[0], 0, shape[0] - 1) * shape[1] + np.clip(column + step[1], 0, shape[1] - 1)
@@ -143,6 +143,8 @@ def _grow(grid: Ints, used: Bools, colours: Floats, spots: Floats, skin: Colour)
     for label in set(np.unique(flat).tolist()) - {OPEN, KEPT, IRIS}:
         typical = as_colour(np.median(colours[grid == label][::7], axis=0))
         near[label] = distances(tones[:, open_cells], typical) < _FURTHEST
+        if label > IRIS:  # A navy tie is no shade of a black suit.
+            near[label] &= has_hue(tones[:, open_cells], typical, 1.4)
     near[SKIN] &= ~is_bleached(tones[:, open_cells], skin)
     for _ in range(_GROWTH):
         for side, joined in zip(sides, smooth, strict=True):
@@ -151,12 +153,14 @@ def _grow(grid: Ints, used: Bools, colours: Floats, spots: Floats, skin: Colour)
 
 
 def _close_holes(grid: Ints, used: Bools, scalp: Bools) -> None:
-    """Give the skin its moles and nails, and the hair its highlights. Take stray specks from the skin."""
+    """Give the skin its moles and the hair its highlights. Drop specks, and slivers along a hem."""
     covered = np.maximum(box_mean(used, 2), 0.6)
     skin, hair = (box_mean(used & (grid == label), 2) / covered for label in (SKIN, HAIR))
     grid[used & (grid == OPEN) & (skin + hair > 0.7) & (skin > hair)] = SKIN
     grid[used & scalp & ((grid == OPEN) | (grid == SKIN)) & (hair > 0.55)] = HAIR
     grid[used & (grid == SKIN) & (skin + hair < 0.17) & (covered > 0.9)] = OPEN
+    for label in range(IRIS + 1, int(grid.max()) + 1):
+        grid[(grid == label) & (box_mean(used & (grid == label), 2) < 0.27 * covered) & (skin > 0)] = OPEN
 
 
 def _fill_gutters(grid: Ints, used: Bools, colours: Floats) -> None:

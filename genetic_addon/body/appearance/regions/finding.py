@@ -11,7 +11,7 @@ import numpy as np
 
 from ....diagnostics import Diagnostic
 from ....math3d.arrays import Bools
-from ....math3d.colour import as_colour
+from ....math3d.colour import LUMINANCE, as_colour
 from ...face.model import Face
 from ...template import Template
 from ..ageing import SMOOTH, WRINKLES, FaceSurface, age_layers
@@ -22,13 +22,16 @@ from ..vertex_palette import is_vertex_painted, with_vertex_palettes
 from .cells import Cells, cells_of
 from .garments import label_garments
 from .labels import HAIR, IRIS, SKIN, Labels, label_points
-from .masks import Shading, flat_layer, region_layers
+from .masks import region_layers
 from .places import FaceChart, Places
 from .samples import Role, Samples, sample
+from .shading import Shading, flat_layer
 from .tones import dominant
 
 _KINDS = {SKIN: "skin", HAIR: "hair", IRIS: "eye"}
 _ALL_SKIN = 0.85
+_EVEN, _WIDE_EYES = 0.025, 0.2
+"""Real cheeks vary by 5% and more, and real eyes open to an eighth of their span."""
 _BROWS = 0.5
 """How light brows are beside fair hair."""
 _FEWEST_FACE_CELLS = 150
@@ -131,7 +134,9 @@ def _with_regions(
         and not cells.is_palette
         and _is_unwrapped(template.face, own, samples, places)
     ):
-        face = _face_surface(template, template.face, name)
+        face = _face_surface(
+            template, template.face, name, _is_drawn(template.face, material, own & places.cheeks, samples)
+        )
         regions |= dict.fromkeys((WRINKLES, SMOOTH), Region("paint", labels.colours[SKIN], 0.0))
     named = {labels.names[label]: label for label in shadings}
     made_from = cells.labels, cells.colours, *(face.landmarks.values() if face else ())
@@ -154,7 +159,15 @@ def _is_unwrapped(face: Face, own: Bools, samples: Samples, places: Places) -> b
     return bool(np.average(np.hypot(*strays) > _WIDEST_CELL, weights=samples.areas[points] + 1e-20) < 0.25)
 
 
-def _face_surface(template: Template, face: Face, material: str) -> FaceSurface:
+def _is_drawn(face: Face, material: Material, cheeks: Bools, samples: Samples) -> bool:
+    """Return whether it has a cartoon's eyes, or cheeks without the grain and shading of real skin."""
+    opening = face.landmarks["eyelid_upper_l"][2] - face.landmarks["eyelid_lower_l"][2]
+    light = np.log(samples.texels[cheeks] @ LUMINANCE + 0.004)
+    spread = np.median(np.abs(light - np.median(light))) if len(light) else 0.0
+    return bool((spread < _EVEN and not material.missing) or opening > _WIDE_EYES * face.eye_span)
+
+
+def _face_surface(template: Template, face: Face, material: str, is_drawn: bool) -> FaceSurface:
     uvs, positions = [], []
     for name, on_head in face.skin.items():
         part = template.parts[name]
@@ -164,4 +177,4 @@ def _face_surface(template: Template, face: Face, material: str) -> FaceSurface:
         corners = corners[wanted[part.corners[corners]].any(axis=1)]
         uvs.append(part.shown_uvs[corners])
         positions.append(part.positions[part.corners[corners]])
-    return FaceSurface(face.landmarks, np.concatenate(uvs), np.concatenate(positions))
+    return FaceSurface(face.landmarks, np.concatenate(uvs), np.concatenate(positions), is_drawn)

@@ -12,7 +12,7 @@ from ...template import Template
 from .labels import HAIR, OPEN, SKIN, Labels
 from .places import Places
 from .samples import Role, Samples, Zone
-from .tones import ALIKE, LIGHTNESS, apart, distances, dominant, tones_of
+from .tones import ALIKE, LIGHTNESS, apart, distances, dominant, has_hue, tones_of
 
 _MOST = 4
 """In one material. EEVEE lets it read eight properties, and skin, hair, eyes and age take four."""
@@ -48,6 +48,8 @@ def label_garments(template: Template, samples: Samples, labels: Labels, places:
     is_skin = labels.of_points == SKIN
     free = (labels.of_points == OPEN) | (is_skin & ~places.face & (samples.groups < 0))
     free &= samples.roles != Role.PROP
+    torso = samples.positions[samples.within(Zone.TORSO), 2]
+    below_chest = samples.positions[:, 2] < (np.median(torso) if len(torso) else np.inf)
     for number, material in enumerate(template.materials.values()):
         own = samples.materials == number
         points = np.flatnonzero(own & free)
@@ -66,6 +68,7 @@ def label_garments(template: Template, samples: Samples, labels: Labels, places:
             garment, away = _GARMENTS[name], distances(tones, colour)
             chosen = _within(zones, garment.reach) & _shades_of(tones, colour)
             chosen |= _within(zones, garment.fringe) & (away < ALIKE) & ~on_hat
+            chosen &= below_chest[points] | (name != "bottom")
             chosen &= (away < nearest) & ((away < ALIKE) | ~places.nape[points] | (name == "hat"))
             nearest[chosen], labels.of_points[points[chosen]] = away[chosen], labels.named(name)
 
@@ -98,6 +101,4 @@ def _within(zones: Ints, wanted: tuple[Zone, ...]) -> Bools:
 
 def _shades_of(tones: Floats, colour: Colour) -> Bools:
     """Return which of (3, n) tones are a cloth's colour in light or shadow. A dye leaves the dark dark."""
-    light, red, yellow = tones_of(colour)
-    hue = np.hypot(tones[1] - red, tones[2] - yellow)
-    return (hue < 0.04 + 0.25 * np.hypot(red, yellow)) & (tones[0] < light + 0.2 * LIGHTNESS)
+    return has_hue(tones, colour) & (tones[0] < tones_of(colour)[0] + 0.2 * LIGHTNESS)

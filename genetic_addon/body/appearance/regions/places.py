@@ -102,6 +102,7 @@ def places_on(face: Face, positions: Floats, head: Bools, on_head: Bools) -> Pla
         return (positions[:, 1] - face.landmarks[landmark][1]) / face.eye_span
 
     behind, deep = head & (depth("ear_top_l") > 0.25), depth("mouth_l")
+    close = (depth("skull_back") < 0.45) & (x < chart.marks["ear_top"][0] + 0.3)  # A hat's brim is not.
     sockets = (chart.radius(centre, 1.5 * width, height + 0.08) < 1) | (chart.radius((0, 0), 0.14, 0.1) < 1)
     lids = (np.abs(x - eye_x) < 1.3 * width) & (np.abs(z - eye_z) < 0.68 * (level("brow") - eye_z))
     nose = (z < eye_z) & (z > level("nose_base") - 0.03) & (x < 0.55)
@@ -113,8 +114,8 @@ def places_on(face: Face, positions: Floats, head: Bools, on_head: Bools) -> Pla
         cheeks=cheeks,
         face=front & (x < 0.62) & (z > chin) & (z < level("brow") + 0.2),
         scalp=head & ((z > level("brow") + 0.25) | (behind & (z > level("ear_bottom")))),
-        back=behind & (z > level("ear_bottom")) & (z < level("brow") + 0.1),
-        nape=behind & (z > chin - 0.1),
+        back=behind & close & (z > level("ear_bottom")) & (z < level("brow") + 0.1),
+        nape=head & (depth("ear_bottom_l") > -0.1) & (z > chin - 0.1),
         low=z < (level("ear_bottom") + chin) / 2,
         brows=front & (chart.brows < 1) & (z > level("eyelid_upper") + 0.03),
         eyes=front & (chart.radius(centre, 1.15 * width, 1.25 * height) < 1),

@@ -26,7 +26,7 @@ def rasterised(uvs: Floats, values: Floats, size: tuple[int, ...]) -> tuple[Ints
     within = (np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)).astype(np.int32)
     down, across = np.divmod(within, np.repeat(extent[:, 0], counts))
     # Each edge's equation gives a corner's barycentric weight, and, scaled, the distance from that edge.
-    slopes = edges[..., ::-1] * np.float32([-1, 1]) / np.where(twice, twice, 1)[:, None, None]
+    slopes = edges[..., ::-1] * np.array([-1, 1], np.float32) / np.where(twice, twice, 1)[:, None, None]
     starts = ((low[:, None] - np.roll(points, -1, axis=1)) * slopes).sum(axis=2).astype(np.float32)
     heights = 1 / np.maximum(np.linalg.norm(slopes, axis=2), 1e-20)
     x, y = across.astype(np.float32), down.astype(np.float32)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -115,7 +116,7 @@ def sample(template: Template) -> Samples:
 
 def _spread(
     part: Part, material: Material, chosen: Bools, total: float, facts: Mapping[str, Ints]
-) -> dict[str, Floats]:
+) -> dict[str, Any]:
     """Return points on the chosen triangles, at least one in each cell that they cover."""
     corners, areas = part.triangles[chosen], part.triangle_areas[chosen] / total
     size, cell, (rows, columns) = grid_of(material.picture)
@@ -134,7 +135,8 @@ def _spread(
         return np.einsum("nk,nkc->nc", weights, values.take(owners, axis=0))
 
     places, vertices = blended(uvs), part.corners[corners]
-    colours = texels = material.colours_at(places).astype(np.float32)
+    texels: Floats = material.colours_at(places).astype(np.float32)
+    colours = texels
     shares = (areas / counts)[owners]
     if material.picture and material.cutout:
         shares = shares * (material.picture.at(places)[:, 3] / 255 + 1e-3)
@@ -181,6 +183,7 @@ def vertex_facts(template: Template, part: Part) -> dict[str, Ints]:
         if template.anatomy.head is None:
             zones[part.positions[:, 2] > face.landmarks["throat"][2]] = Zone.HEAD
         roles[face.teeth.get(part.name, [])] = Role.KEPT
+        roles[face.eyes.get(part.name, [])] = Role.EYE
         for eyeball in face.eyeballs:
             roles[eyeball.vertices.get(part.name, [])] = Role.EYE
     for name, weights in part.colour_groups.items():

@@ -46,6 +46,12 @@ def dominant(colours: Floats, areas: Floats) -> tuple[Colour, float]:
     return as_colour(np.median(drawn[members], axis=0)), total * float(members.mean())
 
 
+def has_hue(tones: Floats, colour: Colour, slack: float = 1.0) -> Bools:
+    """Return which of (3, ...) tones have a colour's hue and saturation, however light they are."""
+    _, red, yellow = tones_of(colour)
+    return np.hypot(tones[1] - red, tones[2] - yellow) < slack * (0.035 + 0.25 * np.hypot(red, yellow))
+
+
 def is_bleached(tones: Floats, skin: Colour, share: float = 0.55) -> Bools:
     """Return which of (3, ...) tones lack the skin's hue. A white collar is near to pale skin, but grey."""
     _, red, yellow = tones_of(skin)
@@ -65,4 +71,4 @@ def is_human_skin(colour: Colour) -> bool:
 
 def is_human_hair(colour: Colour) -> bool:
     hue, saturation, value = hsv(colour)
-    return saturation < 0.22 or value < 0.25 or 0.015 < hue < 0.17 or (not 0.17 < hue < 0.95 and value < 0.6)
+    return saturation < 0.22 or value < 0.25 or 0.015 < hue < 0.17 or (not 0.17 < hue < 0.95 and value < 0.8)
