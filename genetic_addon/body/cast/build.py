@@ -34,7 +34,8 @@ class Build:
     @property
     def is_exaggerated(self) -> bool:
         """Whether it would still be a grown woman's after the keys for childhood have flattened it."""
-        return self.hips > 1.6 or (self.bust > 0.14 and self.hips > 1.25)
+        # Wide hips alone may be a flared skirt.
+        return (self.hips > 1.6 and self.bust > 0.04) or (self.hips > 1.25 and self.bust > 0.14)
 
 
 def build_of(template: Template, frame: Frame) -> Build | None:
