@@ -15,7 +15,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -65,10 +64,8 @@ def main() -> None:
     judge(options.judge, "The crowd", pictures)
     adults = [picture for picture, person in zip(pictures, crowd, strict=True) if person.age >= 18]
     judge(options.judge, "Its adults", adults)
-    alike = portraits(loaded, population, [replace(person, age=30) for person in crowd])
-    judge(options.judge, "The crowd, all aged 30", alike)
     if options.sheet:
-        side_by_side([*pictures, *alike], 8).save(options.sheet)
+        side_by_side(pictures, 6).save(options.sheet)
     real = []
     for source in options.people:
         loaded, population, crowd = crowd_of(source)

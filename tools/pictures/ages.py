@@ -21,7 +21,7 @@ from genetic_addon.jobs.loaded_species import load_species
 from pictures.portraits import as_made
 
 AGES = (6, 30, 75)
-CARD = (360, 288)
+CARD = (275, 220)
 SOURCES_IN_A_ROW = 2
 
 
@@ -33,8 +33,7 @@ def strip(source: Path) -> Image.Image:
     adults_only = body is not None and body.options[0].adults_only
     ages = [age for age in AGES if age >= OF_AGE or not adults_only]
     people = [replace(as_made(loaded, person, age), name=source.stem) for age in ages]
-    sheet = Image.open(io.BytesIO(contact_sheet(loaded.compiled, population, people)))
-    return sheet.resize((len(ages) * CARD[0], CARD[1]), Image.Resampling.LANCZOS)
+    return Image.open(io.BytesIO(contact_sheet(loaded.compiled, population, people, pixels=CARD[1])))
 
 
 def main(out: str, *sources: str) -> None:
@@ -44,7 +43,7 @@ def main(out: str, *sources: str) -> None:
         row, column = divmod(number, SOURCES_IN_A_ROW)
         cards = strip(Path(source))
         page.paste(cards, ((column + 1) * width - cards.width, row * CARD[1]))
-    page.save(out)
+        page.save(out)
 
 
 if __name__ == "__main__":

@@ -59,11 +59,16 @@ class SheetEntry:
 
 
 def render_contact_sheet(
-    compiled: CompiledSpecies, entries: Sequence[SheetEntry], path: Path, columns: int = 0, turn: float = TURN
+    compiled: CompiledSpecies,
+    entries: Sequence[SheetEntry],
+    path: Path,
+    columns: int = 0,
+    turn: float = TURN,
+    pixels: int = 0,
 ) -> None:
     """Render the sheet with Cycles, which needs no display. Without `columns`, it is about square.
 
-    People are turned by `turn` degrees.
+    People are turned by `turn` degrees. `pixels` is the height of a card, which otherwise suits their number.
     """
     columns = columns or min(len(entries), max(math.ceil(math.sqrt(len(entries) * 0.9)), 4))
     rows = math.ceil(len(entries) / columns)
@@ -79,7 +84,8 @@ def render_contact_sheet(
         sheet.panel(np.array([0, _FAR + 4, 0]), columns * _WIDTH, rows, _PAPER)
         for number, entry in enumerate(entries):
             sheet.card(entry, np.array([number % columns * _WIDTH, 0, rows - 1 - number // columns]), scale)
-        _render(scene, columns * _WIDTH, rows, int(np.clip(2600 / (columns * _WIDTH), 220, 420)), path)
+        pixels = pixels or int(np.clip(2600 / (columns * _WIDTH), 220, 420))
+        _render(scene, columns * _WIDTH, rows, pixels, path)
 
 
 def portrait_box(number: int, columns: int, width: int) -> tuple[int, int, int, int]:

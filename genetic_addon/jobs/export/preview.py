@@ -14,6 +14,7 @@ from ...formats.crowd.digests import digest_of
 from ...formats.images.png import without_text
 from ...formats.images.textures import FOLDER, Finish, TextureLibrary
 from ...genetics import Individual, Population
+from ...genetics.bodies import sexes_shown
 from ...version import VERSION
 
 _MOST_SHOWN = 100
@@ -50,7 +51,7 @@ def _shown(
     founders = [
         person
         for person in population.individuals(population.founders)
-        if person.id in parents and person.id in registered
+        if person.id in parents and person.id in registered and person.sex in sexes_shown(population.genes)
     ]
     siblings = sorted(crowd, key=lambda person: (person.generation, person.parents, -person.age))
     return founders[:_MOST_FOUNDERS] + siblings
