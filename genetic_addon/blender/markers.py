@@ -44,7 +44,7 @@ def show_markers(
     for name, marker in markers.items():
         marker.parent, marker.location = head, face.landmarks[name] - middle
         marker.empty_display_type, marker.empty_display_size = "SPHERE", _MARKER_SIZE * face.eye_span
-        marker.show_in_front = name not in ("skull_back", "throat")
+        marker.show_in_front = name.startswith("brow")  # A modelled brow would cover it.
         marker.lock_location[0] = mirror and name in MIDLINE
         marker.lock_rotation = marker.lock_scale = (True, True, True)
         if mirror and name.endswith("_r"):
