@@ -24,5 +24,15 @@ def completed(template: Template, hints: AnatomyHints, nearest: Nearest, rays: R
     return on_basis(_generated(replace(fitted, face=face, notes=basis.notes), nearest), basis)
 
 
+def surveyed(template: Template, hints: AnatomyHints) -> Template:
+    """Do the first half of `completed` for a body without shape keys: find its face and its regions."""
+    return with_regions(with_face(template, hints, template))
+
+
+def with_generated_keys(template: Template, nearest: Nearest) -> Template:
+    """Do the second half of `completed`."""
+    return with_figure(with_face_keys(template, nearest))
+
+
 def _generated(template: Template, nearest: Nearest) -> Template:
-    return with_figure(with_face_keys(with_regions(template), nearest))
+    return with_generated_keys(with_regions(template), nearest)

@@ -13,6 +13,7 @@ from ..body.bindings import AGE, SEX, KeyBinding, PartBinding
 from ..body.face.landmarks.corrections import describe_face
 from ..body.face.model import MIDLINE, PAIRED, feature_of
 from ..body.parents.sex import describe_cast
+from ..body.wardrobe.corrections import sets_of
 from ..body.wardrobe.roles import part_role, performance_keys
 from ..diagnostics import Diagnostic, gathered
 from ..formats.genomes.gene_definitions import gene_to_data, plain
@@ -64,8 +65,12 @@ def describe_species(loaded: LoadedSpecies) -> dict[str, Any]:
                 "chosen_by": chosen.get(part.name),
             }
             for part in template.parts.values()
-            if part.name not in species.unworn
+            if part.name not in species.unworn and not part.original
         ],
+        "sets": {
+            gene: {one.option.name: one.titles for one in sets if one.option.weight}
+            for gene, sets in sets_of(species).items()
+        },
         "bones": list(template.skeleton.names),
         "anatomy": describe(template.anatomy, template.skeleton),
         "faces": [describe_face(body) for body in template.each_body],
@@ -98,6 +103,10 @@ def report_lines(data: dict[str, Any]) -> Iterator[str]:
     yield from _section("Cast", {row["body"]: row["plays"] for row in data["cast"]})
     yield from _section("Sex and age", {name: _how_shown(data[name]) for name in ("sex", "age")})
     yield from _section("Parts", {part["name"]: _part(part) for part in data["parts"]})
+    sets = {
+        gene: [" + ".join(parts) or "nothing" for parts in own.values()] for gene, own in data["sets"].items()
+    }
+    yield from _section("Sets", {gene: " | ".join(own) for gene, own in sets.items()})
 
     anatomy = data["anatomy"]
     rows = {name: listing(anatomy[name]) for name in ("spine", "neck", "tail")}

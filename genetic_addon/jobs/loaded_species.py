@@ -20,12 +20,14 @@ from ..body.mesh.surface import Nearest
 from ..body.parents.adoption import SpeciesWithParents, TemplateMakeup, Tools
 from ..body.species import Species, check_species
 from ..body.template import Template
+from ..body.wardrobe.mixing import without_borrowed_sets
 from ..diagnostics import Diagnostic, GeneticError
 from ..formats.recipe import Recipe
 from ..formats.recipe.anatomy import ANATOMY_KEYS, hints_from_data, hints_to_data
 from ..formats.recipe.cast import cast_from_data
 from ..formats.recipe.genetics import breeding_from_data, breeding_to_data
 from ..formats.recipe.parents import details_from_data, lineage_from_data, lineage_to_data, parents_hints
+from ..formats.recipe.sets import sets_from_data
 from ..formats.recipe.species import SPECIES_KEYS, species_from_data, species_to_data
 from ..formats.text.tables import Table
 from ..genetics import Breeding, GeneSet, Population
@@ -227,7 +229,7 @@ def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | No
 
     with recipe.blamed():
         species = species_from_data(recipe.tables, lambda: home.species, partial(shown_colour, home.template))
-        species = cast_from_data(recipe.tables, species)
+        species = sets_from_data(recipe.tables, cast_from_data(recipe.tables, species), home.template)
         check_species(species, home.template)
         breeding = breeding_from_data(recipe.tables, breeding_from_data(stored.tables if stored else {}))
         population = home.population.conformed(species.genes)
@@ -251,6 +253,7 @@ def _restored(
     lineage = replace(lineage_from_data(stored.tables), hints=hints)
     species = species_from_data(stored.tables, lambda: Species(GeneSet([]), ()))
     template = template_of(sources, lineage, tools)
+    species = without_borrowed_sets(species, template.parts)  # After an edit, a part may no longer fit.
     return SpeciesWithParents(tuple(sources), lineage, template, species, stored.population)
 
 

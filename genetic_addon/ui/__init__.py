@@ -11,13 +11,14 @@ from .character import sliders
 from .creatures import panel
 from .life import faces, simulate, village
 from .motion import panel as motion_panel
-from .species import anatomy, bindings, cast, genes, groups, landmarks, parents, rules
+from .species import anatomy, bindings, cast, genes, groups, landmarks, parents, rules, sets
 from .species import panel as species_panel
 
 # Panels appear in this order.
 _CLASSES = (
     *species_panel.CLASSES,
     *cast.CLASSES,
+    *sets.CLASSES,
     *genes.CLASSES,
     *bindings.CLASSES,
     *groups.CLASSES,

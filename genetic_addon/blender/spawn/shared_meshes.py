@@ -98,7 +98,7 @@ class SharedMeshes:
         return self._memo[key]
 
     def _shared_part(self, part: Part) -> SharedPart:
-        owner, source = self._source(part.name)
+        owner, source = self._source(part.original or part.name)
         bone = int(part.joints[0, 0]) if part.rigid or owner.rig is None else None
         modifiers = tuple(m for m in shaping_modifiers(source) if m.type not in _ONLY_MOVE)
         if (key := f"part {part.name}") not in self._memo:
@@ -158,7 +158,7 @@ class SharedMeshes:
 
     def _copies(self, part: Part) -> dict[int, Material]:
         """Return, by slot, a copy of each material that the part's body knows by a name of its own."""
-        owner, source = self._source(part.name)
+        owner, source = self._source(part.original or part.name)
         slots = zip(part.materials, source.material_slots, strict=False) if self.template.bodies else ()
         return {
             number: self._stored(f"material {name}", slot.material.copy)

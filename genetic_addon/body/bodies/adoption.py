@@ -14,6 +14,7 @@ from ...diagnostics import Diagnostic, GeneticError
 from ...genetics.genes import BODY, GeneSet, Option, Sex, Value
 from ..anatomy.hints import NO_HINTS
 from ..cast.limits import worn_by
+from ..completion import surveyed, with_generated_keys
 from ..face.likeness.genes import with_likeness
 from ..figure.sharing import measured_figures
 from ..mapping.draft import NO_PARENTS, Derived
@@ -35,6 +36,13 @@ from ..parents.matching import with_same_mesh
 from ..parents.sex import body_option
 from ..species import Species
 from ..template import Template
+from ..wardrobe.lending import Loans, with_loans, without_loans
+from ..wardrobe.mixing import (
+    with_accessories,
+    with_borrowed_sets,
+    with_shared_wardrobe,
+    without_borrowed_sets,
+)
 from .compatibility import check_body_plans
 from .conforming import baked, conformed, with_own_materials
 from .joining import as_made_at, joined_species, joined_template, with_own_wardrobe
@@ -46,13 +54,13 @@ def template_of(sources: Sequence[Template], lineage: TemplateMakeup, tools: Too
     """Return the completed template that these sources give, whether it has one body or several."""
     if not lineage.bodies:
         return tools.completed(lineage.template(sources))
-    return joined_template([body for body, _ in _bodies(sources, lineage, tools).values()])
+    return joined_template([body for body, _ in _bodies(sources, lineage, tools)[0].values()])
 
 
 def _bodies(
     sources: Sequence[Template], lineage: TemplateMakeup, tools: Tools
-) -> dict[str, tuple[Template, Derived]]:
-    """Return each completed body by name, the lead first, with its likeness to the others."""
+) -> tuple[dict[str, tuple[Template, Derived]], dict[str, Loans]]:
+    """Return each completed body by name, the lead first, with its likeness to the others; and its loans."""
     home = [source for source in sources if source.name not in lineage.bodies]
     plain = [lineage.template(home)] if home else []
     for source in sources:
@@ -62,7 +70,10 @@ def _bodies(
             plain.append(with_own_materials(conformed(body, plain[0]), taken) if plain else body)
     hints, completed = {plain[0].name: tools.hints, **lineage.hints}, {}
     for body in plain:
-        body = replace(tools, hints=hints.get(body.name, NO_HINTS)).completed(body)
+        own = hints.get(body.name, NO_HINTS)
+        body = (
+            surveyed(body, own) if body.name in lineage.bodies else replace(tools, hints=own).completed(body)
+        )
         if body.face is None and len(body.skeleton) == 1:
             raise GeneticError(
                 f"'{body.name}' has another mesh than the others, and neither a rig nor a face to measure. "
@@ -71,7 +82,11 @@ def _bodies(
         if body.face is None and body.anatomy.upright:
             body = replace(body, notes=(*body.notes, Diagnostic("warning", body.name, _FACELESS)))
         completed[body.name] = body
-    return with_likeness(completed, tools.nearest, tools.rays)
+    unlike = {name: body for name, body in completed.items() if name in lineage.bodies}
+    lent = with_loans(unlike, tools.nearest, tools.rays)
+    completed |= {name: with_generated_keys(body, tools.nearest) for name, (body, _) in lent.items()}
+    loans = {name: own for name, (_, own) in lent.items()}
+    return with_likeness(completed, tools.nearest, tools.rays), loans
 
 
 def with_parents(
@@ -95,6 +110,8 @@ def mapped_again(state: SpeciesWithParents, tools: Tools, unseen: GeneSet) -> Sp
             derived_genes(template, home, lineage.fits, lineage.averaged) if lineage.fits else NO_PARENTS
         )
         species, notes = map_species(template, tools.nearest, derived)
+        if lineage.fits:
+            species = with_shared_wardrobe(species, template, derived.parents, tools.rays)
         genes = [*species.genes, *(gene for gene in unseen if gene.name not in species.genes)]
         species = replace(species, genes=GeneSet(genes, unseen.species))
         state = replace(state, notes=notes)
@@ -128,7 +145,9 @@ def _with_bodies(
     check_body_plans(sources)
     sexes = {**state.lineage.bodies, **{name: candidate.sex for name, candidate in new.items()}}
     lineage = replace(state.lineage, bodies=sexes)
-    bodies = _bodies(sources, lineage, tools)
+    whole, loans = _bodies(sources, lineage, tools)
+    bodies = {name: (without_loans(body), derived) for name, (body, derived) in whole.items()}
+    earlier = without_borrowed_sets(state.species)
 
     drafts = {name: map_species(body, tools.nearest, derived) for name, (body, derived) in bodies.items()}
     figures = measured_figures({name: (bodies[name][0], drafts[name][0]) for name in bodies})
@@ -138,9 +157,10 @@ def _with_bodies(
     for name in (*kept, *(name for name in bodies if name in new)):
         (body, derived), (species, measured) = bodies[name], figures[name]
         if name in kept:
-            mapped[name] = body, _with_likeness(state.species.of_body(body), derived)
+            mapped[name] = body, _with_likeness(earlier.of_body(body), derived)
             continue
         measured = {gene: round(value + offsets.get(gene, 0.0), 4) for gene, value in measured.items()}
+        species = with_accessories(species, body, tools.rays)
         species = as_made_at(
             with_own_wardrobe(species, name), measured, sex_value(new[name]), new[name].years
         )
@@ -150,10 +170,15 @@ def _with_bodies(
         values[name] = {**looks, **worn, **measured, **likenesses(species, name), BODY: name}
 
     options = [_option(state, body, sexes.get(name, ""), name in kept) for name, (body, _) in bodies.items()]
-    species = joined_species(state.species, mapped, options)
+    template = joined_template([body for body, _ in whole.values()])
+    species = with_borrowed_sets(
+        joined_species(state.species, mapped, options), template, loans, state.species
+    )
+    values = {
+        name: {g: value for g, value in own.items() if g in species.genes} for name, own in values.items()
+    }
     before = {} if state.lineage.bodies or not kept else _home_values(state.species, species, kept[0])
     population = extension.conformed(state.population, species.genes, before)
-    template = joined_template([body for body, _ in bodies.values()])
     left_out = tuple(note for name in new for note in drafts[name][1])
     grown = SpeciesWithParents(sources, lineage, template, species, population, (*left_out, *notes))
     return with_founder_values(grown, candidates, values)

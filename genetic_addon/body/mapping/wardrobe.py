@@ -16,6 +16,7 @@ from ..figure.frame import figure_parts
 from ..mesh.parts import Part
 from ..mesh.surface import Nearest
 from ..parents.sex import SourceReading
+from ..template import Template
 from ..wardrobe.roles import CLOTHES, material_role, part_role, wearer
 from ..words import identifier, stems, vocabulary, words
 from .draft import Draft
@@ -24,6 +25,8 @@ _OPTIONAL = frozenset({"hat", "beard", "glasses", "coat"})
 _NEEDED = frozenset({"outfit", "top", "bottom", "eyes", "teeth"})
 _PIECES = vocabulary("base scalp cap bang fringe front back side l r left right upper lower")
 """Words for a piece of something, which is worn together with the rest."""
+HELD = "held prop"
+"""The hint of a part that sat in a hand's socket before its body was skinned to another rig."""
 _GENE_NAMES = {"hair": "hair_style"}
 
 
@@ -92,15 +95,26 @@ def _slot(draft: Draft, part: Part, parts: Sequence[Part]) -> str:
     """Return the slot for which a part competes with others, or "" if there is none."""
     if role := part_role(part):
         return role
-    joint = int(part.joints[0, 0])
-    held = any(limb.kind == "arm" and joint in limb.digits for limb in draft.template.anatomy.limbs)
-    if part.rigid and held and not draft.template.skeleton.children[joint]:
-        return "_".join(("prop", *words(draft.template.skeleton.names[joint])))
+    if hand := prop_slot(part, draft.template):
+        return hand
     if part.owner:
         return "accessory"
     first = words(part.name)[:1]
     kin = [other for other in parts if words(other.name)[:1] == first and not part_role(other)]
     return first[0] if first and sum(other.visible for other in kin) == 1 < len(kin) else ""
+
+
+def prop_slot(part: Part, template: Template) -> str:
+    """Return a name for the hand that holds a part, or "" if it is no prop."""
+    held = HELD in part.hints or is_held(part, template)
+    return "_".join(("prop", *words(template.skeleton.names[int(part.joints[0, 0])]))) if held else ""
+
+
+def is_held(part: Part, template: Template) -> bool:
+    """Return whether a part sits in a hand's socket."""
+    joint = int(part.joints[0, 0])
+    in_hand = any(joint in arm.digits for arm in template.anatomy.limbs_of("arm"))
+    return part.rigid and in_hand and not template.skeleton.children[joint]
 
 
 def _options(slot: str, parts: Sequence[Part]) -> list[list[Part]]:

@@ -129,6 +129,8 @@ class Part:
     """Its name without its owner's."""
     colour_groups: Mapping[str, Floats] = field(default_factory=dict)
     """(vertices,) for each colour region that the artist painted as a vertex group."""
+    original: str = ""
+    """If it is a copy that one body borrows from another, the name of the lender's part."""
 
     @property
     def title(self) -> str:

@@ -25,6 +25,7 @@ from ..mapping.species import map_species
 from ..mesh.surface import Nearest, Rays
 from ..species import Species
 from ..template import Template
+from ..wardrobe.mixing import with_shared_wardrobe
 from . import reading
 from .combine import combine
 from .extension import conformed, extended, widened
@@ -190,7 +191,9 @@ def _with_sources(
         fits = {**state.lineage.fits, **new_fits}
     lineage = replace(state.lineage, fits=fits, averaged=averaged)
     template = tools.completed(lineage.template(sources))
-    mapped, left_out = map_species(template, tools.nearest, derived_genes(template, sources, fits, averaged))
+    derived = derived_genes(template, sources, fits, averaged)
+    mapped, left_out = map_species(template, tools.nearest, derived)
+    mapped = with_shared_wardrobe(mapped, template, derived.parents, tools.rays)
     species = extended(
         state.species, mapped, state.template, template, averaged and not state.lineage.averaged
     )

@@ -56,6 +56,10 @@ def extended(old: Species, mapped: Species, before: Template, after: Template, a
                 assert_never(binding)
 
     worn = {b.gene for b in mapped.bound(PartBinding)}
+    # A newcomer may tie parts into a set, whose gene then replaces those that chose them.
+    chosen = {name for binding in mapped.bound(PartBinding) for name in binding.parts}
+    tied = {b.gene for b in old.bound(PartBinding) if chosen & set(b.parts)} - worn
+    lost |= tied & {"top", "bottom", "shoes", "outfit", "bottom_and_shoes", "accessory"}
     redone = lost | moved | worn | ({SEX, AGE} if afresh else set())
     kept = [binding for binding in old.bindings if binding.gene not in redone]
     kept = [b for b in kept if not isinstance(b, TintBinding) or _has_place(after, b)]

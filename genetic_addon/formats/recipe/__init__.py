@@ -23,7 +23,7 @@ __all__ = ["OPTIONS", "Recipe", "checked_for_export", "lods_from", "shard_of"]
 
 FORMAT = 1
 LIFE_TABLES = ("simulation", "locomotion", "expressions", "village")
-TABLES = (*SPECIES_TABLES, "anatomy", "cast", "parents", "takes", *BREEDING_TABLES, *LIFE_TABLES)
+TABLES = (*SPECIES_TABLES, "anatomy", "cast", "sets", "parents", "takes", *BREEDING_TABLES, *LIFE_TABLES)
 _NOT_IN_A_MANIFEST = tuple(name for name, option in OPTIONS.items() if option.group.changes == "nothing")
 
 
