@@ -13,7 +13,18 @@ from ...genetics.genes import Colour, Value
 from ...math3d.arrays import Floats
 from ...math3d.colour import as_colour, perceptual_mean
 from ..appearance.materials import DARKEST, Material, colour_distance
-from ..bindings import AGE, SEX, BoneBinding, Curve, InputBinding, KeyBinding, PartBinding, TintBinding, along
+from ..bindings import (
+    AGE,
+    SEX,
+    BoneBinding,
+    Curve,
+    InputBinding,
+    KeyBinding,
+    MixBinding,
+    PartBinding,
+    TintBinding,
+    along,
+)
 from ..develop.character import bone_factors, develop, key_values, with_sex_and_age
 from ..develop.compiled_species import CompiledSpecies
 from ..develop.stretch import stretch_matrices, stretched_points
@@ -169,8 +180,17 @@ def read_tints(
     found: dict[str, tuple[float, Colour]] = {}
     materials = own_materials(template, parts)
     worn = [template.parts[name] for name, part in parts.items() if part.visible]
+    gains = {
+        mix.material: mix.gain
+        for mix in species.bound(MixBinding)
+        if mix.other == materials.get(mix.material)
+    }
     for tint in species.bound(TintBinding):
-        if tint.mode != "paint" and (users := [part for part in worn if tint.material in part.materials]):
+        if (
+            tint.mode == "multiply" and tint.material in gains
+        ):  # The tint must undo the gain of the parent's mix.
+            found[tint.gene] = np.inf, as_colour((np.array(tint.reference) + DARKEST) / gains[tint.material])
+        elif tint.mode != "paint" and (users := [part for part in worn if tint.material in part.materials]):
             uvs, areas = users[0].surface_samples(tint.material)
             areas = areas * template.materials[tint.material].shares_at(tint.region, uvs)
             if areas.sum() > found.get(tint.gene, (0.0,))[0]:

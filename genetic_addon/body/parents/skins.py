@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 
+from ...math3d.colour import Colour
+from ..appearance.regions.labels import SKIN_WORDS
+from ..appearance.regions.tones import dominant, is_human_skin
 from ..bindings import MixBinding
 from ..mapping.colours import shown_colour
+from ..mesh.parts import Part
 from ..template import Template
 from ..wardrobe.roles import material_role, part_role
+from ..words import stems
 from .matching import counterparts, same_picture
 
 
@@ -18,31 +24,50 @@ def skin_mixes(base: Template, parent: Template, gene: str, sexes: tuple[float, 
 
     `sexes` are those of the base and the parent: below 0 for a woman, and above for a man.
     """
-    parts, mixes = counterparts(base, parent), {}
-    body = base.body
-    slot = int(np.bincount(body.face_materials).argmax())
-    # One gain for all keeps the parent's face and body together.
-    others = parts[body.name].materials
-    tones = [
-        shown_colour(base, body.materials[slot]),
-        shown_colour(parent, others[min(slot, len(others) - 1)]),
+    pairs, tones = {}, []
+    for part, own, other in _repainted(base, parent):
+        on_head = _face_colour(base, part, own, base, own), _face_colour(base, part, own, parent, other)
+        is_face = all(map(is_human_skin, on_head))
+        if is_face or part is base.body or stems(own) & SKIN_WORDS:
+            pairs[own] = other
+            tones += [on_head] * is_face
+    if not pairs:
+        return []
+    # One gain for all keeps the parent's face and body together. A skin's tone is that of its face.
+    own, other = next(iter(pairs.items()))
+    ours, theirs = np.array(tones[0] if tones else (shown_colour(base, own), shown_colour(parent, other)))
+    red, green, blue = np.round((ours + 1e-6) / (theirs + 1e-6), 5).tolist()
+    return [
+        MixBinding(gene, own, other, (red, green, blue), _sex(sexes[1]), _sex(sexes[0]))
+        for own, other in pairs.items()
     ]
-    red, green, blue = np.round(np.divide(*(np.array(tones) + 1e-6)), 5).tolist()
-    for name, theirs in parts.items():
+
+
+def _repainted(base: Template, parent: Template) -> Iterator[tuple[Part, str, str]]:
+    """Yield the base's part, its material and the parent's, where they have other textures on one UV map."""
+    for name, theirs in counterparts(base, parent).items():
         ours = base.parts[name]
-        if part_role(ours) or not (
-            ours.uvs and theirs.uvs and np.allclose(ours.shown_uvs, theirs.shown_uvs, atol=1e-3)
-        ):
+        alike = ours.uvs and theirs.uvs and np.allclose(ours.shown_uvs, theirs.shown_uvs, atol=1e-3)
+        if not alike or (part_role(ours) and ours is not base.body):
             continue
         for own, other in zip(ours.materials, theirs.materials, strict=False):
             material, source = base.materials[own], parent.materials[other]
-            if (
-                material.picture
-                and source.picture
-                and not (material_role(own) or same_picture(material, source))
-            ):
-                mixes[own] = MixBinding(gene, own, other, (red, green, blue), _sex(sexes[1]), _sex(sexes[0]))
-    return list(mixes.values())
+            textured = material.picture and source.picture
+            if textured and not material_role(own) and not same_picture(material, source):
+                yield ours, own, other
+
+
+def _face_colour(base: Template, part: Part, own: str, painter: Template, material: str) -> Colour:
+    """Return the commonest colour that a material shows where the part has `own` on its face, or black."""
+    first = part.corners[part.triangles[:, 0]]
+    on_head = np.isin(part.joints[first, 0], base.head_joints)
+    chosen = part.triangles_with(own) & on_head
+    chosen &= part.without_helpers(part.enabled_masks)[first]
+    if chosen.any():  # The scalp and the inside of the mouth lie further back.
+        depths = part.positions[first, 1]
+        chosen &= depths <= depths[chosen].min() + 0.25 * np.ptp(depths[chosen])
+    uvs = part.shown_uvs[part.triangles[chosen]].mean(axis=1)
+    return dominant(painter.materials[material].colours_at(uvs), part.triangle_areas[chosen])[0]
 
 
 def _sex(maleness: float) -> Literal["", "female", "male"]:

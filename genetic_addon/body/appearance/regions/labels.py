@@ -206,7 +206,7 @@ def _label_skin(
     textured = np.array([material.picture is not None for material in template.materials.values()])
     holds_skin = textured & (np.bincount(samples.materials, samples.areas * sure, len(textured)) > 1e-4)
     reach = np.where(holds_skin, _SKIN_ON_BODY, np.where(textured, ALIKE, _SKIN_ELSEWHERE))[samples.materials]
-    reach[samples.roles > Role.SKIN] = _SKIN_ELSEWHERE * 0.7
+    reach[samples.roles > Role.SKIN] = 0  # Brown leather may have just the colour of dark skin.
     reach[samples.roles == Role.SKIN] = _SKIN_ON_BODY
     reach[(samples.roles == Role.SKIN) & ~textured[samples.materials]] = np.inf
     on_face = free & places.face & samples.on_head
