@@ -67,7 +67,9 @@ def _mix_shares(mixes: Sequence[MixBinding], values: Mapping[str, Value], manhoo
     total = sum(kept) + max(1 - sum(shares), 0) * suits[mixes[0].own_sex]
     if total > 0.01:
         return [share / total for share in kept]
-    # It descends from no skin that suits it, so it takes all that do alike.
+    if cast(float, values[AGE]) >= _MANHOOD[-1][0]:  # Its parent of that sex has the material's own texture.
+        return kept
+    # A man who is shown as a boy takes all the women's skins alike.
     total = sum(suits[mix.sex] for mix in mixes) + suits[mixes[0].own_sex]
     return [suits[mix.sex] / total for mix in mixes] if total else shares
 

@@ -29,6 +29,7 @@ from ..bindings import Curve, MixBinding, PartBinding, TintBinding
 from ..develop.growth import GREYING
 from ..mesh.parts import Part
 from ..parents.sex import stated_sex
+from ..parents.shapes import SEX_KEY
 from ..template import Template
 from ..wardrobe.roles import CLOTHES, material_role, part_role
 from ..words import identifier, stems, vocabulary, words
@@ -99,7 +100,9 @@ def _map_regions(draft: Draft, regions: list[tuple[str, str, Region]]) -> None:
             tint for tint in tints if kind == "skin" and SMOOTH in template.materials[tint.material].regions
         ]
         for face in faces:
-            sex = cast(Sex, stated_sex(template))
+            sex = cast(
+                Sex, "" if SEX_KEY in template.keys else stated_sex(template)
+            )  # Parents bring their own.
             tints.append(replace(face, mode="paint", region=SMOOTH, opacity=_SMOOTHNESS, hides=sex))
             tints.append(replace(face, mode="paint", region=WRINKLES, opacity=_WRINKLING))
         _add_natural(draft, kind, tints)

@@ -63,9 +63,10 @@ def _face_colour(base: Template, part: Part, own: str, painter: Template, materi
     on_head = np.isin(part.joints[first, 0], base.head_joints)
     chosen = part.triangles_with(own) & on_head
     chosen &= part.without_helpers(part.enabled_masks)[first]
-    if chosen.any():  # The scalp and the inside of the mouth lie further back.
-        depths = part.positions[first, 1]
-        chosen &= depths <= depths[chosen].min() + 0.25 * np.ptp(depths[chosen])
+    if chosen.any():  # The cheeks lie in front, below the eyes and to either side of the nose and mouth.
+        points = part.positions[first]
+        x, y, z = ((points - points[chosen].min(axis=0)) / np.maximum(np.ptp(points[chosen], axis=0), 1e-9)).T
+        chosen &= (y < 0.45) & (z < 0.45) & (np.abs(x - 0.5) > 0.2)
     uvs = part.shown_uvs[part.triangles[chosen]].mean(axis=1)
     return dominant(painter.materials[material].colours_at(uvs), part.triangle_areas[chosen])[0]
 
