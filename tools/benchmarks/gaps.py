@@ -3,7 +3,8 @@
 python tools/benchmarks/gaps.py [--count N] SOURCE [SOURCE ...]
 
 Lines of sight run straight at every bone of the trunk, neck and limbs, from six sides, 1.5 mm apart.
-A gap is a stretch of a bone that they reach unhindered on a developed child, but on none of the parents.
+A gap is a stretch of a bone that they reach unhindered on a developed child, but on no parent whose parts it
+wears.
 Hair, hats and props are taken off first. Nothing here uses the add-on's own search for sets.
 As a control, each parent is also measured with its lowest part let down.
 """
@@ -34,8 +35,8 @@ from genetic_addon.math3d.vectors import unit
 SIDES = 6
 STEP = 0.0008
 """Between lines of sight, as a share of the character's size."""
-WIDEST = 2
-"""A gap lets more than this many neighbouring lines through: about 3 mm on a person."""
+WIDEST = 1
+"""A gap lets more than this many neighbouring lines through, so one of 3 mm on a person is always found."""
 MARGIN = 25
 """This many lines beside a place that is open on a parent are not counted, since it moves with the build."""
 
@@ -82,9 +83,9 @@ def has_gap(lines: Bools, excused: Bools) -> bool:
 
 
 def torn(template: Template, character: Character) -> Character:
-    """Return the character with its lowest part let down by a twentieth of its size."""
+    """Return the character with its lowest part let down by a tenth of its size."""
     name = min(character.shapes, key=lambda name: character.shapes[name][:, 2].min())
-    lowered = character.shapes[name] - np.float32([0, 0, 0.05 * template.size])
+    lowered = character.shapes[name] - np.float32([0, 0, 0.1 * template.size])
     return replace(character, shapes={**character.shapes, name: lowered})
 
 
@@ -102,7 +103,12 @@ def measure(loaded: LoadedSpecies, count: int) -> str:
         lines = open_lines(template, parent)
         near = np.array([np.convolve(row, np.ones(2 * MARGIN + 1), "same") > 0 for row in lines])
         excused[parent.body] = near | excused.get(parent.body, False)
-    gaps = [one for one in children if has_gap(open_lines(template, one), excused[one.body])]
+
+    def excused_on(child: Character) -> Bools:
+        lenders = {template.parts[name].owner for name in child.shapes} & excused.keys()
+        return np.any([excused[body] for body in (child.body, *lenders)], axis=0)
+
+    gaps = [one for one in children if has_gap(open_lines(template, one), excused_on(one))]
     caught = sum(has_gap(open_lines(template, torn(template, one)), excused[one.body]) for one in parents)
     mixes = len({tuple(child.shapes) for child in children})
     worst = "".join(f"\n  {names}" for names in sorted({", ".join(one.shapes) for one in gaps}))

@@ -15,9 +15,9 @@ from ..template import Template
 
 _SPACING = 0.004
 """How far apart the rays start along a bone, as a share of the character's size."""
-_FAN = 12
+_FAN = 24
 """Rays from each start. Together they find a slit of about 2 mm around a limb."""
-_IN_SKULL = 16
+_IN_SKULL = 12
 """How many starts the middle of the head counts for."""
 _REACH = 0.3
 _INSIDE = 0.75

@@ -18,6 +18,7 @@ from ..mesh.parts import Part
 from ..mesh.surface import Nearest, Rays
 from ..template import Template
 from .accessories import accessory_place
+from .borders import tucked
 from .choices import BORROWED, Choice, set_of
 from .enclosure import Enclosure
 from .hair_fit import Relief, fitted_hair, relief_of
@@ -150,7 +151,7 @@ def _outfits(body: _Body, others: Sequence[_Body]) -> Iterator[tuple[str, Outfit
         if not (body.is_modular and other.is_modular):
             continue
         lender = other.template
-        theirs = {place: [_seated(part, lender, own) for part in other.outfit[place]] for place in PLACES}
+        theirs = {place: _fitted_in(place, other, body) for place in PLACES}
         wanted = body.enclosure.enclosed([*body.fixed, *parts_of(body.outfit)])
         wanted &= body.enclosure.enclosed(
             [*(_seated(p, lender, own) for p in other.fixed), *parts_of(theirs)]
@@ -170,6 +171,13 @@ def _may_swap(body: _Body, other: _Body) -> bool:
     if own.sex == theirs.sex:
         return bool(apart < _ONE_PACK)
     return apart < _ONE_RIG and all(wearer(part) in ("", own.sex) for part in parts_of(other.outfit))
+
+
+def _fitted_in(place: str, other: _Body, body: _Body) -> list[Part]:
+    """Return the other's parts at one place, made to meet the rest of the body."""
+    own, rest = body.template, parts_of(body.outfit, [one for one in PLACES if one != place])
+    seated = [_seated(part, other.template, own) for part in other.outfit[place]]
+    return [tucked(part, [*body.fixed, *rest], own.size, body.nearest) for part in seated]
 
 
 def _seated(part: Part, lender: Template, body: Template) -> Part:
