@@ -25,9 +25,10 @@ from genetic_addon.body.face.likeness.heads import Head
 from genetic_addon.body.face.likeness.sampling import is_hair
 from genetic_addon.body.face.shaping.keys import MALE_KEY
 from genetic_addon.body.mesh.surface import area_normals, face_normals
-from genetic_addon.body.parents.genes import likeness_gene
+from genetic_addon.body.parents.genes import is_likeness, likeness_gene
 from genetic_addon.body.template import Template
 from genetic_addon.formats.recipe import Recipe
+from genetic_addon.genetics.genes import BODY
 from genetic_addon.jobs.loaded_species import LoadedSpecies, load_species
 from genetic_addon.jobs.source import sample_file
 from genetic_addon.math3d.arrays import Floats, Ints
@@ -146,26 +147,27 @@ def flipped(body: Template, before: Mapping[str, Floats], after: Mapping[str, Fl
 
 def measured(loaded: LoadedSpecies) -> Iterator[tuple[str, str, Floats, int]]:
     """Yield the couple, the feature, the (before and after, form and place) distances, and flipped faces."""
-    people = {person.name: person for person in loaded.population.individuals(loaded.population.founders)}
-    bodies = [body for body in loaded.template.each_body if body.face and body.name in people]
-    women, men = ([body for body in bodies if body.sex == sex] for sex in ("female", "male"))
-    for mother, father in product(women or men[:1], men[not women :] or women[1:]):
-        if mother is father:
+    founders = loaded.population.individuals(loaded.population.founders)
+    women, men = ([person for person in founders if person.sex == sex] for sex in ("female", "male"))
+    for person, partner in product(women or men[:1], men or women[1:]):
+        mother, father = (loaded.compiled.body(one.genes[BODY]).template for one in (person, partner))
+        # The sample's own parents share one body, which is nobody's exact form.
+        if mother is father or father.name != partner.name or not (mother.face and father.face):
             continue
-        person = people[mother.name]
         own = develop(loaded.compiled, person.genes, person.sex, person.age)
         before = {name: shape - (0, 0, own.lift) for name, shape in own.shapes.items()}
         target, skin = laid_over(father, mother, sex_allowance(mother, father)), skin_of(mother, before)
         for feature, places in FEATURES.items():
             if places[0][0] in mother.face.guessed | father.face.guessed:
                 continue
-            given = {likeness_gene(mother.name, feature): 0.0, likeness_gene(father.name, feature): 1.0}
+            whose = [gene.name for gene in loaded.species.genes.named(feature) if is_likeness(gene)]
+            given = dict.fromkeys(whose, 0.0) | {likeness_gene(father.name, feature): 1.0}
             child = develop(loaded.compiled, {**person.genes, **given}, person.sex, person.age)
             after = {name: shape - (0, 0, child.lift) for name, shape in child.shapes.items()}
             found, shares = samples(mother, skin, feature)
             points = [np.einsum("nc,nca->na", shares, each[found]) for each in (skin, skin_of(mother, after))]
             gaps = np.array([distances(each, target) for each in points]) / mother.face.eye_span
-            yield f"{mother.name} + {father.name}", feature, gaps, flipped(mother, before, after)
+            yield f"{person.name} + {partner.name}", feature, gaps, flipped(mother, before, after)
 
 
 def report(title: str, loaded: LoadedSpecies) -> None:

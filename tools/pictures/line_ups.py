@@ -16,11 +16,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from genetic_addon.blender.write.contact_sheet import SheetEntry, portrait_box, render_contact_sheet
 from genetic_addon.body.appearance.materials import Material
-from genetic_addon.body.develop.character import develop
+from genetic_addon.body.develop.character import Character, develop
+from genetic_addon.body.template import Template
 from genetic_addon.body.wardrobe.roles import part_role
 from genetic_addon.formats.images.textures import Finish
 from genetic_addon.formats.recipe import Recipe
@@ -31,7 +33,6 @@ from genetic_addon.jobs.loaded_species import LoadedSpecies, load_species
 SIDE, GAP, COLUMNS, TURN = 340, 24, 4, -20.0
 LETTERS = "ABC"
 _CLAY = Finish("Clay", Material("Clay", (0.42, 0.42, 0.42)))
-_HIDDEN = {"hair", "hat", "beard", "glasses"}
 _FACE = (0.15, 0.25, 0.85, 0.95)
 """The oval of a portrait that is shown in grey. It leaves out collars, and hair that is part of the scalp."""
 
@@ -57,17 +58,30 @@ def drawn(loaded: LoadedSpecies, seed: int, same_parent: bool) -> LineUp:
     return LineUp(grown[len(grown) - 1], tuple(zip(women, men, strict=True)), answer)
 
 
+def without_hair(body: Template, character: Character) -> Character:
+    """Draw every piece on the head but the skin, the eyes and the brows into one point inside it."""
+    face, shapes = body.face, dict(character.shapes)
+    for name, shape in character.shapes.items() if face else ():
+        part = body.parts.get(name)
+        if part is None:  # It is another parent's hair.
+            del shapes[name]
+            continue
+        kept = sum(kind.get(name, 0) for kind in (face.skin, face.eyes, face.decals))
+        kept = kept + ~np.isin(part.joints[:, 0], body.head_joints)
+        hidden = np.bincount(part.islands, kept)[part.islands] == 0
+        shapes[name] = np.where(hidden[:, None], character.skeleton.heads[body.anatomy.head], shape)
+        if part_role(part) in {"hair", "hat"} and name not in face.skin:
+            del shapes[name]
+    return replace(character, shapes=shapes)
+
+
 def grey_sheet(loaded: LoadedSpecies, people: Sequence[Individual]) -> bytes:
-    parts, clay = loaded.template.parts, dict.fromkeys(loaded.template.materials, _CLAY)
-    skin = {name for body in loaded.template.each_body if body.face for name in body.face.skin}
+    clay = dict.fromkeys(loaded.template.materials, _CLAY)
     with tempfile.TemporaryDirectory() as scratch:
         entries, path = [], Path(scratch) / "sheet.png"
         for person in people:
             character = develop(loaded.compiled, person.genes, person.sex, person.age)
-            shown = [
-                name for name in character.shapes if name in skin or part_role(parts[name]) not in _HIDDEN
-            ]
-            bare = replace(character, shapes={name: character.shapes[name] for name in shown})
+            bare = without_hair(loaded.compiled.body(character.body).template, character)
             entries.append(SheetEntry(bare, clay, path.parent, "", ()))
         render_contact_sheet(loaded.compiled, entries, path, COLUMNS, TURN)
         return path.read_bytes()

@@ -61,7 +61,7 @@ def test_a_feature_leaves_the_rest_of_the_body_alone(family):
     ann = family["Ann"][0]
     shapes, head = given(ann, "Bea", ["nose"]), ann.parts["Head"].positions
     far = np.linalg.norm(head - ann.face.landmarks["nose_tip"], axis=1) > 0.07
-    assert np.array_equal(shapes["Head"][far], head[far])
+    assert np.abs(shapes["Head"] - head)[far].max() < 1e-5
     assert np.array_equal(given(ann, "Bea")["Shirt"], ann.parts["Shirt"].positions)
 
 

@@ -153,5 +153,5 @@ def _pulls(points: Floats, normals: Floats, head: Head, reach: float, turn: int)
     weights /= 1 + (aside / (0.03 + 0.12 * reach)) ** 4
     springs = weights[:, None, None] * (across[:, :, None] * across[:, None] + _SLIDING * np.eye(3))
     terms = np.column_stack([springs.reshape(-1, 9), np.einsum("nab,nb->na", springs, offsets)])
-    sums = np.column_stack([np.bincount(rows, term, len(points)) for term in terms.T])
+    sums = np.column_stack([np.bincount(rows, term, len(points)) for term in terms.T]).astype(float)
     return sums[:, :9].reshape(-1, 3, 3), sums[:, 9:]

@@ -12,9 +12,8 @@ from ....math3d.vectors import units
 from ...template import Template
 from ..model import LANDMARKS, Face
 
-ALIGNING = np.float32(
-    [not name.startswith(("crown", "skull", "throat", "fore", "ear")) for name in LANDMARKS]
-)
+_OFF_THE_FACE = ("crown", "skull_back", "throat", "forehead", "ear")
+ALIGNING: Floats = np.array([float(not name.startswith(_OFF_THE_FACE)) for name in LANDMARKS])
 """Heads are aligned by the face alone, since hair and collars make the other landmarks uncertain."""
 _CLOSED = 0.12
 """An eye whose height is a smaller share of its width is closed."""

@@ -80,7 +80,7 @@ class _Transfer:
 
     def reached(self, feature: int) -> dict[str, tuple[Ints, Ints]]:
         """Return, by part, the vertices that a feature's keys move, and their points."""
-        found = {}
+        found: dict[str, tuple[Ints, Ints]] = {}
         for name, rows in self.movable.rows.items():
             vertices = np.flatnonzero((rows >= 0) & self.moves[rows, feature]).astype(np.int32)
             found[name] = vertices, rows[vertices]

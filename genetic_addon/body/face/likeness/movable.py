@@ -71,7 +71,7 @@ class Movable:
         free = [smoothstep((carried[part.joints] * part.weights).sum(axis=1) / 0.7) for part in parts]
         places = np.concatenate([*(part.positions for part in parts), skeleton.heads, skeleton.tails])
         places = transformed(places, head.to_head)
-        fade = np.concatenate([*free, in_face, in_face]) * above_neck(head, places)
+        fade = np.concatenate([*free, in_face, in_face]).astype(float) * above_neck(head, places)
         moved = np.flatnonzero(fade > 1e-3)
         rows = np.full(len(places), -1)
         rows[moved] = row_labels(np.round(places[moved] * 1e5).astype(np.int64))

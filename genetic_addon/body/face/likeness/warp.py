@@ -49,7 +49,8 @@ class Warp:
     def __call__(self, shifts: Floats) -> Floats:
         """Split (chart, k) shifts into (levels, points, k), from the whole head's stretch to the finest."""
         affine = (self.stretch @ shifts).astype(np.float32)
-        left, levels = shifts.astype(np.float32) - self.chart @ affine, [self.points @ affine]
+        left = shifts.astype(np.float32) - self.chart @ affine
+        levels: list[Floats] = [self.points @ affine]
         for (cells, onto_chart, onto_points), passes in zip(self.levels, _PASSES, strict=True):
             total = np.zeros((len(cells.centres), shifts.shape[1]), np.float32)
             for _ in range(passes):
