@@ -71,7 +71,7 @@ def _lip(head: Head, way: int, height: float, room: float) -> Field:
     across = ramp(head.out, 1.35 * width, 0.35 * width)
     weights = across * ramp(head.forward, corner.forward - 25, corner.forward - 5)
     weights *= np.minimum(away / height, 1) * ramp(away, height + room, height)
-    share = min(0.4, 0.33 * room / height)
+    share = min(0.38, 0.33 * room / height)
     return head.moved(weights, forward=0.16 * height, up=way * share * height)
 
 

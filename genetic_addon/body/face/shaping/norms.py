@@ -29,8 +29,8 @@ def strengths(face: Face, sex: str) -> dict[str, tuple[float, float]]:
         "nose_length": (head.rise("nose_base", "eye_outer", 1), 48, 0.12),
         "nose_width": (head["nostril"].out, 17, 0.23),
         "mouth_width": (head["mouth"].out, 25, 0.18),
-        "upper_lip": (head.rise("lip_seam", "lip_upper", 1), 8, 0.4),
-        "lower_lip": (head.rise("lip_lower", "lip_seam", 1), 11.5, 0.4),
+        "upper_lip": (head.rise("lip_seam", "lip_upper", 1), 8, 0.38),
+        "lower_lip": (head.rise("lip_lower", "lip_seam", 1), 11.5, 0.38),
         "chin_height": (head.rise("chin_bottom", "lip_lower", 1), 35, 0.19),
     }
     found = {}
