@@ -16,7 +16,7 @@ _MEETS = 1e-4
 """A border this near to its neighbour all round was made for it."""
 _NEARLY = 0.005
 _LONGER = 0.004
-_DEEPER = 0.0005
+_DEEPER = 0.001
 """A border goes this far in, so that two surfaces never lie in one plane and flicker."""
 
 
@@ -31,8 +31,8 @@ def tucked(part: Part, neighbours: Sequence[Part], size: float, nearest: Nearest
     if not (len(edges) and neighbours):
         return part
     start, end = part.positions[starts[edges]], part.positions[ends[edges]]
-    probes = np.concatenate([start, (start + end) / 2])
-    gaps = norms(probes - nearest(*joined_surface(neighbours), probes)[1]).reshape(2, -1).max(axis=0) / size
+    probes, surface = np.concatenate([start, (start + end) / 2]), joined_surface(neighbours)
+    gaps = norms(probes - nearest(*surface, probes)[1]).reshape(2, -1).max(axis=0) / size
     loops = connected(first[edges], second[edges], count)[first[edges]]
     near = [
         n
@@ -40,10 +40,20 @@ def tucked(part: Part, neighbours: Sequence[Part], size: float, nearest: Nearest
         if gaps[loops == n].max() > _MEETS and np.median(gaps[loops == n]) < _NEARLY
     ]
 
+    edges = edges[np.isin(loops, near)]
+    if not len(edges):
+        return part
+
+    # Each point goes on along the part, then onto the neighbour, and then just under it.
     normals = face_normals(part.positions[corners[edges // 3]])
-    steps = size * (_LONGER * units(np.cross(end - start, normals)) - _DEEPER * normals)
-    moves, chosen = np.zeros((count, 3), np.float32), np.isin(loops, near)
-    points = np.concatenate([first[edges][chosen], second[edges][chosen]])
-    np.add.at(moves, points, np.tile(steps[chosen], (2, 1)))
-    moves /= np.maximum(np.bincount(points, minlength=count), 1)[:, None]
-    return replace(part, positions=part.positions + moves[part.welded])
+    onward = units(np.cross(part.positions[ends[edges]] - part.positions[starts[edges]], normals))
+    ways = np.zeros((count, 2, 3))
+    for labels in (first[edges], second[edges]):
+        np.add.at(ways, labels, np.stack([onward, -normals], axis=1))
+    border = np.flatnonzero(ways.any(axis=(1, 2))[part.welded])
+    along, inward = (units(ways[part.welded[border], column]) for column in range(2))
+    longer = part.positions[border] + _LONGER * size * along
+    across = ((nearest(*surface, longer)[1] - longer) * inward).sum(axis=1, keepdims=True)
+    positions = part.positions.copy()
+    positions[border] = longer + (np.clip(across, 0, 2 * _NEARLY * size) + _DEEPER * size) * inward
+    return replace(part, positions=positions)

@@ -24,7 +24,7 @@ class PartSet:
     @property
     def titles(self) -> list[str]:
         """Its parts, with a borrowed copy called as its original is."""
-        return [name.partition(BORROWED)[0] for name in self.parts]
+        return sorted(name.partition(BORROWED)[0] for name in self.parts)
 
 
 @dataclass(frozen=True)
