@@ -14,9 +14,9 @@ from ..blender.spawn.character_objects import CharacterObject
 from ..blender.spawn.placement import Scene
 from ..blender.storage import species_store, templates
 from ..blender.storage.species_store import Stored, Text
-from ..body.bindings import KeyBinding
+from ..body.bindings import KeyBinding, PartBinding
 from ..body.mapping.remapping import Fingerprints, edits, fingerprints, with_edits
-from ..diagnostics import GeneticError
+from ..diagnostics import GeneticError, warn
 from ..formats.files import make_folder, write_atomic
 from ..formats.recipe import FORMAT, Recipe
 from ..formats.recipe.parents import lineage_from_data
@@ -82,10 +82,22 @@ def summary_of(species_block: Text) -> dict[str, Any]:
 
 def refresh_steps(species_block: Text, scene: Scene, recipe: Recipe | None = None) -> Steps[None]:
     """Read the template again, lay any recipe over the species, and redevelop everyone."""
+    known = {one.name_of(item) for one in species_store.load_sources(species_block) for item in one.meshes}
     loaded, sources = yield from _reread(
         species_block, scene, recipe or Recipe(), state_of(species_block).tables
     )
-    yield from _replace_species(species_block, loaded, sources)
+    yield from _replace_species(species_block, _without_new_hidden_parts(loaded, known), sources)
+
+
+def _without_new_hidden_parts(loaded: LoadedSpecies, known: Collection[str]) -> LoadedSpecies:
+    """Leave off each hidden part that is new and has no gene, or everyone would wear it over the rest."""
+    species = loaded.species
+    settled = {*known, *species.unworn, *(name for b in species.bound(PartBinding) for name in b.parts)}
+    parts = loaded.template.parts.values()
+    new = [part.name for part in parts if not (part.visible or part.original or part.name in settled)]
+    for name in new:
+        warn(f"'{name}' is new and hidden, so nobody wears it yet. Press Map Again to make it a choice.")
+    return replace(loaded, species=replace(species, unworn=(*species.unworn, *new))) if new else loaded
 
 
 def map_again_steps(species_block: Text, scene: Scene, *, keep_edits: bool = True) -> Steps[None]:

@@ -1,10 +1,11 @@
 """Map Again finds what is new, and keeps what the artist has done."""
 
+import bpy
 import pytest
 
 from genetic_addon.body.bindings import KeyBinding
 from genetic_addon.scene import genes
-from support.spawned import choose, species_block, state
+from support.spawned import choose, parts, spawned_characters, species_block, state
 from support.toy import add_key, bump, make_toy
 from support.unlike import make_stranger
 
@@ -41,3 +42,16 @@ def test_a_species_of_several_parents_keeps_its_parents(addon, alike):
     assert set(state().species.bound(KeyBinding)) == set(before.species.bound(KeyBinding))
     for one, was in zip(state().population, before.population, strict=True):
         assert one.genes == was.genes
+
+
+def test_a_hidden_copy_of_an_outfit_is_not_worn_until_it_is_mapped_as_a_choice(toy, addon):
+    addon.breed(count=1)
+    (child,), copy = spawned_characters(), toy.parts["Outfit_short"].copy()
+    before, copy.hide_render = parts(child).keys(), True
+    bpy.context.scene.collection.objects.link(copy)
+    for _ in range(2):
+        addon.refresh()
+        assert parts(child).keys() == before
+    addon.map_again()
+    assert len(state().species.genes["outfit"].options) == 3 and not state().species.unworn
+    assert sum(name.startswith("Outfit") for name in parts(child)) == 1
