@@ -88,7 +88,7 @@ class _Paint:
 
 
 def _paint_young(paint: _Paint, chart: FaceChart) -> Floats:
-    """Cover stubble, lines and make-up, but not the nostrils, lashes or mouth. Return where a beard grows."""
+    """Cover stubble, lines and make-up, but not nostrils, lashes or mouth. Return where it covers hair."""
     x, z, level = chart.x, chart.z, chart.level
     centre, width, height = chart.eye
     lips, nostril = chart.lips, chart.marks["nostril"]
@@ -101,13 +101,16 @@ def _paint_young(paint: _Paint, chart: FaceChart) -> Floats:
     lashes = _ramp(chart.radius(centre, 1.1 * width, height + 0.02), 0.9, 1.25)
     nose = _ramp(chart.radius((0, level("nose_base") + 0.06), float(nostril[0]) + 0.03, 0.09), 0.8, 1.25)
     seam = _ramp(chart.radius((0, level("lip_seam")), 1.05 * float(chart.marks["mouth"][0]), 0.035), 0.5, 1.3)
-    shown = lashes * nose * seam * _ramp(chart.radius((centre[0], level("brow")), 2 * width, 0.07), 0.7, 1.4)
+    under_brow = centre[1] + 0.75 * (level("brow") - centre[1])
+    lids *= _ramp(z, under_brow + 0.015, under_brow - 0.015)
+    brows = _ramp(chart.radius((centre[0], level("brow")), 2 * width, 0.07), 0.7, 1.4)
+    shown = lashes * nose * seam * np.maximum(brows, lids)
     paint.coat(
-        (1.0, 1.0, 1.0), np.maximum(0.5 * on_neck + 0.25 * lids, 0.92 * beard * _ramp(lips, 0.9, 1.2)) * shown
+        (1.0, 1.0, 1.0), np.maximum(0.5 * on_neck + 0.42 * lids, 0.92 * beard * _ramp(lips, 0.9, 1.2)) * shown
     )
     paint.coat(_YOUNG_CHEEKS, 0.6 * _ramp(chart.radius((0.42, level("nose_tip")), 0.26, 0.22), 1.0, 0.0))
     paint.coat(_YOUNG_LIPS, 0.55 * _ramp(lips, 1.05, 0.75) * seam)
-    return beard * _ramp(lips, 0.9, 1.2)
+    return np.maximum(beard * _ramp(lips, 0.9, 1.2), lids * _ramp(z, centre[1] - 0.1, centre[1]))
 
 
 def _paint_old(paint: _Paint, chart: FaceChart, across: Floats, is_drawn: bool) -> None:
