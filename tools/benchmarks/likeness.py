@@ -148,11 +148,13 @@ def flipped(body: Template, before: Mapping[str, Floats], after: Mapping[str, Fl
 def measured(loaded: LoadedSpecies) -> Iterator[tuple[str, str, Floats, int]]:
     """Yield the couple, the feature, the (before and after, form and place) distances, and flipped faces."""
     founders = loaded.population.individuals(loaded.population.founders)
-    women, men = ([person for person in founders if person.sex == sex] for sex in ("female", "male"))
-    for person, partner in product(women or men[:1], men or women[1:]):
+    women = [person for person in founders if person.sex == "female"]
+    # The sample's own parents share one body, which is nobody's exact form.
+    whole = [person for person in founders if person.genes[BODY] == person.name]
+    men = [person for person in whole if person.sex == "male"]
+    for person, partner in product(women or men[:1], men or whole):
         mother, father = (loaded.compiled.body(one.genes[BODY]).template for one in (person, partner))
-        # The sample's own parents share one body, which is nobody's exact form.
-        if mother is father or father.name != partner.name or not (mother.face and father.face):
+        if mother is father or not (mother.face and father.face):
             continue
         own = develop(loaded.compiled, person.genes, person.sex, person.age)
         before = {name: shape - (0, 0, own.lift) for name, shape in own.shapes.items()}
