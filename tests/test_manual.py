@@ -46,7 +46,7 @@ def test_links_lead_to_pages_and_headings(page):
 def test_every_command_is_understood():
     lines = [words for page in PAGES for words in commands(page)]
     used = {_parser().parse_args(words).command for words in lines}
-    assert used == {"inspect", "breed", "crowd", "verify", "hybrid", "simulate"}
+    assert used == {"inspect", "breed", "crowd", "verify", "hybrid", "simulate", "demo"}
 
 
 @pytest.mark.slow

@@ -26,6 +26,8 @@ class Project:
     """An empty Godot project, into which folders are written or copied."""
 
     folder: Path
+    seconds: int = 400
+    """After an error in a script, Godot never exits, so it is stopped after this time."""
 
     def run(self, *arguments, before=()):
         """What Godot printed, which must hold no error."""
@@ -33,8 +35,8 @@ class Project:
         if not executable:
             missing("no Godot: put `godot` on the PATH, or set GENETIC_GODOT")
         (self.folder / "project.godot").touch()
-        # After an error in a script, Godot never exits.
-        command = [*before, "timeout", "400", executable, "--path", self.folder, "--audio-driver", "Dummy"]
+        command = [*before, "timeout", str(self.seconds), executable, "--path", self.folder]
+        command += ["--audio-driver", "Dummy"]
         result = subprocess.run([*command, *arguments], capture_output=True, text=True, cwd=self.folder)
         said = result.stdout + result.stderr
         assert result.returncode == 0 and "ERROR" not in said, said[-3000:]

@@ -1,6 +1,6 @@
 """Save a little of everything that the add-on stores, as fixtures that later versions must open whole.
 
-    python tools/run.py python tools/samples/make_fixtures.py characters|life|panels|folders FOLDER
+    python tools/run.py python tools/samples/make_fixtures.py characters|life|panels|folders|instanced FOLDER
 
 Run it once for a release, with the oldest supported bpy, into a new folder that holds the typed .toml files.
 Fixtures that exist stand for users' saved work, so they are never made again.
@@ -9,6 +9,7 @@ Fixtures that exist stand for users' saved work, so they are never made again.
 import contextlib
 import json
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -190,8 +191,22 @@ def folders(folder: Path) -> None:
         keep(made.manifest, "hybrid.json")
 
 
+def instanced(folder: Path) -> None:
+    """The files of an instanced crowd of three walking toys."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    toy = make_toy()
+    skeleton = read_skeleton(toy.rig)
+    write_action(retarget(walk(rate=12), skeleton, find_anatomy(skeleton)), toy.rig, 12)
+    bpy.data.actions["Walk"].use_fake_user = True
+    with tempfile.TemporaryDirectory() as out:
+        source = Path(out, "toy.blend")
+        bpy.ops.wm.save_as_mainfile(filepath=str(source), copy=True)
+        genetic_addon.crowd(source, count=3, actions=["Walk"], instanced=True, out=Path(out, "crowd"))
+        shutil.copytree(Path(out, "crowd/instanced"), folder, dirs_exist_ok=True)
+
+
 if __name__ == "__main__":
-    makers = {maker.__name__: maker for maker in (characters, life, panels, folders)}
+    makers = {maker.__name__: maker for maker in (characters, life, panels, folders, instanced)}
     makers[sys.argv[1]](Path(sys.argv[2]).resolve())
     sys.stdout.flush()
     os._exit(0)

@@ -58,7 +58,8 @@ def bake_clips(
     effects = [_corrections(clip, legs.tolist()) for clip in loops]
 
     # The stances are the principal components of the moves that this crowd needs.
-    stances, directions = np.zeros((len(heads), STANCES)), np.zeros((STANCES, differences.shape[1]))
+    stances = np.zeros((len(heads), STANCES))
+    directions: Floats = np.zeros((STANCES, differences.shape[1]))
     if len(legs):
         metric = sum(np.einsum("fka,fla->kl", effect, effect) / len(effect) for effect in effects)
         values, axes = np.linalg.eigh(metric)

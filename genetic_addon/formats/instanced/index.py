@@ -70,7 +70,7 @@ def encode_crowd(
     records.add(everyone, stances[:, None])
     records.add(everyone, joints)
 
-    bases, means = [], dict[str, tuple[int, MeanShape]]()
+    bases, means = list[dict[str, Any]](), dict[str, tuple[int, MeanShape]]()
     for group in crowd.groups.values():
         assert group.basis
         means |= {mean.points.part.name: (len(bases), mean) for mean in group.basis.means}
@@ -79,13 +79,13 @@ def encode_crowd(
         )
         bases.append(
             {
-                "texels": shared.add(moves[..., [0, 2, 1]] * np.float32([1, 1, -1]), "float16"),
+                "texels": shared.add(moves[..., [0, 2, 1]] * np.array([1, 1, -1], np.float32), "float16"),
                 "components": list(group.basis.counts),
                 "record": records.add(np.array(group.wearers), texels(np.concatenate(group.coefficients))),
                 "error": [round(error * unit, 5) for error in group.basis.error],
             }
         )
-    shadings, links = dict[object, dict[str, Any]](), {}
+    shadings, links = dict[object, dict[str, Any]](), dict[str, tuple[int, int]]()
     for name, material in crowd.materials.items():
         if material.shading_key not in shadings:
             shadings[material.shading_key] = material.encode_shading(shared, records)
@@ -165,7 +165,7 @@ def _skeleton(
 ) -> dict[str, Any]:
     """Describe the joints, each with the box around its skin on the reference body, and the hand's grip."""
     skeleton, unit = reference.skeleton, compiled.template.metres_per_unit
-    tallest = next(crowd.whole(crowd.legs.argmax(keepdims=True)))
+    tallest = next(crowd.whole(crowd.legs.argmax(axis=0, keepdims=True)))
     scale = leg_length(skeleton, reference.anatomy) / crowd.legs.max() * unit
     worn = [means[name][1].points for name in tallest.shapes if name in means]
     owners = np.concatenate([one.part.joints[one.vertices, 0] for one in worn])
@@ -196,7 +196,10 @@ def _states(
     """Encode everyone's first state, and a simulation's later ones. `travels` is (characters, clips, 3)."""
     everyone, playback = np.arange(len(travels)), staging.playback
     if playback:
-        own = [agent_states(playback, n, clips, norms(travels[n]), crowd.legs[n] * unit) for n in everyone]
+        own = [
+            agent_states(playback, n, clips, norms(travels[n]), crowd.legs[n] * unit)
+            for n in range(len(travels))
+        ]
         later = np.concatenate([states[1:] for states in own])
         tracks = {
             "seconds": playback.seconds,

@@ -26,7 +26,7 @@ _FEWEST = 24
 """No part that is shown has fewer triangles."""
 _SMALL = 0.01
 """A part with less than this share of the character's surface has no proxy."""
-_DETAIL = 400.0
+_DETAIL = 340.0
 """A level of n triangles begins at this many sizes of the character, divided by the square root of n."""
 
 

@@ -131,7 +131,8 @@ class CrowdMaterial:
         """Return the linear colours toward which the shares lead."""
         own = self.material.base_colour()
         images = [
-            other.base_colour(own.shape[:2]) * np.float32(mix.gain) for mix, other, _ in self._look.mixes
+            other.base_colour(own.shape[:2]) * np.array(mix.gain, np.float32)
+            for mix, other, _ in self._look.mixes
         ]
         images += [own + change for response, _ in self._look.responding() for change in response.changes]
         return [_shrunk(np.broadcast_to(image, own.shape)) for image in images]
@@ -169,10 +170,9 @@ def _add_picture(file: BinaryFile, picture: Picture) -> View:
 
 
 def _shrunk(pixels: Floats | Ints) -> Floats:
-    result = np.asarray(pixels, np.float32)
+    result: Floats = np.asarray(pixels, np.float32)
     while max(result.shape[:2]) > _LARGEST_LAYER and min(result.shape[:2]) > 1:
         rows, columns = (size // 2 * 2 for size in result.shape[:2])
-        result = sum(
-            result[row:rows:2, column:columns:2] for row in (0, 1) for column in (0, 1)
-        ) / np.float32(4)
+        pairs = result[0:rows:2, :columns] + result[1:rows:2, :columns]
+        result = (pairs[:, 0::2] + pairs[:, 1::2]) / 4
     return result

@@ -37,7 +37,7 @@ def _sketched(piece: CompiledPart, keys: int, ground: float, size: float) -> Com
         offsets[run.start // 3 : run.stop // 3, columns] = matrix.reshape(len(columns), -1, 3).swapaxes(0, 1)
     reach = np.einsum("vka,vka->vk", offsets, offsets)
     most_moved = reach.argmax(axis=0)[np.argsort(-reach.max(axis=0), kind="stable")]
-    chosen = [most_moved[:_SPREAD], _farthest(rest, _SPREAD), rest[:, 2].argmin(keepdims=True)]
+    chosen = [most_moved[:_SPREAD], _farthest(rest, _SPREAD), rest[:, 2].argmin(axis=0, keepdims=True)]
     if rest[:, 2].min() < ground + 4 * _SOLE * size:
         sole = np.flatnonzero(rest[:, 2] < rest[:, 2].min() + _SOLE * size)
         lowest = sole[np.argsort(rest[sole, 2], kind="stable")[:_SOLE_VERTICES]]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...math3d.arrays import Floats
+from ...math3d.arrays import Floats, Ints
 from .binary import Y_UP
 
 STATE = np.dtype(
@@ -20,7 +20,7 @@ STATE = np.dtype(
 """Six texels. docs/instanced.md explains each field."""
 
 
-def new_states(characters: Floats, places: Floats, headings: Floats) -> np.ndarray:
+def new_states(characters: Ints, places: Floats, headings: Floats) -> np.ndarray:
     """Return states that stand at (n, 3) metres with Z up, turned by (n,) radians, and hold no prop."""
     states = np.zeros(len(places), STATE)
     states["position"], states["heading"], states["character"] = places @ Y_UP.T, headings, characters

@@ -87,7 +87,7 @@ def agent_states(
     )
     phases = start + np.cumsum(laps) - laps
 
-    keys = needed_keys(np.vstack([places.T, headings * _TURN_RADIUS]), _TOLERANCE).any(axis=0)
+    keys = needed_keys(np.vstack([places.T, headings * _TURN_RADIUS]), _TOLERANCE).max(axis=0)
     keys[1:] |= (np.diff(played) != 0) | (np.diff(props) != 0)
     keys[-1] = True
     at, following = np.flatnonzero(keys)[:-1], np.flatnonzero(keys)[1:]

@@ -67,9 +67,9 @@ def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
         raise GeneticError(
             f"{recipe.source} holds genomes but no body. Give the character's file, and this as --genomes."
         )
-    if recipe.out is None:
+    if (out := recipe.out) is None:
         raise GeneticError("There is no output folder. Give one with --out.")
-    make_folder(recipe.out, keep=False)
+    make_folder(out, keep=False)
     yield Progress("Reading the character")
     recipe, loaded = load_keeping_earlier(recipe)
     yield Progress("Breeding")
@@ -79,7 +79,7 @@ def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
     rows = sorted({*population.characters, *(population.row(id) for id in placed if id in population)})
     entries = {} if recipe.spacing else {id: {"placement": place} for id, place in placed.items()}
     rows = rows or list(population.founders)
-    return (yield from export_steps(loaded, population, rows, recipe, recipe.out, entries=entries))
+    return (yield from export_steps(loaded, population, rows, recipe, out, entries=entries))
 
 
 @on_one_thread
@@ -112,7 +112,12 @@ def export_steps(
     missing = missing_textures(chain(extra_notes, *(source.notes for source in loaded.sources)))
     if recipe.instanced:
         kept, changes = yield from instanced_steps(
-            *(loaded, population, rows, recipe, out, takes),
+            loaded,
+            population,
+            rows,
+            recipe,
+            out,
+            takes,
             entries=entries,
             extras=extras,
             missing=missing,

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +26,7 @@ from ...formats.instanced.outfits import Outfits
 from ...formats.instanced.tracks import Playback
 from ...formats.recipe import Recipe
 from ...genetics import Population
+from ...life.record import Record
 from ...motion.clip import Clip
 from ...version import VERSION
 from ..loaded_species import LoadedSpecies
@@ -70,10 +73,10 @@ def instanced_steps(
     staging = _staging(placements, ids, takes, direction)
     digest = _digest(compiled, population, rows, recipe, takes, staging)
     files: dict[str, bytes] = {}
-    tasks = [ExportTask(path, digest, make=lambda path=path: files[path]) for path in PATHS]  # type: ignore[misc]
+    tasks = [ExportTask(path, digest, make=partial(files.__getitem__, path)) for path in PATHS]
     if recipe.preview:
         shown = compiled, population, rows, loaded.population
-        tasks.append(ExportTask(PREVIEW, preview_digest(*shown), make=lambda: preview(*shown)))
+        tasks.append(ExportTask(PREVIEW, preview_digest(*shown), make=partial(preview, *shown)))
     godot = {GODOT_SCENE: instanced_scene(), **scripts(instanced=True)} if recipe.engine == "godot" else {}
     tasks += extra_tasks({**godot, **extras}, tasks)
     if missing and not recipe.overwrite:
@@ -96,8 +99,8 @@ def instanced_steps(
             yield Progress("Writing", done, len(made))
             folder.keep(write_staged(folder.staging, task, EncodedFile(data)).record)
         yield Progress("Listing")
-        top = {"engine": {"name": recipe.engine}} if recipe.engine else {}
-        top |= {"instanced": INDEX_PATH, **run_to_data(recipe, out, extras, missing)}  # type: ignore[dict-item]
+        top: dict[str, Any] = {"engine": {"name": recipe.engine}} if recipe.engine else {}
+        top |= {"instanced": INDEX_PATH, **run_to_data(recipe, out, extras, missing)}
         written = {row: (placements[number], number) for number, row in enumerate(rows)}
         records = {task.name: folder.ready[task.name] for task in tasks}
         with folder.alone({}):
@@ -127,13 +130,10 @@ def _digest(
     columns = population.columns.arrays().values()
     genomes = [repr(column.tolist()) if column.dtype == object else column for column in columns]
     options = recipe.engine, recipe.lods, recipe.shape_keys, recipe.bone_names
-    if playback := staging.playback:
-        record = playback.record
-        acts = record.window, record.tracks.times, record.acts, [agent.speed for agent in record.agents]
-        staging = replace(staging, playback=replace(playback, record=acts))  # type: ignore[arg-type]
-    return digest_of(
-        VERSION, options, compiled, takes, genomes, np.array(rows), staging, without=(Diagnostic,)
-    )
+    record = staging.playback.record if staging.playback else None
+    lives = record and (record.window, record.tracks.times, record.acts, [one.speed for one in record.agents])
+    inputs = options, compiled, takes, genomes, np.array(rows), staging, lives
+    return digest_of(VERSION, inputs, without=(Diagnostic, Record))
 
 
 def _encode_steps(

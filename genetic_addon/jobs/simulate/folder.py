@@ -75,7 +75,12 @@ def engine_steps(
     takes, playback = playback_of(performance, list(statics.props)) if recipe.instanced else (None, None)
     rows = [population.row(agent.id) for agent in record.agents]
     steps = export_steps(
-        *(performance.loaded, population, rows, recipe, out, takes),
+        performance.loaded,
+        population,
+        rows,
+        recipe,
+        out,
+        takes,
         entries=entries,
         extras=extras,
         extra_notes=notes,

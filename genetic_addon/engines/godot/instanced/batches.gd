@@ -8,11 +8,15 @@ const Data := preload("data.gd")
 const States := preload("states.gd")
 const Surfaces := preload("surfaces.gd")
 ## The list is made again after so many seconds, or once the camera has turned by so many radians or moved
-## by this share of a character's reach. It covers enough beyond the view for that, and for long shadows.
+## by this share of a character's reach. It covers enough beyond the view for that.
 const STALE_SECONDS := 0.25
 const STALE_TURN := 0.06
-const STALE_MOVE := 0.3
-const SHADOW_REACH := 1.0
+const STALE_MOVE := 0.2
+## How far a body and its shadow extend from its middle, in shares of its reach.
+const BODY_REACH := 0.6
+const SHADOW_REACH := 1.4
+## A proxy that casts a shadow is shrunk by this share of its reach, or it would shade the finer level in it.
+const SHADOW_INSET := 0.008
 ## In cells nearer than this level, each character gets a level of its own.
 const BY_CELL_LEVEL := 2
 ## The distances of the levels are for a camera with this vertical field of view.
@@ -58,18 +62,19 @@ func refresh(camera: Camera3D, seconds: float, detail: float, most_shadows: int)
 func _list(camera: Camera3D, detail: float, most_shadows: int) -> void:
 	var meshes: int = _data.index.meshes.size()
 	var starts := _level_starts(camera, detail)
-	var lists: Array[PackedFloat32Array] = []
-	for batch in starts.size() * meshes:
-		lists.append(PackedFloat32Array())
+	var levels := starts.size()
+	# For each level and mesh, those in view; and then those outside it whose shadows may fall into it.
+	var lists := _empty_lists(2 * levels * meshes)
 	var boxes: Dictionary[int, AABB] = {}
-	counts.resize(starts.size())
+	counts.resize(levels)
 	counts.fill(0)
 	var planes: Array = camera.get_frustum().map(func(plane: Plane): return global_transform.affine_inverse() * plane)
-	var margin: float = _cells.margin + (STALE_MOVE + SHADOW_REACH) * _data.index.radius
+	var reach := _cells.reach
+	var slack := STALE_MOVE * reach + _cells.fastest * STALE_SECONDS
 	var eye := _view.origin
 	for cell: Cells.Cell in _cells.cells.values():
 		var box := cell.box
-		if not _is_in_view(planes, box.get_center(), 0.5 * box.size.length() + margin):
+		if _outside(planes, box.get_center()) > 0.5 * box.size.length() + _cells.margin + slack:
 			continue
 		var level := starts.bsearch(eye.distance_to(eye.clamp(box.position, box.end)), false) - 1
 		if level > BY_CELL_LEVEL:
@@ -80,27 +85,54 @@ func _list(camera: Camera3D, detail: float, most_shadows: int) -> void:
 			continue
 		for character in cell.members:
 			var at := Data.xyz(_states.place(character))
-			if _is_in_view(planes, at, margin):
+			var beyond := (_outside(planes, at + Vector3.UP * 0.5 * reach) - slack) / reach
+			if beyond < SHADOW_REACH:
 				level = starts.bsearch(eye.distance_to(at), false) - 1
-				counts[level] += 1
+				counts[level] += int(beyond < BODY_REACH)
 				boxes[level] = boxes[level].expand(at) if level in boxes else AABB(at, Vector3.ZERO)
+				var first := (level if beyond < BODY_REACH else levels + level) * meshes
 				for mesh in _cells.outfits[_data.worn[character]]:
-					lists[level * meshes + mesh].append(character)
+					lists[first + mesh].append(character)
 
+	var shadows := _empty_lists(levels * meshes)
+	var nearer := 0
+	for level in levels:
+		nearer += counts[level]
+		if level in boxes and nearer <= most_shadows and most_shadows:
+			var coarser := _shadow_level(level)
+			boxes[levels + coarser] = boxes[level].merge(boxes.get(levels + coarser, boxes[level]))
+			for mesh in meshes:
+				shadows[coarser * meshes + mesh].append_array(lists[level * meshes + mesh] + lists[(levels + level) * meshes + mesh])
+	_upload(lists.slice(0, levels * meshes) + shadows, boxes)
+
+
+## The level that casts the shadows of this one. A sun draws them up to four times, so it is a coarser one.
+func _shadow_level(level: int) -> int:
+	var first_proxy: int = _data.index.first_proxy
+	var last: int = _data.index.distances.size() - 1
+	return first_proxy - 1 if level == 0 else mini(first_proxy, last) if level < first_proxy else last
+
+
+## Hands each batch its characters. The batches of the shadows come after those that are seen.
+func _upload(lists: Array, boxes: Dictionary[int, AABB]) -> void:
 	var listed := PackedFloat32Array()
 	listed.resize(lists.size())
-	var nearer := 0
-	for level in starts.size():
-		nearer += counts[level]
-		for batch in range(level * meshes, (level + 1) * meshes):
-			listed[batch] = listed.size()
-			listed.append_array(lists[batch])
-			_show(batch, lists[batch].size(), boxes.get(level, AABB()).grow(_cells.margin), nearer <= most_shadows)
+	for batch in lists.size():
+		listed[batch] = listed.size()
+		listed.append_array(lists[batch])
+		_show(batch, lists[batch].size(), boxes.get(batch / _data.index.meshes.size(), AABB()).grow(_cells.margin))
 	var image := Data.table(listed.to_byte_array(), Image.FORMAT_RF, _listed.get_height())
 	if image.get_height() == _listed.get_height():
 		_listed.update(image)
 	else:
 		_listed.set_image(image)
+
+
+func _empty_lists(count: int) -> Array[PackedFloat32Array]:
+	var lists: Array[PackedFloat32Array] = []
+	for list in count:
+		lists.append(PackedFloat32Array())
+	return lists
 
 
 ## The distance at which each level begins. With an orthogonal camera, all are at one level.
@@ -115,21 +147,22 @@ func _level_starts(camera: Camera3D, detail: float) -> PackedFloat32Array:
 	return starts
 
 
-func _is_in_view(planes: Array, centre: Vector3, radius: float) -> bool:
-	var reach := radius + STALE_TURN * centre.distance_to(_view.origin)
+## How far a point is outside of the view, however the camera turns before the next list is made.
+func _outside(planes: Array, point: Vector3) -> float:
+	var furthest := -INF
 	for plane: Plane in planes:
-		if plane.distance_to(centre) > reach:
-			return false
-	return true
+		furthest = maxf(furthest, plane.distance_to(point))
+	return furthest - STALE_TURN * point.distance_to(_view.origin)
 
 
-func _show(batch: int, count: int, box: AABB, has_shadows: bool) -> void:
+func _show(batch: int, count: int, box: AABB) -> void:
 	if batch not in _batches:
-		var level: int = batch / _data.index.meshes.size()
+		var row: int = batch / _data.index.meshes.size()
+		var level: int = row % _data.index.distances.size()
 		var mesh: Dictionary = _data.index.meshes[batch % _data.index.meshes.size()]
 		if not count or mesh.levels[level].is_empty():
 			return
-		_batches[batch] = _new_batch(batch, mesh, level)
+		_batches[batch] = _new_batch(batch, mesh, level, row != level)
 	var node := _batches[batch]
 	node.visible = count > 0
 	if count > node.multimesh.instance_count:
@@ -141,12 +174,13 @@ func _show(batch: int, count: int, box: AABB, has_shadows: bool) -> void:
 	if count:
 		node.multimesh.visible_instance_count = count
 		node.multimesh.custom_aabb = box
-		node.cast_shadow = int(has_shadows) as GeometryInstance3D.ShadowCastingSetting
 
 
-func _new_batch(batch: int, mesh: Dictionary, level: int) -> MultiMeshInstance3D:
+func _new_batch(batch: int, mesh: Dictionary, level: int, is_shadow: bool) -> MultiMeshInstance3D:
 	var uniforms := {"listed": _listed, "batch": batch, "states": _states.texture, "clock": _states.clock}
+	uniforms.inset = SHADOW_INSET * _data.index.radius * float(is_shadow and level >= _data.index.first_proxy)
 	var node := MultiMeshInstance3D.new()
+	node.cast_shadow = node.SHADOW_CASTING_SETTING_SHADOWS_ONLY if is_shadow else node.SHADOW_CASTING_SETTING_OFF
 	node.name = "%s %d" % [mesh.name.validate_node_name(), batch]
 	node.gi_mode = GeometryInstance3D.GI_MODE_DISABLED
 	node.multimesh = MultiMesh.new()

@@ -25,6 +25,9 @@ var cells: Dictionary[Vector2i, Cell] = {}
 var outfits: Array[PackedInt32Array] = []
 ## How far outside of its cell's box any part of a character may be.
 var margin: float
+## How far the largest character reaches from its place, and the greatest speed that any has had.
+var reach: float
+var fastest := 0.0
 
 var _data: Data
 var _states: States
@@ -32,8 +35,6 @@ var _side: float
 var _keys: Array[Vector2i] = []
 var _shown := PackedByteArray()
 var _next := 0.0
-var _fastest := 0.0
-var _largest := 1.0
 
 
 func _init(data: Data, states: States) -> void:
@@ -81,9 +82,9 @@ func follow(character: int) -> void:
 		_enter(character, at)
 	var cell := cells[_keys[character]]
 	cell.box = cell.box.expand(at)
-	_fastest = maxf(_fastest, _states.speed(character))
-	_largest = maxf(_largest, _states.texels[States.SIZE * character + States.MORE].x)
-	margin = _largest * _data.index.radius + _fastest * ROUND
+	fastest = maxf(fastest, _states.speed(character))
+	reach = maxf(reach, _data.index.radius * _states.texels[States.SIZE * character + States.MORE].x)
+	margin = reach + fastest * ROUND
 
 
 func _key(at: Vector3) -> Vector2i:

@@ -13,6 +13,8 @@ uniform highp sampler2D basis : filter_nearest;
 uniform int basis_size;
 uniform int components;
 uniform int coefficients;
+// How far the mesh is shrunk along its normals.
+uniform float inset;
 
 const int STATE_SIZE = 6;
 // A frame begins with the body's moves, and a record with the scale and the stance that weigh them.
@@ -24,6 +26,7 @@ int listed_character(int number) {
 }
 
 void develop(int record, int row, inout vec3 point, inout vec3 normal) {
+	point -= inset * normal;
 	for (int first = 0; first < components; first += 4) {
 		vec4 amounts = texel(records, record + coefficients + first / 4);
 		for (int i = 0; i < 4; i++) {
