@@ -157,7 +157,8 @@ def measured(loaded: LoadedSpecies) -> Iterator[tuple[str, str, Floats, int]]:
         if mother is father or not (mother.face and father.face):
             continue
         own = develop(loaded.compiled, person.genes, person.sex, person.age)
-        before = {name: shape - (0, 0, own.lift) for name, shape in own.shapes.items()}
+        # Her landmarks are on the body as made, which a parent of the sample does not wear unchanged.
+        before = {name: mother.parts[name].positions for name in own.shapes}
         target, skin = laid_over(father, mother, sex_allowance(mother, father)), skin_of(mother, before)
         for feature, places in FEATURES.items():
             if places[0][0] in mother.face.guessed | father.face.guessed:
@@ -165,7 +166,7 @@ def measured(loaded: LoadedSpecies) -> Iterator[tuple[str, str, Floats, int]]:
             whose = [gene.name for gene in loaded.species.genes.named(feature) if is_likeness(gene)]
             given = dict.fromkeys(whose, 0.0) | {likeness_gene(father.name, feature): 1.0}
             child = develop(loaded.compiled, {**person.genes, **given}, person.sex, person.age)
-            after = {name: shape - (0, 0, child.lift) for name, shape in child.shapes.items()}
+            after = {name: before[name] + child.shapes[name] - own.shapes[name] for name in before}
             found, shares = samples(mother, skin, feature)
             points = [np.einsum("nc,nca->na", shares, each[found]) for each in (skin, skin_of(mother, after))]
             gaps = np.array([distances(each, target) for each in points]) / mother.face.eye_span
