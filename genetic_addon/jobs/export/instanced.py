@@ -90,7 +90,9 @@ def instanced_steps(
         states = {task.name: folder.survey(task.name, task.digest) for task in tasks}
         if not (kept := all(states[path] == "ready" for path in PATHS)):
             files |= yield from _encode_steps(loaded, population, rows, recipe, takes, staging)
-        made = {task: task.make() for task in tasks if task.make and states[task.name] != "ready"}
+        # Another machine may learn another basis, so no file of the crowd is kept unless all are.
+        wanted = [task for task in tasks if task.name in files or states[task.name] != "ready"]
+        made = {task: task.make() for task in wanted if task.make}
         for task in (task for task in made if states[task.name] == "foreign"):
             folder.check_replaceable(task.name, made[task])
         if made:
