@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bpy  # noqa: F401  In the pip module, mathutils exists only once bpy is loaded.
 import numpy as np
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree

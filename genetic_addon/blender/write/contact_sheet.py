@@ -76,9 +76,13 @@ def render_contact_sheet(
     # An animal is long or has wings, so it takes the whole card, seen from the side and a little above.
     angles, frame = ((0, 0, -turn), _PERSON) if person else ((22, 0, -58), _ANIMAL)
     view = np.array(Euler(np.radians(angles).tolist(), "ZYX").to_matrix(), np.float32)
-    extents = [np.ptp(np.concatenate([*s.character.shapes.values()]) @ view.T, axis=0) for s in entries]
-    widest, _, tallest = np.max(extents, axis=0)
+    bodies = [np.concatenate([*entry.character.shapes.values()]) @ view.T for entry in entries]
+    bodies = [body - body.min(axis=0) for body in bodies]
+    widest, _, tallest = np.max([body.max(axis=0) for body in bodies], axis=0)
     scale = min(frame[3] / tallest, frame[2] / widest)
+    if person:  # What stands as low as the labels must end before them.
+        reach = max(body[body[:, 2] * scale < _PORTRAIT[1] - frame[1], 0].max() for body in bodies)
+        scale = min(scale, (_PORTRAIT[0] - frame[0]) / max(reach, 1e-9))
     with scratch_scene() as scene:
         sheet = _SheetScene(scene, compiled, view, portraits=person)
         sheet.panel(np.array([0, _FAR + 4, 0]), columns * _WIDTH, rows, _PAPER)

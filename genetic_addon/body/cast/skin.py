@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...math3d.arrays import Bools, Floats
+from ..face.model import Face
 from ..figure.frame import Frame
 from ..mesh.parts import Part
 from ..template import Template
@@ -22,6 +23,8 @@ _MUCH = 0.25
 """An outfit bares much skin if it leaves more than this share of the chest, the belly or the hips bare."""
 _LEVELS = np.linspace(-0.13, 0.72, 12)
 """Where the trunk is looked at: from under the hip joints to under an ordinary neckline."""
+_UNDER_CHIN, _HALF_CHEST = (7.5, 1.6), 1.7
+"""The same stretch, and half the width of a chest, in spans of the eyes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,10 +92,27 @@ def _is_beard(material: str) -> bool:
     return material_role(material) == "beard"
 
 
-def bares_much(template: Template, frame: Frame, complexion: Complexion, parts: Sequence[Part]) -> bool:
+def _trunk(face: Face, frame: Frame | None, parts: Sequence[Part]) -> tuple[Floats, Floats]:
+    """Return the heights at which the trunk is looked at, and its half width at each.
+
+    A bust or a statue has no rig to measure, so its trunk is placed by the size of its face.
+    """
+    if frame:
+        return frame.hips + frame.trunk * _LEVELS, frame.oval_at(_LEVELS)[1]
+    hips, chest = face.landmarks["chin_bottom"][2] - face.eye_span * np.array(_UNDER_CHIN)
+    lowest = np.clip(min(part.positions[:, 2].min() for part in parts), hips, chest)
+    return np.linspace(lowest, chest, len(_LEVELS)), np.full(len(_LEVELS), _HALF_CHEST * face.eye_span)
+
+
+def bares_much(
+    template: Template, frame: Frame | None, complexion: Complexion, parts: Sequence[Part]
+) -> bool:
     """Return whether much of the chest, the belly or the hips shows skin, when these parts are worn."""
-    across = np.linspace(-0.7, 0.72, 8) * frame.oval_at(_LEVELS)[1][:, None]
-    rays = np.column_stack([across.ravel(), np.repeat(frame.hips + frame.trunk * _LEVELS, across.shape[1])])
+    if template.face is None or not parts:
+        return False
+    heights, half_widths = _trunk(template.face, frame, parts)
+    across = template.face.landmarks["nose_root"][0] + np.linspace(-0.7, 0.72, 8) * half_widths[:, None]
+    rays = np.column_stack([across.ravel(), np.repeat(heights, across.shape[1])])
     sight = look(template, parts, rays)
     bare, met = (seen.reshape(2, 3, -1).sum(axis=(0, 2)) for seen in (complexion.shows_in(sight), sight.met))
     return bool((bare > _MUCH * np.maximum(met, len(rays) / 3)).any())

@@ -57,7 +57,7 @@ class SourceReading:
     def bares_much(self, parts: Sequence[Part]) -> bool:
         """Return whether it shows much skin in these parts. Only a face tells skin from cloth."""
         complexion = self._complexion
-        return bool(complexion and self._frame and bares_much(self._template, self._frame, complexion, parts))
+        return bool(complexion and bares_much(self._template, self._frame, complexion, parts))
 
     def option(self, bare: bool) -> Option:
         """Return who may wear it, given whether all of its outfits are bare."""

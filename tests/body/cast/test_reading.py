@@ -9,6 +9,7 @@ from genetic_addon.blender.geometry import nearest_on_surface
 from genetic_addon.body.appearance.materials import Material
 from genetic_addon.body.cast.limits import BARE, BEARD, worn_by
 from genetic_addon.body.face.landmarks.finding import find_face
+from genetic_addon.body.figure.frame import find_frame
 from genetic_addon.body.mapping.species import map_species
 from genetic_addon.body.mesh.parts import Key
 from genetic_addon.body.parents.sex import body_option, describe_cast, guessed_sexes
@@ -90,6 +91,16 @@ def test_an_outfit_that_bares_much_skin_is_for_adults_and_alone_gives_no_childre
     assert genes.body is None
     for worn in ((), (trunks,), (garment("Top", 0.1, 0.5),)):
         assert body_option(person(*worn)).adults_only == BARE
+
+
+def test_a_bare_bust_without_a_rig_gives_no_children():
+    def statue(*worn):
+        made = person(*worn)
+        return replace(made, anatomy=replace(made.anatomy, limbs=()))
+
+    assert find_frame(statue()) is None
+    assert body_option(statue()).adults_only == BARE
+    assert body_option(statue(TUNIC)).adults_only == ""
 
 
 def test_keys_for_both_sexes_or_no_evidence_leave_the_species_as_it_was(dressed):
