@@ -18,7 +18,7 @@ await open("crowd.tscn")
 root.msaa_3d = Viewport.MSAA_DISABLED
 people.time = 40.0
 people.detail = 0.7
-look(Vector3(4.6, 3.2, 13.6), Vector3(1.4, 0.5, 0.0), 46.0)
+look(Vector3(-9.3, 3.1, 12.9), Vector3(-2.6, 0.7, 0.0), 45.0)
 await photograph("village")
 """
 
