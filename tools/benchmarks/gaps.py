@@ -59,7 +59,7 @@ def open_lines(template: Template, character: Character) -> Bools:
             points.append(shape)
             count += len(shape)
     tree = BVHTree.FromPolygons(np.concatenate(points).tolist(), np.concatenate(faces).tolist())
-    far, found = 0.2 * template.size, []
+    far, found = template.size, []  # From nearer, a line may start inside the other hip.
     for first, last in bones_of(template):
         (start, end), rest = (
             (rig.heads[first], rig.heads[last] if last >= 0 else (rig.heads[first] + rig.tails[first]) / 2)

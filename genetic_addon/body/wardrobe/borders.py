@@ -50,7 +50,7 @@ def tucked(part: Part, neighbours: Sequence[Part], size: float, nearest: Nearest
     ways = np.zeros((count, 2, 3))
     for labels in (first[edges], second[edges]):
         np.add.at(ways, labels, np.stack([onward, -normals], axis=1))
-    border = np.flatnonzero(ways.any(axis=(1, 2))[part.welded])
+    border = np.flatnonzero(ways[part.welded].any(axis=(1, 2)))
     along, inward = (units(ways[part.welded[border], column]) for column in range(2))
     longer = part.positions[border] + _LONGER * size * along
     across = ((nearest(*surface, longer)[1] - longer) * inward).sum(axis=1, keepdims=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...genetics.genes import Gene, GeneSet, Option
-from ..bindings import PartBinding
+from ..bindings import Binding, PartBinding
 from ..species import Species
 from ..words import identifier, words
 
@@ -46,7 +46,9 @@ def with_choices(species: Species, choices: Sequence[Choice], prefix: str = "") 
     """
     taken = {part for choice in choices for one in choice.sets for part in one.parts}
     old = [binding for binding in species.bound(PartBinding) if taken & set(binding.parts)]
-    rest = {b: replace(b, parts=tuple(p for p in b.parts if p not in taken), masks=()) for b in old}
+    rest: dict[Binding, Binding] = {
+        b: replace(b, parts=tuple(p for p in b.parts if p not in taken), masks=()) for b in old
+    }
     bindings = [rest.get(binding, binding) for binding in species.bindings]
     gone = {b.gene for b in old} - {b.gene for b in bindings if isinstance(b, PartBinding) and b.parts}
     bindings = [binding for binding in bindings if binding.gene not in gone]
