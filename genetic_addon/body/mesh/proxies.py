@@ -24,6 +24,8 @@ _VOXELS = 88
 """So many voxels span the character's size. Finer ones would part the fingers, and coarser join the legs."""
 _SMALLEST_PIECE = 0.03
 """A loose piece with less than this share of the surface is dropped."""
+_MIDDLE = 0.25
+"""A surface that crosses the character's middle has samples within this share of a voxel of it."""
 _LAYERS = {"": -0.1, "hair": 0.6}
 """By how many voxels a part is swollen, so that it stays over the skin. Any other role has `_CLOTH`."""
 _CLOTH = 0.2
@@ -121,6 +123,11 @@ def _solid(samples: Floats, voxel: float) -> Bools:
             right, up = np.roll(solid, -1, first), np.roll(solid, -1, second)
             both = np.roll(right, -1, second)
             solid |= (right & up & ~both) | np.roll(solid & both & ~right & ~up, 1, first)
+    # Legs that are less than a voxel apart must still part, so the middle is cut where nothing crosses it.
+    middle, joined = 1 - int(np.floor(samples[:, 0].min() / voxel)), np.zeros(solid.shape[2], bool)
+    joined[cells[np.abs(samples[:, 0]) < _MIDDLE * voxel, 2]] = True
+    if 0 < middle < len(solid):
+        solid[middle - 1 : middle + 1, :, ~joined] = False
     return solid
 
 
