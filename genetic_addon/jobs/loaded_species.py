@@ -228,6 +228,8 @@ def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | No
         home = grown if mapped_anew else replace(grown, notes=(*home.notes, *grown.notes))
 
     with recipe.blamed():
+        if not home.lineage.bodies:
+            _check_parents_hints(parents_hints(recipe.tables), lone=len(readings) == 1)
         species = species_from_data(recipe.tables, lambda: home.species, partial(shown_colour, home.template))
         species = sets_from_data(recipe.tables, cast_from_data(recipe.tables, species), home.template)
         check_species(species, home.template)
@@ -245,6 +247,15 @@ def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | No
         sources=home.sources,
         lineage=home.lineage,
     )
+
+
+def _check_parents_hints(hints: Mapping[str, AnatomyHints], *, lone: bool) -> None:
+    """Refuse what would do nothing in a species of one body. Each of several rigs may still be corrected."""
+    for name, own in hints.items():
+        if lone or own.landmarks or not own.face:
+            raise GeneticError(
+                f"[parents.{name}.anatomy] is for a parent that is a body of its own. Use [anatomy]."
+            )
 
 
 def _restored(
