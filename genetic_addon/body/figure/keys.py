@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from .warp import Points, offsets
 
 _UNSEEN = 1e-5
 """A key leaves out the vertices that it moves by less than this share of the character's size."""
+_IN_LINE = 0.01
+"""A joint lies on a limb's bone if it is within this share of the bone's length from it."""
 
 
 def with_figure(template: Template) -> Template:
@@ -33,6 +36,7 @@ def with_figure(template: Template) -> Template:
     moves = offsets(frame, points, list(changes.values()))
     joints, *by_part = np.split(moves, np.cumsum([len(one) for one in places[:-1]]), axis=1)
     joints[:, [0, len(skeleton)]] = 0
+    _keep_straight(frame, places[0], joints)
 
     def keyed(part: Part, moves: Floats) -> Part:
         if (
@@ -53,6 +57,26 @@ def with_figure(template: Template) -> Template:
         },
         joint_keys={**template.joint_keys, **dict(zip(changes, joints, strict=True))},
     )
+
+
+def _keep_straight(frame: Frame, ends: Floats, moves: Floats) -> None:
+    """Keep twist joints in line with their limb's bone, as a control rig will. Changes `moves` in place.
+
+    `ends` is (n, 3), all heads and then all tails, and `moves` is (keys, n, 3).
+    """
+    for one in (*frame.arms, *frame.legs):
+        if one.limb.bend is None:
+            continue
+        main = (one.limb.joints[0], one.limb.bend, one.limb.end)
+        for top, bottom in pairwise(joint for joint in main if joint is not None):
+            span, away = ends[bottom] - ends[top], ends - ends[top]
+            if not (length := float(np.linalg.norm(span))):
+                continue
+            shares = away @ span / length**2
+            near = np.linalg.norm(away - shares[:, None] * span, axis=1) < _IN_LINE * length
+            between = near & (shares > _IN_LINE) & (shares < 1 - _IN_LINE)
+            first, last = moves[:, [top]], moves[:, [bottom]]
+            moves[:, between] = first + shares[between, None] * (last - first)
 
 
 def _regions(template: Template, frame: Frame) -> Floats:
