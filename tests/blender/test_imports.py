@@ -1,5 +1,7 @@
 """A VRM's own maps are used, and a file that cannot be imported is refused with its cause and remedy."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from genetic_addon.formats.gltf.chunks import join_glb, split_glb
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.simulate.performance import face_library
+from genetic_addon.math3d.colour import srgb_to_linear
 from support.data import real
 from support.toy import add_key, bump, make_toy, save, shader
 
@@ -173,19 +176,37 @@ def test_a_missing_library_is_named(scene, tmp_path):
         inspect(path)
 
 
-@pytest.mark.parametrize("used", [False, True])
-def test_a_glb_has_as_vertex_colours_only_what_a_material_shows(scene, tmp_path, used):
+def painted_glb(folder, used=True, blended=True):
+    """A purple toy's exported mesh and its record. Blended, one vertex is paler than the rest."""
     mesh = make_toy(keys=False, wardrobe=False).body.data
     paint = mesh.color_attributes.new("Paint", "FLOAT_COLOR", "POINT")
     paint.data.foreach_set("color", (0.5, 0.25, 0.5, 1) * len(mesh.vertices))
+    paint.data[-1].color[1] += 0.1 * blended
     mesh.color_attributes.default_color_name = "Paint"
     if used:
         material = mesh.materials[0]
         source = material.node_tree.nodes.new("ShaderNodeVertexColor")
         material.node_tree.links.new(source.outputs["Color"], shader(material).inputs["Base Color"])
-    crowd(save(tmp_path / "toy.blend"), count=1, out=tmp_path / "crowd", file_format="glb")
-    bpy.ops.import_scene.gltf(filepath=str(next((tmp_path / "crowd").glob("*.glb"))))
+    made = crowd(save(folder / "toy.blend"), count=1, out=folder / "crowd", file_format="glb")
+    bpy.ops.import_scene.gltf(filepath=str(made.files[0]))
     (written,) = [item.data for item in bpy.context.selected_objects if item.type == "MESH"]
+    return written, json.loads(made.manifest.read_text("utf-8"))["characters"][0]
+
+
+@pytest.mark.parametrize("used", [False, True])
+def test_a_glb_has_as_vertex_colours_only_what_a_material_shows(scene, tmp_path, used):
+    written, _ = painted_glb(tmp_path, used)
     # Engines multiply the first set into the base colour.
     first = next((layer.data[0].color[:3] for layer in written.color_attributes), (1, 1, 1))
     assert first == pytest.approx((0.5, 0.25, 0.5) if used else (1, 1, 1), abs=0.01)
+
+
+def test_plain_vertex_colours_that_a_gene_changes_become_a_texture_and_the_uvs_are_kept(scene, tmp_path):
+    written, person = painted_glb(tmp_path, blended=False)
+    (image,) = [node.image for node in written.materials[0].node_tree.nodes if node.type == "TEX_IMAGE"]
+    palette, own = (np.array([uv.vector[:] for uv in layer.uv]) for layer in written.uv_layers)
+    columns, rows = (palette * image.size).astype(int).T
+    shown = np.array(image.pixels).reshape(*image.size, 4)[rows, columns, :3]
+    assert person["age"] < 45 and not written.color_attributes  # Older skin fades.
+    assert np.abs(srgb_to_linear(shown) - person["genes"]["skin_colour"]).max() < 0.01
+    assert np.ptp(own, axis=0).min() > 0.9

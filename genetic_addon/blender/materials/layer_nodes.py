@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Image, Node, NodeSocket
 
-from ...body.appearance.layers import DARKEST, PLAIN
+from ...body.appearance.layers import PLAIN, TINY
 from ...body.appearance.materials import Material, UvLayout
 from ...body.appearance.vertex_palette import LEVELS, SIDE
 from ...body.bindings import TintBinding
@@ -28,8 +28,8 @@ def with_region(
 ) -> NodeSocket:
     """Return `result` with a region turned to the target colour. `own` is the colour before any tint."""
     shading, share = _layer(graph, material, tint.region, own)
-    floored = graph.vectors("ADD", target, (DARKEST,) * 3)
-    ratios = graph.vectors("DIVIDE", floored, tuple(np.array(tint.reference) + DARKEST))
+    floored = graph.vectors("ADD", target, (TINY,) * 3)
+    ratios = graph.vectors("DIVIDE", floored, tuple(np.array(tint.reference) + TINY))
     red, green, blue = graph.node("ShaderNodeSeparateXYZ", ratios).outputs
     kept = graph.maths("MINIMUM", graph.maths("MINIMUM", red, green), blue, clamp=True)
     lacking = graph.vectors("SUBTRACT", target, graph.vectors("SCALE", tint.reference, kept))

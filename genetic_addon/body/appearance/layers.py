@@ -17,6 +17,8 @@ from ...math3d.colour import Colour
 
 DARKEST = 0.002
 """Added to both sides of a ratio of colours, so that black can be tinted."""
+TINY = 1e-6
+"""The same for a layer, which adds what is lacking. More would leave dark colours too light."""
 PLAIN = 128
 """The byte that stands for a shading of 1."""
 _CHUNK = 1 << 15
@@ -72,5 +74,5 @@ def fade_and_add(reference: Colour, target: Colour | Floats) -> tuple[Floats, Fl
     All channels fade alike, or the pale highlights of brown hair would turn blue as it is made black.
     """
     before, after = np.array(reference), np.array(target)
-    kept = np.minimum(((after + DARKEST) / (before + DARKEST)).min(axis=-1, keepdims=True), 1.0)
+    kept = np.minimum(((after + TINY) / (before + TINY)).min(axis=-1, keepdims=True), 1.0)
     return np.broadcast_to(1 - kept, after.shape), np.maximum(after - kept * before, 0)

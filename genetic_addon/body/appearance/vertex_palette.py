@@ -5,6 +5,7 @@ A colour's swatch is its cell in a cube of colours, so a shader can find it with
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -32,12 +33,17 @@ def is_vertex_painted(template: Template, material: str) -> bool:
     return template.materials[material].picture is None and bool(colours.min(axis=1).mean() < 0.8)
 
 
-def with_vertex_palettes(template: Template) -> Template:
-    """Return the template with a palette for each vertex-painted material that has one colour a face."""
+def with_vertex_palettes(template: Template, wanted: Container[str]) -> Template:
+    """Return the template with a palette for each wanted material that has one vertex colour a face.
+
+    The palette takes the first UV map, which engines show. The artist's own is kept as the last.
+    """
+    as_made = template.parts
     for name, material in template.materials.items():
         parts = [part for part in template.parts.values() if name in part.materials]
         if (
-            material.normal_map
+            name not in wanted
+            or material.normal_map
             or not is_vertex_painted(template, name)
             or not all(_is_flat(p, name) for p in parts)
         ):
@@ -51,7 +57,10 @@ def with_vertex_palettes(template: Template) -> Template:
             pixels[swatches, :3], painted[chosen, :3] = encode(colours), 1
             uvs = part.shown_uvs.copy()
             uvs[chosen] = (np.column_stack([swatches % SIDE, swatches // SIDE]) + 0.5) / SIDE
-            maps = {**part.uvs, next(iter(part.uvs), "UVMap"): uvs}
+            first = next(iter(part.uvs), "UVMap")
+            maps = {**part.uvs, first: uvs}
+            if first in (own_maps := as_made[part.name].uvs):
+                maps[f"{first} as made"] = own_maps[first]
             changed[part.name] = replace(part, uvs=maps, colours=None if (painted == 1).all() else painted)
         picture = Picture(
             f"{name} palette", pixels.reshape(SIDE, SIDE, 4).repeat(_SWATCH, 0).repeat(_SWATCH, 1)

@@ -93,7 +93,7 @@ class TextureLibrary:
         """Return the paths of the look's base colour and normal map, each empty if it has none."""
         material, texture = look.material, ""
         if material.picture:
-            changed = look.tints or look.paints or look.mixes or look.responding()
+            changed = _is_tinted(look) or look.paints or look.mixes or look.responding()
             texture = self._tinted(look) if changed else self._unchanged(material.picture)
         return texture, self._unchanged(material.normal_map) if material.normal_map else ""
 
@@ -171,6 +171,11 @@ class TextureLibrary:
             (paint, tone if colour == own else colour, opacity) for paint, colour, opacity in look.paints
         )
         return replace(look, tints=tints, paints=paints), tone
+
+
+def _is_tinted(look: Look) -> bool:
+    """Return whether a tint may change the picture. Skin always may, since it is rounded to a shared tone."""
+    return any(colour != tint.reference or _kind(look, tint) in ("", "skin") for tint, colour in look.tints)
 
 
 def _kind(look: Look, tint: TintBinding) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -9,8 +10,9 @@ import pytest
 from PIL import Image
 
 from genetic_addon.body.appearance.materials import Look
+from genetic_addon.body.bindings import TintBinding
 from genetic_addon.formats.fbx.rig import euler_degrees
-from genetic_addon.formats.images.textures import PALETTE, TextureLibrary
+from genetic_addon.formats.images.textures import PALETTE, TONES, TextureLibrary
 from genetic_addon.math3d.colour import srgb_to_linear
 from support.export import engine_colour, grown, imported, paint, plain, shown, through_a_group, written
 from support.sdk import farthest, open_in_sdk, rotation_matrix
@@ -186,6 +188,12 @@ def test_tinted_textures_are_a_bounded_palette_that_stays_near_each_colour(scene
         np.testing.assert_allclose(np.cbrt(pixel), np.cbrt(colour), atol=0.06)
     for colour in np.random.default_rng(1).uniform(0, 1, (300, 3)):
         textures.finish(Look(look.material, ((look.tints[0][0], tuple(colour)),)))
+    assert len(images) == TONES
+    images.clear()
+    cloth = replace(look.material, name="Cloth", regions={})
+    dye = TintBinding("dye", "Cloth", look.tints[0][0].reference)
+    for colour in np.random.default_rng(1).uniform(0, 1, (300, 3)):
+        textures.finish(Look(cloth, ((dye, tuple(colour)),)))
     assert len(images) == PALETTE
 
 

@@ -14,6 +14,7 @@ import genetic_addon
 from genetic_addon import GeneticError
 from genetic_addon.formats.files import FileNames
 from genetic_addon.jobs.blas import set_threads
+from genetic_addon.math3d.colour import LUMINANCE
 from support.folders import contents
 from support.sdk import open_in_sdk
 from support.toy import make_toy, save
@@ -39,7 +40,9 @@ def test_a_crowd_is_listed_with_its_pedigree_and_every_file_opens(source, tmp_pa
         opened = open_in_sdk(path)
         assert f"Outfit_{person['genes']['outfit']}" in opened.meshes
         colour = opened.material("Skin")["pbrMetallicRoughness"]["baseColorFactor"][:3]
-        assert colour == pytest.approx(person["genes"]["skin_colour"], abs=1e-4)
+        skin, faded = np.array(person["genes"]["skin_colour"]), np.interp(person["age"], (45, 85), (0, 0.25))
+        sallow = skin @ LUMINANCE * np.array([1.1, 0.99, 0.82])
+        assert colour == pytest.approx((skin + faded * (sallow - skin)).tolist(), abs=1e-4)
 
 
 def test_sharing_clips_without_any_is_pointed_out(source, tmp_path):

@@ -74,7 +74,8 @@ def with_regions(template: Template) -> Template:
     """Return the template with its skin, hair, irises and garments found. What is no person is left alone."""
     if not (template.face or template.anatomy.upright):
         return template
-    as_read, template = template, with_vertex_palettes(with_stand_ins(template))
+    as_read, stood_in = template, with_stand_ins(template)
+    template = with_vertex_palettes(stood_in, template.materials)
     samples = sample(template)
     if (found := label_points(template, samples)) is None:
         return as_read
@@ -90,6 +91,10 @@ def with_regions(template: Template) -> Template:
             notes.append(Diagnostic("note", name, reason))
         elif own.any():
             materials[name] = _with_regions(template, name, own, samples, *found)
+    if idle := [name for name, one in materials.items() if one.layout.by_colour and not one.regions]:
+        # No gene would change these palettes, so the artist's vertex colours stay.
+        template = with_vertex_palettes(stood_in, materials.keys() - idle)
+        materials |= {name: template.materials[name] for name in idle}
     return replace(template, materials=materials, notes=tuple(notes))
 
 
