@@ -38,7 +38,7 @@ LENGTH, BODY = struct.unpack("<I", PACKED[8:12])[0], zlib.decompress(PACKED[12:]
 
 
 def settings_of(tables):
-    species = species_from_data(tables, lambda: Species(PEOPLE.genes, ()), lambda _: (1, 1, 1))
+    species = species_from_data(tables, lambda: Species(PEOPLE.genes, ()), lambda *_: (1, 1, 1))
     return species, breeding_from_data(tables)
 
 

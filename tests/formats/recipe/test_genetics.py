@@ -7,19 +7,28 @@ from pathlib import Path
 
 import pytest
 
+from genetic_addon.body.cast.limits import BARE, with_bodies
+from genetic_addon.body.species import Species
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.genomes.gene_definitions import gene_from_data, gene_to_data
+from genetic_addon.formats.recipe.cast import cast_from_data
 from genetic_addon.formats.recipe.genetics import BREEDING_TABLES, breeding_from_data, breeding_to_data
 from genetic_addon.genetics import Breeding, Gene, Mutation, Option
 from support.genes import people_genes
 
 GENES = people_genes()
 MANUAL = (Path(__file__).parents[3] / "docs" / "genetics.md").read_text(encoding="utf-8")
+RECIPES = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
+(CAST,) = [text for text in RECIPES if text.startswith("[cast]")]
 
 
-@pytest.mark.parametrize(
-    "text", re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL), ids=lambda text: text[:12]
-)
+def test_the_manuals_cast_lets_a_bare_woman_play_everyone():
+    woman = Option("Ann", sexes=("female",), adults_only=BARE)
+    species = with_bodies(Species(GENES, ()), [woman])
+    assert species.genes.body and cast_from_data(tomllib.loads(CAST), species).genes.body is None
+
+
+@pytest.mark.parametrize("text", [text for text in RECIPES if text != CAST], ids=lambda text: text[:12])
 def test_the_manuals_recipes_are_read_and_round_trip(text):
     data = tomllib.loads(text)
     genes = {name: gene_from_data(name, table) for name, table in data.pop("genes", {}).items()}
