@@ -14,7 +14,16 @@ from support.data import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 OWN_CHARACTERS = ("hero.blend", "town.blend", "people.blend")
 """The sample stands in for these."""
-OWN_THINGS = {"hero.glb", "run.bvh", "fox.glb", "abbey.toml", "--scheduler"}
+OWN_THINGS = {
+    "man.fbx",
+    "father.fbx",
+    "characters/",
+    "hero.glb",
+    "run.bvh",
+    "fox.glb",
+    "abbey.toml",
+    "--scheduler",
+}
 """Lines that need the reader's own files or cluster, of which other tests make their own."""
 FIRST_PAGES = ("README.md", "commands.md")
 SMALLER = {"--count": 4, "--minutes": 0.1, "--bake-from": 0.05, "--bake-minutes": 0.05}
