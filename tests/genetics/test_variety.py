@@ -54,6 +54,13 @@ def test_above_1_variety_also_varies_what_the_parents_have_alike():
     assert values.mean() == pytest.approx(0.2, abs=0.03) and values.std() == pytest.approx(0.2, abs=0.03)
 
 
+def test_brothers_and_sisters_differ_in_the_face_genes_that_their_parents_have_alike():
+    genes = GeneSet([replace(BROAD, spread=0.2), Gene("chin", "jaw"), Gene("tail", "tail")])
+    values = shown(litter(couple(genes, (0.0,), (0.0,)), 400))
+    np.testing.assert_allclose(values.mean(axis=0), 0, atol=0.04)
+    np.testing.assert_allclose(values.std(axis=0), (0.22, 0.22, 0), atol=0.03)
+
+
 def test_a_default_crowd_runs_from_small_children_to_the_very_old():
     bred = crowd(plain_genes(2), 24)
     ages = bred.columns.ages[list(bred.characters)]

@@ -31,7 +31,7 @@ from .combine import combine
 from .extension import conformed, extended, widened
 from .genes import derived_genes, likenesses
 from .matching import aligned, counterparts, same_pictures, shape_keys, shares_keys
-from .sex import guessed_sexes, stated_sex
+from .sex import guessed_sexes, known_sex
 from .shapes import ParentFit
 
 
@@ -131,7 +131,7 @@ def with_defaults(
     state: SpeciesWithParents, candidates: Sequence[Candidate]
 ) -> tuple[list[Candidate], tuple[Diagnostic, ...]]:
     """Fill in each missing name, sex and age."""
-    stated = [candidate.sex or stated_sex(candidate.template) for candidate in candidates]
+    stated = [candidate.sex or known_sex(candidate.template) for candidate in candidates]
     sexes = guessed_sexes([candidate.template for candidate in candidates], stated)
     filled, notes = [], []
     for candidate, known, sex in zip(candidates, stated, sexes, strict=True):

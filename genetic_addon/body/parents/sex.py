@@ -13,6 +13,7 @@ from ...genetics.genes import SEXES, Option
 from ..cast.build import Build, build_of
 from ..cast.limits import BARE, BEARD, FIGURE, bodies_of, cast_of
 from ..cast.skin import Complexion, bares_much, complexion_of, has_fixed_beard
+from ..face.landmarks.finding import find_face
 from ..figure.frame import Frame, figure_parts, find_frame
 from ..mesh.parts import Part
 from ..species import Species
@@ -33,6 +34,14 @@ _BEYOND_DOUBT = 1.4
 def stated_sex(parent: Template) -> str:
     """Return the sex that a property, the keys that are set, a name, a beard or the clothes state, or ""."""
     return next((sex for sex, _ in _statements(parent) if sex), "")
+
+
+def known_sex(parent: Template) -> str:
+    """Return the sex that is stated, or else "male" for a beard that is painted or modelled on, or ""."""
+    if (stated := stated_sex(parent)) or not parent.anatomy.upright:
+        return stated
+    faced = parent if parent.face else replace(parent, face=find_face(parent))
+    return "male" * has_fixed_beard(faced, complexion_of(faced))
 
 
 class SourceReading:

@@ -11,6 +11,9 @@ from ..breeding.draws import Cohort, draw_values
 from ..columns import Columns
 from ..population import Population
 
+_CARRIED = 0.55
+"""How much of a people's variation in the face a founder carries unseen, as a share of the genes' spread."""
+
 
 class FounderAlleles:
     """Gives parents' alleles as their children get them. Only those of founders differ from the stored."""
@@ -26,10 +29,15 @@ class FounderAlleles:
         self._centres = {group: _mean(shown[groups == group]) for group in dict.fromkeys(groups.tolist())}
         self._centre = _mean(shown)
         same = (self._scaled & (shown == shown[:1]).all(axis=0))[layout.first]
+        # Generated face genes, which alone have factors, are 0 in every registered parent. Without what the
+        # parents carry, brothers and sisters who drew the same features would be twins.
+        faces = {gene.feature for gene in layout.genes if gene.factors}
+        shares = [_CARRIED * variety if gene.feature in faces else variety - 1 for gene in layout.genes]
+        self._shares = np.array(shares)[layout.gene_of]
         self._unvaried = [
             replace(gene, default=0.0, range=(-half, half))
-            for gene, alike in zip(layout.genes, same, strict=True)
-            if alike and variety > 1 and not gene.exclusive
+            for gene, alike, share in zip(layout.genes, same, shares, strict=True)
+            if alike and share > 0 and gene.kind == "real" and not gene.exclusive
             for half in [(gene.range[1] - gene.range[0]) / 2]
         ]
 
@@ -37,7 +45,7 @@ class FounderAlleles:
         """The active and passive (parents, children, columns) alleles of the (parents, children) rows."""
         layout, active, passive = self._layout, columns.active[parents], columns.passive[parents]
         founders = (columns.generations[parents] == 0)[..., None]
-        if self._variety == 1 or not founders.any():
+        if (self._variety == 1 and not self._unvaried) or not founders.any():
             return active, passive
         groups = columns.groups[parents].tolist()
         centres = np.array([[self._centres.get(group, self._centre) for group in row] for row in groups])
@@ -45,7 +53,7 @@ class FounderAlleles:
         drawn = draw_values(layout, cohort, self._unvaried, np.zeros(layout.width, np.int32))
 
         def scaled(alleles: Ints) -> Ints:
-            moved = np.rint(centres + (alleles - centres) * self._variety + drawn * (self._variety - 1))
+            moved = np.rint(centres + (alleles - centres) * self._variety + drawn * self._shares)
             within = np.clip(moved, np.minimum(layout.low, alleles), np.maximum(layout.high, alleles))
             return np.where(founders & self._scaled, within, alleles).astype(np.int32)
 

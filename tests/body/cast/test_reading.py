@@ -12,7 +12,7 @@ from genetic_addon.body.face.landmarks.finding import find_face
 from genetic_addon.body.figure.frame import find_frame
 from genetic_addon.body.mapping.species import map_species
 from genetic_addon.body.mesh.parts import Key
-from genetic_addon.body.parents.sex import body_option, describe_cast, guessed_sexes
+from genetic_addon.body.parents.sex import body_option, describe_cast, guessed_sexes, known_sex
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.formats.recipe.cast import cast_from_data
@@ -131,6 +131,11 @@ def test_a_recipe_corrects_the_reading_but_asking_gives_no_bare_children():
 
 def test_of_two_parents_the_unsure_one_is_of_the_other_sex(dressed):
     assert guessed_sexes([dressed, dressed], ["", "male"]) == ["female", "male"]
+
+
+def test_a_parent_with_a_painted_beard_is_a_man(dressed):
+    bearded = person(TUNIC, chin=("Paint", (0.04, 0.02, 0.01)))
+    assert [known_sex(replace(one, face=None)) for one in (bearded, dressed)] == ["male", ""]
 
 
 @pytest.mark.slow
