@@ -37,7 +37,9 @@ def show_markers(
     crown, chin = face.landmarks["crown"], face.landmarks["chin_bottom"]
     middle = np.array([face.landmarks["nose_root"][0], *(crown + chin)[1:] / 2])
     head = bpy.data.objects.new(f"{body.name} Head", _head_mesh(body, face, middle, material_named))
-    head.location = transformed(middle, body.to_world) + np.array([0, 0, 2 * (crown - chin)[2]])
+    # A body that was resized on reading stands in the scene at about its new size.
+    place = middle / np.cbrt(np.linalg.det(body.to_world))
+    head.location = transformed(place, body.to_world) + np.array([0, 0, 2 * (crown - chin)[2]])
     head[_START], head.hide_select = middle.tolist(), True
     collection.objects.link(head)
     markers = {name: bpy.data.objects.new(name, None) for name in face.landmarks}

@@ -21,6 +21,7 @@ from ...body.wardrobe.guessed_roles import with_guessed_roles
 from ...body.words import words
 from ...diagnostics import Diagnostic, GeneticError, listening, report
 from ...math3d.arrays import Floats
+from ...math3d.vectors import extent
 from ..discovery.attachment import rest_matrix
 from ..discovery.characters import SourceCharacter, instanced, metres_per_unit
 from ..discovery.unrigged import hinges
@@ -35,6 +36,8 @@ from .sources import is_imported
 _SNAP = np.radians(4)
 """A character that faces within this of an axis is taken to face along it."""
 _HEIGHT_IN_CENTIMETRES = (50, 260)
+_TOWERING, _SHRUNK = 10.0, 0.11
+"""A rest pose of more metres than this is in the wrong unit, if the pose scales it by less than that."""
 
 
 def read_template(
@@ -73,7 +76,7 @@ def _read(character: SourceCharacter, scene: bpy.types.Scene, hints: AnatomyHint
         full, parts = _jointed(character, parts, hints)
     skeleton, parts = skinned(full, parts, hints, nearest_on_surface) if full else unrigged(parts)
     forward = find_anatomy(skeleton, hints).forward if full else np.array([0.0, -1.0, 0.0])
-    to_world = _stance(skeleton, forward)
+    to_world = _stance(skeleton, forward) @ np.diag([1 / _shown_scale(character, parts, scene)] * 3 + [1])
     to_template = np.linalg.inv(to_world)
     skeleton = skeleton.transformed(to_template)
     parts, materials = read_materials(character.materials, [part.transformed(to_template) for part in parts])
@@ -133,6 +136,24 @@ def _jointed(
     return rig, [
         replace(p, joints=p.joints + rig.index[p.name], weights=p.weights + first, rigid=True) for p in parts
     ]
+
+
+def _shown_scale(character: SourceCharacter, parts: list[Part], scene: bpy.types.Scene) -> float:
+    """Return the change of unit that the pose of a rig's top bone makes, or 1.
+
+    Blender's glTF importer leaves such a rig where a skin was bound in centimetres. The artist sees a person
+    whose rest pose is as tall as a tower. A file that we import ourselves is left to `_with_real_size`.
+    """
+    size = extent(np.concatenate([part.positions for part in parts])) * metres_per_unit(scene)
+    if character.rig is None or is_imported(scene) or size < _TOWERING:
+        return 1.0
+    top = [bone.scale for bone in character.rig.pose.bones if len(bone.parent_recursive) < 2]
+    scale = min((max(own) for own in top if 0 < max(own) < 1.01 * min(own)), default=1.0)
+    if scale > _SHRUNK:
+        return 1.0
+    reason = f"its rest pose is {size:.0f} m long, so it is read at the size to which its pose shrinks it."
+    report([Diagnostic("note", character.anchor.name, reason)])
+    return float(f"{scale:.4g}")
 
 
 def _with_real_size(template: Template, scene: bpy.types.Scene) -> Template:

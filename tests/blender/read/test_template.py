@@ -21,6 +21,15 @@ def assert_as_blender(item, loaded, character):
     assert farthest(shown(loaded, character, item.name), lifted) < 2e-5
 
 
+@pytest.mark.parametrize(("rest", "pose", "expected"), [(100, 0.01, 1), (100, 1, 100), (1, 0.01, 1)])
+def test_a_rest_pose_in_centimetres_is_read_at_the_size_that_the_pose_shows(scene, rest, pose, expected):
+    toy = make_toy(keys=False, wardrobe=False)
+    plain = species_of_scene().template.size
+    toy.rig.scale = (rest,) * 3
+    toy.rig.pose.bones[0].scale = (pose,) * 3
+    assert species_of_scene().template.size == pytest.approx(plain * expected, rel=1e-4)
+
+
 def drive(block, expression, **sources):
     driver = block.driver_add("value").driver
     for name, source in sources.items():
