@@ -9,7 +9,7 @@ from itertools import chain, product, takewhile
 import numpy as np
 
 from ...diagnostics import Diagnostic
-from ...genetics.genes import BODY, SEXES, Gene, Option, body_gene
+from ...genetics.genes import ADULT_AGE, BODY, SEXES, Gene, Option, body_gene
 from ..bindings import SEX, KeyBinding, PartBinding
 from ..cast.limits import BARE, BEARD
 from ..figure.frame import figure_parts
@@ -27,6 +27,8 @@ _PIECES = vocabulary("base scalp cap bang fringe front back side l r left right 
 """Words for a piece of something, which is worn together with the rest."""
 HELD = "held prop"
 """The hint of a part that sat in a hand's socket before its body was skinned to another rig."""
+PROP_AGES = (ADULT_AGE, 120.0)
+"""Props are mostly weapons and tools, so children go without where that is an option."""
 _GENE_NAMES = {"hair": "hair_style"}
 
 
@@ -201,6 +203,7 @@ def _add_choice(
         ages = (18.0, 120.0) if slot == "beard" and parts else None
         reason = BEARD if ages else BARE if parts and parts[0].name in revealing else ""
         only = tuple(sex for sex in SEXES if sexes == {sex})
+        ages = PROP_AGES if parts and slot.startswith("prop_") else ages
         options.append(Option(label, sexes=only, ages=ages, adults_only=reason))
         masks = tuple(mask for mask, owner in owners.items() if owner in [part.name for part in parts])
         draft.bindings.append(PartBinding(name, tuple(part.name for part in parts), label, masks))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...genetics.genes import Option
-from ..mapping.wardrobe import prop_slot
+from ..mapping.wardrobe import PROP_AGES, prop_slot
 from ..mesh.parts import Part
 from ..mesh.surface import Rays
 from ..template import Template
@@ -35,7 +35,8 @@ def optional_accessories(template: Template, rays: Rays) -> list[Choice]:
         is_prop = bool(prop_slot(parts[0], template))
         if is_prop or place == "glasses" or not _is_needed(enclosure, body, parts):
             none = PartSet(Option("none", _WITHOUT * (len(parts) if is_prop else 1)))
-            own = PartSet(Option(identifier(words(parts[0].title))), tuple(part.name for part in parts))
+            option = Option(identifier(words(parts[0].title)), ages=PROP_AGES if is_prop else None)
+            own = PartSet(option, tuple(part.name for part in parts))
             choices.append(Choice(place, (own, none)))
     return choices
 
