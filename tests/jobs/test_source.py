@@ -50,7 +50,7 @@ def contents():
     return bpy.context.scene, {block.session_uid: block.name for block in all_blocks()}
 
 
-@pytest.mark.parametrize("job", ["inspect", "crowd", "simulate"])
+@pytest.mark.parametrize("job", ["inspect", "crowd", pytest.param("simulate", marks=pytest.mark.slow)])
 def test_a_job_opens_its_source_once(source, loads, tmp_path, job):
     crowd = {"count": 1, "actions": "Walk", "out": tmp_path / "out"}
     options = {"inspect": {}, "crowd": crowd, "simulate": crowd | {"minutes": 0.02, "actions": None}}[job]
@@ -59,6 +59,7 @@ def test_a_job_opens_its_source_once(source, loads, tmp_path, job):
     assert loads.count(source) == 1 and contents() == before
 
 
+@pytest.mark.slow
 def test_the_sample_stays_the_source_while_its_species_is_linked(scene, loads, tmp_path):
     api.crowd(count=1, actions="Walk", out=tmp_path)
     assert loads == [sample_file()]

@@ -11,6 +11,7 @@ from support.toy import make_toy, save
 
 
 @pytest.mark.installed
+@pytest.mark.slow
 def test_a_translated_interface_gives_the_same_characters(real_blender):
     """The bpy module has no translations."""
     script = Path(__file__).with_name("in_two_languages.py")

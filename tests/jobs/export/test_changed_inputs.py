@@ -158,6 +158,7 @@ def check_inputs(project, changes, **folders):
             assert contents(project.folder / folder) != before, (name, folder)
 
 
+@pytest.mark.slow
 def test_a_changed_texture_is_exported_again(scene, tmp_path):
     check_inputs(Project(tmp_path, count=1), TEXTURES, glb={"file_format": "glb"}, atlas={"atlas": True})
 

@@ -69,6 +69,7 @@ def named(folder):
     return {name: data for name, data in contents(folder).items() if not name.startswith("crowd.unfinished/")}
 
 
+@pytest.mark.slow
 def test_two_workers_give_the_same_bytes_though_one_is_killed(recipe, expected, tmp_path):
     killed = []
 
@@ -90,6 +91,7 @@ def test_workers_that_keep_dying_give_one_line_and_code_1(recipe, tmp_path, monk
     assert "exit code 9: out of memory" in capfd.readouterr().err.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_four_shards_give_the_same_bytes_and_the_last_merges(recipe, expected, tmp_path):
     shards = [genetic_addon.crowd(recipe=recipe, out=tmp_path, shard=f"{n}/4") for n in (3, 1, 4, 2)]
     assert [shard.complete for shard in shards] == [False, False, False, True]
