@@ -13,6 +13,7 @@ from ..body.template import Template
 from ..diagnostics import GeneticError
 from ..math3d.vectors import UP, norms
 from .acceleration_filter import acceleration_filtered
+from .clapping import with_palms_meeting
 from .clip import Clip, at_rate, sampled, subdivided, travelling, with_translations
 from .contacts import planted_frames
 from .feet import Point, find_feet, ground_level, leg_length, measured_soles
@@ -107,7 +108,9 @@ def adapt(prepared: PreparedClip, body: Character | Skeleton, gait: Gait = _NEUT
         soles = measured_soles(skeleton, anatomy, hull.points, hull.owners)  # No joint tells the foot's size.
     paced = at_rate(with_pace(prepared.clip, gait, each), prepared.clip.rate)
     pins = [_retimed_pin(pin, (len(paced) - 1) / (len(prepared.clip) - 1)) for pin in prepared.pins]
-    solution = solve(scaled_to(paced, skeleton, gait), pins, soles, quick=True, hull=hull)
+    scaled = scaled_to(paced, skeleton, gait)
+    scaled = with_palms_meeting(scaled, hull) if scaled.claps else scaled
+    solution = solve(scaled, pins, soles, quick=True, hull=hull)
     unmet = list(solution.unmet)
     if hull and not any(miss.kind == "ground" for miss in unmet):
         unmet += sunk_skin(solution.clip, hull)

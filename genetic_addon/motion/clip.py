@@ -50,6 +50,8 @@ class Clip:
     """(3,), units a second: the travel that a clip played in place leaves out."""
     lost_steps: bool = False
     """Whether its legs are still, although they moved in the clip that it was retargeted from."""
+    claps: bool = False
+    """Whether the palms are to touch, on any body, each time that they are nearest."""
 
     def __len__(self) -> int:
         return len(self.rotations)

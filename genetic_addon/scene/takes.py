@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..diagnostics import GeneticError, listening
 from ..jobs.arguments import as_path
 from ..jobs.progress import Progress, Steps, finish
 from ..jobs.takes.clip_files import read_clip_file
+from ..jobs.takes.library import library_clip
 from ..jobs.takes.panel_takes import PanelPipeline
 from ..jobs.takes.pipeline import take_data
 from ..motion.blending import body_parts
@@ -35,6 +37,18 @@ def take_named(species_block: Text, name: str) -> StoredTake:
     if name not in takes:
         raise GeneticError(f"There is no take '{name}'. {suggestion(name, takes)}")
     return takes[name]
+
+
+@contextlib.contextmanager
+def takes_kept_on_failure(species_block: Text) -> Iterator[None]:
+    """Removes the takes that the block added, if it fails or is cancelled."""
+    before = take_store.load(species_block)
+    try:
+        yield
+    except BaseException:
+        if len(take_store.load(species_block)) != len(before):
+            take_store.save(species_block, before)
+        raise
 
 
 def add_action_steps(species_block: Text, action: Any, rig: Any = None) -> Steps[list[StoredTake]]:
@@ -64,6 +78,25 @@ def add_file_steps(species_block: Text, file: str, names: Sequence[str] = ()) ->
         added.append(_add(pipeline, take, clip))
     pipeline.save()
     return added
+
+
+def library_steps(species_block: Text, names: Sequence[str]) -> Steps[list[StoredTake]]:
+    """Returns a take of each of these clips of the library, and adds those that the species lacks."""
+    names = [library_clip(name).name for name in names]
+    template = (yield from cache_of(species_block).compile_steps()).template
+    if not template.anatomy.upright:
+        raise GeneticError(
+            f"The library's clips are for people, and '{template.name}' has no rig that stands on two legs. "
+            "Rig it, correct its anatomy in the Species panel, or add an action or a file."
+        )
+    pipeline = pipeline_of(species_block)
+    takes = {take.clip: take for take in reversed(pipeline.takes.values()) if take.from_library}
+    missing = [name for name in dict.fromkeys(names) if name not in takes]
+    for done, name in enumerate(missing):
+        yield Progress("Reading the clips", done, len(missing))
+        takes[name] = _add(pipeline, StoredTake(species_store.new_token(), name, clip=name))
+    pipeline.save()
+    return [takes[name] for name in names]
 
 
 def add_blend_steps(species_block: Text, first: str, second: str, x: float) -> Steps[list[StoredTake]]:

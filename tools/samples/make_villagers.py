@@ -14,6 +14,7 @@ from pathlib import Path
 import bpy
 import zstandard
 
+from genetic_addon.formats.files import write_atomic
 from samples.villagers import build
 from samples.villagers.village import found_village
 
@@ -36,7 +37,7 @@ def save(out: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         plain = Path(folder) / out.name
         bpy.ops.wm.save_as_mainfile(filepath=str(plain), compress=False, copy=True, relative_remap=False)
-        out.write_bytes(zstandard.ZstdCompressor(level=19).compress(plain.read_bytes()))
+        write_atomic(out, zstandard.ZstdCompressor(level=19).compress(plain.read_bytes()))
 
 
 def main() -> None:

@@ -34,7 +34,7 @@ class StoredPin:
 
 @dataclass(frozen=True)
 class StoredTake:
-    """A clip and what the artist has made of it. It comes from an action, a file, or two other takes."""
+    """An action, a clip of a file or the library, or a blend, and what the artist has made of it."""
 
     key: str
     name: str
@@ -45,7 +45,7 @@ class StoredTake:
     """The frames a second that the action was made for."""
     file: str = ""
     clip: str = ""
-    """The clip's name in the file."""
+    """The clip's name in the file or, without a file, in the add-on's library."""
     blend: Sequence[str] = ()
     """The keys of the two takes that it mixes."""
     x: float = 0.5
@@ -62,6 +62,10 @@ class StoredTake:
     export: bool = True
     found: Mapping[str, Any] = field(default_factory=dict)
     """What the panel shows without reading the clip."""
+
+    @property
+    def from_library(self) -> bool:
+        return bool(self.clip) and not self.file
 
 
 def load(species_block: Text) -> list[StoredTake]:

@@ -1,4 +1,4 @@
-"""Finding the clips that a simulation needs: the given ones, else the character's own, else the samples'."""
+"""Finding the clips that a simulation needs: the given ones, else the character's own, else the library's."""
 
 from __future__ import annotations
 
@@ -17,10 +17,9 @@ from ...motion.clip import Clip
 from ...motion.cycles import as_loop, closed, cut, find_period, goes_somewhere
 from ..loaded_species import LoadedSpecies
 from ..progress import Progress, Steps
-from ..source import sample_file
-from ..takes.clip_files import read_clip_file
+from ..takes.clip_files import read_library
+from ..takes.library import folded, in_library
 from ..takes.loading import default_take, load_takes
-from .sample import sample_village
 
 _CALLED = {
     "Idle": ("idle",),
@@ -41,6 +40,7 @@ def clip_steps(
     """Return looping clips on the template, by the names that rules and acts use, and warnings about them."""
     gaits = [gait.clip for gait in rules.gaits]
     wanted = list(dict.fromkeys([rules.idle, *gaits, *(rules.acts.get(act, act) for act in acts)]))
+    gaits += [name for name in wanted if folded(name) == "walk2"]
     template, notes = loaded.template, []
     clips: dict[str, PreparedClip] = {}
 
@@ -63,14 +63,10 @@ def clip_steps(
                 take(name, given.get(found) or load_takes(loaded, own).prepared[0])
             except GeneticError as error:
                 notes.append(Diagnostic("warning", found, str(error)))
-    standard, chores = [n for n in wanted if n in _CALLED], [n for n in wanted if n not in _CALLED]
-    for file, names in ((sample_file(), standard), (sample_village("chores.blend"), chores)):
-        missing = [name for name in names if name not in clips]
-        if missing and template.anatomy.upright and file.exists():
-            for name, clip in read_clip_file(file, missing, {})[0].items():
-                yield Progress("Reading the clips")
-                if name in missing:
-                    take(name, default_take(loaded, clip))
+    missing = [name for name in wanted if name not in clips and in_library(name)]
+    for name, clip in read_library(missing if template.anatomy.upright else ()).items():
+        yield Progress("Reading the clips")
+        take(name, default_take(loaded, clip))
     reason = "no such clip could be had, so the agents do without it. "
     reason += "Give the character an action of that name, or use --clip."
     notes += [Diagnostic("warning", name, reason) for name in wanted if name not in clips]
@@ -79,7 +75,7 @@ def clip_steps(
 
 def _named(name: str, offered: Sequence[str]) -> list[str]:
     """Return the clips that may be this one, likeliest first: 'Walk' may be 'walk' or 'Walking_A'."""
-    same = [other for other in offered if other.casefold() == name.casefold()]
+    same = [other for other in offered if folded(other) == folded(name)]
     plain = (other for other in offered if _OTHERWISE.isdisjoint(words(other)))
     alike = [other for other in plain if set(_CALLED.get(name, ())).intersection(words(other))]
     return same + sorted(alike, key=lambda other: (len(words(other)), other))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import difflib
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ...body.anatomy.hints import NO_HINTS, AnatomyHints
-from ...diagnostics import GeneticError
+from ...diagnostics import Diagnostic, GeneticError, report
 from ...formats.bvh import read_bvh
 from ...formats.files import write_atomic
 from ...formats.gltf.joints import with_skins
@@ -22,8 +23,9 @@ from ...math3d.arrays import Floats, transformed
 from ...motion.clip import Clip
 from ...wording import suggestion
 from ..loaded_species import LoadedSpecies
-from ..source import known_as, named, source_path
+from ..source import known_as, named, sample_file, source_path
 from ..source_files import has_several_sources
+from .library import LIBRARY, folded, in_library, library_clip
 
 Found = tuple[dict[str, Clip], list[str]]
 """The clips to take from one file, and the names of all that it has."""
@@ -33,7 +35,10 @@ _Reader = Callable[[str, AnatomyHints], Clip]
 
 
 def read_clips(loaded: LoadedSpecies, recipe: Recipe, names: Sequence[str], hints: _Hints) -> dict[str, Clip]:
-    """The named clips, and those of each clip file in which none is named. Clip files are searched first."""
+    """The named clips, and those of each clip file in which none is named.
+
+    Clip files are searched first, then the character's own actions, and last the library.
+    """
     clips: dict[str, Clip] = {}
     offered: list[str] = []
     for path in dict.fromkeys(recipe.clips):
@@ -45,9 +50,49 @@ def read_clips(loaded: LoadedSpecies, recipe: Recipe, names: Sequence[str], hint
                 name += "_"
             clips[name] = replace(clip, name=name)
     if missing := [name for name in names if name not in clips]:
-        several = loaded.template.bodies or has_several_sources(recipe)
-        clips |= (_read_from_parents if several else _read_own)(loaded, recipe, missing, offered)
+        lent = _left_to_library(loaded, recipe, missing, offered)
+        found = read_library(lent)
+        report(Diagnostic("note", name, "it is taken from the add-on's clip library.") for name in lent)
+        if own := [name for name in missing if name not in lent]:
+            offered += [name for name in LIBRARY if loaded.template.anatomy.upright and _is_near(name, own)]
+            several = loaded.template.bodies or has_several_sources(recipe)
+            found |= (_read_from_parents if several else _read_own)(loaded, recipe, own, offered)
+        clips |= {name: found[name] for name in missing}
     return clips
+
+
+def _left_to_library(
+    loaded: LoadedSpecies, recipe: Recipe, names: Sequence[str], offered: Sequence[str]
+) -> list[str]:
+    """The library's clips among the names, but for any that may mean one of the artist's own."""
+    from ...blender.read import sources
+    from ...blender.read.clips import has_clip, short_name
+
+    theirs = {folded(short_name(name)) for name in (*loaded.clips, *offered)}
+    lent = [name for name in names if in_library(name) and folded(name) not in theirs]
+    if not (lent and loaded.template.anatomy.upright):
+        return []
+    if loaded.template.bodies or has_several_sources(recipe):
+        return lent
+    with sources.opened(source_path(recipe)) as scene:  # An NLA track may have the name too.
+        rig = known_as(scene, loaded.template.name)
+        return [name for name in lent if not (rig and rig.type == "ARMATURE" and has_clip(rig, name))]
+
+
+def _is_near(name: str, asked: Sequence[str]) -> bool:
+    return bool(difflib.get_close_matches(folded(name), list(map(folded, asked)), cutoff=0.75))
+
+
+def read_library(names: Iterable[str]) -> dict[str, Clip]:
+    """Read clips of the library, on the sample's rig. Each is called as it was asked for."""
+    entries = {name: library_clip(name) for name in names}
+    read: dict[str, Clip] = {}
+    for stem in dict.fromkeys(entry.file for entry in entries.values()):
+        path = sample_file().with_stem(stem)
+        if not path.is_file():
+            raise GeneticError(f"The clip library's {path.name} is missing. Install the add-on again.")
+        read |= read_clip_file(path, [one.name for one in entries.values() if one.file == stem], {})[0]
+    return {name: replace(read[one.name], name=name, claps=one.claps) for name, one in entries.items()}
 
 
 def read_clip_file(path: Path, wanted: Sequence[str], hints: _Hints) -> Found:

@@ -23,7 +23,7 @@ from ...motion.clip import Clip
 from ..arguments import as_path
 from ..loaded_species import LoadedSpecies
 from ..source import source_path, species_blocks_in
-from .clip_files import read_clip_file
+from .clip_files import read_clip_file, read_library
 from .pipeline import StepCache, TakePipeline, Takes
 
 
@@ -70,6 +70,8 @@ class PanelPipeline(TakePipeline):
 
     def _source_version(self, key: str) -> object:
         take = self.takes[key]
+        if take.from_library:
+            return take.clip
         if take.file:
             path = self._path(key)
             return path, take.clip, path.is_file() and path.stat().st_mtime_ns
@@ -79,6 +81,8 @@ class PanelPipeline(TakePipeline):
 
     def _read(self, key: str) -> Clip:
         take = self.takes[key]
+        if take.from_library:
+            return read_library([take.clip])[take.clip]
         if take.file:
             clips, present = read_clip_file(path := self._path(key), [take.clip], {})
             if take.clip not in clips:

@@ -74,6 +74,7 @@ def retarget(
     result = Clip(
         clip.name, skeleton, anatomy, clip.rate, local_rotations(turns, skeleton), translations,
         clip.loops, _carried_contacts(clip, skeleton, anatomy), scale * facing @ clip.treadmill,
+        claps=clip.claps,
     )  # fmt: skip
     result = without_double_support(result)
     path = carried_path(clip, skeleton, anatomy, facing)

@@ -114,7 +114,7 @@ class GeneticMotion(PropertyGroup):
         lambda _, take: take.x,
         lambda _, take, x: {"x": x},
         name="Whole Body",
-        description="The second take's share",
+        description="0 plays the first take, 1 the second, and a value between mixes them",
         **SHARE,
     )
 
@@ -188,6 +188,7 @@ class GENETIC_UL_motion_takes(Rows):
     def draw_row(self, context: Context, layout: UILayout, row: Any) -> None:
         if take := active_row(takes_in(context), row.place):
             icon: Any = "IPO_EASE_IN_OUT" if take.blend else "FILE" if take.file else "ACTION"
+            icon = "ASSET_MANAGER" if take.from_library else icon
             layout.prop(row, "title", text="", emboss=False, icon=icon)
             tick: Any = "CHECKBOX_HLT" if take.export else "CHECKBOX_DEHLT"
             layout.prop(row, "export", text="", emboss=False, icon=tick)
@@ -202,17 +203,19 @@ def draw_exported_takes(layout: UILayout, context: Context) -> None:
 
 class GENETIC_PT_motion(SpeciesTab):
     bl_label = "Motion"
+    bl_parent_id = "GENETIC_PT_animate"
     bl_options = {"DEFAULT_CLOSED"}
     topic = "motion"
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         if not rows_are_current(context):
             return
+        big(layout).menu("GENETIC_MT_clip_library", icon="ASSET_MANAGER")
         buttons = draw_list(layout, context, "take", 3)
         buttons.menu("GENETIC_MT_add_take", text="", icon="ADD")
         buttons.operator("genetic.remove_take", text="", icon="REMOVE")
         if not (take := chosen_take(context)):
-            paragraph(layout, "Add an action, or a BVH, FBX or glTF file made for any rig.")
+            paragraph(layout, "Choose from the library, or press + for an action or a BVH, FBX or glTF file.")
             return
         row = big(layout)
         row.operator("genetic.play_take", icon="PLAY")
@@ -237,7 +240,8 @@ class GENETIC_PT_timing(TakeTab):
     def draw_take(self, layout: UILayout, context: Context, take: StoredTake) -> None:
         motion, found, column = context.scene.genetic.motion, take.found, layout.column()
         if not take.blend:
-            fact(column, "Source", bpy.path.basename(take.file) or getattr(take.action, "name", "deleted"))
+            source = bpy.path.basename(take.file) or getattr(take.action, "name", "deleted")
+            fact(column, "Source", f"{take.clip}, from the library" if take.from_library else source)
         ends = column.column(align=True)
         ends.prop(motion, "first")
         ends.prop(motion, "last")

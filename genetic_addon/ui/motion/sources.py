@@ -1,11 +1,13 @@
-"""Operators that add takes: from actions, from files, and as blends of other takes."""
+"""Operators that add takes: from the library, from actions, from files, and as blends of other takes."""
 
 import contextlib
+import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import bpy
-from bpy.props import FloatProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event, Menu
 
 from ...blender.animation.curves import ADAPTED
@@ -15,10 +17,18 @@ from ...blender.storage import templates
 from ...blender.storage.take_store import StoredTake
 from ...diagnostics import GeneticError
 from ...jobs.progress import Steps
-from ...scene.takes import add_action_steps, add_blend_steps, add_file_steps
+from ...jobs.takes.library import LIBRARY, in_library
+from ...scene.playing import play_steps
+from ...scene.takes import (
+    add_action_steps,
+    add_blend_steps,
+    add_file_steps,
+    library_steps,
+    takes_kept_on_failure,
+)
 from ...wording import suggestion
 from ..common.operators import PATH_OPTIONS, Job
-from ..common.state import SHARE, names_in, species_block_in
+from ..common.state import SHARE, names_in, selected_characters, species_block_in
 from .state import MotionAction, chosen_take, needs_take, takes_in
 
 
@@ -30,6 +40,54 @@ class _Adding(MotionAction, Job):
     def show(self, context: Context, added: Sequence[StoredTake]) -> None:
         context.scene.genetic.motion.take_index = len(takes_in(context)) - len(added)
         self.say(f"Added {added[0].name}" if len(added) == 1 else f"Added {len(added)} takes")
+
+
+class GENETIC_OT_add_library_clip(_Adding):
+    """Add a clip of the add-on's library as a take, and play it on the selected characters"""
+
+    bl_idname = "genetic.add_library_clip"
+    bl_label = "Add Library Clip"
+
+    clip: StringProperty(
+        name="Clip", description="The clip's name in the library", search=lambda *_: list(LIBRARY)
+    )
+    play: BoolProperty(
+        name="Play on Selected", description="Also give it to the selected characters", default=True
+    )
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        entry = in_library(properties.clip)
+        return f"{entry.description}. Adds the take, and plays it on the selected characters" if entry else ""
+
+    def steps(self, context: Context) -> Steps[None]:
+        species_block = species_block_in(context)
+        characters = selected_characters(context, species_block) if self.play else []
+        with takes_kept_on_failure(species_block):
+            (take,) = yield from library_steps(species_block, [self.clip])
+            if characters:
+                yield from play_steps(species_block, take, characters)
+        context.scene.genetic.motion.take_index = [one.key for one in takes_in(context)].index(take.key)
+        if characters:
+            self.say(f"Fitted {take.name} to {len(characters):,}. Space plays the timeline")
+        else:
+            self.say(f"Added {take.name}. Select characters, and press Play on Selected")
+
+
+class GENETIC_MT_clip_library(Menu):
+    """Choose one of the clips that come with the add-on. Any humanoid can play them"""
+
+    bl_label = "Clip Library"
+
+    def draw(self, context: Context) -> None:
+        row = self.layout.row()
+        for group, entries in groupby(LIBRARY.values(), lambda entry: entry.group):
+            column = row.column()
+            column.label(text=group)
+            column.separator()
+            for entry in entries:
+                label = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", entry.name)
+                column.operator("genetic.add_library_clip", text=label).clip = entry.name
 
 
 def _actions(self: Any, context: Context, text: str) -> list[str]:
@@ -147,15 +205,23 @@ class GENETIC_OT_blend_takes(_Adding):
 
 
 class GENETIC_MT_add_take(Menu):
-    """Add a take from an action, from a file, or by blending two others"""
+    """Add a take from the library, from an action, from a file, or by blending two others"""
 
     bl_label = "Add Take"
 
     def draw(self, context: Context) -> None:
         self.layout.operator_context = "INVOKE_DEFAULT"
+        self.layout.menu("GENETIC_MT_clip_library", icon="ASSET_MANAGER")
         self.layout.operator("genetic.add_action", text="Action…", icon="ACTION")
         self.layout.operator("genetic.add_clip_file", text="File…", icon="FILEBROWSER")
         self.layout.operator("genetic.blend_takes", text="Blend of Two Takes…", icon="IPO_EASE_IN_OUT")
 
 
-CLASSES = (GENETIC_OT_add_action, GENETIC_OT_add_clip_file, GENETIC_OT_blend_takes, GENETIC_MT_add_take)
+CLASSES = (
+    GENETIC_OT_add_library_clip,
+    GENETIC_MT_clip_library,
+    GENETIC_OT_add_action,
+    GENETIC_OT_add_clip_file,
+    GENETIC_OT_blend_takes,
+    GENETIC_MT_add_take,
+)

@@ -137,7 +137,7 @@ def _arm(body: Clip, hand: Hand, suffix: str, flip: Array, phase: Array) -> list
     index = body.skeleton.index
     held = MIRROR[:, None] * grip(body.skeleton, body.anatomy)[1][:3]  # As the add-on will put the props.
     thumb, fingers, to_fist = -held[:, 1], -held[:, 2], held[:, 3] - rig.WRIST
-    carrier, chest = (flip @ body.turns[:, index[bone]] @ flip for bone in (hand.on, "Chest"))
+    carrier, chest = (flip @ body.world_rotations[:, index[bone]] @ flip for bone in (hand.on, "Chest"))
     shoulder, origin = (body.positions[:, index[bone]] @ flip for bone in ("UpperArm" + suffix, hand.on))
     fist = origin + rotate(
         carrier, _sampled(hand.at, phase, 3) * _FORWARD - body.skeleton.heads[index[hand.on]]
@@ -176,7 +176,7 @@ def performed(name: str, act: Act, skeleton: Skeleton) -> Clip:
     body = posed(name, skeleton, _trunk(act, phase, breath, skeleton.heads[skeleton.index["Hips"]]), *sides)
     rotations = body.rotations.copy()
     for suffix, hand, flip in ((".L", act.left, np.eye(3)), (".R", act.right, np.diag(MIRROR))):
-        parent = body.turns[:, skeleton.index["Shoulder" + suffix]]
+        parent = body.world_rotations[:, skeleton.index["Shoulder" + suffix]]
         for bone, turn in zip(
             ("UpperArm", "LowerArm", "Hand"), _arm(body, hand, suffix, flip, phase), strict=True
         ):

@@ -1,5 +1,7 @@
 """Every chore as an action on the villagers' rig."""
 
+from collections.abc import Callable, Iterable
+
 import bpy
 import numpy as np
 
@@ -7,6 +9,8 @@ from genetic_addon.blender import bulk
 from genetic_addon.blender.animation.actions import play_action, write_action
 from genetic_addon.blender.animation.curves import action_curves
 from genetic_addon.blender.read.rigs import read_skeleton
+from genetic_addon.body.rig.skeleton import Skeleton
+from genetic_addon.motion.clip import Clip
 from samples.villagers.maths import Array
 from samples.villagers.objects import add_armature, rounded
 from samples.villagers.posing import RATE
@@ -41,11 +45,15 @@ def _thin(curve: bpy.types.FCurve) -> None:
 
 
 def build() -> None:
-    """Build the rig and its actions into the current empty scene."""
+    add_actions(lambda skeleton: (performed(name, act(), skeleton) for name, act in ACTS.items()))
+
+
+def add_actions(clips: Callable[[Skeleton], Iterable[Clip]]) -> None:
+    """Build the rig into the current empty scene, with an action for each of the clips made for it."""
     armature, scene = add_armature(), bpy.context.scene
     skeleton = read_skeleton(armature, armature.data.bones.keys())
-    for name, act in ACTS.items():
-        action = write_action(performed(name, act(), skeleton), armature, RATE)
+    for clip in clips(skeleton):
+        action = write_action(clip, armature, RATE)
         for curve in action_curves(action):
             _thin(curve)
         action.use_fake_user = True

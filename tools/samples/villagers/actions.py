@@ -37,7 +37,7 @@ class Step:
     """By phase, in the air: how far ahead the ankle is, its height, and the foot's angle."""
 
 
-def _foot(step: Step, phase: Array) -> tuple[Array, Array, Array]:
+def stepping(step: Step, phase: Array) -> tuple[Array, Array, Array]:
     """The ankle's place and the turns of foot and toes. On the ground it rolls over heel, then ball."""
     down = np.arange(0, step.leaves + 1e-6, 0.01)
     angle = step.strike * np.clip(1 - down / step.flat, 0, 1) ** 1.5
@@ -62,7 +62,7 @@ def walk(skeleton: Skeleton) -> Clip:
 
     def side(phase: Array) -> Side:
         return Side(
-            *_foot(step, phase),
+            *stepping(step, phase),
             shrug=0.6 * wave(phase, 0.35, 2),
             swing=-4 + 16 * wave(phase, 0.52),
             spread=13.5 - 1.5 * wave(phase, 0.55),
@@ -93,7 +93,7 @@ def run(skeleton: Skeleton) -> Clip:
 
     def side(phase: Array) -> Side:
         return Side(
-            *_foot(step, phase),
+            *stepping(step, phase),
             shrug=1.5 + wave(phase, 0.45, 2),
             swing=-12 + 30 * wave(phase, 0.41),
             spread=19 - 5 * wave(phase, 0.41),
