@@ -37,7 +37,7 @@ def clap() -> Act:
     strengths = [0.75, 0.8, 0.9, 0.95, 1, 1.05, 0.95, 1, 0.85, 0.8, 0.7, 0.75, 0.65, 0.7, 0.8]
     seconds, phase, gap, jolt = _applause(lengths, strengths)
     weight, swell = {0.05: -0.03, 0.35: -0.036, 0.58: 0.03, 0.85: 0.034}, {0.02: 0, 0.3: 1, 0.45: 1, 0.75: 0}
-    middle = np.array([0.005, 0.3, 1.19]) + along(late(swell, phase, 0.03), (0.01, 0.015, 0.1))
+    middle = np.array([0.005, 0.31, 1.235]) + along(late(swell, phase, 0.03), (0.01, 0.015, 0.1))
     look = {0: 0, 0.3: -6, 0.6: -2, 0.69: 28, 0.8: 25, 0.9: 2}
     return Act(
         seconds,
@@ -60,7 +60,7 @@ def sit_clap() -> Act:
     strengths = [0.7, 0.75, 0.85, 0.9, 1, 0.95, 1, 0.9, 0.9, 0.8, 0.7, 0.7, 0.6, 0.65, 0.6, 0.7]
     seconds, phase, gap, jolt = _applause(lengths, strengths)
     keen = {0.02: 0, 0.26: 1, 0.5: 0.9, 0.78: 0.1}
-    middle = np.array([-0.005, 0.29, 1.2]) + along(late(keen, phase, 0.04), (0.01, 0.01, 0.11))
+    middle = np.array([-0.005, 0.3, 1.24]) + along(late(keen, phase, 0.04), (0.01, 0.01, 0.11))
     look = {0: 3, 0.25: 8, 0.5: -3, 0.7: -2, 0.78: -26, 0.88: -22}
     return Act(
         seconds,

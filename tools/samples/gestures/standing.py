@@ -10,7 +10,7 @@ from samples.villagers.actions import Step, stepping
 from samples.villagers.maths import Array
 from samples.villagers.posing import Side, Trunk, posed, turned, wave
 
-from .hands import HANGING_AIM, hanging
+from .hands import HANGING_AIM, HANGING_ELBOW, hanging
 from .timing import accents, along, drift, late
 
 _ANKLE = rig.ANKLE[2]
@@ -18,7 +18,7 @@ _ANKLE = rig.ANKLE[2]
 
 def standing_hips(phase: Array, sway: Array, dip: Array | float = 0) -> Array:
     """Return the hips of one who stands with the weight `sway` metres to the left, and the knees soft."""
-    return np.column_stack([sway, 0.008 * drift(phase, 3), 0.879 - 2.2 * sway**2 - dip])
+    return np.column_stack([sway, 0.008 * drift(phase, 3), 0.883 - 2.2 * sway**2 - dip])
 
 
 def idle() -> Act:
@@ -35,11 +35,13 @@ def idle() -> Act:
             hanging(phase, trailing, 1) + along(sigh, (0.005, 0, 0.02)),
             HANGING_AIM,
             0.24 + 0.08 * drift(phase, 2),
+            elbow=HANGING_ELBOW,
         ),
         Hand(
             hanging(phase, -trailing, 4) + along(sigh, (0.005, 0, 0.02)) + along(tapping, (0.018, 0, 0.003)),
             HANGING_AIM + along(tapping, (0, -10, 0)),
             0.3 - 0.16 * tapping,
+            elbow=HANGING_ELBOW,
         ),
         (Foot((0.125, 0.05, _ANKLE), 18), Foot((0.095, -0.04, _ANKLE), 7)),
         standing_hips(phase, sway),
@@ -77,8 +79,8 @@ def talk() -> Act:
         0.87: ((0.3, 0.27, 1.1), (4, -24, 68), 0.1),
     }
     left = {
-        0.06: ((0.235, 0.09, 0.81), (-70, 6, -14), 0.26),
-        0.25: ((0.235, 0.11, 0.82), (-66, 8, -10), 0.3),
+        0.06: ((0.235, 0.09, 0.785), (-70, 6, -14), 0.26),
+        0.25: ((0.235, 0.11, 0.795), (-66, 8, -10), 0.3),
         0.36: ((0.13, 0.3, 1.12), (12, 20, 8), 0.2),
         0.46: ((0.28, 0.31, 1.16), (16, -12, 18), 0.06),
         0.53: ((0.27, 0.3, 1.14), (12, -8, 22), 0.12),
@@ -94,7 +96,7 @@ def talk() -> Act:
         )
         at = at + along(share * beat, (0.008, 0.03, -0.055)) + along(drift(phase, seed), (0.006, 0.006, 0))
         aim = aim + along(share * wrist, (-20, -4, 8))
-        return Hand(at, aim, grip - 0.08 * share * wrist, "Chest", elbow=(0.45, -0.45, -1))
+        return Hand(at, aim, grip - 0.08 * share * wrist, "Chest", elbow=(0.45, -0.6, -0.8))
 
     look = {0: 4, 0.14: -3, 0.28: 2, 0.32: 17, 0.38: 4, 0.56: 8, 0.64: -22, 0.7: -16, 0.76: 0}
     return Act(
@@ -128,6 +130,7 @@ def listen() -> Act:
             hanging(phase, -trailing, 5) + along(amused, (-0.01, 0.07, 0.03)),
             HANGING_AIM + along(amused, (16, 4, 10)),
             0.26 + 0.08 * drift(phase, 3),
+            elbow=HANGING_ELBOW,
         ),
         (Foot((0.1, -0.04, _ANKLE), 8), Foot((0.13, 0.06, _ANKLE), 20)),
         standing_hips(phase, sway),
