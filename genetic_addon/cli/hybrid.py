@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
+from ..creatures.coat.genes import COAT_GENES, COATS
 from ..diagnostics import GeneticError
 from ..formats.hybrid_json import match_lines
 from ..jobs.arguments import as_path
@@ -19,6 +20,7 @@ _PARENT = f"a .blend, .glb, .gltf, .vrm or .fbx; FILE:RIG; a rig of the open fil
 _SHARES = (
     ("blend", "X", "B's share in the motion"),
     ("proportions", "P", "how far a segment takes the proportions of the other parent's"),
+    ("shape", "S", "how far a segment takes the girth and cross-section of the other parent's"),
 )
 _LISTS = (
     ("--action-a", "NAME", "an action of A (default: a cycle that suits); repeat it for more takes"),
@@ -26,6 +28,7 @@ _LISTS = (
     ("--keep", "SEGMENT", "keep a segment, or take it from one parent: wings, b:head, a:body"),
     ("--drop", "SEGMENT", "leave a segment out: tail, hind_legs; b:tail leaves A's in its place"),
     ("--weight", "NAME=W", "weigh a segment's or a bone's motion, such as b:tail=3"),
+    ("--coat-share", "GENE=X", f"B's share, from 0 to 1, in one of the coat's {', '.join(COAT_GENES)}"),
     ("--mark", "a:ROLE=BONE", "correct the match: hips, head, tail, leg, arm, wing, fin, ignore or facing"),
     ("--plot", "BONE", "a bone of the hybrid for motion.svg (default: one of each segment)"),
 )
@@ -42,6 +45,8 @@ def add_hybrid(commands: Any) -> None:
     for name, metavar, about in _SHARES:
         about += " (default %(default)s)"
         add(f"--{name}", type=float, default=getattr(HybridSettings, name), metavar=metavar, help=about)
+    about = "one coat for the whole body: a mix, A's or B's; or each part's own (default %(default)s)"
+    add("--coat", choices=COATS, default=HybridSettings.coat, help=about)
     for flag, metavar, about in _LISTS:
         add(flag, action="append", default=[], metavar=metavar, help=about)
     add("--seed", type=int, metavar="S", help="mutate; the same seed gives the same hybrid")
@@ -52,12 +57,12 @@ def add_hybrid(commands: Any) -> None:
     add("--overwrite", action="store_true", help="replace files that were changed since they were written")
 
 
-def _weight(text: str) -> tuple[str, float]:
+def _named_number(text: str, what: str, example: str) -> tuple[str, float]:
     name, _, number = text.rpartition("=")
     try:
         return name, float(number)
     except ValueError:
-        raise GeneticError(f"Cannot read the weight '{text}'. Write it as b:tail=3.") from None
+        raise GeneticError(f"Cannot read the {what} '{text}'. Write it as {example}.") from None
 
 
 def _hybrid(given: argparse.Namespace) -> None:
@@ -68,7 +73,10 @@ def _hybrid(given: argparse.Namespace) -> None:
         actions_b=tuple(given.action_b),
         keep=tuple(name for names in given.keep for name in names.split(",")),
         drop=tuple(name for names in given.drop for name in names.split(",")),
-        weights=dict(map(_weight, given.weight)),
+        weights=dict(_named_number(text, "weight", "b:tail=3") for text in given.weight),
+        shape=given.shape,
+        coat=given.coat,
+        coat_shares=dict(_named_number(text, "coat's share", "palette=0.8") for text in given.coat_share),
         marks=tuple(given.mark),
         **{name: getattr(given, name) for name in ("blend", "proportions", "seed", "mutations", "litter")},
     )

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ..creatures.evolution import HybridCandidate
+from ..creatures.shape.blending import SHAPE_GENES
 from ..creatures.skeleton.crossover import Cross
 from ..creatures.skeleton.design import Design
 from ..creatures.skeleton.mutation import Analysis
@@ -76,4 +77,6 @@ def young_data(young: HybridCandidate) -> dict[str, Any]:
         "parts": dict(design.owners),
         "lengths": dict(design.lengths),
         "repeated": list(design.repeated),
+        "shape": {kind: design.shapes.get(kind, design.shape) for kind in SHAPE_GENES},
+        "coat": design.coat and asdict(design.coat),
     }

@@ -50,6 +50,12 @@ def oklab(colours: Floats) -> Floats:
     return np.cbrt(colours @ _RGB_TO_LMS.T) @ _LMS_TO_OKLAB.T
 
 
+def from_oklab(colours: Floats) -> Floats:
+    """Convert (..., 3) Oklab colours to linear ones."""
+    cones = colours @ np.linalg.inv(_LMS_TO_OKLAB).T.astype(colours.dtype)
+    return cones * cones * cones @ np.linalg.inv(_RGB_TO_LMS).T.astype(colours.dtype)
+
+
 def perceptual_mean(colours: Floats, weights: Floats) -> Floats:
     """Average (n, 3) linear colours in sRGB, where a few highlights do not turn black hair grey."""
     return srgb_to_linear(np.average(linear_to_srgb(colours), axis=0, weights=weights))

@@ -16,9 +16,9 @@ from genetic_addon.body.mesh.parts import Key
 from genetic_addon.creatures.skeleton.crossover import cross, crossed
 from genetic_addon.creatures.skeleton.design import Design
 from genetic_addon.creatures.skeleton.mutation import plans_of
-from genetic_addon.creatures.skin import graft
 from genetic_addon.creatures.skin.borders import by_shape
 from genetic_addon.creatures.skin.convert import welded_mesh
+from genetic_addon.creatures.skin.grafting import graft
 from genetic_addon.creatures.skin.paint import Palette
 from genetic_addon.jobs.source import sample_file
 from genetic_addon.math3d.colour import decode

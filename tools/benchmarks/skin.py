@@ -22,7 +22,7 @@ from genetic_addon.blender.read.sources import opened
 from genetic_addon.blender.read.template import read_template
 from genetic_addon.body.template import Template
 from genetic_addon.creatures.skeleton.crossover import cross
-from genetic_addon.creatures.skin import graft
+from genetic_addon.creatures.skin.grafting import graft
 
 
 def creatures_in(path: Path) -> dict[str, Template]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ..coat.genes import CoatGenes
+
 PARENTS = ("a", "b")
 
 
@@ -25,6 +27,12 @@ class Design:
     repeated: tuple[str, ...] = ()
     reasons: Mapping[str, str] = field(default_factory=dict)
     """Why each part is as it is, those that were dropped included."""
+    shape: float = 0.0
+    """How far a part that both parents have goes from its own girth and cross-section towards the other's."""
+    shapes: Mapping[str, float] = field(default_factory=dict)
+    """The share in place of `shape`, for any of trunk, neck, head, tail and leg."""
+    coat: CoatGenes | None = None
+    """None leaves each part the coat of its own parent."""
 
     @property
     def host(self) -> str:

@@ -81,10 +81,8 @@ def as_part(
 ) -> tuple[Part, list[Material]]:
     """Convert a mesh to a part and its materials. Polygons that no cut crossed are whole again."""
     mesh = mesh.compact()
-    alone = mesh.polygons.max(initial=0) + 1 + np.arange(len(mesh.polygons))
-    _, leaders, faces = np.unique(
-        np.where(mesh.polygons < 0, alone, mesh.polygons), return_index=True, return_inverse=True
-    )
+    faces = mesh.faces
+    leaders = np.unique(faces, return_index=True)[1]
     places = np.where(mesh.polygons[:, None] < 0, np.arange(3), np.round(mesh.corners[:, :, PLACE]))
     triangles = row_labels(np.column_stack([places.ravel().astype(np.int64), np.repeat(faces, 3)]))
     firsts = np.unique(triangles, return_index=True)[1]

@@ -12,11 +12,13 @@ from ...body.mesh.parts import Part
 from ...body.mesh.surface import Nearest
 from ...body.template import Template
 from ...math3d.arrays import Bools
+from ..coat.painting import Origins, coated
+from ..shape.keys import shape_keys, with_shape_keys
 from ..skeleton.crossover import Cross, joint_map
 from .convert import as_part, expressions, welded_mesh
 from .host_surface import HostSurface
 from .joins import RimJoin, close_stumps, join_rims, opened, seat
-from .mesh import GraftMesh, joined
+from .mesh import UNCUT, GraftMesh, joined
 from .paint import Palette
 from .pieces import SkinPiece, cut_out, donor_of, find_pieces
 from .rims import Rim, find_rims
@@ -43,7 +45,13 @@ def graft(
     palette = Palette()
     givers = sorted({piece.first.skin for piece in pieces})
     keys = {name: key for giver in givers for name, key in expressions(parents[giver]).items()}
-    donors = {g: donor_of(cross.plans[g], welded_mesh(parents[g], list(keys), palette)) for g in givers}
+    # A parent that gives no part still passes on its coat.
+    read = parents if cross.design.coat else givers
+    wholes = {p: welded_mesh(parents[p], list(keys), palette) for p in read}
+    if cross.reshapings:
+        wholes = {p: with_shape_keys(whole, cross.reshapings[p]) for p, whole in wholes.items()}
+        keys |= shape_keys()
+    donors = {g: donor_of(cross.plans[g], wholes[g]) for g in givers}
     meshes = [cut_out(donors[piece.first.skin], cross, piece, nearest) for piece in pieces]
     mesh = joined([replace(one, pieces=one.pieces + number) for number, one in enumerate(meshes)])
 
@@ -61,8 +69,18 @@ def graft(
         bearing = _bearing(mesh, number, cross, pieces)
         if bearing.any() and number in mesh.pieces:
             mesh = _seated(mesh, number, carried, HostSurface(mesh.only(bearing).compact(), nearest), palette)
+    if cross.design.coat:
+        mesh = coated(mesh, cross, wholes, _origins(mesh, pieces), palette)
     part, materials = as_part(mesh, _NAME, keys, palette)
     return {part.name: part}, {material.name: material for material in materials}
+
+
+def _origins(mesh: GraftMesh, pieces: Sequence[SkinPiece]) -> Origins:
+    parents = [piece.first.skin for piece in pieces]
+    foreign = [number for number, piece in enumerate(pieces) if parents[number] != parents[piece.host or 0]]
+    vertices = np.unique(mesh.triangles[np.isin(mesh.pieces, foreign)])
+    joins = mesh.positions[vertices[mesh.beyond[vertices] != UNCUT]]
+    return Origins(parents, joins[:: len(joins) // 400 + 1])
 
 
 def _carried(pieces: Sequence[SkinPiece], joint_count: int) -> Bools:

@@ -63,6 +63,12 @@ class GraftMesh:
         return area_normals(self.positions[self.triangles])
 
     @cached_property
+    def faces(self) -> Ints:
+        """(triangles,): a number from 0 for each polygon, and for each triangle that is on its own."""
+        alone = self.polygons.max(initial=0) + 1 + np.arange(len(self.polygons))
+        return np.unique(np.where(self.polygons < 0, alone, self.polygons), return_inverse=True)[1]
+
+    @cached_property
     def vertex_areas(self) -> Floats:
         return vertex_areas(self.positions, self.triangles)
 

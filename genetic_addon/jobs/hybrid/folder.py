@@ -152,6 +152,8 @@ def _manifest_data(
         "parents": parents,
         "blend": crossing.blend,
         "proportions": crossing.proportions,
+        "shape": crossing.shape,
+        "coat": crossing.coat,
         "seed": crossing.seed,
         "fitness": young_data(best)["fitness"],
         "segments": match.rows(best.cross.design),

@@ -6,6 +6,7 @@ from typing import Any
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, UILayout
 
+from ...creatures.coat.genes import COAT_GENES
 from ...creatures.skeleton.design import PARENTS
 from ...diagnostics import GeneticError
 from ...jobs.hybrid.litter import match_steps
@@ -178,7 +179,8 @@ class GENETIC_PT_creatures(Tab):
         row.prop(settings, "blend")
         row.operator("genetic.blend_creatures", text="", icon="FILE_REFRESH")
         column = layout.column()
-        for name in ("proportions", "mutations", "litter", "seed"):
+        shares = COAT_GENES if settings.coat == "custom" else ()
+        for name in ("proportions", "shape", "coat", *shares, "mutations", "litter", "seed"):
             column.prop(settings, name)
         big(layout).operator("genetic.cross_creatures", icon="MONKEY")
         if in_scene := _last_litter(context):

@@ -14,6 +14,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ...blender.read.clips import clip_names
 from ...blender.spawn.character_objects import is_spawned
+from ...creatures.coat.genes import COAT_GENES
 from ...creatures.skeleton.design import PARENTS
 from ...jobs.hybrid.litter import HybridSettings
 from ...jobs.hybrid.parents import ParentSource, sample_source, source_of
@@ -85,6 +86,26 @@ class CrossOptions:
         "How far a segment takes the proportions of the other parent's",
         HybridSettings.proportions,
     )
+    shape: _factor(
+        "Shape",
+        "How far a trunk, neck, head, tail or leg takes the girth and cross-section of the other parent's",
+        HybridSettings.shape,
+    )
+    coat: EnumProperty(
+        name="Coat",
+        description="Whose colours, markings and finish cover the hybrid",
+        items=[
+            ("mix", "Mix", "One coat that takes after both parents, and differs within a litter"),
+            ("a", "A", "The first parent's coat, over the whole body"),
+            ("b", "B", "The second parent's coat, over the whole body"),
+            ("parts", "Each Part's Own", "Every part keeps the materials of the parent that gives it"),
+            ("custom", "Custom", "One coat, with each parent's share in it set by sliders"),
+        ],
+    )
+    palette: _factor("Colours", "Whose colours the coat has: A's at 0, both at 0.5, and B's at 1", 0.5)
+    pattern: _factor("Markings", "Whose stripes, patches and socks show: A's at 0, and B's at 1", 0.5)
+    countershading: _factor("Belly", "Whose belly and throat patch shows: A's at 0, and B's at 1", 0.5)
+    finish: _factor("Finish", "How glossy and how faceted the coat is: as A at 0, and as B at 1", 0.5)
     mutations: IntProperty(
         name="Mutations", description="Segments to lengthen, shrink or repeat", min=0, soft_max=6
     )
@@ -137,6 +158,9 @@ def crossing_of(context: Context, given: dict[str, str]) -> HybridSettings:
         actions_b=names_in(settings.b.actions),
         blend=settings.blend,
         proportions=settings.proportions,
+        shape=settings.shape,
+        coat="mix" if settings.coat == "custom" else settings.coat,
+        coat_shares={gene: getattr(settings, gene) for gene in COAT_GENES if settings.coat == "custom"},
         keep=tuple(f"{row.choice}:{row.name}" for row in rows if row.choice in PARENTS),
         drop=tuple(row.name for row in rows if row.choice == "DROP"),
         weights={name: weight for name, weight in weights.items() if weight != 1},
