@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from itertools import count
 
 _LETTERS = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+"
@@ -16,6 +17,7 @@ def split_words(name: str, *, numbers_apart: bool) -> tuple[str, ...]:
     return tuple(found.lower() for found in re.findall(rf"{word}|\d+", name))
 
 
+@lru_cache(maxsize=8192)
 def words(name: str) -> tuple[str, ...]:
     """Split the name of a key, part or material: `noseWidth.L` and `Nose_Width_l` give (nose, width, l)."""
     name = re.sub(r"\+$", " plus", re.sub(r"(?<=[\w ])-$", " minus", name))

@@ -13,6 +13,7 @@ from ..body.anatomy.hints import AnatomyHints, check_hints
 from ..body.bindings import InputBinding
 from ..body.bodies.adoption import mapped_again, share_a_mesh, template_of, with_parents
 from ..body.bodies.compatibility import family_among, lead_of
+from ..body.develop.body_compiler import unstored
 from ..body.develop.compiled_species import CompiledSpecies, compile_species
 from ..body.mapping.colours import shown_colour
 from ..body.mapping.species import map_species
@@ -78,8 +79,10 @@ class LoadedSpecies:
         if not self._compiled:
             from ..blender.geometry import cast_rays
 
-            with one_thread():
-                self._compiled.append(compile_species(self.template, self.species, self.nearest, cast_rays))
+            store = one_thread()(unstored)
+            self._compiled.append(
+                compile_species(self.template, self.species, self.nearest, cast_rays, store)
+            )
         return self._compiled[0]
 
     @property

@@ -30,4 +30,4 @@ def units(vectors: Floats) -> Floats:
 
 def extent(points: Floats) -> float:
     """Return the longest side of the points' bounding box, which is never zero."""
-    return max(float(np.ptp(points, axis=0).max()), 1e-9) if len(points) else 1.0
+    return max(float(max(np.ptp(axis) for axis in points.T)), 1e-9) if len(points) else 1.0

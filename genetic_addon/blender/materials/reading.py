@@ -28,6 +28,8 @@ from .texture_space import Faces, choose_layout, laid_out
 _NUMBER_SAMPLES = 9
 _UNLIT_ROUGHNESS = 0.9
 _FAINTEST_GLOW = 0.01
+_BAND = 16
+"""So many rows of an image are converted at a time, which keeps them in the processor's cache."""
 _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 
 
@@ -229,7 +231,9 @@ def _picture(image: Image) -> Picture:
     values = np.empty((rows, columns, image.channels), np.float32)
     image.pixels.foreach_get(values.ravel())
     pixels = np.full((rows, columns, 4), 255, np.uint8)
-    pixels[..., : max(image.channels, 3)] = values.clip(0, 1) * 255 + 0.5
+    for start in range(0, rows, _BAND):
+        band = slice(start, start + _BAND)
+        pixels[band, :, : max(image.channels, 3)] = values[band].clip(0, 1) * 255 + 0.5
     if image.is_float and not image.colorspace_settings.is_data:
         pixels[..., :3] = encode(values[..., :3])
     return Picture(Path(image.name).stem, pixels, _file(image))

@@ -45,7 +45,8 @@ class Faces:
         read = coordinates(node)
         if read is None or node.image.source == "TILED":
             return False
-        if not np.allclose(self.uvs(read), self.uvs(layout), atol=1e-5):
+        same = read.uv_map == layout.uv_map and (read.matrix == layout.matrix).all()
+        if not (same or np.allclose(self.uvs(read), self.uvs(layout), atol=1e-5)):
             return False
         return node.extension == "REPEAT" or bool((np.abs(self.uvs(read) - 0.5) <= 0.5 + _SLACK).all())
 

@@ -25,7 +25,7 @@ _SAMPLES = {1: 41, 2: 11, 3: 5}
 
 def basis_positions(mesh: bpy.types.Mesh) -> Floats:
     keys = mesh.shape_keys
-    return bulk.read(keys.reference_key.data if keys else mesh.vertices, "co", 3)
+    return bulk.read(keys.reference_key.points if keys else mesh.vertices, "co", 3)
 
 
 def read_keys(item: Object, groups: Mapping[str, Floats]) -> dict[str, Key]:
@@ -40,8 +40,8 @@ def read_keys(item: Object, groups: Mapping[str, Floats]) -> dict[str, Key]:
     found = {}
     for block in keys.key_blocks[1:]:
         relative = block.relative_key
-        start = basis if relative == keys.reference_key else bulk.read(relative.data, "co", 3)
-        offsets = bulk.read(block.data, "co", 3) - start
+        start = basis if relative == keys.reference_key else bulk.read(relative.points, "co", 3)
+        offsets = bulk.read(block.points, "co", 3) - start
         if block.vertex_group in groups:
             offsets *= groups[block.vertex_group][:, None]
         curve = drivers.get(block.name)

@@ -62,6 +62,8 @@ class UvLayout:
 
     def placed(self, uvs: Floats) -> Floats:
         """Convert (..., 2) UVs of the map to UVs of the pictures."""
+        if (self.matrix == np.eye(2, 3)).all() and np.isfinite(uvs).all():
+            return (uvs + 0).astype(np.float32, copy=False)
         return (uvs @ self.matrix[:, :2].T + self.matrix[:, 2]).astype(np.float32)
 
 

@@ -71,6 +71,8 @@ def _hits(part: Part, rays: Floats) -> tuple[Ints, Ints, Floats]:
     x, z = part.positions[:, 0][vertices.T], part.positions[:, 2][vertices.T]
     boxes = np.array([x.min(axis=0), z.min(axis=0), x.max(axis=0), z.max(axis=0)]).T
     near = (boxes[:, :2] <= rays.max(axis=0)).all(axis=1) & (boxes[:, 2:] >= rays.min(axis=0)).all(axis=1)
+    for axis, places in enumerate(np.sort(rays, axis=0).T):  # Most triangles lie between the rays.
+        near &= np.searchsorted(places, boxes[:, axis]) < np.searchsorted(places, boxes[:, axis + 2], "right")
     if part.masks:
         near &= part.without_helpers(part.enabled_masks)[vertices[:, 0]]
     left, bottom, right, top = boxes[near].T

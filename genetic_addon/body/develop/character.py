@@ -58,11 +58,9 @@ def develop(compiled: CompiledSpecies, genes: Mapping[str, Value], sex: str, age
     masks = worn(compiled, values)
     shapes = {name: compiled.parts[name].shape(column) for name in masks}
     is_parent = any(np.allclose(column, own, rtol=0, atol=1e-3) for own in compiled.parents_keys)
-    for cover in () if is_parent else compiled.covers:
+    for cover in compiled.covers.of(masks) if compiled.covers and not is_parent else ():
         inner, outer = cover.inner, cover.outer
-        if inner in masks and outer in masks:
-            under = compiled.parts[inner].part
-            shapes[outer] = cover.lifted(shapes[outer], shapes[inner], under, masks[inner])
+        shapes[outer] = cover.lifted(shapes[outer], shapes[inner], compiled.parts[inner].part, masks[inner])
     lowest, all_hang = [], all(compiled.parts[name].hangs for name in masks)
     for name, on in masks.items():
         piece = compiled.parts[name]
@@ -135,7 +133,7 @@ def worn(compiled: CompiledSpecies, values: Mapping[str, Value]) -> dict[str, fr
     parts_off = {name for binding in bindings for name in binding.parts} - parts_on
     masks_on = {name for binding in chosen for name in binding.masks}
     switched = {name for binding in bindings for name in binding.masks}
-    parts = [piece.part for name, piece in compiled.parts.items() if name not in parts_off]
+    parts = [compiled.template.parts[name] for name in compiled.parts if name not in parts_off]
     return {part.name: (part.enabled_masks - switched) | (masks_on & part.masks.keys()) for part in parts}
 
 
@@ -144,7 +142,7 @@ def looks(
 ) -> dict[str, Look]:
     """Return the look of each material on the given parts."""
     materials = compiled.template.materials
-    names = dict.fromkeys(name for part in parts for name in compiled.parts[part].part.materials)
+    names = dict.fromkeys(name for part in parts for name in compiled.template.parts[part].materials)
     return {name: look_of(materials, name, compiled.species.on_material(name), values) for name in names}
 
 

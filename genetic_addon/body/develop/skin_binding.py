@@ -6,6 +6,7 @@ and from then on is a key like any other.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -28,7 +29,11 @@ _SURROUNDED = 0.5
 """The squared Mahalanobis distance from the middle of the skin within which a point counts as inside."""
 _FELT = 5.0
 """How many times its reach a blur is followed. Its weight has then fallen to 1e-11."""
-_BATCH = 512
+_FAINTEST = -11.5
+"""A patch is left out where the logarithm of its weight is this far below the heaviest's: at 1e-5."""
+_CLUSTER = 384
+_RUN = 128
+"""The offsets of so many vertices are gathered at a time, which keeps them in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +58,17 @@ class Skin:
     @cached_property
     def moving(self) -> Bools:
         """(keys,): whether each moves the skin at all."""
-        return np.asarray(np.asarray(self.offsets.any(axis=0)).any(axis=1))
+        return np.asarray(self.moved.any(axis=0))
+
+    @cached_property
+    def moved(self) -> Bools:
+        """(vertices, keys)"""
+        return _moved(self.offsets)
+
+    @cached_property
+    def moved_patches(self) -> Bools:
+        """(patches, keys)"""
+        return _moved(self.patches[3])
 
     @cached_property
     def boxes(self) -> tuple[Floats, Floats]:
@@ -92,6 +107,11 @@ class Skin:
         return areas.astype(np.float32), means[0], means[1], means[2]
 
 
+def _moved(offsets: Floats) -> Bools:
+    moves = offsets != 0
+    return np.asarray(moves[..., 0] | moves[..., 1] | moves[..., 2])
+
+
 def follow_joints(skin: Skin, points: Floats, joints: Ints) -> Floats:
     """Return the (n, keys, 3) offsets of (n, 3) points in the body, each on the bone that `joints` gives.
 
@@ -99,26 +119,32 @@ def follow_joints(skin: Skin, points: Floats, joints: Ints) -> Floats:
     reproduces any local scaling, turning or shearing exactly.
     """
     positions, areas = skin.positions[skin.used].astype(np.float64), skin.areas[skin.used]
-    related = skin.weights[skin.used] @ skin.bone_affinity**4 + 1e-9
+    related = np.ascontiguousarray((skin.weights[skin.used] @ skin.bone_affinity**4 + 1e-9).T)
+    axes, priors = np.ascontiguousarray(positions.T, np.float32), np.log(related * areas.astype(np.float32))
+    flat = skin.offsets.reshape(len(skin.offsets), -1)
     offsets = np.zeros((len(points), *skin.offsets.shape[1:]), np.float32)
     for row, (point, joint) in enumerate(zip(points, joints, strict=True)):
-        distances = np.linalg.norm(positions - point, axis=1)
-        own = related[:, joint] > min(0.5, related[:, joint].max() / 2)
-        radius = max(float(distances[own].min()), skin.size * 0.004)
+        squares = np.square(axes - point[:, None].astype(np.float32)).sum(axis=0)
+        own = related[joint] > min(0.5, related[joint].max() / 2)
+        radius = max(float(squares[own].min()) ** 0.5, skin.size * 0.004)
         # Widen until the skin surrounds the point: near one wall only, the fit would extrapolate.
         for _ in range(12):
             radius *= 1.25
-            pull = np.exp(-((distances / radius) ** 2)) * related[:, joint] * areas
-            near = np.flatnonzero(pull > pull.max() * 1e-4)
-            pull = pull[near] / pull[near].sum()
-            centre = pull @ positions[near]
-            arms = positions[near] - centre
+            scores = priors[joint] - squares * np.float32(radius**-2)
+            near = np.flatnonzero(scores > scores.max() + np.float32(np.log(1e-4)))
+            pull = np.exp((scores[near] - scores[near].max()).astype(np.float64))
+            pull /= pull.sum()
+            arms = positions.take(near, axis=0)
+            centre = pull @ arms
+            arms -= centre
             spread = arms.T @ (arms * pull[:, None])
             lean = np.linalg.solve(spread + np.eye(3) * (np.trace(spread) * 1e-6 + 1e-18), point - centre)
             if lean @ (point - centre) < _SURROUNDED:
                 break
         coefficients = (pull * (1 + arms @ lean)).astype(np.float32)
-        offsets[row] = np.tensordot(coefficients, skin.offsets[skin.used[near]], 1)
+        for start in range(0, len(near), _RUN):
+            run = slice(start, start + _RUN)
+            offsets[row] += (coefficients[run] @ flat.take(skin.used[near[run]], axis=0)).reshape(-1, 3)
     return offsets
 
 
@@ -140,29 +166,51 @@ def follow_surface(
     loose[(related * skin.weights[corners[:, 0]]).sum(axis=1) < _AFFINITY**2.5] = 1
 
     offsets = np.zeros((len(gaps), *skin.offsets.shape[1:]), np.float32)
-    keys = np.flatnonzero(wanted & skin.moving)
     reaches = np.maximum(gaps, skin.size * _PATCH * 0.7)[:, None].astype(np.float32)
-    for start in range(0, len(gaps) if len(keys) else 0, _BATCH):
-        rows = slice(start, start + _BATCH)
+    areas, centres, weights, moves = skin.patches
+    for rows in _clusters(part.positions) if np.any(wanted & skin.moving) else ():
         points, blur, reach = part.positions[rows], loose[rows, None], reaches[rows]
-        areas, centres, weights, moves = _patches_around(skin, points, 4 * float(reach.max()))
-        moves = moves[:, keys]
-        flat = moves.reshape(len(moves), -1)
-        squares = squared_distances(points, centres).astype(np.float32)
-        prior = np.log((related[rows] @ weights.T + 1e-9) * areas)
-        close, wide = (_softmax(prior - squares / (reach * factor) ** 2) for factor in (1.0, 4.0))
+        distances = norms(centres - np.clip(centres, points.min(axis=0), points.max(axis=0)))
+        around = np.flatnonzero(distances < _FELT * 4 * reach.max())
+        # Lengths are taken from the cluster's middle, which keeps single precision exact enough.
+        origin = points.mean(axis=0)
+        here, there = (points - origin).astype(np.float32), (centres[around] - origin).astype(np.float32)
+        squares = ((there**2).sum(axis=1) - 2 * here @ there.T) / reach**2
+        prior = np.log((related[rows] @ weights[around].T + np.float32(1e-9)) * areas[around])
+        (near, close), (far, wide) = _softmax(prior - squares), _softmax(prior - squares / 16)
+        keys = np.flatnonzero(wanted & skin.moved_patches[around[np.union1d(near, far)]].any(axis=0))
+        keys = np.union1d(keys, np.flatnonzero(wanted & skin.moved[corners[rows].ravel()].any(axis=0)))
 
-        tight = np.einsum(
-            "nc,ncka->nka", shares[rows] * (1 - blur), skin.offsets[corners[rows, :, None], keys]
-        )
-        gap = points - (1 - blur) * places[rows] - blur * (close @ centres)
-        middle = wide @ centres
-        growth = wide @ np.einsum("pa,pka->pk", centres, moves)
-        growth -= np.einsum("na,nka->nk", middle, (wide @ flat).reshape(tight.shape))
-        growth /= np.maximum(wide @ (centres**2).sum(1) - (middle**2).sum(1), (reach[:, 0] / 4) ** 2)[:, None]
-        blurred = ((close * blur) @ flat).reshape(tight.shape)
-        offsets[rows, keys] = tight + blurred + growth[..., None] * gap[:, None]
+        middle, felt = wide @ there[far], moves[around[far]].take(keys, axis=1)
+        flat = felt.reshape(len(far), -1)
+        growth = wide @ (felt @ there[far, :, None])[..., 0]
+        growth -= ((wide @ flat).reshape(len(rows), -1, 3) @ middle[:, :, None])[..., 0]
+        spread = wide @ (there[far] ** 2).sum(axis=1) - (middle**2).sum(axis=1)
+        growth /= np.maximum(spread, (reach[:, 0] / 4) ** 2)[:, None]
+        gap = here - (1 - blur) * (places[rows] - origin) - blur * (close @ there[near])
+
+        # The nearest faces and the blur are one product, of the vertices and the patches that they use.
+        used, columns = np.unique(corners[rows].ravel(), return_inverse=True)
+        tight = np.zeros((len(rows), len(used)), np.float32)
+        np.add.at(tight, (np.arange(len(rows))[:, None], columns.reshape(-1, 3)), shares[rows] * (1 - blur))
+        guides = np.concatenate([skin.offsets[used], moves[around[near]]]).take(keys, axis=1)
+        mix = np.concatenate([tight, close * blur], axis=1, dtype=np.float32)
+        followed = (mix @ guides.reshape(len(guides), -1)).reshape(len(rows), -1, 3)
+        for axis in range(3):
+            followed[..., axis] += growth * gap[:, axis, None].astype(np.float32)
+        offsets[rows[:, None], keys] = followed
     return offsets, gaps
+
+
+def _clusters(points: Floats) -> Iterator[Ints]:
+    """Split the points into groups that lie close together, and so feel few patches and few keys."""
+    groups = [np.arange(len(points))]
+    while groups:
+        if len(rows := groups.pop()) <= _CLUSTER:
+            yield rows
+        else:
+            along = points[rows, np.ptp(points[rows], axis=0).argmax()]
+            groups += np.array_split(rows[np.argsort(along, kind="stable")], 2)
 
 
 def _nearest_faces(skin: Skin, points: Floats, nearest: Nearest) -> tuple[Ints, Floats]:
@@ -178,17 +226,13 @@ def _nearest_faces(skin: Skin, points: Floats, nearest: Nearest) -> tuple[Ints, 
     return faces[found], places
 
 
-def _patches_around(skin: Skin, points: Floats, reach: float) -> list[Floats]:
-    """Return `Skin.patches` without those that a blur of this reach, around any point, would not feel."""
-    centres = skin.patches[1]
-    distances = norms(centres - np.clip(centres, points.min(axis=0), points.max(axis=0)))
-    return [values[distances < _FELT * reach] for values in skin.patches]
-
-
-def _softmax(scores: Floats) -> Floats:
+def _softmax(scores: Floats) -> tuple[Ints, Floats]:
+    """Return the columns (m,) of (n, columns) scores that count in any row, and their (n, m) shares."""
+    scores = scores - scores.max(axis=1, keepdims=True)
+    columns = np.flatnonzero(scores.max(axis=0) > _FAINTEST)
     # The floor keeps denormal numbers, which are a hundred times slower, out of the products.
-    shares = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
-    return (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
+    shares = np.exp(np.maximum(scores.take(columns, axis=1), -30))
+    return columns, (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32, copy=False)
 
 
 def kept_rigid(part: Part, offsets: Floats, gaps: Floats) -> Floats:

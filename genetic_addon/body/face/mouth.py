@@ -139,7 +139,7 @@ def _lining(skin: str, inner: Layer, outer: Layer, gaps: Gaps, size: float) -> L
     apart = np.sqrt(squared_distances(positions[own], positions[np.unique(gaps.inner)]).min(axis=1))
     own, mobility = own[apart < reach], 1 - smoothstep(apart[apart < reach, None] / reach)
     squares = squared_distances(positions[own], positions[theirs])
-    closest = np.argsort(squares, axis=1, kind="stable")[:, :_ANCHORS]
+    closest = _least(squares, _ANCHORS)
     shares = 1 / (np.take_along_axis(squares, closest, axis=1) + (0.01 * reach) ** 2) ** 2
     shares = (shares / shares.sum(axis=1, keepdims=True))[:, None]
     anchors, pairs = theirs[closest], np.column_stack([gaps.points, gaps.corners])
@@ -161,6 +161,16 @@ def _lining(skin: str, inner: Layer, outer: Layer, gaps: Gaps, size: float) -> L
         arms=arms.astype(np.float32),
         mobility=mobility.astype(np.float32),
     )
+
+
+def _least(values: Floats, count: int) -> Ints:
+    """Return the columns of the `count` least of each row, ascending. Of equal ones, the first is taken."""
+    values, rows = values.copy(), np.arange(len(values))
+    columns = np.empty((len(values), min(count, values.shape[1])), np.int64)
+    for place in range(columns.shape[1]):
+        columns[:, place] = values.argmin(axis=1)
+        values[rows, columns[:, place]] = np.inf
+    return columns
 
 
 def _including(key: Key | None, vertices: Ints, count: int) -> Key:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -60,8 +61,9 @@ class Key:
     @staticmethod
     def sparse(offsets: Floats, least: float = 0.0) -> tuple[Ints, Floats]:
         """Return the vertices that (vertices, 3) offsets move by more than `least`, and their offsets."""
-        moved = np.flatnonzero((np.abs(offsets) > least).any(axis=1)).astype(np.int32)
-        return moved, offsets[moved].astype(np.float32)
+        far = np.abs(offsets) > least
+        moved = np.flatnonzero(far[:, 0] | far[:, 1] | far[:, 2]).astype(np.int32)
+        return moved, offsets.take(moved, axis=0).astype(np.float32, copy=False)
 
     def dense(self, count: int) -> Floats:
         offsets = np.zeros((count, 3), np.float32)
@@ -255,7 +257,17 @@ def joined_surface(parts: Sequence[Part]) -> tuple[Floats, Ints]:
 
 def row_labels(rows: Ints) -> Ints:
     """Return (n,) labels, counted from 0, that are equal where the rows of (n, columns) are equal."""
-    order = np.lexsort(rows.T)
+    columns = np.ascontiguousarray(rows.T)
+    if len(rows) and rows.dtype.kind in "iu":
+        low = columns.min(axis=1, keepdims=True)
+        spans = [
+            int(high) - int(first) + 1 for first, high in zip(low[:, 0], columns.max(axis=1), strict=True)
+        ]
+        if math.prod(spans) < 2**62:  # Then a row fits into one number, and one sort does.
+            steps = np.cumprod([1, *spans[:-1]], dtype=np.int64)
+            packed = ((columns.astype(np.int64) - low.astype(np.int64)) * steps[:, None]).sum(axis=0)
+            return np.unique(packed, return_inverse=True)[1].astype(np.int64, copy=False)
+    order = np.lexsort(columns)
     changes = np.concatenate([[False], (rows[order[1:]] != rows[order[:-1]]).any(axis=1)])
     labels = np.empty(len(rows), np.int64)
     labels[order] = np.cumsum(changes)[: len(rows)]

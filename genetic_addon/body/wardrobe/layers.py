@@ -30,15 +30,17 @@ class Layer:
     @cached_property
     def normals(self) -> Floats:
         """(vertices, 3)"""
-        sums = np.zeros(self.positions.shape)
-        np.add.at(sums, self.triangles, area_normals(self.positions[self.triangles])[:, None])
-        return units(sums)
+        corners, normals = self.triangles.ravel(), area_normals(self.positions.take(self.triangles, axis=0))
+        sums = [np.bincount(corners, axis.repeat(3), len(self.positions)) for axis in normals.T]
+        return units(np.column_stack(sums).astype(np.float64))
 
     def near(self, other: Layer, reach: float) -> Layer:
         """Drop the triangles that are out of reach of the other layer's bounding box."""
-        theirs, own = other.positions[other.triangles.ravel()], self.positions[self.triangles]
-        low, high = theirs.min(axis=0, initial=np.inf), theirs.max(axis=0, initial=-np.inf)
-        within = ((own.max(axis=1) > low - reach) & (own.min(axis=1) < high + reach)).all(axis=1)
+        corners, within = np.ascontiguousarray(self.triangles.T), np.ones(len(self.triangles), bool)
+        for ours, others in zip(self.positions.T, other.positions.T, strict=True):
+            theirs, own = others[other.triangles.ravel()], ours[corners]
+            within &= own.max(axis=0) > theirs.min(initial=np.inf) - reach
+            within &= own.min(axis=0) < theirs.max(initial=-np.inf) + reach
         return Layer(self.positions, self.triangles[within])
 
 

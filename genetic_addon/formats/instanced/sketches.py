@@ -27,7 +27,7 @@ def sketch_of(compiled: CompiledSpecies) -> CompiledSpecies:
     ground = min(float(piece.shape.rest[:, 2].min(initial=np.inf)) for piece in compiled.parts.values())
     size, keys = compiled.template.size, len(compiled.keys)
     parts = {name: _sketched(piece, keys, ground, size) for name, piece in compiled.parts.items()}
-    return replace(compiled, parts=parts, covers=(), parents_keys=())
+    return replace(compiled, parts=parts, covers=None, parents_keys=())
 
 
 def _sketched(piece: CompiledPart, keys: int, ground: float, size: float) -> CompiledPart:

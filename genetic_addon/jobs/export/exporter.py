@@ -280,7 +280,8 @@ class CrowdExporter:
         options = [
             getattr(self.recipe, name) for name, one in OPTIONS.items() if one.group.changes == "every file"
         ]
-        shared = self.engine, self.rig, self.compiled, self.takes, self.materials.tile_sizes
+        species = self.compiled.template, self.compiled.species
+        shared = self.engine, self.rig, species, self.takes, self.materials.tile_sizes
         return digest_of(VERSION, options, shared, without=(Picture, Diagnostic))
 
     @cached_property

@@ -95,7 +95,7 @@ class CrowdMaterials:
 
     @cached_property
     def _parts(self) -> dict[str, str]:
-        return {name: digest_of(piece.part) for name, piece in self._compiled.parts.items()}
+        return {name: digest_of(self._compiled.template.parts[name]) for name in self._compiled.parts}
 
     def _dressed(self, index: int) -> tuple[list[str], dict[str, Look]]:
         """The parts that a person wears, and how each of their materials looks."""

@@ -37,7 +37,9 @@ def preview_digest(
     people = _shown(population, crowd, registered)
     parents = [population.by_id(parent).name for person in people for parent in person.parents]
     order = [person.id for person in crowd]
-    return digest_of(VERSION, compiled, repr((people, parents, order)), without=(Diagnostic,))
+    return digest_of(
+        VERSION, compiled.template, compiled.species, repr((people, parents, order)), without=(Diagnostic,)
+    )
 
 
 def _shown(

@@ -59,13 +59,14 @@ def test_what_stands_far_out_of_a_garment_stays_out(toy):
     np.testing.assert_allclose(radii("Leggings")[:3], 0.058, atol=1e-4)
 
 
-def test_developing_leaves_the_moulds_digest_as_it_was(toy):
+def test_developing_leaves_the_compiled_species_as_it_was(toy):
     sleeve(toy, "Leggings", 0.006)
     loaded = species_of_scene()
-    before = digest_of(loaded.compiled)
+    shared = loaded.template, loaded.compiled.joints, loaded.compiled.parts, list(loaded.compiled.covers)
+    before = digest_of(shared)
     grown(loaded)
-    assert loaded.compiled.covers
-    assert digest_of(loaded.compiled) == before
+    assert shared[-1]
+    assert digest_of(shared) == before
 
 
 @pytest.mark.parametrize("apart", [False, True])

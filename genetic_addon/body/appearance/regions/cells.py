@@ -76,9 +76,8 @@ def cells_of(material: Material, own: Bools, samples: Samples, labels: Labels, p
         for one in (places.scalp, places.lips, places.beard)
     )
     spots = np.zeros((count, 3), np.float32)
-    spots[cells] = (
-        np.abs(samples.positions[own] - (0, *samples.positions[:, 1:].min(axis=0))) / samples.height
-    )
+    corner = (0, samples.positions[:, 1].min(), samples.positions[:, 2].min())
+    spots[cells] = np.abs(samples.positions[own] - corner) / samples.height
     _grow(grid, used, colours, spots, labels.colours[SKIN])
     _close_holes(grid, used, scalp)
     if (grid[beard] == HAIR).sum() < _LEAST_BEARD * beard.sum():
@@ -86,10 +85,11 @@ def cells_of(material: Material, own: Bools, samples: Samples, labels: Labels, p
     _fill_gutters(grid, used, colours)
     # A gutter is often filled with the skin's colour, whatever it lies beside.
     outside = ~used & (box_mean(used, 1) < 0.5) & (box_mean(used & (grid > IRIS), 2) == 0)
-    gutter = material.base_colour((rows, columns))[outside]
-    is_skin = (distances(tones_of(gutter), labels.colours[SKIN]) < ALIKE) & (grid == SKIN).any()
-    bare = tuple(index[is_skin] for index in outside.nonzero())
-    grid[bare], colours[bare] = SKIN, gutter[is_skin]
+    if (grid == SKIN).any():
+        gutter = material.base_colour((rows, columns))[outside]
+        is_skin = distances(tones_of(gutter), labels.colours[SKIN]) < ALIKE
+        bare = tuple(index[is_skin] for index in outside.nonzero())
+        grid[bare], colours[bare] = SKIN, gutter[is_skin]
     return Cells(grid, colours, covered, lips, beard, False)
 
 

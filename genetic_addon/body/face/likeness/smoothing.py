@@ -25,15 +25,18 @@ def cell_labels(points: Floats, size: float | Floats) -> Ints:
 def neighbourhoods(points: Floats, others: Floats, reach: float) -> Iterator[tuple[Ints, Ints]]:
     """Yield compact blocks of (n, 3) points, each with the (m, 3) others that may lie within reach of it."""
     ours, theirs = (np.ascontiguousarray(each.T, np.float32) for each in (points, others))
-    pending = [(np.arange(len(points)), np.arange(len(others)))] if len(points) else []
+    pending = [(np.arange(len(points)), np.arange(len(others)), theirs)] if len(points) else []
     while pending:
-        rows, columns = pending.pop()
-        own, near = ours.take(rows, axis=1), theirs.take(columns, axis=1)
+        rows, columns, near = pending.pop()
+        own = ours.take(rows, axis=1)
         low, high = own.min(axis=1, keepdims=True), own.max(axis=1, keepdims=True)
-        columns = columns[((near > low - reach) & (near < high + reach)).all(axis=0)]
+        inside = (near > low - reach) & (near < high + reach)
+        kept = np.flatnonzero(inside[0] & inside[1] & inside[2])
+        columns = columns.take(kept)
         if len(rows) > _BLOCK and len(rows) * len(columns) > 4 * _BLOCK**2:
             order = rows[np.argsort(own[np.argmax(high - low)], kind="stable")]
-            pending += [(order[: len(rows) // 2], columns), (order[len(rows) // 2 :], columns)]
+            near = near.take(kept, axis=1)
+            pending += [(order[: len(rows) // 2], columns, near), (order[len(rows) // 2 :], columns, near)]
         elif len(columns):
             yield rows, columns
 
@@ -59,7 +62,7 @@ def closest(points: Floats, others: Floats, reach: float) -> tuple[Ints, Floats]
     found, squares = np.zeros(len(points), np.int64), np.full(len(points), reach**2)
     ours, theirs = _lifted(points, others)
     for rows, columns in neighbourhoods(points[:, :3], others[:, :3], reach):
-        block = ours[rows] @ theirs[columns].T
+        block = ours.take(rows, axis=0) @ theirs.take(columns, axis=0).T
         best = block.argmin(axis=1)
         found[rows], squares[rows] = columns[best], block[np.arange(len(rows)), best]
     return found, np.sqrt(squares.clip(0, reach**2))
@@ -114,5 +117,5 @@ class Kernel:
         """Return (points, k) for (cells, k) values."""
         spread = np.zeros((self.count, values.shape[1]), np.float32)
         for rows, columns, weights in self.blocks:
-            spread[rows] = weights @ values[columns]
+            spread[rows] = weights @ values.take(columns, axis=0)
         return spread
