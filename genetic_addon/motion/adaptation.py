@@ -21,6 +21,7 @@ from .gait import Gait, stride_scale, with_gait_pose, with_pace
 from .retargeting.arm_spacing import with_arms_clear
 from .retargeting.bone_map import is_same_rig
 from .retargeting.retarget import along_path, carried_path, retarget
+from .sitting import on_seat
 from .solver.constraints import TOLERANCE, Pin, Solution, Unmet, check_pin, solve
 from .solver.hull import Hull, hull_of
 from .solver.rolling import is_footless
@@ -99,8 +100,13 @@ def slip_between_keys(clip: Clip) -> float:
     return slip / leg_length(clip.skeleton, clip.anatomy)
 
 
-def adapt(prepared: PreparedClip, body: Character | Skeleton, gait: Gait = _NEUTRAL) -> Solution:
-    """Adapts the clip to one character's body and gait. For a bare skeleton, the skin is estimated."""
+def adapt(
+    prepared: PreparedClip, body: Character | Skeleton, gait: Gait = _NEUTRAL, seat: float = 0.0
+) -> Solution:
+    """Adapts the clip to one character's body and gait. For a bare skeleton, the skin is estimated.
+
+    A seated clip is fitted to a `seat` of that height, if one is given.
+    """
     skeleton, hull = body.skeleton if isinstance(body, Character) else body, _hull_on(body, prepared)
     soles = None if prepared.soles is None else _resized(prepared.soles, prepared.clip, skeleton)
     anatomy, each = prepared.clip.anatomy, prepared.keys_a_frame
@@ -119,7 +125,7 @@ def adapt(prepared: PreparedClip, body: Character | Skeleton, gait: Gait = _NEUT
     if paced.lost_steps:
         unmet.append(Unmet("still", "", 0, len(paced) - 1, 0.0))
     in_frames = tuple(replace(miss, first=miss.first // each, last=miss.last // each) for miss in unmet)
-    return Solution(solution.clip, in_frames)
+    return Solution(on_seat(solution.clip, hull, seat) if seat else solution.clip, in_frames)
 
 
 def _hull_on(body: Character | Skeleton, prepared: PreparedClip) -> Hull | None:

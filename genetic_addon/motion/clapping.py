@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
-from ..body.anatomy.limbs import Limb
+from ..body.anatomy.limbs import Limb, fingers
 from ..math3d.arrays import Floats
-from ..math3d.rotations import from_vectors, inverse, rotate, swing
+from ..math3d.rotations import inverse, rotate
 from ..math3d.vectors import length, norms, units
 from .clip import Clip
+from .reaching import reaching
 from .solver.hull import Hull
 
 _PALM = 0.24
@@ -42,7 +41,7 @@ def with_palms_meeting(clip: Clip, hull: Hull | None) -> Clip:
         misses = _GIVE * (left_depth + right_depth)[claps, None] * across - apart[claps]
         frames, period = np.arange(len(clip)), len(clip) - 1 if clip.loops else None
         move = rotate(chest, np.column_stack([np.interp(frames, claps, m, period=period) for m in misses.T]))
-        clip = _reaching(_reaching(clip, arms[0], move / 2), arms[1], -move / 2)
+        clip = reaching(reaching(clip, arms[0], move / 2), arms[1], -move / 2)
     return clip
 
 
@@ -61,27 +60,10 @@ def _palm(clip: Clip, arm: Limb, hull: Hull | None, across: Floats) -> tuple[Flo
     forearm, turns = wrist - heads[arm.bend], clip.world_rotations[:, hand]
     middle = wrist + (0 if arm.end is None else _PALM) * forearm
     depth = np.full(len(clip), _THICKNESS * length(forearm))
-    if hull and arm.end is not None and len(skin := hull.points[hull.owners == hand]) > 8:
+    # A hand without fingers may have a second bone. What reaches further than a forearm is a prop.
+    bones = [hand, *(() if fingers(clip.skeleton, arm) else clip.skeleton.children[hand])]
+    skin = hull.points[np.isin(hull.owners, bones)] if hull and arm.end is not None else np.zeros((0, 3))
+    if len(skin := skin[norms(skin - wrist) < length(forearm)]) > 8:
         middle = skin.mean(axis=0)
         depth = np.ptp(np.quantile(rotate(inverse(turns), across) @ skin.T, (0.1, 0.9), axis=1), axis=0) / 2
     return clip.positions[:, hand] + turns @ (middle - heads[hand]), depth
-
-
-def _reaching(clip: Clip, arm: Limb, move: Floats) -> Clip:
-    """Return the clip with a wrist moved by (frames, 3), by bending the elbow and swinging the whole arm."""
-    assert arm.bend is not None
-    top, hand, world, skeleton = arm.joints[0], arm.chain[-1], clip.world_rotations, clip.skeleton
-    shoulder, elbow, wrist = (clip.positions[:, joint] for joint in (top, arm.bend, hand))
-    if arm.end is None:
-        wrist = wrist + world[:, hand] @ (skeleton.tails[hand] - skeleton.heads[hand])
-    upper, lower, goal = elbow - shoulder, wrist - elbow, wrist + move - shoulder
-    first, second = norms(upper), norms(lower)
-    wanted = np.arccos(np.clip((norms(goal) ** 2 - first**2 - second**2) / (2 * first * second), -0.9, 0.98))
-    present = np.arccos(np.clip((units(upper) * units(lower)).sum(axis=1), -1, 1))
-    bend = from_vectors((wanted - present)[:, None] * units(np.cross(upper, lower)))
-    aim = swing(upper + rotate(bend, lower), goal)
-    turns = {top: aim, arm.bend: bend} | ({} if arm.end is None else {hand: inverse(aim @ bend)})
-    rotations = clip.rotations.copy()
-    for joint, turn in turns.items():
-        rotations[:, joint] = rotations[:, joint] @ inverse(world[:, joint]) @ turn @ world[:, joint]
-    return replace(clip, rotations=rotations)

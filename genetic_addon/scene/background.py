@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..blender.materials import colour_nodes
 from ..blender.scratch import all_or_nothing
 from ..blender.spawn import instances, placement
-from ..blender.spawn.placement import Scene, Text
+from ..blender.spawn.instances import Instances
+from ..blender.spawn.placement import Collection, Object, Scene, Text
 from ..blender.storage import species_store, take_store
 from ..blender.storage.take_store import StoredTake
 from ..body.bindings import TintBinding
 from ..body.develop.character import looks, with_sex_and_age, worn
 from ..body.develop.compiled_species import CompiledSpecies
 from ..diagnostics import Diagnostic, report
-from ..genetics import Individual
+from ..genetics import Individual, Population
 from ..genetics.keyed_random import label, numbered, uniform
 from ..jobs.progress import Progress, Steps, finish
 from ..math3d.arrays import Floats
@@ -36,6 +37,27 @@ _MOST_DRAWN = 2000
 """How many instances the viewport draws, until the artist asks for more."""
 
 
+@dataclass(frozen=True, eq=False)
+class Extras:
+    """Those who are bred for a background crowd."""
+
+    population: Population
+    people: Sequence[Individual]
+    """Those whose bodies the instances show."""
+    lenders: Sequence[Individual]
+    """Those whose colours the instances show, beginning with the `people`."""
+    keys: np.ndarray
+    """(instances,): the key of each one's random numbers."""
+
+    def spread(self, purpose: str, most: float) -> Floats:
+        """Return (instances,) random numbers from -`most` to `most`."""
+        return most * (2 * uniform(self.keys, label(purpose)) - 1)
+
+    @property
+    def sizes(self) -> Floats:
+        return 1 + self.spread("size", _SIZE_SPREAD)
+
+
 def background_steps(
     species_block: Text,
     scene: Scene,
@@ -50,50 +72,18 @@ def background_steps(
 ) -> Steps[Spawned]:
     """Spawn `count` instances, facing the (3,) `focus` if any. The default take is the stillest one."""
     played = take_named(species_block, take) if take else _stillest_take(species_block)
-    yield Progress("Breeding")
-    bodies = min(bodies, count)
-    population, crowd = bred_crowd(species_block, count=max(bodies, _COLOURINGS), generations=1, seed=seed)
-    people = crowd[:bodies]
-    compiled = yield from cache_of(species_block).compile_steps()
+    extras = yield from bred_extras(species_block, count, min(bodies, count), seed)
+    compiled = cache_of(species_block).compiled()
     if played:
         pipeline_of(species_block).prepared(played.key)  # Refuse a broken take while nothing has changed.
-    keys = numbered(label("background", seed), np.arange(count))
-
-    def spread(purpose: str, most: float) -> Floats:
-        return most * (2 * uniform(keys, label(purpose)) - 1)
-
-    picks = np.argsort(uniform(keys, label("body"))) % bodies
-    sizes = 1 + spread("size", _SIZE_SPREAD)
-    lenders = (uniform(keys, label("colours")) * len(crowd)).astype(np.intp)
-    shades = 1 + spread("shade", _SHADE_SPREAD)[:, None]
-    palettes = _palettes(species_store.key_of(species_block), compiled, people, crowd)
     with all_or_nothing():
         name = f"{compiled.species.name} background"
         collection = placement.new_collection(name)
-        made = yield from build_steps(species_block, population, people, f"{name} bodies")
+        made = yield from build_steps(species_block, extras.population, extras.people, f"{name} bodies")
         yield Progress("Placing")
-        upright = played and compiled.template.anatomy.upright
-        radii = (_SHOULDERS * made.heights if upright else made.radii)[picks] * sizes
-        places, headings = laid_out(scene, layout, radii + gap / 2)
-        if layout is None:
-            slack = radii.max() - radii + gap / 2  # How far each may stand from the middle of its grid cell.
-            places[:, :2] += np.column_stack([spread("x", 1), spread("y", 1)]) * slack[:, None]
-        if focus is not None:
-            headings = np.arctan2(focus[0] - places[:, 0], places[:, 1] - focus[1])
-        instances.sort_bodies(made.collection, made.characters)
-        instances.add_instances(
-            collection,
-            made.collection,
-            places=places,
-            headings=headings + spread("turn", _HEADING_SPREAD),
-            sizes=sizes,
-            picks=picks,
-            colours={name: palette[picks, lenders] * shades for name, palette in palettes.items()},
-            shown=min(_MOST_DRAWN / count, 1),
-        )
-        unused = [one.id for one in crowd[bodies:] if one.id not in state_of(species_block).base]
-        made = publish(species_block, scene, replace(made, collection=collection), population.without(unused))
-    colour_nodes.follow_instances(cache_of(species_block).shared_meshes().materials.values())
+        upright = bool(played) and compiled.template.anatomy.upright
+        crowd = on_ground(extras, scene, layout, made, gap, focus, upright=upright)
+        made = publish_instances(species_block, scene, collection, made, extras, crowd)
     if played:
         finish(play_steps(species_block, played, made.characters))
     else:
@@ -102,8 +92,65 @@ def background_steps(
     return made
 
 
+def bred_extras(species_block: Text, count: int, bodies: int, seed: int) -> Steps[Extras]:
+    yield Progress("Breeding")
+    population, crowd = bred_crowd(species_block, count=max(bodies, _COLOURINGS), generations=1, seed=seed)
+    yield from cache_of(species_block).compile_steps()
+    return Extras(population, crowd[:bodies], crowd, numbered(label("background", seed), np.arange(count)))
+
+
+def on_ground(
+    extras: Extras,
+    scene: Scene,
+    layout: Layout | None,
+    made: Spawned,
+    gap: float,
+    focus: Floats | None,
+    *,
+    upright: bool,
+) -> Instances:
+    """Stand the instances where the layout says. `upright` bodies have their arms down, and stand closer."""
+    picks = np.argsort(uniform(extras.keys, label("body"))) % len(extras.people)
+    radii = (_SHOULDERS * made.heights if upright else made.radii)[picks] * extras.sizes
+    places, headings = laid_out(scene, layout, radii + gap / 2)
+    if layout is None:
+        slack = radii.max() - radii + gap / 2  # How far each may stand from the middle of its grid cell.
+        places[:, :2] += np.column_stack([extras.spread("x", 1), extras.spread("y", 1)]) * slack[:, None]
+    if focus is not None:
+        headings = np.arctan2(focus[0] - places[:, 0], places[:, 1] - focus[1])
+    return Instances(places, headings + extras.spread("turn", _HEADING_SPREAD), extras.sizes, picks)
+
+
+def publish_instances(
+    species_block: Text,
+    scene: Scene,
+    collection: Collection,
+    made: Spawned,
+    extras: Extras,
+    crowd: Instances,
+    parent: Object | None = None,
+) -> Spawned:
+    """Build the crowd's object in the collection, colour its instances, and show it in the scene."""
+    cache = cache_of(species_block)
+    lenders = (uniform(extras.keys, label("colours")) * len(extras.lenders)).astype(np.intp)
+    shades = 1 + extras.spread("shade", _SHADE_SPREAD)[:, None]
+    palettes = _palettes(species_store.key_of(species_block), cache.compiled(), extras.people, extras.lenders)
+    colours = {name: palette[crowd.picks, lenders] * shades for name, palette in palettes.items()}
+    instances.sort_bodies(made.collection, made.characters)
+    shown = min(_MOST_DRAWN / len(crowd.places), 1)
+    instances.add_instances(collection, made.collection, crowd, colours, shown, parent)
+    known = state_of(species_block).base
+    unused = [one.id for one in extras.lenders[len(extras.people) :] if one.id not in known]
+    made = publish(
+        species_block, scene, replace(made, collection=collection), extras.population.without(unused)
+    )
+    colour_nodes.follow_instances(cache.shared_meshes().materials.values())
+    return made
+
+
 def _stillest_take(species_block: Text) -> StoredTake | None:
-    takes = take_store.load(species_block)
+    """Return the take that travels least. One that needs a seat is no way of standing about."""
+    takes = [take for take in take_store.load(species_block) if not take.found.get("seated")]
     return min(takes, key=lambda take: (not take.found["loops"], take.found["speed"]), default=None)
 
 

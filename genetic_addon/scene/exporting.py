@@ -14,9 +14,9 @@ from ..blender.animation.adapted_actions import playback_of
 from ..blender.discovery.attachment import rest_matrix
 from ..blender.discovery.characters import heading_in
 from ..blender.spawn.character_objects import CharacterObject
-from ..blender.spawn.instances import Object, read_instances
+from ..blender.spawn.instances import Object, read_instances, shown_bodies
 from ..blender.storage.species_store import Text, species_blocks
-from ..diagnostics import GeneticError
+from ..diagnostics import GeneticError, warn
 from ..formats.charts.pedigree import pedigree_svg
 from ..formats.crowd.listing import MANIFEST
 from ..formats.files import make_folder, write_atomic
@@ -73,30 +73,43 @@ def export_scene_steps(
         placed = dict(zip(reversed(ids), reversed(spots), strict=True))
         rows = sorted(map(population.row, placed))
         recipe = replace(recipe, genomes=out / MANIFEST)
-    entries = {id: _placement(matrix, loaded.template.metres_per_unit) for id, (matrix, _) in placed.items()}
+    entries = {id: _placement(matrix, loaded.template.metres_per_unit) for id, (matrix, *_) in placed.items()}
     yield Progress("Reading the clips")
     pipeline = pipeline_of(species_block)
     takes = pipeline.exported(pipeline.takes)
     recipe = replace(recipe, panel_takes=bool(takes.prepared))
     names = {key: pipeline.prepared(key).clip.name for key in pipeline.takes if pipeline.settings(key).export}
-    direction = Direction({id: names[take] for id, (_, take) in placed.items() if take in names})
+    first_takes = {id: names[take] for id, (_, take, _) in placed.items() if take in names}
+    unit = loaded.template.metres_per_unit
+    direction = Direction(
+        first_takes, seats={id: seat * unit for id, (*_, seat) in placed.items() if seat.any()}
+    )
+    for key in {take for _, take, seat in spots if seat.any()} & pipeline.takes.keys() - names.keys():
+        warn(f"The audience plays '{pipeline.takes[key].name}', which is not exported. Tick it under Takes.")
     steps = export_steps(loaded, population, rows, recipe, out, takes, entries=entries, direction=direction)
     return (yield from steps)
 
 
-def _spots(characters: Sequence[CharacterObject], backgrounds: Backgrounds) -> list[tuple[Floats, str]]:
-    """Return the (4, 4) matrix and the take's key of each character, and then of each background instance."""
+def _spots(
+    characters: Sequence[CharacterObject], backgrounds: Backgrounds
+) -> list[tuple[Floats, str, Floats]]:
+    """Return the (4, 4) matrix, the take's key and the (3,) way to its seat, or 0, for each character.
+
+    The background crowds' instances follow.
+    """
 
     def take_of(character: CharacterObject) -> str:
         playback = playback_of(character.rig)
         return playback.take if playback else ""
 
-    spots = [(rest_matrix(one.rig), take_of(one)) for one in characters]
+    spots = [(rest_matrix(one.rig), take_of(one), np.zeros(3)) for one in characters]
     for item, bodies in backgrounds.items():
-        places, headings = read_instances(item)
-        matrices, take = np.tile(np.eye(4), (len(places), 1, 1)), take_of(bodies[0])
-        matrices[:, :3, :3], matrices[:, :3, 3] = about_z(headings), places
-        spots += [(matrix, take) for matrix in rest_matrix(item) @ matrices]
+        crowd, takes = read_instances(item), {one: take_of(one) for one in bodies}
+        matrices = np.tile(np.eye(4), (len(crowd.places), 1, 1))
+        matrices[:, :3, :3], matrices[:, :3, 3] = about_z(crowd.headings), crowd.places
+        played = (takes[one] for one in shown_bodies(item, bodies))
+        seats = 0 * crowd.places if crowd.seats is None else crowd.seats
+        spots += zip(rest_matrix(item) @ matrices, played, seats, strict=True)
     return spots
 
 

@@ -42,21 +42,30 @@ def players(species_block: Text, key: str) -> list[CharacterObject]:
 
 
 def play_steps(
-    species_block: Text, take: StoredTake, characters: Sequence[CharacterObject], *, in_step: bool = False
+    species_block: Text,
+    take: StoredTake,
+    characters: Sequence[CharacterObject],
+    *,
+    in_step: bool = False,
+    seat: float = 0.0,
 ) -> Steps[None]:
-    """Gives each character the take as an action, and warns of any constraint that is not met."""
+    """Gives each character the take as an action, and warns of any constraint that is not met.
+
+    A seated take is fitted to the height of `seat`, if that is given.
+    """
     for one in characters:
         if is_tweaked(one.rig):
             raise GeneticError(f"An NLA strip of '{one.rig.name}' is being edited. Leave tweak mode first.")
     first = len(set(players(species_block, take.key)) - set(characters))
     phases = {one: 0.0 if in_step else number * _GOLDEN % 1 for number, one in enumerate(characters, first)}
-    yield from _adapt_steps(species_block, take, phases)
+    wanted = {one: Playback(take.key, phase, seat=seat) for one, phase in phases.items()}
+    yield from _adapt_steps(species_block, take, wanted)
 
 
 def solve_steps(species_block: Text, take: StoredTake) -> Steps[None]:
     """Adapts the take again to all who play it or, if nobody does, tries it on the template."""
     playing = {one: _playback(one) for one in players(species_block, take.key) if not is_edited(one.rig)}
-    yield from _adapt_steps(species_block, take, {one: now.phase for one, now in playing.items() if now})
+    yield from _adapt_steps(species_block, take, {one: now for one, now in playing.items() if now})
 
 
 def stop(characters: Sequence[CharacterObject]) -> None:
@@ -79,32 +88,36 @@ def follow(species_block: Text, bodies: Sequence[tuple[CharacterObject, Characte
             inputs = _inputs(pipeline.token(playback.take, prepared), body.skeleton, person)
             if inputs != playback.inputs and not is_edited(one.rig):
                 clip, now = (
-                    adapt(prepared, body, gait_of(person.genes)).clip,
+                    adapt(prepared, body, gait_of(person.genes), playback.seat).clip,
                     replace(playback, inputs=inputs),
                 )
                 adapted_actions.assign(one.rig, clip, now, pipeline.scene, pinned=bool(prepared.pins))
 
 
-def _adapt_steps(species_block: Text, take: StoredTake, phases: dict[CharacterObject, float]) -> Steps[None]:
+def _adapt_steps(
+    species_block: Text, take: StoredTake, wanted: dict[CharacterObject, Playback]
+) -> Steps[None]:
     compiled = yield from cache_of(species_block).compile_steps()
     yield Progress("Reading the clip")
     pipeline, unmet, results = pipeline_of(species_block), UnmetConstraints(), []
     prepared, start = pipeline.prepared(take.key), pipeline.scene.frame_start
     token = pipeline.token(take.key, prepared)
 
-    def adapted(body: Character | Skeleton, name: str, person: Individual | None = None) -> Clip:
-        solution = adapt(prepared, body, gait_of(person.genes if person else {}))
+    def adapted(
+        body: Character | Skeleton, name: str, person: Individual | None = None, seat: float = 0.0
+    ) -> Clip:
+        solution = adapt(prepared, body, gait_of(person.genes if person else {}), seat)
         on_timeline = (replace(one, first=one.first + start, last=one.last + start) for one in solution.unmet)
         unmet.add(name, [replace(solution, unmet=tuple(on_timeline))])
         return solution.clip
 
-    for done, (one, phase) in enumerate(phases.items()):
-        yield Progress("Fitting", done, len(phases))
+    for done, (one, asked) in enumerate(wanted.items()):
+        yield Progress("Fitting", done, len(wanted))
         if person := state_of(species_block).person(one.id, one.age):
             body = develop(compiled, person.genes, person.sex, person.age)
-            playback = Playback(take.key, phase, _inputs(token, body.skeleton, person))
-            results.append((one.rig, adapted(body, person.name, person), playback))
-    if not phases:
+            playback = replace(asked, inputs=_inputs(token, body.skeleton, person))
+            results.append((one.rig, adapted(body, person.name, person, asked.seat), playback))
+    if not wanted:
         adapted(pipeline.template.skeleton, pipeline.template.name)
     yield Progress("Writing actions")
     # From here on there is no stopping, so that Esc leaves everyone as they were.

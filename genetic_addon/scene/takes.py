@@ -24,6 +24,7 @@ from ..motion.clip import Clip
 from ..motion.cycles import find_period, goes_somewhere
 from ..motion.feet import find_feet
 from ..motion.retargeting.bone_map import bone_map
+from ..motion.sitting import is_seated
 from ..wording import suggestion
 from .playing import pipeline_of, players, solve_steps
 from .state import cache_of
@@ -175,6 +176,7 @@ def _summary(pipeline: PanelPipeline, key: str) -> dict[str, Any]:
     found = take_data(clip, template.metres_per_unit) | {
         "whole": pipeline.unadjusted(key).duration,
         "period": clip.duration if clip.loops else find_period(clip),
+        "seated": is_seated(clip),
         "goes": goes_somewhere(clip),
         "contacts": [(one.foot, one.part, one.first / end, one.last / end) for one in clip.contacts],
         "feet": {foot.name: list(foot.parts) for foot in find_feet(skeleton, anatomy)},

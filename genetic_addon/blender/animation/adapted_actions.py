@@ -27,12 +27,16 @@ class Playback:
     """The share of a loop that has passed at the scene's first frame."""
     inputs: str = ""
     """A digest of all that the adaptation depended on."""
+    seat: float = 0.0
+    """The height of the seat that a seated take is fitted to, or 0 for the clip's own."""
 
 
 def playback_of(rig: Object) -> Playback | None:
     action = _action_of(rig)
     stored = action.get(ADAPTED) if action else None
-    return Playback(stored["take"], stored["phase"], stored["inputs"]) if stored else None
+    if not stored:
+        return None
+    return Playback(stored["take"], stored["phase"], stored["inputs"], stored.get("seat", 0.0))
 
 
 def is_edited(rig: Object) -> bool:

@@ -6,7 +6,7 @@ import math
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Object
+from bpy.types import Collection, Object, Scene
 
 from ...body.mesh.seats import SEAT_WIDTH
 from ...diagnostics import GeneticError
@@ -15,6 +15,8 @@ from .. import bulk
 from ..materials import shaders
 from .character_objects import owning_character
 from .grounds import read_surface
+from .instances import is_background
+from .placement import free_place
 
 RISE = 0.37
 """The height of a row, in metres, on which the library's seated clips have their feet on the floor."""
@@ -55,6 +57,23 @@ def add_stand(
     return item
 
 
+def place(stand: Object, scene: Scene, scale: float, focus: Floats | None) -> Floats:
+    """Move a new stand behind the `focus` or, without one, to where there is room. Return its matrix."""
+    width, depth, _ = np.ptp(bulk.read(stand.data.vertices, "co", 3), axis=0)
+    if focus is None:
+        origin = free_place(scene, width, 2 * depth, 1.5 * scale)
+    else:
+        origin = np.array([focus[0], focus[1] + max(4 * scale, width / 4), scene.cursor.location.z])
+    # Beside any earlier stand that is in the way.
+    others = [one for one in scene.objects if one.type == "MESH" and _CONCRETE in one.data.materials]
+    for other in sorted(others, key=lambda one: one.location.x):
+        room = (width + other.dimensions.x) / 2 + _AISLE * scale
+        if abs(other.location.x - origin[0]) < room and abs(other.location.y - origin[1]) < depth:
+            origin[0] = other.location.x + room
+    stand.location = tuple(origin)
+    return np.array(stand.matrix_basis)
+
+
 def _concrete() -> bpy.types.Material:
     material: bpy.types.Material | None = bpy.data.materials.get((_CONCRETE, None))
     if material is None:
@@ -74,7 +93,8 @@ def read_stand(stand: Object, group: str = "") -> tuple[Floats, Floats]:
 
     With a vertex `group`, only the object's own faces have any weight.
     """
-    family = {item for item in (stand, *stand.children_recursive) if not owning_character(item)}
+    related = (stand, *stand.children_recursive)
+    family = {item for item in related if not (owning_character(item) or is_background(item))}
     own = [item for item in family if item.type == "MESH" or (group and item == stand)]
     own.sort(key=lambda item: item.name)
     pieces = [read_surface(item, group if item == stand else "") for item in own]

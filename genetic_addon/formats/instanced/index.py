@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,12 @@ from ...diagnostics import GeneticError
 from ...genetics import Population
 from ...life.locomotion.props import grip
 from ...math3d.arrays import Floats, Ints
-from ...math3d.rotations import to_quaternions
+from ...math3d.rotations import about_z, rotate, to_quaternions
 from ...math3d.vectors import norms
 from ...motion.clip import Clip
 from ...motion.feet import leg_length
+from ...motion.sitting import is_seated, seat_point
+from ...motion.solver.hull import hull_of
 from .binary import FORMAT, GOLDEN, MOST_TEXELS, Y_UP, BinaryFile, Records, texels
 from .clips import BakedClip, bake_clips, bone_texture
 from .development import DevelopedCrowd
@@ -46,6 +48,8 @@ class Staging:
     """(characters,)"""
     playback: Playback | None = None
     """A simulation, which then decides all of these."""
+    seats: Floats | None = None
+    """(characters, 3): the metres from each place to its seat, before the heading turns them, or 0."""
 
 
 def encode_crowd(
@@ -120,7 +124,7 @@ def encode_crowd(
         "outfits": [np.flatnonzero(wears).tolist() for wears in outfits.wears],
         "worn": own.add(outfits.chosen, "int32"),
         "records": own.add(records.table(), "float16"),
-        **_states(own, staging, baked, travels, crowd, unit),
+        **_states(own, _on_seats(staging, compiled, clips, scales), baked, travels, crowd, unit),
     }
     people = encode_people(own, population, rows)
     contents = shared.encode(), own.encode(), _json(people), _json(index)
@@ -183,6 +187,19 @@ def _skeleton(
     rotation = to_quaternions(Y_UP @ hand[1][:3, :3] @ Y_UP.T)[[1, 2, 3, 0]]
     held = {"joint": hand[0], "offset": offset.round(5).tolist(), "rotation": rotation.round(7).tolist()}
     return {"joints": joints, "grip": held}
+
+
+def _on_seats(staging: Staging, compiled: CompiledSpecies, clips: Sequence[Clip], scales: Floats) -> Staging:
+    """Move those who sit, so that each one's own hips are on its seat."""
+    if staging.seats is None:
+        return staging
+    template, reference = compiled.template, clips[0].skeleton
+    size = leg_length(reference, template.anatomy) / leg_length(template.skeleton, template.anatomy)
+    hull = hull_of(template).carried(template.skeleton, reference, size)
+    points = np.array([seat_point(clip, hull) * is_seated(clip) for clip in clips])[staging.clips]
+    sits = points.any(axis=1) & staging.seats.any(axis=1)
+    ways = sits[:, None] * (staging.seats - points * scales[:, None] * template.metres_per_unit)
+    return replace(staging, places=staging.places + rotate(about_z(staging.headings), ways))
 
 
 def _states(

@@ -27,6 +27,7 @@ from ...formats.instanced.tracks import Playback
 from ...formats.recipe import Recipe
 from ...genetics import Population
 from ...life.record import Record
+from ...math3d.arrays import Floats
 from ...motion.clip import Clip
 from ...version import VERSION
 from ..loaded_species import LoadedSpecies
@@ -52,6 +53,8 @@ class Direction:
     first_takes: Mapping[str, str] = field(default_factory=dict)
     """By id, the take with which a character begins."""
     playback: Playback | None = None
+    seats: Mapping[str, Floats] = field(default_factory=dict)
+    """By id, the (3,) metres from a character's place to its seat, before its heading turns them."""
 
 
 def instanced_steps(
@@ -117,7 +120,8 @@ def _staging(
     numbers = {take.clip.name: number for number, take in enumerate(takes.prepared)}
     clips = np.array([numbers.get(direction.first_takes.get(id, ""), 0) for id in ids])
     places, headings = zip(*placements, strict=True)
-    return Staging(np.array(places), np.radians(headings), clips, direction.playback)
+    seats = np.array([direction.seats.get(id, np.zeros(3)) for id in ids]) if direction.seats else None
+    return Staging(np.array(places), np.radians(headings), clips, direction.playback, seats)
 
 
 def _digest(
