@@ -273,4 +273,5 @@ def publish(species_block: Text, scene: Scene, made: Spawned, population: Popula
     cache_of(species_block).colour_materials()
     cache_of(species_block).save_population(population)
     scene.collection.children.link(made.collection)
+    placement.update_labels(scene, made.collection)
     return made

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bpy
 
-from . import export, settings, upkeep
+from . import export, settings, stages, upkeep
 from .breed import background, inheritance, litter, spawning
 from .character import panel as character_panel
 from .character import sliders
@@ -17,6 +17,7 @@ from .species import panel as species_panel
 # Panels appear in this order.
 _CLASSES = (
     *species_panel.CLASSES,
+    *parents.CLASSES,
     *cast.CLASSES,
     *sets.CLASSES,
     *genes.CLASSES,
@@ -25,15 +26,16 @@ _CLASSES = (
     *rules.CLASSES,
     *anatomy.CLASSES,
     *landmarks.CLASSES,
-    *parents.CLASSES,
-    *character_panel.CLASSES,
-    *litter.CLASSES,
-    *inheritance.CLASSES,
+    stages.GENETIC_PT_breed,
     *spawning.CLASSES,
     *background.CLASSES,
+    *litter.CLASSES,
+    *inheritance.CLASSES,
+    *character_panel.CLASSES,
+    *faces.CLASSES,
+    stages.GENETIC_PT_animate,
     *motion_panel.CLASSES,
     *simulate.CLASSES,
-    *faces.CLASSES,
     *village.CLASSES,
     *export.CLASSES,
     *panel.CLASSES,

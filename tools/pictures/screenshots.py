@@ -44,7 +44,7 @@ def play(hands: Any) -> Generator[None, None, dict[str, Any]]:
         bpy.ops.genetic.set_expression(name="expr_joy")
         bpy.ops.genetic.add_group(name="Hill folk")
         bpy.ops.genetic.limit_group(gene="body_height", low=-1, high=-0.3)
-    yield from shoot("breed", "breed", "inheritance", "mutation", whole=True)
+    yield from shoot("breed", "breed", "litter", "inheritance", "mutation", whole=True)
     view, rig = hands.area.spaces.active.region_3d, bpy.context.view_layer.objects.active
     view.view_location, view.view_distance = rig.matrix_world @ rig.data.bones["Neck"].head_local, 1.1
     view.view_location.x += 0.15

@@ -19,6 +19,7 @@ from ..storage import species_store
 from . import character_objects
 from .character_objects import LABEL, CharacterObject
 
+_RENDER_LABELS = "genetic_render_labels"
 _INK = "Genetic Ink"
 _INK_COLOUR = (1.0, 0.75, 0.35, 1.0)
 """This colour shows against a dark viewport and a bright sky."""
@@ -86,9 +87,26 @@ def _add_curve_object(curve: bpy.types.Curve, collection: Collection) -> Object:
         shaders.colour_input(shaders.main_shader(material)).default_value = _INK_COLOUR
     curve.materials.append(material)
     item = bpy.data.objects.new(curve.name, curve)
-    item.color = _INK_COLOUR
+    item.color, item.hide_render = _INK_COLOUR, True
     collection.objects.link(item)
     return item
+
+
+def renders_labels(scene: Scene) -> bool:
+    return bool(scene.get(_RENDER_LABELS))
+
+
+def render_labels(scene: Scene, shown: bool) -> None:
+    """Say whether the scene's names and family lines show in renders, and those that are spawned later."""
+    scene[_RENDER_LABELS] = shown
+    update_labels(scene, scene.collection)
+
+
+def update_labels(scene: Scene, collection: Collection) -> None:
+    """Make the collection's names and family lines follow the scene's choice for renders."""
+    for item in list(collection.all_objects):
+        if LABEL in item or (item.type == "CURVE" and _INK in item.data.materials):
+            item.hide_render = not renders_labels(scene)
 
 
 def select(characters: Sequence[CharacterObject], *, whole: bool, extend: bool = False) -> None:
@@ -151,6 +169,7 @@ def append_species(path: Path, scene: Scene) -> tuple[Text, list[CharacterObject
     species_block.use_fake_user = True
     for collection in wanted.collections:
         scene.collection.children.link(collection)
+        update_labels(scene, collection)
     characters = character_objects.spawned(species_block)
     rigs = [character.rig for character in characters]
     width = float(np.ptp([rig.location.x for rig in rigs]))

@@ -17,17 +17,33 @@ from ..common.panels import Rows, SpeciesTab, listed
 from ..common.state import SHARE, species_block_in, stored, title
 
 _MODELS = [
-    ("feature2", "By Feature", "Whole features from each parent, and now and then one that neither shows"),
-    ("feature1", "By Shown Feature", "Whole features, exactly as one parent or the other shows them"),
-    ("exchange", "By Gene", "Each gene from one parent or the other"),
-    ("split", "Split", "The genes up to a point from one parent, and the rest from the other"),
-    ("fuzzy", "Fuzzy", "Each value between one parent's and the midpoint. Variety fades over generations"),
+    (
+        "feature2",
+        "Features, with Surprises",
+        "Her nose and his ears, and now and then a feature that neither parent shows",
+    ),
+    ("feature1", "Parents' Features Only", "Whole features, exactly as one parent or the other shows them"),
+    (
+        "exchange",
+        "Fine Mix",
+        "Each gene from one parent or the other, such as her nose's width with its length from him",
+    ),
+    ("split", "Half from Each", "The genes up to a point from one parent, and the rest from the other"),
+    (
+        "fuzzy",
+        "Soft Blend",
+        "Each value between one parent's and the midpoint. Variety fades over generations",
+    ),
     ("average", "Average", "The parents' mean. Variety fades fastest"),
-    ("clone", "Clone", "Everything from one parent"),
+    ("clone", "Copy of One Parent", "Everything from one parent"),
     ("random", "Random", "Any value in the range, whatever the parents'"),
 ]
 _MAIN = ("model", "father_share", "passive_rate", "skipping")
-_MODEL = {"name": "Model", "description": "How a child's genes come from its parents'", "items": _MODELS}
+_MODEL = {
+    "name": "Children Get",
+    "description": "How a child's genes come from its parents'",
+    "items": _MODELS,
+}
 _RATIO = {"name": "Father's Share", "description": "How much a child takes after its father", **SHARE}
 _SKIPPING = {
     "name": "Skip Generations",
@@ -97,15 +113,15 @@ class GeneticInheritance(PropertyGroup):
     passive_rate: _setting(
         FloatProperty,
         "passive_rate",
-        name="Passive",
-        description="How often a parent passes on the allele that it does not show",
+        name="Hidden Traits",
+        description="How often a parent passes on a trait that it carries unseen",
         **SHARE,
     )
     variety: _setting(FloatProperty, "variety", **VARIETY)
     mixing: _setting(
         FloatProperty,
         "mixing",
-        name="Mixing",
+        name="Mixed Couples",
         description="The share of children whose parents are of different groups",
         **SHARE,
     )
@@ -113,19 +129,19 @@ class GeneticInheritance(PropertyGroup):
     step: _mutation(
         FloatProperty,
         "step",
-        name="Step",
+        name="Size",
         description="How far a gene mutates, as a share of its range",
         **SHARE,
     )
     kind: _mutation(
         EnumProperty,
         "kind",
-        name="Kind",
+        name="New Value",
         description="Where a mutated gene lands",
         items=[
-            ("step", "Step", "Near its old value"),
-            ("random", "Random", "Anywhere in its range"),
-            ("outside", "Outside", "Beyond both parents' values"),
+            ("step", "Near the Old", "Near its old value"),
+            ("random", "Anything", "Anywhere in its range"),
+            ("outside", "Beyond the Parents", "Beyond both parents' values"),
         ],
     )
 
@@ -162,7 +178,7 @@ class GeneticFeature(PropertyGroup):
 
 
 class GENETIC_OT_inheritance_preset(Action):
-    """Set the model and the mutation together"""
+    """Choose how closely children follow their parents, in one step"""
 
     bl_idname = "genetic.inheritance_preset"
     bl_label = "Inheritance Preset"
@@ -213,7 +229,7 @@ class GENETIC_PT_mutation(SpeciesTab):
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         settings = context.scene.genetic.inheritance
-        layout.prop(settings, "mutation", text="Level")
+        layout.prop(settings, "mutation", text="Rate")
         layout.prop(settings, "kind")
         row = layout.row()
         row.active = settings.kind == "step"

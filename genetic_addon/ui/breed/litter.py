@@ -1,4 +1,4 @@
-"""The Breed panel breeds one litter from one couple."""
+"""The Litter panel breeds one litter from one couple."""
 
 from __future__ import annotations
 
@@ -31,7 +31,12 @@ class _LitterOptions:
     mother: StringProperty(name="Mother", description="An id. Empty for the first female parent")
     father: StringProperty(name="Father", description="An id. Empty for the first male parent")
     count: IntProperty(
-        name="Children", description="How many to breed", default=5, min=1, soft_max=12, max=1000
+        name="Children",
+        description="How many children stand side by side, for you to choose among",
+        default=5,
+        min=1,
+        soft_max=12,
+        max=1000,
     )
     seed: IntProperty(name="Seed", description="Another number gives other children", default=1, min=0)
     sex: EnumProperty(
@@ -177,8 +182,9 @@ class GENETIC_OT_choose_parent(Action):
         setattr(context.scene.genetic.litter, self.role, "" if self.person == "FIRST" else self.person)
 
 
-class GENETIC_PT_breed(SpeciesTab):
-    bl_label = "Breed"
+class GENETIC_PT_litter(SpeciesTab):
+    bl_label = "Litter of One Couple"
+    bl_parent_id = "GENETIC_PT_breed"
     bl_options = {"DEFAULT_CLOSED"}
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
@@ -205,5 +211,5 @@ CLASSES = (
     GENETIC_OT_roll_again,
     GENETIC_OT_use_selected,
     GENETIC_OT_choose_parent,
-    GENETIC_PT_breed,
+    GENETIC_PT_litter,
 )

@@ -1,10 +1,10 @@
-"""The Spawn panel spawns family trees and crowds, and selects relatives."""
+"""The Family Tree and Crowd panels breed people and stand them in the scene."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup, UILayout
 
 from ...blender.spawn import character_objects, placement
@@ -16,10 +16,10 @@ from ...jobs.progress import Steps
 from ...scene import exporting, spawning
 from ...scene.state import SpeciesState, state_of
 from ..common import viewport
-from ..common.operators import Action, FileAction, Job, needs_character, needs_object_mode
+from ..common.operators import Action, FileAction, Job
 from ..common.panels import SpeciesTab, big
 from ..common.placement import PlacementOptions, chosen_layout, draw_placement
-from ..common.state import peek_in, required_character, selected_characters, species_block_in
+from ..common.state import peek_in, selected_characters, species_block_in
 from .inheritance import VARIETY
 from .litter import chosen_couple
 
@@ -31,21 +31,45 @@ _YEARS: dict[str, Any] = {"min": 0, "soft_min": 3, "soft_max": 90, "max": OLDEST
 
 class _FamilyOptions:
     generations: IntProperty(
-        name="Generations", description="Counting the first couple", default=3, min=1, soft_max=5, max=8
+        name="Generations",
+        description="How many rows the tree has, counting the first couple",
+        default=3,
+        min=1,
+        soft_max=5,
+        max=8,
     )
     children: IntProperty(
-        name="Children", description="Of each couple", default=2, min=1, soft_max=5, max=100
+        name="Children",
+        description="How many children each couple has",
+        default=2,
+        min=1,
+        soft_max=5,
+        max=100,
     )
     seed: IntProperty(name="Seed", description="Another number gives another family", default=1, min=0)
 
 
+def _renders_names(self: Any) -> bool:
+    return placement.renders_labels(self.id_data)
+
+
+def _render_names(self: Any, shown: bool) -> None:
+    placement.render_labels(self.id_data, shown)
+
+
 class GeneticFamily(_FamilyOptions, PropertyGroup):
-    pass
+    render_names: BoolProperty(
+        name="Render Names",
+        description="Show the name labels and the lines of family trees in renders too",
+        get=_renders_names,
+        set=_render_names,
+        options=set(),
+    )
 
 
 class GENETIC_OT_spawn_family(_FamilyOptions, Job):
     """Breed several generations and lay them out as a family tree.
-    It starts from the Breed panel's mother and father, if they are chosen"""
+    It starts from the Litter panel's mother and father, if they are chosen"""
 
     bl_idname = "genetic.spawn_family"
     bl_label = "Spawn Family"
@@ -66,7 +90,14 @@ def _groups(self: Any, context: Context, text: str) -> list[str]:
 
 
 class _CrowdOptions(PlacementOptions):
-    count: IntProperty(name="Count", description="How many", default=24, min=1, soft_max=1000, max=100_000)
+    count: IntProperty(
+        name="Count",
+        description="How many people the crowd has",
+        default=24,
+        min=1,
+        soft_max=1000,
+        max=100_000,
+    )
     generations: IntProperty(
         name="Generations",
         description="With 1, all are children of the parents. With more, the crowd is made of families",
@@ -77,10 +108,16 @@ class _CrowdOptions(PlacementOptions):
     )
     seed: IntProperty(name="Seed", description="Another number gives another crowd", default=1, min=0)
     youngest: IntProperty(
-        name="Youngest", description="The least age, in years", default=int(Breeding.ages[0]), **_YEARS
+        name="Youngest",
+        description="Nobody in the crowd is younger than this, in years",
+        default=int(Breeding.ages[0]),
+        **_YEARS,
     )
     oldest: IntProperty(
-        name="Oldest", description="The greatest age, in years", default=int(Breeding.ages[1]), **_YEARS
+        name="Oldest",
+        description="Nobody in the crowd is older than this, in years",
+        default=int(Breeding.ages[1]),
+        **_YEARS,
     )
     group: StringProperty(
         name="Group", description="The group that all belong to. Empty for any", search=_groups
@@ -121,50 +158,6 @@ class GENETIC_OT_spawn_crowd(_CrowdOptions, Job):
         self.say(f"Spawned {len(made.characters):,} with seed {self.seed}")
 
 
-class GENETIC_OT_select_relatives(Action):
-    bl_idname = "genetic.select_relatives"
-    bl_label = "Select Relatives"
-    bl_description = "Select whole characters by how they are related to those selected"
-
-    relation: EnumProperty(
-        name="Relation",
-        description="Whom to select",
-        items=[
-            ("parents", "Parents", "The mothers and fathers of the selected characters"),
-            ("children", "Children", "The children of the selected characters"),
-            ("siblings", "Siblings", "The brothers and sisters of the selected characters"),
-            (
-                "whole",
-                "Whole Character",
-                "The rig and every part, to move, duplicate or delete them together",
-            ),
-        ],
-    )
-    extend: BoolProperty(name="Extend", description="Keep what is selected already")
-
-    @classmethod
-    def description(cls, context: Context, properties: Any) -> str:
-        return properties.bl_rna.properties["relation"].enum_items[properties.relation].description
-
-    @classmethod
-    def why_disabled(cls, context: Context) -> str:
-        return needs_character(context) or needs_object_mode(context)
-
-    def run(self, context: Context) -> None:
-        species_block = required_character(context).species_block
-        found = selected_characters(context, species_block) or [required_character(context)]
-        if self.relation != "whole":
-            population = state_of(species_block).base
-            relatives = getattr(population, self.relation)
-            ids = {id for character in found if character.id in population for id in relatives(character.id)}
-            near = {collection for character in found[:20] for collection in character.rig.users_collection}
-            found = character_objects.nearest_of_each(character_objects.spawned(species_block, ids), near)
-        if found:
-            placement.select(found, whole=True, extend=self.extend)
-        else:
-            self.say(f"No {self.relation} in the scene")
-
-
 class GENETIC_OT_export_pedigree(FileAction, Action):
     """Draw the family tree of the selected characters, or of all that are spawned, as an SVG picture"""
 
@@ -186,19 +179,21 @@ class GENETIC_OT_export_pedigree(FileAction, Action):
         self.say(f"Drew {exporting.export_pedigree(species_block, drawn, self.path())} in {self.path()}")
 
 
-class GENETIC_PT_spawn(SpeciesTab):
-    bl_label = "Spawn"
+class GENETIC_PT_family(SpeciesTab):
+    bl_label = "Family Tree"
+    bl_parent_id = "GENETIC_PT_breed"
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         column = layout.column()
         for name in _FAMILY:
             column.prop(context.scene.genetic.family, name)
+        column.prop(context.scene.genetic.family, "render_names")
         big(layout).operator("genetic.spawn_family", icon="OUTLINER")
 
 
 class GENETIC_PT_crowd(SpeciesTab):
     bl_label = "Crowd"
-    bl_parent_id = "GENETIC_PT_spawn"
+    bl_parent_id = "GENETIC_PT_breed"
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         settings = context.scene.genetic
@@ -208,26 +203,12 @@ class GENETIC_PT_crowd(SpeciesTab):
         big(layout).operator("genetic.spawn_crowd", icon="COMMUNITY")
 
 
-class GENETIC_PT_select(SpeciesTab):
-    bl_label = "Select"
-    bl_parent_id = "GENETIC_PT_spawn"
-
-    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        column = layout.column(align=True)
-        row = column.row(align=True)
-        for relation in ("parents", "children", "siblings"):
-            row.operator("genetic.select_relatives", text=relation.title()).relation = relation
-        column.operator("genetic.select_relatives", text="Whole Character").relation = "whole"
-
-
 CLASSES = (
     GeneticFamily,
     GeneticCrowd,
     GENETIC_OT_spawn_family,
     GENETIC_OT_spawn_crowd,
-    GENETIC_OT_select_relatives,
     GENETIC_OT_export_pedigree,
-    GENETIC_PT_spawn,
+    GENETIC_PT_family,
     GENETIC_PT_crowd,
-    GENETIC_PT_select,
 )

@@ -19,6 +19,10 @@ class OnCharacter(Action):
 
 
 class FittingTab(SpeciesTab):
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return active_character(context) is not None
+
     def active_genome(self, context: Context) -> tuple[CharacterObject, SpeciesState, Individual] | None:
         """Return the active character, its species and its genome, once they are decoded and have sliders."""
         if not (character := active_character(context)):
@@ -33,7 +37,3 @@ class FittingTab(SpeciesTab):
 
 class InFittingRoom(FittingTab):
     bl_parent_id = "GENETIC_PT_fitting"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return active_character(context) is not None

@@ -17,7 +17,7 @@ from ..common.operators import Job, needs_character, needs_object_mode
 from ..common.panels import big, paragraph
 from ..common.state import required_character, stored
 from ..species.parents import AGE_LIMITS, SEX_ITEMS
-from . import expressions, genes, sliders
+from . import expressions, genes, relatives, sliders
 from .bases import FittingTab, OnCharacter
 
 
@@ -64,7 +64,13 @@ class GeneticCharacter(PropertyGroup):
         description="The same genes show differently on a woman and a man",
         items=SEX_ITEMS,
     )
-    age: _detail(FloatProperty, "age", name="Age", description="In years", **AGE_LIMITS)
+    age: _detail(
+        FloatProperty,
+        "age",
+        name="Age",
+        description="In years. The face, figure and hair follow, and the genes stay",
+        **AGE_LIMITS,
+    )
     height: stored(
         FloatProperty,
         "fitting",
@@ -83,7 +89,7 @@ class GeneticCharacter(PropertyGroup):
         options={"TEXTEDIT_UPDATE"},
     )
     passive: BoolProperty(
-        name="Passive Alleles",
+        name="Hidden Traits",
         description="Beside each gene, show the value that the character carries unseen and may pass on",
     )
 
@@ -134,7 +140,6 @@ class GENETIC_PT_fitting(FittingTab):
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         if not (shown := self.active_genome(context)):
-            paragraph(layout, "Click on a spawned character to change its genes.", "RESTRICT_SELECT_OFF")
             return
         character, state, person = shown
         if linked.is_outgrown(context.view_layer.objects.active):
@@ -168,6 +173,7 @@ CLASSES = (
     GENETIC_OT_make_editable,
     GENETIC_OT_show_ages,
     GENETIC_PT_fitting,
+    *relatives.CLASSES,
     *genes.CLASSES,
     *expressions.CLASSES,
 )

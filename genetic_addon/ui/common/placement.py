@@ -30,8 +30,8 @@ def _vertex_groups(self: Any, context: Context, text: str) -> list[str]:
 
 class PlacementOptions:
     arrangement: EnumProperty(
-        name="Stand",
-        description="Where the crowd stands",
+        name="Place",
+        description="How the crowd is laid out in the scene",
         items=[
             ("GRID", "On a Grid", "In rows, at the 3D cursor or beside what is there", "MESH_GRID", 0),
             ("CURVE", "Along a Curve", "Evenly spread, and facing along it", "CURVE_DATA", 1),

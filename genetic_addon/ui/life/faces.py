@@ -1,4 +1,4 @@
-"""The Faces panel: mix expressions on the active character, and save the mix as a new one."""
+"""The Mix Expressions panel: mix expressions on the active character, and save the mix as a new one."""
 
 from typing import Any
 
@@ -10,9 +10,9 @@ from ...diagnostics import report
 from ...jobs.progress import Steps
 from ...scene import faces
 from ...scene.state import SpeciesState, cache_of
-from ..character.bases import OnCharacter
-from ..common.operators import Job, needs_character
-from ..common.panels import SpeciesTab, big, paragraph
+from ..character.bases import InFittingRoom, OnCharacter
+from ..common.operators import Job
+from ..common.panels import big, paragraph
 from ..common.state import active_character, errors_shown_in, required_character, title, transient
 
 
@@ -61,7 +61,9 @@ class GeneticFace(PropertyGroup):
 class GeneticFaces(PropertyGroup):
     rows: CollectionProperty(type=GeneticFace)
     species: StringProperty(description="The species whose expressions are listed", options={"HIDDEN"})
-    new_name: StringProperty(name="Name", description="What a mind calls the new expression by")
+    new_name: StringProperty(
+        name="Name", description="The name under which simulations can use the new expression"
+    )
 
 
 class GENETIC_OT_mix_faces(OnCharacter, Job):
@@ -97,7 +99,7 @@ class GENETIC_OT_remove_face(OnCharacter):
     bl_label = "Remove Expression"
     bl_description = "Take this saved expression out of the library"
 
-    name: StringProperty(name="Name", description="The expression")
+    name: StringProperty(name="Name", description="The saved expression to remove")
 
     def run(self, context: Context) -> None:
         character = required_character(context)
@@ -105,16 +107,13 @@ class GENETIC_OT_remove_face(OnCharacter):
         _list(context, character.species_block)
 
 
-class GENETIC_PT_faces(SpeciesTab):
-    bl_label = "Faces"
+class GENETIC_PT_faces(InFittingRoom):
+    bl_label = "Mix Expressions"
     bl_options = {"DEFAULT_CLOSED"}
     topic = "faces"
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
         settings = context.scene.genetic.faces
-        if why_disabled := needs_character(context):
-            paragraph(layout, f"{why_disabled}.", "INFO")
-            return
         if not _is_listed(context):
             big(layout).operator("genetic.mix_faces", icon="SHAPEKEY_DATA")
             return

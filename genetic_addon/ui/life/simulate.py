@@ -183,6 +183,7 @@ class GENETIC_OT_simulate(_Options, Job):
 
 
 class GENETIC_PT_simulate(SpeciesTab):
+    bl_parent_id = "GENETIC_PT_animate"
     bl_label = "Simulate"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -9,6 +9,7 @@ from bpy.props import FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Object, UILayout
 
 from ...blender.simulation import smart_objects
+from ...blender.spawn.character_objects import is_spawned
 from ...diagnostics import GeneticError
 from ...formats.simulation.institution import read_institution
 from ...formats.simulation.smart_objects import offer_from
@@ -68,20 +69,48 @@ def _actions(_: Any, context: Context, __: str = "") -> list[str]:
 class OfferFields:
     """The fields that edit the chosen offer. They are part of the village's settings."""
 
-    offer_index: IntProperty(name="Offer", description="The action to edit", min=0)
+    offer_index: IntProperty(name="Use", description="The use of this object to edit", min=0)
     action: _field(
-        StringProperty, "action", "Action", "One of the institution's, or a new one", search=_actions
+        StringProperty,
+        "action",
+        "Activity",
+        "What villagers do here: one from the way of life, or a new one",
+        search=_actions,
     )
-    when: _field(StringProperty, "when", "Conditions", "Such as: water >= 1, hour in 6 .. 18")
-    then: _field(StringProperty, "then", "Effects", "Such as: comfort -= 0.5, water += 1")
+    when: _field(
+        StringProperty,
+        "when",
+        "Only When",
+        "What must hold before a villager can do it. Such as: water >= 1, hour in 6 .. 18",
+    )
+    then: _field(
+        StringProperty,
+        "then",
+        "Effects",
+        "How it changes the villager's needs and goods. Such as: comfort -= 0.5, water += 1",
+    )
     clip: _field(StringProperty, "clip", "Clip", "The action that is looped meanwhile")
     prop: _field(StringProperty, "prop", "Prop", "An object that is held in the right hand")
     minutes: _field(
-        FloatProperty, "minutes", "Minutes", "How long; 0 leaves it to the institution", min=0, max=1440
+        FloatProperty,
+        "minutes",
+        "Minutes",
+        "How long it takes. With 0, the way of life says",
+        min=0,
+        max=1440,
     )
-    capacity: _field(IntProperty, "capacity", "Capacity", "How many at once; 0 is one for each stand", min=0)
+    capacity: _field(
+        IntProperty,
+        "capacity",
+        "Capacity",
+        "How many can do it at once. With 0, one for each standing place",
+        min=0,
+    )
     stands: _field(
-        StringProperty, "stands", "Stands", "Which child empties, sorted by name and from 0. Empty for any"
+        StringProperty,
+        "stands",
+        "Places",
+        "Which of the object's child empties to stand on, counted from 0 by name. Empty for any",
     )
 
 
@@ -92,10 +121,10 @@ class _OnObject(Action):
 
 
 class GENETIC_OT_add_offer(_OnObject):
-    """Let the active object offer another action to the villagers"""
+    """Give villagers something to do at the active object, such as resting or fetching water"""
 
     bl_idname = "genetic.add_offer"
-    bl_label = "Add Action"
+    bl_label = "Add Use"
 
     action: StringProperty(name="Action", description="Empty for an example to edit", options={"SKIP_SAVE"})
 
@@ -111,7 +140,7 @@ class GENETIC_OT_remove_offer(_OnObject):
     """Remove the chosen action from the active object"""
 
     bl_idname = "genetic.remove_offer"
-    bl_label = "Remove Action"
+    bl_label = "Remove Use"
 
     def run(self, context: Context) -> None:
         settings, kept = context.scene.genetic.village, list(smart_objects.offers_of(_active(context)))
@@ -126,7 +155,7 @@ class GENETIC_OT_add_stand(_OnObject):
     """Add a place to stand at the 3D cursor, facing the active object"""
 
     bl_idname = "genetic.add_stand"
-    bl_label = "Add Stand at Cursor"
+    bl_label = "Add Standing Place at Cursor"
 
     def run(self, context: Context) -> None:
         smart_objects.add_stand(_active(context), context.scene.cursor.location)
@@ -136,24 +165,28 @@ class GENETIC_OT_import_offers(FromToml, OnScene):
     """Give objects the actions that a file lists for their names"""
 
     bl_idname = "genetic.import_offers"
-    bl_label = "Import Annotations"
+    bl_label = "Import Objects' Uses"
 
     def run(self, context: Context) -> None:
-        self.say(f"Objects annotated: {import_annotations(context.scene, self.path())}")
+        self.say(f"Objects that were given uses: {import_annotations(context.scene, self.path())}")
 
 
 class GENETIC_PT_offers(VillageTab):
-    bl_label = "Object's Actions"
+    bl_label = "Uses of This Object"
     bl_parent_id = "GENETIC_PT_village"
 
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return (thing := _active(context)) is not None and not is_spawned(thing)
+
     def body(self, layout: UILayout, context: Context) -> None:
-        layout.operator("genetic.import_offers", icon="IMPORT")
-        if not (thing := _active(context)):
-            paragraph(layout, "Click on an object to give it actions.")
-            return
+        thing = _active(context)
+        assert thing is not None  # The poll has made sure.
         settings, kept, row = context.scene.genetic.village, smart_objects.offers_of(thing), layout.row()
         names, buttons = row.box().column(align=True), row.column(align=True)
-        names.label(text=f"{thing.name} offers{'' if kept else ' nothing'}", translate=False)
+        paragraph(
+            names, f"At {thing.name}, villagers can:" if kept else "Press + to give villagers a use for it."
+        )
         for index, offer in enumerate(kept):
             chosen = index == settings.offer_index
             pick = names.operator("wm.context_set_int", text=offer.action, depress=chosen, translate=False)

@@ -38,8 +38,8 @@ def _choose_institution(self: Any, name: str) -> None:
 
 class GeneticVillage(OfferFields, PropertyGroup):
     institution: StringProperty(
-        name="Institution",
-        description="The text that gives the roles, scenes and protocols. Without one, agents only walk",
+        name="Way of Life",
+        description="The text that gives the village its jobs, customs and daily routine",
         get=_institution,
         set=_choose_institution,
     )
@@ -53,27 +53,27 @@ class GeneticVillage(OfferFields, PropertyGroup):
 
 
 class GENETIC_OT_import_institution(FromToml, OnScene):
-    """Check an institution's file, and store it with this scene"""
+    """Load a village's jobs, customs and daily routine from a .toml file, and store them with this scene"""
 
     bl_idname = "genetic.import_institution"
-    bl_label = "Import Institution"
+    bl_label = "Import Way of Life"
 
     def run(self, context: Context) -> None:
         import_institution(context.scene, self.path())
 
 
 class GENETIC_OT_use_uruk(OnScene):
-    """Store the sample institution with this scene, to use as it is or to change in the Text Editor"""
+    """Store the sample village's jobs and customs with this scene. Change them in the Text Editor"""
 
     bl_idname = "genetic.use_uruk"
-    bl_label = "Start from Uruk"
+    bl_label = "Start from the Sample"
 
     def run(self, context: Context) -> None:
         import_institution(context.scene, sample_village("uruk.toml"))
 
 
 class GENETIC_OT_check_village(Action):
-    """Look for mistakes in the institution and the annotations, and for needs that no object meets"""
+    """Look for mistakes in the way of life and the objects' uses, and for needs that no object meets"""
 
     bl_idname = "genetic.check_village"
     bl_label = "Check"
@@ -81,18 +81,19 @@ class GENETIC_OT_check_village(Action):
 
     @classmethod
     def why_disabled(cls, context: Context) -> str:
-        return "" if smart_objects.institution_of(context.scene) else "Choose an institution first"
+        return "" if smart_objects.institution_of(context.scene) else "Choose a way of life first"
 
     def run(self, context: Context) -> None:
         text = smart_objects.institution_of(context.scene)
         assert text is not None  # The poll has made sure.
         annotations = {one.name: str(one.item.get(smart_objects.OFFERS, "")) for one in marked(context.scene)}
         check_village(TomlSource(text.as_string(), text.name), annotations)
-        self.say("The institution is sound")
+        self.say("No mistakes were found")
 
 
 class GENETIC_PT_village(VillageTab):
-    bl_label = "Village"
+    bl_label = "Village Life"
+    bl_parent_id = "GENETIC_PT_animate"
     bl_options = {"DEFAULT_CLOSED"}
 
     def body(self, layout: UILayout, context: Context) -> None:
@@ -101,6 +102,9 @@ class GENETIC_PT_village(VillageTab):
         row.operator("genetic.import_institution", text="", icon="FILEBROWSER")
         layout.prop(settings, "start_hour")
         layout.operator("genetic.check_village" if settings.institution else "genetic.use_uruk")
+        if settings.institution:
+            layout.operator("genetic.import_offers", icon="IMPORT")
+            paragraph(layout, "Click on an object to say what it is for, or on a villager to see its plans.")
 
 
 def _rig_of(thing: Object | None) -> Object | None:
@@ -118,10 +122,13 @@ class GENETIC_PT_villager(VillageTab):
     bl_label = "Villager"
     bl_parent_id = "GENETIC_PT_village"
 
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return _rig_of(context.view_layer.objects.active) is not None
+
     def body(self, layout: UILayout, context: Context) -> None:
-        if not (rig := _rig_of(context.view_layer.objects.active)):
-            paragraph(layout, "Simulate, then click on a villager to see its needs and its plan.")
-            return
+        rig = _rig_of(context.view_layer.objects.active)
+        assert rig is not None  # The poll has made sure.
         diary = _diary(str(rig[DIARY]))
         now = diary.at(_seconds_in(rig, context.scene))
         facts = layout.column(align=True)

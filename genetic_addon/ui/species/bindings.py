@@ -75,7 +75,7 @@ class GENETIC_OT_edit_binding(Action):
     """Say what the gene drives: shape keys, bones, a material, or the parts that are worn"""
 
     bl_idname = "genetic.edit_binding"
-    bl_label = "Binding"
+    bl_label = "What the Gene Changes"
 
     index: IntProperty(description="Among the species' bindings; -1 adds one", default=-1, options={"HIDDEN"})
     gene: StringProperty(description="Empty for the one chosen in the list", options={"HIDDEN"})
@@ -100,7 +100,11 @@ class GENETIC_OT_edit_binding(Action):
             ("size", "Size", "Both ways"),
         ],
     )
-    material: StringProperty(name="Material", description="The material to change", search=_material_names)
+    material: StringProperty(
+        name="Material",
+        description="The material of the template that the gene changes",
+        search=_material_names,
+    )
     other: StringProperty(name="Mix In", description="The material to mix in", search=_material_names)
     mode: EnumProperty(
         name="Mode",
@@ -126,7 +130,11 @@ class GENETIC_OT_edit_binding(Action):
         soft_max=2,
     )
     node: StringProperty(name="Node", description="The node's name or label. Empty for the main shader")
-    input: StringProperty(name="Input", description="The input's name", default="Roughness")
+    input: StringProperty(
+        name="Input",
+        description="The name of the node's socket that the gene sets, such as Roughness",
+        default="Roughness",
+    )
     parts: StringProperty(name="Parts", description="Objects, with semicolons between", search=_part_names)
     option: StringProperty(name="Option", description="The choice that wears them", search=_option_names)
     masks: StringProperty(
@@ -199,7 +207,7 @@ class GENETIC_OT_remove_binding(Action):
     """Stop the gene from driving this"""
 
     bl_idname = "genetic.remove_binding"
-    bl_label = "Remove Binding"
+    bl_label = "Remove Effect"
 
     index: IntProperty(description="Among the species' bindings", options={"HIDDEN"})
 
@@ -218,12 +226,12 @@ def _draw_bindings(layout: UILayout, state: SpeciesState, gene: str) -> None:
             edit = row.operator("genetic.edit_binding", text=text, icon=icon, translate=False)
             edit.index, edit.gene = index, gene
             row.operator("genetic.remove_binding", text="", icon="X").index = index
-    add = layout.operator("genetic.edit_binding", text="Add Binding", icon="ADD")
+    add = layout.operator("genetic.edit_binding", text="Add an Effect", icon="ADD")
     add.index, add.gene = -1, gene
 
 
 class GENETIC_PT_bindings(SpeciesTab):
-    bl_label = "Bindings"
+    bl_label = "What It Changes"
     bl_parent_id = "GENETIC_PT_genes"
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:

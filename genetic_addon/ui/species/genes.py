@@ -87,14 +87,14 @@ class GeneticGene(PropertyGroup):
         lambda gene: gene.default if gene.kind == "real" else None,
         lambda _, value: {"default": value},
         name="Usual",
-        description="The value around which founders are drawn",
+        description="The value around which made-up parents vary",
     )
     usual_colour: _field(
         FloatVectorProperty,
         lambda gene: gene.default if gene.kind == "colour" else None,
         lambda _, value: {"default": value},
         name="Usual",
-        description="The colour around which founders are drawn, if the gene has no palette",
+        description="The colour around which made-up parents vary, if the gene has no palette",
         subtype="COLOR",
         min=0,
         max=1,
@@ -110,14 +110,14 @@ class GeneticGene(PropertyGroup):
         FloatProperty,
         "spread",
         name="Spread",
-        description="How much drawn founders differ, as a share of the range",
+        description="How much made-up parents differ, as a share of the range",
         **SHARE,
     )
     blends: _plain(
         BoolProperty,
         "blends",
         name="Blends",
-        description="Show the mean of the two alleles, as skin colour does, instead of one of them",
+        description="Children lie between their parents, as with skin colour, instead of taking after one",
     )
     inherited: _plain(
         BoolProperty,
@@ -138,7 +138,11 @@ class GENETIC_OT_add_gene(DialogAction):
     bl_idname = "genetic.add_gene"
     bl_label = "Add Gene"
 
-    name: StringProperty(name="Name", description="Such as nose_width", default="new_gene")
+    name: StringProperty(
+        name="Name",
+        description="What the gene is called in sliders and rules, such as nose_width",
+        default="new_gene",
+    )
     feature: StringProperty(
         name="Feature",
         description="Genes of one feature are inherited together. Empty for one of its own",

@@ -67,7 +67,7 @@ class GeneticGroup(PropertyGroup):
         IntProperty,
         "founders",
         lambda count: count or None,
-        name="Founders",
+        name="Parents",
         description="At least this many; the missing ones are drawn. With 0, as many as are needed",
         min=0,
         max=10_000,

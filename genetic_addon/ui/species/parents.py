@@ -41,7 +41,13 @@ def _detail(kind: Callable[..., Any], field: str, **options: Any) -> Any:
 class GeneticParent(PropertyGroup):
     id: StringProperty(options={"HIDDEN"})
     label: _detail(StringProperty, "name", name="Name", description="Children take the father's last name")
-    sex: _detail(EnumProperty, "sex", name="Sex", description="Guessed on registering", items=SEX_ITEMS)
+    sex: _detail(
+        EnumProperty,
+        "sex",
+        name="Sex",
+        description="Whether this parent is a mother or a father. It was guessed, so check it",
+        items=SEX_ITEMS,
+    )
     age: _detail(FloatProperty, "age", name="Age", description="How old this parent looks", **AGE_LIMITS)
     group: _detail(
         StringProperty, "group", name="Group", description="The group that it belongs to", search=group_names
@@ -63,12 +69,15 @@ class GENETIC_OT_register_parent(Job):
     name: StringProperty(name="Name", description="Empty keeps the object's name", options={"SKIP_SAVE"})
     sex: EnumProperty(
         name="Sex",
-        description="Of all those selected",
+        description="The sex that all the selected characters are registered with",
         items=[("auto", "Automatic", "Guess it from the body, or keep what was set"), *SEX_ITEMS],
         options={"SKIP_SAVE"},
     )
     age: FloatProperty(
-        name="Age", description="0 finds it automatically", options={"SKIP_SAVE"}, **AGE_LIMITS
+        name="Age",
+        description="How old they look, in years. With 0, it is found automatically",
+        options={"SKIP_SAVE"},
+        **AGE_LIMITS,
     )
     group: StringProperty(
         name="Group", description="The group that they belong to", search=group_names, options={"SKIP_SAVE"}
@@ -162,6 +171,7 @@ class GENETIC_UL_parents(Rows):
 
 class GENETIC_PT_parents(SpeciesTab):
     bl_label = "Parents"
+    bl_parent_id = "GENETIC_PT_species"
     bl_options = {"DEFAULT_CLOSED"}
     topic = "parents"
 
@@ -177,7 +187,7 @@ class GENETIC_PT_parents(SpeciesTab):
             column.prop(row, "age")
             column.prop(row, "group")
         else:
-            paragraph(layout, "With no parents, founders are drawn around the template.")
+            paragraph(layout, "With no parents, some are made up as variations of the template.")
         layout.operator("genetic.register_parent", icon="USER")
 
 
