@@ -3,26 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..body.template import Template
+from ..genetics.keyed_random import evenly, label, labels, uniform
 from ..math3d.arrays import Floats
 from ..math3d.rotations import about_mean
 from ..math3d.vectors import extent, norms
 from ..motion.clip import Clip
 from ..motion.feet import find_feet, leg_length
+from .coat.genes import COAT_GENES
 from .motion.actions import ParentAction
+from .motion.clearance import Clearance
 from .motion.footing import drift
 from .motion.hybrid_motion import HybridMotion, blend_motion
 from .motion.timing import walks
+from .shape.blending import SHAPE_GENES
 from .skeleton.crossover import Cross
 from .skeleton.design import Design
 from .skeleton.mutation import mutate, recombine
 from .skeleton.selection import Plans, opposite
+from .skeleton.siblings import sibling
 
 Pairs = Mapping[str, Mapping[str, ParentAction]]
 """For each take of the hybrid, by name, the action of one parent or of both."""
+_SHAPE_SPREAD = 0.6
+"""How far a sibling's share of the other parent's shape may lie from the one that was asked for."""
+_MIDDLE = np.uint64(1 << 63)
+"""The key from which `evenly` starts at one half."""
 
 
 @dataclass(frozen=True)
@@ -53,11 +63,50 @@ class HybridCandidate:
 
 
 def litter_design(
-    plans: Plans, design: Design, seed: int, number: int, mutations: int, fixed: Sequence[str]
+    plans: Plans,
+    design: Design,
+    seed: int,
+    number: int,
+    mutations: int,
+    fixed: Sequence[str],
+    free: Sequence[str] = (),
 ) -> Design:
-    """The design of one hybrid. The first keeps the chosen parts; others may get the other parent's."""
-    design = design if number == 1 else recombine(plans, design, seed, number, fixed)
+    """The design of one hybrid. The first keeps the chosen parts; others may get the other parent's.
+
+    The others also vary in shape, and in the coat's genes that `free` names.
+    """
+    if number > 1:
+        parts = sibling if plans[design.host].shows_traits else recombine
+        design = _varied(parts(plans, design, seed, number, fixed), seed, number, free)
     return mutate(plans, design, seed, number, mutations)
+
+
+def _varied(design: Design, seed: int, number: int, free: Sequence[str]) -> Design:
+    """Draw the shape and coat. Each gene's draws spread evenly over a litter, so that siblings differ."""
+
+    def draw(gene: str, stream: int) -> float:
+        # The first hybrid stands at the middle of the palettes, and the rest keep clear of it too.
+        key = _MIDDLE if gene == "palette" else label(seed, gene)
+        share = float(evenly(key, number, stream % 4)[-1])
+        return 1 - share if uniform(labels("gene", [gene]), label(seed, "flip"))[0] < 0.5 else share
+
+    # The trunk leads, and the other regions go partly their own way.
+    reach, lead = min(2 * design.shape, _SHAPE_SPREAD), draw("shape", 1)
+    shapes = {
+        kind: round(
+            float(
+                np.clip(
+                    design.shape + reach * (lead + draw(kind, 2 + at % 2) - 1 if at else 2 * lead - 1), 0, 1
+                )
+            ),
+            3,
+        )
+        for at, kind in enumerate(SHAPE_GENES)
+    }
+    shares = {gene: round(draw(gene, (0, 2, 3, 1)[COAT_GENES.index(gene)]), 3) for gene in free}
+    return replace(
+        design, shapes=shapes if design.shape else {}, coat=design.coat and replace(design.coat, **shares)
+    )
 
 
 def animated(cross: Cross, pairs: Pairs, x: float, number: int = 1) -> HybridCandidate:
@@ -73,6 +122,17 @@ def animated(cross: Cross, pairs: Pairs, x: float, number: int = 1) -> HybridCan
         motion_kept=float(np.mean([_motion_kept(cross, take) for take in takes] or [1.0])),
     )
     return HybridCandidate(number, cross, takes, fitness)
+
+
+def kept_clear(candidate: HybridCandidate, skin: Template) -> HybridCandidate:
+    """The hybrid with its wings, fins and tail kept out of the rest of its finished skin, in every take."""
+    if candidate.cross.is_parent or not candidate.takes:
+        return candidate
+    clearance, takes = Clearance(candidate.cross, skin), []
+    for take in candidate.takes:
+        clip, unmet = clearance.cleared(take.clip)
+        takes.append(replace(take, clip=clip, unmet=(*take.unmet, *unmet)))
+    return replace(candidate, takes=tuple(takes))
 
 
 def _score(error: float) -> float:

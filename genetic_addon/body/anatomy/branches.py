@@ -61,7 +61,7 @@ def find_branches(
         if joint in axial or not (paired[joint] or lone):
             trunk.append(joint)
         elif not marks.keys() & set(longest_chain(skeleton, joint)):
-            firsts.append(joint)
+            firsts += _fanned_legs(skeleton, joint) or [joint]
 
     branches, named = [], named_limbs(skeleton)
     stiff_legs = [joint for joint in standing_legs(skeleton) if joint in firsts]
@@ -80,6 +80,24 @@ def find_branches(
             span = points[max(len(chain) - 1, 1)] - points[0]
             branches.append(Branch(chain, mount, reach, span, kind, first in marks))
     return (_with_legs(skeleton, branches, trunk) if symmetry.posed else branches), trunk
+
+
+def _fanned_legs(skeleton: Skeleton, first: int) -> list[int]:
+    """Return the first joints of legs that fan out from one short bone, as a spider's may, or else none."""
+    heads, hub = skeleton.heads, first
+    while len(skeleton.children[hub]) == 1:
+        hub = skeleton.children[hub][0]
+    chains = [longest_chain(skeleton, child) for child in skeleton.children[hub]]
+    chains = [c for c in chains if len(c) > 2 and not any(is_accessory(skeleton.names[j]) for j in c)]
+    if len(chains) < 2:
+        return []
+    spans = np.array([length(heads[chain[-1]] - heads[chain[0]]) for chain in chains])
+    stem = max(length(heads[chain[0]] - heads[first]) for chain in chains)
+    ends = heads[[chain[-1] for chain in chains]]
+    on_the_floor = ends[:, 2].max() - heads[:, 2].min() < 0.2 * spans.min()
+    alike = spans.min() > 0.6 * spans.max() and stem < 0.3 * spans.min()
+    apart = extent(ends) > 0.4 * spans.max() and _named_kind(skeleton, chains[0], True) is None
+    return [chain[0] for chain in chains] if on_the_floor and alike and apart else []
 
 
 def _named_kind(skeleton: Skeleton, chain: list[int], posed: bool) -> LimbKind | None:

@@ -84,6 +84,8 @@ def _anatomy_of(skeleton: Skeleton, hints: AnatomyHints) -> Anatomy:
 
     def place(limb: Limb) -> tuple[float, str]:
         pair = skeleton.heads[[limb.chain[0], symmetry.mirror[limb.chain[0]]]]
+        if sum(other.kind == "leg" for other in limbs) > 4:  # Many legs may start at one place.
+            pair = pair + 0.2 * skeleton.heads[[limb.chain[-1], symmetry.mirror[limb.chain[-1]]]]
         return -float((pair[0] + pair[1]) @ (UP if vertical else forward)), limb.side
 
     ordered = tuple(sorted(limbs, key=place))

@@ -43,6 +43,9 @@ def find_axis(
     head = skeleton.index.get(hints.head)
     if head is None:
         head = _find_head(skeleton, branches, body, hips, UP if vertical else forward + 0.3 * UP, vertical)
+    if head == hips and not branches and not hints.hips and len(body) > 4:
+        # A snake's rig often grows backwards from its head.
+        hips = path_between(skeleton, head, max(body, key=lambda j: len(path_between(skeleton, head, j))))[1]
     front = path_between(skeleton, hips, head)
 
     if hints.tail in skeleton.index:

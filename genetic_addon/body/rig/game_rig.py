@@ -169,6 +169,9 @@ def _reparent_strays(
 ) -> None:
     """Parent IK feet, a free head and the like to the part of the body that they continue."""
     size = extent(skeleton.heads[list(parents)])
+    for joint in [j for j, parent in parents.items() if parent == root and j not in ignored | {body}]:
+        if (shin := _shin_above(skeleton, parents, joint, body, size)) is not None:
+            parents[joint] = shin
     strays = [
         joint
         for joint, parent in parents.items()
@@ -189,6 +192,23 @@ def _reparent_strays(
             return
         parents[stray] = host
         strays.remove(stray)
+
+
+def _shin_above(skeleton: Skeleton, parents: dict[int, int], foot: int, body: int, size: float) -> int | None:
+    """Return the end of a chain that points down at a foot, which may be skinned to its IK control itself.
+
+    Importers can make a bone far too short, so only its direction is used.
+    """
+    heads, name = skeleton.heads, skeleton.names[foot]
+    if not skeleton.deforms[foot] or is_leaf_marker(name) or says(name, "pole"):
+        return None
+    taken, aims = set(parents.values()), []
+    for leaf in (j for j in parents if j not in taken and body in _ancestors_in(parents, j)[1:]):
+        way = heads[foot] - heads[leaf]
+        if length(way) < 0.4 * size and unit(way)[2] < -0.3 and not is_helper(skeleton.names[leaf]):
+            aims.append((float(unit(way) @ skeleton.rotations[leaf, :, 1]), leaf))
+    aim, shin = max(aims, default=(0.0, -1))
+    return shin if aim > 0.97 else None
 
 
 def _best_host(

@@ -9,8 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ...body.template import Template
-from ...body.words import words
-from ...math3d.rotations import IDENTITY, about_z, heading
+from ...math3d.rotations import about_z, heading
 from ...math3d.vectors import extent
 from ...motion.clip import Clip, in_place
 from ...motion.contacts import contacts_from, planted_frames, runs, with_contacts
@@ -18,10 +17,11 @@ from ...motion.cycles import analysed, as_loop, find_period, goes_somewhere
 from ...motion.feet import find_feet, ground_level, leg_length
 from ...motion.retargeting.retarget import retarget
 from ..skeleton.design import PARENTS, Design
-from ..skeleton.selection import Plans
+from ..skeleton.selection import BodyPlan, Plans
+from .kinds import KINDS, plainest, says
+from .relaxed import relaxed_pose
 
-_RUNS, _WALKS = ("gallop", "run", "canter", "jog", "sprint", "trot"), ("walk", "crawl")
-_FLIGHTS, _SWIMS = ("flap", "fly", "flight", "glide", "soar"), ("swim", "slither")
+_RUNS, _WALKS, _FLIGHTS, _SWIMS = (KINDS[kind] for kind in ("Run", "Walk", "Fly", "Swim"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,8 @@ class ParentAction:
     """The action on the parent's template, playing in place."""
     travels: bool
     """Whether the source moved over the ground."""
+    solo: bool = False
+    """Whether it moves the trunk and legs its own way, as a jump or a fall does. Two such do not average."""
 
     @cached_property
     def cycles(self) -> int:
@@ -54,9 +56,9 @@ def pick_actions(
 
     # Two walks blend better than a walk and a run.
     slow = any(
-        _says(given[p], *_WALKS)
+        says(given[p], *_WALKS)
         if given.get(p)
-        else _plainest(offered[p], _WALKS) and not _plainest(offered[p], _RUNS)
+        else plainest(offered[p], _WALKS) and not plainest(offered[p], _RUNS)
         for p in PARENTS
         if given.get(p) or not _flies(plans, design, p)
     )
@@ -65,25 +67,16 @@ def pick_actions(
     for parent in PARENTS:
         stems = (*_FLIGHTS, *on_foot) if _flies(plans, design, parent) else (*on_foot, *_SWIMS, *_FLIGHTS)
         names = offered[parent]
-        if name := given.get(parent) or _plainest(names, stems) or next(iter(names), ""):
+        if name := given.get(parent) or plainest(names, stems) or next(iter(names), ""):
             picked[parent] = name
     return picked
 
 
 def likely_cycles(names: Sequence[str]) -> list[str]:
     """The few actions that `pick_actions` may want: the plainest run, walk, flight and swim."""
-    found = [name for stems in (_RUNS, _WALKS, _FLIGHTS, _SWIMS) if (name := _plainest(names, stems))]
-    others = sorted(names, key=lambda n: _says(n, "pose", "rest", "dea") - _says(n, "cycle", "loop", "idle"))
+    found = [name for stems in (_RUNS, _WALKS, _FLIGHTS, _SWIMS) if (name := plainest(names, stems))]
+    others = sorted(names, key=lambda n: says(n, "pose", "rest", "dea") - says(n, "cycle", "loop", "idle"))
     return list(dict.fromkeys(found)) or others[:3]
-
-
-def _plainest(names: Sequence[str], stems: Sequence[str]) -> str:
-    plain_first = sorted(names, key=lambda name: len(words(name)))
-    return next((name for stem in stems for name in plain_first if _says(name, stem)), "")
-
-
-def _says(name: str, *stems: str) -> bool:
-    return any(word.startswith(stem) for word in words(name) for stem in stems)
 
 
 def _flies(plans: Plans, design: Design, parent: str) -> bool:
@@ -92,19 +85,33 @@ def _flies(plans: Plans, design: Design, parent: str) -> bool:
     return "wing" in given and not (parent == design.host and "leg" in given)
 
 
-def analyse_action(clip: Clip, template: Template) -> ParentAction:
-    """Put a clip on the parent's template, find its loop and contacts, and make it play in place."""
-    clip = analysed(_on_template(clip, template))
-    if not clip.loops and goes_somewhere(clip) and find_period(clip):
+def analyse_action(
+    clip: Clip, template: Template, plan: BodyPlan, cyclic: bool = False, once: bool = False
+) -> ParentAction:
+    """Put a clip on the parent's plan, find its loop and contacts, and make it play in place.
+
+    `template` is the parent as it was read. A `cyclic` clip is made to loop, even if its ends do not meet.
+    One that plays `once` is kept whole, and does not loop even if they do.
+    """
+    clip = _on_template(clip, template)
+    for rerig in plan.rerigs:
+        clip = rerig.carried(clip)
+    clip = analysed(clip)
+    if once:
+        clip = with_contacts(replace(clip, loops=False, treadmill=np.zeros(3))) if clip.loops else clip
+    elif not clip.loops and goes_somewhere(clip) and find_period(clip):
         clip = as_loop(clip)
+    elif not clip.loops and cyclic and len(clip) > 3:
+        clip = with_contacts(as_loop(clip))
     travels = goes_somewhere(clip) and not clip.treadmill.any()
-    return ParentAction(_with_whole_stances(in_place(clip) if travels else clip), travels)
+    return ParentAction(_with_whole_stances(in_place(clip) if travels else clip), travels, once)
 
 
-def standing_still(template: Template, like: Clip) -> ParentAction:
-    """A rest pose as long as `like`, for a walker with no action whose grafted parts move."""
-    shape = len(like), len(template.skeleton)
-    rotations, translations = np.tile(IDENTITY, (*shape, 1, 1)), np.zeros((*shape, 3))
+def standing_still(plan: BodyPlan, like: Clip) -> ParentAction:
+    """A relaxed pose as long as `like`, for a walker with no action whose grafted parts move."""
+    template = plan.template
+    rotations = np.tile(relaxed_pose(plan), (len(like), 1, 1, 1))
+    translations = np.zeros((len(like), len(template.skeleton), 3))
     clip = Clip("Stand", template.skeleton, template.anatomy, like.rate, rotations, translations, True)
     return ParentAction(with_contacts(clip), travels=False)
 

@@ -22,7 +22,9 @@ from ..skeleton.placing import PlacedPiece
 from ..skeleton.selection import BodyPlan, SkeletonPiece
 from .actions import ParentAction
 from .footing import planted
-from .timing import Timing, common_cycle, walks
+from .relaxed import following_the_gait, relaxed_pose
+from .timing import Timing, can_move, common_cycle, walks
+from .undulation import undulating, wave_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +76,28 @@ class _Swings:
 
 def blend_motion(cross: Cross, actions: Mapping[str, ParentAction], x: float, name: str) -> HybridMotion:
     """Make one take from an action of one parent or both. `x` is b's share in all that both can move."""
+    guest = other(cross.design.host)
+    is_serpent = cross.plans[guest].form == "serpent"
+    wave = wave_of(actions.get(guest)) if is_serpent and cross.design.owners.get("tail") == guest else None
+    if is_serpent and len(actions) == 2 and actions[guest].clip.loops:
+        actions = {cross.design.host: actions[cross.design.host]}
     timing = common_cycle(cross, actions, x)
     lead = actions[timing.lead]
     sources = {parent: _Swings(cross.plans[parent], clip) for parent, clip in timing.clips.items()}
     delays = _delays(cross, timing, sources)
-    shares = {key: _shares(item, timing, sources, x) for key, item in cross.placed.items()}
+    shares = {key: _shares(cross, item, timing, x) for key, item in cross.placed.items()}
     blend = _Blend(cross, timing, sources, delays, shares)
-    clip = blend.with_root_motion(blend.posed(name), actions)
+    clip, idle = blend.posed(name), [key for key, share in shares.items() if not share]
+    if not cross.is_parent:
+        idle = [key for key in idle if not (wave and key == "tail")]
+        clip = following_the_gait(
+            clip, cross, idle, timing.cycles[timing.lead], lead.steps or not lead.stands
+        )
+    if wave:
+        clip = undulating(
+            clip, cross, wave, 0.3 if lead.solo else 0.6 if lead.stands and not lead.steps else 1.0
+        )
+    clip = blend.with_root_motion(clip, actions)
     if walks(cross) and lead.stands:
         clip = replace(clip, contacts=contacts_from(blend.footfalls()))
     # An unchanged parent is not solved, since the animator's own foot slips are part of the creature.
@@ -93,9 +110,9 @@ def _same(first: Clip, second: Clip) -> bool:
     return first.rotations.shape == second.rotations.shape and np.allclose(first.rotations, second.rotations)
 
 
-def _shares(item: PlacedPiece, timing: Timing, sources: Mapping[str, _Swings], x: float) -> dict[str, float]:
+def _shares(cross: Cross, item: PlacedPiece, timing: Timing, x: float) -> dict[str, float]:
     """Each parent's share in one segment's motion. Legs do not mix a gait with a flight or a swim."""
-    movers = [parent for parent, source in sources.items() if item.piece.name in source.plan.pieces]
+    movers = [parent for parent in timing.clips if can_move(cross, parent, item)]
     if len(movers) < 2:
         return dict.fromkeys(movers, 1.0)
     return dict(timing.legs) if item.piece.kind in ("leg", "root") else {"a": 1 - x, "b": x}
@@ -167,6 +184,7 @@ class _Blend:
         bodies = {p: timing.delayed(source.body, self.delays["root"][p]) for p, source in sources.items()}
         body = _mixed(bodies, timing.legs)
         blends = {k: self._chain_swings(it) for k, it in cross.placed.items() if shares[k] and k != "root"}
+        at_ease = {parent: relaxed_pose(plan) for parent, plan in cross.plans.items()}
         world = np.tile(IDENTITY, (frames, len(skeleton), 1, 1))
         poses, translations = np.tile(IDENTITY, (len(skeleton), 1, 1)), np.zeros((frames, len(skeleton), 3))
         for joint, (bone, parent) in enumerate(zip(cross.bones, skeleton.parents.tolist(), strict=True)):
@@ -176,7 +194,11 @@ class _Blend:
             # Legs that are tucked up for flight must come down to walk.
             walks_as_other = item.owner != timing.lead and is_leg and not timing.legs[item.owner]
             pose: Floats = IDENTITY
-            if source and not (walks_as_other and timing.lead in shares[bone.segment]):
+            if bone.source in item.piece.chain and not can_move(cross, item.owner, item):
+                source = None
+            if not source:
+                own = own @ (pose := item.turn @ at_ease[item.owner][bone.source] @ item.turn.T)
+            elif not (walks_as_other and timing.lead in shares[bone.segment]):
                 theirs, turn = source.clip.world_rotations, item.turn
                 above = theirs[:, bone.reference] if bone.reference >= 0 else IDENTITY
                 delay = self.delays[bone.segment][item.owner]

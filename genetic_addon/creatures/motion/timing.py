@@ -13,6 +13,8 @@ from ...motion.cycles import closed
 from ...motion.time_warping import contact_margins
 from ..skeleton.crossover import Cross
 from ..skeleton.design import other
+from ..skeleton.placing import PlacedPiece
+from ..traits.ornaments import ORNAMENTS
 from .actions import ParentAction
 
 _QUICKEST_FLAP = 0.75
@@ -59,14 +61,26 @@ def walks(cross: Cross) -> bool:
     return "hind_legs" in cross.design.owners
 
 
+def can_move(cross: Cross, parent: str, item: PlacedPiece) -> bool:
+    """Whether a parent's action has motion for a piece. A spider's is no use to a horse's leg of one name."""
+    plan, kind = cross.plans[parent], item.piece.kind
+    serpent = other(cross.design.host) if cross.plans[other(cross.design.host)].form == "serpent" else ""
+    if parent == serpent or (item.owner == serpent and kind == "tail"):  # It gives its wave instead.
+        return False
+    if parent == item.owner:
+        return True
+    kin = plan.form == cross.plans[item.owner].form or (kind not in ("leg", "root") and not plan.form)
+    return kin and item.piece.name in plan.pieces and kind not in ORNAMENTS
+
+
 def common_cycle(cross: Cross, actions: Mapping[str, ParentAction], x: float) -> Timing:
     """Put whole cycles of each action in one length of time, changing their pace as little as possible."""
     legs = [item for item in cross.placed.values() if item.piece.kind == "leg" and walks(cross)]
 
     def claim(parent: str) -> tuple[bool, ...]:
-        able = bool(legs) and all(leg.piece.name in cross.plans[parent].pieces for leg in legs)
-        owns = any(leg.owner == parent for leg in legs)
-        return able and actions[parent].stands, owns and actions[parent].stands, parent == cross.design.host
+        able = bool(legs) and all(can_move(cross, parent, leg) for leg in legs)
+        owns, stands = any(leg.owner == parent for leg in legs), actions[parent].stands
+        return owns and actions[parent].solo, able and stands, owns and stands, parent == cross.design.host
 
     lead = max(actions, key=claim)
     first, second = actions[lead], actions.get(other(lead))
@@ -79,11 +93,15 @@ def common_cycle(cross: Cross, actions: Mapping[str, ParentAction], x: float) ->
             (first.stands, first.steps) == (second.stands, second.steps)
             and first.clip.loops == second.clip.loops
         )
+        kin = cross.plans["a"].form == cross.plans["b"].form
+        alike = alike and kin and not (first.solo or second.solo)
         share = (x if lead == "a" else 1 - x) * alike
         period = second.clip.duration / second.cycles
         flaps = cross.design.owners.get("wings") == other(lead) and not (alike and first.steps)
         wanted = max(period, _QUICKEST_FLAP) if flaps else period
         laps, count = (1, strides) if alike and first.steps else _repeats(first, second, duration, wanted)
+        if first.solo and second.solo:
+            laps, count = 1, 1
         cycles = {lead: laps * strides, other(lead): count}
         seconds = {lead: laps * duration, other(lead): count * period}
         duration = (1 - share) * seconds[lead] + share * count * wanted

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ...body.rig.bone_names import Side
 from ...body.rig.skeleton import Skeleton
 from ...body.template import Template
 from ...math3d.arrays import Floats, Ints
+from ..shape.blending import Reshaping, reshaped, reshapings
 from .assembly import Bone, assemble, joined_anatomy
 from .design import Design, other
 from .mutation import are_twins, choose, plans_of
@@ -23,7 +25,7 @@ class Segment:
     name: str
     """A name such as `upper_spine`, `head`, `left_wing` or `right_hind_leg`."""
     kind: str
-    """One of root, spine, neck, head, tail, leg, arm, wing and fin."""
+    """One of root, spine, neck, head, tail, leg, arm, wing, fin, horn, ear and crest."""
     side: Side
     parent: str | None
     """The name of the segment that it hangs from."""
@@ -49,6 +51,8 @@ class Cross:
     """Where each joint came from."""
     is_parent: bool
     """Whether it is a creature that was crossed with itself, and not changed."""
+    reshapings: Mapping[str, Reshaping] = field(default_factory=dict)
+    """How each parent's skin goes towards the other's. The surfaces of `plans` have gone there already."""
 
 
 def cross(a: Template, b: Template) -> Cross:
@@ -58,9 +62,11 @@ def cross(a: Template, b: Template) -> Cross:
 
 
 def crossed(plans: Plans, design: Design) -> Cross:
-    placed = place(plans, design)
     unchanged = not (design.lengths or design.repeated) and design.owners.keys() == plans["a"].groups.keys()
     is_parent = unchanged and are_twins(plans)
+    blends = {} if is_parent else reshapings(plans, design)
+    plans = {**plans, **{parent: reshaped(plans[parent], blend) for parent, blend in blends.items()}}
+    placed = place(plans, design)
     if not is_parent:
         placed = grounded(plans, placed)
     skeleton, bones = assemble(plans, placed)
@@ -69,12 +75,14 @@ def crossed(plans: Plans, design: Design) -> Cross:
     for name, item in placed.items():
         piece, owner = item.piece, item.owner
         sources = {owner: piece.members}
-        if match := plans[other(owner)].pieces.get(piece.name):
+        # One of a spider's legs takes the place of no leg of a horse, though they share a name.
+        comparable = piece.kind != "leg" or plans["a"].form == plans["b"].form
+        if comparable and (match := plans[other(owner)].pieces.get(piece.name)):
             sources[other(owner)] = match.members
         joints = tuple(index[name, source] for source in piece.members)
         segments.append(Segment(name, piece.kind, piece.side, item.parent, joints, sources, owner))
     anatomy = joined_anatomy(plans, placed, bones)
-    return Cross(skeleton, anatomy, tuple(segments), plans, design, placed, bones, is_parent)
+    return Cross(skeleton, anatomy, tuple(segments), plans, design, placed, bones, is_parent, blends)
 
 
 def matching_places(plan: BodyPlan, piece: SkeletonPiece, rival: BodyPlan, match: SkeletonPiece) -> Floats:

@@ -12,9 +12,12 @@ from ...diagnostics import GeneticError
 from ...genetics.keyed_random import label, labels, uniform
 from ...motion.feet import ground_level
 from ..motion.liveliness import Liveliness, analyse
+from ..traits.inheritance import marked_host, marks_of, with_ornaments
+from ..traits.ornaments import ORNAMENTS
 from .design import PARENTS, Design, other
 from .overrides import named_groups, split
 from .selection import AXIS, TRUNK, BodyPlan, Plans, select
+from .surface import surface_of
 
 Analysis = Mapping[str, Mapping[str, Liveliness]]
 """The liveliness of every part, by parent and then by group."""
@@ -30,10 +33,14 @@ _SEEN_HANDICAP = 4.0
 _HEAD = AXIS[len(TRUNK) :]
 
 
-def plans_of(a: Template, b: Template) -> dict[str, BodyPlan]:
+def plans_of(a: Template, b: Template, traits: bool = True) -> dict[str, BodyPlan]:
     """Both body plans. An upright parent crossed with a four-legged one takes the place of its neck."""
     on_fours = any(len(parent.anatomy.limbs_of("leg")) >= 4 for parent in (a, b))
-    return {name: select(t, on_fours and t.anatomy.upright) for name, t in zip(PARENTS, (a, b), strict=True)}
+    # A creature that is crossed with itself keeps its own rig.
+    ours, theirs = (surface_of(parent).positions / parent.size for parent in (a, b))
+    traits = traits and not (ours.shape == theirs.shape and np.allclose(ours, theirs, atol=1e-4))
+    parents = zip(PARENTS, (a, b), strict=True)
+    return {name: select(one, on_fours and one.anatomy.upright, traits) for name, one in parents}
 
 
 def are_twins(plans: Plans) -> bool:
@@ -54,7 +61,7 @@ def choose(
         if of_one_parent[override]
         for parent, g in named_groups(plans, override)
     }
-    host = taken.get("root", max(PARENTS, key=lambda parent: _standing_rank(plans[parent])))
+    host = taken.get("root") or marked_host(plans) or max(PARENTS, key=lambda p: _standing_rank(plans[p]))
     choices = dict.fromkeys(plans[host].groups, (host, "it goes with the body"))
     if not are_twins(plans):
         choices |= _guest_choices(plans, analysis, host)
@@ -78,7 +85,7 @@ def choose(
                 choices[group] = spare, "it was dropped"
     owners = {group: parent for group, (parent, _) in choices.items() if parent}
     design = Design(owners, reasons={group: reason for group, (_, reason) in choices.items()})
-    return _with_neck_of_head(plans, design, (*keep, *drop))
+    return with_what_goes_with_head(plans, design, (*keep, *drop))
 
 
 def _standing_rank(plan: BodyPlan) -> tuple[int, bool]:
@@ -86,10 +93,11 @@ def _standing_rank(plan: BodyPlan) -> tuple[int, bool]:
     return plan.legs, not ground_level(plan.template.skeleton, plan.template.anatomy)
 
 
-def _with_neck_of_head(plans: Plans, design: Design, fixed: Sequence[str]) -> Design:
-    """Take the upper neck from the head's parent, since a jaw or horns are often weighted to it."""
+def with_what_goes_with_head(plans: Plans, design: Design, fixed: Sequence[str]) -> Design:
+    """Choose its ornaments, and take the upper neck with it, since a jaw is often weighted to that."""
     owner = design.owners.get("head", "")
     named = {group for override in fixed for _, group in named_groups(plans, override)}
+    design = with_ornaments(plans, design, named)
     can_follow = owner and "upper_neck" in plans[owner].groups and "upper_neck" not in named
     if not can_follow or design.owners.get("upper_neck") == owner:
         return design
@@ -103,11 +111,14 @@ def _guest_choices(plans: Plans, analysis: Analysis, host: str) -> dict[str, tup
     ours, theirs = plans[host], plans[guest]
     motion = {parent: _relative(analysis[parent]) for parent in PARENTS}
     choices = {}
+    marks = marks_of(plans, guest, analysis[guest])
     if theirs.is_rider and not ours.is_rider:
         choices = {group: ("", "the other's body takes its place") for group in _HEAD if group in ours.groups}
         choices |= {g: (guest, "it rides on four legs") for g in (*_HEAD, "arms") if g in theirs.groups}
+    choices |= marks
     filled = {piece.kind for piece in ours.pieces.values()} | ours.groups.keys()
     spare = [group for group in theirs.groups if group not in ours.groups.keys() | choices.keys() | set(AXIS)]
+    spare = [group for group in spare if group not in ORNAMENTS.values()]
     for group in sorted(spare, key=lambda group: -motion[guest][group] * theirs.groups[group][0].length):
         kind, lively = theirs.groups[group][0].kind, analysis[guest][group]
         crowded = bool(ours.legs) if kind == "leg" else not filled.isdisjoint(_CROWDED_BY.get(kind, ()))
@@ -133,8 +144,11 @@ def _guest_choices(plans: Plans, analysis: Analysis, host: str) -> dict[str, tup
             winner = guest if bonus * sweep[guest] > sweep[host] else host
             choices[group] = winner, "for its length and motion, it shows more"
     swims = shows("tail") and not theirs.legs and ours.legs
-    is_visible = swims or shows("wing", "leg")
-    if "head" in theirs.groups and (guest == "a" or not is_visible or "head" not in ours.groups):
+    crowned = any(g in theirs.groups and g not in ours.groups for g in ("horns", "crest"))
+    is_visible = swims or crowned or shows("wing", "leg") or ("tail" in marks and theirs.form == "serpent")
+    # On a spider's legs, only its head tells what the body is.
+    leads = guest == "a" and not (theirs.form == "many_legged" and shows("leg"))
+    if "head" in theirs.groups and (leads or not is_visible or "head" not in ours.groups):
         choices.setdefault("head", (guest, "both parents are to show"))
     return choices
 
@@ -176,5 +190,5 @@ def recombine(plans: Plans, design: Design, seed: int, number: int, fixed: Seque
         free = rival and rival[0].kind in ("head", "tail", "wing", "fin") and group not in named
         if free and uniform(labels("part", [group]), label(seed, number, "swap"))[0] < 0.4:
             owners[group], reasons[group] = other(owner), "it came by chance"
-    mixed = _with_neck_of_head(plans, replace(design, owners=owners, reasons=reasons), fixed)
+    mixed = with_what_goes_with_head(plans, replace(design, owners=owners, reasons=reasons), fixed)
     return mixed if len(set(mixed.owners.values())) > 1 else design

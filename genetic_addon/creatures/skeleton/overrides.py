@@ -14,7 +14,6 @@ _WHOLES = {
     "body": TRUNK,
     "spine": TRUNK[1:],
     "neck": ("lower_neck", "upper_neck"),
-    "legs": ("front_legs", "middle_legs", "hind_legs"),
 }
 
 
@@ -28,6 +27,9 @@ def split(override: str) -> tuple[tuple[str, ...], str]:
 def _parts(plan: BodyPlan) -> dict[str, tuple[str, ...]]:
     """Every name that a part goes by, with its groups."""
     names = {name: tuple(g for g in groups if g in plan.groups) for name, groups in _WHOLES.items()}
+    names["legs"] = tuple(
+        g for g, pieces in plan.groups.items() if pieces[0].kind == "leg" and "centre" not in g
+    )
     names |= {group: (group,) for group in plan.groups}
     names |= {name: (piece.group,) for name, piece in plan.pieces.items()}
     return {name: groups for name, groups in names.items() if groups}

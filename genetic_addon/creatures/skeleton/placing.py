@@ -10,6 +10,8 @@ import numpy as np
 from ...math3d.arrays import Floats, transformed
 from ...math3d.rotations import IDENTITY, about_z, swing
 from ...math3d.vectors import UP, length, unit
+from ..traits import seating
+from ..traits.ornaments import ORNAMENTS
 from .design import Design, other
 from .selection import AXIS, TRUNK, BodyPlan, Plans, SkeletonPiece
 from .surface import Ring
@@ -83,6 +85,7 @@ def trunk_maps(plans: Plans, design: Design) -> dict[str, Floats]:
     host, guest = plans[design.host], plans[other(design.host)]
     reach = host.reach * _damped(guest.reach / guest.size / (host.reach / host.size), design.proportions / 2)
     reach[1] *= design.lengths.get("lower_spine", 1.0) * design.lengths.get("upper_spine", 1.0)
+    reach[1] *= seating.serpent_factor(plans, design, "trunk")
     return {
         parent: affine(host.axes.T @ np.diag(reach / plan.reach) @ plan.axes, plan.middle, host.middle)
         for parent, plan in plans.items()
@@ -102,6 +105,9 @@ def place(plans: Plans, design: Design) -> dict[str, PlacedPiece]:
             placed[name] = _attached(plans, design, piece, owner, placed[str(above)])
     for group, owner in design.owners.items():
         for piece in plans[owner].groups[group] if group not in AXIS else ():
+            if piece.kind in ORNAMENTS:
+                placed[piece.name] = _on_head(plans, design, piece, owner, placed["head"])
+                continue
             above = _carrier(plans[owner], piece, placed)
             placed[piece.name] = first = _attached(plans, design, piece, owner, placed[above])
             if group in design.repeated:
@@ -139,7 +145,12 @@ def _attached(
     seat = _counterpart(bearer, piece, above)
     way, match = piece.tip - piece.socket.centre, rival.pieces.get(piece.name)
     longer = design.lengths.get(piece.group, 1.0)
-    if match and not ((plan.is_rider or rival.is_rider) and piece.name in AXIS):
+    if owner == design.host and piece.length > 0.6 * piece.socket.radius:  # A mere ring has no direction.
+        longer *= seating.serpent_factor(plans, design, piece.name)
+    if owner != above.owner and (marked := _mark(plan, bearer, piece, above, longer)):
+        return PlacedPiece(piece.name, owner, piece, above.name, *marked, grafted=True)
+    comparable = plan.form == rival.form or piece.kind == "head"
+    if match and comparable and not ((plan.is_rider or rival.is_rider) and piece.name in AXIS):
         longer *= float(_damped(match.length / rival.size / (piece.length / plan.size), design.proportions))
     turn = trunk_turn(plan, bearer) if piece.kind in ("wing", "fin") else IDENTITY
     if seat is piece:
@@ -162,6 +173,46 @@ def _attached(
     return PlacedPiece(piece.name, owner, piece, above.name, matrix, turn, seat is not piece)
 
 
+def _mark(
+    plan: BodyPlan, bearer: BodyPlan, piece: SkeletonPiece, above: PlacedPiece, longer: float
+) -> tuple[Floats, Floats] | None:
+    """The map and the turn of a serpent's tail or one of many legs on another's trunk, or else None."""
+    if above.name not in TRUNK:
+        return None
+    trunk = np.linalg.norm(bearer.axes * bearer.reach[:, None] @ above.matrix[:, :3].T, axis=1)
+    if plan.form == "serpent" and piece.kind == "tail":
+        along, across = seating.serpent_tail(piece, trunk)
+        if bearer.template.anatomy.upright or "tail" not in bearer.pieces:
+            seat = _new_seat(plan, bearer, piece).centre
+        else:  # It is thicker than the tail that it replaces, so it sits nearer to the body's axis.
+            seat = bearer.pieces["tail"].socket.centre.copy()
+            seat[2] += 0.4 * (bearer.middle[2] - seat[2]) * (seat[2] > bearer.middle[2])
+        linear = stretch(piece.tip - piece.socket.centre, along * longer, across)
+        return affine(linear, piece.socket.centre, above.carried(seat)), IDENTITY
+    if plan.form == "many_legged" != bearer.form and piece.kind == "leg" and piece.side != "centre":
+        way = np.array([1.0 if piece.side == "left" else -1.0, 0, -0.45])
+        socket = above.ring(_on_trunk(bearer, seating.row_place(plan, piece), way))
+        turn = seating.leg_turn(plan, piece)
+        linear = longer**0.5 * turn @ seating.sprawling_leg(plan, piece, trunk)
+        return affine(linear, piece.socket.centre, socket.centre), turn
+    return None
+
+
+def _on_head(
+    plans: Plans, design: Design, piece: SkeletonPiece, owner: str, head: PlacedPiece
+) -> PlacedPiece:
+    """Place a horn, an ear or a crest. On its own head it keeps its place, and changes as the head does."""
+    plan, bearer, longer = plans[owner], plans[head.owner], design.lengths.get(piece.group, 1.0)
+    if owner == head.owner:
+        linear, seat = head.matrix[:, :3], piece.socket.centre
+    else:
+        linear = head.turn * head.scale * seating.ornament_scale(plan, bearer, piece)
+        seat = seating.ornament_seat(plan, bearer, piece)
+    linear = linear @ stretch(piece.tip - piece.socket.centre, longer, longer**0.3)
+    matrix = affine(linear, piece.socket.centre, head.carried(seat))
+    return PlacedPiece(piece.name, owner, piece, "head", matrix, head.turn, owner != head.owner)
+
+
 def _graft_scale(
     plan: BodyPlan, bearer: BodyPlan, piece: SkeletonPiece, socket: Ring | None, growth: float
 ) -> float:
@@ -174,6 +225,8 @@ def _graft_scale(
         return scale * (_RIDER if piece.name == "lower_neck" and plan.is_rider else 1.0)
     trunk = 2 * growth * max(bearer.reach[1], 1.6 * bearer.size) / piece.length
     shortest, longest = _SHORTEST.get(piece.kind, 0), _LONGEST.get(piece.kind, np.inf)
+    if piece.kind == "wing" and plan.shows_traits:
+        scale = max(scale, seating.wing_scale(plan, piece, growth * bearer.reach))
     return float(np.clip(scale, shortest * trunk, longest * trunk))
 
 

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from ...body.anatomy.limbs import Limb
+from ...body.anatomy.limbs import Limb, longest_chain
 from ...body.rig.bone_geometry import ancestors, chain_points, step_lengths
 from ...body.rig.bone_names import Side
 from ...body.template import Template
 from ...diagnostics import GeneticError
 from ...math3d.arrays import Floats
-from ...math3d.vectors import extent, length
+from ...math3d.vectors import extent, length, norms
+from ..traits.legs import MANY_LEGS, with_stout_legs
+from ..traits.ornaments import ORNAMENTS, Ornaments, adorned
+from ..traits.rerigging import Rerig
+from ..traits.serpents import serpent_line, straightened
 from .surface import Ring, SkinSurface, surface_of
 
 TRUNK = ("root", "lower_spine", "upper_spine")
@@ -38,7 +43,7 @@ class SkeletonPiece:
     group: str
     """The name of what is kept or dropped together: `wings` for `left_wing`, and `head` for `head`."""
     kind: str
-    """One of root, spine, neck, head and tail, or a limb's kind."""
+    """One of root, spine, neck, head, tail, horn, ear and crest, or a limb's kind."""
     side: Side
     chain: tuple[int, ...]
     """Its main joints, from the hips outwards."""
@@ -68,6 +73,11 @@ class BodyPlan:
     reach: Floats
     """(3,): half the trunk's size along `axes`."""
     is_rider: bool
+    shows_traits: bool = False
+    """Whether its form and its ornaments were looked for."""
+    form: Literal["", "serpent", "many_legged"] = ""
+    rerigs: tuple[Rerig, ...] = ()
+    """The steps that made `template` from the creature as it was read."""
 
     @property
     def size(self) -> float:
@@ -101,9 +111,32 @@ def opposite(name: str) -> str:
     return name.replace("left", "right") if "left" in name else name.replace("right", "left")
 
 
-def select(template: Template, as_rider: bool = False) -> BodyPlan:
-    """Divide a creature into pieces. `as_rider` takes an upright back for a neck, to make a centaur."""
-    skeleton, anatomy, surface = template.skeleton, template.anatomy, surface_of(template)
+def select(template: Template, as_rider: bool = False, traits: bool = False) -> BodyPlan:
+    """Divide a creature into pieces. `as_rider` takes an upright back for a neck, to make a centaur.
+
+    With `traits`, a serpent is first laid out straight, and horns, ears and a crest become pieces.
+    """
+    surface, rerigs = surface_of(template), []
+    if not traits:
+        return _divided(template, surface, as_rider, {}, False)
+    if many := len(template.anatomy.limbs_of("leg")) >= MANY_LEGS:
+        surface = surface_of(template := with_stout_legs(template))
+    if line := serpent_line(template, surface):
+        rerigs.append(straightened(template, surface, line))
+        template, surface = rerigs[-1].template, surface_of(rerigs[-1].template)
+    rerig, ornaments = adorned(template, surface) or (None, {})
+    if rerig:
+        rerigs.append(rerig)
+        template, surface = rerig.template, surface_of(rerig.template)
+    plan = _divided(template, surface, as_rider and not line, ornaments, bool(line))
+    plan = replace(plan, shows_traits=True, rerigs=tuple(rerigs))
+    return replace(plan, form="serpent" if line else "many_legged" if many else "")
+
+
+def _divided(
+    template: Template, surface: SkinSurface, as_rider: bool, ornaments: Ornaments, is_serpent: bool
+) -> BodyPlan:
+    skeleton, anatomy = template.skeleton, template.anatomy
     if not [joint for joint in anatomy.spine if joint] or len(skeleton) < 3:
         busiest = max(range(len(skeleton)), key=lambda joint: (len(skeleton.children[joint]), joint))
         raise GeneticError(
@@ -113,7 +146,7 @@ def select(template: Template, as_rider: bool = False) -> BodyPlan:
     axes = _UPRIGHT if anatomy.upright else _LYING
     # A torso that is one rigid piece on the hips would leave the head and arms with nothing under them.
     as_rider = as_rider and len(surface.points(anatomy.spine[1:])) > 0
-    chains = _axis_chains(template, surface, axes, as_rider)
+    chains = _axis_chains(template, surface, axes, as_rider, is_serpent)
     girdles = [joint for leg in anatomy.limbs_of("leg") for joint in leg.girdle]
     limbs = _named_limbs(template, axes)
     members = _members(template, chains, {name: limb.chain for name, (_, limb) in limbs.items()})
@@ -122,7 +155,10 @@ def select(template: Template, as_rider: bool = False) -> BodyPlan:
     middle, reach = _tube(template, surface, [*trunk, *girdles, *(anatomy.spine if as_rider else ())], axes)
     middle[0] = np.median(skeleton.heads[spine, 0])
     outside = {name: _outside(surface, limb, middle, axes, reach) for name, (_, limb) in limbs.items()}
-    members = _members(template, chains, outside)
+    worn = {
+        f"{side}_{kind}".removeprefix("centre_"): skeleton.subtree(j) for (kind, side), j in ornaments.items()
+    }
+    members = _members(template, chains, {**outside, **worn})
 
     pieces = {}
     for name, chain in chains.items():
@@ -131,6 +167,7 @@ def select(template: Template, as_rider: bool = False) -> BodyPlan:
         outer |= {
             j for _, limb in limbs.values() if skeleton.parents[limb.chain[0]] in outer for j in limb.members
         }
+        outer |= {j for own in worn.values() if skeleton.parents[own[0]] in outer for j in own}
         socket = _socket(template, surface, chain, outer, reach)
         socket.centre[0] = middle[0]
         kind = name.rpartition("_")[2]
@@ -141,11 +178,17 @@ def select(template: Template, as_rider: bool = False) -> BodyPlan:
         socket = _socket(template, surface, chain, set(joints), reach)
         tip = _tip(template, surface, chain, joints, socket)
         pieces[name] = SkeletonPiece(name, group, limb.kind, limb.side, chain, joints, socket, tip, limb)
+    for (kind, side), name in zip(ornaments, worn, strict=True):
+        chain = tuple(longest_chain(skeleton, worn[name][0]))
+        points = np.vstack([surface.points(worn[name]), skeleton.heads[chain[0]]])
+        socket = surface.ring(worn[name]) or Ring(skeleton.heads[chain[0]].copy(), 0.1 * extent(points))
+        tip = points[norms(points - socket.centre).argmax()]
+        pieces[name] = SkeletonPiece(name, ORNAMENTS[kind], kind, side, chain, members[name], socket, tip)
     return BodyPlan(template, surface, pieces, middle, axes, reach, as_rider)
 
 
 def _axis_chains(
-    template: Template, surface: SkinSurface, axes: Floats, as_rider: bool
+    template: Template, surface: SkinSurface, axes: Floats, as_rider: bool, is_serpent: bool
 ) -> dict[str, tuple[int, ...]]:
     skeleton, anatomy = template.skeleton, template.anatomy
     spine, neck, tail = ([j for j in joints if j] for joints in (anatomy.spine, anatomy.neck, anatomy.tail))
@@ -162,10 +205,11 @@ def _axis_chains(
         ring = surface.ring({below for joint in joints for below in skeleton.subtree(joint)})
         return ring is None or ring.radius < _TAIL_GIRTH * (reach[0] + reach[2]) / 2
 
-    while len(tail) > 2 and not is_slim(tail):
+    while len(tail) > 2 and not (is_serpent or is_slim(tail)):
         spine.insert(0, tail.pop(0))
     # A swimmer's rig often calls only the flukes a tail.
-    while not anatomy.limbs_of("leg") and len(spine) > 2 and spine[0] not in carrying and is_slim(spine[:1]):
+    swims = not (is_serpent or anatomy.limbs_of("leg"))
+    while swims and len(spine) > 2 and spine[0] not in carrying and is_slim(spine[:1]):
         tail.insert(0, spine.pop(0))
 
     half, bend = (len(spine) + 1) // 2, (len(neck) + 1) // 2

@@ -69,9 +69,10 @@ class SkinSurface:
         centre = np.average(cuts.mean(axis=1), axis=0, weights=lengths)
         return Ring(centre, float(np.average(norms(cuts - centre).mean(axis=1), weights=lengths)))
 
-    def depth(self, origin: Floats, direction: Floats) -> float:
-        """How far one ray goes before it meets the skin; infinite if it never does."""
-        a, b, c = self.positions[self.triangles].swapaxes(0, 1) - origin
+    def depth(self, origin: Floats, direction: Floats, joints: Collection[int] = ()) -> float:
+        """How far a ray goes before it meets the skin, or that of some `joints`; infinite if never."""
+        own = self.share(joints)[self.triangles].max(axis=1) > 0.2 if joints else slice(None)
+        a, b, c = self.positions[self.triangles[own]].swapaxes(0, 1) - origin
         sides = np.array([np.cross(p, q) @ direction for p, q in ((b, c), (c, a), (a, b))])
         met = ((sides >= 0).all(axis=0) | (sides <= 0).all(axis=0)) & (sides.sum(axis=0) != 0)
         far = np.sum(sides[:, met] * (np.array([a, b, c])[:, met] @ direction), axis=0)

@@ -13,6 +13,7 @@ from ...body.template import Template
 from ...math3d.arrays import Bools, Floats, Ints
 from ..skeleton.crossover import Cross, Segment, joint_map
 from ..skeleton.selection import BodyPlan
+from ..traits.ornaments import ORNAMENTS
 from .borders import by_shape, by_weights, with_islands_whole, with_jaw
 from .mesh import TILT, UNCUT, GraftMesh, cut, without_scraps
 
@@ -64,7 +65,12 @@ def donor_of(plan: BodyPlan, whole: GraftMesh) -> Donor:
     for part in plan.pieces.values():
         # A shoulder blade or a haunch is part of the trunk's surface, whichever bone moves it.
         joints = [joint for joint in part.members if not (part.limb and joint in part.limb.girdle)]
-        if part.limb or part.kind in ("tail", "head"):
+        if part.kind in ORNAMENTS:
+            chosen = np.isin(np.arange(whole.joint_count), joints)
+            ends[part.members] = cache(partial(by_weights, whole, chosen))
+        elif part.limb or part.kind in ("tail", "head"):
+            worn = [one for one in plan.pieces.values() if one.kind in ORNAMENTS and part.kind == "head"]
+            joints += [joint for one in worn for joint in one.members]
             ends[part.members] = cache(partial(with_jaw if part.kind == "head" else by_shape, whole, joints))
     return Donor(plan.template, whole, ends)
 

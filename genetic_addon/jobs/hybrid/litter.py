@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...body.template import Template
-from ...creatures.evolution import HybridCandidate, Pairs, animated, litter_design
-from ...creatures.motion.actions import analyse_action, pick_actions, standing_still
+from ...creatures.coat.genes import COAT_GENES, coat_genes
+from ...creatures.evolution import HybridCandidate, Pairs, animated, kept_clear, litter_design
 from ...creatures.motion.liveliness import analyse
 from ...creatures.skeleton.crossover import crossed
 from ...creatures.skeleton.design import PARENTS, Design
@@ -18,6 +18,7 @@ from ...creatures.skeleton.selection import Plans
 from ...diagnostics import Diagnostic, GeneticError, report
 from ...formats.hybrid_json import match_data
 from ..progress import Progress, Steps
+from .pairing import ActionPairs
 from .parents import Parent, ParentSource, marked_hints, read_parent
 
 _LARGEST_LITTER = 100
@@ -45,6 +46,16 @@ class HybridSettings:
     mutations: int | None = None
     """None gives a few if there is a seed, and in any case to all but the first of a litter."""
     litter: int = 1
+    shape: float = 0.5
+    coat: str = "mix"
+    coat_shares: Mapping[str, float] = field(default_factory=dict)
+    """Parent b's share in some of the coat's genes, in place of what `coat` gives them."""
+    all_actions: bool = False
+    """Whether to make a take of every kind: idle, walk, run, jump, attack, death, and flight or swimming."""
+    traits: bool = True
+    """Whether a serpent gives its length, a spider its legs, and a head its horns, ears and crest."""
+    clearance: bool = True
+    """Whether wings, fins and tails are kept out of the body and legs."""
 
     @property
     def actions(self) -> dict[str, tuple[str, ...]]:
@@ -72,7 +83,7 @@ def match_steps(crossing: HybridSettings) -> Steps[Match]:
     hints, parents = marked_hints(crossing.marks), {}
     for name, source in zip(PARENTS, (crossing.a, crossing.b), strict=True):
         yield Progress(f"Reading {source}")
-        parents[name] = read_parent(source, crossing.actions[name], hints[name])
+        parents[name] = read_parent(source, crossing.actions[name], hints[name], crossing.all_actions)
     yield Progress("Matching the skeletons")
     match = matched(parents, crossing)
     report(match.notes)
@@ -80,9 +91,14 @@ def match_steps(crossing: HybridSettings) -> Steps[Match]:
 
 
 def _check(crossing: HybridSettings) -> None:
-    for name, share in (("blend", crossing.blend), ("proportions", crossing.proportions)):
+    for name, share in (
+        ("blend", crossing.blend),
+        ("proportions", crossing.proportions),
+        ("shape", crossing.shape),
+    ):
         if not 0 <= share <= 1:
             raise GeneticError(f"The {name} cannot be {share}. Give a number from 0 to 1.")
+    coat_genes(crossing.coat, crossing.coat_shares)
     if not 1 <= crossing.litter <= _LARGEST_LITTER:
         raise GeneticError(f"A litter cannot have {crossing.litter} young. Give 1 to {_LARGEST_LITTER}.")
     if (crossing.mutations or 0) < 0:
@@ -95,34 +111,27 @@ def _check(crossing: HybridSettings) -> None:
 
 
 def matched(parents: Mapping[str, Parent], crossing: HybridSettings) -> Match:
-    plans = plans_of(parents["a"].template, parents["b"].template)
+    plans = plans_of(parents["a"].template, parents["b"].template, crossing.traits)
     weights, given = joint_weights(plans, crossing.weights), crossing.actions
-    offered = {name: list(parent.clips) for name, parent in parents.items()}
+    pairing = ActionPairs(parents, plans, given)
     # Which actions suit depends on who gives what, and that is settled by the actions: so guess first.
     guess = choose(plans, None, crossing.keep, crossing.drop)
-    takes = range(max(1, *map(len, given.values())))
-    asked = [{p: names[at % len(names)] for p, names in given.items() if names} for at in takes]
-    picks = [pick_actions(plans, guess, offered, names) for names in asked]
-    used = dict.fromkeys(item for pick in picks for item in pick.items())
-    actions = {(p, name): analyse_action(parents[p].clips[name], parents[p].template) for p, name in used}
-    pairs = {}
-    for pick in filter(None, picks):
-        pair = {parent: actions[parent, name] for parent, name in pick.items()}
-        name = "+".join(dict.fromkeys(action.clip.name for action in pair.values()))[:60]
-        mover = next(iter(pair.values()))
-        if guess.host not in pair and plans[guess.host].legs and not mover.stands:
-            pair[guess.host] = standing_still(parents[guess.host].template, mover.clip)
-        pairs[name] = pair
-    first = {p: actions[p, name].clip for p, name in picks[0].items()}
+    picks, pairs = pairing.picks(guess), pairing.named(guess)
+    first = {p: pairing.action(p, name).clip for p, name in picks[0].items()}
     analysis = {p: analyse(plans[p], first.get(p), weights[p]) for p in PARENTS}
     design = replace(choose(plans, analysis, crossing.keep, crossing.drop), proportions=crossing.proportions)
+    design = replace(design, shape=crossing.shape, coat=coat_genes(crossing.coat, crossing.coat_shares))
 
     notes = [note for parent in parents.values() for note in parent.template.notes if note.grade == "warning"]
+    by_kind, lacking = pairing.of_every_kind(design) if crossing.all_actions else ({}, [])
+    notes += lacking
+    if by_kind:
+        pairs = by_kind | pairs if any(given.values()) else by_kind
     outcome = "the other parent moves the hybrid" if pairs else "the skeletons and skins are crossed"
     for p, parent in parents.items():
         if not parent.clips:
             notes.append(Diagnostic("warning", parent.template.name, f"it has no action, so only {outcome}."))
-        elif not given[p]:
+        elif not (given[p] or by_kind):
             notes.append(Diagnostic("note", parent.template.name, f"using its action '{picks[0][p]}'."))
     return Match(parents, plans, pairs, analysis, design, tuple(dict.fromkeys(notes)))
 
@@ -130,12 +139,13 @@ def matched(parents: Mapping[str, Parent], crossing: HybridSettings) -> Match:
 def litter_steps(match: Match, crossing: HybridSettings) -> Steps[list[HybridCandidate]]:
     """Cross and animate the candidates, the fittest first, and report the notes on the fittest."""
     litter = []
+    free = [gene for gene in COAT_GENES if crossing.coat == "mix" and gene not in crossing.coat_shares]
     for number in range(1, crossing.litter + 1):
         yield Progress("Crossing", number - 1, crossing.litter)
         usual = _USUAL_MUTATIONS * (number > 1 or crossing.seed is not None)
         count = usual if crossing.mutations is None else crossing.mutations
         seed, fixed = 1 if crossing.seed is None else crossing.seed, (*crossing.keep, *crossing.drop)
-        design = litter_design(match.plans, match.design, seed, number, count, fixed)
+        design = litter_design(match.plans, match.design, seed, number, count, fixed, free)
         litter.append(animated(crossed(match.plans, design), match.pairs, crossing.blend, number))
     litter.sort(key=lambda candidate: -candidate.fitness.total)
     report(hybrid_notes(litter[0]))
@@ -144,7 +154,7 @@ def litter_steps(match: Match, crossing: HybridSettings) -> Steps[list[HybridCan
 
 def skinned(candidate: HybridCandidate) -> Template:
     from ...blender.geometry import nearest_on_surface
-    from ...creatures.skin import graft
+    from ...creatures.skin.grafting import graft
 
     cross = candidate.cross
     parts, materials = graft(cross, cross.plans["a"].template, cross.plans["b"].template, nearest_on_surface)
@@ -152,11 +162,24 @@ def skinned(candidate: HybridCandidate) -> Template:
     return Template("Hybrid", cross.skeleton, cross.anatomy, parts, materials, metres_per_unit=unit)
 
 
+def finished(candidate: HybridCandidate, skin: Template, clearance: bool = True) -> HybridCandidate:
+    """The hybrid with its takes suited to its skin. Any part that could not be kept clear is reported."""
+    candidate = kept_clear(candidate, skin) if clearance else candidate
+    report(list(clearance_notes(candidate)))
+    return candidate
+
+
+def clearance_notes(candidate: HybridCandidate) -> Iterator[Diagnostic]:
+    for take in candidate.takes:
+        for unmet in (unmet for unmet in take.unmet if unmet.kind == "clearance"):
+            yield Diagnostic("warning", take.clip.name, str(unmet))
+
+
 def hybrid_notes(candidate: HybridCandidate) -> Iterator[Diagnostic]:
     """What an artist should know about one hybrid: missed constraints, an odd size, or poor balance."""
     for take in candidate.takes:
         for unmet in take.unmet:
-            if unmet.kind != "limit" and unmet.miss > 0.01:
+            if unmet.kind not in ("limit", "clearance") and unmet.miss > 0.01:
                 reason = str(unmet).partition(". ")[0]
                 yield Diagnostic("warning", take.clip.name, f"{reason}. Try a blend nearer to 0 or 1.")
     if candidate.cross.is_parent and candidate.fitness.constraints < 0.8:

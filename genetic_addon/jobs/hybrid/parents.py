@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ...body.anatomy.hints import AnatomyHints
 from ...body.template import Template
 from ...creatures.motion.actions import likely_cycles
+from ...creatures.motion.kinds import by_kind
 from ...creatures.skeleton.design import PARENTS
 from ...creatures.skeleton.overrides import split
 from ...diagnostics import Diagnostic, GeneticError
@@ -92,7 +93,10 @@ def marked_hints(marks: Sequence[str]) -> dict[str, AnatomyHints]:
     return {parent: hints_from_data(table) for parent, table in tables.items()}
 
 
-def read_parent(source: ParentSource, actions: Sequence[str], hints: AnatomyHints) -> Parent:
+def read_parent(
+    source: ParentSource, actions: Sequence[str], hints: AnatomyHints, every_kind: bool = False
+) -> Parent:
+    """Read a parent with these actions, or else its likely cycles. `every_kind` adds one of each kind."""
     from ...blender.discovery.characters import find_characters
     from ...blender.read import sources
     from ...blender.read.clips import OnlyAPose, clip_names, read_clip
@@ -102,11 +106,13 @@ def read_parent(source: ParentSource, actions: Sequence[str], hints: AnatomyHint
         character, notes = _chosen(find_characters(scene.objects), source)
         template = read_template(character, scene, hints)
         rig, clips = character.anchor, {}
-        for name in actions or likely_cycles(_own_first(clip_names(rig), rig.name)):
+        own = _own_first(clip_names(rig), rig.name)
+        kinds = by_kind(own).values() if every_kind else ()
+        for name in dict.fromkeys((*(actions or likely_cycles(own)), *kinds)):
             try:
                 clips[name] = read_clip(rig, name, scene, hints, template.skeleton.names)
             except OnlyAPose:
-                if actions:
+                if name in actions:
                     raise
     # A rig with a generic name, such as Armature, is named after its file.
     plain = source.path and template.name.lower().split(".")[0] in ("armature", "root", "rig", "skeleton")

@@ -47,7 +47,7 @@ class Pin:
 class Unmet:
     """A constraint that the solver could not meet, with the frames in which it is missed."""
 
-    kind: Literal["contact", "ground", "pin", "limit", "still", "hover"]
+    kind: Literal["contact", "ground", "pin", "limit", "still", "hover", "clearance"]
     bone: str
     first: int
     last: int
@@ -61,6 +61,8 @@ class Unmet:
             "ground": f"'{self.bone}' is under the ground by {share} {frames}. Raise it in the clip.",
             "pin": f"'{self.bone}' misses its pin by {share} {frames}. Move the pin within reach.",
             "limit": f"'{self.bone}' is {np.degrees(self.miss):.0f}° past its limit {frames}. Ease its pins.",
+            "clearance": f"'{self.bone}' may be in the body by {self.miss:.1%} of its length {frames}. "
+            "Choose another action for it.",
             "still": "the legs stay still, although the clip's legs move. Check with `genetic inspect` that "
             "both are found and have weights, and name them under [anatomy] or in the take's map if not.",
             "hover": f"the body stays {share} above the ground, although the clip stands on it. Check with "

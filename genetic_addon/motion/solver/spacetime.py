@@ -13,10 +13,13 @@ import numpy as np
 from ...math3d.arrays import Floats
 from ...math3d.vectors import norms
 from .kinematic_chain import KinematicChain, Pose
+from .obstacles import Obstacles
 from .spline import Spline, solve_banded
 
 FIRM = 4e4
 """The weight of a constraint, per squared leg length. Changing a leg's joint by a radian costs 1."""
+_SOLID = 1e4
+"""The weight of an obstacle."""
 _LIMIT = 5e3
 _HIPS_STIFFNESS = (40.0, 40.0, 25.0)
 _HIPS_EASE = 0.1
@@ -39,6 +42,8 @@ class Goals:
     """(frames, points): the height that each must stay above."""
     patience: Floats
     """(points,): the miss beyond which a point pulls no harder, so that it cannot drag the feet along."""
+    obstacles: Obstacles | None = None
+    """What the points must stay out of."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +55,10 @@ class _State:
     weights: Floats
     depths: Floats
     """(frames, points): 0, or how far below its floor a point is, negative."""
+    gaps: Floats
+    """(frames, points): how far each point is clear of the obstacles; negative inside one."""
+    exits: Floats
+    """(frames, points, 3): the way out of the nearest obstacle. Without any, it is empty, as is `gaps`."""
     excess: Floats
     """(frames, channels): how far each channel is beyond its limits."""
     room: Floats
@@ -66,11 +75,12 @@ def _nearness(gaps: Floats, scale: float) -> Floats:
 def _is_met(state: _State) -> bool:
     """Each step is the smallest that meets the constraints, so one that does meet them needs no successor."""
     missed = max(norms(state.misses * (state.weights > 0)).max(), -state.depths.min())
+    missed = max(missed, -state.gaps.min(initial=0))
     return bool(missed < _MET and np.abs(state.excess).max() < 0.02)
 
 
 class SpacetimeProblem:
-    def __init__(self, chain: KinematicChain, goals: Goals, spline: Spline) -> None:
+    def __init__(self, chain: KinematicChain, goals: Goals, spline: Spline, moves_hips: bool = True) -> None:
         self.chain, self.goals, self.spline = chain, goals, spline
         frames, dofs = len(goals.targets), chain.dofs
         self._lowest, self._highest = (
@@ -78,6 +88,7 @@ class SpacetimeProblem:
             for hips, side in zip(_HIPS_RANGE, ("lowest", "highest"), strict=True)
         )
         self._stiffness = spline.spacing * np.array([*_HIPS_STIFFNESS, *(f.stiffness for f in dofs)])
+        self._stiffness[:3] *= 1 if moves_hips else 1e12
         ease = np.array([_HIPS_EASE] * 3 + [dof.ease for dof in dofs])
         self._smoothness = self._stiffness * (ease * chain.clip.rate / spline.spacing) ** 4
         self._bends = spline.bends()
@@ -120,12 +131,18 @@ class SpacetimeProblem:
             resistance[self._bends[:, corner]] += factor * bending
         cost = np.sum(weights * (2 - yielding) * misses**2) + FIRM * np.sum(depths**2)
         cost += _LIMIT * np.sum(excess**2) + np.sum(resistance * controls)
-        return _State(controls, pose, misses, weights, depths, excess, room, resistance, float(cost))
+        gaps, exits = goals.obstacles.gaps(pose.points) if goals.obstacles else (np.empty(0), np.empty(0))
+        cost += _SOLID * np.sum(np.minimum(gaps, 0) ** 2)
+        return _State(
+            controls, pose, misses, weights, depths, gaps, exits, excess, room, resistance, float(cost)
+        )
 
     def gradient(self, state: _State, jacobian: Floats) -> Floats:
         """Half the cost's gradient, (controls, channels)."""
         pulls = state.weights * state.misses
         pulls[..., 2] += FIRM * state.depths
+        if self.goals.obstacles:
+            pulls += _SOLID * np.minimum(state.gaps, 0)[..., None] * state.exits
         frames = len(pulls)
         forces = (pulls.reshape(frames, 1, -1) @ jacobian.reshape(frames, -1, jacobian.shape[-1]))[:, 0]
         return self.spline.gather(forces + _LIMIT * state.excess) + state.resistance
@@ -138,6 +155,9 @@ class SpacetimeProblem:
         frames, channels = state.excess.shape
         rows = jacobian.reshape(frames, -1, channels)
         matrices = (rows * weights.reshape(frames, -1, 1)).swapaxes(1, 2) @ rows
+        if self.goals.obstacles:
+            outwards = (state.exits[:, :, None] @ jacobian)[:, :, 0]
+            matrices += (outwards * _SOLID * _nearness(state.gaps, 2e-3)[..., None]).swapaxes(1, 2) @ outwards
         diagonal = np.arange(channels)
         matrices[:, diagonal, diagonal] += _LIMIT * _nearness(state.room, 2e-3)
         band = self.spline.band(matrices)
