@@ -42,15 +42,17 @@ class _Adding(MotionAction, Job):
         self.say(f"Added {added[0].name}" if len(added) == 1 else f"Added {len(added)} takes")
 
 
+def _library(self: Any, context: Context, text: str) -> list[str]:
+    return list(LIBRARY)
+
+
 class GENETIC_OT_add_library_clip(_Adding):
     """Add a clip of the add-on's library as a take, and play it on the selected characters"""
 
     bl_idname = "genetic.add_library_clip"
     bl_label = "Add Library Clip"
 
-    clip: StringProperty(
-        name="Clip", description="The clip's name in the library", search=lambda *_: list(LIBRARY)
-    )
+    clip: StringProperty(name="Clip", description="The clip's name in the library", search=_library)
     play: BoolProperty(
         name="Play on Selected", description="Also give it to the selected characters", default=True
     )
