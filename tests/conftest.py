@@ -6,6 +6,19 @@ import sys
 import pytest
 
 
+@pytest.fixture(scope="session", autouse=True)
+def run_cache(tmp_path_factory):
+    """One cache for this run and all its processes, so that no test touches the user's own."""
+    base = tmp_path_factory.getbasetemp()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(
+            "GENETIC_SPECIES_CACHE",
+            str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"),
+        )
+        patch.setenv("GENETIC_SPECIES_CACHE_MB", "1500")
+        yield
+
+
 @pytest.fixture
 def scene():
     """An empty file in the real Blender."""

@@ -1,8 +1,12 @@
-"""Starts another Blender like this one."""
+"""Tells which Blender this is, and starts another like it."""
 
 from __future__ import annotations
 
 import bpy
+
+
+def blender_build() -> str:
+    return f"{bpy.app.version} {bpy.app.build_hash!r} {bpy.app.build_date!r} {bool(bpy.app.binary_path)}"
 
 
 def blender_command(script: str) -> list[str] | None:

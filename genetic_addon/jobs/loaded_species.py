@@ -13,7 +13,6 @@ from ..body.anatomy.hints import AnatomyHints, check_hints
 from ..body.bindings import InputBinding
 from ..body.bodies.adoption import mapped_again, share_a_mesh, template_of, with_parents
 from ..body.bodies.compatibility import family_among, lead_of
-from ..body.develop.body_compiler import unstored
 from ..body.develop.compiled_species import CompiledSpecies, compile_species
 from ..body.mapping.colours import shown_colour
 from ..body.mapping.species import map_species
@@ -33,10 +32,22 @@ from ..formats.recipe.species import SPECIES_KEYS, species_from_data, species_to
 from ..formats.text.tables import Table
 from ..genetics import Breeding, GeneSet, Population
 from ..motion.gait import gait_genes
-from .blas import one_thread
+from .blas import on_one_thread, one_thread
+from .cached_sources import loaded_once
+from .disk_cache import CompiledStore, remembered
+from .helper_thread import awaited, computed
+from .progress import Steps, finish
 from .source import chosen_characters, source_path, species_blocks_in
 from .source_files import each_source, has_several_sources
-from .source_reading import ClipOwner, Reading, clips_of, hints_for, read_character, with_measured_inputs
+from .source_reading import (
+    READING,
+    ClipOwner,
+    Reading,
+    character_steps,
+    clips_of,
+    hints_for,
+    with_measured_inputs,
+)
 
 if TYPE_CHECKING:
     from ..blender.discovery.characters import SourceCharacter
@@ -75,15 +86,20 @@ class LoadedSpecies:
 
     @property
     def compiled(self) -> CompiledSpecies:
-        """The species compiled for its template. The first use takes seconds."""
+        """The species compiled for its template. Each part is fitted when it is first worn."""
         if not self._compiled:
             from ..blender.geometry import cast_rays
 
-            store = one_thread()(unstored)
+            store = CompiledStore(self.template, self.species)
             self._compiled.append(
                 compile_species(self.template, self.species, self.nearest, cast_rays, store)
             )
         return self._compiled[0]
+
+    def compile_steps(self) -> Steps[CompiledSpecies]:
+        """Compile it and fit every part now, so that nothing has to wait for one later."""
+        yield from computed("Fitting clothes and joints", lambda: self.compiled.fit())
+        return self.compiled
 
     @property
     def compiled_if_ready(self) -> CompiledSpecies | None:
@@ -107,6 +123,10 @@ class LoadedSpecies:
 
 def load_species(recipe: Recipe) -> LoadedSpecies:
     """Load the species of the recipe's sources; without any, of the open file, or else of the sample."""
+    return loaded_once(recipe, partial(_load, recipe))
+
+
+def _load(recipe: Recipe) -> LoadedSpecies:
     from ..blender.discovery.characters import find_characters
     from ..blender.read import sources
     from ..blender.storage import species_store
@@ -140,7 +160,8 @@ def _load_several(recipe: Recipe) -> LoadedSpecies:
             stored = stored or file.stored
             hints = _hints(recipe, stored)
             readings += [
-                read_character(c, file.scene, hints_for(c, *hints), file.path) for c in file.characters
+                finish(character_steps(c, file.scene, hints_for(c, *hints), file.path))
+                for c in file.characters
             ]
     if not readings:
         raise GeneticError(f"No character in {recipe.source} could be read. See the warnings above.")
@@ -153,7 +174,6 @@ def _load_several(recipe: Recipe) -> LoadedSpecies:
     return replace(loaded, template=template, files=tuple(paths))
 
 
-@one_thread()
 def read_species(
     characters: Sequence[SourceCharacter],
     scene: Any,
@@ -162,16 +182,29 @@ def read_species(
     *,
     whole_file: Path | None = None,
 ) -> LoadedSpecies:
+    """Do all that `species_steps` does."""
+    return finish(species_steps(characters, scene, recipe, stored, whole_file=whole_file))
+
+
+@on_one_thread
+def species_steps(
+    characters: Sequence[SourceCharacter],
+    scene: Any,
+    recipe: Recipe,
+    stored: Stored | None = None,
+    *,
+    whole_file: Path | None = None,
+) -> Steps[LoadedSpecies]:
     """Read a species from characters in a scene. The recipe overrides what was stored or mapped.
 
     With nothing stored, several characters are all registered as parents. `whole_file` is given where they
     are all that a file holds. Nobody chose them then, so the horse that stands beside a family is left out.
     """
     common, own = _hints(recipe, stored)
-    readings = [
-        read_character(one, scene, hints_for(one, common, own) if len(characters) > 1 else common)
-        for one in characters
-    ]
+    readings = []
+    for one in characters:
+        hints = hints_for(one, common, own) if len(characters) > 1 else common
+        readings.append((yield from character_steps(one, scene, hints)))
     notes: list[Diagnostic] = []
     if whole_file and len(readings) == 1:
         lone = replace(
@@ -181,7 +214,7 @@ def read_species(
     elif whole_file:
         family, notes = family_among([reading.template for reading in readings])
         readings = [reading for reading in readings if reading.template in family]
-    loaded = _species_of(readings, recipe, stored)
+    loaded = yield from awaited(partial(_species_of, readings, recipe, stored), READING)
     with recipe.blamed():
         template = with_measured_inputs(loaded.template, loaded.species, characters)
     return replace(loaded, template=template, notes=(*loaded.notes, *notes))
@@ -199,7 +232,7 @@ def remapped(loaded: LoadedSpecies) -> LoadedSpecies:
 def tools_for(hints: AnatomyHints) -> Tools:
     from ..blender.geometry import cast_rays, nearest_on_surface
 
-    return Tools(hints, nearest_on_surface, cast_rays)
+    return Tools(hints, nearest_on_surface, cast_rays, remembered)
 
 
 def _hints(recipe: Recipe, stored: Stored | None) -> tuple[AnatomyHints, dict[str, AnatomyHints]]:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..body.bodies.adoption import with_parents
+from .helper_thread import computed
 from .loaded_species import LoadedSpecies, tools_for
-from .source_reading import hints_for, read_character, with_measured_inputs
+from .progress import Steps
+from .source_reading import character_steps, hints_for, with_measured_inputs
 
 if TYPE_CHECKING:
     from ..blender.discovery.characters import SourceCharacter
@@ -23,27 +26,25 @@ class Registration:
     """The founders' ids, in the order of the characters."""
 
 
-def register_parents(
+def registration_steps(
     loaded: LoadedSpecies,
     sources: Sequence[SourceCharacter],
     characters: Sequence[SourceCharacter],
     scene: Any,
     details: Mapping[str, Mapping[str, Any]] | None = None,
-) -> Registration:
+) -> Steps[Registration]:
     """Add `characters` as founders to a species whose template is made of `sources`.
 
     `details` may give each a name, sex, age and group, by its object's name; an id updates that parent.
     """
     aliases = {source.anchor: source.aliases for source in sources}
     characters = [replace(one, aliases=aliases.get(one.anchor, one.aliases)) for one in characters]
-    candidates = [
-        replace(
-            read_character(one, scene, hints_for(one, loaded.hints, loaded.lineage.hints)).candidate,
-            **(details or {}).get(one.anchor.name, {}),
-        )
-        for one in characters
-    ]
-    home = with_parents(loaded.with_parents, candidates, tools_for(loaded.hints))
+    candidates = []
+    for one in characters:
+        reading = yield from character_steps(one, scene, hints_for(one, loaded.hints, loaded.lineage.hints))
+        candidates.append(replace(reading.candidate, **(details or {}).get(one.anchor.name, {})))
+    adopted = partial(with_parents, loaded.with_parents, candidates, tools_for(loaded.hints))
+    home = yield from computed("Measuring the parents", adopted)
     by_name = {character.name_of(character.anchor): character for character in (*sources, *characters)}
     used = tuple(by_name[source.name] for source in home.sources)
     grown = replace(

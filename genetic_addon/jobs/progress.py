@@ -24,6 +24,18 @@ Steps: TypeAlias = Generator[Progress, None, Result]
 Watcher: TypeAlias = Callable[[Progress], None]
 
 
+def reporting(progress: Progress, work: Generator[None, None, Result]) -> Steps[Result]:
+    """Report the same progress at each pause of some work."""
+    with contextlib.closing(work):
+        try:
+            while True:
+                next(work)
+                yield progress
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+
+
 def finish(steps: Steps[Result], watcher: Watcher | None = None) -> Result:
     """Run a job to its end. An exception from the watcher cancels it."""
     with contextlib.closing(steps):

@@ -22,7 +22,7 @@ def has_several_sources(recipe: Recipe) -> bool:
     return bool(recipe.other_sources or (recipe.source and recipe.source.is_dir()))
 
 
-def _source_files(recipe: Recipe) -> list[Path]:
+def source_files(recipe: Recipe) -> list[Path]:
     """The files that a recipe's sources stand for, each once, by name."""
     given = filter(None, (recipe.source, *recipe.other_sources))
     files = {file.resolve(): file for path in given for file in _files_of(path)}
@@ -89,7 +89,7 @@ def each_source(recipe: Recipe) -> Generator[OpenSource, None, None]:
     from ..blender.discovery.characters import find_characters
     from ..blender.read import sources
 
-    paths, names = _source_files(recipe), Names()
+    paths, names = source_files(recipe), Names()
     home = next((path for path in paths if path.suffix.lower() == ".blend" and _has_species(path)), None)
     for path in sorted(paths, key=lambda path: path != home):
         sources.close_kept()  # Or their actions would pass for this file's.

@@ -11,9 +11,13 @@ from ..body.anatomy.hints import NO_HINTS, AnatomyHints
 from ..body.parents.adoption import Candidate
 from ..body.species import Species
 from ..body.template import Template
+from .helper_thread import on_main_thread
+from .progress import Progress, Steps, reporting
 
 if TYPE_CHECKING:
     from ..blender.discovery.characters import SourceCharacter
+
+READING = Progress("Reading the character")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,18 +41,19 @@ class Reading:
         return self.candidate.template
 
 
-def read_character(
+def character_steps(
     character: SourceCharacter, scene: Any, hints: AnatomyHints, file: Path | None = None
-) -> Reading:
+) -> Steps[Reading]:
     """Read a character. One from a `file` that will be closed keeps nothing of Blender's."""
     from ..blender.materials.shaders import socket_value
     from ..blender.read.clips import clip_names
     from ..blender.read.jointed_clips import jointed_clip_names
-    from ..blender.read.template import read_template
+    from ..blender.read.template import template_steps
 
-    candidate, material = Candidate(read_template(character, scene, hints)), character.materials.get
+    candidate = Candidate((yield from reporting(READING, template_steps(character, scene, hints))))
     if file is None:
-        candidate = replace(candidate, socket=lambda name, binding: socket_value(material(name), binding))
+        socket = on_main_thread(lambda name, binding: socket_value(character.materials.get(name), binding))
+        candidate = replace(candidate, socket=socket)
     clips = clip_names(character.rig) if character.rig else jointed_clip_names(character.meshes)
     return Reading(
         candidate, dict.fromkeys(clips, ClipOwner(candidate.template, character.anchor.name, file))

@@ -14,8 +14,8 @@ from ..blender.storage import species_store
 from ..blender.storage.species_store import Text
 from ..body.cast.limits import worn_by
 from ..formats.recipe.parents import lineage_from_data
-from ..jobs.parents import register_parents
-from ..jobs.progress import Progress, Steps, finish
+from ..jobs.parents import registration_steps
+from ..jobs.progress import Steps, finish
 from .characters import person_of, redevelop, set_details
 from .species import edited_genes, mark_developed, mark_mapped, store_species
 from .state import cache_of, state_of
@@ -26,7 +26,7 @@ def register_steps(
 ) -> Steps[list[str]]:
     """Read the artist's own characters as parents, and return their ids. A known parent is updated."""
     species_store.check_writable(species_block)
-    yield Progress("Reading the character")
+    yield from cache_of(species_block).read_steps()
     loaded, given = cache_of(species_block).loaded(), {}
     for source in sources:
         character = character_objects.owning_character(source.anchor)
@@ -41,10 +41,12 @@ def register_steps(
         if known and not known.generation:
             kept["id"] = known.id
         given[source.anchor.name] = kept | dict(details)
-    yield Progress("Reading the parents")
-    done = register_parents(loaded, species_store.load_sources(species_block), sources, scene, given)
+    known_sources = species_store.load_sources(species_block)
+    done = yield from registration_steps(loaded, known_sources, sources, scene, given)
     extended = done.loaded.template is not loaded.template or done.loaded.species != loaded.species
     registered = done.loaded if extended else done.loaded.with_compiled(loaded.compiled_if_ready)
+    if character_objects.spawned(species_block, None if extended else done.ids):
+        yield from registered.compile_steps()
     edited = edited_genes(species_block)
     store_species(species_block, registered, done.sources)
     mark_mapped(species_block, edited)

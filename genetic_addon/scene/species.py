@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,9 @@ from ..formats.files import make_folder, write_atomic
 from ..formats.recipe import FORMAT, Recipe
 from ..formats.recipe.parents import lineage_from_data
 from ..formats.text.toml_text import to_toml
+from ..jobs.helper_thread import computed
 from ..jobs.inspect import describe_species
-from ..jobs.loaded_species import LoadedSpecies, read_species, remapped
+from ..jobs.loaded_species import LoadedSpecies, remapped, species_steps
 from ..jobs.progress import Progress, Steps
 from ..jobs.source import sample_file
 from ..jobs.source_reading import with_measured_inputs
@@ -49,7 +51,7 @@ def make_species_steps(sources: Sequence[SourceCharacter], scene: Scene, recipe:
                 f"'{taken.name}' is already the template of a species. Use Refresh, or Map Again."
             )
     yield Progress("Reading the character")
-    loaded = read_species(sources, scene, recipe)
+    loaded = yield from species_steps(sources, scene, recipe)
     species_block = species_store.new_species_block(loaded.species.name)
     by_name = {source.name_of(source.anchor): source for source in sources}
     store_species(species_block, loaded, [by_name[source.name] for source in loaded.sources])
@@ -105,8 +107,7 @@ def map_again_steps(species_block: Text, scene: Scene, *, keep_edits: bool = Tru
     state = state_of(species_block)
     # The old bindings may name what is gone, which reading would refuse.
     loaded, sources = yield from _reread(species_block, scene, Recipe(), {**state.tables, "bindings": []})
-    yield Progress("Finding the genes")
-    loaded = remapped(loaded)
+    loaded = yield from computed("Finding the genes", partial(remapped, loaded))
     edited = edited_genes(species_block) if keep_edits else set()
     species = with_edits(loaded.species, state.species, edited, loaded.template)
     population = loaded.population.conformed(species.genes, neutral=True)
@@ -146,7 +147,7 @@ def _reread(
         for one in known
     )
     stored = Stored(dict(tables), state_of(species_block).population, sources)
-    return read_species(sources, scene, recipe, stored), sources
+    return (yield from species_steps(sources, scene, recipe, stored)), sources
 
 
 def _replace_species(
@@ -154,8 +155,7 @@ def _replace_species(
 ) -> Steps[None]:
     characters = character_objects.spawned(species_block)
     if characters:
-        yield Progress("Fitting clothes and joints")
-        _ = loaded.compiled
+        yield from loaded.compile_steps()
         yield Progress("Developing everyone")
     # From here on there is no stopping, so that everyone follows the same template.
     store_species(species_block, loaded, sources)

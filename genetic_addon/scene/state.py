@@ -30,8 +30,10 @@ from ..formats.recipe.species import species_from_data, species_to_data
 from ..genetics import Breeding, GeneSet, Individual, Population, RuleError, check_rules, with_genes
 from ..genetics.genes import OF_AGE
 from ..genetics.individual import check_person
-from ..jobs.loaded_species import LoadedSpecies, read_species
-from ..jobs.progress import Progress, Steps
+from ..jobs.helper_thread import awaited
+from ..jobs.loaded_species import LoadedSpecies, species_steps
+from ..jobs.progress import Steps, finish
+from ..jobs.source_reading import READING
 
 _KEPT_READINGS = 2
 """A cache keeps the present reading of the template, and one to undo to."""
@@ -131,10 +133,20 @@ class SpeciesCache:
         """Do what `compiled` does, with progress. A species that cannot be changed is refused first."""
         species_store.check_writable(self.block)
         if not self.is_ready():
-            yield Progress("Reading the character")
-            self._reading()
-            yield Progress("Fitting clothes and joints")
+            yield from self.read_steps()
+            reading = self._reading()
+            reading.compiled = yield from replace(
+                reading.loaded, species=self.state().species
+            ).compile_steps()
         return self.compiled()
+
+    def read_steps(self) -> Steps[None]:
+        """Read the template, with progress, unless it has been read."""
+        yield READING
+        if self._reading_key() not in self._readings:
+            loaded = yield from self._fresh_steps()
+            species_store.stand_ins(self.block).clear()
+            self._keep_reading(loaded)
 
     def up_to_date_steps(self) -> Steps[CompiledSpecies]:
         """Do what `compile_steps` does, and also notice repainted textures and edited materials or weights.
@@ -142,10 +154,11 @@ class SpeciesCache:
         Spawned characters show those at once, so nothing else tells that the last reading is outdated.
         """
         species_store.check_writable(self.block)
-        yield Progress("Reading the character")
+        yield READING
         if reading := self._readings.get(self._reading_key()):
-            fresh = self._read()
-            if digest_of(fresh.template) != digest_of(reading.loaded.template):
+            fresh = yield from self._fresh_steps()
+            both = fresh.template, reading.loaded.template
+            if (yield from awaited(lambda: digest_of(both[0]) != digest_of(both[1]), READING)):
                 self._keep_reading(fresh)
         return (yield from self.compile_steps())
 
@@ -232,13 +245,12 @@ class SpeciesCache:
     def _reading(self) -> _Reading:
         if reading := self._readings.get(self._reading_key()):
             return reading
-        loaded = self._read()
-        species_store.stand_ins(self.block).clear()
-        return self._keep_reading(loaded)
+        finish(self.read_steps())
+        return self._readings[self._reading_key()]
 
-    def _read(self) -> LoadedSpecies:
+    def _fresh_steps(self) -> Steps[LoadedSpecies]:
         state, sources = self.state(), species_store.load_sources(self.block)
-        return read_species(
+        return species_steps(
             sources, templates.scene(), Recipe(), Stored(dict(state.tables), state.base, sources)
         )
 

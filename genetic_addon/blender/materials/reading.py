@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
@@ -20,6 +20,7 @@ from ...diagnostics import Diagnostic, report
 from ...math3d.arrays import Floats, Ints
 from ...math3d.colour import as_colour, encode
 from ..geometry import cast_rays, nearest_on_surface
+from ..pauses import finished
 from ..read.parts import NO_MATERIAL
 from . import shaders
 from .bake import bake, bake_normals, bake_size
@@ -37,8 +38,16 @@ def read_materials(
     sources: Mapping[str, bpy.types.Material], parts: list[Part]
 ) -> tuple[list[Part], dict[str, Material]]:
     """Return the parts, with first UVs that fit the pictures, and the materials that they use, by name."""
+    return finished(material_steps(sources, parts))
+
+
+def material_steps(
+    sources: Mapping[str, bpy.types.Material], parts: list[Part]
+) -> Generator[None, None, tuple[list[Part], dict[str, Material]]]:
+    """Do what `read_materials` does, with a pause before each material."""
     materials = {}
     for name in dict.fromkeys(name for part in parts for name in part.materials):
+        yield
         if name not in sources:
             materials[name] = Material(NO_MATERIAL)
             continue

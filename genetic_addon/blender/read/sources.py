@@ -26,6 +26,7 @@ from ..scratch import (
     remove,
     temporary_data,
 )
+from . import references
 from .untrusted import without_python
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx")
@@ -91,6 +92,7 @@ class SourceFile:
             with all_or_nothing():
                 self._scene = _link(self.path) if self.is_linked else _imported(self.path)
             self._names = {b.session_uid: b.name for b in all_blocks() if b.session_uid not in before}
+        references.record(self.path, self.blocks())
         with temporary_data(), contextlib.nullcontext() if self.is_linked or self._in_use else self._active():
             yield self._scene
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from dataclasses import replace
 
 import bpy
@@ -26,7 +26,8 @@ from ..discovery.attachment import rest_matrix
 from ..discovery.characters import SourceCharacter, instanced, metres_per_unit
 from ..discovery.unrigged import hinges
 from ..geometry import nearest_on_surface
-from ..materials.reading import measure_response, read_materials
+from ..materials.reading import material_steps, measure_response
+from ..pauses import finished
 from .humanoid import with_humanoid_map
 from .missing import missing_notes, renders
 from .parts import read_part
@@ -44,9 +45,22 @@ def read_template(
     character: SourceCharacter, scene: bpy.types.Scene, hints: AnatomyHints | None = None
 ) -> Template:
     """Read a character. What was left out or guessed is in the template's `notes`, and is not reported."""
+    return finished(template_steps(character, scene, hints))
+
+
+def template_steps(
+    character: SourceCharacter, scene: bpy.types.Scene, hints: AnatomyHints | None = None
+) -> Generator[None, None, Template]:
+    """Do what `read_template` does, with a pause after each part and each material."""
     notes: list[Diagnostic] = []
-    with listening(notes.extend):
-        template = _read(character, scene, hints or NO_HINTS)
+    reading = _read(character, scene, hints or NO_HINTS)
+    try:
+        while True:
+            with listening(notes.extend):
+                next(reading)
+            yield
+    except StopIteration as end:
+        template, notes = end.value, list(dict.fromkeys(notes))
     # Only a mesh can be painted, so for anything else following the nearest skin is the normal way.
     unpaintable = {character.name_of(item) for item in character.meshes if item.type != "MESH"}
     notes = [note for note in notes if not (note.subject in unpaintable and "weights" in note.reason)]
@@ -55,16 +69,19 @@ def read_template(
     return replace(template, notes=(*notes, *lost))
 
 
-def _read(character: SourceCharacter, scene: bpy.types.Scene, hints: AnatomyHints) -> Template:
+def _read(
+    character: SourceCharacter, scene: bpy.types.Scene, hints: AnatomyHints
+) -> Generator[None, None, Template]:
     rig = character.rig
     full = read_skeleton(rig, world=rest_matrix(rig)) if rig else None
     hints = with_humanoid_map(hints, rig, full) if rig and full else hints
     bones = full.index if full else {}
     deforming = {name for name, joint in bones.items() if full and full.deforms[joint]}
-    parts = [
-        replace(read_part(character, item, bones, deforming), visible=renders(item, scene.view_layers[0]))
-        for item in character.meshes
-    ]
+    parts = []
+    for item in character.meshes:
+        part = read_part(character, item, bones, deforming)
+        parts.append(replace(part, visible=renders(item, scene.view_layers[0])))
+        yield
     parts = [part for part in parts if len(part.triangles)]
     for part in parts:
         if not np.isfinite(part.positions).all():
@@ -79,7 +96,8 @@ def _read(character: SourceCharacter, scene: bpy.types.Scene, hints: AnatomyHint
     to_world = _stance(skeleton, forward) @ np.diag([1 / _shown_scale(character, parts, scene)] * 3 + [1])
     to_template = np.linalg.inv(to_world)
     skeleton = skeleton.transformed(to_template)
-    parts, materials = read_materials(character.materials, [part.transformed(to_template) for part in parts])
+    parts = [part.transformed(to_template) for part in parts]
+    parts, materials = yield from material_steps(character.materials, parts)
     template = Template(
         name=character.name_of(character.anchor),
         skeleton=skeleton,

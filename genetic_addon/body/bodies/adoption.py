@@ -61,6 +61,13 @@ def _bodies(
     sources: Sequence[Template], lineage: TemplateMakeup, tools: Tools
 ) -> tuple[dict[str, tuple[Template, Derived]], dict[str, Loans]]:
     """Return each completed body by name, the lead first, with its likeness to the others; and its loans."""
+    inputs = "bodies", replace(lineage, ids={}), tools.hints
+    return tools.remembered(inputs, lambda: _completed_bodies(sources, lineage, tools), sources)
+
+
+def _completed_bodies(
+    sources: Sequence[Template], lineage: TemplateMakeup, tools: Tools
+) -> tuple[dict[str, tuple[Template, Derived]], dict[str, Loans]]:
     home = [source for source in sources if source.name not in lineage.bodies]
     plain = [lineage.template(home)] if home else []
     for source in sources:

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -34,6 +36,8 @@ from .matching import aligned, counterparts, same_pictures, shape_keys, shares_k
 from .sex import guessed_sexes, known_sex
 from .shapes import ParentFit
 
+_Value = TypeVar("_Value")
+
 
 @dataclass(frozen=True)
 class TemplateMakeup:
@@ -55,6 +59,15 @@ class TemplateMakeup:
         return combine([aligned(sources[0], source) for source in sources], self.fits, self.averaged)
 
 
+class Memory(Protocol):
+    def __call__(self, inputs: object, make: Callable[[], _Value], templates: Sequence[Template]) -> _Value:
+        """Return what `make` gives, or what it gave earlier for equal inputs and templates."""
+
+
+def _made_anew(inputs: object, make: Callable[[], _Value], templates: Sequence[Template]) -> _Value:
+    return make()
+
+
 @dataclass(frozen=True)
 class Tools:
     """What completing a template takes."""
@@ -62,9 +75,11 @@ class Tools:
     hints: AnatomyHints
     nearest: Nearest
     rays: Rays
+    remembered: Memory = _made_anew
 
     def completed(self, template: Template) -> Template:
-        return completed(template, self.hints, self.nearest, self.rays)
+        make = partial(completed, template, self.hints, self.nearest, self.rays)
+        return self.remembered(("completed", self.hints), make, [template])
 
 
 @dataclass(frozen=True, eq=False)

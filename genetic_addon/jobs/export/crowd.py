@@ -20,6 +20,7 @@ from ...genetics import Population
 from ..blas import on_one_thread
 from ..breed import check_numbers, is_genome_file, population_for
 from ..earlier_crowds import load_keeping_earlier
+from ..helper_thread import awaited
 from ..loaded_species import LoadedSpecies
 from ..progress import Progress, Steps
 from ..source import opening_sources_once
@@ -108,7 +109,7 @@ def export_steps(
     yield Progress("Reading the clips")
     takes = takes or load_takes(loaded, recipe)
     sources.close_kept()  # Nothing is read from here on, and a glb or a preview is made in the open file.
-    yield Progress("Fitting clothes and joints")
+    yield (fitting := Progress("Fitting clothes and joints"))
     missing = missing_textures(chain(extra_notes, *(source.notes for source in loaded.sources)))
     if recipe.instanced:
         kept, changes = yield from instanced_steps(
@@ -129,12 +130,13 @@ def export_steps(
         return Crowd(
             out / MANIFEST, (), preview, kept=kept * len(rows), engine_scene=engine_scene, count=len(rows)
         )
-    exporter = make_exporter(loaded, takes, recipe, People(population, rows))
+    people = People(population, rows)
+    exporter = yield from awaited(partial(make_exporter, loaded, takes, recipe, people), fitting)
     if recipe.scene:
-        exporter.check_scene_size()
+        yield from awaited(exporter.check_scene_size, fitting)
     ids = population.columns.ids[list(rows)].tolist()
     placements = placements_of(loaded.template, ids, entries, recipe.spacing)
-    tasks = tasks_of(exporter)
+    tasks = yield from awaited(partial(tasks_of, exporter), fitting)
     tasks += overview_tasks(exporter, tasks, population, rows, placements, recipe, loaded.population)
     tasks += extra_tasks(extras, tasks)
     if recipe.engine == "godot":

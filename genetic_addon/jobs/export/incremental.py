@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import median_low
 
 from ...formats.crowd.folder import CrowdFolder
 from ...formats.crowd.listing import SCENE
+from ..helper_thread import awaited, computed
 from ..progress import Progress, Steps
 from ..takes.pipeline import UnmetConstraints
 from .exporter import CrowdExporter, EncodedFile
@@ -25,10 +27,12 @@ def outdated_steps(
     """Return the tasks whose files are missing or outdated. A file in the way is refused before any work."""
     wanted = []
     for task in tasks:
-        yield Progress("Checking the folder")
+        yield (checking := Progress("Checking the folder"))
         state = folder.survey(task.name, task.digest)
         if state == "foreign":
-            folder.check_replaceable(task.name, b"" if task.make_last else encode_task(exporter, task).data)
+            encode = partial(encode_task, exporter, task)
+            data = b"" if task.make_last else (yield from awaited(encode, checking)).data
+            folder.check_replaceable(task.name, data)
         if state != "ready":
             wanted.append(task)
     return wanted
@@ -42,8 +46,7 @@ def write_steps(
     unmet: UnmetConstraints,
 ) -> Steps[None]:
     """Make the wanted files and keep them in the folder. `delegate` makes those that a worker can."""
-    yield Progress("Checking the room")
-    samples = _check_room(folder, exporter, wanted)
+    samples = yield from computed("Checking the room", partial(_check_room, folder, exporter, wanted))
     rest = [task for task in wanted if task.name not in samples]
     delegated = [task for task in rest if not task.make]
 

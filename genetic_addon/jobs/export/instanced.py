@@ -30,6 +30,7 @@ from ...life.record import Record
 from ...math3d.arrays import Floats
 from ...motion.clip import Clip
 from ...version import VERSION
+from ..helper_thread import awaited, computed, on_main_thread
 from ..loaded_species import LoadedSpecies
 from ..progress import Progress, Steps
 from ..takes.pipeline import Takes, UnmetConstraints
@@ -42,6 +43,7 @@ from .preview import preview, preview_digest
 from .shared_clips import on_reference_body, reference_body, shared_clips
 from .tasks import ExportTask, write_staged
 
+_LEVELS = "Making the levels of detail"
 _VISIBLE_ERROR = 0.006
 """The artist is warned if a vertex is further off than this share of the character's size."""
 
@@ -95,7 +97,7 @@ def instanced_steps(
             files |= yield from _encode_steps(loaded, population, rows, recipe, takes, staging)
         # Another machine may learn another basis, so no file of the crowd is kept unless all are.
         wanted = [task for task in tasks if task.name in files or states[task.name] != "ready"]
-        made = {task: task.make() for task in wanted if task.make}
+        made = yield from computed("Encoding", lambda: {task: task.make() for task in wanted if task.make})
         for task in (task for task in made if states[task.name] == "foreign"):
             folder.check_replaceable(task.name, made[task])
         if made:
@@ -138,7 +140,7 @@ def _digest(
     options = recipe.engine, recipe.lods, recipe.shape_keys, recipe.bone_names
     record = staging.playback.record if staging.playback else None
     lives = record and (record.window, record.tracks.times, record.acts, [one.speed for one in record.agents])
-    inputs = options, compiled, takes, genomes, np.array(rows), staging, lives
+    inputs = options, compiled.template, compiled.species, takes, genomes, np.array(rows), staging, lives
     return digest_of(VERSION, inputs, without=(Diagnostic, Record))
 
 
@@ -154,27 +156,27 @@ def _encode_steps(
     from ...blender.geometry import cast_rays
 
     compiled, engine = loaded.compiled, engine_named(recipe.engine)
-    yield Progress("Making the levels of detail")
-    outfits = Outfits.of(compiled, population, rows)
-    levels = make_levels(compiled, outfits, recipe.lods, decimate, loaded.nearest, cast_rays)
+    outfits = yield from computed(_LEVELS, partial(Outfits.of, compiled, population, rows))
+    tools = on_main_thread(decimate), loaded.nearest, cast_rays
+    levels = yield from computed(_LEVELS, partial(make_levels, compiled, outfits, recipe.lods, *tools))
     points = {}
     for name in dict.fromkeys(name for name, _ in levels.cuts):
         chains = [[cut for cut in cuts if cut] for (own, _), cuts in levels.cuts.items() if own == name]
         points[name] = Points.of(compiled.parts[name].part, chains)
     crowd = DevelopedCrowd(compiled, population, rows, outfits, points, levels.distances[1:])
-    for done in crowd.steps():
-        yield Progress("Developing", done, len(rows))
+    developing, progress = crowd.steps(), Progress("Developing", 0, len(rows))
+    while (done := (yield from awaited(partial(next, developing, None), progress))) is not None:
+        yield (progress := replace(progress, done=done))
     report(_inexact_shapes(compiled, crowd))
 
-    yield Progress("Encoding")
+    yield (encoding := Progress("Encoding"))
     rig = export_rig(compiled.template, engine, bone_names=recipe.bone_names)
     if not recipe.shape_keys:
         parts = {name: replace(piece, expressions={}) for name, piece in compiled.parts.items()}
         compiled = replace(compiled, parts=parts)
-    clips = _clips(loaded.compiled, named_for(engine, takes))
-    return encode_crowd(
-        compiled, population, rows, outfits, levels, crowd, clips, rig.skeleton.names, staging
-    )
+    clips = yield from awaited(partial(_clips, loaded.compiled, named_for(engine, takes)), encoding)
+    inputs = compiled, population, rows, outfits, levels, crowd, clips, rig.skeleton.names, staging
+    return (yield from awaited(partial(encode_crowd, *inputs), encoding))
 
 
 def _clips(compiled: CompiledSpecies, takes: Takes) -> list[Clip]:

@@ -16,6 +16,7 @@ from ...formats.images.textures import FOLDER, Finish, TextureLibrary
 from ...genetics import Individual, Population
 from ...genetics.bodies import sexes_shown
 from ...version import VERSION
+from ..helper_thread import on_main_thread
 
 _MOST_SHOWN = 100
 _MOST_FOUNDERS = 12
@@ -87,7 +88,7 @@ def contact_sheet(
             sitters.append(
                 SheetEntry(character, finishes, folder, person.name, lines, is_founder=not parents)
             )
-        render_contact_sheet(compiled, sitters, shared / "sheet.png", **layout)
+        on_main_thread(render_contact_sheet)(compiled, sitters, shared / "sheet.png", **layout)
         return (shared / "sheet.png").read_bytes()
 
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 from ...diagnostics import GeneticError
 from ...formats.crowd.folder import StagingDir
 from ...formats.crowd.listing import FileRecord, seal
 from ...motion.solver.constraints import Solution
+from ..helper_thread import awaited
 from .exporter import CrowdExporter, EncodedFile
 
 
@@ -76,4 +78,5 @@ def write_staged(staging: StagingDir, task: ExportTask, file: EncodedFile) -> St
 def made_here(exporter: CrowdExporter, tasks: Sequence[ExportTask], staging: StagingDir) -> StagedFiles:
     """Make the files in this process."""
     for task in tasks:
-        yield write_staged(staging, task, encode_task(exporter, task))
+        file = yield from awaited(partial(encode_task, exporter, task), None)
+        yield write_staged(staging, task, file)

@@ -11,7 +11,8 @@ from genetic_addon.body.develop.character import develop
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.genetics import breed_population
 from genetic_addon.jobs.loaded_species import load_species, read_species
-from genetic_addon.jobs.parents import register_parents
+from genetic_addon.jobs.parents import registration_steps
+from genetic_addon.jobs.progress import finish
 from support.export import grown, written
 from support.sdk import open_in_sdk
 from support.toy import (
@@ -64,7 +65,9 @@ def register(loaded, *toys, **details):
     scene = bpy.context.scene
     by_name = {one.anchor.name: one for one in find_characters(scene.objects)}
     sources = [by_name[source.name] for source in loaded.sources]
-    return register_parents(loaded, sources, [by_name[toy.rig.name] for toy in toys], scene, details)
+    return finish(
+        registration_steps(loaded, sources, [by_name[toy.rig.name] for toy in toys], scene, details)
+    )
 
 
 def test_a_genome_is_read_from_keys_materials_and_what_is_worn(scene):
