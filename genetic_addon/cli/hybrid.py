@@ -49,9 +49,15 @@ def add_hybrid(commands: Any) -> None:
     add("--coat", choices=COATS, default=HybridSettings.coat, help=about)
     for flag, metavar, about in _LISTS:
         add(flag, action="append", default=[], metavar=metavar, help=about)
+    about = "make a take of each kind: idle, walk, run, jump, attack, death, and flight or swimming"
+    add("--all-actions", action="store_true", help=about)
+    about = "do not hand on a serpent's length, a spider's legs, or horns, ears and crests"
+    add("--no-traits", dest="traits", action="store_false", help=about)
+    about = "let wings, fins and tails pass through the body and legs"
+    add("--no-clearance", dest="clearance", action="store_false", help=about)
     add("--seed", type=int, metavar="S", help="mutate; the same seed gives the same hybrid")
     add("--mutations", type=int, metavar="N", help="segments to lengthen, shrink or repeat (2 with a seed)")
-    add("--litter", type=int, default=1, metavar="N", help="write N candidates, the fittest first")
+    add("--litter", type=int, default=1, metavar="N", help="write N hybrids, and a sheet to pick from")
     add("--travel", action="store_true", help="move over the ground, even if the actions play in place")
     add_flag(parser, "engine")
     add("--overwrite", action="store_true", help="replace files that were changed since they were written")
@@ -78,6 +84,9 @@ def _hybrid(given: argparse.Namespace) -> None:
         coat=given.coat,
         coat_shares=dict(_named_number(text, "coat's share", "palette=0.8") for text in given.coat_share),
         marks=tuple(given.mark),
+        all_actions=given.all_actions,
+        traits=given.traits,
+        clearance=given.clearance,
         **{name: getattr(given, name) for name in ("blend", "proportions", "seed", "mutations", "litter")},
     )
     if given.match:
@@ -91,4 +100,4 @@ def _hybrid(given: argparse.Namespace) -> None:
     for one in hybrid.data["litter"]:
         fbx = hybrid.fbx.with_name(one["file"])
         print(f"Wrote {fbx} and {fbx.stem}.blend: fitness {one['fitness']['total']:.2f}")
-    print_paths({"Open in Godot": hybrid.engine_scene})
+    print_paths({"Pick from": hybrid.sheet, "Open in Godot": hybrid.engine_scene})

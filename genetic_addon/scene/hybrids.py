@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..blender.write.hybrids import add_hybrids, replace_takes
+from ..blender.write.hybrids import add_hybrids, remove_hybrid, replace_takes, sheet_cards
 from ..body.template import Template
 from ..creatures.evolution import HybridCandidate, animated
-from ..jobs.hybrid.litter import HybridSettings, Match, litter_steps, match_steps, skinned
+from ..jobs.hybrid.litter import HybridSettings, Match, finished, litter_steps, match_steps, skinned
+from ..jobs.hybrid.sheet import litter_sheet, sheet_columns
 from ..jobs.progress import Progress, Steps
+from ..math3d.arrays import Floats
 from ..motion.clip import Clip, in_place
 
 
@@ -24,24 +26,46 @@ class SceneLitter:
     rigs: tuple[str, ...]
     actions: tuple[tuple[str, ...], ...]
     """The names of each rig's actions."""
+    skins: tuple[Template, ...]
+    clearance: bool
+    cards: list[Floats]
+    """A picture of each hybrid, if they were asked for and there are several."""
 
 
-def scene_litter_steps(crossing: HybridSettings) -> Steps[SceneLitter]:
+def scene_litter_steps(crossing: HybridSettings, pictures: bool = False) -> Steps[SceneLitter]:
     """Add a litter to the scene in a row, the fittest first. Nothing is added until the last step."""
     match = yield from match_steps(crossing)
     litter = yield from litter_steps(match, crossing)
     templates: list[Template] = []
-    for candidate in litter:
+    for place, candidate in enumerate(litter):
         yield Progress("Grafting the skin", len(templates), len(litter))
         templates.append(skinned(candidate))
+        litter[place] = finished(candidate, templates[-1], crossing.clearance)
+    cards = []
+    if pictures and (count := len(litter)) > 1:
+        yield Progress("Rendering the litter")
+        sheet = litter_sheet(litter, templates, [str(rank + 1) for rank in range(count)])
+        cards = sheet_cards(sheet, sheet_columns(count), count)
     yield Progress("Building")
     rigs = add_hybrids(templates, max(float(np.ptp(one.skeleton.heads[:, 0])) for one in templates))
-    return _with_takes(SceneLitter(match, tuple(litter), tuple(rigs), ((),) * len(rigs)), litter)
+    unplayed = ((),) * len(rigs)
+    in_scene = SceneLitter(match, (), tuple(rigs), unplayed, tuple(templates), crossing.clearance, cards)
+    return _with_takes(in_scene, litter)
+
+
+def keep_only(in_scene: SceneLitter, kept: str) -> None:
+    """Delete every hybrid of the litter but one."""
+    for rig, actions in zip(in_scene.rigs, in_scene.actions, strict=True):
+        if rig != kept:
+            remove_hybrid(rig, actions)
 
 
 def reblended(in_scene: SceneLitter, x: float) -> SceneLitter:
     """Replace the takes with those for another blend `x`. The match, skeletons and skins are reused."""
-    litter = [animated(one.cross, in_scene.match.pairs, x, one.number) for one in in_scene.litter]
+    litter = [
+        finished(animated(one.cross, in_scene.match.pairs, x, one.number), skin, in_scene.clearance)
+        for one, skin in zip(in_scene.litter, in_scene.skins, strict=True)
+    ]
     return _with_takes(in_scene, litter)
 
 

@@ -8,8 +8,8 @@ from . import export, settings, stages, upkeep
 from .breed import background, inheritance, litter, spawning
 from .character import panel as character_panel
 from .character import sliders
-from .creatures import panel
-from .life import faces, simulate, village
+from .creatures import panel, thumbnails
+from .life import faces, parts, simulate, village, zones
 from .motion import panel as motion_panel
 from .species import anatomy, bindings, cast, genes, groups, landmarks, parents, rules, sets
 from .species import panel as species_panel
@@ -36,6 +36,9 @@ _CLASSES = (
     stages.GENETIC_PT_animate,
     *motion_panel.CLASSES,
     *simulate.CLASSES,
+    *zones.CLASSES,
+    *parts.CLASSES,
+    simulate.GENETIC_PT_simulate_more,
     *village.CLASSES,
     *export.CLASSES,
     *panel.CLASSES,
@@ -54,6 +57,7 @@ def register() -> None:
 def unregister() -> None:
     upkeep.unregister()
     sliders.unregister()
+    thumbnails.unregister()
     bpy.types.TOPBAR_MT_file_export.remove(export.menu_entry)
     del bpy.types.Scene.genetic
     for one in reversed(_CLASSES):

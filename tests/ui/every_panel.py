@@ -155,7 +155,7 @@ def village(tour):
 
 
 def creatures(tour):
-    tour.do(addon.match_creatures)
+    tour.do(addon.cross_creatures, litter=2)
     yield from tour.look()
     tour.settings.creatures.a.rig = next(item for item in bpy.data.objects if item.type == "ARMATURE")
     yield from tour.look()

@@ -92,6 +92,25 @@ def render_contact_sheet(
         _render(scene, columns * _WIDTH, rows, pixels, path)
 
 
+def render_creature_sheet(
+    cards: Sequence[tuple[CompiledSpecies, SheetEntry]], path: Path, columns: int, pixels: int
+) -> None:
+    """Render creatures that are each of a species of their own, at one scale. A card is `pixels` high."""
+    rows = math.ceil(len(cards) / columns)
+    view = np.array(Euler(np.radians((16, 0, -58)).tolist(), "ZYX").to_matrix(), np.float32)
+    sizes = [
+        np.ptp(np.concatenate([*entry.character.shapes.values()]) @ view.T, axis=0) for _, entry in cards
+    ]
+    widest, _, tallest = np.max(sizes, axis=0)
+    scale = min(_ANIMAL[3] / tallest, _ANIMAL[2] / widest)
+    with scratch_scene() as scene:
+        for number, (compiled, entry) in enumerate(cards):
+            sheet = _SheetScene(scene, compiled, view, portraits=False)
+            sheet.card(entry, np.array([number % columns * _WIDTH, 0, rows - 1 - number // columns]), scale)
+        sheet.panel(np.array([0, _FAR + 4, 0]), columns * _WIDTH, rows, _PAPER)
+        _render(scene, columns * _WIDTH, rows, pixels, path)
+
+
 def portrait_box(number: int, columns: int, width: int) -> tuple[int, int, int, int]:
     """Return the left, top, right and bottom pixel of an entry's portrait, on a sheet of this width."""
     left, top = number % columns * _WIDTH + _PORTRAIT[0], number // columns + 1 - _PORTRAIT[1] - _PORTRAIT[3]

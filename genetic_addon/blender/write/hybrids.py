@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import bpy
+import numpy as np
 from bpy.types import Object
 from mathutils import Vector
 
 from ...body.template import Template
+from ...formats.temporary import temporary_folder
+from ...math3d.arrays import Floats
 from ...motion.clip import Clip
 from ..animation.actions import play_action, write_action
 from ..animation.curves import action_curves, scene_rate
@@ -47,3 +50,35 @@ def replace_takes(name: str, clips: Sequence[Clip], old: Sequence[str]) -> tuple
     if actions:
         play_action(rig, actions[0])
     return tuple(action.name for action in actions)
+
+
+def remove_hybrid(name: str, actions: Sequence[str]) -> None:
+    """Delete a hybrid's rig, its meshes and its actions, and whatever data nothing else uses."""
+    rig: Object | None = bpy.data.objects.get(name)
+    if rig is None or rig.type != "ARMATURE":
+        return
+    items = [rig, *(child for child in rig.children if child.find_armature() == rig)]
+    blocks = [item.data for item in items]
+    materials = {one for item in items[1:] for one in item.data.materials if one}
+    nodes = [node for one in materials if one.node_tree for node in one.node_tree.nodes]
+    images = {node.image for node in nodes if getattr(node, "image", None)}
+    takes = [bpy.data.actions[action] for action in actions if action in bpy.data.actions]
+    bpy.data.batch_remove(items)
+    for action in takes:
+        action.use_fake_user = False
+    for group in (blocks, takes, materials, images):
+        bpy.data.batch_remove([block for block in group if not block.users])
+
+
+def sheet_cards(sheet: bytes, columns: int, count: int) -> list[Floats]:
+    """The (height, width, 4) pixels of each card of a PNG sheet, with rows from the bottom up."""
+    with temporary_folder() as folder:
+        (folder / "sheet.png").write_bytes(sheet)
+        image = bpy.data.images.load(str(folder / "sheet.png"))
+        try:
+            pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
+            image.pixels.foreach_get(pixels.ravel())
+        finally:
+            bpy.data.images.remove(image)
+    rows = np.array_split(pixels, -(-count // columns))[::-1]
+    return [card.copy() for row in rows for card in np.array_split(row, columns, axis=1)][:count]

@@ -25,6 +25,8 @@ _MARGIN = 0.012
 """The gap that is kept, in lengths of the appendage."""
 _SLACK = 0.008
 """How much of that gap may be lost before a solve is spent on it."""
+_ROOT = 0.04
+"""Skin that is this near to a hull at rest may go into it."""
 _ROUNDS, _NEW_POINTS = 4, 14
 """Each round holds the few points that went deepest, besides those of earlier rounds."""
 _SAMPLES, _HULL_POINTS = 160, 160
@@ -108,8 +110,9 @@ class Clearance:
         root = item.carried(item.piece.socket.centre)
         reaches = np.linalg.norm(skin.rest - root, axis=1)
         size, frames = float(reaches.max()), len(clip) - clip.loops
-        # Skin that lies in a hull at rest, as a wing's root does, may stay as deep.
-        margins = np.minimum(resting.distances(skin.rest[None])[0] / size - _SLACK, _MARGIN)
+        # A root sinks into the body as it turns. Keeping it out too would stop the whole beat.
+        apart = resting.distances(skin.rest[None])[0] / size
+        margins = np.minimum(apart - _SLACK, _MARGIN) - 4 * np.maximum(_ROOT - apart, 0)
         hulls = Obstacles(hulls.normals, hulls.heights / size, margins)
         floors = (
             np.minimum(skin.rest[:, 2] / size, _MARGIN) if clip.contacts else np.full(len(reaches), -np.inf)
@@ -119,6 +122,7 @@ class Clearance:
         owners = np.array(segment.joints)[skin.weights[:, list(segment.joints)].argmax(axis=1)]
         spline = make_spline(frames, max(clip.rate / 15, 1), clip.loops)
         held, near = np.zeros(len(reaches), bool), np.zeros(len(self._solids), bool)
+        held[_spread_out(skin.rest, 5)] = True
         for attempt in range(_ROUNDS + 1):
             posed = skin.posed(clip)
             gaps = hulls.distances(posed[:frames] / size) - margins
@@ -135,7 +139,8 @@ class Clearance:
             free = np.zeros((frames, len(points), 3))
             obstacles = replace(hulls, margins=margins[held]).only(near)
             goals = Goals(free, free, np.tile(floors[held], (frames, 1)), np.ones(len(points)), obstacles)
-            links = KinematicChain(clip, dofs, points, size)
+            carrying = clip.skeleton.lineage[on].any(axis=0)
+            links = KinematicChain(clip, [dof for dof in dofs if carrying[dof.joint]], points, size)
             displacement = SpacetimeProblem(links, goals, spline, moves_hips=False).solve(quick=True)
             clip = links.displaced(displacement[np.arange(len(clip)) % frames])
         failing = np.flatnonzero(depths.max(axis=1) > 4 * _MARGIN)

@@ -13,7 +13,7 @@ from ..traits.ornaments import ORNAMENTS
 from .design import Design, other
 from .mutation import with_what_goes_with_head
 from .overrides import named_groups
-from .selection import AXIS, Plans
+from .selection import Plans
 
 _Change = dict[str, str]
 """The new owner of some groups, or "" for none."""
@@ -63,7 +63,7 @@ def _changes(plans: Plans, design: Design) -> list[_Change]:
             continue
         if group in rival.groups and not (kind == "tail" and rival.form == "many_legged"):
             changes.append({group: other(owner)})
-        elif owner == guest and group not in AXIS:
+        elif owner == guest and kind not in ("head", "wing"):  # Without its wings, it would rank first.
             changes.append({group: ""})
     ours, theirs = leg_groups(plans[host]), leg_groups(plans[guest])
     if ours and plans[host].form == plans[guest].form and not rides:

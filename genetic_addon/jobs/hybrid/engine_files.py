@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...body.appearance.materials import Look
-from ...body.develop.character import develop
-from ...body.develop.compiled_species import compile_species
+from ...body.develop.character import Character, develop
+from ...body.develop.compiled_species import CompiledSpecies, compile_species
 from ...body.species import Species
 from ...body.template import Template
 from ...formats.engines import ANY_ENGINE, Engine
@@ -55,6 +55,14 @@ def hybrid_fbx(
     template: Template, clips: Sequence[Clip], textures: TextureLibrary, engine: Engine = ANY_ENGINE
 ) -> bytes:
     """Encode a hybrid as FBX, by writing it as the only member of a species with no genes."""
+    compiled, character = developed(template)
+    finishes = {name: textures.finish(look) for name, look in character.looks.items()}
+    rate = min(max((clip.rate for clip in clips), default=30.0), 60.0)
+    return bytes(FbxWriter(compiled, rate=rate, engine=engine).encode(character, finishes, clips))
+
+
+def developed(template: Template) -> tuple[CompiledSpecies, Character]:
+    """A hybrid as a species with no genes, and its only member."""
     from ...blender.geometry import nearest_on_surface
 
     hidden = tuple(name for name, part in template.parts.items() if not part.visible)
@@ -62,7 +70,4 @@ def hybrid_fbx(
     character = develop(compiled, {}, "", 30.0)
     # Development stands a body on the ground, but the takes were solved for this one where it is.
     shapes = {name: shape - (0, 0, character.lift) for name, shape in character.shapes.items()}
-    character = replace(character, skeleton=template.skeleton, shapes=shapes, lift=0.0)
-    finishes = {name: textures.finish(look) for name, look in character.looks.items()}
-    rate = min(clips[0].rate, 60.0) if clips else 30.0
-    return bytes(FbxWriter(compiled, rate=rate, engine=engine).encode(character, finishes, clips))
+    return compiled, replace(character, skeleton=template.skeleton, shapes=shapes, lift=0.0)

@@ -29,9 +29,19 @@ from ...wording import suggestion
 from ..progress import Progress, Steps
 from ..takes.pipeline import take_data
 from .engine_files import engine_files, helper_files, named_for, scene_name
-from .litter import HybridSettings, Match, hybrid_notes, litter_steps, match_steps, skinned
+from .litter import (
+    HybridSettings,
+    Match,
+    clearance_notes,
+    finished,
+    hybrid_notes,
+    litter_steps,
+    match_steps,
+    skinned,
+)
+from .sheet import litter_sheet
 
-_MANIFEST, _CHART = "hybrid.json", "motion.svg"
+_MANIFEST, _CHART, _SHEET = "hybrid.json", "motion.svg", "litter.png"
 
 
 @dataclass(frozen=True)
@@ -47,6 +57,8 @@ class Hybrid:
     warnings: tuple[Diagnostic, ...] = ()
     engine_scene: Path | None = None
     """The scene to open in the engine, where one is written: hybrid.tscn for Godot."""
+    sheet: Path | None = None
+    """The picture of a litter of several hybrids, to pick from."""
 
 
 def hybrid_steps(
@@ -71,18 +83,23 @@ def hybrid_steps(
     names = [n for stem in stems for n in (f"{stem}.fbx", f"{stem}.blend", scene_name(stem, preset)) if n]
     _check_parents_stay(crossing, out, names)
     guard = partial(ResultFolder, out / _MANIFEST, partial(_earlier_files, out), overwrite=overwrite)
-    guard().check([_MANIFEST, *names, _CHART])
+    guard().check([_MANIFEST, *names, _CHART, *[_SHEET] * (len(stems) > 1)])
     litter = yield from litter_steps(match, crossing)
-    best = litter[0]
-    files[_CHART] = motion_chart(best.cross, best.takes, _plotted(best.cross, plot)).encode()
+    plotted, skins = _plotted(litter[0].cross, plot), []
     textures = TextureLibrary(files.__setitem__)
     for done, (stem, candidate) in enumerate(zip(stems, litter, strict=True)):
         yield Progress("Grafting the skin", done, len(litter))
-        template, clips = skinned(candidate), _clips(candidate, travel)
+        skins.append(template := skinned(candidate))
+        litter[done] = finished(candidate, template, crossing.clearance)
+        clips = _clips(litter[done], travel)
         files |= engine_files(stem, template, clips, textures, preset)
         with temporary_folder() as folder:
             write_blend(folder / "hybrid.blend", template, clips)
             files[f"{stem}.blend"] = (folder / "hybrid.blend").read_bytes()
+    files[_CHART] = motion_chart(litter[0].cross, litter[0].takes, plotted).encode()
+    if len(litter) > 1:
+        yield Progress("Rendering the litter")
+        files[_SHEET] = litter_sheet(litter, skins, stems)
     data = _manifest_data(crossing, match, dict(zip(stems, litter, strict=True)), travel, preset)
     yield Progress("Writing")
     with guard() as result:
@@ -91,7 +108,8 @@ def hybrid_steps(
         result.write(files, manifest := checksummed(to_json(data)))
     data["checksum"] = from_json(manifest.decode())["checksum"]
     scene = out / name if (name := scene_name("hybrid", preset)) else None
-    return Hybrid(out / _MANIFEST, out / "hybrid.fbx", out / "hybrid.blend", out / _CHART, data, (), scene)
+    paths = out / _MANIFEST, out / "hybrid.fbx", out / "hybrid.blend", out / _CHART
+    return Hybrid(*paths, data, (), scene, out / _SHEET if _SHEET in files else None)
 
 
 def _check_parents_stay(crossing: HybridSettings, out: Path, names: Sequence[str]) -> None:
@@ -154,11 +172,12 @@ def _manifest_data(
         "proportions": crossing.proportions,
         "shape": crossing.shape,
         "coat": crossing.coat,
+        "traits": crossing.traits,
         "seed": crossing.seed,
         "fitness": young_data(best)["fitness"],
         "segments": match.rows(best.cross.design),
         "bones": bone_data(best.cross),
         "takes": takes,
         "litter": [{"file": f"{stem}.fbx"} | young_data(candidate) for stem, candidate in litter.items()],
-        "notes": [str(note) for note in (*match.notes, *hybrid_notes(best))],
+        "notes": [str(note) for note in (*match.notes, *hybrid_notes(best), *clearance_notes(best))],
     }

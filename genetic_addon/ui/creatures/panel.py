@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, UILayout
 
@@ -11,13 +12,15 @@ from ...creatures.skeleton.design import PARENTS
 from ...diagnostics import GeneticError
 from ...jobs.hybrid.litter import match_steps
 from ...jobs.hybrid.parents import ParentSource
+from ...jobs.hybrid.sheet import gifts
 from ...jobs.progress import Steps
-from ...scene.hybrids import SceneLitter, reblended, scene_litter_steps
+from ...scene.hybrids import SceneLitter, keep_only, reblended, scene_litter_steps
 from ...wording import listing
 from ..common import viewport
 from ..common.operators import Action, Job, needs_object_mode
 from ..common.panels import Rows, Tab, big, fact, paragraph
 from ..common.state import active_row, as_text, names_in
+from . import thumbnails
 from .settings import (
     CrossOptions,
     GeneticCreature,
@@ -76,7 +79,8 @@ class GENETIC_OT_cross_creatures(CrossOptions, _CreatureJob):
             if self.properties.is_property_set(name, ghost=False):
                 setattr(settings, name, getattr(self, name))
         crossing = crossing_of(context, {"a": self.a, "b": self.b})
-        in_scene = yield from scene_litter_steps(crossing)
+        in_scene = yield from scene_litter_steps(crossing, pictures=not bpy.app.background)
+        thumbnails.show(context.scene.session_uid, in_scene.cards)
         _litters[context.scene.session_uid] = in_scene
         list_segments(context, in_scene.match.rows(in_scene.litter[0].cross.design))
         viewport.show_rigs(context, in_scene.rigs)
@@ -105,6 +109,28 @@ class GENETIC_OT_blend_creatures(Action):
     def run(self, context: Context) -> None:
         key = context.scene.session_uid
         _litters[key] = reblended(_litters[key], settings_in(context).blend)
+
+
+class GENETIC_OT_keep_hybrid(Action):
+    """Keep this hybrid, and delete the rest of its litter"""
+
+    bl_idname = "genetic.keep_hybrid"
+    bl_label = "Keep Hybrid"
+
+    rig: StringProperty(name="Rig", description="The name of a hybrid of the last litter", options={"HIDDEN"})
+
+    @classmethod
+    def why_disabled(cls, context: Context) -> str:
+        return needs_object_mode(context) if _last_litter(context) else "Cross two creatures first"
+
+    def run(self, context: Context) -> None:
+        in_scene = _litters[context.scene.session_uid]
+        left = [rig for rig in in_scene.rigs if rig in context.scene.objects]
+        if self.rig not in left:
+            raise GeneticError(f"'{self.rig}' is no hybrid of the last litter. Choose from {listing(left)}.")
+        keep_only(in_scene, self.rig)
+        viewport.show_rigs(context, [self.rig])
+        self.say(f"Kept {self.rig}")
 
 
 def _bones(self: Any, context: Context, text: str) -> list[str]:
@@ -180,13 +206,26 @@ class GENETIC_PT_creatures(Tab):
         row.operator("genetic.blend_creatures", text="", icon="FILE_REFRESH")
         column = layout.column()
         shares = COAT_GENES if settings.coat == "custom" else ()
-        for name in ("proportions", "shape", "coat", *shares, "mutations", "litter", "seed"):
+        for name in ("proportions", "shape", "coat", *shares, "traits", "all_actions", "clearance"):
+            column.prop(settings, name)
+        for name in ("mutations", "litter", "seed"):
             column.prop(settings, name)
         big(layout).operator("genetic.cross_creatures", icon="MONKEY")
         if in_scene := _last_litter(context):
-            column = layout.box().column(align=True)
-            for rig, candidate in zip(in_scene.rigs, in_scene.litter, strict=True):
-                fact(column, rig, f"fitness {candidate.fitness.total:.2f}")
+            _draw_litter(layout.box(), context, in_scene)
+
+
+def _draw_litter(layout: UILayout, context: Context, in_scene: SceneLitter) -> None:
+    left = [place for place, rig in enumerate(in_scene.rigs) if rig in context.scene.objects]
+    for place in left:
+        rig, candidate, column = in_scene.rigs[place], in_scene.litter[place], layout.column(align=True)
+        if icon := thumbnails.icon(context.scene.session_uid, place):
+            column.template_icon(icon_value=icon, scale=8)
+        else:
+            fact(column, rig, f"fitness {candidate.fitness.total:.2f}")
+            paragraph(column, f"It has {gifts(candidate)}.")
+        if len(left) > 1:
+            column.operator("genetic.keep_hybrid", text=f"Keep {rig}", icon="CHECKMARK").rig = rig
 
 
 def _draw_segments(layout: UILayout, settings: Any) -> None:
@@ -207,6 +246,7 @@ CLASSES = (
     GENETIC_OT_match_creatures,
     GENETIC_OT_cross_creatures,
     GENETIC_OT_blend_creatures,
+    GENETIC_OT_keep_hybrid,
     GENETIC_OT_mark_creature,
     GENETIC_UL_segments,
     GENETIC_PT_creatures,

@@ -3,6 +3,7 @@
 from typing import Any
 
 from bpy.props import (
+    BoolProperty,
     CollectionProperty,
     EnumProperty,
     FloatProperty,
@@ -106,6 +107,22 @@ class CrossOptions:
     pattern: _factor("Markings", "Whose stripes, patches and socks show: A's at 0, and B's at 1", 0.5)
     countershading: _factor("Belly", "Whose belly and throat patch shows: A's at 0, and B's at 1", 0.5)
     finish: _factor("Finish", "How glossy and how faceted the coat is: as A at 0, and as B at 1", 0.5)
+    all_actions: BoolProperty(
+        name="All Actions",
+        description="Make a take of each kind that the parents have: idle, walk, run, jump, attack, death, "
+        "and flight or swimming",
+    )
+    traits: BoolProperty(
+        name="Inherit Traits",
+        description="Hand on what marks a parent out: a serpent's length, a spider's legs, "
+        "and horns, ears and crests",
+        default=True,
+    )
+    clearance: BoolProperty(
+        name="Avoid Collisions",
+        description="Keep wings, fins and tails out of the body and legs",
+        default=True,
+    )
     mutations: IntProperty(
         name="Mutations", description="Segments to lengthen, shrink or repeat", min=0, soft_max=6
     )
@@ -168,6 +185,9 @@ def crossing_of(context: Context, given: dict[str, str]) -> HybridSettings:
         seed=settings.seed if settings.mutations else None,
         mutations=settings.mutations or None,
         litter=settings.litter,
+        all_actions=settings.all_actions,
+        traits=settings.traits,
+        clearance=settings.clearance,
     )
 
 
