@@ -8,6 +8,7 @@ from ..mesh.surface import Nearest
 from ..species import Species
 from ..template import Template
 from .bones import map_bones
+from .coats import map_coats
 from .colours import map_colours
 from .draft import NO_PARENTS, Derived, Draft
 from .face import map_face
@@ -28,6 +29,7 @@ def map_species(
     draft.genes |= {gene.name: gene for gene in derived.genes}
     map_wardrobe(draft, derived.parents, nearest)
     map_colours(draft)
+    map_coats(draft)
     unseen = [gene for gene in temperament_genes() if gene.name not in draft.genes]
     genes = GeneSet([*draft.genes.values(), *unseen], template.name)
     return Species(genes, tuple(draft.bindings), tuple(draft.unworn)), tuple(draft.notes)

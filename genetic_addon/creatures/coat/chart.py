@@ -32,6 +32,8 @@ class BodyChart:
     """(5,): where the tail, trunk, neck and head start along the body, and 1."""
     regions: Ints
     """(vertices,): the number of the region that each mostly belongs to."""
+    walls: Floats
+    """(vertices,): 1 on the body's own wall, and 0 on a limb or on what stands out, such as a membrane."""
     length: float
     girth: float
     """The trunk's usual radius."""
@@ -56,24 +58,28 @@ def chart_of(mesh: GraftMesh, regions: Mapping[str, Region], samples: Samples) -
     tubes = {name: Tube.through(regions[name].guide, skin) for name, skin in skins.items()}
     borders = np.cumsum([0, *(tubes[name].length if name in tubes else 0 for name in AXIAL)])
     values, girth = np.zeros((len(mesh.points), 6)), tubes["trunk"].length / 4
+    walls = np.zeros(len(values))
     for name, tube in tubes.items():
         axial = name == "trunk"
         share = 1 - sum(weights[other] for other in tubes if other != name) if axial else weights[name]
         near = np.flatnonzero(np.broadcast_to(share, len(values)) > 1e-4)
         spots, section = tube.locate(mesh.positions[near]), np.ones(2)
         if len(skins[name]) > 3:
-            section = np.abs(tube.locate(skins[name]).across).mean(axis=0) + 1e-9
-            girth = 1.57 * float(section.mean()) if axial else girth
+            section = np.median(np.abs(tube.locate(skins[name]).across), axis=0) + 1e-9
+            girth = 1.41 * float(section.mean()) if axial else girth
         along = borders[AXIAL.index(name)] + np.clip(spots.along, -0.3, 1.3) * tube.length
         values[near, ALONG] += np.broadcast_to(share, len(values))[near] * along / borders[-1]
         around = spots.across / section
         values[near, UP] += weights[name][near] * around[:, 1] / np.maximum(norms(around), 0.6)
+        walls[near] += weights[name][near] * (1 - smoothstep(norms(around) - 2.6) * (name == "trunk"))
     values[:, HEAD] = weights.get("head", 0)
     for name, region in regions.items():
         if name not in AXIAL:
             _chart_limb(mesh, region, weights[name], values)
     numbers = np.column_stack(list(weights.values())).argmax(axis=1)
-    return BodyChart(values.astype(np.float32), borders / borders[-1], numbers, float(borders[-1]), girth)
+    return BodyChart(
+        values.astype(np.float32), borders / borders[-1], numbers, walls, float(borders[-1]), girth
+    )
 
 
 def _chart_limb(mesh: GraftMesh, region: Region, weights: Floats, values: Floats) -> None:

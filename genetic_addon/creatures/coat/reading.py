@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from ...body.appearance.regions.raster import rasterised
+from ...body.mesh.parts import row_labels
 from ...body.mesh.surface import squared_distances
 from ...math3d.arrays import Bools, Floats, Ints, smoothstep
 from ...math3d.colour import oklab, srgb_to_linear
-from ...math3d.vectors import norms, units
+from ...math3d.vectors import norms
 from ..shape.regions import regions_of
 from ..shape.tubes import Samples
 from ..skeleton.selection import BodyPlan
-from ..skin.mesh import COLOUR, TILT, UV, GraftMesh
+from ..skin.mesh import COLOUR, UV, GraftMesh
 from ..skin.paint import Palette
-from .chart import ALONG, HEAD, LEG, LIMB, REACH, UP, chart_of
+from .chart import ALONG, HEAD, LEG, REACH, UP, BodyChart, chart_of
 
 MAP = (48, 384)
 """The rows, from belly to spine, and the columns, from tail to nose, of a coat laid flat."""
@@ -28,6 +30,7 @@ FOOT = 0.9
 _METRIC = np.array([0.55, 1, 1], np.float32)
 """Lightness counts for less than hue, so that one fur in light and in shade is one colour."""
 _ALIKE, _UNLIKE = 0.055, 0.1
+_CREAM = np.array([0.95, 0, 0.02], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +41,24 @@ class Hide:
     belly: Floats
     """The same as `ground`, without countershading."""
 
+    @property
+    def is_countershaded(self) -> bool:
+        return bool((self.belly != self.ground).any())
+
+    @property
+    def underside(self) -> Floats:
+        """The belly's colour, or a paler ground if it has none of its own."""
+        return self.belly if self.is_countershaded else self.ground + 0.45 * (_CREAM - self.ground)
+
     def split(self, colours: Floats) -> tuple[Floats, Floats]:
         """For (n, 3) colours: the (n, 5) layers that they show, and (n,) how much lighter than the hide."""
         way = (self.belly - self.ground) * _METRIC
-        arms = (colours - self.ground) * _METRIC
-        belly = np.clip(arms @ way / max(float(way @ way), 1e-9), 0, 1)
-        arms -= belly[:, None] * way
-        marked = smoothstep((norms(arms) - _ALIKE) / (_UNLIKE - _ALIKE))
-        layers = np.column_stack([belly * (1 - marked), marked, marked[:, None] * colours])
-        return layers, arms[:, 0] / _METRIC[0]
+        channels = np.ascontiguousarray(colours.T)
+        arms = (channels - self.ground[:, None]) * _METRIC[:, None]
+        belly = np.clip(way @ arms / max(float(way @ way), 1e-9), 0, 1)
+        arms -= way[:, None] * belly
+        marked = smoothstep((np.sqrt((arms * arms).sum(axis=0)) - _ALIKE) / (_UNLIKE - _ALIKE))
+        return np.array([belly * (1 - marked), marked, *(marked * channels)]).T, arms[0] / _METRIC[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +66,14 @@ class Coat:
     hide: Hide
     accent: Floats
     """The main colour of its markings, or a shade of the ground if it has none."""
+    stockings: float
+    """The share of its skin that is legs in other colours than the hide."""
     body: Floats
     """(*MAP, 5): the layers on its tail, trunk, neck and head."""
     legs: Floats
     """(LEG_STEPS, 5): those down its legs."""
     borders: Floats
     """As in its chart."""
-    roughness: float
-    metallic: float
-    facets: float
-    """It is 0 for smooth shading, and 1 for flat."""
 
 
 def shown_colours(palette: Palette, materials: Ints, corners: Floats) -> Floats:
@@ -74,32 +84,42 @@ def shown_colours(palette: Palette, materials: Ints, corners: Floats) -> Floats:
     return oklab(colours).astype(np.float32)
 
 
-def read_coat(plan: BodyPlan, mesh: GraftMesh, palette: Palette, skin: Bools) -> Coat:
-    """Read the coat of a parent's whole mesh, of which the chosen (triangles,) are skin."""
-    mesh = mesh.only(skin) if skin.any() else mesh
+def read_coat(plan: BodyPlan, mesh: GraftMesh, palette: Palette) -> Coat:
+    """Read a parent's coat from the whole of its skin."""
     samples = Samples.on(mesh.positions, mesh.triangles)
     chart = chart_of(mesh, regions_of(plan), samples)
     spots = samples.of(chart.values[mesh.triangles[samples.triangles]])
-    materials = mesh.materials[samples.triangles]
-    colours = shown_colours(palette, materials, samples.of(mesh.corners[samples.triangles]))
-    on_body = (spots[:, LIMB] < 0.5) & (spots[:, HEAD] < 0.5)
-    on_trunk = on_body & (spots[:, ALONG] > chart.borders[1])
+    colours = shown_colours(
+        palette, mesh.materials[samples.triangles], samples.of(mesh.corners[samples.triangles])
+    )
+    on_wall = samples.of(chart.walls[mesh.triangles[samples.triangles], None])[:, 0] > 0.7
+    on_trunk = on_wall & (spots[:, ALONG] > chart.borders[1]) & (spots[:, ALONG] < chart.borders[2])
     on_trunk = on_trunk if on_trunk.sum() > 20 else np.ones(len(spots), bool)
     hide = _hide(colours[on_trunk], spots[on_trunk, UP])
     layers = hide.split(colours)[0]
-    marks = colours[(layers[:, MARKED] > 0.5) & (spots[:, HEAD] < 0.5)]
+    marked, on_body = layers[:, MARKED] > 0.5, on_wall & (spots[:, HEAD] < 0.5)
+    marks = colours[marked & (spots[:, HEAD] < 0.5)]
     shade = hide.ground + np.float32([0.2 if hide.ground[0] < 0.45 else -0.2, 0, 0])
-    worn = [palette.materials[number] for number in materials[on_trunk].tolist()]
+    accent = _commonest(marks) if len(marks) > 0.02 * len(colours) else shade
+    body = _laid_flat(mesh, chart, hide, palette, colours[marked & on_body], colours[marked & ~on_body])
+    body[..., BELLY] = _underside(spots[on_wall], layers[on_wall, BELLY])
     return Coat(
-        hide=hide,
-        accent=_commonest(marks) if len(marks) > 0.02 * len(colours) else shade,
-        body=_laid_flat(mesh, chart.values, chart.borders, hide, palette),
-        legs=_down_legs(spots, layers),
-        borders=chart.borders,
-        roughness=float(np.mean([material.roughness for material in worn])),
-        metallic=float(np.mean([material.metallic for material in worn])),
-        facets=facets_of(mesh),
+        hide,
+        accent,
+        float((marked & (spots[:, LEG] > 0.5)).mean()),
+        body,
+        _down_legs(spots, layers),
+        chart.borders,
     )
+
+
+def _underside(spots: Floats, belly: Floats) -> Floats:
+    """MAP: the belly's colour up to one smooth line, which is as high as (n,) samples of it say."""
+    heights, along = ((np.arange(count) + 0.5) / count for count in MAP)
+    stations = np.linspace(0, 1, 33)
+    near = np.exp(-0.5 * ((stations[:, None] - spots[:, ALONG]) / 0.045) ** 2)
+    share = near @ (belly * (spots[:, UP] < 0.5)) / (near.sum(axis=1) + 1)
+    return smoothstep((np.interp(along, stations, 1.2 * share - 0.06) - heights[:, None]) / 0.07 + 0.5)
 
 
 def _commonest(colours: Floats) -> Floats:
@@ -118,12 +138,8 @@ def _hide(colours: Floats, heights: Floats) -> Hide:
     belly = _commonest(unlike)
     alike = norms((colours - belly) * _METRIC) < 0.5 * _ALIKE
     # A stripe that goes all round the body is a marking.
-    return Hide(
-        ground,
-        belly
-        if alike[below].mean() > 2 * (alike & (heights > 0.3)).sum() / max((heights > 0.3).sum(), 1)
-        else ground,
-    )
+    on_back = alike[heights > 0.3].sum() / max((heights > 0.3).sum(), 1)
+    return Hide(ground, belly if alike[below].mean() > 2 * on_back else ground)
 
 
 def flat_places(values: Floats) -> Floats:
@@ -132,12 +148,17 @@ def flat_places(values: Floats) -> Floats:
     return np.stack([np.clip(values[..., ALONG], 0, 1), around], axis=-1)
 
 
-def _laid_flat(mesh: GraftMesh, values: Floats, borders: Floats, hide: Hide, palette: Palette) -> Floats:
-    """(*MAP, 5): the layers on one side of the body."""
-    corners = values[mesh.triangles]
+def _laid_flat(
+    mesh: GraftMesh, chart: BodyChart, hide: Hide, palette: Palette, marks: Floats, strays: Floats
+) -> Floats:
+    """(*MAP, 5): the layers on one side of the body.
+
+    `marks` are (n, 3) samples of the markings on it, and `strays` those of the colours of its head and limbs.
+    """
+    corners, borders = chart.values[mesh.triangles], chart.borders
     middle = np.average(mesh.positions[:, 0], weights=mesh.vertex_areas)
     left = mesh.positions[mesh.triangles, 0].mean(axis=1) >= middle
-    chosen = np.flatnonzero(left & (corners[:, :, LIMB].mean(axis=1) < 0.5))
+    chosen = np.flatnonzero(left & (chart.walls[mesh.triangles].mean(axis=1) > 0.6))
     # The larger faces are drawn last, and so cover the inside of a mouth or an ear.
     chosen = chosen[np.argsort(norms(mesh.facings[chosen]), kind="stable")]
     numbers = np.broadcast_to(mesh.materials[chosen, None, None], (len(chosen), 3, 1))
@@ -148,7 +169,8 @@ def _laid_flat(mesh: GraftMesh, values: Floats, borders: Floats, hide: Hide, pal
         uvs, np.concatenate([mesh.corners[chosen, :, :6], numbers], axis=2), tuple(size)
     )
     flat = np.zeros((size.prod(), 6), np.float32)
-    flat[texels, :5] = hide.split(shown_colours(palette, found[:, 6].round().astype(int), found))[0]
+    colours = shown_colours(palette, found[:, 6].round().astype(int), found)
+    flat[texels, :5] = hide.split(colours)[0] * _belongs(colours, marks, strays)[:, None]
     flat[texels, 5] = 1
     flat = flat.reshape(*size, 6)[margin:-margin, margin:-margin]
     # Where a limb grew there is a hole, which a wide blur fills.
@@ -169,16 +191,26 @@ def _laid_flat(mesh: GraftMesh, values: Floats, borders: Floats, hide: Hide, pal
     return layers
 
 
+def _belongs(colours: Floats, marks: Floats, strays: Floats) -> Bools:
+    """(n,): whether each colour is the body's, and has not just run over from a mouth or a wing."""
+    labels = row_labels(np.round(colours * 25).astype(np.int64))
+    distinct = colours[np.unique(labels, return_index=True)[1]] * _METRIC
+    own, others = (
+        (squared_distances(distinct, one[::2] * _METRIC) < _ALIKE**2).sum(axis=1) for one in (marks, strays)
+    )
+    return (own > 0.4 * others)[labels]
+
+
 def _blurred(image: Floats, rows: float, columns: float) -> Floats:
     """Blur a (rows, columns, channels) image by a Gaussian of these widths."""
-    down, across = (
-        np.exp(
-            -0.5 * np.minimum((np.subtract.outer(*[np.arange(count, dtype=np.float32)] * 2) / width) ** 2, 60)
-        )
-        / np.float32(2.5 * width)
-        for count, width in zip(image.shape, (rows, columns), strict=False)
-    )
-    return (down @ image.transpose(2, 0, 1) @ across).transpose(1, 2, 0)
+    down, across = _gaussian(image.shape[0], rows), _gaussian(image.shape[1], columns)
+    return (down @ np.ascontiguousarray(image.transpose(2, 0, 1)) @ across).transpose(1, 2, 0)
+
+
+@cache
+def _gaussian(count: int, width: float) -> Floats:
+    steps = np.subtract.outer(np.arange(count), np.arange(count)) / width
+    return (np.exp(-0.5 * steps**2) * (np.abs(steps) < 4) / (2.5 * width)).astype(np.float32)
 
 
 def _down_legs(spots: Floats, layers: Floats) -> Floats:
@@ -189,20 +221,5 @@ def _down_legs(spots: Floats, layers: Floats) -> Floats:
     result = near @ layers[own] / (near.sum(axis=1, keepdims=True) + 1e-6)
     marked = result[:, MARKED].copy()
     result *= (smoothstep((marked - 0.4) / 0.3) / (marked + 1e-6) * smoothstep((steps - 0.3) / 0.25))[:, None]
-    result[:, BELLY] = 0
+    result[:, BELLY] = result[0] = 0
     return result.astype(np.float32)
-
-
-def facet_tilts(mesh: GraftMesh) -> Floats:
-    """(triangles, 3, 3): what flat shading adds to the smooth normal at each corner."""
-    faces = mesh.faces
-    normals = units(np.column_stack([np.bincount(faces, column) for column in mesh.facings.T]))
-    return normals[faces, None] - mesh.normals[mesh.triangles]
-
-
-def facets_of(mesh: GraftMesh) -> float:
-    """How far a mesh's normals lie from smooth towards flat, from 0 to 1."""
-    flat = facet_tilts(mesh)
-    own = np.where(mesh.smooth[:, None, None], mesh.corners[:, :, TILT], flat)
-    shares = np.clip((own * flat).sum(axis=(1, 2)) / ((flat**2).sum(axis=(1, 2)) + 1e-6), 0, 1)
-    return float(smoothstep((np.average(shares, weights=norms(mesh.facings) + 1e-30) - 0.3) / 0.4))

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...body.mesh.parts import row_labels
-from ...body.mesh.surface import connected
 from ...math3d.arrays import Floats, Ints
 from ...math3d.vectors import units
 from ..skin.mesh import GraftMesh, sums
@@ -30,9 +28,7 @@ def unwrapped(mesh: GraftMesh, groups: Ints, detail: Floats, side: int) -> tuple
     own = units(sums(faces, mesh.facings, faces.max() + 1))[faces] @ _SIDES.T
     around = sums(faces, mesh.normals[mesh.triangles].sum(axis=1), faces.max() + 1)[faces] @ _SIDES.T
     sides = np.where(own > _SLANT, around, own - 1e6).argmax(axis=1)
-    kinds = np.repeat(groups[leaders] * len(_SIDES) + sides, 3)
-    nodes = row_labels(np.column_stack([mesh.triangles.ravel(), kinds])).reshape(-1, 3)
-    islands = connected(nodes[:, :2].ravel(), nodes[:, 1:].ravel(), nodes.max() + 1)[nodes[:, 0]]
+    islands = mesh.patches(groups[leaders] * len(_SIDES) + sides)
     count = islands.max() + 1
 
     flat = np.take_along_axis(mesh.positions[mesh.triangles], _AXES[sides][:, None], axis=2).astype(

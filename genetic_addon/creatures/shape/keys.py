@@ -19,7 +19,7 @@ _STEP = 0.5
 def shape_keys() -> dict[str, Key]:
     """The keys that `with_shape_keys` adds, in order and as yet without offsets."""
     empty = Key(np.zeros(0, np.int32), np.zeros((0, 3), np.float32), range=(-1.0, 1.0))
-    return {f"{kind}_shape": empty for kind in SHAPE_GENES}
+    return {f"{kind}_form": empty for kind in SHAPE_GENES}
 
 
 def with_shape_keys(mesh: GraftMesh, reshaping: Reshaping) -> GraftMesh:

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ...body.mesh.surface import area_normals, squared_distances
+from ...body.mesh.surface import area_normals
 from ...math3d.arrays import Floats, Ints
-from ...math3d.vectors import UP, norms, units
+from ...math3d.vectors import norms, units
 
 _STATIONS = np.linspace(0, 1, 12)
 _KNOTS = np.linspace(0, 1, 5)
@@ -54,10 +54,8 @@ class Spots:
     """(n,): 0 at its start and 1 at its end. It runs on beyond both."""
     outward: Floats
     """(n, 3): the way from the centre line to each point."""
-    tangents: Floats
-    """(n, 3)"""
     across: Floats
-    """(n, 2): `outward`, measured to the side and towards the back."""
+    """(n, 2): `outward`, measured to either side and towards the back."""
 
     @cached_property
     def radii(self) -> Floats:
@@ -102,18 +100,25 @@ class Tube:
 
     def locate(self, points: Floats) -> Spots:
         # Each point is shared among the nearer stations, so that nothing jumps on the inside of a bend.
-        gaps = squared_distances(points, self.centres)
-        least = gaps.min(axis=1, keepdims=True)
-        shares = np.exp((least - gaps) / (0.3 * least + (self.length * _STATIONS[1]) ** 2))
-        shares /= shares.sum(axis=1, keepdims=True)
-        tangents = units(shares @ units(np.gradient(self.centres, axis=0)))
-        arms = points - shares @ self.centres
-        ahead = (arms * tangents).sum(axis=1)
-        backs = units(np.cross(tangents, (1.0, 0.0, 0.0)) + 1e-6 * UP)
-        across = np.column_stack([(arms * way).sum(axis=1) for way in (np.cross(backs, tangents), backs)])
-        return Spots(
-            shares @ _STATIONS + ahead / self.length, arms - ahead[:, None] * tangents, tangents, across
+        origin, step = self.centres[0], self.length * _STATIONS[1]
+        places, centres = (
+            np.array((one - origin).T, np.float32, order="C") for one in (points, self.centres)
         )
+        gaps = (centres**2).sum(axis=0)[:, None] - 2 * centres.T @ places + (places**2).sum(axis=0)
+        least = gaps.min(axis=0)
+        shares = np.exp(np.maximum((least - gaps) / (0.3 * np.abs(least) + np.float32(step**2)), -30))
+        ways = units(np.gradient(self.centres, axis=0))
+        mixed = np.column_stack([centres.T, ways, _STATIONS]).T.astype(np.float32) @ (
+            shares / shares.sum(axis=0)
+        )
+        arms, tangents = places - mixed[:3], units(mixed[3:6].T).T
+        ahead = (arms * tangents).sum(axis=0)
+        outward = arms - ahead * tangents
+        # The back lies square to the tube and to the body's left, which is +X.
+        _, y, z = tangents
+        up = (outward[1] * z - outward[2] * y) / (np.hypot(y, z) + 1e-6)
+        side = np.sqrt(np.maximum((outward**2).sum(axis=0) - up**2, 0))
+        return Spots(mixed[6] + ahead / self.length, outward.T, np.array([side, up]).T)
 
     def profile(self, skin: Floats, normals: Floats) -> Floats:
         """(knots, HARMONICS): the logarithm of the radius, fitted to (n, 3) points on the skin.

@@ -46,7 +46,8 @@ def graft(
     givers = sorted({piece.first.skin for piece in pieces})
     keys = {name: key for giver in givers for name, key in expressions(parents[giver]).items()}
     # A parent that gives no part still passes on its coat.
-    read = parents if cross.design.coat else givers
+    blended = bool(cross.design.coat or cross.reshapings)
+    read = parents if blended else givers
     wholes = {p: welded_mesh(parents[p], list(keys), palette) for p in read}
     if cross.reshapings:
         wholes = {p: with_shape_keys(whole, cross.reshapings[p]) for p, whole in wholes.items()}
@@ -69,18 +70,21 @@ def graft(
         bearing = _bearing(mesh, number, cross, pieces)
         if bearing.any() and number in mesh.pieces:
             mesh = _seated(mesh, number, carried, HostSurface(mesh.only(bearing).compact(), nearest), palette)
-    if cross.design.coat:
-        mesh = coated(mesh, cross, wholes, _origins(mesh, pieces), palette)
+    if blended:
+        mesh = coated(mesh, cross, wholes, _origins(mesh, cross, pieces), palette)
     part, materials = as_part(mesh, _NAME, keys, palette)
     return {part.name: part}, {material.name: material for material in materials}
 
 
-def _origins(mesh: GraftMesh, pieces: Sequence[SkinPiece]) -> Origins:
+def _origins(mesh: GraftMesh, cross: Cross, pieces: Sequence[SkinPiece]) -> Origins:
     parents = [piece.first.skin for piece in pieces]
     foreign = [number for number, piece in enumerate(pieces) if parents[number] != parents[piece.host or 0]]
     vertices = np.unique(mesh.triangles[np.isin(mesh.pieces, foreign)])
     joins = mesh.positions[vertices[mesh.beyond[vertices] != UNCUT]]
-    return Origins(parents, joins[:: len(joins) // 400 + 1])
+    # A limb that was modelled closed is pushed into the body, and has no cut.
+    items = [cross.placed[pieces[number].first.name] for number in foreign]
+    sockets = [item.carried(item.piece.socket.centre) for item in items if item.piece.limb]
+    return Origins(parents, np.vstack([joins[:: len(joins) // 400 + 1], *sockets]))
 
 
 def _carried(pieces: Sequence[SkinPiece], joint_count: int) -> Bools:

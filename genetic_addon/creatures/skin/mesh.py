@@ -102,6 +102,12 @@ class GraftMesh:
         alike = labels[starts] == labels[ends]
         return connected(starts[alike], ends[alike], len(self.points))
 
+    def patches(self, labels: Ints) -> Ints:
+        """(triangles,): a number from 0 for each connected set of triangles that have the same label."""
+        pairs = self.triangles.ravel().astype(np.int64) * (labels.max() + 1) + np.repeat(labels, 3)
+        nodes = np.unique(pairs, return_inverse=True)[1].reshape(-1, 3)
+        return connected(nodes[:, :2].ravel(), nodes[:, 1:].ravel(), nodes.max() + 1)[nodes[:, 0]]
+
     @cached_property
     def islands(self) -> Ints:
         return self.regions(np.zeros(len(self.points), bool))

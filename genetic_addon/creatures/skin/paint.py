@@ -24,6 +24,10 @@ class Palette:
 
     materials: list[Material] = field(default_factory=lambda: [Material(_NAME)])
     tiles: list[Floats] = field(default_factory=list)
+    spares: list[int] = field(default_factory=list)
+    """The materials that the mesh carries although no face uses them."""
+    join_finish: tuple[float, float] | None = None
+    """How rough and how metallic the patches are, if not as the main material is."""
 
     def adopt(self, materials: Mapping[str, Material]) -> dict[str, int]:
         """Add a parent's materials, and return the number that each now has."""
@@ -34,7 +38,7 @@ class Palette:
     def colours(self, materials: Ints, uvs: Floats) -> Floats:
         """(n, 3): the linear colours that (n,) materials show at (n, 2) UVs."""
         colours = np.empty((len(materials), 3))
-        for number in np.unique(materials).tolist():
+        for number in np.flatnonzero(np.bincount(materials)).tolist():
             chosen, material = materials == number, self.materials[number]
             if number == PATCHES:
                 sheet = np.concatenate(self.tiles)
@@ -59,10 +63,10 @@ class Palette:
         return len(self.tiles) - 1
 
     def finished(self, used: Ints, main: int) -> list[Material]:
-        """The used materials, with distinct names. Patches are as rough and metallic as the main one."""
+        """The used materials, and then the spare ones, with distinct names."""
         taken: set[str] = set()
         result = []
-        for number in used.tolist():
+        for number in (*used.tolist(), *self.spares):
             material = self._patches(self.materials[main]) if number == PATCHES else self.materials[number]
             name, count = material.name, 1
             while name.casefold() in taken:
@@ -75,4 +79,5 @@ class Palette:
     def _patches(self, like: Material) -> Material:
         pixels = np.pad(encode(np.concatenate(self.tiles)), ((0, 0), (0, 0), (0, 1)), constant_values=255)
         picture = Picture(_NAME, pixels.astype(np.uint8))
-        return Material(_NAME, picture=picture, roughness=like.roughness, metallic=like.metallic)
+        roughness, metallic = self.join_finish or (like.roughness, like.metallic)
+        return Material(_NAME, picture=picture, roughness=roughness, metallic=metallic)
