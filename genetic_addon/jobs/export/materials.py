@@ -20,7 +20,14 @@ class CrowdMaterials:
     def __init__(self, compiled: CompiledSpecies, people: Sequence[Individual], *, atlas: bool) -> None:
         self._compiled, self._people, self._textures = compiled, people, TextureLibrary()
         self.atlas = Atlas(compiled, self._textures.sources) if atlas else None
-        pictured = [name for name, m in compiled.template.materials.items() if m.picture or m.normal_map]
+        # A slot that no face uses, such as a hybrid's spare coat, needs no image.
+        used = {
+            p.materials[slot]
+            for p in compiled.template.parts.values()
+            for slot in np.unique(p.face_materials)
+        }
+        materials = compiled.template.materials
+        pictured = [name for name, m in materials.items() if name in used and (m.picture or m.normal_map)]
         self._columns = {name: column for column, name in enumerate(pictured)}
         self._chosen = np.zeros((len(people), len(pictured), 2), np.int32)
         """Each person's base colour and normal map for each material, as indices into `_images`."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ...body.appearance.materials import Look
 from ...body.develop.character import Character, develop
 from ...body.develop.compiled_species import CompiledSpecies, compile_species
@@ -46,9 +48,15 @@ def engine_files(
         unit = template.metres_per_unit
         speeds = {clip.name: take_data(clip, unit)["speed"] for clip in clips if clip.treadmill.any()}
         placed = PlacedCharacter(template.name, f"{stem}.fbx", speeds=speeds)
-        finishes = [finish_of(Look(material), "", "") for material in template.materials.values()]
+        finishes = [finish_of(Look(template.materials[name]), "", "") for name in _shown_materials(template)]
         files[scene] = characters_scene([placed], finishes, clips, template, export_rig(template, engine))
     return files
+
+
+def _shown_materials(template: Template) -> list[str]:
+    """The materials of the visible faces, which leaves out the spare coats."""
+    slots = ((part, slot) for part in template.visible_parts for slot in np.unique(part.face_materials))
+    return list(dict.fromkeys(part.materials[slot] for part, slot in slots))
 
 
 def hybrid_fbx(
@@ -56,7 +64,7 @@ def hybrid_fbx(
 ) -> bytes:
     """Encode a hybrid as FBX, by writing it as the only member of a species with no genes."""
     compiled, character = developed(template)
-    finishes = {name: textures.finish(look) for name, look in character.looks.items()}
+    finishes = {name: textures.finish(character.looks[name]) for name in _shown_materials(template)}
     rate = min(max((clip.rate for clip in clips), default=30.0), 60.0)
     return bytes(FbxWriter(compiled, rate=rate, engine=engine).encode(character, finishes, clips))
 
