@@ -28,8 +28,14 @@ def material_values(key: str, finish: Finish) -> dict[Hashable, Any]:
     return {(key, name): value for name, value in values.items()}
 
 
+def record_shape(finish: Finish) -> Hashable:
+    """Return what two finishes must have in common for one's values to fit the other's slots."""
+    texts = (finish.name, finish.texture, finish.normal_map)
+    return finish.material.cutout, *(len(text.encode()) for text in texts)
+
+
 def add_material(document: Document, key: str, finish: Finish) -> Long:
-    """Add a material with slots. Its finishes all have names of one length, so any can size the slots."""
+    """Add a material with slots. They fit any finish with the same `record_shape`."""
     values = material_values(key, finish)
 
     def text(name: str) -> Slot:

@@ -21,7 +21,7 @@ from ..images.textures import Finish
 from ..surfaces import Surface, SurfaceBuilder
 from .binary import FileLayout, Long
 from .document import SCENE, Document
-from .materials import add_material, material_values
+from .materials import add_material, material_values, record_shape
 from .meshes import FileMesh, add_lod_group, add_mesh
 from .rig import FileRig, add_bind_pose, add_null, add_rig
 from .takes import add_takes, file_takes
@@ -83,8 +83,8 @@ class FbxWriter:
             add_takes(document, takes, self.add_character(document, meshes, finishes, top, {}).bones)
             return FileLayout(document.records())
 
-        cutouts = tuple(finish.material.cutout for finish in finishes.values())
-        layout = _recent(self._layouts, (tuple(character.masks.items()), levels, takes, cutouts), lay_out)
+        shapes = tuple(map(record_shape, finishes.values()))
+        layout = _recent(self._layouts, (tuple(character.masks.items()), levels, takes, shapes), lay_out)
         moving = {joint for take in takes for joint, channel, _ in take.curves if channel == "T"}
         return layout.fill(self.values(character, meshes, finishes, moving=moving) | keyed)
 

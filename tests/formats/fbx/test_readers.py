@@ -12,6 +12,7 @@ from PIL import Image
 from genetic_addon.body.appearance.materials import Look
 from genetic_addon.body.bindings import TintBinding
 from genetic_addon.formats.fbx.rig import euler_degrees
+from genetic_addon.formats.fbx.writer import FbxWriter
 from genetic_addon.formats.images.textures import PALETTE, TONES, TextureLibrary
 from genetic_addon.math3d.colour import srgb_to_linear
 from support.export import engine_colour, grown, imported, paint, plain, shown, through_a_group, written
@@ -209,3 +210,14 @@ def test_textures_resolve_after_the_folder_moves_and_a_missing_one_is_named(scen
     opened = open_in_sdk(tmp_path / "second/character.fbx")
     texture = opened.material("Cloth_short")["pbrMetallicRoughness"]["baseColorTexture"]
     assert opened.image(texture) == (tmp_path / "cloth.png").read_bytes()
+
+
+def test_characters_whose_textures_have_names_of_other_lengths_each_get_their_own(scene):
+    paint(make_toy().body.data.materials[0], plain(230, 180, 150))
+    loaded = species_of_scene()
+    character, library, writer = grown(loaded), TextureLibrary(), FbxWriter(loaded.compiled)
+    finishes = {name: library.finish(look) for name, look in character.looks.items()}
+    for path in ("textures/Skin.01.png", "textures/skin as it was painted.png", "textures/é.png"):
+        own = finishes | {"Skin": replace(finishes["Skin"], texture=path)}
+        assert writer.encode(character, own) == FbxWriter(loaded.compiled).encode(character, own)
+        assert path.encode() in writer.encode(character, own)
