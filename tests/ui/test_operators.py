@@ -263,3 +263,31 @@ def test_a_recipe_carries_every_edit_to_another_file(addon, tmp_path):
     addon.load_recipe(filepath=str(tmp_path / "toy.toml"))
     assert state().tables == tables
     assert state().breeding.group("Hügel").profile == {"leg_length": (-0.2, 0)}
+
+
+def test_names_and_family_lines_render_only_when_asked_for(toy, addon):
+    def rendered():
+        return {not item.hide_render for item in bpy.context.scene.objects if item.type in ("FONT", "CURVE")}
+
+    addon.spawn_family(generations=2, children=1)
+    assert rendered() == {False}
+    bpy.context.scene.genetic.family.render_names = True
+    addon.breed(count=1)
+    assert rendered() == {True}
+    bpy.context.scene.genetic.family.render_names = False
+    assert rendered() == {False}
+
+
+def test_the_tab_shows_a_stage_only_when_it_can_be_used(addon):
+    def stages():
+        panels = [one for one in ui._CLASSES if issubclass(one, bpy.types.Panel)]
+        tops = [one for one in panels if not hasattr(one, "bl_parent_id")]
+        return [one.bl_label for one in tops if not hasattr(one, "poll") or one.poll(bpy.context)]
+
+    assert stages() == ["Species", "Creatures"]
+    make_toy()
+    choose(bpy.data.objects["Toy"])
+    addon.make_species()
+    assert stages() == ["Species", "Wardrobe", "Breed", "Animate", "Export", "Creatures"]
+    addon.spawn_crowd(count=1)
+    assert "Fitting Room" in stages()

@@ -1,1 +1,1 @@
-"""The Breed and Spawn panels."""
+"""The panels under Breed."""
