@@ -4,6 +4,8 @@ from __future__ import annotations
 
 COAT = "Hide"
 """The name of the coat's material. One that was called a coat would be taken for a garment."""
+CUTOUT_COAT = "Hide_Cutout"
+"""The same coat, on cards of fur or feathers."""
 SPARE_COATS = {"palette": ("palette", "finish"), "pattern": ("pattern", "countershading")}
 """For each pair of spare coats, the genes that it takes wholly from one parent."""
 

@@ -61,23 +61,26 @@ def colour_labels(skin: GraftMesh, palette: Palette) -> tuple[Floats, Ints]:
 def kept_shares(
     skin: GraftMesh,
     chart: BodyChart,
-    colours: Floats,
-    labels: Ints,
     owners: Ints,
     inland: Floats,
     coats: Mapping[str, Coat],
+    palette: Palette,
 ) -> Floats:
     """(triangles, 3, 3): how much each corner keeps of its own coat, of a feature, and of any colour.
 
-    Colours on the head and the feet stay. A patch of one colour is judged whole, so a mane is not halved.
+    Features are hair, and the colours on the head and the feet. A patch of one colour is judged whole.
     """
-    spots = chart.values[skin.triangles]
+    spots, (colours, labels) = chart.values[skin.triangles], colour_labels(skin, palette)
     on_foot = spots[..., LEG] * smoothstep((spots[..., REACH] - FOOT) / 0.05 + 1)
     shares = np.maximum(smoothstep(2 * spots[..., HEAD] - 0.3), on_foot)
     layers = np.where(owners[:, None], *(coats[parent].hide.split(colours)[0] for parent in "ba"))
     patches, areas = skin.patches(labels), norms(skin.facings) + 1e-30
     sizes = np.bincount(patches, areas)
     mostly = (np.bincount(patches, areas * shares.mean(axis=1)) / sizes > 0.5)[patches]
+    hair = [
+        n for n in np.unique(skin.materials).tolist() if material_role(palette.materials[n].name) == "hair"
+    ]
+    mostly |= np.isin(skin.materials, hair)
     made = skin.materials != PATCHES
     shares = np.where((layers[:, MARKED, None] > 0.5), mostly[:, None], shares)
     whole = mostly & (layers[:, BELLY] > 0.5) & (sizes[patches] < _TOOTH * areas.sum())

@@ -128,7 +128,7 @@ def coloured(canvas: Canvas, coats: Mapping[str, Coat], genes: CoatGenes) -> Flo
             marked, marks = canvas.layers[parent][MARKED], canvas.layers[parent][MARK]
             # Where a parent's palette is not inherited, its markings take the other's colours.
             if borrowed := 1 - _showing(parent, genes.palette):
-                marks = _mixed(marks, marked * coats[rival].accent[:, None], borrowed)
+                marks = _mixed(marks, _dyed(marks, marked, coats[rival].accent), borrowed)
             # A skin's own markings lie over those that are carried onto it.
             colours += (
                 showing
@@ -136,6 +136,12 @@ def coloured(canvas: Canvas, coats: Mapping[str, Coat], genes: CoatGenes) -> Flo
                 * (marks - marked * colours)
             )
     return colours + canvas.features[0] * (canvas.features[1:] - colours)
+
+
+def _dyed(marks: Floats, marked: Floats, dye: Floats) -> Floats:
+    """(3, n): markings in another hue. They stay as light as they were, and white or black stays so."""
+    strength = np.minimum(np.hypot(marks[1], marks[2]) / (np.hypot(dye[1], dye[2]) + 1e-6), marked)
+    return np.array([marks[0], strength * dye[1], strength * dye[2]])
 
 
 def _belly(coats: Mapping[str, Coat], gene: float) -> Floats:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...body.appearance.coats import COAT, SPARE_COATS, spare_name
+from ...body.appearance.coats import COAT, CUTOUT_COAT, SPARE_COATS, spare_name
 from ...body.appearance.materials import Material
 from ...body.mesh.surface import squared_distances
 from ...math3d.arrays import Floats, Ints, smoothstep
@@ -75,13 +75,13 @@ def coated(
         finish = inherited_finish(finishes["a"], finishes["b"], own.finish)
         painted[name] = own, replace(material, roughness=finish.roughness, metallic=finish.metallic)
     materials = {name: material for name, (_, material) in painted.items()}
-    numbers = palette.adopt({**materials, f"{COAT}_Cutout": replace(materials[COAT], cutout=True)})
+    numbers = palette.adopt({**materials, CUTOUT_COAT: replace(materials[COAT], cutout=True)})
     palette.spares += [numbers[name] for name in materials if name != COAT]
 
     corners, slots = mesh.corners.copy(), mesh.materials.copy()
     corners[chosen, :, UV], corners[chosen, :, COLOUR] = uvs, 1
     cutout = np.array([material.cutout for material in palette.materials])[skin.materials]
-    slots[chosen] = np.where(cutout, numbers[f"{COAT}_Cutout"], numbers[COAT])
+    slots[chosen] = np.where(cutout, numbers[CUTOUT_COAT], numbers[COAT])
     had = np.where(owners, finishes["b"].facets, finishes["a"].facets)
     wanted = np.full(mesh.triangles.shape, finishes["a"].towards(finishes["b"], genes.finish).facets)
     return with_facets(replace(mesh, corners=corners, materials=slots), chosen, had, wanted)
@@ -98,14 +98,15 @@ def _painted(
 ) -> tuple[Floats, dict[str, tuple[CoatGenes, Material]]]:
     """The skin's new (triangles, 3, 2) UVs, and the genes and material of its coat and of each spare one."""
     spots, side = chart.values[skin.triangles], side_for(skin, palette)
-    colours, labels = colour_labels(skin, palette)
     # An island for each plain colour keeps the edges between them sharp. A detailed picture has too many.
-    groups = (labels if side == SMALLEST else skin.materials) * (chart.regions.max() + 1)
+    groups = (colour_labels(skin, palette)[1] if side == SMALLEST else skin.materials) * (
+        chart.regions.max() + 1
+    )
     detail = 1 + (_FACE_DETAIL - 1) * spots[:, :, HEAD].mean(axis=1)
     bake = Bake.of(
         skin, palette, *unwrapped(skin, groups + chart.regions[skin.triangles[:, 0]], detail, side)
     )
-    kept = kept_shares(skin, chart, colours, labels, owners, inland, coats)
+    kept = kept_shares(skin, chart, owners, inland, coats, palette)
     values = bake.spread(np.concatenate([kept, spots], axis=2)).T.copy()
     canvas = canvas_of(chart, values[3:], bake.colours(), owners[bake.triangles], values[:3], coats)
     normal_map = bake.normal_map(f"{COAT}_Normal", values[0])

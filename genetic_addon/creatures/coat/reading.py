@@ -65,7 +65,7 @@ class Hide:
 class Coat:
     hide: Hide
     accent: Floats
-    """The main colour of its markings, or a shade of the ground if it has none."""
+    """The main colour of its markings, or the ground if it has none."""
     stockings: float
     """The share of its skin that is legs in other colours than the hide."""
     body: Floats
@@ -99,8 +99,7 @@ def read_coat(plan: BodyPlan, mesh: GraftMesh, palette: Palette) -> Coat:
     layers = hide.split(colours)[0]
     marked, on_body = layers[:, MARKED] > 0.5, on_wall & (spots[:, HEAD] < 0.5)
     marks = colours[marked & (spots[:, HEAD] < 0.5)]
-    shade = hide.ground + np.float32([0.2 if hide.ground[0] < 0.45 else -0.2, 0, 0])
-    accent = _commonest(marks) if len(marks) > 0.02 * len(colours) else shade
+    accent = _commonest(marks) if len(marks) > 0.02 * len(colours) else hide.ground
     body = _laid_flat(mesh, chart, hide, palette, colours[marked & on_body], colours[marked & ~on_body])
     body[..., BELLY] = _underside(spots[on_wall], layers[on_wall, BELLY])
     return Coat(
