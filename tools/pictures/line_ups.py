@@ -11,7 +11,6 @@ import argparse
 import io
 import os
 import random
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,12 +18,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from genetic_addon.blender.write.contact_sheet import SheetEntry, portrait_box, render_contact_sheet
+from genetic_addon.blender.lettering import lettering
 from genetic_addon.body.appearance.materials import Material
 from genetic_addon.body.develop.character import Character, develop
 from genetic_addon.body.template import Template
 from genetic_addon.body.wardrobe.roles import part_role
 from genetic_addon.formats.images.textures import Finish
+from genetic_addon.formats.preview.contact_sheet import SheetEntry, draw_contact_sheet, portrait_box
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.genetics import Individual, breed_litter
 from genetic_addon.jobs.export.preview import contact_sheet
@@ -77,14 +77,12 @@ def without_hair(body: Template, character: Character) -> Character:
 
 def grey_sheet(loaded: LoadedSpecies, people: Sequence[Individual]) -> bytes:
     clay = dict.fromkeys(loaded.template.materials, _CLAY)
-    with tempfile.TemporaryDirectory() as scratch:
-        entries, path = [], Path(scratch) / "sheet.png"
-        for person in people:
-            character = develop(loaded.compiled, person.genes, person.sex, person.age)
-            bare = without_hair(loaded.compiled.body(character.body).template, character)
-            entries.append(SheetEntry(bare, clay, path.parent, "", ()))
-        render_contact_sheet(loaded.compiled, entries, path, COLUMNS, TURN)
-        return path.read_bytes()
+    entries = []
+    for person in people:
+        character = develop(loaded.compiled, person.genes, person.sex, person.age)
+        bare = without_hair(loaded.compiled.body(character.body).template, character)
+        entries.append(SheetEntry(bare, clay, {}, "", ()))
+    return draw_contact_sheet(loaded.compiled, entries, lettering, COLUMNS, TURN)
 
 
 def portraits(loaded: LoadedSpecies, people: Sequence[Individual], grey: bool) -> list[Image.Image]:

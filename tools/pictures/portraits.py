@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from PIL import Image
 
-from genetic_addon.blender.write.contact_sheet import portrait_box
+from genetic_addon.formats.preview.contact_sheet import portrait_box
 from genetic_addon.genetics import Individual, Population
 from genetic_addon.jobs.export.preview import contact_sheet
 from genetic_addon.jobs.loaded_species import LoadedSpecies

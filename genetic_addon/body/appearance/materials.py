@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...genetics.genes import Colour
-from ...math3d.arrays import Floats, Ints
+from ...math3d.arrays import Bools, Floats, Ints
 from ...math3d.colour import LUMINANCE, as_colour, decode
 from ..bindings import InputBinding, MixBinding, TintBinding
 from .layers import DARKEST, Layer, fade_and_add
@@ -137,6 +139,23 @@ class Material:
         }
         return replace(self, picture=picture, responses=responses, layers=layers)
 
+    def at_texels(self, chosen: Bools) -> Material:
+        """Return a material whose picture is one row: the texels that a (rows, columns) grid chooses."""
+        used = np.flatnonzero(chosen)
+
+        def taken(values: NDArray[Any]) -> NDArray[Any]:
+            """Take them from (..., rows, columns, channels), which may have another size than the grid."""
+            (rows, columns), texels = values.shape[-3:-1], used
+            if (rows, columns) != chosen.shape:
+                row, column = np.divmod(used, chosen.shape[1])
+                texels = (2 * row + 1) * rows // (2 * chosen.shape[0]) * columns
+                texels += (2 * column + 1) * columns // (2 * chosen.shape[1])
+            return values.reshape(*values.shape[:-3], 1, rows * columns, -1).take(texels, axis=-2)
+
+        picture = self.picture and Picture(self.picture.name, taken(self.picture.pixels))
+        responses = {key: replace(one, changes=taken(one.changes)) for key, one in self.responses.items()}
+        return replace(self, picture=picture, responses=responses, layers={})
+
     def base_colour(self, size: tuple[int, ...] | None = None) -> Floats:
         """Return (rows, columns, 3), at its own size or the one given. A flat colour is one pixel."""
         if self.picture is None:
@@ -189,6 +208,23 @@ class Look:
             if paint.region in layers and opacity:
                 layers[paint.region].apply(result, result, np.full(3, opacity), opacity * np.array(colour))
         return np.maximum(result, 0, out=result)
+
+    def at_texels(self, chosen: Bools) -> Look:
+        """Return the look of only the texels that (rows, columns) of its picture choose, as one row."""
+        used, places = np.flatnonzero(chosen), np.empty(chosen.size, np.int32)
+        places[used] = np.arange(len(used))
+        regions = [tint.region for tint, _ in self.tints] + [
+            one.region for one, _, share in self.paints if share
+        ]
+        layers = {}
+        for name in (name for name in dict.fromkeys(regions) if name in self.material.layers):
+            layer = self.material.layers[name]
+            kept = np.flatnonzero(chosen.reshape(-1).take(layer.texels))
+            layers[name] = Layer((1, len(used)), places[layer.texels[kept]], layer.values.take(kept, axis=1))
+        mixes = tuple(
+            (binding, other.at_texels(chosen), share) for binding, other, share in self.mixes if share
+        )
+        return replace(self, material=replace(self.material.at_texels(chosen), layers=layers), mixes=mixes)
 
     def settled(self) -> Material:
         """Return the material with every value that is not a picture filled in."""

@@ -75,14 +75,3 @@ def _png_file(shape: tuple[int, ...], chunks: Iterable[bytes]) -> bytes:
 
 def _chunk(kind: bytes, data: bytes) -> bytes:
     return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-
-def without_text(png: bytes) -> bytes:
-    """Remove the text chunks, in which Blender notes the date and how long the render took."""
-    chunks, start = [_SIGNATURE], len(_SIGNATURE)
-    while start < len(png):
-        end = start + 12 + int.from_bytes(png[start : start + 4])
-        if png[start + 4 : start + 8] != b"tEXt":
-            chunks.append(png[start:end])
-        start = end
-    return b"".join(chunks)

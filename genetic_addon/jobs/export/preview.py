@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import tempfile
-from collections.abc import Container, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Container, Sequence
 from typing import Any
 
 from ...body.develop.character import develop, looks, with_sex_and_age, worn
 from ...body.develop.compiled_species import CompiledSpecies
 from ...diagnostics import Diagnostic
 from ...formats.crowd.digests import digest_of
-from ...formats.images.png import without_text
-from ...formats.images.textures import FOLDER, Finish, TextureLibrary
+from ...formats.images.textures import Finish, TextureLibrary
+from ...formats.preview.contact_sheet import SheetEntry, draw_contact_sheet
 from ...genetics import Individual, Population
 from ...genetics.bodies import sexes_shown
 from ...version import VERSION
@@ -27,7 +25,7 @@ def preview(
 ) -> bytes:
     """Return a PNG of the crowd, after those of its parents whose ids are `registered`."""
     crowd = population.individuals(rows[:_MOST_SHOWN])
-    return without_text(contact_sheet(compiled, population, _shown(population, crowd, registered), crowd))
+    return contact_sheet(compiled, population, _shown(population, crowd, registered), crowd)
 
 
 def preview_digest(
@@ -70,37 +68,25 @@ def contact_sheet(
     """Return a PNG of these people. Those of them in `crowd` get the textures that its files have.
 
     Which texture a person gets depends on who came before, so `crowd` is in the files' order.
-    `layout` is passed on to `render_contact_sheet`.
+    `layout` is passed on to `draw_contact_sheet`.
     """
-    from ...blender.write.contact_sheet import SheetEntry, render_contact_sheet
+    from ...blender.lettering import lettering
 
-    with tempfile.TemporaryDirectory() as scratch:
-        shared = Path(scratch)
-        exported = dict(zip((person.id for person in crowd), _finishes(compiled, crowd, shared), strict=True))
-        sitters = []
-        for number, person in enumerate(people):
-            folder = shared if person.id in exported else shared / str(number)
-            finishes = exported.get(person.id) or _finishes(compiled, [person], folder)[0]
-            character = develop(compiled, person.genes, person.sex, person.age)
-            parents = " + ".join(population.by_id(parent).name.split(" ")[0] for parent in person.parents)
-            child = f"{person.sex}, {person.age:.0f}", f"of {parents}"
-            lines = child if parents else (person.sex, "founder")
-            sitters.append(
-                SheetEntry(character, finishes, folder, person.name, lines, is_founder=not parents)
-            )
-        on_main_thread(render_contact_sheet)(compiled, sitters, shared / "sheet.png", **layout)
-        return (shared / "sheet.png").read_bytes()
-
-
-def _finishes(
-    compiled: CompiledSpecies, people: Sequence[Individual], folder: Path
-) -> list[Mapping[str, Finish]]:
-    """Choose the people's materials as an export of them does, and write their textures into the folder."""
-    (folder / FOLDER).mkdir(parents=True, exist_ok=True)
-    textures = TextureLibrary(lambda name, data: (folder / name).write_bytes(data))
-    found: list[Mapping[str, Finish]] = []
+    shared, entries = TextureLibrary(), []
+    exported = {person.id: _finishes(compiled, person, shared) for person in crowd}
     for person in people:
-        values = with_sex_and_age(compiled.species, person.genes, person.sex, person.age)
-        own = looks(compiled, values, worn(compiled, values))
-        found.append({name: textures.finish(look) for name, look in own.items()})
-    return found
+        textures = shared if person.id in exported else TextureLibrary()
+        finishes = exported.get(person.id) or _finishes(compiled, person, textures)
+        character = develop(compiled, person.genes, person.sex, person.age)
+        parents = " + ".join(population.by_id(parent).name.split(" ")[0] for parent in person.parents)
+        child = f"{person.sex}, {person.age:.0f}", f"of {parents}"
+        lines = child if parents else (person.sex, "founder")
+        entries.append(SheetEntry(character, finishes, textures.sources, person.name, lines, not parents))
+    return draw_contact_sheet(compiled, entries, on_main_thread(lettering), **layout)
+
+
+def _finishes(compiled: CompiledSpecies, person: Individual, textures: TextureLibrary) -> dict[str, Finish]:
+    """Choose a person's materials as an export does."""
+    values = with_sex_and_age(compiled.species, person.genes, person.sex, person.age)
+    own = looks(compiled, values, worn(compiled, values))
+    return {name: textures.finish(look) for name, look in own.items()}

@@ -5,19 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from ...body.template import Template
 from ...creatures.evolution import HybridCandidate
 from ...creatures.skeleton.design import other
-from ...formats.images.png import without_text
-from ...formats.images.textures import FOLDER, TextureLibrary
-from ...formats.temporary import temporary_folder
+from ...formats.images.textures import TextureLibrary
+from ...formats.preview.contact_sheet import SheetEntry, draw_creature_sheet
 from ...math3d.arrays import Floats
 from ...math3d.rotations import rotate
 from ...motion.clip import Clip
+from ..helper_thread import on_main_thread
 from .engine_files import developed
 
 _CARD_PIXELS = 300
@@ -31,23 +30,21 @@ def litter_sheet(
     litter: Sequence[HybridCandidate], skins: Sequence[Template], titles: Sequence[str]
 ) -> bytes:
     """A PNG with a card for each hybrid, in rows of `sheet_columns`. Each is posed as in its first take."""
-    from ...blender.write.contact_sheet import SheetEntry, render_creature_sheet
+    from ...blender.lettering import lettering
 
-    with temporary_folder() as scratch:
-        cards = []
-        for number, (candidate, skin, title) in enumerate(zip(litter, skins, titles, strict=True)):
-            compiled, character = developed(skin)
-            if candidate.takes:
-                clip = candidate.takes[0].clip
-                shapes = {name: _posed(skin, name, shape, clip) for name, shape in character.shapes.items()}
-                character = replace(character, shapes=shapes)
-            textures = _library(folder := scratch / str(number))
-            finishes = {name: textures.finish(look) for name, look in character.looks.items()}
-            lines = gifts(candidate), f"fitness {candidate.fitness.total:.2f}"
-            cards.append((compiled, SheetEntry(character, finishes, folder, title, lines)))
-        columns = sheet_columns(len(cards))
-        render_creature_sheet(cards, scratch / "sheet.png", columns, min(_CARD_PIXELS, 2000 // columns))
-        return without_text((scratch / "sheet.png").read_bytes())
+    cards = []
+    for candidate, skin, title in zip(litter, skins, titles, strict=True):
+        compiled, character = developed(skin)
+        if candidate.takes:
+            clip = candidate.takes[0].clip
+            shapes = {name: _posed(skin, name, shape, clip) for name, shape in character.shapes.items()}
+            character = replace(character, shapes=shapes)
+        textures = TextureLibrary()
+        finishes = {name: textures.finish(look) for name, look in character.looks.items()}
+        lines = gifts(candidate), f"fitness {candidate.fitness.total:.2f}"
+        cards.append((compiled, SheetEntry(character, finishes, textures.sources, title, lines)))
+    columns = sheet_columns(len(cards))
+    return draw_creature_sheet(cards, on_main_thread(lettering), columns, min(_CARD_PIXELS, 2000 // columns))
 
 
 def gifts(candidate: HybridCandidate) -> str:
@@ -57,11 +54,6 @@ def gifts(candidate: HybridCandidate) -> str:
     groups = [group for group, owner in design.owners.items() if owner == guest and "neck" not in group]
     names = dict.fromkeys("legs" if "legs" in group else group.replace("_", " ") for group in groups)
     return f"{guest.upper()}'s {', '.join(names)}" if names else f"all {design.host.upper()}'s parts"
-
-
-def _library(folder: Path) -> TextureLibrary:
-    (folder / FOLDER).mkdir(parents=True)
-    return TextureLibrary(lambda name, data: (folder / name).write_bytes(data))
 
 
 def _posed(skin: Template, name: str, shape: Floats, clip: Clip) -> Floats:
