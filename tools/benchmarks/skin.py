@@ -9,6 +9,7 @@ import argparse
 import os
 import sys
 import time
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
@@ -21,8 +22,11 @@ from genetic_addon.blender.geometry import nearest_on_surface
 from genetic_addon.blender.read.sources import opened
 from genetic_addon.blender.read.template import read_template
 from genetic_addon.body.template import Template
-from genetic_addon.creatures.skeleton.crossover import cross
+from genetic_addon.creatures.coat.genes import CoatGenes
+from genetic_addon.creatures.skeleton.crossover import crossed
+from genetic_addon.creatures.skeleton.mutation import choose, plans_of
 from genetic_addon.creatures.skin.grafting import graft
+from genetic_addon.jobs.hybrid.litter import HybridSettings
 
 
 def creatures_in(path: Path) -> dict[str, Template]:
@@ -38,9 +42,10 @@ def main() -> None:
     rows = []
     print("pair, CPU seconds, open edges beyond the parents', floating (% of size), seam gap (% of size)")
     for (first, a), (second, b) in permutations(creatures.items(), 2):
-        hybrid = cross(a, b)
+        plans = plans_of(a, b)
+        hybrid = crossed(plans, replace(choose(plans), shape=HybridSettings.shape, coat=CoatGenes()))
         start = time.process_time()
-        (part,) = graft(hybrid, a, b, nearest_on_surface)[0].values()
+        (part,) = graft(hybrid, plans["a"].template, plans["b"].template, nearest_on_surface)[0].values()
         taken = time.process_time() - start
         holes = max(open_edges([part]) - open_edges([*a.parts.values(), *b.parts.values()]), 0)
         rows.append((taken, holes, 100 * floating(part), 100 * seam_gap(part, hybrid, contortions(hybrid))))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...body.appearance.materials import Picture
+from ...body.appearance.materials import Material, Picture
 from ...body.appearance.regions.raster import rasterised
 from ...math3d.arrays import Floats, Ints
 from ...math3d.vectors import norms, units
@@ -17,6 +17,7 @@ from .reading import shown_colours
 
 SMALLEST, _LARGEST = 512, 2048
 """The limits of the texture's side."""
+_INSET = 0.15
 _DETAILED = 0.05
 """A picture is more than a palette of swatches if this share of its neighbouring texels differ."""
 
@@ -33,6 +34,12 @@ def side_for(skin: GraftMesh, palette: Palette) -> int:
             * areas[skin.materials == number].sum()
         )
     return int(np.clip(2 ** np.round(np.log2(2 * texels + 1) / 2), SMALLEST, _LARGEST))
+
+
+def _is_swatches(material: Material) -> bool:
+    return not (
+        material.picture is None or material.normal_map or material.cutout or _is_detailed(material.picture)
+    )
 
 
 def _is_detailed(picture: Picture) -> bool:
@@ -73,7 +80,16 @@ class Bake:
 
     @cached_property
     def _corners(self) -> Floats:
-        return self.spread(self.skin.corners[:, :, :6])
+        corners, materials = self.skin.corners[:, :, :6].copy(), self.palette.materials
+        swatched = [n for n in np.unique(self.skin.materials).tolist() if _is_swatches(materials[n])]
+        # A face's very edge may lie on the next swatch.
+        uvs = corners[:, :, UV]
+        uvs += (
+            _INSET
+            * np.isin(self.skin.materials, swatched)[:, None, None]
+            * (uvs.mean(axis=1, keepdims=True) - uvs)
+        )
+        return self.spread(corners)
 
     def colours(self) -> Floats:
         """(n, 3), in Oklab."""
@@ -118,10 +134,22 @@ class Bake:
             frames.append(np.stack([tangents, handed * np.cross(normals, tangents)], axis=1))
         return frames[0] @ frames[1].transpose(0, 2, 1)
 
+    @cached_property
+    def _sources(self) -> Ints:
+        """(side, side): the covered texel that each shows. A gap takes one nearby, so mipmaps stay clean."""
+        sources = np.full((self.side, self.side), -1, np.int32)
+        sources.ravel()[self.texels] = np.arange(len(self.texels))
+        step = 1
+        while step < self.side and (sources < 0).any():
+            for axis, shift in ((0, step), (1, step), (0, -step), (1, -step)):
+                sources = np.where(sources < 0, np.roll(sources, shift, axis), sources)
+            step *= 2
+        return sources
+
     def picture(self, name: str, colours: Ints) -> Picture:
-        """The picture of (n, 3) bytes. Its gaps get the usual colour, so no other bleeds in at a distance."""
-        packed = np.column_stack([colours, self.alpha]).view("<u4")[:, 0]
-        usual = np.append(np.median(colours[::97], axis=0), 255).astype(np.uint8).view("<u4")[0]
-        pixels = np.full(self.side**2, usual, "<u4")
-        pixels[self.texels] = packed
-        return Picture(name, pixels.view(np.uint8).reshape(self.side, self.side, 4))
+        """The picture of (n, 3) bytes."""
+        packed = np.empty((len(colours), 4), np.uint8)
+        packed[:, :3], packed[:, 3] = colours, self.alpha
+        return Picture(
+            name, packed.view("<u4").take(self._sources).view(np.uint8).reshape(self.side, self.side, 4)
+        )

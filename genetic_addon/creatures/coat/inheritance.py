@@ -24,6 +24,8 @@ _SHARED_TINT = 0.1
 """How far each of two ground colours goes towards the other, so that they belong together."""
 _BOLD = 0.3
 """Coloured legs that are this share of a parent's skin give its main colour."""
+_BUSY = 0.2
+"""A trunk has a pattern of its own if markings cover this share of it."""
 _SADDLE = ((0, 0.15, 0.5, 0.85, 1), (1.3, 0.95, 0.62, -0.2, -1.3))
 """By its parent's share in the palette, the height to which the saddle comes down."""
 
@@ -66,11 +68,12 @@ def canvas_of(
     steps = (np.clip(spots[REACH], 0, 0.999) * LEG_STEPS).astype(np.int32) * (spots[LEG] > 0.5)
     # The body's markings run out a little way along a limb.
     fade, off_leg = 1 - smoothstep(spots[REACH] / 0.45), 1 - smoothstep(2 * spots[LEG] - 0.5)
+    on_wing = smoothstep(2 * (spots[LIMB] - spots[LEG]) - 0.5) * smoothstep(spots[REACH] / 0.1)
     shade, layers, marked, relief = np.zeros_like(inland), {}, {}, {}
     for parent, coat in coats.items():
         shown = _stretched(coat, chart).take(rows * 2 * MAP[1] + columns, axis=1)
         shown[MARKED:] *= fade
-        shown[BELLY] *= off_leg
+        shown[BELLY] = smoothstep((shown[BELLY] * off_leg - 0.3) / 0.4)
         if coat.legs.any():
             socks = coat.legs.T.take(steps, axis=1)
             shown += socks - socks[MARKED] * shown
@@ -78,6 +81,9 @@ def canvas_of(
         own = owners == (parent == "b")
         painted, lighter = coat.hide.split(colours)
         painted, clear = painted.T, inland * own
+        # A wing's membrane often has the belly's colour, but is a marking, and stays its own.
+        if (membrane := painted[BELLY] * on_wing * own).any():
+            painted += membrane * np.array([-np.ones_like(membrane), np.ones_like(membrane), *colours.T])
         marked[parent] = clear * painted[MARKED]
         relief[parent] = lighter * marked[parent]
         shade += clear * lighter - relief[parent]
@@ -116,7 +122,7 @@ def _stretched(coat: Coat, chart: BodyChart) -> Floats:
 
 def coloured(canvas: Canvas, coats: Mapping[str, Coat], genes: CoatGenes) -> Floats:
     """(3, n): the Oklab colours of the canvas's points."""
-    colours = _ground(canvas, coats, genes.palette)
+    colours = _ground(canvas, coats, genes)
     first, second = (canvas.layers[p][BELLY] * _showing(p, genes.countershading) for p in PARENTS)
     colours += np.maximum(first, second) * (_belly(coats, genes.palette)[:, None] - colours)
     colours[0] += canvas.shade
@@ -163,10 +169,10 @@ def _mixed(first: Floats, second: Floats, share: float) -> Floats:
     return first + np.float32(share) * (second - first)
 
 
-def _ground(canvas: Canvas, coats: Mapping[str, Coat], gene: float) -> Floats:
+def _ground(canvas: Canvas, coats: Mapping[str, Coat], genes: CoatGenes) -> Floats:
     """(3, n): the ground colour. Two unlike colours would mix to mud, so the darker lies as a saddle."""
     upper, lower = sorted(coats, key=lambda parent: coats[parent].hide.ground[0])
-    share, back, flank = share_of(upper, gene), coats[upper].hide.ground, coats[lower].hide.ground
+    share, back, flank = share_of(upper, genes.palette), coats[upper].hide.ground, coats[lower].hide.ground
     if share in (0, 1):
         return np.repeat((back if share else flank)[:, None], len(canvas.heights), axis=1)
     evenness = 4 * share * (1 - share)
@@ -176,5 +182,11 @@ def _ground(canvas: Canvas, coats: Mapping[str, Coat], gene: float) -> Floats:
         for coat in (coats[upper], coats[lower])
     )
     back, flank = _mixed(back, flank, _SHARED_TINT * evenness), _mixed(flank, back, _SHARED_TINT * evenness)
-    edge = float(np.interp(share, *_SADDLE)) - 0.8 * evenness * canvas.tongues
+    # Among a parent's own stripes or spots, the saddle has a plain edge.
+    busy = sum(
+        _showing(p, genes.pattern) * float(smoothstep(coat.patterned / _BUSY)) for p, coat in coats.items()
+    )
+    edge = float(np.interp(share, *_SADDLE)) - evenness * (
+        0.2 * min(busy, 1) + 0.8 * max(1 - busy, 0) * canvas.tongues
+    )
     return flank[:, None] + smoothstep((canvas.heights - edge) / 0.22 + 0.5) * (back - flank)[:, None]

@@ -17,7 +17,7 @@ from ..skeleton.crossover import Cross
 from ..skin.mesh import COLOUR, UV, GraftMesh
 from ..skin.paint import Palette
 from .baking import SMALLEST, Bake, side_for
-from .chart import HEAD, BodyChart, chart_of, hybrid_regions
+from .chart import HEAD, LEG, LIMB, BodyChart, chart_of, hybrid_regions
 from .features import colour_labels, coverable, is_person, kept_shares
 from .finish import finish_of, inherited_finish, with_facets, with_soft_joins
 from .genes import CoatGenes
@@ -25,8 +25,8 @@ from .inheritance import canvas_of, coloured
 from .reading import Coat, read_coat
 from .unwrapping import unwrapped
 
-_FACE_DETAIL = 1.6
-"""How many times as fine the texture is on the head."""
+_FACE_DETAIL, _WING_DETAIL = 1.4, 0.6
+"""How many times as fine the texture is on the head, and on a wing, as on the trunk."""
 _FADE = 1.1
 """How far from a join a part's own colours come in fully, in radii of the trunk."""
 _SEEN = 0.004
@@ -103,6 +103,7 @@ def _painted(
         chart.regions.max() + 1
     )
     detail = 1 + (_FACE_DETAIL - 1) * spots[:, :, HEAD].mean(axis=1)
+    detail -= (1 - _WING_DETAIL) * (spots[:, :, LIMB] - spots[:, :, LEG]).mean(axis=1)
     bake = Bake.of(
         skin, palette, *unwrapped(skin, groups + chart.regions[skin.triangles[:, 0]], detail, side)
     )

@@ -68,6 +68,8 @@ class Coat:
     """The main colour of its markings, or the ground if it has none."""
     stockings: float
     """The share of its skin that is legs in other colours than the hide."""
+    patterned: float
+    """The share of its trunk that markings cover."""
     body: Floats
     """(*MAP, 5): the layers on its tail, trunk, neck and head."""
     legs: Floats
@@ -100,16 +102,14 @@ def read_coat(plan: BodyPlan, mesh: GraftMesh, palette: Palette) -> Coat:
     marked, on_body = layers[:, MARKED] > 0.5, on_wall & (spots[:, HEAD] < 0.5)
     marks = colours[marked & (spots[:, HEAD] < 0.5)]
     accent = _commonest(marks) if len(marks) > 0.02 * len(colours) else hide.ground
-    body = _laid_flat(mesh, chart, hide, palette, colours[marked & on_body], colours[marked & ~on_body])
+    own, strays = colours[marked & on_body], colours[marked & ~on_body]
+    body = _laid_flat(mesh, chart, hide, palette, own, strays)
     body[..., BELLY] = _underside(spots[on_wall], layers[on_wall, BELLY])
-    return Coat(
-        hide,
-        accent,
+    stockings, patterned = (
         float((marked & (spots[:, LEG] > 0.5)).mean()),
-        body,
-        _down_legs(spots, layers),
-        chart.borders,
+        float((marked[on_trunk] & _belongs(colours[on_trunk], own, strays)).mean()),
     )
+    return Coat(hide, accent, stockings, patterned, body, _down_legs(spots, layers), chart.borders)
 
 
 def _underside(spots: Floats, belly: Floats) -> Floats:

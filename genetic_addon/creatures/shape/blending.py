@@ -19,7 +19,7 @@ _MOST_CHANGE = {"trunk": 1.7, "neck": 2.2, "head": 1.45, "tail": 3.0, "leg": 2.0
 SHAPE_GENES = tuple(_MOST_CHANGE)
 _MOST_BULK = 1.4
 """The same for a trunk's girth as a whole, since the limbs stay where they are."""
-_SWELLING = 0.5
+_SWELLING = 0.25
 _FEWEST_SAMPLES = 25
 _RIDING = 1.25
 """What lies beyond this many radii, as a mane or a horn does, is carried along and not stretched."""
@@ -119,6 +119,7 @@ def _changes(plan: BodyPlan, rival: BodyPlan, proportions: float) -> tuple[tuple
                 match.tube.length / form.tube.length if kind == "head" else _girth(rival) / _girth(plan)
             )
         if kind == "tail":  # One that swelled beyond its root would look stuck on.
+            change[-2:, 0] = np.maximum(change[-2:, 0], change[1:, 0].mean())
             change[:, 0] = np.minimum(change[:, 0], max(change[-1, 0], 0) + _SWELLING)
         changes[name] = change
     # The two of a pair are measured apart, but must change alike.

@@ -22,6 +22,7 @@ from .mesh import UNCUT, GraftMesh, joined
 from .paint import Palette
 from .pieces import SkinPiece, cut_out, donor_of, find_pieces
 from .rims import Rim, find_rims
+from .tails import is_fleshy_tail, tail_join
 
 _NAME = "Body"
 _AXIAL = {"spine": 0.5, "neck": 0.5, "head": 0.7}
@@ -57,8 +58,10 @@ def graft(
     mesh = joined([replace(one, pieces=one.pieces + number) for number, one in enumerate(meshes)])
 
     carried = _carried(pieces, len(cross.skeleton))
-    rims = find_rims(mesh, palette)
-    joins = _rim_joins(rims, pieces, carried)
+    mesh, tails = _tail_joins(mesh, cross, pieces, carried, palette) if cross.reshapings else (mesh, [])
+    taken = {int(vertex) for join in tails for vertex in (join.host.vertices[0], join.guest.vertices[0])}
+    rims = [rim for rim in find_rims(mesh, palette) if taken.isdisjoint(rim.vertices.tolist())]
+    joins = tails + _rim_joins(rims, pieces, carried)
     mesh = join_rims(mesh, joins, palette)
     seated = sorted(set(range(1, len(pieces))) - {join.guest.piece for join in joins})
     for number in seated:
@@ -100,6 +103,25 @@ def _carried(pieces: Sequence[SkinPiece], joint_count: int) -> Bools:
 def _is_root(rim: Rim, carried: Bools) -> bool:
     """Whether a rim is where its piece was cut from its old body."""
     return not carried[rim.piece, rim.beyond]
+
+
+def _tail_joins(
+    mesh: GraftMesh, cross: Cross, pieces: Sequence[SkinPiece], carried: Bools, palette: Palette
+) -> tuple[GraftMesh, list[RimJoin]]:
+    """The mesh with its rump opened for a fleshy tail, and that tail's join, if it has one."""
+    for number, piece in enumerate(pieces):
+        if is_fleshy_tail(cross, piece):
+            roots = [
+                rim for rim in find_rims(mesh, palette) if rim.piece == number and _is_root(rim, carried)
+            ]
+            limbs = np.isin(np.arange(mesh.joint_count), _limb_joints(cross))
+            if (
+                len(roots) == 1
+                and roots[0].closed
+                and (found := tail_join(mesh, cross, piece, roots[0], limbs, palette))
+            ):
+                return found[0], [found[1]]
+    return mesh, []
 
 
 def _rim_joins(rims: Sequence[Rim], pieces: Sequence[SkinPiece], carried: Bools) -> list[RimJoin]:

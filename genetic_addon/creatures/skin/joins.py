@@ -44,6 +44,8 @@ class RimJoin:
     guest: Rim
     host_share: float
     """The host's share of the reshaping."""
+    straight: bool = False
+    """Whether the bridge is left as a plain cone. Smoothing would pinch a long one."""
 
     def pulls(self, joint_count: int) -> tuple[RimOffset, RimOffset]:
         """The offsets that leave the rims facing each other, a short way apart, and moving nearly alike."""
@@ -67,14 +69,15 @@ class RimJoin:
 
 def join_rims(mesh: GraftMesh, joins: Sequence[RimJoin], palette: Palette) -> GraftMesh:
     mesh = pulled(mesh, [pull for join in joins for pull in join.pulls(mesh.joint_count)])
-    count, near = len(mesh.points), np.zeros(len(mesh.points), bool)
-    for join in joins:
+    near = np.zeros(len(mesh.points), bool)
+    for join in (join for join in joins if not join.straight):
         step = abs(join.host.radius - join.guest.radius)
         for rim, share in ((join.host, join.host_share), (join.guest, 1 - join.host_share)):
             near |= _near(mesh, rim.on(mesh), share * (_BRIDGE_SMOOTHING * rim.radius + step))
     for join in joins:
-        mesh = bridged(mesh, join.host.on(mesh), join.guest.on(mesh), palette)
-    return faired(mesh, np.append(near, np.ones(len(mesh.points) - count, bool))) if joins else mesh
+        mesh = bridged(mesh, join.host.on(mesh), join.guest.on(mesh), palette, straight=join.straight)
+        near = np.append(near, np.full(len(mesh.points) - len(near), not join.straight))
+    return faired(mesh, near) if near.any() else mesh
 
 
 def close_stumps(mesh: GraftMesh, stumps: Sequence[Rim], limbs: Sequence[int], palette: Palette) -> GraftMesh:

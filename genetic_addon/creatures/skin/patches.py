@@ -57,19 +57,20 @@ def capped(mesh: GraftMesh, rim: Rim, palette: Palette) -> GraftMesh:
     return extended(mesh, [_painted(patch, uvs, tile, rim.materials, palette)])
 
 
-def bridged(mesh: GraftMesh, host: Rim, guest: Rim, palette: Palette) -> GraftMesh:
-    """Join two rims by a sleeve that leaves each the way its skin was heading."""
+def bridged(mesh: GraftMesh, host: Rim, guest: Rim, palette: Palette, *, straight: bool = False) -> GraftMesh:
+    """Join two rims by a sleeve that is straight, or else leaves each the way its skin was heading."""
     guest = guest.reversed()
     near, far = host.laps(), guest.laps(host)
     laps = _even(max(_count(host), _count(guest)))
     start, end = resampled(host.points, near, laps), resampled(guest.points, far, laps)
     span = end[:, :3] - start[:, :3]
     lengths = np.linalg.norm(span, axis=1, keepdims=True)
-    leaving = 0.7 * (eased(resampled(host.flows, near, laps), 2) * lengths - span)
-    arriving = 0.7 * (-eased(resampled(guest.flows, far, laps), 2) * lengths - span)
+    bend = 0.0 if straight else 0.7
+    leaving = bend * (eased(resampled(host.flows, near, laps), 2) * lengths - span)
+    arriving = bend * (-eased(resampled(guest.flows, far, laps), 2) * lengths - span)
     smooth = host.smooth or guest.smooth
     rings = [_LoftRing(near, 0, vertices=host.vertices)]
-    for level in (0.25, 0.5, 0.75) if smooth else (0.5,):
+    for level in (0.25, 0.5, 0.75) if smooth or straight else (0.5,):
         ring = start + level * (end - start)
         ring[:, :3] += level * (1 - level) * ((1 - level) * leaving - level * arriving)
         rings.append(_LoftRing(laps, level, ring))
