@@ -19,7 +19,7 @@ from ..discovery.attachment import rest_matrix
 from . import character_objects
 from .character_objects import CharacterObject
 from .node_graph import Graph
-from .shape_nodes import get_input, set_input
+from .shape_nodes import get_input, quick_shape_group, set_input, shape_modifier
 
 _BODY, _HEADING, _SIZE, _MIRRORED, _SEAT = "body", "turn", "size", "mirrored", "seat"
 _BODIES, _SHARE = "Bodies", "Viewport Share"
@@ -42,12 +42,15 @@ class Instances:
 
 def sort_bodies(collection: Collection, characters: Sequence[CharacterObject]) -> None:
     """Move each character of the collection into one of its own, in the order that the nodes count them."""
+    quick = quick_shape_group()
     for number, (character, parts) in enumerate(character_objects.children_of(characters).items()):
         own = bpy.data.collections.new(f"Body {number:03} {character.rig.name}")
         collection.children.link(own)
         for item in (character.rig, *parts):
             own.objects.link(item)
             collection.objects.unlink(item)
+        for modifier in filter(None, map(shape_modifier, parts)):
+            modifier.node_group = quick
         character.rig.hide_viewport = True  # Or every instance would draw its bones.
 
 

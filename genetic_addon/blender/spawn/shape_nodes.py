@@ -22,12 +22,19 @@ HIDDEN = "genetic_hidden"
 """The attribute that tells the cut group which vertices are under clothes."""
 SOLID_COLOUR = "genetic_colour"
 CUT, POSITIONS, VERTICES, SOLID = "Cut", "Positions", "Vertices", "Solid Colours"
-_SHAPE_MARK, _CUT_MARK = "genetic_shape", "genetic_cut"
+_SHAPE_MARK, _CUT_MARK, _QUICK_MARK = "genetic_shape", "genetic_cut", "genetic_quick_shape"
 _VERSION = 1
 
 
 def shape_group() -> NodeTree:
     return _group(_SHAPE_MARK, _new_shape_group)
+
+
+def quick_shape_group() -> NodeTree:
+    """Return a shape group that plays twice as fast, and whose Solid colours take four times the memory."""
+    tree = _group(_QUICK_MARK, lambda: _new_shape_group("Genetic Quick Shape", "FLOAT_COLOR"))
+    tree[_SHAPE_MARK] = 0  # It is a shape group, but not the one that `shape_group` gives.
+    return tree
 
 
 def cut_group() -> NodeTree:
@@ -61,8 +68,8 @@ def get_input(modifier: Modifier, name: str) -> Any:
     return modifier.get(identifier)
 
 
-def _new_shape_group() -> NodeTree:
-    graph = Graph("Genetic Shape", "GeometryNodeTree")
+def _new_shape_group(name: str = "Genetic Shape", colours: str = "BYTE_COLOR") -> NodeTree:
+    graph = Graph(name, "GeometryNodeTree")
     mesh = graph.input("Geometry", "NodeSocketGeometry")
     cut = _geometry(graph, graph.input(CUT, "NodeSocketObject", "The shared mesh without what clothes hide"))
     own = _geometry(graph, graph.input(POSITIONS, "NodeSocketObject", "This character's own vertices"))
@@ -76,7 +83,7 @@ def _new_shape_group() -> NodeTree:
 
     shaped = graph("GeometryNodeSetPosition", shared, None, place(graph("GeometryNodeInputIndex")))
     colour = place(graph.maths("ADD", count, graph("GeometryNodeInputMaterialIndex")))
-    store = {"data_type": "BYTE_COLOR", "domain": "CORNER"}
+    store = {"data_type": colours, "domain": "CORNER"}
     painted = graph("GeometryNodeStoreNamedAttribute", shaped, None, SOLID_COLOUR, colour, **store)
     paints = graph("FunctionNodeBooleanMath", solid, graph("GeometryNodeIsViewport"), operation="AND")
     return _finish(graph, shared, count, _either(graph, paints, shaped, painted))
