@@ -50,7 +50,7 @@ def with_contacts(clip: Clip) -> Clip:
             lift, speed = lifts[part], _speeds(track, clip.rate)
             still = speed < _STILL + _STILL_SHARE * pace
             if clip.treadmill.any():  # Few animators slide a planted foot back at an even speed.
-                still |= (speed < 0.6 * pace) & (lift < max(lift.min(), 0) + 0.02)
+                still |= (speed < (1.2 if len(feet) > 4 else 0.6) * pace) & (lift < max(lift.min(), 0) + 0.02)
             down = _steady(clip.rate, track, still & (lift - lifts.get("toe", lift) < _TIPTOE), pace)
             for first, last in runs(down):
                 stay = slice(first, last + 1)
@@ -184,6 +184,8 @@ def find_treadmill(clip: Clip) -> Floats:
     if not slides:
         return np.zeros(3)
     velocities = np.concatenate(slides)
+    if len(find_feet(clip.skeleton, clip.anatomy)) > 4:  # Many legs row in arcs, each in its own direction.
+        velocities = np.outer(velocities @ clip.anatomy.forward, clip.anatomy.forward)
     # The commonest direction, since a foot that skims the ground on its way forward is low too.
     sliding = velocities[norms(velocities) > 0.15 * size]
     if len(sliding) < 0.4 * len(velocities) or not len(sliding):

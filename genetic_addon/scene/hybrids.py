@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ..blender.write.hybrids import add_hybrids, remove_hybrid, replace_takes, sheet_cards
 from ..body.template import Template
 from ..creatures.evolution import HybridCandidate, animated
+from ..jobs.helper_thread import computed
 from ..jobs.hybrid.litter import HybridSettings, Match, finished, litter_steps, match_steps, skinned
 from ..jobs.hybrid.sheet import litter_sheet, sheet_columns
 from ..jobs.progress import Progress, Steps
@@ -40,7 +42,8 @@ def scene_litter_steps(crossing: HybridSettings, pictures: bool = False) -> Step
     for place, candidate in enumerate(litter):
         yield Progress("Grafting the skin", len(templates), len(litter))
         templates.append(skinned(candidate))
-        litter[place] = finished(candidate, templates[-1], crossing.clearance)
+        work = partial(finished, candidate, templates[-1], crossing.clearance)
+        litter[place] = yield from computed(Progress("Keeping wings clear", place, len(litter)), work)
     cards = []
     if pictures and (count := len(litter)) > 1:
         yield Progress("Rendering the litter")

@@ -35,8 +35,8 @@ def test_every_joint_is_in_one_segment_of_the_papers_hierarchy():
 @pytest.mark.parametrize(
     ("a", "b", "expected"),
     [
-        ("horse", "pterodactyl", {"wings"}),
-        ("pterodactyl", "horse", {"wings", "upper_neck", "head"}),
+        ("horse", "pterodactyl", {"wings", "crest"}),
+        ("pterodactyl", "horse", {"wings", "upper_neck", "head", "crest"}),
         ("horse", "dolphin", {"tail", "fins"}),
         ("horse", "human", {"lower_neck", "upper_neck", "head", "arms"}),
     ],
@@ -73,7 +73,7 @@ def test_the_artist_can_keep_drop_or_swap_any_segment_and_pairs_go_together():
     found = design(
         "horse", "pterodactyl", keep=("b:left_hind_leg", "b:lower_spine"), drop=("wings", "a:tail")
     )
-    assert guest_parts(found) == {"hind_legs", "lower_spine", "tail"} and "wings" not in found.owners
+    assert guest_parts(found) == {"hind_legs", "lower_spine", "tail", "crest"} and "wings" not in found.owners
     hybrid = crossed(match("horse", "pterodactyl").plans, found)
     legs = {segment.name: segment.skin for segment in hybrid.segments if segment.kind == "leg"}
     assert sorted(legs.values()) == ["a", "a", "b", "b"]

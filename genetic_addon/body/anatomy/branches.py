@@ -129,6 +129,7 @@ def _with_legs(skeleton: Skeleton, branches: list[Branch], trunk: list[int]) -> 
         if branch.kind is None and (sprawls or (steep and low - ground < 0.25 * (top - ground))):
             branch = replace(branch, kind="leg")
         result.append(branch)
+    result = _with_many_legs(skeleton, result)
     legs = [branch for branch in result if branch.kind == "leg"]
     if not legs or not trunk:
         return result
@@ -141,6 +142,19 @@ def _with_legs(skeleton: Skeleton, branches: list[Branch], trunk: list[int]) -> 
         if unit(summit - starts.mean(axis=0))[2] > 0.93:
             result = [replace(branch, kind=None) if branch in spare else branch for branch in result]
     return result
+
+
+def _with_many_legs(skeleton: Skeleton, branches: list[Branch]) -> list[Branch]:
+    """Mark as legs six or more long chains that end at one level below the body, however flat they lie."""
+    long = [b for b in branches if b.kind in (None, "leg") and b.length > 0.2 and len(b.chain) > 1]
+    tips = {branch: chain_points(skeleton, branch.chain)[-1] for branch in long}
+    floor, size = min((tip[2] for tip in tips.values()), default=0.0), extent(skeleton.heads)
+    low = [
+        b
+        for b, tip in tips.items()
+        if tip[2] < min(floor + 0.2 * b.length * size, skeleton.heads[b.chain[0], 2])
+    ]
+    return [replace(b, kind="leg") if b in low else b for b in branches] if len(low) >= 6 else branches
 
 
 def stands_upright(skeleton: Skeleton, branches: list[Branch], trunk: list[int], posed: bool) -> bool:

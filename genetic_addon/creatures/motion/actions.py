@@ -107,6 +107,12 @@ def analyse_action(
     return ParentAction(_with_whole_stances(in_place(clip) if travels else clip), travels, once)
 
 
+def hurried(walk: ParentAction) -> ParentAction:
+    """A walk at twice its pace, for a creature that has no run."""
+    clip = walk.clip
+    return replace(walk, clip=replace(clip, rate=2 * clip.rate, treadmill=2 * clip.treadmill))
+
+
 def standing_still(plan: BodyPlan, like: Clip) -> ParentAction:
     """A relaxed pose as long as `like`, for a walker with no action whose grafted parts move."""
     template = plan.template

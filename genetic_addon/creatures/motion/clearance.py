@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...body.template import Template
-from ...math3d.arrays import Floats, Ints
+from ...math3d.arrays import Floats, Ints, smoothstep
 from ...math3d.rotations import IDENTITY, inverse, rotate
-from ...motion.clip import Clip
+from ...math3d.vectors import UP
+from ...motion.clip import Clip, moved
+from ...motion.contacts import planted_frames
 from ...motion.feet import Point
 from ...motion.solver.constraints import Unmet
 from ...motion.solver.kinematic_chain import Dof, KinematicChain
@@ -19,6 +21,7 @@ from ...motion.solver.spacetime import Goals, SpacetimeProblem
 from ...motion.solver.spline import make_spline
 from ..skeleton.crossover import Cross, Segment
 from ..skeleton.surface import SkinSurface, surface_of
+from .timing import walks
 
 APPENDAGES = ("tail", "wing", "fin")
 _MARGIN = 0.012
@@ -30,6 +33,10 @@ _ROOT = 0.04
 _ROUNDS, _NEW_POINTS = 4, 14
 """Each round holds the few points that went deepest, besides those of earlier rounds."""
 _SAMPLES, _HULL_POINTS = 160, 160
+_HOLD = 250.0
+"""The weight that holds the skin where the action has it, so that a folded wing is not flung open."""
+_SHIFT = 0.05
+"""How far the root may slide, which lets a folded wing lie on a wider body."""
 _JOINTS = 4
 """The most joints of one appendage that are turned."""
 _REACHES = np.radians((100, 55))
@@ -70,19 +77,25 @@ class Clearance:
         movers = [segment for segment in cross.segments if segment.kind in APPENDAGES]
         self._movers = [(one, points) for one in movers if len((points := _samples(surface, skin, one)).rest)]
         loose = surface.share([joint for segment in movers for joint in segment.joints]) > 0.5
-        self._solids = []
-        for joints in _solid_groups(cross) if self._movers else ():
+        self._solids, kinds = [], []
+        for kind, joints in _solid_groups(cross):
             own = np.isin(surface.joints[:, 0], joints) & ~loose
             # Each hull reaches to its neighbours' vertices, so that the faces between them are inside too.
             vertices = np.unique(surface.triangles[own[surface.triangles].any(axis=1)])
             if len(vertices := vertices[~loose[vertices]]) > 3:
                 solid = skin.some(vertices[_spread_out(skin.rest[vertices], _HULL_POINTS)])
                 self._solids.append((int(solid.weights.sum(axis=0).argmax()), solid))
+                kinds.append(kind)
+
+        self._kinds = np.array(kinds)
 
     def cleared(self, clip: Clip) -> tuple[Clip, tuple[Unmet, ...]]:
         """The nearest smooth motion in which no appendage is in the body, a leg or the ground."""
         if not self._solids:
             return clip, ()
+        # A fall has no contacts once the body is down, but the ground is still there.
+        falls = not clip.loops and walks(self._cross)
+        clip = _above_the_ground(clip, self._solids[0][1]) if falls else clip
         moving = self._obstacles(
             [(s.rest, s.posed(clip), clip.world_rotations[:, j]) for j, s in self._solids]
         )
@@ -94,6 +107,8 @@ class Clearance:
                 inwards = clip.anatomy.left * (-1 if segment.side == "left" else 1)
                 hulls = moving.open_towards(clip.world_rotations[:, clip.base] @ inwards)
                 resting = at_rest.open_towards(inwards[None])
+            if segment.kind == "wing":  # It beats above a spider's knees, and not between them.
+                hulls = hulls.open_towards(clip.world_rotations[:, clip.base] @ -UP, self._kinds == "leg")
             clip, misses = self._solved(clip, segment, skin, hulls, resting)
             unmet += misses
         return clip, tuple(unmet)
@@ -113,6 +128,8 @@ class Clearance:
         # A root sinks into the body as it turns. Keeping it out too would stop the whole beat.
         apart = resting.distances(skin.rest[None])[0] / size
         margins = np.minimum(apart - _SLACK, _MARGIN) - 4 * np.maximum(_ROOT - apart, 0)
+        margins[np.ix_(reaches > 0.3 * size, np.isin(self._kinds, ("leg", "arm")))] = _MARGIN
+        margins[:, self._kinds == "trunk"] -= _MARGIN * (margins[:, self._kinds == "trunk"] > 0)
         hulls = Obstacles(hulls.normals, hulls.heights / size, margins)
         floors = (
             np.minimum(skin.rest[:, 2] / size, _MARGIN) if clip.contacts else np.full(len(reaches), -np.inf)
@@ -123,8 +140,8 @@ class Clearance:
         spline = make_spline(frames, max(clip.rate / 15, 1), clip.loops)
         held, near = np.zeros(len(reaches), bool), np.zeros(len(self._solids), bool)
         held[_spread_out(skin.rest, 5)] = True
+        wanted = posed = skin.posed(clip)
         for attempt in range(_ROUNDS + 1):
-            posed = skin.posed(clip)
             gaps = hulls.distances(posed[:frames] / size) - margins
             depths = np.maximum(-gaps.min(axis=2), floors - posed[:frames, :, 2] / size)
             if depths.max() < _SLACK or attempt == _ROUNDS:
@@ -136,13 +153,15 @@ class Clearance:
             on = owners[held]
             offsets = rotate(inverse(clip.world_rotations[:, on]), posed[:, held] - clip.positions[:, on])
             points = [Point(int(joint), offsets[:, place]) for place, joint in enumerate(on)]
-            free = np.zeros((frames, len(points), 3))
+            stays = wanted[:frames, held] / size
+            holds = np.full(stays.shape, _HOLD / len(points))
             obstacles = replace(hulls, margins=margins[held]).only(near)
-            goals = Goals(free, free, np.tile(floors[held], (frames, 1)), np.ones(len(points)), obstacles)
+            goals = Goals(stays, holds, np.tile(floors[held], (frames, 1)), np.ones(len(points)), obstacles)
             carrying = clip.skeleton.lineage[on].any(axis=0)
-            links = KinematicChain(clip, [dof for dof in dofs if carrying[dof.joint]], points, size)
-            displacement = SpacetimeProblem(links, goals, spline, moves_hips=False).solve(quick=True)
+            links = KinematicChain(clip, [dof for dof in dofs if carrying[dof.joint]], points, size, chain[0])
+            displacement = SpacetimeProblem(links, goals, spline, _SHIFT / (1 + attempt) ** 2).solve()
             clip = links.displaced(displacement[np.arange(len(clip)) % frames])
+            posed = skin.posed(clip)
         failing = np.flatnonzero(depths.max(axis=1) > 4 * _MARGIN)
         if not len(failing):
             return clip, []
@@ -150,6 +169,17 @@ class Clearance:
         return clip, [
             Unmet("clearance", clip.skeleton.names[chain[0]], int(failing[0]), int(failing[-1]), miss)
         ]
+
+
+def _above_the_ground(clip: Clip, trunk: _Skin) -> Clip:
+    """Lift a trunk that is thicker than its parent's out of the ground, while no foot is planted."""
+    planted = np.flatnonzero(np.any([np.zeros(len(clip), bool), *planted_frames(clip).values()], axis=0))
+    since = np.abs(np.arange(len(clip))[:, None] - planted).min(axis=1, initial=len(clip))
+    depths = np.pad(np.maximum(-trunk.posed(clip)[..., 2].min(axis=1), 0), 2, mode="edge")
+    lifts = np.convolve(depths, np.full(5, 0.2), "valid") * smoothstep(
+        np.minimum(since / (0.1 * clip.rate), 1)
+    )
+    return moved(clip, lifts[:, None] * UP)
 
 
 def _dofs(chain: Sequence[int], skin: _Skin, frames: int) -> Iterator[Dof]:
@@ -185,16 +215,22 @@ def _spread_out(points: Floats, count: int) -> Ints:
     return np.array(chosen)
 
 
-def _solid_groups(cross: Cross) -> Iterator[list[int]]:
-    """The joints of each part that is about convex: the trunk, each neck, the head, and each long bone."""
-    yield [
-        joint for segment in cross.segments if segment.kind in ("root", "spine") for joint in segment.joints
-    ]
+def _solid_groups(cross: Cross) -> Iterator[tuple[str, list[int]]]:
+    """The kind and joints of each nearly convex part: the trunk, each neck, the head, and each long bone."""
+    yield (
+        "trunk",
+        [
+            joint
+            for segment in cross.segments
+            if segment.kind in ("root", "spine")
+            for joint in segment.joints
+        ],
+    )
     for segment in cross.segments:
         if segment.kind in ("neck", "head"):
-            yield list(segment.joints)
+            yield segment.kind, list(segment.joints)
     for limb in cross.anatomy.limbs:
         if limb.kind in ("leg", "arm"):
-            yield [*limb.girdle, limb.joints[0], *limb.extras]
-            yield from ([joint] for joint in limb.joints[1:])
-            yield [*limb.chain[len(limb.girdle) + len(limb.joints) :], *limb.digits]
+            yield limb.kind, [*limb.girdle, limb.joints[0], *limb.extras]
+            yield from ((limb.kind, [joint]) for joint in limb.joints[1:])
+            yield limb.kind, [*limb.chain[len(limb.girdle) + len(limb.joints) :], *limb.digits]

@@ -22,9 +22,12 @@ from ..skeleton.placing import PlacedPiece
 from ..skeleton.selection import BodyPlan, SkeletonPiece
 from .actions import ParentAction
 from .footing import planted
-from .relaxed import following_the_gait, relaxed_pose
-from .timing import Timing, can_move, common_cycle, walks
+from .relaxed import airborne, following_the_gait, relaxed_pose
+from .timing import Timing, can_move, common_cycle, walks, waving_parent
 from .undulation import undulating, wave_of
+
+_FALLEN = np.sin(np.radians(30))
+"""The sine of the roll beyond which a body is falling."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +48,12 @@ class _Swings:
 
     plan: BodyPlan
     clip: Clip
+    solo: bool
 
     @cached_property
     def pose(self) -> Floats:
-        """(joints, 3, 3): each joint's mean world rotation."""
-        return mean_rotation(self.clip.world_rotations[:-1])
+        """(joints, 3, 3): each joint's mean world rotation; or its first, as a fall has no useful mean."""
+        return self.clip.world_rotations[0] if self.solo else mean_rotation(self.clip.world_rotations[:-1])
 
     @cached_property
     def swings(self) -> Floats:
@@ -76,14 +80,13 @@ class _Swings:
 
 def blend_motion(cross: Cross, actions: Mapping[str, ParentAction], x: float, name: str) -> HybridMotion:
     """Make one take from an action of one parent or both. `x` is b's share in all that both can move."""
-    guest = other(cross.design.host)
-    is_serpent = cross.plans[guest].form == "serpent"
-    wave = wave_of(actions.get(guest)) if is_serpent and cross.design.owners.get("tail") == guest else None
-    if is_serpent and len(actions) == 2 and actions[guest].clip.loops:
-        actions = {cross.design.host: actions[cross.design.host]}
+    serpent = waving_parent(cross)
+    wave = wave_of(actions.get(serpent)) if cross.design.owners.get("tail") == serpent else None
+    if serpent and len(actions) == 2 and actions[serpent].clip.loops:
+        actions = {other(serpent): actions[other(serpent)]}
     timing = common_cycle(cross, actions, x)
     lead = actions[timing.lead]
-    sources = {parent: _Swings(cross.plans[parent], clip) for parent, clip in timing.clips.items()}
+    sources = {p: _Swings(cross.plans[p], clip, actions[p].solo) for p, clip in timing.clips.items()}
     delays = _delays(cross, timing, sources)
     shares = {key: _shares(cross, item, timing, x) for key, item in cross.placed.items()}
     blend = _Blend(cross, timing, sources, delays, shares)
@@ -99,7 +102,11 @@ def blend_motion(cross: Cross, actions: Mapping[str, ParentAction], x: float, na
         )
     clip = blend.with_root_motion(clip, actions)
     if walks(cross) and lead.stands:
-        clip = replace(clip, contacts=contacts_from(blend.footfalls()))
+        # A body that has fallen over stands on nothing, however still its feet lie.
+        standing = (np.abs(clip.world_rotations[:, clip.base, 2, 0]) < _FALLEN) | (not lead.solo)
+        clip = replace(clip, contacts=contacts_from({k: d & standing for k, d in blend.footfalls().items()}))
+    elif walks(cross) and clip.loops and cross.design.owners["hind_legs"] not in actions:
+        clip = airborne(clip)
     # An unchanged parent is not solved, since the animator's own foot slips are part of the creature.
     untouched = cross.is_parent and all(_same(action.clip, lead.clip) for action in actions.values())
     clip, unmet = (clip, ()) if untouched else planted(clip, cross)

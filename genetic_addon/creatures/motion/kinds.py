@@ -71,15 +71,15 @@ def pair_by_kind(
     for kind in KINDS:
         # Only the parent that carries the body can make it walk, jump or fall.
         needed = {"Idle": PARENTS, "Attack": PARENTS, "Fly": (flier,), "Swim": () if carrier else PARENTS}
-        if not any(
-            parent and kind in known[parent] for parent in needed.get(kind, (carrier or design.host,))
-        ):
+        own = (kind, "Walk") if kind == "Run" else (kind,)
+        movers = [parent for parent in needed.get(kind, (carrier or design.host,)) if parent]
+        if not any(one in known[parent] for parent in movers for one in own):
             continue
         pair = {}
         for parent in PARENTS:
             choices = [kind, *_STAND_INS[kind]]
             if parent == carrier:  # It does not run on the spot while the other bites.
-                choices = [kind, *(["Idle"] if kind == "Attack" else [])]
+                choices = [kind, "Idle"] if kind == "Attack" else list(own)
             elif parent == flier and kind in ("Run", "Jump"):
                 choices.insert(0, "Fly")
             elif kind == "Idle" and plans[parent].legs:

@@ -10,8 +10,8 @@ import numpy as np
 from ...math3d.arrays import Floats
 from ...math3d.rotations import IDENTITY, from_vectors, swing
 from ...math3d.vectors import UP, unit
-from ...motion.clip import Clip
-from ...motion.feet import limb_reach, wrist_or_ankle
+from ...motion.clip import Clip, moved
+from ...motion.feet import leg_length, limb_reach, wrist_or_ankle
 from ..skeleton.crossover import Cross
 from ..skeleton.selection import BodyPlan
 
@@ -19,6 +19,8 @@ _ACROSS, _BACK = np.array([1.0, 0, 0]), np.array([0, 1.0, 0])
 _UPPER_ARM, _FOREARM = np.array([0.27, 0.08, -1.0]), np.array([0.14, -0.5, -0.85])
 """The directions of a left arm that hangs at ease."""
 _WING_LIFT, _WING_SWEEP, _WING_FOLD, _TAIL_DROOP = np.radians((28, 22, 35, 20))
+_FORELEG_TUCK, _HIND_LEG_TUCK = np.radians(((-35, 105), (40, 25)))
+"""How far the top and the last long bone of a leg are turned back in flight."""
 _SWINGS = {"arm": 16, "wing": 14, "fin": 10, "tail": 14, "ear": 5}
 """How many degrees each kind of part swings either way in a gait."""
 _AT_REST = 0.3
@@ -49,9 +51,27 @@ def relaxed_pose(plan: BodyPlan) -> Floats:
     return pose
 
 
+def airborne(clip: Clip) -> Clip:
+    """Draw up the legs of a walker that flies on another's wings, and lift it clear of the ground."""
+    rotations, legs = clip.rotations.copy(), clip.anatomy.limbs_of("leg")
+    for place, leg in enumerate(legs if len(legs) <= 4 else ()):
+        hip, knee = _FORELEG_TUCK if place < len(legs) - 2 else _HIND_LEG_TUCK
+        rotations[:, leg.joints[0]] = from_vectors(hip * _ACROSS)
+        rotations[:, leg.joints[1:][-1:]] = from_vectors(knee * _ACROSS)
+    clip = replace(clip, rotations=rotations)
+    lack = 0.3 * leg_length(clip.skeleton, clip.anatomy) - clip.positions[:, 1:, 2].min()
+    return moved(clip, max(lack, 0.0) * UP)
+
+
+def phases_of(clip: Clip, cycles: int) -> Floats:
+    """(frames,): the radians of so many cycles. In a clip that plays once, they slow to a stop."""
+    shares = np.linspace(0, 1, len(clip))
+    return 2 * np.pi * cycles * (shares if clip.loops else 1 - (1 - shares) ** 2.5)
+
+
 def following_the_gait(clip: Clip, cross: Cross, segments: Collection[str], cycles: int, steps: bool) -> Clip:
     """Swing these segments in time with a clip of so many cycles. An arm goes with the opposite leg."""
-    phases = np.linspace(0, 2 * np.pi * cycles, len(clip))
+    phases = phases_of(clip, cycles)
     if legs := [leg for leg in clip.anatomy.limbs_of("leg") if leg.side == "left"]:
         ahead = limb_reach(clip, legs[0])[:-1] @ clip.anatomy.forward
         phases += np.angle((ahead - ahead.mean()) @ np.exp(-1j * phases[:-1])) * steps

@@ -61,11 +61,21 @@ def walks(cross: Cross) -> bool:
     return "hind_legs" in cross.design.owners
 
 
+def waving_parent(cross: Cross) -> str:
+    """The serpent whose own poses would not suit the hybrid, or "". It is a guest, or carries a torso."""
+    host, guest = cross.design.host, other(cross.design.host)
+    if cross.plans[host].form == "serpent":
+        return host if cross.plans[guest].is_rider else ""
+    return guest if cross.plans[guest].form == "serpent" else ""
+
+
 def can_move(cross: Cross, parent: str, item: PlacedPiece) -> bool:
     """Whether a parent's action has motion for a piece. A spider's is no use to a horse's leg of one name."""
     plan, kind = cross.plans[parent], item.piece.kind
-    serpent = other(cross.design.host) if cross.plans[other(cross.design.host)].form == "serpent" else ""
-    if parent == serpent or (item.owner == serpent and kind == "tail"):  # It gives its wave instead.
+    serpent = waving_parent(cross)
+    if parent == serpent or (
+        item.owner == serpent and kind in ("tail", "spine")
+    ):  # It gives its wave instead.
         return False
     if parent == item.owner:
         return True

@@ -12,6 +12,7 @@ from ...math3d.rotations import about_mean, about_z, between, from_vectors, head
 from ...motion.clip import Clip, local_rotations
 from ..skeleton.crossover import Cross
 from .actions import ParentAction
+from .relaxed import phases_of
 
 _HEIGHTS = np.radians((26.0, 42.0))
 _COUNTS = (1.1, 1.7)
@@ -20,6 +21,7 @@ _ON_THE_BODY = {"spine": 0.2, "neck": 0.45}
 """The wave's height on the body, as a share of that on the tail. The legs and the head stay steady."""
 _SECONDS = 0.9
 """About how long one wave takes to pass."""
+_REARING = np.radians(75)
 _DROOP = 0.55
 """The share of its height by which the tail sinks towards the ground."""
 
@@ -47,7 +49,8 @@ def wave_of(action: ParentAction | None) -> Wave:
 def undulating(clip: Clip, cross: Cross, wave: Wave, strength: float) -> Clip:
     """Add the wave, at a `strength` from 0 to 1, to a hybrid that has a serpent's tail. A loop stays one."""
     skeleton, anatomy = clip.skeleton, clip.anatomy
-    body = [] if anatomy.upright else [*anatomy.spine, *anatomy.neck]
+    rides = any(plan.is_rider for plan in cross.plans.values())
+    body = [] if anatomy.upright else [*anatomy.spine, *(() if rides else anatomy.neck)]
     tail = list(anatomy.tail)
     steps = step_lengths(np.vstack([skeleton.heads[tail], skeleton.tails[tail[-1]]]))
     along = (np.cumsum(steps) - steps / 2) / steps.sum()
@@ -57,14 +60,21 @@ def undulating(clip: Clip, cross: Cross, wave: Wave, strength: float) -> Clip:
     heights |= {j: _ON_THE_BODY["neck" if j in anatomy.neck else "spine"] for j in body}
     sink = np.pi / 2 * _DROOP * skeleton.heads[tail[0], 2] / steps.sum() * bool(anatomy.limbs_of("leg"))
     droops = dict(zip(tail, min(sink, 0.7) * np.sin(np.pi * along**0.7), strict=True))
-    phases = np.linspace(0, 2 * np.pi * max(round(clip.duration / _SECONDS), 1), len(clip))
+    if rides and not anatomy.limbs_of("leg"):  # The serpent rears, and carries the torso off the ground.
+        rises = _REARING * smoothstep(np.linspace(0, 1, len(anatomy.spine) + 1)[1:]) ** 2
+        droops |= dict(zip(anatomy.spine, rises, strict=True))
+    phases = phases_of(clip, max(round(clip.duration / _SECONDS), 1))
     yaws, pitches = np.zeros((len(clip), len(skeleton))), np.zeros((len(skeleton), 3))
     for joint, parent in enumerate(skeleton.parents.tolist()):
         if joint in places:
             swing = np.sin(phases - 2 * np.pi * wave.count * places[joint])
             yaws[:, joint] = strength * wave.height * heights[joint] * swing
             pitches[joint, 0] = -droops.get(joint, 0.0)
-        elif parent >= 0 and cross.placed[cross.bones[joint].segment].piece.kind not in ("leg", "head"):
+        elif parent >= 0 and cross.placed[cross.bones[joint].segment].piece.kind not in (
+            "leg",
+            "neck",
+            "head",
+        ):
             yaws[:, joint], pitches[joint] = yaws[:, parent], pitches[parent]
     world = clip.world_rotations.copy()
     if clip.loops:  # The tail is too long to pitch with the hips: its far end trails level behind them.

@@ -34,13 +34,18 @@ _HEAD = AXIS[len(TRUNK) :]
 
 
 def plans_of(a: Template, b: Template, traits: bool = True) -> dict[str, BodyPlan]:
-    """Both body plans. An upright parent crossed with a four-legged one takes the place of its neck."""
+    """Both body plans. An upright parent takes the place of a four-legged one's neck, or a serpent's."""
     on_fours = any(len(parent.anatomy.limbs_of("leg")) >= 4 for parent in (a, b))
     # A creature that is crossed with itself keeps its own rig.
     ours, theirs = (surface_of(parent).positions / parent.size for parent in (a, b))
     traits = traits and not (ours.shape == theirs.shape and np.allclose(ours, theirs, atol=1e-4))
     parents = zip(PARENTS, (a, b), strict=True)
-    return {name: select(one, on_fours and one.anatomy.upright, traits) for name, one in parents}
+    plans = {name: select(one, on_fours and one.anatomy.upright, traits) for name, one in parents}
+    for name, one in zip(PARENTS, (a, b), strict=True):
+        is_person = one.anatomy.upright and one.anatomy.limbs_of("arm") and not plans[name].form
+        if is_person and plans[other(name)].form == "serpent":
+            plans[name] = select(one, True, traits)
+    return plans
 
 
 def are_twins(plans: Plans) -> bool:
@@ -99,6 +104,13 @@ def with_what_goes_with_head(plans: Plans, design: Design, fixed: Sequence[str])
     named = {group for override in fixed for _, group in named_groups(plans, override)}
     design = with_ornaments(plans, design, named)
     can_follow = owner and "upper_neck" in plans[owner].groups and "upper_neck" not in named
+    can_follow = can_follow and (owner == design.host or plans[owner].form != "serpent")
+    if owner and plans[owner].shows_traits and "upper_neck" not in (*plans[owner].groups, *named):
+        # The other's upper neck would be a pinched ring between a parent's own neck and its own head.
+        stray = design.owners.get("lower_neck", design.host) == owner
+        return replace(
+            design, owners={g: one for g, one in design.owners.items() if not (stray and g == "upper_neck")}
+        )
     if not can_follow or design.owners.get("upper_neck") == owner:
         return design
     reasons = {**design.reasons, "upper_neck": "it goes with the head"}

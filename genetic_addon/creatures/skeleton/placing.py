@@ -164,6 +164,8 @@ def _attached(
         scale = _graft_scale(plan, bearer, piece, socket if seat else None, above.scale)
         if piece.kind == "wing" and bearer.template.anatomy.upright and not plan.template.anatomy.upright:
             turn = about_z(np.copysign(_SWEEP, way[0])) @ turn
+        if plan.is_rider and piece.name == "lower_neck" and bearer.form == "many_legged":
+            socket = Ring(socket.centre + 0.3 * scale * piece.length * UP, socket.radius)
         if seat and piece.name == "lower_neck" and not plan.template.anatomy.upright:
             turn = swing(way, seat.tip - seat.socket.centre)
     # A head or a wing keeps its shape; a neck, tail or leg grows mostly in length.
@@ -222,6 +224,8 @@ def _graft_scale(
         matching = socket.radius / piece.socket.radius
         scale *= float(_damped(matching / scale, 0.35 if piece.kind == "tail" else 0.7))
     if plan.template.anatomy.upright and piece.kind in ("neck", "head"):
+        if plan.is_rider and piece.name == "lower_neck" and bearer.form:
+            return max(scale * _RIDER, growth * seating.rider_height(bearer) / piece.length)
         return scale * (_RIDER if piece.name == "lower_neck" and plan.is_rider else 1.0)
     trunk = 2 * growth * max(bearer.reach[1], 1.6 * bearer.size) / piece.length
     shortest, longest = _SHORTEST.get(piece.kind, 0), _LONGEST.get(piece.kind, np.inf)

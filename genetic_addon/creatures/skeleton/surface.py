@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ...body.mesh.surface import vertex_areas
+from ...body.mesh.surface import area_normals, vertex_areas
 from ...body.template import Template
-from ...math3d.arrays import Floats, Ints
-from ...math3d.vectors import norms
+from ...math3d.arrays import Bools, Floats, Ints
+from ...math3d.vectors import norms, units
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +78,11 @@ class SkinSurface:
         far = np.sum(sides[:, met] * (np.array([a, b, c])[:, met] @ direction), axis=0)
         far /= sides[:, met].sum(axis=0)
         return float(far.min(initial=np.inf, where=far > 0))
+
+    def flatness(self, chosen: Bools) -> float:
+        """How much of the skin at some (vertices,) faces along one axis: 1 of a sheet, 0.5 of a tube."""
+        facings = area_normals(self.positions[self.triangles[chosen[self.triangles].any(axis=1)]])
+        return float(np.linalg.eigvalsh(facings.T @ units(facings))[-1] / (norms(facings).sum() + 1e-30))
 
     def joint_at(self, place: Floats, among: Collection[int]) -> int | None:
         """The one of these joints that moves the skin about a place most."""

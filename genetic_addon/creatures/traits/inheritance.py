@@ -17,17 +17,19 @@ _LONGER = {"horns": 1.0, "crest": 1.0, "ears": 1.6}
 
 
 def marked_host(plans: Plans) -> str:
-    """The parent that gives the body because the other is known by its length or its legs, or else ""."""
+    """The parent that gives the body where one is a serpent or has many legs, or else ""."""
     for form in ("serpent", "many_legged"):
         marked = [parent for parent in PARENTS if plans[parent].form == form]
-        if len(marked) == 1 and not (form == "many_legged" and plans[other(marked[0])].is_rider):
-            return other(marked[0])
+        if len(marked) == 1:
+            return marked[0] if plans[other(marked[0])].is_rider else other(marked[0])
     return ""
 
 
 def marks_of(plans: Plans, guest: str, motion: Mapping[str, Liveliness]) -> dict[str, tuple[str, str]]:
     """For each group that the guest's form decides: who gives it ("" for nobody), and why."""
     ours, theirs = plans[other(guest)], plans[guest]
+    if ours.form == "serpent" and theirs.is_rider:
+        return dict.fromkeys(leg_groups(theirs), ("", "a serpent's body takes its place"))
     if theirs.form == "serpent" != ours.form and not motion["tail"].weighted:
         return {"tail": (guest, "a serpent gives its length and its wave")}
     if theirs.form != "many_legged" or ours.form == "many_legged":

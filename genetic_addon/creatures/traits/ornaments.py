@@ -15,7 +15,7 @@ from ...body.rig.bone_names import Side, says
 from ...body.template import Template
 from ...math3d.arrays import Floats
 from ...math3d.rotations import IDENTITY
-from ...math3d.vectors import extent, length, norms, unit
+from ...math3d.vectors import extent, length, norms
 from ..skeleton.surface import SkinSurface
 from .protrusions import Protrusion, find_protrusions
 from .rerigging import Rerig, rerigged, with_bone
@@ -28,6 +28,9 @@ _NAMES = {
     "crest": ("crest", "comb", "frill"),
 }
 _NOT_ORNAMENTS = ("eye", "eyes", "hair", "mane", "hat", "helmet", "teeth", "tongue", "whisker", "whiskers")
+_FLAT = 0.55
+_LONG, _SLENDER = 1.7, 2.5
+"""A horn's least length in radii of the head, or else its least squared length for its area."""
 _SUFFIXES: dict[Side, str] = {"left": ".L", "right": ".R", "centre": ""}
 
 Ornaments = Mapping[tuple[str, Side], int]
@@ -171,13 +174,10 @@ def _sorted_out(
 
 
 def _is_horn_like(surface: SkinSurface, one: Protrusion) -> bool:
-    """Whether it is round and slender, or so forked that it has little skin for its spread."""
-    area = float(surface.areas @ (one.shares > 0.5))
-    skin, way = surface.positions[one.shares > 0.5] - one.base, unit(one.tip - one.base)
-    width = extent(skin - np.outer(skin @ way, way))
-    return (one.length**2 > 1.2 * area and one.flatness < 1.6) or width > max(
-        0.7 * one.length, area / one.length
-    )
+    """Whether it is round, and long or slender, however it curls or forks. An ear is flat or stubby."""
+    own = one.shares > 0.5
+    slender = one.length**2 > _SLENDER * surface.areas[own].sum()
+    return surface.flatness(own) < _FLAT and (one.size > _LONG or bool(slender))
 
 
 def _names_of(template: Template, one: Protrusion) -> tuple[str, str]:

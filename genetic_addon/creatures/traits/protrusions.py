@@ -28,8 +28,8 @@ class Protrusion:
     """(vertices,): above one half on it, and 0 well away from it."""
     base: Floats
     tip: Floats
-    flatness: float
-    """Its cross-section's width over its thickness."""
+    size: float
+    """Its length, in radii of the head."""
 
     @property
     def length(self) -> float:
@@ -72,10 +72,23 @@ def find_protrusions(positions: Floats, triangles: Ints, head: Bools, with_neck:
     for _, shares, base in sorted(candidates, key=lambda candidate: -candidate[0]):
         inside = shares > 0.5
         if not (taken & inside).any():
-            one = _measured(positions, shares, base)
-            if one.length > _SHORTEST * radius and _is_on_top(one, positions[inside], centre, radius):
+            one = _measured(positions, shares, base, radius)
+            if one.size > _SHORTEST and _is_on_top(one, positions[inside], centre, radius):
                 found.append(one)
                 taken |= inside
+    return _with_tines(found, positions, np.where(skull | taken | ~head, -1, islands), centre, radius)
+
+
+def _with_tines(
+    found: list[Protrusion], positions: Floats, loose: Ints, centre: Floats, radius: float
+) -> list[Protrusion]:
+    """Give each protrusion the separate pieces that sit on it. `loose` labels those, and is else -1."""
+    for label in np.unique(loose[loose >= 0]) if found else ():
+        points = positions[loose == label][:_MOST_POINTS]
+        if norms(points - centre).min() > 1.2 * radius:
+            gaps = [squared_distances(points, positions[one.shares > 0.5]).min() for one in found]
+            if min(gaps) < (0.25 * found[int(np.argmin(gaps))].length) ** 2:
+                found[int(np.argmin(gaps))].shares[loose == label] = 1
     return found
 
 
@@ -168,13 +181,10 @@ def _loose(
     return [(float(areas[island].sum()), island.astype(float), base)]
 
 
-def _measured(positions: Floats, shares: Floats, base: Floats) -> Protrusion:
+def _measured(positions: Floats, shares: Floats, base: Floats, radius: float) -> Protrusion:
     points = positions[shares > 0.5]
     tip = points[norms(points - base).argmax()]
-    way, skin = unit(tip - base), positions[shares > 0] - base
-    across = skin - np.outer(skin @ way, way)
-    spread = np.linalg.svd(across - across.mean(axis=0), compute_uv=False)
-    return Protrusion(shares, base, tip, float(spread[0] / max(spread[min(1, len(spread) - 1)], 1e-12)))
+    return Protrusion(shares, base, tip, length(tip - base) / radius)
 
 
 def _is_on_top(one: Protrusion, points: Floats, centre: Floats, radius: float) -> bool:
@@ -185,5 +195,5 @@ def _is_on_top(one: Protrusion, points: Floats, centre: Floats, radius: float) -
     if abs(one.base[0] - centre[0]) < 0.15 * radius:
         way = unit(points.mean(axis=0) - one.base)
         rises = way[2] > 0.6 or (way[1] > 0 and way[2] > -0.4)
-        return bool(height > 0.1 and rises and one.length > 1.6 * _SHORTEST * radius)
+        return bool(height > 0.1 and rises and one.size > 1.6 * _SHORTEST)
     return bool(height > -0.1 and (way[2] > -0.6 or one.base[1] > centre[1]))

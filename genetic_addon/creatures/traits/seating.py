@@ -66,6 +66,13 @@ def sprawling_leg(plan: BodyPlan, piece: SkeletonPiece, trunk: Floats) -> Floats
     return scale * (IDENTITY - np.outer(UP, outwards) * drop / max(foot @ outwards, 0.3 * reach))
 
 
+def rider_height(plan: BodyPlan) -> float:
+    """The height of a torso that can be seen among many legs, or at the front of a serpent."""
+    if plan.form == "serpent":
+        return 0.16 * plan.pieces["tail"].length
+    return 0.36 * float(np.mean([piece.length for piece in plan.pieces.values() if piece.kind == "leg"]))
+
+
 def leg_turn(plan: BodyPlan, piece: SkeletonPiece) -> Floats:
     """(3, 3): the turn that keeps one of many legs from lying along the wider body that it now carries."""
     way = (_foot(plan, piece) - piece.socket.centre) * (1, 1, 0)

@@ -8,16 +8,19 @@ from itertools import pairwise
 import numpy as np
 
 from ...body.mesh.parts import Part
-from ...body.rig.bone_geometry import path_between, step_lengths
+from ...body.rig.bone_geometry import ancestors, path_between, step_lengths
+from ...body.rig.bone_names import says
 from ...body.template import Template
 from ...math3d.arrays import Floats
-from ...math3d.rotations import IDENTITY, rotate, swing
+from ...math3d.rotations import IDENTITY, about_z, heading, rotate, swing
 from ...math3d.vectors import UP, length, norms, units
 from ..skeleton.surface import SkinSurface
 from .rerigging import Rerig, bone_axes, rerigged
 
-_SLENDER = 7.0
+_SLENDER = 6.0
 """A serpent is at least this many times as long as it is thick. A body with fins must be twice as slender."""
+_FLAT = 0.66
+"""A line of bones whose skin is flatter than this runs from one wing's tip to the other's."""
 _NECK, _TRUNK = 0.12, 0.4
 """The shares of its length at which the neck and the trunk end."""
 _TIP = 0.45
@@ -26,18 +29,54 @@ _BACK = np.array([0.0, 1.0, 0.0])
 
 
 def serpent_line(template: Template, surface: SkinSurface) -> list[int]:
-    """A serpent's joints from its head to the tip of its tail, or none for any other creature."""
-    skeleton, anatomy = template.skeleton, template.anatomy
-    if anatomy.head is None or any(limb.kind != "fin" for limb in anatomy.limbs):
+    """A serpent's joints from its head to the tip of its tail, or none for any other creature.
+
+    It goes by the skin and the longest chain, since a coiled body misleads the search for an anatomy.
+    """
+    skeleton = template.skeleton
+    owned = np.bincount(surface.joints[:, 0], surface.areas, len(skeleton))
+    ends = [joint for joint in np.flatnonzero(owned).tolist() if joint]
+    if len(ends) < 4 or len(template.anatomy.limbs_of("leg")) > 1:
         return []
-    ways = [path_between(skeleton, anatomy.head, int(end)) for end in np.flatnonzero(skeleton.deforms)]
-    ways = [[joint for joint in way if joint] for way in ways]
-    line = max(ways, key=lambda way: step_lengths(skeleton.heads[way]).sum(), default=[])
-    if len(line) < 5:
+    line = ends[:1]
+    for _ in range(2):
+        ways = ([joint for joint in path_between(skeleton, line[-1], end) if joint] for end in ends)
+        line = max(ways, key=lambda way: step_lengths(skeleton.heads[way]).sum())
+    line = _from_the_head(template, surface, line) if len(line) >= 4 else []
+    if len(line) < 4:
         return []
     long = float(step_lengths(_pivots(template, surface, line)).sum())
-    thickness = surface.areas @ surface.share(line[1:]) / (np.pi * long + 1e-12)
-    return line if long > _SLENDER * (2 if anatomy.limbs else 1) * thickness > 0 else []
+    tube = owned[line[1:]].sum()
+    # What is off the line may be a jaw and eyes, or small fins, but no wings.
+    on_head = [joint for joint in skeleton.subtree(line[0]) if line[1] not in ancestors(skeleton, joint)]
+    aside = owned.sum() - tube - owned[on_head].sum()
+    is_round = surface.flatness(np.isin(surface.joints[:, 0], line[1:])) < _FLAT
+    has_fins = any(set(line).isdisjoint(limb.members) for limb in template.anatomy.limbs)
+    is_slender = np.pi * long**2 > _SLENDER * (2 if has_fins else 1) * tube
+    return line if aside < 0.25 * tube and is_round and is_slender else []
+
+
+def _from_the_head(template: Template, surface: SkinSurface, line: list[int]) -> list[int]:
+    """The line from the head on, without the snout or the tongue that it may start with."""
+    skeleton = template.skeleton
+    named = [joint for joint in line if says(skeleton.names[joint], "head", "skull")]
+    if named:
+        line = line if line.index(named[0]) < len(line) / 2 else line[::-1]
+        return line[max(line.index(joint) for joint in named if line.index(joint) < len(line) / 2) :]
+
+    def likeness(joints: list[int]) -> float:
+        """A head is higher, thicker and further forward than a tail, and has more bones."""
+        points = np.vstack([surface.points(joints), skeleton.heads[joints]])
+        girth = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[1] / np.sqrt(len(points))
+        forks = any(len(skeleton.children[joint]) > 1 for joint in joints)
+        tailish = says(skeleton.names[joints[0]], "tail")
+        return float(points.mean(axis=0) @ (0, -0.1, 1) + 5 * girth + 0.1 * template.size * (forks - tailish))
+
+    count = max(len(line) // 5, 2)
+    line = line if likeness(line[:count]) >= likeness(line[::-1][:count]) else line[::-1]
+    forks = [place for place in range(1, count + 1) if len(skeleton.children[line[place]]) > 1]
+    growing = [place for place in forks if skeleton.parents[line[place]] == line[place + 1]]
+    return line[max(growing, default=0) :]
 
 
 def _pivots(template: Template, surface: SkinSurface, line: list[int]) -> Floats:
@@ -57,20 +96,27 @@ def straightened(template: Template, surface: SkinSurface, line: list[int]) -> R
     is_straight = (pivots[-1] - pivots[0]) @ _BACK > 0.97 * along[-1]
     goals = pivots if is_straight else (0, pivots[0, 1], pivots[:, 2].min()) + along[:, None] * _BACK
     turns, shifts = np.tile(IDENTITY, (count, 1, 1)), np.zeros((count, 3))
-    shifts[line[0]] = goals[0] - pivots[0]
+    if not is_straight:  # The head stays level, and turns to face forwards.
+        snout = np.vstack([surface.points(line[:1]), old.tails[line[0]]]).mean(axis=0) - pivots[0]
+        turns[line[0]] = about_z(
+            heading(-_BACK) - heading(snout if length(snout[:2]) > 0.3 * length(snout) else -_BACK)
+        )
+    shifts[line[0]] = goals[0] - turns[line[0]] @ pivots[0]
     for place, (before, joint) in enumerate(pairwise(line)):
         if not is_straight:  # Each turn goes on from the last, so that the belly stays underneath.
             turns[joint] = swing(turns[before] @ (pivots[place + 1] - pivots[place]), _BACK) @ turns[before]
         shifts[joint] = goals[place] - turns[joint] @ pivots[place]
-    for joint, parent in enumerate(old.parents.tolist()):
+    parents = old.parents.copy()
+    # A snout or an eye that hung from the root, or that the head hung from, goes with the head.
+    parents[[j for j in range(1, count) if j not in line and parents[j] == 0 and old.deforms[j]]] = line[0]
+    for joint, parent in enumerate(parents.tolist()):
         if parent >= 0 and joint not in line:
             turns[joint], shifts[joint] = turns[parent], shifts[parent]
 
     moved = rotate(turns, old.heads) + shifts
     heads, tails, axes = moved.copy(), rotate(turns, old.tails) + shifts, turns @ old.rotations
-    nape = int(np.clip(np.searchsorted(along, _NECK * along[-1]), 1, len(line) - 4))
+    nape = int(np.clip(np.searchsorted(along, _NECK * along[-1]), 0, max(len(line) - 5, 0)))
     hips = int(np.clip(np.searchsorted(along, _TRUNK * along[-1]), nape + 2, len(line) - 2))
-    parents = old.parents.copy()
     for place, joint in enumerate(line):
         parents[joint] = 0 if place == hips else line[place + 1 if place < hips else place - 1]
         if place:
@@ -81,6 +127,13 @@ def straightened(template: Template, surface: SkinSurface, line: list[int]) -> R
         spine=tuple(line[hips:nape:-1]),
         neck=tuple(line[nape:0:-1]),
         tail=tuple(line[hips + 1 :]),
+        head=line[0],
+        limbs=tuple(
+            limb
+            for limb in template.anatomy.limbs
+            if limb.kind == "fin" and set(line).isdisjoint(limb.members)
+        ),
+        mirror=np.where(np.isin(np.arange(count), line), np.arange(count), template.anatomy.mirror),
         up=UP.copy(),
         upright=False,
     )

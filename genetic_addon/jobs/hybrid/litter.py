@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from ...body.template import Template
@@ -17,6 +18,7 @@ from ...creatures.skeleton.overrides import joint_weights
 from ...creatures.skeleton.selection import Plans
 from ...diagnostics import Diagnostic, GeneticError, report
 from ...formats.hybrid_json import match_data
+from ..helper_thread import computed
 from ..progress import Progress, Steps
 from .pairing import ActionPairs
 from .parents import Parent, ParentSource, marked_hints, read_parent
@@ -141,12 +143,12 @@ def litter_steps(match: Match, crossing: HybridSettings) -> Steps[list[HybridCan
     litter = []
     free = [gene for gene in COAT_GENES if crossing.coat == "mix" and gene not in crossing.coat_shares]
     for number in range(1, crossing.litter + 1):
-        yield Progress("Crossing", number - 1, crossing.litter)
         usual = _USUAL_MUTATIONS * (number > 1 or crossing.seed is not None)
         count = usual if crossing.mutations is None else crossing.mutations
         seed, fixed = 1 if crossing.seed is None else crossing.seed, (*crossing.keep, *crossing.drop)
         design = litter_design(match.plans, match.design, seed, number, count, fixed, free)
-        litter.append(animated(crossed(match.plans, design), match.pairs, crossing.blend, number))
+        work = partial(animated, crossed(match.plans, design), match.pairs, crossing.blend, number)
+        litter.append((yield from computed(Progress("Crossing", number - 1, crossing.litter), work)))
     litter.sort(key=lambda candidate: -candidate.fitness.total)
     report(hybrid_notes(litter[0]))
     return litter

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ...creatures.motion.actions import ParentAction, analyse_action, pick_actions, standing_still
+from ...creatures.motion.actions import ParentAction, analyse_action, hurried, pick_actions, standing_still
 from ...creatures.motion.kinds import KINDS, ONE_OFF, kind_of, pair_by_kind
 from ...creatures.skeleton.design import Design
 from ...creatures.skeleton.mutation import are_twins
@@ -60,6 +60,8 @@ class ActionPairs:
         pairs, carrier = {}, design.owners.get("hind_legs", design.host)
         for kind, pick in pair_by_kind(self.plans, design, self.offered).items():
             pair = {parent: self.action(parent, name, by_kind=True) for parent, name in pick.items()}
+            if kind == "Run" and kind_of(pick.get(carrier, "")) == "Walk":
+                pair[carrier] = hurried(pair[carrier])
             if kind == "Fly":
                 pair = {
                     parent: replace(one, clip=replace(one.clip, contacts=())) for parent, one in pair.items()

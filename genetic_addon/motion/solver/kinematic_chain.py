@@ -42,18 +42,22 @@ class Pose:
 class KinematicChain:
     """The joints that carry some points, posed by a displacement of the clip.
 
-    A displacement is (frames, 3 + dofs): a translation of the hips, then an angle for each `Dof`.
+    A displacement is (frames, 3 + dofs): a translation of `base`, then an angle for each `Dof`.
+    The base is the hips, unless another joint is given.
     Lengths are in units of `size`, so that costs and tolerances mean the same on a mouse and on a giant.
     """
 
-    def __init__(self, clip: Clip, dofs: Sequence[Dof], points: Sequence[Point], size: float) -> None:
+    def __init__(
+        self, clip: Clip, dofs: Sequence[Dof], points: Sequence[Point], size: float, base: int | None = None
+    ) -> None:
         skeleton = clip.skeleton
         self.clip, self.dofs, self.points, self.size = clip, dofs, points, size
-        ends = clip.base, *(point.joint for point in points)
+        self.base = clip.base if base is None else base
+        ends = self.base, *(point.joint for point in points)
         self.joints = sorted({joint for end in ends for joint in ancestors(skeleton, end)})
         link = {joint: place for place, joint in enumerate(self.joints)} | {-1: -1}
         self._parents = [link[int(skeleton.parents[joint])] for joint in self.joints]
-        self._base = link[clip.base]
+        self._base = link[self.base]
         self._rotations = clip.rotations[:, self.joints]
         self._offsets = (offsets(skeleton)[self.joints] + clip.translations[:, self.joints]) / size
         self._point_links: Ints = np.array([link[point.joint] for point in points], int)
@@ -64,7 +68,7 @@ class KinematicChain:
         spread = np.zeros((len(dofs), len(self.joints), 3))
         spread[np.arange(len(dofs)), self._turned] = self._axes
         self._spread = spread.reshape(len(dofs), 3 * len(self.joints))
-        movers = [clip.base] * 3 + [dof.joint for dof in dofs]
+        movers = [self.base] * 3 + [dof.joint for dof in dofs]
         self._moves = skeleton.lineage[[point.joint for point in points]][:, movers]
 
     def pose(self, displacement: Floats) -> Pose:
@@ -99,5 +103,5 @@ class KinematicChain:
         rotations[:, self.joints] = self._rotations @ from_vectors(pose.vectors)
         move, parent = displacement[:, :3] * self.size, self._parents[self._base]
         local = rotate(inverse(pose.world_rotations[:, parent]), move) if parent >= 0 else move
-        translations[:, self.clip.base] += local
+        translations[:, self.base] += local
         return replace(self.clip, rotations=rotations, translations=translations)

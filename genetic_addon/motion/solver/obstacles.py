@@ -57,9 +57,10 @@ class Obstacles:
         margins = None if self.margins is None else self.margins[:, hulls]
         return Obstacles(self.normals[:, hulls], self.heights[:, hulls], margins)
 
-    def open_towards(self, way: Floats) -> Obstacles:
-        """The hulls stretched without end along (frames, 3) directions, so that nothing leaves that way."""
+    def open_towards(self, way: Floats, hulls: Bools | None = None) -> Obstacles:
+        """Stretch some hulls, or all, without end along (frames, 3) directions. Nothing leaves that way."""
         facing = np.einsum("fhpa,fa->fhp", self.normals, way) > 0.3
+        facing &= True if hulls is None else hulls[:, None]
         return replace(self, heights=np.where(facing, _FAR, self.heights))
 
 

@@ -80,15 +80,18 @@ def _is_met(state: _State) -> bool:
 
 
 class SpacetimeProblem:
-    def __init__(self, chain: KinematicChain, goals: Goals, spline: Spline, moves_hips: bool = True) -> None:
+    def __init__(
+        self, chain: KinematicChain, goals: Goals, spline: Spline, slack: float | None = None
+    ) -> None:
+        """`slack` is how far the chain's base may move along each axis, if less than hips may."""
         self.chain, self.goals, self.spline = chain, goals, spline
         frames, dofs = len(goals.targets), chain.dofs
+        ranges = _HIPS_RANGE if slack is None else ((-slack,) * 3, (slack,) * 3)
         self._lowest, self._highest = (
             np.column_stack([np.tile(hips, (frames, 1)), *(getattr(f, side)[:frames] for f in dofs)])
-            for hips, side in zip(_HIPS_RANGE, ("lowest", "highest"), strict=True)
+            for hips, side in zip(ranges, ("lowest", "highest"), strict=True)
         )
         self._stiffness = spline.spacing * np.array([*_HIPS_STIFFNESS, *(f.stiffness for f in dofs)])
-        self._stiffness[:3] *= 1 if moves_hips else 1e12
         ease = np.array([_HIPS_EASE] * 3 + [dof.ease for dof in dofs])
         self._smoothness = self._stiffness * (ease * chain.clip.rate / spline.spacing) ** 4
         self._bends = spline.bends()

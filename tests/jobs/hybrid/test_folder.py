@@ -28,7 +28,7 @@ def winged(tmp_path_factory):
 def test_the_files_show_both_parents_and_say_which_actions_were_picked(winged):
     data = json.loads(winged.manifest.read_text())
     assert {bone["from"] for bone in data["bones"]} == {"a", "b", "both"}
-    assert {row["name"] for row in data["segments"] if row["kept"] == "b"} == {"wings", "tail"}
+    assert {row["name"] for row in data["segments"] if row["kept"] == "b"} == {"wings", "tail", "horns"}
     assert [(take["a"], take["b"]) for take in data["takes"]] == [("Run", "Fly Flap")]
     assert "using its action 'Run'" in " ".join(data["notes"])
     curves = {line.get("class") for line in xml.parse(winged.chart).iterfind(".//{*}g/{*}polyline")}
