@@ -27,6 +27,8 @@ class Bodies:
         """The unit direction that it is to face; 0 to face the way it goes."""
         self.mass = np.ones(count)
         """The heavier body gives way less. Mass grows while one is held up, to break ties in a jam."""
+        self.space = np.zeros(count)
+        """The metres of personal space that it leaves to strangers, on top of the usual berth."""
         self.party = np.full(count, -1)
         """Bodies with the same number, from 0, walk together."""
         self.backing = np.zeros(count, bool)

@@ -8,11 +8,26 @@ from dataclasses import replace
 from ..diagnostics import Diagnostic, GeneticError
 from ..wording import suggestion
 from .behaviours import Behaviour, PluggedBehaviours
-from .messages import Command, Express, Face, GoTo, Log, Perform, Plug, Stop, Unplug, Wander
+from .messages import (
+    Command,
+    Express,
+    Face,
+    Gesture,
+    GoTo,
+    Hold,
+    Log,
+    LookAt,
+    Perform,
+    Plug,
+    Stop,
+    Travel,
+    Unplug,
+    Wander,
+)
 from .navigation.journeys import Journey, Outcome, along_path, chance, to_place, to_stand, way_out
 from .navigation.path_following import PathFollower
 from .navigation.plane import direction
-from .record import Act, Event, Feeling
+from .record import Act, Event, Feeling, Glance, Seat
 
 
 class Commands:
@@ -22,6 +37,8 @@ class Commands:
         self.behaviours = PluggedBehaviours()
         self.events: list[list[Event]] = [[] for _ in follower.agents]
         self.feelings: list[list[Feeling]] = [[] for _ in follower.agents]
+        self.glances: dict[int, list[Glance]] = {}
+        self._gestures: list[list[Act]] = [[] for _ in follower.agents]
         self._acts: list[list[Act]] = [[] for _ in follower.agents]
         self.notes: dict[Diagnostic, None] = {}
         """The keys are the warnings so far, each once and in order."""
@@ -45,6 +62,16 @@ class Commands:
                 self._stay(agent)
             case Perform(clip, prop):
                 self._perform(agent, clip, prop)
+            case Travel(journey):
+                self._leave(agent)
+                follower.begin(agent, journey)
+            case Hold(clip, seat):
+                self._perform(agent, clip, "", seat)
+            case Gesture(clip, seconds):
+                self._gestures[agent].append(Act(time, time + seconds, clip, upper=True))
+            case LookAt(point):
+                glance = Glance(time, None if point is None else (float(point.real), float(point.imag)))
+                self.glances.setdefault(agent, []).append(glance)
             case Face(target):
                 self._face(agent, target)
             case Plug(Behaviour() as behaviour, weight):
@@ -65,7 +92,11 @@ class Commands:
             self.events[agent].append(Event(self._follower.time, outcome, {"target": target}))
 
     def acts_until(self, end: float) -> tuple[tuple[Act, ...], ...]:
-        return tuple(tuple(replace(act, end=min(act.end, end)) for act in acts) for acts in self._acts)
+        both = (
+            sorted(a + b, key=lambda act: act.start) for a, b in zip(self._acts, self._gestures, strict=True)
+        )
+        shown = ([act for act in acts if act.clip or act.prop] for acts in both)
+        return tuple(tuple(replace(act, end=min(act.end, end)) for act in acts) for acts in shown)
 
     def _number(self, agent: int, command: Command, value: float) -> float:
         if not math.isfinite(value):
@@ -93,12 +124,15 @@ class Commands:
         self._follower.halt(agent)
         self.behaviours.unplug(agent)
 
-    def _perform(self, agent: int, clip: str, prop: str) -> None:
+    def _perform(self, agent: int, clip: str, prop: str, seat: Seat | None = None) -> None:
         self._stay(agent)
         acts, start = self._acts[agent], self._follower.time
-        if acts and (acts[-1].end, acts[-1].clip, acts[-1].prop) == (start, clip, prop):
+        self._gestures[agent][-1:] = [
+            replace(act, end=min(act.end, start)) for act in self._gestures[agent][-1:]
+        ]
+        if acts and acts[-1] == Act(acts[-1].start, start, clip, prop, seat):
             start = acts.pop().start
-        acts.append(Act(start, math.inf, clip, prop))
+        acts.append(Act(start, math.inf, clip, prop, seat))
         self._follower.performing[agent] = True
 
     def _face(self, agent: int, target: str) -> None:

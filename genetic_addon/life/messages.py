@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeAlias
 
 from .behaviours import Behaviour
+from .bodies import Bodies
+from .navigation.journeys import Journey
+from .record import Recording, Seat
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,39 @@ class Unplug:
     behaviour: Behaviour | None = None
 
 
-Command: TypeAlias = GoTo | Wander | Face | Stop | Perform | Express | Log | Plug | Unplug
+@dataclass(frozen=True)
+class Travel:
+    """Set out on a journey that an `EmbodiedMind` has planned itself."""
+
+    journey: Journey
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Keep the spot, and loop a clip there, perhaps on a seat. With no clip, stand idle."""
+
+    clip: str = ""
+    seat: Seat | None = None
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """Play a clip with the upper body for so many seconds, while the legs walk on."""
+
+    clip: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class LookAt:
+    """Turn the head toward a point on the ground or, with None, straight ahead."""
+
+    point: complex | None = None
+
+
+Command: TypeAlias = (
+    GoTo | Wander | Face | Stop | Perform | Express | Log | Plug | Unplug | Travel | Hold | Gesture | LookAt
+)
 
 
 class Mind(Protocol):
@@ -107,3 +143,23 @@ class Mind(Protocol):
     def think(self, time: float, percepts: Sequence[Percept]) -> Iterable[Command]:
         """Return the commands to carry out. `percepts` are all that were buffered since the last call."""
         ...
+
+
+class EmbodiedMind:
+    """A built-in mind, which knows where its body is."""
+
+    wake, watching = 0.0, False
+    bodies: Bodies
+    row: int
+    under_way = False
+    """Whether its body is at full pace in the first moment, if it sets out then."""
+    recording: Recording | None = None
+    """The track that its body keeps to, whatever is in the way."""
+
+    def embody(self, bodies: Bodies, row: int) -> None:
+        """Learn which body it has. The simulation calls this once, before any mind thinks."""
+        self.bodies, self.row = bodies, row
+
+    def think(self, time: float, percepts: Sequence[Percept]) -> Iterable[Command]:
+        self.wake = math.inf
+        return ()

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from ..diagnostics import Diagnostic
 from ..math3d.arrays import Floats
@@ -32,6 +34,10 @@ class Event:
     details: Mapping[str, Any] = field(default_factory=dict)
 
 
+Seat: TypeAlias = tuple[float, float, float]
+"""The point on a seat's top that lies under the hips, in metres."""
+
+
 @dataclass(frozen=True)
 class Act:
     """A clip looped on the spot. Its times may reach outside the window."""
@@ -40,6 +46,17 @@ class Act:
     end: float
     clip: str
     prop: str = ""
+    seat: Seat | None = None
+    upper: bool = False
+    """Whether only the arms and the head play it, over whatever else the body does."""
+
+
+@dataclass(frozen=True)
+class Glance:
+    """From this time on, the head turns toward (x, y) in metres; with None, straight ahead."""
+
+    time: float
+    point: tuple[float, float] | None
 
 
 @dataclass(frozen=True)
@@ -62,6 +79,21 @@ class Tracks:
 
 
 @dataclass(frozen=True, eq=False)
+class Recording:
+    """What one agent did in the baked stretch, which a later run can repeat."""
+
+    track: Floats
+    """(samples, 5): the time, x, y, z and the heading. Outside its times, the agent stands at its ends."""
+    acts: tuple[Act, ...] = ()
+    feelings: tuple[Feeling, ...] = ()
+    glances: tuple[Glance, ...] = ()
+
+    def at(self, times: Floats) -> Floats:
+        """Return (times, 4): x, y, z and the heading."""
+        return np.column_stack([np.interp(times, self.track[:, 0], column) for column in self.track.T[1:]])
+
+
+@dataclass(frozen=True, eq=False)
 class Record:
     agents: tuple[Agent, ...]
     tracks: Tracks
@@ -76,3 +108,11 @@ class Record:
     """The ground's (...,) heights at (..., 2) points."""
     notes: tuple[Diagnostic, ...] = ()
     """The problems that some agents met while the others carried on."""
+    glances: Mapping[int, tuple[Glance, ...]] = field(default_factory=dict)
+    """By agent, in order of time."""
+
+    def recording(self, agent: int) -> Recording:
+        tracks = self.window or self.tracks
+        track = np.column_stack([tracks.times, tracks.positions[:, agent], tracks.headings[:, agent]])
+        glances = self.glances.get(agent, ())
+        return Recording(track, self.acts[agent], self.feelings[agent], glances)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..math3d.arrays import Floats
+from .direction.zones import Part, Zone
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,3 +37,7 @@ class Scenery:
     props: tuple[str, ...] = ()
     institution: str = ""
     """The text of the institution that is stored with the set, if any."""
+    zones: Mapping[str, Zone] = field(default_factory=dict)
+    """The objects that have an activity."""
+    parts: Mapping[str, Part] = field(default_factory=dict)
+    """By id, the agents that the artist has directed one by one."""

@@ -12,12 +12,13 @@ from ..diagnostics import gathered
 from ..math3d.arrays import Ints
 from .bodies import Bodies
 from .commands import Commands
-from .messages import Mind, Percept
+from .messages import EmbodiedMind, Mind, Percept
 from .navigation import steering, stuck_recovery
 from .navigation.path_following import PathFollower
-from .navigation.plane import ahead, as_xy
+from .navigation.plane import ahead, as_xy, heading_of
 from .navigation.start_positions import Start, place_agents
 from .navigation.terrain import Terrain
+from .pinned import Pinned
 from .record import Agent, Record, Tracks
 from .senses import Eyes, Sight
 from .world import World
@@ -73,8 +74,14 @@ class Simulation:
         self.world, self.agents, self.minds = world, tuple(agents), minds
         self.step, self.tick = step or (0.1 if seconds <= 3600 else 0.2), 0
         self._last = max(round(seconds / self.step), 1)
-        positions, headings, self._notes = place_agents(world, agents, starts or [None] * count, seed)
+        own = {row: mind for row, mind in enumerate(minds) if isinstance(mind, EmbodiedMind)}
+        self._pinned = Pinned({row: mind.recording for row, mind in own.items() if mind.recording}, self.step)
+        starts = self._pinned.starts(starts or [None] * count)
+        positions, headings, self._notes = place_agents(world, agents, starts, seed, self._pinned.recordings)
         self.bodies = Bodies(agents, positions, headings)
+        for row, mind in own.items():
+            mind.embody(self.bodies, row)
+        self._under_way = [row for row, mind in own.items() if mind.under_way]
         self._follower = PathFollower(world, self.bodies, agents, seed)
         self._commands = Commands(self._follower)
         sight = sight or Sight()
@@ -106,10 +113,13 @@ class Simulation:
             follower.time = round(self.tick * self.step, 6)
             self._think()
             follower.resume()
-            movers = np.flatnonzero(bodies.awake)
+            movers = self._pinned.place(follower, self.tick)
+            if not self.tick:
+                self._set_off()
             following = self.tick + 1
             if not len(movers) and not follower.ended:
                 ends = [math.ceil(time / self.step) for time, _ in follower.pauses[:1]]
+                ends += self._pinned.next_move(self.tick)
                 following = max(min([self._last, *ends, *(tick for tick, _ in self._queue[:1])]), following)
             for recorder in self._recorders:
                 recorder.fill(following - 1, bodies)
@@ -120,6 +130,15 @@ class Simulation:
                 if self.tick % self._glance == 0:
                     self._look(self._watching)
             self.tick = following
+
+    def _set_off(self) -> None:
+        """Bring those who are under way at the start to their pace, facing where they go."""
+        bodies, follower = self.bodies, self._follower
+        rows = np.array([row for row in self._under_way if row in follower.journeys], np.int64)
+        if len(rows):
+            follower.set_desired(rows)
+            bodies.heading[rows] = heading_of(follower.way[rows])
+            bodies.velocity[rows] = follower.way[rows] * follower.pace[rows]
 
     def _move(self, movers: Ints) -> None:
         bodies, behaviours = self.bodies, self._commands.behaviours
@@ -168,11 +187,12 @@ class Simulation:
 
     def record(self) -> Record:
         """Return the record of the run, which must be `done`."""
+        self._pinned.place(self._follower, self._last)
         for recorder in self._recorders:
             recorder.fill(self._last, self.bodies)
         terrain, commands = self.world.terrain, self._commands
         whole, *window = (recorder.tracks(self.step, terrain) for recorder in self._recorders)
-        return Record(
+        record = Record(
             self.agents,
             whole,
             window[0] if window else None,
@@ -181,7 +201,9 @@ class Simulation:
             tuple(map(tuple, commands.feelings)),
             terrain.height,
             tuple(gathered([*self.world.notes, *self._notes, *commands.notes])),
+            {agent: tuple(glances) for agent, glances in commands.glances.items()},
         )
+        return self._pinned.laid_over(record)
 
 
 def run(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -42,7 +42,7 @@ _AT_A_TIME = 25
 
 @dataclass(frozen=True)
 class _Baked:
-    """An agent's action, which is written but not yet assigned."""
+    """An agent's action, which is written but not yet assigned. It is None if the agent keeps its own."""
 
     character: CharacterObject
     action: Any
@@ -55,11 +55,13 @@ def bake_steps(
     props: Mapping[str, Any] | None = None,
     properties: Properties | None = None,
     species_block: Text | None = None,
+    kept: Container[str] = (),
 ) -> Steps[list[Any]]:
     """Replace any earlier bake, and return each agent's rig. Nothing changes before the last step.
 
     Agents who are spawned in the scene already are animated in place. `props` are objects by name, by default
     the scene's. `species_block` is by default the open file's species of that name, or else is appended.
+    Those in the scene whose ids are `kept` keep the actions and props that they have.
     """
     with all_or_nothing():
         name = performance.loaded.species.name
@@ -69,11 +71,12 @@ def bake_steps(
             species_block = _new_species(performance, *_appended_sources(performance, {})[:2], scene)
         yield from cache_of(species_block).compile_steps()
         collection, props = placement.new_collection("Simulation"), props or dict(scene.objects.items())
-        parts = yield from _action_steps(performance, species_block, scene, props, collection)
+        parts = yield from _action_steps(performance, species_block, scene, props, collection, kept)
 
     # Nothing yields from here on, so that Esc leaves everyone as they were.
     cache, rigs = cache_of(species_block), [part.character.rig for part in parts]
-    baked_actions.clear(scene, rigs, collection)
+    baked_actions.clear(scene, rigs, collection, [part.character.rig for part in parts if not part.action])
+    parts = [part for part in parts if part.action]
     cache.save_population(with_crowd(state_of(species_block).population, performance.population))
     redevelop(species_block, [part.character for part in parts if give_keys(part.character, part.keys)])
     for part in parts:
@@ -110,7 +113,12 @@ def scene_blend_steps(
 
 
 def _action_steps(
-    performance: Performance, species_block: Text, scene: Scene, props: Mapping[str, Any], into: Collection
+    performance: Performance,
+    species_block: Text,
+    scene: Scene,
+    props: Mapping[str, Any],
+    into: Collection,
+    kept: Container[str],
 ) -> Steps[list[_Baked]]:
     """Write each agent's action. The characters and props that this creates are linked `into`."""
     compiled, state, here = cache_of(species_block).compiled(), state_of(species_block), set(scene.objects)
@@ -127,7 +135,12 @@ def _action_steps(
     rate, size, parts, lacking = scene_rate(scene), _size(performance, scene), dict[int, _Baked](), set[str]()
     times = frame_times(performance.record, rate)
     frames = scene.frame_start + np.arange(len(times), dtype=float)
-    by_name = sorted(range(len(people)), key=lambda agent: people[agent].name.lower())
+    parts |= {
+        agent: _Baked(present[id], None, ()) for agent, id in enumerate(ids) if id in kept and id in present
+    }
+    by_name = sorted(
+        set(range(len(people))) - set(parts), key=lambda agent: (people[agent].name.lower(), agent)
+    )
     for first in range(0, len(by_name), _AT_A_TIME):
         batch = {agent: people[agent] for agent in by_name[first : first + _AT_A_TIME]}
         bodies = {agent: develop(compiled, one.genes, one.sex, one.age) for agent, one in batch.items()}

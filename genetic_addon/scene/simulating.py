@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from ..blender.animation.adapted_actions import is_edited
+from ..blender.animation.curves import scene_rate
 from ..blender.discovery.attachment import rest_matrix
 from ..blender.discovery.characters import metres_per_unit
-from ..blender.simulation import baked_actions, marks
+from ..blender.simulation import baked_actions, marks, parts
 from ..blender.simulation.read_set import read_set, standing_place
 from ..blender.simulation.sample_set import append_set
+from ..blender.simulation.scene_dressing import clear_stage
 from ..blender.spawn import character_objects
 from ..blender.spawn.character_objects import CharacterObject
 from ..blender.spawn.placement import Scene, Text
@@ -24,10 +27,14 @@ from ..jobs.blas import on_one_thread
 from ..jobs.breed import check_numbers
 from ..jobs.progress import Progress, Steps
 from ..jobs.simulate.folder import check_out, engine_steps
-from ..jobs.simulate.minds import MindMaker
+from ..jobs.simulate.minds import MindMaker, walks
+from ..jobs.simulate.parts import with_directed
 from ..jobs.simulate.performance import performance_steps
 from ..jobs.simulate.run import run_steps
 from ..jobs.simulate.sample import SQUARE, sample_village
+from ..life.direction.zones import Part
+from ..life.locomotion.movement import frame_times
+from ..life.record import Record, Recording
 from ..life.scenery import Scenery
 from ..math3d.arrays import Floats
 from .baking import bake_steps
@@ -39,9 +46,14 @@ _POST = np.array([[(-0.3, 0, 0), (0.3, 0, 0), (0, 0, 3)], [(0, -0.3, 0), (0, 0.3
 """Two triangles that stand for a person, in metres."""
 
 
-def load_village(scene: Scene) -> Floats:
-    """Append the sample village. Return the (2, 3) corners of its square, in the scene's units."""
+def load_village(scene: Scene, species_block: Text | None = None) -> Floats:
+    """Append the sample village, and hide the species' parents.
+
+    Return the (2, 3) corners of its square, in the scene's units.
+    """
     append_set(sample_village(), scene)
+    if species_block:
+        clear_stage(species_block, scene)
     return np.array(SQUARE) / metres_per_unit(scene)
 
 
@@ -66,11 +78,13 @@ def simulate_scene_steps(
     script: Path | MindMaker | None = None,
     *,
     in_place: bool = False,
+    retake: tuple[Collection[str], Mapping[str, Recording]] | None = None,
 ) -> Steps[list[CharacterObject]]:
     """Bake these characters or, with None, a new crowd; with `recipe.out`, export them too.
 
-    They begin where they stand if `in_place`, or if the set has no starts and no village.
-    Other characters that stand in the scene are walked round.
+    They begin where they stand if `in_place`, or if the set has no starts, no zones and no village.
+    Other characters that stand in the scene are walked round, and pinned ones keep their animation.
+    A `retake` gives the ids of the only ones to bake, and the recordings of all who keep their travel.
     """
     check_numbers(recipe)
     settings = settings_of(recipe)
@@ -78,6 +92,12 @@ def simulate_scene_steps(
         raise GeneticError("No spawned characters are selected. Select some, or simulate a new crowd.")
     yield Progress("Reading the set")
     scenery, notes = read_set(scene)
+    cast = {one.id: one for one in parts.cast_in(scene) if one.species_block == species_block}
+    own_parts = {id: part for id, part in scenery.parts.items() if id in cast}
+    if retake:
+        own_parts = {id: replace(own_parts.get(id, Part()), recording=retake[1].get(id)) for id in cast}
+    scenery = replace(scenery, parts=own_parts)
+    pinned = {id: part.recording for id, part in own_parts.items() if part.recording}
     cache = cache_of(species_block)
     yield from cache.up_to_date_steps() if recipe.out else cache.compile_steps()
     loaded = cache.loaded()
@@ -88,25 +108,46 @@ def simulate_scene_steps(
         population, people = bred_crowd(
             species_block, count=recipe.count, generations=recipe.generations, seed=recipe.seed
         )
+        missing = sorted(pinned.keys() - {person.id for person in people})
+        people = with_directed(
+            people, [population.by_id(id) for id in missing if id in population], own_parts
+        )
     else:
-        population = with_ancestors(species_block, characters)
-        people = population.individuals(sorted({population.row(character.id) for character in characters}))
+        everyone = [*characters, *(cast[id] for id in pinned)]
+        population = with_ancestors(species_block, everyone)
+        people = population.individuals(sorted({population.row(character.id) for character in everyone}))
     scenery = _with_bystanders(scenery, scene, {person.id for person in people})
     stands = {character.id: standing_place(character.rig, scene) for character in characters or ()}
-    village = settings.mind != "walk" and scenery.institution and not script
-    in_place = in_place or not (village or any(place.start for place in scenery.places.values()))
-    standing = stands if in_place else None
+    village = not walks(settings.mind, scenery, recipe) and scenery.institution and not script
+    shares = any(zone.activity.share for zone in scenery.zones.values())
+    standing = {
+        id: stand for id, stand in stands.items() if not (retake and baked_actions.BAKED in cast[id].rig)
+    }
+    if not in_place and (village or shares or any(place.start for place in scenery.places.values())):
+        standing = {}
     result = yield from run_steps(loaded, recipe, settings, scenery, people, script, standing, notes)
-    performance = yield from performance_steps(loaded, recipe, population, result.record, result.locomotion)
+    record, usual = result.record, result.locomotion
+    kept = {id for id, recording in pinned.items() if _covers(cast[id], recording, record, scene)}
+    if retake:
+        kept = cast.keys() - retake[0]
+    performance = yield from performance_steps(loaded, recipe, population, record, usual, own_parts)
     if recipe.out:
         files = result.log_files(loaded, recipe, settings)
         others = set(population.columns.ids) - {one.id for one in people}
         exported = replace(performance, population=population.without(others))
         yield from engine_steps(exported, result, files, recipe.out, nullcontext(scene))
-    rigs = yield from bake_steps(performance, scene, None, result.properties(), species_block)
+    rigs = yield from bake_steps(performance, scene, None, result.properties(), species_block, kept)
     for character in characters or ():
         character.rig[marks.STOOD] = stands[character.id]
     return [CharacterObject(rig) for rig in rigs]
+
+
+def _covers(character: CharacterObject, recording: Recording, record: Record, scene: Scene) -> bool:
+    """Return whether a pinned character's action fits this bake, or else is the artist's own work by now."""
+    times, action = frame_times(record, scene_rate(scene)), character.rig.animation_data.action
+    same = np.allclose(recording.track[[0, -1], 0], (record.window or record.tracks).times[[0, -1]])
+    frames = scene.frame_start, scene.frame_start + len(times) - 1
+    return bool(same and np.allclose(action.frame_range, frames)) or is_edited(character.rig)
 
 
 def _with_bystanders(scenery: Scenery, scene: Scene, simulated: set[str]) -> Scenery:

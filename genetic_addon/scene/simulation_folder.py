@@ -16,20 +16,23 @@ from ..formats.recipe import Recipe, checked_for_export
 from ..formats.recipe.simulation import Settings, settings_of, with_entries, with_whole_paths
 from ..formats.simulation.life_json import LIFE
 from ..formats.temporary import temporary_folder
+from ..genetics import Individual, Population
 from ..jobs.blas import on_one_thread
 from ..jobs.breed import check_numbers, is_genome_file, population_for
 from ..jobs.earlier_crowds import load_keeping_earlier
-from ..jobs.loaded_species import load_species
+from ..jobs.loaded_species import LoadedSpecies, load_species
 from ..jobs.progress import Progress, Steps
 from ..jobs.simulate.engine_recording import FBX
 from ..jobs.simulate.folder import BLEND, Life, check_out, engine_steps, unbaked_folder
 from ..jobs.simulate.minds import MindMaker
+from ..jobs.simulate.parts import with_directed
 from ..jobs.simulate.performance import check_tables, performance_steps
 from ..jobs.simulate.run import run_steps
 from ..jobs.simulate.sample import sample_village, scale_to_fit
 from ..jobs.simulate.village import CHART
 from ..jobs.source import opening_sources_once, sample_file
 from ..life.scenery import Scenery
+from ..wording import counted
 
 
 @on_one_thread
@@ -63,6 +66,7 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
     yield Progress("Breeding")
     population = population_for(loaded, recipe)
     people = population.individuals(population.characters or population.founders)
+    population, people = _with_directed(loaded, population, people, scenery, notes)
     result = yield from run_steps(loaded, recipe, settings, scenery, people, mind, notes=notes)
 
     yield Progress("Writing the log")
@@ -76,7 +80,8 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
     from ..blender.read.sources import close_kept, opened
     from .baking import scene_blend_steps
 
-    performance = yield from performance_steps(loaded, recipe, population, result.record, result.locomotion)
+    record, usual = result.record, result.locomotion
+    performance = yield from performance_steps(loaded, recipe, population, record, usual, scenery.parts)
     if recipe.instanced:
         return replace(
             life, crowd=(yield from engine_steps(performance, result, files, out, opened(set_file)))
@@ -88,6 +93,26 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
         whole: dict[str, bytes | Path] = {**files, BLEND: blend, **for_godot}
         crowd = yield from engine_steps(performance, result, whole, out, opened(set_file))
     return replace(life, scene=out / BLEND, fbx=out / FBX, crowd=crowd)
+
+
+def _with_directed(
+    loaded: LoadedSpecies,
+    population: Population,
+    people: list[Individual],
+    scenery: Scenery,
+    notes: list[Diagnostic],
+) -> tuple[Population, list[Individual]]:
+    """Cast those who have a part in the set, if the species knows them, and warn of the others."""
+    missing = sorted(scenery.parts.keys() - {person.id for person in people})
+    known = [loaded.population.by_id(id) for id in missing if id in loaded.population]
+    if len(known) < len(missing):
+        reason = "they are not in this crowd, so their parts are left out. Give the seed and count of theirs."
+        notes.append(Diagnostic("warning", counted(len(missing) - len(known), "directed character"), reason))
+    if not known:
+        return population, people
+    cast = with_directed(people, known, scenery.parts)
+    population = population.extended([one for one in loaded.population if one.id not in population])
+    return population.without(set(population.columns.ids) - {person.id for person in cast}), cast
 
 
 def _choose_set(recipe: Recipe, settings: Settings) -> tuple[Recipe, Path | None, Scenery, list[Diagnostic]]:

@@ -18,6 +18,7 @@ from .export import GeneticExport
 from .life.faces import GeneticFaces
 from .life.simulate import GeneticSimulate
 from .life.village import GeneticVillage
+from .life.zones import GeneticZone
 from .motion.panel import GeneticMotion
 from .species.anatomy import GeneticAnatomy
 from .species.genes import GeneticGene
@@ -56,6 +57,7 @@ class GeneticSettings(PropertyGroup):
     background: PointerProperty(type=GeneticBackground)
     motion: PointerProperty(type=GeneticMotion)
     simulate: PointerProperty(type=GeneticSimulate)
+    zone: PointerProperty(type=GeneticZone)
     faces: PointerProperty(type=GeneticFaces)
     village: PointerProperty(type=GeneticVillage)
     export: PointerProperty(type=GeneticExport)

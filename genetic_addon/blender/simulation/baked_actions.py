@@ -12,6 +12,7 @@ from bpy.types import Action, Collection, Object, Scene
 from mathutils import Matrix
 
 from ...body.rig.skeleton import Skeleton
+from ...formats.simulation.recording import RECORDING
 from ...life.locomotion.movement import Movement
 from ...life.village.diary import DIARY
 from ...math3d.arrays import Floats, transformed
@@ -22,7 +23,7 @@ from .. import bulk
 from ..animation import adapted_actions
 from ..animation.actions import bone_bases, new_curves, play_action, rotation_channel
 from ..animation.curves import ADAPTED
-from ..discovery.attachment import rest_matrix
+from ..discovery.attachment import ancestors, rest_matrix
 from ..spawn import character_objects, expressions
 from .marks import MARK
 
@@ -71,6 +72,7 @@ def is_performing(item: Object) -> bool:
 def _release(rig: Object) -> None:
     adapted_actions.rest(rig)
     rig.pop(DIARY, None)
+    rig.pop(RECORDING, None)
 
 
 def _parent_matrix(item: Object) -> Floats:
@@ -171,10 +173,14 @@ def link_to_scene(collection: Collection, scene: Scene, frames: int) -> None:
     scene.frame_end = scene.frame_start + frames - 1
 
 
-def clear(scene: Scene, staying: Sequence[Object], into: Collection) -> None:
-    """Remove earlier bakes. Rigs that stay, and what the artist put beside them, move `into` the new."""
+def clear(scene: Scene, staying: Sequence[Object], into: Collection, kept: Sequence[Object] = ()) -> None:
+    """Remove earlier bakes. Rigs that stay, and what the artist put beside them, move `into` the new.
+
+    The `kept` rigs also keep their props.
+    """
     earlier = [collection for collection in scene.collection.children_recursive if BAKED in collection]
     others = set(scene.objects).difference(staying)
+    others = {item for item in others if not any(parent in kept for parent in ancestors(item))}
     for character in character_objects.all_characters():
         if character.rig in others and is_performing(character.rig):
             _release(character.rig)

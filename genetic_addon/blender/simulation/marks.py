@@ -19,6 +19,8 @@ from .smart_objects import OFFERS
 
 MARK = "genetic_mark"
 MARKS = ("ground", "obstacle", "goal", "start", "path", "prop", "none")
+ACTIVITY = "genetic_activity"
+"""On an object that is a zone: what people do there."""
 STOOD = "genetic_stood"
 """On a rig: x, y and heading of where the artist had put it before it was baked."""
 _PASSED_TO_CHILDREN = ("ground", "obstacle", "none")
@@ -39,6 +41,10 @@ class Marked:
     def is_place(self) -> bool:
         return self.mark in ("goal", "start") or OFFERS in self.item
 
+    @property
+    def is_zone(self) -> bool:
+        return ACTIVITY in self.item and self.mark not in ("none", "prop")
+
 
 def marked(scene: Scene) -> list[Marked]:
     """List the marked objects by name. Hidden ones count, since a stand-in for a wall usually is hidden."""
@@ -48,7 +54,7 @@ def marked(scene: Scene) -> list[Marked]:
 
 def is_set(scene: Scene) -> bool:
     """Return whether anything is marked, so that the artist means this scene to be walked in."""
-    return any(each.mark in ("ground", "obstacle", "goal", "start") for each in marked(scene))
+    return any(each.mark in ("ground", "obstacle", "goal", "start") or each.is_zone for each in marked(scene))
 
 
 def has_character(scene: Scene) -> bool:
@@ -79,6 +85,18 @@ def layers(layer: LayerCollection) -> Iterator[LayerCollection]:
     yield layer
     for child in layer.children:
         yield from layers(child)
+
+
+def rendered(scene: Scene) -> Iterator[Object]:
+    """Yield the objects that render, once for each collection that they are in."""
+
+    def within(layer: LayerCollection) -> Iterator[Object]:
+        if not (layer.exclude or layer.collection.hide_render):
+            yield from (item for item in layer.collection.objects if not item.hide_render)
+            for child in layer.children:
+                yield from within(child)
+
+    return within(scene.view_layers[0].layer_collection)
 
 
 def _word(text: str) -> str:
@@ -126,7 +144,7 @@ def _within(
         parents = (_own(parent) for parent in ancestors(item))
         inherited = next((each for each in parents if each in _PASSED_TO_CHILDREN), inherited)
         one = Marked(item, _own(item) or ("" if item in operands else inherited), instancers)
-        if one.mark or one.is_place:
+        if one.mark or one.is_place or one.is_zone:
             yield one
         instanced = item.instance_type == "COLLECTION" and item.instance_collection
         if instanced and one.mark not in ("none", "prop"):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import bpy
 import numpy as np
-from bpy.types import LayerCollection, Mesh, Object, Scene
+from bpy.types import Mesh, Object, Scene
 
 from ...body.mesh.static_meshes import Instance, StaticMeshes
 from ...diagnostics import listening
@@ -19,6 +19,7 @@ from ..read.parts import read_part
 from ..scratch import scratch_scene
 from ..spawn.character_objects import is_spawned
 from .baked_actions import BAKED
+from .marks import rendered
 from .read_set import visible_copies
 
 
@@ -29,9 +30,8 @@ def read_static_meshes(scene: Scene, characters: Collection[str], props: Collect
     """
     bred_from = (one for one in find_characters(scene.objects) if one.anchor.name in characters)
     parents = {item for one in bred_from for item in one.objects}
-    rendered = dict.fromkeys(_rendered(scene.view_layers[0].layer_collection))
     crowd = parents | {item for item in bpy.data.objects if is_spawned(item) or BAKED in item}
-    shown = [item for item in rendered if crowd.isdisjoint((item, *ancestors(item)))]
+    shown = [item for item in dict.fromkeys(rendered(scene)) if crowd.isdisjoint((item, *ancestors(item)))]
     held = {item.name: (item, *item.children_recursive) for item in scene.objects if item.name in props}
     to_metres = np.diag([metres_per_unit(scene)] * 3 + [1.0])
     with scratch_scene() as scratch:
@@ -53,13 +53,6 @@ def read_static_meshes(scene: Scene, characters: Collection[str], props: Collect
         scenery = instances(sorted(shown, key=lambda item: item.name), to_metres)
         in_hand = {name: instances(group, to_metres @ _into_hand(group[0])) for name, group in held.items()}
         return StaticMeshes(tuple(parts), materials, scenery, in_hand)
-
-
-def _rendered(layer: LayerCollection) -> Iterator[Object]:
-    if not (layer.exclude or layer.collection.hide_render):
-        yield from (item for item in layer.collection.objects if not item.hide_render)
-        for child in layer.children:
-            yield from _rendered(child)
 
 
 def _into_hand(prop: Object) -> Floats:

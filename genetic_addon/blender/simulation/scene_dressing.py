@@ -10,12 +10,15 @@ import numpy as np
 from bpy.types import Collection, Object, Scene, Text
 from mathutils import Vector
 
+from ...diagnostics import Diagnostic, report
 from ...math3d.arrays import Floats
+from ...wording import listing
 from ..discovery.characters import metres_per_unit
 from ..spawn import placement
+from ..spawn.character_objects import LABEL, owning_character
 from ..storage import species_store
 from .baked_actions import BAKED
-from .marks import MARK
+from .marks import MARK, rendered
 
 _PITCH = math.radians(35)
 
@@ -53,6 +56,26 @@ def hide_sources(species_block: Text, scene: Scene) -> None:
     hidden.hide_viewport = hidden.hide_render = True
     if hidden not in scene.collection.children_recursive:
         scene.collection.children.link(hidden)
+
+
+def clear_stage(species_block: Text, scene: Scene) -> None:
+    """Hide the parents' models, and the collections of rows and family trees, who would stand in a shot."""
+    here, hidden = set(rendered(scene)), []
+    models = [item for source in species_store.load_sources(species_block) for item in source.objects]
+    if here.intersection(models) and not any(item.library for item in models):
+        hide_sources(species_block, scene)
+        hidden.append(placement.template_collection(species_block))
+    labelled = {item.parent for item in scene.objects if LABEL in item and item.parent in here}
+    for collection in {collection for rig in labelled for collection in rig.users_collection}:
+        foreign = [
+            one for one in collection.all_objects if not (owning_character(one) or one.type == "CURVE")
+        ]
+        if collection != scene.collection and not (foreign or collection.library or BAKED in collection):
+            collection.hide_viewport = collection.hide_render = True
+            hidden.append(collection)
+    if hidden:
+        names = listing(sorted(collection.name for collection in hidden if collection))
+        report([Diagnostic("note", names, "hidden, so that nobody stands about in the shot.")])
 
 
 def furnish(scene: Scene, places: Floats) -> None:

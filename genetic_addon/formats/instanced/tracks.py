@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from ...genetics import keyed_random
 from ...life.locomotion.movement import acts_of, frame_times, joined, presence, route_of
 from ...life.locomotion.rules import Rules
-from ...life.record import Record
+from ...life.record import Act, Record
 from ...math3d.arrays import Floats, Ints, smoothstep
 from ...math3d.rotations import about_z, rotate
 from ...math3d.vectors import norms
@@ -45,6 +45,8 @@ class Playback:
     props: Sequence[str]
     seats: Mapping[str, tuple[Floats, float]]
     """For each seated clip: where the template's hips are in it, and its leg's length, in metres."""
+    own_rules: Sequence[Rules] = ()
+    """The rules of each agent, which may have another idle and walk."""
 
     @property
     def seconds(self) -> float:
@@ -56,6 +58,7 @@ def agent_states(
 ) -> np.ndarray:
     """Return one agent's states. `strides` (clips,) are the metres that a lap of each takes it."""
     record = playback.record
+    playback = replace(playback, rules=playback.own_rules[agent]) if playback.own_rules else playback
     times = frame_times(record, _RATE)
     route = route_of(record, agent, frame_times(record, _RATE, round(_RATE)), _RATE, 1.0)
     places, headings = (
@@ -63,13 +66,19 @@ def agent_states(
     )
     steps = norms(np.diff(places[:, :2], axis=0, append=2 * places[-1:, :2] - places[-2:-1, :2]))
     played, props = _gaits(playback, steps * _RATE / record.agents[agent].speed), np.full(len(times), -1)
-    for act in joined(acts_of(record, agent)):
+    for act in joined([act for act in acts_of(record, agent) if not act.upper]):
         during, name = (act.start <= times) & (times < act.end), playback.rules.acts.get(act.clip, act.clip)
         if act.prop in playback.props:
             props[during] = playback.props.index(act.prop)
         if name in playback.clips:
             played[during] = playback.clips.index(name)
-        if act.clip in playback.rules.seated and name in playback.seats:
+        if act.seat and name in playback.seats:
+            hips, usual = playback.seats[name]
+            under = (hips - (0, 0, _THIGH * usual)) * leg / usual
+            there = np.array(act.seat) - rotate(about_z(headings), under)
+            share = smoothstep(presence(_whole_sitting(record, agent, act), times, 2 * playback.rules.blend))
+            places += (share * during)[:, None] * (there - places)
+        elif act.clip in playback.rules.seated and name in playback.seats:
             hips, usual = playback.seats[name]
             way = hips * (1 - leg / usual) - (0, 0, _THIGH * (usual - leg))
             share = smoothstep(presence(act, times, 2 * playback.rules.blend))
@@ -97,8 +106,18 @@ def agent_states(
     states["turning"], states["since"] = (headings[following] - headings[at]) / spans, at / _RATE
     states["clip"], states["prop"] = played[at], props[at]
     states["phase"], states["rate"] = phases[at] % 1, (phases[following] - phases[at]) / spans
-    _fade(states, playback.rules.blend, np.isin(played[at], [0, *_gait_clips(playback)]))
+    _fade(states, playback.rules.blend, np.isin(played[at], [_idle(playback), *_gait_clips(playback)]))
     return states
+
+
+def _whole_sitting(record: Record, agent: int, act: Act) -> Act:
+    """Return the act, lengthened by all that are played on its seat before and after without a break."""
+    sittings = joined([replace(one, clip="") for one in acts_of(record, agent) if one.seat == act.seat])
+    return next(one for one in sittings if one.start <= act.start and act.end <= one.end)
+
+
+def _idle(playback: Playback) -> int:
+    return playback.clips.index(playback.rules.idle) if playback.rules.idle in playback.clips else 0
 
 
 def _gait_clips(playback: Playback) -> list[int]:
@@ -106,8 +125,8 @@ def _gait_clips(playback: Playback) -> list[int]:
 
 
 def _gaits(playback: Playback, speeds: Floats) -> Ints:
-    """Return the clip for each of the (samples,) speeds, which are shares of the agent's own. 0 is idle."""
-    played = np.zeros(len(speeds), np.int64)
+    """Return the clip for each of the (samples,) speeds, which are shares of the agent's own."""
+    played = np.full(len(speeds), _idle(playback))
     for gait in playback.rules.gaits:
         if gait.clip in playback.clips:
             played[speeds > max(gait.above, _STANDING)] = playback.clips.index(gait.clip)

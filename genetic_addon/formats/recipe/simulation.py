@@ -41,6 +41,8 @@ class Settings:
     bake_from: float = 0.0
     bake_minutes: float | None = None
     chart: bool = False
+    under_way: bool = True
+    """Whether the walk mind's agents are in the middle of things in the first moment."""
     scale: float | None = None
     """A factor on the characters' size."""
     speed: float = 1.0
@@ -95,7 +97,7 @@ def path_in(recipe: Recipe, table: Table, key: str) -> Path | None:
 
 
 def settings_of(recipe: Recipe) -> Settings:
-    keys = ("scene", "mind", "bake", "chart", *_RANGES, *_SIGHT)
+    keys = ("scene", "mind", "bake", "chart", "under_way", *_RANGES, *_SIGHT)
     table = Table(recipe.tables.get("simulation", {}), "[simulation]", keys)
     if table.text("mind", "").lower().endswith(".py"):
         raise GeneticError("A recipe cannot name a script, since reading it must be safe. Give it as --mind.")
@@ -107,6 +109,7 @@ def settings_of(recipe: Recipe) -> Settings:
         mind=table.word("mind", Settings.mind, MINDS),
         bake=table.boolean("bake", Settings.bake),
         chart=table.boolean("chart", Settings.chart),
+        under_way=table.boolean("under_way", Settings.under_way),
         sight=sight,
         **numbers,
     )

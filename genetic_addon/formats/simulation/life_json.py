@@ -25,13 +25,15 @@ def life_json(record: Record, top: Mapping[str, Any], traits: Callable[[str], Ma
     tracks, lines = record.tracks, []
     for row, agent in enumerate(record.agents):
         headings = (np.degrees(tracks.headings[:, row]).round() + 180) % 360 - 180
+        acts = record.acts[row]
         entry = {
             **{key: getattr(agent, key) for key in ("id", "name", "sex", "age", "family", "radius", "speed")},
             **traits(agent.id),
             "track": (np.column_stack([tracks.times, tracks.positions[:, row]]).round(3) + 0.0).tolist(),
             "headings": headings.astype(int).tolist(),
             "events": [_event(event) for event in record.events[row]],
-            "acts": [[act.start, round(act.end, 3), act.clip, act.prop] for act in record.acts[row]],
+            "acts": [[act.start, round(act.end, 3), act.clip, act.prop] for act in acts if not act.upper],
+            "gestures": [[act.start, round(act.end, 3), act.clip] for act in acts if act.upper],
             "feelings": [[f.time, f.expression, round(f.intensity, 2)] for f in record.feelings[row]],
         }
         try:

@@ -80,13 +80,14 @@ def playback_of(performance: Performance, props: Sequence[str]) -> tuple[Takes, 
     rules, unit, record = performance.rules, performance.loaded.template.metres_per_unit, performance.record
     clips = {name: replace(one, clip=replace(one.clip, name=name)) for name, one in performance.clips.items()}
     seats = {}
-    for name in {rules.acts.get(act, act) for act in rules.seated} & clips.keys():
+    on_seats = (act.clip for acts in record.acts for act in acts if act.seat)
+    for name in {rules.acts.get(act, act) for act in (*rules.seated, *on_seats)} & clips.keys():
         clip = clips[name].clip
         seats[name] = (
             clip.positions[:, clip.base].mean(axis=0) * unit,
             leg_length(clip.skeleton, clip.anatomy) * unit,
         )
-    playback = Playback(record, rules, list(clips), props, dict(sorted(seats.items())))
+    playback = Playback(record, rules, list(clips), props, dict(sorted(seats.items())), performance.own_rules)
     return Takes(tuple(clips.values())), playback
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from ...formats.recipe import Recipe
 from ...formats.recipe.simulation import Settings
 from ...formats.simulation.institution import FORMAT_1_LOCOMOTION
 from ...formats.simulation.life_json import LIFE, life_json
+from ...formats.simulation.recording import RECORDING, recording_to_data
 from ...genetics import Individual
 from ...life.agents import agent_of, households
 from ...life.locomotion.rules import Rules
@@ -24,6 +26,7 @@ from ...life.record import Agent, Record
 from ...life.scenery import Scenery
 from ...life.simulation import Simulation
 from ...life.village.diary import DIARY
+from ...life.walkers import walkers
 from ...life.world import World
 from ...version import VERSION
 from ..loaded_species import LoadedSpecies
@@ -31,6 +34,7 @@ from ..progress import Progress, Steps
 from .clips import clip_steps
 from .mind_scripts import blaming, load_script
 from .minds import MindMaker, Minds, minds_of
+from .parts import with_part_clips
 from .performance import check_tables
 from .village import CHART
 
@@ -44,6 +48,8 @@ class RunResult:
     minds: Minds
     notes: tuple[Diagnostic, ...]
     """These are kept for life.json. They have been reported already."""
+    undirected: Record
+    """The record before the parts' clips took the place of any acts."""
 
     @property
     def locomotion(self) -> Rules:
@@ -51,15 +57,17 @@ class RunResult:
         return self.minds.village.locomotion if self.minds.village else FORMAT_1_LOCOMOTION
 
     def traits(self, id: str) -> dict[str, Any]:
-        return self.minds.village.traits(id) if self.minds.village else {}
+        return self.minds.village.traits(id) if self.minds.village and id in self.minds.village else {}
 
     def properties(self) -> dict[str, dict[str, Any]]:
-        """Return the custom properties for each agent's rig, which the Village panel shows."""
-        village, window = self.minds.village, self.record.window
-        if not (village and window):
-            return {}
-        first, last = window.times[[0, -1]].tolist()
-        return {agent.id: {DIARY: village.diary(agent.id, first, last)} for agent in self.record.agents}
+        """Return the custom properties for each agent's rig: its recording, and a villager's diary."""
+        village, window, properties = self.minds.village, self.record.window, {}
+        for row, agent in enumerate(self.record.agents if window else ()):
+            own: dict[str, Any] = {RECORDING: recording_to_data(self.undirected.recording(row))}
+            if village and window and agent.id in village:
+                own[DIARY] = village.diary(agent.id, *window.times[[0, -1]].tolist())
+            properties[agent.id] = own
+        return properties
 
     def log_files(self, loaded: LoadedSpecies, recipe: Recipe, settings: Settings) -> dict[str, bytes]:
         """Return life.json and a village's chart, by file name."""
@@ -100,7 +108,9 @@ def run_steps(
     yield Progress("Finding the ways")
     world, seconds = World(scenery, max(agent.radius for agent in agents)), 60 * settings.minutes
     with blaming(script):
-        minds = minds_of(world, agents, recipe, settings.mind, maker)
+        manner = {"under_way": settings.under_way, "gestures": loaded.template.anatomy.upright}
+        plain = partial(walkers, seed=recipe.seed, placed=standing or (), **manner)
+        minds = minds_of(world, agents, recipe, settings.mind, maker, plain)
         starts = [(standing or {}).get(a.id, start) for a, start in zip(agents, minds.starts, strict=True)]
         simulation = Simulation(
             world,
@@ -117,7 +127,8 @@ def run_steps(
         while not simulation.done:
             yield Progress("Simulating", int(simulation.tick * simulation.step), round(seconds))
             simulation.advance(int(np.clip(_AGENT_STEPS // len(agents), 1, 100)))
-    record = simulation.record()
+    undirected = simulation.record()
+    record = with_part_clips(undirected, scenery.parts)
     notes = [*notes, *record.notes, *(minds.village.notes if minds.village else ())]
     if record.window and not settings.bake_minutes and record.window.times[-1] < seconds - 1:
         first, last = record.window.times[[0, -1]] / 60
@@ -126,7 +137,7 @@ def run_steps(
     if settings.chart and not minds.village:
         notes.append(Diagnostic("warning", CHART, "only a village has a chart."))
     report(notes)
-    return RunResult(record, minds, tuple(notes))
+    return RunResult(record, minds, tuple(notes), undirected)
 
 
 def _agents(

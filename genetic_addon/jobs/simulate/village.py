@@ -39,6 +39,10 @@ class Village:
         self.starts = [start if start[0] else None for start in (mind.begin() for mind in minds)]
         self._by_id = {mind.person.agent.id: mind for mind in minds}
 
+    def __contains__(self, agent_id: str) -> bool:
+        """Return whether an agent lives by the village's rules. Pinned and directed ones do not."""
+        return agent_id in self._by_id
+
     def traits(self, agent_id: str) -> dict[str, Any]:
         person = self._by_id[agent_id].person
         return {"role": person.role.name, "personality": person.traits, "need_rates": person.rates}
@@ -49,8 +53,8 @@ class Village:
         return Diary(mind.person.role.name, self._hour, start, mind.notebook.entries()).text(end)
 
     def files(self, record: Record) -> dict[str, bytes]:
-        each = zip(record.agents, self.minds, record.events, strict=True)
-        lives = [(agent.name, mind.person.role.name, events) for agent, mind, events in each]
+        each = (pair for pair in zip(record.agents, record.events, strict=True) if pair[0].id in self)
+        lives = [(agent.name, self._by_id[agent.id].person.role.name, events) for agent, events in each]
         return {CHART: day_chart(lives, self._hour, float(record.tracks.times[-1])).encode()}
 
 

@@ -130,10 +130,11 @@ class Activity:
 
 
 def intensities(feelings: Sequence[Feeling], times: Floats, rate: float) -> dict[str, Floats]:
-    """Return the (frames,) intensity of each expression that shows. One felt long before is held at once."""
+    """Return the (frames,) intensity of each expression that shows. One felt before is held at once."""
     lead = round(2 * FADE * rate)
     clock = np.concatenate([times[0] + np.arange(-lead, 0) / rate, times])
-    due = dict(zip(np.searchsorted(clock, [one.time for one in feelings]).tolist(), feelings, strict=True))
+    moments = [one.time if one.time > 0 else -np.inf for one in feelings]
+    due = dict(zip(np.searchsorted(clock, moments).tolist(), feelings, strict=True))
     due.pop(len(clock), None)
     curves = {}
     for name in dict.fromkeys(feeling.expression for feeling in due.values() if feeling.expression):

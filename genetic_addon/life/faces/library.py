@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from ...body.rig.bone_names import says, words
 from ...body.rig.skeleton import Skeleton
 from ...diagnostics import Diagnostic
 from .expressions import BLINK, BonePose, Expression, Library, features
+from .speech import POUT, SPEAK
 
 _WHOLE = {
     "happy": ("happy", "happiness", "joy", "smile", "smiling", "笑い", "にこり", "にっこり", "喜び"),
@@ -21,6 +23,8 @@ _WHOLE = {
     "surprised": ("surprised", "surprise", "びっくり", "驚き"),
     "disgusted": ("disgusted", "disgust"),
     BLINK: ("blink", "blinking", "まばたき", "瞬き"),
+    SPEAK: ("aa", "a", "mth a", "v aa", "viseme aa", "あ"),
+    POUT: ("ou", "u", "mth u", "v ou", "viseme u", "う"),
 }
 """The names of keys that are a whole expression."""
 _UNITS = {
@@ -37,8 +41,25 @@ _UNITS = {
     "knit": ("brow down", "eyebrows down"),
     "plead": ("brow inner up", "eyebrows inner up"),
     "arch": ("brow outer up", "eyebrows extern up"),
+    "pucker": ("mouth pucker", "mouth pursing"),
 }
 """The movements of single muscles, as ARKit and MakeHuman call them."""
+_AUTODESK = {
+    "AE_AA": "aa",
+    "UH_OO": "ou",
+    "MouthOpen": "jaw open",
+    "smileClose": "mouth smile",
+    "mouthSad": "mouth frown",
+    "lipSide": "mouth stretch",
+    "disgust": "nose sneer",
+    "squint": "eye squint",
+    "eyeOpen": "eye wide",
+    "eyeClose": "eye blink",
+    "browDown": "brow down",
+    "pityful": "brow inner up",
+    "browUp": "brow outer up",
+}
+"""What the keys of Autodesk's Character Generator mean. Their names are such as 'h_expressions.RbrowUp_h'."""
 _FROM_UNITS = {
     "happy": {"smile": 0.9, "squint": 0.3, "arch": 0.2},
     "sad": {"frown": 0.9, "plead": 1.0, "shut": 0.2},
@@ -47,6 +68,8 @@ _FROM_UNITS = {
     "surprised": {"plead": 0.7, "arch": 0.9, "stare": 0.8, "gape": 0.5},
     "disgusted": {"sneer": 1.0, "snarl": 0.6, "knit": 0.6, "squint": 0.5},
     BLINK: {"shut": 1.0},
+    SPEAK: {"gape": 0.5},
+    POUT: {"pucker": 0.7},
 }
 _COMPOSITES = {
     "frustrated": {"angry": 0.6, "sad": 0.35, "disgusted": 0.2},
@@ -78,7 +101,10 @@ def found_expressions(
     by_meaning: dict[str, list[str]] = {}
     for key in keys:
         named = words(key.rpartition(".")[2] if _is_path(key) else key)
-        by_meaning.setdefault(" ".join(word for word in named if word not in _FILLERS), []).append(key)
+        meaning = " ".join(word for word in named if word not in _FILLERS)
+        if stem := re.search(r"\.[RL]?(\w+)_h$", key):
+            meaning = _AUTODESK.get(stem[1], "")
+        by_meaning.setdefault(meaning, []).append(key)
 
     def called(names: tuple[str, ...]) -> list[str]:
         return next((by_meaning[name] for name in names if name in by_meaning), [])

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...math3d.arrays import Floats, smoothstep
+from ...math3d.arrays import Bools, Floats, smoothstep
 from ...math3d.rotations import about_z, from_quaternions, heading, quaternion_curves, rotate
-from ...math3d.vectors import norms
+from ...math3d.vectors import UP, norms
 from ...motion.clip import Clip, in_place, moved
 from ...motion.contacts import planted_frames, runs
 from ...motion.cycles import at_distance
@@ -50,6 +50,8 @@ class Loop:
     stride: float = 0.0
     """The distance that one lap covers."""
     treads: tuple[Tread, ...] = ()
+    hips: Floats = field(default_factory=lambda: np.zeros(3))
+    """(3,): the mean place of the hip joints."""
 
 
 def at_phase(table: Floats, phases: Floats) -> Floats:
@@ -85,7 +87,17 @@ def act_loop(clip: Clip) -> Loop:
     for number, foot in enumerate(feet):
         places[:, number] = ball_of(foot).track(clip)
     world = clip.world_rotations[:, [foot.leg.chain[-1] for foot in feet]]
-    return Loop(_poses(clip.translations, clip.rotations), _poses(places, world), clip.duration)
+    hips = clip.positions[:, [foot.leg.joints[0] for foot in feet] or [clip.base]].mean(axis=(0, 1))
+    return Loop(_poses(clip.translations, clip.rotations), _poses(places, world), clip.duration, hips=hips)
+
+
+def on_seat(loop: Loop, seat: Floats, roots: Bools, leg: float) -> Loop:
+    """Move a seated loop onto the (3,) top of a seat. The feet stay on the floor if the legs reach it."""
+    way = seat + _THIGH * leg * UP - loop.hips
+    poses, feet = loop.poses.copy(), loop.feet.copy()
+    poses[:, roots, :3] += way
+    feet[..., :3] += way * LEVEL + max(way[2] - _THIGH * leg, 0) * UP
+    return replace(loop, poses=poses, feet=feet, hips=loop.hips + way)
 
 
 def seated_loop(clip: Clip, model: Clip) -> Loop:

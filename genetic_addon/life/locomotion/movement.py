@@ -4,22 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from ...body.anatomy.model import Anatomy
 from ...body.rig.skeleton import Skeleton
 from ...genetics import keyed_random
-from ...math3d.arrays import Floats, smoothstep
+from ...math3d.arrays import Bools, Floats, smoothstep
 from ...math3d.rotations import about_z, between, from_vectors, rotate
 from ...math3d.vectors import UP, norms
 from ...motion.clip import Clip
 from ...motion.feet import find_feet, leg_length
-from ..record import Act, Record
+from ..record import Act, Glance, Record
 from .easing import smoothed
 from .footsteps import Trajectory, footwork, pace_of
 from .legs import FootTarget, planted
-from .loops import LEVEL, Loop, at_phase, mixed, rotations_of
+from .loops import LEVEL, Loop, at_phase, mixed, on_seat, rotations_of
 from .rules import Rules
 
 _MARGIN = 2.0
@@ -30,6 +31,8 @@ _FEET_APART = 0.14
 """The least distance between passing feet, in leg lengths."""
 _BOW = 1.0
 """The radians by which the spine bends, halfway down to the ground."""
+_UPRIGHT = 0.15
+"""An act that moves the hips by fewer leg lengths is done on foot."""
 _GLANCE = 0.35
 """The seconds by which the head turns before the body."""
 
@@ -86,24 +89,52 @@ def move(record: Record, agent: int, own: Repertoire, rules: Rules, rate: float,
         standing, climb = at_phase(own.idle.feet, clock / own.idle.seconds).swapaxes(0, 1), 0 * clock
         holds = [FootTarget(foot[:, :3].copy(), rotations_of(foot), 0 * clock) for foot in standing]
     bow = np.maximum(0.6 * climb, 0.15 * climb)
-    for loop, frames, share in _acting(route, own, acts_of(record, agent), rules):
+    acts = acts_of(record, agent)
+    for loop, frames, share, follows in _acting(route, own, acts, rules, metres):
         phases = clock[frames] / loop.seconds
         poses[frames], sunk = _settling(own, poses[frames], at_phase(loop.poses, phases), share)
-        bow[frames] += _BOW * _depth(own, loop) * np.sin(np.pi * share) ** 2
+        bow[frames] += _BOW * _depth(own, loop) * np.sin(np.pi * share) ** 2 * ~follows
         for number, foot in enumerate(at_phase(loop.feet, phases).swapaxes(0, 1)):
             _step_into(route, holds[number], frames, foot, sunk, number % 2, leg)
+    _gesture(poses, own, [act for act in acts if act.upper], route.times, clock, rules)
 
     rotations = rotations_of(poses)
     for joint in own.anatomy.spine[1:3] if own.anatomy.upright else ():
         rotations[:, joint] = from_vectors(bow[:, None] / 2 * own.anatomy.left) @ rotations[:, joint]
     if own.anatomy.head is not None:
         ahead = np.interp(route.times + _GLANCE, route.times, route.headings) - route.headings
-        glance = about_z(0.6 * np.tanh(smoothed(ahead, 0.5 * rate)))
+        aside = smoothed(_looking(route, record.glances.get(agent, ()), metres), 0.7 * rate)
+        for joint in own.anatomy.spine[1:3] if own.anatomy.upright else ():
+            rotations[:, joint] = about_z(0.1 * aside) @ rotations[:, joint]
+        glance = about_z(0.6 * np.tanh(smoothed(ahead, 0.5 * rate) + 1.2 * aside))
         rotations[:, own.anatomy.head] = glance @ rotations[:, own.anatomy.head]
     clip = Clip(who.name, own.skeleton, own.anatomy, rate, rotations, poses[..., :3])
     clip, shown = planted(clip, holds) if feet else clip, slice(margin, -margin)
     clip = replace(clip, rotations=clip.rotations[shown], translations=clip.translations[shown])
     return Movement(clip, route.places[shown], route.headings[shown])
+
+
+def _gesture(
+    poses: Floats, own: Repertoire, acts: Sequence[Act], times: Floats, clock: Floats, rules: Rules
+) -> None:
+    """Lay the acts over the arms and the head of the poses."""
+    joints = [joint for arm in own.anatomy.limbs_of("arm") for joint in (*arm.girdle, *arm.members)]
+    joints = sorted({*joints, *([] if own.anatomy.head is None else [own.anatomy.head])})
+    for act in joined(acts):
+        frames = slice(*np.searchsorted(times, (act.start, act.end)))
+        if (loop := own.acts.get(act.clip)) and frames.stop > frames.start:
+            share = smoothstep(presence(act, times[frames], 1.5 * rules.blend))[:, None]
+            played = at_phase(loop.poses[:, joints], clock[frames] / loop.seconds)
+            poses[frames, joints] = mixed(poses[frames, joints], played, share)
+
+
+def _looking(route: Trajectory, glances: Sequence[Glance], metres: float) -> Floats:
+    """Return the (frames,) radians from straight ahead to what is looked at. Nobody looks behind."""
+    points = np.array([(np.nan, np.nan), *(one.point or (np.nan, np.nan) for one in glances)]) / metres
+    shown = np.searchsorted([one.time for one in glances], np.maximum(route.times, 0), side="right")
+    x, y = (points[shown] - route.places[:, :2]).T
+    angles = np.nan_to_num((np.arctan2(x, -y) - route.headings + np.pi) % (2 * np.pi) - np.pi)
+    return np.asarray(np.clip(angles, -1.2, 1.2) * (np.abs(angles) < 2))
 
 
 def route_of(record: Record, agent: int, times: Floats, rate: float, metres: float) -> Trajectory:
@@ -163,9 +194,9 @@ def acts_of(record: Record, agent: int) -> list[Act]:
 def joined(acts: Sequence[Act]) -> list[Act]:
     """Merge each act with the next, if that is the same act and follows at once."""
     result: list[Act] = []
-    for act in acts:
+    for act in sorted(acts, key=lambda act: act.upper):
         last = result[-1] if result else None
-        if last and (last.clip, last.prop) == (act.clip, act.prop) and act.start - last.end < 0.5:
+        if last and replace(last, start=act.start, end=act.end) == act and act.start - last.end < 0.5:
             result[-1] = replace(last, end=act.end)
         else:
             result.append(act)
@@ -178,14 +209,42 @@ def presence(act: Act, times: Floats, seconds: float) -> Floats:
 
 
 def _acting(
-    route: Trajectory, own: Repertoire, acts: Sequence[Act], rules: Rules
-) -> Iterator[tuple[Loop, slice, Floats]]:
-    """Yield each act's loop, frames and weights. The further the hips go, the longer the blend takes."""
-    for act in joined([replace(act, prop="") for act in acts]):
-        frames = slice(*np.searchsorted(route.times, (act.start, act.end)))
-        if (loop := own.acts.get(act.clip)) and frames.stop > frames.start:
-            seconds = rules.blend * (1.5 + 3.5 * _depth(own, loop))
-            yield loop, frames, presence(act, route.times[frames], seconds)
+    route: Trajectory, own: Repertoire, acts: Sequence[Act], rules: Rules, metres: float
+) -> Iterator[tuple[Loop, slice, Floats, Bools]]:
+    """Yield each act's loop, frames and weights, and in which frames it takes over from the act before.
+
+    The further the hips go, the longer the blend takes. Between two acts on one seat, or two on foot,
+    the body passes straight from one to the other.
+    """
+    acts = joined([replace(act, prop="") for act in acts if not act.upper and act.clip in own.acts])
+    loops = [_placed(route, own, act, metres) for act in acts]
+    overlaps = np.zeros(len(acts) + 1)
+    for number, (before, act) in enumerate(pairwise(acts), 1):
+        upright = max(_depth(own, loop) for loop in loops[number - 1 : number + 1]) < _UPRIGHT
+        if act.start - before.end < _PROMPT and act.seat == before.seat and (act.seat or upright):
+            overlaps[number] = min(1.5 * rules.blend, (act.end - act.start) / 2)
+    for number, (act, loop) in enumerate(zip(acts, loops, strict=True)):
+        fade_in, fade_out = overlaps[number : number + 2]
+        end = acts[number + 1].start + fade_out if fade_out else act.end
+        frames = slice(*np.searchsorted(route.times, (act.start, end)))
+        if frames.stop > frames.start:
+            times, seconds = route.times[frames], rules.blend * (1.5 + 3.5 * _depth(own, loop))
+            rising = (times - act.start) / (fade_in or seconds)
+            falling = (
+                1
+                if fade_out
+                else (end - times) / min(seconds, end - act.start - fade_in if fade_in else np.inf)
+            )
+            yield loop, frames, np.clip(np.minimum(rising, falling), 0, 1), times - act.start < fade_in
+
+
+def _placed(route: Trajectory, own: Repertoire, act: Act, metres: float) -> Loop:
+    """Return an act's loop, moved onto its seat if it has one."""
+    if act.seat is None:
+        return own.acts[act.clip]
+    frame = np.abs(route.times - np.clip([act.start, act.end], *route.times[[0, -1]]).mean()).argmin()
+    seat = about_z(-route.headings[frame]) @ (np.array(act.seat) / metres - route.places[frame])
+    return on_seat(own.acts[act.clip], seat, own.skeleton.parents < 0, leg_length(own.skeleton, own.anatomy))
 
 
 def _settling(own: Repertoire, poses: Floats, acted: Floats, share: Floats) -> tuple[Floats, Floats]:

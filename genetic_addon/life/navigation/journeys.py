@@ -50,7 +50,7 @@ class Leg:
 
 @dataclass(eq=False)
 class Journey:
-    kind: Literal["place", "stand", "path", "agent", "wander", "aside"]
+    kind: Literal["place", "stand", "path", "agent", "wander", "aside", "stroll"]
     target: str
     legs: list[Leg]
     """The legs that are left, the present one first."""
@@ -63,6 +63,10 @@ class Journey:
     """The agent who chose a wander's present stretch, for itself and its kin."""
     quarry: int = -1
     """The agent that it leads to."""
+    party: str = ""
+    """Those with the same party and target keep together. Without one, a family does."""
+    space: float = 0.0
+    """The metres of personal space to leave to others on the way."""
     entered: bool = field(default=False, init=False)
     """Whether it has reached the place's rim."""
     retry: float = field(default=0.0, init=False)

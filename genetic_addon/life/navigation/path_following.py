@@ -58,6 +58,7 @@ class PathFollower:
         self._bound.setdefault(journey.target, {})[agent] = None
         self.pace[agent] = min(self.bodies.speed[agent] * journey.hurry, FASTEST)
         self.bodies.awake[agent], self.on_stand[agent] = True, False
+        self.bodies.space[agent] = journey.space
         self._take_leg(agent, journey.legs[0])
         self.since[agent] = self.time
 
@@ -67,7 +68,7 @@ class PathFollower:
         self.paused.pop(agent, None)
         self._fields.follow(agent, None)
         self.pace[agent], self._reach[agent], self._facing[agent], self.backing_until[agent] = 0, -1, 0, 0
-        self.bodies.party[agent], self.bodies.mass[agent] = -1, 1
+        self.bodies.party[agent], self.bodies.mass[agent], self.bodies.space[agent] = -1, 1, 0
 
     def reroute(self, agent: int, legs: list[Leg]) -> None:
         self.journeys[agent].legs = legs

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -38,16 +38,24 @@ class _Occupancy:
 
 
 def place_agents(
-    world: World, agents: Sequence[Agent], starts: Sequence[Start], seed: int
+    world: World, agents: Sequence[Agent], starts: Sequence[Start], seed: int, fixed: Collection[int] = ()
 ) -> tuple[Points, Floats, list[Diagnostic]]:
-    """Return positions, headings and warnings. An agent that cannot begin where it should begins nearby."""
+    """Return positions, headings and warnings. An agent that cannot begin where it should begins nearby.
+
+    The `fixed` rows begin exactly where their starts say, on open ground or not.
+    """
     routes, floor, notes = world.routes, _Occupancy(world.radius), []
     positions, headings = np.zeros(len(agents), complex), np.zeros(len(agents))
     mainland: Ints = np.flatnonzero(routes.region == routes.main)
     middle = routes.points[mainland].mean()
     homes: dict[complex, Iterator[complex]] = {}
     waiting: list[tuple[int, complex]] = []
-    for row, (agent, start) in enumerate(zip(agents, starts, strict=True)):
+    for row in sorted(range(len(agents)), key=lambda row: row not in fixed):
+        agent, start = agents[row], starts[row]
+        if row in fixed and start is not None and len(start) == 3:
+            positions[row], headings[row] = complex(start[0], start[1]), start[2]
+            floor.take(positions[row], agent.radius, -2 * agent.radius)
+            continue
         draw, area, heading = chance(seed, agent.family or agent.id, "start"), mainland, None
         walled_in = False
         if start is not None and len(start) == 3:

@@ -100,15 +100,14 @@ def _avoiding(
     passing = offset * course.conj()
     side = np.minimum(np.maximum((passing.imag + KEEP_RIGHT * oncoming + 0.02) * 12, -1), 1)
     # Someone who stands still needs less berth, or nobody could reach the stand beside them.
-    lacking = np.maximum(
-        touch + np.where(bodies.awake[other], BERTH, 2 * CONTACT_GAP) - side * passing.imag, 0
-    )
+    kin = (bodies.party[movers][own] == bodies.party[other]) & (bodies.party[other] >= 0)
+    berth = np.where(bodies.awake[other], BERTH, 2 * CONTACT_GAP) + bodies.space[movers][own] * ~kin
+    lacking = np.maximum(touch + berth - side * passing.imag, 0)
     front = np.minimum(np.maximum(offset.real / touch, 0), 1)
     urgency = rate / (np.maximum(passing.real - touch, 0) + 0.6 * rate + 0.2) * (passing.real > 0)
     swerve = course * (side * lacking * urgency * np.minimum(2 * fade, 1) * front)
     swerve += LANE * pace * oncoming * fade * front * (np.abs(offset.imag) < 1.2)
     squeezed = np.maximum(1 - gap / BERTH, 0) * bodies.awake[other]
-    kin = (bodies.party[movers][own] == bodies.party[other]) & (bodies.party[other] >= 0)
     drawn = kin * np.minimum(np.maximum(gap - 0.45, 0), 1) * 0.25 * pace - 0.3 * squeezed
     change = np.add.reduceat(drawn * offset / (distance + TINY) - 1j * swerve, firsts)
 

@@ -73,7 +73,8 @@ def _keep_together(follower: PathFollower) -> None:
     """Make kin who go the same way take the slowest one's pace, and wait for any who lag."""
     parties: dict[tuple[str, str, int], list[int]] = {}
     for agent, journey in follower.journeys.items():
-        if (family := follower.agents[agent].family) and journey.kind in ("place", "path", "wander"):
+        family = journey.party or follower.agents[agent].family
+        if family and journey.kind in ("place", "path", "wander", "stroll"):
             parties.setdefault((family, journey.target, journey.guide), []).append(agent)
     for members in parties.values():
         paces = [follower.bodies.speed[agent] * follower.journeys[agent].hurry for agent in members]
@@ -89,11 +90,13 @@ def _keep_together(follower: PathFollower) -> None:
 def _remaining(follower: PathFollower, agent: int) -> float:
     """Return roughly the metres to a place's rim, or to the end of a path or a stretch."""
     journey = follower.journeys[agent]
+    if journey.kind == "stroll":  # Its legs are of any length, but the same for all of a party.
+        return float(abs(journey.legs[-1].aim - follower.bodies.position[agent]))
     return 0.0 if journey.entered else float(follower.left[agent]) + len(journey.legs) - 1
 
 
 def _help(follower: PathFollower, agent: int, journey: Journey, waited: float) -> None:
-    straight = journey.kind == "path" and len(journey.legs) > 1 and not journey.legs[0].way
+    straight = journey.kind in ("path", "stroll") and len(journey.legs) > 1 and not journey.legs[0].way
     if journey.kind in ("wander", "aside") or waited > _JAMMED:
         follower.end(agent, "stuck")
     elif _near_enough(follower, agent, journey, waited):

@@ -1,36 +1,34 @@
-"""The Simulate panel: marking a set, and baking a crowd's life into it."""
+"""The Direct panel: laying out a shot, and baking a crowd's life into it."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, PropertyGroup, UILayout
+from bpy.types import Context, PropertyGroup, Scene, UILayout
 
-from ...blender.simulation import marks
 from ...diagnostics import GeneticError
 from ...formats.recipe import Recipe
 from ...formats.recipe.simulation import MOST_AGENTS, MOST_MINUTES, Settings
 from ...jobs.arguments import as_path
 from ...jobs.progress import Steps
 from ...jobs.simulate.minds import with_mind
-from ...scene import simulating
+from ...scene import directing, simulating
 from ...scene.state import SpeciesState
 from ...wording import counted
 from ..common import viewport
 from ..common.operators import PATH_OPTIONS, Action, Job, needs_object_mode, progress_text
-from ..common.panels import SpeciesTab, big, fact
-from ..common.state import selected, selected_characters, species_block_in, tidy, transient
+from ..common.panels import SpeciesTab, big
+from ..common.state import selected_characters, species_block_in, tidy, transient
 
-_MARKS: tuple[tuple[str, str, str, Any], ...] = (
-    ("ground", "Ground", "Walked on: floors, slopes and stairs", "MESH_GRID"),
-    ("obstacle", "Obstacle", "Walked round, and not seen through", "MESH_CUBE"),
-    ("start", "Start", "Where agents begin; as large as the object", "PLAY"),
-    ("goal", "Goal", "Where agents walk to; as large as the object", "PINNED"),
-    ("path", "Path", "A curve that agents follow from end to end", "CURVE_PATH"),
-    ("prop", "Prop", "Something that an action can put into a hand", "TOOL_SETTINGS"),
-    ("none", "Ignore", "No part of the set, whatever its collection is", "X"),
+_PRESETS: tuple[tuple[str, str, str, Any], ...] = (
+    ("street", "Street", "People pass up and down, and some stop to talk", "TRACKING_FORWARDS"),
+    ("square", "Square", "A market: people talk, browse, queue, sit and stroll", "COMMUNITY"),
+    ("audience", "Audience", "People watch from a stand, applaud and cheer", "HIDE_OFF"),
+    ("procession", "Procession", "People march past in ranks, between onlookers", "CURVE_PATH"),
 )
+_SHOT = {"count": 60, "minutes": 0.25}
+"""What a preset sets, where the artist has not."""
 
 
 class _Options:
@@ -86,6 +84,11 @@ class _Options:
     script: StringProperty(
         name="Script", description="The Python file to run", subtype="FILE_PATH", options=PATH_OPTIONS
     )
+    under_way: BoolProperty(
+        name="Already Under Way",
+        description="People are in the middle of things on the first frame, not setting off",
+        default=Settings.under_way,
+    )
     in_place: BoolProperty(
         name="Start in Place",
         description="Spawned characters begin where they stand, not at the starts",
@@ -103,26 +106,50 @@ class GeneticSimulate(_Options, PropertyGroup):
     pass
 
 
-class GENETIC_OT_mark_set(Action):
-    """Say what the selected objects are to a crowd"""
+class GENETIC_OT_use_preset(Action):
+    """Lay out a usual shot"""
 
-    bl_idname = "genetic.mark_set"
-    bl_label = "Mark for Simulation"
+    bl_idname = "genetic.use_preset"
+    bl_label = "Lay Out Shot"
 
-    mark: EnumProperty(name="Mark", description="What they are", items=[entry[:3] for entry in _MARKS])
+    preset: EnumProperty(name="Shot", description="The kind of shot", items=[entry[:3] for entry in _PRESETS])
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
-        about = next(entry[2] for entry in _MARKS if entry[0] == properties.mark)
-        return f"Mark the selected objects. {about}"
+        about = next(entry[2] for entry in _PRESETS if entry[0] == properties.preset)
+        return f"{about}. Lays out zones and a camera on your own ground, or brings a set if there is none"
 
     @classmethod
     def why_disabled(cls, context: Context) -> str:
-        return "" if context.view_layer.objects.selected else "Select the objects to mark first"
+        return super().why_disabled(context) or needs_object_mode(context)
 
     def run(self, context: Context) -> None:
-        marks.set_mark(items := selected(context), self.mark)
-        self.say(f"Marked {len(items)} as {self.mark}")
+        species_block, scene = species_block_in(context), context.scene
+        options = scene.genetic.simulate
+        usual = {name: value for name, value in _SHOT.items() if not options.is_property_set(name)}
+        people = len(simulating.own_crowd(species_block, scene)) or int(usual.get("count", options.count))
+        directing.lay_out_preset(self.preset, species_block, scene, people)
+        for name, value in usual.items():
+            setattr(options, name, value)
+        if view := getattr(context.space_data, "region_3d", None):
+            view.view_perspective = "CAMERA"
+        viewport.show_colours(context)
+        self.say(f"Laid out the {self.preset}. Now press Simulate")
+
+
+def recipe_of(scene: Scene) -> Recipe:
+    """Return the panel's settings as a recipe, but for the mind."""
+    options = scene.genetic.simulate
+    numbers = ("minutes", "bake_from", "bake_minutes", "speed")
+    table = {name: tidy(getattr(options, name)) or None for name in numbers} | {
+        "under_way": options.under_way
+    }
+    return Recipe(
+        **{name: getattr(options, name) for name in ("count", "generations", "seed", "overwrite")},
+        out=as_path(options.directory or None),
+        tables={"simulation": table, "village": {"start_hour": tidy(scene.genetic.village.start_hour)}},
+        origin="The Direct panel",
+    )
 
 
 class GENETIC_OT_load_village(Action):
@@ -136,7 +163,7 @@ class GENETIC_OT_load_village(Action):
         return needs_object_mode(context)
 
     def run(self, context: Context) -> None:
-        viewport.look_at(context, *simulating.load_village(context.scene), tilt=35)
+        viewport.look_at(context, *simulating.load_village(context.scene, species_block_in(context)), tilt=35)
         self.say("Loaded the village. Now press Simulate")
 
 
@@ -162,15 +189,7 @@ class GENETIC_OT_simulate(_Options, Job):
         scripted = options.mind == "script"
         if scripted and not options.script:
             raise GeneticError("No script is given. Choose a Python file, or another mind.")
-        numbers = ("minutes", "bake_from", "bake_minutes", "speed")
-        table = {name: tidy(getattr(options, name)) or None for name in numbers}
-        recipe = Recipe(
-            **{name: getattr(options, name) for name in ("count", "generations", "seed", "overwrite")},
-            out=as_path(options.directory or None),
-            tables={"simulation": table, "village": {"start_hour": tidy(scene.genetic.village.start_hour)}},
-            origin="The Simulate panel",
-        )
-        recipe, script = with_mind(recipe, options.script if scripted else options.mind)
+        recipe, script = with_mind(recipe_of(scene), options.script if scripted else options.mind)
         baked = yield from simulating.simulate_scene_steps(
             species_block, scene, characters, recipe, script, in_place=options.in_place
         )
@@ -183,24 +202,18 @@ class GENETIC_OT_simulate(_Options, Job):
 
 
 class GENETIC_PT_simulate(SpeciesTab):
+    bl_label = "Direct"
     bl_parent_id = "GENETIC_PT_animate"
-    bl_label = "Simulate"
     bl_options = {"DEFAULT_CLOSED"}
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        options = context.scene.genetic.simulate
-        layout.operator("genetic.load_village", icon="HOME")
-        box = layout.box()
-        box.label(text="Mark the selected objects as")
-        grid = box.grid_flow(columns=2, row_major=True, even_columns=True, align=True)
-        for mark, label, _, icon in _MARKS:
-            grid.operator("genetic.mark_set", text=label, icon=icon).mark = mark
-        if active := context.view_layer.objects.active:
-            fact(box, "Active", marks.shown_mark(active).capitalize() or "Not marked")
+        options, shots = context.scene.genetic.simulate, layout.column(align=True)
+        grid = shots.grid_flow(columns=2, row_major=True, even_columns=True, align=True)
+        for preset, label, _, icon in _PRESETS:
+            grid.operator("genetic.use_preset", text=label, icon=icon).preset = preset
+        shots.operator("genetic.load_village", icon="HOME")
         column = layout.column()
-        breeding = ("count", "generations") if options.scope != "SELECTED" else ()
-        script = ("script",) if options.mind == "script" else ()
-        for name in ("scope", *breeding, "seed", "minutes", "mind", *script):
+        for name in ("scope", *["count"] * (options.scope != "SELECTED"), "seed", "minutes"):
             column.prop(options, name)
         if progress := transient.progress:
             big(layout).progress(text=progress_text(progress), factor=progress.done / max(progress.total, 1))
@@ -214,16 +227,21 @@ class GENETIC_PT_simulate_more(SpeciesTab):
     bl_options = {"DEFAULT_CLOSED"}
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        column = layout.column()
-        for name in ("speed", "in_place", "bake_from", "bake_minutes", "directory", "overwrite"):
-            column.prop(context.scene.genetic.simulate, name)
+        options, column = context.scene.genetic.simulate, layout.column()
+        names = [
+            "mind",
+            *["script"] * (options.mind == "script"),
+            *["generations"] * (options.scope != "SELECTED"),
+        ]
+        names += ["speed", "under_way", "in_place", "bake_from", "bake_minutes", "directory", "overwrite"]
+        for name in names:
+            column.prop(options, name)
 
 
 CLASSES = (
     GeneticSimulate,
-    GENETIC_OT_mark_set,
+    GENETIC_OT_use_preset,
     GENETIC_OT_load_village,
     GENETIC_OT_simulate,
     GENETIC_PT_simulate,
-    GENETIC_PT_simulate_more,
 )

@@ -1,0 +1,1 @@
+"""Directing a crowd: zones and their activities, the spots in them, and who goes where."""
