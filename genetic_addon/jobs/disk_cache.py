@@ -61,7 +61,7 @@ def cache_folder() -> CacheFolder | None:
 
 def _users_folder() -> Path:
     system: str = sys.platform
-    given = Path(os.environ.get("LOCALAPPDATA" if system == "win32" else "XDG_CACHE_HOME", ""))
+    given = Path(os.environ.get({"win32": "LOCALAPPDATA", "darwin": ""}.get(system, "XDG_CACHE_HOME"), ""))
     usual = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(system, ".cache")
     return (given if given.is_absolute() else Path.home() / usual) / "genetic-characters" / "species"
 

@@ -54,9 +54,9 @@ def awaited(work: Callable[[], Result], progress: _Yielded) -> Generator[_Yielde
     heard: list[Sequence[Diagnostic]] = []
 
     def run() -> None:
-        _responsive.set(False)
-        _calls.set(calls)
-        with listening(heard.append):
+        with contextlib.suppress(SystemExit), listening(heard.append):
+            _responsive.set(False)
+            _calls.set(calls)
             _settle(work, outcome)
         calls.put(None)
 

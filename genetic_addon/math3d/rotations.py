@@ -28,17 +28,26 @@ def cross_matrices(vectors: Floats) -> Floats:
 
 def from_vectors(vectors: Floats) -> Floats:
     """Convert (..., 3) rotation vectors, which are the axis times the angle in radians, to rotations."""
-    angle = np.maximum(norms(vectors), 1e-6)[..., None, None]
-    cross = cross_matrices(vectors)
-    return IDENTITY + np.sin(angle) / angle * cross + 2 * (np.sin(angle / 2) / angle) ** 2 * (cross @ cross)
+    angle = np.maximum(norms(vectors), 1e-6)
+    return _quadratic(vectors, np.sin(angle) / angle, 2 * (np.sin(angle / 2) / angle) ** 2)
+
+
+def _quadratic(vectors: Floats, first: Floats, second: Floats) -> Floats:
+    """Return I + first * K + second * K @ K for the vectors' cross matrices K, without multiplying any."""
+    axes = np.moveaxis(vectors, -1, 0).astype(np.float64, order="C")
+    once, twice, result = axes * first, axes * second, np.empty((*vectors.shape, 3))
+    squares = twice * axes
+    for x, y, z in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        both = twice[x] * axes[y]
+        result[..., x, y], result[..., y, x] = both - once[z], both + once[z]
+        result[..., z, z] = 1 - squares[x] - squares[y]
+    return result
 
 
 def right_jacobians(vectors: Floats) -> Floats:
     """Return how a small change of a rotation vector turns the rotation, in the rotation's own frame."""
-    angle = np.maximum(norms(vectors), 1e-4)[..., None, None]
-    cross = cross_matrices(vectors)
-    first, second = 2 * (np.sin(angle / 2) / angle) ** 2, (angle - np.sin(angle)) / angle**3
-    return IDENTITY - first * cross + second * (cross @ cross)
+    angle = np.maximum(norms(vectors), 1e-4)
+    return _quadratic(vectors, -2 * (np.sin(angle / 2) / angle) ** 2, (angle - np.sin(angle)) / angle**3)
 
 
 def to_quaternions(rotations: Floats) -> Floats:
@@ -101,11 +110,12 @@ def to_euler(rotations: Floats, order: str = "XYZ", gimbal_lock: float = 0.0) ->
 def euler_curves(rotations: Floats, order: str = "XYZ") -> Floats:
     """Return (frames, ..., 3) angles as `to_euler` does, but with no jump from frame to frame."""
     angles = to_euler(rotations, order, gimbal_lock=1e-7)
+    if np.abs(np.diff(angles, axis=0)).max(initial=0) < np.pi / 3:  # Then no other angles can be nearer.
+        return angles
     # This second set of angles gives the same rotation.
     other = angles * [-1 if axis == order[1] else 1 for axis in "XYZ"] + np.pi
-    stay, swap = (
-        np.abs((a[1:] - angles[:-1] + np.pi) % (2 * np.pi) - np.pi).sum(axis=-1) for a in (angles, other)
-    )
+    turns = ((a[1:] - angles[:-1]) / (2 * np.pi) for a in (angles, other))
+    stay, swap = (np.abs(turn - np.round(turn)) @ np.ones(3) for turn in turns)
     swapped = np.cumsum(swap < stay, axis=0) % 2 == 1
     angles[1:][swapped] = other[1:][swapped]
     angles[1:] -= 2 * np.pi * np.cumsum(np.round(np.diff(angles, axis=0) / (2 * np.pi)), axis=0)

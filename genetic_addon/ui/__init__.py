@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bpy
 
-from . import export, settings, stages, upkeep
+from . import export, preferences, settings, stages, upkeep
 from .breed import background, inheritance, litter, spawning
 from .character import panel as character_panel
 from .character import sliders
@@ -42,6 +42,7 @@ _CLASSES = (
     *village.CLASSES,
     *export.CLASSES,
     *panel.CLASSES,
+    *preferences.CLASSES,
     settings.GeneticSettings,
 )
 
@@ -51,6 +52,7 @@ def register() -> None:
         bpy.utils.register_class(one)
     bpy.types.Scene.genetic = bpy.props.PointerProperty(type=settings.GeneticSettings)
     bpy.types.TOPBAR_MT_file_export.append(export.menu_entry)
+    preferences.apply()
     upkeep.register()
 
 

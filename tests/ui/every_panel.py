@@ -161,6 +161,22 @@ def creatures(tour):
     yield from tour.look()
 
 
+def preferences(tour):
+    """They are drawn as Blender's add-on list draws them, but in a menu, which needs no second window."""
+    kind = tour.hands.module("ui.preferences").GeneticPreferences
+
+    def draw(menu, context):
+        kind.layout = menu.layout
+        context.preferences.addons[kind.bl_idname].preferences.draw(context)
+        del kind.layout
+
+    with tour.watching():
+        with tour.hands.in_view():
+            bpy.context.window_manager.popup_menu(draw)
+        yield from tour.hands.wait()
+    yield from tour.hands.press("ESC")
+
+
 def play(hands):
     tour, view = Tour(hands), hands.area.spaces.active
     bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
@@ -170,7 +186,7 @@ def play(hands):
     yield from hands.over_view()
     yield from hands.show_only(*(panel.__name__.removeprefix("GENETIC_PT_") for panel in hands.panels()))
     yield from tour.look()
-    for part in (species, characters, motion, refusals_and_progress, village, creatures):
+    for part in (species, characters, motion, refusals_and_progress, village, creatures, preferences):
         yield from part(tour)
     yield from tour.open_dialogs()
     unopened = sorted({operator.idname() for operator in tour.dialogs()} - tour.opened)

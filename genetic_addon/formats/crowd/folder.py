@@ -45,7 +45,7 @@ class StagingDir:
     folder: Path
     run: str
 
-    def write(self, chunks: Iterable[bytes | bytearray]) -> tuple[str, str]:
+    def write(self, chunks: Iterable[bytes | bytearray | memoryview]) -> tuple[str, str]:
         """Write a new temporary file, and return its name and its checksum."""
         name, checksum = f"{self.run}.{uuid.uuid4().hex[:12]}{PARTIAL}", hashlib.sha256()
         with writing(self.folder.parent), (self.folder / name).open("wb") as file:

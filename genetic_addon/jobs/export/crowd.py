@@ -33,7 +33,7 @@ from .incremental import outdated_steps, write_last, write_steps
 from .instanced import Direction, instanced_steps
 from .manifest import Entries, manifest_pieces, placements_of, reads_manifest, run_to_data
 from .missing_textures import check_textures, missing_textures
-from .tasks import made_here, tasks_of
+from .tasks import made_overlapping, tasks_of
 from .workers import made_by_workers
 
 
@@ -157,7 +157,7 @@ def export_steps(
             out, identity, job, (number, shards), overwrite=recipe.overwrite, rereads=rereads
         )
         stack.enter_context(folder)
-        delegate = partial(made_here, exporter, staging=folder.staging)
+        delegate = partial(made_overlapping, exporter, staging=folder.staging)
         if client:
             delegate = partial(made_on_cluster, exporter, staging=folder.staging, client=client)
         elif recipe.workers > 1:

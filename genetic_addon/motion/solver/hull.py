@@ -49,8 +49,9 @@ class Hull:
         return self.joints[:, 0]
 
     def only(self, kept: Bools | Ints) -> Hull:
-        skin = self.points[kept], self.joints[kept], self.weights[kept]
-        return Hull(*skin, self.parts[kept], self.vertices[kept], self.part_names)
+        rows = np.arange(len(self.points))[kept]
+        points, joints, weights = (one.take(rows, axis=0) for one in (self.points, self.joints, self.weights))
+        return Hull(points, joints, weights, self.parts[rows], self.vertices[rows], self.part_names)
 
     def worn(self, shapes: Mapping[str, Floats]) -> Hull:
         """The hull on a character, given the (vertices, 3) of each part that it wears."""
