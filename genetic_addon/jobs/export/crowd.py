@@ -31,7 +31,7 @@ from .exporter import People, make_exporter
 from .extra_files import GODOT_SCENE, extra_tasks, godot_tasks, overview_tasks
 from .incremental import outdated_steps, write_last, write_steps
 from .instanced import Direction, instanced_steps
-from .manifest import Entries, manifest_pieces, placements_of, reads_manifest, run_to_data
+from .manifest import Entries, manifest_pieces, mixed_placements, placements_of, reads_manifest, run_to_data
 from .missing_textures import check_textures, missing_textures
 from .tasks import made_overlapping, tasks_of
 from .workers import made_by_workers
@@ -80,6 +80,8 @@ def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
     rows = sorted({*population.characters, *(population.row(id) for id in placed if id in population)})
     entries = {} if recipe.spacing else {id: {"placement": place} for id, place in placed.items()}
     rows = rows or list(population.founders)
+    if not entries:
+        entries = mixed_placements(loaded, population, rows, recipe, placed)
     return (yield from export_steps(loaded, population, rows, recipe, out, entries=entries))
 
 
