@@ -92,7 +92,13 @@ class Template:
         return keys
 
     @cached_property
+    def added(self) -> dict[str, Part]:
+        """The parts that were added in the Wardrobe panel."""
+        return {name: part for name, part in self.parts.items() if part.is_added}
+
+    @cached_property
     def size(self) -> float:
         """The longest side of its bounding box: for a person, the height."""
-        positions = np.concatenate([part.positions for part in self.each_body[0].parts.values()])
+        parts = self.each_body[0].parts.values()
+        positions = np.concatenate([part.positions for part in parts if not part.is_added])
         return max(float(np.ptp(positions, axis=0).max()), 1e-6)

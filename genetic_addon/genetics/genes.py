@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -41,6 +41,8 @@ class Option:
     groups: tuple[str, ...] = ()
     adults_only: str = ""
     """The reason, such as "beard", if nobody under `OF_AGE` shows it. They show another option until then."""
+    share: float | None = field(default=None, repr=False)
+    """The share of those whom it admits who draw it. Options without one divide the rest by their weights."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,8 @@ class Gene:
     """Further causes like `build`, each a name and a loading. Genes that name one factor vary together."""
     darkens_with: str = ""
     """A colour gene, such as the skin's. The further along its palette that is, the less far this one is."""
+    stepped: bool = field(default=False, repr=False)
+    """Whether only the palette's own colours are drawn, as dyes are, and none between them."""
 
     @property
     def loadings(self) -> tuple[tuple[str, float], ...]:
@@ -229,9 +233,9 @@ def _problem(gene: Gene) -> str:
         return "needs a name and a feature. Give both"
     if gene.name in _RESERVED:
         return "has a reserved name: sex and age are not inherited. Rename it"
-    for field, allowed in (("kind", get_args(Kind)), ("chromosome", get_args(Chromosome))):
-        if getattr(gene, field) not in allowed:
-            return f"has the {field} '{getattr(gene, field)}'. Choose from: {', '.join(allowed)}"
+    for key, allowed in (("kind", get_args(Kind)), ("chromosome", get_args(Chromosome))):
+        if getattr(gene, key) not in allowed:
+            return f"has the {key} '{getattr(gene, key)}'. Choose from: {', '.join(allowed)}"
     if not all(-_LARGEST <= low <= high <= _LARGEST for low, high in ranges):
         return f"has an impossible range. Give the lower end first, and stay within {_LARGEST:,.0f} of 0"
     if not 0 <= gene.spread <= 1:
@@ -254,6 +258,10 @@ def _problem(gene: Gene) -> str:
         return "has two options of one name. Rename one"
     if not all(0 <= option.weight < math.inf for option in gene.options):
         return "has an option with an impossible weight. Give 0 or more"
+    if not all(0 <= (option.share or 0) <= 1 for option in gene.options):
+        return "has an option with an impossible share. Give 0 to 1"
+    if gene.stepped and not (gene.kind == "colour" and gene.palette):
+        return "has no palette whose colours could be drawn. Give one, or remove stepped"
     if not all(sex in SEXES for option in gene.options for sex in option.sexes):
         return "has an option for an unknown sex. Give female or male"
     return ""

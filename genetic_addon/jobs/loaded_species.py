@@ -20,6 +20,7 @@ from ..body.mesh.surface import Nearest
 from ..body.parents.adoption import SpeciesWithParents, TemplateMakeup, Tools
 from ..body.species import Species, check_species
 from ..body.template import Template
+from ..body.wardrobe.added.items import Item
 from ..body.wardrobe.mixing import without_borrowed_sets
 from ..diagnostics import Diagnostic, GeneticError
 from ..formats.recipe import Recipe
@@ -32,6 +33,7 @@ from ..formats.recipe.species import SPECIES_KEYS, species_from_data, species_to
 from ..formats.text.tables import Table
 from ..genetics import Breeding, GeneSet, Population
 from ..motion.gait import gait_genes
+from .added_items import dressed, undressed
 from .blas import on_one_thread, one_thread
 from .cached_sources import loaded_once
 from .disk_cache import CompiledStore, remembered
@@ -73,12 +75,26 @@ class LoadedSpecies:
     lineage: TemplateMakeup
     files: tuple[Path, ...] = ()
     """Where several sources were given: those that were read, in that order."""
+    items: tuple[Item, ...] = ()
+    """What was added in the Wardrobe panel. The template has a fitted copy of each on each body."""
     _compiled: list[CompiledSpecies] = field(default_factory=list, init=False, repr=False)
     """Empty until it is compiled. `replace` empties it, since a copy may have another template or species."""
 
     @property
     def with_parents(self) -> SpeciesWithParents:
-        return SpeciesWithParents(self.sources, self.lineage, self.template, self.species, self.population)
+        """All that mapping and registering work on, which is without the added items."""
+        return undressed(
+            SpeciesWithParents(self.sources, self.lineage, self.template, self.species, self.population)
+        )
+
+    def wearing(self, items: Sequence[Item], old: Species, people: Population) -> LoadedSpecies:
+        """A copy with these added items, set as in the `old` species and worn as by its `people`."""
+        if not (items or self.items):
+            return self
+        new = dressed(self.with_parents, items, old, people, tools_for(self.hints))
+        return replace(
+            self, template=new.template, species=new.species, population=new.population, items=tuple(items)
+        )
 
     @property
     def clips(self) -> tuple[str, ...]:
@@ -252,6 +268,7 @@ def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | No
     if len(templates) > 1:
         check_hints(common, {name for one in templates for name in (one.full_rig or one.skeleton).names})
     home = _restored(templates[:known], stored, own, tools) if stored else _unbred(templates, own, tools)
+    items, kept, home = readings[0].items if stored else (), home, undressed(home)
     with recipe.blamed():
         people = [person.name for person in home.population.individuals(home.population.founders)]
         details = details_from_data(recipe.tables, [*(t.name for t in templates), *home.lineage.ids, *people])
@@ -262,6 +279,7 @@ def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | No
         grown = with_parents(home, candidates, tools)
         mapped_anew = grown.lineage.fits or grown.lineage.bodies
         home = grown if mapped_anew else replace(grown, notes=(*home.notes, *grown.notes))
+    home = dressed(home, items, kept.species, kept.population, tools)
 
     with recipe.blamed():
         if not home.lineage.bodies:
@@ -282,6 +300,7 @@ def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | No
         nearest=tools.nearest,
         sources=home.sources,
         lineage=home.lineage,
+        items=items,
     )
 
 

@@ -58,4 +58,7 @@ def registration_steps(
         lineage=home.lineage,
         notes=tuple(dict.fromkeys((*home.template.notes, *home.notes))),
     )
+    if loaded.items:
+        fitted = partial(grown.wearing, loaded.items, loaded.species, loaded.population)
+        grown = yield from computed("Fitting the wardrobe", fitted)
     return Registration(grown, used, tuple(home.lineage.ids[own.template.name] for own in candidates))

@@ -11,6 +11,7 @@ from ..body.anatomy.hints import NO_HINTS, AnatomyHints
 from ..body.parents.adoption import Candidate
 from ..body.species import Species
 from ..body.template import Template
+from ..body.wardrobe.added.items import Item
 from .helper_thread import on_main_thread
 from .progress import Progress, Steps, reporting
 
@@ -35,6 +36,8 @@ class ClipOwner:
 class Reading:
     candidate: Candidate
     clips: Mapping[str, ClipOwner]
+    items: tuple[Item, ...] = ()
+    """What was added to the wardrobe of the species that it is the first source of."""
 
     @property
     def template(self) -> Template:
@@ -46,6 +49,7 @@ def character_steps(
 ) -> Steps[Reading]:
     """Read a character. One from a `file` that will be closed keeps nothing of Blender's."""
     from ..blender.materials.shaders import socket_value
+    from ..blender.read.added import read_items
     from ..blender.read.clips import clip_names
     from ..blender.read.jointed_clips import jointed_clip_names
     from ..blender.read.template import template_steps
@@ -55,9 +59,8 @@ def character_steps(
         socket = on_main_thread(lambda name, binding: socket_value(character.materials.get(name), binding))
         candidate = replace(candidate, socket=socket)
     clips = clip_names(character.rig) if character.rig else jointed_clip_names(character.meshes)
-    return Reading(
-        candidate, dict.fromkeys(clips, ClipOwner(candidate.template, character.anchor.name, file))
-    )
+    owners = dict.fromkeys(clips, ClipOwner(candidate.template, character.anchor.name, file))
+    return Reading(candidate, owners, read_items(character.wardrobe))
 
 
 def hints_for(

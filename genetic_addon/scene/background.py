@@ -18,11 +18,13 @@ from ..blender.storage.take_store import StoredTake
 from ..body.bindings import TintBinding
 from ..body.develop.character import looks, with_sex_and_age, worn
 from ..body.develop.compiled_species import CompiledSpecies
+from ..body.wardrobe.neighbours import looks_of, main_dye, mixed, rearranged
 from ..diagnostics import Diagnostic, report
 from ..genetics import Individual, Population
 from ..genetics.keyed_random import label, numbered, uniform
 from ..jobs.progress import Progress, Steps, finish
-from ..math3d.arrays import Floats
+from ..math3d.arrays import Floats, Ints
+from ..math3d.colour import oklab
 from .playing import pipeline_of, play_steps
 from .spawning import Layout, Spawned, bred_crowd, build_steps, laid_out, publish
 from .state import cache_of, state_of
@@ -113,12 +115,15 @@ def on_ground(
     picks = np.argsort(uniform(extras.keys, label("body"))) % len(extras.people)
     radii = (_SHOULDERS * made.heights if upright else made.radii)[picks] * extras.sizes
     places, headings = laid_out(scene, layout, radii + gap / 2)
+    # Instances of one body are clones but for their colours, so they keep apart.
+    order = mixed(places, (picks, np.zeros((len(picks), 3))), radii + gap / 2 if layout else None)
+    picks, radii = picks[order], radii[order]
     if layout is None:
         slack = radii.max() - radii + gap / 2  # How far each may stand from the middle of its grid cell.
         places[:, :2] += np.column_stack([extras.spread("x", 1), extras.spread("y", 1)]) * slack[:, None]
     if focus is not None:
         headings = np.arctan2(focus[0] - places[:, 0], places[:, 1] - focus[1])
-    return Instances(places, headings + extras.spread("turn", _HEADING_SPREAD), extras.sizes, picks)
+    return Instances(places, headings + extras.spread("turn", _HEADING_SPREAD), extras.sizes[order], picks)
 
 
 def publish_instances(
@@ -132,7 +137,7 @@ def publish_instances(
 ) -> Spawned:
     """Build the crowd's object in the collection, colour its instances, and show it in the scene."""
     cache = cache_of(species_block)
-    lenders = (uniform(extras.keys, label("colours")) * len(extras.lenders)).astype(np.intp)
+    lenders = _lenders(cache.compiled(), extras, crowd)
     shades = 1 + extras.spread("shade", _SHADE_SPREAD)[:, None]
     palettes = _palettes(species_store.key_of(species_block), cache.compiled(), extras.people, extras.lenders)
     colours = {name: palette[crowd.picks, lenders] * shades for name, palette in palettes.items()}
@@ -146,6 +151,27 @@ def publish_instances(
     )
     colour_nodes.follow_instances(cache.shared_meshes().materials.values())
     return made
+
+
+def _lenders(compiled: CompiledSpecies, extras: Extras, crowd: Instances) -> Ints:
+    """Return whose colours each instance shows: one of its own group, and unlike its neighbours'."""
+    species, template, everyone = compiled.species, compiled.template, np.arange(len(extras.lenders))
+    rows = np.array([extras.population.row(one.id) for one in extras.people])
+    outfits, own = looks_of(species, template, extras.population, rows)
+    allowed, colours = (
+        np.zeros((len(rows), len(everyone)), np.intp),
+        own[:, None].repeat(len(everyone), axis=1),
+    )
+    for row, person in enumerate(extras.people):
+        allowed[row] = np.resize(
+            [n for n in everyone if extras.lenders[n].group == person.group], len(everyone)
+        )
+        parts = worn(compiled, with_sex_and_age(species, person.genes, person.sex, person.age))
+        if dye := main_dye(species, template, parts):
+            colours[row] = oklab(np.array([extras.lenders[n].genes[dye.gene] for n in allowed[row]]))
+    picks, drawn = crowd.picks, (uniform(extras.keys, label("colours")) * len(everyone)).astype(np.intp)
+    order = rearranged(crowd.places, lambda at, who: (outfits[picks[at]], colours[picks[at], drawn[who]]))
+    return allowed[picks, drawn[order]]
 
 
 def _stillest_take(species_block: Text) -> StoredTake | None:

@@ -16,7 +16,7 @@ from ..body.mapping.colours import shown_colour
 from ..body.species import Species, check_species
 from ..diagnostics import GeneticError
 from ..formats.recipe.species import binding_to_data, species_from_data
-from ..genetics import Breeding, Gene, GeneSet, Group, Population
+from ..genetics import Breeding, Gene, GeneSet, Group, Option, Population
 from ..genetics.breeding.groups import profiled
 from .state import cache_of, state_of
 
@@ -98,28 +98,43 @@ def set_group(species_block: Text, name: str, group: Group | None) -> None:
     groups += [group] * all(old.name != name for old in state.breeding.groups)
     change_breeding(species_block, groups=tuple(filter(None, groups)))
     population, renamed = state.population, group.name if group else ""
+    if renamed != name:
+        _rename_in_options(species_block, name, renamed)
+        population = state_of(species_block).population
     if renamed != name and (members := population.columns.groups == name).any():
         columns = population.columns.with_room(population.layout, 0)
         columns.groups[members] = renamed
         cache_of(species_block).save_population(Population(population.genes, columns))
 
 
+def _rename_in_options(species_block: Text, name: str, renamed: str) -> None:
+    """Let what a group wears follow its name. What was for a removed group alone is then for nobody."""
+
+    def option(old: Option) -> Option:
+        groups = tuple(filter(None, (renamed if one == name else one for one in old.groups)))
+        return replace(old, groups=groups, share=0.0 if old.groups and not groups else old.share)
+
+    genes = state_of(species_block).species.genes
+    _save_genes(species_block, [replace(gene, options=tuple(map(option, gene.options))) for gene in genes])
+
+
 def _save_genes(species_block: Text, genes: Iterable[Gene]) -> None:
     state = state_of(species_block)
     old, new = state.species.genes, GeneSet(genes, state.species.name)
-    gone = _names(old) - _names(new)
     bindings = tuple(b for b in state.species.bindings if b.gene in new or b.gene not in old)
     species = replace(state.species, genes=new, bindings=bindings)
-    cache_of(species_block).save_settings(species=species, breeding=_without(state.breeding, gone, new))
+    cache_of(species_block).save_settings(
+        species=species, breeding=settings_without(state.breeding, old, new)
+    )
 
 
 def _names(genes: GeneSet) -> set[str]:
     return {name for gene in genes for name in (gene.name, gene.feature, gene.chromosome)}
 
 
-def _without(breeding: Breeding, gone: set[str], genes: GeneSet) -> Breeding:
+def settings_without(breeding: Breeding, old: GeneSet, genes: GeneSet) -> Breeding:
     """Take deleted genes and features out of the settings. Rules stay, and show their own errors."""
-    mutation = breeding.mutation
+    gone, mutation = _names(old) - _names(genes), breeding.mutation
     groups = [
         replace(
             group,

@@ -14,6 +14,7 @@ from ..blender.spawn import character_objects, linked, placement
 from ..blender.spawn.character_objects import CharacterObject
 from ..blender.spawn.placement import Collection, Scene, Text
 from ..body.develop.character import develop
+from ..body.wardrobe.neighbours import looks_of, mixed
 from ..diagnostics import GeneticError
 from ..formats.charts.pedigree import pedigree_layout
 from ..genetics import Breeding, Individual, Population, breed_family, breed_litter, breed_population
@@ -171,8 +172,11 @@ def crowd_steps(
     with all_or_nothing():
         made = yield from build_steps(species_block, population, members, f"{compiled.species.name} crowd")
         places, headings = laid_out(scene, layout, made.radii + gap / 2)
-        for character, place, heading in zip(made.characters, places, headings, strict=True):
-            placement.stand(character, place, heading)
+        rows = np.array([population.row(one.id) for one in members])
+        looks = looks_of(compiled.species, compiled.template, population, rows)
+        order = mixed(places, looks, made.radii + gap / 2 if layout else None)
+        for number, place, heading in zip(order.tolist(), places, headings, strict=True):
+            placement.stand(made.characters[number], place, heading)
         return publish(species_block, scene, made, population)
 
 

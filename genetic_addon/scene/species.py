@@ -17,6 +17,7 @@ from ..blender.storage import species_store, templates
 from ..blender.storage.species_store import Stored, Text
 from ..body.bindings import KeyBinding, PartBinding
 from ..body.mapping.remapping import Fingerprints, edits, fingerprints, with_edits
+from ..body.wardrobe.added.genes import without_item_genes
 from ..diagnostics import GeneticError, warn
 from ..formats.files import make_folder, write_atomic
 from ..formats.recipe import FORMAT, Recipe
@@ -109,23 +110,23 @@ def map_again_steps(species_block: Text, scene: Scene, *, keep_edits: bool = Tru
     loaded, sources = yield from _reread(species_block, scene, Recipe(), {**state.tables, "bindings": []})
     loaded = yield from computed("Finding the genes", partial(remapped, loaded))
     edited = edited_genes(species_block) if keep_edits else set()
-    species = with_edits(loaded.species, state.species, edited, loaded.template)
+    species = with_edits(loaded.species, without_item_genes(state.species), edited, loaded.template)
     population = loaded.population.conformed(species.genes, neutral=True)
     template = with_measured_inputs(loaded.template, species, sources)
-    yield from _replace_species(
-        species_block, replace(loaded, template=template, species=species, population=population), sources
-    )
+    loaded = replace(loaded, template=template, species=species, population=population)
+    fitted = partial(loaded.wearing, loaded.items, state.species, state.population)
+    yield from _replace_species(species_block, (yield from computed("Fitting the wardrobe", fitted)), sources)
     mark_mapped(species_block, edited)
 
 
 def edited_genes(species_block: Text) -> set[str]:
     """Return what differs from the last mapping. If that was not recorded, all may be the artist's work."""
-    return edits(state_of(species_block).species, _as_mapped(species_block))
+    return edits(without_item_genes(state_of(species_block).species), _as_mapped(species_block))
 
 
 def mark_mapped(species_block: Text, edited: Collection[str] = ()) -> None:
     """Record the present genes and bindings as mapping's own, but for those that are `edited`."""
-    now, before = fingerprints(state_of(species_block).species), _as_mapped(species_block)
+    now, before = fingerprints(without_item_genes(state_of(species_block).species)), _as_mapped(species_block)
     prints = {label: now[label] for label in now if label not in edited}
     prints |= {label: before[label] for label in before if label in edited}
     species_store.remarks(species_block)[_MAPPED] = json.dumps(prints)

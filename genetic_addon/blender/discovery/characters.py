@@ -26,6 +26,8 @@ class SourceCharacter:
     """The mesh objects, most elaborate first, and then curves and the like, which are read as meshes."""
     aliases: Mapping[ID, str] = field(default_factory=dict)
     """The names that a species knows its objects and materials by, which renaming does not change."""
+    wardrobe: tuple[Object, ...] = ()
+    """On the first source of a stored species: the copies of the items that were added to its wardrobe."""
 
     def name_of(self, block: ID) -> str:
         return self.aliases.get(block, block.name)

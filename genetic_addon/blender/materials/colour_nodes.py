@@ -83,6 +83,12 @@ def wire(
     return notes
 
 
+def unwire(material: Material) -> None:
+    """Take a copied material's own gene nodes out. Those in node groups are shared, and stay."""
+    for node in [node for node in _our_nodes(material) if node.id_data == shaders.node_tree(material)]:
+        _take_out(node)
+
+
 def settled_material(key: str, material: Material, look: Look) -> Material:
     """Copy a material for one character. A flat colour is written into it, so that exporters find it."""
     copy = material.copy()

@@ -24,7 +24,7 @@ from ..discovery.characters import SourceCharacter
 from ..read.modifiers import shaped_mesh, shaping_modifiers
 from ..read.shape_keys import basis_positions
 from ..scratch import temporary_data
-from ..storage import species_store
+from ..storage import species_store, wardrobe_store
 from .expressions import remove_keys
 from .shape_nodes import HIDDEN, POSITIONS, SOLID_COLOUR, cut_group, set_input
 
@@ -64,12 +64,13 @@ class SharedMeshes:
     def __init__(self, species_block: Text, template: Template, memo: dict[str, Any]) -> None:
         self.template, self.key = template, species_store.key_of(species_block)
         self.sources = species_store.load_sources(species_block)
+        self._owners = (*self.sources, wardrobe_store.as_character(self.sources[0].wardrobe))
         self._block, self._memo = species_block, memo
         self._parts: dict[str, SharedPart] = {}
 
     @property
     def materials(self) -> dict[str, Material]:
-        found = {name: one for owner in self.sources[::-1] for name, one in owner.materials.items()}
+        found = {name: one for owner in self._owners[::-1] for name, one in owner.materials.items()}
         for part in self.template.parts.values() if self.template.bodies else ():
             found |= {part.materials[slot]: copy for slot, copy in self._copies(part).items()}
         return found
@@ -99,6 +100,10 @@ class SharedMeshes:
 
     def _shared_part(self, part: Part) -> SharedPart:
         owner, source = self._source(part.original or part.name)
+        if part.is_added:  # Its copy is in the template's space, and each body weights it in its own way.
+            mesh = self._stored(part.name, lambda: plain_mesh(source, part, self.template.skeleton.names))
+            mesh.color_attributes.active_color_name = mesh.color_attributes.active_color_name or SOLID_COLOUR
+            return SharedPart(source, mesh, (), np.eye(4), np.eye(4, dtype=np.float32), None, {})
         bone = int(part.joints[0, 0]) if part.rigid or owner.rig is None else None
         modifiers = tuple(m for m in shaping_modifiers(source) if m.type not in _ONLY_MOVE)
         if (key := f"part {part.name}") not in self._memo:
@@ -128,7 +133,7 @@ class SharedMeshes:
         return shared
 
     def _source(self, name: str) -> tuple[SourceCharacter, Object]:
-        for owner in self.sources:
+        for owner in self._owners:
             for item in owner.meshes:
                 if owner.name_of(item) == name:
                     return owner, item

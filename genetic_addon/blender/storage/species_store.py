@@ -7,11 +7,11 @@ import hashlib
 import json
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Text
+from bpy.types import Object, Text
 
 from ...diagnostics import GeneticError
 from ...formats.genomes.binary import population_from_bytes, population_to_bytes
@@ -116,7 +116,20 @@ def with_edits(population: Population, edits: Mapping[str, Individual]) -> Popul
 
 
 def load_sources(species_block: Text) -> tuple[SourceCharacter, ...]:
-    return tuple(_source(entry, species_block) for entry in _data(species_block)["figures"])
+    sources = [_source(entry, species_block) for entry in _data(species_block)["figures"]]
+    return (*(replace(first, wardrobe=load_wardrobe(species_block)) for first in sources[:1]), *sources[1:])
+
+
+def save_wardrobe(species_block: Text, copies: Sequence[Object]) -> None:
+    """Store the added items. They count once the species is saved again, which stamps its sources."""
+    data = _writable(species_block)
+    data.pop("wardrobe", None)
+    data["wardrobe"] = {str(number): copy for number, copy in enumerate(copies)}
+
+
+def load_wardrobe(species_block: Text) -> tuple[Object, ...]:
+    stored = species_block[_PROPERTY].get("wardrobe", {})
+    return tuple(stored[key] for key in sorted(stored.keys(), key=int) if stored[key])
 
 
 def stand_ins(species_block: Text) -> Any:

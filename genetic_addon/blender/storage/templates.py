@@ -11,7 +11,7 @@ from bpy.types import Object, Scene, Text
 from ...diagnostics import GeneticError
 from ..discovery.characters import SourceCharacter, characters_of, find_characters
 from ..spawn.character_objects import is_spawned
-from . import species_store
+from . import species_store, wardrobe_store
 
 
 def scene() -> Scene:
@@ -20,7 +20,8 @@ def scene() -> Scene:
 
 def chosen_characters(chosen: Sequence[Object]) -> list[SourceCharacter]:
     """Return the characters that the objects belong to or, given none, the scene's most elaborate one."""
-    objects = [item for item in scene().objects if not is_spawned(item)]
+    copied = wardrobe_store.originals()
+    objects = [item for item in scene().objects if not (is_spawned(item) or item in copied)]
     found = characters_of(chosen, objects) if chosen else find_characters(objects)
     own = [source for source in found if not is_spawned(source.anchor)]  # An instance may show a spawned one.
     return own if chosen else own[:1]

@@ -19,7 +19,7 @@ from ..bindings import BoneBinding, KeyBinding, PartBinding
 from ..face.mouth import Lining, find_linings
 from ..face.shaping.expressions import ExpressionScale, expression_scale
 from ..mesh.key_matrix import KeyMatrix
-from ..mesh.parts import Key, Part
+from ..mesh.parts import UNDER, Key, Part
 from ..mesh.surface import Nearest, Rays
 from ..species import Species
 from ..template import Template
@@ -62,8 +62,8 @@ class CompiledPart:
 
     @cached_property
     def hangs(self) -> bool:
-        """Whether it is a cape or a coat, which may reach below short legs and is not stood on."""
-        return part_role(self.part) == "coat"
+        """Whether it is a cape, a coat or an added item, which may trail and is not stood on."""
+        return part_role(self.part) == "coat" or self.part.is_added
 
 
 class BodyCompiler:
@@ -223,6 +223,8 @@ class BodyCompiler:
         return self._once(("covers", first, second), found)
 
     def _together(self, first: str, second: str) -> bool:
+        if first in self.parts[second].replaces or second in self.parts[first].replaces:
+            return False
         choices = self.species.bound(PartBinding)
         ours, theirs = ({(b.gene, b.option) for b in choices if name in b.parts} for name in (first, second))
         return bool(ours & theirs) or dict(ours).keys().isdisjoint(dict(theirs))
@@ -261,6 +263,7 @@ def _joints(binding: BoneBinding, template: Template) -> Ints:
 def _baked_keys(template: Template, species: Species) -> dict[str, Key]:
     """Return the bound keys, those that they drive, and those that the artist set to shape the character."""
     bound = {name for binding in species.bound(KeyBinding) for name in binding.keys}
+    bound |= {name for name in template.keys if name.startswith(UNDER)}
     acting = performance_keys(template.keys)
     return {
         name: key

@@ -13,7 +13,7 @@ from ...math3d.arrays import Floats
 from ..appearance.looks import look_of
 from ..appearance.materials import Look
 from ..bindings import AGE, SEX, KeyBinding, PartBinding, along
-from ..mesh.parts import Key
+from ..mesh.parts import UNDER, Key
 from ..rig.skeleton import Skeleton
 from ..species import Species
 from .compiled_species import CompiledPart, CompiledSpecies
@@ -105,6 +105,9 @@ def key_values(compiled: CompiledSpecies, values: Mapping[str, Value]) -> dict[s
             amount *= max(cast(float, values[SEX]) * (1 if binding.sex == "male" else -1), 0)
         for name in binding.keys:
             bound[name] = bound.get(name, 0.0) + amount
+    added = compiled.template.added
+    for choice in _chosen(compiled, values) if added else ():
+        bound |= {f"{UNDER}{added[name].original}": 1.0 for name in choice.parts if name in added}
     keys = {name: bound.get(name, key.value) for name, key in compiled.keys.items()}
     driven = {name: key.driver for name, key in compiled.keys.items() if key.driver and name not in bound}
     for _ in driven:  # As often as a chain of drivers can be long.
@@ -127,14 +130,19 @@ def bone_factors(compiled: CompiledSpecies, values: Mapping[str, Value]) -> Floa
 def worn(compiled: CompiledSpecies, values: Mapping[str, Value]) -> dict[str, frozenset[str]]:
     """Return the parts that an individual wears, each with its masks that are on."""
     compiled = body_of(compiled, values)
-    bindings = compiled.species.bound(PartBinding)
-    chosen = [binding for binding in bindings if values[binding.gene] in (binding.option, True)]
+    bindings, added = compiled.species.bound(PartBinding), compiled.template.added
+    chosen = _chosen(compiled, values)
     parts_on = {name for binding in chosen for name in binding.parts}
-    parts_off = {name for binding in bindings for name in binding.parts} - parts_on
-    masks_on = {name for binding in chosen for name in binding.masks}
+    replaced = {name for item in parts_on & added.keys() for name in added[item].replaces}
+    parts_off = {*added, *(name for binding in bindings for name in binding.parts)} - parts_on | replaced
+    masks_on = {name for binding in chosen if replaced.isdisjoint(binding.parts) for name in binding.masks}
     switched = {name for binding in bindings for name in binding.masks}
     parts = [compiled.template.parts[name] for name in compiled.parts if name not in parts_off]
     return {part.name: (part.enabled_masks - switched) | (masks_on & part.masks.keys()) for part in parts}
+
+
+def _chosen(compiled: CompiledSpecies, values: Mapping[str, Value]) -> list[PartBinding]:
+    return [one for one in compiled.species.bound(PartBinding) if values[one.gene] in (one.option, True)]
 
 
 def looks(

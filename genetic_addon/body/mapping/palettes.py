@@ -33,6 +33,7 @@ _WORN = {
     "outfit": from_hex("52202B", "46352A", "2C4030", "6C6E72", "38393D", "19191B", "1F2940", "2F4670"),
     "shoes": from_hex("D5D3CE", "6E6F72", "232A3A", "161617", "1D1917", "38251A", "6B4526"),
 }
+_DYES = from_hex("232F4B", "31533A", "7A2328", "A37B2C", "45464C")
 _WHOLE = 0.3
 """The spread at which a crowd covers a whole palette."""
 
@@ -53,6 +54,11 @@ def natural_gene(kind: str, made: Colour, others: Mapping[str, Gene]) -> Gene:
 def garment_gene(name: str, garment: str, made: Colour) -> Gene:
     """Return a dye, which everyone draws anew."""
     return replace(_gene(name, made, _WORN.get(garment, _TOPS), ("one dye", "another")), inherited=False)
+
+
+def item_dye(name: str, made: Colour) -> Gene:
+    """Return a dye that the artist asked for: the colour as made, and a few others to start from."""
+    return replace(_gene(name, made, (made, *_DYES), ("one dye", "another")), inherited=False, stepped=True)
 
 
 def dye_gene(name: str, made: Colour, turn: float) -> Gene:

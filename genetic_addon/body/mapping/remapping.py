@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from ...diagnostics import GeneticError
-from ...genetics.genes import GeneSet
+from ...genetics.genes import Gene, GeneSet
 from ..bindings import AGE, SEX, Binding, KeyBinding
 from ..parents.extension import with_known_options
 from ..species import Species, check_species
@@ -19,10 +19,16 @@ Fingerprints: TypeAlias = Mapping[str, int]
 
 
 def fingerprints(species: Species) -> dict[str, int]:
-    found: dict[str, object] = {f"gene {gene.name}": gene for gene in species.genes}
+    found: dict[str, object] = {f"gene {gene.name}": _described(gene) for gene in species.genes}
     for name, bindings in _by_gene(species).items():
         found[f"bindings {name}"] = sorted(map(repr, bindings))
     return {label: zlib.crc32(repr(value).encode(errors="replace")) for label, value in found.items()}
+
+
+def _described(gene: Gene) -> object:
+    """Add the settings that a gene's repr leaves out, which keeps stored checksums valid, if it has any."""
+    shares = [option.share for option in gene.options]
+    return (gene, shares, gene.stepped) if gene.stepped or set(shares) - {None} else gene
 
 
 def edits(species: Species, mapped: Fingerprints) -> set[str]:

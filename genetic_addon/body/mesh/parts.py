@@ -15,6 +15,10 @@ from .surface import area_normals, connected, triangle_grid
 
 INFLUENCES = 4
 """The most bones that move one vertex, which is a number that every engine accepts."""
+ADDED = " (added)"
+"""This follows the name of a part or a material that was added in the Wardrobe panel."""
+UNDER = "generated: under "
+"""Before an added part's name, this names the key and the masks that make room for it while it is worn."""
 _SAMPLES = 30_000
 
 
@@ -133,6 +137,13 @@ class Part:
     """(vertices,) for each colour region that the artist painted as a vertex group."""
     original: str = ""
     """If it is a copy that one body borrows from another, the name of the lender's part."""
+    replaces: frozenset[str] = frozenset()
+    """The parts that are taken off while it is worn."""
+
+    @property
+    def is_added(self) -> bool:
+        """Whether it was added in the Wardrobe panel. Its one hint then says what it is."""
+        return self.owner == ADDED
 
     @property
     def title(self) -> str:

@@ -61,6 +61,11 @@ class Relief:
     def local(self, points: Floats) -> Floats:
         return (points - self.centre) / self.scale
 
+    def skull(self) -> Floats:
+        """Return (cells, 3) local points on the head above the brows, or zeros where there is nothing."""
+        rows = slice(_DOME - 3)
+        return (self.reach[rows, :, None] * _grid()[1][rows]).reshape(-1, 3)
+
 
 def relief_of(template: Template, face: Face, nearest: Nearest, rays: Rays) -> Relief:
     marks = face.landmarks

@@ -71,6 +71,8 @@ _JAPANESE_EXPRESSIONS = re.compile(
 
 def part_role(part: Part) -> str:
     """Return what the part is, such as "hair" or "shoes" (a key of `_PARTS`), or ""."""
+    if part.is_added:
+        return "" if part.hints[0] == "prop" else part.hints[0]
     if part.is_section:
         return ""
     if role := next(filter(None, (meaning(name, _PARTS) for name in (part.title, *part.hints))), ""):

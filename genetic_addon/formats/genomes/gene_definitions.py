@@ -61,6 +61,7 @@ def gene_from_data(name: str, data: Any, base: Gene | None = None) -> Gene:
         build=table.number("build", base.build),
         factors=_factors(table.table("factors")) if "factors" in table else base.factors,
         darkens_with=table.text("darkens_with", base.darkens_with),
+        stepped=table.boolean("stepped", base.stepped),
     )
     return GeneSet([gene])[name]
 
@@ -114,5 +115,5 @@ def _options(table: Table, base: Gene) -> tuple[Option, ...]:
             )
         weight, ages = own.number("weight", was.weight), own.pair("ages", was.ages)
         groups, reason = own.texts("groups", was.groups), own.text("adults_only", was.adults_only)
-        options.append(Option(name, weight, sexes, ages, groups, reason))
+        options.append(Option(name, weight, sexes, ages, groups, reason, own.number("share", was.share)))
     return tuple(options)

@@ -102,7 +102,7 @@ def option_weights(gene: Gene, cohort: Cohort) -> Floats:
     for number, option in enumerate(gene.options):
         if option.adults_only and gene.name != BODY:
             limits[0, :, number] = cohort.ages >= OF_AGE
-        limits[1, :, number] = option.weight > 0
+        limits[1, :, number] = option.weight > 0 and option.share != 0
         if option.sexes:
             limits[2, :, number] = np.where(cohort.male, "male" in option.sexes, "female" in option.sexes)
         if option.ages:
@@ -112,7 +112,14 @@ def option_weights(gene: Gene, cohort: Cohort) -> Floats:
     for limit in limits:
         narrower = admitted & limit
         admitted = np.where(narrower.any(axis=1, keepdims=True), narrower, admitted)
-    return admitted * np.array([option.weight or 1.0 for option in gene.options])
+    weights = admitted * np.array([option.weight or 1.0 for option in gene.options])
+    if not (fixed := np.array([option.share or 0.0 for option in gene.options])).any():
+        return weights
+    # A share is of those whom the option itself admits, and not of those who fall back on it.
+    shares = fixed * np.asarray(limits.all(axis=0))
+    rest = weights * (shares == 0)
+    left = np.maximum(1 - shares.sum(axis=1, keepdims=True), 0)
+    return np.asarray(shares + left * rest / np.maximum(rest.sum(axis=1, keepdims=True), 1e-300))
 
 
 def allele_pairs(layout: GenomeLayout, genes: Iterable[Gene], values: Ints, keys: Keys) -> tuple[Ints, Ints]:
@@ -161,6 +168,9 @@ def _as_alleles(layout: GenomeLayout, gene: Gene, drawn: Floats) -> Ints:
 
 def _draw_colours(gene: Gene, cohort: Cohort, as_a_set: bool, reach: Floats) -> Floats:
     keys, purpose = cohort.keys, label("draw", gene.name)
+    if gene.stepped:
+        steps = _shared_out(keys, purpose, as_a_set) * reach * len(gene.palette)
+        return np.array(gene.palette)[steps.astype(np.intp)]
     if gene.spread >= WHOLE_PALETTE:
         # The sexes take turns along the skin tones, so that everyone finds a mate of a like tone.
         positions = _shared_out(keys, purpose, as_a_set, cohort.male if gene.blends else None)

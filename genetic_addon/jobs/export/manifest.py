@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ...body.template import Template
+from ...body.wardrobe.neighbours import looks_of, mixed
 from ...diagnostics import GeneticError
 from ...formats.checksums import with_checksum
 from ...formats.crowd.listing import MANIFEST, SCENE, FileRecord
@@ -21,6 +22,7 @@ from ...formats.text.tables import Table
 from ...genetics import Population
 from ...genetics.genes import is_number
 from ..layouts import on_grid
+from ..loaded_species import LoadedSpecies
 from .exporter import People
 
 Entries: TypeAlias = Mapping[str, Mapping[str, Any]]
@@ -47,6 +49,28 @@ def placements_of(
         _placement(entries[id]["placement"], id) if "placement" in entries.get(id, {}) else ((x, y, z), 0.0)
         for id, (x, y, z) in zip(ids, places.round(4).tolist(), strict=True)
     ]
+
+
+def mixed_placements(
+    loaded: LoadedSpecies,
+    population: Population,
+    rows: Sequence[int],
+    recipe: Recipe,
+    stored: Mapping[str, Any],
+) -> Entries:
+    """Entries that share out the grid's places so that neighbours are dressed unlike.
+
+    Given genomes keep their order, unless their `stored` placements show that they were mixed in this way.
+    """
+    if recipe.genomes and not stored:
+        return {}
+    ids, columns = population.columns.ids[list(rows)], math.ceil(math.sqrt(len(rows)))
+    looks = looks_of(loaded.species, loaded.template, population, np.array(rows))
+    ids = ids[mixed(on_grid(np.ones(len(rows)), columns)[0], looks)].tolist()
+    if recipe.genomes and sorted(stored, key=lambda id: _placement(stored[id], id)[0][1::-1]) != ids:
+        return {}
+    places = placements_of(loaded.template, ids, {}, recipe.spacing)
+    return {id: {"placement": placement_to_data(place)} for id, place in zip(ids, places, strict=True)}
 
 
 def _placement(data: Any, id: str) -> Placement:
