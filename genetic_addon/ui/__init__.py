@@ -13,19 +13,26 @@ from .life import faces, parts, simulate, village, zones
 from .motion import panel as motion_panel
 from .species import anatomy, bindings, cast, genes, groups, landmarks, parents, rules, sets
 from .species import panel as species_panel
+from .wardrobe import dominance, items, palettes, regions
+from .wardrobe import panel as wardrobe_panel
 
 # Panels appear in this order.
 _CLASSES = (
     *species_panel.CLASSES,
     *parents.CLASSES,
     *cast.CLASSES,
-    *sets.CLASSES,
     *genes.CLASSES,
     *bindings.CLASSES,
     *groups.CLASSES,
     *rules.CLASSES,
     *anatomy.CLASSES,
     *landmarks.CLASSES,
+    *items.CLASSES,
+    *palettes.CLASSES,
+    *wardrobe_panel.CLASSES,
+    *dominance.CLASSES,
+    *sets.CLASSES,
+    *regions.CLASSES,
     stages.GENETIC_PT_breed,
     *spawning.CLASSES,
     *background.CLASSES,

@@ -25,6 +25,7 @@ from .species.genes import GeneticGene
 from .species.groups import GeneticGroup
 from .species.parents import GeneticParent
 from .species.rules import GeneticRule
+from .wardrobe.panel import GeneticWardrobe
 
 
 def _is_species(_: Any, text: Text) -> bool:
@@ -49,6 +50,7 @@ class GeneticSettings(PropertyGroup):
     parent_index: IntProperty(name="Parent", description="The parent to edit", min=0)
 
     anatomy: PointerProperty(type=GeneticAnatomy)
+    wardrobe: PointerProperty(type=GeneticWardrobe)
     character: PointerProperty(type=GeneticCharacter)
     inheritance: PointerProperty(type=GeneticInheritance)
     litter: PointerProperty(type=GeneticLitter)

@@ -14,7 +14,10 @@ from ..scene.characters import separate_duplicates
 from ..scene.state import SpeciesState, forget_all, state_of
 from .character import sliders
 from .common.state import active_character, errors_shown_in, species_block_in, transient
+from .wardrobe.lists import item_rows, palette_rows
 
+_LISTS = "2 "
+"""This begins a stamp, so that a file which was saved with fewer lists has them all filled."""
 _object_count = [0]
 
 
@@ -63,7 +66,7 @@ def _catch_up() -> None:
 
 
 def _stamp(state: SpeciesState) -> str:
-    return "".join(state.stamps)
+    return _LISTS + "".join(state.stamps)
 
 
 def _fill_lists(settings: Any, species_block: bpy.types.Text, state: SpeciesState) -> None:
@@ -71,8 +74,9 @@ def _fill_lists(settings: Any, species_block: bpy.types.Text, state: SpeciesStat
         settings.species = species_block
     if settings.stamp == _stamp(state):
         return
-    if not settings.stamp.startswith(state.stamps.tables):
+    if not settings.stamp.startswith(_LISTS + state.stamps.tables):
         _fill_species_lists(settings, state)
+        _fill_wardrobe(settings.wardrobe, species_block, state)
     columns = state.base.columns
     names = {columns.ids[row]: columns.names[row] for row in state.base.founders}
     names |= {id: person.name for id, person in state.edits.items() if id in names}
@@ -92,6 +96,16 @@ def _fill_species_lists(settings: Any, state: SpeciesState) -> None:
     fill(settings.features, [{"name": name} for name in genes.features])
     fill(settings.groups, [{"name": group.name} for group in state.breeding.groups])
     fill(settings.rules, [{"line": line} for line in range(len(state.breeding.rules))])
+
+
+def _fill_wardrobe(wardrobe: Any, species_block: bpy.types.Text, state: SpeciesState) -> None:
+    fill(wardrobe.items_worn, item_rows(species_block, state.species))
+    fill(wardrobe.palettes, palette_rows(state.species))
+    for row in wardrobe.palettes:
+        count = len(state.species.genes[row.name].palette) or 1
+        fill(row.swatches, [{"gene": row.name, "index": index} for index in range(count)])
+    for name, rows in (("item_index", wardrobe.items_worn), ("palette_index", wardrobe.palettes)):
+        setattr(wardrobe, name, min(getattr(wardrobe, name), max(len(rows) - 1, 0)))
 
 
 def fill(rows: Any, wanted: Sequence[Mapping[str, Any]]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, UILayout
 
-from ...body.bindings import AGE, BINDING_KINDS, SEX, Binding, TintBinding
+from ...body.bindings import AGE, BINDING_KINDS, SEX, Binding
 from ...body.template import Template
 from ...diagnostics import GeneticError
 from ...formats.recipe.species import binding_to_data
@@ -250,31 +250,9 @@ class GENETIC_PT_sex_and_age(SpeciesTab):
             _draw_bindings(layout, state, gene)
 
 
-class GENETIC_PT_colour_regions(SpeciesTab):
-    bl_label = "Colour Regions"
-    bl_parent_id = "GENETIC_PT_genes"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
-        column = layout.column(align=True)
-        for index, binding in enumerate(state.species.bindings):
-            if isinstance(binding, TintBinding):
-                row, text = column.row(align=True), f"{binding.region or 'all'} of {binding.material}"
-                row.label(text=binding.gene, translate=False)
-                edit = row.operator("genetic.edit_binding", text=text, translate=False)
-                edit.index, edit.gene = index, binding.gene
-                row.operator("genetic.remove_binding", text="", icon="X").index = index
-        paragraph(
-            layout,
-            "To correct a region, put its vertices in a group named 'colour: skin', 'colour: hair', "
-            "'colour: iris', 'colour: top' or 'colour: keep', and press Map Again.",
-        )
-
-
 CLASSES = (
     GENETIC_OT_edit_binding,
     GENETIC_OT_remove_binding,
     GENETIC_PT_bindings,
     GENETIC_PT_sex_and_age,
-    GENETIC_PT_colour_regions,
 )

@@ -9,9 +9,10 @@ from bpy.types import Context, PropertyGroup, Text, UILayout
 
 from ...diagnostics import GeneticError
 from ...genetics import Group
-from ...scene import genes
-from ...scene.state import SpeciesState, state_of
-from ..common.operators import Action, DialogAction
+from ...jobs.progress import Steps
+from ...scene import dressing, genes
+from ...scene.state import SpeciesState, cache_of, state_of
+from ..common.operators import Action, DialogAction, Job
 from ..common.panels import Rows, SpeciesTab, listed, paragraph
 from ..common.state import (
     SHARE,
@@ -20,6 +21,7 @@ from ..common.state import (
     completions,
     names_in,
     peek_in,
+    selected_characters,
     species_block_in,
     state_in,
     stored,
@@ -122,6 +124,21 @@ class GENETIC_OT_remove_group(_OnGroup):
         genes.set_group(species_block_in(context), _active_group(context).name, None)
 
 
+class GENETIC_OT_join_group(_OnGroup, Job):
+    """Move the selected characters into this group, and dress them as it dresses"""
+
+    bl_idname = "genetic.join_group"
+    bl_label = "Assign Selected"
+
+    def steps(self, context: Context) -> Steps[None]:
+        species_block, group = species_block_in(context), _active_group(context)
+        if not (chosen := selected_characters(context, species_block)):
+            raise GeneticError("No spawned character is selected. Select those who are to join.")
+        yield from cache_of(species_block).compile_steps()
+        dressing.join_group(chosen, group.name)
+        self.say(f"{len(chosen):,} joined {group.name}")
+
+
 class GENETIC_OT_limit_group(_OnGroup, DialogAction):
     """Keep one gene of this group within limits of its own"""
 
@@ -203,6 +220,7 @@ class GENETIC_PT_groups(SpeciesTab):
             line.label(text=f"{gene}: {' to '.join(map(str, ends))}" if real else gene, translate=False)
             line.operator("genetic.remove_limit", text="", icon="X", emboss=False).gene = gene
         layout.operator("genetic.limit_group", icon="ADD")
+        layout.operator("genetic.join_group", icon="GROUP")
         layout.prop(settings.inheritance, "mixing")
 
 
@@ -210,6 +228,7 @@ CLASSES = (
     GeneticGroup,
     GENETIC_OT_add_group,
     GENETIC_OT_remove_group,
+    GENETIC_OT_join_group,
     GENETIC_OT_limit_group,
     GENETIC_OT_remove_limit,
     GENETIC_UL_groups,

@@ -44,7 +44,7 @@ class GENETIC_OT_join_sets(Action):
 
 class GENETIC_PT_sets(SpeciesTab):
     bl_label = "Sets"
-    bl_parent_id = "GENETIC_PT_species"
+    bl_parent_id = "GENETIC_PT_wardrobe"
     bl_options = {"DEFAULT_CLOSED"}
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
