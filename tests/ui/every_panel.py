@@ -119,6 +119,10 @@ def characters(tour):
     settings.crowd.arrangement, settings.background.arrangement = "CURVE", "SURFACE"
     yield from tour.look()
     settings.character.search = ""
+    tour.do(addon.spawn_audience, count=1, bodies=1)
+    yield from tour.pop_up(bpy.ops.screen.redo_last)
+    settings.background.kind, settings.background.audience.stand = "AUDIENCE", "Stand"
+    yield from tour.look()
     menus = [one.__name__ for one in tour.classes if issubclass(one, bpy.types.Menu)]
     for name in (*menus, "TOPBAR_MT_file_export"):
         yield from tour.pop_up(bpy.ops.wm.call_menu, name=name)
