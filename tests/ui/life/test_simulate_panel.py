@@ -39,6 +39,16 @@ def test_the_sample_village_comes_once_in_the_scenes_units_with_its_institution(
         addon.load_village()
 
 
+@pytest.mark.slow
+def test_the_sample_parents_do_not_stand_in_the_village_square(addon):
+    addon.load_sample()
+    addon.load_village()
+    bpy.context.view_layer.update()
+    parents = [character.rig for character in spawned_characters()]
+    assert len(parents) == 6
+    assert all(rig.users_collection[0].hide_render and not rig.visible_get() for rig in parents)
+
+
 def test_stopping_a_simulation_changes_nothing(yard, scene):
     steps = simulate_scene_steps(species_block(), scene, None, Recipe(count=2))
     next(progress for progress in steps if progress.task == "Breeding")
