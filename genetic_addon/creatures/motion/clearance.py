@@ -194,7 +194,7 @@ def _dofs(chain: Sequence[int], skin: _Skin, frames: int) -> Iterator[Dof]:
 def _samples(surface: SkinSurface, skin: _Skin, segment: Segment) -> _Skin:
     """Points all over an appendage. Some are amid faces, since a leg can pass between a wing's vertices."""
     own = surface.share(segment.joints) > 0.7
-    faces = surface.triangles[own[surface.triangles].all(axis=1)] if own.sum() < 4 * _SAMPLES else []
+    faces = surface.triangles[own[surface.triangles].all(axis=1) & (own.sum() < 4 * _SAMPLES)]
     pairs = np.unique(
         np.sort(np.reshape([faces, np.roll(faces, 1, axis=-1)], (2, -1)).T, axis=1), axis=0
     ).astype(int)

@@ -70,7 +70,13 @@ def pair_by_kind(
     pairs = {}
     for kind in KINDS:
         # Only the parent that carries the body can make it walk, jump or fall.
-        needed = {"Idle": PARENTS, "Attack": PARENTS, "Fly": (flier,), "Swim": () if carrier else PARENTS}
+        needed: dict[str, Sequence[str | None]] = {
+            "Idle": PARENTS,
+            "Attack": PARENTS,
+            "Fly": (flier,),
+            "Swim": () if carrier else PARENTS,
+        }
+        needed |= {} if carrier else {"Walk": PARENTS, "Run": PARENTS}
         own = (kind, "Walk") if kind == "Run" else (kind,)
         movers = [parent for parent in needed.get(kind, (carrier or design.host,)) if parent]
         if not any(one in known[parent] for parent in movers for one in own):

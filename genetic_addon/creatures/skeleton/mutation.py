@@ -12,7 +12,7 @@ from ...diagnostics import GeneticError
 from ...genetics.keyed_random import label, labels, uniform
 from ...motion.feet import ground_level
 from ..motion.liveliness import Liveliness, analyse
-from ..traits.inheritance import marked_host, marks_of, with_ornaments
+from ..traits.inheritance import leg_groups, marked_host, marks_of, with_ornaments
 from ..traits.ornaments import ORNAMENTS
 from .design import PARENTS, Design, other
 from .overrides import named_groups, split
@@ -69,7 +69,7 @@ def choose(
     host = taken.get("root") or marked_host(plans) or max(PARENTS, key=lambda p: _standing_rank(plans[p]))
     choices = dict.fromkeys(plans[host].groups, (host, "it goes with the body"))
     if not are_twins(plans):
-        choices |= _guest_choices(plans, analysis, host)
+        choices |= _guest_choices(plans, analysis, host, taken)
 
     kept = [found for override in keep for found in named_groups(plans, override)]
     for parent, group in kept:
@@ -90,7 +90,10 @@ def choose(
                 choices[group] = spare, "it was dropped"
     owners = {group: parent for group, (parent, _) in choices.items() if parent}
     design = Design(owners, reasons={group: reason for group, (_, reason) in choices.items()})
-    return with_what_goes_with_head(plans, design, (*keep, *drop))
+    weighted = [
+        g for parts in analysis.values() for g in ORNAMENTS.values() if g in parts and parts[g].weighted
+    ]
+    return with_what_goes_with_head(plans, design, (*keep, *drop, *weighted * ("head" in owners)))
 
 
 def _standing_rank(plan: BodyPlan) -> tuple[int, bool]:
@@ -117,20 +120,24 @@ def with_what_goes_with_head(plans: Plans, design: Design, fixed: Sequence[str])
     return replace(design, owners={**design.owners, "upper_neck": owner}, reasons=reasons)
 
 
-def _guest_choices(plans: Plans, analysis: Analysis, host: str) -> dict[str, tuple[str, str]]:
+def _guest_choices(
+    plans: Plans, analysis: Analysis, host: str, taken: Mapping[str, str]
+) -> dict[str, tuple[str, str]]:
     """For each part of the parent that is not the host: who gives it ("" for nobody), and why."""
     guest = other(host)
     ours, theirs = plans[host], plans[guest]
     motion = {parent: _relative(analysis[parent]) for parent in PARENTS}
     choices = {}
     marks = marks_of(plans, guest, analysis[guest])
+    if any(taken.get(group) == host for group in leg_groups(ours)):  # Two kinds of legs share no gait.
+        marks = {group: choice for group, choice in marks.items() if group == "tail"}
     if theirs.is_rider and not ours.is_rider:
         choices = {group: ("", "the other's body takes its place") for group in _HEAD if group in ours.groups}
         choices |= {g: (guest, "it rides on four legs") for g in (*_HEAD, "arms") if g in theirs.groups}
     choices |= marks
     filled = {piece.kind for piece in ours.pieces.values()} | ours.groups.keys()
     spare = [group for group in theirs.groups if group not in ours.groups.keys() | choices.keys() | set(AXIS)]
-    spare = [group for group in spare if group not in ORNAMENTS.values()]
+    spare = [group for group in spare if group not in ORNAMENTS.values() or analysis[guest][group].weighted]
     for group in sorted(spare, key=lambda group: -motion[guest][group] * theirs.groups[group][0].length):
         kind, lively = theirs.groups[group][0].kind, analysis[guest][group]
         crowded = bool(ours.legs) if kind == "leg" else not filled.isdisjoint(_CROWDED_BY.get(kind, ()))

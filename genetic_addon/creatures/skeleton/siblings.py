@@ -40,7 +40,8 @@ def sibling(plans: Plans, design: Design, seed: int, number: int, fixed: Sequenc
         order = np.argsort(
             uniform(labels("parts", [str(at) for at in range(len(sets))]), label(seed, "order"))
         )
-        chosen = [*(sets[at] for at in order.tolist()), {}][(number - 2) % (len(sets) + 1)]
+        place = (number - 2) % (len(sets) + 1)
+        chosen = sets[int(order[place])] if place < len(sets) else {}
         design = with_what_goes_with_head(plans, _changed(design, chosen), fixed)
     wearer = design.owners.get("head")
     for group in (group for group in ORNAMENTS.values() if group not in named and wearer):
@@ -59,7 +60,7 @@ def _changes(plans: Plans, design: Design) -> list[_Change]:
     rides = plans[guest].is_rider
     for group, owner in design.owners.items():
         kind, rival = plans[owner].groups[group][0].kind, plans[other(owner)]
-        if kind not in ("head", "tail", "wing", "fin", "arm") or (rides and kind == "arm"):
+        if kind not in ("head", "tail", "wing", "fin", "arm") or (rides and kind in ("arm", "head")):
             continue
         if group in rival.groups and not (kind == "tail" and rival.form == "many_legged"):
             changes.append({group: other(owner)})

@@ -148,7 +148,7 @@ def _sorted_out(
     template: Template, surface: SkinSurface, growths: list[_Growth]
 ) -> dict[tuple[str, Side], _Growth]:
     """Pair the growths, and tell horns from ears."""
-    middle = template.skeleton.heads[template.anatomy.head, 0]
+    middle = float(template.skeleton.heads[template.anatomy.head or 0, 0])
     free = sorted(growths, key=lambda one: (not one.kind, -one.shape.length))
     result, pairs = dict[tuple[str, Side], _Growth](), []
     while free:

@@ -121,7 +121,8 @@ def straightened(template: Template, surface: SkinSurface, line: list[int]) -> R
         parents[joint] = 0 if place == hips else line[place + 1 if place < hips else place - 1]
         if place:
             ends = goals[[place, place - 1] if place <= hips else [place - 1, place]]
-            heads[joint], tails[joint], axes[joint] = *ends, bone_axes(ends[1] - ends[0] - 1e-9 * _BACK)
+            heads[joint], tails[joint] = ends[0], ends[1]
+            axes[joint] = bone_axes(ends[1] - ends[0] - 1e-9 * _BACK)
     anatomy = replace(
         template.anatomy,
         spine=tuple(line[hips:nape:-1]),
