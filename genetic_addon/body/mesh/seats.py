@@ -83,9 +83,15 @@ def find_seats(
     places, floors, backed = _tried(edges, ways, cast, float(triangles[..., 2].min()))
     wanted = (0, -1, 0) if towards is None else units((towards / scale - middle - places) * (1, 1, 0))
     scores = 4 * backed + 2 * np.minimum(lengths / (2 * width), 1) + 0.9 * (ways * wanted).sum(axis=1)
+    scores += 3 * (backed & (lengths == 0))
     usable = np.flatnonzero(np.isfinite(floors))
     best_first = usable[np.argsort(-scores[usable].round(2), kind="stable")]
     kept = np.sort(best_first[_apart(places[best_first], ways[best_first], lengths[best_first], width)])
+    chairs, ends = lengths[kept] == 0, (lengths[kept] < 2 * width) & ~backed[kept]
+    if chairs.sum() > 3 * (~chairs).sum():  # Nobody sits on the steps that carry the chairs.
+        kept = kept[chairs]
+    elif backed[kept].sum() > 3 * ends.sum():  # Nor does anyone sit sideways, on the end of a row.
+        kept = kept[~ends]
     return Seats(
         (places[kept] + middle) * scale, np.arctan2(ways[kept, 0], -ways[kept, 1]), floors[kept] * scale
     )
@@ -109,7 +115,10 @@ def _outlines(tops: Floats) -> Iterator[Floats]:
 
 
 def _offers(rim: Floats, width: float) -> Iterator[tuple[Floats, Floats, float]]:
-    """Yield each point of a rim where someone might sit, the way out there, and the length of that side."""
+    """Yield each point of a rim where someone might sit, the way out there, and the length of that side.
+
+    For a chair the length is 0.
+    """
     if np.ptp(rim[:, :2], axis=0).max() < _CHAIR:
         yield from _sides_of_chair(rim)
         return
@@ -165,14 +174,19 @@ def _tried(edges: Floats, ways: Floats, cast: _Cast, ground: float) -> tuple[Flo
 
 
 def _apart(places: Floats, ways: Floats, lengths: Floats, width: float) -> Bools:
-    """Return which seats are clear of those before them. Chairs may stand closer than the width."""
+    """Return which seats are clear of those before them. Chairs may be closer than the width.
+
+    The step on which a chair's occupant has their feet is taken too.
+    """
     kept, cell = np.zeros(len(places), bool), max(1.2 * width, 0.7)
     taken: dict[tuple[int, int], list[int]] = defaultdict(list)
     for number, (column, row) in enumerate((places[:, :2] // cell).astype(int).tolist()):
         near = [other for i in (-1, 0, 1) for j in (-1, 0, 1) for other in taken[column + i, row + j]]
         gaps, alike = places[near] - places[number], ways[near] @ ways[number] > 0.8
         room = np.where(alike, 0.8 * width if lengths[number] else 0.7 * width, 0.99 * cell)
-        if not ((norms(gaps * (1, 1, 0)) < room) & (np.abs(gaps[:, 2]) < _DROPS[0])).any():
+        underfoot = (lengths[near] == 0) & (lengths[number] > 0) & (gaps[:, 2] > 0)
+        room, tall = np.where(underfoot, 0.99 * cell, room), np.where(underfoot, _DROPS[1], _DROPS[0])
+        if not ((norms(gaps * (1, 1, 0)) < room) & (np.abs(gaps[:, 2]) < tall)).any():
             kept[number] = True
             taken[column, row].append(number)
     return kept

@@ -45,6 +45,12 @@ def test_each_chair_has_one_seat_that_faces_away_from_its_back(flipped):
     np.testing.assert_allclose([seats.places[:, 2], seats.floors], 0.45, atol=0.002)
 
 
+def test_nobody_sits_on_the_step_beside_the_chairs():
+    chairs = np.concatenate([chair(0.5 * x, 0.4) for x in range(12)]) + np.array([0, 0, 0.35])
+    seats = find_seats(np.concatenate([chairs, box((-0.7, 6), (0, 0.9), (0, 0.35))]), cast_rays)
+    np.testing.assert_allclose(seats.places[:, 2], [0.8] * 12, atol=0.002)
+
+
 @pytest.mark.parametrize("side", [-1, 1])
 def test_a_bench_without_a_back_faces_the_target(side):
     seats = find_seats(box((0, 2.3), (0, 0.4), (0, 0.45)), cast_rays, towards=np.array([1, 9.0 * side, 0]))
