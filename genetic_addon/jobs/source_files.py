@@ -50,8 +50,10 @@ class Names:
     def given(self, path: Path, characters: Sequence[SourceCharacter]) -> list[SourceCharacter]:
         """Return a file's characters under their new names. A lone one is named after the file."""
         aliases = {}
+        # Model libraries give every download one name, in a folder that is named after it.
+        name = path.resolve().parent.name if path.stem == "scene" else path.stem
         if len(characters) == 1:
-            aliases[characters[0].anchor] = self._take(path.stem, self.objects)
+            aliases[characters[0].anchor] = self._take(name, self.objects)
         for one in characters:
             for blocks, taken in ((one.objects, self.objects), (one.materials.values(), self.materials)):
                 for block in blocks:

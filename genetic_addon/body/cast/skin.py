@@ -44,7 +44,7 @@ class Complexion:
         lightness, hue = self.differences(sight)
         own = np.isin(sight.materials, list(self.materials))
         alike = (np.abs(np.log(lightness)) < np.where(own, 0.25, 0.18)) & (hue < np.where(own, 0.05, 0.035))
-        return np.asarray(sight.met & alike & ~_of_garments(sight))
+        return np.asarray(sight.met & alike & (own | ~_of_garments(sight)))
 
 
 def _of_garments(sight: Sight) -> Bools:

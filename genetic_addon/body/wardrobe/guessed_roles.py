@@ -6,15 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...math3d.arrays import Floats
 from ..develop.skin_binding import is_ball, solids
 from ..mesh.parts import Part
 from ..template import Template
-from .roles import body_section, part_role, without_section
+from .roles import CLOTHES, SKIN, body_section, material_role, part_role, without_section
 
 
 def with_guessed_roles(template: Template) -> Template:
     """Add a guessed role to parts' hints. It takes a whole body, or a robot's pieces would be clothes."""
-    template = _with_sections(template)
+    template = _with_misnamed_skin(_with_sections(template))
     anatomy, skeleton, body = template.anatomy, template.skeleton, template.body
     feet = [joint for leg in anatomy.limbs_of("leg") if leg.end for joint in skeleton.subtree(leg.end)]
     head = template.head_joints
@@ -36,6 +37,39 @@ def with_guessed_roles(template: Template) -> Template:
     unknown = [p for p in template.parts.values() if not (p is body or p.is_section or part_role(p))]
     guessed = {part.name: replace(part, hints=(*part.hints, guess(part))) for part in unknown}
     return replace(template, parts={**template.parts, **guessed})
+
+
+def _with_misnamed_skin(template: Template) -> Template:
+    """Mark the only part that has a head and hands as skin. Tools name it after the whole character."""
+    skeleton, arms = template.skeleton, template.anatomy.limbs_of("arm")
+    hands = [joint for arm in arms if arm.end for joint in skeleton.subtree(arm.end)]
+    people = [
+        p for p in template.visible_parts if _share(p, template.head_joints) > 0.05 and _share(p, hands)
+    ]
+    if len(people) != 1 or len((part := people[0]).materials) != 1:
+        return template
+    if not CLOTHES & {part_role(part), material_role(part.materials[0])}:
+        return template
+    if not _has_the_nose(template, part):  # A hooded suit with gloves has a head and hands too.
+        return template
+    skin = replace(part, is_section=True, hints=(SKIN,))
+    return replace(template, parts={**template.parts, part.name: skin})
+
+
+def _has_the_nose(template: Template, part: Part) -> bool:
+    """Return whether no part without a role lies before this one, in the middle of its face."""
+
+    def on_head(one: Part) -> Floats:
+        return one.positions[np.isin(one.joints[:, 0], template.head_joints)]
+
+    low, high = on_head(part).min(axis=0), on_head(part).max(axis=0)
+
+    def front(one: Part) -> float:
+        x, y, z = ((on_head(one) - low) / np.maximum(high - low, 1e-9)).T
+        return float(y[(np.abs(x - 0.5) < 0.1) & (z > 0.25) & (z < 0.5)].min(initial=np.inf))
+
+    others = [one for one in template.visible_parts if one is not part and not part_role(one)]
+    return front(part) < min([0.5, *map(front, others)])
 
 
 def _with_sections(template: Template) -> Template:

@@ -36,6 +36,8 @@ _SECTIONS = {
     "torso": vocabulary("torso body chest trunk spine belly abdomen waist"),
 }
 CLOTHES = frozenset({"shoes", "hat", "coat", "top", "bottom", "outfit"})
+SKIN = "skin"
+"""The one hint of a part that was found to be the person, though it is named after clothes."""
 _WEARERS = {
     "female": vocabulary("female woman women girl lady dress skirt gown bun pigtail ponytail bob long braid"),
     "male": vocabulary("male man men boy beard moustache mustache goatee"),
@@ -83,6 +85,11 @@ def part_role(part: Part) -> str:
 
 def material_role(name: str) -> str:
     return meaning(name, _PARTS)
+
+
+def role_on(part: Part, material: str) -> str:
+    """Return what a material's name says that it is, unless the part is known to be the person's skin."""
+    return "" if part.is_section and part.hints == (SKIN,) else material_role(material)
 
 
 def body_section(name: str) -> str:

@@ -15,7 +15,7 @@ from ....math3d.colour import Colour, srgb_to_linear
 from ...mesh.parts import Part, row_labels
 from ...mesh.surface import connected, triangle_grid
 from ...template import Template
-from ...wardrobe.roles import CLOTHES, material_role, part_role
+from ...wardrobe.roles import CLOTHES, part_role, role_on
 from ...words import stems, vocabulary
 from ..materials import Material, Picture
 from .tones import dominant, tones_of
@@ -154,7 +154,7 @@ def _spread(
 
 
 def _named_role(part: Part, material: str) -> Role:
-    named, whole, own = material_role(material), part_role(part), stems(material)
+    named, whole, own = role_on(part, material), part_role(part), stems(material)
     if own & {"skin", "lip", "nail"} and not named:
         return Role.SKIN
     if whole in CLOTHES and named not in CLOTHES:  # The braid on a tunic is not hair.

@@ -14,7 +14,7 @@ from ...appearance.materials import Material
 from ...mesh.parts import Part
 from ...mesh.surface import area_normals, connected
 from ...template import Template
-from ...wardrobe.roles import CLOTHES, material_role, part_role
+from ...wardrobe.roles import CLOTHES, part_role, role_on
 from ...words import stems
 
 WORN = CLOTHES | {"hair", "beard", "glasses"}
@@ -170,7 +170,7 @@ def gather_head(template: Template, shapes: Mapping[str, Floats]) -> Head | None
 
 def _role(part: Part, material: Material) -> str:
     """Trust a material's name before its part's, except that brows and beards often share the hair's."""
-    own, cards = material_role(material.name), "cards" if stems(material.name) & _CARDS else ""
+    own, cards = role_on(part, material.name), "cards" if stems(material.name) & _CARDS else ""
     return part_role(part) or own if own == "hair" else own or part_role(part) or cards
 
 
