@@ -1,7 +1,5 @@
 """The clip library in the Motion panel, and the audience that plays it."""
 
-from dataclasses import replace
-
 import bpy
 import numpy as np
 import pytest
@@ -9,12 +7,10 @@ import pytest
 from genetic_addon.blender.animation.adapted_actions import playback_of
 from genetic_addon.blender.spawn import instances
 from genetic_addon.blender.storage import species_store, take_store
-from genetic_addon.blender.write.armatures import set_rest_poses
 from genetic_addon.formats.instanced.binary import Y_UP
 from genetic_addon.genetics.keyed_random import label, numbered
 from genetic_addon.jobs.audiences import Mood, cast, mingled
 from support.instanced import array_of, index_of
-from support.motion import standing
 from support.spawned import inventory, spawned_characters
 
 ONLY_CLAPPING = {"watching": 0, "clapping": 1, "cheering": 0}
@@ -101,10 +97,3 @@ def test_an_audience_on_a_plain_stand_is_exported_with_each_ones_take(toy, addon
         "SitClap",
     }
     assert apart.min(axis=1).max() < 0.25
-
-
-def test_a_body_whose_bones_have_almost_no_length_keeps_them_all(scene):
-    """Blender's glTF importer makes such bones of a rig in centimetres."""
-    whole, armature = standing(0.5).skeleton, bpy.data.armatures.new("Rig")
-    set_rest_poses([(armature, replace(whole, tails=whole.heads + 1e-6 * whole.rotations[:, :, 1]))])
-    assert set(armature.bones.keys()) == set(whole.names)

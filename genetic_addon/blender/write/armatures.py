@@ -11,13 +11,10 @@ from bpy.types import Armature, Object
 from mathutils import Matrix
 
 from ...body.rig.skeleton import Skeleton
-from ...math3d.arrays import Floats
 from .. import bulk
 
 _UNMOVED = 1e-5
 """A bone that is within this share of the skeleton's size of its place is left alone."""
-_SHORTEST = 1e-4
-"""The least length of a bone, as a share of the skeleton's size."""
 
 
 @contextlib.contextmanager
@@ -62,20 +59,13 @@ def set_rest_poses(pairs: Sequence[tuple[Armature, Skeleton]], idle: Sequence[Ob
         for armature, skeleton in pairs:
             known = dict(armature.edit_bones.items())
             bones = [known.get(name) or armature.edit_bones.new(name) for name in skeleton.names]
-            lengths = np.linalg.norm(_tails(skeleton) - skeleton.heads, axis=1).tolist()
+            lengths = np.linalg.norm(skeleton.tails - skeleton.heads, axis=1).tolist()
             rows = (skeleton.matrices().tolist(), skeleton.parents.tolist(), skeleton.deforms.tolist())
             for bone, length, matrix, parent, deforms in zip(bones, lengths, *rows, strict=True):
                 bone.head, bone.tail = (0, 0, 0), (0, length, 0)
                 bone.matrix = Matrix(matrix)
                 bone.parent = bones[parent] if parent >= 0 else None
                 bone.use_deform = deforms
-
-
-def _tails(skeleton: Skeleton) -> Floats:
-    """Return the tails, with any bone lengthened that Blender would delete for having no length."""
-    least = _SHORTEST * max(float(np.abs(skeleton.heads).max()), 1.0)
-    short = np.linalg.norm(skeleton.tails - skeleton.heads, axis=1, keepdims=True) < least
-    return np.where(short, skeleton.heads + least * skeleton.rotations[:, :, 1], skeleton.tails)
 
 
 def _fits(armature: Armature, skeleton: Skeleton) -> bool:
@@ -85,6 +75,6 @@ def _fits(armature: Armature, skeleton: Skeleton) -> bool:
         return False
     rows = [order[name] for name in skeleton.names]
     ends = np.array([bulk.read(bones, name, 3)[rows] for name in ("head_local", "tail_local")])
-    wanted = np.array([skeleton.heads, _tails(skeleton)])
+    wanted = np.array([skeleton.heads, skeleton.tails])
     same_deforms = (bulk.read(bones, "use_deform", dtype=bool)[rows] == skeleton.deforms).all()
     return bool(same_deforms and np.abs(ends - wanted).max() <= _UNMOVED * np.abs(wanted).max())

@@ -49,9 +49,11 @@ class Skeleton:
         return lineage
 
     def transformed(self, matrix: Floats) -> Skeleton:
-        """Return the skeleton rotated and moved by a rigid (4, 4) matrix."""
+        """Return the skeleton rotated, moved and evenly scaled by a (4, 4) matrix."""
         heads, tails = transformed(self.heads, matrix), transformed(self.tails, matrix)
-        return replace(self, heads=heads, tails=tails, rotations=matrix[:3, :3] @ self.rotations)
+        scale = float(f"{np.linalg.norm(matrix[:3, 0]):.6g}")  # Exactly 1 for a rigid matrix.
+        rotations, sole = matrix[:3, :3] / scale @ self.rotations, self.sole_height
+        return replace(self, heads=heads, tails=tails, rotations=rotations, sole_height=sole and sole * scale)
 
     def subtree(self, joint: int) -> list[int]:
         """Return the joint and all below it, parents first."""

@@ -27,7 +27,9 @@ def test_a_rest_pose_in_centimetres_is_read_at_the_size_that_the_pose_shows(scen
     plain = species_of_scene().template.size
     toy.rig.scale = (rest,) * 3
     toy.rig.pose.bones[0].scale = (pose,) * 3
-    assert species_of_scene().template.size == pytest.approx(plain * expected, rel=1e-4)
+    template = species_of_scene().template
+    assert template.size == pytest.approx(plain * expected, rel=1e-4)
+    np.testing.assert_allclose(np.linalg.det(template.skeleton.rotations), 1, atol=1e-4)
 
 
 def drive(block, expression, **sources):
