@@ -1,10 +1,12 @@
-"""The README's picture of the sample families: `python tools/run.py python tools/pictures/families.py`."""
+"""The README's picture of two unlike parents and their children.
+
+python tools/run.py python tools/pictures/families.py
+"""
 
 from __future__ import annotations
 
 import io
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
@@ -15,27 +17,23 @@ from genetic_addon.jobs.export.preview import contact_sheet
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.source import sample_file
 
-AGES = (24, 8)
+CHILDREN = (("female", 24), ("male", 21), ("female", 13), ("male", 9))
+CARD = (525, 420)
 
 
 def main() -> None:
-    loaded = load_species(Recipe(source=sample_file()))
-    population, people = loaded.population, []
-    founders = population.individuals(population.founders)
-    for mother, father in zip(
-        *([p for p in founders if p.sex == sex] for sex in ("female", "male")), strict=True
-    ):
+    loaded = load_species(Recipe(source=sample_file().with_name("parents")))
+    population = loaded.population
+    couple = [one.id for one in population]
+    for number, (sex, age) in enumerate(CHILDREN):
         population = breed_litter(
-            population, (mother.id, father.id), loaded.breeding, count=len(AGES), seed=1
+            population, couple, loaded.breeding, count=1, seed=1, first=number, sex=sex, age=age
         )
-        children = [population[row] for row in range(len(population) - len(AGES), len(population))]
-        people += [
-            mother,
-            father,
-            *(replace(child, age=age) for child, age in zip(children, AGES, strict=True)),
-        ]
-    sheet = Image.open(io.BytesIO(contact_sheet(loaded.compiled, population, people)))
-    sheet.save(Path(__file__).resolve().parents[2] / "docs/images/families.jpg", quality=88)
+    people, page = list(population), Image.new("RGB", (3 * CARD[0], 2 * CARD[1]))
+    for row in range(2):  # The mother and her daughters, above the father and his sons.
+        sheet = contact_sheet(loaded.compiled, population, people[row::2], pixels=CARD[1])
+        page.paste(Image.open(io.BytesIO(sheet)), (0, row * CARD[1]))
+    page.save(Path(__file__).resolve().parents[2] / "docs/images/families.jpg", quality=88)
 
 
 if __name__ == "__main__":
