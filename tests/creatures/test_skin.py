@@ -41,7 +41,7 @@ def grafted(a, b, take=(), drop=(), repeat=()):
     plans = plans_of(a, b)
     owners = {group: "a" for group in plans["a"].groups if group not in drop} | dict.fromkeys(take, "b")
     hybrid = crossed(plans, Design(owners, proportions=0, repeated=repeat))
-    parts, materials = graft(hybrid, a, b, nearest_on_surface)
+    parts, materials = graft(hybrid, nearest_on_surface)
     (part,) = parts.values()
     assert np.allclose(part.weights.sum(axis=1), 1, atol=1e-5)
     assert np.allclose(np.linalg.norm(part.normals, axis=1), 1, atol=1e-4)
@@ -63,7 +63,7 @@ def on(part, hybrid, name):
 
 def test_a_creature_crossed_with_itself_keeps_its_mesh():
     horse = sample("Horse")
-    parts, materials = graft(cross(horse, horse), horse, horse, nearest_on_surface)
+    parts, materials = graft(cross(horse, horse), nearest_on_surface)
     assert materials == dict(horse.materials)
     for field in ("positions", "corners", "normals", "joints", "weights"):
         assert np.array_equal(getattr(parts[horse.body.name], field), getattr(horse.body, field))

@@ -162,6 +162,7 @@ def creatures(tour):
     tour.do(addon.cross_creatures, litter=2)
     yield from tour.look()
     tour.settings.creatures.a.rig = next(item for item in bpy.data.objects if item.type == "ARMATURE")
+    tour.settings.creatures.coat = "custom"
     yield from tour.look()
 
 

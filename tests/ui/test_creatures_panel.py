@@ -2,10 +2,13 @@
 
 import bpy
 import numpy as np
+import pytest
 
 from genetic_addon.blender.spawn.character_objects import all_characters
 from genetic_addon.jobs.hybrid.parents import sample_source
+from genetic_addon.scene.state import cache_of
 from genetic_addon.ui.creatures.settings import parents_in
+from support.spawned import species_block
 
 
 def pose(rig, frame):
@@ -52,3 +55,27 @@ def test_the_artist_chooses_segments_and_blends_again_without_a_new_skin(addon, 
     addon.blend_creatures()
     assert np.abs(pose(rig, 9) - before).max() > 0.01
     assert rig.children[0].data == mesh and len(bpy.data.actions) == actions
+
+
+@pytest.mark.slow
+def test_a_custom_coat_reaches_the_mesh_and_its_species_has_shape_and_coat_genes(addon):
+    addon.cross_creatures(a="horse", b="dolphin", coat="custom", palette=1, shape=0.8)
+    (body,) = bpy.data.objects["Hybrid"].children
+    red, _, blue, _ = body.data.materials["Hide"].diffuse_color
+    assert blue > 1.3 * red
+    addon.make_species()
+    addon.spawn_crowd(count=3)
+    genes = {gene.name for gene in cache_of(species_block()).compiled().species.genes}
+    assert {"trunk_form", "tail_form", "coat_palette_a", "coat_pattern_b"} <= genes
+    assert sum(character.linked for character in all_characters()) == 3
+
+
+@pytest.mark.slow
+def test_keeping_one_of_a_litter_deletes_the_others_and_names_its_takes_plainly(addon):
+    addon.cross_creatures(a="dolphin", b="pterodactyl", litter=2, all_actions=True, coat="parts")
+    with pytest.raises(RuntimeError, match="no hybrid of the last litter"):
+        addon.keep_hybrid(rig="Cube")
+    addon.keep_hybrid(rig="Hybrid.001")
+    assert [rig.name for rig in bpy.data.objects if rig.type == "ARMATURE"] == ["Hybrid.001"]
+    assert len(bpy.data.armatures) == 1 and "Fly" in bpy.data.actions
+    assert not [action for action in bpy.data.actions if "." in action.name]

@@ -45,7 +45,7 @@ def main() -> None:
         plans = plans_of(a, b)
         hybrid = crossed(plans, replace(choose(plans), shape=HybridSettings.shape, coat=CoatGenes()))
         start = time.process_time()
-        (part,) = graft(hybrid, plans["a"].template, plans["b"].template, nearest_on_surface)[0].values()
+        (part,) = graft(hybrid, nearest_on_surface)[0].values()
         taken = time.process_time() - start
         holes = max(open_edges([part]) - open_edges([*a.parts.values(), *b.parts.values()]), 0)
         rows.append((taken, holes, 100 * floating(part), 100 * seam_gap(part, hybrid, contortions(hybrid))))

@@ -18,7 +18,8 @@ ALONG, UP, HEAD, LIMB, LEG, REACH = range(6)
 """A chart's columns.
 
 ALONG runs from 0 at the tail's tip to 1 at the nose, and UP from -1 under the belly to 1 on the spine.
-HEAD, LIMB and LEG say how much of each a vertex is. REACH runs from 0 at a limb's root to 1 at its tip.
+HEAD, LIMB and LEG say how much of each a vertex is, and an arm counts as a leg.
+REACH runs from 0 at a limb's root to 1 at its tip.
 """
 _FLANK = -0.05
 """Legs and arms go on with the coat that the body has at this height."""
@@ -33,7 +34,7 @@ class BodyChart:
     regions: Ints
     """(vertices,): the number of the region that each mostly belongs to."""
     walls: Floats
-    """(vertices,): 1 on the body's own wall, and 0 on a limb or on what stands out, such as a membrane."""
+    """(vertices,): 1 on the body's own wall, and 0 on a limb, on a membrane or inside a mouth."""
     length: float
     girth: float
     """The trunk's usual radius."""
@@ -71,7 +72,8 @@ def chart_of(mesh: GraftMesh, regions: Mapping[str, Region], samples: Samples) -
         values[near, ALONG] += np.broadcast_to(share, len(values))[near] * along / borders[-1]
         around = spots.across / section
         values[near, UP] += weights[name][near] * around[:, 1] / np.maximum(norms(around), 0.6)
-        walls[near] += weights[name][near] * (1 - smoothstep(norms(around) - 2.6) * (name == "trunk"))
+        outer = (mesh.normals[near] * spots.outward).sum(axis=1) > 0.1 * spots.radii
+        walls[near] += outer * weights[name][near] * (1 - smoothstep(norms(around) - 2.6) * (name == "trunk"))
     values[:, HEAD] = weights.get("head", 0)
     for name, region in regions.items():
         if name not in AXIAL:
@@ -92,4 +94,4 @@ def _chart_limb(mesh: GraftMesh, region: Region, weights: Floats, values: Floats
         values[near, UP] += own * mesh.normals[near, 2]
     else:
         values[near, UP] += own * (_FLANK + 0.5 * (1 - smoothstep(reach / 0.3)) * mesh.normals[near, 2])
-        values[near, LEG] += own * (region.kind == "leg")
+        values[near, LEG] += own

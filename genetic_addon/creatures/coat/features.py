@@ -25,13 +25,18 @@ _EYE = 0.035
 _TOOTH = 0.002
 """A patch of the belly's colour on the head is a tooth or an eye's white under this share of the skin."""
 _SCRAP = 0.003
+_TALL = 1.4
+"""A person is at least so many times as tall as deep. An animal that sits up is not."""
 
 
-def is_person(plan: BodyPlan, whole: GraftMesh, palette: Palette) -> bool:
+def is_person(plan: BodyPlan) -> bool:
     """Whether a parent is built as a person is. Its skin and clothes are then no coat, and stay its own."""
-    anatomy = plan.template.anatomy
-    roles = {material_role(palette.materials[number].name) for number in np.unique(whole.materials).tolist()}
-    return anatomy.upright and bool(anatomy.limbs_of("arm")) and bool(roles & _GARMENTS or not anatomy.tail)
+    template = plan.template
+    if not (template.anatomy.upright and template.anatomy.limbs_of("arm")):
+        return False
+    _, depth, height = np.ptp(plan.surface.positions, axis=0)
+    dressed = any(material_role(name) in _GARMENTS for name in template.materials)
+    return dressed or bool(height > _TALL * depth and not template.anatomy.tail)
 
 
 def coverable(mesh: GraftMesh, head: Sequence[int], palette: Palette) -> Bools:

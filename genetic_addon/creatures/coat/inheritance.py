@@ -26,7 +26,7 @@ _BOLD = 0.3
 """Coloured legs that are this share of a parent's skin give its main colour."""
 _BUSY = 0.2
 """A trunk has a pattern of its own if markings cover this share of it."""
-_SADDLE = ((0, 0.15, 0.5, 0.85, 1), (1.3, 0.95, 0.62, -0.2, -1.3))
+_SADDLE = ((0, 0.15, 0.5, 0.85, 1), (1.3, 0.95, 0.52, -0.2, -1.3))
 """By its parent's share in the palette, the height to which the saddle comes down."""
 
 
@@ -64,7 +64,7 @@ def canvas_of(
     `kept_shares` gives.
     """
     inland, is_feature, stays = kept[0], kept[1], kept[2].copy()
-    columns, rows = (flat_places(spots.T) * (2 * np.float32(MAP[::-1]) - 0.01)).astype(np.int32).T
+    columns, rows = (flat_places(spots.T) * (2 * np.array(MAP[::-1], np.float32) - 0.01)).astype(np.int32).T
     steps = (np.clip(spots[REACH], 0, 0.999) * LEG_STEPS).astype(np.int32) * (spots[LEG] > 0.5)
     # The body's markings run out a little way along a limb.
     fade, off_leg = 1 - smoothstep(spots[REACH] / 0.45), 1 - smoothstep(2 * spots[LEG] - 0.5)
@@ -183,9 +183,7 @@ def _ground(canvas: Canvas, coats: Mapping[str, Coat], genes: CoatGenes) -> Floa
     )
     back, flank = _mixed(back, flank, _SHARED_TINT * evenness), _mixed(flank, back, _SHARED_TINT * evenness)
     # Among a parent's own stripes or spots, the saddle has a plain edge.
-    busy = sum(
-        _showing(p, genes.pattern) * float(smoothstep(coat.patterned / _BUSY)) for p, coat in coats.items()
-    )
+    busy = sum(_showing(p, genes.pattern) * min(coat.patterned / _BUSY, 1) ** 2 for p, coat in coats.items())
     edge = float(np.interp(share, *_SADDLE)) - evenness * (
         0.2 * min(busy, 1) + 0.8 * max(1 - busy, 0) * canvas.tongues
     )

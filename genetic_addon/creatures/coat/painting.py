@@ -61,11 +61,7 @@ def coated(
     skins = {p: skin if skin.any() else ~skin for p, skin in skins.items()}
     finishes = {p: finish_of(whole.only(skins[p]), palette) for p, whole in wholes.items()}
     chosen = coverable(mesh, regions["head"].joints if "head" in regions else (), palette)
-    if (
-        genes is None
-        or not chosen.any()
-        or any(is_person(cross.plans[p], wholes[p], palette) for p in wholes)
-    ):
+    if genes is None or not chosen.any() or any(map(is_person, cross.plans.values())):
         return with_soft_joins(mesh, finishes, owners, inland, palette)
 
     coats = {p: read_coat(cross.plans[p], whole.only(skins[p]), palette) for p, whole in wholes.items()}

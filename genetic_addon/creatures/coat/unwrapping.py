@@ -31,7 +31,7 @@ def unwrapped(mesh: GraftMesh, groups: Ints, detail: Floats, side: int) -> tuple
     islands = mesh.patches(groups[leaders] * len(_SIDES) + sides)
     count = islands.max() + 1
 
-    flat = np.take_along_axis(mesh.positions[mesh.triangles], _AXES[sides][:, None], axis=2).astype(
+    flat: Floats = np.take_along_axis(mesh.positions[mesh.triangles], _AXES[sides][:, None], axis=2).astype(
         np.float64
     )
     flat *= (np.bincount(islands, detail) / np.bincount(islands))[islands, None, None]

@@ -69,15 +69,13 @@ class Reshaping:
 
     def moves(self, positions: Floats, share: Share, steps: Sequence[float] = (0,)) -> dict[str, Floats]:
         """For each kind of region, the (steps, vertices, 3) offsets that take it each step past its share."""
-        moves = {kind: np.zeros((len(steps), *positions.shape)) for kind in SHAPE_GENES}
+        moves: dict[str, Floats] = {kind: np.zeros((len(steps), *positions.shape)) for kind in SHAPE_GENES}
         for form, change in self.changes:
             kind, weights = form.region.kind, share(form.region.joints)
             near = np.flatnonzero(weights > 1e-3)
             spots, most = form.tube.locate(positions[near]), np.log(_MOST_CHANGE[kind])
             growth = np.expm1(
-                np.outer(
-                    np.add(steps, self.shares[kind]), most * np.tanh(spots.terms @ change.ravel() / most)
-                )
+                np.outer(np.add(steps, self.shares[kind]), _limited(spots.terms @ change.ravel(), most))
             )
             growth *= np.minimum(_RIDING * np.exp(spots.terms @ form.profile.ravel()) / spots.radii, 1)
             offsets = (weights[near] * growth)[..., None] * spots.outward
@@ -85,6 +83,11 @@ class Reshaping:
                 offsets[..., 2] *= smoothstep((0.75 - spots.along) / 0.3)
             moves[kind][:, near] += offsets
         return moves
+
+
+def _limited(values: Floats, most: float) -> Floats:
+    """Leave small values as they are, and round large ones off so that none passes `most` either way."""
+    return values / (1 + (values / most) ** 4) ** 0.25
 
 
 def reshapings(plans: Plans, design: Design) -> dict[str, Reshaping]:

@@ -133,7 +133,7 @@ class Tube:
         misses = logs = logs - usual[0, 0]
         steps = np.diff(np.eye(len(_KNOTS)), axis=0)
         stiffness = np.kron(steps.T @ steps, np.diag([0.002, 0.01, 0.01, 0.01]))
-        stiffness += np.kron(np.eye(len(_KNOTS)), np.diag([1e-5, 0.005, 0.002, 0.02]))
+        stiffness += np.kron(np.eye(len(_KNOTS)), np.diag([1e-5, 0.005, 0.0005, 0.02]))
         for _ in range(3):
             weights = walls / (1 + (misses / 0.4) ** 2)
             weighted = terms.T * (weights / weights.sum())

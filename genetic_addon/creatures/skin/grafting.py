@@ -10,7 +10,6 @@ import numpy as np
 from ...body.appearance.materials import Material
 from ...body.mesh.parts import Part
 from ...body.mesh.surface import Nearest
-from ...body.template import Template
 from ...math3d.arrays import Bools
 from ..coat.painting import Origins, coated
 from ..shape.keys import shape_keys, with_shape_keys
@@ -32,11 +31,9 @@ _WIDEST = 1.6
 """A limb or tail over this many times as thick as the stump is seated on the skin round it instead."""
 
 
-def graft(
-    cross: Cross, a: Template, b: Template, nearest: Nearest
-) -> tuple[dict[str, Part], dict[str, Material]]:
+def graft(cross: Cross, nearest: Nearest) -> tuple[dict[str, Part], dict[str, Material]]:
     """The hybrid's meshes and their materials: one mesh, unless it is simply one of its parents."""
-    parents = {"a": a, "b": b}
+    parents = {parent: plan.template for parent, plan in cross.plans.items()}
     if cross.is_parent:
         parent, joints = parents[cross.design.host], joint_map(cross, cross.design.host).astype(np.int32)
         parts = {name: replace(part, joints=joints[part.joints]) for name, part in parent.parts.items()}
@@ -83,7 +80,10 @@ def _origins(mesh: GraftMesh, cross: Cross, pieces: Sequence[SkinPiece]) -> Orig
     parents = [piece.first.skin for piece in pieces]
     foreign = [number for number, piece in enumerate(pieces) if parents[number] != parents[piece.host or 0]]
     vertices = np.unique(mesh.triangles[np.isin(mesh.pieces, foreign)])
-    joins = mesh.positions[vertices[mesh.beyond[vertices] != UNCUT]]
+    # A long bridge also has a rim on its host, where the skin of the same joints was cut away.
+    stumps = np.isin(mesh.beyond, [joint for number in foreign for joint in pieces[number].joints])
+    stumps &= np.bincount(mesh.triangles.ravel(), minlength=len(stumps)) > 0
+    joins = mesh.positions[np.union1d(vertices[mesh.beyond[vertices] != UNCUT], np.flatnonzero(stumps))]
     # A limb that was modelled closed is pushed into the body, and has no cut.
     items = [cross.placed[pieces[number].first.name] for number in foreign]
     sockets = [item.carried(item.piece.socket.centre) for item in items if item.piece.limb]

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from ...body.template import Template
+from ...creatures.coat.features import is_person
 from ...creatures.coat.genes import COAT_GENES, coat_genes
 from ...creatures.evolution import HybridCandidate, Pairs, animated, kept_clear, litter_design
 from ...creatures.motion.liveliness import analyse
@@ -135,6 +136,11 @@ def matched(parents: Mapping[str, Parent], crossing: HybridSettings) -> Match:
             notes.append(Diagnostic("warning", parent.template.name, f"it has no action, so only {outcome}."))
         elif not (given[p] or by_kind):
             notes.append(Diagnostic("note", parent.template.name, f"using its action '{picks[0][p]}'."))
+    if crossing.coat in PARENTS or crossing.coat_shares:
+        reason = "it is a person, whose skin and clothes are no coat, so each part keeps its own colours."
+        notes += [
+            Diagnostic("warning", one.template.name, reason) for one in plans.values() if is_person(one)
+        ]
     return Match(parents, plans, pairs, analysis, design, tuple(dict.fromkeys(notes)))
 
 
@@ -159,7 +165,7 @@ def skinned(candidate: HybridCandidate) -> Template:
     from ...creatures.skin.grafting import graft
 
     cross = candidate.cross
-    parts, materials = graft(cross, cross.plans["a"].template, cross.plans["b"].template, nearest_on_surface)
+    parts, materials = graft(cross, nearest_on_surface)
     unit = cross.plans[cross.design.host].template.metres_per_unit
     return Template("Hybrid", cross.skeleton, cross.anatomy, parts, materials, metres_per_unit=unit)
 
