@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from ..blender.write.hybrids import add_hybrids, remove_hybrid, replace_takes, sheet_cards
+from ..blender.write.hybrids import add_hybrids, remove_hybrid, rename_takes, replace_takes, sheet_cards
 from ..body.template import Template
 from ..creatures.evolution import HybridCandidate, animated
 from ..jobs.helper_thread import computed
@@ -56,11 +56,16 @@ def scene_litter_steps(crossing: HybridSettings, pictures: bool = False) -> Step
     return _with_takes(in_scene, litter)
 
 
-def keep_only(in_scene: SceneLitter, kept: str) -> None:
-    """Delete every hybrid of the litter but one."""
+def keep_only(in_scene: SceneLitter, kept: str) -> SceneLitter:
+    """Delete every hybrid of the litter but one, whose actions then get their takes' plain names."""
     for rig, actions in zip(in_scene.rigs, in_scene.actions, strict=True):
         if rig != kept:
             remove_hybrid(rig, actions)
+    renamed = (
+        rename_takes(actions, [take.clip.name for take in one.takes]) if rig == kept else actions
+        for rig, one, actions in zip(in_scene.rigs, in_scene.litter, in_scene.actions, strict=True)
+    )
+    return replace(in_scene, actions=tuple(renamed))
 
 
 def reblended(in_scene: SceneLitter, x: float) -> SceneLitter:

@@ -70,6 +70,16 @@ def remove_hybrid(name: str, actions: Sequence[str]) -> None:
         bpy.data.batch_remove([block for block in group if not block.users])
 
 
+def rename_takes(actions: Sequence[str], names: Sequence[str]) -> tuple[str, ...]:
+    """Give actions these names where they are free, and return what each is then called."""
+    result = []
+    for old, name in zip(actions, names, strict=False):
+        if free := old in bpy.data.actions and name not in bpy.data.actions:
+            bpy.data.actions[old].name = name
+        result.append(name if free else old)
+    return tuple(result)
+
+
 def sheet_cards(sheet: bytes, columns: int, count: int) -> list[Floats]:
     """The (height, width, 4) pixels of each card of a PNG sheet, with rows from the bottom up."""
     with temporary_folder() as folder:

@@ -128,7 +128,7 @@ class GENETIC_OT_keep_hybrid(Action):
         left = [rig for rig in in_scene.rigs if rig in context.scene.objects]
         if self.rig not in left:
             raise GeneticError(f"'{self.rig}' is no hybrid of the last litter. Choose from {listing(left)}.")
-        keep_only(in_scene, self.rig)
+        _litters[context.scene.session_uid] = keep_only(in_scene, self.rig)
         viewport.show_rigs(context, [self.rig])
         self.say(f"Kept {self.rig}")
 
@@ -220,7 +220,7 @@ def _draw_litter(layout: UILayout, context: Context, in_scene: SceneLitter) -> N
     for place in left:
         rig, candidate, column = in_scene.rigs[place], in_scene.litter[place], layout.column(align=True)
         if icon := thumbnails.icon(context.scene.session_uid, place):
-            column.template_icon(icon_value=icon, scale=8)
+            column.template_icon(icon_value=icon, scale=10)
         else:
             fact(column, rig, f"fitness {candidate.fitness.total:.2f}")
             paragraph(column, f"It has {gifts(candidate)}.")

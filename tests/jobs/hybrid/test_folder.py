@@ -6,6 +6,7 @@ import xml.etree.ElementTree as xml
 import bpy
 import numpy as np
 import pytest
+from PIL import Image
 
 import genetic_addon
 from genetic_addon import GeneticError
@@ -71,6 +72,10 @@ def test_a_litter_is_ranked_and_a_file_saved_since_is_not_replaced(scene, tmp_pa
     litter = json.loads((tmp_path / "hybrid.json").read_text())["litter"]
     assert litter[0]["fitness"]["total"] >= litter[1]["fitness"]["total"]
     assert litter[0]["lengths"] != litter[1]["lengths"] and (tmp_path / "hybrid_2.blend").exists()
+    assert litter[0]["parts"] != litter[1]["parts"] and "litter.png" in capsys.readouterr().out
+    sheet = np.asarray(Image.open(tmp_path / "litter.png"), float)
+    left, right = np.split(sheet[: len(sheet) // 2 + 40], 2, axis=1)
+    assert min(left.std(), right.std()) > 5 and np.abs(left - right).max() > 40
     (tmp_path / "hybrid.blend").write_text("mine")
     assert main(command) == 2 and "--overwrite" in capsys.readouterr().err
     assert sample.read_bytes() == before
