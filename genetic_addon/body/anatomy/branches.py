@@ -145,7 +145,7 @@ def _with_legs(skeleton: Skeleton, branches: list[Branch], trunk: list[int]) -> 
 
 
 def _with_many_legs(skeleton: Skeleton, branches: list[Branch]) -> list[Branch]:
-    """Mark as legs six or more long chains that end at one level below the body, however flat they lie."""
+    """Mark as legs six or more long chains that end at one level below the body, or are named so."""
     long = [b for b in branches if b.kind in (None, "leg") and b.length > 0.2 and len(b.chain) > 1]
     tips = {branch: chain_points(skeleton, branch.chain)[-1] for branch in long}
     floor, size = min((tip[2] for tip in tips.values()), default=0.0), extent(skeleton.heads)
@@ -154,7 +154,10 @@ def _with_many_legs(skeleton: Skeleton, branches: list[Branch]) -> list[Branch]:
         for b, tip in tips.items()
         if tip[2] < min(floor + 0.2 * b.length * size, skeleton.heads[b.chain[0], 2])
     ]
-    return [replace(b, kind="leg") if b in low else b for b in branches] if len(low) >= 6 else branches
+    # A flying insect's legs dangle at any height, and then only their names tell.
+    named = [b for b in branches if b.kind in (None, "leg") and says(skeleton.names[b.chain[0]], "leg")]
+    legs = [branch for found in (low, named) if len(found) >= 6 for branch in found]
+    return [replace(branch, kind="leg") if branch in legs else branch for branch in branches]
 
 
 def stands_upright(skeleton: Skeleton, branches: list[Branch], trunk: list[int], posed: bool) -> bool:

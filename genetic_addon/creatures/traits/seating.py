@@ -113,7 +113,7 @@ def ornament_seat(plan: BodyPlan, bearer: BodyPlan, piece: SkeletonPiece) -> Flo
     crown = float(np.clip(1 - reach[0] / reach[1], 0, 0.55))
     y = centre[1] + reach[1] * (crown if piece.side != "centre" else np.clip(back, -0.6, crown))
     if piece.kind == "horn" and (ear := bearer.pieces.get(f"{piece.side}_ear")):
-        y = ear.socket.centre[1] - 0.5 * ear.socket.radius
+        y = max(ear.socket.centre[1] - 0.5 * ear.socket.radius, centre[1] - 0.2 * reach[1])
     points = np.vstack([bearer.surface.points(bearer.pieces["head"].members), centre])
     section = points[np.argsort(np.abs(points[:, 1] - y))[: max(len(points) // 3, 1)]]
     top, width = section[:, 2].max(), np.ptp(section[:, 0]) / 2
