@@ -158,6 +158,19 @@ def village(tour):
         yield from tour.look()
 
 
+def directing(tour):
+    view_layer = bpy.context.view_layer
+    tour.do(addon.add_zone, activity="march")
+    walker = next(item for item in view_layer.objects if "genetic_recording" in item)
+    walker.select_set(True)
+    tour.do(addon.pin_part)
+    yield from tour.look()
+    for name in ("GENETIC_MT_send_to", "GENETIC_MT_play_part"):
+        yield from tour.pop_up(bpy.ops.wm.call_menu, name=name)
+    tour.do(addon.add_zone, activity="watch")
+    yield from tour.look()
+
+
 def creatures(tour):
     tour.do(addon.cross_creatures, litter=2)
     yield from tour.look()
@@ -191,7 +204,16 @@ def play(hands):
     yield from hands.over_view()
     yield from hands.show_only(*(panel.__name__.removeprefix("GENETIC_PT_") for panel in hands.panels()))
     yield from tour.look()
-    for part in (species, characters, motion, refusals_and_progress, village, creatures, preferences):
+    for part in (
+        species,
+        characters,
+        motion,
+        refusals_and_progress,
+        village,
+        directing,
+        creatures,
+        preferences,
+    ):
         yield from part(tour)
     yield from tour.open_dialogs()
     unopened = sorted({operator.idname() for operator in tour.dialogs()} - tour.opened)
