@@ -140,10 +140,17 @@ def test_a_warning_reaches_the_panels(addon, tmp_path, capfd):
 
 @pytest.mark.slow
 def test_a_recipe_still_gives_the_same_crowd_and_continues_its_folder(scene, tmp_path):
+    """Only the skin tones differ, which used to stray from the parents'. The earlier listing is kept."""
     shutil.copy(CHARACTERS / "crowd.json", tmp_path)
-    genetic_addon.crowd(recipe=CHARACTERS / "recipe.toml", out=tmp_path)
+    with pytest.warns(GeneticWarning, match="is kept as"):
+        genetic_addon.crowd(recipe=CHARACTERS / "recipe.toml", out=tmp_path)
+    assert next(tmp_path.glob("crowd.*.json")).read_bytes() == (CHARACTERS / "crowd.json").read_bytes()
     found, saved = (json.loads((at / "crowd.json").read_bytes()) for at in (tmp_path, CHARACTERS))
     assert found["checksums"].keys() == saved.pop("checksums").keys()
+    for now, then in zip(found["characters"], saved["characters"], strict=True):
+        assert now["genes"]["skin_colour"] == saved["founders"][0]["genes"]["skin_colour"]
+        for values in ("genes", "active", "passive", "tints"):
+            del then[values]["skin_colour"]
     assert_holds(found, saved)
 
 

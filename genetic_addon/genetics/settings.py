@@ -121,6 +121,8 @@ class Breeding:
     """Above 0, a child is bred again if it is nearer than this to another of its sex and generation."""
     variety: float = 1.0
     """Scales how far the looks that founders pass on lie from their mean: 0.4 siblings, 2 caricatures."""
+    leans: bool = False
+    """Whether `father_share` also moves numbers that blend, such as height. Only one litter asks for that."""
 
     def __post_init__(self) -> None:
         for name in ("father_share", "passive_rate", "mixing", "male_share", "child_share", "min_difference"):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from ..body.bindings import AGE, SEX, KeyBinding
@@ -76,7 +76,9 @@ def _population(data: Mapping[str, Any]) -> Mapping[str, Any]:
 def _who(data: Mapping[str, Any]) -> dict[str, Any]:
     """The part of a recipe that decides who is bred."""
     population = {key: value for key, value in _population(data).items() if key != "keep"}
-    return {key: data.get(key) or None for key in _DECIDE_WHO if key != "takes"} | {"population": population}
+    who = {key: data.get(key) or None for key in _DECIDE_WHO if key != "takes"}
+    # A folder that was moved has another path to its source.
+    return who | {"population": population, "source": PurePath(data.get("source") or "").name}
 
 
 def _predates_generated_keys(path: Path, loaded: LoadedSpecies) -> bool:

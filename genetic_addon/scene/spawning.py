@@ -106,7 +106,8 @@ def litter_steps(
 def _leaning(breeding: Breeding, takes_after: float) -> Breeding:
     """Move the father's share from the species' own towards none, at -1, or all, at 1."""
     share = breeding.father_share
-    return replace(breeding, father_share=share + takes_after * (1 - share if takes_after > 0 else share))
+    share += takes_after * (1 - share if takes_after > 0 else share)
+    return replace(breeding, father_share=share, leans=bool(takes_after))
 
 
 def roll_again_steps(litter: Collection, discarded: Sequence[CharacterObject]) -> Steps[None]:

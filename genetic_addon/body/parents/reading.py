@@ -186,10 +186,9 @@ def read_tints(
         if mix.other == materials.get(mix.material)
     }
     for tint in species.bound(TintBinding):
-        if (
-            tint.mode == "multiply" and tint.material in gains
-        ):  # The tint must undo the gain of the parent's mix.
-            found[tint.gene] = np.inf, as_colour((np.array(tint.reference) + DARKEST) / gains[tint.material])
+        if tint.mode == "multiply" and tint.material in gains:
+            # The tint must undo the gain of the parent's mix.
+            found[tint.gene] = np.inf, as_colour(np.divide(tint.reference, gains[tint.material]))
         elif tint.mode != "paint" and (users := [part for part in worn if tint.material in part.materials]):
             uvs, areas = users[0].surface_samples(tint.material)
             areas = areas * template.materials[tint.material].shares_at(tint.region, uvs)

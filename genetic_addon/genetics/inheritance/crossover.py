@@ -238,7 +238,7 @@ def _fertilised(mating: Mating, lead: Ints, passive_rate: float, *, by_feature: 
 def _blend(mating: Mating, active: Ints, passive: Ints) -> None:
     """Change the children's blended genes to follow the parents' shares, and make colours polygenic."""
     layout, shares = mating.layout, mating.shares
-    if len(shares) == 2 and shares[1] != 0.5:
+    if mating.settings.leans and len(shares) == 2:
         where = np.flatnonzero(layout.blends & layout.real)
         towards = mating.shown[int(shares[1] > 0.5)][:, where]
         for alleles in (active, passive):

@@ -65,7 +65,7 @@ def test_the_wide_pairs_that_founders_were_stored_with_do_not_show_in_their_chil
 def test_the_fathers_share_moves_skin_height_and_features(share):
     assert between(litter(PALE_AND_DARK, 200, father_share=share)).mean() == pytest.approx(share, abs=0.06)
     genes = GeneSet([*plain_genes(20), Gene("height", "size", blends=True)])
-    values = shown(litter(couple(genes), 300, father_share=share)) + 0.5
+    values = shown(litter(couple(genes), 300, father_share=share, leans=True)) + 0.5
     assert (values[:, :-1].mean(), values[:, -1].mean()) == pytest.approx((share, share), abs=0.03)
 
 

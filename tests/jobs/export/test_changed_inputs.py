@@ -214,6 +214,7 @@ def test_every_changed_option_is_exported_again(scene, tmp_path, file_format):
         "shard": "1/1",
         "overwrite": True,
         "seed": 2,
+        "variety": 1.5,
         "generations": 2,
         "founders": tmp_path / "founders.json",
         "count": 2,
@@ -227,7 +228,8 @@ def test_every_changed_option_is_exported_again(scene, tmp_path, file_format):
         "shared_clips": file_format == "fbx",
     }
     # Three say only where the files go or are made, and the panel's takes are digested as any clip is.
-    others = {"out", "workers", "scheduler", "panel_takes"}
+    # Further sources and the instanced format have tests of their own.
+    others = {"out", "workers", "scheduler", "panel_takes", "other_sources", "instanced"}
     assert {*values, "file_format", "preview", *others} == OPTIONS.keys()
     steps = [{name: value} for name, value in values.items() if value != getattr(project.recipe, name)]
     other_format = "glb" if file_format == "fbx" else "fbx"

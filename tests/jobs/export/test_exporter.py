@@ -30,9 +30,12 @@ pickle.dump(files, sys.stdout.buffer)
 """
 
 
-def painted_species(*colour):
+def painted_species(*colour, freckled=False):
     bpy.ops.wm.read_homefile(use_empty=True)
-    paint(make_toy().body.data.materials[0], plain(*colour))
+    pixels = plain(*colour).copy()
+    if freckled:  # A gene would tint any plain skin to the same image.
+        pixels[::4, ::4, :3] = pixels[::4, ::4, :3] * 0.8
+    paint(make_toy().body.data.materials[0], pixels)
     return species_of_scene()
 
 
@@ -91,7 +94,7 @@ def test_a_digest_changes_whenever_its_file_does(loaded, people, atlas):
         exporter_of(loaded, three[::-1], atlas=atlas),
         exporter_of(loaded, three, atlas=atlas, shape_keys=False),
         exporter_of(loaded, three, atlas=atlas, engine="unreal"),
-        exporter_of(painted_species(200, 180, 100), three, atlas=atlas),
+        exporter_of(painted_species(200, 180, 100, freckled=True), three, atlas=atlas),
     ):
         changed = [path for path, data in files_of(after).items() if files.get(path) != data]
         assert changed and all(digests(after)[path] != known.get(path) for path in changed)
