@@ -6,12 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..blender.discovery.attachment import rig_of
 from ..blender.discovery.characters import SourceCharacter
 from ..blender.geometry import nearest_on_surface
 from ..blender.read import added
 from ..blender.read.template import read_template
 from ..blender.spawn import character_objects
 from ..blender.spawn.character_objects import CharacterObject
+from ..blender.spawn.placement import Object
 from ..blender.storage import species_store, templates
 from ..blender.storage.species_store import Text
 from ..body.develop.compiled_species import CompiledSpecies
@@ -29,8 +31,11 @@ _COMPARED = 3
 """Only the characters whose bones are nearest are measured by their skin."""
 
 
-def mannequin_for(species_block: Text, points: Floats) -> Mannequin:
-    """Return the character whose skin is nearest to (n, 3) points in the world. Hidden ones come last."""
+def mannequin_for(species_block: Text, item: Object, points: Floats) -> Mannequin:
+    """Return the character whose skin is nearest to (n, 3) points on an object, in the world.
+
+    Of characters that stand in each other, the one it is attached to comes first, and hidden ones last.
+    """
     known, scene = state_of(species_block).base, templates.scene()
     ours = [one for one in character_objects.all_characters() if one.species_block == species_block]
     spawned = [one for one in ours if one.linked and one.id in known and scene in one.rig.users_scene]
@@ -42,12 +47,13 @@ def mannequin_for(species_block: Text, points: Floats) -> Mannequin:
     shown = [added.is_shown([one.rig]) for one in spawned] + [added.is_shown(one.objects) for one in sources]
     found = []
     for number in np.lexsort((np.logical_not(shown), apart))[:_COMPARED].tolist():
-        if apart[number] <= 2 * apart.min() + np.ptp(points, axis=0).max():
+        if apart[number] <= 2 * apart.min() + np.ptp(points, axis=0).max() / 2:
             one = candidates[number]
             made = _spawned(one) if isinstance(one, CharacterObject) else _own(species_block, one)
             if made:
+                attached = one.rig is not None and one.rig == rig_of(item)
                 least, mean = distance_to(made, points, nearest_on_surface)
-                found.append((least + mean + 0.05 * (not shown[number]), number, made))
+                found.append((5 * least + mean + 0.05 * (not shown[number]) - 0.1 * attached, number, made))
     if not found:
         raise GeneticError("The object is on no character of this species. Spawn one, and place it on that.")
     return min(found, key=lambda entry: entry[:2])[2]

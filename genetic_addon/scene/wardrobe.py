@@ -17,7 +17,7 @@ from ..blender.storage import species_store, wardrobe_store
 from ..blender.storage.species_store import Text
 from ..body.bindings import PartBinding, TintBinding
 from ..body.mesh.parts import ADDED
-from ..body.wardrobe.added.capture import guessed_kind, taken_off
+from ..body.wardrobe.added.capture import guessed_kind, surface_points, taken_off
 from ..body.wardrobe.added.genes import item_of, wearing_as_before, without_bindings
 from ..body.wardrobe.added.items import Kind
 from ..body.wardrobe.added.options import age_limit, main_material, with_dye, with_option
@@ -66,6 +66,8 @@ def add_item_steps(
         if binding is None:
             loaded, binding = _with_new_option(species_block, loaded, name, wearers, dyed)
         yield from loaded.compile_steps()
+    # A duplicate of a character's part would be deleted with that part, when the character changes.
+    original.pop(character_objects.PART, None)
     _store(species_block, loaded, copies)
     wardrobe_store.set_hidden(original, True)
     return binding
@@ -95,8 +97,9 @@ def _in_use(species_block: Text) -> list[Object]:
 def _new_copy(
     species_block: Text, original: Object, kind: Kind | None, earlier: Object | None, others: Sequence[Object]
 ) -> Object:
-    mesh, points = added.shown_mesh(original)
-    mannequin, taken = mannequin_for(species_block, points), wardrobe_store.as_character(others)
+    mesh, surface = added.shown_mesh(original)
+    points = surface_points(*surface)
+    mannequin, taken = mannequin_for(species_block, original, points), wardrobe_store.as_character(others)
     if earlier:
         name, kind = wardrobe_store.name_of(earlier), wardrobe_store.kind_of(earlier)
     else:
@@ -104,7 +107,7 @@ def _new_copy(
         name = unused_name(original.name.replace(ADDED, "")[:40], titles) + ADDED
         kind = kind or kind_by_name(original.name) or guessed_kind(mannequin, points, nearest_on_surface)
     painted = added.painted_weights(original, mesh, mannequin.bones)
-    placed = taken_off(mannequin, original.name, points, painted, kind, nearest_on_surface)
+    placed = taken_off(mannequin, original.name, surface, painted, kind, nearest_on_surface)
     body = mannequin.body
     return wardrobe_store.new_copy(
         original, mesh, name, kind, body.name, body.skeleton, placed, taken.materials

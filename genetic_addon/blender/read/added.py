@@ -10,7 +10,7 @@ from bpy.types import Object
 
 from ...body.wardrobe.added.items import Item
 from ...diagnostics import GeneticError
-from ...math3d.arrays import Floats, transformed
+from ...math3d.arrays import Floats, Ints, transformed
 from .. import bulk
 from ..discovery.attachment import carrying_bone, rest_matrix, skinning_rigs
 from ..materials.reading import read_materials
@@ -29,8 +29,8 @@ def read_items(objects: Sequence[Object]) -> tuple[Item, ...]:
     return tuple(items)
 
 
-def shown_mesh(item: Object) -> tuple[bpy.types.Mesh, Floats]:
-    """Return a new mesh of an object as the viewport shows it, and its (vertices, 3) places in the world."""
+def shown_mesh(item: Object) -> tuple[bpy.types.Mesh, tuple[Floats, Ints]]:
+    """Return a new mesh of an object as the viewport shows it, with its world positions and triangles."""
     if item.mode == "EDIT":
         item.update_from_editmode()
     graph = bpy.context.evaluated_depsgraph_get()
@@ -45,7 +45,8 @@ def shown_mesh(item: Object) -> tuple[bpy.types.Mesh, Floats]:
         raise GeneticError(f"'{item.name}' has no size, or vertices that are nowhere. Correct its scale.")
     if np.linalg.det(matrix[:3, :3]) < 0:
         mesh.flip_normals()
-    return mesh, points
+    mesh.calc_loop_triangles()
+    return mesh, (points, bulk.read(mesh.loop_triangles, "vertices", 3, np.int32))
 
 
 def painted_weights(item: Object, mesh: bpy.types.Mesh, bones: Sequence[str]) -> Floats:
@@ -81,13 +82,13 @@ def pose_matrices(anchor: Object, bones: Sequence[str], to_world: Floats | None)
 
 
 def distances(anchors: Sequence[Object], points: Floats) -> Floats:
-    """Return (anchors,): roughly how far from the middle of some points each character's nearest bone is."""
-    graph, middle, result = bpy.context.evaluated_depsgraph_get(), points.mean(axis=0), []
+    """Return (anchors,): how far from some points each character's nearest bone is."""
+    graph, points, result = bpy.context.evaluated_depsgraph_get(), points[::10], []
     for anchor in anchors:
         shown = anchor.evaluated_get(graph)
         ends = [bone.head for bone in shown.pose.bones] if shown.pose else shown.bound_box
         places = transformed(np.array([tuple(end) for end in ends]), np.array(shown.matrix_world))
-        result.append(np.linalg.norm(places - middle, axis=1).min())
+        result.append(np.linalg.norm(places[:, None] - points, axis=2).min())
     return np.array(result)
 
 

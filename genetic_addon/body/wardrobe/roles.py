@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 
 from ..mesh.parts import Key, Part
 from ..rig.bone_names import SIDES
@@ -77,12 +78,13 @@ def part_role(part: Part) -> str:
         return "" if part.hints[0] == "prop" else part.hints[0]
     if part.is_section:
         return ""
-    if role := next(filter(None, (meaning(name, _PARTS) for name in (part.title, *part.hints))), ""):
+    if role := next(filter(None, map(material_role, (part.title, *part.hints))), ""):
         return role
-    roles = {meaning(material, _PARTS) for material in part.materials}
+    roles = set(map(material_role, part.materials))
     return roles.pop() if len(roles) == 1 else ""
 
 
+@lru_cache(maxsize=4096)
 def material_role(name: str) -> str:
     return meaning(name, _PARTS)
 

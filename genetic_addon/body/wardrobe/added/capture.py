@@ -12,16 +12,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....diagnostics import GeneticError
-from ....math3d.arrays import Floats
+from ....math3d.arrays import Floats, Ints
 from ....math3d.vectors import extent, norms
 from ...mesh.parts import Part
-from ...mesh.surface import Nearest, barycentric
+from ...mesh.surface import Nearest, area_normals, barycentric
 from ...template import Template
 from .items import Kind, blurred, dense_weights, without_helpers
 
 _FURTHEST = 0.12
 """An object is on a character if it comes within this share of the character's size."""
 _CLOSE = 0.015
+_PROBES = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +41,18 @@ class Mannequin:
     """(vertices, bones) on that rig."""
 
 
+def surface_points(positions: Floats, triangles: Ints) -> Floats:
+    """Return points spread evenly over a surface. The vertices of a staff may all be at its ends."""
+    corners = positions[triangles]
+    areas, steps = np.cumsum(norms(area_normals(corners))), np.arange(_PROBES) + 0.5
+    chosen = np.searchsorted(areas, steps / _PROBES * areas[-1])
+    root, along = np.sqrt(steps * 0.7548776662 % 1), steps * 0.5698402910 % 1
+    shares = np.column_stack([1 - root, root * (1 - along), root * along])
+    return np.asarray(np.einsum("nc,nca->na", shares, corners[chosen]))
+
+
 def distance_to(mannequin: Mannequin, points: Floats, nearest: Nearest) -> tuple[float, float]:
     """Return the least and the mean distance of points from the body, as shares of its size."""
-    points = points[:: len(points) // 300 + 1]
     places = nearest(mannequin.shown, without_helpers(mannequin.parts)[1], points)[1]
     gaps = norms(points - places) / extent(mannequin.shown)
     return float(gaps.min()), float(gaps.mean())
@@ -50,7 +60,7 @@ def distance_to(mannequin: Mannequin, points: Floats, nearest: Nearest) -> tuple
 
 def guessed_kind(mannequin: Mannequin, points: Floats, nearest: Nearest) -> Kind:
     """Tell a hat, an outfit and a prop apart by how they lie on the body."""
-    body, points = mannequin.body, points[:: len(points) // 300 + 1]
+    body = mannequin.body
     weights, gaps = _weights_under(mannequin, points, nearest)
     on_head = weights[:, body.head_joints].sum(axis=1)
     if on_head.mean() > 0.6:
@@ -61,20 +71,30 @@ def guessed_kind(mannequin: Mannequin, points: Floats, nearest: Nearest) -> Kind
 
 
 def taken_off(
-    mannequin: Mannequin, name: str, points: Floats, painted: Floats, kind: Kind, nearest: Nearest
+    mannequin: Mannequin,
+    name: str,
+    surface: tuple[Floats, Ints],
+    painted: Floats,
+    kind: Kind,
+    nearest: Nearest,
 ) -> tuple[Floats, Floats]:
     """Return (vertices, 3) positions in the template, and (vertices, joints) weights on its skeleton.
 
     `painted` are the object's own (vertices, bones) weights on the mannequin's rig, with zeros for none.
     """
     body, count = mannequin.body, len(mannequin.body.skeleton)
-    if distance_to(mannequin, points, nearest)[0] > _FURTHEST:
+    points, probes = surface[0], surface_points(*surface)
+    if distance_to(mannequin, probes, nearest)[0] > _FURTHEST:
         raise GeneticError(
             f"'{name}' is not on a character. Move it to where it is worn on one, such as {mannequin.name}."
         )
     skin = dense_weights(mannequin.parts, count)
-    under, gaps = _weights_under(mannequin, points, nearest)
-    weights = under if kind in ("outfit", "coat") else _carried(mannequin, name, kind, under, gaps)
+    if is_cloth := kind in ("outfit", "coat"):
+        weights, gaps = _weights_under(mannequin, points, nearest)
+    else:
+        weights = np.tile(
+            np.arange(count) == _carrier(mannequin, name, kind, probes, nearest), (len(points), 1)
+        )
     # A bone of the mannequin's own rig stands for the joint that moves the same skin, or has its name.
     votes = mannequin.weights.T @ skin
     heirs = np.where(votes.any(axis=1), votes.argmax(axis=1), -1)
@@ -92,11 +112,11 @@ def taken_off(
     positions = _unskinned(points, weights, back)
     if kind != "prop":  # What is left is how the mannequin's build differs from the template's.
         near = _unskinned(shown, skin, back)
-        on = skin[:, body.head_joints].sum(axis=1) > 0.5 if kind in ("hat", "hair") else slice(None)
-        if kind in ("hat", "hair"):
-            positions = _stretched(positions, near[on], rest[on])
-        else:
+        if is_cloth:
             positions += blurred(positions, near, rest - near, np.maximum(gaps, _CLOSE) * body.size)
+        else:
+            on_head = skin[:, body.head_joints].sum(axis=1) > 0.5
+            positions = _stretched(positions, near[on_head], rest[on_head])
     return positions, weights
 
 
@@ -115,24 +135,24 @@ def _weights_under(mannequin: Mannequin, points: Floats, nearest: Nearest) -> tu
     return np.maximum(tight + loose * (wide - tight), 0), gaps
 
 
-def _carried(mannequin: Mannequin, name: str, kind: Kind, under: Floats, gaps: Floats) -> Floats:
-    """Return weights that put all on one joint: the head, or the one whose skin a prop touches."""
-    body = mannequin.body
-    touching = under[gaps < gaps.min() + _CLOSE].sum(axis=0)
-    joint = int(touching.argmax())
-    if kind == "prop":
-        for end in filter(None, (body.anatomy.head, *(limb.end for limb in body.anatomy.limbs))):
-            inside = body.skeleton.subtree(end)
-            joint = end if touching[inside].sum() > 0.25 * touching.sum() else joint
-    elif body.anatomy.head:
+def _carrier(mannequin: Mannequin, name: str, kind: Kind, points: Floats, nearest: Nearest) -> int:
+    """Return the joint that moves a thing whole: the head, a hand that touches it, or the nearest skin's."""
+    body, (under, gaps) = mannequin.body, _weights_under(mannequin, points, nearest)
+    touching, head = under[gaps < gaps.min() + _CLOSE].sum(axis=0), body.anatomy.head
+    if kind != "prop" and head:
         if under[:, body.head_joints].sum(axis=1).max() < 0.3:
             raise GeneticError(
                 f"'{name}' is not on the head of {mannequin.name}. Move it, or add it as a prop."
             )
-        joint = body.anatomy.head
-    weights = np.zeros_like(under)
-    weights[:, joint] = 1
-    return weights
+        return head
+    hands = {
+        arm.end: touching[body.skeleton.subtree(arm.end)].sum()
+        for arm in body.anatomy.limbs_of("arm")
+        if arm.end
+    }
+    if max(hands.values(), default=0) > 0.1 * touching.sum():
+        return max(hands, key=hands.__getitem__)
+    return head if head and touching.argmax() in body.head_joints else int(touching.argmax())
 
 
 def _skin_of(body: Template, skin: Floats, joint: int) -> Floats:
