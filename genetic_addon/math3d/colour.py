@@ -30,6 +30,8 @@ def linear_to_srgb(values: Floats) -> Floats:
     return np.where(values <= 0.0031308, values * 12.92, 1.055 * np.maximum(values, 0) ** (1 / 2.4) - 0.055)
 
 
+_RUN = 1 << 16
+"""An image is converted about so many values at a time, which keeps them in the processor's cache."""
 _STEPS = 16383
 _DECODED = srgb_to_linear(np.arange(256) / 255).astype(np.float32)
 _ENCODED = np.round(linear_to_srgb(np.arange(_STEPS + 1) / _STEPS) * 255).astype(np.uint8)
@@ -37,12 +39,28 @@ _ENCODED = np.round(linear_to_srgb(np.arange(_STEPS + 1) / _STEPS) * 255).astype
 
 def decode(pixels: Ints) -> Floats:
     """Convert 8-bit sRGB to linear colours."""
-    return _DECODED[pixels]
+    if np.size(pixels) <= _RUN:
+        return _DECODED[pixels]
+    colours = np.empty(pixels.shape, np.float32)
+    for rows in _runs(pixels):
+        _DECODED.take(pixels[rows], out=colours[rows], mode="clip")
+    return colours
 
 
 def encode(colours: Floats) -> Ints:
     """Convert linear colours to 8-bit sRGB."""
-    return _ENCODED[(np.clip(colours, 0, 1) * _STEPS + 0.5).astype(np.uint16)]
+    if np.size(colours) <= _RUN:
+        return _ENCODED[(np.clip(colours, 0, 1) * _STEPS + 0.5).astype(np.uint16)]
+    pixels = np.empty(colours.shape, np.uint8)
+    for rows in _runs(colours):
+        steps = (np.clip(colours[rows], 0, 1) * _STEPS + 0.5).astype(np.int32)
+        _ENCODED.take(steps, out=pixels[rows], mode="clip")
+    return pixels
+
+
+def _runs(values: Floats | Ints) -> list[slice]:
+    step = max(_RUN * len(values) // values.size, 1)
+    return [slice(start, start + step) for start in range(0, len(values), step)]
 
 
 def oklab(colours: Floats) -> Floats:

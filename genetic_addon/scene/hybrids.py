@@ -40,14 +40,14 @@ def scene_litter_steps(crossing: HybridSettings, pictures: bool = False) -> Step
     litter = yield from litter_steps(match, crossing)
     templates: list[Template] = []
     for place, candidate in enumerate(litter):
-        yield Progress("Grafting the skin", len(templates), len(litter))
-        templates.append(skinned(candidate))
+        grafting = Progress("Grafting the skin", len(templates), len(litter))
+        templates.append((yield from computed(grafting, partial(skinned, candidate))))
         work = partial(finished, candidate, templates[-1], crossing.clearance)
         litter[place] = yield from computed(Progress("Keeping wings clear", place, len(litter)), work)
     cards = []
     if pictures and (count := len(litter)) > 1:
-        yield Progress("Rendering the litter")
-        sheet = litter_sheet(litter, templates, [str(rank + 1) for rank in range(count)])
+        titles = [str(rank + 1) for rank in range(count)]
+        sheet = yield from computed("Drawing the litter", partial(litter_sheet, litter, templates, titles))
         cards = sheet_cards(sheet, sheet_columns(count), count)
     yield Progress("Building")
     rigs = add_hybrids(templates, max(float(np.ptp(one.skeleton.heads[:, 0])) for one in templates))

@@ -18,7 +18,7 @@ from ..jobs.parents import registration_steps
 from ..jobs.progress import Steps, finish
 from .characters import person_of, redevelop, set_details
 from .species import edited_genes, mark_developed, mark_mapped, store_species
-from .state import cache_of, state_of
+from .state import cache_of, colour_steps, state_of
 
 
 def register_steps(
@@ -47,6 +47,7 @@ def register_steps(
     registered = done.loaded if extended else done.loaded.with_compiled(loaded.compiled_if_ready)
     if character_objects.spawned(species_block, None if extended else done.ids):
         yield from registered.compile_steps()
+        yield from colour_steps(registered)
     edited = edited_genes(species_block)
     store_species(species_block, registered, done.sources)
     mark_mapped(species_block, edited)

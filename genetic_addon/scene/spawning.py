@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,7 +27,7 @@ from ..jobs.layouts import on_grid
 from ..jobs.progress import Progress, Steps
 from ..math3d.arrays import Floats
 from .playing import follow
-from .state import at_age, cache_of, state_of, with_crowd
+from .state import at_age, cache_of, colour_steps, state_of, with_crowd
 
 Layout: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 """Takes (characters,) radii, and returns (characters, 3) places and (characters,) headings in radians."""
@@ -258,10 +259,15 @@ def build_steps(
     characters, radii, heights = {}, np.zeros(len(people)), np.zeros(len(people), np.float32)
     # Blender keeps its data-blocks sorted by name and searches from the end, so any other order is quadratic.
     by_name = sorted(enumerate(people), key=lambda entry: entry[1].name.lower())
-    for start in range(0, len(people), _AT_A_TIME):
+    yield from colour_steps(cache.loaded())
+    # The first to wear each part take longest, since all that its wearers share is made for them.
+    starts = [
+        start for start in (0, 1, 2, 4, 8, 16, *range(32, len(people), _AT_A_TIME)) if start < len(people)
+    ]
+    for start, stop in pairwise([*starts, len(people)]):
         yield Progress("Spawning", start, len(people))
         pairs = []
-        for number, person in by_name[start : start + _AT_A_TIME]:
+        for number, person in by_name[start:stop]:
             age = None if person.age == population.columns.ages[population.row(person.id)] else person.age
             developed = develop(compiled, person.genes, person.sex, person.age)
             rig = linked.new_rig(person.name, collection)

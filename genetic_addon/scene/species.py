@@ -30,7 +30,7 @@ from ..jobs.progress import Progress, Steps
 from ..jobs.source import sample_file
 from ..jobs.source_reading import with_measured_inputs
 from .characters import redevelop
-from .state import SpeciesState, cache_of, state_of
+from .state import SpeciesState, cache_of, colour_steps, state_of
 
 _DEVELOPED, _MAPPED = "developed", "mapped"
 
@@ -157,6 +157,7 @@ def _replace_species(
     characters = character_objects.spawned(species_block)
     if characters:
         yield from loaded.compile_steps()
+        yield from colour_steps(loaded)
         yield Progress("Developing everyone")
     # From here on there is no stopping, so that everyone follows the same template.
     store_species(species_block, loaded, sources)

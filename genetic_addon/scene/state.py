@@ -14,6 +14,7 @@ from typing import Any
 
 from ..blender.discovery.characters import SourceCharacter
 from ..blender.materials.colour_nodes import wire
+from ..blender.materials.layer_nodes import layer_work
 from ..blender.spawn.shared_meshes import SharedMeshes
 from ..blender.storage import species_store, templates
 from ..blender.storage.species_store import Stamps, Stored, Text
@@ -32,7 +33,7 @@ from ..genetics.genes import OF_AGE
 from ..genetics.individual import check_person
 from ..jobs.helper_thread import awaited
 from ..jobs.loaded_species import LoadedSpecies, species_steps
-from ..jobs.progress import Steps, finish
+from ..jobs.progress import Progress, Steps, finish
 from ..jobs.source_reading import READING
 
 _KEPT_READINGS = 2
@@ -271,6 +272,13 @@ def cache_of(species_block: Text) -> SpeciesCache:
     cache = _caches.setdefault(species_block.session_uid, SpeciesCache(species_block))
     cache.block = species_block
     return cache
+
+
+def colour_steps(loaded: LoadedSpecies) -> Steps[None]:
+    """Work out ahead what showing the species' colours takes, so that Esc can stop that too."""
+    tinted = {binding.material for binding in loaded.species.bound(TintBinding) if binding.region}
+    materials = [material for name, material in loaded.template.materials.items() if name in tinted]
+    yield from awaited(layer_work(materials), Progress("Preparing the colours"))
 
 
 def forget_all() -> None:

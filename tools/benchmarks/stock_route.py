@@ -6,14 +6,45 @@ the joints' places come from the add-on; Blender computes the body.
 
 from __future__ import annotations
 
+import os
+import sys
+import traceback
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NoReturn
 
 import bpy
 import numpy as np
 
 from genetic_addon.blender import bulk
 from genetic_addon.blender.discovery.characters import SourceCharacter
+from genetic_addon.blender.scratch import quiet
 from genetic_addon.body.develop.character import Character
+
+
+def run_and_leave(main: Callable[[], None]) -> NoReturn:
+    """Run a benchmark and leave abruptly, also after an error, because bpy 4.x can hang as Python ends."""
+    code = 0
+    try:
+        main()
+    except Exception:
+        code = 1
+        traceback.print_exc()
+    sys.stdout.flush()
+    os._exit(code)
+
+
+def open_sources(paths: Sequence[Path]) -> None:
+    """Open one .blend, or import .glb files into an empty one."""
+    with quiet():
+        if paths[0].suffix == ".blend":
+            bpy.ops.wm.open_mainfile(filepath=str(paths[0].resolve()))
+            return
+        bpy.ops.wm.read_homefile(use_empty=True)
+        for path in paths:
+            bpy.ops.import_scene.gltf(filepath=str(path.resolve()))
+        # A job reads the open file only once it is saved.
+        bpy.ops.wm.save_as_mainfile(filepath=str(Path(bpy.app.tempdir) / "imported.blend"))
 
 
 def build(
@@ -30,8 +61,8 @@ def build(
     for bone in rig.data.edit_bones:
         bone.use_connect = False
     for name, head, tail in zip(skeleton.names, skeleton.heads, skeleton.tails, strict=True):
-        bone = rig.data.edit_bones[name]
-        bone.head, bone.tail = head, tail
+        if bone := rig.data.edit_bones.get(name):
+            bone.head, bone.tail = head, tail
     bpy.ops.object.mode_set(mode="OBJECT")
 
     meshes = {}
@@ -43,7 +74,8 @@ def build(
         scene.collection.objects.link(copy)
         if keys := copy.data.shape_keys:
             for name, value in character.keys.items():
-                keys.key_blocks[name].value = value
+                if name in keys.key_blocks:  # Blender lacks the generated keys, and is spared their cost.
+                    keys.key_blocks[name].value = value
             mix = bulk.read(copy.shape_key_add(from_mix=True).data, "co", 3)
             copy.shape_key_clear()
             bulk.write(copy.data.vertices, "co", mix + np.array([0, 0, character.lift]))

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+from weakref import WeakKeyDictionary
+
 import bpy
 import numpy as np
 from bpy.types import Image, Node, NodeSocket
 
-from ...body.appearance.layers import PLAIN, TINY
+from ...body.appearance.layers import PLAIN, TINY, Layer
 from ...body.appearance.materials import Material, UvLayout
 from ...body.appearance.vertex_palette import LEVELS, SIDE
 from ...body.bindings import TintBinding
@@ -16,6 +19,8 @@ from ..spawn.node_graph import Graph
 
 LAYER = "genetic_layer"
 """The property that marks a layer's image, and says what it was made from."""
+_encoded: WeakKeyDictionary[Layer, bytes] = WeakKeyDictionary()
+"""The PNGs that were made ahead, until their images are."""
 
 
 def with_region(
@@ -91,11 +96,29 @@ def _swatch(graph: Graph, colour: NodeSocket) -> NodeSocket:
     return graph("ShaderNodeCombineXYZ", graph.maths("FRACT", across), up)
 
 
+def layer_work(materials: Iterable[Material]) -> Callable[[], None]:
+    """Return the long part of showing these materials' layers. It needs no Blender, and may be done ahead."""
+    present = {image.get(LAYER) for image in bpy.data.images}
+
+    def work() -> None:
+        for material in materials:
+            for region, layer in material.layers.items():
+                if material.picture and layer not in _encoded and _key(material, region) not in present:
+                    _encoded[layer] = encode_png(layer.pixels())
+
+    return work
+
+
+def _key(material: Material, region: str) -> str:
+    return f"{material.layers_key} {region}"
+
+
 def _image(material: Material, region: str) -> Image:
-    key = f"{material.layers_key} {region}"
+    key = _key(material, region)
     image = next((image for image in bpy.data.images if image.get(LAYER) == key), None)
     if image is None:
-        data = encode_png(material.layers[region].pixels())
+        layer = material.layers[region]
+        data = _encoded.pop(layer, None) or encode_png(layer.pixels())
         image = bpy.data.images.new(f"Genetic {material.name} {region}", 1, 1)
         image.pack(data=data, data_len=len(data))
         image.source, image.alpha_mode, image[LAYER] = "FILE", "CHANNEL_PACKED", key

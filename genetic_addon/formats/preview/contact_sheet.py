@@ -32,6 +32,8 @@ _PERSON = (0.02, 0.04, 0.75, 0.92)
 _ANIMAL = (0.04, 0.3, 1.17, 0.66)
 _PORTRAIT = (0.51, 0.25, 0.72, 0.72)
 """Left, bottom, width and height on a card. Outstretched arms may reach behind the portrait."""
+_SHRUNK = 0.72
+"""Bodies shrink to this share, if all hands then end before the portraits. An A-pose does, a T-pose not."""
 _LENS = 4.0
 """A portrait is seen from so many times its width away. Without perspective, every face looks broad."""
 _BODY_SAMPLES, _PORTRAIT_SAMPLES, _TEXT_SAMPLES = 3, 2, 5
@@ -75,7 +77,10 @@ def draw_contact_sheet(
     scale = min(frame[3] / tallest, frame[2] / widest)
     if person:  # What stands as low as the labels must end before them.
         reach = max(body[0, body[2] * scale < _PORTRAIT[1] - frame[1]].max() for body in bodies)
-        scale = min(scale, (_PORTRAIT[0] - frame[0]) / max(reach, 1e-9))
+        room = _PORTRAIT[0] - frame[0]
+        scale = min(scale, room / max(reach, 1e-9))
+        if (whole := 0.98 * room / widest) > _SHRUNK * scale:
+            scale = min(scale, whole)
 
     cards = _Cards(compiled, view, float(scale), pixels, portraits=person)
     return _sheet([(cards, entry) for entry in entries], lettering, columns, pixels)

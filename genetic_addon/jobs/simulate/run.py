@@ -29,6 +29,7 @@ from ...life.village.diary import DIARY
 from ...life.walkers import walkers
 from ...life.world import World
 from ...version import VERSION
+from ..helper_thread import computed
 from ..loaded_species import LoadedSpecies
 from ..progress import Progress, Steps
 from .clips import clip_steps
@@ -105,8 +106,8 @@ def run_steps(
     script = mind if isinstance(mind, Path) else None
     maker = load_script(mind) if isinstance(mind, Path) else mind
     agents = yield from _agents(loaded, recipe, people, settings.speed)
-    yield Progress("Finding the ways")
-    world, seconds = World(scenery, max(agent.radius for agent in agents)), 60 * settings.minutes
+    widest, seconds = max(agent.radius for agent in agents), 60 * settings.minutes
+    world = yield from computed("Finding the ways", partial(World, scenery, widest))
     with blaming(script):
         manner = {"under_way": settings.under_way, "gestures": loaded.template.anatomy.upright}
         plain = partial(walkers, seed=recipe.seed, placed=standing or (), **manner)
