@@ -95,7 +95,9 @@ def library_steps(species_block: Text, names: Sequence[str]) -> Steps[list[Store
     missing = [name for name in dict.fromkeys(names) if name not in takes]
     for done, name in enumerate(missing):
         yield Progress("Reading the clips", done, len(missing))
-        takes[name] = _add(pipeline, StoredTake(species_store.new_token(), name, clip=name))
+        # A numbered name would look like another clip's: 'Walk 2' is not 'Walk2'.
+        title = f"Library {name}" if any(one.name == name for one in pipeline.takes.values()) else name
+        takes[name] = _add(pipeline, StoredTake(species_store.new_token(), title, clip=name))
     pipeline.save()
     return [takes[name] for name in names]
 
