@@ -36,7 +36,7 @@ def loaded_once(recipe: Recipe, load: Callable[[], LoadedSpecies]) -> LoadedSpec
         for loaded, heard, digests in Entry(("species", inputs, checksums), [nearest_on_surface]).load():
             known_digests.update(digests)
             report_again(heard)
-            return loaded  # type: ignore[no-any-return]
+            return loaded
 
     with references.recording() as found:
         loaded, heard = with_reports(load)

@@ -110,10 +110,10 @@ def report_again(heard: Iterable[Sequence[Diagnostic]]) -> None:
 @one_thread()
 def remembered(inputs: object, make: Callable[[], Result], templates: Sequence[Template] = ()) -> Result:
     """Return what `make` gives, from the cache if it ran before with equal inputs and templates."""
-    entry, value = Entry((inputs, templates), list(_pieces_of(templates))), None
+    entry = Entry((inputs, templates), list(_pieces_of(templates)))
     for value, heard in entry.load():
         report_again(heard)
-        return value  # type: ignore[no-any-return]
+        return value
     entry.save(made := with_reports(make))
     return made[0]
 

@@ -75,7 +75,7 @@ class _Encoder:
         return [self._places[id(value)]]
 
     def _described(self, value: Any) -> tuple[str, Any, Any]:
-        kind = type(value)
+        kind: Any = type(value)
         if kind is np.ndarray:
             return self._array(value)
         if kind in (tuple, list, set, frozenset):

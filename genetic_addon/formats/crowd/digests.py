@@ -29,7 +29,8 @@ def digest_of(*values: object, without: tuple[type, ...] = ()) -> str:
 
 
 def _feed(value: Any, without: tuple[type, ...], add: Callable[[Any], None]) -> None:
-    if type(value) in _PLAIN:
+    kind: Any = type(value)
+    if kind in _PLAIN:
         add(f"{value!a},".encode())
     elif isinstance(value, without):
         add(b"?")
@@ -38,10 +39,10 @@ def _feed(value: Any, without: tuple[type, ...], add: Callable[[Any], None]) -> 
         add(np.ascontiguousarray(value).ravel().data)
     elif isinstance(value, LARGE):
         if value not in known_digests:
-            known_digests[value] = digest_of([getattr(value, name) for name in _fields(type(value)) or ()])
+            known_digests[value] = digest_of([getattr(value, name) for name in _fields(kind) or ()])
         add(known_digests[value].encode())
-    elif (names := _fields(type(value))) is not None:
-        add(type(value).__name__.encode())
+    elif (names := _fields(kind)) is not None:
+        add(kind.__name__.encode())
         _feed([getattr(value, name) for name in names], without, add)
     elif isinstance(value, np.generic):
         _feed(value.item(), without, add)

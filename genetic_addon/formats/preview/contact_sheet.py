@@ -14,7 +14,7 @@ from ...body.develop.character import Character
 from ...body.develop.compiled_species import CompiledSpecies
 from ...body.face.shaping.portrait import portrait_frame
 from ...body.mesh.normals import Normals
-from ...math3d.arrays import Floats, Ints
+from ...math3d.arrays import Bools, Floats, Ints
 from ...math3d.colour import Colour, encode, from_hex
 from ..images.png import encode_png
 from ..images.textures import Finish
@@ -158,7 +158,9 @@ class _Cards:
         if self._portraits:
             centre, size = portrait_frame(self._compiled.body(entry.character.body).template, shapes)
             close = {name: (shape - centre) / size for name, shape in shapes.items()}
-            inside = {name: (np.abs(at) < (0.6, 1.5, 0.6)).all(axis=1) for name, at in close.items()}
+            inside = {
+                name: np.asarray((np.abs(at) < (0.6, 1.5, 0.6)).all(axis=1)) for name, at in close.items()
+            }
             for at in close.values():
                 at[:, ::2] /= np.maximum(1 + at[:, 1:2] / _LENS, 0.5)
             close = {name: (at.clip(-2, 2) + 0.5) * side for name, at in close.items()}
@@ -185,7 +187,7 @@ class _Cards:
         entry: SheetEntry,
         positions: Mapping[str, Floats],
         normals: Mapping[str, Floats],
-        inside: Mapping[str, Ints] | None = None,
+        inside: Mapping[str, Bools] | None = None,
     ) -> list[Patch]:
         """Return the shown triangles, or those of them that have a vertex `inside`."""
         patches = []

@@ -50,8 +50,8 @@ class Hull:
 
     def only(self, kept: Bools | Ints) -> Hull:
         rows = np.arange(len(self.points))[kept]
-        points, joints, weights = (one.take(rows, axis=0) for one in (self.points, self.joints, self.weights))
-        return Hull(points, joints, weights, self.parts[rows], self.vertices[rows], self.part_names)
+        skin = self.points.take(rows, 0), self.joints.take(rows, 0), self.weights.take(rows, 0)
+        return Hull(*skin, self.parts[rows], self.vertices[rows], self.part_names)
 
     def worn(self, shapes: Mapping[str, Floats]) -> Hull:
         """The hull on a character, given the (vertices, 3) of each part that it wears."""
