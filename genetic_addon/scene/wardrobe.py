@@ -20,8 +20,8 @@ from ..body.mesh.parts import ADDED
 from ..body.wardrobe.added.capture import guessed_kind, surface_points, taken_off
 from ..body.wardrobe.added.genes import item_of, wearing_as_before, without_bindings
 from ..body.wardrobe.added.items import Kind
-from ..body.wardrobe.added.options import age_limit, main_material, with_dye, with_option
-from ..body.wardrobe.roles import material_role
+from ..body.wardrobe.added.options import age_limit, main_material, with_dye, with_hair_colour, with_option
+from ..body.wardrobe.roles import material_role, part_role
 from ..body.words import unused_name
 from ..diagnostics import Diagnostic, GeneticError, report
 from ..genetics import Breeding, Option, dressing
@@ -121,8 +121,11 @@ def _with_new_option(
     if reason := age_limit(template, item, nearest_on_surface):
         report([Diagnostic("note", item.removesuffix(ADDED), f"only adults wear it: {reason}.")])
     species, binding = with_option(loaded.species, template, item, replace(wearers, adults_only=reason))
+    material, is_hair = main_material(template.parts[item]), part_role(template.parts[item]) == "hair"
+    if is_hair and not dyed:
+        species = with_hair_colour(species, template, material) or species
     if dyed:
-        species, dye = with_dye(species, template, main_material(template.parts[item]))
+        species, dye = with_dye(species, template, material)
         dyes.append(dye)
     breeding = with_groups(loaded.breeding, loaded.population, wearers.groups)
     population = wearing_as_before(loaded.population, species, loaded.population)

@@ -128,6 +128,18 @@ def characters(tour):
         yield from tour.pop_up(bpy.ops.wm.call_menu, name=name)
 
 
+def wardrobe(tour):
+    rig = tour.hands.module("blender.spawn.character_objects").all_characters()[0].rig
+    tour.do(bpy.ops.mesh.primitive_cone_add, location=rig.location)
+    tour.settings.wardrobe.item_index = tour.settings.wardrobe.items_worn.find("Tunic")
+    tour.do(addon.set_dominance, gene="eye_colour", value="dark")
+    yield from tour.look()
+    for operator in (addon.add_item, addon.add_dye, addon.new_item_group, addon.set_dominance):
+        yield from tour.pop_up(operator)
+    bpy.data.objects.remove(bpy.context.view_layer.objects.active)
+    bpy.context.view_layer.objects.active = rig
+
+
 def motion(tour):
     tour.settings.motion.take_index = tour.settings.motion.takes.find("Walk")
     tour.do(addon.add_pin, bone="Hand.L")
@@ -206,6 +218,7 @@ def play(hands):
     yield from tour.look()
     for part in (
         species,
+        wardrobe,
         characters,
         motion,
         refusals_and_progress,

@@ -38,10 +38,10 @@ def item_rows(species_block: Text, species: Species) -> list[dict[str, Any]]:
 
 
 def dyes_of(row: Any, species: Species) -> list[str]:
-    """Return the genes that colour an item's materials. Skin is no dye, though an outfit may show it."""
+    """Return the genes that colour an item's materials. The colours of skin, hair and eyes are no dyes."""
     materials = row.materials.split("\n")
     genes = [tint.gene for tint in species.bound(TintBinding) if tint.material in materials]
-    return [name for name in dict.fromkeys(genes) if name not in ("skin_colour", "eye_colour")]
+    return [name for name in dict.fromkeys(genes) if name not in ("skin_colour", "hair_colour", "eye_colour")]
 
 
 def palette_rows(species: Species) -> list[dict[str, Any]]:

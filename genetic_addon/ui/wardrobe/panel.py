@@ -187,7 +187,7 @@ class GENETIC_OT_add_item(_AskingJob):
         settings.item_index = rows.index((added.gene, added.option))
         nobody = group and not dressing.count_wearers(species_block_in(context), added.gene, added.option)[0]
         count = f"Spawn a crowd to see the {group}" if nobody else _count(context, added.gene, added.option)
-        self.say(f"{item.name} is in the wardrobe ({active_item(context).kind}). {count}")
+        self.say(f"{item.name} is hidden, and its copy is in the wardrobe. {count}")
 
 
 class _OnItem(Job):

@@ -99,6 +99,8 @@ def wearing_as_before(population: Population, species: Species, old: Population)
     before = np.array([old.row(id) for id in columns.ids[rows]], np.intp)
     for name in dict.fromkeys(binding.gene for binding in bindings):
         gene, where = species.genes[name], layout.columns[name]
+        if name in population.genes and gene.inherited:  # A parent's hair colour may have been read anew.
+            continue
         if name not in population.genes:
             columns.active[:, where] = columns.passive[:, where] = layout.default[where]
         if name not in old.genes or old.genes[name].kind != gene.kind:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ....genetics.genes import Gene, GeneSet, Option
 from ...bindings import PartBinding, TintBinding
 from ...cast.limits import BARE
+from ...develop.growth import GREYING
 from ...mapping.colours import shown_colour
 from ...mapping.palettes import item_dye
 from ...mesh.parts import ADDED, Part
@@ -20,6 +21,7 @@ from .genes import NONE, binding_for, item_of
 from .items import bare_parts
 
 _GENE_NAMES = {"hair": "hair_style"}
+_HAIR = "hair_colour"
 
 
 def with_option(
@@ -70,6 +72,14 @@ def with_dye(species: Species, template: Template, material: str) -> tuple[Speci
     made = shown_colour(template, material)
     bindings = (*species.bindings, TintBinding(name, material, made))
     return _with_gene(replace(species, bindings=bindings), item_dye(name, made)), name
+
+
+def with_hair_colour(species: Species, template: Template, material: str) -> Species | None:
+    """Return the species in which a material takes the wearer's hair colour, or None if it has none."""
+    if _HAIR not in species.genes or species.genes[_HAIR].kind != "colour":
+        return None
+    tint = TintBinding(_HAIR, material, shown_colour(template, material), contrast=0.6, greying=GREYING)
+    return replace(species, bindings=(*species.bindings, tint))
 
 
 def main_material(part: Part) -> str:
