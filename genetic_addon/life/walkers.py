@@ -96,8 +96,6 @@ class Walker(Performer):
                 yield from self._queue(outing, venue)
             else:
                 yield from self._visit(outing, venue)
-            if venue and (venue.zone or venue is self._party.sent):
-                venue.booked -= 1
             if self.time == began:
                 yield from (Stop(), self.time + 1)
             self._number += 1
@@ -182,7 +180,11 @@ class Walker(Performer):
         there = bool(outing.spots) or (yield from self._approach(outing, venue))
         if there and outing.spots is None:
             before = self._party.outings[self._number - 1] if self._number else None
-            but = before.spots or () if before and before.venue is venue else ()
+            but = list(before.spots or ()) if before and before.venue is venue else []
+            if but:  # One who moves on along a counter does not go round to its far side.
+                was = venue.spots[but[0]].heading
+                far = [n for n, spot in enumerate(venue.spots) if math.cos(spot.heading - was) < -0.5]
+                but += far if len({*but, *far, *venue.taken}) + len(but) <= len(venue.spots) else []
             outing.spots = venue.claim(len(self._party.members), self._shared("spot"), self.here, but)
         if not outing.spots:
             if there and venue is self._party.sent:
@@ -211,7 +213,7 @@ class Walker(Performer):
         while True:
             place = venue.queue.index(self.row)
             spot = venue.spots[place]
-            if not (yield from self._step_onto(venue.name, spot, 0.7)):
+            if not (yield from self._step_onto(venue.name, spot, 0.9)):
                 break
             if not place:
                 served = self.time + venue.stay * (0.7 + 0.6 * self.draw() if self.time else 0.6)

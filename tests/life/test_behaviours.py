@@ -68,7 +68,7 @@ def test_a_command_that_makes_no_sense_is_refused(world, command):
 
 def test_walkers_go_from_goal_to_goal_as_families_and_show_feeling():
     world, agents = World(gate_set()), people(6, family=3)
-    minds, starts = walkers(world, agents, 1)
+    minds, starts = walkers(world, agents, 1, under_way=False)
     record = run(world, agents, minds, 80, starts=starts)
     trips = [
         [event.details["target"] for event in events if event.action == "go"] for events in record.events

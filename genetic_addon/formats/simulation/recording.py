@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,8 @@ def recording_from_data(data: Mapping[str, Any], name: str) -> Recording:
         track, doings = np.array(data["track"], float).reshape(-1, 5), json.loads(data["doings"])
         if len(track) < 2 or not np.isfinite(track).all() or (np.diff(track[:, 0]) <= 0).any():
             raise ValueError("no track")
-        acts = (Act(*act[:4], act[4] and tuple(act[4]), act[5]) for act in doings["acts"])
+        acts = (Act(*act) for act in doings["acts"])
+        acts = (replace(act, seat=act.seat and (act.seat[0], act.seat[1], act.seat[2])) for act in acts)
         glances = (Glance(time, point and tuple(point)) for time, point in doings["glances"])
         return Recording(
             track, tuple(acts), tuple(Feeling(*one) for one in doings["feelings"]), tuple(glances)

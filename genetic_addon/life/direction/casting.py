@@ -113,6 +113,8 @@ class Casting:
 
     def outing(self, party: Party, number: int, here: complex) -> Outing:
         if number == len(party.outings):
+            if (last := party.outings[-1].venue) and (last.zone or last is party.sent):
+                last.booked -= len(party.members)
             party.outings.append(self._chosen(party, here))
         return party.outings[number]
 
@@ -124,11 +126,14 @@ class Casting:
         if party.sent and party.sent.name not in party.given_up:
             return self._booked(party, party.sent)
         browses_on = last and last.activity.kind == "browse" and chance(party.key, number, "on") < 0.6
+        may_return = browses_on or (
+            last and last.activity.kind != "queue" and not (self._strolls or self.targets)
+        )
         lacking = [
             venue
             for venue in self.venues.values()
             if venue.zone and venue.spots and venue.line is None and venue.has_room(size)
-            if (venue is not last or browses_on) and venue.name not in party.given_up
+            if (venue is not last or may_return) and venue.name not in party.given_up
             if venue.spots[0].floor is None and here is not None and self.reaches(here, venue)
         ]
         if lacking:

@@ -138,8 +138,8 @@ def _square(plan: _Planner) -> Iterator[Piece]:
         yield plan.zone("Sit", site.at(0, 0.15), site.at(1, 1), Activity("sit", 0.08))
     else:
         yield from plan.thing("Bench", site.at(0.66, 0.33), (1.9, 0.45), -0.8)
-    yield plan.zone("Talk", site.at(0.28, 0) + 4.5j, site.at(0.72, 0.72), Activity("talk", 0.3))
-    yield plan.zone("Stroll", site.at(0.02, 0) + 3.3j, site.at(0.98, 0.97), Activity("stroll", 0.25))
+    yield plan.zone("Talk", site.at(0.33, 0) + 5.5j, site.at(0.67, 0.72), Activity("talk", 0.3))
+    yield plan.zone("Stroll", site.at(0.2, 0) + 3.5j, site.at(0.8, 0.95), Activity("stroll", 0.25))
 
 
 def _street(plan: _Planner) -> Iterator[Piece]:
@@ -161,12 +161,12 @@ def _street(plan: _Planner) -> Iterator[Piece]:
 
 
 def _audience(plan: _Planner) -> Iterator[Piece]:
-    site, seats = plan.site, math.ceil(0.8 * plan.people)
+    site, seats = plan.site, math.ceil(0.85 * plan.people)
     front = min(6.0 + 0.35 * math.sqrt(seats), 0.6 * site.depth)
     rows = max(round(math.sqrt(seats / 5)), 1)
     width, deep, middle = 0.62 * seats / rows + 1, 0.9 * rows + 0.3, (site.left + site.right) / 2
-    seated, standing = Activity("watch", 0.75, seated=True), 0.25
-    yield Piece("Camera", complex(-0.3 * min(front, -site.left), 0.2 * front), heading=-0.32)
+    seated, standing = Activity("watch", 0.82, seated=True), 0.18
+    yield Piece("Camera", complex(-0.4 * min(front, -site.left), 0), heading=-0.36)
     yield Piece("Focus", complex(middle, 0.5), name="Stage")
     if plan.has_seats:
         yield plan.zone("Seats", site.at(0, 0.05), site.at(1, 1), seated, "Stage")
@@ -174,10 +174,10 @@ def _audience(plan: _Planner) -> Iterator[Piece]:
         yield Piece("Stand", complex(middle, front), (seats, 0), activity=seated, focus="Stage")
     else:
         yield plan.zone(
-            "Watch", site.at(0.1, 0) + front * 1j, site.at(0.9, 0.95), Activity("watch", 0.75), "Stage"
+            "Watch", site.at(0.25, 0) + front * 1j, site.at(0.75, 0.95), Activity("watch", 0.82), "Stage"
         )
     right = min(middle + width / 2 + 3, site.right)
-    low, high = complex(middle + width / 8, 0.55 * front), complex(right, front - 0.6)
+    low, high = complex(middle + width / 5, 0.7 * front), complex(right, front - 0.6)
     yield plan.zone("Cheer", low, high, Activity("cheer", standing), "Stage")
 
 
