@@ -120,7 +120,7 @@ def adapt(
     unmet = list(solution.unmet)
     if hull and not any(miss.kind == "ground" for miss in unmet):
         unmet += sunk_skin(solution.clip, hull)
-    if hull and (hovering := list(hovering_skin(solution.clip, hull))):
+    if hull and not seat and (hovering := list(hovering_skin(solution.clip, hull))):
         unmet = hovering + [miss for miss in unmet if miss.kind != "ground"]
     if paced.lost_steps:
         unmet.append(Unmet("still", "", 0, len(paced) - 1, 0.0))

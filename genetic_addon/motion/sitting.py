@@ -16,6 +16,8 @@ _THIGH = 0.11
 """The distance from the hip joints down to the seat, in leg lengths, where no skin tells."""
 _SQUASH = 0.025
 """How far flesh and clothes give under the body's weight, in leg lengths."""
+_KNEE_AHEAD = 0.19
+"""How far a knee is at least before the middle of a seat, as a share of a grown person's height."""
 _MOST_RAISED, _MOST_LOWERED = 0.17, 0.15
 """How far a seat may be from the clip's, in leg lengths. On a higher one the feet dangle."""
 
@@ -41,6 +43,17 @@ def seat_point(clip: Clip, hull: Hull | None) -> Floats:
         if len(under) and under.min() < hips[2] - _THIGH * size / 2:
             return np.append(hips[:2], max(under.min() + _SQUASH * size, hips[2] - 0.3 * size))
     return hips - _THIGH * size * UP
+
+
+def calf_room(clip: Clip, sizes: Floats | float, height: float) -> Floats:
+    """Return (..., 3): how far forward bodies of these sizes must sit, for their calves to clear the edge.
+
+    The seat is made for a grown person of this `height`.
+    """
+    anatomy, pose = clip.anatomy, clip.positions[0]
+    knees = pose[[leg.bend or leg.joints[-1] for leg in anatomy.limbs_of("leg")]]
+    thigh = (knees.mean(axis=0) - pose[hip_joints(anatomy)].mean(axis=0)) @ anatomy.forward
+    return np.maximum(_KNEE_AHEAD * height - thigh * np.asarray(sizes), 0)[..., None] * anatomy.forward
 
 
 def on_seat(clip: Clip, hull: Hull | None, height: float) -> Clip:

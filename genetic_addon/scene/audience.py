@@ -25,7 +25,7 @@ from ..math3d.vectors import UP
 from ..motion.adaptation import PreparedClip, adapt
 from ..motion.feet import leg_length
 from ..motion.gait import gait_of
-from ..motion.sitting import is_seated, seat_point
+from ..motion.sitting import calf_room, is_seated, seat_point
 from ..wording import counted
 from . import faces
 from .background import Extras, bred_extras, on_ground, publish_instances
@@ -37,8 +37,6 @@ from .takes import library_steps, take_named, takes_kept_on_failure
 _FACES = {"Clap": {"happy": 0.8}, "Cheer": {"happy": 0.85, "surprised": 0.65}}
 """The expressions of those who clap and cheer, seated or not."""
 _USUAL_HEIGHT, _USUAL_LEG = 1.75, 0.8
-_CALF = 0.3
-"""How far a knee is at least before a seat's point, in metres, so that the calf hangs clear of the edge."""
 _STANDS_AHEAD = 0.42
 _MOST_TURNED, _HEADING_SPREAD, _SIDEWAYS = 0.4, 0.14, 0.04
 
@@ -102,7 +100,7 @@ def audience_steps(
                 extras = replace(extras, keys=extras.keys[: len(seats)])
                 picks = audiences.mingled(seats.places, extras.keys, chances, height)
                 seat = float(np.median(seats.floors))
-                points = yield from _seat_points(extras, people, prepared, seat, height / _USUAL_HEIGHT)
+                points = yield from _seat_points(extras, people, prepared, seat, height)
                 crowd = _seated(extras, seats, picks, points, height / _USUAL_HEIGHT, focus)
             else:
                 crowd = on_ground(extras, scene, where, made, gap, focus, upright=True)
@@ -126,13 +124,12 @@ def _seats(
     focus: Floats | None,
 ) -> tuple[Seats, Object | None]:
     """Return the free seats, and the plain stand if one was built for them."""
-    scale, anatomy = height / _USUAL_HEIGHT, prepared.clip.anatomy
+    scale = height / _USUAL_HEIGHT
     width = (
         max((SEAT_WIDTH - 0.1) * scale, float(np.median([_breadth(one, prepared) for one in people]))) + gap
     )
     if seating.stand is None:
-        leg = float(np.quantile([leg_length(one.skeleton, anatomy) for one in people], 0.75))
-        rise = stands.RISE * max(leg / _USUAL_LEG, 0.65 * scale)
+        rise = stands.RISE * max(_usual_leg(people, prepared) / _USUAL_LEG, 0.65 * scale)
         stand = stands.add_stand(collection, count, width=width, scale=scale, rise=rise)
         triangles = transformed(stands.own_triangles(stand.data), stands.place(stand, scene, scale, focus))
         return find_seats(triangles, cast_rays, width=width, scale=scale, towards=focus), stand
@@ -153,6 +150,11 @@ def _seats(
     return free, None
 
 
+def _usual_leg(people: Sequence[Character], prepared: PreparedClip) -> float:
+    """Return the length of a grown person's leg."""
+    return float(np.quantile([leg_length(one.skeleton, prepared.clip.anatomy) for one in people], 0.75))
+
+
 def _breadth(person: Character, prepared: PreparedClip) -> float:
     """Return the width of the trunk or the head, whichever is wider."""
     anatomy, hull = prepared.clip.anatomy, prepared.hull and prepared.hull.worn(person.shapes)
@@ -162,7 +164,7 @@ def _breadth(person: Character, prepared: PreparedClip) -> float:
 
 
 def _seat_points(
-    extras: Extras, people: Sequence[Character], prepared: Sequence[PreparedClip], seat: float, scale: float
+    extras: Extras, people: Sequence[Character], prepared: Sequence[PreparedClip], seat: float, height: float
 ) -> Steps[Floats]:
     """Return (bodies, 3): the point of each body's own space that goes on the seat, or 0 if it stands."""
     points = np.zeros((len(people), 3))
@@ -170,9 +172,8 @@ def _seat_points(
         yield Progress("Seating", number, len(people))
         if is_seated(take.clip):
             clip = adapt(take, body, gait_of(person.genes), seat).clip
-            point, forward = seat_point(clip, take.hull and take.hull.worn(body.shapes)), clip.anatomy.forward
-            knees = clip.positions[0, [leg.bend or 0 for leg in clip.anatomy.limbs_of("leg")]].mean(axis=0)
-            points[number] = point - max(_CALF * scale - (knees - point) @ forward, 0) * forward
+            hull = take.hull and take.hull.worn(body.shapes)
+            points[number] = seat_point(clip, hull) - calf_room(clip, 1.0, height)
     return points
 
 

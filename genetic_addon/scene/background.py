@@ -164,7 +164,7 @@ def _lenders(compiled: CompiledSpecies, extras: Extras, crowd: Instances) -> Int
     )
     for row, person in enumerate(extras.people):
         allowed[row] = np.resize(
-            [n for n in everyone if extras.lenders[n].group == person.group], len(everyone)
+            [n for n in everyone if extras.lenders[int(n)].group == person.group], len(everyone)
         )
         parts = worn(compiled, with_sex_and_age(species, person.genes, person.sex, person.age))
         if dye := main_dye(species, template, parts):

@@ -102,6 +102,7 @@ def _spots(
         playback = playback_of(character.rig)
         return playback.take if playback else ""
 
+    spots: list[tuple[Floats, str, Floats]]
     spots = [(rest_matrix(one.rig), take_of(one), np.zeros(3)) for one in characters]
     for item, bodies in backgrounds.items():
         crowd, takes = read_instances(item), {one: take_of(one) for one in bodies}

@@ -151,7 +151,7 @@ def shown_bodies(item: Object, bodies: Sequence[CharacterObject]) -> list[Charac
 
 def taken_seats(scene: Scene) -> Floats:
     """Return the (seats, 3) places in the world that the scene's audiences have."""
-    taken = [np.zeros((0, 3))]
+    taken: list[Floats] = [np.zeros((0, 3))]
     for item in filter(is_background, scene.objects):
         if (crowd := read_instances(item)).seats is not None:
             seats = crowd.places + rotate(about_z(crowd.headings), crowd.seats)

@@ -18,7 +18,7 @@ from ...math3d.rotations import about_z, rotate, to_quaternions
 from ...math3d.vectors import norms
 from ...motion.clip import Clip
 from ...motion.feet import leg_length
-from ...motion.sitting import is_seated, seat_point
+from ...motion.sitting import calf_room, is_seated, seat_point
 from ...motion.solver.hull import hull_of
 from .binary import FORMAT, GOLDEN, MOST_TEXELS, Y_UP, BinaryFile, Records, texels
 from .clips import BakedClip, bake_clips, bone_texture
@@ -124,7 +124,9 @@ def encode_crowd(
         "outfits": [np.flatnonzero(wears).tolist() for wears in outfits.wears],
         "worn": own.add(outfits.chosen, "int32"),
         "records": own.add(records.table(), "float16"),
-        **_states(own, _on_seats(staging, compiled, clips, scales), baked, travels, crowd, unit),
+        **_states(
+            own, _on_seats(staging, compiled, clips, scales, crowd.heights), baked, travels, crowd, unit
+        ),
     }
     people = encode_people(own, population, rows)
     contents = shared.encode(), own.encode(), _json(people), _json(index)
@@ -189,16 +191,21 @@ def _skeleton(
     return {"joints": joints, "grip": held}
 
 
-def _on_seats(staging: Staging, compiled: CompiledSpecies, clips: Sequence[Clip], scales: Floats) -> Staging:
+def _on_seats(
+    staging: Staging, compiled: CompiledSpecies, clips: Sequence[Clip], scales: Floats, heights: Floats
+) -> Staging:
     """Move those who sit, so that each one's own hips are on its seat."""
     if staging.seats is None:
         return staging
     template, reference = compiled.template, clips[0].skeleton
     size = leg_length(reference, template.anatomy) / leg_length(template.skeleton, template.anatomy)
     hull = hull_of(template).carried(template.skeleton, reference, size)
-    points = np.array([seat_point(clip, hull) * is_seated(clip) for clip in clips])[staging.clips]
-    sits = points.any(axis=1) & staging.seats.any(axis=1)
-    ways = sits[:, None] * (staging.seats - points * scales[:, None] * template.metres_per_unit)
+    usual, ways = float(np.quantile(heights, 0.75)), 0 * staging.seats
+    for number, clip in enumerate(clips):
+        if is_seated(clip):
+            sits = (staging.clips == number) & staging.seats.any(axis=1)
+            points = seat_point(clip, hull) * scales[sits, None] - calf_room(clip, scales[sits], usual)
+            ways[sits] = staging.seats[sits] - points * template.metres_per_unit
     return replace(staging, places=staging.places + rotate(about_z(staging.headings), ways))
 
 
