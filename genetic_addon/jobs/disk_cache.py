@@ -12,7 +12,7 @@ import platform
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from ..diagnostics import Diagnostic, GeneticError, listening, report
 from ..formats.cache.codec import UnstorableError, decode, encode
 from ..formats.cache.folder import CacheFolder
 from ..formats.crowd.digests import digest_of
+from ..genetics import GeneSet
 from .blas import one_thread
 from .progress import Result
 
@@ -132,7 +133,7 @@ class CompiledStore:
     """Keeps what is compiled for one template and species. It implements `body_compiler.Store`."""
 
     def __init__(self, template: Template, species: Species) -> None:
-        self._inputs = template, species.bindings, species.unworn
+        self._inputs = template, replace(species, genes=GeneSet([]))
 
     @cached_property
     def _digest(self) -> str:

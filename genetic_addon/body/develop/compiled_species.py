@@ -89,16 +89,12 @@ class CompiledSpecies:
         """Return the body of this name, or else the first or only one."""
         return self.bodies.get(name) or self.each_body[0]
 
-    def fit(self, outfits: Iterable[Collection[str]] | None = None) -> None:
-        """Fit the parts of these outfits now, or else all parts, and not when each is first worn."""
-        for outfit in [self.parts] if outfits is None else outfits:
-            for body in self.each_body:
-                own = [name for name in body.parts if name in outfit]
-                for name in own:
-                    _ = body.parts[name]
-                if own and body.covers:
-                    body.fit_joints()
-                    body.covers.of(own)
+    def fit(self) -> None:
+        """Fit all joints, parts and covers now, and not when each is first needed."""
+        for body in self.each_body:
+            body.fit_joints()
+            list(body.parts.values())
+            list(body.covers or ())
 
     def with_species(self, species: Species) -> CompiledSpecies:
         """Return a copy for a species that has the same keys, bone bindings and parts."""

@@ -134,6 +134,8 @@ def export_steps(
         )
     people = People(population, rows)
     exporter = yield from awaited(partial(make_exporter, loaded, takes, recipe, people), fitting)
+    if recipe.workers > 1 or recipe.scheduler:  # Others are sent every part, ready fitted.
+        yield from awaited(exporter.compiled.fit, fitting)
     if recipe.scene:
         yield from awaited(exporter.check_scene_size, fitting)
     ids = population.columns.ids[list(rows)].tolist()
