@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ...math3d.arrays import Bools, Floats
-from ...math3d.rotations import IDENTITY, between, inverse, mean_rotation, rotate, to_vectors
+from ...math3d.rotations import IDENTITY, between, inverse, mean_rotation, rotate, swing, to_vectors
 from ...math3d.vectors import UP
 from ...motion.clip import Clip, local_rotations, travelling
 from ...motion.contacts import contacts_from
@@ -64,6 +64,9 @@ class _Swings:
     def body(self) -> Floats:
         """(frames, 3, 3): the swing of the trunk as a whole."""
         spine = [j for piece in self.plan.pieces.values() if piece.kind == "spine" for j in piece.chain]
+        if self.plan.form == "many_legged":  # Its abdomen nods on its own, and is not what the legs carry.
+            carriers = self.clip.skeleton.lineage[[leg.chain[0] for leg in self.clip.anatomy.limbs_of("leg")]]
+            spine = [joint for joint in spine if carriers[:, joint].any()] or spine
         return mean_rotation(self.swings[:, spine].swapaxes(0, 1))
 
     def along(self, piece: SkeletonPiece, places: Floats) -> Floats:
@@ -153,6 +156,12 @@ def _mixed(values: Mapping[str, Floats], shares: Mapping[str, float]) -> Floats:
     return between(values["a"], values["b"], shares["b"]) if len(values) == 2 else next(iter(values.values()))
 
 
+def _lying_level(body: Floats) -> Floats:
+    """A trunk's (frames, 3, 3) swing, levelled as it rolls over, since another's may lie propped up."""
+    ahead = body[:, :, 1]
+    return between(body, swing(ahead, ahead * (1, 1, 0)) @ body, np.clip(1 - 1.5 * body[:, 2, 2], 0, 1))
+
+
 def _slide(clip: Clip, joint: int, reference: int) -> Floats:
     """(frames, 3): how far a joint is from its rest place on another."""
     if reference < 0:
@@ -180,8 +189,8 @@ class _Blend:
             match = source.plan.pieces[item.piece.name]
             places = matching_places(self.cross.plans[item.owner], item.piece, source.plan, match)
             turn = item.turn if parent == item.owner else IDENTITY
-            swing = turn @ source.along(match, places) @ turn.T
-            swings[parent] = self.timing.delayed(swing, self.delays[item.name][parent])
+            turned = turn @ source.along(match, places) @ turn.T
+            swings[parent] = self.timing.delayed(turned, self.delays[item.name][parent])
         return _mixed(swings, self.shares[item.name])
 
     def posed(self, name: str) -> Clip:
@@ -190,6 +199,8 @@ class _Blend:
         skeleton, frames = cross.skeleton, timing.frames
         bodies = {p: timing.delayed(source.body, self.delays["root"][p]) for p, source in sources.items()}
         body = _mixed(bodies, timing.legs)
+        if sources[timing.lead].solo and timing.lead != cross.design.host:
+            body = _lying_level(body)
         blends = {k: self._chain_swings(it) for k, it in cross.placed.items() if shares[k] and k != "root"}
         at_ease = {parent: relaxed_pose(plan) for parent, plan in cross.plans.items()}
         world = np.tile(IDENTITY, (frames, len(skeleton), 1, 1))
@@ -218,8 +229,8 @@ class _Blend:
                     translations[:, joint] = slide @ item.matrix[:, :3].T
             poses[joint] = pose if is_leg or parent < 0 else poses[parent] @ pose
             if bone.segment in blends and bone.source in item.piece.chain:
-                swing = blends[bone.segment][:, item.piece.chain.index(bone.source)]
-                world[:, joint] = (swing if is_leg else body @ swing) @ poses[joint]
+                blended = blends[bone.segment][:, item.piece.chain.index(bone.source)]
+                world[:, joint] = (blended if is_leg else body @ blended) @ poses[joint]
             else:
                 world[:, joint] = own if parent < 0 else world[:, parent] @ own
         rotations = local_rotations(world, skeleton)
