@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -171,7 +172,9 @@ def _without_option(breeding: Breeding, gene: str, option: str) -> Breeding:
     groups = []
     for group in breeding.groups:
         limit = group.profile.get(gene, ())
-        left = tuple(name for name in (limit if isinstance(limit, tuple) else (limit,)) if name != option)
+        left: Any = tuple(
+            name for name in (limit if isinstance(limit, tuple) else (limit,)) if name != option
+        )
         profile = {name: one for name, one in group.profile.items() if name != gene}
         groups.append(replace(group, profile=profile | ({gene: left} if left else {})))
     dominance = tuple(one for one in breeding.dominance if (one.gene, one.value) != (gene, option))

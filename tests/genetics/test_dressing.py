@@ -44,7 +44,7 @@ def test_a_whole_share_is_a_uniform_and_a_stepped_palette_gives_only_its_own_col
         Option("uniform", groups=("Guards",), share=1),
         Option("rags", groups=("Peasants",), share=1),
     )
-    population, rows = crowd(Option("plain"), uniform, rags, count=60)
+    population, rows = crowd(Option("half", share=0.5), Option("all", share=1), uniform, rags, count=60)
     people = population.individuals(rows)
     assert {(one.group, one.genes["outfit"]) for one in people} == {
         ("Guards", "uniform"),

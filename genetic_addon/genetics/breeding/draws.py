@@ -117,6 +117,9 @@ def option_weights(gene: Gene, cohort: Cohort) -> Floats:
         return weights
     # A share is of those whom the option itself admits, and not of those who fall back on it.
     shares = fixed * np.asarray(limits.all(axis=0))
+    # A uniform goes before lesser shares, and a group's before everyone's.
+    for first in (fixed == 1, (fixed == 1) & [bool(option.groups) for option in gene.options]):
+        shares = np.where((shares * first).any(axis=1, keepdims=True), shares * first, shares)
     rest = weights * (shares == 0)
     left = np.maximum(1 - shares.sum(axis=1, keepdims=True), 0)
     return np.asarray(shares + left * rest / np.maximum(rest.sum(axis=1, keepdims=True), 1e-300))

@@ -56,7 +56,7 @@ class Wearer:
     @cached_property
     def relief(self) -> Relief | None:
         face = self.template.face
-        return face and relief_of(self.template, face, self.nearest, self.rays)
+        return relief_of(self.template, face, self.nearest, self.rays) if face else None
 
     @cached_property
     def head_box(self) -> tuple[Floats, Floats]:
