@@ -89,7 +89,12 @@ def _was_added(context: Context, item: Object | None) -> bool:
 
 
 def _count(context: Context, gene: str, option: str) -> str:
-    return "{:,} of {:,} wear it".format(*dressing.count_wearers(species_block_in(context), gene, option))
+    wearers, spawned = dressing.count_wearers(species_block_in(context), gene, option)
+    return (
+        f"{wearers:,} of {spawned:,} wear it"
+        if wearers
+        else "Nobody in the scene wears it. Spawn a crowd, or dress some"
+    )
 
 
 class _AskingJob(Job):
@@ -185,8 +190,7 @@ class GENETIC_OT_add_item(_AskingJob):
         settings = context.scene.genetic.wardrobe
         rows = [(row.gene, row.option) for row in settings.items_worn]
         settings.item_index = rows.index((added.gene, added.option))
-        nobody = group and not dressing.count_wearers(species_block_in(context), added.gene, added.option)[0]
-        count = f"Spawn a crowd to see the {group}" if nobody else _count(context, added.gene, added.option)
+        count = _count(context, added.gene, added.option)
         self.say(f"{item.name} is hidden, and its copy is in the wardrobe. {count}")
 
 
