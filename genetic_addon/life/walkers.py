@@ -142,7 +142,8 @@ class Walker(Performer):
         return LookAt(self.here + 40 * way + 24 * side if self.draw() < 0.4 else None)
 
     def _walk(self, target: str, legs: list[Leg], hurry: float | None = None) -> _Trip:
-        journey = Journey("stroll", target, legs, hurry or self._hurry(), party=self._party.key, space=_SPACE)
+        party = self._party.key * (len(self._party.members) > 1)
+        journey = Journey("stroll", target, legs, hurry or self._hurry(), party=party, space=_SPACE)
         return (yield from self._travel(journey))
 
     def _step_onto(self, name: str, spot: Spot, hurry: float = 0.8) -> _Trip:
@@ -154,7 +155,6 @@ class Walker(Performer):
     def _approach(self, outing: Outing, venue: Venue) -> _Trip:
         """Walk up to a venue's rim, if it is not near already."""
         casting, routes, party = self._casting, self._world.routes, self._party
-        yield Log("go", {"target": venue.name})
         if not casting.reaches(self.here, venue):
             party.given_up.add(venue.name)
             if venue.name in self._world.scenery.places:
@@ -177,6 +177,7 @@ class Walker(Performer):
         return arrived
 
     def _visit(self, outing: Outing, venue: Venue) -> Script:
+        yield Log("go", {"target": venue.name})
         there = bool(outing.spots) or (yield from self._approach(outing, venue))
         if there and outing.spots is None:
             before = self._party.outings[self._number - 1] if self._number else None
@@ -205,6 +206,7 @@ class Walker(Performer):
 
     def _queue(self, outing: Outing, venue: Venue) -> Script:
         """Join the tail, move up as the line does, and be served at its head."""
+        yield Log("go", {"target": venue.name})
         if self.row not in venue.queue:
             if not (yield from self._approach(outing, venue)) or len(venue.queue) >= len(venue.spots):
                 return

@@ -25,6 +25,7 @@ RANK_GAP = 1.6
 """The metres from one rank of marchers to the next."""
 _AT_GOALS = 0.5
 """The plain goals together have spots for this share of those who walk between them."""
+_MOST_AT_A_GOAL = 40
 _LINGER = Activity("talk", stay=13.0)
 _SHUNNED = 0.75
 """Routes keep this many metres from a spot where they can."""
@@ -62,8 +63,8 @@ def lay_out(world: World, free: int, sent: Counter[str], seed: int) -> tuple[dic
     goals = goals if goals or paths or scenery.zones else list(plain)
     walking = free - sum(venue.wanted for venue in venues.values())
     for name in dict.fromkeys([*goals, *(name for name in sent if name in plain)]):
-        count = math.ceil(_AT_GOALS * max(walking, 0) / max(len(goals), 1)) + sent[name] + 2
-        venues[name] = _goal(plan, name, world.areas[name], count)
+        count = min(math.ceil(_AT_GOALS * max(walking, 0) / max(len(goals), 1)) + 2, _MOST_AT_A_GOAL)
+        venues[name] = _goal(plan, name, world.areas[name], count + sent[name])
     for name in [name for name in scenery.paths if name in venues and sent[name]]:
         end = world.routes.within(complex(*scenery.paths[name][-1, :2]), 2.0)
         venues[name].spots = _goal(plan, name, end, sent[name] + 1).spots

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -61,6 +62,11 @@ class Venue:
     def stay(self) -> float:
         return self.activity.stay or _USUAL_STAY.get(self.activity.kind, np.inf)
 
+    @cached_property
+    def _arrays(self) -> tuple[Points, Ints]:
+        """The spots' points and circles."""
+        return np.array([spot.point for spot in self.spots]), np.array([spot.circle for spot in self.spots])
+
     def has_room(self, size: int) -> bool:
         """Return whether a party of this size may come. A queue takes only single people."""
         return self.booked + size <= self.wanted and (size == 1 or self.activity.kind != "queue")
@@ -75,18 +81,18 @@ class Venue:
 
         A talking group that has someone waiting in it comes first, and then whatever is `near`.
         """
-        free = np.array([n for n in range(len(self.spots)) if n not in self.taken and n not in but], np.int64)
-        if len(free) < size:
+        vacant = np.ones(len(self.spots), bool)
+        vacant[[*self.taken, *but]] = False
+        if len(free := np.flatnonzero(vacant)) < size:
             return []
-        points = np.array([self.spots[number].point for number in free])
-        circles = np.array([self.spots[number].circle for number in free])
+        points, circles = (values[free] for values in self._arrays)
         scores = (draw + free * 0.618034) % 1
         if near is not None:
             scores += np.abs(points - near) / 4
         if circles.max() >= 0:
-            _, which, vacant = np.unique(circles, return_inverse=True, return_counts=True)
-            held, company = np.unique([self.spots[n].circle for n in self.taken], return_counts=True)
-            scores += 9.0 * (vacant[which] < size) - 2.0 * np.isin(circles, held[company == 1])
+            _, which, empty = np.unique(circles, return_inverse=True, return_counts=True)
+            held, company = np.unique(self._arrays[1][list(self.taken)], return_counts=True)
+            scores += 9.0 * (empty[which] < size) - 2.0 * np.isin(circles, held[company == 1])
             scores -= np.isin(circles, held)
         first = int(scores.argmin())
         distances = np.abs(points - points[first]) + 5.0 * (circles != circles[first])

@@ -15,7 +15,9 @@ _TRIED = 32
 """How many aims are weighed for one stretch."""
 _LONG = 24.0
 """A stretch of this many metres is as good as any longer one."""
-_SAMPLES = 96
+_SAMPLES = 32
+_BENDS = np.add.outer(1j * np.array([1, -1, 1.8, -1.8, 2.6, -2.6, 3.5, -3.5]), (0.5, 0.8, 0.2, 1.1)).ravel()
+"""Where a way may bend: a share of the way along it, plus i times the metres to its left."""
 
 
 def some_of(nodes: Ints, draw: float, count: int = _TRIED) -> Ints:
@@ -29,7 +31,7 @@ def unhindered(world: World, start: complex, ends: Points, *, slack: float = 0.0
     Spots within a metre of the start, or within `slack` of an end, do not count.
     """
     lengths = np.abs(ends - start)[:, None]
-    shares = np.linspace(0, 1, max(_SAMPLES, int(lengths.max(initial=0) / world.radius)))
+    shares = np.linspace(0, 1, max(_SAMPLES, int(lengths.max(initial=0) / world.radius) + 2))
     points = start + (ends - start)[:, None] * shares
     room = world.terrain.room(points.ravel())[0].reshape(points.shape)
     shunned = world.routes.costs[world.routes.nodes(points)] > 3 * world.routes.spacing
@@ -59,6 +61,11 @@ def towards(world: World, start: complex, end: complex, reach: float, *, brakes:
         return []
     if unhindered(world, start, np.array([end]), slack=1.0)[0]:
         return [last]
+    # One bend usually does, and costs far less than a field.
+    span = end - start
+    bends = start + span * _BENDS.real + complex(direction(np.array(span))) * 1j * _BENDS.imag
+    for bend in bends[unhindered(world, start, bends) & unhindered(world, end, bends)][:1].tolist():
+        return [Leg(bend, 0.6), last]
     way = routes.field(np.array([there]), np.array([here]))
     if not np.isfinite(way.left(np.array([here]))[0]):
         return to_point(world, start, end, reach, brakes=brakes) or []

@@ -102,7 +102,7 @@ def found_expressions(
     for key in keys:
         named = words(key.rpartition(".")[2] if _is_path(key) else key)
         meaning = " ".join(word for word in named if word not in _FILLERS)
-        if stem := re.search(r"\.[RL]?(\w+)_h$", key):
+        if stem := re.search(r"\.(?:t_|[RL])?(\w+)_h$", key):
             meaning = _AUTODESK.get(stem[1], "")
         by_meaning.setdefault(meaning, []).append(key)
 

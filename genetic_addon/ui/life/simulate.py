@@ -132,7 +132,7 @@ class GENETIC_OT_use_preset(Action):
         for name, value in usual.items():
             setattr(options, name, value)
         if view := getattr(context.space_data, "region_3d", None):
-            view.view_perspective = "CAMERA"
+            context.space_data.camera, view.view_perspective = scene.camera, "CAMERA"
         viewport.show_colours(context)
         self.say(f"Laid out the {self.preset}. Now press Simulate")
 

@@ -9,6 +9,7 @@ import pytest
 from genetic_addon.blender.animation.curves import action_curves
 from genetic_addon.blender.spawn import character_objects
 from genetic_addon.blender.storage import species_store
+from genetic_addon.body.develop.character import develop
 from genetic_addon.body.mesh.static_meshes import StaticMeshes
 from genetic_addon.diagnostics import listening
 from genetic_addon.formats.recipe import Recipe
@@ -17,7 +18,7 @@ from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.simulate.engine_recording import recording_files
 from genetic_addon.jobs.simulate.performance import performance_steps
-from genetic_addon.life.record import Act, Feeling
+from genetic_addon.life.record import Act, Feeling, Glance
 from genetic_addon.motion.feet import find_feet, leg_length
 from genetic_addon.scene.baking import bake_steps, scene_blend_steps
 from genetic_addon.scene.spawning import crowd_steps
@@ -84,7 +85,27 @@ def test_what_is_missing_is_named_and_the_rest_carry_on(show):
     with listening((notes := []).extend):
         finish(performance_steps(show.loaded, show.recipe, show.population, show.record))
     assert {note.subject for note in notes} == {"Juggle", "smug"}
-    assert set(show.clips) == {"Idle", "Walk", "Run", "Drink"}
+    assert set(show.clips) == {"Idle", "Walk", "Walk2", "Run", "Drink"}
+    assert {rules.gaits[0].clip for rules in show.own_rules} <= {"Walk", "Walk2"}
+
+
+@pytest.mark.slow
+def test_a_sitter_stays_on_its_seat_from_clip_to_clip_and_a_walker_gestures_and_looks(show):
+    seat = (2.0, 0.3, 0.45)
+    acts = [
+        (Act(2, 5, "Cheer", upper=True),),
+        (Act(0, 2, "Sit2", seat=seat), Act(2, 5, "SitClap", seat=seat)),
+    ]
+    record = scripted(show.people, 5, [steady(1.0), steady()], acts=acts)
+    record = replace(record, glances={0: (Glance(0.0, (50.0, -50.0)),)})
+    directed = finish(performance_steps(show.loaded, show.recipe, show.population, record))
+    bodies = [develop(show.loaded.compiled, one.genes, one.sex, one.age) for one in show.people]
+    walker, sitter = (directed.movement(n, body, 12)[0].travelling() for n, body in enumerate(bodies))
+    hips = sitter.positions[:, [leg.joints[0] for leg in sitter.anatomy.limbs_of("leg")]].mean(axis=1)
+    assert np.abs(hips - np.add(seat, (0, 0, 0.09))).max() < 0.06
+    hands = walker.positions[:, [arm.chain[-1] for arm in walker.anatomy.limbs_of("arm")], 2].max(axis=1)
+    assert hands[:24].max() < walker.positions[0, walker.anatomy.head, 2] < hands[24:].max()
+    assert (walker.world_rotations[:24, walker.anatomy.head] @ (0, -1, 0))[:, 0].mean() > 0.3
 
 
 def test_the_scene_file_stands_alone_and_the_open_file_is_untouched(show, scene, tmp_path):

@@ -9,7 +9,8 @@ from genetic_addon.diagnostics import GeneticError
 from genetic_addon.formats.recipe.animation import expressions_from_data
 from genetic_addon.life.faces.expressions import Activity, State, blinks, features, intensities, with_face
 from genetic_addon.life.faces.library import found_expressions, library_of
-from genetic_addon.life.record import Feeling
+from genetic_addon.life.faces.speech import mouth_shapes
+from genetic_addon.life.record import Act, Feeling
 from support.motion import RIG, standing
 
 TIMES = np.arange(241) / 24
@@ -63,10 +64,19 @@ def test_everyone_blinks_fully_at_their_own_moments():
         (["face1.eyeBlink_L", "face1.eyeBlink_R"], "blink", {"face1.eyeBlink_L", "face1.eyeBlink_R"}),
         (["expr-eye-left-closure", "expr-mouth-open"], "blink", {"expr-eye-left-closure"}),
         (["Fcl_ALL_Sorrow", "Blink.L"], "tired", {"Fcl_ALL_Sorrow", "Blink.L"}),
+        (["h_expressions.ReyeClose_h", "h_teeth.t_Shout_h"], "blink", {"h_expressions.ReyeClose_h"}),
+        (["jawOpen", "Fcl_MTH_A"], "speak", {"Fcl_MTH_A"}),
     ],
 )
 def test_basics_are_found_in_each_naming_habit(keys, name, expected):
     assert features(found_expressions(keys, RIG), {name: np.ones(1)}).keys.keys() == expected
+
+
+def test_a_mouth_opens_and_shuts_a_few_times_a_second_only_while_its_owner_talks():
+    opened = mouth_shapes("a", [Act(2, 8, "Talk2"), Act(8, 10, "Listen")], TIMES)["speak"]
+    syllables = np.count_nonzero((opened[1:-1] > opened[:-2]) & (opened[1:-1] > opened[2:]))
+    assert 3 * 6 <= syllables <= 6 * 6 and not opened[(TIMES < 2) | (TIMES > 8)].any()
+    assert not np.array_equal(opened, mouth_shapes("b", [Act(2, 8, "Talk2")], TIMES)["speak"])
 
 
 def test_a_face_with_only_a_jaw_bone_drops_it_in_surprise():
