@@ -27,7 +27,7 @@ def entry(number, size=1000):
 def test_values_keep_their_types():
     note = Diagnostic("warning", "Hair", "it is long.", suspect_input=True)
     value = [None, True, 1, 1.0, "é\udc80", b"\0", (1, [2]), {(1, "a"): frozenset({3})}, slice(1, 2), note]
-    value += [np.float32(0.1), np.int64(3), float("inf"), 2**70, np.array(["a", None], object)]
+    value += [Path("a/b"), np.float32(0.1), np.int64(3), float("inf"), 2**70, np.array(["a", None], object)]
     assert repr(again(value)) == repr(value)
     assert list(map(type, again(value))) == list(map(type, value))
 
@@ -56,7 +56,7 @@ def test_one_object_stays_one_and_known_ones_are_not_stored():
     assert first is second and third is print
 
 
-@pytest.mark.parametrize("value", [print, Path(), object(), pytest.approx(1)])
+@pytest.mark.parametrize("value", [print, object(), pytest.approx(1)])
 def test_only_our_own_values_are_stored(value):
     with pytest.raises(UnstorableError):
         encode(value)

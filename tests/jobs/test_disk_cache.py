@@ -22,6 +22,7 @@ from support.export import paint, plain
 from support.folders import contents
 from support.spawned import species_block
 from support.toy import make_toy, save, species_of_scene
+from support.unlike import make_stranger
 
 
 @pytest.fixture(autouse=True)
@@ -106,6 +107,23 @@ def test_a_texture_beside_a_gltf_is_noticed(source, tmp_path):
     assert skin(folder / "toy.gltf") == [200, 150, 120]
     Image.new("RGB", (8, 8), (1, 2, 3)).save(next(folder.glob("*.png")))
     assert skin(folder / "toy.gltf") == [1, 2, 3]
+
+
+@pytest.mark.slow
+def test_a_folder_of_unlike_parents_is_not_read_again_until_it_gains_one(scene, tmp_path, work):
+    def add(name, make):
+        make(name)
+        save(folder / f"{name}.blend")
+        bpy.ops.wm.read_homefile(use_empty=True)
+
+    (folder := tmp_path / "parents").mkdir()
+    add("Ann", partial(make_toy, wardrobe=False))
+    add("Bob", make_stranger)
+    first = exported(folder, tmp_path / "a")
+    work.clear()
+    assert exported(folder, tmp_path / "b") == first and not work
+    add("Cy", make_stranger)
+    assert list(load_species(Recipe(source=folder)).template.bodies) == ["Ann", "Bob", "Cy"]
 
 
 def test_another_recipe_or_other_code_is_worked_out_again(source, work, monkeypatch):

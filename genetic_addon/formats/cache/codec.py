@@ -1,8 +1,8 @@
 """Turns our own values into JSON and raw arrays, and back.
 
-Unlike a pickle, the result names no function to call. It can hold only numbers, text, arrays, the built-in
-collections and this package's own value classes. What was one object comes back as one object, and an array
-keeps its layout in memory, on which the last digits of a product depend.
+Unlike a pickle, the result names no function to call. It can hold only numbers, text, paths, arrays, the
+built-in collections and this package's own value classes. What was one object comes back as one object, and
+an array keeps its layout in memory, on which the last digits of a product depend.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -88,6 +89,8 @@ class _Encoder:
             return "bytes", None, [np.frombuffer(value, np.uint8)]
         if isinstance(value, np.generic):
             return "scalar", None, [np.asarray(value)]
+        if isinstance(value, Path):
+            return "path", None, [str(value)]
         if kind is GeneSet:
             return "genes", None, [value.species, *value]
         if kind is Population:
@@ -152,6 +155,8 @@ def _built(kind: str, detail: Any, values: list[Any], arrays: Buffer) -> Any:
             return values[0].tobytes()
         case "scalar":
             return values[0][()]
+        case "path":
+            return Path(values[0])
         case "genes":
             return GeneSet(values[1:], values[0])
         case "population":
