@@ -94,7 +94,8 @@ def _fanned_legs(skeleton: Skeleton, first: int) -> list[int]:
     spans = np.array([length(heads[chain[-1]] - heads[chain[0]]) for chain in chains])
     stem = max(length(heads[chain[0]] - heads[first]) for chain in chains)
     ends = heads[[chain[-1] for chain in chains]]
-    on_the_floor = ends[:, 2].max() - heads[:, 2].min() < 0.2 * spans.min()
+    lowest = max(chain_points(skeleton, chain)[-2:, 2].min() for chain in chains)  # It may have no foot bone.
+    on_the_floor = lowest - heads[:, 2].min() < 0.2 * spans.min()
     alike = spans.min() > 0.6 * spans.max() and stem < 0.3 * spans.min()
     apart = extent(ends) > 0.4 * spans.max() and _named_kind(skeleton, chains[0], True) is None
     return [chain[0] for chain in chains] if on_the_floor and alike and apart else []
