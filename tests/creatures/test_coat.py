@@ -21,6 +21,7 @@ from genetic_addon.creatures.skeleton.crossover import crossed
 from genetic_addon.creatures.skeleton.design import Design
 from genetic_addon.creatures.skeleton.mutation import plans_of
 from genetic_addon.creatures.skin.grafting import graft
+from genetic_addon.creatures.skin.paint import Palette
 from genetic_addon.diagnostics import GeneticError
 from genetic_addon.math3d.colour import encode
 from support.creatures import match, parent
@@ -190,6 +191,14 @@ def test_a_coat_or_shape_that_cannot_be_is_refused(options, said, tmp_path):
         genetic_addon.hybrid("horse", "dolphin", out=tmp_path, **options)
 
 
+def test_the_coat_keeps_its_name_beside_a_parents_material_of_that_name():
+    palette = Palette()
+    old, new = (palette.adopt({"Hide": Material("Hide", colour)})["Hide"] for colour in (RED, BLUE))
+    palette.coats.append(new)
+    named = {one.name: one.colour for one in palette.finished(np.array([old, new]), old)}
+    assert named == {"Hide_2": RED, "Hide": BLUE}
+
+
 @pytest.mark.slow
 def test_a_person_keeps_skin_and_clothes_and_a_coat_that_was_asked_for_is_warned_of():
     centaur = match("horse", "human", coat="a")
@@ -204,7 +213,7 @@ def test_a_person_keeps_skin_and_clothes_and_a_coat_that_was_asked_for_is_warned
 @pytest.mark.slow
 def test_cards_stay_cut_out_and_a_detailed_texture_keeps_its_size_and_its_grain():
     dolphin = plans()["b"].template
-    grain = np.random.default_rng(1).integers(0, 2, (128, 128, 1)).repeat(8, axis=0).repeat(8, axis=1)
+    grain = np.random.default_rng(1).integers(0, 2, (64, 64, 1)).repeat(8, axis=0).repeat(8, axis=1)
     pixels = np.where(grain, (60, 80, 170, 255), (45, 60, 140, 0)).astype(np.uint8)
     fur = Material("Fur", picture=Picture("Grain", pixels), cutout=True)
     uvs = dolphin.body.positions[dolphin.body.corners, 1:] * 2

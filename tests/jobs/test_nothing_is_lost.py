@@ -174,9 +174,9 @@ def test_a_hybrids_texture_and_an_earlier_litter_are_guarded(out, capsys):
     assert genetic(f"{command} --litter 2") == 2 and (out / "hybrid_2.blend").read_bytes() == blend
     command = "hybrid horse dolphin --out out"
     assert genetic(command) == 0
-    edit(out / "textures/Graft.png")
+    edit(out / "textures/Hide.png")
     before = contents(out)
-    assert genetic(command) == 2 and "Graft.png" in capsys.readouterr().err and contents(out) == before
+    assert genetic(command) == 2 and "Hide.png" in capsys.readouterr().err and contents(out) == before
 
 
 def test_a_temporary_folder_is_swept_only_once_it_is_abandoned(tmp_path, monkeypatch):

@@ -72,6 +72,7 @@ def coated(
         painted[name] = own, replace(material, roughness=finish.roughness, metallic=finish.metallic)
     materials = {name: material for name, (_, material) in painted.items()}
     numbers = palette.adopt({**materials, CUTOUT_COAT: replace(materials[COAT], cutout=True)})
+    palette.coats += numbers.values()
     palette.spares += [numbers[name] for name in materials if name != COAT]
 
     corners, slots = mesh.corners.copy(), mesh.materials.copy()

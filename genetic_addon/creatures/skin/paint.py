@@ -24,6 +24,8 @@ class Palette:
 
     materials: list[Material] = field(default_factory=lambda: [Material(_NAME)])
     tiles: list[Floats] = field(default_factory=list)
+    coats: list[int] = field(default_factory=list)
+    """The materials of the hybrid's own coat."""
     spares: list[int] = field(default_factory=list)
     """The materials that the mesh carries although no face uses them."""
     join_finish: tuple[float, float] | None = None
@@ -65,16 +67,17 @@ class Palette:
     def finished(self, used: Ints, main: int) -> list[Material]:
         """The used materials, and then the spare ones, with distinct names."""
         taken: set[str] = set()
-        result = []
-        for number in (*used.tolist(), *self.spares):
+        numbers, result = [*used.tolist(), *self.spares], {}
+        # A herd finds the coat by its name, so that goes first. A parent may be a hybrid with the same names.
+        for number in sorted(numbers, key=lambda number: number not in self.coats):
             material = self._patches(self.materials[main]) if number == PATCHES else self.materials[number]
             name, count = material.name, 1
             while name.casefold() in taken:
                 count += 1
                 name = f"{material.name}_{count}"
             taken.add(name.casefold())
-            result.append(replace(material, name=name))
-        return result
+            result[number] = replace(material, name=name)
+        return [result[number] for number in numbers]
 
     def _patches(self, like: Material) -> Material:
         pixels = np.pad(encode(np.concatenate(self.tiles)), ((0, 0), (0, 0), (0, 1)), constant_values=255)
