@@ -21,7 +21,7 @@ from .gait import Gait, stride_scale, with_gait_pose, with_pace
 from .retargeting.arm_spacing import with_arms_clear
 from .retargeting.bone_map import is_same_rig
 from .retargeting.retarget import along_path, carried_path, retarget
-from .sitting import on_seat
+from .sitting import is_seated, on_seat
 from .solver.constraints import TOLERANCE, Pin, Solution, Unmet, check_pin, solve
 from .solver.hull import Hull, hull_of
 from .solver.rolling import is_footless
@@ -120,7 +120,8 @@ def adapt(
     unmet = list(solution.unmet)
     if hull and not any(miss.kind == "ground" for miss in unmet):
         unmet += sunk_skin(solution.clip, hull)
-    if hull and not seat and (hovering := list(hovering_skin(solution.clip, hull))):
+    # Short legs may dangle from a seat.
+    if hull and (hovering := list(hovering_skin(solution.clip, hull))) and not is_seated(scaled):
         unmet = hovering + [miss for miss in unmet if miss.kind != "ground"]
     if paced.lost_steps:
         unmet.append(Unmet("still", "", 0, len(paced) - 1, 0.0))
