@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...genetics import keyed_random
+from ...life.locomotion.loops import perch
 from ...life.locomotion.movement import acts_of, frame_times, joined, presence, route_of
 from ...life.locomotion.rules import Rules
 from ...life.record import Act, Record
@@ -74,7 +75,7 @@ def agent_states(
             played[during] = playback.clips.index(name)
         if act.seat and name in playback.seats:
             hips, usual = playback.seats[name]
-            under = (hips - (0, 0, _THIGH * usual)) * leg / usual
+            under = (hips - (0, 0, _THIGH * usual)) * leg / usual - perch(leg)
             there = np.array(act.seat) - rotate(about_z(headings), under)
             share = smoothstep(presence(_whole_sitting(record, agent, act), times, 2 * playback.rules.blend))
             places += (share * during)[:, None] * (there - places)

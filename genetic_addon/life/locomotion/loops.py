@@ -91,6 +91,11 @@ def act_loop(clip: Clip) -> Loop:
     return Loop(_poses(clip.translations, clip.rotations), _poses(places, world), clip.duration, hips=hips)
 
 
+def perch(leg: float) -> Floats:
+    """Return how far forward on a seat one sits, so that short legs bend at its edge. Both are in metres."""
+    return max(0.34 - 0.42 * leg, 0) * FORWARD
+
+
 def on_seat(loop: Loop, seat: Floats, roots: Bools, leg: float) -> Loop:
     """Move a seated loop onto the (3,) top of a seat. The feet stay on the floor if the legs reach it."""
     way = seat + _THIGH * leg * UP - loop.hips

@@ -20,7 +20,7 @@ from ..record import Act, Glance, Record
 from .easing import smoothed
 from .footsteps import Trajectory, footwork, pace_of
 from .legs import FootTarget, planted
-from .loops import LEVEL, Loop, at_phase, mixed, on_seat, rotations_of
+from .loops import LEVEL, Loop, at_phase, mixed, on_seat, perch, rotations_of
 from .rules import Rules
 
 _MARGIN = 2.0
@@ -244,7 +244,8 @@ def _placed(route: Trajectory, own: Repertoire, act: Act, metres: float) -> Loop
         return own.acts[act.clip]
     frame = np.abs(route.times - np.clip([act.start, act.end], *route.times[[0, -1]]).mean()).argmin()
     seat = about_z(-route.headings[frame]) @ (np.array(act.seat) / metres - route.places[frame])
-    return on_seat(own.acts[act.clip], seat, own.skeleton.parents < 0, leg_length(own.skeleton, own.anatomy))
+    leg = leg_length(own.skeleton, own.anatomy)
+    return on_seat(own.acts[act.clip], seat + perch(leg * metres) / metres, own.skeleton.parents < 0, leg)
 
 
 def _settling(own: Repertoire, poses: Floats, acted: Floats, share: Floats) -> tuple[Floats, Floats]:

@@ -18,6 +18,7 @@ from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.simulate.engine_recording import recording_files
 from genetic_addon.jobs.simulate.performance import performance_steps
+from genetic_addon.life.locomotion.loops import perch
 from genetic_addon.life.record import Act, Feeling, Glance
 from genetic_addon.motion.feet import find_feet, leg_length
 from genetic_addon.scene.baking import bake_steps, scene_blend_steps
@@ -102,7 +103,8 @@ def test_a_sitter_stays_on_its_seat_from_clip_to_clip_and_a_walker_gestures_and_
     bodies = [develop(show.loaded.compiled, one.genes, one.sex, one.age) for one in show.people]
     walker, sitter = (directed.movement(n, body, 12)[0].travelling() for n, body in enumerate(bodies))
     hips = sitter.positions[:, [leg.joints[0] for leg in sitter.anatomy.limbs_of("leg")]].mean(axis=1)
-    assert np.abs(hips - np.add(seat, (0, 0, 0.09))).max() < 0.06
+    forward = perch(leg_length(sitter.skeleton, sitter.anatomy))
+    assert np.abs(hips - forward - seat - (0, 0, 0.09)).max() < 0.06
     hands = walker.positions[:, [arm.chain[-1] for arm in walker.anatomy.limbs_of("arm")], 2].max(axis=1)
     assert hands[:24].max() < walker.positions[0, walker.anatomy.head, 2] < hands[24:].max()
     assert (walker.world_rotations[:24, walker.anatomy.head] @ (0, -1, 0))[:, 0].mean() > 0.3
