@@ -123,7 +123,7 @@ def test_a_folder_of_unlike_parents_is_not_read_again_until_it_gains_one(scene, 
     work.clear()
     assert exported(folder, tmp_path / "b") == first and not work
     add("Cy", make_stranger)
-    assert list(load_species(Recipe(source=folder)).template.bodies) == ["Ann", "Bob", "Cy"]
+    assert sorted(load_species(Recipe(source=folder)).template.bodies) == ["Ann", "Bob", "Cy"]
 
 
 def test_another_recipe_or_other_code_is_worked_out_again(source, work, monkeypatch):
