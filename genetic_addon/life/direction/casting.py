@@ -83,7 +83,9 @@ class Casting:
         known = [*scenery.zones, *scenery.places, *scenery.paths]
         for agent in agents:
             name = scenery.parts[agent.id].place if agent.id in scenery.parts else ""
-            if name in known:
+            if name not in known and f"{name} 1" in scenery.paths:  # A curve of several splines.
+                sent[agent.id] = f"{name} 1"
+            elif name in known:
                 sent[agent.id] = name
             elif name:
                 reason = f"is sent to '{name}', which is no zone, goal or path. {suggestion(name, known)}"

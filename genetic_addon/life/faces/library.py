@@ -75,6 +75,7 @@ _COMPOSITES = {
     "frustrated": {"angry": 0.6, "sad": 0.35, "disgusted": 0.2},
     "tired": {"sad": 0.3, BLINK: 0.45},
     "content": {"happy": 0.45, BLINK: 0.1},
+    SPEAK: {"surprised": 0.45},
 }
 _FILLERS = {"expr", "expression", "face", "fcl", "vrc", "all", "key", "left", "right", "l", "r"}
 _JAW = 24.0

@@ -2,12 +2,16 @@
 
 from dataclasses import replace
 from itertools import groupby
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from genetic_addon.formats.instanced.binary import Y_UP
+from genetic_addon.formats.instanced.tracks import Playback, agent_states
 from genetic_addon.jobs.simulate.parts import with_part_clips
 from genetic_addon.life.direction.zones import Activity, Part, Zone
+from genetic_addon.life.locomotion.rules import Rules
 from genetic_addon.life.navigation.plane import ahead, as_points
 from genetic_addon.life.simulation import run
 from genetic_addon.life.walkers import repeating, walkers
@@ -163,3 +167,15 @@ def test_a_parts_clip_replaces_the_acts_and_goes_along_on_the_arms():
     record = with_part_clips(before, parts)
     assert clips_at(record, 2)[:3] == ["Cheer", "", "Sit2"] and record.acts[3:] == before.acts[3:]
     assert all(any(act.upper and act.clip == "Cheer" for act in acts) for acts in record.acts[:3])
+
+
+def test_an_instanced_spectator_keeps_to_its_seat_from_clip_to_clip():
+    record = played(
+        1, 16, Stand=Zone(Activity("cheer", 1, seated=True), seats=np.array([(3, 4, 2.6, 0, 2.0)]))
+    )
+    names, hips = ["Idle", "Sit2", "SitClap", "SitCheer"], np.array([0, 0.3, 0.45])
+    playback = Playback(record, Rules(), names, (), dict.fromkeys(names[1:], (hips, 0.85)))
+    clips = [SimpleNamespace(seconds=4.0, is_gait=False)] * 4
+    states = agent_states(playback, 0, clips, np.zeros(4), 0.85)
+    assert len(set(states["clip"])) > 1 and states["clip"].min() > 0
+    assert np.abs(states["position"] @ Y_UP + hips - (3, 4, 2.6 + 0.11 * 0.85)).max() < 0.01

@@ -65,6 +65,7 @@ def test_everyone_blinks_fully_at_their_own_moments():
         (["expr-eye-left-closure", "expr-mouth-open"], "blink", {"expr-eye-left-closure"}),
         (["Fcl_ALL_Sorrow", "Blink.L"], "tired", {"Fcl_ALL_Sorrow", "Blink.L"}),
         (["h_expressions.ReyeClose_h", "h_teeth.t_Shout_h"], "blink", {"h_expressions.ReyeClose_h"}),
+        (["expr_surprise"], "speak", {"expr_surprise"}),
         (["jawOpen", "Fcl_MTH_A"], "speak", {"Fcl_MTH_A"}),
     ],
 )
