@@ -206,8 +206,7 @@ def _perform(
         face = _FACES.get(take.clip.removeprefix("Sit"), {}) if take.from_library else {}
         if mix := {name: share * (1 - 0.12 * (number % 3)) for name, share in face.items() if name in known}:
             faces.show(body, mix)
-    for key, (take, seat) in {
-        take.key: (take, seat) for take, seat in zip(takes, seats, strict=True)
-    }.items():
-        players = [body for body, own in zip(bodies, takes, strict=True) if own.key == key]
-        finish(play_steps(species_block, take, players, seat=seat))
+    keys = [take.key for take in takes]
+    for first in map(keys.index, dict.fromkeys(keys)):
+        players = [body for body, key in zip(bodies, keys, strict=True) if key == keys[first]]
+        finish(play_steps(species_block, takes[first], players, seat=seats[first]))
