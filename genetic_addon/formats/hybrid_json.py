@@ -77,6 +77,10 @@ def young_data(young: HybridCandidate) -> dict[str, Any]:
         "parts": dict(design.owners),
         "lengths": dict(design.lengths),
         "repeated": list(design.repeated),
-        "shape": {kind: design.shapes.get(kind, design.shape) for kind in SHAPE_GENES},
-        "coat": design.coat and asdict(design.coat),
+        **(
+            {"shape": {kind: design.shapes.get(kind, design.shape) for kind in SHAPE_GENES}}
+            if young.cross.reshapings
+            else {}
+        ),
+        **({"coat": asdict(design.coat)} if design.coat and not young.cross.is_parent else {}),
     }
