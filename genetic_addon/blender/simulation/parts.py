@@ -51,8 +51,8 @@ def read_parts(scene: Scene) -> dict[str, Part]:
     parts = {}
     for character in cast_in(scene):
         if given := shown_part(rig := character.rig):
-            names = (str(given.get(name, "")) for name in ("place", "clip", "walk"))
-            parts[character.id] = Part(*names, recording=recording_of(rig) if is_pinned(rig) else None)  # type: ignore[misc]
+            place, clip, walk = (str(given.get(name, "")) for name in ("place", "clip", "walk"))
+            parts[character.id] = Part(place, clip, walk, recording_of(rig) if is_pinned(rig) else None)
     return parts
 
 

@@ -63,7 +63,9 @@ def build(
     for number, piece in enumerate(pieces):
         place = [value * unit for value in (piece.at.real, piece.at.imag, height(piece.at))]
         if piece.kind == "Zone":
-            item = zones.new_zone(piece.name, collection, place, np.multiply(piece.size, unit), piece.heading)
+            item = zones.new_zone(
+                piece.name, collection, place, [side * unit for side in piece.size], piece.heading
+            )
         elif piece.kind == "Path":
             item = zones.new_path(
                 piece.name, collection, [(p.real * unit, p.imag * unit, height(p) * unit) for p in piece.line]

@@ -55,7 +55,7 @@ def _stops(tracks: Tracks, row: int) -> list[tuple[float, float]]:
     times = tracks.times
     speeds = np.linalg.norm(np.diff(tracks.positions[:, row], axis=0), axis=1) / np.diff(times)
     stops = [(float(times[first]), float(times[last + 1])) for first, last in runs(speeds < _STILL)]
-    return [(start, end) for start, end in stops if end - start >= min(_SHORTEST_STOP, np.ptp(times))]
+    return [(start, end) for start, end in stops if end - start >= min(_SHORTEST_STOP, float(np.ptp(times)))]
 
 
 def _sitting(act: Act) -> tuple[Act, ...]:

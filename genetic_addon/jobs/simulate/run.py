@@ -109,7 +109,10 @@ def run_steps(
     widest, seconds = max(agent.radius for agent in agents), 60 * settings.minutes
     world = yield from computed("Finding the ways", partial(World, scenery, widest))
     with blaming(script):
-        manner = {"under_way": settings.under_way, "gestures": loaded.template.anatomy.upright}
+        manner: dict[str, Any] = {
+            "under_way": settings.under_way,
+            "gestures": loaded.template.anatomy.upright,
+        }
         plain = partial(walkers, seed=recipe.seed, placed=standing or (), **manner)
         minds = minds_of(world, agents, recipe, settings.mind, maker, plain)
         starts = [(standing or {}).get(a.id, start) for a, start in zip(agents, minds.starts, strict=True)]

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 
@@ -29,6 +30,8 @@ _WANDERING = 0.15
 """The share of a lone walker's outings that have no aim."""
 _LINGERING = 0.3
 """The share of those who walk from goal to goal that is at a goal in the first moment."""
+_Pose: TypeAlias = tuple[float, float, float]
+"""x, y and a heading."""
 _APART = 1.6
 """The metres that walking parties begin apart, if there is room."""
 
@@ -198,10 +201,10 @@ class Casting:
                 if venue.has_room(len(party.members)):
                     party.outings.append(self._booked(party, venue))
 
-    def _begin_at(self, venue: Venue, *, under_way: bool) -> dict[str, Start]:
+    def _begin_at(self, venue: Venue, *, under_way: bool) -> dict[str, _Pose]:
         """Put those who are cast at a venue on its spots, or in ranks along it."""
         parties = [party for party in self.parties if party.outings and party.outings[0].venue is venue]
-        starts: dict[str, Start] = {}
+        starts: dict[str, _Pose] = {}
         if venue.line is not None:
             starts = self._in_ranks(venue, venue.line, parties)
         elif venue.activity.kind == "queue":
@@ -212,14 +215,14 @@ class Casting:
                 party.outings[0].spots = venue.claim(len(party.members), chance(party.key, "spot"))
                 numbers = zip(party.members, party.outings[0].spots, strict=False)
                 starts |= {agent.id: _start(venue.spots[number]) for agent, number in numbers}
-        for start in starts.values():
-            self._plan.take(complex(*start[:2]))  # type: ignore[index, arg-type]
+        for x, y, _ in starts.values():
+            self._plan.take(complex(x, y))
         return starts if under_way else {}
 
-    def _in_ranks(self, venue: Venue, line: Points, parties: Sequence[Party]) -> dict[str, Start]:
+    def _in_ranks(self, venue: Venue, line: Points, parties: Sequence[Party]) -> dict[str, _Pose]:
         """Line marchers up from the path's beginning. Each then is a party alone, and keeps to its file."""
         agents, abreast = [agent for party in parties for agent in party.members], venue.activity.abreast
-        speeds, starts = [agent.speed for agent in agents], dict[str, Start]()
+        speeds, starts = [agent.speed for agent in agents], dict[str, _Pose]()
         pace = float(np.median(speeds or [0])) * (0.78 if venue.zone else 0.95)
         ranks, step = math.ceil(len(agents) / abreast), float(np.abs(np.diff(line)).mean())
         self.parties = [party for party in self.parties if party not in parties]
@@ -319,7 +322,7 @@ class Casting:
         return self._between[origin, venue.name]
 
 
-def _start(spot: Spot) -> Start:
+def _start(spot: Spot) -> _Pose:
     return spot.point.real, spot.point.imag, spot.heading
 
 

@@ -116,10 +116,10 @@ class _Planner:
         if self.fits(at, 2.8, 3.2, heading):
             front, deep = -1j * np.exp(1j * heading), 5.0 if custom.kind == "queue" else 1.2
             yield Piece("Stall", at, (2.6, 0.8), heading, name)
-            keeper, own = Activity("talk", 0.02, 1), {"focus": name, "parent": name}
-            yield Piece("Zone", at - 0.9 * front, (0.7, 0.4), heading, f"{name} keeper", keeper, **own)
+            keeper = Activity("talk", 0.02, 1)
+            yield Piece("Zone", at - 0.9 * front, (0.7, 0.4), heading, f"{name} keeper", keeper, name, name)
             middle, title = at + (0.45 + deep / 2) * front, f"{name} {custom.kind}"
-            yield Piece("Zone", middle, (2.8, deep), heading, title, custom, **own)
+            yield Piece("Zone", middle, (2.8, deep), heading, title, custom, name, name)
 
 
 def _square(plan: _Planner) -> Iterator[Piece]:
