@@ -136,7 +136,7 @@ def main() -> None:
             os.environ["GENETIC_SPECIES_CACHE"] = str(folder / "session")
             found = list(stretches(sources, arguments.walk, folder, every=False))
             print(*(f"  the longest wait for Esc in {one}" for one in found), sep="\n")
-            shown = further_characters(sources, arguments.walk, 0.4 if family else 1)
+            shown = further_characters(sources, arguments.walk, 0.25 if family else 1)
             if arguments.earlier and not number:
                 earlier_release(Commands(folder, sources, arguments.earlier.resolve()), opening, shown)
 
