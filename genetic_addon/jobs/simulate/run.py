@@ -29,7 +29,7 @@ from ...life.village.diary import DIARY
 from ...life.walkers import walkers
 from ...life.world import World
 from ...version import VERSION
-from ..helper_thread import computed
+from ..helper_thread import awaited, computed
 from ..loaded_species import LoadedSpecies
 from ..progress import Progress, Steps
 from .clips import clip_steps
@@ -114,7 +114,9 @@ def run_steps(
             "gestures": loaded.template.anatomy.upright,
         }
         plain = partial(walkers, seed=recipe.seed, placed=standing or (), **manner)
-        minds = minds_of(world, agents, recipe, settings.mind, maker, plain)
+        made = partial(minds_of, world, agents, recipe, settings.mind, maker, plain)
+        # A script may use Blender's data, so its minds are made on the main thread.
+        minds = made() if maker else (yield from awaited(made, Progress("Finding the ways")))
         starts = [(standing or {}).get(a.id, start) for a, start in zip(agents, minds.starts, strict=True)]
         simulation = Simulation(
             world,
