@@ -46,6 +46,7 @@ def lay_out(world: World, free: int, sent: Counter[str], seed: int) -> tuple[dic
 
     The zones share out `free` people. `sent` says how many more are sent to each place.
     """
+    world.routes.avoid(np.zeros(0, complex), _SHUNNED)  # An earlier crowd's spots are free again.
     scenery, plan = world.scenery, FloorPlan(world, seed)
     pinned = [part.recording for part in scenery.parts.values() if part.recording]
     plan.keep_off(pinned)
@@ -69,7 +70,7 @@ def lay_out(world: World, free: int, sent: Counter[str], seed: int) -> tuple[dic
         end = world.routes.within(complex(*scenery.paths[name][-1, :2]), 2.0)
         venues[name].spots = _goal(plan, name, end, sent[name] + 1).spots
     points = [spot.point for venue in venues.values() for spot in venue.spots]
-    world.routes.shun(np.array(points, complex), _SHUNNED)
+    world.routes.avoid(np.array(points, complex), _SHUNNED)
     return venues, [*goals, *paths]
 
 

@@ -88,6 +88,8 @@ def stated_expressions(keys: Mapping[str, Key]) -> dict[str, Expression]:
     for key_name, key in keys.items():
         for name, weight in key.expressions.items():
             basic = next((basic for basic, names in _WHOLE.items() if name.lower() in names), name)
+            if basic in (SPEAK, POUT):  # A vowel keeps its own name too.
+                weights.setdefault(name, {})[key_name] = weight
             taken = basic != name and any(basic in other.expressions for other in keys.values())
             weights.setdefault(name if taken else basic, {})[key_name] = weight
     if BLINK not in weights and weights.keys() >= {"blinkLeft", "blinkRight"}:

@@ -51,6 +51,7 @@ class Routes:
         self._sides = np.array([[-self.depth], [self.depth], [-1], [1]])
         self._fields: dict[Hashable, FlowField] = {}
         self._kept = 0
+        self._unavoided: Floats | None = None
 
     def _close_hollows(self) -> None:
         """Close the insides of solid walls and houses, which are ground with a lid and no way out."""
@@ -108,6 +109,12 @@ class Routes:
         for stand in stands.tolist():
             shunned[self.within(stand, radius)] = True
         self.costs[shunned] *= _STAND_COST
+
+    def avoid(self, spots: Points, radius: float) -> None:
+        """Shun these spots in place of those that were last avoided, and forget the routes so far."""
+        self.costs = self.costs if self._unavoided is None else self._unavoided
+        self._unavoided, self._fields, self._kept = self.costs.copy(), {}, 0
+        self.shun(spots, radius)
 
     def kept(self, key: Hashable, make: Callable[[], FlowField]) -> FlowField:
         """Return the cached field of this key, or make it. The least recently used ones are dropped."""

@@ -19,7 +19,7 @@ from ...wording import counted
 from ..common.operators import Job, needs_object_mode
 from ..common.panels import SpeciesTab, fact, paragraph
 from ..common.state import selected, selected_characters, species_block_in
-from .simulate import recipe_of
+from .simulate import keeping_camera_view, recipe_of
 from .zones import clip_names
 
 _GAITS = ("walk", "run", "jog", "march", "limp", "sneak")
@@ -50,7 +50,7 @@ class _OnPeople(Job):
     def steps(self, context: Context) -> Steps[None]:
         species_block, scene = species_block_in(context), context.scene
         people, in_place = selected_characters(context, species_block), scene.genetic.simulate.in_place
-        with all_or_nothing():
+        with all_or_nothing(), keeping_camera_view(context):
             changes, recipe = self.changes(context), recipe_of(scene)
             baked = yield from directing.direct_steps(
                 species_block, scene, people, changes, recipe, in_place=in_place

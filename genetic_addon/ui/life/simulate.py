@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
@@ -131,10 +133,26 @@ class GENETIC_OT_use_preset(Action):
         directing.lay_out_preset(self.preset, species_block, scene, people)
         for name, value in usual.items():
             setattr(options, name, value)
-        if view := getattr(context.space_data, "region_3d", None):
-            context.space_data.camera, view.view_perspective = scene.camera, "CAMERA"
+        look_through_camera(context)
         viewport.show_colours(context)
         self.say(f"Laid out the {self.preset}. Now press Simulate")
+
+
+def look_through_camera(context: Context) -> None:
+    if view := getattr(context.space_data, "region_3d", None):
+        context.space_data.camera, view.view_perspective = context.scene.camera, "CAMERA"
+
+
+@contextmanager
+def keeping_camera_view(context: Context) -> Iterator[None]:
+    """Return to the camera's view afterwards. Blender leaves it while the set is read in another scene."""
+    view = getattr(context.space_data, "region_3d", None)
+    looking = view is not None and view.view_perspective == "CAMERA"
+    try:
+        yield
+    finally:
+        if looking:
+            look_through_camera(context)
 
 
 def recipe_of(scene: Scene) -> Recipe:
@@ -190,9 +208,10 @@ class GENETIC_OT_simulate(_Options, Job):
         if scripted and not options.script:
             raise GeneticError("No script is given. Choose a Python file, or another mind.")
         recipe, script = with_mind(recipe_of(scene), options.script if scripted else options.mind)
-        baked = yield from simulating.simulate_scene_steps(
-            species_block, scene, characters, recipe, script, in_place=options.in_place
-        )
+        with keeping_camera_view(context):
+            baked = yield from simulating.simulate_scene_steps(
+                species_block, scene, characters, recipe, script, in_place=options.in_place
+            )
         viewport.show_colours(context)
         scene.frame_set(scene.frame_current)
         if options.scope != "SELECTED":
