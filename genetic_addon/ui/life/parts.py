@@ -143,7 +143,8 @@ class GENETIC_MT_send_to(Menu):
             one for one in shown if _is_place(one) or (one.type == "CURVE" and not one.data.bevel_depth)
         ]
         for item in sorted(places, key=lambda item: item.name):
-            icon = "CURVE_PATH" if item.type == "CURVE" else "PINNED"
+            is_curve = item.type == "CURVE"
+            icon = "CURVE_PATH" if is_curve else "PINNED"
             self.layout.operator(
                 "genetic.send_to", text=item.name, icon=icon, translate=False
             ).place = item.name
