@@ -20,7 +20,7 @@ from ..common.state import species_block_in
 _FROM_THE_FRONT = Euler((1.5707964, 0, 0)).to_quaternion()
 
 
-def _body() -> Any:
+def _whose_face() -> Any:
     about = "The parent whose face it is, if the species has several bodies"
     return StringProperty(name="Body", description=about, options={"HIDDEN", "SKIP_SAVE"})
 
@@ -36,7 +36,7 @@ class GENETIC_OT_edit_markers(Job):
     bl_idname = "genetic.edit_markers"
     bl_label = "Edit Markers"
 
-    body: _body()
+    body: _whose_face()
     mirror: BoolProperty(
         name="Mirror",
         description="Let the right side's markers follow the left's. Without this, each moves alone",
@@ -94,7 +94,7 @@ class GENETIC_OT_reset_landmarks(Job):
     bl_idname = "genetic.reset_landmarks"
     bl_label = "Reset"
 
-    body: _body()
+    body: _whose_face()
 
     def steps(self, context: Context) -> Steps[None]:
         yield from landmarks.reset_steps(species_block_in(context), context.scene, self.body)
@@ -106,7 +106,7 @@ class GENETIC_OT_mark_faceless(Job):
     bl_idname = "genetic.mark_faceless"
     bl_label = "No Face"
 
-    body: _body()
+    body: _whose_face()
 
     def steps(self, context: Context) -> Steps[None]:
         yield from landmarks.reset_steps(species_block_in(context), context.scene, self.body, face=False)
