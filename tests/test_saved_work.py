@@ -41,6 +41,7 @@ CHARACTERS = FIXTURES / "characters"
 LIFE = FIXTURES / "life"
 PANELS = FIXTURES / "panels"
 FOLDERS = FIXTURES / "folders"
+SHOTS = FIXTURES / "shots"
 STATE = json.loads((CHARACTERS / "toy.state.json").read_bytes())
 
 
@@ -373,3 +374,32 @@ def test_a_newer_hybrid_json_is_refused_even_with_leave_to_overwrite(scene, tmp_
     with pytest.raises(GeneticError, match=r"hybrid.json.*format 99.*Update"):
         genetic_addon.hybrid(toy, toy, out=tmp_path, overwrite=True)
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == later
+
+
+@pytest.mark.parametrize(
+    ("addon", "name"), [(SHOTS / f"{name}.blend", name) for name in ("shot", "face")], indirect=["addon"]
+)
+def test_bodies_added_items_parts_audiences_and_landmarks_open_whole(addon, name, tmp_path):
+    assert_holds(state_of_file(), json.loads((SHOTS / f"{name}.state.json").read_bytes()))
+    addon.save_recipe(filepath=str(tmp_path / f"{name}.toml"))
+    assert_holds(*(tomllib.loads((at / f"{name}.toml").read_text("utf-8")) for at in (tmp_path, SHOTS)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("addon", [SHOTS / "shot.blend"], indirect=True, ids=["shot"])
+def test_a_saved_shot_keeps_its_zone_and_its_parts_when_it_is_refreshed(addon):
+    before = state_of_file()["actors"]
+    activity = read_set(bpy.context.scene)[0].zones["Talk"].activity
+    assert (activity.share, activity.capacity) == (0.4, 7)
+    addon.refresh()
+    for now, then in zip(state_of_file()["actors"], before, strict=True):
+        assert (now["vertices"], now["part"], now["travel"]) == (
+            then["vertices"],
+            then["part"],
+            then["travel"],
+        )
+
+
+def test_an_institution_of_format_2_opens_whole():
+    town = read_institution(TomlSource(read_text(SHOTS / "institution.toml"), "it"))
+    assert town.needs["weariness"].tiring and town.locomotion.seated == ("Sit",)

@@ -6,10 +6,11 @@ import json
 import bpy
 
 from genetic_addon.blender.animation import adapted_actions
+from genetic_addon.blender.simulation.parts import has_recording, recording_of, shown_part
 from genetic_addon.blender.simulation.read_set import standing_place
 from genetic_addon.blender.simulation.smart_objects import institution_of, offers_of
 from genetic_addon.blender.spawn import expressions
-from genetic_addon.blender.storage import take_store
+from genetic_addon.blender.storage import take_store, wardrobe_store
 from genetic_addon.life.village.diary import read_diary
 from support.spawned import parts, shown, spawned_characters, species_block, state
 
@@ -35,6 +36,8 @@ def state_of_file():
                 "reworked": adapted_actions.is_edited(actor.rig),
                 "stood": _rounded(standing_place(actor.rig, bpy.context.scene)),
                 "diary": read_diary(actor.rig["genetic_life"]) if "genetic_life" in actor.rig else None,
+                "part": shown_part(actor.rig),
+                "travel": _rounded(recording_of(actor.rig).track[-1]) if has_recording(actor.rig) else None,
                 "vertices": {name: len(shown(item)) for name, item in parts(actor).items()},
             }
             for actor in spawned_characters()
@@ -43,6 +46,7 @@ def state_of_file():
         "institution": (text := institution_of(bpy.context.scene)) and text.as_string(),
         "offers": {item.name: offers for item in bpy.data.objects if (offers := offers_of(item))},
         "instances": _instances(),
+        "items": {one.name: wardrobe_store.kind_of(one) for one in wardrobe_store.copies_in(species_block())},
         "panels": {name: _fields(getattr(settings, name)) for name in PANELS},
         "choices": {name: _choices(getattr(settings, name)) for name in PANELS},
     }
@@ -72,7 +76,7 @@ def _instances():
 
 
 def _rounded(values):
-    return [round(value, 3) for value in values]
+    return [round(float(value), 3) for value in values]
 
 
 def _plain(value):

@@ -1,7 +1,8 @@
 """Save a little of everything that the add-on stores, as fixtures that later versions must open whole.
 
-    python tools/run.py python tools/samples/make_fixtures.py characters|life|panels|folders|instanced FOLDER
+    python tools/run.py python tools/samples/make_fixtures.py KIND FOLDER
 
+KIND is the name of a function here.
 Run it once for a release, with the oldest supported bpy, into a new folder that holds the typed .toml files.
 Fixtures that exist stand for users' saved work, so they are never made again.
 """
@@ -27,6 +28,7 @@ from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.blender.simulation import smart_objects
 from genetic_addon.blender.simulation.marks import MARK
 from genetic_addon.blender.spawn import expressions
+from genetic_addon.blender.write.template import build_template
 from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.formats.crowd.listing import JOURNAL, UNFINISHED
 from genetic_addon.formats.recipe import read_recipe
@@ -36,10 +38,12 @@ from genetic_addon.life.village.institution import Offer
 from genetic_addon.motion.retargeting.retarget import retarget
 from genetic_addon.scene.characters import set_age
 from samples.make_villagers import save
+from support.heads import with_a_face
 from support.motion import run, walk
 from support.saved import PANELS, state_of_file
 from support.spawned import choose, spawned_characters
-from support.toy import make_toy
+from support.toy import flat, make_toy
+from support.unlike import make_stranger
 
 
 def characters(folder: Path) -> None:
@@ -205,8 +209,56 @@ def instanced(folder: Path) -> None:
         shutil.copytree(Path(out, "crowd/instanced"), folder, dirs_exist_ok=True)
 
 
+def shots(folder: Path) -> None:
+    """Unlike parents with an added hat, a directed shot and an audience; and a face with a moved landmark."""
+
+    def keep(name: str) -> None:
+        addon.save_recipe(filepath=str(folder / f"{name}.toml"))
+        save(folder / f"{name}.blend")
+        bpy.ops.wm.open_mainfile(filepath=str(folder / f"{name}.blend"))
+        (folder / f"{name}.state.json").write_text(json.dumps(state_of_file()) + "\n", "utf-8")
+
+    ui.register()
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    addon, scene = bpy.ops.genetic, bpy.context.scene
+    ann, bob = make_toy("Ann", wardrobe=False), make_stranger("Bob", scale=100)
+    ann.rig["sex"], scene.render.fps = "female", 6
+    choose(bob.rig, ann.rig)
+    addon.make_species()
+    addon.spawn_crowd(count=2, youngest=20)
+    first, second = spawned_characters()
+    bpy.context.view_layer.update()
+    crown = first.rig.matrix_world @ next(bone for bone in first.rig.pose.bones if bone.name == "Head").tail
+    bpy.ops.mesh.primitive_cone_add(vertices=8, radius1=0.15, depth=0.15, location=crown)
+    bpy.context.object.name = "Hat"
+    bpy.context.object.data.materials.append(flat("Felt", (0.3, 0.1, 0.02)))
+    addon.add_item(group="Guards", dyed=True)
+    choose(first.rig)
+    addon.dress()
+    bpy.ops.mesh.primitive_plane_add(size=12)
+    addon.mark_set(mark="ground")
+    addon.add_zone(activity="talk")
+    scene.genetic.zone.share, scene.genetic.zone.capacity = 40, 7
+    addon.simulate(minutes=0.03)
+    choose(second.rig)
+    addon.play_part(clip="Run", walk=True)
+    choose(first.rig)
+    addon.pin_part()
+    addon.spawn_audience(count=3, bodies=1, watching=0, clapping=1, cheering=0, standing=0)
+    keep("shot")
+
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    choose(build_template(with_a_face(), bpy.context.scene.collection).rig)
+    addon.make_species()
+    addon.edit_markers()
+    bpy.data.objects["brow_l"].location.z += 0.01
+    addon.apply_markers()
+    addon.spawn_crowd(count=1)
+    keep("face")
+
+
 if __name__ == "__main__":
-    makers = {maker.__name__: maker for maker in (characters, life, panels, folders, instanced)}
+    makers = {maker.__name__: maker for maker in (characters, life, panels, folders, instanced, shots)}
     makers[sys.argv[1]](Path(sys.argv[2]).resolve())
     sys.stdout.flush()
     os._exit(0)
