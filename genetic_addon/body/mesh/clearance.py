@@ -117,4 +117,4 @@ def _vertex_normals(part: Part) -> Floats:
         face_normals(part.positions[triangles]).repeat(3, axis=0),
     )
     sums = np.column_stack([np.bincount(labels, axis, len(part.positions)) for axis in normals.T])
-    return units(sums)[part.welded]
+    return units(sums.astype(np.float64, copy=False))[part.welded]

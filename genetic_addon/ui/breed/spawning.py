@@ -19,7 +19,7 @@ from ..common import viewport
 from ..common.operators import Action, FileAction, Job
 from ..common.panels import SpeciesTab, big
 from ..common.placement import PlacementOptions, chosen_layout, draw_placement
-from ..common.state import peek_in, selected_characters, species_block_in
+from ..common.state import selected_characters, species_block_in, species_groups
 from .inheritance import VARIETY
 from .litter import chosen_couple
 
@@ -84,11 +84,6 @@ class GENETIC_OT_spawn_family(_FamilyOptions, Job):
         self.say(f"{made.collection.name}: {len(made.characters)} members")
 
 
-def _groups(self: Any, context: Context, text: str) -> list[str]:
-    state = peek_in(context)
-    return list(filter(None, group_names(state.base, state.breeding))) if state else []
-
-
 class _CrowdOptions(PlacementOptions):
     count: IntProperty(
         name="Count",
@@ -120,7 +115,7 @@ class _CrowdOptions(PlacementOptions):
         **_YEARS,
     )
     group: StringProperty(
-        name="Group", description="The group that all belong to. Empty for any", search=_groups
+        name="Group", description="The group that all belong to. Empty for any", search=species_groups
     )
 
 

@@ -201,3 +201,16 @@ class FileAction:
         if path := as_path(bpy.path.ensure_ext(self.filepath, self.suffix) if self.filepath else None):
             return path
         raise GeneticError(f"No file is given. Choose a {self.suffix} file.")
+
+
+class AskingJob(Job):
+    """A job that first asks for its properties in a dialog."""
+
+    _asked = False
+
+    def invoke(self, context: Context, event: Event) -> Any:
+        self._asked = True
+        return context.window_manager.invoke_props_dialog(self)
+
+    def execute(self, context: Context) -> Any:
+        return self.start(context) if self._asked else super().execute(context)

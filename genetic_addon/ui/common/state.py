@@ -14,6 +14,7 @@ from ...blender.spawn import character_objects
 from ...blender.spawn.character_objects import CharacterObject
 from ...blender.storage import species_store, templates
 from ...diagnostics import GeneticError
+from ...genetics.breeding.groups import group_names
 from ...jobs.progress import Progress
 from ...scene.state import SpeciesState, peek, state_of
 
@@ -87,6 +88,12 @@ def selected_characters(context: Context, species_block: Text | None = None) -> 
 def template_bones(self: Any, context: Context, text: str) -> list[str]:
     """List the template's bones, as a field's `search` callback."""
     return templates.bone_names(species_block_in(context))
+
+
+def species_groups(self: Any, context: Context, text: str) -> list[str]:
+    """List the species' groups, as a field's `search` callback."""
+    state = peek_in(context)
+    return list(filter(None, group_names(state.base, state.breeding))) if state else []
 
 
 def active_row(rows: Any, index: int) -> Any:
