@@ -16,8 +16,6 @@ _TRIED = 32
 _LONG = 24.0
 """A stretch of this many metres is as good as any longer one."""
 _SAMPLES = 32
-_LARGE = 60_000
-"""On a lattice of more nodes, a field for one walker is too dear, and steering takes it past the spots."""
 _BENDS = np.add.outer(1j * np.array([1, -1, 1.8, -1.8, 2.6, -2.6, 3.5, -3.5]), (0.5, 0.8, 0.2, 1.1)).ravel()
 """Where a way may bend: a share of the way along it, plus i times the metres to its left."""
 
@@ -68,8 +66,6 @@ def towards(world: World, start: complex, end: complex, reach: float, *, brakes:
     bends = start + span * _BENDS.real + complex(direction(np.array(span))) * 1j * _BENDS.imag
     for bend in bends[unhindered(world, start, bends) & unhindered(world, end, bends)][:1].tolist():
         return [Leg(bend, 0.6), last]
-    if len(routes.points) > _LARGE:
-        return to_point(world, start, end, reach, brakes=brakes) or []
     way = routes.field(np.array([there]), np.array([here]))
     if not np.isfinite(way.left(np.array([here]))[0]):
         return to_point(world, start, end, reach, brakes=brakes) or []
