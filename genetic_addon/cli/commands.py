@@ -23,9 +23,6 @@ from ..jobs.inspect import describe_species, report_lines
 from ..jobs.loaded_species import load_species
 from ..version import VERSION
 from .crowd import add_breed, add_crowd, add_verify
-from .demo import add_demo
-from .hybrid import add_hybrid
-from .simulate import add_simulate
 from .terminal import interruptible, tell
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
@@ -59,7 +56,8 @@ class _Parser(argparse.ArgumentParser):
         return parsed, unknown
 
 
-def _parser() -> _Parser:
+def _parser(wanted: str = "") -> _Parser:
+    """Return the parser. For a `wanted` command that needs neither, hybrids and simulation are not loaded."""
     parser = _Parser(prog="genetic", description="Breed families and crowds from a few Blender characters.")
     parser.add_argument("--version", action="version", version=f"Genetic Characters {VERSION}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND", dest="command")
@@ -81,6 +79,12 @@ def _parser() -> _Parser:
     add_breed(command)
     add_crowd(command)
     add_verify(commands)
+    if wanted in commands.choices:
+        return parser
+    from .demo import add_demo
+    from .hybrid import add_hybrid
+    from .simulate import add_simulate
+
     add_hybrid(commands)
     add_simulate(command)
     add_demo(command)
@@ -111,7 +115,7 @@ def main(arguments: Sequence[str]) -> int:
     parsed = argparse.Namespace(command="")
     try:
         with interruptible(), listening(tell):
-            return _dispatch(_parser().parse_args(arguments, parsed))
+            return _dispatch(_parser(arguments[0]).parse_args(arguments, parsed))
     except SystemExit:  # After --help or --version.
         return DONE
     except GeneticError as error:
