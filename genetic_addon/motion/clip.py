@@ -83,8 +83,15 @@ class Clip:
     @cached_property
     def positions(self) -> Floats:
         """(frames, joints, 3): each joint's head, in the world."""
-        parents = _of_parents(self.world_rotations, self.skeleton)
-        return self.skeleton.lineage @ rotate(parents, offsets(self.skeleton) + self.translations)
+        skeleton, frames = self.skeleton, len(self)
+        parents = self.world_rotations.swapaxes(0, 1)[skeleton.parents]
+        parents[skeleton.parents < 0] = IDENTITY
+        # Few joints move on their parents. Each of the others takes one product for all frames.
+        steps = (parents.reshape(len(skeleton), -1, 3) @ offsets(skeleton)[..., None]).reshape(-1, frames, 3)
+        moving = self.translations.any(axis=0).any(axis=1)
+        steps[moving] += rotate(parents[moving], self.translations[:, moving].swapaxes(0, 1))
+        heads = skeleton.lineage @ steps.reshape(len(skeleton), -1)
+        return np.ascontiguousarray(heads.reshape(steps.shape).swapaxes(0, 1))
 
     @property
     def base(self) -> int:

@@ -6,6 +6,7 @@ import struct
 import zlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,6 +22,8 @@ LAST_BYTES = bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
 _TRAILER = struct.pack("<I", VERSION) + bytes(120) + LAST_BYTES
 _END = bytes(13)
 _ARRAY_CODES = {"float64": b"d", "float32": b"f", "int32": b"i", "int64": b"l"}
+_DTYPES = {name: np.dtype(name).newbyteorder("<") for name in _ARRAY_CODES}
+_PLACE, _COUNTS, _HEAD = struct.Struct("<I"), struct.Struct("<IIB"), struct.Struct("<IIIB")
 _ALWAYS_CLOSED = {"AnimationStack", "AnimationLayer"}
 
 
@@ -52,19 +55,32 @@ class Slot:
 Value: TypeAlias = bool | int | float | str | bytes | Slot | NDArray[Any]
 
 
-@dataclass
+@dataclass(slots=True)
 class FbxRecord:
     """One node of the FBX tree."""
 
     name: str
     values: Sequence[Value] = ()
     children: list[FbxRecord] = field(default_factory=list)
+    encoded: bytes = b""
+    """For a record that `fixed` built: all its bytes after the place where it ends."""
 
 
 def record(name: str, *items: Value | FbxRecord | None) -> FbxRecord:
     """Build a record from its values and its children, given in one list. None is skipped."""
-    values = [item for item in items if item is not None and not isinstance(item, FbxRecord)]
-    return FbxRecord(name, values, [item for item in items if isinstance(item, FbxRecord)])
+    values, children = [], []
+    for item in items:
+        if isinstance(item, FbxRecord):
+            children.append(item)
+        elif item is not None:
+            values.append(item)
+    return FbxRecord(name, values, children)
+
+
+def fixed(name: str, *values: bool | int | float | str | Encoded) -> FbxRecord:
+    """Build a record of these values, encoded now. Do this once for what a file has hundreds of times."""
+    data, label = b"".join(map(_encoded, values)), name.encode()
+    return FbxRecord(name, values, encoded=_COUNTS.pack(len(values), len(data), len(label)) + label + data)
 
 
 def array(values: NDArray[Any]) -> Encoded:
@@ -77,6 +93,26 @@ def array(values: NDArray[Any]) -> Encoded:
     )
 
 
+@lru_cache(maxsize=4096)
+def _text(value: str) -> bytes:
+    text = value.encode()
+    return b"S" + _PLACE.pack(len(text)) + text
+
+
+def _encoded(value: bool | int | float | str | bytes | NDArray[Any]) -> bytes:
+    if isinstance(value, str):
+        return _text(value)
+    if isinstance(value, Long):
+        return struct.pack("<cq", b"L", value)
+    if isinstance(value, bytes):
+        return value if isinstance(value, Encoded) else b"R" + _PLACE.pack(len(value)) + value
+    if isinstance(value, bool):
+        return b"CT" if value else b"CF"
+    if isinstance(value, int):
+        return struct.pack("<ci", b"I", value)
+    return array(value) if isinstance(value, np.ndarray) else struct.pack("<cd", b"D", value)
+
+
 class FileLayout:
     """An encoded file with slots."""
 
@@ -84,25 +120,28 @@ class FileLayout:
         self._bytes = bytearray(_HEADER)
         self._spans: dict[Hashable, list[slice]] = {}
         self._dtypes: dict[Hashable, np.dtype[Any]] = {}
-        self._rows: dict[Hashable, list[tuple[int, NDArray[np.int64]]]] = {}
+        self._rows: dict[Hashable, list[tuple[int, int]]] = {}
+        self._steps: dict[Hashable, range] = {}
         self._encode_all(list(records))
         self._bytes += _FOOTER_ID + bytes(4)
         self._bytes += bytes(16 - len(self._bytes) % 16) + _TRAILER
-        self._scattered = {
-            key: (np.array([row for row, _ in places]), np.array([starts for _, starts in places]))
-            for key, places in self._rows.items()
-        }
+        self._scattered = {}
+        for key, places in self._rows.items():
+            rows, starts = np.array(places).T
+            self._scattered[key] = rows, starts[:, None] + self._steps[key]
 
     def fill(self, values: Mapping[Hashable, Any]) -> bytearray:
         """Return the whole file with every slot filled. The buffer is reused by the next call."""
-        for key, spans in self._spans.items():
-            value = values[key]
-            for span in spans:
+        with memoryview(self._bytes) as file:
+            for key, spans in self._spans.items():
+                value = values[key]
+                data: bytes | memoryview
                 if isinstance(value, str):
-                    memoryview(self._bytes)[span] = value.encode()
+                    data = value.encode()
                 else:
-                    numbers = np.frombuffer(memoryview(self._bytes)[span], self._dtypes[key])
-                    numbers.reshape(np.shape(value))[...] = value
+                    data = np.ascontiguousarray(value, self._dtypes[key]).ravel().data.cast("B")
+                for span in spans:
+                    file[span] = data
         # This view has a double at every byte, since records are not aligned.
         doubles: NDArray[np.float64] = np.ndarray(len(self._bytes) - 7, "<f8", self._bytes, strides=(1,))
         for key, (rows, places) in self._scattered.items():
@@ -110,55 +149,42 @@ class FileLayout:
         return self._bytes
 
     def _encode_all(self, records: Sequence[FbxRecord]) -> None:
+        out = self._bytes
         for item in records:
-            self._encode(item, item is records[-1])
-        self._bytes += _END
+            if item.encoded:
+                out += _PLACE.pack(len(out) + _PLACE.size + len(item.encoded))
+                out += item.encoded
+            else:
+                self._encode(item, item is records[-1])
+        out += _END
 
     def _encode(self, item: FbxRecord, last: bool) -> None:
-        out, name = self._bytes, item.name.encode()
+        out, name, count = self._bytes, item.name.encode(), 0
         start = len(out)
-        out += bytes(12) + bytes([len(name)]) + name
+        out += bytes(_HEAD.size) + name
         first = len(out)
-        count = sum(self._value(value) for value in item.values)
+        for value in item.values:
+            if isinstance(value, Slot):
+                count += self._slot(value)
+            else:
+                out += _encoded(value)
+                count += 1
         length = len(out) - first
         if item.children:
             self._encode_all(item.children)
         elif (not item.values and not last) or item.name in _ALWAYS_CLOSED:
             out += _END
-        struct.pack_into("<III", out, start, len(out), count, length)
-
-    def _value(self, value: Value) -> int:
-        """Append one value, and say how many the format counts it as."""
-        out = self._bytes
-        if isinstance(value, Slot):
-            return self._slot(value)
-        if isinstance(value, str):
-            text = value.encode()
-            out += b"S" + struct.pack("<I", len(text)) + text
-        elif isinstance(value, Encoded):
-            out += value
-        elif isinstance(value, bytes):
-            out += b"R" + struct.pack("<I", len(value)) + value
-        elif isinstance(value, np.ndarray):
-            out += array(value)
-        elif isinstance(value, bool):
-            out += b"CT" if value else b"CF"
-        elif isinstance(value, Long):
-            out += b"L" + struct.pack("<q", value)
-        elif isinstance(value, int):
-            out += b"I" + struct.pack("<i", value)
-        else:
-            out += b"D" + struct.pack("<d", value)
-        return 1
+        _HEAD.pack_into(out, start, len(out), count, length, len(name))
 
     def _slot(self, slot: Slot) -> int:
+        """Append a slot, and say how many values the format counts it as."""
         out = self._bytes
         if slot.form == "numbers":
-            starts = len(out) + 1 + 9 * np.arange(slot.size)
-            self._rows.setdefault(slot.key, []).append((slot.row or 0, starts))
+            self._rows.setdefault(slot.key, []).append((slot.row or 0, len(out)))
+            self._steps[slot.key] = range(1, 9 * slot.size, 9)
             out += (b"D" + bytes(8)) * slot.size
             return slot.size
-        self._dtypes[slot.key] = dtype = np.dtype(slot.dtype).newbyteorder("<")
+        self._dtypes[slot.key] = dtype = _DTYPES[slot.dtype]
         size = slot.size if slot.form == "text" else dtype.itemsize * slot.size
         if slot.form == "text":
             out += b"S" + struct.pack("<I", size + len(slot.suffix))
@@ -169,6 +195,7 @@ class FileLayout:
         if slot.row is None:
             self._spans.setdefault(slot.key, []).append(slice(len(out), len(out) + size))
         else:
-            self._rows.setdefault(slot.key, []).append((slot.row, len(out) + 8 * np.arange(slot.size)))
+            self._rows.setdefault(slot.key, []).append((slot.row, len(out)))
+            self._steps[slot.key] = range(0, 8 * slot.size, 8)
         out += bytes(size) + slot.suffix
         return 1

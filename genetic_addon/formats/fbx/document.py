@@ -5,9 +5,10 @@ from __future__ import annotations
 import itertools
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ..engines import Engine
-from .binary import CREATION_TIME, FILE_ID, VERSION, FbxRecord, Long, Slot, Value, record
+from .binary import CREATION_TIME, FILE_ID, VERSION, FbxRecord, Long, Slot, Value, fixed, record
 
 CREATOR = "Genetic Characters"
 SCENE = Long(0)
@@ -92,7 +93,7 @@ class Document:
         self.connect(self.add("NodeAttribute", name, "NodeAttribute", subtype, *children), model)
 
     def connect(self, child: Long, parent: Long, to_property: str | None = None) -> None:
-        self._connections.append(record("C", "OP" if to_property else "OO", child, parent, to_property))
+        self._connections.append(_connection(child, parent, to_property))
 
     def pop_records(self) -> tuple[list[FbxRecord], list[FbxRecord]]:
         """Remove and return the objects and connections so far. They must be given back to `records`."""
@@ -120,6 +121,12 @@ class Document:
             record("Connections", *connections, *self._connections),
             record("Takes", record("Current", ""), *self.takes),
         ]
+
+
+@lru_cache(maxsize=1 << 14)
+def _connection(child: Long, parent: Long, to_property: str | None) -> FbxRecord:
+    """Return the record of a connection. Files number their objects alike, so most have been seen before."""
+    return fixed("C", "OP", child, parent, to_property) if to_property else fixed("C", "OO", child, parent)
 
 
 def _header() -> FbxRecord:

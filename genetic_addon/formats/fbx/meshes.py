@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -11,12 +12,13 @@ from ...body.mesh.parts import row_labels
 from ...body.mesh.tangents import tangent_frames
 from ...math3d.arrays import Floats, Ints
 from ..surfaces import Form, Surface
-from .binary import Encoded, FbxRecord, Long, Slot, array, record
+from .binary import Encoded, FbxRecord, Long, Slot, array, fixed, record
 from .document import Document, prop, properties
 from .rig import FileRig
 
 _FIRST_SWITCH = 500.0
 """The distance from the camera at which the first coarser level shows, in centimetres."""
+_CLUSTER_HEAD = fixed("Version", 100), fixed("UserData", "", "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +115,7 @@ def add_mesh(
     `world` is the (4, 4) matrix of the mesh, and of what the root bone hangs from.
     """
     model, channels = document.model(name, "Mesh", parent), {}
-    model_matrix = array(world.T)
+    model_matrix = fixed("TransformAssociateModel", array(world.T))
     geometry = document.add("Geometry", name, "Geometry", "Mesh", *mesh.geometry)
     document.connect(geometry, model)
 
@@ -129,12 +131,10 @@ def add_mesh(
             rig.names[joint],
             "SubDeformer",
             "Cluster",
-            record("Version", 100),
-            record("UserData", "", ""),
+            *_CLUSTER_HEAD,
             *(record(label, values) for label, values in members),
-            record("Transform", Slot("inverse bind", 16, row=joint)),
-            record("TransformLink", Slot("bind", 16, row=joint)),
-            record("TransformAssociateModel", model_matrix),
+            *_bind_matrices(joint),
+            model_matrix,
         )
         document.connect(cluster, skin)
         document.connect(bone, cluster)
@@ -153,6 +153,12 @@ def add_mesh(
             document.connect(channel, blend)
             document.connect(document.add("Geometry", key, "Geometry", "Shape", *data), channel)
     return model, channels
+
+
+@cache
+def _bind_matrices(joint: int) -> tuple[FbxRecord, FbxRecord]:
+    inverse, bind = (Slot(key, 16, row=joint) for key in ("inverse bind", "bind"))
+    return record("Transform", inverse), record("TransformLink", bind)
 
 
 def _edges(corners: Ints, sizes: Ints, fans: Ints) -> tuple[Ints, Ints]:

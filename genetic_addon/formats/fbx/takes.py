@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import repeat
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from ...math3d.arrays import Floats, Ints
 from ...math3d.rotations import euler_curves
 from ...motion.clip import Clip, offsets
-from .binary import FbxRecord, Long, Slot, array, record
+from .binary import FbxRecord, Long, Slot, array, fixed, record
 from .document import Document, prop, properties
 from .rig import FileRig
 
@@ -23,6 +24,7 @@ _LINEAR = 0x4 | 0x100 | 0x2000 | 0x4000
 """A key's flags: linear interpolation, with the tangent modes that readers expect beside it."""
 _TANGENTS = np.array([0, 0, 0x0D050D05, 0], np.int32).view(np.float32)
 """No slopes, and the default weights of a third, packed as two 16-bit numbers."""
+_CURVE_HEAD = fixed("Default", 0.0), fixed("KeyVer", 4008)
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,13 @@ def bone_keys(rig: FileRig, clips: Sequence[Clip]) -> Iterator[list[tuple[int, s
     clips = [rig.export.posed(clip) for clip in clips]
     into_parent = rig.rotations[np.maximum(rig.skeleton.parents, 0)].swapaxes(1, 2) @ rig.axes
     from_bone = rig.axes.T @ rig.rotations
-    reach = np.max([np.abs(clip.translations).max(axis=(0, 2)) for clip in clips], axis=0)
+    # One product turns all a joint's frames into its bone's axes, far more quickly than two a frame.
+    turning = np.einsum("jab,jcd->jadbc", into_parent, from_bone).reshape(-1, 9, 9)
+    reach = np.max([np.abs(clip.translations).max(axis=0).max(axis=1) for clip in clips], axis=0)
     moving = np.flatnonzero(reach * rig.scale > 1e-3).tolist()
     for clip in clips:
-        angles = np.degrees(euler_curves(into_parent @ clip.rotations @ from_bone))
+        local = turning @ clip.rotations.reshape(len(clip), -1, 9).transpose(1, 2, 0)
+        angles = np.degrees(euler_curves(local.reshape(-1, 3, 3, len(clip)).transpose(3, 0, 1, 2)))
         places = offsets(clip.skeleton)[moving] + clip.translations[:, moving]
         places = rig.scale * np.einsum("jab,fjb->fja", into_parent[moving], places)
         groups: list[tuple[int, str, Floats, bool]] = []
@@ -120,11 +125,15 @@ def add_curves(
         document.connect(curve, node, f"d|{label}")
 
 
-def _curve(times: Slot | Ints, keys: Slot | Floats) -> Iterator[FbxRecord]:
-    yield record("Default", 0.0)
-    yield record("KeyVer", 4008)
-    yield record("KeyTime", times)
-    yield record("KeyValueFloat", keys)
-    yield record("KeyAttrFlags", array(np.array([_LINEAR], np.int32)))
-    yield record("KeyAttrDataFloat", array(_TANGENTS))
-    yield record("KeyAttrRefCount", array(np.array([keys.size], np.int32)))
+def _curve(times: Slot | Ints, keys: Slot | Floats) -> tuple[FbxRecord, ...]:
+    own = FbxRecord("KeyTime", [times]), FbxRecord("KeyValueFloat", [keys])
+    return *_CURVE_HEAD, *own, *_key_attributes(keys.size)
+
+
+@lru_cache(maxsize=256)
+def _key_attributes(count: int) -> tuple[FbxRecord, ...]:
+    return (
+        fixed("KeyAttrFlags", array(np.array([_LINEAR], np.int32))),
+        fixed("KeyAttrDataFloat", array(_TANGENTS)),
+        fixed("KeyAttrRefCount", array(np.array([count], np.int32))),
+    )

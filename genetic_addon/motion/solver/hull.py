@@ -81,9 +81,9 @@ class Hull:
 
     def _skinned(self, clip: Clip, axes: slice) -> Floats:
         used, places = self._weighted()
-        turns = clip.world_rotations[:, used]
-        translations = clip.positions[:, used] - rotate(turns, clip.skeleton.heads[used])
-        rows = np.concatenate([turns, translations[..., None]], axis=3)[:, :, axes].swapaxes(1, 2)
+        turns = clip.world_rotations[:, used, axes]
+        translations = clip.positions[:, used, axes] - rotate(turns, clip.skeleton.heads[used])
+        rows = np.concatenate([turns, translations[..., None]], axis=3).swapaxes(1, 2)
         flat = rows.reshape(len(clip) * rows.shape[1], len(places)).astype(np.float32) @ places
         return flat.reshape(*rows.shape[:2], len(self.points)).swapaxes(1, 2)
 
