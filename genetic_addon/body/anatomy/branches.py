@@ -8,7 +8,7 @@ import numpy as np
 
 from ...math3d.arrays import Floats
 from ...math3d.vectors import extent, length, unit
-from ..rig.bone_geometry import ancestors, chain_points, step_lengths
+from ..rig.bone_geometry import ancestors, chain_points, path_between, step_lengths
 from ..rig.bone_names import is_accessory, says
 from ..rig.one_bone_limbs import named_limbs, standing_legs
 from ..rig.skeleton import Skeleton
@@ -136,7 +136,7 @@ def _with_legs(skeleton: Skeleton, branches: list[Branch], trunk: list[int]) -> 
         return result
     # On an upright body only the lowest pair are legs, however long the arms or the skirt.
     starts = skeleton.heads[[leg.chain[0] for leg in legs]]
-    summit = _summit(skeleton, trunk)
+    summit = skeleton.heads[_summit(skeleton, trunk)]
     if len(legs) > 2 and extent(starts[:, :2]) < 0.7 * (summit[2] - starts[:, 2].min()):
         legs.sort(key=lambda leg: (not leg.marked, skeleton.heads[leg.chain, 2].min()))
         spare = [leg for leg in legs[2:] if not leg.marked]
@@ -172,13 +172,26 @@ def stands_upright(skeleton: Skeleton, branches: list[Branch], trunk: list[int],
         width, depth, height = np.ptp(skeleton.heads[trunk], axis=0)
         return bool(height > np.hypot(width, depth))
     foot = skeleton.heads[[leg.chain[0] for leg in legs]].mean(axis=0)
-    return bool(unit(_summit(skeleton, trunk) - foot)[2] > 0.75)
+    summit = _summit(skeleton, trunk)
+    return bool(unit(skeleton.heads[summit] - foot)[2] > 0.75) and not _starts_level(
+        skeleton, legs[0].mount, summit
+    )
 
 
-def _summit(skeleton: Skeleton, trunk: list[int]) -> Floats:
-    """Return the highest place where the trunk ends. A central bone may float above an animal's back."""
-    ends = skeleton.heads[sorted(set(trunk) - set(skeleton.parents[trunk].tolist()))]
-    return ends[ends[:, 2].argmax()]
+def _starts_level(skeleton: Skeleton, hips: int, summit: int) -> bool:
+    """Return whether the back lies level and only the neck rises, as a swan's or a peacock's does."""
+    if hips < 0 or hips == summit:
+        return False
+    points = skeleton.heads[path_between(skeleton, hips, summit)]
+    along = np.append(0, np.cumsum(step_lengths(points)))
+    back = np.array([np.interp(0.35 * along[-1], along, column) for column in points.T]) - points[0]
+    return bool(length(back[:2]) > 0.85 * 0.35 * along[-1])
+
+
+def _summit(skeleton: Skeleton, trunk: list[int]) -> int:
+    """Return the highest joint where the trunk ends. A central bone may float above an animal's back."""
+    ends = sorted(set(trunk) - set(skeleton.parents[trunk].tolist()))
+    return ends[skeleton.heads[ends, 2].argmax()]
 
 
 def other_kinds(skeleton: Skeleton, branches: list[Branch], spine: list[int], vertical: bool) -> list[Branch]:

@@ -27,8 +27,15 @@ def find_forward(
     # Names of sides count for less than toes, because a mirrored rig has them the wrong way round.
     vote = (0.8 if symmetry.posed else 10) * _mean(named) - 0.3 * axis[1] + 0.01 * axis[0]
     vote += _mean([_leg_vote(skeleton, leg, axis, vertical) for leg in branches if leg.kind == "leg"])
-    if trunk and not vertical:
+    size = extent(skeleton.heads)
+    # A serpent may rear higher than it is long, but it has no toes to go by.
+    if trunk and (not vertical or (not branches and np.ptp(skeleton.heads[trunk] @ axis) > 0.3 * size)):
         vote += _trunk_vote(skeleton, branches, trunk, axis)
+    elif symmetry.posed:  # A long tail trails behind an upright body too, whichever way its knees bend.
+        along = skeleton.heads @ axis
+        tail = [along[j] - np.median(along) for j in trunk if says(skeleton.names[j], "tail")]
+        if abs(trail := max(tail, key=abs, default=0.0)) > 0.25 * size:
+            vote -= 3.0 * np.sign(trail)
     return (axis if vote >= 0 else -axis) + 0.0
 
 

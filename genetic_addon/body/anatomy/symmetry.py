@@ -105,10 +105,16 @@ def _plane(
 
     spread = (heads - heads.mean(axis=0))[:, :2]
     narrowest = np.append(np.linalg.eigh(spread.T @ spread)[1][:, 0], 0)
-    if planes:
-        return max(planes, key=merit)
-    across = _snapped(narrowest) if np.ptp(spread, axis=0).max() > 0.3 * size else np.array([1.0, 0, 0])
-    return across, float(heads.mean(axis=0) @ across)
+    is_long = np.ptp(spread, axis=0).max() > 0.3 * size
+    across = _snapped(narrowest) if is_long else np.array([1.0, 0, 0])
+    lengthwise = across, float(heads.mean(axis=0) @ across)
+    if not planes:
+        return lengthwise
+    best = max(planes, key=merit)
+    # A rig that grows both ways from its middle has siblings, but they are its front and its back.
+    if is_long and np.ptp(heads @ across) < 0.02 * size and merit(best) < 0.8 * merit(lengthwise):
+        return lengthwise
+    return best
 
 
 def _snapped(direction: Floats) -> Floats:
@@ -123,5 +129,7 @@ def _is_posed(skeleton: Skeleton, mirror: Ints, offsets: Floats, size: float) ->
         for joint, parent in enumerate(skeleton.parents.tolist())
         if mirror[joint] != joint and mirror[parent] == parent and len(skeleton.subtree(joint)) > 2
     ]
-    apart = [offsets[j] - offsets[mirror[j]] for j in limbs if named_side(skeleton.names[j]) == "left"]
+    # A limb that was copied and never renamed has its opposite's side in its name, and tells nothing.
+    lefts = {joint for joint in limbs if named_side(skeleton.names[joint]) == "left"}
+    apart = [offsets[joint] - offsets[mirror[joint]] for joint in lefts if mirror[joint] not in lefts]
     return not apart or min(apart) > -0.1 * size or max(apart) < 0.1 * size

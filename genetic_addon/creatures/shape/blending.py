@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...math3d.arrays import Floats, smoothstep
+from ...math3d.vectors import extent, norms
 from ..skeleton.design import Design, other
 from ..skeleton.selection import BodyPlan, Plans, SkeletonPiece, opposite
 from .regions import Region, regions_of
@@ -19,6 +20,8 @@ _MOST_CHANGE = {"trunk": 1.7, "neck": 2.2, "head": 1.45, "tail": 3.0, "leg": 2.0
 SHAPE_GENES = tuple(_MOST_CHANGE)
 _MOST_BULK = 1.4
 """The same for a trunk's girth as a whole, since the limbs stay where they are."""
+_FARTHEST = 0.08
+"""No skin moves further than its trunk's size, or else this share of the whole creature's if that is more."""
 _SWELLING = 0.25
 _FEWEST_SAMPLES = 25
 _RIDING = 1.25
@@ -66,6 +69,8 @@ class Reshaping:
     """Each shared region, with what the other parent's profile adds to its own."""
     shares: Mapping[str, float]
     """How far each kind of region goes."""
+    farthest: float = np.inf
+    """The greatest distance that a region moves any vertex."""
 
     def moves(self, positions: Floats, share: Share, steps: Sequence[float] = (0,)) -> dict[str, Floats]:
         """For each kind of region, the (steps, vertices, 3) offsets that take it each step past its share."""
@@ -82,6 +87,9 @@ class Reshaping:
             if kind == "leg":  # A sole stays on the ground.
                 offsets[..., 2] *= smoothstep((0.75 - spots.along) / 0.3)
             moves[kind][:, near] += offsets
+        for offsets in moves.values():
+            if (far := norms(offsets) > self.farthest).any():
+                offsets[far] *= self.farthest / norms(offsets[far])[:, None]
         return moves
 
 
@@ -95,7 +103,14 @@ def reshapings(plans: Plans, design: Design) -> dict[str, Reshaping]:
     shares = {kind: design.shapes.get(kind, design.shape) for kind in SHAPE_GENES}
     if not any(shares.values()):
         return {}
-    return {p: Reshaping(_changes(plans[p], plans[other(p)], design.proportions), shares) for p in plans}
+    return {
+        p: Reshaping(_changes(plans[p], plans[other(p)], design.proportions), shares, _farthest(plans[p]))
+        for p in plans
+    }
+
+
+def _farthest(plan: BodyPlan) -> float:
+    return max(plan.size, _FARTHEST * extent(plan.surface.positions))
 
 
 def _changes(plan: BodyPlan, rival: BodyPlan, proportions: float) -> tuple[tuple[Form, Floats], ...]:
@@ -144,6 +159,13 @@ def _comparable(plan: BodyPlan, rival: BodyPlan, kind: str) -> bool:
     if kind == "head":
         return plan.template.anatomy.upright == rival.template.anatomy.upright
     return kind != "leg" or (plan.legs > 4) == (rival.legs > 4)
+
+
+def held_back(before: BodyPlan, after: BodyPlan, reshaping: Reshaping) -> list[str]:
+    """The pieces of a reshaped plan whose skin would have moved further than it may."""
+    far = norms(after.surface.positions - before.surface.positions) > 0.999 * reshaping.farthest
+    joints = set(before.surface.joints[far, 0].tolist())
+    return [name for name, piece in before.pieces.items() if joints.intersection(piece.members)]
 
 
 def reshaped(plan: BodyPlan, reshaping: Reshaping) -> BodyPlan:

@@ -12,7 +12,7 @@ from ...body.rig.bone_names import Side
 from ...body.rig.skeleton import Skeleton
 from ...body.template import Template
 from ...math3d.arrays import Floats, Ints
-from ..shape.blending import Reshaping, reshaped, reshapings
+from ..shape.blending import Reshaping, held_back, reshaped, reshapings
 from .assembly import Bone, assemble, joined_anatomy
 from .design import Design, other
 from .mutation import are_twins, choose, plans_of
@@ -53,6 +53,8 @@ class Cross:
     """Whether it is a creature that was crossed with itself, and not changed."""
     reshapings: Mapping[str, Reshaping] = field(default_factory=dict)
     """How each parent's skin goes towards the other's. The surfaces of `plans` have gone there already."""
+    bounded: tuple[str, ...] = ()
+    """The groups whose size or change of shape was limited, so that they do not swamp the body."""
 
 
 def cross(a: Template, b: Template) -> Cross:
@@ -65,7 +67,9 @@ def crossed(plans: Plans, design: Design) -> Cross:
     unchanged = not (design.lengths or design.repeated) and design.owners.keys() == plans["a"].groups.keys()
     is_parent = unchanged and are_twins(plans)
     blends = {} if is_parent else reshapings(plans, design)
-    plans = {**plans, **{parent: reshaped(plans[parent], blend) for parent, blend in blends.items()}}
+    moved = {parent: reshaped(plans[parent], blend) for parent, blend in blends.items()}
+    held = {(p, name) for p, blend in blends.items() for name in held_back(plans[p], moved[p], blend)}
+    plans = {**plans, **moved}
     placed = place(plans, design)
     if not is_parent:
         placed = grounded(plans, placed)
@@ -82,7 +86,9 @@ def crossed(plans: Plans, design: Design) -> Cross:
         joints = tuple(index[name, source] for source in piece.members)
         segments.append(Segment(name, piece.kind, piece.side, item.parent, joints, sources, owner))
     anatomy = joined_anatomy(plans, placed, bones)
-    return Cross(skeleton, anatomy, tuple(segments), plans, design, placed, bones, is_parent, blends)
+    limited = (item for item in placed.values() if item.bounded or (item.owner, item.piece.name) in held)
+    bounded = tuple(dict.fromkeys(item.piece.group for item in limited))
+    return Cross(skeleton, anatomy, tuple(segments), plans, design, placed, bones, is_parent, blends, bounded)
 
 
 def matching_places(plan: BodyPlan, piece: SkeletonPiece, rival: BodyPlan, match: SkeletonPiece) -> Floats:

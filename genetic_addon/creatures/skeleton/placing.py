@@ -12,6 +12,7 @@ from ...math3d.rotations import IDENTITY, about_z, swing
 from ...math3d.vectors import UP, length, unit
 from ..traits import seating
 from ..traits.ornaments import ORNAMENTS
+from .bounds import fitting_scale
 from .design import Design, other
 from .selection import AXIS, TRUNK, BodyPlan, Plans, SkeletonPiece
 from .surface import Ring
@@ -28,6 +29,8 @@ _SEATS = {
     "leg": ((-0.7, 0.7), -40),
 }
 """For a limb with no counterpart: the stretch of the trunk where it may sit, and its angle above level."""
+_MOST_STRETCH = 5.0
+"""The most that a leg is lengthened to reach the floor."""
 _REPEAT_STEP = 0.65
 _SWEEP = np.radians(40)
 """How far back wings are set on an upright body, so that they beat behind the arms."""
@@ -49,6 +52,8 @@ class PlacedPiece:
     """(3, 3): the rotation in `matrix`."""
     grafted: bool = False
     """Whether it sits anywhere but where it grew."""
+    bounded: bool = False
+    """Whether it was made smaller than its measurements asked, since it would have swamped the body."""
 
     def carried(self, points: Floats) -> Floats:
         return transformed(points, self.matrix)
@@ -102,18 +107,31 @@ def place(plans: Plans, design: Design) -> dict[str, PlacedPiece]:
             turn = trunk_turn(plans[owner], plans[design.host])
             placed[name] = PlacedPiece(name, owner, piece, above, trunks[owner], turn, owner != design.host)
         else:
-            placed[name] = _attached(plans, design, piece, owner, placed[str(above)])
+            placed[name] = _bounded(plans, _attached(plans, design, piece, owner, placed[str(above)]), placed)
     for group, owner in design.owners.items():
         for piece in plans[owner].groups[group] if group not in AXIS else ():
             if piece.kind in ORNAMENTS:
-                placed[piece.name] = _on_head(plans, design, piece, owner, placed["head"])
+                placed[piece.name] = _bounded(
+                    plans, _on_head(plans, design, piece, owner, placed["head"]), placed
+                )
                 continue
             above = _carrier(plans[owner], piece, placed)
-            placed[piece.name] = first = _attached(plans, design, piece, owner, placed[above])
+            first = _bounded(plans, _attached(plans, design, piece, owner, placed[above]), placed)
+            placed[piece.name] = first
             if group in design.repeated:
                 copy = _repeated(plans, first, placed)
                 placed[copy.name] = copy
     return placed
+
+
+def _bounded(plans: Plans, item: PlacedPiece, placed: Placement) -> PlacedPiece:
+    """The piece, shrunk about its socket if its skin is out of all proportion to the trunk."""
+    trunk, linear, socket = placed["lower_spine"], item.matrix[:, :3], item.piece.socket.centre
+    size = plans[trunk.owner].size * trunk.scale
+    scale = fitting_scale(plans[item.owner], item.piece, linear, size, item.grafted)
+    if scale == 1:
+        return item
+    return replace(item, matrix=affine(scale * linear, socket, item.carried(socket)), bounded=True)
 
 
 def _damped(ratio: Floats | float, share: float) -> Floats:
@@ -292,8 +310,10 @@ def grounded(plans: Plans, placed: Placement) -> dict[str, PlacedPiece]:
         floor = min(float(np.mean([lowest[name] for name in legs])), max(trunk - clearance, floor))
         for name, top in tops.items():
             longer = (top[2] - floor) / max(top[2] - lowest[name], 1e-9)
+            if longer > _MOST_STRETCH:  # A leg that lies level would become a wall.
+                longer, result[name] = _MOST_STRETCH, replace(placed[name], bounded=True)
             wider = longer**0.5 if placed[name].grafted else 1.0
             linear = np.diag([wider, wider, longer]) @ placed[name].matrix[:, :3]
-            result[name] = replace(placed[name], matrix=affine(linear, placed[name].piece.socket.centre, top))
+            result[name] = replace(result[name], matrix=affine(linear, placed[name].piece.socket.centre, top))
     lift = np.column_stack([np.zeros((3, 3)), -floor * UP])
     return {name: replace(item, matrix=item.matrix + lift) for name, item in result.items()}

@@ -20,7 +20,7 @@ from ...math3d.vectors import extent, length, norms
 from ..traits.legs import MANY_LEGS, with_stout_legs
 from ..traits.ornaments import ORNAMENTS, Ornaments, adorned
 from ..traits.rerigging import Rerig
-from ..traits.serpents import serpent_line, straightened
+from ..traits.serpents import laid_out
 from .surface import Ring, SkinSurface, surface_of
 
 TRUNK = ("root", "lower_spine", "upper_spine")
@@ -121,16 +121,16 @@ def select(template: Template, as_rider: bool = False, traits: bool = False) -> 
         return _divided(template, surface, as_rider, {}, False)
     if many := len(template.anatomy.limbs_of("leg")) >= MANY_LEGS:
         surface = surface_of(template := with_stout_legs(template))
-    if line := serpent_line(template, surface):
-        rerigs.append(straightened(template, surface, line))
+    rerigs += laid_out(template, surface)
+    if is_serpent := bool(rerigs):
         template, surface = rerigs[-1].template, surface_of(rerigs[-1].template)
     rerig, ornaments = adorned(template, surface) or (None, {})
     if rerig:
         rerigs.append(rerig)
         template, surface = rerig.template, surface_of(rerig.template)
-    plan = _divided(template, surface, as_rider and not line, ornaments, bool(line))
+    plan = _divided(template, surface, as_rider and not is_serpent, ornaments, is_serpent)
     plan = replace(plan, shows_traits=True, rerigs=tuple(rerigs))
-    return replace(plan, form="serpent" if line else "many_legged" if many else "")
+    return replace(plan, form="serpent" if is_serpent else "many_legged" if many else "")
 
 
 def _divided(
@@ -149,7 +149,8 @@ def _divided(
     chains = _axis_chains(template, surface, axes, as_rider, is_serpent)
     girdles = [joint for leg in anatomy.limbs_of("leg") for joint in leg.girdle]
     limbs = _named_limbs(template, axes)
-    members = _members(template, chains, {name: limb.chain for name, (_, limb) in limbs.items()})
+    plumes = _plumes(template, surface, chains)
+    members = _members(template, chains, {name: limb.chain for name, (_, limb) in limbs.items()}, plumes)
     spine = [*chains["lower_spine"], *chains.get("upper_spine", ())]
     trunk = [joint for name in TRUNK for joint in members.get(name, ())]
     middle, reach = _tube(template, surface, [*trunk, *girdles, *(anatomy.spine if as_rider else ())], axes)
@@ -158,7 +159,7 @@ def _divided(
     worn = {
         f"{side}_{kind}".removeprefix("centre_"): skeleton.subtree(j) for (kind, side), j in ornaments.items()
     }
-    members = _members(template, chains, {**outside, **worn})
+    members = _members(template, chains, {**outside, **worn}, plumes)
 
     pieces = {}
     for name, chain in chains.items():
@@ -252,11 +253,27 @@ def _outside(
     return chain
 
 
+def _plumes(template: Template, surface: SkinSurface, chains: Mapping[str, Sequence[int]]) -> list[int]:
+    """The first joints of the feathers that hang from the hips beside the tail, and trail with it."""
+    if "tail" not in chains or template.anatomy.upright:
+        return []
+    skeleton, base = template.skeleton, chains["tail"][0]
+    taken = {
+        j for chain in (*chains.values(), *(limb.chain for limb in template.anatomy.limbs)) for j in chain
+    }
+    beside = {joint: skeleton.subtree(joint) for joint in skeleton.children[skeleton.parents[base]]}
+    spreads = {joint: surface.spread(below) for joint, below in beside.items() if taken.isdisjoint(below)}
+    return [joint for joint, spread in spreads.items() if spread and spread[0][1] > skeleton.heads[base, 1]]
+
+
 def _members(
-    template: Template, chains: Mapping[str, Sequence[int]], limbs: Mapping[str, Sequence[int]]
+    template: Template,
+    chains: Mapping[str, Sequence[int]],
+    limbs: Mapping[str, Sequence[int]],
+    plumes: Sequence[int],
 ) -> dict[str, tuple[int, ...]]:
     """The joints of each segment. Every joint goes with the nearest chain above it."""
-    owners = {joint: name for name, chain in limbs.items() for joint in chain}
+    owners = dict.fromkeys(plumes, "tail") | {joint: name for name, chain in limbs.items() for joint in chain}
     owners |= {joint: name for name, chain in chains.items() for joint in chain}
     parents = template.skeleton.parents.tolist()
     nape = parents[chains["head"][0]] if "head" in chains else -1

@@ -23,6 +23,8 @@ _FLARE = 3.0
 """Skin whose girth grows faster than this, per unit of length, is body: a tube has 0, and a flank 2 pi."""
 _JAW = 0.08
 """Skin beside the front of a head, if it is this share of the head's, is a jaw."""
+_STALK = 0.6
+"""Skin that is under this share of its limb's, the rest being separate islands, is kept whole."""
 _MOST_BODY = 0.75
 """The share of the skin on a limb's bones that may turn out to be body."""
 
@@ -45,7 +47,13 @@ def by_shape(mesh: GraftMesh, joints: Collection[int]) -> Floats:
     inside = field > 0
     crossed = np.ptp(inside[mesh.triangles].astype(int), axis=1) > 0
     limb = inside & np.isin(mesh.islands, mesh.islands[mesh.triangles[crossed]]) & ~_loose(mesh)
-    if not limb.any():
+    # A separate feather or fin whose root is weighted to the body goes whole with its limb.
+    sizes, shares = (np.bincount(mesh.islands, mesh.vertex_areas * own) for own in (1, limb))
+    carried = ((shares > 0.5 * sizes) & (sizes < sizes[shares > 0].max(initial=0)))[mesh.islands]
+    field, inside, limb = np.where(carried, 0.5, field), inside | carried, limb & ~carried
+    crossed &= ~carried[mesh.triangles[:, 0]]
+    # A stalk that carries a separate fin or feathers tapers as a flank does, but they would float without it.
+    if mesh.vertex_areas[limb].sum() <= _STALK * mesh.vertex_areas[inside].sum():
         return field
     base = mesh.positions[mesh.triangles[crossed]].mean((0, 1))
     distances = np.linalg.norm(mesh.positions - base, axis=1)

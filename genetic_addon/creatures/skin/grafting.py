@@ -15,6 +15,7 @@ from ..coat.painting import Origins, coated
 from ..shape.keys import shape_keys, with_shape_keys
 from ..skeleton.crossover import Cross, joint_map
 from .convert import as_part, expressions, welded_mesh
+from .floating import without_gap
 from .host_surface import HostSurface
 from .joins import RimJoin, close_stumps, join_rims, opened, seat
 from .mesh import UNCUT, GraftMesh, joined
@@ -70,6 +71,8 @@ def graft(cross: Cross, nearest: Nearest) -> tuple[dict[str, Part], dict[str, Ma
         bearing = _bearing(mesh, number, cross, pieces)
         if bearing.any() and number in mesh.pieces:
             mesh = _seated(mesh, number, carried, HostSurface(mesh.only(bearing).compact(), nearest), palette)
+    for number in (n for n, piece in enumerate(pieces) if n and piece.first.kind in ("tail", "fin", "wing")):
+        mesh = without_gap(mesh, number, nearest)
     if blended:
         mesh = coated(mesh, cross, wholes, _origins(mesh, cross, pieces), palette)
     part, materials = as_part(mesh, _NAME, keys, palette)

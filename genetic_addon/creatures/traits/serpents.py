@@ -14,7 +14,7 @@ from ...body.template import Template
 from ...math3d.arrays import Floats
 from ...math3d.rotations import IDENTITY, about_z, heading, rotate, swing
 from ...math3d.vectors import UP, length, norms, units
-from ..skeleton.surface import SkinSurface
+from ..skeleton.surface import SkinSurface, surface_of
 from .rerigging import Rerig, bone_axes, rerigged
 
 _SLENDER = 6.0
@@ -28,7 +28,42 @@ _TIP = 0.45
 _BACK = np.array([0.0, 1.0, 0.0])
 
 
-def serpent_line(template: Template, surface: SkinSurface) -> list[int]:
+def laid_out(template: Template, surface: SkinSurface) -> list[Rerig]:
+    """The steps that lay a serpent out straight, or none for any other creature."""
+    if len(template.anatomy.limbs_of("leg")) > 1:
+        return []
+    steps = _linked(template, surface)
+    if steps:
+        template, surface = steps[0].template, surface_of(steps[0].template)
+    line = _serpent_line(template, surface)
+    return [*steps, _straightened(template, surface, line)] if line else []
+
+
+def _linked(template: Template, surface: SkinSurface) -> list[Rerig]:
+    """The step, if one is needed, that hangs each loose chain from the bone whose skin its own continues.
+
+    A serpent's head, front and tail often hang from the root side by side, each to be moved by itself.
+    """
+    skeleton, count = template.skeleton, len(template.skeleton)
+    owners = surface.joints[surface.triangles, 0]
+    borders = np.zeros((count, count))
+    np.add.at(borders, (owners, np.roll(owners, 1, axis=1)), surface.areas[surface.triangles])
+    borders += borders.T
+    for top in template.skeleton.children[0]:
+        beside = borders[top] * [
+            joint > 0 and top not in ancestors(skeleton, joint) for joint in range(count)
+        ]
+        if beside.any():
+            skeleton = replace(
+                skeleton, parents=np.where(np.arange(count) == top, beside.argmax(), skeleton.parents)
+            )
+    if skeleton is template.skeleton:
+        return []
+    still = np.tile(IDENTITY, (count, 1, 1)), np.zeros((count, 3))
+    return [rerigged(replace(template, skeleton=skeleton), np.arange(count), *still)]
+
+
+def _serpent_line(template: Template, surface: SkinSurface) -> list[int]:
     """A serpent's joints from its head to the tip of its tail, or none for any other creature.
 
     It goes by the skin and the longest chain, since a coiled body misleads the search for an anatomy.
@@ -36,7 +71,7 @@ def serpent_line(template: Template, surface: SkinSurface) -> list[int]:
     skeleton = template.skeleton
     owned = np.bincount(surface.joints[:, 0], surface.areas, len(skeleton))
     ends = [joint for joint in np.flatnonzero(owned).tolist() if joint]
-    if len(ends) < 4 or len(template.anatomy.limbs_of("leg")) > 1:
+    if len(ends) < 4:
         return []
     line = ends[:1]
     for _ in range(2):
@@ -48,7 +83,7 @@ def serpent_line(template: Template, surface: SkinSurface) -> list[int]:
     long = float(step_lengths(_pivots(template, surface, line)).sum())
     tube = owned[line[1:]].sum()
     # What is off the line may be a jaw and eyes, or small fins, but no wings.
-    on_head = [joint for joint in skeleton.subtree(line[0]) if line[1] not in ancestors(skeleton, joint)]
+    on_head = [j for j in skeleton.subtree(line[0]) if line[1] not in path_between(skeleton, line[0], j)]
     aside = owned.sum() - tube - owned[on_head].sum()
     is_round = surface.flatness(np.isin(surface.joints[:, 0], line[1:])) < _FLAT
     has_fins = any(set(line).isdisjoint(limb.members) for limb in template.anatomy.limbs)
@@ -61,8 +96,15 @@ def _from_the_head(template: Template, surface: SkinSurface, line: list[int]) ->
     skeleton = template.skeleton
     named = [joint for joint in line if says(skeleton.names[joint], "head", "skull")]
     if named:
-        line = line if line.index(named[0]) < len(line) / 2 else line[::-1]
-        return line[max(line.index(joint) for joint in named if line.index(joint) < len(line) / 2) :]
+        # By length and not by count, since a tongue may have as many bones as the body.
+        along = np.append(0, np.cumsum(step_lengths(skeleton.heads[line])))
+        if along[line.index(named[0])] > along[-1] / 2:
+            line, along = line[::-1], along[-1] - along[::-1]
+        place = max(place for place in map(line.index, named) if along[place] <= along[-1] / 2)
+        # The bone that is called the head may only be the nape, and the skull be on the next.
+        owned = np.bincount(surface.joints[:, 0], surface.areas, len(skeleton))[line]
+        is_nape = place and len(skeleton.children[line[place - 1]]) > 1 and owned[place - 1] > owned[place]
+        return line[place - bool(is_nape) :]
 
     def likeness(joints: list[int]) -> float:
         """A head is higher, thicker and further forward than a tail, and has more bones."""
@@ -88,7 +130,7 @@ def _pivots(template: Template, surface: SkinSurface, line: list[int]) -> Floats
     return np.vstack([pivots, tip if length(tip - pivots[-1]) else tip + 0.1 * (tip - pivots[-2])])
 
 
-def straightened(template: Template, surface: SkinSurface, line: list[int]) -> Rerig:
+def _straightened(template: Template, surface: SkinSurface, line: list[int]) -> Rerig:
     """The serpent lying straight, on a rig that grows from its hips as other creatures' do."""
     old, pivots = template.skeleton, _pivots(template, surface, line)
     steps, count = step_lengths(pivots), len(old)
@@ -141,8 +183,8 @@ def straightened(template: Template, surface: SkinSurface, line: list[int]) -> R
     skeleton = replace(old, parents=parents, heads=heads, tails=tails, rotations=axes)
     parts = {name: _posed(part, turns, shifts) for name, part in template.parts.items()}
     parts = _tapered(parts, line[hips:], goals[hips:])
-    laid_out = replace(template, skeleton=skeleton, anatomy=anatomy, parts=parts)
-    return rerigged(laid_out, np.arange(count), turns, heads - moved)
+    straight = replace(template, skeleton=skeleton, anatomy=anatomy, parts=parts)
+    return rerigged(straight, np.arange(count), turns, heads - moved)
 
 
 def _tapered(parts: dict[str, Part], tail: list[int], axis: Floats) -> dict[str, Part]:

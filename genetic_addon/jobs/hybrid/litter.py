@@ -184,12 +184,17 @@ def clearance_notes(candidate: HybridCandidate) -> Iterator[Diagnostic]:
 
 
 def hybrid_notes(candidate: HybridCandidate) -> Iterator[Diagnostic]:
-    """What an artist should know about one hybrid: missed constraints, an odd size, or poor balance."""
+    """What an artist should know about one hybrid: missed constraints, odd sizes, or poor balance."""
     for take in candidate.takes:
         for unmet in take.unmet:
             if unmet.kind not in ("limit", "clearance") and unmet.miss > 0.01:
                 reason = str(unmet).partition(". ")[0]
                 yield Diagnostic("warning", take.clip.name, f"{reason}. Try a blend nearer to 0 or 1.")
+    for group in candidate.cross.bounded:
+        giver = candidate.cross.plans[candidate.cross.design.owners[group]].template.name
+        reason = f"the size of '{group}' from '{giver}' was limited, so that it does not swamp the body"
+        remedy = "If it looks wrong, a bone may have been misread: look at the match, and mark that bone."
+        yield Diagnostic("warning", "The hybrid", f"{reason}. {remedy}")
     if candidate.cross.is_parent and candidate.fitness.constraints < 0.8:
         yield Diagnostic("note", "The hybrid", "it is its parent unchanged, and its feet slide as before.")
     host = candidate.cross.plans[candidate.cross.design.host].template
