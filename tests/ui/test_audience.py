@@ -8,11 +8,16 @@ from genetic_addon.blender.animation.adapted_actions import playback_of
 from genetic_addon.blender.spawn import instances
 from genetic_addon.blender.storage import species_store, take_store
 from genetic_addon.formats.instanced.binary import Y_UP
+from genetic_addon.formats.recipe import Recipe
 from genetic_addon.genetics.keyed_random import label, numbered
 from genetic_addon.jobs.audiences import Mood, cast, mingled
+from genetic_addon.jobs.export.crowd import crowd_steps
+from genetic_addon.jobs.progress import finish
 from support.instanced import array_of, index_of
 from support.spawned import inventory, spawned_characters
+from support.toy import save
 
+AS_IN_THE_PANEL = {"engine": "godot", "instanced": True, "panel_takes": True}
 ONLY_CLAPPING = {"watching": 0, "clapping": 1, "cheering": 0}
 
 
@@ -97,3 +102,7 @@ def test_an_audience_on_a_plain_stand_is_exported_with_each_ones_take(toy, addon
         "SitClap",
     }
     assert apart.min(axis=1).max() < 0.25
+
+    source, again = save(tmp_path / "stand.blend"), tmp_path / "again"
+    finish(crowd_steps(Recipe(source, genomes=tmp_path / "crowd.json", out=again, **AS_IN_THE_PANEL)))
+    np.testing.assert_allclose(array_of(again, index_of(again)["states"]), states, atol=1e-4)

@@ -68,6 +68,8 @@ class Listing:
     recipe: dict[str, Any] = field(default_factory=dict)
     missing_textures: list[str] = field(default_factory=list)
     """The textures that the source lacked when the crowd was written."""
+    starts: dict[str, Any] = field(default_factory=dict)
+    """By id, the take and the seat with which an instanced character begins."""
 
 
 def seal(digest: str, entry: str) -> str:
@@ -83,7 +85,7 @@ def is_inside(name: str) -> bool:
 
 def read_manifest(path: Path) -> Listing:
     entries: dict[str, str] = {}
-    placements = {}
+    placements, starts = {}, {}
 
     def without_genomes(table: dict[str, Any]) -> Any:
         """Drop each genome as it is parsed: they are most of the file, and would take gigabytes."""
@@ -94,6 +96,8 @@ def read_manifest(path: Path) -> Listing:
             entries[table["file"]] = json.dumps(dict(list(table.items())[list(table).index("file") :]))
         if "placement" in table and ("file" in table or "instance" in table):
             placements[table["id"]] = table["placement"]
+        if "start" in table:
+            starts[table["id"]] = table["start"]
         return None
 
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -106,7 +110,7 @@ def read_manifest(path: Path) -> Listing:
         ]
         identity = Identity(data["species"], data["seed"], bool(data.get("extras")))
         missing = list(data.get("missing_textures", ()))
-        return Listing(identity, records, placements, dict(data.get("recipe", {})), missing)
+        return Listing(identity, records, placements, dict(data.get("recipe", {})), missing, starts)
     return Listing()
 
 

@@ -36,6 +36,7 @@ EXPORT_ENTRY_KEYS = (
     "clip_scale",
     "lod_files",
     "instance",
+    "start",
     *_VILLAGER_KEYS,
 )
 """The keys that an export adds to crowd.json, at the top and to each character."""

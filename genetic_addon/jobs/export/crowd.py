@@ -12,7 +12,7 @@ from pathlib import Path
 from ...diagnostics import Diagnostic, GeneticError, report
 from ...formats.crowd.digests import digest_of
 from ...formats.crowd.folder import CrowdFolder
-from ...formats.crowd.listing import MANIFEST, PREVIEW, SCENE, Identity, read_manifest
+from ...formats.crowd.listing import MANIFEST, PREVIEW, SCENE, Identity, Listing, read_manifest
 from ...formats.file_formats import FILE_FORMATS
 from ...formats.files import make_folder
 from ...formats.recipe import Recipe, checked_for_export, shard_of
@@ -76,13 +76,16 @@ def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
     yield Progress("Breeding")
     population = population_for(loaded, recipe)
     # A crowd that is written again from its own crowd.json stands as it stood, founders included.
-    placed = read_manifest(recipe.genomes).placements if recipe.genomes else {}
+    earlier = read_manifest(recipe.genomes) if recipe.genomes else Listing()
+    placed = earlier.placements
     rows = sorted({*population.characters, *(population.row(id) for id in placed if id in population)})
     entries = {} if recipe.spacing else {id: {"placement": place} for id, place in placed.items()}
     rows = rows or list(population.founders)
     if not entries:
         entries = mixed_placements(loaded, population, rows, recipe, placed)
-    return (yield from export_steps(loaded, population, rows, recipe, out, entries=entries))
+    direction = Direction.of(earlier.starts, seated=not recipe.spacing)
+    steps = export_steps(loaded, population, rows, recipe, out, entries=entries, direction=direction)
+    return (yield from steps)
 
 
 @on_one_thread

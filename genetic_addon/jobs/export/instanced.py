@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...body.develop.compiled_species import CompiledSpecies
-from ...diagnostics import Diagnostic, report
+from ...diagnostics import Diagnostic, report, warn
 from ...formats.crowd.digests import digest_of
 from ...formats.crowd.folder import CrowdFolder
 from ...formats.crowd.listing import PREVIEW, Identity
@@ -25,6 +25,7 @@ from ...formats.instanced.meshes import Points
 from ...formats.instanced.outfits import Outfits
 from ...formats.instanced.tracks import Playback
 from ...formats.recipe import Recipe
+from ...formats.text.tables import Table, are_numbers
 from ...genetics import Population
 from ...life.record import Record
 from ...math3d.arrays import Floats
@@ -58,6 +59,25 @@ class Direction:
     seats: Mapping[str, Floats] = field(default_factory=dict)
     """By id, the (3,) metres from a character's place to its seat, before its heading turns them."""
 
+    @classmethod
+    def of(cls, starts: Mapping[str, Any], *, seated: bool) -> Direction:
+        """Read the `start` of characters in crowd.json. Without `seated`, they leave their seats."""
+        takes, seats = {}, {}
+        for id, data in starts.items():
+            table = Table(data, f"the start of {id}", ("take", "seat"))
+            if "take" in table:
+                takes[id] = table.text("take", "")
+            if seated and "seat" in table:
+                if not are_numbers(table.raw("seat"), 3):
+                    raise table.wrong("seat", "three numbers, in metres")
+                seats[id] = np.array(table.raw("seat"), float)
+        return cls(takes, seats=seats)
+
+    def start(self, id: str) -> dict[str, Any]:
+        """Return a character's `start` for crowd.json, which may be empty."""
+        take = {"take": self.first_takes[id]} if id in self.first_takes else {}
+        return take | ({"seat": (self.seats[id].round(4) + 0.0).tolist()} if id in self.seats else {})
+
 
 def instanced_steps(
     loaded: LoadedSpecies,
@@ -76,6 +96,8 @@ def instanced_steps(
     compiled, ids = loaded.compiled, population.columns.ids[list(rows)].tolist()
     placements = placements_of(loaded.template, ids, entries, recipe.spacing)
     staging = _staging(placements, ids, takes, direction)
+    starts = {id: start for id in ids if (start := direction.start(id))}
+    entries = {**entries, **{id: {**entries.get(id, {}), "start": start} for id, start in starts.items()}}
     digest = _digest(compiled, population, rows, recipe, takes, staging)
     files: dict[str, bytes] = {}
     tasks = [ExportTask(path, digest, make=partial(files.__getitem__, path)) for path in PATHS]
@@ -120,9 +142,14 @@ def _staging(
     placements: Sequence[Placement], ids: Sequence[str], takes: Takes, direction: Direction
 ) -> Staging:
     numbers = {take.clip.name: number for number, take in enumerate(takes.prepared)}
+    if lacking := sorted(set(direction.first_takes.values()) - numbers.keys()):
+        names = ", ".join(lacking)
+        warn(f"Some characters begin with a take that is not exported: {names}. Export that too.")
     clips = np.array([numbers.get(direction.first_takes.get(id, ""), 0) for id in ids])
     places, headings = zip(*placements, strict=True)
-    seats = np.array([direction.seats.get(id, np.zeros(3)) for id in ids]) if direction.seats else None
+    seats = (
+        np.array([direction.start(id).get("seat", np.zeros(3)) for id in ids]) if direction.seats else None
+    )
     return Staging(np.array(places), np.radians(headings), clips, direction.playback, seats)
 
 
