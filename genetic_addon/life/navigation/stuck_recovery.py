@@ -103,6 +103,8 @@ def _help(follower: PathFollower, agent: int, journey: Journey, waited: float) -
         follower.end(agent, "arrived")
     elif straight and follower.left[agent] < 2:
         follower.next_leg(agent)
+    elif straight and journey.kind == "stroll" and journey.legs[1].way and follower.left[agent] > DETOUR:
+        follower.next_leg(agent)  # A far point that only varies the route is not worth a field of its own.
     else:
         bodies, width = follower.bodies, 2 * follower.world.radius
         standing = np.flatnonzero(~bodies.awake)
