@@ -18,7 +18,7 @@ from ..genetics import with_genes
 from ..genetics.balance import rebalanced
 from ..genetics.bodies import check_shown
 from ..genetics.genes import Sex, Value
-from ..wording import suggestion
+from ..wording import listing, suggestion
 from .characters import person_of, redevelop, set_age, set_details, set_genes
 from .state import cache_of, state_of
 
@@ -49,13 +49,24 @@ def edit_age(characters: Sequence[CharacterObject], age: float) -> None:
 
 
 def edit_height(characters: Sequence[CharacterObject], metres: float) -> None:
-    """Bring each as near to this height as its age and the height gene's range allow."""
+    """Bring each as near to this height as its age and the height gene's range allow.
+
+    Any who fall short of it keep the nearest height, and are then named in an error.
+    """
+    missed = []
     for character in characters:
         compiled, person = cache_of(character.species_block).compiled(), person_of(character)
         if not (gene := height_gene(compiled.species)):
             raise GeneticError("No gene scales this species as a whole. Bind one to the size of all bones.")
         set_genes(
             character, {gene: value_for_stature(compiled, person.genes, person.sex, person.age, metres)}
+        )
+        if abs((reached := height_of(character)) - metres) > 0.01:
+            missed.append(f"{person.name} at {100 * reached:.0f} cm")
+    if missed:
+        raise GeneticError(
+            f"The height gene ends before {100 * metres:.0f} cm, which leaves {listing(missed, 3)}. "
+            "To go further, change the age, or the length of the legs and torso under Genes."
         )
 
 

@@ -36,7 +36,9 @@ _DEVELOPED, _MAPPED = "developed", "mapped"
 
 
 def load_sample(scene: Scene) -> tuple[Text, list[CharacterObject]]:
-    return placement.append_species(sample_file(), scene)
+    species_block, characters = placement.append_species(sample_file(), scene)
+    mark_developed(species_block)  # The file's own mark is that of the release which made it.
+    return species_block, characters
 
 
 def make_species_steps(sources: Sequence[SourceCharacter], scene: Scene, recipe: Recipe) -> Steps[Text]:

@@ -51,7 +51,7 @@ class _Options(PlacementOptions):
     take: StringProperty(
         name="Take", description="What they play. Empty for the take that moves least", search=_takes
     )
-    focus: StringProperty(name="Face", description="An object that they all turn to", search=_objects)
+    focus: StringProperty(name="Look At", description="An object that they all turn to", search=_objects)
 
 
 def _stands(self: Any, context: Context, text: str) -> list[str]:
@@ -93,7 +93,7 @@ class _AudienceOptions(PlacementOptions):
         search=_stand_groups,
     )
     focus: StringProperty(
-        name="Face",
+        name="Look At",
         description="An object that they turn to. Without one, each faces the way that its seat does",
         search=_objects,
     )
