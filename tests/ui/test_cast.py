@@ -58,6 +58,10 @@ def test_an_edit_applies_to_all_selected_and_height_is_in_centimetres(plain, add
         )
         assert shown(parts(one)["Body"], one.rig)[:, 2].max() == pytest.approx(1.63, abs=0.002)
     assert settings.height == pytest.approx(163, abs=0.2) and person_of(other) == before
+    settings.height = 90
+    assert f"at {settings.height:.0f} cm" in transient.problem[1] and 120 < settings.height < 163
+    settings.height = 163
+    assert transient.problem == ("", "")
 
 
 def test_one_button_shows_one_person_at_several_ages(plain, addon):

@@ -34,6 +34,7 @@ def test_the_sample_loads_beside_what_is_there_with_six_parents(addon):
     bpy.ops.mesh.primitive_cube_add()
     addon.load_sample()
     assert len(bpy.context.scene.genetic.parents) == len(spawned_characters()) == 6
+    assert not species.needs_refresh(species_block(), state())
     assert min(shown(parts(character)["Body"])[:, 0].min() for character in spawned_characters()) > 1
     assert not bpy.data.objects["Body"].visible_get()
     assert not bpy.data.libraries[:] or not any(item.library for item in bpy.data.objects)

@@ -20,9 +20,10 @@ from ...scene.state import SpeciesState
 from ...wording import counted
 from ..common import viewport
 from ..common.operators import PATH_OPTIONS, Action, Job, needs_object_mode, progress_text
-from ..common.panels import SpeciesTab, big
+from ..common.panels import SpeciesTab, big, paragraph
 from ..common.state import selected_characters, species_block_in, tidy, transient
 
+_MANY = 300
 _PRESETS: tuple[tuple[str, str, str, Any], ...] = (
     ("street", "Street", "People pass up and down, and some stop to talk", "TRACKING_FORWARDS"),
     ("square", "Square", "A market: people talk, browse, queue, sit and stroll", "COMMUNITY"),
@@ -234,6 +235,9 @@ class GENETIC_PT_simulate(SpeciesTab):
         column = layout.column()
         for name in ("scope", *["count"] * (options.scope != "SELECTED"), "seed", "minutes"):
             column.prop(options, name)
+        if options.scope != "SELECTED" and options.count > _MANY:
+            hint = "So many are slow to bake. Breed > Background Crowd seats thousands at once."
+            paragraph(layout, hint, "INFO")
         if progress := transient.progress:
             big(layout).progress(text=progress_text(progress), factor=progress.done / max(progress.total, 1))
         else:

@@ -197,7 +197,7 @@ class GENETIC_PT_species(SpeciesTab):
         paragraph(layout, "New here? Start with six villagers.")
         big(layout).operator("genetic.load_sample", icon="COMMUNITY")
         layout.separator()
-        paragraph(layout, "Or select your own character.")
+        paragraph(layout, "Or select your own characters, one or several.")
         big(layout).operator("genetic.make_species", icon="RNA")
 
     def body(self, layout: UILayout, context: Context, state: SpeciesState) -> None:
