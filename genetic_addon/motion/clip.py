@@ -73,11 +73,11 @@ class Clip:
     def world_rotations(self) -> Floats:
         """(frames, joints, 3, 3): each joint's rotation from rest, in the world."""
         if "world" not in self._memo:
-            result = self.rotations.swapaxes(0, 1).copy()
+            result = self.rotations.transpose(1, 2, 3, 0).copy()  # Products are quickest with frames last.
             for joint, parent in enumerate(self.skeleton.parents.tolist()):
                 if parent >= 0:
-                    result[joint] = result[parent] @ result[joint]
-            self._memo["world"] = result.swapaxes(0, 1)
+                    result[joint] = np.einsum("abf,bcf->acf", result[parent], result[joint])
+            self._memo["world"] = result.transpose(0, 3, 1, 2).copy().swapaxes(0, 1)
         return self._memo["world"]
 
     @cached_property

@@ -70,8 +70,15 @@ class KinematicChain:
         self._spread = spread.reshape(len(dofs), 3 * len(self.joints))
         movers = [self.base] * 3 + [dof.joint for dof in dofs]
         self._moves = skeleton.lineage[[point.joint for point in points]][:, movers]
+        self._last: tuple[Floats, Pose] | None = None
 
     def pose(self, displacement: Floats) -> Pose:
+        """The last pose is kept, since a solution is posed again to be checked, and again to be applied."""
+        if self._last is None or not np.array_equal(self._last[0], displacement):
+            self._last = displacement.copy(), self._posed(displacement)
+        return self._last[1]
+
+    def _posed(self, displacement: Floats) -> Pose:
         frames = len(displacement)
         vectors = (displacement[:, 3:] @ self._spread).reshape(frames, -1, 3)
         turns = self._rotations[:frames] @ from_vectors(vectors)
@@ -88,12 +95,15 @@ class KinematicChain:
     def jacobian(self, pose: Pose) -> Floats:
         """(frames, points, 3, channels): how each point moves with each channel of the displacement."""
         spin = rotate((pose.world_rotations @ right_jacobians(pose.vectors))[:, self._turned], self._axes)
-        spin = spin.swapaxes(1, 2)[:, None]
-        lever = pose.points[..., None] - pose.heads[:, self._turned].swapaxes(1, 2)[:, None]
-        result = np.empty((*pose.points.shape, 3 + len(self._axes)))
-        result[..., :3] = IDENTITY
+        frames, channels = len(spin), 3 + len(self._axes)
+        # A point moves by spin × (point - head). That is affine in the point, so one product moves them all.
+        motions = np.zeros((frames, 4, 3, channels))
+        motions[:, 3, :, :3] = IDENTITY
+        motions[:, 3, :, 3:] = np.cross(pose.heads[:, self._turned], spin).swapaxes(1, 2)
         for x, y, z in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
-            result[:, :, x, 3:] = spin[:, :, y] * lever[:, :, z] - spin[:, :, z] * lever[:, :, y]
+            motions[:, z, x, 3:], motions[:, y, x, 3:] = spin[..., y], -spin[..., z]
+        points = np.concatenate([pose.points, np.ones((frames, len(self.points), 1))], axis=2)
+        result = (points @ motions.reshape(frames, 4, -1)).reshape(*pose.points.shape, channels)
         result *= self._moves[:, None]
         return result
 
