@@ -16,9 +16,10 @@ from ..blender.storage.take_store import StoredTake
 from ..body.develop.character import Character, develop
 from ..body.mesh.seats import SEAT_WIDTH, Seats, find_seats
 from ..diagnostics import GeneticError, warn
+from ..genetics import Individual
 from ..genetics.keyed_random import label, uniform
 from ..jobs import audiences
-from ..jobs.progress import Progress, Steps, finish
+from ..jobs.progress import Progress, Steps
 from ..math3d.arrays import Floats, transformed
 from ..math3d.rotations import about_z, rotate
 from ..math3d.vectors import UP
@@ -106,8 +107,10 @@ def audience_steps(
                 crowd = on_ground(extras, scene, where, made, gap, focus, upright=True)
                 crowd = replace(crowd, picks=audiences.mingled(crowd.places, extras.keys, chances, height))
             crowd = replace(crowd, mirrored=uniform(extras.keys, label("mirrored")) < 0.5)
+            heights = [seat * is_seated(one.clip) for one in prepared]
+            yield from _perform_steps(species_block, made.characters, extras.people, takes, heights)
             made = publish_instances(species_block, scene, collection, made, extras, crowd, parent=stand)
-    _perform(species_block, made.characters, takes, [seat * is_seated(one.clip) for one in prepared])
+    _show_faces(species_block, made.characters, takes)
     corners = np.array([crowd.places.min(axis=0) - height / 2, crowd.places.max(axis=0) + height])
     return Audience(made, len(crowd.places), corners)
 
@@ -194,19 +197,24 @@ def _seated(
     )
 
 
-def _perform(
-    species_block: Text,
-    bodies: Sequence[CharacterObject],
-    takes: Sequence[StoredTake],
-    seats: Sequence[float],
-) -> None:
-    """Give each body its take, and a face to suit it if the species has the expressions."""
+def _show_faces(species_block: Text, bodies: Sequence[CharacterObject], takes: Sequence[StoredTake]) -> None:
+    """Give each body a face that suits its take, if the species has the expressions."""
     known = faces.library(species_block)[0]
     for number, (body, take) in enumerate(zip(bodies, takes, strict=True)):
         face = _FACES.get(take.clip.removeprefix("Sit"), {}) if take.from_library else {}
         if mix := {name: share * (1 - 0.12 * (number % 3)) for name, share in face.items() if name in known}:
             faces.show(body, mix)
+
+
+def _perform_steps(
+    species_block: Text,
+    bodies: Sequence[CharacterObject],
+    people: Sequence[Individual],
+    takes: Sequence[StoredTake],
+    seats: Sequence[float],
+) -> Steps[None]:
+    """Give each of the new bodies its take."""
     keys = [take.key for take in takes]
     for first in map(keys.index, dict.fromkeys(keys)):
         players = [body for body, key in zip(bodies, keys, strict=True) if key == keys[first]]
-        finish(play_steps(species_block, takes[first], players, seat=seats[first]))
+        yield from play_steps(species_block, takes[first], players, seat=seats[first], newcomers=people)

@@ -22,7 +22,7 @@ from ..body.wardrobe.neighbours import looks_of, main_dye, mixed, rearranged
 from ..diagnostics import Diagnostic, report
 from ..genetics import Individual, Population
 from ..genetics.keyed_random import label, numbered, uniform
-from ..jobs.progress import Progress, Steps, finish
+from ..jobs.progress import Progress, Steps
 from ..math3d.arrays import Floats, Ints
 from ..math3d.colour import oklab
 from .playing import pipeline_of, play_steps
@@ -85,10 +85,10 @@ def background_steps(
         yield Progress("Placing")
         upright = bool(played) and compiled.template.anatomy.upright
         crowd = on_ground(extras, scene, layout, made, gap, focus, upright=upright)
+        if played:
+            yield from play_steps(species_block, played, made.characters, newcomers=extras.people)
         made = publish_instances(species_block, scene, collection, made, extras, crowd)
-    if played:
-        finish(play_steps(species_block, played, made.characters))
-    else:
+    if not played:
         advice = "it stands at rest. Add a take in the Motion panel, and spawn it again."
         report([Diagnostic("warning", name, advice)])
     return made

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..blender.animation import adapted_actions
@@ -48,10 +48,12 @@ def play_steps(
     *,
     in_step: bool = False,
     seat: float = 0.0,
+    newcomers: Sequence[Individual] = (),
 ) -> Steps[None]:
     """Gives each character the take as an action, and warns of any constraint that is not met.
 
-    A seated take is fitted to the height of `seat`, if that is given.
+    A seated take is fitted to the height of `seat`, if that is given. `newcomers` are the individuals of
+    characters who are still being spawned. Stopping removes those, so it is possible until the last action.
     """
     for one in characters:
         if is_tweaked(one.rig):
@@ -59,13 +61,13 @@ def play_steps(
     first = len(set(players(species_block, take.key)) - set(characters))
     phases = {one: 0.0 if in_step else number * _GOLDEN % 1 for number, one in enumerate(characters, first)}
     wanted = {one: Playback(take.key, phase, seat=seat) for one, phase in phases.items()}
-    yield from _adapt_steps(species_block, take, wanted)
+    yield from _adapt_steps(species_block, take, wanted, {person.id: person for person in newcomers})
 
 
 def solve_steps(species_block: Text, take: StoredTake) -> Steps[None]:
     """Adapts the take again to all who play it or, if nobody does, tries it on the template."""
     playing = {one: _playback(one) for one in players(species_block, take.key) if not is_edited(one.rig)}
-    yield from _adapt_steps(species_block, take, {one: now for one, now in playing.items() if now})
+    yield from _adapt_steps(species_block, take, {one: now for one, now in playing.items() if now}, {})
 
 
 def stop(characters: Sequence[CharacterObject]) -> None:
@@ -95,7 +97,10 @@ def follow(species_block: Text, bodies: Sequence[tuple[CharacterObject, Characte
 
 
 def _adapt_steps(
-    species_block: Text, take: StoredTake, wanted: dict[CharacterObject, Playback]
+    species_block: Text,
+    take: StoredTake,
+    wanted: dict[CharacterObject, Playback],
+    newcomers: Mapping[str, Individual],
 ) -> Steps[None]:
     compiled = yield from cache_of(species_block).compile_steps()
     yield Progress("Reading the clip")
@@ -113,15 +118,16 @@ def _adapt_steps(
 
     for done, (one, asked) in enumerate(wanted.items()):
         yield Progress("Fitting", done, len(wanted))
-        if person := state_of(species_block).person(one.id, one.age):
+        if person := newcomers.get(one.id) or state_of(species_block).person(one.id, one.age):
             body = develop(compiled, person.genes, person.sex, person.age)
             playback = replace(asked, inputs=_inputs(token, body.skeleton, person))
             results.append((one.rig, adapted(body, person.name, person, asked.seat), playback))
     if not wanted:
         adapted(pipeline.template.skeleton, pipeline.template.name)
     yield Progress("Writing actions")
-    # From here on there is no stopping, so that Esc leaves everyone as they were.
-    for rig, clip, playback in results:
+    for done, (rig, clip, playback) in enumerate(results):
+        if newcomers:  # For others there is no stopping from here on, so that Esc leaves them as they were.
+            yield Progress("Writing actions", done, len(results))
         adapted_actions.assign(rig, clip, playback, pipeline.scene, pinned=bool(prepared.pins))
     pipeline.takes[take.key] = replace(take, found={**take.found, "unmet": [*map(str, unmet.notes())]})
     pipeline.save()

@@ -173,6 +173,7 @@ def crowd_steps(
     compiled = yield from cache_of(species_block).compile_steps()
     with all_or_nothing():
         made = yield from build_steps(species_block, population, members, f"{compiled.species.name} crowd")
+        yield Progress("Placing")
         places, headings = laid_out(scene, layout, made.radii + gap / 2)
         rows = np.array([population.row(one.id) for one in members])
         looks = looks_of(compiled.species, compiled.template, population, rows)

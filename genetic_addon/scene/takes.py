@@ -42,12 +42,12 @@ def take_named(species_block: Text, name: str) -> StoredTake:
 
 @contextlib.contextmanager
 def takes_kept_on_failure(species_block: Text) -> Iterator[None]:
-    """Removes the takes that the block added, if it fails or is cancelled."""
+    """Removes the takes and the findings that the block added, if it fails or is cancelled."""
     before = take_store.load(species_block)
     try:
         yield
     except BaseException:
-        if len(take_store.load(species_block)) != len(before):
+        if [take.found for take in take_store.load(species_block)] != [take.found for take in before]:
             take_store.save(species_block, before)
         raise
 

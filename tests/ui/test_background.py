@@ -10,8 +10,9 @@ from genetic_addon.blender.materials.colour_nodes import PREFIX
 from genetic_addon.blender.read.rigs import read_skeleton
 from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.motion.retargeting.retarget import retarget
+from genetic_addon.scene.background import background_steps
 from support.motion import walk
-from support.spawned import assert_as_developed, inventory, parts, spawned_characters, state
+from support.spawned import assert_as_developed, inventory, parts, spawned_characters, species_block, state
 
 
 def points():
@@ -28,11 +29,11 @@ def bodies_shown():
 
 
 def test_a_few_bodies_play_a_take_on_every_place_and_outlast_a_refresh(toy, addon, scene):
-    skeleton = read_skeleton(toy.rig)
-    write_action(retarget(walk(), skeleton, find_anatomy(skeleton)), toy.rig, 24)
-    addon.add_action(action="Walk")
+    walking_species(toy, addon)
     addon.spawn_background(count=40, bodies=3)
+    actions = {action.session_uid for action in bpy.data.actions}
     addon.refresh()
+    assert {action.session_uid for action in bpy.data.actions} == actions
     assert len(spawned_characters()) == len(state().population.characters) == 3
     before = bodies_shown()
     places = np.array([place for place, _ in before])
@@ -40,6 +41,22 @@ def test_a_few_bodies_play_a_take_on_every_place_and_outlast_a_refresh(toy, addo
     assert len({shape.tobytes() for _, shape in before}) == 3
     scene.frame_set(9)
     assert all(np.abs(a - b).max() > 0.01 for (_, a), (_, b) in zip(before, bodies_shown(), strict=True))
+
+
+def walking_species(toy, addon):
+    skeleton = read_skeleton(toy.rig)
+    write_action(retarget(walk(), skeleton, find_anatomy(skeleton)), toy.rig, 24)
+    addon.add_action(action="Walk")
+
+
+def test_stopping_while_the_actions_are_written_leaves_nothing_behind(toy, addon, scene):
+    walking_species(toy, addon)
+    before, actions = inventory(), len(bpy.data.actions)
+    steps = background_steps(species_block(), scene, None, count=4, bodies=2, seed=1, gap=0)
+    assert next(one for one in steps if one.task == "Writing actions" and one.done)
+    assert len(bpy.data.actions) == actions + 1
+    steps.close()
+    assert (inventory(), len(bpy.data.actions), len(state().population)) == (before, actions, 0)
 
 
 def test_without_takes_the_bodies_stand_as_developed_and_face_what_is_named(toy, addon):

@@ -33,17 +33,20 @@ def write_action(clip: Clip, rig: Object, rate: float, start: float = 1.0) -> Ac
         )
     frames = start + clip.times * rate
     action: Any = bpy.data.actions.new(clip.name)
-    curves = new_curves(action, rig)
+    curves, linear = new_curves(action, rig), np.full(len(frames), _LINEAR, np.int32)
     for bone, rotations, locations in bone_bases(clip, rig, bones):
+        group = curves.groups.new(bone.name)
         for channel, values in (("location", locations), rotation_channel(bone.rotation_mode, rotations)):
-            still = np.ptp(values, axis=0).max() < 1e-7
-            for index, column in enumerate(values.T):
-                curve = curves.fcurves.new(bone.path_from_id(channel), index=index)
-                curve.group = curves.groups.get(bone.name) or curves.groups.new(bone.name)
-                keys = np.column_stack([frames, column])[: 1 if still else None]
-                curve.keyframe_points.add(len(keys))
-                bulk.write(curve.keyframe_points, "co", keys)
-                bulk.write(curve.keyframe_points, "interpolation", np.full(len(keys), _LINEAR), np.int32)
+            columns, path = np.ascontiguousarray(values.T), bone.path_from_id(channel)
+            count = 1 if np.ptp(columns, axis=1).max() < 1e-7 else len(frames)
+            keys = np.empty((len(columns), count, 2), np.float32)
+            keys[..., 0], keys[..., 1] = frames[:count], columns[:, :count]
+            for index, own in enumerate(keys):
+                curve = curves.fcurves.new(path, index=index)
+                curve.group, points = group, curve.keyframe_points
+                points.add(count)
+                bulk.write(points, "co", own)
+                bulk.write(points, "interpolation", linear[:count], np.int32)
                 curve.update()
     action.use_frame_range, action.use_cyclic = True, clip.loops
     action.frame_start, action.frame_end = frames[0], frames[-1]

@@ -14,7 +14,9 @@ from ...blender.read import sources
 from ...blender.read.clips import read_clip, read_track
 from ...blender.storage import species_store, take_store
 from ...blender.storage.species_store import Text
-from ...diagnostics import GeneticError
+from ...body.appearance.materials import Material
+from ...diagnostics import Diagnostic, GeneticError
+from ...formats.crowd.digests import digest_of
 from ...formats.recipe import Recipe
 from ...formats.recipe.takes import PinSetting, Span, TakeSettings
 from ...math3d.arrays import Floats, transformed
@@ -62,8 +64,9 @@ class PanelPipeline(TakePipeline):
         )
 
     def token(self, key: str, prepared: PreparedClip) -> str:
-        """A text that is new whenever the take has been prepared anew."""
-        return self._cached(key, "token", prepared, species_store.new_token)
+        """A text that changes with the prepared take and the template's shape, but not with its paint."""
+        inputs = prepared, self.template
+        return self._cached(key, "token", prepared, lambda: digest_of(inputs, without=(Material, Diagnostic)))
 
     def _path(self, key: str) -> Any:
         return as_path(take_store.file_of(self.species_block, self.takes[key]))
