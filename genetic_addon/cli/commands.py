@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import difflib
+import gc
 import io
 import json
 import os
@@ -140,6 +141,7 @@ def main(arguments: Sequence[str]) -> int:
 
 def run() -> NoReturn:
     """The `genetic` program. It leaves abruptly, because bpy 4.x can hang as Python shuts down."""
+    gc.set_threshold(20_000)  # Or the collector would search all that is loaded, again and again.
     with contextlib.ExitStack() as stack:
         # Blender removes its session folder only in an orderly exit, so it is put inside one of ours.
         with contextlib.suppress(GeneticError, OSError):  # A command may need no temporary files.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 import bpy
 import numpy as np
@@ -141,8 +142,10 @@ class _Groups(Mapping[str, Floats]):
         self.names = {group.name: group.index for group in item.vertex_groups}
         self.count = len(mesh.vertices)
         weighted = mesh.vertices if self.names else ()
-        entries = [(v.index, g.group, g.weight) for v in weighted for g in v.groups]
-        vertices, groups, self.weights = np.array(entries, np.float64).reshape(-1, 3).T
+        entries = chain.from_iterable(
+            (n, g.group, g.weight) for n, v in enumerate(weighted) for g in v.groups
+        )
+        vertices, groups, self.weights = np.fromiter(entries, np.float64).reshape(-1, 3).T
         self.vertices, self.groups = vertices.astype(int), groups.astype(int)
 
     def __getitem__(self, name: str) -> Floats:

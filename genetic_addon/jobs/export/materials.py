@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...body.appearance.materials import Look, Picture, Response
+from ...body.appearance.materials import Look, Material, Picture
 from ...body.develop.character import Character, looks, with_sex_and_age, worn
 from ...body.develop.compiled_species import CompiledSpecies
 from ...formats.crowd.digests import digest_of
@@ -97,7 +97,7 @@ class CrowdMaterials:
                 digests[path] = digest_of(source)
             else:
                 mixed = [materials[source.material.name], *(materials[m.name] for _, m, _ in source.mixes)]
-                digests[path] = digest_of(mixed, source, without=(Picture, Response))
+                digests[path] = digest_of(mixed, source, without=(Material,))
         return digests
 
     @cached_property
