@@ -1,6 +1,6 @@
 """Every wait, as a ratio beside its baseline, for one .blend or for a family of .glb files.
 
-python tools/benchmarks/waiting.py WALK.bvh CHARACTER.blend [FOLDER] [--earlier CLONE]
+python tools/benchmarks/waiting.py WALK.bvh CHARACTER.blend [FOLDER] [--earlier CLONE] [--quick]
 
 Each ratio is given by the clock, and then in brackets by processor time, which a busy machine disturbs less.
 CLONE is a checkout of an earlier release, whose commands are timed too for the first character given.
@@ -20,6 +20,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from unittest import mock
 
 import bpy
 import numpy as np
@@ -30,7 +31,9 @@ from benchmarks.stopping import stretches
 from genetic_addon import ui
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import population_for
+from genetic_addon.jobs.export import crowd
 from genetic_addon.jobs.export.preview import preview
+from genetic_addon.jobs.export.tasks import made_here
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.math3d.arrays import Floats
 
@@ -97,10 +100,13 @@ def first_characters(commands: Commands, rounds: int) -> Floats:
 def further_characters(sources: Sequence[Path], walk: Path, scale: float) -> Floats:
     """Print the rows of a crowd that is being written, and return the preview's time for each character."""
     open_sources(sources)
-    loaded, counts = load_species(Recipe()), [round(scale * count) for count in (100, 600)]
+    loaded, counts = load_species(Recipe()), [round(scale * count) for count in (100, 500)]
     kept, removed = (Race(loaded, keep=keep).result(counts) for keep in (True, False))
     row("each further character, files kept, against the stock route", kept.ours, kept.stock, faster=True)
     row("the same, files removed, against the floor", removed.ours, removed.floor)
+    with mock.patch.object(crowd, "made_overlapping", made_here):
+        alone = Race(loaded).result(counts)
+    row("the same, against writing with no second thread", removed.ours, alone.ours, faster=True)
     walking = Race(loaded, walk=walk).result([count // 5 for count in counts])
     row("the same with a walk, against a still one", walking.ours, removed.ours)
     population, start = population_for(loaded, Recipe(count=_SHOWN)), now()
@@ -124,6 +130,7 @@ def main() -> None:
     parser.add_argument("walk", type=Path)
     parser.add_argument("characters", type=Path, nargs="+", help="a .blend, or a folder of .glb files")
     parser.add_argument("--earlier", type=Path, metavar="CLONE")
+    parser.add_argument("--quick", action="store_true", help="fewer rounds: about a minute for a .blend")
     arguments = parser.parse_args()
     ui.register()
     with tempfile.TemporaryDirectory() as scratch:
@@ -131,12 +138,13 @@ def main() -> None:
             family = [path for path in sorted(given.glob("*.glb")) if ".meshopt" not in path.suffixes]
             sources, folder = family or [given], Path(scratch) / str(number)
             folder.mkdir()
+            quick = arguments.quick or bool(family)
             print(f"{given.name}, in Blender {bpy.app.version_string}")
-            opening = first_characters(Commands(folder, sources), 1 if family else 3)
+            opening = first_characters(Commands(folder, sources), 1 if quick else 3)
             os.environ["GENETIC_SPECIES_CACHE"] = str(folder / "session")
             found = list(stretches(sources, arguments.walk, folder, every=False))
             print(*(f"  the longest wait for Esc in {one}" for one in found), sep="\n")
-            shown = further_characters(sources, arguments.walk, 0.25 if family else 1)
+            shown = further_characters(sources, arguments.walk, 0.25 if quick else 1)
             if arguments.earlier and not number:
                 earlier_release(Commands(folder, sources, arguments.earlier.resolve()), opening, shown)
 
