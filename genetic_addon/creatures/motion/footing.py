@@ -79,7 +79,9 @@ def _clear_of_the_ground(clip: Clip, cross: Cross, segment: Segment) -> Clip:
         return clip
     every = len(owners) // 300 + 1
     vertices, owners = vertices[::every], owners[::every]
-    top = min(segment.joints)
+    # A tail's plumes may each hang from the hips.
+    tops = [joint for joint in segment.joints if clip.skeleton.parents[joint] not in segment.joints]
+    top = min(tops)
     floor = min(_CLEARANCE * leg_length(clip.skeleton, clip.anatomy), float(vertices[:, 2].min()))
     for _ in range(4):
         offsets = rotate(clip.world_rotations[:, owners], vertices - clip.skeleton.heads[owners])
@@ -96,7 +98,7 @@ def _clear_of_the_ground(clip: Clip, cross: Cross, segment: Segment) -> Clip:
         low = (angles.max() - angles) / max(np.ptp(angles), 1e-9)
         spare = float(np.clip(_HIGHEST - angles.max(), 0, lack.max())) if np.ptp(angles) > 0.5 else lack.max()
         lift = from_vectors((spare + (lack.max() - spare) * low)[:, None] * np.cross(outwards, UP))
-        above, rotations = clip.world_rotations[:, clip.skeleton.parents[top]], clip.rotations.copy()
-        rotations[:, top] = inverse(above) @ lift @ clip.world_rotations[:, top]
+        above, rotations = clip.world_rotations[:, clip.skeleton.parents[tops]], clip.rotations.copy()
+        rotations[:, tops] = inverse(above) @ lift[:, None] @ clip.world_rotations[:, tops]
         clip = replace(clip, rotations=rotations)
     return clip

@@ -92,5 +92,9 @@ def pair_by_kind(
                 choices = [kind]
             if name := next((known[parent][one] for one in choices if one in known[parent]), ""):
                 pair[parent] = name
+            elif "Fly" in choices[1:] and not known[parent]:
+                # An action whose name tells nothing, such as Take 001, is most likely its usual cycle.
+                cycles = [name for name in offered[parent] if set(_OTHERS).isdisjoint(words(name))]
+                pair |= {parent: cycles[0]} if cycles else {}
         pairs[kind] = pair
     return pairs

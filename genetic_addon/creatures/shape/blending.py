@@ -87,9 +87,9 @@ class Reshaping:
             if kind == "leg":  # A sole stays on the ground.
                 offsets[..., 2] *= smoothstep((0.75 - spots.along) / 0.3)
             moves[kind][:, near] += offsets
-        for offsets in moves.values():
-            if (far := norms(offsets) > self.farthest).any():
-                offsets[far] *= self.farthest / norms(offsets[far])[:, None]
+        for move in moves.values():
+            if (far := norms(move) > self.farthest).any():
+                move[far] *= self.farthest / norms(move[far])[:, None]
         return moves
 
 

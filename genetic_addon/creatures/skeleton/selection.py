@@ -261,7 +261,9 @@ def _plumes(template: Template, surface: SkinSurface, chains: Mapping[str, Seque
     taken = {
         j for chain in (*chains.values(), *(limb.chain for limb in template.anatomy.limbs)) for j in chain
     }
-    beside = {joint: skeleton.subtree(joint) for joint in skeleton.children[skeleton.parents[base]]}
+    beside = {
+        joint: skeleton.subtree(joint) for hips in chains["lower_spine"] for joint in skeleton.children[hips]
+    }
     spreads = {joint: surface.spread(below) for joint, below in beside.items() if taken.isdisjoint(below)}
     return [joint for joint, spread in spreads.items() if spread and spread[0][1] > skeleton.heads[base, 1]]
 

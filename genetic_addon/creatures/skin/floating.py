@@ -13,6 +13,8 @@ from .mesh import GraftMesh
 
 _TOUCHING = 0.02
 """The gap within which an island touches other skin, as a share of its piece's size."""
+_DEEPEST = 0.25
+"""How far it may be pushed into that skin, in the same measure."""
 _LEAST_AREA = 0.25
 """Islands under this share of their piece's area may have been modelled to float, and are left."""
 
@@ -27,6 +29,8 @@ def without_gap(mesh: GraftMesh, piece: int, nearest: Nearest) -> GraftMesh:
         surface = HostSurface(mesh.only(held | (own & ~free)[mesh.triangles[:, 0]]), nearest)
         places, touching = mesh.positions[free], _TOUCHING * extent(mesh.positions[own])
         heights = surface.heights(places)
+        # Far from a sheet or a sharp tip, inside cannot be told from outside.
+        heights = np.where(heights < -_DEEPEST * extent(mesh.positions[own]), -heights, heights)
         if heights.min() > touching:
             closest = places[[heights.argmin()]]
             points = mesh.points.copy()

@@ -157,6 +157,7 @@ def litter_steps(match: Match, crossing: HybridSettings) -> Steps[list[HybridCan
         litter.append((yield from computed(Progress("Crossing", number - 1, crossing.litter), work)))
     litter.sort(key=lambda candidate: -candidate.fitness.total)
     report(hybrid_notes(litter[0]))
+    report([note for rank, one in enumerate(litter[1:], 2) for note in _bound_notes(one, f"Hybrid {rank}")])
     return litter
 
 
@@ -183,6 +184,14 @@ def clearance_notes(candidate: HybridCandidate) -> Iterator[Diagnostic]:
             yield Diagnostic("warning", take.clip.name, str(unmet))
 
 
+def _bound_notes(candidate: HybridCandidate, subject: str) -> Iterator[Diagnostic]:
+    for group in candidate.cross.bounded:
+        giver = candidate.cross.plans[candidate.cross.design.owners[group]].template.name
+        reason = f"the size of '{group}' from '{giver}' was limited, so that it does not swamp the body"
+        remedy = "If it looks wrong, a bone may have been misread: look at the match, and mark that bone."
+        yield Diagnostic("warning", subject, f"{reason}. {remedy}")
+
+
 def hybrid_notes(candidate: HybridCandidate) -> Iterator[Diagnostic]:
     """What an artist should know about one hybrid: missed constraints, odd sizes, or poor balance."""
     for take in candidate.takes:
@@ -190,11 +199,7 @@ def hybrid_notes(candidate: HybridCandidate) -> Iterator[Diagnostic]:
             if unmet.kind not in ("limit", "clearance") and unmet.miss > 0.01:
                 reason = str(unmet).partition(". ")[0]
                 yield Diagnostic("warning", take.clip.name, f"{reason}. Try a blend nearer to 0 or 1.")
-    for group in candidate.cross.bounded:
-        giver = candidate.cross.plans[candidate.cross.design.owners[group]].template.name
-        reason = f"the size of '{group}' from '{giver}' was limited, so that it does not swamp the body"
-        remedy = "If it looks wrong, a bone may have been misread: look at the match, and mark that bone."
-        yield Diagnostic("warning", "The hybrid", f"{reason}. {remedy}")
+    yield from _bound_notes(candidate, "The hybrid")
     if candidate.cross.is_parent and candidate.fitness.constraints < 0.8:
         yield Diagnostic("note", "The hybrid", "it is its parent unchanged, and its feet slide as before.")
     host = candidate.cross.plans[candidate.cross.design.host].template
