@@ -17,13 +17,14 @@ from ...diagnostics import GeneticError
 from ...genetics import Individual
 from ...genetics.genes import SEXES
 from ...math3d.arrays import Bools, Floats, Ints
+from ...math3d.vectors import norms, units
 from ..develop.character import key_values, with_sex_and_age
 from ..develop.compiled_species import CompiledSpecies
 from ..wardrobe.roles import part_role
 from .clearance import leeway, pushes
 from .parts import Part, row_labels
 from .submesh import LodChains, SubMesh, Worn, charts_of
-from .surface import Nearest, Rays, face_normals
+from .surface import Nearest, Rays, area_normals, face_normals
 
 _MOST_SUBMESHES = 500
 """The most parts that get levels, counting each once for each set of masks that it is worn with."""
@@ -33,6 +34,8 @@ _BURIED = ("eyes", "teeth")
 """The roles of parts that lie in the skin and not on it."""
 _EDGE_PENALTY = 3e-3
 """The added cost of collapsing a border between materials, which is otherwise free on a flat surface."""
+_EVEN, _UPRIGHT = 0.7, 0.94
+"""Where the triangles at a vertex have a mean normal this long, its own may lean by this cosine."""
 
 
 class Decimate(Protocol):
@@ -183,6 +186,7 @@ def _decimated(
     placed = vertices[chosen[coarse]]
     used, corners = np.unique(placed.ravel(), return_inverse=True)
     shading = _shading(part, sources.ravel(), placed, sources[kept])
+    shading = _without_creases(part, shading, placed, coarse.ravel(), sources, clusters[triangles])
     faces = np.arange(len(corners)).reshape(-1, 3)
     return SubMesh(used, corners, np.full(len(kept), 3), faces, np.where(taken < 0, own, taken), shading)
 
@@ -198,6 +202,25 @@ def _shading(part: Part, corners: Ints, triangles: Ints, were: Ints) -> Ints:
     taken = _nearest_corners(asked, offered, corners, normals, wanted.reshape(-1, 3)).reshape(-1, 3)
     best = np.take_along_axis(taken, (normals[taken] * wanted).sum(axis=2).argmax(axis=1)[:, None], axis=1)
     return np.where(flat[:, None], best, taken).ravel()
+
+
+def _without_creases(
+    part: Part, shading: Ints, triangles: Ints, asked: Ints, corners: Ints, offered: Ints
+) -> Ints:
+    """Replace the normals that lean far from their new triangles, as one from the side of a button does.
+
+    Such a normal would darken all the cloth around it. The best of those that collapsed with it is taken.
+    """
+    normals = part.normals
+    groups = row_labels(np.column_stack([asked, np.round(normals[shading] * 100).astype(np.int64)]))
+    areas = area_normals(part.positions[triangles]).repeat(3, axis=0)
+    sums = np.column_stack([np.bincount(groups, axis) for axis in areas.T]).astype(float)
+    is_even = (norms(sums) > _EVEN * np.bincount(groups, norms(areas)))[groups]
+    wanted, result = units(sums)[groups], shading.copy()
+    if (leans := is_even & ((normals[shading] * wanted).sum(axis=1) < _UPRIGHT)).any():
+        taken = _nearest_corners(asked[leans], offered.ravel(), corners.ravel(), normals, wanted[leans])
+        result[leans] = np.where(taken < 0, shading[leans], taken)
+    return result
 
 
 def _clusters(points: Floats, triangles: Ints, places: Floats, before: Ints, after: Ints) -> Ints:

@@ -29,6 +29,12 @@ _MIDDLE = 0.25
 _LAYERS = {"": -0.1, "hair": 0.6}
 """By how many voxels a part is swollen, so that it stays over the skin. Any other role has `_CLOTH`."""
 _CLOTH = 0.2
+_CONTRAST = 0.16
+"""Colours whose square roots are further apart than this meet in an edge, and do not blend."""
+_SMALLEST_PATCH = 12
+"""The fewest points of one such colour that are kept."""
+_RELIEF = 4.0
+"""Decimate sees only shape. So while it works, a patch is raised by so many voxels times its contrast."""
 
 
 def make_proxies(
@@ -41,16 +47,13 @@ def make_proxies(
     nearest: Nearest,
 ) -> list[SubMesh | None]:
     """Return a proxy of about each of these numbers of triangles, or None if the part shows nothing."""
-    corners, voxel = full.sources[full.triangles], size / _VOXELS
-    own = [materials[name] for name in part.materials]
+    own, voxel = [materials[name] for name in part.materials], size / _VOXELS
     slots = part.face_materials[part.corner_faces]
-    corners = corners[~np.array([material.one_sided for material in own])[slots[corners[:, 0]]]]
-    samples, seen = _samples(part, corners, own, voxel)
+    samples, corners = _samples(part, full, own, voxel)
     if not len(samples):
         return [None] * len(counts)
     points, triangles = _surface(_solid(samples, voxel))
     points = (points + np.floor(samples.min(axis=0) / voxel) - 1) * voxel
-    corners = corners[seen]
     found, places = nearest(part.positions, part.corners[corners], points)
     apart = norms(part.positions[part.corners[corners[found]]] - places[:, None])
     sources = corners[found, apart.argmin(axis=1)]
@@ -60,6 +63,11 @@ def make_proxies(
     points += _LAYERS.get(part_role(part), _CLOTH) * voxel * vertex_normals(points, triangles)
     points[:, 2] = np.maximum(points[:, 2], samples[:, 2].min())
     colours = _colours(part, sources, own)
+    opaque = ~np.isnan(colours[:, :1])
+    filled = np.where(opaque, colours, np.nansum(colours, axis=0) / max(opaque.sum(), 1)).clip(0)
+    patches = _patches(filled, slots[sources], triangles)
+    relief = _RELIEF * voxel * _contrasts(filled, patches)[:, None] * vertex_normals(points, triangles)
+    points = points + relief
 
     proxies: list[SubMesh | None] = []
     for count in counts:
@@ -67,15 +75,22 @@ def make_proxies(
         coarse, faces, _ = decimate(points / size, triangles, np.ones(len(points)), share, 0.0)
         coarse = coarse * size
         ties = np.array([norms(points - one).argmin() for one in coarse], np.int64)
-        painted = sources[_typical(nearest(coarse, faces, points)[0], faces, ties, slots[sources], colours)]
-        # The corners of one material at a vertex share a colour, so that an engine has few vertices.
-        _, first, shared = np.unique((faces * len(own) + slots[painted][:, None]).ravel(), True, True)
+        typical = _typical(nearest(coarse, faces, points)[0], faces, ties, patches, colours)
+        painted = sources[typical]
+        # The corners of one patch at a vertex share a colour, so that an engine has few vertices.
+        kinds = patches[typical] * len(own) + slots[painted]
+        _, first, shared = np.unique((kinds[:, None] * len(coarse) + faces).ravel(), True, True)
         vertices, numbers = part.corners[sources[ties]], np.arange(faces.size).reshape(-1, 3)
-        pushes = (coarse - part.positions[vertices]).astype(np.float32)
+        pushes = (coarse - relief[ties] - part.positions[vertices]).astype(np.float32)
         tints, shading = painted[first // 3][shared], sources[ties][faces.ravel()]
         proxy = SubMesh(vertices, faces.ravel(), np.full(len(faces), 3), numbers, tints, shading, pushes)
         proxies.append(proxy if len(faces) else None)
     return proxies
+
+
+def shown_triangles(part: Part, full: SubMesh, materials: Mapping[str, Material], size: float) -> Ints:
+    """Return the (n, 3) vertices of the triangles that a part's proxy stands for."""
+    return part.corners[_samples(part, full, [materials[name] for name in part.materials], size / _VOXELS)[1]]
 
 
 def vertex_normals(points: Floats, triangles: Ints) -> Floats:
@@ -84,8 +99,10 @@ def vertex_normals(points: Floats, triangles: Ints) -> Floats:
     return units(sums)
 
 
-def _samples(part: Part, corners: Ints, materials: Sequence[Material], voxel: float) -> tuple[Floats, Ints]:
+def _samples(part: Part, full: SubMesh, materials: Sequence[Material], voxel: float) -> tuple[Floats, Ints]:
     """Return points that lie closer than a voxel all over what is not cut out, and the triangles with any."""
+    corners, one_sided = full.sources[full.triangles], np.array([one.one_sided for one in materials])
+    corners = corners[~one_sided[part.face_materials[part.corner_faces[corners[:, 0]]]]]
     triangles = part.positions[part.corners[corners]]
     steps = np.ceil(1.5 * norms(triangles - np.roll(triangles, 1, axis=1)).max(axis=1, initial=0) / voxel)
     points, uvs, owners = [np.zeros((0, 3))], [np.zeros((0, 2))], [np.zeros(0, np.int64)]
@@ -98,7 +115,7 @@ def _samples(part: Part, corners: Ints, materials: Sequence[Material], voxel: fl
     slots, shown = part.face_materials[part.corner_faces[corners[owner, 0]]], np.ones(len(owner), bool)
     for slot, material in enumerate(materials):
         shown[slots == slot] = _is_opaque(material, uv[slots == slot])
-    return np.concatenate(points)[shown], np.unique(owner[shown])
+    return np.concatenate(points)[shown], corners[np.unique(owner[shown])]
 
 
 def _is_opaque(material: Material, uvs: Floats) -> Bools:
@@ -169,12 +186,43 @@ def _colours(part: Part, corners: Ints, materials: Sequence[Material]) -> Floats
     return colours if part.colours is None else colours * part.colours[corners, :3]
 
 
-def _typical(covering: Ints, faces: Ints, ties: Ints, slots: Ints, colours: Floats) -> Ints:
-    """Return, for each face, the point of its commonest material and median colour among those it covers."""
+def _patches(colours: Floats, slots: Ints, triangles: Ints) -> Ints:
+    """Label the points alike that have one material and about one colour, such as a shirt or its cuffs."""
+    tones = np.column_stack([np.sqrt(colours), slots])
+    labels, left = np.zeros(len(tones), np.int64), np.ones(len(tones), bool)
+    while left.any():
+        _, cells, counts = np.unique(np.round(2 * tones[left] / _CONTRAST), False, True, True, axis=0)
+        commonest = tones[left][cells.ravel() == counts.argmax()].mean(axis=0)
+        alike = left & (norms(tones - commonest) < _CONTRAST)
+        labels[alike], left = labels.max() + 1, left & ~alike
+    # Lips, buttons and stripes are finer than any proxy, so they take the commonest label around them.
+    starts, ends = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
+    says: Floats = np.ones(len(labels))
+    for _ in range(3):
+        votes = np.zeros((len(labels), labels.max() + 1))
+        np.add.at(votes, (triangles[:, :, None], labels[triangles][:, None]), says[triangles][:, None])
+        labels = votes.argmax(axis=1)
+        same = labels[starts] == labels[ends]
+        pieces = connected(starts[same], ends[same], len(labels))
+        says = np.where(np.bincount(pieces)[pieces] < _SMALLEST_PATCH, 0.01, 1.0)
+    return labels
+
+
+def _contrasts(colours: Floats, patches: Ints) -> Floats:
+    """Return (n,): how far the colour of each point's patch is from that of the largest, within limits."""
+    counts = np.bincount(patches)
+    sums = np.column_stack([np.bincount(patches, tone) for tone in np.sqrt(colours).T])
+    tones = sums / np.maximum(counts, 1)[:, None]
+    apart = norms(tones - tones[counts.argmax()])
+    return np.where(apart < _CONTRAST, apart, np.clip(apart, 0.4, 0.5))[patches]
+
+
+def _typical(covering: Ints, faces: Ints, ties: Ints, patches: Ints, colours: Floats) -> Ints:
+    """Return, for each face, the point of its commonest patch and median colour among those it covers."""
     chosen, opaque = ties[faces[:, 0]], ~np.isnan(colours[:, 0])
     for face in range(len(faces)):
         if len(own := np.flatnonzero((covering == face) & opaque)):
-            own = own[slots[own] == np.bincount(slots[own]).argmax()]
+            own = own[patches[own] == np.bincount(patches[own]).argmax()]
             chosen[face] = own[norms(colours[own] - np.median(colours[own], axis=0)).argmin()]
         elif opaque.any() and not opaque[chosen[face]]:
             chosen[face] = opaque.argmax()

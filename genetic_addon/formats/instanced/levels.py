@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...body.develop.compiled_species import CompiledSpecies
 from ...body.mesh.lods import Decimate, adult_shapes, between_sexes, lods_by_part
-from ...body.mesh.proxies import make_proxies
+from ...body.mesh.proxies import make_proxies, shown_triangles
+from ...body.mesh.proxy_layers import ProxiedPart, layered, probes_of
 from ...body.mesh.submesh import SubMesh, Worn
 from ...body.mesh.surface import Nearest, Rays
 from ...body.wardrobe.roles import part_role
@@ -63,15 +64,37 @@ def make_levels(
     coarse = lods_by_part(compiled, shares, _FEWEST, decimate, nearest, rays)
     shapes = {name: own for body in compiled.each_body for name, own in adult_shapes(body).items()}
     is_large, template, cuts = areas > _SMALL * _outfit_sums(outfits, areas), compiled.template, {}
+    proxied: list[dict[Worn, ProxiedPart]] = [{} for _ in proxies.T]
     for (worn, full), wanted, large in zip(outfits.meshes.items(), proxies, is_large, strict=True):
         part, far = between_sexes(shapes[worn[0]]), list[SubMesh | None]([None] * len(wanted))
         if len(wanted) and large and part_role(part) not in ("eyes", "teeth"):
             least = np.maximum(wanted, _FEWEST).astype(int).tolist()
             far = make_proxies(part, full, least, template.materials, template.size, decimate, nearest)
+            shown = shown_triangles(part, full, template.materials, template.size)
+            for level, proxy in zip(proxied, far, strict=True):
+                level |= {worn: ProxiedPart(part, shown, proxy)} if proxy else {}
         cuts[worn] = [full, *coarse[worn], *far]
+    for number, level in enumerate(proxied, 1 + decimated.shape[1]):
+        for worn, proxy in _in_layers(level, outfits, template.size, nearest, rays):
+            cuts[worn][number] = proxy
     triangles = (outfits.wears @ np.hstack([decimated, proxies])).mean(axis=0)
     distances = _DETAIL * template.size / np.sqrt(np.maximum(triangles, 1))
     return Levels(cuts, [0.0, *distances.tolist()], 1 + decimated.shape[1])
+
+
+def _in_layers(
+    level: Mapping[Worn, ProxiedPart], outfits: Outfits, size: float, nearest: Nearest, rays: Rays
+) -> Iterator[tuple[Worn, SubMesh]]:
+    """Yield each proxy, fitted to the parts that are worn with it, each in the way that is commonest."""
+    meshes, probes = list(outfits.meshes), {worn: probes_of(own, nearest) for worn, own in level.items()}
+    together = (outfits.wears.T * np.bincount(outfits.chosen)) @ outfits.wears
+    for worn, own in level.items():
+        times = together[meshes.index(worn)]
+        others = [meshes[number] for number in np.argsort(times, kind="stable") if times[number]]
+        if not part_role(own.part):  # It may be the skin, which must not swell where it overhangs a collar.
+            others = [other for other in others if other in level and not part_role(level[other].part)]
+        by_part = {other[0]: probes[other] for other in others if other in level and other != worn}
+        yield worn, layered(own, list(by_part.values()), size, nearest, rays)
 
 
 def _outfit_sums(outfits: Outfits, amounts: Floats) -> Floats:

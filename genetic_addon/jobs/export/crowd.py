@@ -79,7 +79,7 @@ def crowd_steps(recipe: Recipe) -> Steps[Crowd]:
     earlier = read_manifest(recipe.genomes) if recipe.genomes else Listing()
     placed = earlier.placements
     rows = sorted({*population.characters, *(population.row(id) for id in placed if id in population)})
-    entries = {} if recipe.spacing else {id: {"placement": place} for id, place in placed.items()}
+    entries: Entries = {} if recipe.spacing else {id: {"placement": place} for id, place in placed.items()}
     rows = rows or list(population.founders)
     if not entries:
         entries = mixed_placements(loaded, population, rows, recipe, placed)
