@@ -80,6 +80,9 @@ def written(tmp_path_factory):
     clips = analysed(walk()), replace(analysed(standing()), name="Idle")
     takes = Takes(tuple(prepare_clip(clip, loaded.template) for clip in clips))
     population = population_for(loaded, recipe)
+    names = population.columns.names
+    names.setflags(write=True)
+    names[[population.characters[number] for number in (3, 20, 149)]] = "Ann Other"
     rows, people = population.characters, population.individuals(population.characters)
     characters = [develop(loaded.compiled, one.genes, one.sex, one.age) for one in people]
     chosen = np.argsort([one.skeleton.heads[:, 2].max() for one in characters])[[0, -1]].tolist()
@@ -191,12 +194,45 @@ def scripted(written):
         seen.smiles = node.skeleton.get_node("Body").find_blend_shape_by_name("Smile") >= 0
         seen.picked.append(people.pick(chest + Vector3(5, 0, 0), Vector3.LEFT))
         node.take = "Walk"
+        seen.clock = [place.call(7)]
+        await listed.call()
+        seen.clock.append(place.call(7))
+        people.speed = 1.0
         for frame in 60:
             await process_frame
+        people.speed = 0.0
+        seen.clock.append(place.call(7))
+        people.time += 1.0
+        seen.clock.append(place.call(7))
         var head = people.get_bone_transform(7, "Head").origin
         people.demote(7)
         var jump = head.distance_to(people.get_bone_transform(7, "Head").origin)
         seen.demoted = [people.get_clip(7), place.call(7), jump]
+
+        people.promote(7).global_position = Vector3(300, 0, 0)
+        people.promote(7).queue_free()
+        await listed.call()
+        chest = people.get_bone_transform(7, "Chest").origin
+        seen.freed = [place.call(7), people.pick(chest + Vector3(5, 0, 0), Vector3.LEFT)]
+
+        var state = func(): return [people._states.texels.duplicate(), people._cells._shown.duplicate()]
+        var before = state.call()
+        seen.nobody = []
+        for who in [-1, people.count]:
+            people.set_hidden(who, true)
+            people.set_character_transform(who, Transform3D())
+            people.play(who, "Idle")
+            people.demote(who)
+            seen.nobody += [people.get_person(who), people.get_parents(who), people.get_genes(who)]
+            seen.nobody += [people.get_height(who), people.get_clip(who), people.is_hidden(who)]
+            seen.nobody += [people.promote(who), people.get_character_transform(who) != Transform3D()]
+            seen.nobody.append(people.get_bone_transform(who, "Head") != Transform3D())
+        seen.unchanged = state.call() == before
+        var namesakes = func(who): return Array(people.find_all(people.get_person(who).name))
+        seen.namesakes = range(people.count).map(namesakes)
+        seen.help = current_scene._label.get_rect().end.x / root.get_visible_rect().size.x
+        people.promote(8)
+        people.free()
         """,
         SCENE=SCENE,
         ID=written.people[7].id,
@@ -241,6 +277,26 @@ def test_a_promoted_character_plays_by_itself_and_goes_back_where_it_then_is(wri
     assert take == "Idle" and set(meshes) == set(written.characters[7].shapes) and scripted["smiles"]
     clip, place, jump = scripted["demoted"]
     assert clip == "Walk" and place[0] > scripted["moved"][-1][0] + 0.3 and jump < 0.002
+
+
+def test_a_promoted_character_keeps_the_crowds_time_and_is_an_instance_again_once_freed(scripted):
+    start, paused, walked, skipped = np.array(scripted["clock"])[:, 0]
+    assert start == paused and skipped - walked == pytest.approx(walked - start, rel=0.25)
+    assert scripted["freed"] == [pytest.approx([300, 0, 0], abs=1e-3), 7]
+
+
+def test_a_number_that_is_nobodys_gives_nothing_and_changes_nothing(scripted):
+    assert len(scripted["nobody"]) == 18 and not any(scripted["nobody"]) and scripted["unchanged"]
+
+
+def test_a_name_finds_everyone_who_has_it(written, scripted):
+    names = np.array([one.name for one in written.people])
+    assert len(set(names)) < len(names)
+    assert scripted["namesakes"] == [np.flatnonzero(names == name).tolist() for name in names]
+
+
+def test_the_viewers_help_is_as_wide_as_the_window_allows(scripted):
+    assert 0.5 < scripted["help"] < 1
 
 
 def test_a_folder_of_format_1_still_plays(tmp_path):
@@ -302,5 +358,5 @@ def test_a_simulation_plays_its_tracks_acts_and_props_in_its_set(scene, tmp_path
         )
     steps = np.linalg.norm(np.diff(seen["feet"], axis=0), axis=1)
     assert np.percentile(steps, 25) < 0.05 * steps.mean()
-    assert seen["set"] and (seen["2"][0], seen["6"][0]) == ("Walk", "Idle")
+    assert seen["set"] and seen["2"][0].startswith("Walk") and seen["6"][0] == "Idle"
     assert not seen["2"][2] and min(seen["6"][2]) < 0.15

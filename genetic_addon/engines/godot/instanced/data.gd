@@ -125,12 +125,12 @@ func people() -> Dictionary:
 	return _people
 
 
-## The number of the character with this id, or of the first with this name; or -1.
-func find(id_or_name: String) -> int:
-	for character in range(index.count - 1, -1, -1) if _numbers.is_empty() else []:
-		_numbers[people().names[character]] = character
-		_numbers[people().ids[character]] = character
-	return _numbers.get(id_or_name, -1)
+## The numbers of the characters with this id or name.
+func find_all(id_or_name: String) -> PackedInt32Array:
+	for character in int(index.count) if _numbers.is_empty() else 0:
+		_numbers.get_or_add(people().names[character], []).append(character)
+		_numbers[people().ids[character]] = [character]
+	return PackedInt32Array(_numbers.get(id_or_name, []))
 
 
 func genes(character: int) -> Dictionary:

@@ -1,7 +1,8 @@
 @tool
 extends Node3D
 ## Thousands of different characters, drawn from a few shared meshes. A character is known by its number,
-## from 0 to `count` - 1, and transforms and rays are in global space. Written by Genetic Characters.
+## from 0 to `count` - 1, and transforms and rays are in global space. With any other number, a function warns
+## and does nothing. Written by Genetic Characters.
 
 const Batches := preload("batches.gd")
 const Cells := preload("cells.gd")
@@ -16,8 +17,12 @@ const Tracks := preload("tracks.gd")
 @export_dir var folder := ""
 ## Whether clips move the characters over the ground. In the editor they do so only in a simulation.
 @export var travels := true
-## How quickly the crowd's time passes. 0 stops it.
-@export var speed := 1.0
+## How quickly the crowd's time passes, for promoted characters too. 0 stops it.
+@export var speed := 1.0:
+	set(value):
+		speed = value
+		for node: Promoted in _promoted.values():
+			node.crowd_speed = speed
 ## A factor on the distances at which the levels of detail change.
 @export_range(0.05, 4.0, 0.05, "or_greater") var detail := 1.0
 ## Levels cast shadows, from the nearest on, as long as they have no more characters than this in all.
@@ -35,6 +40,8 @@ var clips := PackedStringArray()
 ## The seconds that have passed. Set it to go to another moment. A simulation starts again at its end.
 var time := 0.0:
 	set(value):
+		for node: Promoted in _promoted.values():
+			node.advance(value - _states.time)
 		if count:
 			_go_to(value)
 	get:
@@ -47,7 +54,7 @@ var _surfaces: Surfaces
 var _batches: Batches
 var _tracks: Tracks
 var _hidden: Dictionary[int, bool] = {}
-var _promoted := {}
+var _promoted: Dictionary[int, Promoted] = {}
 
 
 func _ready() -> void:
@@ -84,36 +91,48 @@ func _process(delta: float) -> void:
 
 ## The number of the character with this id, or of the first with this name; or -1.
 func find(id_or_name: String) -> int:
-	return _data.find(id_or_name)
+	var found := find_all(id_or_name)
+	return found[0] if found else -1
+
+
+## The numbers of all characters with this name, in order. Ids are unique, but names repeat in a large crowd.
+func find_all(id_or_name: String) -> PackedInt32Array:
+	return _data.find_all(id_or_name) if count else PackedInt32Array()
 
 
 ## Its id, name, sex, age, and height in metres.
 func get_person(character: int) -> Dictionary:
+	if not _has(character):
+		return {}
 	return _identity(character).merged({"age": _data.people().ages[character], "height": get_height(character)})
 
 
 func get_height(character: int) -> float:
-	return _data.record(character, 0).z
+	return _data.record(character, 0).z if _has(character) else 0.0
 
 
 ## The id, name and sex of each parent, and as `character` its number, or -1 if it is not in the crowd.
 func get_parents(character: int) -> Array:
-	return _data.people().parents[character].map(_identity)
+	return _data.people().parents[character].map(_identity) if _has(character) else []
 
 
 ## Its genes by name: numbers, colours, the names of options, and true or false.
 func get_genes(character: int) -> Dictionary:
-	return _data.genes(character)
+	return _data.genes(character) if _has(character) else {}
 
 
 func get_character_transform(character: int) -> Transform3D:
+	if not _has(character):
+		return Transform3D.IDENTITY
 	if _is_promoted(character):
-		return _promoted[character].global_transform
+		return _promoted[character].place()
 	return global_transform * _states.transform(character)
 
 
 ## Moves a character. It stays upright, and takes the transform's heading and size.
 func set_character_transform(character: int, to: Transform3D) -> void:
+	if not _has(character):
+		return
 	if _is_promoted(character):
 		_promoted[character].global_transform = to
 	_release(character)
@@ -123,6 +142,8 @@ func set_character_transform(character: int, to: Transform3D) -> void:
 
 ## Where a bone is, with the axes that a promoted character's skeleton gives it.
 func get_bone_transform(character: int, bone: String) -> Transform3D:
+	if not _has(character):
+		return Transform3D.IDENTITY
 	var joint: int = _data.index.joints.find_custom(func(one: Dictionary) -> bool: return one.name == bone)
 	if joint < 0:
 		push_warning("The crowd has no bone '%s'." % bone)
@@ -134,12 +155,16 @@ func get_bone_transform(character: int, bone: String) -> Transform3D:
 
 
 func get_clip(character: int) -> String:
+	if not _has(character):
+		return ""
 	return _promoted[character].take if _is_promoted(character) else clips[int(_states.playing(character).x)]
 
 
 ## Cross-fades to a clip. `pace` is a factor on the character's own, and `moves` says if the clip's travel
 ## carries it along. A clip that is playing already goes on from where it is, as one gait does from another.
 func play(character: int, clip: String, fade := 0.25, pace := 1.0, moves := true) -> void:
+	if not _has(character):
+		return
 	var number := clips.find(clip)
 	if number < 0:
 		push_warning("The crowd has no clip '%s'. It has: %s." % [clip, ", ".join(clips)])
@@ -158,10 +183,12 @@ func play(character: int, clip: String, fade := 0.25, pace := 1.0, moves := true
 
 
 func is_hidden(character: int) -> bool:
-	return character in _hidden
+	return _has(character) and character in _hidden
 
 
 func set_hidden(character: int, hidden: bool) -> void:
+	if not _has(character):
+		return
 	if hidden:
 		_hidden[character] = true
 	else:
@@ -173,6 +200,8 @@ func set_hidden(character: int, hidden: bool) -> void:
 
 ## The first character that a ray hits, or -1. It is tested against a box around each bone, as posed.
 func pick(from: Vector3, direction: Vector3) -> int:
+	if not count:
+		return -1
 	var start := to_local(from)
 	var way := (global_basis.inverse() * direction).normalized()
 	var candidates: Array[Vector2] = []
@@ -185,7 +214,7 @@ func pick(from: Vector3, direction: Vector3) -> int:
 	candidates.sort()
 	var nearest := Vector2(INF, -1)
 	for character: int in _promoted:
-		if _is_promoted(character) and not is_hidden(character):
+		if _promoted[character].is_inside_tree() and not is_hidden(character):
 			var distance := _data.hit(character, _promoted[character].skinning(self), start, way)
 			nearest = Vector2(distance, character) if distance < nearest.x else nearest
 	for candidate in candidates:
@@ -197,12 +226,16 @@ func pick(from: Vector3, direction: Vector3) -> int:
 	return int(nearest.y)
 
 
-## Replaces an instance by an ordinary skinned character in the same pose, and returns it.
+## Replaces an instance by an ordinary skinned character in the same pose, and returns it. Freeing it demotes it.
 func promote(character: int) -> Promoted:
+	if not _has(character):
+		return null
 	if not _is_promoted(character):
 		var node := Promoted.new(_data, _surfaces, _states, character)
 		node.name = get_person(character).name.validate_node_name()
 		node.visible = not is_hidden(character)
+		node.crowd_speed = speed
+		node.freeing.connect(_take_back.bind(character))
 		add_child(node, true)
 		node.take_over(_states)
 		_promoted[character] = node
@@ -213,19 +246,35 @@ func promote(character: int) -> Promoted:
 
 ## Makes a promoted character an instance again, where it now is and with the clip that it now plays.
 func demote(character: int) -> void:
-	if _is_promoted(character):
-		var node: Promoted = _promoted[character]
-		var now := node.playing()
-		_states.move(character, global_transform.affine_inverse() * node.global_transform)
-		_states.play(character, int(now.x), now.y, now.z, 0.0, node.travels)
+	if _has(character) and _is_promoted(character):
+		var node := _promoted[character]
+		_take_back(character)
 		node.hide()
 		node.queue_free()
+
+
+func _take_back(character: int) -> void:
+	var node := _promoted[character]
+	node.freeing.disconnect(_take_back)
 	_promoted.erase(character)
+	if not is_instance_valid(_batches):  # The whole crowd is being freed.
+		return
+	var now := node.playing()
+	_states.move(character, global_transform.affine_inverse() * node.place() if is_inside_tree() else node.transform)
+	_states.play(character, int(now.x), now.y, now.z, 0.0, node.travels)
 	_show_instance(character)
 
 
+## Whether a number is a character's. It warns if not, since an index of -1 would reach the last one.
+func _has(character: int) -> bool:
+	if character >= 0 and character < count:
+		return true
+	push_warning("The crowd of %d has no character %d. Check for -1 after `pick` and `find`." % [count, character])
+	return false
+
+
 func _is_promoted(character: int) -> bool:
-	return is_instance_valid(_promoted.get(character))
+	return character in _promoted
 
 
 func _show_instance(character: int) -> void:

@@ -2,6 +2,9 @@ extends Node3D
 ## One character of an instanced crowd as an ordinary skinned one, with its own meshes, blend shapes,
 ## skeleton and player. Written by Genetic Characters.
 
+## It is about to be freed.
+signal freeing
+
 const Data := preload("data.gd")
 const States := preload("states.gd")
 const Surfaces := preload("surfaces.gd")
@@ -11,6 +14,8 @@ var character: int
 ## Whether its clip's travel moves this node. Turn it off where your own code moves the character.
 var travels := true
 var blend_time := 0.25
+## How quickly its time passes. The crowd sets this to its own `speed`.
+var crowd_speed := 1.0
 ## The clip to play. Setting it cross-fades.
 var take: String:
 	get:
@@ -22,6 +27,7 @@ var player := AnimationPlayer.new()
 
 var _data: Data
 var _rests: Array[Quaternion] = []
+var _last_place: Transform3D
 var _velocity := Vector3.ZERO
 var _fade_left := 0.0
 # The pose of a character that was promoted between two clips, which fades out as they would have.
@@ -80,12 +86,29 @@ func skinning(crowd: Node3D) -> Array[Transform3D]:
 	return result
 
 
+## Its global transform, or the last that it had in the tree.
+func place() -> Transform3D:
+	return global_transform if is_inside_tree() else _last_place
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_EXIT_TREE:
+		_last_place = global_transform
+	elif what == NOTIFICATION_PREDELETE:
+		freeing.emit()
+
+
 func _process(delta: float) -> void:
+	advance(delta * crowd_speed)
+
+
+## Plays and travels on by so many seconds, or back.
+func advance(delta: float) -> void:
 	if not player.is_playing():
 		return
 	player.advance(delta)
-	var share := minf(delta / _fade_left, 1.0) if _fade_left > 0.0 else 1.0
-	_fade_left -= delta
+	var share := minf(absf(delta) / _fade_left, 1.0) if _fade_left > 0.0 else 1.0
+	_fade_left -= absf(delta)
 	_fading_share *= 1.0 - share
 	_blend_from_crowd(_fading_share)
 	var now := playing()
@@ -162,23 +185,26 @@ func _add_track(animation: Animation, type: Animation.TrackType, joint: int) -> 
 
 ## For each point of a basis, how this character's position and normal differ from the mean.
 func _shape(entry: Dictionary) -> PackedVector3Array:
-	var image := Data.table(_data.bytes(entry.texels), Image.FORMAT_RGBH)
-	image.convert(Image.FORMAT_RGBF)
-	var moves := image.get_data().to_vector3_array()
+	# Unpacking a basis takes longer than adding it up, so it is kept for the next character.
+	if "moves" not in entry:
+		var image := Data.table(_data.bytes(entry.texels), Image.FORMAT_RGBH)
+		image.convert(Image.FORMAT_RGBAF)
+		entry.moves = image.get_data().to_vector4_array()
+	var moves: PackedVector4Array = entry.moves
 	var amounts := PackedVector4Array()
 	for texel in int(entry.texels.shape[1]) / 4:
 		amounts.append(_data.record(character, int(entry.record) + texel))
 	var result := PackedVector3Array()
 	var at := 0
 	for point in int(entry.texels.shape[0]):
-		var offset := Vector3.ZERO
-		var turn := Vector3.ZERO
+		var offset := Vector4.ZERO
+		var turn := Vector4.ZERO
 		for amount in amounts:
-			offset += moves[at] * amount.x + moves[at + 2] * amount.y + moves[at + 4] * amount.z + moves[at + 6] * amount.w
-			turn += moves[at + 1] * amount.x + moves[at + 3] * amount.y + moves[at + 5] * amount.z + moves[at + 7] * amount.w
+			offset += Projection(moves[at], moves[at + 2], moves[at + 4], moves[at + 6]) * amount
+			turn += Projection(moves[at + 1], moves[at + 3], moves[at + 5], moves[at + 7]) * amount
 			at += 8
-		result.append(offset)
-		result.append(turn)
+		result.append(Vector3(offset.x, offset.y, offset.z))
+		result.append(Vector3(turn.x, turn.y, turn.z))
 	return result
 
 

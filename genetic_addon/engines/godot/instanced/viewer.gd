@@ -2,7 +2,7 @@ extends "../crowd.gd"
 ## The top of an instanced crowd's scene. When that scene is run by itself and has no camera, this adds
 ## daylight and a camera to fly. Inside another scene it adds nothing. Written by Genetic Characters.
 
-const HELP := "Fly: W A S D, Q E, Shift, wheel.  Look: hold the right button.  Click someone to meet them.  Pause: Space."
+const HELP := "Fly: W A S D, Q E, Shift, wheel.  Look: hold the right button.\nClick someone to meet them.  Pause: Space."
 const TURN_A_PIXEL := 0.003
 ## So many characters are looked at to find a busy place to start from.
 const SURVEYED := 300
@@ -27,7 +27,11 @@ func _ready() -> void:
 	add_child(_camera)
 	_look_at_the_crowd()
 	_label.text = HELP
-	_label.position = Vector2(12.0, 8.0)
+	_label.autowrap_mode = TextServer.AUTOWRAP_WORD_SMART
+	_label.anchor_right = 1.0
+	_label.offset_left = 12.0
+	_label.offset_right = -12.0
+	_label.offset_top = 8.0
 	_label.add_theme_constant_override("outline_size", 5)
 	_label.add_theme_color_override("font_outline_color", Color.BLACK)
 	add_child(_label)
@@ -63,7 +67,8 @@ func _meet(character: int) -> void:
 	if character >= 0:
 		var person: Dictionary = _people.get_person(character)
 		var parents: Array = _people.get_parents(character).map(func(parent: Dictionary): return parent.name)
-		_label.text += "\n%s, %d years, %.2f m: %s" % [person.name, person.age, person.height, _people.get_clip(character)]
+		_label.text += "\n%s (number %d), %d years, %.2f m: " % [person.name, character, person.age, person.height]
+		_label.text += _people.get_clip(character)
 		_label.text += "\nChild of %s" % " and ".join(parents) if parents else ""
 
 
