@@ -350,7 +350,7 @@ def walkers(
         return [], []
     casting = Casting(world, agents, seed, placed)
     usual = dict(zip((agent.id for agent in agents), spread_starts(world, agents), strict=True))
-    starts = casting.open(usual, under_way=under_way)
+    starts = casting.opening(usual, under_way=under_way)
     parties = {agent.id: party for party in casting.parties for agent in party.members}
     minds = [
         Walker(agent, parties[agent.id], casting, under_way=under_way, gestures=gestures) for agent in agents

@@ -13,6 +13,7 @@ import numpy as np
 from ..blender.animation.adapted_actions import playback_of
 from ..blender.discovery.attachment import rest_matrix
 from ..blender.discovery.characters import heading_in
+from ..blender.simulation.parts import has_recording
 from ..blender.spawn.character_objects import CharacterObject
 from ..blender.spawn.instances import Object, read_instances, shown_bodies
 from ..blender.storage.species_store import Text, species_blocks
@@ -56,6 +57,11 @@ def export_scene_steps(
     make_folder(out, keep=False)
     if characters is not None and not (characters or backgrounds):
         raise GeneticError("There are no spawned characters to export. Select some, or export a new crowd.")
+    if any(has_recording(one.rig) for one in characters or ()):
+        warn(
+            "What these characters do in the simulation is not exported here, only the ticked takes. "
+            "To export the shot, set Export To under Animate > Direct > Bake and Export."
+        )
     yield from cache_of(species_block).up_to_date_steps()
     loaded = cache_of(species_block).loaded()
     if len(species_blocks()) > 1:  # The recipe in crowd.json must then say which species it means.

@@ -8,20 +8,21 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, PropertyGroup, UILayout
 
 from ..blender.spawn import character_objects
 from ..blender.spawn.character_objects import CharacterObject
 from ..blender.spawn.instances import backgrounds_among
 from ..diagnostics import warn
-from ..formats.recipe.options import BREEDING, OPTIONS, Option, Recipe
+from ..formats.recipe.options import BREEDING, OPTIONS, Recipe
 from ..jobs.arguments import as_path, with_arguments
 from ..jobs.progress import Steps
 from ..scene.exporting import export_scene_steps
 from ..scene.state import SpeciesState
 from ..wording import counted
 from .common.operators import PATH_OPTIONS, Job
+from .common.options import option_property
 from .common.panels import SpeciesTab, big
 from .common.state import selected, selected_characters, species_block_in
 from .motion.panel import draw_exported_takes
@@ -29,21 +30,6 @@ from .motion.panel import draw_exported_takes
 _SHOWN = {name: option for name, option in OPTIONS.items() if option.control}
 _ONLY_FOR_FILES = ("file_format", "atlas", "shared_clips", "keep_bones", "scene", "workers")
 """An instanced crowd does not use these. They are greyed out, and keep their values for the next export."""
-
-
-def _property(name: str, option: Option) -> Any:
-    """The Blender property that shows a recipe's option."""
-    assert option.control
-    default, control = getattr(Recipe, name), option.control
-    common = {"name": control.label, "description": control.tooltip, **control.limits}
-    if option.choices:
-        items = [(word.upper(), *wording) for word, wording in option.choices.items()]
-        items = [option.unset, *items] if option.unset else items
-        return EnumProperty(items=items, default=default.upper() or items[0][0], **common)
-    if option.kind == "lods":
-        return IntProperty(default=len(default), **common)
-    make = {"boolean": BoolProperty, "integer": IntProperty, "number": FloatProperty, "text": StringProperty}
-    return make[option.kind](default=False if default is None else default, **common)
 
 
 def _recipe_of(settings: Any) -> Recipe:
@@ -74,7 +60,7 @@ class _ExportOptions:
 
 
 # Blender registers the properties that it finds among a class's annotations.
-_ExportOptions.__annotations__ |= {name: _property(name, option) for name, option in _SHOWN.items()}
+_ExportOptions.__annotations__ |= {name: option_property(name) for name in _SHOWN}
 
 
 def _draw_options(layout: UILayout, options: Any) -> None:

@@ -168,7 +168,7 @@ def _crossed(
         (parent.passive if (_uniform(key, purpose, unit) < rate) != opposite else parent.active)[gene.name]
         for purpose, parent in zip(("passive 0", "passive 1"), parents, strict=True)
     ]
-    if gene.blends:
+    if gene.blends and settings.leans:
         towards = parents[settings.father_share > 0.5].shown(gene)
         gametes = [one + round((towards - one) * abs(2 * settings.father_share - 1)) for one in gametes]
     return gametes[lead], gametes[1 - lead]

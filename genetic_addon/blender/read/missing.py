@@ -20,6 +20,7 @@ from ..discovery.attachment import ancestors, rest_bounds, rest_matrix
 from ..discovery.characters import SourceCharacter, bone_shapes, find_characters, instanced
 from ..discovery.lods import coarser_levels
 from ..scratch import layer_with, temporary_data
+from ..simulation.marks import MARK, SHOT
 from ..spawn.character_objects import CHARACTER, LABEL, PART
 
 _NEVER_DRAWN = {"ARMATURE", "CAMERA", "LIGHT", "LIGHT_PROBE", "LATTICE", "SPEAKER"}
@@ -89,11 +90,18 @@ def _surroundings(character: SourceCharacter, scene: Scene, box: Floats) -> tupl
         sources = {source for each in (item, *ancestors(item)) for source in _sources(each)}
         if not own.isdisjoint(sources):
             attached.append(item)
+        elif _is_scenery(item):
+            continue
         elif not any(source in foreign or CHARACTER in source for source in sources) and (
             item.type != "MESH" or _is_on(rest_bounds([item]), box)
         ):
             loose.append(item)
     return attached, loose
+
+
+def _is_scenery(item: Object) -> bool:
+    """Return whether it belongs to a simulation's set, which may surround a hidden template."""
+    return any(key in owner for owner in (item, *item.users_collection) for key in (MARK, SHOT))
 
 
 def _sources(item: Object) -> Iterator[Object]:

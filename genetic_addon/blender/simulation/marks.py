@@ -18,6 +18,8 @@ from ..storage import species_store
 from .smart_objects import OFFERS
 
 MARK = "genetic_mark"
+SHOT = "genetic_shot"
+"""This custom property marks a preset's collection, and each object that the preset made."""
 MARKS = ("ground", "obstacle", "goal", "start", "path", "prop", "none")
 ACTIVITY = "genetic_activity"
 """On an object that is a zone: what people do there."""

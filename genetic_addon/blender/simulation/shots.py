@@ -19,11 +19,9 @@ from ..spawn.character_objects import is_spawned
 from ..spawn.stands import add_stand, own_triangles
 from . import zones
 from .furniture import new_piece
-from .marks import MARK, marked, rendered
+from .marks import MARK, SHOT, marked, rendered
 from .seats import SEAT_WIDTH
 
-SHOT = "genetic_shot"
-"""This custom property marks a preset's collection, and each object that the preset made."""
 _EYE_LEVEL, _LENS = 1.6, 35.0
 _CLEAR = np.array([(-0.6, -0.5), (0.6, -0.5), (0.9, 1.5), (-0.9, 1.5)])
 """The ground round the camera, in metres, that people keep off."""

@@ -165,7 +165,7 @@ class Casting:
         venue.booked += len(party.members)
         return Outing(venue)
 
-    def open(self, usual: dict[str, Start], *, under_way: bool) -> dict[str, Start]:
+    def opening(self, usual: dict[str, Start], *, under_way: bool) -> dict[str, Start]:
         """Give each party its first outing, and return where each agent begins. Else it is `usual`."""
         starts = dict(usual)
         for party in self.parties:

@@ -12,7 +12,7 @@ from bpy.types import Context, PropertyGroup, Scene, UILayout
 from ...diagnostics import GeneticError
 from ...formats.recipe import Recipe
 from ...formats.recipe.simulation import MOST_AGENTS, MOST_MINUTES, Settings
-from ...jobs.arguments import as_path
+from ...jobs.arguments import as_path, with_arguments
 from ...jobs.progress import Steps
 from ...jobs.simulate.minds import with_mind
 from ...scene import directing, simulating
@@ -20,6 +20,7 @@ from ...scene.state import SpeciesState
 from ...wording import counted
 from ..common import viewport
 from ..common.operators import PATH_OPTIONS, Action, Job, needs_object_mode, progress_text
+from ..common.options import option_property
 from ..common.panels import SpeciesTab, big, paragraph
 from ..common.state import selected_characters, species_block_in, tidy, transient
 
@@ -103,6 +104,8 @@ class _Options:
         options=PATH_OPTIONS,
     )
     overwrite: BoolProperty(name="Overwrite", description="Replace another run that is in the folder")
+    engine: option_property("engine")
+    instanced: option_property("instanced")
 
 
 class GeneticSimulate(_Options, PropertyGroup):
@@ -209,6 +212,9 @@ class GENETIC_OT_simulate(_Options, Job):
         if scripted and not options.script:
             raise GeneticError("No script is given. Choose a Python file, or another mind.")
         recipe, script = with_mind(recipe_of(scene), options.script if scripted else options.mind)
+        if recipe.out and (options.engine != "ANY" or options.instanced):
+            engine = None if options.engine == "ANY" else options.engine
+            recipe = with_arguments(recipe, engine=engine, instanced=options.instanced)
         with keeping_camera_view(context):
             baked = yield from simulating.simulate_scene_steps(
                 species_block, scene, characters, recipe, script, in_place=options.in_place
@@ -256,9 +262,11 @@ class GENETIC_PT_simulate_more(SpeciesTab):
             *["script"] * (options.mind == "script"),
             *["generations"] * (options.scope != "SELECTED"),
         ]
-        names += ["speed", "under_way", "in_place", "bake_from", "bake_minutes", "directory", "overwrite"]
-        for name in names:
+        names += ["speed", "under_way", "in_place", "bake_from", "bake_minutes", "directory"]
+        for name in (*names, *("engine", "instanced", "overwrite") * bool(options.directory)):
             column.prop(options, name)
+        if options.directory:
+            big(layout).operator("genetic.simulate", text="Simulate and Export", icon="EXPORT")
 
 
 CLASSES = (

@@ -126,3 +126,14 @@ def test_a_pin_outlasts_another_seed_in_the_panel_and_on_the_command_line(baked,
     life = simulate(tmp_path / "set.blend", out=tmp_path / "out", count=3, seed=9, minutes=0.04, bake=False)
     agents = {agent["id"]: agent for agent in json.loads(life.log.read_text())["agents"]}
     assert len(agents) == 3 and np.array(agents[id]["track"]) == pytest.approx(track[::2, :4], abs=1e-3)
+
+
+@pytest.mark.slow
+def test_a_shot_is_exported_from_its_own_panel_and_the_other_export_says_so(baked, addon, tmp_path, capfd):
+    bpy.ops.mesh.primitive_cube_add(size=0.3, location=(0, 0, 1))  # It stands where the template does.
+    addon.mark_set(mark="obstacle")
+    addon.export_crowd(directory=str(tmp_path / "still"))
+    said = capfd.readouterr().out
+    assert "To export the shot" in said and "not attached" not in said
+    addon.simulate(directory=str(tmp_path / "shot"), engine="GODOT")
+    assert list((tmp_path / "shot").rglob("*.tscn"))
