@@ -88,7 +88,7 @@ class Clip:
         parents[skeleton.parents < 0] = IDENTITY
         # Few joints move on their parents. Each of the others takes one product for all frames.
         steps = (parents.reshape(len(skeleton), -1, 3) @ offsets(skeleton)[..., None]).reshape(-1, frames, 3)
-        moving = self.translations.any(axis=0).any(axis=1)
+        moving = np.abs(self.translations).max(axis=0).max(axis=1) != 0
         steps[moving] += rotate(parents[moving], self.translations[:, moving].swapaxes(0, 1))
         heads = skeleton.lineage @ steps.reshape(len(skeleton), -1)
         return np.ascontiguousarray(heads.reshape(steps.shape).swapaxes(0, 1))
