@@ -37,8 +37,7 @@ from .added_items import dressed, undressed
 from .blas import on_one_thread, one_thread
 from .cached_sources import loaded_once
 from .disk_cache import CompiledStore, remembered
-from .helper_thread import awaited, computed
-from .progress import Steps, finish
+from .progress import Steps, computed, finish
 from .source import chosen_characters, source_path, species_blocks_in
 from .source_files import each_source, has_several_sources
 from .source_reading import (
@@ -230,7 +229,7 @@ def species_steps(
     elif whole_file:
         family, notes = family_among([reading.template for reading in readings])
         readings = [reading for reading in readings if reading.template in family]
-    loaded = yield from awaited(partial(_species_of, readings, recipe, stored), READING)
+    loaded = yield from computed(READING, partial(_species_of, readings, recipe, stored))
     with recipe.blamed():
         template = with_measured_inputs(loaded.template, loaded.species, characters)
     return replace(loaded, template=template, notes=(*loaded.notes, *notes))

@@ -8,9 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..body.bodies.adoption import with_parents
-from .helper_thread import computed
 from .loaded_species import LoadedSpecies, tools_for
-from .progress import Steps
+from .progress import Steps, computed
 from .source_reading import character_steps, hints_for, with_measured_inputs
 
 if TYPE_CHECKING:

@@ -24,6 +24,12 @@ Steps: TypeAlias = Generator[Progress, None, Result]
 Watcher: TypeAlias = Callable[[Progress], None]
 
 
+def computed(task: str | Progress, work: Callable[[], Result]) -> Steps[Result]:
+    """Report a task, which lets the job be stopped, and then return what `work` gives."""
+    yield Progress(task) if isinstance(task, str) else task
+    return work()
+
+
 def reporting(progress: Progress, work: Generator[None, None, Result]) -> Steps[Result]:
     """Report the same progress at each pause of some work."""
     with contextlib.closing(work):

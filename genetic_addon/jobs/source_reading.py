@@ -12,7 +12,6 @@ from ..body.parents.adoption import Candidate
 from ..body.species import Species
 from ..body.template import Template
 from ..body.wardrobe.added.items import Item
-from .helper_thread import on_main_thread
 from .progress import Progress, Steps, reporting
 
 if TYPE_CHECKING:
@@ -56,8 +55,9 @@ def character_steps(
 
     candidate = Candidate((yield from reporting(READING, template_steps(character, scene, hints))))
     if file is None:
-        socket = on_main_thread(lambda name, binding: socket_value(character.materials.get(name), binding))
-        candidate = replace(candidate, socket=socket)
+        candidate = replace(
+            candidate, socket=lambda name, one: socket_value(character.materials.get(name), one)
+        )
     clips = clip_names(character.rig) if character.rig else jointed_clip_names(character.meshes)
     owners = dict.fromkeys(clips, ClipOwner(candidate.template, character.anchor.name, file))
     return Reading(candidate, owners, read_items(character.wardrobe))

@@ -11,10 +11,9 @@ import numpy as np
 from ..blender.write.hybrids import add_hybrids, remove_hybrid, rename_takes, replace_takes, sheet_cards
 from ..body.template import Template
 from ..creatures.evolution import HybridCandidate, animated
-from ..jobs.helper_thread import computed
 from ..jobs.hybrid.litter import HybridSettings, Match, finished, litter_steps, match_steps, skinned
 from ..jobs.hybrid.sheet import litter_sheet, sheet_columns
-from ..jobs.progress import Progress, Steps
+from ..jobs.progress import Progress, Steps, computed
 from ..math3d.arrays import Floats
 from ..motion.clip import Clip, in_place
 

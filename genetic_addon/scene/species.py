@@ -23,10 +23,9 @@ from ..formats.files import make_folder, write_atomic
 from ..formats.recipe import FORMAT, Recipe
 from ..formats.recipe.parents import lineage_from_data
 from ..formats.text.toml_text import to_toml
-from ..jobs.helper_thread import computed
 from ..jobs.inspect import describe_species
 from ..jobs.loaded_species import LoadedSpecies, remapped, species_steps
-from ..jobs.progress import Progress, Steps
+from ..jobs.progress import Progress, Steps, computed
 from ..jobs.source import sample_file
 from ..jobs.source_reading import with_measured_inputs
 from .characters import redevelop

@@ -31,9 +31,8 @@ from ..formats.recipe.species import species_from_data, species_to_data
 from ..genetics import Breeding, GeneSet, Individual, Population, RuleError, check_rules, with_genes
 from ..genetics.genes import OF_AGE
 from ..genetics.individual import check_person
-from ..jobs.helper_thread import awaited
 from ..jobs.loaded_species import LoadedSpecies, species_steps
-from ..jobs.progress import Progress, Steps, finish
+from ..jobs.progress import Progress, Steps, computed, finish
 from ..jobs.source_reading import READING
 
 _KEPT_READINGS = 2
@@ -159,7 +158,7 @@ class SpeciesCache:
         if reading := self._readings.get(self._reading_key()):
             fresh = yield from self._fresh_steps()
             both = fresh.template, reading.loaded.template
-            if (yield from awaited(lambda: digest_of(both[0]) != digest_of(both[1]), READING)):
+            if (yield from computed(READING, lambda: digest_of(both[0]) != digest_of(both[1]))):
                 self._keep_reading(fresh)
         return (yield from self.compile_steps())
 
@@ -278,7 +277,7 @@ def colour_steps(loaded: LoadedSpecies) -> Steps[None]:
     """Work out ahead what showing the species' colours takes, so that Esc can stop that too."""
     tinted = {binding.material for binding in loaded.species.bound(TintBinding) if binding.region}
     materials = [material for name, material in loaded.template.materials.items() if name in tinted]
-    yield from awaited(layer_work(materials), Progress("Preparing the colours"))
+    yield from computed(Progress("Preparing the colours"), layer_work(materials))
 
 
 def forget_all() -> None:

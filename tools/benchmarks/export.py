@@ -85,7 +85,6 @@ class Race:
         start, paused = now(), np.zeros(2)
         population = population_for(self._loaded, recipe)
         for progress in export_steps(self._loaded, population, population.characters, recipe, out):
-            # Our second thread goes on writing in a pause, so there are few.
             if progress.task == "Writing" and progress.done % (_TURN if self._keep else _TURN // 5) == 0:
                 pause = now()
                 self._clear(out)

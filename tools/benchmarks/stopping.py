@@ -2,8 +2,7 @@
 
 python tools/benchmarks/stopping.py CHARACTER... [--walk WALK.bvh] [--all]
 
-The buttons are pressed as in a session. The jobs use helper threads, as they do in Blender's window, so the
-processor time of the main thread is what Esc would wait on a quiet machine.
+The buttons are pressed as in a session. The processor time is what Esc would wait on a quiet machine.
 """
 
 from __future__ import annotations
@@ -23,7 +22,6 @@ from benchmarks.stock_route import open_sources, run_and_leave
 from genetic_addon import ui
 from genetic_addon.blender.scratch import quiet
 from genetic_addon.blender.spawn.character_objects import spawned
-from genetic_addon.jobs.helper_thread import responsive
 from genetic_addon.jobs.progress import Steps
 from genetic_addon.ui.common import operators
 
@@ -35,7 +33,7 @@ class Stretch:
     job: str
     seconds: float = 0.0
     busy: float = 0.0
-    """In processor time of the main thread, which other programs hardly disturb."""
+    """In processor time, which other programs hardly disturb."""
     task: str = ""
     whole: float = 0.0
     """The processor time of the whole job."""
@@ -44,8 +42,7 @@ class Stretch:
         task, running, first = "its start", True, time.process_time()
         while running:
             start, busy = time.perf_counter(), time.thread_time()
-            with responsive():
-                progress = next(steps, None)
+            progress = next(steps, None)
             self.seconds = max(self.seconds, time.perf_counter() - start)
             if time.thread_time() - busy > self.busy:
                 self.busy, self.task = time.thread_time() - busy, task

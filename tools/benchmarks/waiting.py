@@ -20,7 +20,6 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from unittest import mock
 
 import bpy
 import numpy as np
@@ -31,9 +30,7 @@ from benchmarks.stopping import stretches
 from genetic_addon import ui
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import population_for
-from genetic_addon.jobs.export import crowd
 from genetic_addon.jobs.export.preview import preview
-from genetic_addon.jobs.export.tasks import made_here
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.math3d.arrays import Floats
 
@@ -104,9 +101,6 @@ def further_characters(sources: Sequence[Path], walk: Path, scale: float) -> Flo
     kept, removed = (Race(loaded, keep=keep).result(counts) for keep in (True, False))
     row("each further character, files kept, against the stock route", kept.ours, kept.stock, faster=True)
     row("the same, files removed, against the floor", removed.ours, removed.floor)
-    with mock.patch.object(crowd, "made_overlapping", made_here):
-        alone = Race(loaded).result(counts)
-    row("the same, against writing with no second thread", removed.ours, alone.ours, faster=True)
     walking = Race(loaded, walk=walk).result([count // 5 for count in counts])
     row("the same with a walk, against a still one", walking.ours, removed.ours)
     population, start = population_for(loaded, Recipe(count=_SHOWN)), now()

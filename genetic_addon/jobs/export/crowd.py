@@ -20,9 +20,8 @@ from ...genetics import Population
 from ..blas import on_one_thread
 from ..breed import check_numbers, is_genome_file, population_for
 from ..earlier_crowds import load_keeping_earlier
-from ..helper_thread import awaited
 from ..loaded_species import LoadedSpecies
-from ..progress import Progress, Steps
+from ..progress import Progress, Steps, computed
 from ..source import opening_sources_once
 from ..takes.loading import load_takes
 from ..takes.pipeline import Takes, UnmetConstraints
@@ -33,7 +32,7 @@ from .incremental import outdated_steps, write_last, write_steps
 from .instanced import Direction, instanced_steps
 from .manifest import Entries, manifest_pieces, mixed_placements, placements_of, reads_manifest, run_to_data
 from .missing_textures import check_textures, missing_textures
-from .tasks import made_overlapping, tasks_of
+from .tasks import made_here, tasks_of
 from .workers import made_by_workers
 
 
@@ -136,14 +135,14 @@ def export_steps(
             out / MANIFEST, (), preview, kept=kept * len(rows), engine_scene=engine_scene, count=len(rows)
         )
     people = People(population, rows)
-    exporter = yield from awaited(partial(make_exporter, loaded, takes, recipe, people), fitting)
+    exporter = yield from computed(fitting, partial(make_exporter, loaded, takes, recipe, people))
     if recipe.workers > 1 or recipe.scheduler:  # Others are sent every part, ready fitted.
-        yield from awaited(exporter.compiled.fit, fitting)
+        yield from computed(fitting, exporter.compiled.fit)
     if recipe.scene:
-        yield from awaited(exporter.check_scene_size, fitting)
+        yield from computed(fitting, exporter.check_scene_size)
     ids = population.columns.ids[list(rows)].tolist()
     placements = placements_of(loaded.template, ids, entries, recipe.spacing)
-    tasks = yield from awaited(partial(tasks_of, exporter), fitting)
+    tasks = yield from computed(fitting, partial(tasks_of, exporter))
     tasks += overview_tasks(exporter, tasks, population, rows, placements, recipe, loaded.population)
     tasks += extra_tasks(extras, tasks)
     if recipe.engine == "godot":
@@ -164,7 +163,7 @@ def export_steps(
             out, identity, job, (number, shards), overwrite=recipe.overwrite, rereads=rereads
         )
         stack.enter_context(folder)
-        delegate = partial(made_overlapping, exporter, staging=folder.staging)
+        delegate = partial(made_here, exporter, staging=folder.staging)
         if client:
             delegate = partial(made_on_cluster, exporter, staging=folder.staging, client=client)
         elif recipe.workers > 1:

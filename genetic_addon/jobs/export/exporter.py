@@ -30,7 +30,6 @@ from ...motion.clip import Clip
 from ...motion.feet import leg_length
 from ...motion.solver.constraints import Solution
 from ...version import VERSION
-from ..helper_thread import on_main_thread
 from ..loaded_species import LoadedSpecies
 from ..takes.pipeline import Takes, take_data
 from .materials import CrowdMaterials
@@ -94,7 +93,7 @@ def make_exporter(
 
         outfits = (worn(compiled, with_sex_and_age(compiled.species, p.genes, p.sex, p.age)) for p in people)
         parts = (part for outfit in outfits for part in outfit.items())
-        details = make_lods(compiled, parts, recipe.lods, on_main_thread(decimate), loaded.nearest, cast_rays)
+        details = make_lods(compiled, parts, recipe.lods, decimate, loaded.nearest, cast_rays)
     return CrowdExporter(compiled, takes, recipe, people, details)
 
 

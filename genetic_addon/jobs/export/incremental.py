@@ -9,8 +9,7 @@ from statistics import median_low
 
 from ...formats.crowd.folder import CrowdFolder
 from ...formats.crowd.listing import SCENE
-from ..helper_thread import awaited, computed
-from ..progress import Progress, Steps
+from ..progress import Progress, Steps, computed
 from ..takes.pipeline import UnmetConstraints
 from .exporter import CrowdExporter, EncodedFile
 from .tasks import ExportTask, StagedFiles, encode_task, encode_to_keep, made_here, write_staged
@@ -27,11 +26,10 @@ def outdated_steps(
     """Return the tasks whose files are missing or outdated. A file in the way is refused before any work."""
     wanted = []
     for task in tasks:
-        yield (checking := Progress("Checking the folder"))
+        yield Progress("Checking the folder")
         state = folder.survey(task.name, task.digest)
         if state == "foreign":
-            encode = partial(encode_task, exporter, task)
-            data = b"" if task.make_last else (yield from awaited(encode, checking)).data
+            data = b"" if task.make_last else encode_task(exporter, task).data
             folder.check_replaceable(task.name, data)
         if state != "ready":
             wanted.append(task)

@@ -31,9 +31,8 @@ from ...life.record import Record
 from ...math3d.arrays import Floats
 from ...motion.clip import Clip
 from ...version import VERSION
-from ..helper_thread import awaited, computed, on_main_thread
 from ..loaded_species import LoadedSpecies
-from ..progress import Progress, Steps
+from ..progress import Progress, Steps, computed
 from ..takes.pipeline import Takes, UnmetConstraints
 from .exporter import EncodedFile, named_for
 from .extra_files import GODOT_SCENE, extra_tasks
@@ -119,7 +118,10 @@ def instanced_steps(
             files |= yield from _encode_steps(loaded, population, rows, recipe, takes, staging)
         # Another machine may learn another basis, so no file of the crowd is kept unless all are.
         wanted = [task for task in tasks if task.name in files or states[task.name] != "ready"]
-        made = yield from computed("Encoding", lambda: {task: task.make() for task in wanted if task.make})
+        made = {}
+        for task in wanted:
+            if task.make:
+                made[task] = yield from computed("Encoding", task.make)
         for task in (task for task in made if states[task.name] == "foreign"):
             folder.check_replaceable(task.name, made[task])
         if made:
@@ -184,26 +186,25 @@ def _encode_steps(
 
     compiled, engine = loaded.compiled, engine_named(recipe.engine)
     outfits = yield from computed(_LEVELS, partial(Outfits.of, compiled, population, rows))
-    tools = on_main_thread(decimate), loaded.nearest, cast_rays
+    tools = decimate, loaded.nearest, cast_rays
     levels = yield from computed(_LEVELS, partial(make_levels, compiled, outfits, recipe.lods, *tools))
     points = {}
     for name in dict.fromkeys(name for name, _ in levels.cuts):
         chains = [[cut for cut in cuts if cut] for (own, _), cuts in levels.cuts.items() if own == name]
         points[name] = Points.of(compiled.parts[name].part, chains)
     crowd = DevelopedCrowd(compiled, population, rows, outfits, points, levels.distances[1:])
-    developing, progress = crowd.steps(), Progress("Developing", 0, len(rows))
-    while (done := (yield from awaited(partial(next, developing, None), progress))) is not None:
-        yield (progress := replace(progress, done=done))
+    for done in crowd.steps():
+        yield Progress("Developing", done, len(rows))
     report(_inexact_shapes(compiled, crowd))
 
-    yield (encoding := Progress("Encoding"))
+    encoding = Progress("Encoding")
     rig = export_rig(compiled.template, engine, bone_names=recipe.bone_names)
     if not recipe.shape_keys:
         parts = {name: replace(piece, expressions={}) for name, piece in compiled.parts.items()}
         compiled = replace(compiled, parts=parts)
-    clips = yield from awaited(partial(_clips, loaded.compiled, named_for(engine, takes)), encoding)
+    clips = yield from computed(encoding, partial(_clips, loaded.compiled, named_for(engine, takes)))
     inputs = compiled, population, rows, outfits, levels, crowd, clips, rig.skeleton.names, staging
-    return (yield from awaited(partial(encode_crowd, *inputs), encoding))
+    return (yield from computed(encoding, partial(encode_crowd, *inputs)))
 
 
 def _clips(compiled: CompiledSpecies, takes: Takes) -> list[Clip]:

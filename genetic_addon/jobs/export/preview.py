@@ -14,7 +14,6 @@ from ...formats.preview.contact_sheet import SheetEntry, draw_contact_sheet
 from ...genetics import Individual, Population
 from ...genetics.bodies import sexes_shown
 from ...version import VERSION
-from ..helper_thread import on_main_thread
 
 _MOST_SHOWN = 100
 _MOST_FOUNDERS = 12
@@ -82,7 +81,7 @@ def contact_sheet(
         child = f"{person.sex}, {person.age:.0f}", f"of {parents}"
         lines = child if parents else (person.sex, "founder")
         entries.append(SheetEntry(character, finishes, textures.sources, person.name, lines, not parents))
-    return draw_contact_sheet(compiled, entries, on_main_thread(lettering), **layout)
+    return draw_contact_sheet(compiled, entries, lettering, **layout)
 
 
 def _finishes(compiled: CompiledSpecies, person: Individual, textures: TextureLibrary) -> dict[str, Finish]:

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Generator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TypeAlias
 
 from ...diagnostics import GeneticError
 from ...formats.crowd.folder import StagingDir
 from ...formats.crowd.listing import FileRecord, seal
 from ...motion.solver.constraints import Solution
-from ..helper_thread import awaited
 from .exporter import CrowdExporter, EncodedFile
 
 
@@ -69,13 +66,7 @@ def encode_to_keep(exporter: CrowdExporter, task: ExportTask) -> EncodedFile:
 
 
 def write_staged(staging: StagingDir, task: ExportTask, file: EncodedFile) -> StagedFile:
-    return _write(staging, task, file.data, file)
-
-
-def _write(
-    staging: StagingDir, task: ExportTask, data: bytes | bytearray | memoryview, file: EncodedFile
-) -> StagedFile:
-    name, checksum = staging.write([data])
+    name, checksum = staging.write([file.data])
     entry = json.dumps(file.entry)
     return StagedFile(
         task, FileRecord(task.name, checksum, seal(task.digest, entry), entry, name), file.unmet
@@ -85,27 +76,4 @@ def _write(
 def made_here(exporter: CrowdExporter, tasks: Sequence[ExportTask], staging: StagingDir) -> StagedFiles:
     """Make the files in this process."""
     for task in tasks:
-        file = yield from awaited(partial(encode_task, exporter, task), None)
-        yield write_staged(staging, task, file)
-
-
-def made_overlapping(
-    exporter: CrowdExporter, tasks: Sequence[ExportTask], staging: StagingDir
-) -> StagedFiles:
-    """Make the files in this process, while a second thread sums and writes the one before."""
-    copy, writing = bytearray(), list[Future[StagedFile]]()
-    with ThreadPoolExecutor(1) as writer:
-        for task in tasks:
-            try:
-                file = yield from awaited(partial(encode_task, exporter, task), None)
-            except Exception:
-                yield from (one.result() for one in writing)  # What was made before is kept.
-                raise
-            written = [one.result() for one in writing]
-            if len(copy) < len(file.data):  # It is reused, since fresh memory costs more than copying.
-                copy = bytearray(len(file.data))
-            data = memoryview(copy)[: len(file.data)]
-            data[:] = file.data
-            writing = [writer.submit(_write, staging, task, data, file)]
-            yield from written
-        yield from (one.result() for one in writing)
+        yield write_staged(staging, task, encode_task(exporter, task))

@@ -14,7 +14,6 @@ from ...body.appearance.materials import Material, Picture
 from ...body.develop.character import Character
 from ...formats.images.textures import Finish
 from ...motion.clip import Clip
-from ..helper_thread import on_main_thread
 
 if TYPE_CHECKING:
     from .exporter import CrowdExporter
@@ -65,7 +64,7 @@ class GlbWriter:
             replace(clip, name=self._engine.take_name_in_file(clip.name, clip.loops))
             for clip in map(self._rig.posed, clips)
         ]
-        return on_main_thread(encode_glb)(in_metres, takes)
+        return encode_glb(in_metres, takes)
 
     def _material(self, finish: Finish) -> Material:
         base, bumps = (self._picture(path) if path else None for path in (finish.texture, finish.normal_map))

@@ -19,8 +19,7 @@ from ...creatures.skeleton.overrides import joint_weights
 from ...creatures.skeleton.selection import Plans
 from ...diagnostics import Diagnostic, GeneticError, report
 from ...formats.hybrid_json import match_data
-from ..helper_thread import computed
-from ..progress import Progress, Steps
+from ..progress import Progress, Steps, computed
 from .pairing import ActionPairs
 from .parents import Parent, ParentSource, marked_hints, read_parent
 

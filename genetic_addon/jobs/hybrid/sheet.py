@@ -16,7 +16,6 @@ from ...formats.preview.contact_sheet import SheetEntry, draw_creature_sheet
 from ...math3d.arrays import Floats
 from ...math3d.rotations import rotate
 from ...motion.clip import Clip
-from ..helper_thread import on_main_thread
 from .engine_files import developed
 
 _CARD_PIXELS = 300
@@ -44,7 +43,7 @@ def litter_sheet(
         lines = gifts(candidate), f"fitness {candidate.fitness.total:.2f}"
         cards.append((compiled, SheetEntry(character, finishes, textures.sources, title, lines)))
     columns = sheet_columns(len(cards))
-    return draw_creature_sheet(cards, on_main_thread(lettering), columns, min(_CARD_PIXELS, 2000 // columns))
+    return draw_creature_sheet(cards, lettering, columns, min(_CARD_PIXELS, 2000 // columns))
 
 
 def gifts(candidate: HybridCandidate) -> str:

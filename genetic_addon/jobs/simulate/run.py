@@ -29,9 +29,8 @@ from ...life.village.diary import DIARY
 from ...life.walkers import walkers
 from ...life.world import World
 from ...version import VERSION
-from ..helper_thread import awaited, computed
 from ..loaded_species import LoadedSpecies
-from ..progress import Progress, Steps
+from ..progress import Progress, Steps, computed
 from .clips import clip_steps
 from .mind_scripts import blaming, load_script
 from .minds import MindMaker, Minds, minds_of
@@ -116,7 +115,7 @@ def run_steps(
         plain = partial(walkers, seed=recipe.seed, placed=standing or (), **manner)
         made = partial(minds_of, world, agents, recipe, settings.mind, maker, plain)
         # A script may use Blender's data, so its minds are made on the main thread.
-        minds = made() if maker else (yield from awaited(made, Progress("Finding the ways")))
+        minds = made() if maker else (yield from computed("Finding the ways", made))
         starts = [(standing or {}).get(a.id, start) for a, start in zip(agents, minds.starts, strict=True)]
         simulation = Simulation(
             world,

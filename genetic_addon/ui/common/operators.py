@@ -12,7 +12,6 @@ from bpy.types import Context, Event, Operator
 
 from ...diagnostics import Diagnostic, GeneticError, gathered, listening
 from ...jobs.arguments import as_path
-from ...jobs.helper_thread import responsive
 from ...jobs.progress import Progress, Steps, finish
 from .. import upkeep
 from .state import active_character, species_block_in, transient
@@ -141,7 +140,7 @@ class Job(Action):
         if event.type != "TIMER":
             return {"RUNNING_MODAL"}  # The job holds Blender data, which an edit or an undo could free.
         try:
-            with listening(self.hear), responsive():
+            with listening(self.hear):
                 self._show(context, self._advance())
         except StopIteration:
             self.cancel(context)
