@@ -19,6 +19,7 @@ from typing import Any
 
 import numpy as np
 
+from ..body.pausing import Work
 from ..body.species import Species
 from ..body.template import Template
 from ..diagnostics import Diagnostic, GeneticError, listening, report
@@ -109,14 +110,39 @@ def report_again(heard: Iterable[Sequence[Diagnostic]]) -> None:
 
 
 @one_thread()
-def remembered(inputs: object, make: Callable[[], Result], templates: Sequence[Template] = ()) -> Result:
-    """Return what `make` gives, from the cache if it ran before with equal inputs and templates."""
-    entry = Entry((inputs, templates), list(_pieces_of(templates)))
+def remembered(inputs: object, make: Callable[[], Result]) -> Result:
+    """Return what `make` gives, from the cache if it ran before with equal inputs."""
+    entry = Entry(inputs)
     for value, heard in entry.load():
         report_again(heard)
         return value
     entry.save(made := with_reports(make))
     return made[0]
+
+
+def remembered_work(
+    inputs: object, make: Callable[[], Work[Result]], templates: Sequence[Template]
+) -> Work[Result]:
+    """Return what `make` works out, from the cache if it ran before with equal inputs and templates."""
+    entry = Entry((inputs, templates), list(_pieces_of(templates)))
+    for value, heard in entry.load():
+        report_again(heard)
+        return value
+    work, heard = make(), []
+    try:
+        while True:
+            yield
+            with one_thread(), listening(heard.append):
+                next(work)
+    except StopIteration as end:
+        result: Result = end.value
+    except GeneticError:
+        report_again(heard)
+        raise
+    report_again(heard)
+    yield
+    entry.save((result, heard))
+    return result
 
 
 def _pieces_of(templates: Sequence[Template]) -> Iterator[object]:

@@ -26,6 +26,7 @@ from ..genetics import GeneSet
 from ..genetics.genes import BODY
 from .blas import one_thread
 from .loaded_species import LoadedSpecies, load_species, tools_for
+from .progress import finish
 
 _DECIDE_WHO = ("source", "other_sources", "seed", "generations", "founders", "variety", *TABLES)
 _HEAD = 200_000
@@ -103,7 +104,9 @@ def _as_it_was(loaded: LoadedSpecies, recipe: Recipe, stored: GeneSet) -> Loaded
     unseen = GeneSet(
         (one for one in loaded.species.genes if one.chromosome != "appearance"), loaded.species.name
     )
-    mapped = mapped_again(replace(loaded.with_parents, template=template), tools_for(loaded.hints), unseen)
+    mapped = finish(
+        mapped_again(replace(loaded.with_parents, template=template), tools_for(loaded.hints), unseen)
+    )
     with recipe.blamed():
         species = species_from_data(recipe.tables, lambda: mapped.species, partial(shown_colour, template))
         check_species(species, template)

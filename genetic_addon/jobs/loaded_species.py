@@ -18,6 +18,7 @@ from ..body.mapping.colours import shown_colour
 from ..body.mapping.species import map_species
 from ..body.mesh.surface import Nearest
 from ..body.parents.adoption import SpeciesWithParents, TemplateMakeup, Tools
+from ..body.pausing import Work
 from ..body.species import Species, check_species
 from ..body.template import Template
 from ..body.wardrobe.added.items import Item
@@ -36,8 +37,8 @@ from ..motion.gait import gait_genes
 from .added_items import dressed, undressed
 from .blas import on_one_thread, one_thread
 from .cached_sources import loaded_once
-from .disk_cache import CompiledStore, remembered
-from .progress import Steps, computed, finish
+from .disk_cache import CompiledStore, remembered_work
+from .progress import Progress, Steps, finish, reporting
 from .source import chosen_characters, source_path, species_blocks_in
 from .source_files import each_source, has_several_sources
 from .source_reading import (
@@ -113,7 +114,8 @@ class LoadedSpecies:
 
     def compile_steps(self) -> Steps[CompiledSpecies]:
         """Compile it and fit every part now, so that nothing has to wait for one later."""
-        yield from computed("Fitting clothes and joints", lambda: self.compiled.fit())
+        yield (fitting := Progress("Fitting clothes and joints"))
+        yield from reporting(fitting, self.compiled.fitting())
         return self.compiled
 
     @property
@@ -180,7 +182,7 @@ def _load_several(recipe: Recipe) -> LoadedSpecies:
             ]
     if not readings:
         raise GeneticError(f"No character in {recipe.source} could be read. See the warnings above.")
-    loaded = _species_of(readings, recipe, stored)
+    loaded = finish(_species_of(readings, recipe, stored))
     template = loaded.template
     if loaded.species.bound(InputBinding):
         with closing(each_source(recipe)) as files:
@@ -229,17 +231,18 @@ def species_steps(
     elif whole_file:
         family, notes = family_among([reading.template for reading in readings])
         readings = [reading for reading in readings if reading.template in family]
-    loaded = yield from computed(READING, partial(_species_of, readings, recipe, stored))
+    loaded = yield from reporting(READING, _species_of(readings, recipe, stored))
     with recipe.blamed():
         template = with_measured_inputs(loaded.template, loaded.species, characters)
     return replace(loaded, template=template, notes=(*loaded.notes, *notes))
 
 
-@one_thread()
-def remapped(loaded: LoadedSpecies) -> LoadedSpecies:
+@on_one_thread
+def remapping_steps(loaded: LoadedSpecies) -> Steps[LoadedSpecies]:
     """The species with the genes and bindings that mapping finds in its template. Other settings stay."""
     gait = _with_gait(Species(GeneSet([], loaded.species.name), ()), loaded.template).genes
-    found = mapped_again(loaded.with_parents, tools_for(loaded.hints), gait)
+    yield (finding := Progress("Finding the genes"))
+    found = yield from reporting(finding, mapped_again(loaded.with_parents, tools_for(loaded.hints), gait))
     species, notes = found.species, (*found.template.notes, *found.notes)
     return replace(loaded, template=found.template, species=species, population=found.population, notes=notes)
 
@@ -247,7 +250,7 @@ def remapped(loaded: LoadedSpecies) -> LoadedSpecies:
 def tools_for(hints: AnatomyHints) -> Tools:
     from ..blender.geometry import cast_rays, nearest_on_surface
 
-    return Tools(hints, nearest_on_surface, cast_rays, remembered)
+    return Tools(hints, nearest_on_surface, cast_rays, remembered_work)
 
 
 def _hints(recipe: Recipe, stored: Stored | None) -> tuple[AnatomyHints, dict[str, AnatomyHints]]:
@@ -259,14 +262,17 @@ def _hints(recipe: Recipe, stored: Stored | None) -> tuple[AnatomyHints, dict[st
         return common, parents_hints(kept) | parents_hints(recipe.tables)
 
 
-def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | None) -> LoadedSpecies:
+def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | None) -> Work[LoadedSpecies]:
     """The species of characters that have been read. The sources of a stored species come first."""
     common, own = _hints(recipe, stored)
     tools, known = tools_for(common), len(stored.sources) if stored else 0
     templates = [reading.template for reading in readings]
     if len(templates) > 1:
         check_hints(common, {name for one in templates for name in (one.full_rig or one.skeleton).names})
-    home = _restored(templates[:known], stored, own, tools) if stored else _unbred(templates, own, tools)
+    yield
+    home = yield from (
+        _restored(templates[:known], stored, own, tools) if stored else _unbred(templates, own, tools)
+    )
     items, kept, home = readings[0].items if stored else (), home, undressed(home)
     with recipe.blamed():
         people = [person.name for person in home.population.individuals(home.population.founders)]
@@ -275,9 +281,11 @@ def _species_of(readings: Sequence[Reading], recipe: Recipe, stored: Stored | No
         candidates = [
             replace(one.candidate, **details.get(one.template.name, {})) for one in readings[known:]
         ]
-        grown = with_parents(home, candidates, tools)
+        yield
+        grown = yield from with_parents(home, candidates, tools)
         mapped_anew = grown.lineage.fits or grown.lineage.bodies
         home = grown if mapped_anew else replace(grown, notes=(*home.notes, *grown.notes))
+    yield
     home = dressed(home, items, kept.species, kept.population, tools)
 
     with recipe.blamed():
@@ -314,21 +322,22 @@ def _check_parents_hints(hints: Mapping[str, AnatomyHints], *, lone: bool) -> No
 
 def _restored(
     sources: Sequence[Template], stored: Stored, hints: Mapping[str, AnatomyHints], tools: Tools
-) -> SpeciesWithParents:
+) -> Work[SpeciesWithParents]:
     lineage = replace(lineage_from_data(stored.tables), hints=hints)
     species = species_from_data(stored.tables, lambda: Species(GeneSet([]), ()))
-    template = template_of(sources, lineage, tools)
+    template = yield from template_of(sources, lineage, tools)
     species = without_borrowed_sets(species, template.parts)  # After an edit, a part may no longer fit.
     return SpeciesWithParents(tuple(sources), lineage, template, species, stored.population)
 
 
 def _unbred(
     templates: Sequence[Template], hints: Mapping[str, AnatomyHints], tools: Tools
-) -> SpeciesWithParents:
+) -> Work[SpeciesWithParents]:
     """A species with no parents yet, of the character whose mesh or skeleton the others will share."""
     if share_a_mesh(templates):
         source = templates[0]
-        template = tools.completed(source)
+        template = yield from tools.completed(source)
+        yield
         species, notes = map_species(template, tools.nearest)
     else:
         source = template = lead_of(templates)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..body.bodies.adoption import with_parents
 from .loaded_species import LoadedSpecies, tools_for
-from .progress import Steps, computed
+from .progress import Progress, Steps, computed, reporting
 from .source_reading import character_steps, hints_for, with_measured_inputs
 
 if TYPE_CHECKING:
@@ -42,8 +42,9 @@ def registration_steps(
     for one in characters:
         reading = yield from character_steps(one, scene, hints_for(one, loaded.hints, loaded.lineage.hints))
         candidates.append(replace(reading.candidate, **(details or {}).get(one.anchor.name, {})))
-    adopted = partial(with_parents, loaded.with_parents, candidates, tools_for(loaded.hints))
-    home = yield from computed("Measuring the parents", adopted)
+    adopted = with_parents(loaded.with_parents, candidates, tools_for(loaded.hints))
+    yield (measuring := Progress("Measuring the parents"))
+    home = yield from reporting(measuring, adopted)
     by_name = {character.name_of(character.anchor): character for character in (*sources, *characters)}
     used = tuple(by_name[source.name] for source in home.sources)
     grown = replace(

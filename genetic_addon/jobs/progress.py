@@ -42,7 +42,7 @@ def reporting(progress: Progress, work: Generator[None, None, Result]) -> Steps[
             return result
 
 
-def finish(steps: Steps[Result], watcher: Watcher | None = None) -> Result:
+def finish(steps: Generator[Progress | None, None, Result], watcher: Watcher | None = None) -> Result:
     """Run a job to its end. An exception from the watcher cancels it."""
     with contextlib.closing(steps):
         while True:
@@ -50,5 +50,5 @@ def finish(steps: Steps[Result], watcher: Watcher | None = None) -> Result:
                 progress = next(steps)
             except StopIteration as end:
                 return end.value
-            if watcher:
+            if watcher and progress:
                 watcher(progress)

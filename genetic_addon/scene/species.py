@@ -24,7 +24,7 @@ from ..formats.recipe import FORMAT, Recipe
 from ..formats.recipe.parents import lineage_from_data
 from ..formats.text.toml_text import to_toml
 from ..jobs.inspect import describe_species
-from ..jobs.loaded_species import LoadedSpecies, remapped, species_steps
+from ..jobs.loaded_species import LoadedSpecies, remapping_steps, species_steps
 from ..jobs.progress import Progress, Steps, computed
 from ..jobs.source import sample_file
 from ..jobs.source_reading import with_measured_inputs
@@ -109,7 +109,7 @@ def map_again_steps(species_block: Text, scene: Scene, *, keep_edits: bool = Tru
     state = state_of(species_block)
     # The old bindings may name what is gone, which reading would refuse.
     loaded, sources = yield from _reread(species_block, scene, Recipe(), {**state.tables, "bindings": []})
-    loaded = yield from computed("Finding the genes", partial(remapped, loaded))
+    loaded = yield from remapping_steps(loaded)
     edited = edited_genes(species_block) if keep_edits else set()
     species = with_edits(loaded.species, without_item_genes(state.species), edited, loaded.template)
     population = loaded.population.conformed(species.genes, neutral=True)

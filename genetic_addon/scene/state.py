@@ -32,7 +32,7 @@ from ..genetics import Breeding, GeneSet, Individual, Population, RuleError, che
 from ..genetics.genes import OF_AGE
 from ..genetics.individual import check_person
 from ..jobs.loaded_species import LoadedSpecies, species_steps
-from ..jobs.progress import Progress, Steps, computed, finish
+from ..jobs.progress import Progress, Steps, computed, finish, reporting
 from ..jobs.source_reading import READING
 
 _KEPT_READINGS = 2
@@ -277,7 +277,7 @@ def colour_steps(loaded: LoadedSpecies) -> Steps[None]:
     """Work out ahead what showing the species' colours takes, so that Esc can stop that too."""
     tinted = {binding.material for binding in loaded.species.bound(TintBinding) if binding.region}
     materials = [material for name, material in loaded.template.materials.items() if name in tinted]
-    yield from computed(Progress("Preparing the colours"), layer_work(materials))
+    yield from reporting(Progress("Preparing the colours"), layer_work(materials))
 
 
 def forget_all() -> None:

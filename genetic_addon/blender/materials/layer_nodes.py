@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
 import bpy
@@ -13,6 +13,7 @@ from ...body.appearance.layers import PLAIN, TINY, Layer
 from ...body.appearance.materials import Material, UvLayout
 from ...body.appearance.vertex_palette import LEVELS, SIDE
 from ...body.bindings import TintBinding
+from ...body.pausing import Work
 from ...formats.images.png import encode_png
 from ...genetics.genes import Colour
 from ..spawn.node_graph import Graph
@@ -96,17 +97,15 @@ def _swatch(graph: Graph, colour: NodeSocket) -> NodeSocket:
     return graph("ShaderNodeCombineXYZ", graph.maths("FRACT", across), up)
 
 
-def layer_work(materials: Iterable[Material]) -> Callable[[], None]:
-    """Return the long part of showing these materials' layers. It needs no Blender, and may be done ahead."""
+def layer_work(materials: Iterable[Material]) -> Work[None]:
+    """Do ahead the long part of showing these materials' layers, with a pause before each."""
     present = {image.get(LAYER) for image in bpy.data.images}
-
-    def work() -> None:
-        for material in materials:
-            for region, layer in material.layers.items():
-                if material.picture and layer not in _encoded and _key(material, region) not in present:
-                    _encoded[layer] = encode_png(layer.pixels())
-
-    return work
+    for material in materials:
+        for region in material.layers if material.picture else ():
+            yield
+            layer = material.layers[region]  # Solid mode's colours need it too.
+            if layer not in _encoded and _key(material, region) not in present:
+                _encoded[layer] = encode_png(layer.pixels())
 
 
 def _key(material: Material, region: str) -> str:

@@ -34,6 +34,7 @@ from ..parents.adoption import (
 from ..parents.genes import derived_genes, is_likeness, likenesses
 from ..parents.matching import with_same_mesh
 from ..parents.sex import body_option
+from ..pausing import Work
 from ..species import Species
 from ..template import Template
 from ..wardrobe.lending import Loans, with_loans, without_loans
@@ -50,16 +51,17 @@ from .joining import as_made_at, joined_species, joined_template, with_own_wardr
 _FACELESS = "no face was found on it, so it passes on its body, build and colours, but no features."
 
 
-def template_of(sources: Sequence[Template], lineage: TemplateMakeup, tools: Tools) -> Template:
+def template_of(sources: Sequence[Template], lineage: TemplateMakeup, tools: Tools) -> Work[Template]:
     """Return the completed template that these sources give, whether it has one body or several."""
     if not lineage.bodies:
-        return tools.completed(lineage.template(sources))
-    return joined_template([body for body, _ in _bodies(sources, lineage, tools)[0].values()])
+        return (yield from tools.completed(lineage.template(sources)))
+    whole, _ = yield from _bodies(sources, lineage, tools)
+    return joined_template([body for body, _ in whole.values()])
 
 
 def _bodies(
     sources: Sequence[Template], lineage: TemplateMakeup, tools: Tools
-) -> tuple[dict[str, tuple[Template, Derived]], dict[str, Loans]]:
+) -> Work[tuple[dict[str, tuple[Template, Derived]], dict[str, Loans]]]:
     """Return each completed body by name, the lead first, with its likeness to the others; and its loans."""
     inputs = "bodies", replace(lineage, ids={}), tools.hints
     return tools.remembered(inputs, lambda: _completed_bodies(sources, lineage, tools), sources)
@@ -67,20 +69,23 @@ def _bodies(
 
 def _completed_bodies(
     sources: Sequence[Template], lineage: TemplateMakeup, tools: Tools
-) -> tuple[dict[str, tuple[Template, Derived]], dict[str, Loans]]:
+) -> Work[tuple[dict[str, tuple[Template, Derived]], dict[str, Loans]]]:
     home = [source for source in sources if source.name not in lineage.bodies]
     plain = [lineage.template(home)] if home else []
     for source in sources:
         if sex := lineage.bodies.get(source.name):
+            yield
             body = replace(baked(source, tools.nearest), sex=sex)
             taken = {name for other in plain for name in other.materials}
             plain.append(with_own_materials(conformed(body, plain[0]), taken) if plain else body)
     hints, completed = {plain[0].name: tools.hints, **lineage.hints}, {}
     for body in plain:
         own = hints.get(body.name, NO_HINTS)
-        body = (
-            surveyed(body, own) if body.name in lineage.bodies else replace(tools, hints=own).completed(body)
-        )
+        yield
+        if body.name in lineage.bodies:
+            body = surveyed(body, own)
+        else:
+            body = yield from replace(tools, hints=own).completed(body)
         if body.face is None and len(body.skeleton) == 1:
             raise GeneticError(
                 f"'{body.name}' has another mesh than the others, and neither a rig nor a face to measure. "
@@ -90,29 +95,34 @@ def _completed_bodies(
             body = replace(body, notes=(*body.notes, Diagnostic("warning", body.name, _FACELESS)))
         completed[body.name] = body
     unlike = {name: body for name, body in completed.items() if name in lineage.bodies}
+    yield
     lent = with_loans(unlike, tools.nearest, tools.rays)
-    completed |= {name: with_generated_keys(body, tools.nearest) for name, (body, _) in lent.items()}
+    for name, (body, _) in lent.items():
+        yield
+        completed[name] = with_generated_keys(body, tools.nearest)
     loans = {name: own for name, (_, own) in lent.items()}
-    return with_likeness(completed, tools.nearest, tools.rays), loans
+    return (yield from with_likeness(completed, tools.nearest, tools.rays)), loans
 
 
 def with_parents(
     state: SpeciesWithParents, candidates: Sequence[Candidate], tools: Tools
-) -> SpeciesWithParents:
+) -> Work[SpeciesWithParents]:
     """Return the species with these founders: in its one mesh if all have that, or else as bodies."""
     if not state.lineage.bodies and share_a_mesh([state.sources[0], *(own.template for own in candidates)]):
-        return adopt(state, candidates, tools)
-    return _with_bodies(state, candidates, tools)
+        return (yield from adopt(state, candidates, tools))
+    return (yield from _with_bodies(state, candidates, tools))
 
 
-def mapped_again(state: SpeciesWithParents, tools: Tools, unseen: GeneSet) -> SpeciesWithParents:
+def mapped_again(state: SpeciesWithParents, tools: Tools, unseen: GeneSet) -> Work[SpeciesWithParents]:
     """Return the species with the genes and bindings that mapping finds now, and its bodies measured anew.
 
     `unseen` has the species' name, and further genes that no body shows.
     """
     lineage, species = state.lineage, Species(unseen, ())
     if home := [source for source in state.sources if source.name not in lineage.bodies]:
-        template = template_of(home, replace(lineage, bodies={}), tools) if lineage.bodies else state.template
+        template = state.template
+        if lineage.bodies:
+            template = yield from template_of(home, replace(lineage, bodies={}), tools)
         derived = (
             derived_genes(template, home, lineage.fits, lineage.averaged) if lineage.fits else NO_PARENTS
         )
@@ -126,7 +136,7 @@ def mapped_again(state: SpeciesWithParents, tools: Tools, unseen: GeneSet) -> Sp
     own = {state.lineage.ids.get(name) for name in lineage.bodies}
     state = replace(state, species=worn_by(species, (one.sex for one in founders if one.id not in own)))
     if bodies := [as_registered(state, source) for source in state.sources if source.name in lineage.bodies]:
-        return _with_bodies(state, bodies, tools)
+        return (yield from _with_bodies(state, bodies, tools))
     return replace(state, species=extension.widened(state.species, [person.genes for person in founders]))
 
 
@@ -136,7 +146,7 @@ def share_a_mesh(parents: Sequence[Template]) -> bool:
 
 def _with_bodies(
     state: SpeciesWithParents, candidates: Sequence[Candidate], tools: Tools
-) -> SpeciesWithParents:
+) -> Work[SpeciesWithParents]:
     """Return the species with a body and a founder for each candidate. Others keep their bindings."""
     given = {candidate.template.name: candidate.template for candidate in candidates}
     home = [source for source in state.sources if source.name not in state.lineage.bodies]
@@ -152,16 +162,21 @@ def _with_bodies(
     check_body_plans(sources)
     sexes = {**state.lineage.bodies, **{name: candidate.sex for name, candidate in new.items()}}
     lineage = replace(state.lineage, bodies=sexes)
-    whole, loans = _bodies(sources, lineage, tools)
+    yield
+    whole, loans = yield from _bodies(sources, lineage, tools)
     bodies = {name: (without_loans(body), derived) for name, (body, derived) in whole.items()}
     earlier = without_borrowed_sets(state.species)
 
-    drafts = {name: map_species(body, tools.nearest, derived) for name, (body, derived) in bodies.items()}
+    drafts = {}
+    for name, (body, derived) in bodies.items():
+        yield
+        drafts[name] = map_species(body, tools.nearest, derived)
     figures = measured_figures({name: (bodies[name][0], drafts[name][0]) for name in bodies})
     kept = [name for name in bodies if name not in new]
     offsets = _offsets(state, kept[0], figures[kept[0]][1]) if kept else {}
     mapped, values = {}, {}
     for name in (*kept, *(name for name in bodies if name in new)):
+        yield
         (body, derived), (species, measured) = bodies[name], figures[name]
         if name in kept:
             mapped[name] = body, _with_likeness(earlier.of_body(body), derived)
@@ -176,6 +191,7 @@ def _with_bodies(
         worn = reading.read_parts(species, body.parts)
         values[name] = {**looks, **worn, **measured, **likenesses(species, name), BODY: name}
 
+    yield
     options = [_option(state, body, sexes.get(name, ""), name in kept) for name, (body, _) in bodies.items()]
     template = joined_template([body for body, _ in whole.values()])
     species = with_borrowed_sets(

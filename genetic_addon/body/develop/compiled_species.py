@@ -12,6 +12,7 @@ from ..bindings import BoneBinding
 from ..mesh.key_matrix import KeyMatrix
 from ..mesh.parts import Key
 from ..mesh.surface import Nearest, Rays
+from ..pausing import Work
 from ..species import Species, check_species
 from ..template import Template
 from ..wardrobe.covering import Cover
@@ -52,6 +53,13 @@ class Covers:
             self._by_outfit[garments] = self._compiler.covers(garments)
         return self._by_outfit[garments]
 
+    def fitting(self) -> Work[None]:
+        """Find the covers among all garments, with a pause after each garment."""
+        garments = self._compiler.garments
+        for count in range(len(garments) + 1) if tuple(garments) not in self._by_outfit else ():
+            self.of(garments[:count])
+            yield
+
     def __iter__(self) -> Iterator[Cover]:
         return iter(self.of(self._compiler.garments))
 
@@ -91,10 +99,17 @@ class CompiledSpecies:
 
     def fit(self) -> None:
         """Fit all joints, parts and covers now, and not when each is first needed."""
+        list(self.fitting())
+
+    def fitting(self) -> Work[None]:
+        """Do what `fit` does, with a pause after each piece."""
         for body in self.each_body:
             body.fit_joints()
-            list(body.parts.values())
-            list(body.covers or ())
+            yield
+            for _ in body.parts.values():
+                yield
+            if body.covers:
+                yield from body.covers.fitting()
 
     def with_species(self, species: Species) -> CompiledSpecies:
         """Return a copy for a species that has the same keys, bone bindings and parts."""

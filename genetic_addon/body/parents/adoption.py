@@ -25,6 +25,7 @@ from ..develop.compiled_species import CompiledSpecies, compile_species
 from ..develop.growth import maturity
 from ..mapping.species import map_species
 from ..mesh.surface import Nearest, Rays
+from ..pausing import Work
 from ..species import Species
 from ..template import Template
 from ..wardrobe.mixing import with_shared_wardrobe
@@ -60,11 +61,15 @@ class TemplateMakeup:
 
 
 class Memory(Protocol):
-    def __call__(self, inputs: object, make: Callable[[], _Value], templates: Sequence[Template]) -> _Value:
-        """Return what `make` gives, or what it gave earlier for equal inputs and templates."""
+    def __call__(
+        self, inputs: object, make: Callable[[], Work[_Value]], templates: Sequence[Template]
+    ) -> Work[_Value]:
+        """Return what `make` works out, or what it gave earlier for equal inputs and templates."""
 
 
-def _made_anew(inputs: object, make: Callable[[], _Value], templates: Sequence[Template]) -> _Value:
+def _made_anew(
+    inputs: object, make: Callable[[], Work[_Value]], templates: Sequence[Template]
+) -> Work[_Value]:
     return make()
 
 
@@ -77,7 +82,7 @@ class Tools:
     rays: Rays
     remembered: Memory = _made_anew
 
-    def completed(self, template: Template) -> Template:
+    def completed(self, template: Template) -> Work[Template]:
         make = partial(completed, template, self.hints, self.nearest, self.rays)
         return self.remembered(("completed", self.hints), make, [template])
 
@@ -111,7 +116,9 @@ class SpeciesWithParents:
     notes: tuple[Diagnostic, ...] = ()
 
 
-def adopt(state: SpeciesWithParents, candidates: Sequence[Candidate], tools: Tools) -> SpeciesWithParents:
+def adopt(
+    state: SpeciesWithParents, candidates: Sequence[Candidate], tools: Tools
+) -> Work[SpeciesWithParents]:
     """Return the species with these founders, and with new genes for what the old ones cannot explain."""
     candidates = [replace(own, template=aligned(state.sources[0], own.template)) for own in candidates]
     candidates, notes = with_defaults(state, candidates)
@@ -120,15 +127,18 @@ def adopt(state: SpeciesWithParents, candidates: Sequence[Candidate], tools: Too
     registered = {*state.lineage.ids, *(candidate.template.name for candidate in candidates)}
     may_average = base.name in registered and len(registered) > 1
     if state.lineage.averaged or (may_average and other_keys and not state.population.characters):
-        return _with_sources(state, candidates, {}, None, tools, notes)
+        return (yield from _with_sources(state, candidates, {}, None, tools, notes))
 
     compiled = compile_species(state.template, state.species, tools.nearest)
-    values = {c.template.name: _shape_values(compiled, c) for c in candidates}
+    values = {}
+    for candidate in candidates:
+        yield
+        values[candidate.template.name] = _shape_values(compiled, candidate)
     unexplained = [c for c in candidates if _needs_new_genes(compiled, c, values[c.template.name])]
     if not unexplained:
         return _with_founders(replace(state, notes=notes), candidates, values)
     if may_average and not shape_keys(base):
-        return _with_sources(state, candidates, {}, None, tools, notes)
+        return (yield from _with_sources(state, candidates, {}, None, tools, notes))
     fits = {}
     for candidate in unexplained:
         name, sex, age = candidate.template.name, candidate.sex, candidate.years
@@ -139,7 +149,7 @@ def adopt(state: SpeciesWithParents, candidates: Sequence[Candidate], tools: Too
         fits[name] = ParentFit(
             sex_value(candidate), scale, {key: value for key, value in keys.items() if value}
         )
-    return _with_sources(state, candidates, values, fits, tools, notes)
+    return (yield from _with_sources(state, candidates, values, fits, tools, notes))
 
 
 def with_defaults(
@@ -189,7 +199,7 @@ def _with_sources(
     new_fits: Mapping[str, ParentFit] | None,
     tools: Tools,
     notes: tuple[Diagnostic, ...],
-) -> SpeciesWithParents:
+) -> Work[SpeciesWithParents]:
     """Add the parents in `new_fits` to the template or, if that is None, make it the mean of all parents."""
     averaged = new_fits is None
     templates = {candidate.template.name: candidate.template for candidate in candidates}
@@ -205,9 +215,12 @@ def _with_sources(
     else:
         fits = {**state.lineage.fits, **new_fits}
     lineage = replace(state.lineage, fits=fits, averaged=averaged)
-    template = tools.completed(lineage.template(sources))
+    yield
+    template = yield from tools.completed(lineage.template(sources))
+    yield
     derived = derived_genes(template, sources, fits, averaged)
     mapped, left_out = map_species(template, tools.nearest, derived)
+    yield
     mapped = with_shared_wardrobe(mapped, template, derived.parents, tools.rays)
     species = extended(
         state.species, mapped, state.template, template, averaged and not state.lineage.averaged

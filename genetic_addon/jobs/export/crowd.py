@@ -21,7 +21,7 @@ from ..blas import on_one_thread
 from ..breed import check_numbers, is_genome_file, population_for
 from ..earlier_crowds import load_keeping_earlier
 from ..loaded_species import LoadedSpecies
-from ..progress import Progress, Steps, computed
+from ..progress import Progress, Steps, computed, reporting
 from ..source import opening_sources_once
 from ..takes.loading import load_takes
 from ..takes.pipeline import Takes, UnmetConstraints
@@ -137,7 +137,7 @@ def export_steps(
     people = People(population, rows)
     exporter = yield from computed(fitting, partial(make_exporter, loaded, takes, recipe, people))
     if recipe.workers > 1 or recipe.scheduler:  # Others are sent every part, ready fitted.
-        yield from computed(fitting, exporter.compiled.fit)
+        yield from reporting(fitting, exporter.compiled.fitting())
     if recipe.scene:
         yield from computed(fitting, exporter.check_scene_size)
     ids = population.columns.ids[list(rows)].tolist()

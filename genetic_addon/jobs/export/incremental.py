@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Sequence
-from functools import partial
 from statistics import median_low
 
 from ...formats.crowd.folder import CrowdFolder
 from ...formats.crowd.listing import SCENE
-from ..progress import Progress, Steps, computed
+from ..progress import Progress, Steps
 from ..takes.pipeline import UnmetConstraints
 from .exporter import CrowdExporter, EncodedFile
 from .tasks import ExportTask, StagedFiles, encode_task, encode_to_keep, made_here, write_staged
@@ -44,7 +43,7 @@ def write_steps(
     unmet: UnmetConstraints,
 ) -> Steps[None]:
     """Make the wanted files and keep them in the folder. `delegate` makes those that a worker can."""
-    samples = yield from computed("Checking the room", partial(_check_room, folder, exporter, wanted))
+    samples = yield from _room_steps(folder, exporter, wanted)
     rest = [task for task in wanted if task.name not in samples]
     delegated = [task for task in rest if not task.make]
 
@@ -81,9 +80,9 @@ def manifest_bytes(characters: int, genes: int) -> int:
     return characters * (_ENTRY_BYTES + _GENE_BYTES * genes)
 
 
-def _check_room(
+def _room_steps(
     folder: CrowdFolder, exporter: CrowdExporter, wanted: Sequence[ExportTask]
-) -> dict[str, EncodedFile]:
+) -> Steps[dict[str, EncodedFile]]:
     """Estimate the size of all the files from a few, and return those few if the disk has room."""
     kinds: dict[str, list[ExportTask]] = {}
     for task in (task for task in wanted if not task.make):
@@ -93,7 +92,9 @@ def _check_room(
     room = manifest_bytes(len(exporter.files), len(exporter.compiled.species.genes))
     for kind in kinds.values():
         chosen = kind[:: -(-len(kind) // _SAMPLES)]
-        samples |= {task.name: encode_to_keep(exporter, task) for task in chosen}
+        for task in chosen:
+            yield Progress("Checking the room")
+            samples[task.name] = encode_to_keep(exporter, task)
         sizes = [len(samples[task.name].data) for task in chosen]
         in_scene = kind[0].index is not None and any(task.name == SCENE for task in wanted)
         # The median, since one image may be a thousand times another and must not stand for them all.

@@ -16,6 +16,7 @@ from genetic_addon.body.completion import completed
 from genetic_addon.body.face.landmarks.finding import find_face
 from genetic_addon.body.face.model import LANDMARKS, opposite
 from genetic_addon.body.mesh.parts import Key
+from genetic_addon.jobs.progress import finish
 from genetic_addon.math3d.arrays import transformed
 from support import heads
 from support.data import real
@@ -161,7 +162,7 @@ def test_eyes_that_fit_the_head_only_as_its_keys_shape_it_are_found():
     head, lift = template.parts["Head"], np.float32([0, 0, 0.05])
     key = Key(*Key.sparse(np.tile(lift, (len(head.positions), 1))), value=1)
     parts = {**template.parts, "Head": replace(head, positions=head.positions - lift, keys={"Tall": key})}
-    done = completed(replace(template, parts=parts), NO_HINTS, nearest_on_surface, cast_rays)
+    done = finish(completed(replace(template, parts=parts), NO_HINTS, nearest_on_surface, cast_rays))
     assert len(done.face.eyeballs) == 2
     assert done.parts["Head"].positions is parts["Head"].positions
     assert done.face.landmarks["nose_tip"] + lift == pytest.approx(

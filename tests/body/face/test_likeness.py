@@ -15,6 +15,7 @@ from genetic_addon.body.face.likeness.genes import with_likeness
 from genetic_addon.body.face.likeness.keys import key_name
 from genetic_addon.body.face.shaping.keys import with_face_keys
 from genetic_addon.body.mesh.surface import area_normals
+from genetic_addon.jobs.progress import finish
 from support.data import real
 from support.heads import CENTRE, EYE, EYE_RADIUS, with_a_face
 
@@ -27,7 +28,7 @@ def parent(name, sex="female", scale=1.0, **features):
 
 
 def family_of(*parents):
-    return with_likeness({one.name: one for one in parents}, nearest_on_surface, cast_rays)
+    return finish(with_likeness({one.name: one for one in parents}, nearest_on_surface, cast_rays))
 
 
 @pytest.fixture(scope="module")

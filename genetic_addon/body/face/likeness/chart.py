@@ -14,6 +14,7 @@ import numpy as np
 from ....math3d.arrays import Floats, transformed
 from ....math3d.vectors import norms
 from ...mesh.surface import Nearest, area_normals, barycentric, squared_distances
+from ...pausing import Work
 from ..model import LANDMARKS
 from ..shaping.keys import MALE_KEY
 from .heads import ALIGNING, Head, similarity
@@ -54,7 +55,7 @@ class Match:
     """(points, 3): from this face as a woman's to this face as a man's, at one size."""
 
 
-def matched(heads: Sequence[Head], nearest: Nearest) -> list[Match]:
+def matched(heads: Sequence[Head], nearest: Nearest) -> Work[list[Match]]:
     """Return each head's match. The order of the heads makes no difference."""
     chart = _most_typical(heads)
     points = np.concatenate([chart.points, chart.landmarks])
@@ -63,6 +64,7 @@ def matched(heads: Sequence[Head], nearest: Nearest) -> list[Match]:
     kernels = [Kernel.of(points, cells) for cells in grids]
     matches = []
     for head in heads:
+        yield
         fitted = chart.points
         if head is not chart:
             head = head.laid_over(chart)

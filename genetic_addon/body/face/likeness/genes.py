@@ -9,6 +9,7 @@ from ...bindings import KeyBinding
 from ...mapping.draft import NO_PARENTS, Derived
 from ...mesh.surface import Nearest, Rays
 from ...parents.genes import likeness
+from ...pausing import Work
 from ...template import Template
 from .chart import matched
 from .features import FEATURES
@@ -22,23 +23,28 @@ _FEWEST_POINTS = 200
 
 def with_likeness(
     bodies: Mapping[str, Template], nearest: Nearest, rays: Rays
-) -> dict[str, tuple[Template, Derived]]:
+) -> Work[dict[str, tuple[Template, Derived]]]:
     """Return each parent's completed body with keys for the others' features, and what binds them.
 
     All bodies get the same genes. A parent's own genes are not bound on its own body, so its genome changes
     nothing there. A parent with no face has no genes, and takes no keys.
     """
-    heads = {name: sampled(Head.of(body, body.face), rays) for name, body in bodies.items() if body.face}
+    heads = {}
+    for name, body in bodies.items():
+        if body.face:
+            yield
+            heads[name] = sampled(Head.of(body, body.face), rays)
     for name in [name for name, head in heads.items() if len(head.points) < _FEWEST_POINTS]:
         warn(f"'{name}' passes on no features, since its landmarks lie off its skin. Correct them.")
         del heads[name]
     if len(heads) < 2:
         return {name: (body, NO_PARENTS) for name, body in bodies.items()}
-    matches = dict(zip(heads, matched(list(heads.values()), nearest), strict=True))
+    matches = dict(zip(heads, (yield from matched(list(heads.values()), nearest)), strict=True))
     genes = {key_name(parent, feature): likeness(parent, feature) for feature in FEATURES for parent in heads}
     found = {}
     for name, body in bodies.items():
         if name in matches:
+            yield
             others = {other: match for other, match in matches.items() if other != name}
             body = with_keys(matches[name], others, nearest)
         bound = {key: KeyBinding(gene.name, (key,)) for key, gene in genes.items() if key in body.keys}

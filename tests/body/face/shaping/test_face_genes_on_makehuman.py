@@ -16,6 +16,7 @@ from genetic_addon.body.face.shaping.expressions import landmark_vertex
 from genetic_addon.body.face.shaping.keys import FACE_GENES, key_name
 from genetic_addon.body.mapping.species import map_species
 from genetic_addon.body.mesh.surface import area_normals, vertex_areas
+from genetic_addon.jobs.progress import finish
 from genetic_addon.math3d.vectors import norms
 from support.makehuman import base_stock
 
@@ -86,7 +87,7 @@ def stripped():
         raw.body, keys={name: key for name, key in raw.body.keys.items() if name.startswith("expr")}
     )
     bare = replace(raw, parts={"Body": body, "Eyes": raw.parts["Eyes"], "Eyebrows": raw.parts["Eyebrows"]})
-    template = completed(bare, NO_HINTS, nearest_on_surface, cast_rays)
+    template = finish(completed(bare, NO_HINTS, nearest_on_surface, cast_rays))
     return compile_species(template, map_species(template, nearest_on_surface)[0], nearest_on_surface)
 
 
