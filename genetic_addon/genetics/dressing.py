@@ -31,6 +31,20 @@ def usual_share(gene: Gene, number: int) -> float:
     return float((weights[:, number] / weights.sum(axis=1)).mean())
 
 
+def borrowers(gene: Gene, number: int, groups: Sequence[str] = ("",)) -> list[str]:
+    """Those of the groups whose adults wear an option that is not for them, since none is. '' is no group."""
+    meant = gene.options[number].groups
+    others = [name for name in groups if meant and name not in meant]
+    names, male = np.repeat(np.array(others, object), 2), np.tile([False, True], len(others))
+    cohort = Cohort(np.zeros(len(names), np.uint64), male, np.full(len(names), 30.0), names)
+    return list(dict.fromkeys(names[option_weights(gene, cohort)[:, number] > 0])) if others else []
+
+
+def is_all_taken(gene: Gene) -> bool:
+    """Whether groups have taken so many options that none is left for a man or a woman in no group."""
+    return not gene.inherited and any(borrowers(gene, number) for number in range(len(gene.options)))
+
+
 def wearers(population: Population, gene: str, option: str, rows: Ints) -> Bools:
     """(rows,): whether each shows this option."""
     layout, columns = population.layout, population.columns
@@ -38,16 +52,22 @@ def wearers(population: Population, gene: str, option: str, rows: Ints) -> Bools
     return np.asarray(shown == _number(population, gene, option))
 
 
-def shared_out(population: Population, settings: Breeding, gene: str, option: str, rows: Ints) -> Population:
-    """Give an option to exactly its share of these rows, and take it from the others."""
+def shared_out(
+    population: Population, settings: Breeding, gene: str, option: str, rows: Ints, model: str = ""
+) -> Population:
+    """Give an option to exactly its share of these rows, and take it from the others.
+
+    The one whose id is `model` is among the wearers if it may be, however small the share.
+    """
     number, weights = _number(population, gene, option), _weights(population, settings, gene, rows)
     chances = weights[:, number] / weights.sum(axis=1)
     worn = population.columns.active[rows, population.layout.columns[gene].start]
     spoken_for = np.array([one.share is not None for one in population.genes[gene].options])[worn]
     draws = uniform(_cohort(population, rows).keys, label("share", gene, option)) / np.maximum(chances, 1e-9)
+    must = (chances >= 1 - 1e-9) | ((population.columns.ids[rows] == model) & (chances > 0))
     # Those who must wear it come first, then those who do, and last those who have another fixed share.
-    order = np.lexsort((draws, spoken_for, worn != number, chances < 1 - 1e-9, chances == 0))
-    count = int(chances.sum() + 0.5)
+    order = np.lexsort((draws, spoken_for, worn != number, ~must, chances == 0))
+    count = max(int(chances.sum() + 0.5), int(must.sum()))
     population = put_on(population, gene, option, rows[order[:count]])
     return taken_off(population, settings, gene, option, rows[order[count:]])
 

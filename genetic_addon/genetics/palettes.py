@@ -12,7 +12,9 @@ from .genes import Gene
 
 
 def stops(gene: Gene) -> Floats:
-    """(two or more, 3): the palette's colours. A single colour runs from a darker to a lighter shade."""
+    """(two or more, 3): the palette's colours. A single one runs from darker to lighter, unless stepped."""
+    if gene.stepped and len(gene.palette) == 1:
+        return np.array(gene.palette * 2)
     if len(gene.palette) > 1:
         return np.array(gene.palette)
     middle = np.array(gene.palette[0] if gene.palette else gene.default)

@@ -77,6 +77,8 @@ class Group:
     founders: int | None = None
     """How many founders it has at least; the missing ones are drawn."""
     names: Names = Names()
+    adults_only: bool | None = None
+    """Whether a crowd has no member of it under 18, as with guards."""
 
     def __post_init__(self) -> None:
         if self.share is not None:

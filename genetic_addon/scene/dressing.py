@@ -16,7 +16,7 @@ from ..body.wardrobe.added.options import with_dye
 from ..diagnostics import GeneticError, warn
 from ..genetics import Breeding, Dominance, Group, Population, dressing
 from ..genetics.breeding.draws import WHOLE_PALETTE
-from ..genetics.breeding.groups import group_names
+from ..genetics.breeding.groups import group_names, with_groups_filling
 from ..genetics.genes import Colour
 from ..genetics.inheritance.dominance import dominant_value
 from ..math3d.arrays import Ints
@@ -43,9 +43,11 @@ def set_wearers(species_block: Text, gene: str, option: str, **changes: Any) -> 
     )
     current = not needs_refresh(species_block, state)
     change_gene(species_block, gene, options=options)
-    change_breeding(
-        species_block, groups=with_groups(state.breeding, state.base, changes.get("groups", ())).groups
-    )
+    breeding = with_groups(state.breeding, state.base, changes.get("groups", ()))
+    was, now = state.species.genes[gene], state_of(species_block).species.genes[gene]
+    if dressing.is_all_taken(now) and not dressing.is_all_taken(was) and breeding.group("").share is None:
+        breeding = with_groups_filling(breeding, True)  # Anyone else would have to wear a group's clothes.
+    change_breeding(species_block, groups=breeding.groups)
     if current:  # Nobody's looks have changed, so there is nothing to refresh.
         mark_developed(species_block)
 
@@ -57,10 +59,18 @@ def _option(species_block: Text, gene: str, option: str) -> Any:
     raise GeneticError(f"'{option}' is no longer in the wardrobe. Choose an item from the list.")
 
 
-def with_groups(breeding: Breeding, population: Population, names: Sequence[str]) -> Breeding:
+def fill_crowds_with_groups(species_block: Text, fill: bool) -> None:
+    """Say whether the groups make up a whole crowd, or leave room for people in no group."""
+    change_breeding(species_block, groups=with_groups_filling(state_of(species_block).breeding, fill).groups)
+
+
+def with_groups(
+    breeding: Breeding, population: Population, names: Sequence[str], *, adults: bool = False
+) -> Breeding:
     """Return the settings with a group for each of these names that is new."""
     known = group_names(population, breeding)
-    new = [Group(name, founders=_FOUNDERS) for name in dict.fromkeys(names) if name not in known]
+    missing = [name for name in dict.fromkeys(names) if name not in known]
+    new = [Group(name, founders=_FOUNDERS, adults_only=adults or None) for name in missing]
     return replace(breeding, groups=(*breeding.groups, *new))
 
 
@@ -71,10 +81,10 @@ def everyone(species_block: Text, population: Population) -> tuple[Ints, Ints]:
 
 
 def shared_with_everyone(
-    species_block: Text, population: Population, breeding: Breeding, gene: str, option: str
+    species_block: Text, population: Population, breeding: Breeding, gene: str, option: str, model: str = ""
 ) -> Population:
     for rows in everyone(species_block, population):
-        population = dressing.shared_out(population, breeding, gene, option, rows)
+        population = dressing.shared_out(population, breeding, gene, option, rows, model)
     return population
 
 
@@ -145,7 +155,8 @@ def set_palette(species_block: Text, gene: str, palette: Sequence[Colour]) -> No
     was = state_of(species_block).species.genes[gene]
     # A small spread keeps to the colour as made, and the new ones would never show.
     spread = was.spread if was.inherited and was.palette else max(was.spread, WHOLE_PALETTE)
-    change_gene(species_block, gene, palette=tuple(palette), spread=spread)
+    stepped = was.stepped or len(palette) == 1  # Or a single swatch would vary in shade and hue.
+    change_gene(species_block, gene, palette=tuple(palette), spread=spread, stepped=stepped)
 
 
 def recolour(species_block: Text, gene: str, characters: Sequence[CharacterObject] = ()) -> None:

@@ -26,9 +26,9 @@ from ..body.wardrobe.roles import material_role, part_role
 from ..body.words import unused_name
 from ..diagnostics import Diagnostic, GeneticError, report
 from ..genetics import Breeding, Option, dressing
-from ..jobs.helper_thread import computed
+from ..genetics.genes import OF_AGE
 from ..jobs.loaded_species import LoadedSpecies
-from ..jobs.progress import Progress, Steps
+from ..jobs.progress import Progress, Steps, computed
 from .characters import redevelop
 from .dressing import everyone, shared_with_everyone, with_groups
 from .genes import settings_without
@@ -49,7 +49,7 @@ def add_item_steps(
     """Copy an object from the character that it is on, and give it to its share of those who exist.
 
     Without a `kind`, its name and place tell. `wearers` says who wears it. An object that was added before
-    only gives its item a new shape and new materials.
+    only gives its item a new shape and new materials. The character that it is on keeps it, if it may.
     """
     cache = cache_of(species_block)
     yield from cache.compile_steps()
@@ -59,13 +59,13 @@ def add_item_steps(
     others = [copy for copy in copies if copy != earlier]
     yield Progress("Taking its measure")
     with all_or_nothing():
-        copy = _new_copy(species_block, original, kind, earlier, others)
+        copy, model = _new_copy(species_block, original, kind, earlier, others)
         name, copies = wardrobe_store.name_of(copy), [*others, copy]
         fitted = partial(old.wearing, added.read_items(copies), old.species, old.population)
         loaded = yield from computed("Fitting it to each body", fitted)
         binding = next((one for one in loaded.species.bound(PartBinding) if item_of(one) == name), None)
         if binding is None:
-            loaded, binding = _with_new_option(species_block, loaded, name, wearers, dyed)
+            loaded, binding = _with_new_option(species_block, loaded, name, wearers, dyed, model)
         yield from loaded.compile_steps()
     # A duplicate of a character's part would be deleted with that part, when the character changes.
     original.pop(character_objects.PART, None)
@@ -97,7 +97,8 @@ def _in_use(species_block: Text) -> list[Object]:
 
 def _new_copy(
     species_block: Text, original: Object, kind: Kind | None, earlier: Object | None, others: Sequence[Object]
-) -> Object:
+) -> tuple[Object, str]:
+    """Return the copy, and the id of the spawned character that the object is on, or else ''."""
     mesh, surface = added.shown_mesh(original)
     points = surface_points(*surface)
     mannequin, taken = mannequin_for(species_block, original, points), wardrobe_store.as_character(others)
@@ -110,13 +111,15 @@ def _new_copy(
     painted = added.painted_weights(original, mesh, mannequin.bones)
     placed = taken_off(mannequin, original.name, surface, painted, kind, nearest_on_surface)
     body = mannequin.body
-    return wardrobe_store.new_copy(
+    copy = wardrobe_store.new_copy(
         original, mesh, name, kind, body.name, body.skeleton, placed, taken.materials
     )
+    spawned = character_objects.spawned(species_block)
+    return copy, next((one.id for one in spawned if one.rig.name == mannequin.name), "")
 
 
 def _with_new_option(
-    species_block: Text, loaded: LoadedSpecies, item: str, wearers: Option, dyed: bool
+    species_block: Text, loaded: LoadedSpecies, item: str, wearers: Option, dyed: bool, model: str
 ) -> tuple[LoadedSpecies, PartBinding]:
     template, dyes = loaded.template, []
     if reason := age_limit(template, item, nearest_on_surface):
@@ -128,11 +131,14 @@ def _with_new_option(
     if dyed:
         species, dye = with_dye(species, template, material)
         dyes.append(dye)
-    breeding = with_groups(loaded.breeding, loaded.population, wearers.groups)
+    adults = wearers.share == 1 and wearers.ages is not None and wearers.ages[0] >= OF_AGE
+    breeding = with_groups(loaded.breeding, loaded.population, wearers.groups, adults=adults)
     population = wearing_as_before(loaded.population, species, loaded.population)
     for rows in everyone(species_block, population):
         population = dressing.redrawn(population, breeding, dyes, rows)
-    population = shared_with_everyone(species_block, population, breeding, binding.gene, binding.option)
+    population = shared_with_everyone(
+        species_block, population, breeding, binding.gene, binding.option, model
+    )
     return replace(loaded, species=species, breeding=breeding, population=population), binding
 
 

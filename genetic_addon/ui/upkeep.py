@@ -94,7 +94,7 @@ def _fill_species_lists(settings: Any, state: SpeciesState) -> None:
     by_feature = sorted(genes, key=lambda gene: order[gene.feature])
     fill(settings.genes, [{"name": gene.name, "feature": gene.feature} for gene in by_feature])
     fill(settings.features, [{"name": name} for name in genes.features])
-    fill(settings.groups, [{"name": group.name} for group in state.breeding.groups])
+    fill(settings.groups, [{"name": group.name} for group in state.breeding.groups if group.name])
     fill(settings.rules, [{"line": line} for line in range(len(state.breeding.rules))])
 
 

@@ -137,6 +137,7 @@ def _group(table: Table, base: Group) -> Group:
         profile={**base.profile, **{name: _frozen(limit) for name, limit in table.table("profile").items()}},
         founders=table.integer("founders", base.founders),
         names=_names(table.table("names", _NAMES), base.names),
+        adults_only=table.boolean("adults_only", False) if "adults_only" in table else base.adults_only,
     )
 
 

@@ -16,12 +16,13 @@ import numpy as np
 
 from ...diagnostics import GeneticError
 from ...math3d.arrays import Floats, Ints
+from ...wording import listing
 from ..bodies import check_shown, sexes_shown, suits
 from ..columns import Columns
 from ..conform import check_same_species
 from ..genes import BODY, OF_AGE, SEXES, GeneSet
 from ..inheritance.reproduction import Reproduction
-from ..keyed_random import Keys, as_ids, evenly, label, labels, mix, numbered, uniform
+from ..keyed_random import Keys, as_ids, evenly, label, labels, mix, numbered, pick, uniform
 from ..layout import GenomeLayout
 from ..memory import available_memory
 from ..names import name_rows
@@ -62,6 +63,10 @@ def breed_population(
         settings = replace(settings, ages=_of_age(settings))
     shown = sexes_shown(genes)
     start, pool = _parents(genes, registered, settings, seed)
+    shares = group_shares(settings, start.columns.groups[pool].tolist())
+    with_minors = _groups_with_minors(settings, shares)
+    if not with_minors:
+        settings = replace(settings, ages=_of_age(settings))
     living = ages.living_generations(settings, generations)
     village = settings.generation_size
     villages = math.ceil(count / (village * (living if shown == SEXES else 1)))
@@ -76,7 +81,6 @@ def breed_population(
         )
 
     reproduction = Reproduction(start, settings)
-    shares = group_shares(settings, start.columns.groups[pool].tolist())
     columns = start.columns.with_room(start.layout, sum(sizes), settings.parents)
     keys = np.concatenate([labels("id", start.columns.ids), np.zeros(sum(sizes), np.uint64)])
     first = len(start)
@@ -107,6 +111,7 @@ def breed_population(
         columns.ages[rows] = _ages(settings, columns.ages[parents], below, living, key)
         if not below:
             _cast_minors(start.layout, columns, rows, settings, keys[rows], free=living == 1)
+        _keep_groups_adult(columns, rows, settings, with_minors, keys, free=living == 1)
         reproduction.breed(columns, first, keys[rows])
         pool, first = rows, first + size
 
@@ -164,6 +169,37 @@ def _ages(settings: Breeding, parents: Floats, below: int, living: int, key: np.
 
 def _of_age(settings: Breeding) -> tuple[float, float]:
     return max(settings.ages[0], OF_AGE), settings.ages[1]
+
+
+def _groups_with_minors(settings: Breeding, shares: dict[str, float]) -> dict[str, float]:
+    """The shares of the groups that a child in the crowd may belong to."""
+    present = {name: share for name, share in shares.items() if share}
+    found = {name: share for name, share in present.items() if not settings.group(name).adults_only}
+    if not found and settings.ages[1] < OF_AGE:
+        raise GeneticError(
+            f"Only adults belong to {listing(list(present))}, and the oldest in the crowd is "
+            f"{settings.ages[1]:g}. Raise that age, or let the group have children."
+        )
+    return found
+
+
+def _keep_groups_adult(
+    columns: Columns, rows: Ints, settings: Breeding, with_minors: dict[str, float], keys: Keys, *, free: bool
+) -> None:
+    """Where a minor is planned in a group of adults, plan an adult if ages are `free`, or else a child of
+    another group. `keys` are those of all rows, and change with the plan."""
+    closed = [group.name for group in settings.groups if group.adults_only]
+    rows = rows[np.isin(columns.groups[rows], closed) & (columns.ages[rows] < OF_AGE)]
+    if not len(rows):
+        return
+    # This is another person than the child, whom an earlier crowd of the same seed may hold.
+    keys[rows] = mix(keys[rows], label("adults only"))
+    columns.ids[rows], draws = as_ids(keys[rows]), uniform(keys[rows], label("instead"))
+    if not with_minors or (free and settings.ages[1] >= OF_AGE):
+        columns.ages[rows] = ages.free_ages(replace(settings, ages=_of_age(settings)), draws)
+    else:
+        chosen = pick(np.array(list(with_minors.values())), draws)
+        columns.groups[rows] = np.array(list(with_minors), object)[chosen]
 
 
 def _cast_minors(

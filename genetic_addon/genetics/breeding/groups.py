@@ -156,6 +156,22 @@ def only_group(population: Population, settings: Breeding, name: str) -> Breedin
     return replace(settings, groups=groups, mixing=0.0)
 
 
+def groups_fill_crowds(settings: Breeding) -> bool:
+    """Whether a crowd has nobody who is in no group."""
+    return settings.group("").share == 0
+
+
+def with_groups_filling(settings: Breeding, fill: bool) -> Breeding:
+    """The settings for crowds of the groups alone, or for crowds that also have people in no group."""
+    if fill == groups_fill_crowds(settings):
+        return settings
+    named, rest = tuple(group for group in settings.groups if group.name), settings.group("")
+    # No founders are drawn for it, even when every parent has a group.
+    founders = (rest.founders or 0) if fill else (rest.founders or None)
+    rest = replace(rest, share=0.0 if fill else None, founders=founders)
+    return replace(settings, groups=named if rest == Group("") else (*named, rest))
+
+
 def group_shares(settings: Breeding, groups: Sequence[str]) -> dict[str, float]:
     """The share of the crowd of each group, given the group of each parent."""
     names = list(dict.fromkeys(groups))

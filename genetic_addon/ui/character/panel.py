@@ -158,6 +158,8 @@ class GENETIC_PT_fitting(FittingTab):
             row.prop(own, "height")
         if len(context.view_layer.objects.selected[:2]) > 1 and len(sliders.edited(context)) > 1:
             paragraph(layout, "Changes apply to all selected characters.", "COMMUNITY")
+        if person.group or state.breeding.groups:
+            paragraph(layout, f"Group: {person.group}" if person.group else "In no group", "GROUP")
         if person.parents:
             parents = filter(None, map(state.person, person.parents))
             paragraph(layout, "Child of " + " and ".join(parent.name for parent in parents))

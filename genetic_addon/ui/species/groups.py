@@ -23,6 +23,7 @@ from ..common.state import (
     peek_in,
     selected_characters,
     species_block_in,
+    species_groups,
     state_in,
     stored,
     tidy,
@@ -52,7 +53,15 @@ def _trait_names(self: Any, context: Context, text: str) -> list[str]:
 
 
 def group_names(self: Any, context: Context, text: str) -> list[str]:
-    return [group.name for group in state.breeding.groups] if (state := peek_in(context)) else []
+    return (
+        [group.name for group in state.breeding.groups if group.name] if (state := peek_in(context)) else []
+    )
+
+
+def groups_or_new(self: Any, context: Context, text: str) -> list[Any]:
+    """List the groups for a field that may also make one, so that a new name does not look like a mistake."""
+    known = species_groups(self, context, text)
+    return [*known, *[(text, "New group")] * (text.strip() not in ("", *known))]
 
 
 class GeneticGroup(PropertyGroup):
@@ -82,6 +91,13 @@ class GeneticGroup(PropertyGroup):
         description="Genes or features that never mutate in it. Empty finds those that its parents share",
         search=_trait_names,
     )
+    adults_only: _field(
+        BoolProperty,
+        "adults_only",
+        lambda only: only or None,
+        name="Adults Only",
+        description="In a new crowd, nobody under 18 belongs to it",
+    )
 
 
 def _active_group(context: Context) -> Group:
@@ -107,7 +123,7 @@ class GENETIC_OT_add_group(Action):
 
     def run(self, context: Context) -> None:
         species_block = species_block_in(context)
-        taken = [group.name for group in state_of(species_block).breeding.groups]
+        taken = [group.name for group in state_of(species_block).breeding.groups if group.name]
         names = (self.name, *(f"{self.name} {number}" for number in range(2, len(taken) + 3)))
         name = next(name for name in names if name not in taken)
         genes.set_group(species_block, name, Group(name))
@@ -122,6 +138,8 @@ class GENETIC_OT_remove_group(_OnGroup):
 
     def run(self, context: Context) -> None:
         genes.set_group(species_block_in(context), _active_group(context).name, None)
+        if not species_groups(self, context, ""):
+            dressing.fill_crowds_with_groups(species_block_in(context), False)
 
 
 class GENETIC_OT_join_group(_OnGroup, Job):
@@ -210,7 +228,7 @@ class GENETIC_PT_groups(SpeciesTab):
         if not (row := active_row(settings.groups, settings.group_index)):
             paragraph(layout, "A group keeps its own looks in a mixed crowd.")
             return
-        for name in ("share", "founders", "traits"):
+        for name in ("share", "founders", "traits", "adults_only"):
             layout.prop(row, name)
         column = layout.column(align=True)
         for gene, limit in state.breeding.group(row.name).profile.items():
@@ -222,6 +240,7 @@ class GENETIC_PT_groups(SpeciesTab):
         layout.operator("genetic.limit_group", icon="ADD")
         layout.operator("genetic.join_group", icon="GROUP")
         layout.prop(settings.inheritance, "mixing")
+        layout.prop(settings.wardrobe, "groups_only")
 
 
 CLASSES = (

@@ -20,7 +20,8 @@ from ...jobs.progress import Steps
 from ...scene import wardrobe
 from .. import upkeep
 from ..common.operators import AskingJob
-from ..common.state import selected, species_block_in, species_groups
+from ..common.state import selected, species_block_in
+from ..species.groups import groups_or_new
 from .items import ANY_AGE, KIND_ICONS, PERCENT
 from .wearing import wearer_count
 
@@ -84,7 +85,7 @@ class GENETIC_OT_add_item(AskingJob):
     group: StringProperty(
         name="Group",
         description="Only this group wears it. A new name, such as Guards, makes the group. Empty for any",
-        search=species_groups,
+        search=groups_or_new,
         options={"SKIP_SAVE"},
     )
     percent: FloatProperty(

@@ -97,6 +97,19 @@ class GENETIC_OT_remove_colour(_OnPalette, Action):
         dressing.set_palette(species_block, self.gene, old[:-1])
 
 
+class GENETIC_OT_keep_one_colour(_OnPalette, Action):
+    """Keep only the first swatch, so that new characters all get that colour. Click on it to change it"""
+
+    bl_idname = "genetic.keep_one_colour"
+    bl_label = "One Colour"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    def run(self, context: Context) -> None:
+        species_block = species_block_in(context)
+        old = colours_of(state_of(species_block).species.genes[self.gene])
+        dressing.set_palette(species_block, self.gene, old[:1])
+
+
 class GENETIC_OT_recolour(_OnPalette, Job):
     """Give these colours to the selected characters or, with none selected, to everyone"""
 
@@ -113,7 +126,7 @@ class GENETIC_OT_recolour(_OnPalette, Job):
 
 
 def draw_palette(layout: UILayout, context: Context, gene: str) -> None:
-    """Draw a gene's name and buttons, and its swatches under them."""
+    """Draw a gene's name, its swatches and their buttons."""
     if (row := context.scene.genetic.wardrobe.palettes.get(gene)) is None:
         return
     column = layout.column(align=True)
@@ -122,7 +135,6 @@ def draw_palette(layout: UILayout, context: Context, gene: str) -> None:
     line.label(text=title(gene.removesuffix("_colour")), translate=False)
     buttons = line.row(align=True)
     buttons.alignment = "RIGHT"
-    buttons.operator("genetic.recolour").gene = gene
     buttons.operator("genetic.add_colour", text="", icon="ADD").gene = gene
     buttons.operator("genetic.remove_colour", text="", icon="REMOVE").gene = gene
     swatches = list(row.swatches)
@@ -131,6 +143,9 @@ def draw_palette(layout: UILayout, context: Context, gene: str) -> None:
         line = column.row(align=True)
         for swatch in swatches[start : start + width]:
             line.prop(swatch, "colour", text="")
+    line = column.row(align=True)
+    line.operator("genetic.keep_one_colour").gene = gene
+    line.operator("genetic.recolour").gene = gene
 
 
 class GENETIC_UL_palettes(Rows):
@@ -152,7 +167,8 @@ class GENETIC_PT_palettes(SpeciesTab):
                 "GENETIC_UL_palettes", "", wardrobe, "palettes", wardrobe, "palette_index", rows=4
             )
             draw_palette(layout, context, row.name)
-            layout.prop(row, "mixes")
+            if len(row.swatches) > 1:
+                layout.prop(row, "mixes")
             if state.species.genes[row.name].inherited:
                 paragraph(
                     layout, "Children inherit this from their parents. Recolour the parents first.", "INFO"
@@ -164,6 +180,7 @@ CLASSES = (
     GeneticPalette,
     GENETIC_OT_add_colour,
     GENETIC_OT_remove_colour,
+    GENETIC_OT_keep_one_colour,
     GENETIC_OT_recolour,
     GENETIC_UL_palettes,
 )

@@ -1,18 +1,21 @@
 """The Wardrobe panel adds items, says who wears them, and dresses characters."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from bpy.props import (
+    BoolProperty,
     CollectionProperty,
     IntProperty,
 )
 from bpy.types import Context, PropertyGroup, UILayout
 
-from ...genetics.breeding.groups import group_names
+from ...genetics.breeding.groups import group_names, groups_fill_crowds
+from ...genetics.dressing import borrowers
+from ...scene import dressing
 from ...scene.state import SpeciesState
+from ...wording import listing
 from ..common.panels import SpeciesTab, big, paragraph
+from ..common.state import stored
 from .adding import GENETIC_OT_add_item, chosen_object, was_added
 from .items import GeneticItem, active_item, option_of
 from .lists import dyes_of
@@ -33,6 +36,14 @@ class GeneticWardrobe(PropertyGroup):
     item_index: IntProperty(name="Item", description="The item to edit", min=0)
     palettes: CollectionProperty(type=GeneticPalette)
     palette_index: IntProperty(name="Palette", description="The colours to edit", min=0)
+    groups_only: stored(
+        BoolProperty,
+        "wardrobe",
+        lambda _, state: groups_fill_crowds(state.breeding),
+        lambda _, species_block, fill: dressing.fill_crowds_with_groups(species_block, fill),
+        name="Groups Fill Crowds",
+        description="Everyone in a new crowd is in a group. Otherwise it also has people in no group",
+    )
 
 
 class GENETIC_PT_wardrobe(SpeciesTab):
@@ -52,7 +63,7 @@ class GENETIC_PT_wardrobe(SpeciesTab):
         line.template_list("GENETIC_UL_wardrobe", "", settings, "items_worn", settings, "item_index", rows=4)
         line.operator("genetic.remove_item", text="", icon="REMOVE")
         if row := active_item(context):
-            _draw_wearers(layout, row, state)
+            _draw_wearers(layout, settings, row, state)
             column = layout.column(align=True)
             column.operator("genetic.share_out", icon="COMMUNITY")
             line = column.row(align=True)
@@ -64,8 +75,9 @@ class GENETIC_PT_wardrobe(SpeciesTab):
                 layout.operator("genetic.add_dye", icon="COLOR")
 
 
-def _draw_wearers(layout: UILayout, row: Any, state: SpeciesState) -> None:
-    option = option_of(row, state)[1]
+def _draw_wearers(layout: UILayout, settings: Any, row: Any, state: SpeciesState) -> None:
+    gene, option = option_of(row, state)
+    names = group_names(state.base, state.breeding)
     layout.prop(row, "share", slider=True)
     layout.prop(row, "sex")
     column = layout.column(align=True)
@@ -76,10 +88,17 @@ def _draw_wearers(layout: UILayout, row: Any, state: SpeciesState) -> None:
     left.alignment = "RIGHT"
     left.label(text="Only For")
     column = split.column(align=True)
-    for name in filter(None, dict.fromkeys([*group_names(state.base, state.breeding), *option.groups])):
+    for name in filter(None, dict.fromkeys([*names, *option.groups])):
         pressed = name in option.groups
         column.operator("genetic.item_group", text=name, depress=pressed, translate=False).group = name
     column.operator("genetic.new_item_group", text="New Group", icon="ADD")
+    if any(names):
+        line = layout.row()
+        line.use_property_split = False
+        line.prop(settings, "groups_only")
+    if others := borrowers(gene, gene.options.index(option), names):
+        who = listing([name or "those in no group" for name in others])
+        paragraph(layout, f"Also worn by {who}, who have nothing else.", "INFO")
     if option.adults_only:
         paragraph(layout, f"No child wears it: {option.adults_only}.", "INFO")
     for group in state.breeding.groups:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from bpy.props import (
@@ -15,7 +16,7 @@ from ...body.bindings import PartBinding, TintBinding
 from ...body.wardrobe.added.genes import item_of
 from ...diagnostics import GeneticError
 from ...jobs.progress import Steps
-from ...scene import dressing, wardrobe
+from ...scene import dressing, genes, wardrobe
 from ...scene.state import cache_of
 from ..common.operators import Action, AskingJob, DialogAction, Job
 from ..common.state import peek_in, selected_characters, species_block_in, species_groups, state_in
@@ -121,8 +122,9 @@ class GENETIC_OT_new_item_group(DialogAction):
     bl_label = "Uniform of a Group"
     bl_options = {"UNDO", "INTERNAL"}
 
-    group: StringProperty(
-        name="Group", description="A group's name, new or not", search=species_groups, options={"SKIP_SAVE"}
+    group: StringProperty(name="Name", description="The group's name, such as Guards", options={"SKIP_SAVE"})
+    adults: BoolProperty(
+        name="Adults Only", description="In a crowd, nobody under 18 belongs to it", options={"SKIP_SAVE"}
     )
 
     @classmethod
@@ -132,13 +134,19 @@ class GENETIC_OT_new_item_group(DialogAction):
     def draw(self, context: Context) -> None:
         self.layout.activate_init = True
         self.layout.prop(self, "group")
+        self.layout.activate_init = False
+        self.layout.prop(self, "adults")
 
     def run(self, context: Context) -> None:
         if not (name := self.group.strip()):
             raise GeneticError("The group's name is empty. Give one.")
         row = active_item(context)
         groups = tuple(dict.fromkeys((*option_of(row, state_in(context))[1].groups, name)))
-        dressing.set_wearers(species_block_in(context), row.gene, row.option, groups=groups, share=1.0)
+        species_block = species_block_in(context)
+        dressing.set_wearers(species_block, row.gene, row.option, groups=groups, share=1.0)
+        if self.adults:
+            group = state_in(context).breeding.group(name)
+            genes.set_group(species_block, name, replace(group, adults_only=True))
 
 
 def undyed(self: Any, context: Context, text: str) -> list[str]:
