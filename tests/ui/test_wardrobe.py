@@ -11,6 +11,7 @@ from genetic_addon import crowd
 from genetic_addon.blender.storage import wardrobe_store
 from genetic_addon.body.wardrobe.neighbours import looks_of
 from genetic_addon.scene.characters import person_of, set_genes
+from genetic_addon.scene.spawning import bred_crowd
 from genetic_addon.scene.species import edited_genes
 from genetic_addon.scene.state import cache_of
 from support.spawned import (
@@ -75,7 +76,7 @@ def test_a_hat_from_a_posed_character_goes_on_a_third_of_the_men_lasts_and_can_b
     toy, addon, tmp_path
 ):
     addon.spawn_crowd(count=12, youngest=20)
-    model = spawned_characters()[0]
+    model = next(one for one in spawned_characters() if person_of(one).sex == "male")
     set_genes(model, {"hair_style": "mop"})
     before = {one.id: person_of(one).genes for one in spawned_characters()}
     model.rig.rotation_euler.z = 1
@@ -87,11 +88,14 @@ def test_a_hat_from_a_posed_character_goes_on_a_third_of_the_men_lasts_and_can_b
 
     men = [one for one in spawned_characters() if person_of(one).sex == "male"]
     assert len(wearers()) == round(len(men) / 3) > 0 and set(wearers()) <= set(men)
+    assert model in wearers()
+    choose(model.rig)
+    addon.dress(off=True)
     assert (row("Thing").kind, row("Thing").sex, row("Thing").youngest) == ("hat", "MALE", 18)
     assert cap.matrix_world == matrix and cap.modifiers and len(cap.data.vertices) == 24 and cap.hide_render
     assert len(cap.active_material.node_tree.nodes) == nodes and not edited_genes(species_block())
 
-    hair = shown(parts(model)["Hair_mop"], model.rig) if model not in wearers() else None
+    hair = shown(parts(model)["Hair_mop"], model.rig)
     choose(model.rig)
     addon.dress()
     for one in wearers():
@@ -99,11 +103,11 @@ def test_a_hat_from_a_posed_character_goes_on_a_third_of_the_men_lasts_and_can_b
     assert_as_developed(model)
     under, hat = (shown(parts(model)[name], model.rig) for name in ("Hair_mop", HAT))
     assert np.ptp(under[under[:, 2] > hat[:, 2].min() + 0.01, 0]) < np.ptp(hat[:, 0])
-    assert hair is None or not np.allclose(hair, under)
+    assert not np.allclose(hair, under)
 
     palette = bpy.context.scene.genetic.wardrobe.palettes["felt_colour"]
-    while len(palette.swatches) > 1:
-        addon.remove_colour(gene="felt_colour")
+    palette.mixes = True
+    addon.keep_one_colour(gene="felt_colour")
     palette.swatches[0].colour = (0.5, 0, 0)
     choose()
     addon.recolour(gene="felt_colour")
@@ -122,11 +126,22 @@ def test_a_hat_from_a_posed_character_goes_on_a_third_of_the_men_lasts_and_can_b
 
 def test_guards_in_uniform_and_peasants_in_rags_reach_recipes_and_exports(toy, addon, tmp_path):
     choose(tubes("Livery", toy.rig, [*TORSO, "UpperArm.L"], flat("Red", (0.5, 0, 0)), 0.015))
-    addon.add_item(group="Guards")
+    addon.add_item(group="Guards", wearers="ADULTS")
     row("Short")
     addon.new_item_group(group="Peasants")
+    wardrobe = bpy.context.scene.genetic.wardrobe
+    assert not wardrobe.groups_only
+    row("Full")
+    addon.item_group(group="Peasants")
+    assert wardrobe.groups_only and bpy.context.scene.genetic.groups.keys() == ["Guards", "Peasants"]
+    for generations in (1, 3):
+        people = bred_crowd(species_block(), count=60, generations=generations, seed=1)[1]
+        kinds = {(one.group, one.age < 18) for one in people}
+        assert kinds == {("Guards", False), ("Peasants", False), ("Peasants", True)}
+    with pytest.raises(RuntimeError, match="Only adults belong to Guards"):
+        addon.spawn_crowd(group="Guards", oldest=12)
     addon.refresh()  # The skinned original must not become a part of the template.
-    addon.spawn_crowd(count=8)
+    addon.spawn_crowd(count=8, group="", oldest=90)
     seen = {(person_of(one).group, *(n for n in parts(one) if n[0] in "LO")) for one in spawned_characters()}
     assert seen == {("Guards", "Livery (added)"), ("Peasants", "Outfit_short")}
     guard = wearers("Livery")[0]
@@ -143,6 +158,7 @@ def test_guards_in_uniform_and_peasants_in_rags_reach_recipes_and_exports(toy, a
     addon.save_recipe(filepath=str(tmp_path / "cast.toml"))
     text = (tmp_path / "cast.toml").read_text()
     assert '"Watch"]' in text and "share = 1" in text and "weight = 4" in text
+    assert "adults_only = true" in text and '[groups.""]' in text
 
     made = crowd(save(tmp_path / "cast.blend"), count=4, out=tmp_path / "out")
     for one in json.loads(made.manifest.read_text())["characters"]:
