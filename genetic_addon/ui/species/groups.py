@@ -52,12 +52,6 @@ def _trait_names(self: Any, context: Context, text: str) -> list[str]:
     return completions(text, _gene_names(self, context, text))
 
 
-def group_names(self: Any, context: Context, text: str) -> list[str]:
-    return (
-        [group.name for group in state.breeding.groups if group.name] if (state := peek_in(context)) else []
-    )
-
-
 def groups_or_new(self: Any, context: Context, text: str) -> list[Any]:
     """List the groups for a field that may also make one, so that a new name does not look like a mistake."""
     known = species_groups(self, context, text)

@@ -20,7 +20,7 @@ from ..common import viewport
 from ..common.operators import Action, Job
 from ..common.panels import Rows, SpeciesTab, listed, paragraph
 from ..common.state import active_row, peek_in, selected, selected_characters, species_block_in, stored
-from .groups import group_names
+from .groups import groups_or_new
 
 SEX_ITEMS = [("female", "Female", "A woman or a girl"), ("male", "Male", "A man or a boy")]
 AGE_LIMITS = {"min": 0, "max": OLDEST, "soft_max": 90, "step": 100, "precision": 0}
@@ -50,7 +50,11 @@ class GeneticParent(PropertyGroup):
     )
     age: _detail(FloatProperty, "age", name="Age", description="How old this parent looks", **AGE_LIMITS)
     group: _detail(
-        StringProperty, "group", name="Group", description="The group that it belongs to", search=group_names
+        StringProperty,
+        "group",
+        name="Group",
+        description="The group that it belongs to",
+        search=groups_or_new,
     )
 
 
@@ -80,7 +84,7 @@ class GENETIC_OT_register_parent(Job):
         **AGE_LIMITS,
     )
     group: StringProperty(
-        name="Group", description="The group that they belong to", search=group_names, options={"SKIP_SAVE"}
+        name="Group", description="The group that they belong to", search=groups_or_new, options={"SKIP_SAVE"}
     )
 
     @classmethod
