@@ -32,6 +32,7 @@ from genetic_addon.formats.recipe import Recipe
 from genetic_addon.jobs.breed import population_for
 from genetic_addon.jobs.export.preview import preview
 from genetic_addon.jobs.loaded_species import load_species
+from genetic_addon.jobs.progress import finish
 from genetic_addon.math3d.arrays import Floats
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -104,7 +105,7 @@ def further_characters(sources: Sequence[Path], walk: Path, scale: float) -> Flo
     walking = Race(loaded, walk=walk).result([count // 5 for count in counts])
     row("the same with a walk, against a still one", walking.ours, removed.ours)
     population, start = population_for(loaded, Recipe(count=_SHOWN)), now()
-    preview(loaded.compiled, population, population.characters, loaded.population)
+    finish(preview(loaded.compiled, population, population.characters, loaded.population))
     shown = (now() - start) / (_SHOWN + len(loaded.population.founders))
     row("the preview, for each character, against the stock route", shown, kept.stock)
     return shown

@@ -29,6 +29,7 @@ from genetic_addon.formats.recipe import Recipe
 from genetic_addon.genetics import Individual, breed_litter
 from genetic_addon.jobs.export.preview import contact_sheet
 from genetic_addon.jobs.loaded_species import LoadedSpecies, load_species
+from genetic_addon.jobs.progress import finish
 
 SIDE, GAP, COLUMNS, TURN = 340, 24, 4, -20.0
 LETTERS = "ABC"
@@ -82,7 +83,7 @@ def grey_sheet(loaded: LoadedSpecies, people: Sequence[Individual]) -> bytes:
         character = develop(loaded.compiled, person.genes, person.sex, person.age)
         bare = without_hair(loaded.compiled.body(character.body).template, character)
         entries.append(SheetEntry(bare, clay, {}, "", ()))
-    return draw_contact_sheet(loaded.compiled, entries, lettering, COLUMNS, TURN)
+    return finish(draw_contact_sheet(loaded.compiled, entries, lettering, COLUMNS, TURN))
 
 
 def portraits(loaded: LoadedSpecies, people: Sequence[Individual], grey: bool) -> list[Image.Image]:

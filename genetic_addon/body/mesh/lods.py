@@ -20,6 +20,7 @@ from ...math3d.arrays import Bools, Floats, Ints
 from ...math3d.vectors import norms, units
 from ..develop.character import key_values, with_sex_and_age
 from ..develop.compiled_species import CompiledSpecies
+from ..pausing import Work
 from ..wardrobe.roles import part_role
 from .clearance import leeway, pushes
 from .parts import Part, row_labels
@@ -56,7 +57,7 @@ def make_lods(
     decimate: Decimate,
     nearest: Nearest,
     rays: Rays,
-) -> LodChains:
+) -> Work[LodChains]:
     """Return, for each part as it is worn, a submesh for each of the `shares` of its triangles."""
     return lods_by_part(compiled, dict.fromkeys(worn, shares), _FEWEST, decimate, nearest, rays)
 
@@ -68,7 +69,7 @@ def lods_by_part(
     decimate: Decimate,
     nearest: Nearest,
     rays: Rays,
-) -> LodChains:
+) -> Work[LodChains]:
     """Do as `make_lods` does, with each part's own shares. No part keeps under `fewest` triangles."""
     if len(wanted) > _MOST_SUBMESHES:
         raise GeneticError(
@@ -78,7 +79,7 @@ def lods_by_part(
     details: dict[Worn, tuple[SubMesh, ...]] = {}
     for body in compiled.each_body:
         if own := {worn: shares for worn, shares in wanted.items() if worn[0] in body.parts}:
-            details |= _lods_of_body(body, own, fewest, decimate, nearest, rays)
+            details |= yield from _lods_of_body(body, own, fewest, decimate, nearest, rays)
     return details
 
 
@@ -89,7 +90,7 @@ def _lods_of_body(
     decimate: Decimate,
     nearest: Nearest,
     rays: Rays,
-) -> LodChains:
+) -> Work[LodChains]:
     size, shapes = compiled.template.size, adult_shapes(compiled)
     parts = {name: between_sexes(own) for name, own in shapes.items()}
     skins = {name: part for name, part in parts.items() if not part_role(part)}
@@ -97,6 +98,7 @@ def _lods_of_body(
     joins, details = _joins(skins, size), {}
     in_order = sorted(wanted, key=lambda entry: (entry[0], sorted(entry[1])))
     for name, ways in groupby(in_order, lambda entry: entry[0]):
+        yield
         part = parts[name]
         pinned = joins.get(name, np.zeros(len(part.positions), bool))
         layers = ([], covers) if name in skins else ([*skins.values()] if part in covers else [], [])
@@ -104,6 +106,7 @@ def _lods_of_body(
         for _, masks in ways:
             full, levels = SubMesh.of(part, masks), []
             for share in wanted[name, masks]:
+                yield
                 kept = max(share, fewest / max(len(full.triangles), 1))
                 submesh = _decimated(part, full, size, pinned, kept, decimate) if kept < 1 else full
                 if submesh is not full:

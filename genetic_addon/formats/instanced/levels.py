@@ -13,6 +13,7 @@ from ...body.mesh.proxies import make_proxies, shown_triangles
 from ...body.mesh.proxy_layers import ProxiedPart, layered, probes_of
 from ...body.mesh.submesh import SubMesh, Worn
 from ...body.mesh.surface import Nearest, Rays
+from ...body.pausing import Work
 from ...body.wardrobe.roles import part_role
 from ...math3d.arrays import Floats
 from .outfits import Outfits
@@ -49,7 +50,7 @@ def make_levels(
     decimate: Decimate,
     nearest: Nearest,
     rays: Rays,
-) -> Levels:
+) -> Work[Levels]:
     """Make the usual levels, or else one for each of the `given` shares of the triangles."""
     areas = np.array([_area(compiled, name, cut) for (name, _), cut in outfits.meshes.items()])
 
@@ -61,11 +62,12 @@ def make_levels(
     decimated = np.outer(outfits.triangles, given) if given else counts(_DECIMATED, _BY_AREA[0])
     proxies = counts(() if given else _PROXIES, _BY_AREA[1])
     shares = dict(zip(outfits.meshes, (decimated / outfits.triangles[:, None]).tolist(), strict=True))
-    coarse = lods_by_part(compiled, shares, _FEWEST, decimate, nearest, rays)
+    coarse = yield from lods_by_part(compiled, shares, _FEWEST, decimate, nearest, rays)
     shapes = {name: own for body in compiled.each_body for name, own in adult_shapes(body).items()}
     is_large, template, cuts = areas > _SMALL * _outfit_sums(outfits, areas), compiled.template, {}
     proxied: list[dict[Worn, ProxiedPart]] = [{} for _ in proxies.T]
     for (worn, full), wanted, large in zip(outfits.meshes.items(), proxies, is_large, strict=True):
+        yield
         part, far = between_sexes(shapes[worn[0]]), list[SubMesh | None]([None] * len(wanted))
         if len(wanted) and large and part_role(part) not in ("eyes", "teeth"):
             least = np.maximum(wanted, _FEWEST).astype(int).tolist()
@@ -77,6 +79,7 @@ def make_levels(
     for number, level in enumerate(proxied, 1 + decimated.shape[1]):
         for worn, proxy in _in_layers(level, outfits, template.size, nearest, rays):
             cuts[worn][number] = proxy
+            yield
     triangles = (outfits.wears @ np.hstack([decimated, proxies])).mean(axis=0)
     distances = _DETAIL * template.size / np.sqrt(np.maximum(triangles, 1))
     return Levels(cuts, [0.0, *distances.tolist()], 1 + decimated.shape[1])

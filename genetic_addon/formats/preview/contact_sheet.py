@@ -14,6 +14,7 @@ from ...body.develop.character import Character
 from ...body.develop.compiled_species import CompiledSpecies
 from ...body.face.shaping.portrait import portrait_frame
 from ...body.mesh.normals import Normals
+from ...body.pausing import Work
 from ...math3d.arrays import Bools, Floats, Ints
 from ...math3d.colour import Colour, encode, from_hex
 from ..images.png import encode_png
@@ -61,7 +62,7 @@ def draw_contact_sheet(
     columns: int = 0,
     turn: float = TURN,
     pixels: int = 0,
-) -> bytes:
+) -> Work[bytes]:
     """Return the sheet as a PNG. Without `columns`, it is about square.
 
     People are turned by `turn` degrees. `pixels` is the height of a card, which otherwise suits their number.
@@ -88,7 +89,7 @@ def draw_contact_sheet(
 
 def draw_creature_sheet(
     creatures: Sequence[tuple[CompiledSpecies, SheetEntry]], lettering: Lettering, columns: int, pixels: int
-) -> bytes:
+) -> Work[bytes]:
     """Return a PNG of creatures that are each of a species of their own, at one scale."""
     view = _view(16, -58)
     bodies = [view @ np.concatenate([*entry.character.shapes.values()]).T for _, entry in creatures]
@@ -100,11 +101,12 @@ def draw_creature_sheet(
 
 def _sheet(
     cards: Sequence[tuple[_Cards, SheetEntry]], lettering: Lettering, columns: int, pixels: int
-) -> bytes:
+) -> Work[bytes]:
     rows = math.ceil(len(cards) / columns)
     sheet = np.empty((rows * pixels, round(columns * _WIDTH * pixels), 3), np.uint8)
     sheet[:] = encode(np.array(_PAPER))
     for number, (maker, entry) in enumerate(cards):
+        yield
         left, right = (round((number % columns + side) * _WIDTH * pixels) for side in (0, 1))
         bottom, labels = (rows - 1 - number // columns) * pixels, lettering([entry.title, *entry.lines])
         sheet[bottom : bottom + pixels, left:right] = encode(maker.card(entry, labels, right - left))

@@ -26,7 +26,7 @@ from ..source import opening_sources_once
 from ..takes.loading import load_takes
 from ..takes.pipeline import Takes, UnmetConstraints
 from .cluster import connected, made_on_cluster
-from .exporter import People, make_exporter
+from .exporter import People, exporter_work
 from .extra_files import GODOT_SCENE, extra_tasks, godot_tasks, overview_tasks
 from .incremental import outdated_steps, write_last, write_steps
 from .instanced import Direction, instanced_steps
@@ -135,7 +135,7 @@ def export_steps(
             out / MANIFEST, (), preview, kept=kept * len(rows), engine_scene=engine_scene, count=len(rows)
         )
     people = People(population, rows)
-    exporter = yield from computed(fitting, partial(make_exporter, loaded, takes, recipe, people))
+    exporter = yield from reporting(fitting, exporter_work(loaded, takes, recipe, people))
     if recipe.workers > 1 or recipe.scheduler:  # Others are sent every part, ready fitted.
         yield from reporting(fitting, exporter.compiled.fitting())
     if recipe.scene:

@@ -15,6 +15,7 @@ from ...body.develop.compiled_species import CompiledSpecies
 from ...body.mesh.lods import make_lods
 from ...body.mesh.parts import INFLUENCES
 from ...body.mesh.submesh import LodChains, Worn
+from ...body.pausing import Work
 from ...diagnostics import Diagnostic
 from ...formats.crowd.digests import digest_of
 from ...formats.engines import Engine, engine_named
@@ -31,6 +32,7 @@ from ...motion.feet import leg_length
 from ...motion.solver.constraints import Solution
 from ...version import VERSION
 from ..loaded_species import LoadedSpecies
+from ..progress import finish
 from ..takes.pipeline import Takes, take_data
 from .materials import CrowdMaterials
 from .shared_clips import on_reference_body, reference_fbx, reference_path, shared_clips
@@ -85,6 +87,13 @@ class DevelopedCharacter:
 def make_exporter(
     loaded: LoadedSpecies, takes: Takes, recipe: Recipe, people: Sequence[Individual]
 ) -> CrowdExporter:
+    """Do all that `exporter_work` does."""
+    return finish(exporter_work(loaded, takes, recipe, people))
+
+
+def exporter_work(
+    loaded: LoadedSpecies, takes: Takes, recipe: Recipe, people: Sequence[Individual]
+) -> Work[CrowdExporter]:
     """Make the levels of detail, which needs Blender, and an exporter that has them."""
     compiled, details = loaded.compiled, None
     if recipe.lods:
@@ -93,7 +102,7 @@ def make_exporter(
 
         outfits = (worn(compiled, with_sex_and_age(compiled.species, p.genes, p.sex, p.age)) for p in people)
         parts = (part for outfit in outfits for part in outfit.items())
-        details = make_lods(compiled, parts, recipe.lods, decimate, loaded.nearest, cast_rays)
+        details = yield from make_lods(compiled, parts, recipe.lods, decimate, loaded.nearest, cast_rays)
     return CrowdExporter(compiled, takes, recipe, people, details)
 
 

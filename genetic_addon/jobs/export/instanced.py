@@ -32,7 +32,7 @@ from ...math3d.arrays import Floats
 from ...motion.clip import Clip
 from ...version import VERSION
 from ..loaded_species import LoadedSpecies
-from ..progress import Progress, Steps, computed
+from ..progress import Progress, Steps, computed, reporting
 from ..takes.pipeline import Takes, UnmetConstraints
 from .exporter import EncodedFile, named_for
 from .extra_files import GODOT_SCENE, extra_tasks
@@ -41,7 +41,7 @@ from .manifest import Entries, Placement, manifest_pieces, placements_of, reads_
 from .missing_textures import check_textures
 from .preview import preview, preview_digest
 from .shared_clips import on_reference_body, reference_body, shared_clips
-from .tasks import ExportTask, write_staged
+from .tasks import ExportTask, own_bytes, write_staged
 
 _LEVELS = "Making the levels of detail"
 _VISIBLE_ERROR = 0.006
@@ -121,7 +121,8 @@ def instanced_steps(
         made = {}
         for task in wanted:
             if task.make:
-                made[task] = yield from computed("Encoding", task.make)
+                yield (encoding := Progress("Encoding"))
+                made[task] = yield from reporting(encoding, own_bytes(task.make))
         for task in (task for task in made if states[task.name] == "foreign"):
             folder.check_replaceable(task.name, made[task])
         if made:
@@ -187,7 +188,7 @@ def _encode_steps(
     compiled, engine = loaded.compiled, engine_named(recipe.engine)
     outfits = yield from computed(_LEVELS, partial(Outfits.of, compiled, population, rows))
     tools = decimate, loaded.nearest, cast_rays
-    levels = yield from computed(_LEVELS, partial(make_levels, compiled, outfits, recipe.lods, *tools))
+    levels = yield from reporting(Progress(_LEVELS), make_levels(compiled, outfits, recipe.lods, *tools))
     points = {}
     for name in dict.fromkeys(name for name, _ in levels.cuts):
         chains = [[cut for cut in cuts if cut] for (own, _), cuts in levels.cuts.items() if own == name]

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...body.develop.character import develop, looks, with_sex_and_age, worn
 from ...body.develop.compiled_species import CompiledSpecies
+from ...body.pausing import Work
 from ...diagnostics import Diagnostic
 from ...formats.crowd.digests import digest_of
 from ...formats.images.textures import Finish, TextureLibrary
@@ -14,6 +15,7 @@ from ...formats.preview.contact_sheet import SheetEntry, draw_contact_sheet
 from ...genetics import Individual, Population
 from ...genetics.bodies import sexes_shown
 from ...version import VERSION
+from ..progress import finish
 
 _MOST_SHOWN = 100
 _MOST_FOUNDERS = 12
@@ -21,10 +23,10 @@ _MOST_FOUNDERS = 12
 
 def preview(
     compiled: CompiledSpecies, population: Population, rows: Sequence[int], registered: Container[str] = ()
-) -> bytes:
+) -> Work[bytes]:
     """Return a PNG of the crowd, after those of its parents whose ids are `registered`."""
     crowd = population.individuals(rows[:_MOST_SHOWN])
-    return contact_sheet(compiled, population, _shown(population, crowd, registered), crowd)
+    return _sheet_work(compiled, population, _shown(population, crowd, registered), crowd)
 
 
 def preview_digest(
@@ -58,12 +60,19 @@ def _shown(
 
 
 def contact_sheet(
+    compiled: CompiledSpecies, population: Population, people: Sequence[Individual], **layout: Any
+) -> bytes:
+    """Return a PNG of these people, each with textures of their own."""
+    return finish(_sheet_work(compiled, population, people, (), **layout))
+
+
+def _sheet_work(
     compiled: CompiledSpecies,
     population: Population,
     people: Sequence[Individual],
-    crowd: Sequence[Individual] = (),
+    crowd: Sequence[Individual],
     **layout: Any,
-) -> bytes:
+) -> Work[bytes]:
     """Return a PNG of these people. Those of them in `crowd` get the textures that its files have.
 
     Which texture a person gets depends on who came before, so `crowd` is in the files' order.
@@ -74,6 +83,7 @@ def contact_sheet(
     shared, entries = TextureLibrary(), []
     exported = {person.id: _finishes(compiled, person, shared) for person in crowd}
     for person in people:
+        yield
         textures = shared if person.id in exported else TextureLibrary()
         finishes = exported.get(person.id) or _finishes(compiled, person, textures)
         character = develop(compiled, person.genes, person.sex, person.age)
@@ -81,7 +91,7 @@ def contact_sheet(
         child = f"{person.sex}, {person.age:.0f}", f"of {parents}"
         lines = child if parents else (person.sex, "founder")
         entries.append(SheetEntry(character, finishes, textures.sources, person.name, lines, not parents))
-    return draw_contact_sheet(compiled, entries, lettering, **layout)
+    return (yield from draw_contact_sheet(compiled, entries, lettering, **layout))
 
 
 def _finishes(compiled: CompiledSpecies, person: Individual, textures: TextureLibrary) -> dict[str, Finish]:

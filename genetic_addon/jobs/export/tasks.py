@@ -7,11 +7,16 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from ...body.pausing import Work
 from ...diagnostics import GeneticError
 from ...formats.crowd.folder import StagingDir
 from ...formats.crowd.listing import FileRecord, seal
 from ...motion.solver.constraints import Solution
+from ..progress import finish
 from .exporter import CrowdExporter, EncodedFile
+
+Maker: TypeAlias = Callable[[], bytes | bytearray | Work[bytes]]
+"""Gives a file's bytes or, where those take long, the work that makes them."""
 
 
 class WorkerError(GeneticError):
@@ -26,7 +31,7 @@ class ExportTask:
     """Changes whenever the file would."""
     index: int | None = None
     """The character's index in the exporter, if this is a character's own file."""
-    make: Callable[[], bytes | bytearray] | None = None
+    make: Maker | None = None
     """Makes a file that the exporter cannot. Such a task is never sent to a worker."""
     make_last: Callable[[Mapping[str, FileRecord]], bytes] | None = None
     """Makes a file from the records of all the others, by name. The shard that finishes last does it."""
@@ -52,10 +57,15 @@ def tasks_of(exporter: CrowdExporter) -> list[ExportTask]:
     return shared + [ExportTask(name, exporter.digest(n), n) for n, name in enumerate(exporter.files)]
 
 
+def own_bytes(make: Maker) -> Work[bytes | bytearray]:
+    made = make()
+    return (yield from made) if isinstance(made, Generator) else made
+
+
 def encode_task(exporter: CrowdExporter, task: ExportTask) -> EncodedFile:
     """The task's file. Its bytes are valid only until the next is encoded."""
     if task.index is None:
-        return EncodedFile(task.make() if task.make else exporter.shared_file(task.name))
+        return EncodedFile(finish(own_bytes(task.make)) if task.make else exporter.shared_file(task.name))
     return exporter.character(task.index)
 
 
@@ -76,4 +86,5 @@ def write_staged(staging: StagingDir, task: ExportTask, file: EncodedFile) -> St
 def made_here(exporter: CrowdExporter, tasks: Sequence[ExportTask], staging: StagingDir) -> StagedFiles:
     """Make the files in this process."""
     for task in tasks:
-        yield write_staged(staging, task, encode_task(exporter, task))
+        file = EncodedFile((yield from own_bytes(task.make))) if task.make else encode_task(exporter, task)
+        yield write_staged(staging, task, file)

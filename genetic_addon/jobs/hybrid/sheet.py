@@ -16,6 +16,7 @@ from ...formats.preview.contact_sheet import SheetEntry, draw_creature_sheet
 from ...math3d.arrays import Floats
 from ...math3d.rotations import rotate
 from ...motion.clip import Clip
+from ..progress import finish
 from .engine_files import developed
 
 _CARD_PIXELS = 300
@@ -43,7 +44,7 @@ def litter_sheet(
         lines = gifts(candidate), f"fitness {candidate.fitness.total:.2f}"
         cards.append((compiled, SheetEntry(character, finishes, textures.sources, title, lines)))
     columns = sheet_columns(len(cards))
-    return draw_creature_sheet(cards, lettering, columns, min(_CARD_PIXELS, 2000 // columns))
+    return finish(draw_creature_sheet(cards, lettering, columns, min(_CARD_PIXELS, 2000 // columns)))
 
 
 def gifts(candidate: HybridCandidate) -> str:
