@@ -33,7 +33,7 @@ from ..loaded_species import LoadedSpecies
 from ..progress import Progress, Steps, computed
 from .clips import clip_steps
 from .mind_scripts import blaming, load_script
-from .minds import MindMaker, Minds, minds_of
+from .minds import MindMaker, Minds, minds_of, walks
 from .parts import with_part_clips
 from .performance import check_tables
 from .village import CHART
@@ -113,9 +113,11 @@ def run_steps(
             "gestures": loaded.template.anatomy.upright,
         }
         plain = partial(walkers, seed=recipe.seed, placed=standing or (), **manner)
-        made = partial(minds_of, world, agents, recipe, settings.mind, maker, plain)
-        # A script may use Blender's data, so its minds are made on the main thread.
-        minds = made() if maker else (yield from computed("Finding the ways", made))
+        is_village = scenery.institution and not maker and not walks(settings.mind, scenery, recipe)
+        for name, place in scenery.places.items() if is_village else ():
+            if place.annotation and len(place.stands):  # Founding it needs the way to each, which is kept.
+                yield from computed("Finding the ways", partial(world.to_place, name))
+        minds = minds_of(world, agents, recipe, settings.mind, maker, plain)
         starts = [(standing or {}).get(a.id, start) for a, start in zip(agents, minds.starts, strict=True)]
         simulation = Simulation(
             world,
