@@ -26,7 +26,7 @@ from .jobs.progress import Arguments, Result, Steps, Watcher, finish
 from .jobs.simulate.folder import Life
 from .jobs.simulate.minds import MindMaker, with_mind
 from .jobs.verify import verify_steps
-from .scene.simulation_folder import simulate_steps
+from .scene.simulation.simulation_folder import simulate_steps
 
 _Written = TypeVar("_Written", Crowd, Hybrid, Life)
 PathLike: TypeAlias = str | os.PathLike[str]

@@ -21,6 +21,7 @@ OWN_THINGS = {
     "hero.glb",
     "run.bvh",
     "fox.glb",
+    "wolf.glb",
     "abbey.toml",
     "--scheduler",
 }

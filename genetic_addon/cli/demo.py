@@ -9,7 +9,7 @@ from typing import Any
 from ..formats.godot.scene import write_project
 from ..formats.recipe.options import Recipe
 from ..formats.recipe.simulation import with_entries
-from ..scene.simulation_folder import simulate_steps
+from ..scene.simulation.simulation_folder import simulate_steps
 from ..wording import counted
 from .flags import add_flag
 from .terminal import shown

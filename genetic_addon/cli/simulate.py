@@ -9,7 +9,7 @@ from ..formats.recipe.options import ENGINE, Recipe
 from ..formats.recipe.simulation import Settings, with_entries
 from ..jobs.arguments import as_path
 from ..jobs.simulate.minds import with_mind
-from ..scene.simulation_folder import simulate_steps
+from ..scene.simulation.simulation_folder import simulate_steps
 from ..wording import counted
 from .flags import add_flag, add_group
 from .terminal import print_paths, shown

@@ -36,8 +36,8 @@ from ..genetics import Breeding, GeneSet, Population
 from ..motion.gait import gait_genes
 from .added_items import dressed, undressed
 from .blas import on_one_thread, one_thread
-from .cached_sources import loaded_once
-from .disk_cache import CompiledStore, remembered_work
+from .cache.cached_sources import loaded_once
+from .cache.disk_cache import CompiledStore, remembered_work
 from .progress import Progress, Steps, finish, reporting
 from .source import chosen_characters, source_path, species_blocks_in
 from .source_files import each_source, has_several_sources

@@ -28,12 +28,12 @@ from ..motion.feet import leg_length
 from ..motion.gait import gait_of
 from ..motion.sitting import calf_room, is_seated, seat_point
 from ..wording import counted
-from . import faces
+from .animation import faces
+from .animation.playing import pipeline_of, play_steps
+from .animation.takes import library_steps, take_named, takes_kept_on_failure
 from .background import Extras, bred_extras, on_ground, publish_instances
-from .playing import pipeline_of, play_steps
 from .spawning import Layout, Spawned, build_steps
 from .state import cache_of
-from .takes import library_steps, take_named, takes_kept_on_failure
 
 _FACES = {"Clap": {"happy": 0.8}, "Cheer": {"happy": 0.85, "surprised": 0.65}}
 """The expressions of those who clap and cheer, seated or not."""

@@ -25,10 +25,10 @@ from ..genetics.keyed_random import label, numbered, uniform
 from ..jobs.progress import Progress, Steps
 from ..math3d.arrays import Floats, Ints
 from ..math3d.colour import oklab
-from .playing import pipeline_of, play_steps
+from .animation.playing import pipeline_of, play_steps
+from .animation.takes import take_named
 from .spawning import Layout, Spawned, bred_crowd, build_steps, laid_out, publish
 from .state import cache_of, state_of
-from .takes import take_named
 
 _COLOURINGS = 48
 """How many bred characters lend their colours to the instances."""

@@ -17,7 +17,7 @@ from ..genetics import Individual, randomise, with_genes
 from ..genetics.genes import Value
 from ..jobs.progress import Steps
 from ..wording import suggestion
-from .playing import follow
+from .animation.playing import follow
 from .state import at_age, cache_of, state_of
 
 

@@ -31,8 +31,8 @@ from ..jobs.export.manifest import placement_to_data
 from ..jobs.progress import Progress, Steps
 from ..math3d.arrays import Floats
 from ..math3d.rotations import about_z
+from .animation.playing import pipeline_of
 from .characters import person_of
-from .playing import pipeline_of
 from .spawning import bred_crowd
 from .state import cache_of, state_of
 

@@ -26,7 +26,7 @@ from ..genetics.genes import OF_AGE, Sex
 from ..jobs.layouts import on_grid
 from ..jobs.progress import Progress, Steps
 from ..math3d.arrays import Floats
-from .playing import follow
+from .animation.playing import follow
 from .state import at_age, cache_of, colour_steps, state_of, with_crowd
 
 Layout: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]

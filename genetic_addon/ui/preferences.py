@@ -10,7 +10,7 @@ import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy.types import AddonPreferences, Context
 
-from ..jobs import disk_cache
+from ..jobs.cache import disk_cache
 from .common.operators import Action
 
 _EXTENSION = __name__.removesuffix(".genetic_addon.ui.preferences")

@@ -13,7 +13,8 @@ from genetic_addon import GeneticError, ui
 from genetic_addon.body.develop import body_compiler
 from genetic_addon.body.parents import adoption
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.jobs import disk_cache, loaded_species
+from genetic_addon.jobs import loaded_species
+from genetic_addon.jobs.cache import disk_cache
 from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
 from genetic_addon.scene.state import cache_of

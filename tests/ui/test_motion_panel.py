@@ -15,8 +15,8 @@ from genetic_addon.body.anatomy.detection import find_anatomy
 from genetic_addon.formats.recipe import recipe_from_data
 from genetic_addon.jobs.takes.loading import load_takes
 from genetic_addon.motion.retargeting.retarget import retarget
+from genetic_addon.scene.animation.playing import pipeline_of
 from genetic_addon.scene.characters import set_age
-from genetic_addon.scene.playing import pipeline_of
 from genetic_addon.scene.state import cache_of
 from genetic_addon.ui.common.state import transient
 from support.bvh import bone_axes_along, bvh_text

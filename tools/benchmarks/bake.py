@@ -23,7 +23,7 @@ from genetic_addon.jobs.loaded_species import load_species
 from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.simulate.performance import Performance, performance_steps
 from genetic_addon.life.record import Agent, Record, Tracks
-from genetic_addon.scene.baking import bake_steps
+from genetic_addon.scene.simulation.baking import bake_steps
 
 SIZES = ((4, 60), (16, 60), (4, 240))
 """Agents and seconds."""

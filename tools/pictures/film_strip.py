@@ -21,9 +21,9 @@ from genetic_addon.blender.spawn import character_objects
 from genetic_addon.blender.storage import species_store
 from genetic_addon.jobs.progress import finish
 from genetic_addon.jobs.source import sample_file
+from genetic_addon.scene.animation.playing import play_steps
+from genetic_addon.scene.animation.takes import take_named
 from genetic_addon.scene.characters import set_age
-from genetic_addon.scene.playing import play_steps
-from genetic_addon.scene.takes import take_named
 
 _PICTURE = Path(__file__).resolve().parents[2] / "docs" / "images" / "film_strip.png"
 _ROWS = ("Rosa,30,Walk,90", "Idris,35,Walk,35", "Finn,5,Walk,90", "Bram,40,Run,90")

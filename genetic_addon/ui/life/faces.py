@@ -8,7 +8,7 @@ from bpy.types import Context, PropertyGroup, Text, UILayout
 from ...blender.storage import species_store
 from ...diagnostics import report
 from ...jobs.progress import Steps
-from ...scene import faces
+from ...scene.animation import faces
 from ...scene.state import SpeciesState, cache_of
 from ..character.bases import InFittingRoom, OnCharacter
 from ..common.operators import Job

@@ -13,7 +13,7 @@ from ...blender.simulation import marks, parts, zones
 from ...diagnostics import GeneticError
 from ...jobs.progress import Steps
 from ...jobs.takes.library import LIBRARY
-from ...scene import directing
+from ...scene.simulation import directing
 from ...scene.state import SpeciesState
 from ...wording import counted
 from ..common.operators import Job, needs_object_mode

@@ -15,7 +15,7 @@ from ...formats.recipe.simulation import MOST_AGENTS, MOST_MINUTES, Settings
 from ...jobs.arguments import as_path, with_arguments
 from ...jobs.progress import Steps
 from ...jobs.simulate.minds import with_mind
-from ...scene import directing, simulating
+from ...scene.simulation import directing, simulating
 from ...scene.state import SpeciesState
 from ...wording import counted
 from ..common import viewport

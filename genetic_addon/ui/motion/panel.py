@@ -10,9 +10,9 @@ from ...blender.storage import take_store
 from ...blender.storage.take_store import StoredTake
 from ...formats.recipe.takes import LONGEST_PERIOD, SHORTEST_PERIOD
 from ...jobs.progress import Steps
-from ...scene.playing import play_steps, players, solve_steps, stop
+from ...scene.animation.playing import play_steps, players, solve_steps, stop
+from ...scene.animation.takes import analyse_again, change_take, remove_take, take_named
 from ...scene.state import SpeciesState, cache_of
-from ...scene.takes import analyse_again, change_take, remove_take, take_named
 from ..common.operators import Job
 from ..common.panels import Rows, SpeciesTab, big, fact, paragraph
 from ..common.state import SHARE, active_row, selected_characters, species_block_in, stored

@@ -18,8 +18,8 @@ from ...blender.storage.take_store import StoredTake
 from ...diagnostics import GeneticError
 from ...jobs.progress import Steps
 from ...jobs.takes.library import LIBRARY, in_library
-from ...scene.playing import play_steps
-from ...scene.takes import (
+from ...scene.animation.playing import play_steps
+from ...scene.animation.takes import (
     add_action_steps,
     add_blend_steps,
     add_file_steps,

@@ -13,8 +13,8 @@ from ...blender.animation.curves import scene_rate
 from ...blender.storage import take_store
 from ...blender.storage.take_store import StoredTake
 from ...diagnostics import GeneticError
+from ...scene.animation.takes import change_take
 from ...scene.state import SpeciesState
-from ...scene.takes import change_take
 from .. import upkeep
 from ..common.operators import Action
 from ..common.panels import SpeciesTab

@@ -10,7 +10,8 @@ from bpy.types import Context, PropertyGroup, Text, UILayout
 from ...diagnostics import GeneticError
 from ...genetics import Group
 from ...jobs.progress import Steps
-from ...scene import dressing, genes
+from ...scene import genes
+from ...scene.clothes import dressing
 from ...scene.state import SpeciesState, cache_of, state_of
 from ..common.operators import Action, DialogAction, Job
 from ..common.panels import Rows, SpeciesTab, listed, paragraph

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, UILayout
 
 from ...body.wardrobe.corrections import can_join, sets_of
-from ...scene.sets import join_sets, switch_set
+from ...scene.clothes.sets import join_sets, switch_set
 from ...scene.state import SpeciesState
 from ..common.operators import Action
 from ..common.panels import SpeciesTab, paragraph

@@ -17,7 +17,7 @@ from ...blender.storage import wardrobe_store
 from ...genetics import Option
 from ...genetics.genes import OF_AGE
 from ...jobs.progress import Steps
-from ...scene import wardrobe
+from ...scene.clothes import wardrobe
 from .. import upkeep
 from ..common.operators import AskingJob
 from ..common.state import selected, species_block_in

@@ -14,7 +14,7 @@ from ...diagnostics import GeneticError
 from ...genetics import Dominance, Gene
 from ...genetics.genes import BODY, Value
 from ...math3d.colour import linear_to_srgb
-from ...scene import dressing
+from ...scene.clothes import dressing
 from ...scene.state import SpeciesState
 from ..common.operators import Action, DialogAction
 from ..common.panels import SpeciesTab, paragraph

@@ -11,7 +11,7 @@ from ...genetics import Gene, Option
 from ...genetics.dressing import usual_share
 from ...genetics.genes import SEXES
 from ...genetics.individual import OLDEST
-from ...scene import dressing
+from ...scene.clothes import dressing
 from ...scene.state import SpeciesState, state_of
 from ..common.panels import Rows
 from ..common.state import active_row, peek_in, species_block_in, stored

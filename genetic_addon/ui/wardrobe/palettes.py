@@ -9,7 +9,8 @@ from bpy.types import Context, PropertyGroup, Text, UILayout
 from ...genetics import Gene
 from ...genetics.genes import Colour
 from ...jobs.progress import Steps
-from ...scene import dressing, genes
+from ...scene import genes
+from ...scene.clothes import dressing
 from ...scene.state import SpeciesState, cache_of, state_of
 from ..common.operators import Action, Job
 from ..common.panels import Rows, SpeciesTab, paragraph

@@ -11,7 +11,7 @@ from bpy.types import Context, PropertyGroup, UILayout
 
 from ...genetics.breeding.groups import group_names, groups_fill_crowds
 from ...genetics.dressing import borrowers
-from ...scene import dressing
+from ...scene.clothes import dressing
 from ...scene.state import SpeciesState
 from ...wording import listing
 from ..common.panels import SpeciesTab, big, paragraph

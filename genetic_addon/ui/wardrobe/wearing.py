@@ -16,7 +16,8 @@ from ...body.bindings import PartBinding, TintBinding
 from ...body.wardrobe.added.genes import item_of
 from ...diagnostics import GeneticError
 from ...jobs.progress import Steps
-from ...scene import dressing, genes, wardrobe
+from ...scene import genes
+from ...scene.clothes import dressing, wardrobe
 from ...scene.state import cache_of
 from ..common.operators import Action, AskingJob, DialogAction, Job
 from ..common.state import peek_in, selected_characters, species_block_in, species_groups, state_in

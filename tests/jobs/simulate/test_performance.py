@@ -21,7 +21,7 @@ from genetic_addon.jobs.simulate.performance import performance_steps
 from genetic_addon.life.locomotion.loops import perch
 from genetic_addon.life.record import Act, Feeling, Glance
 from genetic_addon.motion.feet import find_feet, leg_length
-from genetic_addon.scene.baking import bake_steps, scene_blend_steps
+from genetic_addon.scene.simulation.baking import bake_steps, scene_blend_steps
 from genetic_addon.scene.spawning import crowd_steps
 from support import toy
 from support.data import real

@@ -6,7 +6,7 @@ import pytest
 
 from genetic_addon.blender.spawn import expressions
 from genetic_addon.diagnostics import GeneticError
-from genetic_addon.scene import faces
+from genetic_addon.scene.animation import faces
 from support.spawned import choose, parts, shown, spawned_characters, species_block
 
 

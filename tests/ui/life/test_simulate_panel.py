@@ -8,7 +8,7 @@ import pytest
 from genetic_addon.blender.simulation.marks import marked
 from genetic_addon.blender.simulation.read_set import read_set
 from genetic_addon.formats.recipe import Recipe
-from genetic_addon.scene.simulating import _with_bystanders, own_crowd, simulate_scene_steps
+from genetic_addon.scene.simulation.simulating import _with_bystanders, own_crowd, simulate_scene_steps
 from support.spawned import choose, inventory, spawned_characters, species_block
 
 

@@ -16,11 +16,11 @@ from genetic_addon.diagnostics import Diagnostic, listening
 from genetic_addon.formats.recipe import Recipe
 from genetic_addon.genetics import GeneSet, Individual, Population, founder, randomise
 from genetic_addon.jobs.progress import finish
-from genetic_addon.scene.playing import solve_steps
+from genetic_addon.scene.animation.playing import solve_steps
+from genetic_addon.scene.animation.takes import add_action_steps, change_take, take_named
 from genetic_addon.scene.spawning import row_steps
 from genetic_addon.scene.species import make_species_steps, mark_developed
 from genetic_addon.scene.state import cache_of, state_of
-from genetic_addon.scene.takes import add_action_steps, change_take, take_named
 
 from .actions import idle, run, walk
 from .objects import rounded

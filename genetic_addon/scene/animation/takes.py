@@ -7,27 +7,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..blender.animation import adapted_actions
-from ..blender.read.clips import short_name
-from ..blender.storage import species_store, take_store
-from ..blender.storage.species_store import Text
-from ..blender.storage.take_store import StoredTake
-from ..diagnostics import GeneticError, listening
-from ..jobs.arguments import as_path
-from ..jobs.progress import Progress, Steps, finish
-from ..jobs.takes.clip_files import read_clip_file
-from ..jobs.takes.library import library_clip
-from ..jobs.takes.panel_takes import PanelPipeline
-from ..jobs.takes.pipeline import take_data
-from ..motion.blending import body_parts
-from ..motion.clip import Clip
-from ..motion.cycles import find_period, goes_somewhere
-from ..motion.feet import find_feet
-from ..motion.retargeting.bone_map import bone_map
-from ..motion.sitting import is_seated
-from ..wording import suggestion
+from ...blender.animation import adapted_actions
+from ...blender.read.clips import short_name
+from ...blender.storage import species_store, take_store
+from ...blender.storage.species_store import Text
+from ...blender.storage.take_store import StoredTake
+from ...diagnostics import GeneticError, listening
+from ...jobs.arguments import as_path
+from ...jobs.progress import Progress, Steps, finish
+from ...jobs.takes.clip_files import read_clip_file
+from ...jobs.takes.library import library_clip
+from ...jobs.takes.panel_takes import PanelPipeline
+from ...jobs.takes.pipeline import take_data
+from ...motion.blending import body_parts
+from ...motion.clip import Clip
+from ...motion.cycles import find_period, goes_somewhere
+from ...motion.feet import find_feet
+from ...motion.retargeting.bone_map import bone_map
+from ...motion.sitting import is_seated
+from ...wording import suggestion
+from ..state import cache_of
 from .playing import pipeline_of, players, solve_steps
-from .state import cache_of
 
 _MOST_FOLLOWING = 8
 """With more characters playing a take than this, an edit waits for Solve."""

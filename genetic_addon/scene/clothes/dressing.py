@@ -8,23 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from ..blender.spawn import character_objects
-from ..blender.spawn.character_objects import CharacterObject
-from ..blender.storage import species_store
-from ..blender.storage.species_store import Text
-from ..body.wardrobe.added.options import with_dye
-from ..diagnostics import GeneticError, warn
-from ..genetics import Breeding, Dominance, Group, Population, dressing
-from ..genetics.breeding.draws import WHOLE_PALETTE
-from ..genetics.breeding.groups import group_names, with_groups_filling
-from ..genetics.genes import Colour
-from ..genetics.inheritance.dominance import dominant_value
-from ..math3d.arrays import Ints
-from ..wording import listing
-from .characters import redevelop
-from .genes import change_breeding, change_gene
-from .species import mark_developed, needs_refresh
-from .state import cache_of, state_of
+from ...blender.spawn import character_objects
+from ...blender.spawn.character_objects import CharacterObject
+from ...blender.storage import species_store
+from ...blender.storage.species_store import Text
+from ...body.wardrobe.added.options import with_dye
+from ...diagnostics import GeneticError, warn
+from ...genetics import Breeding, Dominance, Group, Population, dressing
+from ...genetics.breeding.draws import WHOLE_PALETTE
+from ...genetics.breeding.groups import group_names, with_groups_filling
+from ...genetics.genes import Colour
+from ...genetics.inheritance.dominance import dominant_value
+from ...math3d.arrays import Ints
+from ...wording import listing
+from ..characters import redevelop
+from ..genes import change_breeding, change_gene
+from ..species import mark_developed, needs_refresh
+from ..state import cache_of, state_of
 
 _FOUNDERS = 8
 """A group that is made for an item has no registered parents, so this many are drawn for it."""

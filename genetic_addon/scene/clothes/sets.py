@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..blender.spawn import character_objects
-from ..blender.storage.species_store import Text
-from ..body.wardrobe.corrections import joined, switched
-from .characters import redevelop
-from .genes import remove_gene
-from .state import cache_of, state_of
+from ...blender.spawn import character_objects
+from ...blender.storage.species_store import Text
+from ...body.wardrobe.corrections import joined, switched
+from ..characters import redevelop
+from ..genes import remove_gene
+from ..state import cache_of, state_of
 
 
 def switch_set(species_block: Text, gene: str, option: str, on: bool) -> None:

@@ -6,24 +6,24 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..blender.animation import adapted_actions
-from ..blender.animation.adapted_actions import Playback, is_edited, is_tweaked, playback_of
-from ..blender.spawn import character_objects
-from ..blender.spawn.character_objects import CharacterObject
-from ..blender.storage import species_store, templates
-from ..blender.storage.species_store import Text
-from ..blender.storage.take_store import StoredTake
-from ..body.develop.character import Character, develop
-from ..body.rig.skeleton import Skeleton
-from ..diagnostics import GeneticError, report
-from ..genetics import Individual
-from ..jobs.progress import Progress, Steps
-from ..jobs.takes.panel_takes import PanelPipeline
-from ..jobs.takes.pipeline import UnmetConstraints
-from ..motion.adaptation import adapt
-from ..motion.clip import Clip
-from ..motion.gait import gait_of
-from .state import cache_of, state_of
+from ...blender.animation import adapted_actions
+from ...blender.animation.adapted_actions import Playback, is_edited, is_tweaked, playback_of
+from ...blender.spawn import character_objects
+from ...blender.spawn.character_objects import CharacterObject
+from ...blender.storage import species_store, templates
+from ...blender.storage.species_store import Text
+from ...blender.storage.take_store import StoredTake
+from ...body.develop.character import Character, develop
+from ...body.rig.skeleton import Skeleton
+from ...diagnostics import GeneticError, report
+from ...genetics import Individual
+from ...jobs.progress import Progress, Steps
+from ...jobs.takes.panel_takes import PanelPipeline
+from ...jobs.takes.pipeline import UnmetConstraints
+from ...motion.adaptation import adapt
+from ...motion.clip import Clip
+from ...motion.gait import gait_of
+from ..state import cache_of, state_of
 
 _GOLDEN = 0.6180339887
 """Steps of this share of a cycle leave any number of characters evenly spread over it."""

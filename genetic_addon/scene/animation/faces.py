@@ -6,16 +6,16 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from ..blender.spawn import expressions
-from ..blender.spawn.character_objects import CharacterObject
-from ..blender.storage.species_store import Text
-from ..diagnostics import Diagnostic, GeneticError
-from ..formats.recipe.animation import expressions_from_data, expressions_to_data
-from ..jobs.simulate.performance import face_library
-from ..life.faces.expressions import BonePose, Expression, Features, Library, features
-from ..wording import suggestion
-from .characters import redevelop
-from .state import cache_of
+from ...blender.spawn import expressions
+from ...blender.spawn.character_objects import CharacterObject
+from ...blender.storage.species_store import Text
+from ...diagnostics import Diagnostic, GeneticError
+from ...formats.recipe.animation import expressions_from_data, expressions_to_data
+from ...jobs.simulate.performance import face_library
+from ...life.faces.expressions import BonePose, Expression, Features, Library, features
+from ...wording import suggestion
+from ..characters import redevelop
+from ..state import cache_of
 
 _UNSEEN = 1e-4
 

@@ -6,26 +6,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..blender.discovery.attachment import rig_of
-from ..blender.discovery.characters import SourceCharacter
-from ..blender.geometry import nearest_on_surface
-from ..blender.read import added
-from ..blender.read.template import read_template
-from ..blender.spawn import character_objects
-from ..blender.spawn.character_objects import CharacterObject
-from ..blender.spawn.placement import Object
-from ..blender.storage import species_store, templates
-from ..blender.storage.species_store import Text
-from ..body.develop.compiled_species import CompiledSpecies
-from ..body.mesh.parts import Part
-from ..body.parents.matching import counterparts, shape_keys, with_same_mesh
-from ..body.wardrobe.added.capture import Mannequin, distance_to, posed
-from ..body.wardrobe.added.items import bare_parts, dense_weights
-from ..diagnostics import GeneticError
-from ..jobs.source_reading import hints_for
-from ..math3d.arrays import Floats
-from .characters import developed_body
-from .state import cache_of, state_of
+from ...blender.discovery.attachment import rig_of
+from ...blender.discovery.characters import SourceCharacter
+from ...blender.geometry import nearest_on_surface
+from ...blender.read import added
+from ...blender.read.template import read_template
+from ...blender.spawn import character_objects
+from ...blender.spawn.character_objects import CharacterObject
+from ...blender.spawn.placement import Object
+from ...blender.storage import species_store, templates
+from ...blender.storage.species_store import Text
+from ...body.develop.compiled_species import CompiledSpecies
+from ...body.mesh.parts import Part
+from ...body.parents.matching import counterparts, shape_keys, with_same_mesh
+from ...body.wardrobe.added.capture import Mannequin, distance_to, posed
+from ...body.wardrobe.added.items import bare_parts, dense_weights
+from ...diagnostics import GeneticError
+from ...jobs.source_reading import hints_for
+from ...math3d.arrays import Floats
+from ..characters import developed_body
+from ..state import cache_of, state_of
 
 _COMPARED = 3
 """Only the characters whose bones are nearest are measured by their skin."""

@@ -9,38 +9,38 @@ from pathlib import Path
 
 import numpy as np
 
-from ..blender.animation.adapted_actions import is_edited
-from ..blender.animation.curves import scene_rate
-from ..blender.discovery.attachment import rest_matrix
-from ..blender.discovery.characters import metres_per_unit
-from ..blender.simulation import baked_actions, marks, parts
-from ..blender.simulation.read_set import read_set, standing_place
-from ..blender.simulation.sample_set import append_set
-from ..blender.simulation.scene_dressing import clear_stage
-from ..blender.spawn import character_objects
-from ..blender.spawn.character_objects import CharacterObject
-from ..blender.spawn.placement import Scene, Text
-from ..diagnostics import GeneticError
-from ..formats.recipe import Recipe
-from ..formats.recipe.simulation import settings_of
-from ..jobs.blas import on_one_thread
-from ..jobs.breed import check_numbers
-from ..jobs.progress import Progress, Steps
-from ..jobs.simulate.folder import check_out, engine_steps
-from ..jobs.simulate.minds import MindMaker, walks
-from ..jobs.simulate.parts import with_directed
-from ..jobs.simulate.performance import performance_steps
-from ..jobs.simulate.run import run_steps
-from ..jobs.simulate.sample import SQUARE, sample_village
-from ..life.direction.zones import Part
-from ..life.locomotion.movement import frame_times
-from ..life.record import Record, Recording
-from ..life.scenery import Scenery
-from ..math3d.arrays import Floats
+from ...blender.animation.adapted_actions import is_edited
+from ...blender.animation.curves import scene_rate
+from ...blender.discovery.attachment import rest_matrix
+from ...blender.discovery.characters import metres_per_unit
+from ...blender.simulation import baked_actions, marks, parts
+from ...blender.simulation.read_set import read_set, standing_place
+from ...blender.simulation.sample_set import append_set
+from ...blender.simulation.scene_dressing import clear_stage
+from ...blender.spawn import character_objects
+from ...blender.spawn.character_objects import CharacterObject
+from ...blender.spawn.placement import Scene, Text
+from ...diagnostics import GeneticError
+from ...formats.recipe import Recipe
+from ...formats.recipe.simulation import settings_of
+from ...jobs.blas import on_one_thread
+from ...jobs.breed import check_numbers
+from ...jobs.progress import Progress, Steps
+from ...jobs.simulate.folder import check_out, engine_steps
+from ...jobs.simulate.minds import MindMaker, walks
+from ...jobs.simulate.parts import with_directed
+from ...jobs.simulate.performance import performance_steps
+from ...jobs.simulate.run import run_steps
+from ...jobs.simulate.sample import SQUARE, sample_village
+from ...life.direction.zones import Part
+from ...life.locomotion.movement import frame_times
+from ...life.record import Record, Recording
+from ...life.scenery import Scenery
+from ...math3d.arrays import Floats
+from ..exporting import with_ancestors
+from ..spawning import bred_crowd
+from ..state import cache_of, state_of
 from .baking import bake_steps
-from .exporting import with_ancestors
-from .spawning import bred_crowd
-from .state import cache_of, state_of
 
 _POST = np.array([[(-0.3, 0, 0), (0.3, 0, 0), (0, 0, 3)], [(0, -0.3, 0), (0, 0.3, 0), (0, 0, 3)]])
 """Two triangles that stand for a person, in metres."""

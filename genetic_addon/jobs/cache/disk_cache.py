@@ -19,16 +19,16 @@ from typing import Any
 
 import numpy as np
 
-from ..body.pausing import Work
-from ..body.species import Species
-from ..body.template import Template
-from ..diagnostics import Diagnostic, GeneticError, listening, report
-from ..formats.cache.codec import UnstorableError, decode, encode
-from ..formats.cache.folder import CacheFolder
-from ..formats.crowd.digests import digest_of
-from ..genetics import GeneSet
-from .blas import one_thread
-from .progress import Result
+from ...body.pausing import Work
+from ...body.species import Species
+from ...body.template import Template
+from ...diagnostics import Diagnostic, GeneticError, listening, report
+from ...formats.cache.codec import UnstorableError, decode, encode
+from ...formats.cache.folder import CacheFolder
+from ...formats.crowd.digests import digest_of
+from ...genetics import GeneSet
+from ..blas import one_thread
+from ..progress import Result
 
 FOLDER_VARIABLE, LIMIT_VARIABLE = "GENETIC_SPECIES_CACHE", "GENETIC_SPECIES_CACHE_MB"
 DEFAULT_MEGABYTES = 4000
@@ -172,9 +172,9 @@ class CompiledStore:
 @cache
 def _programs() -> str:
     """Return a digest of our code, Blender and numpy; or "" if our code changed after it was loaded."""
-    from ..blender.program import blender_build
+    from ...blender.program import blender_build
 
-    code, package = hashlib.sha256(), Path(__file__).resolve().parents[1]
+    code, package = hashlib.sha256(), Path(__file__).resolve().parents[2]
     try:
         for path in sorted(package.rglob("*.py")):
             if _LOADED_AT < path.stat().st_mtime <= time.time():

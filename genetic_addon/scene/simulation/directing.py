@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from ..blender.discovery.characters import metres_per_unit
-from ..blender.scratch import all_or_nothing
-from ..blender.simulation import marks, parts, scene_dressing, shots
-from ..blender.simulation.read_set import read_set
-from ..blender.simulation.seats import seats_on
-from ..blender.spawn.character_objects import CharacterObject
-from ..blender.spawn.placement import Scene, Text
-from ..blender.storage import species_store
-from ..diagnostics import Diagnostic, GeneticError, report
-from ..formats.recipe import Recipe
-from ..jobs.progress import Steps
-from ..life.direction.presets import PRESETS, backdrop, find_site, plan_shot
-from ..life.navigation.plane import as_points
-from ..life.world import World
-from ..wording import listing
+from ...blender.discovery.characters import metres_per_unit
+from ...blender.scratch import all_or_nothing
+from ...blender.simulation import marks, parts, scene_dressing, shots
+from ...blender.simulation.read_set import read_set
+from ...blender.simulation.seats import seats_on
+from ...blender.spawn.character_objects import CharacterObject
+from ...blender.spawn.placement import Scene, Text
+from ...blender.storage import species_store
+from ...diagnostics import Diagnostic, GeneticError, report
+from ...formats.recipe import Recipe
+from ...jobs.progress import Steps
+from ...life.direction.presets import PRESETS, backdrop, find_site, plan_shot
+from ...life.navigation.plane import as_points
+from ...life.world import World
+from ...wording import listing
 from .simulating import simulate_scene_steps
 
 _SEATS_FOR = {"audience": 0.3}

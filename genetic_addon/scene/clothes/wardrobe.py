@@ -9,32 +9,32 @@ from typing import Any
 
 import numpy as np
 
-from ..blender.geometry import nearest_on_surface
-from ..blender.read import added
-from ..blender.scratch import all_or_nothing
-from ..blender.spawn import character_objects
-from ..blender.spawn.placement import Object
-from ..blender.storage import species_store, wardrobe_store
-from ..blender.storage.species_store import Text
-from ..body.bindings import PartBinding, TintBinding
-from ..body.mesh.parts import ADDED
-from ..body.wardrobe.added.capture import guessed_kind, surface_points, taken_off
-from ..body.wardrobe.added.genes import item_of, wearing_as_before, without_bindings
-from ..body.wardrobe.added.items import Kind
-from ..body.wardrobe.added.options import age_limit, main_material, with_dye, with_hair_colour, with_option
-from ..body.wardrobe.roles import material_role, part_role
-from ..body.words import unused_name
-from ..diagnostics import Diagnostic, GeneticError, report
-from ..genetics import Breeding, Option, dressing
-from ..genetics.genes import OF_AGE
-from ..jobs.loaded_species import LoadedSpecies
-from ..jobs.progress import Progress, Steps, computed
-from .characters import redevelop
+from ...blender.geometry import nearest_on_surface
+from ...blender.read import added
+from ...blender.scratch import all_or_nothing
+from ...blender.spawn import character_objects
+from ...blender.spawn.placement import Object
+from ...blender.storage import species_store, wardrobe_store
+from ...blender.storage.species_store import Text
+from ...body.bindings import PartBinding, TintBinding
+from ...body.mesh.parts import ADDED
+from ...body.wardrobe.added.capture import guessed_kind, surface_points, taken_off
+from ...body.wardrobe.added.genes import item_of, wearing_as_before, without_bindings
+from ...body.wardrobe.added.items import Kind
+from ...body.wardrobe.added.options import age_limit, main_material, with_dye, with_hair_colour, with_option
+from ...body.wardrobe.roles import material_role, part_role
+from ...body.words import unused_name
+from ...diagnostics import Diagnostic, GeneticError, report
+from ...genetics import Breeding, Option, dressing
+from ...genetics.genes import OF_AGE
+from ...jobs.loaded_species import LoadedSpecies
+from ...jobs.progress import Progress, Steps, computed
+from ..characters import redevelop
+from ..genes import settings_without
+from ..species import mark_developed, store_species
+from ..state import cache_of, state_of
 from .dressing import everyone, shared_with_everyone, with_groups
-from .genes import settings_without
 from .mannequins import mannequin_for
-from .species import mark_developed, store_species
-from .state import cache_of, state_of
 
 _BY_ROLE: dict[str, Kind] = {"hair": "hair", "hat": "hat", "coat": "coat", "outfit": "outfit"}
 

@@ -8,22 +8,22 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..diagnostics import GeneticError
-from ..formats.crowd.digests import digest_of, known_digests
-from ..formats.files import checksum_of
-from ..formats.recipe import Recipe
+from ...diagnostics import GeneticError
+from ...formats.crowd.digests import digest_of, known_digests
+from ...formats.files import checksum_of
+from ...formats.recipe import Recipe
+from ..source import source_path
+from ..source_files import has_several_sources, source_files
 from .disk_cache import Entry, cache_folder, report_again, with_reports
-from .source import source_path
-from .source_files import has_several_sources, source_files
 
 if TYPE_CHECKING:
-    from .loaded_species import LoadedSpecies
+    from ..loaded_species import LoadedSpecies
 
 
 def loaded_once(recipe: Recipe, load: Callable[[], LoadedSpecies]) -> LoadedSpecies:
     """Return what `load` gives for the recipe, from the cache if no file that it read has changed since."""
-    from ..blender.geometry import nearest_on_surface
-    from ..blender.read import references
+    from ...blender.geometry import nearest_on_surface
+    from ...blender.read import references
 
     started = time.time()
     if not cache_folder() or not (inputs := _inputs(recipe)):
@@ -53,7 +53,7 @@ def loaded_once(recipe: Recipe, load: Callable[[], LoadedSpecies]) -> LoadedSpec
 
 def _inputs(recipe: Recipe) -> str:
     """Return a digest of all that is known of a species before its files are opened, or "" if that fails."""
-    from ..blender.read import references, sources
+    from ...blender.read import references, sources
 
     source = source_path(recipe)
     files = source_files(recipe) if has_several_sources(recipe) else [source] if source else []

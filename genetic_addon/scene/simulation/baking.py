@@ -9,33 +9,33 @@ from typing import Any
 
 import numpy as np
 
-from ..blender.animation.adapted_actions import is_tweaked
-from ..blender.animation.curves import scene_rate
-from ..blender.discovery.characters import SourceCharacter, find_characters, metres_per_unit
-from ..blender.read import sources
-from ..blender.scratch import all_or_nothing, temporary_data
-from ..blender.simulation import baked_actions, scene_dressing
-from ..blender.spawn import character_objects, expressions, linked, placement
-from ..blender.spawn.character_objects import CharacterObject
-from ..blender.spawn.placement import Collection, Scene, Text
-from ..blender.storage import species_store
-from ..blender.storage.append import Appended, appended, packing
-from ..blender.write.blend import write_blocks
-from ..body.develop.character import Character, develop
-from ..diagnostics import GeneticError, warn
-from ..formats.recipe.animation import expressions_to_data
-from ..jobs.progress import Progress, Steps
-from ..jobs.simulate.performance import Performance, Properties, check_tables
-from ..jobs.source import source_path
-from ..jobs.source_files import Names
-from ..life.locomotion.movement import acts_of, frame_times
-from ..life.locomotion.props import grip, prop_sizes
-from ..wording import listing
-from .characters import redevelop
-from .faces import give_keys
-from .spawning import MOST_WITH_SOLID_COLOURS
-from .species import mark_developed, store_species
-from .state import cache_of, state_of, with_crowd
+from ...blender.animation.adapted_actions import is_tweaked
+from ...blender.animation.curves import scene_rate
+from ...blender.discovery.characters import SourceCharacter, find_characters, metres_per_unit
+from ...blender.read import sources
+from ...blender.scratch import all_or_nothing, temporary_data
+from ...blender.simulation import baked_actions, scene_dressing
+from ...blender.spawn import character_objects, expressions, linked, placement
+from ...blender.spawn.character_objects import CharacterObject
+from ...blender.spawn.placement import Collection, Scene, Text
+from ...blender.storage import species_store
+from ...blender.storage.append import Appended, appended, packing
+from ...blender.write.blend import write_blocks
+from ...body.develop.character import Character, develop
+from ...diagnostics import GeneticError, warn
+from ...formats.recipe.animation import expressions_to_data
+from ...jobs.progress import Progress, Steps
+from ...jobs.simulate.performance import Performance, Properties, check_tables
+from ...jobs.source import source_path
+from ...jobs.source_files import Names
+from ...life.locomotion.movement import acts_of, frame_times
+from ...life.locomotion.props import grip, prop_sizes
+from ...wording import listing
+from ..animation.faces import give_keys
+from ..characters import redevelop
+from ..spawning import MOST_WITH_SOLID_COLOURS
+from ..species import mark_developed, store_species
+from ..state import cache_of, state_of, with_crowd
 
 _AT_A_TIME = 25
 

@@ -9,30 +9,30 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from ..diagnostics import Diagnostic, GeneticError
-from ..formats.files import make_folder
-from ..formats.godot.scene import skip_import_file
-from ..formats.recipe import Recipe, checked_for_export
-from ..formats.recipe.simulation import Settings, settings_of, with_entries, with_whole_paths
-from ..formats.simulation.life_json import LIFE
-from ..formats.temporary import temporary_folder
-from ..genetics import Individual, Population
-from ..jobs.blas import on_one_thread
-from ..jobs.breed import check_numbers, is_genome_file, population_for
-from ..jobs.earlier_crowds import load_keeping_earlier
-from ..jobs.loaded_species import LoadedSpecies, load_species
-from ..jobs.progress import Progress, Steps
-from ..jobs.simulate.engine_recording import FBX
-from ..jobs.simulate.folder import BLEND, Life, check_out, engine_steps, unbaked_folder
-from ..jobs.simulate.minds import MindMaker
-from ..jobs.simulate.parts import with_directed
-from ..jobs.simulate.performance import check_tables, performance_steps
-from ..jobs.simulate.run import run_steps
-from ..jobs.simulate.sample import sample_village, scale_to_fit
-from ..jobs.simulate.village import CHART
-from ..jobs.source import opening_sources_once, sample_file
-from ..life.scenery import Scenery
-from ..wording import counted
+from ...diagnostics import Diagnostic, GeneticError
+from ...formats.files import make_folder
+from ...formats.godot.scene import skip_import_file
+from ...formats.recipe import Recipe, checked_for_export
+from ...formats.recipe.simulation import Settings, settings_of, with_entries, with_whole_paths
+from ...formats.simulation.life_json import LIFE
+from ...formats.temporary import temporary_folder
+from ...genetics import Individual, Population
+from ...jobs.blas import on_one_thread
+from ...jobs.breed import check_numbers, is_genome_file, population_for
+from ...jobs.earlier_crowds import load_keeping_earlier
+from ...jobs.loaded_species import LoadedSpecies, load_species
+from ...jobs.progress import Progress, Steps
+from ...jobs.simulate.engine_recording import FBX
+from ...jobs.simulate.folder import BLEND, Life, check_out, engine_steps, unbaked_folder
+from ...jobs.simulate.minds import MindMaker
+from ...jobs.simulate.parts import with_directed
+from ...jobs.simulate.performance import check_tables, performance_steps
+from ...jobs.simulate.run import run_steps
+from ...jobs.simulate.sample import sample_village, scale_to_fit
+from ...jobs.simulate.village import CHART
+from ...jobs.source import opening_sources_once, sample_file
+from ...life.scenery import Scenery
+from ...wording import counted
 
 
 @on_one_thread
@@ -77,7 +77,7 @@ def simulate_steps(recipe: Recipe, mind: Path | MindMaker | None = None) -> Step
             log = files.pop(LIFE)
             result_folder.write(files, log)
         return life
-    from ..blender.read.sources import close_kept, opened
+    from ...blender.read.sources import close_kept, opened
     from .baking import scene_blend_steps
 
     record, usual = result.record, result.locomotion
@@ -120,9 +120,9 @@ def _choose_set(recipe: Recipe, settings: Settings) -> tuple[Recipe, Path | None
 
     A source that is only a set gets the sample villagers. A path of None stands for the open file.
     """
-    from ..blender.read import sources
-    from ..blender.simulation.marks import has_character, is_set
-    from ..blender.simulation.read_set import read_set
+    from ...blender.read import sources
+    from ...blender.simulation.marks import has_character, is_set
+    from ...blender.simulation.read_set import read_set
 
     if settings.scene is None and (recipe.source is None or recipe.source.suffix.lower() == ".blend"):
         with sources.opened(set_file := recipe.source) as scene:

@@ -1,0 +1,1 @@
+"""The cache that keeps read and compiled species between runs."""

@@ -1,0 +1,1 @@
+"""Takes and expressions on the characters in the open file."""

@@ -1,0 +1,1 @@
+"""The wardrobe of a species in the open file."""

@@ -1,0 +1,1 @@
+"""Simulating, directing and baking in the open file."""
