@@ -2,7 +2,7 @@
 
 python tools/benchmarks/stopping.py CHARACTER... [--walk WALK.bvh] [--all]
 
-The buttons are pressed as in a session. The processor time is what Esc would wait on a quiet machine.
+The buttons are pressed as in the window. The processor time is what Esc would wait on a quiet machine.
 """
 
 from __future__ import annotations
