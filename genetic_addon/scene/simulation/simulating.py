@@ -21,7 +21,7 @@ from ...blender.spawn import character_objects
 from ...blender.spawn.character_objects import CharacterObject
 from ...blender.spawn.placement import Scene, Text
 from ...diagnostics import GeneticError
-from ...formats.recipe import Recipe
+from ...formats.recipe import Recipe, checked_for_export
 from ...formats.recipe.simulation import settings_of
 from ...jobs.blas import on_one_thread
 from ...jobs.breed import check_numbers
@@ -87,7 +87,7 @@ def simulate_scene_steps(
     A `retake` gives the ids of the only ones to bake, and the recordings of all who keep their travel.
     """
     check_numbers(recipe)
-    settings = settings_of(recipe)
+    recipe, settings = checked_for_export(recipe), settings_of(recipe)
     if characters is not None and not characters:
         raise GeneticError("No spawned characters are selected. Select some, or simulate a new crowd.")
     yield Progress("Reading the set")

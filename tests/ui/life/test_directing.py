@@ -136,4 +136,8 @@ def test_a_shot_is_exported_from_its_own_panel_and_the_other_export_says_so(bake
     said = capfd.readouterr().out
     assert "To export the shot" in said and "not attached" not in said
     addon.simulate(directory=str(tmp_path / "shot"), engine="GODOT")
-    assert list((tmp_path / "shot").rglob("*.tscn"))
+    played = (tmp_path / "shot/crowd.tscn").read_text("utf-8")
+    assert "scene.fbx" in played and "set.fbx" in played
+    addon.simulate(directory=str(tmp_path / "many"), instanced=True)
+    assert "set.fbx" in (tmp_path / "many/crowd.tscn").read_text("utf-8")
+    assert "tracks" in json.loads((tmp_path / "many/instanced/index.json").read_bytes())
