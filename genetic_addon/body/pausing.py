@@ -6,3 +6,13 @@ from typing import TypeAlias, TypeVar
 _Result = TypeVar("_Result")
 Work: TypeAlias = Generator[None, None, _Result]
 """It yields at each pause, and returns its result. A job runs it with `jobs.progress.reporting`."""
+
+
+def finished(work: Work[_Result]) -> _Result:
+    """Do the work without its pauses."""
+    try:
+        while True:
+            next(work)
+    except StopIteration as end:
+        result: _Result = end.value
+        return result

@@ -15,12 +15,12 @@ from ...body.appearance.materials import Material, Picture, Response, UvLayout
 from ...body.appearance.outlines import is_hull
 from ...body.bindings import InputBinding
 from ...body.mesh.parts import Part
+from ...body.pausing import finished
 from ...body.template import MissingTexture
 from ...diagnostics import Diagnostic, report
 from ...math3d.arrays import Floats, Ints
 from ...math3d.colour import as_colour, encode
 from ..geometry import cast_rays, nearest_on_surface
-from ..pauses import finished
 from ..read.parts import NO_MATERIAL
 from . import shaders
 from .bake import bake, bake_normals, bake_size

@@ -12,6 +12,7 @@ from ...body.anatomy.detection import find_anatomy
 from ...body.anatomy.hints import NO_HINTS, AnatomyHints
 from ...body.bindings import InputBinding
 from ...body.mesh.parts import INFLUENCES, Part
+from ...body.pausing import finished
 from ...body.rig.jointed import jointed_skeleton
 from ...body.rig.rigging import skinned, unrigged
 from ...body.rig.skeleton import Skeleton
@@ -27,7 +28,6 @@ from ..discovery.characters import SourceCharacter, instanced, metres_per_unit
 from ..discovery.unrigged import hinges
 from ..geometry import nearest_on_surface
 from ..materials.reading import material_steps, measure_response
-from ..pauses import finished
 from .humanoid import with_humanoid_map
 from .missing import missing_notes, renders
 from .parts import read_part
